@@ -1,0 +1,29 @@
+/* The monotonic clock, in nanoseconds. */
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+#define MICROSECOND UINT64_C(1000)
+#define MILLISECOND (1000 * MICROSECOND)
+#define SECOND (1000 * MILLISECOND)
+
+static inline uint64_t clock_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+static inline struct timespec clock_timespec(uint64_t duration)
+{
+	return (struct timespec){ (time_t)(duration / SECOND), (long)(duration % SECOND) };
+}
+
+static inline void clock_sleep(uint64_t duration)
+{
+	struct timespec time = clock_timespec(duration);
+
+	nanosleep(&time, NULL);
+}

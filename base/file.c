@@ -1,0 +1,114 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_read(const char *path, size_t limit, struct text *content, struct error *error)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char block[16384];
+	size_t total = 0;
+	ssize_t size;
+
+	if (fd < 0)
+		return bad_input(error, "%s: %s", path, strerror(errno));
+	while ((size = read(fd, block, sizeof(block))) > 0 && (total += (size_t)size) <= limit)
+		text_add_bytes(content, block, (size_t)size);
+
+	int cause = errno;
+	close(fd);
+	if (size < 0)
+		return bad_input(error, "%s: %s", path, strerror(cause));
+	if (total > limit)
+		return bad_input(error, "%s: larger than the limit of %zu bytes", path, limit);
+	return true;
+}
+
+static bool write_all(int fd, const char *bytes, size_t size)
+{
+	while (size) {
+		ssize_t written = write(fd, bytes, size);
+
+		if (written < 0)
+			return false;
+		bytes += written;
+		size -= (size_t)written;
+	}
+	return true;
+}
+
+bool file_write(const char *path, const void *bytes, size_t size, struct error *error)
+{
+	char *partial = format("%s.%d.part", path, gettid());
+	int fd = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	bool done = fd >= 0 && write_all(fd, bytes, size);
+
+	if (fd >= 0 && close(fd) != 0)
+		done = false;
+	if (!done || rename(partial, path) != 0) {
+		done = bad_input(error, "cannot write %s: %s", path, strerror(errno));
+		unlink(partial);
+	}
+	free(partial);
+	return done;
+}
+
+bool file_exists(const char *path)
+{
+	return access(path, F_OK) == 0;
+}
+
+bool folder_exists(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool folder_create(const char *path, struct error *error)
+{
+	char *parent = format("%s", path);
+
+	for (char *slash = strchr(parent, '/'); slash; slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+		mkdir(parent, 0777);
+		*slash = '/';
+	}
+	free(parent);
+	if (mkdir(path, 0777) == 0)
+		return true;
+
+	int cause = errno;
+	return folder_exists(path) ||
+	       bad_input(error, "cannot create the folder %s: %s", path, strerror(cause));
+}
+
+char *folder_create_temporary(struct error *error)
+{
+	const char *parent = getenv("TMPDIR");
+	char *path = format("%s/perfidy-XXXXXX", parent && *parent ? parent : "/tmp");
+
+	if (mkdtemp(path))
+		return path;
+	error_set(error, STATUS_NO_TARGET, "cannot create %s: %s", path, strerror(errno));
+	free(path);
+	return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+	(void)status, (void)kind, (void)walk;
+	remove(path);
+	return 0;
+}
+
+void folder_remove(const char *path)
+{
+	nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}

@@ -1,0 +1,15 @@
+/* Whole files and folders. Every error names the path. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* Appends the file to `content`; a file of more than `limit` bytes is an error. */
+bool file_read(const char *path, size_t limit, struct text *content, struct error *error);
+/* Writes under another name and renames, so that a reader sees all of it or none. */
+bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
+bool file_exists(const char *path);
+bool folder_exists(const char *path);
+bool folder_create(const char *path, struct error *error); /* with its parents */
+char *folder_create_temporary(struct error *error);	   /* the caller frees the path */
+void folder_remove(const char *path);			   /* with all that it holds */

@@ -1,0 +1,73 @@
+#include "base/util.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static _Noreturn void out_of_memory(void)
+{
+	fputs("perfidy: out of memory\n", stderr);
+	abort();
+}
+
+void *allocate(size_t size)
+{
+	void *memory = calloc(1, size ? size : 1);
+
+	if (!memory)
+		out_of_memory();
+	return memory;
+}
+
+void *reallocate(void *memory, size_t size)
+{
+	memory = realloc(memory, size ? size : 1);
+	if (!memory)
+		out_of_memory();
+	return memory;
+}
+
+void *duplicate(const void *memory, size_t size)
+{
+	void *copy = reallocate(NULL, size);
+
+	return size ? memcpy(copy, memory, size) : copy;
+}
+
+char *format(const char *pattern, ...)
+{
+	va_list arguments;
+	char *result;
+
+	va_start(arguments, pattern);
+	if (vasprintf(&result, pattern, arguments) < 0)
+		out_of_memory();
+	va_end(arguments);
+	return result;
+}
+
+void *vector_grow(void *items, size_t *count, size_t *capacity, size_t item_size)
+{
+	char *memory;
+
+	memcpy(&memory, items, sizeof(memory));
+	if (*count == *capacity) {
+		*capacity = *capacity ? 2 * *capacity : 8;
+		memory = reallocate(memory, *capacity * item_size);
+		memcpy(items, &memory, sizeof(memory));
+	}
+	return memset(memory + (*count)++ * item_size, 0, item_size);
+}
+
+bool starts_with(const char *string, const char *prefix)
+{
+	return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool ends_with(const char *string, const char *suffix)
+{
+	size_t length = strlen(string), tail = strlen(suffix);
+
+	return length >= tail && strcmp(string + length - tail, suffix) == 0;
+}

@@ -1,0 +1,56 @@
+/* Macros and allocation. Running out of memory ends the process. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define BIT(n) (UINT64_C(1) << (n))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* A growing array; all zeroes is an empty one. */
+#define VECTOR(type)                                                                               \
+	struct {                                                                                   \
+		type *items;                                                                       \
+		size_t count, capacity;                                                            \
+	}
+
+/* Appends a zeroed item and returns its address. Earlier addresses become invalid. */
+#define vector_add(vector)                                                                         \
+	((__typeof__((vector)->items))vector_grow(&(vector)->items, &(vector)->count,              \
+						  &(vector)->capacity, sizeof(*(vector)->items)))
+
+#define for_each(item, vector)                                                                     \
+	for (__typeof__(&(vector)->items[0]) item = (vector)->items;                               \
+	     (item) && (item) < (vector)->items + (vector)->count; (item)++)
+
+#define for_each_in_array(item, array)                                                             \
+	for (__typeof__(&(array)[0]) item = (array); (item) < (array) + ARRAY_SIZE(array); (item)++)
+
+#define for_each_bit(bit, mask)                                                                    \
+	for (int bit = next_bit(mask, 0); (bit) < 64; (bit) = next_bit(mask, (bit) + 1))
+
+/* The lowest set bit from `start` up, or 64. */
+static inline int next_bit(uint64_t mask, int start)
+{
+	return start < 64 && mask >> start ? start + __builtin_ctzll(mask >> start) : 64;
+}
+
+static inline int count_bits(uint64_t mask)
+{
+	return __builtin_popcountll(mask);
+}
+
+void *allocate(size_t size) __attribute__((returns_nonnull)); /* zeroed */
+void *reallocate(void *memory, size_t size) __attribute__((returns_nonnull));
+void *duplicate(const void *memory, size_t size) __attribute__((returns_nonnull));
+char *format(const char *pattern, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+void *vector_grow(void *items, size_t *count, size_t *capacity, size_t item_size)
+	__attribute__((returns_nonnull));
+
+bool starts_with(const char *string, const char *prefix);
+bool ends_with(const char *string, const char *suffix);

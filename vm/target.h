@@ -1,0 +1,25 @@
+/* The kernel under test, and how to boot it. */
+#pragma once
+
+#include "base/error.h"
+
+/* As the user gave them; NULL where absent. */
+struct target_options {
+	const char *kernel; /* an image, a build tree, or a name such as "6.1" */
+	const char *arch;
+	const char *append;
+	const char *fault; /* a planted fault, or "none": either selects the fault kernel */
+	bool parallel_cpus; /* emulate each CPU on a host thread of its own */
+};
+
+struct target {
+	char *image;
+	const char *arch;
+	char *append; /* never NULL */
+	char *fault;  /* NULL unless this is the fault kernel */
+	bool parallel_cpus;
+};
+
+/* Finds the image, downloading or building it into the cache first if need be. */
+struct target *target_new(const struct target_options *options, struct error *error);
+void target_delete(struct target *target);

@@ -17,44 +17,51 @@ function trimmed(text) {
 	return text
 }
 
-function rest_of_line() {
-	return trimmed(substr($0, length($1) + 1))
+function begin_fault() {
+	symbol = FILENAME
+	sub(/.*\//, "", symbol)
+	sub(/\.fault$/, "", symbol)
+	gsub(/-/, "_", symbol)
+	file = scope = breaks = editing = ""
+	if (!/^# ./)
+		die(FILENAME ":1", "begin with a comment on what a user would see")
+}
+
+function begin_edit() {
+	editing = ++edits
+	origin[edits] = FILENAME ":" FNR
+	if (breaks == "" || file == "" || scope == "")
+		die(origin[edits], "breaks, file and function must come before an edit")
+	wanted[edits] = file == target
+	within[edits] = scope
+	side[edits] = $1
+	anchor[edits] = trimmed(substr(trimmed($0), length($1) + 1))
 }
 
 FILENAME ~ /\.fault$/ {
-	if (FNR == 1) {
-		name = FILENAME
-		sub(/.*\//, "", name)
-		sub(/\.fault$/, "", name)
-		symbol = name
-		gsub(/-/, "_", symbol)
-	}
-	if ($0 ~ /^(#|$)/)
+	if (FNR == 1)
+		begin_fault()
+	if (/^(#|$)/)
 		next
-	if ($1 == "file") {
+	if (/^\+/ && editing) {
+		line = substr($0, 2)
+		gsub(/FAULT_IS_ON/, "planted_is_on(PLANTED_" symbol ")", line)
+		added[editing] = added[editing] line "\n"
+	} else if ($1 == "breaks") {
+		breaks = $2
+	} else if ($1 == "file") {
 		file = $2
 	} else if ($1 == "function") {
 		scope = $2
 	} else if ($1 == "before" || $1 == "after" || $1 == "above") {
-		edits++
-		origin[edits] = FILENAME ":" FNR
-		wanted[edits] = file == target
-		within[edits] = scope
-		side[edits] = $1
-		anchor[edits] = rest_of_line()
-	} else if ($0 ~ /^\+/ && edits) {
-		line = substr($0, 2)
-		gsub(/FAULT_IS_ON/, "fault_is_on(PLANTED_" symbol ")", line)
-		added[edits] = added[edits] line "\n"
+		begin_edit()
 	} else {
-		die(FILENAME ":" FNR, "expected file, function, before, after, above or +")
+		die(FILENAME ":" FNR, "expected breaks, file, function, before, after, above, or + in an edit")
 	}
 	next
 }
 
-FNR == 1 { print "#include <linux/planted_faults.h>" }
-
-# The name before the last parenthesis-opening line at the margin is the function's.
+# The last line at the margin with a parenthesis names the function whose body follows.
 /^[A-Za-z_].*\(/ && !inside {
 	current = $0
 	sub(/^SYSCALL_DEFINE[0-9]\(/, "", current)
@@ -62,6 +69,8 @@ FNR == 1 { print "#include <linux/planted_faults.h>" }
 	sub(/.*[ \t*]/, "", current)
 }
 /^\{/ { inside = 1 }
+
+/^#include/ && !included++ { print "#include <linux/planted.h>" }
 
 # "above" text goes at file scope, so a declaration is held back until its body opens.
 !inside && (held != "" || /^[A-Za-z_]/) && !/;[ \t]*$/ && !/^$/ {
@@ -71,8 +80,8 @@ FNR == 1 { print "#include <linux/planted_faults.h>" }
 
 {
 	following = ""
-	for (e = 1; e <= edits; e++) {
-		if (!wanted[e] || !inside || within[e] != current)
+	for (e = 1; inside && e <= edits; e++) {
+		if (!wanted[e] || within[e] != current)
 			continue
 		if (side[e] == "above" && /^\{/) {
 			matches[e]++

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the lines of a planted fault may use. Installed as <linux/planted.h>. */
+#ifndef _LINUX_PLANTED_H
+#define _LINUX_PLANTED_H
+
+#include <linux/compiler.h>
+
+enum planted_fault {
+	PLANTED_none,
+#define PLANTED(symbol, name) PLANTED_##symbol,
+#include <linux/planted_list.h>
+#undef PLANTED
+};
+
+extern enum planted_fault planted_fault;
+
+#define planted_is_on(fault) unlikely(READ_ONCE(planted_fault) == (fault))
+
+/*
+ * One word for each event, zero at first, for a fault that has to remember
+ * something. Only PMUs with address filters use this field, and no guest has
+ * one; a field of our own would recompile most of the kernel.
+ */
+#define planted_note(event) ((event)->hw.addr_filters_gen)
+
+/* Sleeps, deaf to every signal, until another fault or "none" is selected. */
+void planted_hang(void);
+
+#endif

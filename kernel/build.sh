@@ -123,7 +123,7 @@ list_faults() {
 
 # The files that faults name now, and those that they named before, to be restored.
 files_to_plant() {
-	awk '$1 == "file" { print $2 }' "$here"/faults/*.fault
+	awk '$1 == "file" { print $2 }' "${edits[@]}"
 	find "$top/pristine" -type f ! -name Makefile -printf '%P\n'
 }
 
@@ -141,7 +141,7 @@ plant() {
 
 	while read -r file; do
 		original=$(pristine "$file")
-		update "$file" awk -v target="$file" -f "$here/plant.awk" "$here"/faults/*.fault "$original"
+		update "$file" awk -v target="$file" -f "$here/plant.awk" "${edits[@]}" "$original"
 	done < <(files_to_plant | sort -u)
 }
 
@@ -201,7 +201,7 @@ show_progress() {
 
 compile() {
 	is_done compile finished || remove_unfinished_outputs
-	say "compiling (from nothing, about 1,200 files and ten minutes on two cores)"
+	say "compiling (from nothing, about 1,200 files and seven minutes on two cores)"
 	begin_step compile
 	kernel_make -j"$(nproc)" "${built_image##*/}" | tee -a "$top/build.log" | show_progress ||
 		die_with_log "compiling failed"
@@ -244,6 +244,7 @@ if (($# > 0)); then
 	exit 2
 fi
 here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+edits=("$here"/*.edit "$here"/faults/*.fault)
 choose_variant fault-x86_64
 is_published "$(image_identity)" || build
 printf '%s\n' "$image"

@@ -1,9 +1,9 @@
 # Plants faults in one kernel source file and prints the result.
 #
-#   awk -v target=kernel/events/core.c -f plant.awk faults/*.fault SOURCE
+#   awk -v target=kernel/events/core.c -f plant.awk *.edit faults/*.fault SOURCE
 #
-# docs/faults.md describes the .fault format. An anchor that does not match
-# exactly one line of its function is an error.
+# docs/faults.md describes the format of both kinds of file. An anchor that does
+# not match exactly one line of its function is an error.
 
 function die(where, message) {
 	printf "%s: %s\n", where, message > "/dev/stderr"
@@ -30,15 +30,17 @@ function begin_fault() {
 function begin_edit() {
 	editing = ++edits
 	origin[edits] = FILENAME ":" FNR
-	if (breaks == "" || file == "" || scope == "")
-		die(origin[edits], "breaks, file and function must come before an edit")
+	if (file == "" || scope == "")
+		die(origin[edits], "file and function must come before an edit")
+	if (breaks == "" && FILENAME ~ /\.fault$/)
+		die(origin[edits], "a breaks line must come before the first edit")
 	wanted[edits] = file == target
 	within[edits] = scope
 	side[edits] = $1
 	anchor[edits] = trimmed(substr(trimmed($0), length($1) + 1))
 }
 
-FILENAME ~ /\.fault$/ {
+FILENAME ~ /\.(fault|edit)$/ {
 	if (FNR == 1)
 		begin_fault()
 	if (/^(#|$)/)

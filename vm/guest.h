@@ -1,6 +1,8 @@
 /* One running QEMU guest, whose PID 1 is the executor. A guest belongs to one thread. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/text.h"
 #include "program/link.h"
 #include "vm/crash.h"
@@ -22,28 +24,41 @@ void guest_stop(struct guest *guest);
 /* The text that the executor sent when it started. */
 const char *guest_greeting(const struct guest *guest);
 
-/* Queues a request. Several may wait; replies come in order. False if there is no room now. */
+/*
+ * Queues a request of at most LINK_MAX_REQUEST bytes. Several may wait; replies come in order.
+ * False if there is no room now.
+ */
 bool guest_send(struct guest *guest, enum link_kind kind, const void *bytes, size_t size);
 
 /*
  * Replaces `reply` with the answer to the oldest request. GUEST_CRASHED blames that request.
- * After any outcome but GUEST_REPLIED the guest must be stopped.
+ * After any outcome but GUEST_REPLIED the guest must be stopped. `patience` counts only the time
+ * in which the host let the guest run. Given 15 s or more, the kernel usually names a hang itself.
  */
 enum guest_outcome guest_receive(struct guest *guest, uint64_t patience, struct text *reply);
 
 const struct crash *guest_crash(const struct guest *guest);
+/* At most a megabyte of plain text, from the boot on. A crash's offsets are places in it. */
 const char *guest_console(struct guest *guest);
+/* After GUEST_LOST: why, with the console's last lines. */
+const char *guest_loss(const struct guest *guest);
+
+bool guest_is_emulated(const struct guest *guest); /* as opposed to run by KVM */
+pid_t guest_process_id(const struct guest *guest); /* QEMU's */
 
 struct guest_exec {
-	const char *binary; /* a path on the host */
+	const char *binary;	/* a path on the host */
 	char *const *arguments; /* after the program's name; NULL-terminated, or NULL */
-	uint64_t time_limit;
+	uint64_t time_limit;	/* 0 for none */
 
 	int status; /* as a shell gives it: 128 + the signal, 124 past the time limit */
-	struct text output, errors;
+	struct text output, errors; /* appended to, up to 64 MiB; the caller frees them */
 };
 
-/* Copies a binary, with its shared libraries, into an idle guest and runs it there. */
+/*
+ * Copies a binary, with its shared libraries, into an idle guest and runs it there. GUEST_LOST sets
+ * `error`; with STATUS_BAD_INPUT the binary was at fault, and the guest is still usable.
+ */
 enum guest_outcome guest_exec(struct guest *guest, struct guest_exec *exec, struct error *error);
 
 /* Switches an idle guest of the fault kernel to another planted fault, or to "none". */

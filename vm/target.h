@@ -8,7 +8,7 @@ struct target_options {
 	const char *kernel; /* an image, a build tree, or a name such as "6.1" */
 	const char *arch;
 	const char *append;
-	const char *fault; /* a planted fault, or "none": either selects the fault kernel */
+	const char *fault;  /* a planted fault, or "none": either selects the fault kernel */
 	bool parallel_cpus; /* emulate each CPU on a host thread of its own */
 };
 

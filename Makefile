@@ -1,0 +1,149 @@
+# make            build $(BUILD)/perfidy
+# make fuzz       install what is missing, build, and fuzz; takes the variables below
+# make check      the tests that need no guest
+# make test       those, and the tests that boot guests
+# make test-long  the campaigns in tests/long/
+# make lint       clang-format, clang-tidy and shellcheck; `make format` mends the first
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+# For `make fuzz`. They are set here so that only the command line changes them.
+TIME = 1m
+FAULT =
+KERNEL =
+SEED =
+JOBS =
+OUT =
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+# The builds that these targets start use every core, unless the caller chose a number.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -I. -DEXECUTOR_PATH='"$(BUILD)/executor"'
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
+	-Wno-format-nonliteral -Wundef -Wvla -Wpointer-arith $(if $(WERROR),-Werror)
+SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+HOST_LIBRARIES = -ljansson -larchive -lm -pthread
+
+sources_in = $(wildcard $(addsuffix /*.c,$(1)))
+objects_of = $(patsubst %.c,$(BUILD)/objects/$(1)/%.o,$(2))
+tests_in = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/$(1)/test_*.c)) \
+	$(wildcard tests/$(1)/test_*.sh)
+
+SHARED_SOURCES := $(call sources_in,base program)
+HOST_SOURCES := $(SHARED_SOURCES) $(call sources_in,model generators oracles vm replay fuzzer)
+TESTED_SOURCES := $(filter-out fuzzer/main.c,$(HOST_SOURCES)) $(call sources_in,tests/support)
+UNIT_TESTS := $(call tests_in,unit)
+GUEST_TESTS := $(call tests_in,guest)
+LONG_TESTS := $(call tests_in,long)
+# Programs that tests execute in a guest.
+GUEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(call sources_in,tests/tools))
+
+CODE_FOLDERS = base program model generators oracles executor vm replay fuzzer tests bench
+C_FILES = $(shell find $(wildcard $(CODE_FOLDERS)) -name '*.[ch]' -not -path 'tests/data/*')
+SHELL_FILES = .ci/run $(shell find $(wildcard scripts kernel tests bench) -name '*.sh')
+
+.PHONY: all fuzz check test test-long lint format clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/perfidy
+
+# $(call step,LABEL) begins a recipe with one short line. V=1 shows the commands instead.
+step = @mkdir -p $(@D); $(if $(V),set -x,printf '  %-5s %s\n' $(1) $@);
+
+# Only the assembler knows the files that EMBED() names. Its list also holds the source's bare
+# name, so only paths are kept. Each gets an empty rule, in case the file is removed.
+USE_GNU_AS := $(if $(findstring clang,$(CC)),-fno-integrated-as)
+define compile
+	$(call step,CC) $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(1) -pipe -MMD -MP \
+		$(USE_GNU_AS) -Wa,--MD,$@.list -c $< -o $@
+	@tr ' ' '\n' <$@.list | sed -n '/:$$/d; s|.*/.*|$@: &\n&:|p' >>$(@:.o=.d); rm $@.list
+endef
+
+$(BUILD)/objects/host/%.o: %.c Makefile
+	$(call compile,$(CFLAGS))
+
+$(BUILD)/objects/guest/%.o: %.c Makefile
+	$(call compile,-O2 -g -fno-pie -ffunction-sections -fdata-sections)
+
+$(BUILD)/objects/test/%.o: %.c Makefile
+	$(call compile,$(SANITIZE))
+
+$(call objects_of,host,vm/initramfs.c) $(call objects_of,test,vm/initramfs.c): $(BUILD)/executor
+
+$(BUILD)/objects/guest.a: $(call objects_of,guest,$(SHARED_SOURCES))
+$(BUILD)/objects/test.a: $(call objects_of,test,$(TESTED_SOURCES))
+$(BUILD)/objects/%.a:
+	$(call step,AR) rm -f $@; $(AR) qcs $@ $^
+
+# Without debugging sections, since every boot unpacks it.
+$(BUILD)/executor: $(call objects_of,guest,$(call sources_in,executor)) $(BUILD)/objects/guest.a
+	$(call step,LD) $(CC) -static -no-pie -Wl,--gc-sections,--strip-debug $^ -lseccomp -pthread -o $@
+
+$(BUILD)/perfidy: $(call objects_of,host,$(HOST_SOURCES))
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(HOST_LIBRARIES) -o $@
+
+$(BUILD)/tests/tools/%: $(BUILD)/objects/host/tests/tools/%.o
+	$(call step,LD) $(CC) $^ -pthread -o $@
+
+$(BUILD)/tests/%: $(BUILD)/objects/test/tests/%.o $(BUILD)/objects/test.a
+	$(call step,LD) $(CC) $(SANITIZE) $(LDFLAGS) $^ -lcmocka $(HOST_LIBRARIES) -o $@
+
+option = $(if $(2),$(1) '$(2)')
+
+fuzz:
+	@scripts/setup.sh fuzz $(if $(FAULT)$(filter fault,$(KERNEL)),kernel)
+	@$(MAKE) $(PARALLEL) -s all
+	$(strip $(BUILD)/perfidy fuzz --time '$(TIME)' $(call option,--kernel,$(KERNEL)) \
+		$(call option,--fault,$(FAULT)) $(if $(FAULT),--stop-on-finding) \
+		$(call option,--seed,$(SEED)) $(call option,--jobs,$(JOBS)) $(call option,--out,$(OUT)))
+
+# $(call run_tests,TESTS,OTHER PREREQUISITES)
+define run_tests
+	@$(MAKE) $(PARALLEL) -s $(BUILD)/objects/test.a $(1) $(2)
+	@PERFIDY_SOURCE='$(CURDIR)' PERFIDY_BUILD='$(abspath $(BUILD))' \
+		PERFIDY='$(abspath $(BUILD))/perfidy' tests/run.sh $(1)
+endef
+
+check:
+	@scripts/setup.sh build test
+	$(call run_tests,$(UNIT_TESTS),$(if $(filter %.sh,$(UNIT_TESTS)),all))
+
+.PHONY: kernels
+kernels:
+	@scripts/setup.sh fuzz test kernel
+	@scripts/stock-kernel.sh 6.1 >/dev/null
+	@scripts/stock-kernel.sh 6.12 >/dev/null
+	@kernel/build.sh >/dev/null
+
+test: kernels
+	$(call run_tests,$(UNIT_TESTS) $(GUEST_TESTS),all $(GUEST_TOOLS))
+
+test-long: kernels
+	$(call run_tests,$(LONG_TESTS),all $(GUEST_TOOLS))
+
+lint:
+	@scripts/setup.sh build test lint
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-format lint-shell \
+		$(addprefix lint-tidy/,$(filter %.c,$(C_FILES)))
+
+.PHONY: lint-format lint-shell
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-shell:
+	@shellcheck --external-sources $(SHELL_FILES)
+
+# The flag keeps clang from counting aloud the warnings that it hides in system headers.
+lint-tidy/%.c:
+	@clang-tidy --quiet $*.c -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

@@ -1,0 +1,154 @@
+#include "executor/boot.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "program/link.h"
+
+#define IVSHMEM_MODALIAS "pci:v00001AF4d00001110"
+
+static const struct {
+	const char *type, *path;
+	const char *required_option; /* NULL if we can do without */
+} file_systems[] = {
+	{ "proc", "/proc", "CONFIG_PROC_FS" },
+	{ "sysfs", "/sys", "CONFIG_SYSFS" },
+	{ "devtmpfs", "/dev", NULL },
+	{ "tracefs", "/sys/kernel/tracing", NULL },
+	{ "debugfs", "/sys/kernel/debug", NULL },
+	{ "cgroup2", "/sys/fs/cgroup", NULL },
+	{ "tmpfs", "/tmp", NULL },
+};
+
+static const struct {
+	const char *path, *value;
+} settings[] = {
+	/* The kernel lowers the rate when interrupts are slow, and refuses a rate once told not to.
+	 */
+	{ "/proc/sys/kernel/perf_event_max_sample_rate", "100000" },
+	{ "/proc/sys/kernel/perf_cpu_time_max_percent", "0" },
+	{ "/proc/sys/kernel/perf_event_paranoid", "2" },
+	/* It would take a hardware counter. */
+	{ "/proc/sys/kernel/nmi_watchdog", "0" },
+	/* Let the kernel name a hang before the host runs out of patience. */
+	{ "/proc/sys/kernel/watchdog_thresh", "4" },
+	{ "/proc/sys/kernel/hung_task_timeout_secs", "8" },
+	{ "/proc/sys/kernel/hung_task_check_interval_secs", "2" },
+	/* Some stack traces are logged as mere information. */
+	{ "/proc/sys/kernel/printk", "7" },
+	{ "/proc/sys/debug/exception-trace", "0" },
+};
+
+bool write_setting(const char *path, const char *value)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return false;
+
+	bool written = write(fd, value, strlen(value)) == (ssize_t)strlen(value);
+	int cause = errno;
+	close(fd);
+	errno = cause;
+	return written;
+}
+
+void give_up(const char *pattern, ...)
+{
+	struct text reason = { 0 };
+	va_list arguments;
+
+	va_start(arguments, pattern);
+	text_add_list(&reason, pattern, arguments);
+	va_end(arguments);
+	dprintf(STDERR_FILENO, "\n" LINK_FAREWELL "%s\n", text_string(&reason));
+	tcdrain(STDERR_FILENO);
+	_exit(EXIT_FAILURE);
+}
+
+static void mount_file_systems(void)
+{
+	for_each_in_array(system, file_systems) {
+		mkdir(system->path, 0755);
+		if (mount(system->type, system->path, system->type, 0, NULL) != 0 &&
+		    system->required_option)
+			give_up("cannot mount %s (%s): the kernel needs %s", system->path,
+				strerror(errno), system->required_option);
+	}
+}
+
+void boot(void)
+{
+	if (syscall(SYS_perf_event_open, NULL, 0, -1, -1, 0) < 0 && errno == ENOSYS)
+		give_up("the kernel has no perf events: it needs CONFIG_PERF_EVENTS");
+	mount_file_systems();
+	for_each_in_array(setting, settings)
+		write_setting(setting->path, setting->value);
+
+	/* The console's input is the link's bell, which no child may swallow. */
+	int null = open("/dev/null", O_RDONLY);
+	if (null > STDIN_FILENO) {
+		dup2(null, STDIN_FILENO);
+		close(null);
+	}
+}
+
+static bool is_link_device(const char *folder)
+{
+	char *path = format("%s/modalias", folder);
+	struct text alias = { 0 };
+	struct error ignored;
+	bool matches = file_read(path, 4096, &alias, &ignored) &&
+		       starts_with(text_string(&alias), IVSHMEM_MODALIAS);
+
+	text_free(&alias);
+	free(path);
+	return matches;
+}
+
+static void *map_device(const char *folder)
+{
+	char *enable = format("%s/enable", folder), *resource = format("%s/resource2", folder);
+
+	write_setting(enable, "1");
+
+	int fd = open(resource, O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		give_up("cannot open %s: %s", resource, strerror(errno));
+
+	void *memory = mmap(NULL, LINK_MEMORY_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (memory == MAP_FAILED)
+		give_up("cannot map %s: %s", resource, strerror(errno));
+	if (madvise(memory, LINK_MEMORY_SIZE, MADV_DONTFORK) != 0)
+		give_up("madvise: %s: the kernel needs CONFIG_ADVISE_SYSCALLS", strerror(errno));
+	close(fd);
+	free(enable);
+	free(resource);
+	return memory;
+}
+
+void *boot_map_link(void)
+{
+	void *memory = NULL;
+	glob_t devices = { 0 };
+
+	glob("/sys/bus/pci/devices/*", 0, NULL, &devices);
+	for (size_t i = 0; i < devices.gl_pathc && !memory; i++)
+		if (is_link_device(devices.gl_pathv[i]))
+			memory = map_device(devices.gl_pathv[i]);
+	globfree(&devices);
+	if (!memory)
+		give_up("the kernel does not see QEMU's ivshmem device: it needs CONFIG_PCI");
+	return memory;
+}

@@ -1,0 +1,161 @@
+#include "executor/exec.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "executor/boot.h"
+#include "executor/serve.h"
+
+#define POLL_MILLISECONDS 50
+
+void exec_store_file(const struct text *request, struct text *complaint)
+{
+	struct link_file file;
+	struct error ignored;
+
+	if (request->length < sizeof(file))
+		give_up("a file request is cut short");
+	memcpy(&file, request->data, sizeof(file));
+	file.path[sizeof(file.path) - 1] = '\0';
+
+	char *slash = strrchr(file.path, '/');
+	if (file.offset == 0 && slash) {
+		unlink(file.path);
+		*slash = '\0';
+		folder_create(file.path, &ignored); /* open() reports a failure */
+		*slash = '/';
+	}
+
+	size_t size = request->length - sizeof(file);
+	int fd = open(file.path, O_WRONLY | O_CREAT | O_CLOEXEC, 0755);
+	errno = fd < 0 ? errno : ENOSPC; /* the cause of a short write */
+	if (fd < 0 ||
+	    pwrite(fd, request->data + sizeof(file), size, (off_t)file.offset) != (ssize_t)size)
+		text_add(complaint, "cannot write %s in the guest: %s", file.path, strerror(errno));
+	if (fd >= 0)
+		close(fd);
+}
+
+/* The binary must not inherit what the runner has made of PID 1's signals and affinity. */
+static void restore_defaults(void)
+{
+	cpu_set_t all;
+	sigset_t none;
+
+	for (int number = 1; number < NSIG; number++)
+		signal(number, SIG_DFL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	memset(&all, 0xff, sizeof(all));
+	sched_setaffinity(0, sizeof(all), &all);
+}
+
+static _Noreturn void become_binary(char **arguments, int output, int errors)
+{
+	static char *const environment[] = { "HOME=/tmp", "PATH=/bin", "LD_LIBRARY_PATH=/lib",
+					     LINK_GUEST_VARIABLE "=1", NULL };
+
+	setsid();
+	restore_defaults();
+	dup2(output, STDOUT_FILENO);
+	dup2(errors, STDERR_FILENO);
+	close_range(STDERR_FILENO + 1, ~0U, 0);
+	if (chdir("/tmp") == 0)
+		execve(arguments[0], arguments, environment);
+	dprintf(STDERR_FILENO, "cannot execute %s: %s\n", arguments[0], strerror(errno));
+	_exit(126);
+}
+
+/* Sends on one block from each pipe that is ready. False if none was. */
+static bool forward(struct pollfd pipes[2], int milliseconds)
+{
+	static char block[65536];
+
+	if (pipes[0].fd < 0 && pipes[1].fd < 0)
+		milliseconds = MIN(milliseconds, 2); /* the exit is about to follow */
+	if (poll(pipes, 2, milliseconds) <= 0)
+		return false;
+	for (int i = 0; i < 2; i++) {
+		if (!pipes[i].revents)
+			continue;
+
+		ssize_t size = read(pipes[i].fd, block, sizeof(block));
+		if (size > 0)
+			serve_send(i == 0 ? LINK_OUTPUT : LINK_ERRORS, block, (size_t)size);
+		else
+			pipes[i].fd = -1;
+	}
+	return true;
+}
+
+static int supervise(pid_t child, struct pollfd pipes[2], uint64_t time_limit)
+{
+	uint64_t start = clock_now();
+
+	for (;;) {
+		pid_t ended;
+		int status;
+
+		/* Orphans come to PID 1 as well. */
+		while ((ended = waitpid(-1, &status, WNOHANG | __WALL)) > 0)
+			if (ended == child)
+				return process_status(status);
+		if (time_limit && clock_now() - start > time_limit)
+			return PROCESS_TIMED_OUT;
+		forward(pipes, POLL_MILLISECONDS);
+	}
+}
+
+static void end_all_other_processes(void)
+{
+	do
+		kill(-1, SIGKILL);
+	while (waitpid(-1, NULL, __WALL) > 0 || errno == EINTR);
+}
+
+void exec_run(const struct text *request, struct text *reply)
+{
+	VECTOR(char *) arguments = { 0 };
+	int output[2], errors[2];
+	uint64_t time_limit;
+
+	if (request->length <= sizeof(time_limit))
+		give_up("an exec request is cut short");
+	memcpy(&time_limit, request->data, sizeof(time_limit));
+	for (size_t at = sizeof(time_limit); at < request->length;
+	     at += strlen(request->data + at) + 1)
+		*vector_add(&arguments) = request->data + at;
+	*vector_add(&arguments) = NULL;
+
+	if (pipe2(output, O_CLOEXEC) != 0 || pipe2(errors, O_CLOEXEC) != 0)
+		give_up("cannot create a pipe: %s", strerror(errno));
+
+	pid_t child = fork();
+	if (child < 0)
+		give_up("cannot fork: %s", strerror(errno));
+	if (child == 0)
+		become_binary(arguments.items, output[1], errors[1]);
+	close(output[1]);
+	close(errors[1]);
+
+	struct pollfd pipes[] = { { output[0], POLLIN, 0 }, { errors[0], POLLIN, 0 } };
+	int status = supervise(child, pipes, time_limit);
+	end_all_other_processes();
+	while (forward(pipes, 0))
+		continue;
+	close(output[0]);
+	close(errors[0]);
+	free(arguments.items);
+	text_add_bytes(reply, &status, sizeof(status));
+}

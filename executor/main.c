@@ -1,0 +1,24 @@
+/* The executor: PID 1 of a guest, and the image that an actor executes. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "executor/boot.h"
+#include "executor/runner.h"
+#include "executor/serve.h"
+#include "program/link.h"
+
+int main(int argc, char **argv)
+{
+	if (getpid() != 1)
+		return runner_resume(argc, argv);
+
+	/* A container has a PID 1 too, and its kernel is not ours to play with. */
+	if (!getenv(LINK_GUEST_VARIABLE)) {
+		fputs("executor: this program runs only in a guest that perfidy starts\n", stderr);
+		return STATUS_BAD_INPUT;
+	}
+	boot();
+	serve(boot_map_link());
+}

@@ -1,0 +1,10 @@
+/* The guest's end of the link. */
+#pragma once
+
+#include "program/link.h"
+
+/* Greets the host and answers its requests, one at a time. */
+_Noreturn void serve(void *link_memory);
+
+/* Sends a message ahead of the current request's reply, waiting for room if need be. */
+void serve_send(enum link_kind kind, const void *bytes, size_t size);

@@ -1,0 +1,75 @@
+/*
+ * Messages between the host and the executor: two rings in memory that both of them map. Each
+ * side keeps its own positions and checks whatever it reads, since a sick guest may write anything.
+ */
+#pragma once
+
+#include "base/text.h"
+
+#define LINK_MEMORY_SIZE ((size_t)8 << 20)
+#define LINK_MAX_REQUEST ((size_t)1 << 20)
+#define LINK_MAX_REPLY ((size_t)5 << 20)
+
+/* A side that waits sleeps on the serial console, and the other wakes it with this byte. */
+#define LINK_BELL '\006'
+/* Begins the console line in which the executor says why it gives up. */
+#define LINK_FAREWELL "executor gives up: "
+/* In PID 1's environment: the machine is a disposable guest. */
+#define LINK_GUEST_VARIABLE "PERFIDY_GUEST"
+
+enum link_kind {
+	/* Requests. Each gets one LINK_REPLY. */
+	LINK_PROGRAM, /* for the runner, which writes the reply */
+	LINK_FILE,    /* struct link_file and bytes; the reply is empty, or says what failed */
+	LINK_EXEC,    /* a 64-bit time limit and NUL-terminated arguments; the reply is an int */
+	LINK_FAULT,   /* a planted fault's name; the reply is empty, or says what failed */
+
+	/* From the guest. */
+	LINK_GREETING,
+	LINK_REPLY,
+	LINK_KERNEL_LOG, /* what the kernel logged during the request whose reply comes next */
+	LINK_OUTPUT,	 /* a piece of an executed binary's standard output */
+	LINK_ERRORS,	 /* and of its standard error */
+
+	LINK_KIND_COUNT,
+};
+
+struct link_file {
+	uint64_t offset; /* of the bytes that follow; 0 replaces the file */
+	char path[248];
+};
+
+enum link_side {
+	LINK_HOST,
+	LINK_GUEST,
+};
+
+enum link_result {
+	LINK_RECEIVED,
+	LINK_EMPTY,
+	LINK_CORRUPT,
+};
+
+struct link_ring {
+	struct link_counters *counters;
+	uint64_t *words;
+	uint64_t capacity, position; /* in words */
+	size_t max_message;
+};
+
+struct link {
+	struct link_ring incoming, outgoing;
+};
+
+/* `memory` is LINK_MEMORY_SIZE bytes, all zero before either side attaches. */
+struct link link_attach(void *memory, enum link_side side);
+
+/* False if there is no room now, or the message is above this side's limit. */
+bool link_send(struct link *link, enum link_kind kind, const void *bytes, size_t size);
+/* Replaces `message` with the oldest one. */
+enum link_result link_receive(struct link *link, enum link_kind *kind, struct text *message);
+bool link_has_message(const struct link *link);
+
+/* Ask for the bell, then look for a message once more, and only then sleep. */
+void link_want_bell(struct link *link, bool wanted);
+bool link_peer_wants_bell(const struct link *link);

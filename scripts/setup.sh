@@ -1,0 +1,53 @@
+#!/bin/sh
+# Usage: setup.sh GROUP...
+#
+# Installs the Debian packages that are missing for each of: build, fuzz, test, kernel, lint.
+set -eu
+
+build="gcc make libc6-dev linux-libc-dev libarchive-dev libjansson-dev libseccomp-dev"
+wanted=
+for group in "$@"; do
+	case $group in
+	build) wanted="$wanted $build" ;;
+	fuzz) wanted="$wanted $build qemu-system-x86" ;;
+	test) wanted="$wanted libcmocka-dev jq" ;;
+	kernel) wanted="$wanted flex bison bc libelf-dev libssl-dev xz-utils linux-source-6.12" ;;
+	lint) wanted="$wanted clang-format clang-tidy shellcheck" ;;
+	*)
+		echo "setup.sh: unknown group \"$group\": use build, fuzz, test, kernel or lint" >&2
+		exit 2
+		;;
+	esac
+done
+
+if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+	echo "This is not Debian. If a step fails, install your system's equivalents of:$wanted" >&2
+	exit 0
+fi
+
+# shellcheck disable=SC2086 # a list of words
+installed=$(dpkg-query -W -f '${Package} ${db:Status-Status}\n' $wanted 2>/dev/null || true)
+missing=
+for package in $wanted; do
+	echo "$installed" | grep -qxF "$package installed" || missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+as_root=
+if [ "$(id -u)" != 0 ]; then
+	if ! command -v sudo >/dev/null; then
+		echo "Packages are missing. As root, run: apt-get install$missing" >&2
+		exit 3
+	fi
+	as_root=sudo
+fi
+
+echo "Installing$missing" >&2
+# One unreachable source of several does not matter, if the others have the packages.
+$as_root apt-get -qq update >&2 || true
+# shellcheck disable=SC2086 # a list of words
+if ! $as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
+	install --no-install-recommends $missing >&2; then
+	echo "Cannot install the packages. As root, run: apt-get install$missing" >&2
+	exit 3
+fi

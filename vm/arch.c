@@ -1,0 +1,169 @@
+#include "vm/arch.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+#ifdef __x86_64__
+#include <cpuid.h>
+
+struct tsc_reading {
+	uint64_t cycles, time;
+};
+
+static uint64_t tsc_khz;
+
+/* The tightest of several tries, since any one of them may be preempted. */
+static struct tsc_reading read_tsc(void)
+{
+	struct tsc_reading best = { 0 };
+	uint64_t tightest = UINT64_MAX;
+
+	for (int i = 0; i < 16; i++) {
+		uint64_t before = clock_now(), cycles = __builtin_ia32_rdtsc();
+		uint64_t width = clock_now() - before;
+
+		if (width < tightest) {
+			tightest = width;
+			best = (struct tsc_reading){ cycles, before + width / 2 };
+		}
+	}
+	return best;
+}
+
+static void measure_tsc(void)
+{
+	struct tsc_reading first = read_tsc();
+
+	while (clock_now() - first.time < 20 * MILLISECOND)
+		clock_sleep(5 * MILLISECOND);
+
+	struct tsc_reading last = read_tsc();
+	tsc_khz = (last.cycles - first.cycles) * MILLISECOND / (last.time - first.time);
+}
+
+/* The emulated TSC is the host's. On a busy host the guest's own calibration fails or errs. */
+static void describe_tsc(struct text *command_line)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, measure_tsc);
+	text_add(command_line, " tsc_early_khz=%" PRIu64, tsc_khz);
+}
+
+/* Without VMX or SVM, a /dev/kvm that opens runs only kernels that were built for it. */
+static bool has_vmx_or_svm(void)
+{
+	const unsigned vmx = 1U << 5, svm = 1U << 2;
+	unsigned a, b, c, d;
+
+	return (__get_cpuid(1, &a, &b, &c, &d) && c & vmx) ||
+	       (__get_cpuid(0x80000001, &a, &b, &c, &d) && c & svm);
+}
+#else
+#define describe_tsc NULL
+#define has_vmx_or_svm NULL
+#endif
+
+static const struct arch arches[] = {
+	{
+		.name = "x86_64",
+		.debian_name = "amd64",
+		.triplet = "x86_64-linux-gnu",
+		.elf_machine = EM_X86_64,
+		.image_in_tree = "arch/x86/boot/bzImage",
+		.image_magic = "HdrS",
+		.image_magic_offset = 0x202,
+		.qemu = "qemu-system-x86_64",
+		.qemu_package = "qemu-system-x86",
+		.machine = "pc,smm=off,usb=off,vmport=off",
+		/* Level 2 of the ABI. Wider registers would only slow each context switch. */
+		.emulated_cpu = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdtscp",
+		.host_can_virtualize = has_vmx_or_svm,
+		/* No check of one timer against another survives a busy host. */
+		.command_line = "console=ttyS0,115200 earlyprintk=serial,ttyS0,115200 "
+				"tsc=reliable clocksource=tsc no_timer_check reboot=t edd=off",
+		.describe_emulated_clock = describe_tsc,
+	},
+	{
+		.name = "arm64",
+		.debian_name = "arm64",
+		.triplet = "aarch64-linux-gnu",
+		.elf_machine = EM_AARCH64,
+		.image_in_tree = "arch/arm64/boot/Image",
+		.image_magic = "ARM\x64",
+		.image_magic_offset = 0x38,
+	},
+};
+
+static const struct arch *if_supported(const struct arch *arch, struct error *error)
+{
+	if (arch->qemu)
+		return arch;
+	error_set(error, STATUS_BAD_INPUT, "%s guests are not supported", arch->name);
+	return NULL;
+}
+
+const struct arch *arch_named(const char *name, struct error *error)
+{
+	for_each_in_array(arch, arches)
+		if (!name || strcmp(name, arch->name) == 0)
+			return if_supported(arch, error);
+	error_set(error, STATUS_BAD_INPUT, "unknown architecture \"%s\": use %s", name,
+		  arches[0].name);
+	return NULL;
+}
+
+/* The x86 header says how long the image is, in sectors of setup code and units of 16 bytes. */
+static bool is_cut_short(const unsigned char *header, off_t size)
+{
+	uint32_t units;
+
+	memcpy(&units, header + 0x1f4, sizeof(units));
+	return size <= (header[0x1f1] + 1) * (off_t)512 + (units - (off_t)1) * 16;
+}
+
+const struct arch *arch_of_image(const char *path, struct error *error)
+{
+	unsigned char header[1024] = { 0 };
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	struct stat status;
+	bool readable = fd >= 0 && fstat(fd, &status) == 0 && read(fd, header, sizeof(header)) >= 0;
+
+	if (!readable)
+		error_set(error, STATUS_BAD_INPUT, "%s: %s", path, strerror(errno));
+	if (fd >= 0)
+		close(fd);
+	if (!readable)
+		return NULL;
+
+	for_each_in_array(arch, arches) {
+		if (memcmp(header + arch->image_magic_offset, arch->image_magic,
+			   strlen(arch->image_magic)) != 0)
+			continue;
+		if (arch->elf_machine != EM_X86_64 || !is_cut_short(header, status.st_size))
+			return if_supported(arch, error);
+		error_set(error, STATUS_BAD_INPUT, "%s: the kernel image is cut short", path);
+		return NULL;
+	}
+	error_set(error, STATUS_BAD_INPUT, "%s is not a kernel image%s", path,
+		  memcmp(header, ELFMAG, SELFMAG) == 0
+			  ? " but an ELF file: give a bzImage or a build tree"
+			  : ": give a bzImage or a build tree");
+	return NULL;
+}
+
+bool arch_is_native(const struct arch *arch)
+{
+	struct utsname host;
+
+	return uname(&host) == 0 && starts_with(arch->triplet, host.machine);
+}

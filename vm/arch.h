@@ -1,0 +1,30 @@
+/* All that differs between the architectures of guests. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+struct arch {
+	const char *name;
+	const char *debian_name;
+	const char *triplet;  /* names its library folders */
+	uint16_t elf_machine; /* EM_... */
+
+	const char *image_in_tree; /* where a build leaves the image */
+	const char *image_magic;
+	size_t image_magic_offset;
+
+	const char *qemu, *qemu_package; /* NULL where guests are not supported */
+	const char *machine;
+	const char *emulated_cpu;
+	bool (*host_can_virtualize)(void); /* NULL if a working /dev/kvm says it all */
+	const char *command_line;
+	/* Adds to an emulated kernel's command line; may be NULL. */
+	void (*describe_emulated_clock)(struct text *command_line);
+};
+
+/* NULL names the default. Each of these fails for an architecture that is not supported. */
+const struct arch *arch_named(const char *name, struct error *error);
+const struct arch *arch_of_image(const char *path, struct error *error);
+
+bool arch_is_native(const struct arch *arch);

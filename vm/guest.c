@@ -1,0 +1,292 @@
+/* Requests and replies, and the verdict on a guest that gives none. */
+#include "vm/guest.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "vm/internal.h"
+
+#define LONGEST_SLEEP (20 * MILLISECOND)
+/* The executor rings no bell while it has more to do. */
+#define SLEEP_WHILE_QUEUED MILLISECOND
+#define QUIET_AFTER_REPORT (300 * MILLISECOND)
+#define LONGEST_REPORT (5 * SECOND)
+#define MAX_EXEC_OUTPUT ((size_t)64 << 20)
+#define QUOTED_LINES 8
+
+void guest_listen(struct guest *guest, uint64_t timeout)
+{
+	struct pollfd console = { .fd = guest->qemu->console_output, .events = POLLIN };
+	struct timespec limit = clock_timespec(timeout);
+	char block[16384];
+	ssize_t size = sizeof(block);
+
+	if (guest->has_ended || ppoll(&console, 1, &limit, NULL) <= 0)
+		return;
+	while (size == sizeof(block) && (size = read(console.fd, block, sizeof(block))) > 0)
+		console_add(&guest->console, block, (size_t)size);
+	guest->has_ended = size == 0;
+}
+
+void guest_await_message(struct guest *guest)
+{
+	uint64_t received = guest->console.received;
+
+	link_want_bell(&guest->link, true);
+	if (!link_has_message(&guest->link))
+		guest_listen(guest, guest->unanswered > 1 ? SLEEP_WHILE_QUEUED : LONGEST_SLEEP);
+	link_want_bell(&guest->link, false);
+	/* Text comes a byte at a time, and waking for each would slow QEMU down. */
+	if (guest->console.received != received && !link_has_message(&guest->link))
+		clock_sleep(2 * MILLISECOND);
+}
+
+void guest_let_console_settle(struct guest *guest)
+{
+	uint64_t start = stopwatch_read(&guest->watch), heard_at = start, now = start;
+
+	while (!guest->has_ended && !interrupted() && now - heard_at < QUIET_AFTER_REPORT &&
+	       now - start < LONGEST_REPORT) {
+		uint64_t received = guest->console.received;
+
+		clock_sleep(LONGEST_SLEEP);
+		guest_listen(guest, 0);
+		now = stopwatch_read(&guest->watch);
+		if (guest->console.received != received)
+			heard_at = now;
+	}
+}
+
+bool guest_add_farewell(const struct guest *guest, struct text *text)
+{
+	const char *line = strstr(text_string(&guest->console.text), "\n" LINK_FAREWELL);
+
+	if (!line)
+		return false;
+	line += strlen("\n" LINK_FAREWELL);
+	text_add_bytes(text, line, strcspn(line, "\n"));
+	return true;
+}
+
+void guest_add_last_words(struct guest *guest, struct text *text)
+{
+	const char *console = text_string(&guest->console.text);
+	const char *panic = strstr(console, "Kernel panic - ");
+	/* What led to a panic says more than the stack trace after it. */
+	size_t end = panic ? (size_t)(panic - console) : guest->console.text.length;
+
+	if (end) {
+		text_add(text, "; the console's last lines:");
+		console_add_lines_before(&guest->console, end + (panic != NULL), QUOTED_LINES,
+					 text);
+	}
+	qemu_add_complaints(guest->qemu, text);
+}
+
+static enum guest_outcome lose(struct guest *guest, const char *reason)
+{
+	text_truncate(&guest->loss, 0);
+	if (!guest_add_farewell(guest, &guest->loss)) {
+		text_add(&guest->loss, "%s", reason);
+		guest_add_last_words(guest, &guest->loss);
+	}
+	return GUEST_LOST;
+}
+
+static enum guest_outcome crash_without_report(struct guest *guest, const char *title, bool is_hang)
+{
+	size_t end = guest->console.text.length;
+
+	guest->crash = (struct crash){ .is_hang = is_hang, .offset = end, .headline = end };
+	snprintf(guest->crash.title, sizeof(guest->crash.title), "%s", title);
+	return GUEST_CRASHED;
+}
+
+/* A kernel whose clock has just jumped takes that for a stall of its own. */
+static bool console_has_crash(struct guest *guest)
+{
+	while (console_find_crash(&guest->console, &guest->crash)) {
+		if (!guest->crash.is_hang || !stopwatch_was_just_paused(&guest->watch))
+			return true;
+		console_dismiss(&guest->console, &guest->crash);
+		guest->excused_a_hang = true;
+	}
+	return false;
+}
+
+/* The part of the executor's copy of the kernel log from the first crash on, or NULL. */
+static const char *crash_in_log(struct guest *guest, const char *log)
+{
+	bool excuse_hangs = guest->excused_a_hang || stopwatch_was_just_paused(&guest->watch);
+	struct crash crash;
+
+	guest->excused_a_hang = false;
+	while (crash_find(log, strlen(log), &crash)) {
+		if (!crash.is_hang || !excuse_hangs)
+			return log + crash.offset;
+		log = strchrnul(log + crash.headline, '\n');
+	}
+	return NULL;
+}
+
+/* `logged` stands in for a report that does not reach the console; it may be NULL. */
+static enum guest_outcome collect_report(struct guest *guest, const char *logged)
+{
+	/* Before the wait as well, so that a hang is excused while the pause is still recent. */
+	bool on_console = console_has_crash(guest);
+
+	guest_let_console_settle(guest);
+	if (!on_console && !console_has_crash(guest) && logged) {
+		console_add(&guest->console, "\n", 1);
+		console_add(&guest->console, logged, strlen(logged));
+	}
+	if (!console_find_crash(&guest->console, &guest->crash))
+		return lose(guest, "the kernel's report is unreadable");
+	return guest->crash.init_died ? lose(guest, "the executor died") : GUEST_CRASHED;
+}
+
+/* A kernel that resets the machine, as on a triple fault, makes QEMU exit with success. */
+static enum guest_outcome explain_end(struct guest *guest)
+{
+	if (process_wait(guest->qemu->process) == 0 &&
+	    !qemu_has_said(guest->qemu, "terminating on signal") &&
+	    !strstr(text_string(&guest->console.text), "] reboot: "))
+		return crash_without_report(guest, "the guest reset without a report", false);
+	return lose(guest, "QEMU ended");
+}
+
+static enum guest_outcome explain_silence(struct guest *guest)
+{
+	if (qemu_kvm_has_failed(guest->qemu))
+		return lose(guest, "KVM failed");
+	return crash_without_report(guest, "no answer from the guest", true);
+}
+
+bool guest_send(struct guest *guest, enum link_kind kind, const void *bytes, size_t size)
+{
+	if (!link_send(&guest->link, kind, bytes, size))
+		return false;
+	guest->unanswered++;
+	if (link_peer_wants_bell(&guest->link))
+		qemu_ring_bell(guest->qemu);
+	return true;
+}
+
+static void add_output(struct text *output, const struct text *piece)
+{
+	if (output->length < MAX_EXEC_OUTPUT)
+		text_add_bytes(output, piece->data, piece->length);
+}
+
+/* False if the wait goes on. */
+static bool take_message(struct guest *guest, enum link_kind kind, const struct text *message,
+			 enum guest_outcome *outcome)
+{
+	if (kind == LINK_REPLY && guest->unanswered) {
+		guest->unanswered--;
+		*outcome = GUEST_REPLIED;
+		return true;
+	}
+	if ((kind == LINK_OUTPUT || kind == LINK_ERRORS) && guest->exec) {
+		add_output(kind == LINK_OUTPUT ? &guest->exec->output : &guest->exec->errors,
+			   message);
+		return false;
+	}
+	if (kind == LINK_KERNEL_LOG) {
+		const char *report = crash_in_log(guest, text_string(message));
+
+		guest_listen(guest, 0);
+		if (report)
+			*outcome = collect_report(guest, report);
+		return report != NULL;
+	}
+	*outcome = lose(guest, "the executor sent a message out of turn");
+	return true;
+}
+
+enum guest_outcome guest_receive(struct guest *guest, uint64_t patience, struct text *reply)
+{
+	uint64_t start = stopwatch_read(&guest->watch);
+
+	for (;;) {
+		/*
+		 * The link comes after the console was read and before it is judged. Then a report
+		 * on the console cannot belong to a request that was already answered.
+		 */
+		enum link_kind kind;
+		enum link_result result = link_receive(&guest->link, &kind, reply);
+		enum guest_outcome outcome;
+
+		if (result == LINK_RECEIVED && take_message(guest, kind, reply, &outcome))
+			return outcome;
+		if (interrupted())
+			return GUEST_INTERRUPTED;
+		if (result == LINK_RECEIVED)
+			continue;
+		if (console_has_crash(guest))
+			return collect_report(guest, NULL);
+		if (result == LINK_CORRUPT)
+			return lose(guest, "the link's memory is corrupt");
+		if (guest->has_ended)
+			return explain_end(guest);
+		if (stopwatch_read(&guest->watch) - start > patience)
+			return explain_silence(guest);
+		guest_await_message(guest);
+	}
+}
+
+enum guest_outcome guest_ask(struct guest *guest, enum link_kind kind, const struct text *request,
+			     uint64_t patience, struct text *reply, struct error *error)
+{
+	enum guest_outcome outcome;
+
+	if (guest->unanswered || !guest_send(guest, kind, request->data, request->length))
+		outcome = lose(guest, "the guest is not ready for a request");
+	else
+		outcome = guest_receive(guest, patience, reply);
+
+	if (outcome == GUEST_CRASHED)
+		error_set(error, STATUS_NO_TARGET, "the kernel crashed: %s", guest->crash.title);
+	else if (outcome == GUEST_LOST)
+		error_set(error, STATUS_NO_TARGET, "lost the guest: %s", guest_loss(guest));
+	else if (outcome == GUEST_INTERRUPTED)
+		error_set(error, STATUS_NO_TARGET, "interrupted");
+	return outcome;
+}
+
+const char *guest_greeting(const struct guest *guest)
+{
+	return text_string(&guest->greeting);
+}
+
+const struct crash *guest_crash(const struct guest *guest)
+{
+	return &guest->crash;
+}
+
+const char *guest_console(struct guest *guest)
+{
+	/* More text could move a report that the caller already knows the place of. */
+	if (!guest->crash.title[0] || guest->console.text.length < CONSOLE_LIMIT / 2)
+		guest_listen(guest, 0);
+	return text_string(&guest->console.text);
+}
+
+const char *guest_loss(const struct guest *guest)
+{
+	return text_string(&guest->loss);
+}
+
+bool guest_is_emulated(const struct guest *guest)
+{
+	return !guest->uses_kvm;
+}
+
+pid_t guest_process_id(const struct guest *guest)
+{
+	return process_id(guest->qemu->process);
+}

@@ -1,0 +1,41 @@
+/* The parts of a guest that only vm/ sees. */
+#pragma once
+
+#include "vm/console.h"
+#include "vm/guest.h"
+#include "vm/qemu.h"
+#include "vm/stopwatch.h"
+
+struct guest {
+	const struct arch *arch;
+	bool uses_kvm;
+	struct qemu *qemu;
+	bool has_ended; /* QEMU has, and all of the console is read */
+	struct stopwatch watch;
+
+	struct link link;
+	size_t unanswered;	 /* requests */
+	struct guest_exec *exec; /* takes the output while a binary runs */
+	struct text greeting;
+
+	struct console console;
+	bool excused_a_hang; /* on the console; the executor's copy of the report is still to come
+			      */
+	struct crash crash;
+	struct text loss;
+};
+
+/* Reads the console, first waiting up to `timeout` for text or the bell. */
+void guest_listen(struct guest *guest, uint64_t timeout);
+/* The same, but returns at once if the link holds a message. */
+void guest_await_message(struct guest *guest);
+/* Reads the console until it falls quiet. */
+void guest_let_console_settle(struct guest *guest);
+/* Appends the reason that the executor gave for ending the guest, if it gave one. */
+bool guest_add_farewell(const struct guest *guest, struct text *text);
+/* Appends the console's last words, and QEMU's. */
+void guest_add_last_words(struct guest *guest, struct text *text);
+
+/* One request to an idle guest, and its reply. Any outcome but GUEST_REPLIED sets `error`. */
+enum guest_outcome guest_ask(struct guest *guest, enum link_kind kind, const struct text *request,
+			     uint64_t patience, struct text *reply, struct error *error);

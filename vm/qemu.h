@@ -1,0 +1,30 @@
+/* A QEMU process, and the channels to its guest. It leaves no file behind. */
+#pragma once
+
+#include "base/process.h"
+#include "vm/arch.h"
+#include "vm/target.h"
+
+struct qemu {
+	struct process *process;
+	void *link_memory;
+	int console_output; /* never blocks; reaches its end when QEMU does */
+	int console_input;
+	int complaints; /* QEMU's own standard error */
+};
+
+bool qemu_is_installed(const struct arch *arch, struct error *error);
+/* Whether KVM seems to work, and $PERFIDY_ACCEL is not "tcg". */
+bool qemu_can_use_kvm(const struct arch *arch);
+
+struct qemu *qemu_start(const struct target *target, const struct arch *arch, bool use_kvm,
+			struct error *error);
+void qemu_stop(struct qemu *qemu);
+
+/* Wakes an executor that waits for a request. */
+void qemu_ring_bell(const struct qemu *qemu);
+bool qemu_has_said(const struct qemu *qemu, const char *words);
+/* QEMU does not exit then, but halts the guest for good. */
+bool qemu_kvm_has_failed(const struct qemu *qemu);
+/* Appends the start of what QEMU itself has printed. */
+void qemu_add_complaints(const struct qemu *qemu, struct text *text);

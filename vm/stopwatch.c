@@ -1,0 +1,104 @@
+#include "vm/stopwatch.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+
+#define SAMPLE_INTERVAL (50 * MILLISECOND)
+#define LONG_PAUSE (2 * SECOND)
+#define AFTERMATH (3 * SECOND)
+
+/* A process is in the last of these that any of its threads is in. */
+enum activity {
+	ASLEEP,
+	WANTS_TO_RUN,
+	STOPPED,
+};
+
+static uint64_t read_clock(clockid_t clock)
+{
+	struct timespec time = { 0 };
+
+	clock_gettime(clock, &time);
+	return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+static uint64_t cpu_time_of(pid_t process)
+{
+	clockid_t clock;
+
+	return clock_getcpuclockid(process, &clock) == 0 ? read_clock(clock) : 0;
+}
+
+static enum activity thread_activity(const char *stat_path)
+{
+	enum activity activity = ASLEEP;
+	struct text stat = { 0 };
+	struct error ignored;
+
+	file_read(stat_path, 4096, &stat, &ignored);
+
+	const char *name_end = strrchr(text_string(&stat), ')');
+	if (name_end && (starts_with(name_end, ") T") || starts_with(name_end, ") t")))
+		activity = STOPPED;
+	else if (name_end && (starts_with(name_end, ") R") || starts_with(name_end, ") D")))
+		activity = WANTS_TO_RUN;
+	text_free(&stat);
+	return activity;
+}
+
+static enum activity activity_of(pid_t process)
+{
+	char *pattern = format("/proc/%d/task/*/stat", process);
+	enum activity activity = ASLEEP;
+	glob_t threads = { 0 };
+
+	glob(pattern, GLOB_NOSORT, NULL, &threads);
+	for (size_t i = 0; i < threads.gl_pathc; i++) {
+		enum activity thread = thread_activity(threads.gl_pathv[i]);
+
+		activity = MAX(activity, thread);
+	}
+	globfree(&threads);
+	free(pattern);
+	return activity;
+}
+
+struct stopwatch stopwatch_new(pid_t process)
+{
+	return (struct stopwatch){
+		.process = process,
+		.sampled_at = read_clock(CLOCK_BOOTTIME),
+		.cpu_time = cpu_time_of(process),
+	};
+}
+
+uint64_t stopwatch_read(struct stopwatch *watch)
+{
+	uint64_t now = read_clock(CLOCK_BOOTTIME), passed = now - watch->sampled_at;
+
+	if (passed < SAMPLE_INTERVAL)
+		return watch->elapsed;
+
+	enum activity activity = activity_of(watch->process);
+	uint64_t cpu_time = cpu_time_of(watch->process);
+	uint64_t ran = cpu_time > watch->cpu_time ? cpu_time - watch->cpu_time : 0;
+	/* One look at its state says nothing about a long stretch. */
+	uint64_t observed = MIN(passed, 2 * SAMPLE_INTERVAL);
+
+	watch->elapsed += activity == ASLEEP ? observed : MIN(ran, observed);
+	if (activity == STOPPED || passed > LONG_PAUSE)
+		watch->paused_at = now;
+	watch->sampled_at = now;
+	watch->cpu_time = cpu_time;
+	return watch->elapsed;
+}
+
+bool stopwatch_was_just_paused(struct stopwatch *watch)
+{
+	stopwatch_read(watch);
+	return watch->paused_at && watch->sampled_at - watch->paused_at < AFTERMATH;
+}

@@ -1,0 +1,182 @@
+#include "vm/target.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/embed.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "vm/arch.h"
+#include "vm/qemu.h"
+
+#define DEFAULT_KERNEL "6.12"
+#define FAULT_KERNEL "fault"
+#define FAULT_KERNEL_SCRIPT "kernel/build.sh"
+/* The kernel takes 2,048 bytes, ours among them. */
+#define MAX_APPEND 1400
+
+EMBED(stock_kernel_script, "scripts/stock-kernel.sh");
+
+/* Such as "6.12". */
+static bool is_series(const char *name)
+{
+	static const char digits[] = "0123456789";
+	const char *dot = name + strspn(name, digits);
+
+	return dot > name && *dot == '.' && dot[1] && !dot[1 + strspn(dot + 1, digits)];
+}
+
+/* Runs a script that shows its progress and prints an image's path. */
+static char *image_from_script(const char *const *arguments, const char *what, struct error *error)
+{
+	struct command command = { .arguments = arguments, .show_errors = true };
+	char *image = NULL;
+
+	if (command_run(&command, error)) {
+		const char *output = text_string(&command.output);
+
+		if (command.status == 0 && *output)
+			image = format("%.*s", (int)strcspn(output, "\n"), output);
+		else
+			error_set(error, STATUS_NO_TARGET, "cannot get the %s kernel", what);
+	}
+	command_free(&command);
+	return image;
+}
+
+static char *stock_image(const char *series, const struct arch *arch, struct error *error)
+{
+	const char *arguments[] = {
+		"/bin/sh",	   "-c", stock_kernel_script, "stock-kernel", series,
+		arch->debian_name, NULL,
+	};
+
+	return image_from_script(arguments, series, error);
+}
+
+/* $PERFIDY_SOURCE, or the nearest folder above this program that holds the script. */
+static char *find_fault_kernel_script(void)
+{
+	const char *source = getenv("PERFIDY_SOURCE");
+
+	if (source && *source)
+		return format("%s/" FAULT_KERNEL_SCRIPT, source);
+
+	char *folder = realpath("/proc/self/exe", NULL), *script = NULL;
+	for (char *slash; folder && !script && (slash = strrchr(folder, '/'));) {
+		*slash = '\0';
+		script = format("%s/" FAULT_KERNEL_SCRIPT, folder);
+		if (!file_exists(script) || !*folder) {
+			free(script);
+			script = NULL;
+		}
+	}
+	free(folder);
+	return script;
+}
+
+static char *fault_image(struct error *error)
+{
+	char *script = find_fault_kernel_script(), *image = NULL;
+	const char *arguments[] = { script, NULL };
+
+	if (script && file_exists(script))
+		image = image_from_script(arguments, FAULT_KERNEL, error);
+	else
+		error_set(error, STATUS_NO_TARGET,
+			  "cannot find " FAULT_KERNEL_SCRIPT ", which builds the fault kernel: set "
+			  "PERFIDY_SOURCE to perfidy's source tree");
+	free(script);
+	return image;
+}
+
+static char *image_in_tree(const char *tree, const struct arch *arch, struct error *error)
+{
+	char *image = format("%s/%s", tree, arch->image_in_tree);
+
+	if (file_exists(image))
+		return image;
+	error_set(error, STATUS_BAD_INPUT, "%s is not a built kernel tree: it has no %s", tree,
+		  arch->image_in_tree);
+	free(image);
+	return NULL;
+}
+
+/* A missing QEMU is reported before a download or a build, but after a mistake in the options. */
+static char *find_image(const char *kernel, const struct arch *arch, struct error *error)
+{
+	if (strcmp(kernel, FAULT_KERNEL) == 0)
+		return qemu_is_installed(arch, error) ? fault_image(error) : NULL;
+	if (is_series(kernel))
+		return qemu_is_installed(arch, error) ? stock_image(kernel, arch, error) : NULL;
+	if (folder_exists(kernel))
+		return image_in_tree(kernel, arch, error);
+	if (file_exists(kernel))
+		return format("%s", kernel);
+	error_set(error, STATUS_BAD_INPUT,
+		  "%s: no such file; a kernel is a bzImage, a build tree, 6.1, 6.12 or fault",
+		  kernel);
+	return NULL;
+}
+
+static bool check_options(const struct target_options *options, struct error *error)
+{
+	if (options->append && strlen(options->append) > MAX_APPEND)
+		return bad_input(error, "--append is longer than %d bytes", MAX_APPEND);
+	if (options->fault && options->kernel && is_series(options->kernel))
+		return bad_input(error,
+				 "Debian's %s kernel has no planted faults: leave out --kernel to "
+				 "use the one that has",
+				 options->kernel);
+	return true;
+}
+
+static bool check_image(const char *image, const struct arch **arch, bool arch_is_fixed,
+			struct error *error)
+{
+	const struct arch *found = arch_of_image(image, error);
+
+	if (!found)
+		return false;
+	if (arch_is_fixed && found != *arch)
+		return bad_input(error, "%s is for %s, not %s", image, found->name, (*arch)->name);
+	*arch = found;
+	return qemu_is_installed(found, error);
+}
+
+struct target *target_new(const struct target_options *options, struct error *error)
+{
+	const struct arch *arch = arch_named(options->arch, error);
+	const char *kernel = options->kernel, *fault = options->fault;
+
+	if (!arch || !check_options(options, error))
+		return NULL;
+	if (!kernel)
+		kernel = fault ? FAULT_KERNEL : DEFAULT_KERNEL;
+	if (!fault && strcmp(kernel, FAULT_KERNEL) == 0)
+		fault = "none";
+
+	char *image = find_image(kernel, arch, error);
+	if (!image || !check_image(image, &arch, options->arch != NULL, error)) {
+		free(image);
+		return NULL;
+	}
+
+	struct target *target = allocate(sizeof(*target));
+	target->image = image;
+	target->arch = arch->name;
+	target->append = format("%s", options->append ? options->append : "");
+	target->fault = fault ? format("%s", fault) : NULL;
+	target->parallel_cpus = options->parallel_cpus;
+	return target;
+}
+
+void target_delete(struct target *target)
+{
+	if (!target)
+		return;
+	free(target->image);
+	free(target->append);
+	free(target->fault);
+	free(target);
+}

@@ -37,8 +37,6 @@ TESTED_SOURCES := $(filter-out fuzzer/main.c,$(HOST_SOURCES)) $(call sources_in,
 UNIT_TESTS := $(call tests_in,unit)
 GUEST_TESTS := $(call tests_in,guest)
 LONG_TESTS := $(call tests_in,long)
-# Programs that tests execute in a guest.
-GUEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(call sources_in,tests/tools))
 
 CODE_FOLDERS = base program model generators oracles executor vm replay fuzzer tests bench
 C_FILES = $(shell find $(wildcard $(CODE_FOLDERS)) -name '*.[ch]' -not -path 'tests/data/*')
@@ -85,9 +83,6 @@ $(BUILD)/executor: $(call objects_of,guest,$(call sources_in,executor)) $(BUILD)
 $(BUILD)/perfidy: $(call objects_of,host,$(HOST_SOURCES))
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(HOST_LIBRARIES) -o $@
 
-$(BUILD)/tests/tools/%: $(BUILD)/objects/host/tests/tools/%.o
-	$(call step,LD) $(CC) $^ -pthread -o $@
-
 $(BUILD)/tests/%: $(BUILD)/objects/test/tests/%.o $(BUILD)/objects/test.a
 	$(call step,LD) $(CC) $(SANITIZE) $(LDFLAGS) $^ -lcmocka $(HOST_LIBRARIES) -o $@
 
@@ -119,10 +114,10 @@ kernels:
 	@kernel/build.sh >/dev/null
 
 test: kernels
-	$(call run_tests,$(UNIT_TESTS) $(GUEST_TESTS),all $(GUEST_TOOLS))
+	$(call run_tests,$(UNIT_TESTS) $(GUEST_TESTS),all)
 
 test-long: kernels
-	$(call run_tests,$(LONG_TESTS),all $(GUEST_TOOLS))
+	$(call run_tests,$(LONG_TESTS),all)
 
 lint:
 	@scripts/setup.sh build test lint

@@ -129,15 +129,23 @@ static bool ends_trace(const char *line)
 static void add_culprit(struct text *title, struct log_reader reader, enum culprit which)
 {
 	char name[FUNCTION_NAME_SIZE], culprit[FUNCTION_NAME_SIZE] = "";
+	char guess[FUNCTION_NAME_SIZE] =
+		""; /* a kernel without an unwinder prints nothing better */
 
 	for (int i = 0; i < MAX_REPORT_LINES && !ends_trace(reader.line); i++) {
-		if (frames_suspect(reader.line, name) && !(*culprit && frames_is_entry(name)))
-			memcpy(culprit, name, sizeof(culprit));
+		bool is_guess = starts_with(reader.line, "? ");
+
+		if (frames_suspect(reader.line, name)) {
+			if (is_guess && !*guess)
+				memcpy(guess, name, sizeof(guess));
+			else if (!is_guess && !(*culprit && frames_is_entry(name)))
+				memcpy(culprit, name, sizeof(culprit));
+		}
 		if ((*culprit && which == INNERMOST) || !log_next_line(&reader))
 			break;
 	}
-	if (*culprit)
-		text_add(title, " in %s", culprit);
+	if (*culprit || *guess)
+		text_add(title, " in %s", *culprit ? culprit : guess);
 }
 
 static void describe(const struct log_reader *reader, const struct report_kind *kind,

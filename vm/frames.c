@@ -98,7 +98,7 @@ bool frames_suspect(const char *line, char name[FUNCTION_NAME_SIZE])
 	const char *start = strstr(line, "+0x");
 
 	/* Lockdep's history of interrupt states is no part of the stack. */
-	if (!start || starts_with(line, "? ") || strstr(line, "irqs last "))
+	if (!start || strstr(line, "irqs last "))
 		return false;
 	while (start > line && strchr(NAME_CHARACTERS ".", start[-1]))
 		start--;

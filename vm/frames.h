@@ -16,7 +16,7 @@ bool log_next_line(struct log_reader *reader);
 /* Copies the name at `start`, less any suffix that the compiler added. */
 void frames_copy_name(const char *start, char name[FUNCTION_NAME_SIZE]);
 
-/* Whether the line names a function that may be to blame, rather than a guess or mere machinery. */
+/* Whether the line names a function that may be to blame, rather than mere machinery. */
 bool frames_suspect(const char *line, char name[FUNCTION_NAME_SIZE]);
 
 /* Whether the function only passes a system call or a kernel thread on to the real work. */

@@ -8,7 +8,8 @@
 #include "base/file.h"
 
 #define SAMPLE_INTERVAL (50 * MILLISECOND)
-#define LONG_PAUSE (2 * SECOND)
+#define STRETCH (2 * SECOND)
+#define STARVED_PERCENT 20
 #define AFTERMATH (3 * SECOND)
 
 /* A process is in the last of these that any of its threads is in. */
@@ -69,11 +70,27 @@ static enum activity activity_of(pid_t process)
 
 struct stopwatch stopwatch_new(pid_t process)
 {
+	uint64_t now = read_clock(CLOCK_BOOTTIME);
+
 	return (struct stopwatch){
 		.process = process,
-		.sampled_at = read_clock(CLOCK_BOOTTIME),
+		.sampled_at = now,
+		.stretch_start = now,
 		.cpu_time = cpu_time_of(process),
 	};
+}
+
+/* Ends the current stretch if it is long enough, and says whether the process sat it out. */
+static bool was_starved(struct stopwatch *watch, uint64_t now)
+{
+	uint64_t length = now - watch->stretch_start;
+	uint64_t usable = watch->elapsed - watch->elapsed_before_stretch;
+
+	if (length < STRETCH)
+		return false;
+	watch->stretch_start = now;
+	watch->elapsed_before_stretch = watch->elapsed;
+	return usable < length / 100 * STARVED_PERCENT;
 }
 
 uint64_t stopwatch_read(struct stopwatch *watch)
@@ -90,7 +107,7 @@ uint64_t stopwatch_read(struct stopwatch *watch)
 	uint64_t observed = MIN(passed, 2 * SAMPLE_INTERVAL);
 
 	watch->elapsed += activity == ASLEEP ? observed : MIN(ran, observed);
-	if (activity == STOPPED || passed > LONG_PAUSE)
+	if (was_starved(watch, now) || activity == STOPPED || passed > STRETCH)
 		watch->paused_at = now;
 	watch->sampled_at = now;
 	watch->cpu_time = cpu_time;

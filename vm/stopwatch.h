@@ -12,7 +12,8 @@ struct stopwatch {
 	pid_t process;
 	uint64_t elapsed;
 	uint64_t sampled_at, cpu_time;
-	uint64_t paused_at; /* the end of the last long stretch that it may have sat out */
+	uint64_t stretch_start, elapsed_before_stretch;
+	uint64_t paused_at; /* the end of the last long stretch that it may mostly have sat out */
 };
 
 struct stopwatch stopwatch_new(pid_t process);

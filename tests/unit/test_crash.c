@@ -1,0 +1,191 @@
+/* Crash titles, and the console that holds the reports. */
+#include <glob.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "base/file.h"
+#include "base/random.h"
+#include "vm/console.h"
+
+#define WARNING_LINE "[ 1.0] WARNING: CPU: 0 PID: 1 at a.c:1 perf_read+0x1/0x2\n"
+
+/* A sample's first line is "# none", or "# crash: TITLE" with "hang" or "init" for "crash". */
+static void for_each_sample(void (*check)(const char *expected, const char *console))
+{
+	glob_t samples;
+
+	assert_int_equal(glob("tests/data/console/*.txt", 0, NULL, &samples), 0);
+	for (size_t i = 0; i < samples.gl_pathc; i++) {
+		struct text sample = { 0 };
+		struct error error;
+
+		assert_true(file_read(samples.gl_pathv[i], CONSOLE_LIMIT, &sample, &error));
+
+		char *console = sample.data;
+		const char *first_line = strsep(&console, "\n");
+		check(first_line + strlen("# "), console);
+		text_free(&sample);
+	}
+	globfree(&samples);
+}
+
+static void assert_verdict(const char *expected, bool found, const struct crash *crash)
+{
+	const char *kind = crash->is_hang ? "hang" : crash->init_died ? "init" : "crash";
+	char *verdict = found ? format("%s: %s", kind, crash->title) : format("none");
+
+	assert_string_equal(verdict, expected);
+	free(verdict);
+}
+
+static void check_whole(const char *expected, const char *console)
+{
+	struct crash crash = { 0 };
+
+	assert_verdict(expected, crash_find(console, strlen(console), &crash), &crash);
+}
+
+static void samples_get_their_titles(void **state)
+{
+	(void)state;
+	for_each_sample(check_whole);
+}
+
+static void check_bytewise(const char *expected, const char *text)
+{
+	struct console console = { 0 };
+	struct crash crash = { 0 };
+	bool found = false;
+
+	for (; *text; text++) {
+		if (*text == '\n')
+			console_add(&console, "\r\006", 2);
+		console_add(&console, text, 1);
+		found = console_find_crash(&console, &crash);
+	}
+	assert_verdict(expected, found, &crash);
+	text_free(&console.text);
+}
+
+static void titles_survive_a_serial_line(void **state)
+{
+	(void)state;
+	for_each_sample(check_bytewise);
+}
+
+static void check_damaged(const char *expected, const char *console)
+{
+	struct random random = random_new(1, strlen(expected));
+
+	for (int round = 0; round < 100; round++) {
+		size_t length = random_between(&random, 1, strlen(console));
+		char *damaged = duplicate(console, length); /* no NUL, so an overrun shows */
+		struct crash crash;
+
+		for (int i = 0; i < 8; i++)
+			damaged[random_below(&random, length)] = (char)random_next(&random);
+		if (crash_find(damaged, length, &crash)) {
+			assert_in_range(crash.headline, crash.offset, length - 1);
+			assert_true(crash.title[0]);
+			for (const char *at = crash.title; *at; at++)
+				assert_in_range(*at, ' ', '~');
+		}
+		free(damaged);
+	}
+}
+
+static void damaged_consoles_give_printable_titles(void **state)
+{
+	(void)state;
+	for_each_sample(check_damaged);
+}
+
+static void a_report_starts_at_its_opening_line(void **state)
+{
+	static const char text[] = "noise\n------------[ cut here ]------------\n" WARNING_LINE;
+	struct crash crash;
+
+	(void)state;
+	assert_true(crash_find(text, strlen(text), &crash));
+	assert_int_equal(crash.offset, strlen("noise\n"));
+	assert_string_equal(text + crash.headline, WARNING_LINE);
+}
+
+static void add(struct console *console, const char *text)
+{
+	console_add(console, text, strlen(text));
+}
+
+static void flood(struct console *console)
+{
+	char block[4096];
+
+	memset(block, 'x', sizeof(block));
+	block[sizeof(block) - 1] = '\n';
+	for (size_t sent = 0; sent < 3 * CONSOLE_LIMIT; sent += sizeof(block))
+		console_add(console, block, sizeof(block));
+	assert_true(console->text.length <= CONSOLE_LIMIT);
+}
+
+static void a_flood_loses_no_report(void **state)
+{
+	struct console console = { 0 };
+	struct crash crash;
+
+	(void)state;
+	flood(&console);
+	add(&console, WARNING_LINE);
+	flood(&console);
+	assert_true(console_find_crash(&console, &crash));
+	assert_true(starts_with(console.text.data + crash.offset, WARNING_LINE));
+	text_free(&console.text);
+}
+
+static void dismissed_reports_stay_dismissed(void **state)
+{
+	struct console console = { 0 };
+	struct crash crash;
+
+	(void)state;
+	add(&console, WARNING_LINE);
+	console_dismiss_all(&console);
+	assert_false(console_find_crash(&console, &crash));
+
+	add(&console, "BUG: first\nBUG: second\n");
+	assert_true(console_find_crash(&console, &crash));
+	assert_string_equal(crash.title, "BUG: first");
+	console_dismiss(&console, &crash);
+	assert_true(console_find_crash(&console, &crash));
+	assert_string_equal(crash.title, "BUG: second");
+	text_free(&console.text);
+}
+
+static void the_console_is_plain_text(void **state)
+{
+	struct console console = { 0 };
+
+	(void)state;
+	console_add(&console, "a\033[2J\0\377\tb\r\n", 11);
+	assert_string_equal(console.text.data, "a.[2J..\tb\n");
+	text_free(&console.text);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(samples_get_their_titles),
+		cmocka_unit_test(titles_survive_a_serial_line),
+		cmocka_unit_test(damaged_consoles_give_printable_titles),
+		cmocka_unit_test(a_report_starts_at_its_opening_line),
+		cmocka_unit_test(a_flood_loses_no_report),
+		cmocka_unit_test(dismissed_reports_stay_dismissed),
+		cmocka_unit_test(the_console_is_plain_text),
+	};
+
+	return cmocka_run_group_tests_name("crash", tests, NULL, NULL);
+}

@@ -44,7 +44,7 @@ SHELL_FILES = .ci/run $(shell find $(wildcard scripts kernel tests bench) -name 
 
 .PHONY: all fuzz check test test-long lint format clean
 .DELETE_ON_ERROR:
-.SECONDARY:
+.SECONDARY: $(call objects_of,test,$(wildcard tests/*/test_*.c))
 
 all: $(BUILD)/perfidy
 

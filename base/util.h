@@ -25,7 +25,7 @@
 						  &(vector)->capacity, sizeof(*(vector)->items)))
 
 #define for_each(item, vector)                                                                     \
-	for (__typeof__(&(vector)->items[0]) item = (vector)->items;                               \
+	for (__typeof__(*(vector)->items) *item = (vector)->items;                                 \
 	     (item) && (item) < (vector)->items + (vector)->count; (item)++)
 
 #define for_each_in_array(item, array)                                                             \

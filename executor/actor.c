@@ -1,0 +1,174 @@
+#include "executor/actor.h"
+
+#include <sys/prctl.h>
+
+#include "executor/perform.h"
+#include "program/fragments/tasks.h"
+#include "program/fragments/turns.h"
+#include "program/fragments/workloads.h"
+
+static int next_thread[MAX_ACTORS];
+
+static _Noreturn void play(int me, size_t from);
+
+static _Noreturn void abandon(void)
+{
+	arena_get()->header.ending = ENDING_ABANDONED;
+	kill(arena_get()->first_actor, SIGKILL);
+	for (;;)
+		pause();
+}
+
+static void wait_for_turn(int number)
+{
+	if (arena_get()->spins)
+		spin_until_turn(number);
+	else
+		sleep_until_turn(number);
+}
+
+static void prepare_memory(void)
+{
+	if (arena_get()->counts_faults)
+		prefault();
+}
+
+static void finish(size_t index, long value)
+{
+	struct result *result = arena_result(index);
+
+	result->value = value < 0 ? -errno : 0;
+	result->end = (uint64_t)now(CLOCK_MONOTONIC);
+	result->is_done = true;
+}
+
+static void *thread_body(void *tid)
+{
+	int me = NONE;
+
+	/* Threads that start together may swap roles: they are all alike. */
+	for (int actor = 0; me == NONE; actor = (actor + 1) % MAX_ACTORS)
+		if (__atomic_exchange_n(&next_thread[actor], 0, __ATOMIC_ACQ_REL))
+			me = actor;
+	prepare_memory();
+	arena_get()->header.tids[me] = gettid();
+	*(volatile pid_t *)tid = gettid();
+	play(me, 0);
+}
+
+static long start_process(int child)
+{
+	volatile int32_t *tid = &arena_get()->header.tids[child];
+	pid_t pid = fork();
+
+	if (pid < 0)
+		return -1;
+	if (pid == 0)
+		perform_after_fork();
+	prepare_memory();
+	if (pid == 0) {
+		*tid = getpid();
+		play(child, 0);
+	}
+	while (arena_get()->counts_faults && !*tid)
+		sched_yield();
+	return *tid = pid;
+}
+
+static void act(const struct op *op, size_t index)
+{
+	struct result *result = arena_result(index);
+
+	if (op->kind < OP_FORK || op->kind > OP_EXEC) {
+		perform(index);
+		if (result->value < 0 && op_spec(op)->args[0].type == ARG_IS_ACTOR)
+			abandon();
+		return;
+	}
+	result->begin = (uint64_t)now(CLOCK_MONOTONIC);
+	if (op->kind == OP_FORK) {
+		finish(index, start_process((int)op->arg[0]));
+	} else if (op->kind == OP_THREAD) {
+		next_thread[op->arg[0]] = true;
+		finish(index, start_thread(thread_body));
+	} else if (op->kind == OP_EXEC) {
+		perform_before_exec(arena_saved_descriptors(op->actor));
+		exec_self((int)op->arg[0], (int)index);
+		finish(index, -1);
+	} else {
+		finish(index, 0);
+		end_turn();
+		syscall(gettid() == getpid() ? SYS_exit_group : SYS_exit, 0);
+	}
+	if (result->value < 0)
+		abandon();
+}
+
+/* An exit ends only when the task is gone, which the next actor has to see to. */
+static void finish_exits(const struct turn *before)
+{
+	const struct arena *arena = arena_get();
+
+	for (size_t index = before->first; index < before->end; index++) {
+		if (arena->ops[index].kind != OP_EXIT)
+			continue;
+		wait_until_gone(arena->header.tids[arena->ops[index].actor]);
+		finish(index, 0);
+	}
+}
+
+/* Performs this actor's operations from `from` on, then waits for the end. */
+static void play(int me, size_t from)
+{
+	struct program program = arena_program();
+	struct turn current = { 0 };
+
+	for (struct turn before = current; program_next_turn(&program, &current);
+	     before = current) {
+		if (!(current.actors & BIT(me)) || current.end < from)
+			continue;
+		if (current.first >= from) {
+			wait_for_turn(current.starts_at);
+			finish_exits(&before);
+			if (current.is_race) {
+				end_turn();
+				spin_until_turn(current.all_arrived_at);
+			}
+		}
+		for (size_t index = MAX(current.first, from); index < current.end; index++)
+			if (program.items[index].actor == me && !program.items[index].signal)
+				act(&program.items[index], index);
+		end_turn();
+	}
+	wait_for_turn(me == 0 ? current.ends_at : INT_MAX);
+	_exit(0);
+}
+
+void actor_run_first(void)
+{
+	struct arena *arena = arena_get();
+
+	/* One group, to be killed as one. Orphans come here and are reaped at once. */
+	setpgid(0, 0);
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	signal(SIGCHLD, SIG_IGN);
+	arena->first_actor = arena->header.tids[0] = getpid();
+	turn = &arena->turn;
+	if (arena->counts_faults)
+		arena_trim();
+	prepare_memory();
+	play(0, 0);
+}
+
+void actor_resume(size_t exec_index)
+{
+	int me = arena_get()->ops[exec_index].actor;
+
+	finish_exec();
+	perform_start(arena_saved_descriptors(me));
+	turn = &arena_get()->turn;
+	arena_trim();
+	prepare_memory();
+	finish(exec_index, 0);
+	play(me, exec_index + 1);
+}

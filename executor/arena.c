@@ -1,0 +1,144 @@
+#include "executor/arena.h"
+
+#include <sys/mman.h>
+
+#include "program/cast.h"
+
+enum {
+	ARENA_FD = 900,
+	ARENA_SIZE = 8 << 20,
+	SMALL_YIELD = 64,
+};
+
+static struct arena *arena;
+
+bool arena_create(void)
+{
+	int fd = memfd_create("arena", 0);
+
+	return fd >= 0 && !ftruncate(fd, ARENA_SIZE) && dup2(fd, ARENA_FD) >= 0 && !close(fd) &&
+	       arena_attach();
+}
+
+bool arena_attach(void)
+{
+	arena = mmap(NULL, ARENA_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, ARENA_FD, 0);
+	return arena != MAP_FAILED;
+}
+
+struct arena *arena_get(void)
+{
+	return arena;
+}
+
+static void *at(size_t offset)
+{
+	return (char *)arena + offset;
+}
+
+static size_t reserve(size_t size)
+{
+	arena->size += size;
+	return arena->size - size;
+}
+
+static size_t most_yielded(const struct program *program)
+{
+	size_t ring = 0, total = 0;
+
+	for_each(op, program) {
+		if (op->kind == OP_MMAP)
+			ring = MAX(ring, (size_t)(op->arg[MMAP_PAGES] * getpagesize()));
+		total += SMALL_YIELD;
+		if (op->kind == OP_READ)
+			total += (size_t)op->arg[ARG_VALUE];
+		if (op->kind == OP_DRAIN)
+			total += MIN(2 * ring, sizeof(struct records));
+	}
+	return MIN(total, MAX_TRACE_DATA);
+}
+
+static void note_others(const struct program *program)
+{
+	uint64_t *others = at(arena->others_at);
+	struct cast cast = cast_new();
+
+	for_each(op, program) {
+		*others++ = op->kind == OP_STOP ? cast_threads_of(&cast, (int)op->arg[0])
+						: cast_ended_by(&cast, op);
+		cast_step(&cast, op);
+	}
+}
+
+bool arena_load(const void *request, size_t size)
+{
+	const struct request_header *header = request;
+
+	if (size < sizeof(*header) || header->op_count > MAX_OPS ||
+	    size != sizeof(*header) + header->op_count * sizeof(struct op))
+		return false;
+	memcpy(arena->ops, header + 1, size - sizeof(*header));
+	arena->op_count = header->op_count;
+	arena->spins = header->spins;
+	arena->turn = arena->first_actor = 0;
+	arena->header = (struct trace_header){ 0 };
+
+	struct program program = arena_program();
+	arena->counts_faults = program_counts_faults(&program);
+	arena->size = sizeof(*arena) + program.count * sizeof(struct op);
+	arena->results_at = reserve(program.count * sizeof(struct result));
+	arena->others_at = reserve(program.count * sizeof(uint64_t));
+	arena->saved_at =
+		reserve(program_has(&program, OP_EXEC) * sizeof(struct descriptors[MAX_ACTORS]));
+	arena->data_at = reserve(most_yielded(&program));
+	memset(arena_result(0), 0, program.count * sizeof(struct result));
+	note_others(&program);
+	return true;
+}
+
+void arena_unload(struct text *reply)
+{
+	text_add_bytes(reply, &arena->header, sizeof(arena->header));
+	text_add_bytes(reply, arena_result(0), arena->op_count * sizeof(struct result));
+	text_add_bytes(reply, at(arena->data_at),
+		       MIN(arena->header.data_size, arena->size - arena->data_at));
+}
+
+void arena_trim(void)
+{
+	size_t page = (size_t)getpagesize(), used = (arena->size / page + 1) * page;
+
+	munmap(at(used), ARENA_SIZE - used);
+}
+
+struct program arena_program(void)
+{
+	return (struct program){ .items = arena->ops, .count = arena->op_count };
+}
+
+struct result *arena_result(size_t op)
+{
+	return (struct result *)at(arena->results_at) + op;
+}
+
+uint64_t arena_others(size_t op)
+{
+	return ((uint64_t *)at(arena->others_at))[op];
+}
+
+struct descriptors *arena_saved_descriptors(int actor)
+{
+	return (struct descriptors *)at(arena->saved_at) + actor;
+}
+
+/* What does not fit is left out, and the host then claims nothing about it. */
+void arena_yield(size_t op, const void *bytes, size_t size)
+{
+	uint32_t offset = __atomic_fetch_add(&arena->header.data_size, size, __ATOMIC_RELAXED);
+
+	if (arena->data_at + offset + size > arena->size)
+		return;
+	memcpy(at(arena->data_at + offset), bytes, size);
+	arena_result(op)->offset = offset;
+	arena_result(op)->size = (uint32_t)size;
+}

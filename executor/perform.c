@@ -1,0 +1,341 @@
+#include "executor/perform.h"
+
+#include <sys/prctl.h>
+
+#include "program/fragments/machine.h"
+#include "program/fragments/signals.h"
+#include "program/fragments/tasks.h"
+
+/* The same in every process, across exec too, and on a page that nothing else touches. */
+#define WATCHED_ADDRESS 0x10000000UL
+
+static struct descriptors table;
+
+static struct {
+	struct perf_event_mmap_page *ring;
+	bool is_read_in_place;
+} mappings[MAX_EVENTS];
+
+static __thread size_t running_workload;
+
+static volatile long *watched(int64_t variable)
+{
+	return (volatile long *)WATCHED_ADDRESS + variable; // NOLINT(performance-no-int-to-ptr)
+}
+
+void perform_start(const struct descriptors *kept)
+{
+	for (int i = 0; i < MAX_EVENTS; i++)
+		table.fd[i] = CLOSED_FD;
+	if (kept)
+		table = *kept;
+	reader = arena_get()->reader;
+	mmap((void *)watched(0), 1, PROT_READ | PROT_WRITE,
+	     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0);
+	catch_signals();
+}
+
+void perform_after_fork(void)
+{
+	memset(mappings, 0, sizeof(mappings));
+	caught = (struct signals){ 0 };
+}
+
+static const struct op *opener_of(int64_t event)
+{
+	return &arena_get()->ops[table.opened_by[event]];
+}
+
+void perform_before_exec(struct descriptors *kept)
+{
+	*kept = table;
+	for (int i = 0; i < MAX_EVENTS; i++)
+		if (table.fd[i] != CLOSED_FD && fcntl(table.fd[i], F_GETFD) & FD_CLOEXEC)
+			kept->fd[i] = CLOSED_FD;
+}
+
+void perform_resolve(struct op *open)
+{
+	struct perf_event_attr *attr = &open->attr.is;
+
+	open->attr = op_attr(open, NULL);
+	switch (open->arg[OPEN_SOURCE]) {
+	case SOURCE_BREAKPOINT:
+		attr->bp_addr = (uintptr_t)watched(open->arg[OPEN_WATCH]);
+		break;
+	case SOURCE_KPROBE:
+		attr->kprobe_func = (uintptr_t)traced_kernel_function();
+		break;
+	case SOURCE_UPROBE:
+		attr->uprobe_path = (uintptr_t) "/proc/self/exe";
+		attr->probe_offset = traced_call_offset();
+		break;
+	default:
+		break;
+	}
+}
+
+static int fd_of(int64_t event)
+{
+	return event == NONE ? -1 : table.fd[event];
+}
+
+static long keep_descriptor(int64_t event, long fd, uint32_t opened_by)
+{
+	table.opened_by[event] = opened_by;
+	table.fd[event] = fd < 0 ? CLOSED_FD : (int)fd;
+	return fd;
+}
+
+/* The kernel reads as many bytes as attr.size says, and may write that field. */
+struct padded_attr {
+	union event_attr attr;
+	char zeroes[4096];
+};
+
+static void pad(struct padded_attr *padded, const union event_attr *attr)
+{
+	padded->attr = *attr;
+	if (attr->is.size > sizeof(*attr))
+		memset(padded->zeroes, 0, sizeof(padded->zeroes));
+}
+
+static long open_event(const struct op *op, size_t index)
+{
+	const struct arena *arena = arena_get();
+	int64_t target = op->arg[OPEN_TARGET], flags = op->arg[OPEN_FLAGS];
+	pid_t pid = target >= 0 ? arena->header.tids[target] : -(target == TARGET_ALL);
+	struct padded_attr padded;
+
+	if (op->arg[OPEN_CGROUP] != NONE) {
+		pid = arena->cgroups[op->arg[OPEN_CGROUP]];
+		flags |= (int64_t)PERF_FLAG_PID_CGROUP;
+	}
+	pad(&padded, &op->attr);
+	return keep_descriptor(op->arg[ARG_EVENT],
+			       syscall(SYS_perf_event_open, &padded, pid, op->arg[OPEN_CPU],
+				       fd_of(op->arg[OPEN_GROUP]), flags),
+			       (uint32_t)index);
+}
+
+static long modify_event(const struct op *op, int fd)
+{
+	union event_attr attr = op_attr(opener_of(op->arg[ARG_EVENT]), op);
+	struct padded_attr padded;
+
+	attr.is.bp_addr = (uintptr_t)watched(op->arg[MODIFY_WATCH]);
+	pad(&padded, &attr);
+	return ioctl(fd, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &padded);
+}
+
+static long map_ring(const struct op *op, int fd)
+{
+	int64_t event = op->arg[ARG_EVENT];
+	void *ring = mmap(NULL, (size_t)((1 + op->arg[MMAP_PAGES]) * getpagesize()),
+			  PROT_READ | (op->arg[MMAP_READ_ONLY] ? 0 : PROT_WRITE), MAP_SHARED, fd, 0);
+
+	if (ring == MAP_FAILED)
+		return -1;
+	mappings[event].is_read_in_place = ring_is_read_in_place(opener_of(event), op);
+	mappings[event].ring = ring;
+	return 0;
+}
+
+/* Yields one word more than the kernel says it wrote, to show whether it wrote more. */
+static long read_event(size_t index, int fd, size_t size)
+{
+	uint64_t buffer[MAX_READ_SIZE / 8 + 1];
+
+	memset(buffer, READ_FILLER, sizeof(buffer));
+
+	long length = read(fd, buffer, size);
+	arena_yield(index, buffer, (size_t)MIN(MAX(length, 0), MAX_READ_SIZE) / 8 * 8 + 8);
+	return length;
+}
+
+static __attribute__((noinline)) void drain_ring(size_t index, int64_t event)
+{
+	struct records records;
+
+	if (mappings[event].is_read_in_place)
+		snapshot(mappings[event].ring, &records);
+	else
+		drain(mappings[event].ring, &records);
+	arena_yield(index, &records, offsetof(struct records, data) + records.size);
+}
+
+#define yield(index, expression)                                                                   \
+	({                                                                                         \
+		__auto_type yielded = (expression);                                                \
+		arena_yield(index, &yielded, sizeof(yielded));                                     \
+		0;                                                                                 \
+	})
+
+static long perform_on_mapping(const struct op *op, size_t index)
+{
+	int64_t event = op->arg[ARG_EVENT];
+	struct perf_event_mmap_page *ring = mappings[event].ring;
+
+	if (!ring)
+		return NOT_MAPPED;
+	if (op->kind == OP_PEEK)
+		return yield(index, read_user_page(ring));
+	if (op->kind == OP_DRAIN) {
+		drain_ring(index, event);
+	} else {
+		mappings[event].ring = NULL;
+		unmap_ring(ring);
+	}
+	return 0;
+}
+
+static long perform_on_descriptor(const struct op *op, size_t index)
+{
+	int64_t event = op->arg[ARG_EVENT], value = op->arg[ARG_VALUE];
+	unsigned long request = op_spec(op)->ioctl;
+	int fd = table.fd[event];
+	struct reading reading;
+	long id;
+
+	switch (op->kind) {
+	case OP_CLOSE:
+		table.fd[event] = CLOSED_FD;
+		return close(fd);
+	case OP_DUP:
+		return keep_descriptor(value, dup(fd), table.opened_by[event]);
+	case OP_PERIOD:
+		return ioctl(fd, request, &value);
+	case OP_ID:
+		return ioctl(fd, request, &id) ?: yield(index, id);
+	case OP_SET_OUTPUT:
+		return ioctl(fd, request, (long)fd_of(value));
+	case OP_SET_FILTER:
+		return ioctl(fd, request, filter_text((enum filter)value));
+	case OP_SET_BPF:
+		return attach_verdict(fd, bpf_type_for(opener_of(event)), (int)value);
+	case OP_QUERY_BPF:
+		return count_programs(fd);
+	case OP_MODIFY:
+		return modify_event(op, fd);
+	case OP_ASYNC:
+		return signal_me(fd);
+	case OP_MMAP:
+		return map_ring(op, fd);
+	case OP_READ:
+		return read_event(index, fd, (size_t)value);
+	case OP_BPF_READ:
+		return bpf_read(fd, op->actor, &reading) ?: yield(index, reading);
+	case OP_POLL:
+		return yield(index, poll_now(fd));
+	default:
+		return ioctl(fd, request, value);
+	}
+}
+
+static void run_handler(int nth)
+{
+	const struct arena *arena = arena_get();
+
+	for (size_t i = running_workload + 1; i < arena->op_count && arena->ops[i].signal; i++) {
+		if (arena->ops[i].signal != nth)
+			continue;
+		arena_result(i)->progress = (uint32_t)progress;
+		perform(i);
+	}
+}
+
+static long perform_workload(const struct op *op, size_t index)
+{
+	int64_t times = op->arg[WORK_TIMES], object = op->arg[WORK_OBJECT];
+	long address = 0;
+
+	running_workload = index;
+	react_with(run_handler);
+	if (op->kind == OP_WRITE)
+		address = write_times(watched(object), times);
+	else if (op->kind == OP_TOUCH)
+		address = touch_pages(times);
+	else
+		call_times(times, (pid_t)object);
+	react_with(NULL);
+	return yield(index, address);
+}
+
+static long stop_process(size_t index)
+{
+	for_each_bit(thread, arena_others(index))
+		if (stop_task(arena_get()->header.tids[thread]))
+			return -1;
+	return 0;
+}
+
+static long perform_other(const struct op *op, size_t index)
+{
+	const struct arena *arena = arena_get();
+	int64_t value = op->arg[0];
+
+	switch (op->kind) {
+	case OP_OPEN:
+		return open_event(op, index);
+	case OP_ENABLE_OWN:
+		return prctl(PR_TASK_PERF_EVENTS_ENABLE);
+	case OP_DISABLE_OWN:
+		return prctl(PR_TASK_PERF_EVENTS_DISABLE);
+	case OP_SIGNALS:
+		return yield(index, take_signals());
+	case OP_RESOURCES:
+		return yield(index, measure_resources());
+	case OP_CLOCK:
+		return yield(index, now((clockid_t)value));
+	case OP_SPIN:
+		return yield(index, spin(value));
+	case OP_NAP:
+		nap();
+		return 0;
+	case OP_RENAME:
+		return prctl(PR_SET_NAME, "renamed");
+	case OP_MAP_CODE:
+		map_code();
+		return 0;
+	case OP_KILL:
+		return kill_task(arena->header.tids[value]);
+	case OP_STOP:
+		return stop_process(index);
+	case OP_CONTINUE:
+		return kill(arena->header.tids[value], SIGCONT);
+	case OP_MOVE:
+		return move_to_cpu((int)value);
+	case OP_JOIN:
+		return join_cgroup(arena->cgroups[value]);
+	case OP_DROP_PRIVILEGE:
+		return drop_privilege();
+	case OP_PARANOID:
+		return set_paranoid(value);
+	case OP_SAMPLE_RATE:
+		return set_sample_rate(value);
+	case OP_HOTPLUG:
+		return set_second_cpu_online(value);
+	default:
+		return -ENOSYS;
+	}
+}
+
+void perform(size_t index)
+{
+	const struct op *op = &arena_get()->ops[index];
+	struct result *result = arena_result(index);
+	long value;
+
+	result->begin = (uint64_t)now(CLOCK_MONOTONIC);
+	if (op_is(op, ON_MAPPING))
+		value = perform_on_mapping(op, index);
+	else if (op_is_on_event(op))
+		value = perform_on_descriptor(op, index);
+	else if (op_is(op, IS_WORKLOAD))
+		value = perform_workload(op, index);
+	else
+		value = perform_other(op, index);
+	result->value = value == -1 ? -errno : value;
+	result->end = (uint64_t)now(CLOCK_MONOTONIC);
+	result->is_done = true;
+}

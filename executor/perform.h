@@ -1,0 +1,15 @@
+/* The operations that an actor performs by itself: all but fork, thread, exit and exec. */
+#pragma once
+
+#include "executor/arena.h"
+
+/* Once in each new image. `kept` are the descriptors from before an exec, or NULL. */
+void perform_start(const struct descriptors *kept);
+void perform_after_fork(void);
+void perform_before_exec(struct descriptors *kept);
+
+/* Replaces the names in an open with this kernel's numbers. */
+void perform_resolve(struct op *open);
+
+/* Performs the operation, and records its result. */
+void perform(size_t index);

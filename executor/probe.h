@@ -1,0 +1,10 @@
+/* Asks the kernel what it offers, by trying it. */
+#pragma once
+
+#include "program/features.h"
+
+/* Also opens the arena's cgroups and loads its BPF reader. */
+void probe_kernel(struct features *features);
+
+/* A disabled event on this thread, or -1. */
+int probe_open(uint32_t type, uint64_t config);

@@ -1,0 +1,177 @@
+#include "executor/runner.h"
+
+#include "base/clock.h"
+#include "executor/actor.h"
+#include "executor/perform.h"
+#include "executor/probe.h"
+#include "executor/warden.h"
+#include "program/fragments/machine.h"
+#include "program/fragments/tasks.h"
+
+enum { USUAL_PARANOID = 2, USUAL_SAMPLE_RATE = 100000 };
+
+static struct features features;
+
+/*
+ * The kernel patches its own code, and waits for RCU, when the first event of a kind opens and
+ * when the last one closes. One of each kind stays open here, disabled, to spare programs that.
+ */
+static VECTOR(struct held {
+	char name[64];
+	uint32_t type;
+	uint64_t config;
+	int fd;
+}) held;
+
+static VECTOR(struct known_pmu {
+	char name[64];
+	long type;
+}) pmus;
+
+static const struct held *hold(const char *name, uint32_t type, uint64_t config)
+{
+	struct held *event = vector_add(&held);
+
+	snprintf(event->name, sizeof(event->name), "%s", name);
+	event->type = type;
+	event->config = config;
+	event->fd = probe_open(type, config);
+	return event;
+}
+
+static const struct held *held_tracepoint(const char *name)
+{
+	for_each(event, &held)
+		if (strcmp(event->name, name) == 0)
+			return event;
+	return hold(name, PERF_TYPE_TRACEPOINT, (uint64_t)tracepoint_id(name));
+}
+
+void runner_release(void)
+{
+	for_each(event, &held)
+		close(event->fd);
+	held.count = 0;
+}
+
+static uint32_t type_of_pmu(const char *name)
+{
+	for_each(pmu, &pmus)
+		if (strcmp(pmu->name, name) == 0)
+			return (uint32_t)pmu->type;
+
+	struct known_pmu *pmu = vector_add(&pmus);
+	snprintf(pmu->name, sizeof(pmu->name), "%s", name);
+	pmu->type = pmu_type(name);
+	return (uint32_t)pmu->type;
+}
+
+static void resolve(struct op *open)
+{
+	enum source source = (enum source)open->arg[OPEN_SOURCE];
+
+	perform_resolve(open);
+	if (source == SOURCE_TRACEPOINT)
+		open->attr.is.config = held_tracepoint(open->name)->config;
+	else if (source == SOURCE_PMU)
+		open->attr.is.type = type_of_pmu(open->name);
+	else if (source == SOURCE_KPROBE || source == SOURCE_UPROBE)
+		open->attr.is.type = type_of_pmu(symbol_valued(source_choices, source)->word);
+}
+
+void runner_start(struct text *greeting)
+{
+	if (!arena_create()) {
+		text_add(greeting, "error the kernel has no memfd_create (CONFIG_TMPFS)\n");
+		return;
+	}
+	probe_kernel(&features);
+	move_to_cpu(0);
+	if (warden_start())
+		features_print(&features, "", greeting);
+	else
+		text_add(greeting, "error the kernel cannot confine the actors: "
+				   "it needs CONFIG_SECCOMP_FILTER\n");
+}
+
+static uint64_t time_limit(const struct program *program)
+{
+	uint64_t limit = 3 * SECOND;
+
+	for_each(op, program) {
+		limit += op->kind == OP_HOTPLUG ? 5 * SECOND : 10 * MILLISECOND;
+		if (op->kind == OP_SPIN)
+			limit += (uint64_t)op->arg[0] * MICROSECOND;
+		if (op_is(op, IS_WORKLOAD))
+			limit += (uint64_t)op->arg[WORK_TIMES] * 200 * MICROSECOND;
+	}
+	return limit;
+}
+
+static bool leaves_traces(void)
+{
+	for_each(event, &held)
+		if (event->type == PERF_TYPE_TRACEPOINT && count_programs(event->fd) > 0)
+			return true;
+	return (uint64_t)(free_breakpoint_slots(0) + free_breakpoint_slots(1)) <
+	       MIN(features.cpus, 2) * features.breakpoint_slots;
+}
+
+/* A BPF map lets go of an event only after an RCU grace period. */
+static void await_lingering_events(const struct program *program)
+{
+	bool matters = program_has(program, OP_SET_BPF) ||
+		       program_needs(program) & BIT(FEATURE_BREAKPOINTS);
+
+	for (uint32_t actor = 0; arena_get()->header.ending && actor < MAX_ACTORS; actor++)
+		access_map(BPF_MAP_DELETE_ELEM, arena_get()->reader.events, actor, NULL);
+	for (int tries = 0; matters && tries < 500 && leaves_traces(); tries++)
+		clock_sleep(4 * MILLISECOND);
+}
+
+static void restore_machine(const struct program *program)
+{
+	if (program_has(program, OP_PARANOID))
+		set_paranoid(USUAL_PARANOID);
+	if (program_has(program, OP_SAMPLE_RATE))
+		set_sample_rate(USUAL_SAMPLE_RATE);
+	if (program_has(program, OP_HOTPLUG))
+		set_second_cpu_online(1);
+	if (program_has(program, OP_BPF_READ))
+		await_lingering_events(program);
+
+	/* A task that has been reaped may still be on the other CPU, in its cgroup. */
+	if (program_has(program, OP_JOIN)) {
+		move_to_cpu(1);
+		move_to_cpu(0);
+	}
+}
+
+void runner_run(const void *request, size_t size, struct text *reply)
+{
+	if (!arena_load(request, size))
+		return;
+	if (!held.count)
+		for_each_bit(config, features.software_events)
+			hold("", PERF_TYPE_SOFTWARE, (uint64_t)config);
+
+	struct program program = arena_program();
+	for_each(op, &program)
+		if (op->kind == OP_OPEN)
+			resolve(op);
+	warden_run(time_limit(&program));
+	restore_machine(&program);
+	arena_unload(reply);
+}
+
+int runner_resume(int argc, char **argv)
+{
+	int64_t index;
+
+	if (argc != 3 || strcmp(argv[1], "resume") != 0 || !number_parse(argv[2], &index) ||
+	    !arena_attach() || (uint64_t)index >= arena_get()->op_count) {
+		fputs("This is perfidy's executor. It runs as the first process of a guest.\n", stderr);
+		return STATUS_BAD_INPUT;
+	}
+	actor_resume((size_t)index);
+}

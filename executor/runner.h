@@ -1,0 +1,16 @@
+/* Runs programs, one at a time, and leaves the machine as it found it. */
+#pragma once
+
+#include "base/text.h"
+
+/* Probes the kernel, and describes it in `greeting`. */
+void runner_start(struct text *greeting);
+
+/* An empty reply means a malformed request. */
+void runner_run(const void *request, size_t size, struct text *reply);
+
+/* Closes the events that are held open for speed, until the next program. */
+void runner_release(void);
+
+/* main() of an actor that has called exec. */
+int runner_resume(int argc, char **argv);

@@ -1,0 +1,54 @@
+#include "executor/sandbox.h"
+
+#include <seccomp.h>
+#include <sys/resource.h>
+
+#include "base/util.h"
+
+// clang-format off
+static const char *const allowed[] = {
+	/* The interface under test, and its workloads. */
+	"perf_event_open", "ioctl", "read", "close", "dup", "fcntl", "mmap", "munmap", "madvise",
+	"poll", "ppoll", "prctl", "bpf", "getpgid", "getrusage", "mlockall",
+	/* Actors and their turns. */
+	"clone", "clone3", "execve", "exit", "exit_group", "wait4", "kill", "setpgid", "getpid",
+	"gettid", "geteuid", "setresuid", "futex", "sched_yield", "sched_setaffinity", "pause",
+	"clock_gettime", "clock_nanosleep", "restart_syscall",
+	"rt_sigaction", "rt_sigprocmask", "rt_sigreturn",
+	/* /proc, sysctls and cgroups. */
+	"openat", "write",
+	/* The C library, as a thread or an image starts. */
+	"brk", "mprotect", "arch_prctl", "set_tid_address", "set_robust_list", "rseq", "prlimit64",
+	"getrandom", "readlink", "readlinkat", "uname", "newfstatat", "faccessat", "access",
+};
+// clang-format on
+
+static const struct limit {
+	int resource;
+	rlim_t most;
+} limits[] = {
+	{ RLIMIT_NOFILE, 990 }, /* keeps CLOSED_FD closed */
+	{ RLIMIT_AS, 1 << 30 }, { RLIMIT_CORE, 0 },
+	{ RLIMIT_FSIZE, 0 },	{ RLIMIT_MEMLOCK, 8 << 20 },   { RLIMIT_NPROC, 256 },
+};
+
+bool sandbox_enter(void)
+{
+	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_KILL_PROCESS);
+	bool is_built = filter && !seccomp_attr_set(filter, SCMP_FLTATR_CTL_NNP, 0) &&
+			!seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
+
+	for_each_in_array(limit, limits)
+		setrlimit(limit->resource, &(struct rlimit){ limit->most, limit->most });
+
+	/* A negative number is a call that this architecture does not have. */
+	for_each_in_array(name, allowed) {
+		int number = seccomp_syscall_resolve_name(*name);
+
+		if (is_built && number >= 0)
+			is_built = !seccomp_rule_add(filter, SCMP_ACT_ALLOW, number, 0);
+	}
+	is_built = is_built && !seccomp_load(filter);
+	seccomp_release(filter);
+	return is_built;
+}

@@ -1,0 +1,10 @@
+/* A small process, inside the sandbox, that starts each program and clears up after it. */
+#pragma once
+
+#include "program/trace.h"
+
+/* False if the sandbox cannot be entered. */
+bool warden_start(void);
+
+/* Runs the program in the arena. Returns when none of its tasks is left. */
+void warden_run(uint64_t time_limit);

@@ -1,0 +1,140 @@
+/* Claims: statements about a run, which can be evaluated on a trace or printed as C. */
+#pragma once
+
+#include "program/trace.h"
+
+enum value_kind {
+	VALUE_ABSENT,
+	VALUE_RESULT,
+	VALUE_BEGIN,
+	VALUE_END,
+	VALUE_PROGRESS,
+	VALUE_WORD, /* of what the operation yielded */
+	VALUE_TID,  /* of the actor `op` */
+	/* The rest are of the records that a drain yielded. */
+	VALUE_BYTES,
+	VALUE_UNFRAMED,
+	VALUE_RECORDS,
+	VALUE_LOST,
+	VALUE_MISORDERED,
+	VALUE_FIELD,
+};
+
+/* A number that a run produces, named by the operation that produces it. */
+struct value {
+	uint8_t kind;
+	uint8_t size;	 /* of a field, in bytes; 0 for a record's privilege mode */
+	uint16_t type;	 /* of the record */
+	uint32_t op;
+	uint32_t nth;	 /* which word, or which record of its type */
+	uint32_t offset; /* of a field in its record */
+	const char *name;
+};
+
+enum {
+	MAX_TERMS = 12,
+	MAX_PREMISES = 24,
+	MAX_ALTERNATIVES = 4,
+};
+
+struct sum {
+	int64_t constant;
+	size_t count; /* above MAX_TERMS, the sum is too long to be claimed */
+	struct term {
+		int64_t factor;
+		struct value value;
+	} terms[MAX_TERMS];
+};
+
+enum relation {
+	IS_EQUAL,
+	IS_UNEQUAL,
+	IS_AT_MOST,
+	IS_AT_LEAST,
+};
+
+/* Both sides are read as signed. */
+struct comparison {
+	struct sum seen, bound;
+	enum relation relation;
+	bool allows_drift; /* the two sides come from different clocks */
+};
+
+struct premise {
+	struct value value;
+	enum relation relation;
+	int64_t bound;
+};
+
+struct premises {
+	size_t count; /* above MAX_PREMISES, nothing can be claimed */
+	struct premise items[MAX_PREMISES];
+};
+
+/* Given its premises, and that each call went as it did, one of the alternatives holds. */
+struct claim {
+	const char *oracle;
+	const char *complaint; /* what is wrong if none does */
+	uint32_t op;	       /* the operation that shows it */
+	struct premises premises;
+	size_t count;
+	struct comparison alternatives[MAX_ALTERNATIVES];
+};
+
+enum truth {
+	CLAIM_HOLDS,
+	CLAIM_FAILS,
+	CLAIM_CANNOT_TELL,
+};
+
+static inline struct value value_of(enum value_kind kind, size_t op)
+{
+	return (struct value){ .kind = (uint8_t)kind, .op = (uint32_t)op };
+}
+
+static inline struct value word_of(size_t op, size_t nth, const char *name)
+{
+	return (struct value){
+		.kind = VALUE_WORD, .op = (uint32_t)op, .nth = (uint32_t)nth, .name = name
+	};
+}
+
+static inline struct value records_of(size_t op, unsigned type)
+{
+	return (struct value){ .kind = VALUE_RECORDS, .op = (uint32_t)op, .type = (uint16_t)type };
+}
+
+static inline bool value_exists(struct value value)
+{
+	return value.kind != VALUE_ABSENT;
+}
+
+bool value_same(struct value a, struct value b);
+bool value_evaluate(struct value value, const struct trace *trace, int64_t *number);
+
+struct sum constant(int64_t number);
+struct sum just(struct value value);
+void sum_add(struct sum *sum, int64_t factor, struct value value); /* absent counts as 0 */
+bool sum_evaluate(const struct sum *sum, const struct trace *trace, int64_t *number);
+
+void premises_add(struct premises *premises, struct value value, enum relation relation,
+		  int64_t bound);
+void premises_merge(struct premises *premises, const struct premises *more);
+bool premises_hold(const struct premises *premises, const struct trace *trace);
+
+bool comparison_same(const struct comparison *a, const struct comparison *b);
+enum truth comparison_evaluate(const struct comparison *comparison, const struct trace *trace);
+enum truth claim_evaluate(const struct claim *claim, const struct trace *trace);
+
+/* Appends a value's name. `value_name` is the one for people; a reproducer has its own. */
+typedef void value_namer(const void *context, struct value value, struct text *out);
+value_namer value_name;
+const char *record_type_name(unsigned type);
+const char *relation_sign(enum relation relation, bool negated);
+void sum_print(const struct sum *sum, value_namer *namer, const void *context, struct text *out);
+/* The bound, with its allowance for drift; a result's constant is printed as an errno. */
+void bound_print(const struct comparison *comparison, value_namer *namer, const void *context,
+		 struct text *out);
+/* What was expected and what was seen, as lines that begin with `indent`. */
+void claim_explain(const struct claim *claim, const struct trace *trace, const char *indent,
+		   struct text *out);

@@ -1,0 +1,126 @@
+/* Claims as text: for people, and with other names for a C compiler. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "program/claim.h"
+
+const char *record_type_name(unsigned type)
+{
+#define RECORD(name) [PERF_RECORD_##name] = "PERF_RECORD_" #name
+	static const char *const names[] = {
+		RECORD(MMAP),	  RECORD(LOST),	      RECORD(COMM),   RECORD(EXIT),
+		RECORD(THROTTLE), RECORD(UNTHROTTLE), RECORD(FORK),   RECORD(READ),
+		RECORD(SAMPLE),	  RECORD(MMAP2),      RECORD(SWITCH), RECORD(SWITCH_CPU_WIDE),
+	};
+
+	return type < ARRAY_SIZE(names) ? names[type] : NULL;
+}
+
+const char *relation_sign(enum relation relation, bool negated)
+{
+	static const char *const signs[][2] = {
+		[IS_EQUAL] = { "==", "!=" },
+		[IS_UNEQUAL] = { "!=", "==" },
+		[IS_AT_MOST] = { "<=", ">" },
+		[IS_AT_LEAST] = { ">=", "<" },
+	};
+
+	return signs[relation][negated];
+}
+
+void value_name(const void *context, struct value value, struct text *out)
+{
+	static const char *const names[] = {
+		[VALUE_RESULT] = "result",
+		[VALUE_BEGIN] = "begin",
+		[VALUE_END] = "end",
+		[VALUE_PROGRESS] = "progress",
+		[VALUE_BYTES] = "bytes",
+		[VALUE_UNFRAMED] = "unframed_bytes",
+		[VALUE_LOST] = "lost",
+		[VALUE_MISORDERED] = "misordered_throttles",
+	};
+	const char *type = value.type ? record_type_name(value.type) + strlen("PERF_RECORD_") : "";
+
+	(void)context;
+	if (value.kind == VALUE_TID)
+		text_add(out, "t%u.tid", value.op);
+	else if (value.kind == VALUE_WORD)
+		text_add(out, "r%u.%s", value.op, value.name);
+	else if (value.kind == VALUE_RECORDS)
+		text_add(out, "r%u.%s_records", value.op, type);
+	else if (value.kind == VALUE_FIELD)
+		text_add(out, "r%u.%s[%u].%s", value.op, type, value.nth, value.name);
+	else
+		text_add(out, "r%u.%s", value.op, names[value.kind]);
+}
+
+void sum_print(const struct sum *sum, value_namer *namer, const void *context, struct text *out)
+{
+	for (size_t i = 0; i < sum->count; i++) {
+		int64_t factor = sum->terms[i].factor;
+
+		text_add(out, "%s", factor < 0 ? (i ? " - " : "-") : (i ? " + " : ""));
+		if (imaxabs(factor) != 1)
+			text_add(out, "%" PRIdMAX " * ", imaxabs(factor));
+		namer(context, sum->terms[i].value, out);
+	}
+	if (!sum->count && sum->constant == INT64_MIN)
+		text_add(out, "INT64_MIN");
+	else if (!sum->count && sum->constant < 0)
+		text_add(out, "%" PRId64, sum->constant);
+	else if (!sum->count)
+		number_print(out, sum->constant);
+	else if (sum->constant)
+		text_add(out, " %c %" PRIdMAX, sum->constant < 0 ? '-' : '+',
+			 imaxabs(sum->constant));
+}
+
+static const char *errno_name(const struct sum *seen, int64_t number)
+{
+	if (seen->count != 1 || seen->terms[0].value.kind != VALUE_RESULT || number >= 0 ||
+	    number < -4095)
+		return NULL;
+	return strerrorname_np((int)-number);
+}
+
+void bound_print(const struct comparison *comparison, value_namer *namer, const void *context,
+		 struct text *out)
+{
+	const char *name = errno_name(&comparison->seen, comparison->bound.constant);
+
+	if (name && comparison->relation == IS_EQUAL) {
+		text_add(out, "-%s", name);
+		return;
+	}
+	if (comparison->allows_drift)
+		text_add(out, comparison->relation == IS_AT_MOST ? "plus_drift(" : "minus_drift(");
+	sum_print(&comparison->bound, namer, context, out);
+	if (comparison->allows_drift)
+		text_add(out, ")");
+}
+
+void claim_explain(const struct claim *claim, const struct trace *trace, const char *indent,
+		   struct text *out)
+{
+	const struct comparison *first = &claim->alternatives[0];
+	int64_t seen = 0, bound = 0;
+
+	for (size_t i = 0; i < claim->count; i++) {
+		const struct comparison *comparison = &claim->alternatives[i];
+
+		text_add(out, "%s%s", indent, i ? "      or: " : "expected: ");
+		sum_print(&comparison->seen, value_name, NULL, out);
+		text_add(out, " %s ", relation_sign(comparison->relation, false));
+		bound_print(comparison, value_name, NULL, out);
+		if (comparison->bound.count && sum_evaluate(&comparison->bound, trace, &bound))
+			text_add(out, ", that is %s %" PRId64,
+				 relation_sign(comparison->relation, false), bound);
+		text_add(out, "\n");
+	}
+	sum_evaluate(&first->seen, trace, &seen);
+	if (errno_name(&first->seen, seen))
+		text_add(out, "%s    seen: -%s\n", indent, errno_name(&first->seen, seen));
+	else
+		text_add(out, "%s    seen: %" PRId64 "\n", indent, seen);
+}

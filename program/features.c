@@ -1,0 +1,98 @@
+#include "program/features.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "program/attr.h"
+
+const struct feature_spec feature_specs[FEATURE_COUNT] = {
+	[FEATURE_BREAKPOINTS] = { "breakpoints", "no breakpoint events", false },
+	[FEATURE_TRACEPOINTS] = { "tracepoints", "no tracepoint events or filters", false },
+	[FEATURE_KPROBES] = { "kprobes", "no kprobe events", false },
+	[FEATURE_UPROBES] = { "uprobes", "no uprobe events", false },
+	[FEATURE_BPF] = { "bpf", "no SET_BPF or QUERY_BPF", false },
+	[FEATURE_BPF_READ] = { "bpf-read", "no reads through bpf_perf_event_read_value", false },
+	[FEATURE_CGROUPS] = { "cgroups", "no cgroup events, so time.cgroup is silent", false },
+	[FEATURE_SECOND_CPU] = { "second-cpu", "every actor stays on one CPU", false },
+	[FEATURE_HOTPLUG] = { "hotplug", "no CPU goes offline", false },
+	[FEATURE_OTHER_USERS] = { "other-users", "no unprivileged actors", false },
+	[FEATURE_INHERITED_SAMPLE_READ] = { "inherited-sample-read",
+					    "no PERF_SAMPLE_READ on inherited events", false },
+	[FEATURE_PARANOID_3] = { "paranoid-3", "level 3 is expected to act as level 2", false },
+	[FEATURE_SHARED_BREAKPOINTS] = { "shared-breakpoints",
+					 "two breakpoints on one address are not judged", true },
+};
+
+// clang-format off
+#define STRING(field) { #field, offsetof(struct features, field), sizeof(((struct features *)0)->field) }
+#define NUMBER(field) { #field, offsetof(struct features, field), 0 }
+// clang-format on
+
+static const struct entry {
+	const char *key;
+	size_t offset, string_size;
+} entries[] = {
+	STRING(release),	  STRING(arch),		   STRING(pmus),
+	STRING(tracepoints),	  NUMBER(cpus),		   NUMBER(page_size),
+	NUMBER(breakpoint_slots), NUMBER(software_events), NUMBER(attr_size),
+	NUMBER(attr_flags),	  NUMBER(sample_types),	   NUMBER(read_formats),
+	NUMBER(open_flags),
+};
+
+struct features features_assumed(void)
+{
+	return (struct features){
+		.release = "any kernel",
+		.offered = BIT(FEATURE_COUNT) - 1,
+		.cpus = 2,
+		.page_size = 4096,
+		.breakpoint_slots = 4,
+		.software_events = BIT(PERF_COUNT_SW_CGROUP_SWITCHES + 1) - 1,
+		.attr_size = ATTR_NEWEST_SIZE,
+		.attr_flags = attr_published_flags(),
+		.sample_types = symbols_mask(sample_type_bits),
+		.read_formats = symbols_mask(read_format_bits),
+		.open_flags = 2 * PERF_FLAG_FD_CLOEXEC - 1,
+	};
+}
+
+void features_print(const struct features *features, const char *prefix, struct text *out)
+{
+	for_each_in_array(entry, entries) {
+		const void *field = (const char *)features + entry->offset;
+
+		text_add(out, "%s%s ", prefix, entry->key);
+		if (entry->string_size) {
+			text_add_plain(out, field);
+		} else {
+			uint64_t number = *(const uint64_t *)field;
+
+			text_add(out, number > UINT16_MAX ? "%#" PRIx64 : "%" PRIu64, number);
+		}
+		text_add(out, "\n");
+	}
+	for_each_bit(feature, features->offered)
+		text_add(out, "%soffers %s\n", prefix, feature_specs[feature].name);
+}
+
+bool features_parse_line(struct features *features, const char *line)
+{
+	size_t key_length = strcspn(line, " \t");
+	const char *value = line + key_length + strspn(line + key_length, " \t");
+
+	for (int feature = 0; feature < FEATURE_COUNT; feature++)
+		if (starts_with(line, "offers") && !strcmp(value, feature_specs[feature].name))
+			features->offered |= BIT(feature);
+
+	for_each_in_array(entry, entries) {
+		void *field = (char *)features + entry->offset;
+
+		if (strlen(entry->key) != key_length || !starts_with(line, entry->key))
+			continue;
+		if (!entry->string_size)
+			return number_parse(value, field);
+		snprintf(field, entry->string_size, "%s", value);
+	}
+	return true;
+}

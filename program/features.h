@@ -1,0 +1,50 @@
+/* What a kernel was probed to offer, and which of the emulator's bugs it runs under. */
+#pragma once
+
+#include "base/text.h"
+
+enum feature {
+	FEATURE_BREAKPOINTS,
+	FEATURE_TRACEPOINTS,
+	FEATURE_KPROBES,
+	FEATURE_UPROBES,
+	FEATURE_BPF,
+	FEATURE_BPF_READ,
+	FEATURE_CGROUPS,
+	FEATURE_SECOND_CPU,
+	FEATURE_HOTPLUG,
+	FEATURE_OTHER_USERS,
+	FEATURE_INHERITED_SAMPLE_READ,
+	FEATURE_PARANOID_3,
+	FEATURE_SHARED_BREAKPOINTS,
+	FEATURE_COUNT,
+};
+
+struct feature_spec {
+	const char *name;
+	const char *without; /* what is skipped where it is missing */
+	bool is_emulator_bug; /* its absence is not the kernel's doing */
+};
+
+extern const struct feature_spec feature_specs[FEATURE_COUNT];
+
+struct features {
+	char release[96], arch[16];
+	char pmus[256];	       /* what else sysfs lists, separated by spaces */
+	char tracepoints[256]; /* a few more that exist, separated by spaces */
+	uint64_t offered;      /* bits of enum feature */
+	uint64_t cpus, page_size, breakpoint_slots, software_events;
+	uint64_t attr_size, attr_flags, sample_types, read_formats, open_flags;
+};
+
+static inline bool offers(const struct features *features, enum feature feature)
+{
+	return features->offered & BIT(feature);
+}
+
+/* A kernel that offers everything: what is assumed when none has been asked. */
+struct features features_assumed(void);
+
+void features_print(const struct features *features, const char *prefix, struct text *out);
+/* Takes one printed line, without its prefix. A key from a later release is ignored. */
+bool features_parse_line(struct features *features, const char *line);

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <poll.h>
+#include <sys/mman.h>
+
+#include "program/fragments/records.h"
+
+struct reading {
+	long count, enabled, running;
+};
+
+/* A consistent copy of the user page. */
+static inline struct reading read_user_page(const volatile struct perf_event_mmap_page *page)
+{
+	struct reading reading;
+	uint32_t lock;
+
+	do {
+		lock = __atomic_load_n(&page->lock, __ATOMIC_ACQUIRE);
+		reading.count = page->offset;
+		reading.enabled = (long)page->time_enabled;
+		reading.running = (long)page->time_running;
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	} while (lock % 2 || page->lock != lock);
+	return reading;
+}
+
+/* Takes the new records out of a ring. */
+static inline void drain(struct perf_event_mmap_page *ring, struct records *out)
+{
+	const uint64_t *data = (uint64_t *)ring + ring->data_offset / 8;
+	uint64_t at = ring->data_tail, head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
+
+	for (out->size = 0; at < head && out->size < sizeof(out->data); at += 8, out->size += 8)
+		out->data[out->size / 8] = data[at % ring->data_size / 8];
+	__atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
+}
+
+/* Copies all that a read-only or backward ring holds. Backward, the newest record comes first. */
+static inline void snapshot(const struct perf_event_mmap_page *ring, struct records *out)
+{
+	const uint64_t *data = (const uint64_t *)ring + ring->data_offset / 8;
+	int64_t head = (int64_t)__atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
+	uint64_t at = head < 0 ? (uint64_t)head : 0, written = (uint64_t)(head < 0 ? -head : head);
+	uint64_t room = ring->data_size < sizeof(out->data) ? ring->data_size : sizeof(out->data);
+
+	for (out->size = 0; out->size < written && out->size < room; at += 8, out->size += 8)
+		out->data[out->size / 8] = data[at % ring->data_size / 8];
+
+	/* If the kernel has lapped the copy, say that the ring was full. */
+	head = (int64_t)__atomic_load_n(&ring->data_head, __ATOMIC_SEQ_CST);
+	if ((uint64_t)(head < 0 ? -head : head) > room - room / 8)
+		for (; out->size < room; out->size += 8)
+			out->data[out->size / 8] = 0;
+}
+
+static inline void unmap_ring(struct perf_event_mmap_page *ring)
+{
+	munmap(ring, ring->data_offset + ring->data_size);
+}
+
+static inline long poll_now(int fd)
+{
+	struct pollfd request = { .fd = fd, .events = POLLIN };
+
+	while (poll(&request, 1, 0) < 0)
+		;
+	return request.revents;
+}

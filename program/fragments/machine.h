@@ -1,0 +1,136 @@
+#pragma once
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/hw_breakpoint.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "program/fragments/workloads.h"
+
+/* The number that follows `label` in a file, or -1. */
+static inline long read_number(const char *path, const char *label)
+{
+	char text[2048] = "", *at;
+	int fd = open(path, O_RDONLY);
+	long size = fd < 0 ? -1 : read(fd, text, sizeof(text) - 1);
+
+	if (fd >= 0)
+		close(fd);
+	return size > 0 && (at = strstr(text, label)) ? strtol(at + strlen(label), NULL, 10) : -1;
+}
+
+static inline int write_number(const char *path, long number)
+{
+	char text[24];
+	int fd = open(path, O_WRONLY), length = snprintf(text, sizeof(text), "%ld", number);
+	long written = fd < 0 ? -1 : write(fd, text, (size_t)length);
+
+	if (fd >= 0)
+		close(fd);
+	return written < 0 ? -1 : 0;
+}
+
+static inline long tracepoint_id(const char *name)
+{
+	char path[128];
+
+	snprintf(path, sizeof(path), "/sys/kernel/tracing/events/%s/id", name);
+	return read_number(path, "");
+}
+
+static inline long pmu_type(const char *name)
+{
+	char path[128];
+
+	snprintf(path, sizeof(path), "/sys/bus/event_source/devices/%s/type", name);
+	return read_number(path, "");
+}
+
+static inline const char *traced_kernel_function(void)
+{
+#ifdef __x86_64__
+	return "__x64_sys_getpgid";
+#else
+	return "__arm64_sys_getpgid";
+#endif
+}
+
+static inline unsigned long traced_call_offset(void)
+{
+	extern const char image_start[] __asm__("__executable_start");
+
+	return (unsigned long)traced_call - (unsigned long)image_start;
+}
+
+/* Creates the cgroup, and the one above it, if need be. */
+static inline int open_cgroup(const char *name)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/fs/cgroup/perfidy-%.1s", name);
+	mkdir(path, 0755);
+	snprintf(path, sizeof(path), "/sys/fs/cgroup/perfidy-%s", name);
+	mkdir(path, 0755);
+	return open(path, O_RDONLY | O_DIRECTORY);
+}
+
+/* Moves the whole process. */
+static inline int join_cgroup(int cgroup)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d/cgroup.procs", cgroup);
+	return write_number(path, 0);
+}
+
+static inline int set_paranoid(long level)
+{
+	return write_number("/proc/sys/kernel/perf_event_paranoid", level);
+}
+
+/* The kernel takes a new rate only while it is allowed to lower the rate by itself. */
+static inline int set_sample_rate(long rate)
+{
+	return write_number("/proc/sys/kernel/perf_cpu_time_max_percent", 25) |
+	       write_number("/proc/sys/kernel/perf_event_max_sample_rate", rate) |
+	       write_number("/proc/sys/kernel/perf_cpu_time_max_percent", 0);
+}
+
+static inline int set_second_cpu_online(long online)
+{
+	return write_number("/sys/devices/system/cpu/cpu1/online", online);
+}
+
+/* How many more breakpoints fit on a CPU. */
+static inline long free_breakpoint_slots(int cpu)
+{
+	static long unused;
+	struct perf_event_attr attr = { .type = PERF_TYPE_BREAKPOINT, .size = sizeof(attr) };
+	int fds[32], count = 0;
+
+	attr.bp_type = HW_BREAKPOINT_W;
+	attr.bp_addr = (unsigned long)&unused;
+	attr.bp_len = HW_BREAKPOINT_LEN_8;
+	attr.disabled = 1;
+	while (count < 32 && (fds[count] = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1, 0)) >= 0)
+		count++;
+	for (int i = 0; i < count; i++)
+		close(fds[i]);
+	return count;
+}
+
+struct resources {
+	long free_slots, pinned_kb;
+};
+
+static inline struct resources measure_resources(void)
+{
+	return (struct resources){ free_breakpoint_slots(0) + free_breakpoint_slots(1),
+				   read_number("/proc/self/status", "VmPin:") };
+}

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+static __thread volatile long progress; /* of the workload that is running */
+
+static inline long write_times(volatile long *variable, long times)
+{
+	for (progress = 1; progress <= times; progress++)
+		*variable = 1;
+	return (long)variable;
+}
+
+/* One page fault for each page. Returns the first one's address. */
+static inline long touch_pages(long pages)
+{
+	size_t page = (size_t)getpagesize(), size = (size_t)pages * page;
+	char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	madvise(memory, size, MADV_NOHUGEPAGE);
+	for (progress = 1; progress <= pages; progress++)
+		((volatile char *)memory)[(size_t)(progress - 1) * page] = 1;
+	munmap(memory, size);
+	return (long)memory;
+}
+
+/* A function for a uprobe, around a system call for a tracepoint or a kprobe. */
+static inline void traced_call(pid_t argument)
+{
+	getpgid(argument);
+	__asm__ volatile("");
+}
+
+static inline void call_times(long times, pid_t argument)
+{
+	void (*volatile function)(pid_t) = traced_call;
+
+	for (progress = 1; progress <= times; progress++)
+		function(argument);
+}
+
+static inline long now(clockid_t clock)
+{
+	struct timespec time;
+
+	clock_gettime(clock, &time);
+	return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static inline long context_switches(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nvcsw + usage.ru_nivcsw;
+}
+
+/* Keeps the CPU busy. Returns how long this thread provably ran: 0 if it was switched out. */
+static inline long spin(long microseconds)
+{
+	long switches = context_switches(), start = now(CLOCK_MONOTONIC), ran;
+
+	while ((ran = now(CLOCK_MONOTONIC) - start) < microseconds * 1000)
+		;
+	return context_switches() == switches ? ran : 0;
+}
+
+/* Leaves the CPU at least once. */
+static inline void nap(void)
+{
+	for (long switches = context_switches(), length = 20; context_switches() == switches;
+	     length *= 2)
+		usleep((useconds_t)length);
+}
+
+static inline void map_code(void)
+{
+	munmap(mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
+}
+
+/* Faults in all of this process's memory, so that only touch_pages() causes page faults. */
+static inline void prefault(void)
+{
+	mlockall(MCL_CURRENT);
+	now(CLOCK_MONOTONIC);
+}

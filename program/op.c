@@ -1,0 +1,82 @@
+#include "program/op.h"
+
+#include <linux/bpf.h>
+#include <linux/hw_breakpoint.h>
+
+struct op op_new(enum op_kind kind, int actor)
+{
+	struct op op = { .kind = (uint8_t)kind, .actor = (uint8_t)actor };
+
+	for (int i = 0; i < MAX_ARGS; i++)
+		op.arg[i] = op_specs[kind].args[i].usual;
+	return op;
+}
+
+uint64_t op_needs(const struct op *op)
+{
+	static const uint64_t source_needs[SOURCES] = {
+		[SOURCE_BREAKPOINT] = BIT(FEATURE_BREAKPOINTS),
+		[SOURCE_TRACEPOINT] = BIT(FEATURE_TRACEPOINTS),
+		[SOURCE_KPROBE] = BIT(FEATURE_KPROBES),
+		[SOURCE_UPROBE] = BIT(FEATURE_UPROBES),
+	};
+
+	if (op->kind != OP_OPEN)
+		return op_spec(op)->needs;
+	return source_needs[op->arg[OPEN_SOURCE]] |
+	       (op->arg[OPEN_CGROUP] == NONE ? 0 : BIT(FEATURE_CGROUPS));
+}
+
+bool ring_is_read_in_place(const struct op *open, const struct op *mmap)
+{
+	return open->attr.is.write_backward || mmap->arg[MMAP_READ_ONLY];
+}
+
+const char *filter_text(enum filter filter)
+{
+	return symbol_valued(filter_choices, filter)->in_c;
+}
+
+uint32_t bpf_type_for(const struct op *open)
+{
+	enum source source = (enum source)open->arg[OPEN_SOURCE];
+
+	if (source == SOURCE_TRACEPOINT)
+		return BPF_PROG_TYPE_TRACEPOINT;
+	return source_is_tracing(source) ? BPF_PROG_TYPE_KPROBE : BPF_PROG_TYPE_PERF_EVENT;
+}
+
+bool cgroup_contains(enum cgroup outer, int inner)
+{
+	return (int)outer == inner ||
+	       (outer == CGROUP_A && (inner == CGROUP_A_B || inner == CGROUP_A_C));
+}
+
+union event_attr op_attr(const struct op *open, const struct op *modify)
+{
+	enum source source = (enum source)open->arg[OPEN_SOURCE];
+	union event_attr attr = open->attr;
+
+	if (source_is_software(source)) {
+		attr.is.type = PERF_TYPE_SOFTWARE;
+		attr.is.config = source;
+	} else if (source == SOURCE_TRACEPOINT) {
+		attr.is.type = PERF_TYPE_TRACEPOINT;
+	} else if (source == SOURCE_BREAKPOINT) {
+		attr.is.type = PERF_TYPE_BREAKPOINT;
+		attr.is.bp_type = attr.is.bp_type ?: HW_BREAKPOINT_W;
+		attr.is.bp_len = attr.is.bp_len ?: HW_BREAKPOINT_LEN_8;
+	}
+	if (!attr.is.size) {
+		attr.is.size = ATTR_USUAL_SIZE;
+		for (uint32_t word = ATTR_USUAL_SIZE / 8; word < ATTR_WORDS; word++)
+			if (attr.word[word])
+				attr.is.size = 8 * (word + 1);
+	}
+	if (modify) {
+		attr.is.disabled = modify->arg[MODIFY_DISABLED] != 0;
+		attr.is.bp_len = (uint64_t)modify->arg[MODIFY_LENGTH];
+		attr.is.sig_data = (uint64_t)modify->arg[MODIFY_SIG_DATA];
+	}
+	return attr;
+}

@@ -1,0 +1,225 @@
+/* Operations, and the table that describes them. */
+#pragma once
+
+#include "program/attr.h"
+#include "program/features.h"
+
+enum {
+	MAX_ACTORS = 16,
+	MAX_EVENTS = 64, /* names in use at once; a name can be used again */
+	MAX_ARGS = 8,
+	WATCHED_VARIABLES = 8,
+	MAX_READ_SIZE = 2048,
+	NONE = -1,
+	CLOSED_FD = 999, /* stands in for an event that is not open */
+};
+
+enum op_kind {
+	OP_OPEN,
+	OP_CLOSE,
+	OP_DUP,
+	OP_ENABLE,
+	OP_DISABLE,
+	OP_RESET,
+	OP_REFRESH,
+	OP_PERIOD,
+	OP_ID,
+	OP_SET_OUTPUT,
+	OP_SET_FILTER,
+	OP_SET_BPF,
+	OP_QUERY_BPF,
+	OP_PAUSE,
+	OP_MODIFY,
+	OP_ENABLE_OWN,
+	OP_DISABLE_OWN,
+	OP_ASYNC,
+	OP_MMAP,
+	OP_MUNMAP,
+	OP_READ,
+	OP_BPF_READ,
+	OP_PEEK,
+	OP_DRAIN,
+	OP_POLL,
+	OP_SIGNALS,
+	OP_RESOURCES,
+	OP_CLOCK,
+	OP_WRITE,
+	OP_TOUCH,
+	OP_CALL,
+	OP_SPIN,
+	OP_NAP,
+	OP_RENAME,
+	OP_MAP_CODE,
+	OP_FORK,
+	OP_THREAD,
+	OP_EXIT,
+	OP_EXEC,
+	OP_KILL,
+	OP_STOP,
+	OP_CONTINUE,
+	OP_MOVE,
+	OP_JOIN,
+	OP_DROP_PRIVILEGE,
+	OP_PARANOID,
+	OP_SAMPLE_RATE,
+	OP_HOTPLUG,
+	OP_KINDS,
+};
+
+/* The software events come first, each under its own number. */
+enum source {
+	SOURCE_CPU_CLOCK,
+	SOURCE_TASK_CLOCK,
+	SOURCE_PAGE_FAULTS,
+	SOURCE_CONTEXT_SWITCHES,
+	SOURCE_CPU_MIGRATIONS,
+	SOURCE_MINOR_FAULTS,
+	SOURCE_MAJOR_FAULTS,
+	SOURCE_ALIGNMENT_FAULTS,
+	SOURCE_EMULATION_FAULTS,
+	SOURCE_DUMMY,
+	SOURCE_BPF_OUTPUT,
+	SOURCE_CGROUP_SWITCHES,
+	SOURCE_BREAKPOINT,
+	SOURCE_TRACEPOINT,
+	SOURCE_KPROBE,
+	SOURCE_UPROBE,
+	SOURCE_PMU,
+	SOURCE_RAW,
+	SOURCES,
+};
+
+/* The tracepoints that `call` passes exactly once. */
+#define CALL_ENTRY_TRACEPOINT "syscalls/sys_enter_getpgid"
+#define CALL_EXIT_TRACEPOINT "syscalls/sys_exit_getpgid"
+
+enum {
+	TARGET_SELF = -1,
+	TARGET_ALL = -2,
+};
+
+enum filter {
+	FILTER_ZERO,
+	FILTER_NONZERO,
+	FILTER_MALFORMED,
+};
+
+enum cgroup {
+	CGROUP_A,
+	CGROUP_A_B,
+	CGROUP_A_C,
+	CGROUP_D,
+	CGROUPS,
+};
+
+/* Positions in op.arg. An operation on an event has it first. */
+enum { ARG_EVENT, ARG_VALUE };
+enum { OPEN_SOURCE = 1, OPEN_TARGET, OPEN_CPU, OPEN_GROUP, OPEN_CGROUP, OPEN_WATCH, OPEN_FLAGS };
+enum { MODIFY_WATCH = 1, MODIFY_DISABLED, MODIFY_LENGTH, MODIFY_SIG_DATA };
+enum { MMAP_PAGES = 1, MMAP_READ_ONLY };
+enum { WORK_TIMES, WORK_OBJECT };
+
+struct op {
+	uint8_t kind; /* enum op_kind */
+	uint8_t actor;
+	uint8_t signal; /* n: runs in the handler of the n-th SIGIO of the workload above */
+	uint32_t race;	/* neighbours with the same nonzero number run at once */
+	int64_t arg[MAX_ARGS];
+	union event_attr attr; /* open only */
+	char name[64];	       /* open only: a tracepoint or a PMU */
+};
+
+enum arg_type {
+	ARG_IS_ABSENT,
+	ARG_IS_EVENT,
+	ARG_IS_NEW_EVENT,
+	ARG_IS_ACTOR,
+	ARG_IS_NEW_ACTOR,
+	ARG_IS_NUMBER,
+	ARG_IS_SWITCH,
+	ARG_IS_CHOICE,
+	ARG_IS_BITS,
+};
+
+struct arg_spec {
+	enum arg_type type;
+	const char *key;
+	bool is_optional; /* written as key=value, and left out when it is `usual` */
+	int64_t usual, least, most;
+	const struct symbol *symbols;
+	const char *in_c[2]; /* a switch's two spellings */
+};
+
+enum op_trait {
+	CAN_FAIL = 1 << 0,
+	IN_HANDLER = 1 << 1,	/* may run in a signal handler */
+	IS_WORKLOAD = 1 << 2,	/* exact, and may have handlers */
+	ON_MAPPING = 1 << 3,	/* names the event's mapping, not its descriptor */
+	PRIVILEGED = 1 << 4,	/* not for an actor that dropped its privilege */
+	RACES_TAMELY = 1 << 5,	/* the model can follow it through a race */
+	CHANGES_MACHINE = 1 << 6,
+};
+
+struct op_spec {
+	const char *name;
+	unsigned traits;
+	uint64_t needs; /* bits of enum feature */
+	unsigned long ioctl;
+	/* In a reproducer: $0... are the arguments, $a the attributes, $r what it yields. */
+	const char *in_c;
+	const char *yields; /* the C type of $r */
+	struct arg_spec args[MAX_ARGS];
+};
+
+extern const struct op_spec op_specs[OP_KINDS];
+extern const struct symbol source_choices[], cgroup_choices[], filter_choices[];
+
+static inline const struct op_spec *op_spec(const struct op *op)
+{
+	return &op_specs[op->kind];
+}
+
+static inline bool op_is(const struct op *op, enum op_trait trait)
+{
+	return op_spec(op)->traits & trait;
+}
+
+static inline bool op_is_on_event(const struct op *op)
+{
+	return op_spec(op)->args[ARG_EVENT].type == ARG_IS_EVENT;
+}
+
+static inline bool source_is_software(enum source source)
+{
+	return source < SOURCE_BREAKPOINT;
+}
+
+static inline bool source_is_clock(enum source source)
+{
+	return source == SOURCE_CPU_CLOCK || source == SOURCE_TASK_CLOCK;
+}
+
+static inline bool source_is_faults(enum source source)
+{
+	return source == SOURCE_PAGE_FAULTS || source == SOURCE_MINOR_FAULTS;
+}
+
+static inline bool source_is_tracing(enum source source)
+{
+	return source >= SOURCE_TRACEPOINT && source <= SOURCE_UPROBE;
+}
+
+/* With every argument at its usual value. */
+struct op op_new(enum op_kind kind, int actor);
+uint64_t op_needs(const struct op *op);
+/* Whether the ring that `mmap` made for `open` keeps its records when it is read. */
+bool ring_is_read_in_place(const struct op *open, const struct op *mmap);
+const char *filter_text(enum filter filter);
+uint32_t bpf_type_for(const struct op *open); /* of a program that attaches to it */
+bool cgroup_contains(enum cgroup outer, int inner);
+
+/*
+ * The attributes that an open passes, or a `modify` of its event if one is given. Numbers that
+ * only the guest knows (addresses, tracepoint ids, dynamic types) are left at zero.
+ */
+union event_attr op_attr(const struct op *open, const struct op *modify);

@@ -1,0 +1,284 @@
+#include "program/parse.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "program/cast.h"
+
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
+struct parser {
+	struct lines *lines;
+	struct error *error;
+	struct program *program;
+	struct cast cast;
+	uint32_t race, races;
+};
+
+#define refuse(parser, ...) bad_line((parser)->lines, (parser)->error, __VA_ARGS__)
+
+bool parse_heading(struct lines *lines, const char *kind, int version, struct error *error)
+{
+	char *rest = lines_next(lines);
+	const char *words[3] = { 0 };
+	int64_t found;
+
+	for (size_t i = 0; rest && i < ARRAY_SIZE(words); i++)
+		words[i] = next_word(&rest);
+	if (!words[2] || strcmp(words[0], "perfidy") != 0 || strcmp(words[1], kind) != 0 ||
+	    !number_parse(words[2], &found) || found < 1 || next_word(&rest))
+		return bad_line(lines, error, "expected the heading \"perfidy %s %d\"", kind,
+				version);
+	if (found > version)
+		return bad_line(lines, error,
+				"this %s has version %" PRId64 ": it needs a newer perfidy", kind,
+				found);
+	return true;
+}
+
+static bool parse_name(struct parser *parser, const char *word, char letter, int limit,
+		       int64_t *number)
+{
+	if (word[0] == letter && number_parse(word + 1, number) && *number >= 0 && *number < limit)
+		return true;
+	return refuse(parser, "expected %s from %c0 to %c%d, not \"%.40s\"",
+		      letter == 'e' ? "an event" : "an actor", letter, letter, limit - 1, word);
+}
+
+static bool refuse_choice(struct parser *parser, const struct arg_spec *spec, const char *word)
+{
+	struct text choices = { 0 };
+
+	for (const struct symbol *symbol = spec->symbols; symbol->word; symbol++)
+		text_add(&choices, "%s%s", choices.length ? ", " : "", symbol->word);
+	lines_set_error(parser->lines, parser->error, "unknown %s \"%.40s\": it is one of %s",
+			spec->key, word, text_string(&choices));
+	text_free(&choices);
+	return false;
+}
+
+static bool parse_argument(struct parser *parser, const struct arg_spec *spec, const char *word,
+			   int64_t *value)
+{
+	const struct symbol *symbol = symbol_named(spec->symbols, word);
+
+	if (symbol) {
+		*value = symbol->value;
+		return true;
+	}
+	switch (spec->type) {
+	case ARG_IS_EVENT:
+	case ARG_IS_NEW_EVENT:
+		return parse_name(parser, word, 'e', MAX_EVENTS, value);
+	case ARG_IS_ACTOR:
+	case ARG_IS_NEW_ACTOR:
+		return parse_name(parser, word, 't', MAX_ACTORS, value);
+	case ARG_IS_BITS:
+		return bits_parse(spec->symbols, word, value) || refuse_choice(parser, spec, word);
+	case ARG_IS_CHOICE:
+		return refuse_choice(parser, spec, word);
+	default:
+		if (number_parse(word, value) && *value >= spec->least && *value <= spec->most)
+			return true;
+		return refuse(parser, "%s is a number from %" PRId64 " to %" PRId64 ", not \"%.40s\"",
+			      spec->key, spec->least, spec->most, word);
+	}
+}
+
+static bool parse_attribute(struct parser *parser, struct op *op, const struct attr_field *field,
+			    const char *word)
+{
+	int64_t value = 1;
+
+	if (!word && field->width > 1)
+		return refuse(parser, "%s needs a value", field->name);
+	if (word && !(field->bits ? bits_parse(field->bits, word, &value)
+				  : choice_parse(field->choices, word, &value)))
+		return refuse(parser, "\"%.60s\" is no value for %s", word, field->name);
+	if (!attr_fits(field, value))
+		return refuse(parser, "%s does not fit in the %d bits of %s", word, field->width,
+			      field->name);
+	attr_set(&op->attr, field, value);
+	return true;
+}
+
+/* Never a path: at most one slash, between two plain words. */
+static bool parse_source_name(struct parser *parser, struct op *op, const char *name)
+{
+	size_t length = strspn(name, NAME_LETTERS);
+
+	if (length && name[length] == '/' && name[length + 1])
+		length += 1 + strspn(name + length + 1, NAME_LETTERS);
+	if (!length || name[length] || length >= sizeof(op->name))
+		return refuse(parser, "\"%.70s\" is no name of a tracepoint or a PMU", name);
+	memcpy(op->name, name, length + 1);
+	return true;
+}
+
+static bool parse_option(struct parser *parser, struct op *op, char *word)
+{
+	const char *key = strsep(&word, "=");
+
+	for (int i = 0; i < MAX_ARGS; i++) {
+		const struct arg_spec *spec = &op_spec(op)->args[i];
+
+		if (!spec->is_optional || strcmp(spec->key, key) != 0)
+			continue;
+		if (!word && spec->type != ARG_IS_SWITCH)
+			return refuse(parser, "%s needs a value", key);
+		return parse_argument(parser, spec, word ?: "1", &op->arg[i]);
+	}
+	if (op->kind == OP_OPEN && strcmp(key, "name") == 0)
+		return parse_source_name(parser, op, word ?: "");
+	if (op->kind == OP_OPEN && attr_field_named(key))
+		return parse_attribute(parser, op, attr_field_named(key), word);
+	return refuse(parser, "%s takes no \"%.40s\"", op_spec(op)->name, key);
+}
+
+static const char *open_objection(const struct op *op)
+{
+	enum source source = (enum source)op->arg[OPEN_SOURCE];
+	const struct perf_event_attr *attr = &op->attr.is;
+	bool is_named = source == SOURCE_TRACEPOINT || source == SOURCE_PMU;
+	bool is_probe = source == SOURCE_KPROBE || source == SOURCE_UPROBE;
+
+	if (is_named != (op->name[0] != '\0'))
+		return "name= goes with a tracepoint or a pmu, and with nothing else";
+	if (attr->type && source != SOURCE_RAW)
+		return "the source sets the type: only a raw event takes type=";
+	if (attr->config && source < SOURCE_KPROBE)
+		return "the source sets config";
+	if ((attr->config1 && (is_probe || source == SOURCE_BREAKPOINT)) ||
+	    (attr->config2 && is_probe))
+		return "a program names no address";
+	if (op->arg[OPEN_FLAGS] & (int64_t)PERF_FLAG_PID_CGROUP)
+		return "write in_cgroup= for PERF_FLAG_PID_CGROUP";
+	if (op->arg[OPEN_CGROUP] != NONE && op->arg[OPEN_TARGET] != TARGET_SELF)
+		return "an event has either target= or in_cgroup=";
+	return NULL;
+}
+
+static bool parse_op(struct parser *parser, int actor, int signal, char *rest)
+{
+	const char *name = next_word(&rest) ?: "";
+	int kind = 0;
+
+	while (kind < OP_KINDS && strcmp(op_specs[kind].name, name) != 0)
+		kind++;
+	if (kind == OP_KINDS)
+		return refuse(parser, "unknown operation \"%.40s\"", name);
+
+	struct op op = op_new((enum op_kind)kind, actor);
+	op.signal = (uint8_t)signal;
+	op.race = parser->race;
+	for (int i = 0; i < MAX_ARGS; i++) {
+		const struct arg_spec *spec = &op_specs[kind].args[i];
+
+		if (spec->type == ARG_IS_ABSENT || spec->is_optional)
+			continue;
+
+		const char *word = next_word(&rest);
+		if (!word)
+			return refuse(parser, "%s lacks its %s", name, spec->key);
+		if (!parse_argument(parser, spec, word, &op.arg[i]))
+			return false;
+	}
+	for (char *word; (word = next_word(&rest));)
+		if (!parse_option(parser, &op, word))
+			return false;
+
+	const char *objection = op.kind == OP_OPEN ? open_objection(&op) : NULL;
+	objection = objection ?: cast_objection(&parser->cast, &op);
+	if (objection)
+		return refuse(parser, "%s", objection);
+	if (parser->program->count == MAX_OPS)
+		return refuse(parser, "more than the limit of %d operations", MAX_OPS);
+	cast_step(&parser->cast, &op);
+	program_add(parser->program, &op);
+	return true;
+}
+
+/* "t1: ..." or "signal 1: ..." */
+static bool parse_step(struct parser *parser, char *prefix, char *rest)
+{
+	const char *who = next_word(&prefix) ?: "", *which = next_word(&prefix);
+	int64_t number;
+
+	if (strcmp(who, "signal") != 0) {
+		if (which)
+			return refuse(parser, "expected one actor before the colon");
+		return parse_name(parser, who, 't', MAX_ACTORS, &number) &&
+		       parse_op(parser, (int)number, 0, rest);
+	}
+	if (!which || !number_parse(which, &number) || number < 1 || number >= UINT8_MAX)
+		return refuse(parser, "expected \"signal N:\", with N from 1 to 254");
+	return parse_op(parser, parser->cast.workload.actor, (int)number, rest);
+}
+
+static bool parse_directive(struct parser *parser, char *rest)
+{
+	const char *word = next_word(&rest) ?: "", *value = next_word(&rest);
+	struct program *program = parser->program;
+
+	if (next_word(&rest))
+		return refuse(parser, "expected an actor and a colon, as in \"t0: read e0\"");
+	if (!value && strcmp(word, "race") == 0) {
+		if (parser->race)
+			return refuse(parser, "a race inside a race");
+		parser->race = ++parser->races;
+	} else if (!value && strcmp(word, "end") == 0) {
+		if (!parser->race)
+			return refuse(parser, "\"end\" without \"race\"");
+		parser->race = 0;
+	} else if (value && strcmp(word, "waiting") == 0) {
+		program->spins = strcmp(value, "spin") == 0;
+		if (!program->spins && strcmp(value, "sleep") != 0)
+			return refuse(parser, "waiting is spin or sleep, not \"%.40s\"", value);
+	} else if (value && strcmp(word, "check") == 0) {
+		if (value[strspn(value, NAME_LETTERS ".")] || strlen(value) >= sizeof(program->check))
+			return refuse(parser, "\"%.40s\" is no oracle's name", value);
+		snprintf(program->check, sizeof(program->check), "%s", value);
+	} else {
+		return refuse(parser, "expected an actor and a colon, as in \"t0: read e0\"");
+	}
+	return true;
+}
+
+static bool parse_body(struct parser *parser, const char *last)
+{
+	for (char *line; (line = lines_next(parser->lines)) && !(last && !strcmp(line, last));) {
+		char *before_colon = strsep(&line, ":");
+
+		if (!(line ? parse_step(parser, before_colon, line)
+			   : parse_directive(parser, before_colon)))
+			return false;
+	}
+	if (parser->race)
+		return refuse(parser, "the race has no \"end\"");
+	return parser->program->count || refuse(parser, "the program has no operations");
+}
+
+bool parse_program(struct lines *lines, const char *last, struct program *program,
+		   struct error *error)
+{
+	struct parser parser = { .lines = lines, .error = error, .program = program };
+
+	parser.cast = cast_new();
+	*program = (struct program){ 0 };
+	if (parse_heading(lines, "program", PROGRAM_VERSION, error) && parse_body(&parser, last))
+		return true;
+	program_free(program);
+	return false;
+}
+
+bool program_parse(struct program *program, const char *name, const struct text *text,
+		   struct error *error)
+{
+	struct lines lines;
+	bool parsed =
+		lines_open(&lines, name, text, error) && parse_program(&lines, NULL, program, error);
+
+	lines_close(&lines);
+	return parsed;
+}

@@ -1,0 +1,87 @@
+#include "program/program.h"
+
+#include <stdlib.h>
+
+#include "program/cast.h"
+
+void program_add(struct program *program, const struct op *op)
+{
+	*vector_add(program) = *op;
+}
+
+struct program program_copy(const struct program *program)
+{
+	struct program copy = *program;
+
+	copy.items = duplicate(program->items, program->count * sizeof(*program->items));
+	copy.capacity = copy.count;
+	return copy;
+}
+
+void program_free(struct program *program)
+{
+	free(program->items);
+	*program = (struct program){ 0 };
+}
+
+bool program_has(const struct program *program, enum op_kind kind)
+{
+	for_each(op, program)
+		if (op->kind == kind)
+			return true;
+	return false;
+}
+
+bool program_counts_faults(const struct program *program)
+{
+	for_each(op, program)
+		if (op->kind == OP_OPEN && source_is_faults((enum source)op->arg[OPEN_SOURCE]))
+			return true;
+	return false;
+}
+
+uint64_t program_needs(const struct program *program)
+{
+	uint64_t needs = 0;
+
+	for_each(op, program)
+		needs |= op_needs(op);
+	return needs;
+}
+
+void program_repair(struct program *program)
+{
+	struct cast cast = cast_new();
+	uint8_t written_signal = 0;
+	size_t kept = 0;
+
+	for_each(op, program) {
+		struct op next = *op;
+
+		if (op->signal)
+			next.signal = cast.workload.signal + (op->signal != written_signal);
+		if (cast_objection(&cast, &next))
+			continue;
+		written_signal = op->signal;
+		cast_step(&cast, &next);
+		program->items[kept++] = next;
+	}
+	program->count = kept;
+}
+
+bool program_next_turn(const struct program *program, struct turn *turn)
+{
+	const struct op *ops = program->items;
+	size_t first = turn->end;
+
+	if (first == program->count)
+		return false;
+	*turn = (struct turn){ .first = first, .end = first, .starts_at = turn->ends_at };
+	turn->is_race = ops[first].race;
+	while (turn->end < program->count && ops[turn->end].race == ops[first].race &&
+	       (turn->is_race || ops[turn->end].actor == ops[first].actor))
+		turn->actors |= BIT(ops[turn->end++].actor);
+	turn->all_arrived_at = turn->starts_at + (turn->is_race ? count_bits(turn->actors) : 0);
+	turn->ends_at = turn->all_arrived_at + count_bits(turn->actors);
+	return true;
+}

@@ -1,0 +1,51 @@
+/* A program: what each actor does, in order. docs/programs.md describes its text. */
+#pragma once
+
+#include "base/error.h"
+#include "program/op.h"
+
+enum {
+	PROGRAM_VERSION = 1,
+	MAX_OPS = 10000,
+	MAX_PROGRAM_BYTES = 16 << 20,
+};
+
+struct program {
+	bool spins;	/* an actor that waits for its turn spins, rather than sleeps */
+	char check[32]; /* the oracle that the program is about, if any */
+	struct op *items;
+	size_t count, capacity;
+};
+
+void program_add(struct program *program, const struct op *op);
+struct program program_copy(const struct program *program);
+void program_free(struct program *program);
+
+bool program_has(const struct program *program, enum op_kind kind);
+bool program_counts_faults(const struct program *program);
+uint64_t program_needs(const struct program *program); /* bits of enum feature */
+
+/* Drops each operation that cannot run where it stands, and renumbers handlers to match. */
+void program_repair(struct program *program);
+
+/* A race, or what one actor does with no hand-off. */
+struct turn {
+	size_t first, end;
+	uint64_t actors;
+	/*
+	 * A shared counter orders the turns. Each actor adds one as it finishes; a racer also adds
+	 * one as it arrives, and starts when all have.
+	 */
+	int starts_at, all_arrived_at, ends_at;
+	bool is_race;
+};
+
+/* Steps from all zeroes to the first turn, and on from there. False after the last. */
+bool program_next_turn(const struct program *program, struct turn *turn);
+
+void op_print(const struct op *op, struct text *out); /* without its actor */
+void program_print(const struct program *program, struct text *out);
+
+/* `name` is the file's, for messages. On failure nothing is left to free. */
+bool program_parse(struct program *program, const char *name, const struct text *text,
+		   struct error *error);

@@ -1,0 +1,148 @@
+/* Traces as text. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "program/parse.h"
+#include "program/trace.h"
+
+static void print_result(const struct trace *trace, size_t op, struct text *out)
+{
+	const struct result *result = &trace->results[op];
+	const int64_t *words = trace_yielded(trace, op);
+
+	text_add(out, "%zu %" PRId64 " %" PRIu64 " %" PRIu64 " %" PRIu32, op, result->value,
+		 result->begin, result->end, result->progress);
+	for (size_t i = 0; i < result->size / 8; i++) {
+		text_add(out, " ");
+		number_print(out, words[i]);
+	}
+	text_add(out, "\n");
+}
+
+void recording_print(const struct recording *recording, struct text *out)
+{
+	const struct trace *trace = &recording->trace;
+
+	text_add(out, "perfidy trace %d\n", TRACE_VERSION);
+	features_print(&recording->features, "", out);
+	text_add(out, "program\n");
+	program_print(&recording->program, out);
+	text_add(out, "results\n# operation, result, begin, end, progress, what it yielded\n");
+	for (size_t op = 0; op < trace->count; op++)
+		if (trace->results[op].is_done)
+			print_result(trace, op, out);
+	text_add(out, "tids");
+	for_each_in_array(tid, trace->header.tids)
+		text_add(out, " %d", *tid);
+	text_add(out, "\nending %s\n", ending_names[trace->header.ending]);
+}
+
+static bool parse_numbers(char **rest, int64_t *numbers, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!number_parse(next_word(rest) ?: "", &numbers[i]))
+			return false;
+	return true;
+}
+
+static bool parse_result(struct trace *trace, char *rest)
+{
+	int64_t numbers[5], word;
+
+	if (!parse_numbers(&rest, numbers, ARRAY_SIZE(numbers)) ||
+	    (uint64_t)numbers[0] >= trace->count)
+		return false;
+
+	struct result *result = &trace->results[numbers[0]];
+	*result = (struct result){
+		.value = numbers[1],
+		.begin = (uint64_t)numbers[2],
+		.end = (uint64_t)numbers[3],
+		.progress = (uint32_t)numbers[4],
+		.offset = (uint32_t)trace->data.length,
+		.is_done = true,
+	};
+	for (; *rest; result->size += sizeof(word)) {
+		if (!parse_numbers(&rest, &word, 1))
+			return false;
+		text_add_bytes(&trace->data, &word, sizeof(word));
+	}
+	return true;
+}
+
+static bool parse_tids(struct trace *trace, char *rest)
+{
+	int64_t tids[MAX_ACTORS];
+
+	if (!parse_numbers(&rest, tids, MAX_ACTORS))
+		return false;
+	for (int actor = 0; actor < MAX_ACTORS; actor++)
+		trace->header.tids[actor] = (int32_t)tids[actor];
+	return true;
+}
+
+static bool parse_results(struct lines *lines, struct trace *trace, struct error *error)
+{
+	for (char *line; (line = lines_next(lines));) {
+		if (starts_with(line, "ending")) {
+			next_word(&line);
+
+			const char *name = next_word(&line) ?: "";
+			for (trace->header.ending = 0; trace->header.ending < ENDINGS;
+			     trace->header.ending++)
+				if (strcmp(name, ending_names[trace->header.ending]) == 0)
+					return !lines_next(lines) ||
+					       bad_line(lines, error, "text after the ending");
+			return bad_line(lines, error, "unknown ending \"%.40s\"", name);
+		}
+		if (!(starts_with(line, "tids") ? parse_tids(trace, line + strlen("tids"))
+						: parse_result(trace, line)))
+			return bad_line(lines, error, "malformed result");
+	}
+	return bad_line(lines, error, "the trace is cut short: it has no ending");
+}
+
+static bool parse_recording(struct lines *lines, struct recording *recording, struct error *error)
+{
+	if (!parse_heading(lines, "trace", TRACE_VERSION, error))
+		return false;
+	for (char *line; (line = lines_next(lines)) && strcmp(line, "program") != 0;)
+		if (!features_parse_line(&recording->features, line))
+			return bad_line(lines, error, "malformed description of the kernel");
+	if (!parse_program(lines, "results", &recording->program, error))
+		return false;
+	recording->trace = trace_new(recording->program.count);
+	return parse_results(lines, &recording->trace, error);
+}
+
+bool recording_parse(struct recording *recording, const char *name, const struct text *text,
+		     struct error *error)
+{
+	struct lines lines;
+
+	*recording = (struct recording){ 0 };
+
+	bool parsed =
+		lines_open(&lines, name, text, error) && parse_recording(&lines, recording, error);
+	lines_close(&lines);
+	if (!parsed)
+		recording_free(recording);
+	return parsed;
+}
+
+bool looks_like_recording(const struct text *text)
+{
+	struct error ignored;
+	struct lines lines;
+	bool is_trace = lines_open(&lines, "", text, &ignored) &&
+			parse_heading(&lines, "trace", INT32_MAX, &ignored);
+
+	lines_close(&lines);
+	return is_trace;
+}
+
+void recording_free(struct recording *recording)
+{
+	program_free(&recording->program);
+	trace_free(&recording->trace);
+}

@@ -1,0 +1,86 @@
+#include "program/trace.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const ending_names[ENDINGS] = { "complete", "abandoned", "time-limit" };
+
+struct trace trace_new(size_t op_count)
+{
+	return (struct trace){ .results = allocate(op_count * sizeof(struct result)),
+			       .count = op_count };
+}
+
+struct trace trace_copy(const struct trace *trace)
+{
+	struct trace copy = { .header = trace->header, .count = trace->count };
+
+	copy.results = duplicate(trace->results, trace->count * sizeof(struct result));
+	text_add_bytes(&copy.data, trace->data.data, trace->data.length);
+	return copy;
+}
+
+void trace_free(struct trace *trace)
+{
+	free(trace->results);
+	text_free(&trace->data);
+	*trace = (struct trace){ 0 };
+}
+
+void trace_yield(struct trace *trace, size_t op, const void *bytes, size_t size)
+{
+	trace->results[op].offset = (uint32_t)trace->data.length;
+	trace->results[op].size = (uint32_t)size;
+	text_add_bytes(&trace->data, bytes, size);
+}
+
+const void *trace_yielded(const struct trace *trace, size_t op)
+{
+	return text_string(&trace->data) + trace->results[op].offset;
+}
+
+size_t trace_finished(const struct trace *trace, const struct program *program)
+{
+	const struct op *ops = program->items;
+	size_t end = 0;
+
+	while (end < program->count && (trace->results[end].is_done || ops[end].signal))
+		end++;
+	while (end && end < program->count && ops[end].race && ops[end - 1].race == ops[end].race)
+		end--;
+	return end;
+}
+
+void request_encode(const struct program *program, struct text *out)
+{
+	struct request_header header = { program->spins, (uint32_t)program->count };
+
+	text_truncate(out, 0);
+	text_add_bytes(out, &header, sizeof(header));
+	text_add_bytes(out, program->items, program->count * sizeof(*program->items));
+}
+
+/* The guest's kernel may be broken, so nothing in a reply is taken on trust. */
+bool trace_decode(struct trace *trace, const struct program *program, const struct text *reply)
+{
+	size_t results_size = program->count * sizeof(struct result);
+	size_t data_start = sizeof(trace->header) + results_size;
+
+	if (reply->length < data_start)
+		return false;
+	*trace = trace_new(program->count);
+	memcpy(&trace->header, reply->data, sizeof(trace->header));
+	memcpy(trace->results, reply->data + sizeof(trace->header), results_size);
+	text_add_bytes(&trace->data, reply->data + data_start, reply->length - data_start);
+
+	bool is_sound = trace->header.ending < ENDINGS;
+	for (size_t i = 0; i < trace->count; i++) {
+		const struct result *result = &trace->results[i];
+
+		is_sound &= (result->offset | result->size) % 8 == 0 &&
+			    (size_t)result->offset + result->size <= trace->data.length;
+	}
+	if (!is_sound)
+		trace_free(trace);
+	return is_sound;
+}

@@ -1,0 +1,12 @@
+/* One function for each command. Each reports its own errors. */
+#pragma once
+
+#include "fuzzer/options.h"
+
+enum exit_status command_fuzz(const struct options *options);
+enum exit_status command_minimize(const struct options *options);
+enum exit_status command_run_programs(const struct options *options);
+enum exit_status command_emit(const struct options *options);
+enum exit_status command_exec(const struct options *options);
+enum exit_status command_probe(const struct options *options);
+enum exit_status command_oracles(const struct options *options);

@@ -1,0 +1,232 @@
+/* The ioctls and prctls that change an event. */
+#include "model/internal.h"
+
+/* The software events but for the clocks share one PMU. */
+static enum source pmu_of(const struct event *event)
+{
+	return source_is_software(event->source) && !source_is_clock(event->source) ? SOURCE_DUMMY
+										    : event->source;
+}
+
+/* Scheduling a software event in refreshes its user page. */
+static void refresh_page(struct model *model, struct event *event, int actor)
+{
+	if (!source_is_software(event->source) || !event->ring || model->is_racing ||
+	    event->task != actor || event->is_shuffled || event_follows(model, event, actor) != YES)
+		return;
+	event->page_refreshed = model->now;
+	event->page_count_is_stale = false;
+}
+
+static void note_copy_scheduled_in(const struct model *model, struct event *event, int actor)
+{
+	if (event->is_shuffled || model->is_racing)
+		return;
+	event->copies[actor].is_stalled = false;
+	event->copies[actor].stale_period = 0;
+}
+
+/* The actor has left its CPU, and its events have been scheduled anew. */
+void note_scheduled_in(struct model *model, int actor)
+{
+	for_each_event(event, model) {
+		if (event->task == NONE || !(event->covers & BIT(actor)))
+			continue;
+		note_copy_scheduled_in(model, event, actor);
+		if (model->program->items[model->now.op].kind == OP_NAP)
+			refresh_page(model, event, actor);
+	}
+}
+
+void switch_copy(struct model *model, struct event *event, int actor, enum certainty is_on)
+{
+	struct copy *copy = &event->copies[actor];
+	enum certainty was_on = copy_is_on(event, actor);
+
+	copy->is_on = is_on;
+	if (is_on == NO) {
+		for_each_event(member, model)
+			if (member == event || member->leader == event)
+				note_copy_scheduled_in(model, member, actor);
+		return;
+	}
+	if (was_on != YES && event->leader && pmu_of(event) != pmu_of(event->leader) &&
+	    copy_is_on(event->leader, actor) != NO &&
+	    model_imitates(model, QUIRK_MEMBER_STARTS_LATE, event))
+		copy->is_stalled = true;
+	if (was_on == NO && model->program->items[model->now.op].actor == actor)
+		refresh_page(model, event, actor);
+}
+
+static void switch_event(struct model *model, struct event *event, enum certainty is_on)
+{
+	for_each_bit(actor, event->covers)
+		switch_copy(model, event, actor, is_on);
+}
+
+static void reset_event(struct model *model, struct event *event)
+{
+	struct observation *reset = vector_add(&event->resets);
+
+	*reset = (struct observation){
+		.channel = CHANNEL_RESET,
+		.op = model->now.op,
+		.start = model->now,
+		.end = model->now,
+		.is_whole[COUNT] = true,
+	};
+	if (event->dead_count.most && model_imitates(model, QUIRK_RESET_KEEPS_DEAD_CHILDREN, event))
+		reset->kept = event->dead_count;
+	else
+		event->dead_count = exactly(0);
+	for_each_in_array(copy, event->copies)
+		copy->count = exactly(0);
+	event->is_vague |= model->is_racing;
+	if (event->ring && !model->is_racing) {
+		event->page_refreshed = (struct moment){ model->now.tick + 1, model->now.op };
+		event->page_count_is_stale = false;
+	}
+}
+
+/* Whether an ENABLE, DISABLE, RESET, REFRESH, PERIOD or prctl acts on the event. */
+bool op_reaches(struct model *model, const struct op *op, struct event *event)
+{
+	if (op->kind == OP_ENABLE_OWN || op->kind == OP_DISABLE_OWN)
+		return event->owner == op->actor;
+
+	struct event *named = model_event(model, op->actor, op->arg[ARG_EVENT]);
+	if (named && op->kind <= OP_RESET && op->arg[ARG_VALUE])
+		return leader_of(named) == leader_of(event);
+	return named == event;
+}
+
+static void control_each(struct model *model, const struct op *op, unsigned causes)
+{
+	for_each_event(event, model) {
+		if (!op_reaches(model, op, event)) {
+			event_note(event, event->last_change, CAUSE_BYSTANDER | causes);
+			continue;
+		}
+		event_note(event, op->kind, causes | (op->kind == OP_RESET ? CAUSE_RESET : 0));
+		if (op->kind == OP_RESET)
+			reset_event(model, event);
+		else
+			switch_event(model, event,
+				     certain(op->kind == OP_ENABLE || op->kind == OP_ENABLE_OWN));
+	}
+	if (op->kind == OP_RESET) {
+		model_settle(model);
+		model_tick(model, model->now.op);
+	}
+}
+
+void control_own(struct model *model, const struct op *op)
+{
+	control_each(model, op, CAUSE_SCOPE);
+}
+
+static void modify_breakpoint(struct model *model, const struct op *op, struct event *event)
+{
+	event->watch = (int)op->arg[MODIFY_WATCH];
+	event->attr.disabled = op->arg[MODIFY_DISABLED] != 0;
+	if (event->attr.size >= ATTR_USUAL_SIZE)
+		event->attr.sig_data = (uint64_t)op->arg[MODIFY_SIG_DATA];
+	switch_event(model, event, NO);
+	switch_event(model, event, certain(!event->attr.disabled));
+}
+
+static void attach_program(struct model *model, struct event *event, bool keeps)
+{
+	event->has_bpf = true;
+	if (keeps)
+		return;
+	if (source_is_tracing(event->source)) {
+		event->gates_tracepoint = true;
+		return;
+	}
+
+	bool skips = event_has_children(event) &&
+		     model_imitates(model, QUIRK_BPF_SKIPS_CHILDREN, event);
+	for_each_bit(actor, event->covers)
+		event->copies[actor].drops_samples =
+			!skips ? YES : event->is_shuffled ? MAYBE : certain(actor == event->task);
+	event->copies[MAX(event->task, 0)].drops_samples =
+		either(event->copies[MAX(event->task, 0)].drops_samples, MAYBE);
+}
+
+void control_event(struct model *model, const struct op *op, struct event *event)
+{
+	int64_t value = op->arg[ARG_VALUE];
+	struct event *output;
+
+	switch (op->kind) {
+	case OP_ENABLE:
+	case OP_DISABLE:
+	case OP_RESET:
+		control_each(model, op, value ? CAUSE_SCOPE : 0);
+		break;
+	case OP_REFRESH:
+		event_note(event, op->kind, CAUSE_REFRESH);
+		event->allowance += (uint64_t)value;
+		switch_event(model, event, YES);
+		break;
+	case OP_PERIOD:
+		event_note(event, op->kind, CAUSE_PERIOD);
+		change_period(model, event, (uint64_t)value);
+		break;
+	case OP_SET_OUTPUT:
+		output = model_event(model, op->actor, value);
+		event_note(event, op->kind, CAUSE_REDIRECT);
+		attach_ring(event, output ? output->ring : NULL);
+		break;
+	case OP_SET_FILTER:
+		event_note(event, op->kind, CAUSE_MODIFY);
+		event->filter = (int)value;
+		break;
+	case OP_SET_BPF:
+		event_note(event, op->kind, CAUSE_MODIFY);
+		attach_program(model, event, value);
+		break;
+	case OP_MODIFY:
+		event_note(event, op->kind, CAUSE_MODIFY);
+		modify_breakpoint(model, op, event);
+		if (model_expect(model, op).is_unknown)
+			group_give_up(model, event);
+		break;
+	case OP_PAUSE:
+		if (event->ring)
+			event->ring->is_paused = value;
+		break;
+	case OP_ASYNC:
+		event->signalled = op->actor;
+		event->async_op = model->now.op;
+		model->actors[op->actor].mailbox.is_mixed |=
+			model->actors[op->actor].mailbox.sender == event;
+		break;
+	default:
+		break;
+	}
+}
+
+/* A call that fails changes nothing. */
+void control_failed(struct model *model, const struct op *op, struct event *event)
+{
+	if (op->kind == OP_BPF_READ)
+		event->lingers = true;
+	event_note(event, op->kind, CAUSE_FAILED_CALL);
+	if (op->kind != OP_MODIFY || event->source != SOURCE_BREAKPOINT)
+		return;
+	if (!model_imitates(model, QUIRK_FAILED_MODIFY_SWITCHES, event))
+		return;
+
+	/* It stops at the first copy that refuses, which need not be the original. */
+	if (event_has_children(event) && (event->is_shuffled || event->attr_is_stale)) {
+		group_give_up(model, event);
+	} else if (event->covers & BIT(MAX(event->task, 0))) {
+		switch_copy(model, event, MAX(event->task, 0), NO);
+		switch_copy(model, event, MAX(event->task, 0), certain(!event->attr.disabled));
+	}
+	if (event->attr.size >= ATTR_USUAL_SIZE)
+		event->attr.sig_data = (uint64_t)op->arg[MODIFY_SIG_DATA];
+	event->is_vague = true;
+}

@@ -1,0 +1,238 @@
+/* What a drain should find in a ring, and where each record came from. */
+#include <string.h>
+
+#include "model/internal.h"
+#include "program/fragments/records.h"
+
+enum { LOOSE_SAMPLES = 4 }; /* looked at in each drain, where no workload accounts for them */
+
+struct drain {
+	struct model *model;
+	struct ring *ring;
+	size_t op;
+	const struct records *records; /* NULL when predicting */
+	struct premises premises;
+};
+
+static struct value clock_reading(const struct model *model, clockid_t clock, uint32_t tick,
+				  bool is_after)
+{
+	struct value value = { 0 };
+
+	for_each(reading, &model->clock_readings) {
+		if (model->program->items[reading->op].arg[0] != clock ||
+		    (reading->tick > tick) != is_after)
+			continue;
+		value = word_of(reading->op, 0, "time");
+		if (is_after)
+			break;
+	}
+	return value;
+}
+
+static void bracket_time(const struct model *model, const struct event *event,
+			 const struct observation *when, struct record_fact *record)
+{
+	clockid_t clock = attr_clock(&event->attr);
+
+	if (clock == CLOCK_MONOTONIC) {
+		record->clock_before = value_of(VALUE_BEGIN, when->start.op);
+		record->clock_after = value_of(VALUE_END, when->end.op);
+	} else {
+		record->clock_before = clock_reading(model, clock, when->start.tick, false);
+		record->clock_after = clock_reading(model, clock, when->end.tick, true);
+	}
+}
+
+static void observe_sample(struct drain *drain, struct event *event, const struct fact *fact,
+			   struct observation when)
+{
+	struct sample_layout layout = sample_layout(&event->attr, fact->record->members);
+	int ids[] = { layout.identifier, layout.id };
+
+	for_each_in_array(word, ids)
+		if (*word != NONE)
+			observe_id(drain->model, event, field_of(fact, 8 * (size_t)*word, 8, "id"),
+				   CHANNEL_SAMPLE, &drain->premises);
+	if (layout.read == NONE)
+		return;
+	when.premise_count = drain->premises.count;
+	memcpy(when.premises, drain->premises.items, when.premise_count * sizeof(struct premise));
+	observe_values(drain->model, event, when, field_of(fact, 8 * (size_t)layout.read, 8, NULL),
+		       fact->record->members);
+}
+
+/* False if the event's records cannot be taken apart, since its group is no longer the same. */
+static bool count_members(struct model *model, struct event *event, uint32_t since, int *count)
+{
+	struct event *members[MAX_MEMBERS];
+	bool has_values = event->attr.sample_type & PERF_SAMPLE_READ || event->attr.inherit_stat;
+
+	*count = 1;
+	if (!has_values || !(event->attr.read_format & PERF_FORMAT_GROUP))
+		return !event->is_opaque;
+	*count = group_members(model, event, members);
+	return !event->is_opaque && event->regrouped_at < since && !leader_of(event)->group_is_uneven;
+}
+
+static void tell_record(struct drain *drain, struct event *event, struct record_fact record,
+			struct observation when)
+{
+	struct fact fact = { .kind = FACT_RECORD,
+			     .op = drain->op,
+			     .event = event,
+			     .premises = &drain->premises,
+			     .record = &record };
+
+	if (!count_members(drain->model, event, when.start.tick, &record.members))
+		return;
+	when.channel = CHANNEL_SAMPLE;
+	when.op = drain->op;
+	if (drain->records)
+		record.seen = find_record(drain->records, record.type, record.nth);
+	bracket_time(drain->model, event, &when, &record);
+	model_tell(drain->model, fact);
+	if (record.type == PERF_RECORD_SAMPLE)
+		observe_sample(drain, event, &fact, when);
+}
+
+/* Counting in the order of writing, which is not that of a backward ring. */
+static uint32_t position(const struct ring *ring, uint64_t nth, uint64_t total)
+{
+	return (uint32_t)(ring->is_backward ? total - 1 - nth : nth);
+}
+
+/* The first and the last record of each burst. */
+static void tell_bursts(struct drain *drain, unsigned type)
+{
+	uint64_t total = drain->ring->due[type].least, before = 0;
+	struct premises roomy = drain->premises;
+
+	premises_add(&drain->premises, records_of(drain->op, type), IS_EQUAL, (int64_t)total);
+	for_each(burst, &drain->ring->bursts) {
+		if (burst->type != type)
+			continue;
+		for (uint64_t i = 0; i < burst->count; i += MAX(burst->count - 1, 1)) {
+			uint64_t hit = burst->first ? burst->first + i * burst->step : 0;
+
+			tell_record(drain, burst->event,
+				    (struct record_fact){
+					    .type = type,
+					    .nth = position(drain->ring, before + i, total),
+					    .burst = burst,
+					    .hit = hit ? burst->done_before + hit : 0 },
+				    (struct observation){
+					    .start = burst->at, .end = burst->at, .hits_so_far = hit });
+		}
+		before += burst->count;
+	}
+	drain->premises = roomy;
+}
+
+/* Samples that came at any time since the ring was last quiet. */
+static void tell_loose_samples(struct drain *drain)
+{
+	const struct ring *ring = drain->ring;
+	uint64_t total = drain->records ? (uint64_t)count_records(drain->records, PERF_RECORD_SAMPLE)
+					: 1;
+	struct premises roomy = drain->premises;
+
+	total = MIN(total, LOOSE_SAMPLES);
+	for (uint64_t i = 0; i < total; i++) {
+		uint32_t nth = position(ring, i, total);
+
+		drain->premises = roomy;
+		premises_add(&drain->premises, records_of(drain->op, PERF_RECORD_SAMPLE),
+			     IS_AT_LEAST, nth + 1);
+		tell_record(drain, ring->sampler,
+			    (struct record_fact){ .type = PERF_RECORD_SAMPLE, .nth = nth },
+			    (struct observation){ .start = ring->quiet, .end = drain->model->now });
+	}
+	drain->premises = roomy;
+}
+
+/* The first side-band record of each kind that has a fixed size. */
+static void tell_other_records(struct drain *drain)
+{
+	static const unsigned types[] = { PERF_RECORD_FORK, PERF_RECORD_EXIT, PERF_RECORD_SWITCH,
+					  PERF_RECORD_LOST, PERF_RECORD_THROTTLE };
+	struct premises roomy = drain->premises;
+
+	for_each_in_array(type, types) {
+		if (!drain->records || drain->ring->is_shared || !find_record(drain->records, *type, 0))
+			continue;
+		premises_add(&drain->premises, records_of(drain->op, *type), IS_AT_LEAST, 1);
+		tell_record(drain, drain->ring->first_writer, (struct record_fact){ .type = *type },
+			    (struct observation){ .start = drain->ring->quiet,
+						  .end = drain->model->now });
+		drain->premises = roomy;
+	}
+}
+
+static void start_afresh(struct model *model, struct ring *ring)
+{
+	bool is_quiet = true;
+
+	for_each_event(event, model)
+		is_quiet &= event->ring != ring || !event_is_noisy(model, event);
+	if (is_quiet)
+		ring->quiet = model->now;
+	ring->drained = model->now;
+	memset(ring->due, 0, sizeof(ring->due));
+	ring->bytes = exactly(0);
+	ring->bursts.count = 0;
+	ring->is_disorderly = false;
+	if (ring->owes_lost_record == NO) {
+		ring->owed = exactly(0);
+		ring->paid = constant(0);
+	}
+}
+
+static const struct records *records_in(const struct trace *trace, size_t op)
+{
+	int64_t bytes;
+
+	return trace && value_evaluate(value_of(VALUE_BYTES, op), trace, &bytes)
+		       ? trace_yielded(trace, op)
+		       : NULL;
+}
+
+void drain_ring(struct model *model, size_t index, struct event *event)
+{
+	struct ring *ring = event->ring;
+	struct batch batch = { .ring = ring };
+
+	if (!ring || ring->is_opaque || !ring->size)
+		return;
+
+	struct drain drain = { model, ring, index, records_in(model->trace, index), { 0 } };
+	int64_t room = (int64_t)MIN(ring->size, sizeof(drain.records->data));
+	room -= ring->is_read_in_place ? MAX(room / 8, (int64_t)ring->largest_record)
+				       : (int64_t)ring->largest_record;
+	if (ring->bytes.most > (uint64_t)MAX(room, 0))
+		premises_add(&batch.is_roomy, value_of(VALUE_BYTES, index), IS_AT_MOST, room);
+	batch.is_intact = !ring->is_read_in_place && ring->size <= sizeof(drain.records->data);
+	if (ring->sampler)
+		timeline_longest(ring->sampler, MAY_BE_RUNNING, ring->drained, model->now,
+				 &batch.longest);
+	if (ring->is_read_in_place)
+		ring->paid = constant(0);
+	sum_add(&ring->paid, 1, records_of(index, PERF_RECORD_SAMPLE));
+	sum_add(&ring->paid, 1, value_of(VALUE_LOST, index));
+	sum_add(&ring->ever_delivered, 1, records_of(index, PERF_RECORD_SAMPLE));
+	model_tell(model, (struct fact){ .kind = FACT_BATCH, .op = index,
+					 .event = ring->sampler ?: event, .batch = &batch });
+
+	drain.premises = batch.is_roomy;
+	if (!ring->is_disorderly) {
+		tell_bursts(&drain, PERF_RECORD_SAMPLE);
+		tell_bursts(&drain, PERF_RECORD_READ);
+	}
+	if (batch.is_intact)
+		drain.premises.count = 0;
+	if (ring->is_disorderly && ring->sampler && ring->due[PERF_RECORD_SAMPLE].most)
+		tell_loose_samples(&drain);
+	tell_other_records(&drain);
+	if (!ring->is_read_in_place)
+		start_afresh(model, ring);
+}

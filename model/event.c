@@ -1,0 +1,151 @@
+/* Questions about one event's present state. */
+#include <linux/hw_breakpoint.h>
+#include <string.h>
+
+#include "model/internal.h"
+
+static int copy_index(const struct event *event, int actor)
+{
+	return event->task == NONE ? 0 : actor;
+}
+
+struct copy *event_copy(struct event *event, int actor)
+{
+	return &event->copies[copy_index(event, actor)];
+}
+
+enum certainty copy_is_on(const struct event *event, int actor)
+{
+	int index = copy_index(event, actor);
+
+	if (!(event->covers & BIT(index)))
+		return NO;
+	return event->racers || event->is_opaque ? MAYBE : event->copies[index].is_on;
+}
+
+enum certainty copy_is_enabled(const struct event *event, int actor)
+{
+	return both(copy_is_on(event, actor), event->leader ? copy_is_on(event->leader, actor) : YES);
+}
+
+bool event_is_foreign(const struct event *event)
+{
+	return event->source >= SOURCE_PMU;
+}
+
+static bool may_be_stalled(const struct event *event, int actor)
+{
+	uint64_t suspects = event->is_shuffled ? event->covers : BIT(copy_index(event, actor));
+
+	for_each_bit(suspect, suspects)
+		if (event->copies[suspect].is_stalled)
+			return true;
+	return false;
+}
+
+/* Whether an enabled copy gets onto the PMU wherever it is allowed to run. */
+enum certainty copy_is_scheduled(const struct event *event, int actor)
+{
+	if (event_is_foreign(event) || may_be_stalled(event, actor) ||
+	    (event->leader && may_be_stalled(event->leader, actor)))
+		return MAYBE;
+	return YES;
+}
+
+/* Whether the actor is on the event's CPU and in its cgroup. */
+enum certainty event_is_placed(const struct model *model, const struct event *event, int actor)
+{
+	const struct actor *state = &model->actors[actor];
+
+	if (event->cgroup != NONE && !cgroup_contains((enum cgroup)event->cgroup, state->cgroup))
+		return NO;
+	if (event->cpu == NONE)
+		return YES;
+	return state->cpu == UNKNOWN_CPU ? MAYBE : certain(state->cpu == event->cpu);
+}
+
+enum certainty event_follows(const struct model *model, const struct event *event, int actor)
+{
+	return both(both(copy_is_enabled(event, actor), copy_is_scheduled(event, actor)),
+		    event_is_placed(model, event, actor));
+}
+
+/* Side-band records take no notice of the leader. */
+enum certainty event_listens(const struct model *model, const struct event *event, int actor)
+{
+	return both(copy_is_on(event, actor), event_is_placed(model, event, actor));
+}
+
+enum op_kind event_workload(const struct event *event)
+{
+	const char *name = event->open.name;
+	uint32_t access = event->attr.bp_type;
+
+	switch (event->source) {
+	case SOURCE_BREAKPOINT:
+		return access == HW_BREAKPOINT_W || access == HW_BREAKPOINT_RW ? OP_WRITE : OP_KINDS;
+	case SOURCE_PAGE_FAULTS:
+	case SOURCE_MINOR_FAULTS:
+		return OP_TOUCH;
+	case SOURCE_TRACEPOINT:
+		return !strcmp(name, CALL_ENTRY_TRACEPOINT) || !strcmp(name, CALL_EXIT_TRACEPOINT)
+			       ? OP_CALL
+			       : OP_KINDS;
+	case SOURCE_KPROBE:
+	case SOURCE_UPROBE:
+		return OP_CALL;
+	default:
+		return OP_KINDS;
+	}
+}
+
+bool event_has_children(const struct event *event)
+{
+	if (event->task == NONE)
+		return false;
+	return event->covers & ~BIT(event->task) ||
+	       (event->covers && event->original_is_gone != NO);
+}
+
+clockid_t attr_clock(const struct perf_event_attr *attr)
+{
+	return attr->use_clockid ? attr->clockid : NONE;
+}
+
+void event_note(struct event *event, enum op_kind change, unsigned causes)
+{
+	event->last_change = change;
+	event->causes |= causes;
+	if (event->ring)
+		event->ring->causes |= causes;
+}
+
+int group_members(const struct model *model, const struct event *event,
+		  struct event *members[MAX_MEMBERS])
+{
+	const struct event *leader = event->leader ?: event;
+	int count = 0;
+
+	for_each_event(member, model)
+		if ((member == leader || member->leader == leader) && count++ < MAX_MEMBERS)
+			members[count - 1] = member;
+	return count;
+}
+
+void group_give_up(struct model *model, struct event *event)
+{
+	for_each_event(member, model) {
+		if (leader_of(member) != leader_of(event))
+			continue;
+		member->is_opaque = true;
+		if (member->ring)
+			member->ring->is_opaque = true;
+	}
+}
+
+void group_changed(struct model *model, struct event *leader)
+{
+	for_each_event(member, model)
+		if (leader_of(member) == leader)
+			member->regrouped_at = model->now.tick;
+}

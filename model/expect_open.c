@@ -1,0 +1,266 @@
+/* How perf_event_open may end. The kernel is free to report any one of several faults. */
+#include <errno.h>
+#include <linux/hw_breakpoint.h>
+#include <string.h>
+
+#include "model/internal.h"
+
+struct request {
+	struct model *model;
+	const struct op *op;
+	struct event event;
+	struct expectation *expectation;
+};
+
+static void refuse_if(bool condition, struct request *request, const char *reason)
+{
+	if (condition)
+		must_fail(request->expectation, EINVAL, reason);
+}
+
+static void doubt_if(bool condition, struct request *request)
+{
+	request->expectation->is_unknown |= condition;
+}
+
+/*
+ * A bit that nobody has published may mean something to a newer kernel. The last one of each word
+ * is the exception: it will not be reached.
+ */
+static void check_bits(struct request *request, uint64_t bits, uint64_t known, uint64_t published)
+{
+	refuse_if(bits & ((published & ~known) | BIT(63)), request, "an unknown bit is set");
+	doubt_if(bits & ~published & ~BIT(63), request);
+}
+
+static void check_struct(struct request *request)
+{
+	const struct features *features = request->model->features;
+	struct features published = features_assumed();
+	union event_attr attr = op_attr(request->op, NULL);
+
+	if (attr.is.size < PERF_ATTR_SIZE_VER0 || attr.is.size > features->page_size)
+		must_fail(request->expectation, E2BIG, "attr.size is out of range");
+	for (uint32_t word = 0; word < ATTR_WORDS && 8 * word < attr.is.size; word++) {
+		if (attr.word[word] && UINT64_C(8) * word >= features->attr_size)
+			must_fail(request->expectation, E2BIG, "a field that the kernel lacks is set");
+		else
+			doubt_if(attr.word[word] && 8 * word >= ATTR_NEWEST_SIZE, request);
+	}
+	doubt_if(attr.is.size % 8, request);
+	doubt_if(attr_get(&attr, attr_field_named("aux_action")), request);
+	refuse_if(request->event.attr.__reserved_2, request, "a reserved field is set");
+	check_bits(request, attr.word[ATTR_FLAGS_WORD], features->attr_flags, published.attr_flags);
+	check_bits(request, attr.is.sample_type, features->sample_types, published.sample_types);
+	check_bits(request, attr.is.read_format, features->read_formats, published.read_formats);
+	check_bits(request, (uint64_t)request->op->arg[OPEN_FLAGS], features->open_flags,
+		   published.open_flags);
+}
+
+static void check_registers(struct request *request, uint64_t type, uint64_t mask)
+{
+	enum { ON_EVERY_ARCHITECTURE = 0xff };
+
+	if (!(request->event.attr.sample_type & type))
+		return;
+	refuse_if(!mask, request, "no register is named");
+	doubt_if(mask > ON_EVERY_ARCHITECTURE, request);
+}
+
+static void check_sampling(struct request *request)
+{
+	const struct perf_event_attr *attr = &request->event.attr;
+	struct expectation *expectation = request->expectation;
+	uint64_t type = attr->sample_type;
+
+	refuse_if(attr->freq ? attr->sample_freq > request->model->sample_rate
+			     : attr->sample_period >> 63,
+		  request, "the period or frequency is out of range");
+	refuse_if((type & PERF_SAMPLE_WEIGHT_TYPE) == PERF_SAMPLE_WEIGHT_TYPE, request,
+		  "the two kinds of weight exclude each other");
+	refuse_if(attr->inherit && type & PERF_SAMPLE_READ &&
+			  !(type & PERF_SAMPLE_TID &&
+			    offers(request->model->features, FEATURE_INHERITED_SAMPLE_READ)),
+		  request, "an inherited event cannot sample its count like this");
+	refuse_if(type & PERF_SAMPLE_STACK_USER &&
+			  (attr->sample_stack_user % 8 || attr->sample_stack_user >= UINT16_MAX),
+		  request, "the stack dump's size is invalid");
+	check_registers(request, PERF_SAMPLE_REGS_USER, attr->sample_regs_user);
+	check_registers(request, PERF_SAMPLE_REGS_INTR, attr->sample_regs_intr);
+	if (type & PERF_SAMPLE_CALLCHAIN && attr->sample_max_stack > PERF_MAX_STACK_DEPTH)
+		must_fail(expectation, EOVERFLOW, "the call chain would be too deep");
+	if (type & PERF_SAMPLE_CGROUP && !offers(request->model->features, FEATURE_CGROUPS))
+		may_fail(expectation, EINVAL);
+	if (!event_is_foreign(&request->event) &&
+	    (type & PERF_SAMPLE_BRANCH_STACK || attr->aux_output || attr->aux_sample_size)) {
+		must_fail(expectation, EOPNOTSUPP, "only hardware has branch stacks and AUX data");
+		may_fail(expectation, EINVAL);
+	}
+}
+
+static void check_flags(struct request *request)
+{
+	const struct perf_event_attr *attr = &request->event.attr;
+
+	refuse_if(attr->inherit_thread && !attr->inherit, request, "inherit_thread needs inherit");
+	refuse_if(attr->remove_on_exec && attr->enable_on_exec, request,
+		  "an exec cannot both enable and remove");
+	refuse_if(attr->sigtrap && (!attr->remove_on_exec || request->event.task == NONE), request,
+		  "sigtrap needs remove_on_exec and a task");
+	if (!attr->use_clockid)
+		return;
+	refuse_if(!symbol_valued(clock_choices, attr->clockid), request, "the clock is unsupported");
+
+	/* Only these two can be read in an NMI, from which some sources may be called. */
+	if (attr->clockid != CLOCK_MONOTONIC && attr->clockid != CLOCK_MONOTONIC_RAW &&
+	    !source_is_software(request->event.source))
+		may_fail(request->expectation, EINVAL);
+}
+
+static void check_target(struct request *request)
+{
+	const struct event *event = &request->event;
+	const struct model *model = request->model;
+
+	refuse_if(event->cpu < NONE || event->cpu >= (int)model->features->cpus, request,
+		  "there is no such CPU");
+	refuse_if(event->task == NONE && event->cpu == NONE, request,
+		  "an event needs a task or a CPU");
+	if (event->task != NONE && !(model->cast.alive & BIT(event->task)))
+		must_fail(request->expectation, ESRCH, "the task is gone");
+	if (event->task == NONE && event->cpu == 1 && model->second_cpu_is_offline)
+		must_fail(request->expectation, ENODEV, "the CPU is offline");
+}
+
+static void check_leader(struct request *request, const struct event *leader)
+{
+	const struct event *event = &request->event;
+	const struct perf_event_attr *attr = &event->attr;
+
+	refuse_if(leader->leader, request, "a member cannot lead");
+	refuse_if(attr->pinned || attr->exclusive, request,
+		  "only a leader can be pinned or exclusive");
+	refuse_if(attr_clock(&leader->attr) != attr_clock(attr), request, "a group has one clock");
+	refuse_if(leader->cpu != event->cpu, request, "a group has one CPU");
+	refuse_if(event->task != NONE && leader->attr.inherit != attr->inherit, request,
+		  "a group is inherited as a whole");
+	refuse_if(event->cgroup != NONE && leader->cgroup != event->cgroup, request,
+		  "a group has one cgroup");
+	doubt_if(leader->cgroup != event->cgroup, request);
+
+	/* The leader may by now be in the context of any task that inherited it. */
+	if (leader->is_shuffled && event->task != NONE) {
+		may_fail(request->expectation, EINVAL);
+		doubt_if(leader->task != event->task, request);
+		return;
+	}
+	refuse_if(leader->task != event->task, request, "a group has one task");
+	doubt_if(leader->original_is_gone != NO, request);
+}
+
+static void check_group(struct request *request)
+{
+	const struct op *op = request->op;
+	const struct event *other = model_event(request->model, op->actor, op->arg[OPEN_GROUP]);
+	uint64_t flags = (uint64_t)op->arg[OPEN_FLAGS];
+
+	if (op->arg[OPEN_GROUP] == NONE)
+		return;
+	if (!other) {
+		must_fail(request->expectation, EBADF, "the leader's descriptor is closed");
+		return;
+	}
+	doubt_if(other->is_opaque || event_is_foreign(other), request);
+	if (other->original_is_gone != NO)
+		may_fail(request->expectation, ENODEV);
+	if (flags & PERF_FLAG_FD_OUTPUT)
+		expect_output(&request->event, other, request->expectation);
+	if (!(flags & PERF_FLAG_FD_NO_GROUP))
+		check_leader(request, other);
+}
+
+static void check_breakpoint(struct request *request)
+{
+	const struct event *event = &request->event;
+	const struct model *model = request->model;
+	uint64_t length = event->attr.bp_len, anywhere = 0, alike = 0;
+
+	refuse_if(event->attr.bp_type == HW_BREAKPOINT_INVALID || length == 9, request,
+		  "no breakpoint has that type or length");
+	doubt_if(event_workload(event) != OP_WRITE || count_bits(length) != 1 || length > 8,
+		 request);
+	for_each_event(other, model) {
+		if (other->source != SOURCE_BREAKPOINT)
+			continue;
+		anywhere += other->copies_ever;
+		alike += other->task == event->task && other->cpu == event->cpu &&
+			 other->original_is_gone == NO && event_workload(other) == OP_WRITE;
+	}
+	if (alike >= model->features->breakpoint_slots)
+		must_fail(request->expectation, ENOSPC, "every breakpoint slot is taken");
+	if (anywhere >= model->features->breakpoint_slots || model->has_lingering_events)
+		may_fail(request->expectation, ENOSPC);
+}
+
+static void check_source(struct request *request)
+{
+	const struct event *event = &request->event;
+	const struct features *features = request->model->features;
+
+	if (event->source == SOURCE_BREAKPOINT)
+		check_breakpoint(request);
+	if (source_is_software(event->source) && !(features->software_events & BIT(event->source)))
+		must_fail(request->expectation, ENOENT, "the kernel has no such event");
+	doubt_if(event_is_foreign(event) || op_needs(request->op) & ~features->offered, request);
+	doubt_if(event->source >= SOURCE_KPROBE && event->attr.config > 1, request);
+	doubt_if(event->source == SOURCE_TRACEPOINT && event_workload(event) != OP_CALL &&
+			 !strstr(features->tracepoints, event->open.name),
+		 request);
+}
+
+static void deny_if(bool condition, struct request *request, const char *reason)
+{
+	if (condition)
+		must_fail(request->expectation, EACCES, reason);
+}
+
+static void check_privilege(struct request *request)
+{
+	const struct event *event = &request->event;
+	const struct perf_event_attr *attr = &event->attr;
+	const struct cast *cast = &request->model->cast;
+	int64_t level = request->model->paranoid;
+	uint64_t type = attr->sample_type;
+	bool is_stranger = event->task != NONE &&
+			   cast->process[event->task] != cast->process[request->op->actor];
+
+	request->expectation->is_about_privilege = true;
+	deny_if(level > 2 && offers(request->model->features, FEATURE_PARANOID_3), request,
+		"level 3 refuses every unprivileged open");
+	deny_if(level > 1 && (!attr->exclude_kernel || type & PERF_SAMPLE_PHYS_ADDR), request,
+		"level 2 refuses to measure the kernel");
+	deny_if(level > 0 && event->task == NONE, request, "level 1 refuses CPU-wide events");
+	deny_if(attr->namespaces || event->source == SOURCE_KPROBE || event->source == SOURCE_UPROBE,
+		request, "probes and namespace records take privilege");
+	deny_if(is_stranger && cast->alive & ~cast->unprivileged & BIT(event->task), request,
+		"the task belongs to another user");
+	if (is_stranger || attr->text_poke ||
+	    type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK))
+		may_fail(request->expectation, EACCES);
+	if (level > -1 && event->source == SOURCE_TRACEPOINT && type & PERF_SAMPLE_RAW)
+		may_fail(request->expectation, EPERM);
+}
+
+void expect_open(struct model *model, const struct op *op, struct expectation *expectation)
+{
+	struct request request = { model, op, event_from(model, op), expectation };
+
+	check_struct(&request);
+	check_flags(&request);
+	check_sampling(&request);
+	check_target(&request);
+	check_group(&request);
+	check_source(&request);
+	if (model->cast.unprivileged & BIT(op->actor))
+		check_privilege(&request);
+}

@@ -1,0 +1,118 @@
+/* What the model tells the oracles, as it follows a run. */
+#pragma once
+
+#include "model/state.h"
+#include "program/layout.h"
+
+/* How a call may end. */
+struct expectation {
+	bool is_unknown, must_fail, is_about_privilege;
+	const char *reason; /* why it must fail */
+	size_t error_count;
+	int errors[MAX_ALTERNATIVES + 1];
+};
+
+struct read_fact {
+	struct read_layout layout;
+	int members;
+	bool is_short; /* the buffer cannot hold the result */
+};
+
+/* One quantity of one event, from one observation to a later one. */
+struct interval {
+	const struct observation *first, *last;
+	enum quantity quantity;
+	struct sum growth;
+	bool has_floor, has_ceiling; /* whether a lower, or an upper, bound applies to the growth */
+	bool may_have_run, may_have_waited;
+	struct sum longest, shortest; /* how long it was enabled (for ENABLED) or running */
+	struct range hits;
+};
+
+struct identity {
+	struct value id;
+	enum channel channel;
+	const struct event *other; /* another event whose id is known, or NULL */
+};
+
+/* What one drain took from a ring. */
+struct batch {
+	const struct ring *ring;
+	struct premises is_roomy; /* under these, nothing was dropped for want of room */
+	bool is_intact;		  /* nothing can have been overwritten */
+	struct sum longest;	  /* how long its one sampler can have run */
+};
+
+/* One record whose origin is known. */
+struct record_fact {
+	unsigned type;
+	uint32_t nth;
+	const struct perf_event_header *seen; /* NULL when predicting */
+	const struct burst *burst;	      /* NULL if no workload caused it */
+	uint64_t hit;			      /* of the workload, counting from 1; 0 if unknown */
+	int members;
+	struct value clock_before, clock_after; /* readings of the event's own clock */
+};
+
+struct handler_fact {
+	uint64_t due_at; /* the hit at which its signal is sent; 0 for never */
+};
+
+struct poll_fact {
+	enum certainty hangs_up, is_ready;
+};
+
+struct resources_fact {
+	struct value free_slots_before; /* absent unless both times no breakpoint was open */
+	bool maps_nothing;
+};
+
+enum fact_kind {
+	FACT_CALL,
+	FACT_READ,
+	FACT_OBSERVATION,
+	FACT_INTERVAL,
+	FACT_IDENTITY,
+	FACT_LOST,
+	FACT_BATCH,
+	FACT_RECORD,
+	FACT_SIGNALS,
+	FACT_HANDLER,
+	FACT_POLL,
+	FACT_RESOURCES,
+	FACT_KINDS,
+};
+
+struct fact {
+	enum fact_kind kind;
+	const struct model *model;
+	size_t op;		   /* the operation that shows it */
+	const struct event *event; /* NULL if it is about none */
+	const struct premises *premises; /* besides the model's; may be NULL */
+	union {
+		const struct expectation *call;
+		const struct read_fact *read;
+		const struct observation *observation;
+		const struct interval *interval;
+		const struct identity *identity;
+		const struct value *lost;
+		const struct batch *batch;
+		const struct record_fact *record;
+		const struct mailbox *signals;
+		const struct handler_fact *handler;
+		const struct poll_fact *poll;
+		const struct resources_fact *resources;
+	};
+};
+
+static inline struct value field_of(const struct fact *fact, size_t offset, size_t size,
+				    const char *name)
+{
+	return (struct value){ .kind = VALUE_FIELD,
+			       .op = (uint32_t)fact->op,
+			       .type = (uint16_t)fact->record->type,
+			       .nth = fact->record->nth,
+			       .offset = (uint32_t)offset,
+			       .size = (uint8_t)size,
+			       .name = name };
+}

@@ -1,0 +1,120 @@
+/* Between the model's own files. */
+#pragma once
+
+#include <time.h>
+
+#include "model/model.h"
+
+/* Steps through the open events, or through an event's copies. */
+#define for_each_event(each, model)                                                                \
+	for (struct event **each##_at = (model)->events.items, *each;                              \
+	     each##_at && each##_at < (model)->events.items + (model)->events.count &&             \
+	     ((each) = *each##_at);                                                                \
+	     each##_at++)
+
+static inline struct actor *process_of(struct model *model, int actor)
+{
+	return &model->actors[model->cast.process[actor]];
+}
+
+/* model.c */
+void model_tell(struct model *model, struct fact fact);
+bool model_imitates(struct model *model, enum quirk quirk, const struct event *event);
+void model_tick(struct model *model, size_t op);
+void model_perform(struct model *model, size_t index);
+void model_settle(struct model *model);
+struct result *model_prediction(struct model *model, size_t op);
+
+/* event.c */
+enum certainty copy_is_on(const struct event *event, int actor); /* by its own switch */
+enum certainty copy_is_enabled(const struct event *event, int actor);
+enum certainty copy_is_scheduled(const struct event *event, int actor);
+enum certainty event_is_placed(const struct model *model, const struct event *event, int actor);
+enum certainty event_listens(const struct model *model, const struct event *event, int actor);
+bool event_is_foreign(const struct event *event);
+bool event_has_children(const struct event *event);
+clockid_t attr_clock(const struct perf_event_attr *attr);
+void event_note(struct event *event, enum op_kind change, unsigned causes);
+void group_give_up(struct model *model, struct event *event);
+void group_changed(struct model *model, struct event *leader);
+
+/* expect.c, expect_open.c */
+void must_fail(struct expectation *expectation, int error, const char *reason);
+void may_fail(struct expectation *expectation, int error);
+void expect_open(struct model *model, const struct op *op, struct expectation *expectation);
+void expect_output(const struct event *event, const struct event *output,
+		   struct expectation *expectation);
+
+/* lifetime.c */
+struct event event_from(const struct model *model, const struct op *op);
+void open_event(struct model *model, const struct op *op, const struct expectation *expectation);
+void name_event(struct model *model, int actor, int64_t name, struct event *event);
+void close_event(struct model *model, int actor, int64_t name);
+void release_if_unused(struct model *model, struct event *event);
+void drop_holdings(struct model *model, int process, bool is_exec);
+void event_free(struct event *event);
+
+/* control.c */
+void switch_copy(struct model *model, struct event *event, int actor, enum certainty is_on);
+void control_event(struct model *model, const struct op *op, struct event *event);
+void control_own(struct model *model, const struct op *op);
+void control_failed(struct model *model, const struct op *op, struct event *event);
+void note_scheduled_in(struct model *model, int actor);
+bool op_reaches(struct model *model, const struct op *op, struct event *event);
+
+/* tasks.c */
+void task_operation(struct model *model, const struct op *op);
+
+/* overflow.c */
+void start_period(struct event *event, struct copy *copy);
+void change_period(struct model *model, struct event *event, uint64_t value);
+void blur_periods(struct model *model, struct event *event);
+uint64_t hits_until_overflow(struct model *model, struct event *event, int actor, uint64_t nth);
+void event_hit(struct model *model, struct event *event, int actor, struct range hits,
+	       uint64_t done_before);
+
+/* workload.c */
+size_t run_workload(struct model *model, size_t index);
+void count_switch(struct model *model, int actor, bool migrates);
+void count_noise(struct model *model, bool anyone_faults);
+bool event_is_noisy(const struct model *model, const struct event *event);
+
+/* timeline.c */
+void timeline_update(struct model *model, struct event *event);
+void timeline_prove(struct model *model, int actor);
+void timeline_leap(struct model *model, struct event *event);
+bool timeline_longest(const struct event *event, enum span_kind kind, struct moment from,
+		      struct moment to, struct sum *time);
+void timeline_shortest(const struct event *event, bool running, struct moment from,
+		       struct moment to, struct sum *time);
+
+/* interval.c */
+void add_observation(struct model *model, struct event *event,
+		     const struct observation *observation);
+
+/* observe.c */
+void observe(struct model *model, size_t index);
+void observe_values(struct model *model, struct event *event, struct observation observation,
+		    struct value first_word, int members);
+void observe_id(struct model *model, struct event *event, struct value id, enum channel channel,
+		const struct premises *premises);
+
+/* ring.c */
+void map_ring(struct model *model, const struct op *op, struct event *event);
+void unmap_ring(struct model *model, struct event *event, int process);
+void attach_ring(struct event *event, struct ring *ring);
+void ring_write(struct model *model, struct event *event, unsigned type, struct range records,
+		const struct burst *burst);
+
+/* sideband.c */
+void sideband(struct model *model, int actor, unsigned type, struct range records);
+void sideband_mapping(struct model *model, int actor, bool is_code, struct range records);
+void sideband_noise(struct model *model, struct event *event);
+void signal_overflows(struct model *model, struct event *event, int actor, struct range overflows);
+void signal_perhaps(struct model *model, const struct event *event);
+
+/* drain.c */
+void drain_ring(struct model *model, size_t index, struct event *event);
+
+/* race.c */
+size_t run_race(struct model *model, size_t first);

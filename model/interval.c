@@ -1,0 +1,163 @@
+/* Pairs each observation with its neighbours, and bounds what happened in between. */
+#include "model/internal.h"
+
+enum { SEARCH_DEPTH = 48 };
+
+static bool has(const struct observation *observation, enum quantity quantity)
+{
+	return observation->channel <= CHANNEL_RESET ? observation->is_whole[quantity]
+						     : value_exists(observation->value[quantity]);
+}
+
+/* `later` was recorded after `earlier`, and is it also of a later instant? */
+static bool follows(const struct observation *later, const struct observation *earlier)
+{
+	bool is_passive = later->channel >= CHANNEL_USER_PAGE;
+
+	if (earlier->end.tick < later->start.tick)
+		return true;
+	if (earlier->channel == CHANNEL_OPEN)
+		return true;
+	if (later->channel == CHANNEL_SAMPLE || earlier->channel == CHANNEL_SAMPLE)
+		return later->channel == earlier->channel && later->op == earlier->op;
+	if (is_passive && earlier->channel != later->channel)
+		return false;
+	return earlier->end.tick < later->end.tick || earlier->actor == later->actor;
+}
+
+static bool is_reset_between(const struct event *event, const struct observation *first,
+			     const struct observation *last)
+{
+	for_each(reset, &event->resets)
+		if (reset != first && reset->start.tick >= MIN(first->start.tick, last->start.tick) &&
+		    reset->start.tick <= last->end.tick)
+			return true;
+	return false;
+}
+
+static struct range hits_between(const struct event *event, const struct observation *first,
+				 const struct observation *last)
+{
+	struct range hits = first->kept;
+
+	for (size_t i = event->increments.count; i--;) {
+		uint32_t tick = event->increments.items[i].tick;
+		struct range amount = event->increments.items[i].amount;
+		bool ends_here = last->hits_so_far && tick == last->start.tick;
+		bool starts_here = first->hits_so_far && tick == first->start.tick;
+
+		if (tick < first->start.tick)
+			break;
+		if (tick > last->end.tick)
+			continue;
+		if (ends_here)
+			amount = exactly(last->hits_so_far);
+		if (starts_here) {
+			amount.least -= MIN(amount.least, first->hits_so_far);
+			amount.most -= amount.most == UNBOUNDED ? 0 : first->hits_so_far;
+		}
+		if ((tick <= first->end.tick && !starts_here) ||
+		    (tick >= last->start.tick && !ends_here))
+			amount.least = 0;
+		range_add(&hits, amount);
+	}
+	return hits;
+}
+
+static void add_premises(struct premises *premises, const struct observation *observation)
+{
+	for (size_t i = 0; i < observation->premise_count; i++)
+		premises_add(premises, observation->premises[i].value,
+			     observation->premises[i].relation, observation->premises[i].bound);
+}
+
+static void tell_interval(struct model *model, const struct event *event, enum quantity quantity,
+			  const struct observation *first, const struct observation *last,
+			  size_t shown_by)
+{
+	struct interval interval = { .first = first, .last = last, .quantity = quantity };
+	struct premises premises;
+	struct sum unused;
+
+	if (quantity == COUNT && is_reset_between(event, first, last))
+		return;
+	premises.count = 0;
+	add_premises(&premises, first);
+	add_premises(&premises, last);
+	interval.growth = just(last->value[quantity]);
+	sum_add(&interval.growth, -1, first->value[quantity]);
+	interval.has_floor = last->is_whole[quantity];
+	interval.has_ceiling = first->is_whole[quantity];
+	interval.hits = hits_between(event, first, last);
+	interval.may_have_run =
+		timeline_longest(event, quantity == ENABLED ? MAY_BE_ENABLED : MAY_BE_RUNNING,
+				 first->start, last->end, &interval.longest);
+	interval.may_have_waited =
+		timeline_longest(event, MAY_BE_WAITING, first->start, last->end, &unused);
+	timeline_shortest(event, quantity != ENABLED, first->end, last->start, &interval.shortest);
+	model_tell(model, (struct fact){ .kind = FACT_INTERVAL,
+					 .op = shown_by,
+					 .event = event,
+					 .premises = &premises,
+					 .interval = &interval });
+}
+
+/* Something to measure from: the latest whole observation that is over before this one starts. */
+static const struct observation *find_anchor(const struct event *event, enum quantity quantity,
+					     const struct observation *last)
+{
+	const struct observation *items = event->observations.items, *anchor = &items[0];
+	size_t count = event->observations.count;
+
+	for (size_t i = count - MIN(count, SEARCH_DEPTH); i < count; i++)
+		if (has(&items[i], quantity) && items[i].is_whole[quantity] &&
+		    items[i].end.tick < last->start.tick && items[i].start.tick >= anchor->start.tick)
+			anchor = &items[i];
+	for_each(reset, &event->resets)
+		if (quantity == COUNT && reset->end.tick < last->start.tick &&
+		    reset->start.tick >= anchor->start.tick)
+			anchor = reset;
+	return anchor;
+}
+
+static void compare(struct model *model, const struct event *event, enum quantity quantity,
+		    const struct observation *newest)
+{
+	const struct observation *items = event->observations.items, *before = NULL, *after = NULL;
+	const struct observation *anchor = find_anchor(event, quantity, newest);
+	size_t count = event->observations.count;
+
+	for (size_t i = count - MIN(count, SEARCH_DEPTH); i < count; i++) {
+		if (!has(&items[i], quantity))
+			continue;
+		if (follows(newest, &items[i]))
+			before = &items[i];
+		else if (!after && newest->end.tick < items[i].start.tick)
+			after = &items[i];
+	}
+	tell_interval(model, event, quantity, anchor, newest, newest->op);
+	if (before && before != anchor && before->channel != CHANNEL_OPEN)
+		tell_interval(model, event, quantity, before, newest, newest->op);
+	if (after)
+		tell_interval(model, event, quantity, newest, after, newest->op);
+}
+
+void add_observation(struct model *model, struct event *event,
+		     const struct observation *observation)
+{
+	struct premises premises;
+
+	if (!model->listener)
+		return;
+	premises.count = 0;
+	add_premises(&premises, observation);
+	model_tell(model, (struct fact){ .kind = FACT_OBSERVATION,
+					 .op = observation->op,
+					 .event = event,
+					 .premises = &premises,
+					 .observation = observation });
+	for (enum quantity quantity = 0; quantity < QUANTITIES && !event->is_opaque; quantity++)
+		if (has(observation, quantity))
+			compare(model, event, quantity, observation);
+	*vector_add(&event->observations) = *observation;
+}

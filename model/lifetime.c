@@ -1,0 +1,214 @@
+/* Events from open to release, and the descriptors that hold them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/internal.h"
+
+struct event event_from(const struct model *model, const struct op *op)
+{
+	union event_attr attr = op_attr(op, NULL);
+	int64_t target = op->arg[OPEN_TARGET];
+
+	/* The kernel reads no further than attr.size. */
+	if (attr.is.size >= PERF_ATTR_SIZE_VER0 && attr.is.size < sizeof(attr))
+		memset((char *)&attr + attr.is.size, 0, sizeof(attr) - attr.is.size);
+
+	struct event event = {
+		.opened_at = model->now.op,
+		.open = *op,
+		.attr = attr.is,
+		.source = (enum source)op->arg[OPEN_SOURCE],
+		.task = target == TARGET_SELF ? op->actor : (int)target,
+		.cpu = (int)op->arg[OPEN_CPU],
+		.cgroup = (int)op->arg[OPEN_CGROUP],
+		.owner = op->actor,
+		.signalled = NONE,
+		.watch = (int)op->arg[OPEN_WATCH],
+		.filter = NONE,
+		.copies_ever = 1,
+		.shortest_period = UINT64_MAX,
+	};
+	if (target == TARGET_ALL || event.cgroup != NONE)
+		event.task = NONE;
+	return event;
+}
+
+void event_free(struct event *event)
+{
+	for_each_in_array(spans, event->spans)
+		free(spans->items);
+	free(event->proofs.items);
+	free(event->increments.items);
+	free(event->observations.items);
+	free(event->resets.items);
+	free(event);
+}
+
+/* What the name stood for before stays open, as a descriptor that nothing names. */
+void name_event(struct model *model, int actor, int64_t name, struct event *event)
+{
+	struct actor *process = process_of(model, actor);
+
+	model->has_leaked |= process->descriptors[name] != NULL;
+	process->descriptors[name] = event;
+	process->closes_on_exec[name] = false;
+	if (event)
+		event->descriptors[model->cast.process[actor]]++;
+}
+
+static void note_bystanders(struct model *model, const struct event *event)
+{
+	for_each_event(other, model)
+		if (other != event)
+			event_note(other, other->last_change, CAUSE_BYSTANDER);
+}
+
+static void join_group(struct model *model, struct event *event, struct event *leader)
+{
+	struct event *members[MAX_MEMBERS];
+
+	event->leader = leader;
+	leader->group_is_uneven |= event_has_children(leader);
+	group_changed(model, leader);
+	if (event->is_opaque || leader->is_opaque || event_is_foreign(event) ||
+	    event_is_foreign(leader) || group_members(model, event, members) > MAX_MEMBERS)
+		group_give_up(model, event);
+}
+
+static void add_origin(struct model *model, struct event *event)
+{
+	*vector_add(&event->observations) = (struct observation){
+		.channel = CHANNEL_OPEN,
+		.op = model->now.op,
+		.start = model->now,
+		.end = model->now,
+		.is_whole = { true, true, true },
+	};
+}
+
+void open_event(struct model *model, const struct op *op, const struct expectation *expectation)
+{
+	struct event *other = model_event(model, op->actor, op->arg[OPEN_GROUP]);
+	struct event *event = allocate(sizeof(*event));
+	uint64_t flags = (uint64_t)op->arg[OPEN_FLAGS];
+
+	*event = event_from(model, op);
+	*vector_add(&model->events) = event;
+	name_event(model, op->actor, op->arg[ARG_EVENT], event);
+	process_of(model, op->actor)->closes_on_exec[op->arg[ARG_EVENT]] =
+		flags & PERF_FLAG_FD_CLOEXEC;
+	note_bystanders(model, event);
+	add_origin(model, event);
+
+	/* A plain event of another PMU keeps time like any other. */
+	event->is_opaque = event->source == SOURCE_PMU ? event->attr.pinned || is_sampling(event)
+						       : expectation->is_unknown;
+	model->has_had_uprobe |= event->source == SOURCE_UPROBE;
+
+	int task = MAX(event->task, 0);
+	struct copy *copy = &event->copies[task];
+	event->covers = BIT(task);
+	event->period = event->attr.sample_period;
+	start_period(event, copy);
+	copy->enables_on_exec = certain(event->attr.enable_on_exec);
+	if (other && !(flags & PERF_FLAG_FD_NO_GROUP))
+		join_group(model, event, other);
+	if (other && flags & PERF_FLAG_FD_OUTPUT)
+		attach_ring(event, other->ring);
+	switch_copy(model, event, task, certain(!event->attr.disabled));
+}
+
+static void promote(struct model *model, struct event *member, struct event *leader)
+{
+	for_each_bit(actor, member->covers) {
+		struct copy *copy = &member->copies[actor];
+		bool was_held_back = copy->is_on != NO && copy_is_on(leader, actor) != YES;
+
+		copy->is_stalled |= copy_is_scheduled(member, actor) != YES;
+		if (was_held_back && model_imitates(model, QUIRK_ORPHAN_STARTS_LATE, member))
+			copy->is_stalled = true;
+		if (was_held_back && model_imitates(model, QUIRK_ORPHAN_GAINS_TIME, member))
+			timeline_leap(model, member);
+	}
+	member->leader = NULL;
+	member->group_is_uneven = false;
+	event_note(member, OP_CLOSE, CAUSE_SCOPE);
+}
+
+static void release(struct model *model, struct event *event)
+{
+	size_t kept = 0;
+
+	/* When it really goes is then unknown, and so is all that depends on it. */
+	if (event->lingers) {
+		model->has_lingering_events = true;
+		group_give_up(model, event);
+	}
+	note_bystanders(model, event);
+	group_changed(model, leader_of(event));
+	leader_of(event)->group_is_uneven |= event_has_children(leader_of(event));
+	for_each_event(other, model)
+		if (other->leader == event)
+			promote(model, other, event);
+
+	event->covers = 0;
+	timeline_update(model, event);
+	attach_ring(event, NULL);
+	for_each_event(other, model)
+		if (other != event)
+			model->events.items[kept++] = other;
+	model->events.count = kept;
+	*vector_add(&model->released) = event;
+	if (event->lingers)
+		signal_perhaps(model, event);
+}
+
+static bool is_held(const struct event *event)
+{
+	for (int process = 0; process < MAX_ACTORS; process++)
+		if (event->descriptors[process] || event->mappings[process])
+			return true;
+	return false;
+}
+
+void release_if_unused(struct model *model, struct event *event)
+{
+	if (!is_held(event))
+		release(model, event);
+}
+
+void close_event(struct model *model, int actor, int64_t name)
+{
+	struct event *event = model_event(model, actor, name);
+
+	process_of(model, actor)->descriptors[name] = NULL;
+	event->descriptors[model->cast.process[actor]]--;
+	release_if_unused(model, event);
+}
+
+/* Whether the last records get out before a dying process lets go of a ring is not known. */
+void drop_holdings(struct model *model, int process, bool is_exec)
+{
+	struct actor *holder = &model->actors[process];
+
+	model->is_lost |= is_exec && model->has_leaked;
+	for (int name = 0; name < MAX_EVENTS; name++) {
+		holder->mappings[name] = NULL;
+		if (holder->descriptors[name] && is_exec && holder->closes_on_exec[name]) {
+			holder->descriptors[name]->descriptors[process]--;
+			holder->descriptors[name] = NULL;
+		}
+	}
+	for (size_t i = model->events.count; i--;) {
+		struct event *event = model->events.items[i];
+		struct ring *ring = event->ring;
+
+		if (!is_exec)
+			event->descriptors[process] = 0;
+		while (event->mappings[process])
+			unmap_ring(model, event, process);
+		release_if_unused(model, event);
+		if (ring && event->ring != ring)
+			ring->is_opaque = true;
+	}
+}

@@ -1,0 +1,270 @@
+/* Steps through a program, and hands each operation to the file that knows it. */
+#include <stdlib.h>
+
+#include "model/internal.h"
+
+struct model *model_new(const struct features *features, const struct program *program,
+			const struct trace *trace)
+{
+	struct model *model = allocate(sizeof(*model));
+
+	model->features = features;
+	model->program = program;
+	model->trace = trace;
+	model->cast = cast_new();
+	model->actors[0].cgroup = NONE;
+	model->paranoid = 2;
+	model->sample_rate = 100000;
+	return model;
+}
+
+void model_delete(struct model *model)
+{
+	for_each(event, &model->events)
+		event_free(*event);
+	for_each(event, &model->released)
+		event_free(*event);
+	for_each(ring, &model->rings) {
+		free((*ring)->bursts.items);
+		free(*ring);
+	}
+	free((void *)model->events.items);
+	free((void *)model->released.items);
+	free((void *)model->rings.items);
+	free(model->predicted.items);
+	free(model->occasions.items);
+	free(model->clock_readings.items);
+	free(model);
+}
+
+struct event *model_event(const struct model *model, int actor, int64_t name)
+{
+	return name == NONE ? NULL : model->actors[model->cast.process[actor]].descriptors[name];
+}
+
+struct event *model_mapped_event(const struct model *model, int actor, int64_t name)
+{
+	return model->actors[model->cast.process[actor]].mappings[name];
+}
+
+void model_tell(struct model *model, struct fact fact)
+{
+	fact.model = model;
+	if (model->listener && !model->is_lost)
+		model->listener(model->context, &fact);
+}
+
+static bool is_same_occasion(const struct occasion *a, const struct occasion *b)
+{
+	return a->quirk == b->quirk && a->op == b->op && a->event == b->event;
+}
+
+bool model_imitates(struct model *model, enum quirk quirk, const struct event *event)
+{
+	const struct imitation *imitation = model->imitation;
+	struct occasion occasion = { quirk, model->now.op, event->opened_at };
+	bool is_noted = false;
+
+	for (size_t i = model->occasions.count; i-- && model->occasions.items[i].op == occasion.op;)
+		is_noted |= is_same_occasion(&model->occasions.items[i], &occasion);
+	if (!is_noted)
+		*vector_add(&model->occasions) = occasion;
+	if (!imitation || !(imitation->quirks & BIT(quirk)))
+		return false;
+	for (size_t i = 0; i < imitation->exception_count; i++)
+		if (is_same_occasion(&imitation->exceptions[i], &occasion))
+			return false;
+	return true;
+}
+
+void model_tick(struct model *model, size_t op)
+{
+	model->now.op = (uint32_t)op;
+	model->now.tick += !model->is_racing;
+}
+
+struct result *model_prediction(struct model *model, size_t op)
+{
+	while (model->predicted.count <= op)
+		vector_add(&model->predicted);
+	return &model->predicted.items[op];
+}
+
+/* Accounts for what can happen from now until the next operation takes effect. */
+void model_settle(struct model *model)
+{
+	if (model->is_racing)
+		return;
+	count_noise(model, false);
+	for_each_event(event, model) {
+		blur_periods(model, event);
+		sideband_noise(model, event);
+		timeline_update(model, event);
+	}
+}
+
+static bool can_fault(const struct op *op)
+{
+	return op->kind == OP_MMAP || op_is(op, ON_MAPPING) ||
+	       (op->kind >= OP_FORK && op->kind != OP_MOVE) || op->kind == OP_RESOURCES;
+}
+
+static void apply_to_event(struct model *model, const struct op *op, struct event *event)
+{
+	int64_t name = op->arg[ARG_EVENT];
+
+	switch (op->kind) {
+	case OP_CLOSE:
+		close_event(model, op->actor, name);
+		break;
+	case OP_DUP:
+		name_event(model, op->actor, op->arg[ARG_VALUE], event);
+		break;
+	case OP_MMAP:
+		map_ring(model, op, event);
+		break;
+	case OP_MUNMAP:
+		process_of(model, op->actor)->mappings[name] = NULL;
+		unmap_ring(model, event, model->cast.process[op->actor]);
+		release_if_unused(model, event);
+		break;
+	case OP_BPF_READ:
+		event->lingers = true;
+		break;
+	default:
+		control_event(model, op, event);
+	}
+}
+
+static void apply(struct model *model, const struct op *op, const struct expectation *expectation)
+{
+	int actor = op->actor;
+
+	switch (op->kind) {
+	case OP_OPEN:
+		open_event(model, op, expectation);
+		break;
+	case OP_ENABLE_OWN:
+	case OP_DISABLE_OWN:
+		control_own(model, op);
+		break;
+	case OP_CLOCK:
+		*vector_add(&model->clock_readings) = model->now;
+		break;
+	case OP_SPIN:
+		timeline_prove(model, actor);
+		break;
+	case OP_NAP:
+		count_switch(model, actor, false);
+		note_scheduled_in(model, actor);
+		break;
+	case OP_RENAME:
+		sideband(model, actor, PERF_RECORD_COMM, exactly(1));
+		break;
+	case OP_MAP_CODE:
+		sideband_mapping(model, actor, true, exactly(1));
+		break;
+	default:
+		task_operation(model, op);
+	}
+}
+
+static void apply_failure(struct model *model, const struct op *op, struct event *event)
+{
+	if (op->kind == OP_OPEN)
+		name_event(model, op->actor, op->arg[ARG_EVENT], NULL);
+	else if (op->kind == OP_DUP)
+		name_event(model, op->actor, op->arg[ARG_VALUE], NULL);
+	else if (!op_is_on_event(op) && op->kind != OP_MOVE)
+		model->is_lost = true;
+	if (op->kind == OP_OPEN)
+		event = model_event(model, op->actor, op->arg[OPEN_GROUP]);
+	if (event)
+		control_failed(model, op, event);
+}
+
+static struct event *subject_of(struct model *model, const struct op *op)
+{
+	if (op_is(op, ON_MAPPING))
+		return model_mapped_event(model, op->actor, op->arg[ARG_EVENT]);
+	return op_is_on_event(op) ? model_event(model, op->actor, op->arg[ARG_EVENT]) : NULL;
+}
+
+static int64_t likely_result(struct model *model, const struct op *op, struct event *event,
+			     const struct expectation *expectation)
+{
+	struct event *members[MAX_MEMBERS];
+
+	if (op_is(op, ON_MAPPING) && !event)
+		return NOT_MAPPED;
+	if (expectation->must_fail)
+		return -expectation->errors[0];
+	if (op->kind != OP_READ)
+		return 0;
+	return INT64_C(8) *
+	       read_layout(event->attr.read_format, group_members(model, event, members)).words;
+}
+
+void model_perform(struct model *model, size_t index)
+{
+	const struct op *op = &model->program->items[index];
+	struct event *event = subject_of(model, op);
+
+	model_tick(model, index);
+
+	struct expectation expectation = model_expect(model, op);
+	struct result *prediction = model_prediction(model, index);
+	prediction->value = likely_result(model, op, event, &expectation);
+	prediction->is_done = true;
+	if (op_is(op, CAN_FAIL) && op->kind < OP_FORK)
+		model_tell(model, (struct fact){ .kind = FACT_CALL, .op = index, .event = event,
+						 .call = &expectation });
+
+	bool succeeded = (model->trace ? &model->trace->results[index] : prediction)->value >= 0;
+	if (can_fault(op))
+		count_noise(model, true);
+	if (!succeeded) {
+		apply_failure(model, op, event);
+	} else if (expectation.must_fail) {
+		model->is_lost = true;
+	} else if (event) {
+		apply_to_event(model, op, event);
+	} else if (!op_is_on_event(op)) {
+		apply(model, op, &expectation);
+	}
+	if (!model->is_racing)
+		observe(model, index);
+	cast_step(&model->cast, op);
+	if (can_fault(op))
+		count_noise(model, true);
+	model_settle(model);
+}
+
+void model_advance(struct model *model, size_t end)
+{
+	while (model->next_op < end) {
+		size_t index = model->next_op;
+		const struct op *op = &model->program->items[index];
+
+		if (op->race) {
+			model->next_op = run_race(model, index);
+		} else if (op_is(op, IS_WORKLOAD)) {
+			model->next_op = run_workload(model, index);
+		} else {
+			model_perform(model, index);
+			model->next_op++;
+		}
+	}
+}
+
+struct trace model_predict(const struct features *features, const struct program *program)
+{
+	struct model *model = model_new(features, program, NULL);
+	struct trace trace = trace_new(program->count);
+
+	model_advance(model, program->count);
+	for (size_t op = 0; op < program->count; op++)
+		trace.results[op] = *model_prediction(model, op);
+	model_delete(model);
+	return trace;
+}

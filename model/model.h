@@ -1,0 +1,45 @@
+/* What a sound kernel would do. The model makes no system call. */
+#pragma once
+
+#include "model/facts.h"
+
+/*
+ * With a trace the model follows what happened; without one it predicts. The program may grow
+ * between calls of model_advance(). Set `imitation` and `listener` before the first.
+ */
+struct model *model_new(const struct features *features, const struct program *program,
+			const struct trace *trace);
+void model_delete(struct model *model);
+
+/* Up to operation `end`, which must not be inside a race or a workload's handlers. */
+void model_advance(struct model *model, size_t end);
+
+/* The results that a sound kernel would most likely give, and nothing that they yield. */
+struct trace model_predict(const struct features *features, const struct program *program);
+
+/* The event that an actor's descriptor, or its mapping, stands for; NULL if none. */
+struct event *model_event(const struct model *model, int actor, int64_t name);
+struct event *model_mapped_event(const struct model *model, int actor, int64_t name);
+
+struct expectation model_expect(struct model *model, const struct op *op);
+
+static inline struct event *leader_of(struct event *event)
+{
+	return event->leader ?: event;
+}
+
+static inline bool is_sampling(const struct event *event)
+{
+	return event->attr.sample_period != 0;
+}
+
+/* The leader first, then the others as they joined. Returns how many there are in all. */
+int group_members(const struct model *model, const struct event *event,
+		  struct event *members[MAX_MEMBERS]);
+
+/* The workload that the event counts exactly, or OP_KINDS. */
+enum op_kind event_workload(const struct event *event);
+/* Whether the event, as far as its state and its target go, counts what this actor does. */
+enum certainty event_follows(const struct model *model, const struct event *event, int actor);
+/* The copy that would count it. */
+struct copy *event_copy(struct event *event, int actor);

@@ -1,0 +1,231 @@
+/* The operations that look: each becomes observations and other facts. */
+#include "model/internal.h"
+
+static const char *const quantity_names[QUANTITIES] = { "count", "enabled", "running" };
+
+/* So many words on, in a read's buffer or in a record. */
+static struct value word_after(struct value first, int words, const char *name)
+{
+	if (words == NONE)
+		return (struct value){ 0 };
+	if (first.kind == VALUE_FIELD)
+		first.offset += 8 * (uint32_t)words;
+	else
+		first.nth += (uint32_t)words;
+	first.name = name;
+	return first;
+}
+
+void observe_id(struct model *model, struct event *event, struct value id, enum channel channel,
+		const struct premises *premises)
+{
+	struct identity identity = { .id = id, .channel = channel };
+
+	for_each_event(other, model)
+		if (other != event && value_exists(other->id))
+			identity.other = other;
+	model_tell(model, (struct fact){ .kind = FACT_IDENTITY,
+					 .op = id.op,
+					 .event = event,
+					 .premises = premises,
+					 .identity = &identity });
+	if (!value_exists(event->id) && channel != CHANNEL_SAMPLE)
+		event->id = id;
+}
+
+static void observe_member(struct model *model, struct event *member,
+			   const struct observation *observation, struct value first_word,
+			   const struct read_layout *layout)
+{
+	struct value id = word_after(first_word, layout->id, "id");
+	struct value lost = word_after(first_word, layout->lost, "lost");
+	struct premises premises = { .count = observation->premise_count };
+
+	for (size_t i = 0; i < premises.count; i++)
+		premises.items[i] = observation->premises[i];
+	if (value_exists(id))
+		observe_id(model, member, id, observation->channel, &premises);
+	add_observation(model, member, observation);
+	if (value_exists(lost) && observation->channel != CHANNEL_SAMPLE && !member->is_opaque &&
+	    !model->is_racing)
+		model_tell(model, (struct fact){ .kind = FACT_LOST, .op = observation->op,
+						 .event = member, .lost = &lost });
+}
+
+/* Values laid out as read_format says. A group read has the leader's times, a sample its own. */
+void observe_values(struct model *model, struct event *event, struct observation observation,
+		    struct value first_word, int member_count)
+{
+	struct read_layout layout = read_layout(event->attr.read_format, member_count);
+	struct event *members[MAX_MEMBERS] = { event }, *timed = event;
+	bool is_sample = observation.channel == CHANNEL_SAMPLE;
+	uint64_t hits_so_far = observation.hits_so_far;
+
+	if (layout.members != NONE) {
+		group_members(model, event, members);
+		timed = is_sample ? event : leader_of(event);
+	}
+	for (int i = 0; i < (layout.members == NONE ? 1 : member_count); i++) {
+		struct value start = word_after(first_word, i * layout.stride, NULL);
+		bool has_times = members[i] == timed;
+
+		observation.value[COUNT] = word_after(start, layout.count, "count");
+		observation.value[ENABLED] =
+			word_after(first_word, has_times ? layout.enabled : NONE, "enabled");
+		observation.value[RUNNING] =
+			word_after(first_word, has_times ? layout.running : NONE, "running");
+		observation.hits_so_far = members[i] == event ? hits_so_far : 0;
+
+		/* An inherited event's sample carries one thread's values. */
+		for (int quantity = 0; quantity < QUANTITIES; quantity++)
+			observation.is_whole[quantity] = !is_sample || members[i]->copies_ever == 1;
+		observe_member(model, members[i], &observation, start, &layout);
+	}
+}
+
+static struct observation observation_now(const struct model *model, size_t index,
+					  enum channel channel)
+{
+	struct moment now = { model->now.tick, (uint32_t)index };
+
+	return (struct observation){ .channel = channel,
+				     .op = index,
+				     .actor = model->program->items[index].actor,
+				     .start = now,
+				     .end = now };
+}
+
+static void observe_read(struct model *model, size_t index, struct event *event, int64_t result)
+{
+	struct event *members[MAX_MEMBERS];
+	struct read_fact fact = { .members = group_members(model, event, members) };
+	bool is_group = event->attr.read_format & PERF_FORMAT_GROUP;
+
+	fact.layout = read_layout(event->attr.read_format, fact.members);
+	fact.is_short = model->program->items[index].arg[ARG_VALUE] < INT64_C(8) * fact.layout.words;
+	if ((is_group && event->is_opaque) || (result < 0 && !fact.is_short))
+		return;
+	if (!event->is_opaque)
+		model_tell(model, (struct fact){ .kind = FACT_READ, .op = index, .event = event,
+						 .read = &fact });
+	if (result == INT64_C(8) * fact.layout.words &&
+	    !(event->attr.read_format & ~symbols_mask(read_format_bits)))
+		observe_values(model, event,
+			       observation_now(model, index,
+					       is_group ? CHANNEL_GROUP_READ : CHANNEL_READ),
+			       word_of(index, 0, NULL), fact.members);
+}
+
+static struct observation reading_now(const struct model *model, size_t index, enum channel channel)
+{
+	struct observation observation = observation_now(model, index, channel);
+
+	for (size_t quantity = 0; quantity < QUANTITIES; quantity++) {
+		observation.value[quantity] = word_of(index, quantity, quantity_names[quantity]);
+		observation.is_whole[quantity] = true;
+	}
+	return observation;
+}
+
+/* A snapshot from the last refresh on, which leaves out live children. */
+static void observe_page(struct model *model, size_t index, struct event *event)
+{
+	struct observation observation = reading_now(model, index, CHANNEL_USER_PAGE);
+
+	/* A redirected event writes to the other event's page. */
+	if (!event->ring || event->ring->is_shared || event->ring->is_opaque)
+		return;
+	observation.start = event->page_refreshed;
+	for (int quantity = 0; quantity < QUANTITIES; quantity++)
+		observation.is_whole[quantity] = event->copies_ever == 1;
+	observation.is_whole[COUNT] &= !event->page_count_is_stale;
+	if (event_is_foreign(event))
+		observation.value[COUNT] = (struct value){ 0 };
+	add_observation(model, event, &observation);
+}
+
+static void observe_poll(struct model *model, size_t index, struct event *event)
+{
+	struct ring *ring = event->ring;
+	struct poll_fact fact = { .hangs_up = certain(!ring || !event->covers) };
+
+	if (event->is_opaque || (ring && ring->is_opaque))
+		return;
+	if (fact.hangs_up == NO) {
+		fact.is_ready = ring->is_ready;
+		ring->is_ready = NO;
+	}
+	model_tell(model,
+		   (struct fact){ .kind = FACT_POLL, .op = index, .event = event, .poll = &fact });
+}
+
+static void observe_signals(struct model *model, size_t index, int actor)
+{
+	struct mailbox *mailbox = &model->actors[actor].mailbox;
+
+	model_tell(model, (struct fact){ .kind = FACT_SIGNALS, .op = index,
+					 .event = mailbox->sender ?: mailbox->trapper,
+					 .signals = mailbox });
+	*mailbox = (struct mailbox){ 0 };
+	for_each(event, &model->released)
+		if ((*event)->lingers)
+			signal_perhaps(model, *event);
+}
+
+static void observe_resources(struct model *model, size_t index, int actor)
+{
+	struct resources_fact fact = { .maps_nothing = true };
+	bool is_bare = !model->has_lingering_events && !model->second_cpu_is_offline;
+
+	for_each_event(event, model) {
+		is_bare &= event->source != SOURCE_BREAKPOINT && !event_is_foreign(event);
+		fact.maps_nothing &= !event->mappings[model->cast.process[actor]];
+	}
+	if (is_bare) {
+		fact.free_slots_before = model->free_slots;
+		model->free_slots = word_of(index, 0, "free_slots");
+	}
+	model_tell(model, (struct fact){ .kind = FACT_RESOURCES, .op = index, .resources = &fact });
+}
+
+void observe(struct model *model, size_t index)
+{
+	const struct op *op = &model->program->items[index];
+	int64_t result = (model->trace ? model->trace->results : model->predicted.items)[index].value;
+	struct observation observation;
+	struct event *event;
+
+	if (op->kind == OP_SIGNALS)
+		observe_signals(model, index, op->actor);
+	else if (op->kind == OP_RESOURCES)
+		observe_resources(model, index, op->actor);
+	if (!op_is_on_event(op))
+		return;
+	event = (op_is(op, ON_MAPPING) ? model_mapped_event : model_event)(model, op->actor,
+									   op->arg[ARG_EVENT]);
+	if (!event || (result < 0 && op->kind != OP_READ))
+		return;
+	switch (op->kind) {
+	case OP_READ:
+		observe_read(model, index, event, result);
+		break;
+	case OP_BPF_READ:
+		observation = reading_now(model, index, CHANNEL_BPF);
+		add_observation(model, event, &observation);
+		break;
+	case OP_PEEK:
+		observe_page(model, index, event);
+		break;
+	case OP_ID:
+		observe_id(model, event, word_of(index, 0, "id"), CHANNEL_READ, NULL);
+		break;
+	case OP_DRAIN:
+		drain_ring(model, index, event);
+		break;
+	case OP_POLL:
+		observe_poll(model, index, event);
+		break;
+	default:
+		break;
+	}
+}

@@ -1,0 +1,34 @@
+/*
+ * Known kernel bugs. Where one's precondition holds, the model asks whether to imitate it, and
+ * then predicts the wrong value. oracles/quirks.c describes each.
+ */
+#pragma once
+
+#include "base/util.h"
+
+enum quirk {
+	QUIRK_PERIOD_FIRES_EARLY,
+	QUIRK_PERIOD_SKIPS_CHILDREN,
+	QUIRK_FREQUENCY_AS_PERIOD,
+	QUIRK_RESET_KEEPS_DEAD_CHILDREN,
+	QUIRK_ORPHAN_GAINS_TIME,
+	QUIRK_ORPHAN_STARTS_LATE,
+	QUIRK_MEMBER_STARTS_LATE,
+	QUIRK_FAILED_MODIFY_SWITCHES,
+	QUIRK_BPF_SKIPS_CHILDREN,
+	QUIRK_NO_READ_AT_EXIT,
+	QUIRKS,
+};
+
+/* One place where a quirk could show. */
+struct occasion {
+	enum quirk quirk;
+	uint32_t op, event; /* the event goes by the operation that opened it */
+};
+
+/* Which occasions to imitate: those of the `quirks` bits, but for the exceptions. */
+struct imitation {
+	uint64_t quirks;
+	size_t exception_count;
+	struct occasion exceptions[32];
+};

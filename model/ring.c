@@ -1,0 +1,164 @@
+/* Rings: who writes to them, how full they get, and when they wake a reader. */
+#include "model/internal.h"
+
+enum { LOST_RECORD_ROOM = 128 };
+
+void attach_ring(struct event *event, struct ring *ring)
+{
+	event->ring = ring;
+	if (!ring)
+		return;
+	event->rings_ever++;
+	ring->is_shared |= ring->first_writer && ring->first_writer != event;
+	ring->first_writer = ring->first_writer ?: event;
+	ring->is_opaque |= event->is_opaque;
+	ring->causes |= event->causes | (ring->is_shared ? CAUSE_REDIRECT : 0);
+	ring->largest_record = MAX(ring->largest_record,
+				   largest_record_size(&event->attr) + LOST_RECORD_ROOM);
+	if (is_sampling(event) && ring->sampler != event)
+		ring->sampler = ring->samplers++ ? NULL : event;
+}
+
+static struct ring *new_ring(struct model *model, const struct op *op, const struct event *event)
+{
+	struct ring *ring = allocate(sizeof(*ring));
+	uint64_t watermark = event->attr.watermark ? event->attr.wakeup_watermark : 0;
+
+	*vector_add(&model->rings) = ring;
+	ring->size = (uint64_t)op->arg[MMAP_PAGES] * model->features->page_size;
+	ring->is_read_in_place = ring_is_read_in_place(&event->open, op);
+	ring->is_backward = event->attr.write_backward;
+	ring->overwrites = op->arg[MMAP_READ_ONLY];
+	ring->watermark = MIN(watermark, ring->size) ?: ring->size / 2;
+	ring->drained = ring->quiet = model->now;
+	return ring;
+}
+
+void map_ring(struct model *model, const struct op *op, struct event *event)
+{
+	if (!event->ring) {
+		attach_ring(event, new_ring(model, op, event));
+		event->page_refreshed = model->now;
+		event->page_count_is_stale = source_is_clock(event->source);
+	}
+
+	/* Two mappings that would be read in different ways. */
+	event->ring->is_opaque |= event->ring->overwrites != op->arg[MMAP_READ_ONLY];
+	event->ring->mappings++;
+	event->mappings[model->cast.process[op->actor]]++;
+	process_of(model, op->actor)->mappings[op->arg[ARG_EVENT]] = event;
+	sideband_mapping(model, op->actor, false, (struct range){ 0, 1 });
+}
+
+void unmap_ring(struct model *model, struct event *event, int process)
+{
+	struct ring *ring = event->ring;
+	int left = 0;
+
+	event->mappings[process]--;
+	for_each_in_array(mappings, event->mappings)
+		left += *mappings;
+	if (!left)
+		attach_ring(event, NULL);
+	if (!ring || --ring->mappings)
+		return;
+	for_each_event(other, model)
+		if (other->ring == ring)
+			attach_ring(other, NULL);
+}
+
+static void count_wakeups(struct ring *ring, uint64_t records, size_t size, uint32_t every)
+{
+	for (; records; records--) {
+		ring->head += size;
+		if (ring->head - ring->woke_at > ring->watermark) {
+			ring->woke_at += ring->watermark;
+			ring->is_ready = YES;
+		}
+		if (every && ++ring->samples_to_wakeup >= every) {
+			ring->samples_to_wakeup -= every;
+			ring->is_ready = YES;
+		}
+	}
+}
+
+static void wake_reader(struct ring *ring, const struct event *event, unsigned type,
+			struct range written, size_t size)
+{
+	uint32_t every = type == PERF_RECORD_SAMPLE && !event->attr.watermark
+				 ? event->attr.wakeup_events
+				 : 0;
+
+	/* The two kinds of wakeup share a counter, so each moves the other's threshold. */
+	ring->counts_wakeup_events |= every;
+	ring->wakeups_are_unknown |=
+		!is_exact(written) || !size || ring->owes_lost_record != NO ||
+		(ring->counts_wakeup_events && ring->head + written.most * size > ring->watermark);
+	if (!ring->wakeups_are_unknown)
+		count_wakeups(ring, written.least, size, every);
+	else
+		ring->is_ready = either(ring->is_ready, every && written.least >= every ? YES : MAYBE);
+}
+
+static size_t record_size(struct model *model, struct event *event, unsigned type)
+{
+	struct event *members[MAX_MEMBERS];
+
+	if (type != PERF_RECORD_SAMPLE || leader_of(event)->group_is_uneven)
+		return 0;
+	return sample_size(&event->attr, group_members(model, event, members));
+}
+
+static void add_burst(struct ring *ring, unsigned type, const struct burst *burst)
+{
+	const struct burst *last =
+		ring->bursts.count ? &ring->bursts.items[ring->bursts.count - 1] : NULL;
+
+	if (type != PERF_RECORD_SAMPLE && type != PERF_RECORD_READ)
+		return;
+	ring->is_disorderly |= !burst || (last && last->at.tick == burst->at.tick);
+	if (!ring->is_disorderly)
+		*vector_add(&ring->bursts) = *burst;
+}
+
+static uint64_t times(uint64_t records, size_t size)
+{
+	return records >= UINT32_MAX ? UNBOUNDED : records * size;
+}
+
+void ring_write(struct model *model, struct event *event, unsigned type, struct range records,
+		const struct burst *burst)
+{
+	struct ring *ring = event->ring;
+
+	if (!ring || !ring->size || !records.most)
+		return;
+	if (type != PERF_RECORD_SAMPLE) {
+		ring->has_other_records = true;
+		signal_perhaps(model, event);
+	}
+	range_add(&ring->owed, records);
+	range_add(&ring->ever_owed, records);
+	if (ring->is_paused) {
+		range_add(&event->lost, records);
+		ring->owes_lost_record = either(ring->owes_lost_record, records.least ? YES : MAYBE);
+		return;
+	}
+
+	size_t size = record_size(model, event, type);
+	range_add(&ring->due[type], records);
+	range_add(&ring->bytes, (struct range){ times(records.least, size ?: 8),
+						times(records.most, size ?: ring->largest_record) });
+	if (ring->owes_lost_record != NO)
+		range_add(&ring->bytes, (struct range){ 0, LOST_RECORD_ROOM });
+	add_burst(ring, type, burst);
+
+	bool fits = ring->overwrites || ring->bytes.most + LOST_RECORD_ROOM < ring->size;
+	wake_reader(ring, event, type, range_if(fits ? YES : MAYBE, records), size);
+	if (!fits) {
+		range_add(&event->lost, range_if(MAYBE, records));
+		ring->owes_lost_record = MAYBE;
+	} else if (ring->owes_lost_record != NO) {
+		ring->owes_lost_record = records.least ? NO : MAYBE;
+	}
+}

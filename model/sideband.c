@@ -1,0 +1,130 @@
+/* Records other than samples, and signals. */
+#include "model/internal.h"
+
+/* mmap2 works only together with mmap. */
+static enum certainty wants(const struct perf_event_attr *attr, unsigned type)
+{
+	switch (type) {
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		return either(certain(attr->task || attr->comm || attr->mmap || attr->mmap_data),
+			      attr->mmap2 ? MAYBE : NO);
+	case PERF_RECORD_COMM:
+		return certain(attr->comm);
+	default:
+		return certain(attr->context_switch);
+	}
+}
+
+static unsigned switch_type(const struct event *event)
+{
+	return event->task == NONE ? PERF_RECORD_SWITCH_CPU_WIDE : PERF_RECORD_SWITCH;
+}
+
+static unsigned mapping_type(const struct event *event)
+{
+	return event->attr.mmap2 ? PERF_RECORD_MMAP2 : PERF_RECORD_MMAP;
+}
+
+void sideband(struct model *model, int actor, unsigned type, struct range records)
+{
+	for_each_event(event, model) {
+		enum certainty gets =
+			both(wants(&event->attr, type), event_listens(model, event, actor));
+
+		ring_write(model, event, type == PERF_RECORD_SWITCH ? switch_type(event) : type,
+			   range_if(gets, records), NULL);
+	}
+}
+
+void sideband_mapping(struct model *model, int actor, bool is_code, struct range records)
+{
+	for_each_event(event, model) {
+		const struct perf_event_attr *attr = &event->attr;
+		enum certainty gets = is_code ? either(certain(attr->mmap), attr->mmap2 ? MAYBE : NO)
+					      : certain(attr->mmap_data);
+
+		ring_write(model, event, mapping_type(event),
+			   range_if(both(gets, event_listens(model, event, actor)), records), NULL);
+	}
+}
+
+static void may_write(struct model *model, struct event *event, unsigned type, bool condition)
+{
+	if (condition)
+		ring_write(model, event, type, ANY_NUMBER, NULL);
+}
+
+/* Records that come of what the scheduler, the C library or the kernel's own threads do. */
+void sideband_noise(struct model *model, struct event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	bool is_on = false, sees_strangers = event->task == NONE;
+
+	for_each_bit(actor, event->covers)
+		is_on |= copy_is_on(event, actor) != NO;
+	if (!event->ring || !is_on)
+		return;
+	may_write(model, event, switch_type(event), attr->context_switch);
+	may_write(model, event, mapping_type(event),
+		  attr->mmap_data ||
+			  ((attr->mmap || attr->mmap2) && (sees_strangers || model->has_had_uprobe)));
+	for (unsigned type = PERF_RECORD_COMM; type <= PERF_RECORD_FORK; type++)
+		if (type != PERF_RECORD_THROTTLE && type != PERF_RECORD_UNTHROTTLE)
+			may_write(model, event, type, sees_strangers && wants(attr, type) != NO);
+	may_write(model, event, OTHER_RECORDS,
+		  attr->namespaces || attr->ksymbol || attr->bpf_event || attr->cgroup ||
+			  attr->text_poke);
+
+	/* Whatever can overflow more than once at a stroke can be throttled. */
+	bool may_throttle = false;
+	for_each_bit(actor, event->covers)
+		may_throttle |= is_sampling(event) && !event->copies[actor].period;
+	may_throttle |= is_sampling(event) && event_workload(event) == OP_KINDS &&
+			event_is_noisy(model, event);
+	may_write(model, event, PERF_RECORD_THROTTLE, may_throttle);
+	may_write(model, event, PERF_RECORD_UNTHROTTLE, may_throttle);
+}
+
+/* A wakeup of the ring, or the end of a task, may send SIGIO too. */
+void signal_perhaps(struct model *model, const struct event *event)
+{
+	if (event->signalled == NONE)
+		return;
+	model->actors[event->signalled].mailbox.overflows.most = UNBOUNDED;
+	model->actors[event->signalled].mailbox.is_mixed = true;
+}
+
+static void trap(struct model *model, const struct event *event, int actor, struct range overflows)
+{
+	struct mailbox *mailbox = &model->actors[actor].mailbox;
+
+	mailbox->traps_are_mixed |=
+		event->is_vague || (mailbox->traps.most && mailbox->trap_data != event->attr.sig_data);
+	mailbox->trapper = event;
+	mailbox->trap_data = event->attr.sig_data;
+	range_add(&mailbox->traps, overflows);
+}
+
+void signal_overflows(struct model *model, struct event *event, int actor, struct range overflows)
+{
+	if (!overflows.most)
+		return;
+	if (event->attr.sigtrap)
+		trap(model, event, actor, overflows);
+	if (event->signalled == NONE)
+		return;
+
+	struct mailbox *mailbox = &model->actors[event->signalled].mailbox;
+	mailbox->is_mixed |= (mailbox->sender && mailbox->sender != event) ||
+			     !is_exact(overflows) || model->is_racing || event->allowance_is_unknown;
+	mailbox->sender = event;
+	mailbox->ends_with_hangup = false;
+	range_add(&mailbox->overflows, overflows);
+
+	/* Another thread can take the ring's wakeup and the overflow as two signals. */
+	if (event->ring && event->signalled != actor) {
+		range_add(&mailbox->overflows, range_if(MAYBE, overflows));
+		mailbox->is_mixed = true;
+	}
+}

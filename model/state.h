@@ -1,0 +1,236 @@
+/* What the model knows. Only model/ changes any of it. */
+#pragma once
+
+#include "model/quirk.h"
+#include "model/range.h"
+#include "program/cast.h"
+#include "program/claim.h"
+
+enum {
+	MAX_MEMBERS = 16, /* a larger group is not followed */
+	RECORD_TYPES = PERF_RECORD_SWITCH_CPU_WIDE + 1,
+	OTHER_RECORDS = 0, /* in place of a type that the model does not count */
+	UNKNOWN_CPU = -2,
+};
+
+/* Ticks order what happens; a whole race is one tick. The operation's clocks bracket it. */
+struct moment {
+	uint32_t tick, op;
+};
+
+/* What has happened to an event. Each has an oracle that answers for it. */
+enum cause {
+	CAUSE_BYSTANDER = 1 << 0,
+	CAUSE_INHERITANCE = 1 << 1,
+	CAUSE_SCOPE = 1 << 2,
+	CAUSE_EXEC = 1 << 3,
+	CAUSE_MODIFY = 1 << 4,
+	CAUSE_FAILED_CALL = 1 << 5,
+	CAUSE_PERIOD = 1 << 6,
+	CAUSE_REFRESH = 1 << 7,
+	CAUSE_REDIRECT = 1 << 8,
+	CAUSE_RESET = 1 << 9,
+};
+
+enum span_kind {
+	MAY_BE_ENABLED,
+	MAY_BE_RUNNING,
+	MAY_BE_WAITING, /* enabled, but not running */
+	SURELY_ENABLED,
+	SURELY_RUNNING,
+	SPAN_KINDS,
+};
+
+struct span {
+	struct moment from, to;
+	unsigned tasks;
+	bool is_open;
+	bool is_leap; /* all of it is credited at once, at its end */
+};
+
+/* A spin that shows for how long a task was on its CPU. */
+struct proof {
+	struct moment at;
+	bool was_running;
+};
+
+struct increment {
+	uint32_t tick;
+	struct range amount;
+};
+
+enum quantity {
+	COUNT,
+	ENABLED,
+	RUNNING,
+	QUANTITIES,
+};
+
+enum channel {
+	CHANNEL_OPEN,  /* everything starts at zero */
+	CHANNEL_RESET, /* and the count again here */
+	CHANNEL_READ,
+	CHANNEL_GROUP_READ,
+	CHANNEL_BPF,
+	CHANNEL_USER_PAGE,
+	CHANNEL_SAMPLE,
+	CHANNELS,
+};
+
+/* An event's values at some instant from `start` to `end`. */
+struct observation {
+	enum channel channel;
+	size_t op;
+	int actor;
+	struct moment start, end;
+	struct value value[QUANTITIES];
+	bool is_whole[QUANTITIES]; /* if not, it may leave something out */
+	uint64_t hits_so_far;	   /* a sample's place in its tick's increment, or 0 */
+	struct range kept;	   /* what a RESET left */
+	size_t premise_count;
+	struct premise premises[3];
+};
+
+/* An event as one task has it. An event on a CPU has only the first. */
+struct copy {
+	enum certainty is_on, enables_on_exec, drops_samples;
+	bool is_stalled;    /* on, but perhaps not scheduled */
+	struct range count; /* since the last RESET */
+	uint64_t period;    /* 0 if unknown */
+	struct range left;  /* until the next overflow */
+	uint64_t next_gap;  /* from that overflow to the one after, if not a period */
+	uint64_t stale_period; /* the period before a PERIOD that met it running, or 0 */
+};
+
+struct event {
+	uint32_t opened_at;
+	struct op open;
+	struct perf_event_attr attr;
+	enum source source;
+	int task, cpu, cgroup; /* NONE where it has none */
+	int owner, signalled;  /* whose prctl reaches it; who gets its SIGIO */
+	uint32_t async_op;
+	uint8_t descriptors[MAX_ACTORS], mappings[MAX_ACTORS]; /* by process */
+
+	uint64_t covers; /* the actors that have a copy */
+	struct copy copies[MAX_ACTORS];
+	unsigned copies_ever;
+	enum certainty original_is_gone;
+	struct range dead_count; /* of children that have ended */
+
+	struct event *leader; /* NULL if it leads */
+	uint32_t regrouped_at;
+	bool group_is_uneven; /* a child's copy of the group may have other members */
+
+	bool is_opaque;	  /* beyond the model: next to nothing is claimed */
+	bool is_shuffled; /* its copies may have changed places */
+	bool is_vague;	  /* which copy counted what is unknown */
+	bool lingers;	  /* a BPF map may hold it after the last close */
+	bool attr_is_stale, has_bpf, gates_tracepoint;
+	int watch, filter;
+	uint64_t period, shortest_period;
+	uint64_t allowance;
+	bool allowance_is_unknown;
+	uint64_t racers; /* who switches it in the present race */
+	bool period_races;
+
+	struct ring *ring;
+	unsigned rings_ever;
+	struct range lost;
+	struct moment page_refreshed;
+	bool page_count_is_stale;
+	struct value id;
+
+	unsigned causes;
+	enum op_kind last_change;
+	VECTOR(struct span) spans[SPAN_KINDS];
+	VECTOR(struct proof) proofs;
+	VECTOR(struct increment) increments;
+	VECTOR(struct observation) observations, resets;
+};
+
+/* Evenly spaced samples of one workload, or one READ record. */
+struct burst {
+	struct event *event;
+	unsigned type;
+	int actor, cpu;
+	struct moment at;
+	uint64_t count;
+	uint64_t done_before; /* hits of the workload before this tick */
+	uint64_t first, step; /* in hits of this tick; 0 if uneven */
+	struct range share;   /* a READ record's count */
+};
+
+struct ring {
+	uint64_t size;
+	int mappings;
+	bool is_read_in_place, is_backward, overwrites;
+	bool is_paused, is_opaque, is_shared;
+	struct event *first_writer, *sampler; /* `sampler` is NULL unless there is exactly one */
+	unsigned samplers, causes;
+	size_t largest_record;
+
+	/* Since the last drain; in a ring that is read in place, since the start. */
+	struct range due[RECORD_TYPES], bytes;
+	VECTOR(struct burst) bursts;
+	bool is_disorderly; /* the bursts do not account for every sample */
+	struct moment drained, quiet; /* no sample now in it was begun before `quiet` */
+
+	/* Since the accounts last balanced. */
+	bool has_other_records;
+	enum certainty owes_lost_record;
+	struct range owed, ever_owed;
+	struct sum paid, ever_delivered;
+
+	enum certainty is_ready;
+	bool wakeups_are_unknown, counts_wakeup_events;
+	uint64_t head, watermark, woke_at, samples_to_wakeup;
+};
+
+/* The signals that an actor is due since it last looked. */
+struct mailbox {
+	struct range overflows, traps;
+	const struct event *sender, *trapper; /* NULL if there are several */
+	bool is_mixed, traps_are_mixed, ends_with_hangup;
+	uint64_t trap_data;
+};
+
+struct actor {
+	int cpu, cgroup;
+	bool faults_freely; /* its memory may not all be present */
+	struct mailbox mailbox;
+	/* Of a process's first actor. */
+	struct event *descriptors[MAX_EVENTS], *mappings[MAX_EVENTS];
+	bool closes_on_exec[MAX_EVENTS];
+};
+
+struct fact;
+
+struct model {
+	const struct features *features;
+	const struct program *program;
+	const struct trace *trace; /* NULL when predicting */
+	const struct imitation *imitation;
+	void (*listener)(void *context, const struct fact *fact);
+	void *context;
+
+	size_t next_op;
+	struct moment now;
+	bool is_racing;
+	bool is_lost; /* the program has done something that cannot be followed */
+	struct premises premises; /* on which everything from here on rests */
+	VECTOR(struct result) predicted;
+	VECTOR(struct occasion) occasions;
+
+	struct cast cast;
+	struct actor actors[MAX_ACTORS];
+	VECTOR(struct event *) events, released;
+	VECTOR(struct ring *) rings;
+
+	int64_t paranoid;
+	uint64_t sample_rate;
+	bool second_cpu_is_offline, has_had_uprobe, has_lingering_events, has_leaked;
+	uint8_t haunted[CGROUPS]; /* CPUs on which a task that ended there may still run */
+	struct value free_slots;  /* last measured with no breakpoint open */
+	VECTOR(struct moment) clock_readings;
+};

@@ -1,0 +1,272 @@
+/* Fork, exec, exit, and where actors run. */
+#include <string.h>
+
+#include "model/internal.h"
+
+static bool is_in_task(const struct event *event, int actor)
+{
+	return event->task != NONE && event->covers & BIT(actor);
+}
+
+/* The leader decides for its group. */
+static bool passes_on(struct event *event, bool is_thread)
+{
+	const struct perf_event_attr *attr = &leader_of(event)->attr;
+
+	return attr->inherit && (is_thread || !attr->inherit_thread);
+}
+
+/* A context whose every event was inherited is a clone, and may be swapped with its parent. */
+static bool makes_clone(struct model *model, int parent, bool is_thread)
+{
+	for_each_event(event, model)
+		if (is_in_task(event, parent) && !passes_on(event, is_thread) && !event->is_opaque)
+			return false;
+	return true;
+}
+
+/* The state comes from the forking task's copy; all else from the original. */
+static void inherit(struct event *event, int parent, int child, bool is_clone)
+{
+	struct copy *copy = &event->copies[child];
+	const struct copy *original = &event->copies[event->task];
+
+	*copy = (struct copy){
+		.is_on = event->copies[parent].is_on,
+		.enables_on_exec = original->enables_on_exec,
+		.drops_samples = original->drops_samples,
+	};
+	start_period(event, copy);
+	event->covers |= BIT(child);
+	event->copies_ever++;
+	event->is_shuffled |= is_clone;
+	event->is_vague |= is_clone;
+	event_note(event, OP_FORK, CAUSE_INHERITANCE);
+}
+
+static void copy_descriptors(struct model *model, int parent, int child)
+{
+	const struct actor *from = process_of(model, parent);
+	struct actor *to = &model->actors[child];
+
+	memcpy((void *)to->descriptors, (const void *)from->descriptors, sizeof(to->descriptors));
+	memcpy(to->closes_on_exec, from->closes_on_exec, sizeof(to->closes_on_exec));
+	for_each_event(event, model)
+		event->descriptors[child] = event->descriptors[model->cast.process[parent]];
+}
+
+static void start_actor(struct model *model, int parent, int child, bool is_thread)
+{
+	bool is_clone = makes_clone(model, parent, is_thread);
+	bool cannot_prefault = model->cast.unprivileged & BIT(parent);
+
+	sideband(model, parent, PERF_RECORD_FORK, exactly(1));
+	model->actors[child].cpu = model->actors[parent].cpu;
+	model->actors[child].cgroup = model->actors[parent].cgroup;
+	model->actors[child].faults_freely = cannot_prefault;
+	for_each_event(event, model) {
+		if (is_in_task(event, parent) && passes_on(event, is_thread))
+			inherit(event, parent, child, is_clone);
+		else if (is_in_task(event, parent) && event->attr.inherit)
+			event_note(event, OP_FORK, CAUSE_INHERITANCE);
+	}
+	if (is_thread)
+		return;
+	copy_descriptors(model, parent, child);
+
+	/* The other threads run on while their pages are write-protected. */
+	for_each_bit(thread, cast_threads_of(&model->cast, parent))
+		model->actors[thread].faults_freely |= thread != parent || cannot_prefault;
+}
+
+static void report_share(struct model *model, struct event *event, int actor, bool is_exit)
+{
+	struct burst record = { .event = event,
+				.type = PERF_RECORD_READ,
+				.actor = actor,
+				.at = model->now,
+				.count = 1,
+				.share = event->copies[actor].count };
+
+	if (!event->attr.inherit_stat || !event->ring ||
+	    (is_exit && model_imitates(model, QUIRK_NO_READ_AT_EXIT, event)))
+		return;
+	if (event->is_vague)
+		ring_write(model, event, PERF_RECORD_READ, (struct range){ !event->is_shuffled, 1 },
+			   NULL);
+	else
+		ring_write(model, event, PERF_RECORD_READ, exactly(1), &record);
+}
+
+static void remove_copy(struct model *model, struct event *event, int actor, bool is_exit)
+{
+	signal_perhaps(model, event);
+	if (event->is_shuffled || actor != event->task) {
+		report_share(model, event, actor, is_exit);
+		range_add(&event->dead_count,
+			  event->is_vague ? ANY_NUMBER : event->copies[actor].count);
+	}
+	event->covers &= ~BIT(actor);
+	if (!event->covers || (actor == event->task && !event->is_shuffled))
+		event->original_is_gone = YES;
+	else if (event->is_shuffled)
+		event->original_is_gone = either(event->original_is_gone, MAYBE);
+}
+
+static void detach_events(struct model *model, int actor, enum op_kind change)
+{
+	sideband(model, actor, PERF_RECORD_EXIT, exactly(1));
+	for_each_event(event, model) {
+		if (event->owner == actor)
+			event->owner = NONE;
+		if (!is_in_task(event, actor))
+			continue;
+		remove_copy(model, event, actor, true);
+		event_note(event, change,
+			   change == OP_EXEC	    ? CAUSE_EXEC
+			   : event->attr.inherit ? CAUSE_INHERITANCE
+						    : 0);
+	}
+}
+
+static void end_actors(struct model *model, uint64_t ended)
+{
+	for_each_bit(actor, ended) {
+		const struct actor *state = &model->actors[actor];
+
+		/* A stopped task has to run in order to die. */
+		model->cast.stopped &= ~BIT(actor);
+		if (state->cgroup != NONE)
+			model->haunted[state->cgroup] |= state->cpu == UNKNOWN_CPU ? 3 : BIT(state->cpu);
+	}
+	count_noise(model, true);
+	model_settle(model);
+	for_each_bit(actor, ended)
+		detach_events(model, actor, OP_EXIT);
+	for_each_bit(actor, ended)
+		if (model->cast.process[actor] == actor)
+			drop_holdings(model, actor, false);
+}
+
+static void enable_on_exec(struct event *event, int actor)
+{
+	struct copy *copy = &event->copies[actor];
+
+	copy->is_on = either(copy->is_on, copy->enables_on_exec);
+	copy->enables_on_exec = NO;
+	event->attr_is_stale |= event->attr.enable_on_exec;
+	if (!event->is_shuffled || !event->attr.enable_on_exec)
+		return;
+
+	/* The spent flag may be the original's, or travel to another task. */
+	for_each_in_array(other, event->copies)
+		other->enables_on_exec = MAYBE;
+}
+
+static void remove_on_exec(struct model *model, struct event *event, int actor)
+{
+	struct event *members[MAX_MEMBERS];
+
+	/* Kernels differ on whether the event stays in its group. */
+	if (group_members(model, event, members) > 1)
+		group_give_up(model, event);
+	remove_copy(model, event, actor, false);
+	if (event->original_is_gone == YES)
+		event->owner = NONE;
+	else if (event->original_is_gone == MAYBE)
+		group_give_up(model, event);
+}
+
+static void exec(struct model *model, const struct op *op)
+{
+	int actor = op->actor;
+
+	end_actors(model, cast_ended_by(&model->cast, op));
+	for_each_event(event, model) {
+		if (!is_in_task(event, actor))
+			continue;
+		event_note(event, OP_EXEC, CAUSE_EXEC);
+		enable_on_exec(event, actor);
+		if (event->attr.remove_on_exec)
+			remove_on_exec(model, event, actor);
+	}
+	sideband(model, actor, PERF_RECORD_COMM, (struct range){ !op->arg[0], 1 });
+	sideband_mapping(model, actor, true, (struct range){ !op->arg[0], UNBOUNDED });
+	count_noise(model, true);
+	model_settle(model);
+	if (op->arg[0])
+		detach_events(model, actor, OP_EXEC);
+	drop_holdings(model, actor, true);
+	model->actors[actor].faults_freely = model->cast.unprivileged & BIT(actor);
+	model->actors[actor].mailbox = (struct mailbox){
+		.overflows = ANY_NUMBER, .traps = ANY_NUMBER, .is_mixed = true, .traps_are_mixed = true
+	};
+}
+
+static void move(struct model *model, int actor, int cpu)
+{
+	int before = model->actors[actor].cpu;
+
+	if (model->is_racing || before == cpu)
+		return;
+	if (before != UNKNOWN_CPU)
+		count_switch(model, actor, true);
+	model->actors[actor].cpu = cpu;
+	if (before != UNKNOWN_CPU)
+		note_scheduled_in(model, actor);
+}
+
+/* The events of a CPU that goes offline are taken out of their context for good. */
+static void hotplug(struct model *model, bool is_online)
+{
+	model->second_cpu_is_offline = !is_online;
+	if (is_online)
+		return;
+	for_each_in_array(actor, model->actors)
+		if (actor->cpu == 1)
+			actor->cpu = UNKNOWN_CPU;
+	for_each_event(event, model)
+		if (event->task == NONE && event->cpu == 1)
+			group_give_up(model, event);
+}
+
+void task_operation(struct model *model, const struct op *op)
+{
+	int value = (int)op->arg[0];
+
+	switch (op->kind) {
+	case OP_FORK:
+	case OP_THREAD:
+		start_actor(model, op->actor, value, op->kind == OP_THREAD);
+		break;
+	case OP_EXIT:
+	case OP_KILL:
+		end_actors(model, cast_ended_by(&model->cast, op));
+		break;
+	case OP_EXEC:
+		exec(model, op);
+		break;
+	case OP_STOP:
+		for_each_bit(thread, cast_threads_of(&model->cast, value))
+			note_scheduled_in(model, thread);
+		break;
+	case OP_MOVE:
+		move(model, op->actor, value);
+		break;
+	case OP_JOIN:
+		for_each_bit(thread, cast_threads_of(&model->cast, op->actor))
+			model->actors[thread].cgroup = value;
+		break;
+	case OP_PARANOID:
+		model->paranoid = value;
+		break;
+	case OP_SAMPLE_RATE:
+		model->sample_rate = (uint64_t)value;
+		break;
+	case OP_HOTPLUG:
+		hotplug(model, value);
+		break;
+	default:
+		break;
+	}
+}

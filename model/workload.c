@@ -1,0 +1,258 @@
+/* What each event counts of what the actors do. */
+#include <string.h>
+
+#include "model/internal.h"
+
+static bool same_tracepoint(const struct event *a, const struct event *b)
+{
+	return a == b || (a->source == SOURCE_TRACEPOINT && !strcmp(a->open.name, b->open.name));
+}
+
+/* A BPF program on a tracepoint gates every event on it. A probe's copies have their own. */
+static enum certainty passes_gate(const struct model *model, const struct event *event)
+{
+	for_each_event(other, model)
+		if (other->gates_tracepoint && same_tracepoint(event, other))
+			return event->source != SOURCE_TRACEPOINT && event->copies_ever > 1 ? MAYBE
+											    : NO;
+	for_each(other, &model->released)
+		if ((*other)->lingers && (*other)->gates_tracepoint && same_tracepoint(event, *other))
+			return MAYBE;
+	return YES;
+}
+
+static enum certainty sees_call(const struct model *model, const struct event *event,
+				int64_t argument)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	enum certainty sees = passes_gate(model, event);
+
+	if (event->filter != NONE && (event->filter == FILTER_ZERO) != (argument == 0))
+		return NO;
+	if (event->source == SOURCE_KPROBE)
+		return attr->exclude_kernel ? NO : sees;
+	if (event->source == SOURCE_UPROBE)
+		return attr->exclude_user ? NO : sees;
+
+	/* A system call's entry and exit are on the border of user space and kernel. */
+	return attr->exclude_kernel || attr->exclude_user ? both(sees, MAYBE) : sees;
+}
+
+static bool shares_address(const struct model *model, const struct event *event)
+{
+	if (offers(model->features, FEATURE_SHARED_BREAKPOINTS))
+		return false;
+	for_each_event(other, model)
+		if (other != event && other->source == SOURCE_BREAKPOINT &&
+		    (other->watch == event->watch || other->is_opaque))
+			return true;
+	for_each(other, &model->released)
+		if ((*other)->lingers && (*other)->source == SOURCE_BREAKPOINT &&
+		    (*other)->watch == event->watch)
+			return true;
+	return false;
+}
+
+static enum certainty counts(const struct model *model, const struct event *event,
+			     const struct op *work)
+{
+	enum certainty follows = event_follows(model, event, work->actor);
+
+	if (event_workload(event) != work->kind || follows == NO)
+		return NO;
+	if (work->kind == OP_CALL)
+		return both(follows, sees_call(model, event, work->arg[WORK_OBJECT]));
+	if (event->attr.exclude_user ||
+	    (work->kind == OP_WRITE && event->watch != work->arg[WORK_OBJECT]))
+		return NO;
+	return work->kind == OP_WRITE && shares_address(model, event) ? MAYBE : follows;
+}
+
+/* From here on the event may be disabled by any overflow. */
+static void lose_allowance(struct event *event)
+{
+	if (!event->allowance)
+		return;
+	event->allowance_is_unknown = true;
+	for_each_in_array(copy, event->copies)
+		copy->is_on = both(copy->is_on, MAYBE);
+}
+
+static bool copy_is_noisy(const struct model *model, const struct event *event, int actor,
+			  bool anyone_faults)
+{
+	if (event->is_opaque)
+		return true;
+	if (event->source == SOURCE_DUMMY || event->source == SOURCE_BPF_OUTPUT)
+		return false;
+	if (source_is_faults(event->source))
+		return anyone_faults || event->task == NONE || model->has_had_uprobe ||
+		       model->actors[actor].faults_freely;
+	return event_workload(event) == OP_KINDS;
+}
+
+bool event_is_noisy(const struct model *model, const struct event *event)
+{
+	for_each_bit(actor, event->covers)
+		if (copy_is_noisy(model, event, actor, false) && copy_is_enabled(event, actor) != NO)
+			return true;
+	return false;
+}
+
+/* Most sources count things that no program controls. */
+void count_noise(struct model *model, bool anyone_faults)
+{
+	for_each_event(event, model) {
+		for_each_bit(actor, event->covers) {
+			if (!copy_is_noisy(model, event, actor, anyone_faults) ||
+			    copy_is_enabled(event, actor) == NO)
+				continue;
+			if (event->task != NONE && !event->is_opaque &&
+			    (model->cast.stopped & BIT(actor) ||
+			     event_is_placed(model, event, actor) == NO))
+				continue;
+			lose_allowance(event);
+			event_hit(model, event, actor, ANY_NUMBER, 0);
+		}
+	}
+}
+
+/* The actor has been switched out and in, and perhaps to the other CPU. */
+void count_switch(struct model *model, int actor, bool migrates)
+{
+	sideband(model, actor, PERF_RECORD_SWITCH, (struct range){ migrates ? 1 : 2, UNBOUNDED });
+	for_each_event(event, model) {
+		bool sees = event->source == SOURCE_CONTEXT_SWITCHES ||
+			    (event->source == SOURCE_CPU_MIGRATIONS && migrates && event->cpu == NONE);
+
+		if (sees && !event->attr.exclude_kernel && event_follows(model, event, actor) == YES)
+			event_hit(model, event, actor, (struct range){ 1, UNBOUNDED }, 0);
+	}
+}
+
+/* The hits until the first allowance is spent; UNBOUNDED if none is. */
+static uint64_t hits_until_spent(struct model *model, const struct op *work)
+{
+	uint64_t soonest = UNBOUNDED;
+
+	for_each_event(event, model) {
+		enum certainty sees = counts(model, event, work);
+		uint64_t hits = 0;
+
+		if (!event->allowance || sees == NO)
+			continue;
+		if (sees == YES && !event->allowance_is_unknown && !model->is_racing)
+			hits = hits_until_overflow(model, event, work->actor, event->allowance);
+		if (!hits)
+			lose_allowance(event);
+		else
+			soonest = MIN(soonest, hits);
+	}
+	return soonest;
+}
+
+static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t hits,
+		    bool spends_allowance)
+{
+	const struct op *work = &model->program->items[index];
+	enum certainty sees[model->events.count + 1];
+	size_t i = 0;
+
+	model_tick(model, index);
+	for_each_event(event, model) {
+		sees[i] = counts(model, event, work);
+
+		/* A leader that the hit disables may take its members along before they see it. */
+		if (spends_allowance && event->leader && event->leader->allowance)
+			sees[i] = both(sees[i], MAYBE);
+		i++;
+	}
+	i = 0;
+	for_each_event(event, model)
+		event_hit(model, event, work->actor, range_if(sees[i++], exactly(hits)), done);
+	model_settle(model);
+}
+
+static void run_hits(struct model *model, size_t index, uint64_t *done, uint64_t until)
+{
+	while (*done < until) {
+		uint64_t spent = hits_until_spent(model, &model->program->items[index]);
+		uint64_t hits = spent == 1 ? 1 : MIN(until - *done, spent - 1);
+
+		hit_all(model, index, *done, hits, spent == 1);
+		*done += hits;
+	}
+}
+
+/* The hits until the actor's next SIGIO: UNBOUNDED for never, and 0 if it is unknown. */
+static uint64_t hits_until_signal(struct model *model, const struct op *work)
+{
+	uint64_t soonest = UNBOUNDED;
+	int senders = 0;
+
+	for_each_event(event, model) {
+		enum certainty sees = counts(model, event, work);
+		bool is_mine = event->signalled == work->actor;
+
+		/* A uprobe's signal arrives before the other events have seen the call. */
+		if ((event->source == SOURCE_UPROBE && work->kind == OP_CALL) ||
+		    (is_mine && (event_is_noisy(model, event) || event->allowance_is_unknown ||
+				 (event->ring && event->ring->has_other_records))))
+			return 0;
+		if (!is_mine || sees == NO || !is_sampling(event))
+			continue;
+		if (sees == MAYBE || senders++ || (event->leader && event->leader->allowance))
+			return 0;
+		soonest = hits_until_overflow(model, event, work->actor, 1);
+	}
+	return model->has_lingering_events ? 0 : soonest;
+}
+
+/* Runs the workload up to the handler that starts at `first`, and then that handler. */
+static void run_handler(struct model *model, size_t index, uint64_t *done, size_t first, size_t end)
+{
+	const struct op *work = &model->program->items[index];
+
+	model->now.op = (uint32_t)index;
+
+	uint64_t hits = *done < (uint64_t)work->arg[WORK_TIMES] ? hits_until_signal(model, work)
+								: UNBOUNDED;
+	struct handler_fact fact = { hits <= (uint64_t)work->arg[WORK_TIMES] - *done ? *done + hits
+										     : 0 };
+	model->is_lost |= !hits;
+	model_tell(model, (struct fact){ .kind = FACT_HANDLER, .op = first, .handler = &fact });
+	model->is_lost |= model->trace && model->trace->results[first].progress != fact.due_at;
+	premises_add(&model->premises, value_of(VALUE_PROGRESS, first), IS_EQUAL,
+		     (int64_t)fact.due_at);
+
+	run_hits(model, index, done, fact.due_at ?: (uint64_t)work->arg[WORK_TIMES]);
+	for (size_t op = first; op < end; op++) {
+		if (fact.due_at)
+			model_perform(model, op);
+		else
+			cast_step(&model->cast, &model->program->items[op]);
+		model_prediction(model, op)->progress = (uint32_t)fact.due_at;
+	}
+}
+
+size_t run_workload(struct model *model, size_t index)
+{
+	const struct op *ops = model->program->items;
+	size_t count = model->program->count, next = index + 1;
+	uint64_t done = 0;
+
+	model_tick(model, index);
+	model_prediction(model, index)->is_done = true;
+	cast_step(&model->cast, &ops[index]);
+	if (ops[index].kind == OP_TOUCH)
+		sideband_mapping(model, ops[index].actor, false, exactly(1));
+	while (next < count && ops[next].signal) {
+		size_t first = next;
+
+		while (next < count && ops[next].signal == ops[first].signal)
+			next++;
+		run_handler(model, index, &done, first, next);
+	}
+	run_hits(model, index, &done, (uint64_t)ops[index].arg[WORK_TIMES]);
+	return next;
+}

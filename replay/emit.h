@@ -1,0 +1,20 @@
+/* Turns a program into a standalone C file that checks itself. */
+#pragma once
+
+#include "program/claim.h"
+
+struct reproducer {
+	const struct features *features; /* `release` is empty if no kernel was asked */
+	const struct program *program;
+	const struct trace *trace; /* how each call went: recorded, or predicted */
+	const char *title;	   /* what is wrong, in a line; NULL if nothing is known to be */
+	bool is_crash;		   /* the title is a crash's, and there is no claim */
+	const struct claim *claims;
+	size_t claim_count;
+};
+
+/* The C program exits 0 where the kernel behaves, 1 where it shows the bug, 4 if it cannot tell. */
+void emit_c(const struct reproducer *reproducer, struct text *out);
+
+/* With no run to go by: checks the claims of the program's `check` oracle, or else all. */
+void emit_program(const struct program *program, struct text *out);

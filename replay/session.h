@@ -1,0 +1,46 @@
+/* Runs programs on a target, and replaces its guest whenever that dies. One thread's. */
+#pragma once
+
+#include "program/trace.h"
+#include "vm/guest.h"
+
+enum run_outcome {
+	RUN_TRACED,
+	RUN_CRASHED,
+	RUN_FAILED, /* no guest could be had: see the error */
+	RUN_INTERRUPTED,
+};
+
+struct run {
+	enum run_outcome outcome;
+	struct trace trace;  /* if traced */
+	struct crash crash;  /* if crashed */
+	struct text console; /* likewise; from the boot on */
+};
+
+void run_free(struct run *run);
+
+struct session;
+
+/* Boots. The target must outlive the session. */
+struct session *session_new(const struct target *target, struct error *error);
+void session_delete(struct session *session);
+const struct features *session_features(const struct session *session);
+unsigned session_boots(const struct session *session);
+
+struct run session_run(struct session *session, const struct program *program,
+		       struct error *error);
+
+/*
+ * Hands the guest a program ahead of its turn, so that it need not wait for the host. The next
+ * calls of session_run() must be for the programs that were queued, in order; they are sent again
+ * if the guest is replaced. False if there is no room.
+ */
+bool session_queue(struct session *session, const struct program *program);
+/* Waits for the queued programs, and forgets them. */
+void session_flush(struct session *session);
+
+/* The next program runs on a fresh boot. */
+void session_retire_guest(struct session *session);
+/* For guest_exec() and guest_console(): the idle guest, booted if need be. NULL sets `error`. */
+struct guest *session_guest(struct session *session, struct error *error);

@@ -29,7 +29,8 @@ static void note_copy_scheduled_in(const struct model *model, struct event *even
 /* The actor has left its CPU, and its events have been scheduled anew. */
 void note_scheduled_in(struct model *model, int actor)
 {
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		if (event->task == NONE || !(event->covers & BIT(actor)))
 			continue;
 		note_copy_scheduled_in(model, event, actor);
@@ -45,9 +46,8 @@ void switch_copy(struct model *model, struct event *event, int actor, enum certa
 
 	copy->is_on = is_on;
 	if (is_on == NO) {
-		for_each_event(member, model)
-			if (member == event || member->leader == event)
-				note_copy_scheduled_in(model, member, actor);
+		for_each_event(member, model) if (member == event || member->leader == event)
+			note_copy_scheduled_in(model, member, actor);
 		return;
 	}
 	if (was_on != YES && event->leader && pmu_of(event) != pmu_of(event->leader) &&
@@ -102,12 +102,13 @@ bool op_reaches(struct model *model, const struct op *op, struct event *event)
 
 static void control_each(struct model *model, const struct op *op, unsigned causes)
 {
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		if (!op_reaches(model, op, event)) {
 			event_note(event, event->last_change, CAUSE_BYSTANDER | causes);
 			continue;
 		}
-		event_note(event, op->kind, causes | (op->kind == OP_RESET ? CAUSE_RESET : 0));
+		event_note(event, op->kind, causes);
 		if (op->kind == OP_RESET)
 			reset_event(model, event);
 		else
@@ -145,11 +146,13 @@ static void attach_program(struct model *model, struct event *event, bool keeps)
 		return;
 	}
 
-	bool skips = event_has_children(event) &&
-		     model_imitates(model, QUIRK_BPF_SKIPS_CHILDREN, event);
+	bool skips =
+		event_has_children(event) && model_imitates(model, QUIRK_BPF_SKIPS_CHILDREN, event);
 	for_each_bit(actor, event->covers)
-		event->copies[actor].drops_samples =
-			!skips ? YES : event->is_shuffled ? MAYBE : certain(actor == event->task);
+		event->copies[actor].drops_samples = !skips ? YES
+						     : event->is_shuffled
+							     ? MAYBE
+							     : certain(actor == event->task);
 	event->copies[MAX(event->task, 0)].drops_samples =
 		either(event->copies[MAX(event->task, 0)].drops_samples, MAYBE);
 }
@@ -172,6 +175,7 @@ void control_event(struct model *model, const struct op *op, struct event *event
 		break;
 	case OP_PERIOD:
 		event_note(event, op->kind, CAUSE_PERIOD);
+		event->period_races &= model->is_racing;
 		change_period(model, event, (uint64_t)value);
 		break;
 	case OP_SET_OUTPUT:

@@ -4,7 +4,11 @@
 #include "model/internal.h"
 #include "program/fragments/records.h"
 
-enum { LOOSE_SAMPLES = 4 }; /* looked at in each drain, where no workload accounts for them */
+enum {
+	LOOSE_SAMPLES = 4
+}; /* looked at in each drain, where no workload accounts for them */
+
+_Static_assert(sizeof((struct records){ 0 }.data) == MAX_DRAIN_BYTES, "what a drain can hold");
 
 struct drain {
 	struct model *model;
@@ -72,7 +76,8 @@ static bool count_members(struct model *model, struct event *event, uint32_t sin
 	if (!has_values || !(event->attr.read_format & PERF_FORMAT_GROUP))
 		return !event->is_opaque;
 	*count = group_members(model, event, members);
-	return !event->is_opaque && event->regrouped_at < since && !leader_of(event)->group_is_uneven;
+	return !event->is_opaque && event->regrouped_at < since &&
+	       !leader_of(event)->group_is_uneven;
 }
 
 static void tell_record(struct drain *drain, struct event *event, struct record_fact record,
@@ -121,8 +126,9 @@ static void tell_bursts(struct drain *drain, unsigned type)
 					    .nth = position(drain->ring, before + i, total),
 					    .burst = burst,
 					    .hit = hit ? burst->done_before + hit : 0 },
-				    (struct observation){
-					    .start = burst->at, .end = burst->at, .hits_so_far = hit });
+				    (struct observation){ .start = burst->at,
+							  .end = burst->at,
+							  .hits_so_far = hit });
 		}
 		before += burst->count;
 	}
@@ -133,8 +139,8 @@ static void tell_bursts(struct drain *drain, unsigned type)
 static void tell_loose_samples(struct drain *drain)
 {
 	const struct ring *ring = drain->ring;
-	uint64_t total = drain->records ? (uint64_t)count_records(drain->records, PERF_RECORD_SAMPLE)
-					: 1;
+	uint64_t total =
+		drain->records ? (uint64_t)count_records(drain->records, PERF_RECORD_SAMPLE) : 1;
 	struct premises roomy = drain->premises;
 
 	total = MIN(total, LOOSE_SAMPLES);
@@ -159,7 +165,8 @@ static void tell_other_records(struct drain *drain)
 	struct premises roomy = drain->premises;
 
 	for_each_in_array(type, types) {
-		if (!drain->records || drain->ring->is_shared || !find_record(drain->records, *type, 0))
+		if (!drain->records || drain->ring->is_shared ||
+		    !find_record(drain->records, *type, 0))
 			continue;
 		premises_add(&drain->premises, records_of(drain->op, *type), IS_AT_LEAST, 1);
 		tell_record(drain, drain->ring->first_writer, (struct record_fact){ .type = *type },
@@ -173,8 +180,8 @@ static void start_afresh(struct model *model, struct ring *ring)
 {
 	bool is_quiet = true;
 
-	for_each_event(event, model)
-		is_quiet &= event->ring != ring || !event_is_noisy(model, event);
+	for_each_event(event, model) is_quiet &=
+		event->ring != ring || !event_is_noisy(model, event);
 	if (is_quiet)
 		ring->quiet = model->now;
 	ring->drained = model->now;
@@ -206,12 +213,12 @@ void drain_ring(struct model *model, size_t index, struct event *event)
 		return;
 
 	struct drain drain = { model, ring, index, records_in(model->trace, index), { 0 } };
-	int64_t room = (int64_t)MIN(ring->size, sizeof(drain.records->data));
+	int64_t room = (int64_t)MIN(ring->size, MAX_DRAIN_BYTES);
 	room -= ring->is_read_in_place ? MAX(room / 8, (int64_t)ring->largest_record)
 				       : (int64_t)ring->largest_record;
 	if (ring->bytes.most > (uint64_t)MAX(room, 0))
 		premises_add(&batch.is_roomy, value_of(VALUE_BYTES, index), IS_AT_MOST, room);
-	batch.is_intact = !ring->is_read_in_place && ring->size <= sizeof(drain.records->data);
+	batch.is_intact = !ring->is_read_in_place && ring->size <= MAX_DRAIN_BYTES;
 	if (ring->sampler)
 		timeline_longest(ring->sampler, MAY_BE_RUNNING, ring->drained, model->now,
 				 &batch.longest);
@@ -220,8 +227,10 @@ void drain_ring(struct model *model, size_t index, struct event *event)
 	sum_add(&ring->paid, 1, records_of(index, PERF_RECORD_SAMPLE));
 	sum_add(&ring->paid, 1, value_of(VALUE_LOST, index));
 	sum_add(&ring->ever_delivered, 1, records_of(index, PERF_RECORD_SAMPLE));
-	model_tell(model, (struct fact){ .kind = FACT_BATCH, .op = index,
-					 .event = ring->sampler ?: event, .batch = &batch });
+	model_tell(model, (struct fact){ .kind = FACT_BATCH,
+					 .op = index,
+					 .event = ring->sampler ?: event,
+					 .batch = &batch });
 
 	drain.premises = batch.is_roomy;
 	if (!ring->is_disorderly) {

@@ -25,7 +25,8 @@ enum certainty copy_is_on(const struct event *event, int actor)
 
 enum certainty copy_is_enabled(const struct event *event, int actor)
 {
-	return both(copy_is_on(event, actor), event->leader ? copy_is_on(event->leader, actor) : YES);
+	return both(copy_is_on(event, actor),
+		    event->leader ? copy_is_on(event->leader, actor) : YES);
 }
 
 bool event_is_foreign(const struct event *event)
@@ -83,7 +84,8 @@ enum op_kind event_workload(const struct event *event)
 
 	switch (event->source) {
 	case SOURCE_BREAKPOINT:
-		return access == HW_BREAKPOINT_W || access == HW_BREAKPOINT_RW ? OP_WRITE : OP_KINDS;
+		return access == HW_BREAKPOINT_W || access == HW_BREAKPOINT_RW ? OP_WRITE
+									       : OP_KINDS;
 	case SOURCE_PAGE_FAULTS:
 	case SOURCE_MINOR_FAULTS:
 		return OP_TOUCH;
@@ -126,15 +128,15 @@ int group_members(const struct model *model, const struct event *event,
 	const struct event *leader = event->leader ?: event;
 	int count = 0;
 
-	for_each_event(member, model)
-		if ((member == leader || member->leader == leader) && count++ < MAX_MEMBERS)
-			members[count - 1] = member;
+	for_each_event(member, model) if ((member == leader || member->leader == leader) &&
+					  count++ < MAX_MEMBERS) members[count - 1] = member;
 	return count;
 }
 
 void group_give_up(struct model *model, struct event *event)
 {
-	for_each_event(member, model) {
+	for_each_event(member, model)
+	{
 		if (leader_of(member) != leader_of(event))
 			continue;
 		member->is_opaque = true;
@@ -145,7 +147,6 @@ void group_give_up(struct model *model, struct event *event)
 
 void group_changed(struct model *model, struct event *leader)
 {
-	for_each_event(member, model)
-		if (leader_of(member) == leader)
-			member->regrouped_at = model->now.tick;
+	for_each_event(member, model) if (leader_of(member) == leader) member->regrouped_at =
+		model->now.tick;
 }

@@ -43,7 +43,8 @@ static void check_struct(struct request *request)
 		must_fail(request->expectation, E2BIG, "attr.size is out of range");
 	for (uint32_t word = 0; word < ATTR_WORDS && 8 * word < attr.is.size; word++) {
 		if (attr.word[word] && UINT64_C(8) * word >= features->attr_size)
-			must_fail(request->expectation, E2BIG, "a field that the kernel lacks is set");
+			must_fail(request->expectation, E2BIG,
+				  "a field that the kernel lacks is set");
 		else
 			doubt_if(attr.word[word] && 8 * word >= ATTR_NEWEST_SIZE, request);
 	}
@@ -59,7 +60,9 @@ static void check_struct(struct request *request)
 
 static void check_registers(struct request *request, uint64_t type, uint64_t mask)
 {
-	enum { ON_EVERY_ARCHITECTURE = 0xff };
+	enum {
+		ON_EVERY_ARCHITECTURE = 0xff
+	};
 
 	if (!(request->event.attr.sample_type & type))
 		return;
@@ -109,7 +112,8 @@ static void check_flags(struct request *request)
 		  "sigtrap needs remove_on_exec and a task");
 	if (!attr->use_clockid)
 		return;
-	refuse_if(!symbol_valued(clock_choices, attr->clockid), request, "the clock is unsupported");
+	refuse_if(!symbol_valued(clock_choices, attr->clockid), request,
+		  "the clock is unsupported");
 
 	/* Only these two can be read in an NMI, from which some sources may be called. */
 	if (attr->clockid != CLOCK_MONOTONIC && attr->clockid != CLOCK_MONOTONIC_RAW &&
@@ -189,7 +193,8 @@ static void check_breakpoint(struct request *request)
 		  "no breakpoint has that type or length");
 	doubt_if(event_workload(event) != OP_WRITE || count_bits(length) != 1 || length > 8,
 		 request);
-	for_each_event(other, model) {
+	for_each_event(other, model)
+	{
 		if (other->source != SOURCE_BREAKPOINT)
 			continue;
 		anywhere += other->copies_ever;
@@ -240,7 +245,8 @@ static void check_privilege(struct request *request)
 	deny_if(level > 1 && (!attr->exclude_kernel || type & PERF_SAMPLE_PHYS_ADDR), request,
 		"level 2 refuses to measure the kernel");
 	deny_if(level > 0 && event->task == NONE, request, "level 1 refuses CPU-wide events");
-	deny_if(attr->namespaces || event->source == SOURCE_KPROBE || event->source == SOURCE_UPROBE,
+	deny_if(attr->namespaces || event->source == SOURCE_KPROBE ||
+			event->source == SOURCE_UPROBE,
 		request, "probes and namespace records take privilege");
 	deny_if(is_stranger && cast->alive & ~cast->unprivileged & BIT(event->task), request,
 		"the task belongs to another user");

@@ -4,6 +4,19 @@
 #include "model/state.h"
 #include "program/layout.h"
 
+/* The words that `signals` yields. */
+enum {
+	SIGNALS_COUNT,
+	SIGNALS_CODE,
+	SIGNALS_FD,
+	SIGNALS_TRAPS,
+	SIGNALS_TRAP_DATA
+};
+
+enum {
+	MAX_DRAIN_BYTES = 64 << 10
+};
+
 /* How a call may end. */
 struct expectation {
 	bool is_unknown, must_fail, is_about_privilege;
@@ -86,8 +99,8 @@ enum fact_kind {
 struct fact {
 	enum fact_kind kind;
 	const struct model *model;
-	size_t op;		   /* the operation that shows it */
-	const struct event *event; /* NULL if it is about none */
+	size_t op;			 /* the operation that shows it */
+	const struct event *event;	 /* NULL if it is about none */
 	const struct premises *premises; /* besides the model's; may be NULL */
 	union {
 		const struct expectation *call;
@@ -115,4 +128,10 @@ static inline struct value field_of(const struct fact *fact, size_t offset, size
 			       .offset = (uint32_t)offset,
 			       .size = (uint8_t)size,
 			       .name = name };
+}
+
+/* One of a PERF_RECORD_READ's values, which follow the header and the pid and tid. */
+static inline struct value read_record_word(const struct fact *fact, int word, const char *name)
+{
+	return word == NONE ? (struct value){ 0 } : field_of(fact, 16 + 8 * (size_t)word, 8, name);
 }

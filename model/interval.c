@@ -1,7 +1,9 @@
 /* Pairs each observation with its neighbours, and bounds what happened in between. */
 #include "model/internal.h"
 
-enum { SEARCH_DEPTH = 48 };
+enum {
+	SEARCH_DEPTH = 48
+};
 
 static bool has(const struct observation *observation, enum quantity quantity)
 {
@@ -29,7 +31,8 @@ static bool is_reset_between(const struct event *event, const struct observation
 			     const struct observation *last)
 {
 	for_each(reset, &event->resets)
-		if (reset != first && reset->start.tick >= MIN(first->start.tick, last->start.tick) &&
+		if (reset != first &&
+		    reset->start.tick >= MIN(first->start.tick, last->start.tick) &&
 		    reset->start.tick <= last->end.tick)
 			return true;
 	return false;
@@ -111,7 +114,8 @@ static const struct observation *find_anchor(const struct event *event, enum qua
 
 	for (size_t i = count - MIN(count, SEARCH_DEPTH); i < count; i++)
 		if (has(&items[i], quantity) && items[i].is_whole[quantity] &&
-		    items[i].end.tick < last->start.tick && items[i].start.tick >= anchor->start.tick)
+		    items[i].end.tick < last->start.tick &&
+		    items[i].start.tick >= anchor->start.tick)
 			anchor = &items[i];
 	for_each(reset, &event->resets)
 		if (quantity == COUNT && reset->end.tick < last->start.tick &&

@@ -30,6 +30,8 @@ struct event event_from(const struct model *model, const struct op *op)
 	};
 	if (target == TARGET_ALL || event.cgroup != NONE)
 		event.task = NONE;
+	if (event.cgroup != NONE)
+		event.causes = CAUSE_CGROUP;
 	return event;
 }
 
@@ -58,9 +60,8 @@ void name_event(struct model *model, int actor, int64_t name, struct event *even
 
 static void note_bystanders(struct model *model, const struct event *event)
 {
-	for_each_event(other, model)
-		if (other != event)
-			event_note(other, other->last_change, CAUSE_BYSTANDER);
+	for_each_event(other, model) if (other != event)
+		event_note(other, other->last_change, CAUSE_BYSTANDER);
 }
 
 static void join_group(struct model *model, struct event *event, struct event *leader)
@@ -147,16 +148,12 @@ static void release(struct model *model, struct event *event)
 	note_bystanders(model, event);
 	group_changed(model, leader_of(event));
 	leader_of(event)->group_is_uneven |= event_has_children(leader_of(event));
-	for_each_event(other, model)
-		if (other->leader == event)
-			promote(model, other, event);
+	for_each_event(other, model) if (other->leader == event) promote(model, other, event);
 
 	event->covers = 0;
 	timeline_update(model, event);
 	attach_ring(event, NULL);
-	for_each_event(other, model)
-		if (other != event)
-			model->events.items[kept++] = other;
+	for_each_event(other, model) if (other != event) model->events.items[kept++] = other;
 	model->events.count = kept;
 	*vector_add(&model->released) = event;
 	if (event->lingers)

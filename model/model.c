@@ -54,11 +54,6 @@ void model_tell(struct model *model, struct fact fact)
 		model->listener(model->context, &fact);
 }
 
-static bool is_same_occasion(const struct occasion *a, const struct occasion *b)
-{
-	return a->quirk == b->quirk && a->op == b->op && a->event == b->event;
-}
-
 bool model_imitates(struct model *model, enum quirk quirk, const struct event *event)
 {
 	const struct imitation *imitation = model->imitation;
@@ -96,7 +91,8 @@ void model_settle(struct model *model)
 	if (model->is_racing)
 		return;
 	count_noise(model, false);
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		blur_periods(model, event);
 		sideband_noise(model, event);
 		timeline_update(model, event);
@@ -217,7 +213,9 @@ void model_perform(struct model *model, size_t index)
 	prediction->value = likely_result(model, op, event, &expectation);
 	prediction->is_done = true;
 	if (op_is(op, CAN_FAIL) && op->kind < OP_FORK)
-		model_tell(model, (struct fact){ .kind = FACT_CALL, .op = index, .event = event,
+		model_tell(model, (struct fact){ .kind = FACT_CALL,
+						 .op = index,
+						 .event = event,
 						 .call = &expectation });
 
 	bool succeeded = (model->trace ? &model->trace->results[index] : prediction)->value >= 0;

@@ -21,9 +21,8 @@ void observe_id(struct model *model, struct event *event, struct value id, enum 
 {
 	struct identity identity = { .id = id, .channel = channel };
 
-	for_each_event(other, model)
-		if (other != event && value_exists(other->id))
-			identity.other = other;
+	for_each_event(other, model) if (other != event && value_exists(other->id)) identity.other =
+		other;
 	model_tell(model, (struct fact){ .kind = FACT_IDENTITY,
 					 .op = id.op,
 					 .event = event,
@@ -48,8 +47,10 @@ static void observe_member(struct model *model, struct event *member,
 	add_observation(model, member, observation);
 	if (value_exists(lost) && observation->channel != CHANNEL_SAMPLE && !member->is_opaque &&
 	    !model->is_racing)
-		model_tell(model, (struct fact){ .kind = FACT_LOST, .op = observation->op,
-						 .event = member, .lost = &lost });
+		model_tell(model, (struct fact){ .kind = FACT_LOST,
+						 .op = observation->op,
+						 .event = member,
+						 .lost = &lost });
 }
 
 /* Values laid out as read_format says. A group read has the leader's times, a sample its own. */
@@ -102,18 +103,20 @@ static void observe_read(struct model *model, size_t index, struct event *event,
 	bool is_group = event->attr.read_format & PERF_FORMAT_GROUP;
 
 	fact.layout = read_layout(event->attr.read_format, fact.members);
-	fact.is_short = model->program->items[index].arg[ARG_VALUE] < INT64_C(8) * fact.layout.words;
+	fact.is_short =
+		model->program->items[index].arg[ARG_VALUE] < INT64_C(8) * fact.layout.words;
 	if ((is_group && event->is_opaque) || (result < 0 && !fact.is_short))
 		return;
 	if (!event->is_opaque)
-		model_tell(model, (struct fact){ .kind = FACT_READ, .op = index, .event = event,
-						 .read = &fact });
+		model_tell(model,
+			   (struct fact){
+				   .kind = FACT_READ, .op = index, .event = event, .read = &fact });
 	if (result == INT64_C(8) * fact.layout.words &&
 	    !(event->attr.read_format & ~symbols_mask(read_format_bits)))
-		observe_values(model, event,
-			       observation_now(model, index,
-					       is_group ? CHANNEL_GROUP_READ : CHANNEL_READ),
-			       word_of(index, 0, NULL), fact.members);
+		observe_values(
+			model, event,
+			observation_now(model, index, is_group ? CHANNEL_GROUP_READ : CHANNEL_READ),
+			word_of(index, 0, NULL), fact.members);
 }
 
 static struct observation reading_now(const struct model *model, size_t index, enum channel channel)
@@ -163,7 +166,8 @@ static void observe_signals(struct model *model, size_t index, int actor)
 {
 	struct mailbox *mailbox = &model->actors[actor].mailbox;
 
-	model_tell(model, (struct fact){ .kind = FACT_SIGNALS, .op = index,
+	model_tell(model, (struct fact){ .kind = FACT_SIGNALS,
+					 .op = index,
 					 .event = mailbox->sender ?: mailbox->trapper,
 					 .signals = mailbox });
 	*mailbox = (struct mailbox){ 0 };
@@ -177,7 +181,8 @@ static void observe_resources(struct model *model, size_t index, int actor)
 	struct resources_fact fact = { .maps_nothing = true };
 	bool is_bare = !model->has_lingering_events && !model->second_cpu_is_offline;
 
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		is_bare &= event->source != SOURCE_BREAKPOINT && !event_is_foreign(event);
 		fact.maps_nothing &= !event->mappings[model->cast.process[actor]];
 	}
@@ -191,7 +196,8 @@ static void observe_resources(struct model *model, size_t index, int actor)
 void observe(struct model *model, size_t index)
 {
 	const struct op *op = &model->program->items[index];
-	int64_t result = (model->trace ? model->trace->results : model->predicted.items)[index].value;
+	int64_t result =
+		(model->trace ? model->trace->results : model->predicted.items)[index].value;
 	struct observation observation;
 	struct event *event;
 

@@ -26,6 +26,11 @@ struct occasion {
 	uint32_t op, event; /* the event goes by the operation that opened it */
 };
 
+static inline bool is_same_occasion(const struct occasion *a, const struct occasion *b)
+{
+	return a->quirk == b->quirk && a->op == b->op && a->event == b->event;
+}
+
 /* Which occasions to imitate: those of the `quirks` bits, but for the exceptions. */
 struct imitation {
 	uint64_t quirks;

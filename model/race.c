@@ -14,7 +14,8 @@ static void contest(struct model *model, const struct op *op)
 		model->actors[op->actor].cpu = UNKNOWN_CPU;
 	if (!switches(op) && op->kind != OP_PERIOD)
 		return;
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		if (!op_reaches(model, op, event))
 			continue;
 		if (switches(op))
@@ -41,7 +42,8 @@ static void begin_race(struct model *model, size_t first, size_t end)
 		model->is_lost |= !op_is(&ops[index], RACES_TAMELY);
 		contest(model, &ops[index]);
 	}
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		if (event->allowance) {
 			event->allowance_is_unknown = true;
 			event->racers = UINT64_MAX;
@@ -50,7 +52,8 @@ static void begin_race(struct model *model, size_t first, size_t end)
 		/* A member that is enabled may wait, so say now that it may. */
 		for_each_bit(actor, event->covers)
 			if (event->racers && event->leader)
-				switch_copy(model, event, actor, either(event->copies[actor].is_on, MAYBE));
+				switch_copy(model, event, actor,
+					    either(event->copies[actor].is_on, MAYBE));
 	}
 	model_settle(model);
 	model->is_racing = true;
@@ -70,7 +73,8 @@ static void end_race(struct model *model, size_t first, size_t end)
 		if (ops[index].kind == OP_MOVE && results[index].value >= 0)
 			model->actors[ops[index].actor].cpu = (int)ops[index].arg[0];
 	}
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		for_each_bit(actor, event->covers)
 			if (count_bits(event->racers) > 1)
 				event->copies[actor].is_on = MAYBE;

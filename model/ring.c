@@ -1,7 +1,9 @@
 /* Rings: who writes to them, how full they get, and when they wake a reader. */
 #include "model/internal.h"
 
-enum { LOST_RECORD_ROOM = 128 };
+enum {
+	LOST_RECORD_ROOM = 128
+};
 
 void attach_ring(struct event *event, struct ring *ring)
 {
@@ -13,8 +15,8 @@ void attach_ring(struct event *event, struct ring *ring)
 	ring->first_writer = ring->first_writer ?: event;
 	ring->is_opaque |= event->is_opaque;
 	ring->causes |= event->causes | (ring->is_shared ? CAUSE_REDIRECT : 0);
-	ring->largest_record = MAX(ring->largest_record,
-				   largest_record_size(&event->attr) + LOST_RECORD_ROOM);
+	ring->largest_record =
+		MAX(ring->largest_record, largest_record_size(&event->attr) + LOST_RECORD_ROOM);
 	if (is_sampling(event) && ring->sampler != event)
 		ring->sampler = ring->samplers++ ? NULL : event;
 }
@@ -62,9 +64,7 @@ void unmap_ring(struct model *model, struct event *event, int process)
 		attach_ring(event, NULL);
 	if (!ring || --ring->mappings)
 		return;
-	for_each_event(other, model)
-		if (other->ring == ring)
-			attach_ring(other, NULL);
+	for_each_event(other, model) if (other->ring == ring) attach_ring(other, NULL);
 }
 
 static void count_wakeups(struct ring *ring, uint64_t records, size_t size, uint32_t every)
@@ -97,7 +97,8 @@ static void wake_reader(struct ring *ring, const struct event *event, unsigned t
 	if (!ring->wakeups_are_unknown)
 		count_wakeups(ring, written.least, size, every);
 	else
-		ring->is_ready = either(ring->is_ready, every && written.least >= every ? YES : MAYBE);
+		ring->is_ready =
+			either(ring->is_ready, every && written.least >= every ? YES : MAYBE);
 }
 
 static size_t record_size(struct model *model, struct event *event, unsigned type)
@@ -141,14 +142,16 @@ void ring_write(struct model *model, struct event *event, unsigned type, struct 
 	range_add(&ring->ever_owed, records);
 	if (ring->is_paused) {
 		range_add(&event->lost, records);
-		ring->owes_lost_record = either(ring->owes_lost_record, records.least ? YES : MAYBE);
+		ring->owes_lost_record =
+			either(ring->owes_lost_record, records.least ? YES : MAYBE);
 		return;
 	}
 
 	size_t size = record_size(model, event, type);
 	range_add(&ring->due[type], records);
-	range_add(&ring->bytes, (struct range){ times(records.least, size ?: 8),
-						times(records.most, size ?: ring->largest_record) });
+	range_add(&ring->bytes,
+		  (struct range){ times(records.least, size ?: 8),
+				  times(records.most, size ?: ring->largest_record) });
 	if (ring->owes_lost_record != NO)
 		range_add(&ring->bytes, (struct range){ 0, LOST_RECORD_ROOM });
 	add_burst(ring, type, burst);

@@ -28,7 +28,8 @@ static unsigned mapping_type(const struct event *event)
 
 void sideband(struct model *model, int actor, unsigned type, struct range records)
 {
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		enum certainty gets =
 			both(wants(&event->attr, type), event_listens(model, event, actor));
 
@@ -39,10 +40,12 @@ void sideband(struct model *model, int actor, unsigned type, struct range record
 
 void sideband_mapping(struct model *model, int actor, bool is_code, struct range records)
 {
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		const struct perf_event_attr *attr = &event->attr;
-		enum certainty gets = is_code ? either(certain(attr->mmap), attr->mmap2 ? MAYBE : NO)
-					      : certain(attr->mmap_data);
+		enum certainty gets =
+			is_code ? either(certain(attr->mmap), attr->mmap2 ? MAYBE : NO)
+				: certain(attr->mmap_data);
 
 		ring_write(model, event, mapping_type(event),
 			   range_if(both(gets, event_listens(model, event, actor)), records), NULL);
@@ -67,8 +70,8 @@ void sideband_noise(struct model *model, struct event *event)
 		return;
 	may_write(model, event, switch_type(event), attr->context_switch);
 	may_write(model, event, mapping_type(event),
-		  attr->mmap_data ||
-			  ((attr->mmap || attr->mmap2) && (sees_strangers || model->has_had_uprobe)));
+		  attr->mmap_data || ((attr->mmap || attr->mmap2) &&
+				      (sees_strangers || model->has_had_uprobe)));
 	for (unsigned type = PERF_RECORD_COMM; type <= PERF_RECORD_FORK; type++)
 		if (type != PERF_RECORD_THROTTLE && type != PERF_RECORD_UNTHROTTLE)
 			may_write(model, event, type, sees_strangers && wants(attr, type) != NO);
@@ -99,8 +102,8 @@ static void trap(struct model *model, const struct event *event, int actor, stru
 {
 	struct mailbox *mailbox = &model->actors[actor].mailbox;
 
-	mailbox->traps_are_mixed |=
-		event->is_vague || (mailbox->traps.most && mailbox->trap_data != event->attr.sig_data);
+	mailbox->traps_are_mixed |= event->is_vague || (mailbox->traps.most &&
+							mailbox->trap_data != event->attr.sig_data);
 	mailbox->trapper = event;
 	mailbox->trap_data = event->attr.sig_data;
 	range_add(&mailbox->traps, overflows);
@@ -117,7 +120,8 @@ void signal_overflows(struct model *model, struct event *event, int actor, struc
 
 	struct mailbox *mailbox = &model->actors[event->signalled].mailbox;
 	mailbox->is_mixed |= (mailbox->sender && mailbox->sender != event) ||
-			     !is_exact(overflows) || model->is_racing || event->allowance_is_unknown;
+			     !is_exact(overflows) || model->is_racing ||
+			     event->allowance_is_unknown;
 	mailbox->sender = event;
 	mailbox->ends_with_hangup = false;
 	range_add(&mailbox->overflows, overflows);

@@ -29,7 +29,7 @@ enum cause {
 	CAUSE_PERIOD = 1 << 6,
 	CAUSE_REFRESH = 1 << 7,
 	CAUSE_REDIRECT = 1 << 8,
-	CAUSE_RESET = 1 << 9,
+	CAUSE_CGROUP = 1 << 9,
 };
 
 enum span_kind {
@@ -94,11 +94,11 @@ struct observation {
 /* An event as one task has it. An event on a CPU has only the first. */
 struct copy {
 	enum certainty is_on, enables_on_exec, drops_samples;
-	bool is_stalled;    /* on, but perhaps not scheduled */
-	struct range count; /* since the last RESET */
-	uint64_t period;    /* 0 if unknown */
-	struct range left;  /* until the next overflow */
-	uint64_t next_gap;  /* from that overflow to the one after, if not a period */
+	bool is_stalled;       /* on, but perhaps not scheduled */
+	struct range count;    /* since the last RESET */
+	uint64_t period;       /* 0 if unknown */
+	struct range left;     /* until the next overflow */
+	uint64_t next_gap;     /* from that overflow to the one after, if not a period */
 	uint64_t stale_period; /* the period before a PERIOD that met it running, or 0 */
 };
 
@@ -173,7 +173,7 @@ struct ring {
 	/* Since the last drain; in a ring that is read in place, since the start. */
 	struct range due[RECORD_TYPES], bytes;
 	VECTOR(struct burst) bursts;
-	bool is_disorderly; /* the bursts do not account for every sample */
+	bool is_disorderly;	      /* the bursts do not account for every sample */
 	struct moment drained, quiet; /* no sample now in it was begun before `quiet` */
 
 	/* Since the accounts last balanced. */
@@ -217,7 +217,7 @@ struct model {
 	size_t next_op;
 	struct moment now;
 	bool is_racing;
-	bool is_lost; /* the program has done something that cannot be followed */
+	bool is_lost;		  /* the program has done something that cannot be followed */
 	struct premises premises; /* on which everything from here on rests */
 	VECTOR(struct result) predicted;
 	VECTOR(struct occasion) occasions;

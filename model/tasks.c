@@ -19,9 +19,9 @@ static bool passes_on(struct event *event, bool is_thread)
 /* A context whose every event was inherited is a clone, and may be swapped with its parent. */
 static bool makes_clone(struct model *model, int parent, bool is_thread)
 {
-	for_each_event(event, model)
-		if (is_in_task(event, parent) && !passes_on(event, is_thread) && !event->is_opaque)
-			return false;
+	for_each_event(event, model) if (is_in_task(event, parent) &&
+					 !passes_on(event, is_thread) &&
+					 !event->is_opaque) return false;
 	return true;
 }
 
@@ -51,8 +51,8 @@ static void copy_descriptors(struct model *model, int parent, int child)
 
 	memcpy((void *)to->descriptors, (const void *)from->descriptors, sizeof(to->descriptors));
 	memcpy(to->closes_on_exec, from->closes_on_exec, sizeof(to->closes_on_exec));
-	for_each_event(event, model)
-		event->descriptors[child] = event->descriptors[model->cast.process[parent]];
+	for_each_event(event, model) event->descriptors[child] =
+		event->descriptors[model->cast.process[parent]];
 }
 
 static void start_actor(struct model *model, int parent, int child, bool is_thread)
@@ -64,7 +64,8 @@ static void start_actor(struct model *model, int parent, int child, bool is_thre
 	model->actors[child].cpu = model->actors[parent].cpu;
 	model->actors[child].cgroup = model->actors[parent].cgroup;
 	model->actors[child].faults_freely = cannot_prefault;
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		if (is_in_task(event, parent) && passes_on(event, is_thread))
 			inherit(event, parent, child, is_clone);
 		else if (is_in_task(event, parent) && event->attr.inherit)
@@ -116,16 +117,17 @@ static void remove_copy(struct model *model, struct event *event, int actor, boo
 static void detach_events(struct model *model, int actor, enum op_kind change)
 {
 	sideband(model, actor, PERF_RECORD_EXIT, exactly(1));
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		if (event->owner == actor)
 			event->owner = NONE;
 		if (!is_in_task(event, actor))
 			continue;
 		remove_copy(model, event, actor, true);
 		event_note(event, change,
-			   change == OP_EXEC	    ? CAUSE_EXEC
+			   change == OP_EXEC	 ? CAUSE_EXEC
 			   : event->attr.inherit ? CAUSE_INHERITANCE
-						    : 0);
+						 : 0);
 	}
 }
 
@@ -137,7 +139,8 @@ static void end_actors(struct model *model, uint64_t ended)
 		/* A stopped task has to run in order to die. */
 		model->cast.stopped &= ~BIT(actor);
 		if (state->cgroup != NONE)
-			model->haunted[state->cgroup] |= state->cpu == UNKNOWN_CPU ? 3 : BIT(state->cpu);
+			model->haunted[state->cgroup] |=
+				state->cpu == UNKNOWN_CPU ? 3 : BIT(state->cpu);
 	}
 	count_noise(model, true);
 	model_settle(model);
@@ -182,7 +185,8 @@ static void exec(struct model *model, const struct op *op)
 	int actor = op->actor;
 
 	end_actors(model, cast_ended_by(&model->cast, op));
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		if (!is_in_task(event, actor))
 			continue;
 		event_note(event, OP_EXEC, CAUSE_EXEC);
@@ -198,9 +202,10 @@ static void exec(struct model *model, const struct op *op)
 		detach_events(model, actor, OP_EXEC);
 	drop_holdings(model, actor, true);
 	model->actors[actor].faults_freely = model->cast.unprivileged & BIT(actor);
-	model->actors[actor].mailbox = (struct mailbox){
-		.overflows = ANY_NUMBER, .traps = ANY_NUMBER, .is_mixed = true, .traps_are_mixed = true
-	};
+	model->actors[actor].mailbox = (struct mailbox){ .overflows = ANY_NUMBER,
+							 .traps = ANY_NUMBER,
+							 .is_mixed = true,
+							 .traps_are_mixed = true };
 }
 
 static void move(struct model *model, int actor, int cpu)
@@ -225,9 +230,8 @@ static void hotplug(struct model *model, bool is_online)
 	for_each_in_array(actor, model->actors)
 		if (actor->cpu == 1)
 			actor->cpu = UNKNOWN_CPU;
-	for_each_event(event, model)
-		if (event->task == NONE && event->cpu == 1)
-			group_give_up(model, event);
+	for_each_event(event, model) if (event->task == NONE && event->cpu == 1)
+		group_give_up(model, event);
 }
 
 void task_operation(struct model *model, const struct op *op)

@@ -70,7 +70,8 @@ void timeline_update(struct model *model, struct event *event)
 /* The actor has just spun. */
 void timeline_prove(struct model *model, int actor)
 {
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		if (copy_is_enabled(event, actor) != YES ||
 		    (event->task == NONE &&
 		     (event->cgroup == NONE || event_is_placed(model, event, actor) != YES)))

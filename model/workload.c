@@ -1,4 +1,5 @@
 /* What each event counts of what the actors do. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "model/internal.h"
@@ -11,12 +12,15 @@ static bool same_tracepoint(const struct event *a, const struct event *b)
 /* A BPF program on a tracepoint gates every event on it. A probe's copies have their own. */
 static enum certainty passes_gate(const struct model *model, const struct event *event)
 {
-	for_each_event(other, model)
-		if (other->gates_tracepoint && same_tracepoint(event, other))
-			return event->source != SOURCE_TRACEPOINT && event->copies_ever > 1 ? MAYBE
-											    : NO;
+	for_each_event(other, model) if (other->gates_tracepoint &&
+					 same_tracepoint(event, other)) return event->source !=
+				SOURCE_TRACEPOINT &&
+			event->copies_ever > 1
+		? MAYBE
+		: NO;
 	for_each(other, &model->released)
-		if ((*other)->lingers && (*other)->gates_tracepoint && same_tracepoint(event, *other))
+		if ((*other)->lingers && (*other)->gates_tracepoint &&
+		    same_tracepoint(event, *other))
 			return MAYBE;
 	return YES;
 }
@@ -42,10 +46,9 @@ static bool shares_address(const struct model *model, const struct event *event)
 {
 	if (offers(model->features, FEATURE_SHARED_BREAKPOINTS))
 		return false;
-	for_each_event(other, model)
-		if (other != event && other->source == SOURCE_BREAKPOINT &&
-		    (other->watch == event->watch || other->is_opaque))
-			return true;
+	for_each_event(other,
+		       model) if (other != event && other->source == SOURCE_BREAKPOINT &&
+				  (other->watch == event->watch || other->is_opaque)) return true;
 	for_each(other, &model->released)
 		if ((*other)->lingers && (*other)->source == SOURCE_BREAKPOINT &&
 		    (*other)->watch == event->watch)
@@ -94,7 +97,8 @@ static bool copy_is_noisy(const struct model *model, const struct event *event, 
 bool event_is_noisy(const struct model *model, const struct event *event)
 {
 	for_each_bit(actor, event->covers)
-		if (copy_is_noisy(model, event, actor, false) && copy_is_enabled(event, actor) != NO)
+		if (copy_is_noisy(model, event, actor, false) &&
+		    copy_is_enabled(event, actor) != NO)
 			return true;
 	return false;
 }
@@ -102,7 +106,8 @@ bool event_is_noisy(const struct model *model, const struct event *event)
 /* Most sources count things that no program controls. */
 void count_noise(struct model *model, bool anyone_faults)
 {
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		for_each_bit(actor, event->covers) {
 			if (!copy_is_noisy(model, event, actor, anyone_faults) ||
 			    copy_is_enabled(event, actor) == NO)
@@ -121,11 +126,14 @@ void count_noise(struct model *model, bool anyone_faults)
 void count_switch(struct model *model, int actor, bool migrates)
 {
 	sideband(model, actor, PERF_RECORD_SWITCH, (struct range){ migrates ? 1 : 2, UNBOUNDED });
-	for_each_event(event, model) {
-		bool sees = event->source == SOURCE_CONTEXT_SWITCHES ||
-			    (event->source == SOURCE_CPU_MIGRATIONS && migrates && event->cpu == NONE);
+	for_each_event(event, model)
+	{
+		bool sees =
+			event->source == SOURCE_CONTEXT_SWITCHES ||
+			(event->source == SOURCE_CPU_MIGRATIONS && migrates && event->cpu == NONE);
 
-		if (sees && !event->attr.exclude_kernel && event_follows(model, event, actor) == YES)
+		if (sees && !event->attr.exclude_kernel &&
+		    event_follows(model, event, actor) == YES)
 			event_hit(model, event, actor, (struct range){ 1, UNBOUNDED }, 0);
 	}
 }
@@ -135,7 +143,8 @@ static uint64_t hits_until_spent(struct model *model, const struct op *work)
 {
 	uint64_t soonest = UNBOUNDED;
 
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		enum certainty sees = counts(model, event, work);
 		uint64_t hits = 0;
 
@@ -155,11 +164,12 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 		    bool spends_allowance)
 {
 	const struct op *work = &model->program->items[index];
-	enum certainty sees[model->events.count + 1];
+	enum certainty *sees = allocate((model->events.count + 1) * sizeof(*sees));
 	size_t i = 0;
 
 	model_tick(model, index);
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		sees[i] = counts(model, event, work);
 
 		/* A leader that the hit disables may take its members along before they see it. */
@@ -170,6 +180,7 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 	i = 0;
 	for_each_event(event, model)
 		event_hit(model, event, work->actor, range_if(sees[i++], exactly(hits)), done);
+	free(sees);
 	model_settle(model);
 }
 
@@ -190,7 +201,8 @@ static uint64_t hits_until_signal(struct model *model, const struct op *work)
 	uint64_t soonest = UNBOUNDED;
 	int senders = 0;
 
-	for_each_event(event, model) {
+	for_each_event(event, model)
+	{
 		enum certainty sees = counts(model, event, work);
 		bool is_mine = event->signalled == work->actor;
 

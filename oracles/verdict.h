@@ -4,7 +4,9 @@
 #include "model/quirk.h"
 #include "program/claim.h"
 
-enum { MAX_ORACLES = 64 };
+enum {
+	MAX_ORACLES = 64
+};
 
 /* One promise, as users see it. */
 struct promise {

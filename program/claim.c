@@ -172,7 +172,7 @@ bool premises_hold(const struct premises *premises, const struct trace *trace)
 	return true;
 }
 
-static bool sum_same(const struct sum *a, const struct sum *b)
+bool sum_same(const struct sum *a, const struct sum *b)
 {
 	if (a->constant != b->constant || a->count != b->count)
 		return false;

@@ -115,6 +115,7 @@ bool value_evaluate(struct value value, const struct trace *trace, int64_t *numb
 struct sum constant(int64_t number);
 struct sum just(struct value value);
 void sum_add(struct sum *sum, int64_t factor, struct value value); /* absent counts as 0 */
+bool sum_same(const struct sum *a, const struct sum *b);
 bool sum_evaluate(const struct sum *sum, const struct trace *trace, int64_t *number);
 
 void premises_add(struct premises *premises, struct value value, enum relation relation,

@@ -1,0 +1,20 @@
+#include "oracles/oracle.h"
+
+static void check(const struct fact *fact, struct checker *out)
+{
+	if (value_exists(fact->resources->free_slots_before))
+		claim_that(out, NULL, just(word_of(fact->op, 0, "free_slots")), IS_EQUAL,
+			   just(fact->resources->free_slots_before),
+			   "breakpoint slots were not given back");
+	if (fact->resources->maps_nothing)
+		claim_that(out, NULL, just(word_of(fact->op, 1, "pinned_kb")), IS_EQUAL,
+			   constant(0), "VmPin is not zero, though no ring is mapped");
+}
+
+const struct oracle call_release = {
+	.about = { .name = "call.release",
+		   .promise =
+			   "closing and unmapping everything gives back the breakpoint slots and the locked memory",
+		   .source = "release_bp_slot(); perf_mmap_close()" },
+	.on = { [FACT_RESOURCES] = check },
+};

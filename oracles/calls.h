@@ -1,0 +1,6 @@
+/* For the oracles that judge how a call ends. */
+#pragma once
+
+#include "oracles/oracle.h"
+
+void claim_call_ends_as_expected(const struct fact *fact, struct checker *out);

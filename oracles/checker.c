@@ -1,0 +1,166 @@
+#include "oracles/checker.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "oracles/oracle.h"
+
+struct checker {
+	struct pass *pass;
+	const struct trace *trace;
+	struct model *model;
+
+	const struct fact *fact;
+	int oracle;
+	uint64_t concerned;			  /* the oracles that the fact concerns */
+	const struct observation *unchecked_read; /* of an exact event */
+};
+
+/* The present oracle, and those that restate it here. */
+static uint64_t claimants(const struct checker *checker)
+{
+	uint64_t found = BIT(checker->oracle);
+
+	for_each_bit(other, checker->concerned)
+		for_each_in_array(restated, oracles[other]->restates)
+			if (*restated == oracles[checker->oracle])
+				found |= BIT(other);
+	return found;
+}
+
+static const char *channel_name(const struct fact *fact)
+{
+	static const char *const names[CHANNELS] = {
+		"open", "reset", "read", "group read", "bpf", "user page", "sample",
+	};
+
+	if (fact->kind == FACT_OBSERVATION)
+		return names[fact->observation->channel];
+	if (fact->kind == FACT_INTERVAL)
+		return names[(fact->interval->last->op == fact->op ? fact->interval->last
+								   : fact->interval->first)
+				     ->channel];
+	return op_spec(&fact->model->program->items[fact->op])->name;
+}
+
+static const char *target_name(const struct event *event)
+{
+	if (event->task == NONE)
+		return event->cgroup == NONE ? "a CPU" : "a cgroup";
+	if (event->copies_ever > 1)
+		return "inherited";
+	return event->task == event->open.actor ? "the caller" : "another task";
+}
+
+static void note_failure(struct checker *checker, const struct claim *claim, uint64_t by)
+{
+	struct failure *failure = &checker->pass->failure;
+	const struct event *event = checker->fact->event;
+
+	checker->pass->has_failed = true;
+	failure->claim = *claim;
+	failure->oracle = 63 - __builtin_clzll(by);
+	failure->quirk = NONE;
+	snprintf(failure->key, sizeof(failure->key), "%s | %s | %s | %s | %s | %s",
+		 oracles[failure->oracle]->about.name, claim->complaint,
+		 channel_name(checker->fact),
+		 event ? symbol_valued(source_choices, event->source)->word : "-",
+		 event ? target_name(event) : "-", event ? op_specs[event->last_change].name : "-");
+	if (!checker->pass->tally)
+		checker->model->is_lost = true;
+}
+
+static bool can_be_written(const struct claim *claim)
+{
+	for (size_t i = 0; i < claim->count; i++)
+		if (claim->alternatives[i].seen.count > MAX_TERMS ||
+		    claim->alternatives[i].bound.count > MAX_TERMS)
+			return false;
+	return claim->premises.count <= MAX_PREMISES;
+}
+
+void claim_make(struct checker *out, struct claim *claim)
+{
+	struct pass *pass = out->pass;
+	uint64_t by = claimants(out);
+
+	claim->oracle = oracles[out->oracle]->about.name;
+	claim->op = (uint32_t)out->fact->op;
+	premises_merge(&claim->premises, &out->model->premises);
+	if (out->fact->premises)
+		premises_merge(&claim->premises, out->fact->premises);
+	if (pass->claims) {
+		if (can_be_written(claim) &&
+		    (pass->only_oracle == NONE || by & BIT(pass->only_oracle)))
+			*vector_add(pass->claims) = *claim;
+		return;
+	}
+
+	enum truth truth = claim_evaluate(claim, out->trace);
+	if (truth == CLAIM_FAILS && !pass->has_failed)
+		note_failure(out, claim, by);
+	if (pass->tally && truth == CLAIM_CANNOT_TELL)
+		pass->tally->undecided++;
+	else if (pass->tally)
+		for_each_bit(oracle, by)
+			pass->tally->claims[oracle]++;
+}
+
+static void tally_fact(struct checker *checker, const struct fact *fact)
+{
+	struct tally *tally = checker->pass->tally;
+
+	if (fact->kind == FACT_CALL) {
+		tally->calls++;
+		tally->failed_calls += checker->trace->results[fact->op].value < 0;
+	} else if (fact->kind == FACT_OBSERVATION) {
+		bool is_exact_read = fact->observation->channel < CHANNEL_USER_PAGE &&
+				     event_workload(fact->event) != OP_KINDS &&
+				     !fact->model->is_racing;
+
+		tally->exact_reads += is_exact_read;
+		checker->unchecked_read = is_exact_read ? fact->observation : NULL;
+	} else if (fact->kind == FACT_INTERVAL && fact->interval->last == checker->unchecked_read &&
+		   fact->interval->quantity == COUNT && fact->interval->has_ceiling &&
+		   is_exact(fact->interval->hits)) {
+		tally->exact_reads_checked++;
+		checker->unchecked_read = NULL;
+	}
+}
+
+static void hear(void *context, const struct fact *fact)
+{
+	struct checker *checker = context;
+
+	checker->fact = fact;
+	checker->concerned = 0;
+	for (int oracle = 0; oracle < oracle_count(); oracle++)
+		if (oracles[oracle]->is_concerned && oracles[oracle]->is_concerned(fact))
+			checker->concerned |= BIT(oracle);
+	if (checker->pass->tally)
+		tally_fact(checker, fact);
+	for (checker->oracle = 0; checker->oracle < oracle_count(); checker->oracle++)
+		if (oracles[checker->oracle]->on[fact->kind])
+			oracles[checker->oracle]->on[fact->kind](fact, checker);
+}
+
+void pass_run(struct pass *pass, const struct run_to_check *run)
+{
+	struct model *model = model_new(run->features, run->program, run->trace);
+	struct checker checker = { .pass = pass, .trace = run->trace, .model = model };
+	size_t end = trace_finished(run->trace, run->program);
+
+	model->imitation = pass->imitation;
+	model->listener = hear;
+	model->context = &checker;
+	while (model->next_op < end && !model->is_lost)
+		model_advance(model, model->next_op + 1);
+	for_each(occasion, &model->occasions)
+		*vector_add(&pass->occasions) = *occasion;
+	model_delete(model);
+}
+
+void pass_free(struct pass *pass)
+{
+	free(pass->occasions.items);
+}

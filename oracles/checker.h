@@ -1,0 +1,27 @@
+/* One pass of the model and the oracles over a run. */
+#pragma once
+
+#include "model/model.h"
+#include "oracles/verdict.h"
+
+struct run_to_check {
+	const struct features *features;
+	const struct program *program;
+	const struct trace *trace;
+};
+
+struct pass {
+	/* Set before the pass; each may be NULL. With neither of the last two, it ends at a
+	 * failure. */
+	const struct imitation *imitation;
+	struct tally *tally;
+	struct claims *claims; /* collected, and not evaluated */
+	int only_oracle;       /* whose claims to collect, or NONE */
+
+	bool has_failed;
+	struct failure failure; /* the first */
+	VECTOR(struct occasion) occasions;
+};
+
+void pass_run(struct pass *pass, const struct run_to_check *run);
+void pass_free(struct pass *pass);

@@ -1,0 +1,34 @@
+#include "oracles/oracle.h"
+
+static bool was_inherited(const struct fact *fact)
+{
+	return causes_of(fact) & CAUSE_INHERITANCE;
+}
+
+static void check_reports(const struct fact *fact, struct checker *out)
+{
+	if (was_inherited(fact))
+		claim_within(out, &fact->batch->is_roomy,
+			     just(records_of(fact->op, PERF_RECORD_READ)),
+			     fact->batch->ring->due[PERF_RECORD_READ],
+			     "the number of PERF_RECORD_READ records is wrong");
+}
+
+static void check_share(const struct fact *fact, struct checker *out)
+{
+	if (fact->record->type == PERF_RECORD_READ &&
+	    !(fact->event->attr.read_format & PERF_FORMAT_GROUP))
+		claim_within(out, NULL, just(read_record_word(fact, 0, "count")),
+			     fact->record->burst->share,
+			     "PERF_RECORD_READ has not the child's share");
+}
+
+const struct oracle count_inherit = {
+	.about = { .name = "count.inherit",
+		   .promise =
+			   "children are counted once each, alive or dead, from their parent's present state; inherit_stat reports each one's share",
+		   .source = "perf_event_open(2), inherit, inherit_thread and inherit_stat" },
+	.on = { [FACT_BATCH] = check_reports, [FACT_RECORD] = check_share },
+	.is_concerned = was_inherited,
+	.restates = { STATE_ORACLES, &count_monotonic, &time_monotonic },
+};

@@ -1,0 +1,18 @@
+#include "oracles/oracle.h"
+
+static void check(const struct fact *fact, struct checker *out)
+{
+	const struct interval *span = fact->interval;
+
+	if (span->quantity == COUNT && span->has_floor &&
+	    (is_on_one_channel(span) || !is_measured(span->first)))
+		claim_that(out, NULL, span->growth, IS_AT_LEAST, constant(0),
+			   "the count went back");
+}
+
+const struct oracle count_monotonic = {
+	.about = { .name = "count.monotonic",
+		   .promise = "a count goes back only through RESET",
+		   .source = "perf_event_open(2), Reading results" },
+	.on = { [FACT_INTERVAL] = check },
+};

@@ -1,0 +1,79 @@
+#include "oracles/oracle.h"
+
+#include <string.h>
+
+#define ADDRESS_OF(name) &(name),
+const struct oracle *const oracles[] = { ORACLES(ADDRESS_OF) };
+
+_Static_assert(ARRAY_SIZE(oracles) <= MAX_ORACLES, "a tally has room for every oracle");
+
+int oracle_count(void)
+{
+	return (int)ARRAY_SIZE(oracles);
+}
+
+const struct promise *oracle_promise(int oracle)
+{
+	return &oracles[oracle]->about;
+}
+
+int oracle_named(const char *name)
+{
+	for (int oracle = 0; oracle < oracle_count(); oracle++)
+		if (strcmp(oracles[oracle]->about.name, name) == 0)
+			return oracle;
+	return NONE;
+}
+
+static void claim_one(struct checker *out, const struct premises *given,
+		      const struct comparison *comparison, const char *complaint)
+{
+	struct claim claim; /* too large to be zeroed each time */
+
+	claim.complaint = complaint;
+	claim.premises.count = 0;
+	claim.count = 1;
+	claim.alternatives[0] = *comparison;
+	if (given)
+		premises_merge(&claim.premises, given);
+	claim_make(out, &claim);
+}
+
+void claim_that(struct checker *out, const struct premises *given, struct sum seen,
+		enum relation relation, struct sum bound, const char *complaint)
+{
+	claim_one(out, given, &(struct comparison){ seen, bound, relation, false }, complaint);
+}
+
+void claim_roughly(struct checker *out, struct sum seen, enum relation relation, struct sum bound,
+		   const char *complaint)
+{
+	claim_one(out, NULL, &(struct comparison){ seen, bound, relation, true }, complaint);
+}
+
+void claim_within(struct checker *out, const struct premises *given, struct sum seen,
+		  struct range range, const char *complaint)
+{
+	if (is_exact(range)) {
+		claim_that(out, given, seen, IS_EQUAL, constant((int64_t)range.least), complaint);
+		return;
+	}
+	if (range.least)
+		claim_that(out, given, seen, IS_AT_LEAST, constant((int64_t)range.least),
+			   complaint);
+	if (range.most < UNBOUNDED)
+		claim_that(out, given, seen, IS_AT_MOST, constant((int64_t)range.most), complaint);
+}
+
+unsigned causes_of(const struct fact *fact)
+{
+	unsigned causes = 0;
+
+	if (fact->kind == FACT_BATCH)
+		return fact->batch->ring->causes | fact->event->causes;
+	if (fact->event)
+		return fact->event->causes;
+	for_each(event, &fact->model->events)
+		causes |= (*event)->causes;
+	return causes;
+}

@@ -1,0 +1,30 @@
+#include <signal.h>
+
+#include "oracles/oracle.h"
+
+static void check(const struct fact *fact, struct checker *out)
+{
+	const struct mailbox *due = fact->signals;
+	struct premises none_merged = { 1,
+					{ { word_of(fact->op, SIGNALS_COUNT, "count"), IS_EQUAL,
+					    (int64_t)due->overflows.least } } };
+
+	if (due->ends_with_hangup && !due->is_mixed && due->overflows.least)
+		claim_that(out, &none_merged, just(word_of(fact->op, SIGNALS_CODE, "code")),
+			   IS_EQUAL, constant(POLL_HUP), "the last SIGIO does not say POLL_HUP");
+}
+
+static bool was_refreshed(const struct fact *fact)
+{
+	return causes_of(fact) & CAUSE_REFRESH;
+}
+
+const struct oracle overflow_refresh = {
+	.about = { .name = "overflow.refresh",
+		   .promise =
+			   "REFRESH n allows n more overflows; then the event is disabled, and the signal says POLL_HUP",
+		   .source = "perf_event_open(2), PERF_EVENT_IOC_REFRESH" },
+	.on = { [FACT_SIGNALS] = check },
+	.is_concerned = was_refreshed,
+	.restates = { STATE_ORACLES },
+};

@@ -1,0 +1,46 @@
+#include <signal.h>
+
+#include "oracles/oracle.h"
+
+/* Signals may merge. */
+static struct range as_signals(struct range overflows)
+{
+	return (struct range){ MIN(overflows.least, 1), overflows.most };
+}
+
+static void check_signals(const struct fact *fact, struct checker *out)
+{
+	const struct mailbox *due = fact->signals;
+	size_t op = fact->op;
+
+	claim_within(out, NULL, just(word_of(op, SIGNALS_COUNT, "count")),
+		     as_signals(due->overflows), "the number of SIGIOs is wrong");
+	claim_within(out, NULL, just(word_of(op, SIGNALS_TRAPS, "traps")), as_signals(due->traps),
+		     "the number of SIGTRAPs is wrong");
+	if (due->traps.least && !due->traps_are_mixed)
+		claim_that(out, NULL, just(word_of(op, SIGNALS_TRAP_DATA, "trap_data")), IS_EQUAL,
+			   constant((int64_t)due->trap_data), "SIGTRAP does not carry sig_data");
+	if (!due->overflows.least || due->is_mixed)
+		return;
+	claim_that(out, NULL, just(word_of(op, SIGNALS_FD, "fd")), IS_EQUAL,
+		   just(value_of(VALUE_RESULT, due->sender->async_op)),
+		   "SIGIO names the wrong descriptor");
+	if (!due->ends_with_hangup)
+		claim_that(out, NULL, just(word_of(op, SIGNALS_CODE, "code")), IS_EQUAL,
+			   constant(POLL_IN), "SIGIO does not say POLL_IN");
+}
+
+static void check_handler(const struct fact *fact, struct checker *out)
+{
+	claim_that(out, NULL, just(value_of(VALUE_PROGRESS, fact->op)), IS_EQUAL,
+		   constant((int64_t)fact->handler->due_at),
+		   "SIGIO came at the wrong point of the workload");
+}
+
+const struct oracle overflow_signal = {
+	.about = { .name = "overflow.signal",
+		   .promise =
+			   "each overflow signals the owner, with the right descriptor; sigtrap reaches the thread, with its sig_data",
+		   .source = "perf_event_open(2), Overflow handling; perf_event.h, sigtrap" },
+	.on = { [FACT_SIGNALS] = check_signals, [FACT_HANDLER] = check_handler },
+};

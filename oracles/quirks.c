@@ -1,0 +1,55 @@
+/* The known bugs of stock kernels. Each has a program in corpus/known/, under its name. */
+#include "oracles/verdict.h"
+
+const struct quirk_spec quirk_specs[QUIRKS] = {
+	[QUIRK_PERIOD_FIRES_EARLY] = {
+		"period-fires-early",
+		"after IOC_PERIOD on a running software event, the next hit overflows, and the old period is used once more",
+		"__perf_event_period() zeroes period_left and leaves last_period; perf_swevent_start() does not set a new period, as perf_swevent_add() does",
+	},
+	[QUIRK_PERIOD_SKIPS_CHILDREN] = {
+		"period-skips-children",
+		"IOC_PERIOD leaves existing children at the old period",
+		"_perf_ioctl() calls _perf_event_period() on the parent alone, not through perf_event_for_each_child()",
+	},
+	[QUIRK_FREQUENCY_AS_PERIOD] = {
+		"frequency-as-period",
+		"a clock event opened with a frequency takes the value of IOC_PERIOD as nanoseconds",
+		"perf_swevent_init_hrtimer() clears attr.freq",
+	},
+	[QUIRK_RESET_KEEPS_DEAD_CHILDREN] = {
+		"reset-keeps-dead-children",
+		"RESET leaves the counts of children that have exited",
+		"_perf_event_reset() clears count and not child_count",
+	},
+	[QUIRK_ORPHAN_GAINS_TIME] = {
+		"orphan-gains-time",
+		"closing a disabled leader credits its members with the time for which they were held back",
+		"perf_group_detach() promotes the members without bringing their timestamps up to date",
+	},
+	[QUIRK_ORPHAN_STARTS_LATE] = {
+		"orphan-starts-late",
+		"a member whose disabled leader is closed is enabled, but counts nothing until it is next scheduled",
+		"__perf_remove_from_context() does not reschedule the members that perf_group_detach() promotes",
+	},
+	[QUIRK_MEMBER_STARTS_LATE] = {
+		"member-starts-late",
+		"a member of another PMU than its running leader's counts nothing until the group is next scheduled",
+		"__perf_event_enable() and __perf_install_in_context() reschedule the member's PMU, not the group's",
+	},
+	[QUIRK_FAILED_MODIFY_SWITCHES] = {
+		"failed-modify-switches",
+		"a MODIFY_ATTRIBUTES that fails turns a breakpoint on or off",
+		"perf_event_modify_breakpoint() disables it first, and then goes by attr.disabled, which ENABLE and DISABLE do not update",
+	},
+	[QUIRK_BPF_SKIPS_CHILDREN] = {
+		"bpf-skips-children",
+		"SET_BPF does not filter the samples of existing children",
+		"perf_event_set_bpf_handler() sets the parent's program alone",
+	},
+	[QUIRK_NO_READ_AT_EXIT] = {
+		"no-read-at-exit",
+		"with inherit_stat, an exiting child writes no PERF_RECORD_READ",
+		"perf_event_exit_task_context() sets ctx->task to TASK_TOMBSTONE before sync_child_event() looks at it",
+	},
+};

@@ -1,0 +1,25 @@
+#include "oracles/oracle.h"
+
+static void check(const struct fact *fact, struct checker *out)
+{
+	if (fact->read->layout.members != NONE && !fact->read->is_short)
+		claim_that(out, NULL, just(word_of(fact->op, 0, "nr")), IS_EQUAL,
+			   constant(fact->read->members),
+			   "the read lists the wrong number of members");
+}
+
+static bool is_group_read(const struct fact *fact)
+{
+	if (fact->kind == FACT_IDENTITY)
+		return fact->identity->channel == CHANNEL_GROUP_READ;
+	return fact->kind == FACT_INTERVAL && fact->interval->last->channel == CHANNEL_GROUP_READ;
+}
+
+const struct oracle read_group = {
+	.about = { .name = "read.group",
+		   .promise = "a group read lists every member once, in order, with fresh values",
+		   .source = "perf_event_open(2), PERF_FORMAT_GROUP" },
+	.on = { [FACT_READ] = check },
+	.is_concerned = is_group_read,
+	.restates = { &read_identity, &count_exact, &count_monotonic, &time_clock },
+};

@@ -1,0 +1,30 @@
+#include <poll.h>
+
+#include "oracles/oracle.h"
+
+static void check(const struct fact *fact, struct checker *out)
+{
+	struct sum events = just(word_of(fact->op, 0, "events"));
+
+	if (fact->poll->hangs_up == YES) {
+		claim_that(out, NULL, events, IS_EQUAL, constant(POLLHUP),
+			   "poll does not say POLLHUP");
+		return;
+	}
+	if (fact->poll->hangs_up == MAYBE)
+		return;
+	claim_that(out, NULL, events, IS_UNEQUAL, constant(POLLHUP),
+		   "poll says POLLHUP while a task is left");
+	if (fact->poll->is_ready == YES)
+		claim_that(out, NULL, events, IS_EQUAL, constant(POLLIN), "poll missed a wakeup");
+	if (fact->poll->is_ready == NO)
+		claim_that(out, NULL, events, IS_EQUAL, constant(0), "poll woke with no cause");
+}
+
+const struct oracle ring_poll = {
+	.about = { .name = "ring.poll",
+		   .promise =
+			   "poll wakes at wakeup_events or the watermark, once each, and says HUP when every task is gone",
+		   .source = "perf_event_open(2), wakeup_events; is_event_hup()" },
+	.on = { [FACT_POLL] = check },
+};

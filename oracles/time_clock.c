@@ -1,0 +1,27 @@
+#include "oracles/oracle.h"
+
+static void check(const struct fact *fact, struct checker *out)
+{
+	const struct interval *span = fact->interval;
+
+	if (span->quantity != COUNT || !source_is_clock(fact->event->source))
+		return;
+	if (span->has_ceiling && !span->first->kept.most && !span->may_have_run)
+		claim_that(out, NULL, span->growth, IS_AT_MOST, constant(0),
+			   "the clock counted while it could not run");
+	if (span->has_ceiling && !span->first->kept.most && span->may_have_run)
+		claim_roughly(out, span->growth, IS_AT_MOST, span->longest,
+			      "the clock counted more time than it can have run");
+	if (span->has_floor && span->shortest.count && !is_sampling(fact->event))
+		claim_roughly(out, span->growth, IS_AT_LEAST, span->shortest,
+			      "the clock counted less time than it ran");
+}
+
+const struct oracle time_clock = {
+	.about = { .name = "time.clock",
+		   .promise =
+			   "a clock's count grows as the time that it runs does, unless it is throttled",
+		   .source =
+			   "perf_event_open(2), PERF_COUNT_SW_CPU_CLOCK and PERF_COUNT_SW_TASK_CLOCK" },
+	.on = { [FACT_INTERVAL] = check },
+};

@@ -1,0 +1,35 @@
+#include "oracles/oracle.h"
+
+static void check(struct value enabled, struct value running, struct checker *out)
+{
+	if (value_exists(enabled))
+		claim_that(out, NULL, just(enabled), IS_AT_LEAST, constant(0),
+			   "time_enabled is negative");
+	if (value_exists(running))
+		claim_that(out, NULL, just(running), IS_AT_LEAST, constant(0),
+			   "time_running is negative");
+	if (value_exists(enabled) && value_exists(running))
+		claim_that(out, NULL, just(running), IS_AT_MOST, just(enabled),
+			   "time_running exceeds time_enabled");
+}
+
+static void check_observation(const struct fact *fact, struct checker *out)
+{
+	check(fact->observation->value[ENABLED], fact->observation->value[RUNNING], out);
+}
+
+static void check_read_record(const struct fact *fact, struct checker *out)
+{
+	struct read_layout layout = read_layout(fact->event->attr.read_format, 1);
+
+	if (fact->record->type == PERF_RECORD_READ)
+		check(read_record_word(fact, layout.enabled, "enabled"),
+		      read_record_word(fact, layout.running, "running"), out);
+}
+
+const struct oracle time_order = {
+	.about = { .name = "time.order",
+		   .promise = "running <= enabled, and neither is negative",
+		   .source = "perf_event_open(2), PERF_FORMAT_TOTAL_TIME_RUNNING" },
+	.on = { [FACT_OBSERVATION] = check_observation, [FACT_RECORD] = check_read_record },
+};

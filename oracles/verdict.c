@@ -1,0 +1,214 @@
+/*
+ * A run is judged against a sound kernel first. If that fails, the model imitates the known bugs,
+ * in search of a mix of them that accounts for the whole run. What no mix accounts for is new.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "oracles/checker.h"
+
+enum {
+	ALL_QUIRKS = (1 << QUIRKS) - 1,
+	DOUBTED_OCCASIONS = 8, /* the last ones before a failure, tried in every combination */
+};
+
+struct attempt {
+	struct imitation imitation;
+	struct pass pass;
+};
+
+static void attempt_run(struct attempt *attempt, const struct run_to_check *run)
+{
+	attempt->pass = (struct pass){ .imitation = &attempt->imitation };
+	pass_run(&attempt->pass, run);
+}
+
+static size_t reach(const struct attempt *attempt)
+{
+	return attempt->pass.has_failed ? attempt->pass.failure.claim.op : SIZE_MAX;
+}
+
+/* Replaces `best` if the imitation accounts for more of the run. */
+static bool try_instead(struct attempt *best, const struct imitation *imitation,
+			const struct run_to_check *run)
+{
+	struct attempt other = { .imitation = *imitation };
+
+	attempt_run(&other, run);
+	if (reach(&other) <= reach(best)) {
+		pass_free(&other.pass);
+		return false;
+	}
+	pass_free(&best->pass);
+	*best = other;
+	return true;
+}
+
+static void toggle_exception(struct imitation *imitation, const struct occasion *occasion)
+{
+	for (size_t i = 0; i < imitation->exception_count; i++) {
+		if (is_same_occasion(&imitation->exceptions[i], occasion)) {
+			imitation->exceptions[i] =
+				imitation->exceptions[--imitation->exception_count];
+			return;
+		}
+	}
+	if (imitation->exception_count < ARRAY_SIZE(imitation->exceptions))
+		imitation->exceptions[imitation->exception_count++] = *occasion;
+}
+
+static uint64_t quirks_met(const struct pass *pass)
+{
+	uint64_t quirks = 0;
+
+	for_each(occasion, &pass->occasions)
+		quirks |= BIT(occasion->quirk);
+	return quirks;
+}
+
+/* A kernel may have had a quirk mended, and whether one shows may hang on the scheduler. */
+static bool improve(struct attempt *best, const struct run_to_check *run)
+{
+	size_t total = best->pass.occasions.count, doubted = MIN(total, DOUBTED_OCCASIONS);
+	uint64_t met = quirks_met(&best->pass);
+
+	for (int changes = 1; changes <= (int)doubted; changes++) {
+		for (uint64_t chosen = 1; chosen < BIT(doubted); chosen++) {
+			if (count_bits(chosen) != changes)
+				continue;
+
+			struct imitation imitation = best->imitation;
+			for_each_bit(back, chosen)
+				toggle_exception(
+					&imitation,
+					&best->pass.occasions.items[total - 1 - (size_t)back]);
+			if (try_instead(best, &imitation, run))
+				return true;
+		}
+	}
+	for (uint64_t mended = met; mended; mended = (mended - 1) & met)
+		if (try_instead(best, &(struct imitation){ .quirks = ALL_QUIRKS & ~mended }, run))
+			return true;
+	return false;
+}
+
+/* A quirk has shown if the run cannot be accounted for as far without it. */
+static void add_known(struct verdict *verdict, const struct attempt *best,
+		      const struct run_to_check *run)
+{
+	struct imitation needed = best->imitation;
+
+	for_each_bit(quirk, quirks_met(&best->pass) & needed.quirks) {
+		struct attempt without = { .imitation = needed };
+
+		without.imitation.quirks &= ~BIT(quirk);
+		attempt_run(&without, run);
+		if (reach(&without) < reach(best)) {
+			without.pass.failure.quirk = quirk;
+			*vector_add(&verdict->failures) = without.pass.failure;
+		} else {
+			needed = without.imitation;
+		}
+		pass_free(&without.pass);
+	}
+}
+
+static void add_alternative(struct claim *claim, const struct comparison *comparison)
+{
+	for (size_t i = 0; i < claim->count; i++)
+		if (comparison_same(&claim->alternatives[i], comparison))
+			return;
+	if (claim->count < MAX_ALTERNATIVES)
+		claim->alternatives[claim->count++] = *comparison;
+}
+
+/* So that a new bug's reproducer passes whether the known ones have been mended or not. */
+static void allow_for(struct claim *claim, const struct imitation *imitation,
+		      const struct run_to_check *run)
+{
+	struct claims claims = { 0 };
+	struct pass pass = { .imitation = imitation, .claims = &claims, .only_oracle = NONE };
+
+	pass_run(&pass, run);
+	for_each(other, &claims)
+		if (other->op == claim->op && strcmp(other->complaint, claim->complaint) == 0 &&
+		    sum_same(&other->alternatives[0].seen, &claim->alternatives[0].seen) &&
+		    claim_evaluate(other, run->trace) == CLAIM_FAILS)
+			for (size_t i = 0; i < other->count; i++)
+				add_alternative(claim, &other->alternatives[i]);
+	free(claims.items);
+	pass_free(&pass);
+}
+
+static int by_place(const void *a, const void *b)
+{
+	const struct failure *first = a, *second = b;
+
+	return (int)first->claim.op - (int)second->claim.op ?: first->quirk - second->quirk;
+}
+
+static void explain(struct verdict *verdict, const struct run_to_check *run)
+{
+	const struct imitation all = { .quirks = ALL_QUIRKS };
+	struct attempt best = { .imitation = all };
+
+	attempt_run(&best, run);
+	while (best.pass.has_failed && improve(&best, run))
+		;
+	add_known(verdict, &best, run);
+	if (best.pass.has_failed) {
+		if (best.pass.occasions.count) {
+			allow_for(&best.pass.failure.claim, NULL, run);
+			allow_for(&best.pass.failure.claim, &all, run);
+		}
+		*vector_add(&verdict->failures) = best.pass.failure;
+	}
+	if (verdict->failures.count)
+		qsort(verdict->failures.items, verdict->failures.count, sizeof(struct failure),
+		      by_place);
+	pass_free(&best.pass);
+}
+
+struct verdict judge(const struct features *features, const struct program *program,
+		     const struct trace *trace)
+{
+	struct run_to_check run = { features, program, trace };
+	struct verdict verdict = { 0 };
+	struct pass sound = { .tally = &verdict.tally };
+
+	pass_run(&sound, &run);
+	if (sound.has_failed)
+		explain(&verdict, &run);
+	pass_free(&sound);
+	verdict.tally.claims[oracle_named("kernel.crash")]++;
+	verdict.tally.claims[oracle_named("kernel.hang")]++;
+	return verdict;
+}
+
+void verdict_free(struct verdict *verdict)
+{
+	free(verdict->failures.items);
+	*verdict = (struct verdict){ 0 };
+}
+
+void tally_add(struct tally *total, const struct tally *more)
+{
+	for (int oracle = 0; oracle < MAX_ORACLES; oracle++)
+		total->claims[oracle] += more->claims[oracle];
+	total->undecided += more->undecided;
+	total->calls += more->calls;
+	total->failed_calls += more->failed_calls;
+	total->exact_reads += more->exact_reads;
+	total->exact_reads_checked += more->exact_reads_checked;
+}
+
+struct claims claims_about(const struct features *features, const struct program *program,
+			   const struct trace *trace, int oracle_or_none)
+{
+	struct claims claims = { 0 };
+	struct pass pass = { .claims = &claims, .only_oracle = oracle_or_none };
+
+	pass_run(&pass, &(struct run_to_check){ features, program, trace });
+	pass_free(&pass);
+	return claims;
+}

@@ -52,6 +52,7 @@ void runner_release(void)
 	for_each(event, &held)
 		close(event->fd);
 	held.count = 0;
+	warden_stop();
 }
 
 static uint32_t type_of_pmu(const char *name)
@@ -92,20 +93,6 @@ void runner_start(struct text *greeting)
 	else
 		text_add(greeting, "error the kernel cannot confine the actors: "
 				   "it needs CONFIG_SECCOMP_FILTER\n");
-}
-
-static uint64_t time_limit(const struct program *program)
-{
-	uint64_t limit = 3 * SECOND;
-
-	for_each(op, program) {
-		limit += op->kind == OP_HOTPLUG ? 5 * SECOND : 10 * MILLISECOND;
-		if (op->kind == OP_SPIN)
-			limit += (uint64_t)op->arg[0] * MICROSECOND;
-		if (op_is(op, IS_WORKLOAD))
-			limit += (uint64_t)op->arg[WORK_TIMES] * 200 * MICROSECOND;
-	}
-	return limit;
 }
 
 static bool leaves_traces(void)
@@ -159,7 +146,7 @@ void runner_run(const void *request, size_t size, struct text *reply)
 	for_each(op, &program)
 		if (op->kind == OP_OPEN)
 			resolve(op);
-	warden_run(time_limit(&program));
+	warden_run(program_time_limit(&program));
 	restore_machine(&program);
 	arena_unload(reply);
 }

@@ -9,7 +9,7 @@ void runner_start(struct text *greeting);
 /* An empty reply means a malformed request. */
 void runner_run(const void *request, size_t size, struct text *reply);
 
-/* Closes the events that are held open for speed, until the next program. */
+/* Gives up its processes, and the events that it holds open for speed, until the next program. */
 void runner_release(void);
 
 /* main() of an actor that has called exec. */

@@ -48,6 +48,12 @@ bool sandbox_enter(void)
 		if (is_built && number >= 0)
 			is_built = !seccomp_rule_add(filter, SCMP_ACT_ALLOW, number, 0);
 	}
+#ifdef __x86_64__
+	/* The kernel's own uprobe trampolines call these, which libseccomp may not know by name. */
+	enum { URETPROBE = 335, UPROBE = 336 };
+	is_built = is_built && !seccomp_rule_add(filter, SCMP_ACT_ALLOW, URETPROBE, 0) &&
+		   !seccomp_rule_add(filter, SCMP_ACT_ALLOW, UPROBE, 0);
+#endif
 	is_built = is_built && !seccomp_load(filter);
 	seccomp_release(filter);
 	return is_built;

@@ -6,10 +6,12 @@
 
 #include "base/clock.h"
 #include "executor/actor.h"
+#include "executor/boot.h"
 #include "executor/perform.h"
 #include "executor/sandbox.h"
 #include "program/fragments/tasks.h"
 
+static pid_t warden; /* 0 while there is none */
 static int orders[2], reports[2];
 
 static _Noreturn void serve_orders(void)
@@ -50,11 +52,22 @@ bool warden_start(void)
 {
 	if (pipe2(orders, O_CLOEXEC) || pipe2(reports, O_CLOEXEC))
 		return false;
-	if (fork() == 0)
+	warden = fork();
+	if (warden == 0)
 		serve_orders();
 	close(orders[0]);
 	close(reports[1]);
 	return await_report();
+}
+
+void warden_stop(void)
+{
+	if (!warden)
+		return;
+	close(orders[1]);
+	close(reports[0]);
+	waitpid(warden, NULL, 0);
+	warden = 0;
 }
 
 void warden_run(uint64_t time_limit)
@@ -62,8 +75,8 @@ void warden_run(uint64_t time_limit)
 	struct pollfd report = { .fd = reports[0], .events = POLLIN };
 	struct arena *arena = arena_get();
 
-	if (write(orders[1], "", 1) != 1)
-		return;
+	if ((!warden && !warden_start()) || write(orders[1], "", 1) != 1)
+		give_up("cannot start the process that runs programs");
 	while (poll(&report, 1, (int)(time_limit / MILLISECOND)) <= 0) {
 		if (!arena->first_actor)
 			continue;

@@ -5,6 +5,8 @@
 
 /* False if the sandbox cannot be entered. */
 bool warden_start(void);
+/* Until the next program. */
+void warden_stop(void);
 
 /* Runs the program in the arena. Returns when none of its tasks is left. */
 void warden_run(uint64_t time_limit);

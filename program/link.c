@@ -4,7 +4,7 @@
 
 #define WORD sizeof(uint64_t)
 #define COUNTERS_SIZE ((size_t)4096)
-#define REQUESTS_END ((size_t)2 << 20)
+#define REQUESTS_END ((size_t)7 << 19)
 
 /* A message is one word, with its kind above its size, and then its bytes, padded to a word. */
 #define KIND_SHIFT 32

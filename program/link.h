@@ -7,8 +7,8 @@
 #include "base/text.h"
 
 #define LINK_MEMORY_SIZE ((size_t)8 << 20)
-#define LINK_MAX_REQUEST ((size_t)1 << 20)
-#define LINK_MAX_REPLY ((size_t)5 << 20)
+#define LINK_MAX_REQUEST ((size_t)3 << 20)
+#define LINK_MAX_REPLY ((size_t)4 << 20)
 
 /* A side that waits sleeps on the serial console, and the other wakes it with this byte. */
 #define LINK_BELL '\006'

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "program/cast.h"
 
 void program_add(struct program *program, const struct op *op)
@@ -47,6 +48,20 @@ uint64_t program_needs(const struct program *program)
 	for_each(op, program)
 		needs |= op_needs(op);
 	return needs;
+}
+
+uint64_t program_time_limit(const struct program *program)
+{
+	uint64_t limit = 3 * SECOND;
+
+	for_each(op, program) {
+		limit += op->kind == OP_HOTPLUG ? 5 * SECOND : 10 * MILLISECOND;
+		if (op->kind == OP_SPIN)
+			limit += (uint64_t)op->arg[0] * MICROSECOND;
+		if (op_is(op, IS_WORKLOAD))
+			limit += (uint64_t)op->arg[WORK_TIMES] * 200 * MICROSECOND;
+	}
+	return limit;
 }
 
 void program_repair(struct program *program)

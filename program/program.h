@@ -24,6 +24,8 @@ void program_free(struct program *program);
 bool program_has(const struct program *program, enum op_kind kind);
 bool program_counts_faults(const struct program *program);
 uint64_t program_needs(const struct program *program); /* bits of enum feature */
+/* In nanoseconds. The executor ends a run that takes longer. */
+uint64_t program_time_limit(const struct program *program);
 
 /* Drops each operation that cannot run where it stands, and renumbers handlers to match. */
 void program_repair(struct program *program);

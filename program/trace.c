@@ -3,6 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "program/link.h"
+
+_Static_assert(sizeof(struct request_header) + MAX_OPS * sizeof(struct op) <= LINK_MAX_REQUEST,
+	       "the link must hold the longest program");
+_Static_assert(sizeof(struct trace_header) + MAX_OPS * sizeof(struct result) + MAX_TRACE_DATA <=
+		       LINK_MAX_REPLY,
+	       "the link must hold the longest trace");
+
 const char *const ending_names[ENDINGS] = { "complete", "abandoned", "time-limit" };
 
 struct trace trace_new(size_t op_count)

@@ -1,0 +1,88 @@
+/* perfidy probe */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "fuzzer/commands.h"
+#include "replay/session.h"
+
+static void show_text(const char *label, const char *foreign, struct text *out)
+{
+	text_add(out, "%-22s", label);
+	text_add_plain(out, *foreign ? foreign : "none");
+	text_add(out, "\n");
+}
+
+static void show_machine(const struct features *features, bool is_emulated, struct text *out)
+{
+	show_text("kernel", features->release, out);
+	show_text("architecture", features->arch, out);
+	show_text("guest", is_emulated ? "emulated" : "KVM", out);
+	text_add(out, "%-22s%" PRIu64 "\n", "CPUs", features->cpus);
+	text_add(out, "%-22s%" PRIu64 " bytes\n", "perf_event_attr", features->attr_size);
+	text_add(out, "%-22s%" PRIu64 "\n", "breakpoint slots", features->breakpoint_slots);
+	show_text("other PMUs", features->pmus, out);
+	show_text("other tracepoints", features->tracepoints, out);
+}
+
+static void list_lacking_bits(const char *field, const struct symbol *bits, uint64_t known,
+			      struct text *out)
+{
+	for (; bits->word; bits++)
+		if (!(known & (uint64_t)bits->value))
+			text_add(out, "  %-22s not used in %s\n", bits->in_c, field);
+}
+
+static void list_skipped(const struct features *features, struct text *out)
+{
+	for_each_bit(feature, features_assumed().offered & ~features->offered)
+		text_add(out, "  %-22s %s%s\n", feature_specs[feature].name,
+			 feature_specs[feature].without,
+			 feature_specs[feature].is_emulator_bug ? " (a bug in the emulator)" : "");
+	for_each_bit(source, features_assumed().software_events & ~features->software_events)
+		text_add(out, "  %-22s no such software event\n",
+			 symbol_valued(source_choices, source)->word);
+	list_lacking_bits("sample_type", sample_type_bits, features->sample_types, out);
+	list_lacking_bits("read_format", read_format_bits, features->read_formats, out);
+	for (const struct attr_field *field = attr_fields; field < attr_fields + attr_field_count;
+	     field++) {
+		bool is_flag = field->offset / 64 == ATTR_FLAGS_WORD;
+		uint64_t lacking_flags = attr_published_flags() & ~features->attr_flags;
+
+		if (is_flag ? lacking_flags & BIT(field->offset % 64)
+			    : field->offset / 8 >= features->attr_size &&
+				      field->offset / 8 < ATTR_NEWEST_SIZE)
+			text_add(out, "  %-22s not in this kernel's perf_event_attr\n", field->name);
+	}
+}
+
+static void show_features(const struct features *features, bool is_emulated)
+{
+	struct text out = { 0 }, skipped = { 0 };
+
+	show_machine(features, is_emulated, &out);
+	text_add(&out, "\nOffered:\n");
+	for_each_bit(feature, features->offered)
+		text_add(&out, "  %s\n", feature_specs[feature].name);
+	list_skipped(features, &skipped);
+	printf("%s\nSkipped:\n%s", out.data, skipped.length ? skipped.data : "  nothing\n");
+	text_free(&out);
+	text_free(&skipped);
+}
+
+enum exit_status command_probe(const struct options *options)
+{
+	struct error error;
+	struct target *target = target_new(&options->target, &error);
+
+	if (!target)
+		return error_report(&error);
+
+	struct session *session = session_new(target, &error);
+	struct guest *guest = session ? session_guest(session, &error) : NULL;
+	enum exit_status status = guest ? STATUS_CLEAN : error_report(&error);
+	if (guest)
+		show_features(session_features(session), guest_is_emulated(guest));
+	session_delete(session);
+	target_delete(target);
+	return status;
+}

@@ -1,0 +1,204 @@
+/* perfidy run */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "fuzzer/commands.h"
+#include "fuzzer/operand.h"
+#include "oracles/verdict.h"
+#include "replay/session.h"
+#include "replay/show.h"
+
+enum result_kind { PASSED, KNOWN, FAILED, UNFINISHED, SKIPPED, RESULT_KINDS };
+
+struct batch {
+	const struct options *options;
+	VECTOR(struct operand) operands;
+	struct target *target; /* NULL, like the session, until a program needs a guest */
+	struct session *session;
+	unsigned results[RESULT_KINDS];
+	struct text output; /* about the current program */
+};
+
+static void show_failure(const struct failure *failure, const struct trace *trace, struct text *out)
+{
+	text_add(out, "\n%s at r%" PRIu32 ", ", oracle_promise(failure->oracle)->name,
+		 failure->claim.op);
+	if (failure->quirk == NONE)
+		text_add(out, "new");
+	else
+		text_add(out, "known (%s)", quirk_specs[failure->quirk].name);
+	text_add(out, ": %s\n", failure->claim.complaint);
+	claim_explain(&failure->claim, trace, "  ", out);
+}
+
+static enum result_kind show_verdict(const struct recording *recording, struct text *out)
+{
+	struct verdict verdict = judge(&recording->features, &recording->program, &recording->trace);
+	size_t known = 0, failures = verdict.failures.count;
+	uint64_t claims = 0;
+
+	trace_show(&recording->program, &recording->trace, out);
+	for_each(failure, &verdict.failures) {
+		show_failure(failure, &recording->trace, out);
+		known += failure->quirk != NONE;
+	}
+	for_each_in_array(count, verdict.tally.claims)
+		claims += *count;
+	text_add(out, "\nclaims: %" PRIu64 ", new failures: %zu, known failures: %zu\n", claims,
+		 failures - known, known);
+	verdict_free(&verdict);
+	if (failures > known)
+		return FAILED;
+	if (recording->trace.header.ending != ENDING_COMPLETE)
+		return UNFINISHED;
+	return known ? KNOWN : PASSED;
+}
+
+static bool skip_if_unable(struct batch *batch, const struct program *program)
+{
+	uint64_t lacking = program_needs(program) & ~session_features(batch->session)->offered;
+
+	for_each_bit(feature, lacking)
+		text_add(&batch->output, "skipped: this kernel does not offer %s (%s)\n",
+			 feature_specs[feature].name, feature_specs[feature].without);
+	batch->results[SKIPPED] += lacking != 0;
+	return lacking;
+}
+
+/* The file's name, less its extension. Operands that share one are told apart by position. */
+static char *trace_path(const struct batch *batch, const struct operand *operand)
+{
+	const char *name = basename(operand->path), *dot = strrchr(name, '.');
+	int length = (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name));
+
+	for (const struct operand *other = batch->operands.items; other < operand; other++) {
+		const char *taken = basename(other->path);
+
+		if (strncmp(taken, name, (size_t)length) == 0 &&
+		    (!taken[length] || taken[length] == '.'))
+			return format("%s/%.*s.%td.trace", batch->options->out, length, name,
+				      operand - batch->operands.items + 1);
+	}
+	return format("%s/%.*s.trace", batch->options->out, length, name);
+}
+
+static bool judge_and_store(struct batch *batch, const struct operand *operand, struct error *error)
+{
+	struct text text = { 0 };
+
+	batch->results[show_verdict(&operand->recording, &batch->output)]++;
+	if (!batch->options->out)
+		return true;
+	recording_print(&operand->recording, &text);
+
+	char *path = trace_path(batch, operand);
+	bool stored = file_write(path, text.data, text.length, error);
+	if (stored)
+		text_add(&batch->output, "stored in %s\n", path);
+	free(path);
+	text_free(&text);
+	return stored;
+}
+
+static void show_crash(struct batch *batch, const struct run *run)
+{
+	text_add(&batch->output, "%s\n%s, new: %s\n",
+		 text_string(&run->console) + MIN(run->crash.offset, run->console.length),
+		 run->crash.is_hang ? "kernel.hang" : "kernel.crash", run->crash.title);
+	batch->results[FAILED]++;
+}
+
+static void show_heading(struct batch *batch, const struct operand *operand, const char *how)
+{
+	text_add(&batch->output, "%s== ", operand == batch->operands.items ? "" : "\n");
+	text_add_plain(&batch->output, operand->path);
+	text_add(&batch->output, ", %s ", how);
+	text_add_plain(&batch->output, operand->recording.features.release);
+	if (batch->options->target.fault) {
+		text_add(&batch->output, " with fault ");
+		text_add_plain(&batch->output, batch->options->target.fault);
+	}
+	text_add(&batch->output, "\n");
+}
+
+static bool run_in_guest(struct batch *batch, struct operand *operand, struct error *error)
+{
+	struct recording *recording = &operand->recording;
+
+	if (!batch->session && (!(batch->target = target_new(&batch->options->target, error)) ||
+				!(batch->session = session_new(batch->target, error))))
+		return false;
+	recording->features = *session_features(batch->session);
+	show_heading(batch, operand, "run on");
+	if (skip_if_unable(batch, &recording->program))
+		return true;
+
+	struct run run = session_run(batch->session, &recording->program, error);
+	bool went_on = run.outcome == RUN_CRASHED;
+	if (run.outcome == RUN_CRASHED) {
+		show_crash(batch, &run);
+	} else if (run.outcome == RUN_TRACED) {
+		trace_free(&recording->trace);
+		recording->trace = trace_copy(&run.trace);
+		went_on = judge_and_store(batch, operand, error);
+	}
+	run_free(&run);
+	return went_on;
+}
+
+static bool run_operand(struct batch *batch, struct operand *operand, struct error *error)
+{
+	const struct target_options *target = &batch->options->target;
+	bool went_on;
+
+	if (operand->has_trace && !target->kernel && !target->fault && !target->append) {
+		show_heading(batch, operand, "recorded on");
+		went_on = judge_and_store(batch, operand, error);
+	} else {
+		went_on = run_in_guest(batch, operand, error);
+	}
+	fputs(text_string(&batch->output), stdout);
+	fflush(stdout);
+	text_truncate(&batch->output, 0);
+	return went_on;
+}
+
+static bool run_all(struct batch *batch, struct error *error)
+{
+	const unsigned *results = batch->results;
+
+	/* Every file is read first, so that a slip in the last does not cost a boot. */
+	for (char **path = batch->options->operands; *path; path++)
+		if (!operand_load(vector_add(&batch->operands), *path, error))
+			return false;
+	if (batch->options->out && !folder_create(batch->options->out, error))
+		return false;
+	for_each(operand, &batch->operands)
+		if (!run_operand(batch, operand, error))
+			return false;
+	if (batch->operands.count > 1)
+		printf("\n%zu programs: %u passed, %u showed only known bugs, %u failed, "
+		       "%u did not finish, %u skipped\n",
+		       batch->operands.count, results[PASSED], results[KNOWN], results[FAILED],
+		       results[UNFINISHED], results[SKIPPED]);
+	return true;
+}
+
+enum exit_status command_run_programs(const struct options *options)
+{
+	struct batch batch = { .options = options };
+	struct error error;
+	enum exit_status status = run_all(&batch, &error) ? STATUS_CLEAN : error_report(&error);
+
+	session_delete(batch.session);
+	if (batch.target)
+		target_delete(batch.target);
+	for_each(operand, &batch.operands)
+		operand_free(operand);
+	free(batch.operands.items);
+	text_free(&batch.output);
+	return batch.results[FAILED] ? STATUS_FINDING : status;
+}

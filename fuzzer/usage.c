@@ -1,0 +1,157 @@
+#include "fuzzer/usage.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "fuzzer/commands.h"
+
+const struct flag_spec flag_specs[FLAGS] = {
+	[FLAG_TIME] = { "--time", "DURATION" },
+	[FLAG_PROGRAMS] = { "--programs", "N" },
+	[FLAG_JOBS] = { "--jobs", "N" },
+	[FLAG_SEED] = { "--seed", "S" },
+	[FLAG_OUT] = { "--out", "DIR" },
+	[FLAG_STOP_ON_FINDING] = { "--stop-on-finding", NULL },
+	[FLAG_ONLY] = { "--only", "AREA,..." },
+	[FLAG_ENGINE] = { "--engine", "NAME" },
+	[FLAG_KERNEL] = { "--kernel", "KERNEL" },
+	[FLAG_ARCH] = { "--arch", "ARCH" },
+	[FLAG_APPEND] = { "--append", "CMDLINE" },
+	[FLAG_FAULT] = { "--fault", "NAME" },
+};
+
+// clang-format off
+#define TARGET_FLAGS \
+	[FLAG_KERNEL] = "an image, a build tree, or Debian's 6.1 or 6.12 (the default)", \
+	[FLAG_ARCH] = "the guest's architecture; read from the image if there is one", \
+	[FLAG_APPEND] = "more for the kernel's command line", \
+	[FLAG_FAULT] = "boot the fault kernel with this planted fault, or with none"
+
+static const struct command_spec commands[] = {
+	{
+		.name = "fuzz",
+		.operands = "",
+		.summary = "run a campaign of random programs",
+		.description =
+		"Runs random programs in guests and checks each result. A new failure is confirmed,\n"
+		"minimized and saved in DIR/findings/ with a C reproducer.",
+		.run = command_fuzz,
+		.help = {
+			[FLAG_TIME] = "stop after this long: 90s, 8h, 1h30m",
+			[FLAG_PROGRAMS] = "stop after this many programs",
+			[FLAG_JOBS] = "how many guests run at once",
+			[FLAG_SEED] = "the same seed gives the same programs",
+			[FLAG_OUT] = "where to write; by default a new folder in logs/",
+			[FLAG_STOP_ON_FINDING] = "stop once the first new finding is minimized",
+			[FLAG_ONLY] = "keep to these oracles, oracle prefixes or event sources",
+			[FLAG_ENGINE] = "what makes the programs: native",
+			TARGET_FLAGS,
+		},
+	},
+	{
+		.name = "run",
+		.operands = " PROGRAM...",
+		.summary = "run and check programs; show the trace and each failed claim",
+		.description =
+		"Runs each program in a guest, and shows what each operation did and each claim that\n"
+		"failed. A stored trace is judged again without a boot, unless a kernel or a fault is\n"
+		"named. A known bug does not fail the run.",
+		.run = command_run_programs,
+		.least_operands = 1,
+		.most_operands = INT_MAX,
+		.help = { [FLAG_OUT] = "store each trace there, as NAME.trace", TARGET_FLAGS },
+	},
+	{
+		.name = "minimize",
+		.operands = " INPUT --out DIR",
+		.summary = "shrink a failing program or a finding",
+		.description = "Shrinks the input while it fails in the same way, and writes it as a finding.",
+		.run = command_minimize,
+		.least_operands = 1,
+		.most_operands = 1,
+		.help = { [FLAG_OUT] = "where to write the finding", TARGET_FLAGS },
+	},
+	{
+		.name = "emit",
+		.operands = " PROGRAM",
+		.summary = "print a program as standalone C",
+		.description =
+		"Prints C that does what the program does and checks the result. Given a stored trace\n"
+		"with a failed claim, it checks that claim. The C program exits 0 where the kernel\n"
+		"behaves, 1 where it shows the bug, and 4 where it cannot tell.",
+		.run = command_emit,
+		.least_operands = 1,
+		.most_operands = 1,
+	},
+	{
+		.name = "exec",
+		.operands = " BINARY [ARG...]",
+		.summary = "run a Linux binary in a guest",
+		.description =
+		"Copies the binary and its libraries into a guest and runs it there as root. Its output\n"
+		"and exit status come back; a kernel crash gives status 1. Flags go before BINARY.",
+		.run = command_exec,
+		.least_operands = 1,
+		.most_operands = INT_MAX,
+		.owns_later_flags = true,
+		.help = { [FLAG_TIME] = "kill it after this long, with status 124", TARGET_FLAGS },
+	},
+	{
+		.name = "probe",
+		.operands = "",
+		.summary = "show what a kernel offers, and what will be skipped",
+		.description = "Boots the kernel and tries each feature that programs can use.",
+		.run = command_probe,
+		.help = { TARGET_FLAGS },
+	},
+	{
+		.name = "oracles",
+		.operands = " [DIR]",
+		.summary = "show what each oracle checks, and the known bugs",
+		.description =
+		"Lists each promise with its source, and how many claims it made in the campaign in DIR\n"
+		"(by default logs/latest, if there is one). Then lists the known kernel bugs.",
+		.run = command_oracles,
+		.most_operands = 1,
+	},
+};
+// clang-format on
+
+const struct command_spec *command_named(const char *name, struct error *error)
+{
+	for_each_in_array(command, commands)
+		if (strcmp(command->name, name) == 0)
+			return command;
+	error_set(error, STATUS_BAD_INPUT, "unknown command \"%.60s\"; see perfidy --help", name);
+	return NULL;
+}
+
+void usage_print(FILE *out)
+{
+	fputs("Usage: perfidy COMMAND [FLAG...] [OPERAND...]\n\n"
+	      "Finds the places where Linux's perf_event interface gives a wrong answer.\n"
+	      "Every program runs in a disposable QEMU guest.\n\n"
+	      "Commands:\n",
+	      out);
+	for_each_in_array(command, commands)
+		fprintf(out, "  %-10s%s\n", command->name, command->summary);
+	fputs("\n`perfidy COMMAND --help` lists a command's flags; `perfidy --version` gives the "
+	      "version.\n\n"
+	      "Exit status: 0 nothing new found, 1 a new finding, 2 bad usage or input,\n"
+	      "3 the target could not be run.\n",
+	      out);
+}
+
+void command_print_help(const struct command_spec *command, FILE *out)
+{
+	fprintf(out, "Usage: perfidy %s [FLAG...]%s\n\n%s\n\nFlags:\n", command->name,
+		command->operands, command->description);
+	for (int flag = 0; flag < FLAGS; flag++) {
+		const struct flag_spec *spec = &flag_specs[flag];
+
+		if (command->help[flag])
+			fprintf(out, "  %s %-*s%s\n", spec->name, 19 - (int)strlen(spec->name),
+				spec->value ?: "", command->help[flag]);
+	}
+	fprintf(out, "  %-20s%s\n", "--help", "show this text");
+}

@@ -1,0 +1,50 @@
+/* The commands and their flags: what is parsed, and what --help says. */
+#pragma once
+
+#include <stdio.h>
+
+#include "fuzzer/options.h"
+
+enum flag {
+	FLAG_TIME,
+	FLAG_PROGRAMS,
+	FLAG_JOBS,
+	FLAG_SEED,
+	FLAG_OUT,
+	FLAG_STOP_ON_FINDING,
+	FLAG_ONLY,
+	FLAG_ENGINE,
+	FLAG_KERNEL,
+	FLAG_ARCH,
+	FLAG_APPEND,
+	FLAG_FAULT,
+	FLAGS,
+};
+
+struct flag_spec {
+	const char *name;
+	const char *value; /* what to call it; NULL if the flag takes none */
+};
+
+struct command_spec {
+	const char *name, *operands;
+	const char *summary, *description;
+	enum exit_status (*run)(const struct options *options);
+	int least_operands, most_operands;
+	bool owns_later_flags;	 /* what follows the first operand is not ours to parse */
+	const char *help[FLAGS]; /* NULL for a flag that it does not take */
+};
+
+extern const struct flag_spec flag_specs[FLAGS];
+
+const struct command_spec *command_named(const char *name, struct error *error);
+void usage_print(FILE *out);
+void command_print_help(const struct command_spec *command, FILE *out);
+
+/* `arguments` follow the command's name and end with NULL. They are reordered in place. */
+bool options_parse(struct options *options, const struct command_spec *command, char **arguments,
+		   struct error *error);
+bool options_ask_for_help(const struct command_spec *command, char **arguments);
+
+/* "90s", "8h", "1h30m", or a bare number of seconds. */
+bool duration_parse(const char *text, uint64_t *nanoseconds);

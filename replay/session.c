@@ -1,0 +1,206 @@
+#include "replay/session.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+
+enum { ATTEMPTS = 3, MAX_QUEUED = 64 };
+
+/* Beyond the program's own limit: long enough for the kernel to name a hang itself. */
+#define PATIENCE (20 * SECOND)
+
+struct request {
+	struct text bytes;
+	uint64_t patience;
+};
+
+struct session {
+	const struct target *target;
+	struct guest *guest; /* NULL until one is needed */
+	struct features features;
+	unsigned boots;
+
+	/* Oldest first. The guest has been given the first `sent`. */
+	struct request queue[MAX_QUEUED];
+	size_t queued, sent;
+};
+
+void run_free(struct run *run)
+{
+	trace_free(&run->trace);
+	text_free(&run->console);
+}
+
+static bool parse_greeting(const char *greeting, struct features *features, struct error *error)
+{
+	char *copy = format("%s", greeting);
+	bool parsed = true;
+
+	for (char *rest = copy, *line; parsed && (line = strsep(&rest, "\n"));) {
+		if (starts_with(line, "error "))
+			parsed = no_target(error, "%s", line + strlen("error "));
+		else if (!features_parse_line(features, line))
+			parsed = no_target(error, "the guest's greeting is malformed: %.80s", line);
+	}
+	free(copy);
+	return parsed;
+}
+
+void session_retire_guest(struct session *session)
+{
+	if (session->guest)
+		guest_stop(session->guest);
+	session->guest = NULL;
+	session->sent = 0;
+}
+
+static bool boot(struct session *session, struct error *error)
+{
+	struct features features = { 0 };
+
+	session->guest = guest_start(session->target, error);
+	if (!session->guest)
+		return false;
+	if (!parse_greeting(guest_greeting(session->guest), &features, error)) {
+		session_retire_guest(session);
+		return false;
+	}
+	if (!session->boots++)
+		session->features = features;
+	return true;
+}
+
+struct session *session_new(const struct target *target, struct error *error)
+{
+	struct session *session = allocate(sizeof(*session));
+
+	session->target = target;
+	if (boot(session, error))
+		return session;
+	free(session);
+	return NULL;
+}
+
+static void forget_oldest(struct session *session)
+{
+	text_free(&session->queue[0].bytes);
+	memmove(session->queue, session->queue + 1, --session->queued * sizeof(*session->queue));
+	if (session->sent)
+		session->sent--;
+}
+
+void session_delete(struct session *session)
+{
+	if (!session)
+		return;
+	session_retire_guest(session);
+	while (session->queued)
+		forget_oldest(session);
+	free(session);
+}
+
+const struct features *session_features(const struct session *session)
+{
+	return &session->features;
+}
+
+unsigned session_boots(const struct session *session)
+{
+	return session->boots;
+}
+
+/* What the link has no room for yet is sent on a later call. */
+static void send_queued(struct session *session)
+{
+	for (; session->guest && session->sent < session->queued; session->sent++) {
+		const struct text *bytes = &session->queue[session->sent].bytes;
+
+		if (!guest_send(session->guest, LINK_PROGRAM, bytes->data, bytes->length))
+			break;
+	}
+}
+
+bool session_queue(struct session *session, const struct program *program)
+{
+	if (session->queued == MAX_QUEUED)
+		return false;
+
+	struct request *request = &session->queue[session->queued++];
+	*request = (struct request){ .patience = program_time_limit(program) + PATIENCE };
+	request_encode(program, &request->bytes);
+	send_queued(session);
+	return true;
+}
+
+void session_flush(struct session *session)
+{
+	struct text reply = { 0 };
+
+	for (; session->queued; forget_oldest(session))
+		if (session->sent && guest_receive(session->guest, session->queue[0].patience,
+						   &reply) != GUEST_REPLIED)
+			session_retire_guest(session);
+	text_free(&reply);
+}
+
+/* One try at the oldest request, which is `program`'s. */
+static struct run attempt(struct session *session, const struct program *program,
+			  struct error *error)
+{
+	struct run run = { .outcome = RUN_FAILED };
+	struct text reply = { 0 };
+
+	if (!session->guest && !boot(session, error))
+		return run;
+	send_queued(session);
+	switch (guest_receive(session->guest, session->queue[0].patience, &reply)) {
+	case GUEST_REPLIED:
+		if (trace_decode(&run.trace, program, &reply))
+			run.outcome = RUN_TRACED;
+		else
+			error_set(error, STATUS_NO_TARGET, "the guest's trace is malformed");
+		break;
+	case GUEST_CRASHED:
+		run.outcome = RUN_CRASHED;
+		run.crash = *guest_crash(session->guest);
+		text_add(&run.console, "%s", guest_console(session->guest));
+		break;
+	case GUEST_LOST:
+		error_set(error, STATUS_NO_TARGET, "lost the guest: %s",
+			  guest_loss(session->guest));
+		break;
+	case GUEST_INTERRUPTED:
+		break;
+	}
+	if (run.outcome != RUN_TRACED)
+		session_retire_guest(session);
+	text_free(&reply);
+	return run;
+}
+
+struct run session_run(struct session *session, const struct program *program, struct error *error)
+{
+	struct run run = { .outcome = RUN_FAILED };
+
+	if (!session->queued)
+		session_queue(session, program);
+	for (int i = 0; i < ATTEMPTS && run.outcome == RUN_FAILED && !interrupted(); i++)
+		run = attempt(session, program, error);
+	if (run.outcome == RUN_FAILED && interrupted()) {
+		session_retire_guest(session);
+		error_set(error, STATUS_NO_TARGET, "interrupted");
+		run.outcome = RUN_INTERRUPTED;
+	}
+	forget_oldest(session);
+	return run;
+}
+
+struct guest *session_guest(struct session *session, struct error *error)
+{
+	/* One that is busy with queued programs is not idle; its successor gets them later. */
+	if (session->sent)
+		session_retire_guest(session);
+	return session->guest || boot(session, error) ? session->guest : NULL;
+}

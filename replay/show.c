@@ -1,0 +1,222 @@
+#include "replay/show.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "program/claim.h"
+#include "program/fragments/records.h"
+#include "program/layout.h"
+
+enum { RESULT_COLUMN = 44, RECORD_TYPES = 64 };
+
+/* What one operation yielded. */
+struct yield {
+	const int64_t *words;
+	size_t count;
+};
+
+/* The open behind each event name, in each actor's process; NULL where there is none. */
+struct openers {
+	int process[MAX_ACTORS];
+	const struct op *of[MAX_ACTORS][MAX_EVENTS];
+};
+
+static void follow(struct openers *openers, const struct op *op)
+{
+	const struct op **events = openers->of[openers->process[op->actor]];
+
+	if (op->kind == OP_OPEN) {
+		events[op->arg[ARG_EVENT]] = op;
+	} else if (op->kind == OP_DUP) {
+		events[op->arg[ARG_VALUE]] = events[op->arg[ARG_EVENT]];
+	} else if (op->kind == OP_THREAD) {
+		openers->process[op->arg[0]] = openers->process[op->actor];
+	} else if (op->kind == OP_FORK) {
+		openers->process[op->arg[0]] = (int)op->arg[0];
+		memcpy((void *)openers->of[op->arg[0]], (const void *)events,
+		       sizeof(openers->of[0]));
+	}
+}
+
+static void show_word(struct yield yield, int position, const char *name, struct text *out)
+{
+	if (position != NONE && (size_t)position < yield.count)
+		text_add(out, " %s=%" PRId64, name, yield.words[position]);
+}
+
+static void show_read(uint64_t read_format, struct yield yield, struct text *out)
+{
+	struct read_layout layout = read_layout(read_format, 1);
+
+	show_word(yield, layout.members, "members", out);
+	if (!layout.stride)
+		show_word(yield, layout.count, "count", out);
+	show_word(yield, layout.enabled, "enabled", out);
+	show_word(yield, layout.running, "running", out);
+	if (!layout.stride) {
+		show_word(yield, layout.id, "id", out);
+		show_word(yield, layout.lost, "lost", out);
+		return;
+	}
+	for (size_t at = 0; at + (size_t)layout.count < yield.count; at += (size_t)layout.stride) {
+		struct yield member = { yield.words + at, yield.count - at };
+
+		text_add(out, " {");
+		show_word(member, layout.count, "count", out);
+		show_word(member, layout.id, "id", out);
+		show_word(member, layout.lost, "lost", out);
+		text_add(out, " }");
+	}
+}
+
+static void show_records(struct yield yield, struct text *out)
+{
+	struct records *records = allocate(sizeof(*records));
+
+	records->size = MIN(8 * (yield.count - 1), sizeof(records->data));
+	memcpy(records->data, yield.words + 1, records->size);
+	text_add(out, " bytes=%" PRIu64, records->size);
+	for (unsigned type = 0; type < RECORD_TYPES; type++) {
+		long count = count_records(records, type);
+		const char *name = record_type_name(type);
+
+		if (count && name)
+			text_add(out, " %s=%ld", name + strlen("PERF_RECORD_"), count);
+		else if (count)
+			text_add(out, " type%u=%ld", type, count);
+	}
+	if (count_lost(records))
+		text_add(out, " lost=%ld", count_lost(records));
+	if (unframed_bytes(records))
+		text_add(out, " unframed_bytes=%ld", unframed_bytes(records));
+	free(records);
+}
+
+static void show_signals(struct yield yield, struct text *out)
+{
+	enum { COUNT, CODE, FD, TRAPS, TRAP_DATA, WORDS };
+
+	if (yield.count < WORDS)
+		return;
+	show_word(yield, COUNT, "SIGIO", out);
+	if (yield.words[COUNT]) {
+		if (yield.words[CODE] == POLL_IN || yield.words[CODE] == POLL_HUP)
+			text_add(out, " code=POLL_%s", yield.words[CODE] == POLL_IN ? "IN" : "HUP");
+		else
+			show_word(yield, CODE, "code", out);
+		show_word(yield, FD, "fd", out);
+	}
+	show_word(yield, TRAPS, "SIGTRAP", out);
+	if (yield.words[TRAPS])
+		show_word(yield, TRAP_DATA, "sig_data", out);
+}
+
+static void show_yield(const struct op *op, struct yield yield, struct text *out)
+{
+	static const struct symbol poll_bits[] = {
+		{ "POLLIN", NULL, POLLIN },
+		{ "POLLERR", NULL, POLLERR },
+		{ "POLLHUP", NULL, POLLHUP },
+		{ "POLLNVAL", NULL, POLLNVAL },
+		{ 0 },
+	};
+	static const char *const fields[OP_KINDS][3] = {
+		[OP_ID] = { "id" },
+		[OP_BPF_READ] = { "count", "enabled", "running" },
+		[OP_PEEK] = { "count", "enabled", "running" },
+		[OP_RESOURCES] = { "free_slots", "pinned_kb" },
+		[OP_CLOCK] = { "time" },
+		[OP_SPIN] = { "ran" },
+	};
+
+	if (op->kind == OP_DRAIN) {
+		show_records(yield, out);
+	} else if (op->kind == OP_SIGNALS) {
+		show_signals(yield, out);
+	} else if (op->kind == OP_POLL) {
+		text_add(out, " revents=");
+		bits_print(out, poll_bits, (uint64_t)yield.words[0], SPELL_PROGRAM);
+	}
+	for (int i = 0; i < 3 && fields[op->kind][i]; i++)
+		show_word(yield, i, fields[op->kind][i], out);
+}
+
+static void show_value(const struct op *op, const struct result *result, struct text *out)
+{
+	bool is_errno = result->value < 0 && result->value > NOT_MAPPED;
+	const char *cause = is_errno ? strerrorname_np((int)-result->value) : NULL;
+
+	if (!result->is_done)
+		text_add(out, op->signal ? " no such signal came" : " not finished");
+	else if (result->value == NOT_MAPPED)
+		text_add(out, " skipped: no ring");
+	else if (cause)
+		text_add(out, " = -%s", cause);
+	else
+		text_add(out, " = %" PRId64, result->value);
+	if (result->is_done && op->signal)
+		text_add(out, " progress=%" PRIu32, result->progress);
+}
+
+static void show_outcome(const struct op *op, const struct op *opener, const struct trace *trace,
+			 size_t index, struct text *out)
+{
+	const struct result *result = &trace->results[index];
+	struct yield yield = { trace_yielded(trace, index), result->size / 8 };
+
+	show_value(op, result, out);
+	if (!result->is_done || result->value < 0)
+		return;
+	if (op->kind == OP_FORK || op->kind == OP_THREAD) {
+		text_add(out, " tid=%d", trace->header.tids[op->arg[0]]);
+	} else if (op->kind == OP_READ && opener) {
+		yield.count = MIN(yield.count, (size_t)result->value / 8);
+		show_read(opener->attr.is.read_format, yield, out);
+	} else if (yield.count) {
+		show_yield(op, yield, out);
+	}
+}
+
+static void show_op(const struct op *op, size_t index, struct text *out)
+{
+	size_t start = out->length;
+
+	text_add(out, "r%-3zu %s", index, op->race || op->signal ? "    " : "");
+	if (op->signal)
+		text_add(out, "signal %d: ", op->signal);
+	else
+		text_add(out, "t%d: ", op->actor);
+	op_print(op, out);
+	while (out->length - start < RESULT_COLUMN)
+		text_add(out, " ");
+}
+
+void trace_show(const struct program *program, const struct trace *trace, struct text *out)
+{
+	struct openers openers = { 0 };
+	uint32_t race = 0;
+
+	for (size_t index = 0; index < MIN(program->count, trace->count); index++) {
+		const struct op *op = &program->items[index];
+		const struct op *const *events = openers.of[openers.process[op->actor]];
+
+		if (op->race != race)
+			text_add(out, "%s%s", race ? "     end\n" : "",
+				 op->race ? "     race\n" : "");
+		race = op->race;
+		show_op(op, index, out);
+		show_outcome(op, op_is_on_event(op) ? events[op->arg[ARG_EVENT]] : NULL, trace,
+			     index, out);
+		text_add(out, "\n");
+		follow(&openers, op);
+	}
+	if (race)
+		text_add(out, "     end\n");
+	if (trace->header.ending == ENDING_TIME_LIMIT)
+		text_add(out, "The program reached its time limit.\n");
+	else if (trace->header.ending == ENDING_ABANDONED)
+		text_add(out, "The program was abandoned: an actor was lost, or could not start.\n");
+}

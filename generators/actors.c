@@ -1,0 +1,126 @@
+/* Starts, stops, moves and ends actors, and changes the machine that they run on. */
+#include "generators/moves.h"
+
+/* Both are slow. */
+enum {
+	MOST_EXECS = 3,
+	MOST_HOTPLUGS = 2
+};
+
+static bool would_be_cloned(const struct model *model, int parent)
+{
+	bool passes_on = false;
+
+	for_each(event, &model->events) {
+		if ((*event)->task == NONE || !((*event)->covers & BIT(parent)))
+			continue;
+		if (!leader_of(*event)->attr.inherit)
+			return false;
+		passes_on = true;
+	}
+	return passes_on;
+}
+
+bool start_child(struct draft *draft, enum op_kind kind)
+{
+	int child = count_bits(draft->cast.born);
+	int parent = prefer_actor(draft, watched_by(draft->focus));
+
+	if (child == MOST_ACTORS)
+		return false;
+	if (draft->profile.prevents_swaps && would_be_cloned(draft->model, parent))
+		open_anchor(draft, parent);
+	if (!draft_add(draft, op_with(kind, parent, child)))
+		return false;
+	if (chance(draft, draft->focus && draft->focus->cpu != NONE ? 15 : 45))
+		draft_try(draft, op_with(OP_MOVE, child, !draft->model->actors[parent].cpu));
+	return true;
+}
+
+static int64_t draw_paranoid_level(struct draft *draft)
+{
+	return one_of(draft, -1, 0, 1, 2, 3);
+}
+
+void start_unprivileged_child(struct draft *draft)
+{
+	int child = count_bits(draft->cast.born);
+
+	if (chance(draft, 75))
+		draft_add(draft, op_with(OP_PARANOID, 0, draw_paranoid_level(draft)));
+	if (start_child(draft, OP_FORK))
+		draft_add(draft, op_new(OP_DROP_PRIVILEGE, child));
+}
+
+static uint64_t first_threads(const struct cast *cast)
+{
+	uint64_t first = 0;
+
+	for_each_bit(actor, cast->alive)
+		first |= BIT(cast->process[actor]);
+	return first;
+}
+
+/* Stops, continues or kills one of these child processes; the one being watched, if it can. */
+static bool signal_child(struct draft *draft, enum op_kind kind, uint64_t candidates)
+{
+	const struct cast *cast = &draft->cast;
+
+	candidates &= first_threads(cast) & ~BIT(0);
+
+	int target =
+		random_bit_of(&draft->random, candidates & watched_by(draft->focus) ?: candidates);
+	if (target == NONE)
+		return false;
+
+	int sender = pick_actor(draft, ~cast_threads_of(cast, target) & ~cast->unprivileged);
+	return draft_add(draft, op_with(kind, sender, target));
+}
+
+static bool exec(struct draft *draft)
+{
+	uint64_t able = first_threads(&draft->cast);
+	int actor = pick_actor(draft, able & watched_by(draft->focus) ?: able);
+
+	return draft_count(draft, OP_EXEC) < MOST_EXECS &&
+	       draft_add(draft, op_with(OP_EXEC, actor, chance(draft, 12)));
+}
+
+static bool hotplug(struct draft *draft)
+{
+	return draft_count(draft, OP_HOTPLUG) < MOST_HOTPLUGS &&
+	       draft_add(draft, op_with(OP_HOTPLUG, 0, draft->model->second_cpu_is_offline));
+}
+
+bool change_actors(struct draft *draft, enum op_kind kind)
+{
+	int actor = prefer_actor(draft, chance(draft, 85) ? watched_by(draft->focus) : EVERYONE);
+
+	switch (kind) {
+	case OP_FORK:
+	case OP_THREAD:
+		return start_child(draft, kind);
+	case OP_EXIT:
+		return draft_add(draft, op_new(kind, actor ?: pick_actor(draft, ~BIT(0))));
+	case OP_EXEC:
+		return exec(draft);
+	case OP_KILL:
+		return signal_child(draft, kind, EVERYONE);
+	case OP_STOP:
+		return signal_child(draft, kind, ~draft->cast.stopped);
+	case OP_CONTINUE:
+		return signal_child(draft, kind, draft->cast.stopped);
+	case OP_MOVE:
+		return draft_try(draft, op_with(kind, actor, !draft->model->actors[actor].cpu));
+	case OP_JOIN:
+		return draft_add(draft, op_with(kind, actor, between(draft, 0, CGROUPS - 1)));
+	case OP_PARANOID:
+		return draft_add(draft, op_with(kind, 0, draw_paranoid_level(draft)));
+	case OP_SAMPLE_RATE:
+		return draft_add(draft, op_with(kind, 0, one_of(draft, 1, 250, 500, 1000, 100000)));
+	case OP_HOTPLUG:
+		return hotplug(draft);
+	default:
+		return draft_add(draft, op_new(kind, actor));
+	}
+}

@@ -1,0 +1,129 @@
+#include "generators/areas.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A bit of areas.topics each. Oracles of one prefix stand together. */
+static const char *const oracles[] = {
+	"time.order",	    "time.monotonic",  "time.stands",	 "time.ceiling",
+	"time.advances",    "time.running",    "time.clock",	 "time.cgroup",
+	"count.exact",	    "count.monotonic", "count.reset",	 "count.inherit",
+	"count.bystander",  "read.layout",     "read.identity",	 "read.group",
+	"read.agree",	    "period.spacing",  "period.update",	 "period.throttle",
+	"overflow.refresh", "overflow.signal", "ring.framing",	 "ring.conservation",
+	"ring.content",	    "ring.sideband",   "ring.redirect",	 "ring.poll",
+	"control.scope",    "control.exec",    "control.modify", "call.result",
+	"call.atomic",	    "call.privilege",  "call.release",	 "kernel.crash",
+	"kernel.hang",
+};
+
+_Static_assert(ARRAY_SIZE(oracles) <= 64, "each oracle needs a bit");
+
+/* The oracles whose name or prefix is the first `length` bytes of `word`. */
+static uint64_t topics_named(const char *word, size_t length)
+{
+	uint64_t topics = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(oracles); i++)
+		if (!strncmp(oracles[i], word, length) &&
+		    (oracles[i][length] == '\0' || oracles[i][length] == '.'))
+			topics |= BIT(i);
+	return topics;
+}
+
+static uint64_t sources_named(const char *word)
+{
+	const struct symbol *source = symbol_named(source_choices, word);
+
+	if (source)
+		return BIT(source->value);
+	return strcmp(word, "software") ? 0 : SOFTWARE_SOURCES;
+}
+
+static void list_every_choice(struct text *out)
+{
+	text_add(out, "choose an oracle, a prefix of oracles (");
+	for (size_t i = 0; i < ARRAY_SIZE(oracles); i++) {
+		size_t length = strcspn(oracles[i], ".");
+
+		if (!i || strncmp(oracles[i], oracles[i - 1], length + 1) != 0)
+			text_add(out, "%s%.*s", i ? ", " : "", (int)length, oracles[i]);
+	}
+	text_add(out, ") or an event source (software");
+	for (const struct symbol *source = source_choices; source->word; source++)
+		text_add(out, ", %s", source->word);
+	text_add(out, ")");
+}
+
+static void explain_unknown(const char *word, struct error *error)
+{
+	uint64_t relatives = topics_named(word, strcspn(word, "."));
+	struct text message = { 0 };
+
+	text_add(&message, "unknown %s \"", relatives ? "oracle" : "area");
+	text_add_plain(&message, word);
+	text_truncate(&message, MIN(message.length, 100));
+	text_add(&message, "\": ");
+	if (!relatives)
+		list_every_choice(&message);
+	for_each_bit(i, relatives)
+		text_add(&message, "%s%s", i == next_bit(relatives, 0) ? "choose from " : ", ",
+			 oracles[i]);
+	error_set(error, STATUS_BAD_INPUT, "--only: %s", text_string(&message));
+	text_free(&message);
+}
+
+bool areas_parse(struct areas *areas, const char *list, struct error *error)
+{
+	char *words = format("%s", list), *rest = words;
+	bool is_known = true;
+
+	*areas = (struct areas){ 0 };
+	while (rest && is_known) {
+		const char *word = strsep(&rest, ",");
+		uint64_t topics = topics_named(word, strlen(word)), sources = sources_named(word);
+
+		areas->topics |= topics;
+		areas->sources |= sources;
+		is_known = topics || sources;
+		if (!is_known)
+			explain_unknown(word, error);
+	}
+	free(words);
+	return is_known;
+}
+
+bool areas_want(const struct areas *areas, const char *topics)
+{
+	if (!areas->topics)
+		return true;
+	while (*topics) {
+		size_t length = strcspn(topics, ",");
+
+		if (topics_named(topics, length) & areas->topics)
+			return true;
+		topics += length + (topics[length] == ',');
+	}
+	return false;
+}
+
+static bool is_offered(const struct features *features, enum source source)
+{
+	struct op open = op_new(OP_OPEN, 0);
+
+	open.arg[OPEN_SOURCE] = source;
+	if (source_is_software(source))
+		return features->software_events & BIT(source);
+	if (source == SOURCE_PMU)
+		return features->pmus[0];
+	return !(op_needs(&open) & ~features->offered);
+}
+
+uint64_t areas_sources(const struct areas *areas, const struct features *features)
+{
+	uint64_t sources = 0;
+
+	for_each_bit(source, areas->sources ?: BIT(SOURCES) - 1)
+		sources |= is_offered(features, (enum source)source) ? BIT(source) : 0;
+	return sources ?: BIT(SOURCE_DUMMY);
+}

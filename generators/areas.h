@@ -1,0 +1,11 @@
+/* What `--only` has asked for, as the generators see it. */
+#pragma once
+
+#include "generators/generate.h"
+
+#define SOFTWARE_SOURCES (BIT(SOURCE_BREAKPOINT) - 1)
+
+/* Whether any of these oracles or prefixes, separated by commas, is wanted. */
+bool areas_want(const struct areas *areas, const char *topics);
+/* The sources that are both wanted and on offer; never none. */
+uint64_t areas_sources(const struct areas *areas, const struct features *features);

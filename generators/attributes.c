@@ -1,0 +1,228 @@
+/* What an event asks for. Its source and target are settled before. */
+#include <time.h>
+
+#include "generators/moves.h"
+
+#define BOTH_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+
+static enum source source_of(const struct op *open)
+{
+	return (enum source)open->arg[OPEN_SOURCE];
+}
+
+static bool is_on_task(const struct op *open)
+{
+	return open->arg[OPEN_TARGET] != TARGET_ALL && open->arg[OPEN_CGROUP] == NONE;
+}
+
+bool signals_feed_back(const struct op *open)
+{
+	enum source source = source_of(open);
+
+	if (source == SOURCE_TRACEPOINT)
+		return !starts_with(open->name, "syscalls/");
+	return source == SOURCE_CONTEXT_SWITCHES || source == SOURCE_CGROUP_SWITCHES ||
+	       source >= SOURCE_PMU;
+}
+
+int64_t draw_period(struct draft *draft, const struct op *open)
+{
+	enum source source = source_of(open);
+
+	if (open->attr.is.freq)
+		return one_of(draft, 1, 100, 500, 1000, HIGHEST_FREQUENCY);
+	if (chance(draft, 2))
+		return one_of(draft, INT32_MAX, INT64_C(1) << 32, (INT64_C(1) << 32) + 3,
+			      INT64_MAX);
+	if (source_is_clock(source) || source >= SOURCE_PMU)
+		return SHORTEST_TIMER * one_of(draft, 1, 2, 2, 3, 4, 4, 8, 40);
+	if (tends_to(draft, FILLS_RING))
+		return one_of(draft, 1, 1, 1, 2);
+	return one_of(draft, 1, 2, 3, 3, 4, 5, 5, 7, 8, 10, 10, 16, 20, 50, 1000);
+}
+
+static uint64_t some_of(struct draft *draft, uint64_t bits, unsigned percent)
+{
+	uint64_t some = 0;
+
+	for_each_bit(bit, bits)
+		some |= chance(draft, percent) ? BIT(bit) : 0;
+	return some;
+}
+
+static void draw_read_format(struct draft *draft, struct perf_event_attr *attr, bool will_map)
+{
+	attr->read_format = chance(draft, 80) ? BOTH_TIMES : some_of(draft, BOTH_TIMES, 50);
+	attr->read_format |= some_of(draft, PERF_FORMAT_ID, 35);
+	attr->read_format |= some_of(draft, PERF_FORMAT_LOST, will_map ? 50 : 15);
+	attr->read_format |=
+		some_of(draft, PERF_FORMAT_GROUP, draft->profile.habits[IN_GROUP] ? 55 : 10);
+}
+
+static void draw_sample_type(struct draft *draft, struct perf_event_attr *attr)
+{
+	const uint64_t telling = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+				 PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_CPU |
+				 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_IDENTIFIER;
+	const uint64_t others =
+		symbols_mask(sample_type_bits) & ~telling & ~PERF_SAMPLE_BRANCH_STACK;
+	uint64_t type = some_of(draft, telling, (unsigned)one_of(draft, 15, 40, 75));
+
+	/* With its period in the sample, a software event samples every occurrence. */
+	type |= some_of(draft, PERF_SAMPLE_PERIOD, 6);
+	if (tends_to(draft, SAMPLES_ANYTHING))
+		type |= some_of(draft, others, 15);
+	if (tends_to(draft, SAMPLES_COUNTS))
+		type |= PERF_SAMPLE_READ;
+	if (type & PERF_SAMPLE_WEIGHT_STRUCT)
+		type &= ~(uint64_t)PERF_SAMPLE_WEIGHT;
+	if (type & PERF_SAMPLE_REGS_USER)
+		attr->sample_regs_user = (uint64_t)between(draft, 1, 0xff);
+	if (type & PERF_SAMPLE_REGS_INTR)
+		attr->sample_regs_intr = (uint64_t)between(draft, 1, 0xff);
+	if (type & PERF_SAMPLE_STACK_USER)
+		attr->sample_stack_user = (uint32_t)one_of(draft, 0, 8, 64, 200);
+	if (type & PERF_SAMPLE_CALLCHAIN)
+		attr->sample_max_stack = (uint16_t)one_of(draft, 0, 1, 4, PERF_MAX_STACK_DEPTH);
+	if (type & PERF_SAMPLE_READ && attr->inherit)
+		type |= PERF_SAMPLE_TID;
+	attr->sample_type = type;
+}
+
+static void draw_sampling(struct draft *draft, struct op *open)
+{
+	struct perf_event_attr *attr = &open->attr.is;
+
+	attr->freq = tends_to(draft, USES_FREQUENCY);
+	attr->sample_period = (uint64_t)draw_period(draft, open);
+	draw_sample_type(draft, attr);
+	if (tends_to(draft, WANTS_WAKEUPS)) {
+		attr->watermark = chance(draft, 40);
+		attr->wakeup_events =
+			(uint32_t)(attr->watermark ? one_of(draft, 1, 64, 100, 256, 1000)
+						   : one_of(draft, 1, 2, 3, 5, 8));
+	}
+	if (is_on_task(open) && !signals_feed_back(open) && tends_to(draft, TRAPS)) {
+		attr->sigtrap = attr->remove_on_exec = 1;
+		attr->enable_on_exec = 0;
+		attr->sig_data = (uint64_t)one_of(draft, 1, 7, 42, INT64_C(0x123456789a), -1);
+	}
+}
+
+static void draw_sideband(struct draft *draft, struct perf_event_attr *attr)
+{
+	attr->task = chance(draft, 50);
+	attr->comm = chance(draft, 50);
+	attr->comm_exec = attr->comm && chance(draft, 50);
+	attr->mmap = chance(draft, 50);
+	attr->mmap2 = chance(draft, attr->mmap ? 50 : 3);
+	attr->build_id = attr->mmap2 && chance(draft, 25);
+	attr->mmap_data = chance(draft, 12);
+	attr->context_switch = chance(draft, 25);
+	if (!attr->sample_period)
+		draw_sample_type(draft, attr);
+}
+
+static void draw_life_cycle(struct draft *draft, struct perf_event_attr *attr)
+{
+	attr->disabled = tends_to(draft, STARTS_DISABLED);
+	attr->inherit_thread = attr->inherit && chance(draft, 15);
+	attr->inherit_stat = attr->inherit && tends_to(draft, REPORTS_SHARES);
+	if (!tends_to(draft, HEEDS_EXEC))
+		return;
+	attr->enable_on_exec = chance(draft, 60);
+	attr->remove_on_exec = !attr->enable_on_exec;
+	attr->disabled |= attr->enable_on_exec && chance(draft, 85);
+}
+
+/* None of these should change what is counted. */
+static void set_rare_field(struct draft *draft, struct op *open)
+{
+	static const char *const names[] = {
+		"pinned",
+		"pinned",
+		"exclusive",
+		"exclude_hv",
+		"exclude_idle",
+		"precise_ip",
+		"exclude_host",
+		"exclude_guest",
+		"exclude_callchain_kernel",
+		"exclude_callchain_user",
+		"namespaces",
+		"ksymbol",
+		"bpf_event",
+		"cgroup",
+		"text_poke",
+		"branch_sample_type",
+		"aux_watermark",
+		"config1",
+		"config2",
+		"config3",
+	};
+	const char *name = random_item(&draft->random, names);
+	const struct attr_field *field = attr_field_named(name);
+
+	if (!starts_with(name, "config") || source_is_software(source_of(open)))
+		attr_set(&open->attr, field, field->width == 1 ? 1 : between(draft, 1, 3));
+}
+
+void draw_attributes(struct draft *draft, struct op *open, bool will_map)
+{
+	struct perf_event_attr *attr = &open->attr.is;
+
+	draw_life_cycle(draft, attr);
+	draw_read_format(draft, attr, will_map);
+	if (tends_to(draft, SAMPLES))
+		draw_sampling(draft, open);
+	if (will_map && tends_to(draft, WANTS_SIDEBAND))
+		draw_sideband(draft, attr);
+	if (will_map) {
+		attr->sample_id_all = chance(draft, 40);
+		attr->write_backward = tends_to(draft, WRITES_BACKWARD);
+	}
+	if (tends_to(draft, NAMES_CLOCK)) {
+		attr->use_clockid = 1;
+		attr->clockid = (clockid_t)one_of(draft, CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW);
+		if (source_is_software(source_of(open)) && chance(draft, 60))
+			attr->clockid =
+				(clockid_t)one_of(draft, CLOCK_REALTIME, CLOCK_BOOTTIME, CLOCK_TAI);
+	}
+	if (source_of(open) != SOURCE_TRACEPOINT && tends_to(draft, EXCLUDES)) {
+		attr->exclude_user = chance(draft, 50);
+		attr->exclude_kernel = !attr->exclude_user;
+	}
+	for (int i = 0; i < 3 && tends_to(draft, SETS_RARE_FIELDS); i++)
+		set_rare_field(draft, open);
+}
+
+/* A published size that cuts off nothing that is set. */
+void draw_attr_size(struct draft *draft, struct op *open)
+{
+	int64_t size = one_of(draft, PERF_ATTR_SIZE_VER0, PERF_ATTR_SIZE_VER1, PERF_ATTR_SIZE_VER2,
+			      PERF_ATTR_SIZE_VER3, PERF_ATTR_SIZE_VER4, PERF_ATTR_SIZE_VER5,
+			      PERF_ATTR_SIZE_VER6, PERF_ATTR_SIZE_VER7, ATTR_NEWEST_SIZE);
+
+	if (size == PERF_ATTR_SIZE_VER0 && !source_is_software(source_of(open)))
+		return;
+	for (int64_t word = size / 8; word < ATTR_WORDS; word++)
+		if (open->attr.word[word])
+			return;
+	open->attr.is.size = (uint32_t)size;
+}
+
+void drop_what_is_lacking(const struct features *features, struct op *open)
+{
+	struct perf_event_attr *attr = &open->attr.is;
+
+	open->attr.word[ATTR_FLAGS_WORD] &= features->attr_flags;
+	open->arg[OPEN_FLAGS] &= (int64_t)features->open_flags;
+	attr->sample_type &= features->sample_types;
+	attr->read_format &= features->read_formats;
+	for (uint64_t word = features->attr_size / 8; word < ATTR_WORDS; word++)
+		open->attr.word[word] = 0;
+	if (attr->inherit && !offers(features, FEATURE_INHERITED_SAMPLE_READ))
+		attr->sample_type &= ~(uint64_t)PERF_SAMPLE_READ;
+	if (!offers(features, FEATURE_CGROUPS))
+		attr->sample_type &= ~(uint64_t)PERF_SAMPLE_CGROUP;
+}

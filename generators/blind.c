@@ -1,0 +1,187 @@
+/* Programs made from the tables alone, so that the model's blind spots are not the fuzzer's. */
+#include <string.h>
+
+#include "generators/moves.h"
+
+struct blind {
+	struct draft *draft;
+	enum source sources[2];
+	unsigned weights[OP_KINDS];
+	struct op opens[MAX_EVENTS]; /* by name */
+	uint64_t mapped;	     /* names */
+	int breakpoints;
+};
+
+static int64_t draw_symbol(struct draft *draft, const struct symbol *symbols)
+{
+	int64_t count = 0;
+
+	while (symbols[count].word)
+		count++;
+	return symbols[between(draft, 0, count - 1)].value;
+}
+
+static int64_t draw_bits(struct draft *draft, const struct symbol *symbols, unsigned percent)
+{
+	int64_t bits = 0;
+
+	for (; symbols->word; symbols++)
+		bits |= chance(draft, percent) ? symbols->value : 0;
+	return bits;
+}
+
+static int64_t draw_argument(struct draft *draft, const struct arg_spec *spec)
+{
+	if (spec->is_optional && chance(draft, 70))
+		return spec->usual;
+	switch (spec->type) {
+	case ARG_IS_EVENT:
+		return between(draft, 0, MAX(draft->names - 1, 0));
+	case ARG_IS_NEW_EVENT:
+		return draft->names;
+	case ARG_IS_ACTOR:
+		return spec->symbols && chance(draft, 30)
+			       ? draw_symbol(draft, spec->symbols)
+			       : random_bit_of(&draft->random, draft->cast.born);
+	case ARG_IS_NEW_ACTOR:
+		return count_bits(draft->cast.born);
+	case ARG_IS_NUMBER: {
+		int64_t number = one_of(draft, 0, 0, 1, 1, 1, 2, 2, 4, 8, 16, 50);
+
+		return MAX(MIN(number, spec->most), spec->least);
+	}
+	case ARG_IS_SWITCH:
+		return 1;
+	case ARG_IS_CHOICE:
+		return draw_symbol(draft, spec->symbols);
+	case ARG_IS_BITS:
+		return draw_bits(draft, spec->symbols, 30);
+	default:
+		return 0;
+	}
+}
+
+/* The source settles these, or the executor does. */
+static bool belongs_to_source(const struct attr_field *field)
+{
+	return starts_with(field->name, "config") ||
+	       ends_with(field->name, "type") != !!field->bits || !strcmp(field->name, "size");
+}
+
+static void draw_fields(struct draft *draft, struct op *open)
+{
+	for (const struct attr_field *field = attr_fields; field < attr_fields + attr_field_count;
+	     field++) {
+		if (field->bits)
+			attr_set(&open->attr, field,
+				 draw_bits(draft, field->bits,
+					   field->bits == read_format_bits ? 60 : 6));
+		else if (!belongs_to_source(field) && chance(draft, field->is_recent ? 1 : 5))
+			attr_set(&open->attr, field,
+				 field->choices	    ? draw_symbol(draft, field->choices)
+				 : field->width < 8 ? 1
+						    : one_of(draft, 1, 8, 64));
+	}
+}
+
+static bool finish_open(struct blind *blind, struct op *open)
+{
+	struct draft *draft = blind->draft;
+	struct perf_event_attr *attr = &open->attr.is;
+
+	draw_fields(draft, open);
+	draw_source(draft, open, random_item(&draft->random, blind->sources));
+	attr->sample_period = chance(draft, 50) ? (uint64_t)draw_period(draft, open) : 0;
+	attr->sigtrap &= !signals_feed_back(open);
+	attr->inherit |= chance(draft, 20);
+	if (open->arg[OPEN_TARGET] != TARGET_SELF || chance(draft, 60))
+		open->arg[OPEN_CGROUP] = NONE;
+	if (open->arg[OPEN_CPU] > 0 || open->arg[OPEN_TARGET] == TARGET_ALL ||
+	    open->arg[OPEN_CGROUP] != NONE)
+		open->arg[OPEN_CPU] =
+			between(draft, 0, offers(draft->features, FEATURE_SECOND_CPU));
+	drop_what_is_lacking(draft->features, open);
+
+	open->arg[OPEN_WATCH] = 0;
+	if (open->arg[OPEN_SOURCE] != SOURCE_BREAKPOINT)
+		return true;
+	open->arg[OPEN_WATCH] = blind->breakpoints;
+	return (uint64_t)blind->breakpoints++ <
+	       MIN(draft->features->breakpoint_slots, WATCHED_VARIABLES);
+}
+
+/* Keeps clear of what would drown the guest, or meet a bug of the emulator. */
+static bool make_harmless(struct blind *blind, struct op *op)
+{
+	const struct op *open = &blind->opens[op_is_on_event(op) ? op->arg[ARG_EVENT] : 0];
+
+	switch (op->kind) {
+	case OP_OPEN:
+		return finish_open(blind, op);
+	case OP_FORK:
+	case OP_THREAD:
+		return op->arg[0] < MOST_ACTORS;
+	case OP_PERIOD:
+		op->arg[ARG_VALUE] = draw_period(blind->draft, open);
+		return !open->attr.is.freq;
+	case OP_MODIFY:
+		op->arg[MODIFY_WATCH] = open->arg[OPEN_WATCH];
+		return true;
+	case OP_ASYNC:
+		return !signals_feed_back(open);
+	case OP_MMAP:
+		op->arg[MMAP_PAGES] = MIN(op->arg[MMAP_PAGES], 8);
+		return !(blind->mapped & BIT(op->arg[ARG_EVENT]));
+	case OP_DROP_PRIVILEGE:
+		return op->actor != 0;
+	default:
+		return true;
+	}
+}
+
+static void add_blindly(struct blind *blind, enum op_kind kind)
+{
+	struct draft *draft = blind->draft;
+	struct op op = op_new(kind, pick_actor(draft, EVERYONE));
+
+	for (int i = 0; i < MAX_ARGS; i++)
+		op.arg[i] = draw_argument(draft, &op_specs[kind].args[i]);
+	if (!make_harmless(blind, &op) || !draft_append(draft, op))
+		return;
+	if (kind == OP_OPEN || kind == OP_DUP)
+		blind->opens[draft->names++] =
+			kind == OP_OPEN ? op : blind->opens[op.arg[ARG_EVENT]];
+	if (kind == OP_MMAP)
+		blind->mapped |= BIT(op.arg[ARG_EVENT]);
+}
+
+static unsigned draw_weight(struct draft *draft, enum op_kind kind)
+{
+	unsigned traits = op_specs[kind].traits;
+
+	if (kind == OP_OPEN || kind == OP_READ || traits & IS_WORKLOAD)
+		return 4;
+	if (traits & CHANGES_MACHINE || kind == OP_EXEC || kind == OP_SET_BPF)
+		return chance(draft, 3);
+	return chance(draft, 50) ? 1 + !!(traits & IN_HANDLER) : 0;
+}
+
+void write_blindly(struct draft *draft, uint64_t sources)
+{
+	struct blind blind = { .draft = draft };
+
+	for_each_in_array(source, blind.sources)
+		*source = source_draw(&draft->random, sources);
+	for (int kind = 0; kind < OP_KINDS; kind++)
+		blind.weights[kind] = draw_weight(draft, (enum op_kind)kind);
+	for (int i = 0; i < 3; i++)
+		add_blindly(&blind, OP_OPEN);
+	for (int64_t left = between(draft, 10, 45); left; left--)
+		add_blindly(&blind,
+			    (enum op_kind)random_weighted(&draft->random, blind.weights, OP_KINDS));
+	for (int name = 0; name < draft->names; name++) {
+		if (blind.mapped & BIT(name))
+			draft_append(draft, op_with(OP_DRAIN, 0, name));
+		draft_append(draft, op_with(OP_READ, 0, name));
+	}
+}

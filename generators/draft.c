@@ -1,0 +1,147 @@
+#include "generators/draft.h"
+
+bool draft_append(struct draft *draft, struct op op)
+{
+	if (op.actor >= MOST_ACTORS || op_needs(&op) & ~draft->features->offered ||
+	    cast_objection(&draft->cast, &op))
+		return false;
+	cast_step(&draft->cast, &op);
+	program_add(&draft->program, &op);
+	return true;
+}
+
+void draft_catch_up(struct draft *draft)
+{
+	model_advance(draft->model, draft->program.count);
+}
+
+bool draft_add(struct draft *draft, struct op op)
+{
+	if (!draft_append(draft, op))
+		return false;
+	draft_catch_up(draft);
+	return true;
+}
+
+bool is_bound_to_fail(struct draft *draft, const struct op *op)
+{
+	return op->actor >= MOST_ACTORS || model_expect(draft->model, op).must_fail;
+}
+
+bool draft_try(struct draft *draft, struct op op)
+{
+	return !is_bound_to_fail(draft, &op) && draft_add(draft, op);
+}
+
+unsigned draft_count(const struct draft *draft, enum op_kind kind)
+{
+	unsigned count = 0;
+
+	for_each(op, &draft->program)
+		count += op->kind == kind;
+	return count;
+}
+
+/* An actor of NONE gives an operation that no draft takes. */
+struct op op_with(enum op_kind kind, int actor, int64_t argument)
+{
+	struct op op = op_new(kind, actor);
+
+	op.arg[0] = argument;
+	return op;
+}
+
+struct op op_on(enum op_kind kind, struct handle handle, int64_t value)
+{
+	struct op op = op_with(kind, handle.actor, handle.name);
+
+	op.arg[ARG_VALUE] = value;
+	return op;
+}
+
+bool chance(struct draft *draft, unsigned percent)
+{
+	return random_percent(&draft->random, percent);
+}
+
+bool tends_to(struct draft *draft, enum habit habit)
+{
+	return chance(draft, draft->profile.habits[habit]);
+}
+
+int64_t between(struct draft *draft, int64_t low, int64_t high)
+{
+	return low + (int64_t)random_below(&draft->random, (uint64_t)(high - low) + 1);
+}
+
+int64_t pick_number(struct draft *draft, const int64_t *numbers, size_t count)
+{
+	return numbers[random_below(&draft->random, count)];
+}
+
+int pick_actor(struct draft *draft, uint64_t actors)
+{
+	const struct program *program = &draft->program;
+	int last = program->count ? program->items[program->count - 1].actor : 0;
+
+	actors &= cast_ready(&draft->cast);
+	if (actors & BIT(last) && chance(draft, 35))
+		return last;
+	return random_bit_of(&draft->random, actors);
+}
+
+int prefer_actor(struct draft *draft, uint64_t actors)
+{
+	return pick_actor(draft, actors & cast_ready(&draft->cast) ?: EVERYONE);
+}
+
+uint64_t watched_by(const struct event *event)
+{
+	return event && event->task != NONE ? event->covers : EVERYONE;
+}
+
+bool is_anchor(const struct event *event)
+{
+	return event->source == SOURCE_DUMMY && event->attr.disabled && !event->attr.read_format;
+}
+
+struct event *pick_event(struct draft *draft)
+{
+	struct event *picked = NULL;
+	uint64_t seen = 0;
+
+	for_each(event, &draft->model->events)
+		if (!is_anchor(*event) && !random_below(&draft->random, ++seen))
+			picked = *event;
+	return picked;
+}
+
+typedef struct event *look_up(const struct model *model, int actor, int64_t name);
+
+static struct handle find(struct draft *draft, struct event *event, uint64_t actors,
+			  look_up *event_named)
+{
+	uint64_t names[MOST_ACTORS] = { 0 }, holders = 0;
+
+	for_each_bit(actor, event ? actors & cast_ready(&draft->cast) : 0) {
+		for (int name = 0; name < draft->names; name++)
+			names[actor] |=
+				event_named(draft->model, actor, name) == event ? BIT(name) : 0;
+		holders |= names[actor] ? BIT(actor) : 0;
+	}
+	if (!holders)
+		return (struct handle){ .actor = NONE };
+
+	int actor = pick_actor(draft, holders);
+	return (struct handle){ event, actor, random_bit_of(&draft->random, names[actor]) };
+}
+
+struct handle find_descriptor(struct draft *draft, struct event *event, uint64_t actors)
+{
+	return find(draft, event, actors, model_event);
+}
+
+struct handle find_mapping(struct draft *draft, struct event *event, uint64_t actors)
+{
+	return find(draft, event, actors, model_mapped_event);
+}

@@ -1,0 +1,62 @@
+/* A program in the making, and the model that says where it has got to. */
+#pragma once
+
+#include "generators/profile.h"
+#include "model/model.h"
+
+enum {
+	MOST_ACTORS = 4
+};
+
+#define EVERYONE UINT64_MAX
+
+struct draft {
+	const struct features *features;
+	struct random random;
+	struct profile profile;
+	struct program program;
+	struct model *model;
+	struct cast cast;    /* ahead of the model's while a race or a handler is written */
+	struct event *focus; /* the event that the present step is about */
+	int names;	     /* of events, given out so far */
+	uint32_t races;
+};
+
+/* How an actor refers to an event. */
+struct handle {
+	struct event *event; /* NULL if none was found */
+	int actor, name;
+};
+
+/* Each is false, and adds nothing, if the operation cannot come next or the kernel lacks it. */
+bool draft_append(struct draft *draft, struct op op); /* without stepping the model */
+bool draft_add(struct draft *draft, struct op op);
+bool draft_try(struct draft *draft, struct op op); /* only if it can succeed */
+
+void draft_catch_up(struct draft *draft);
+bool is_bound_to_fail(struct draft *draft, const struct op *op);
+unsigned draft_count(const struct draft *draft, enum op_kind kind);
+
+struct op op_with(enum op_kind kind, int actor, int64_t argument);
+struct op op_on(enum op_kind kind, struct handle handle, int64_t value);
+
+bool chance(struct draft *draft, unsigned percent);
+bool tends_to(struct draft *draft, enum habit habit);
+int64_t between(struct draft *draft, int64_t low, int64_t high);
+int64_t pick_number(struct draft *draft, const int64_t *numbers, size_t count);
+#define one_of(draft, ...)                                                                         \
+	pick_number(draft, (const int64_t[]){ __VA_ARGS__ },                                       \
+		    sizeof((const int64_t[]){ __VA_ARGS__ }) / sizeof(int64_t))
+
+/* One of `actors` that is ready, or NONE. It is often the last to act, which saves a hand-off. */
+int pick_actor(struct draft *draft, uint64_t actors);
+/* Likewise, but any ready actor if none of `actors` is. */
+int prefer_actor(struct draft *draft, uint64_t actors);
+/* The actors that have a copy of the event; everyone if it is on a CPU, or is NULL. */
+uint64_t watched_by(const struct event *event);
+/* Any event but those that only stop contexts from being swapped; NULL if there is none. */
+struct event *pick_event(struct draft *draft);
+bool is_anchor(const struct event *event);
+
+struct handle find_descriptor(struct draft *draft, struct event *event, uint64_t actors);
+struct handle find_mapping(struct draft *draft, struct event *event, uint64_t actors);

@@ -1,0 +1,96 @@
+/* The shape of a program: a stage, then steps that change, work and look, then a closing round. */
+#include "generators/moves.h"
+
+enum {
+	BLIND_PERCENT = 5
+};
+
+static void set_stage(struct draft *draft)
+{
+	const struct profile *profile = &draft->profile;
+
+	if (profile->habits[RELEASES_ALL])
+		draft_add(draft, op_new(OP_RESOURCES, 0));
+	if (tends_to(draft, DROPS_PRIVILEGE))
+		start_unprivileged_child(draft);
+	if (tends_to(draft, STARTS_CHILD_FIRST))
+		start_child(draft,
+			    profile->changes[OP_STOP] || chance(draft, 50) ? OP_FORK : OP_THREAD);
+	for (unsigned i = 0; i < profile->first_events; i++)
+		open_one(draft);
+	if (chance(draft, 50))
+		work(draft);
+	if (chance(draft, profile->looks))
+		look(draft);
+}
+
+static void step(struct draft *draft)
+{
+	if (!find_descriptor(draft, draft->focus, EVERYONE).event || chance(draft, 20))
+		draft->focus = pick_event(draft);
+	if (!draft->focus && !open_one(draft))
+		return;
+	if (tends_to(draft, ERRS) && make_mistake(draft)) {
+		work(draft);
+		look(draft);
+		return;
+	}
+	if (!tends_to(draft, RACES) || !race_tamely(draft)) {
+		for (int64_t left = one_of(draft, 1, 1, 1, 1, 2, 2, 3); left; left--)
+			change_something(draft);
+
+		/* A look between change and work pins each of them down by itself. */
+		if (chance(draft, draft->profile.looks / 4))
+			look(draft);
+		for (int64_t left = one_of(draft, 0, 1, 1, 1, 1, 1, 2); left; left--)
+			work(draft);
+	}
+	if (chance(draft, draft->profile.looks))
+		look(draft);
+}
+
+static void finish(struct draft *draft)
+{
+	if (chance(draft, 60))
+		work(draft);
+	look_at_everything(draft);
+	if (draft->model->second_cpu_is_offline)
+		draft_add(draft, op_with(OP_HOTPLUG, 0, 1));
+	if (draft->profile.habits[RELEASES_ALL])
+		release_everything(draft);
+	else if (tends_to(draft, RACES_WILDLY))
+		race_wildly(draft);
+}
+
+static void write_with_model(struct draft *draft)
+{
+	const size_t length = draft->profile.length;
+
+	draft->model = model_new(draft->features, &draft->program, NULL);
+	set_stage(draft);
+
+	/* A step may find nothing to do, so their number is bounded too. */
+	for (size_t steps = 0; steps < length && (!steps || draft->program.count < length); steps++)
+		step(draft);
+	finish(draft);
+	model_delete(draft->model);
+}
+
+struct program generate(const struct features *features, const struct areas *areas, uint64_t seed,
+			uint64_t number)
+{
+	struct draft draft = {
+		.features = features,
+		.random = random_new(seed, number),
+		.cast = cast_new(),
+	};
+
+	if (areas_want(areas, "call.result,kernel") && chance(&draft, BLIND_PERCENT)) {
+		write_blindly(&draft, areas_sources(areas, features));
+	} else {
+		draft.profile = profile_draw(&draft.random, features, areas);
+		write_with_model(&draft);
+	}
+	draft.program.spins = count_bits(draft.cast.born) > 1 && chance(&draft, 30);
+	return draft.program;
+}

@@ -1,0 +1,98 @@
+/* Observations. A read brings an event up to date, so the channels that do not come first. */
+#include "generators/moves.h"
+
+static const enum op_kind channels[] = {
+	OP_PEEK, OP_DRAIN, OP_SIGNALS, OP_POLL, OP_BPF_READ, OP_READ,
+};
+
+static bool take_signals(struct draft *draft, const struct event *event, uint64_t *taken)
+{
+	uint64_t receivers = event->attr.sigtrap ? event->covers : 0;
+	bool has_looked = false;
+
+	if (event->signalled != NONE)
+		receivers |= BIT(event->signalled);
+	for_each_bit(actor, receivers & ~*taken)
+		has_looked |= draft_add(draft, op_new(OP_SIGNALS, actor));
+	*taken |= receivers;
+	return has_looked;
+}
+
+static bool is_worth_a_look(struct draft *draft, enum op_kind channel, const struct event *event)
+{
+	switch (channel) {
+	case OP_PEEK:
+		return !event->attr.sample_type || chance(draft, 60);
+	case OP_DRAIN:
+		return event->ring && event->ring->size &&
+		       (event->ring->samplers || event->ring->has_other_records ||
+			chance(draft, 30));
+	case OP_POLL:
+		return event->attr.wakeup_events || chance(draft, event->ring ? 25 : 2);
+	case OP_BPF_READ:
+		return tends_to(draft, READS_BY_BPF);
+	default:
+		return true;
+	}
+}
+
+static bool look_through(struct draft *draft, enum op_kind channel, struct event *event,
+			 uint64_t *signals_taken)
+{
+	if (channel == OP_SIGNALS)
+		return take_signals(draft, event, signals_taken);
+	if (!is_worth_a_look(draft, channel, event))
+		return false;
+
+	uint64_t actors = channel == OP_BPF_READ ? watched_by(event) : EVERYONE;
+	struct handle handle =
+		(op_specs[channel].traits & ON_MAPPING ? find_mapping
+						       : find_descriptor)(draft, event, actors);
+	return draft_try(draft, op_with(channel, handle.actor, handle.name));
+}
+
+void look(struct draft *draft)
+{
+	struct event *event = draft->focus && chance(draft, 75) ? draft->focus : pick_event(draft);
+	uint64_t signals_taken = 0;
+	bool has_looked = false;
+
+	if (!event)
+		return;
+	for_each_in_array(channel, channels)
+		if ((*channel == OP_READ && !has_looked) ||
+		    chance(draft, *channel == OP_READ ? 50 : 70))
+			has_looked |= look_through(draft, *channel, event, &signals_taken);
+}
+
+void look_at_everything(struct draft *draft)
+{
+	uint64_t signals_taken = 0;
+
+	for_each_in_array(channel, channels)
+		for_each(event, &draft->model->events)
+			if (!is_anchor(*event))
+				look_through(draft, *channel, *event, &signals_taken);
+}
+
+static void let_go(struct draft *draft, enum op_kind kind)
+{
+	for_each_bit(actor, cast_ready(&draft->cast))
+		for (int name = 0; name < draft->names; name++)
+			if ((kind == OP_CLOSE ? model_event : model_mapped_event)(draft->model,
+										  actor, name))
+				draft_add(draft, op_with(kind, actor, name));
+}
+
+/* Every child has descriptors of its own, which it closes or takes along as it ends. */
+void release_everything(struct draft *draft)
+{
+	bool unmaps_first = chance(draft, 50);
+
+	for_each_bit(actor, draft->cast.alive & ~BIT(0))
+		if (draft->cast.stopped & BIT(actor) || chance(draft, 60))
+			draft_add(draft, op_with(OP_KILL, 0, actor));
+	let_go(draft, unmaps_first ? OP_MUNMAP : OP_CLOSE);
+	let_go(draft, unmaps_first ? OP_CLOSE : OP_MUNMAP);
+	draft_add(draft, op_new(OP_RESOURCES, 0));
+}

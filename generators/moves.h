@@ -1,0 +1,53 @@
+/* The moves from which a program is made. One that returns false has found nothing to do. */
+#pragma once
+
+#include "generators/draft.h"
+
+enum {
+	SHORTEST_TIMER = 250000, /* nanoseconds; an emulated guest drowns in faster interrupts */
+	HIGHEST_FREQUENCY = 2000,
+};
+
+/* attributes.c */
+void draw_attributes(struct draft *draft, struct op *open, bool will_map);
+void draw_attr_size(struct draft *draft, struct op *open);
+int64_t draw_period(struct draft *draft, const struct op *open);
+void drop_what_is_lacking(const struct features *features, struct op *open);
+/* Whether signals for its overflows would cause further overflows. */
+bool signals_feed_back(const struct op *open);
+
+/* opening.c */
+void draw_source(struct draft *draft, struct op *open, enum source source);
+bool draw_open(struct draft *draft, struct op *open, bool will_map);
+int free_watch(struct draft *draft); /* a variable that no breakpoint watches, or NONE */
+bool open_one(struct draft *draft);
+void open_anchor(struct draft *draft, int actor);
+
+/* changes.c */
+/* An operation of that kind, or its opposite, with arguments that suit the event. */
+struct op draw_change(struct draft *draft, enum op_kind kind, struct handle handle);
+bool change_something(struct draft *draft);
+
+/* actors.c */
+bool start_child(struct draft *draft, enum op_kind kind);
+bool change_actors(struct draft *draft, enum op_kind kind);
+void start_unprivileged_child(struct draft *draft);
+
+/* work.c */
+struct op draw_work(struct draft *draft, struct event *event, int actor);
+void work(struct draft *draft);
+
+/* looks.c */
+void look(struct draft *draft);
+void look_at_everything(struct draft *draft);
+void release_everything(struct draft *draft);
+
+/* mistakes.c */
+bool make_mistake(struct draft *draft);
+
+/* races.c */
+bool race_tamely(struct draft *draft);
+void race_wildly(struct draft *draft); /* the model cannot follow, so nothing may come after */
+
+/* blind.c, which uses neither the model nor the profile */
+void write_blindly(struct draft *draft, uint64_t sources);

@@ -1,0 +1,156 @@
+#include "generators/profile.h"
+
+enum {
+	MOST_THEMES = 64
+};
+
+/* What any program may take up besides its theme. Each is left out of most. */
+static const uint8_t side_habits[HABITS] = {
+	[ON_OTHER_TASK] = 40,
+	[ON_ONE_CPU] = 30,
+	[ON_WHOLE_CPU] = 20,
+	[IN_CGROUP] = 5,
+	[IN_GROUP] = 50,
+	[BESIDE_RING] = 15,
+	[STARTS_DISABLED] = 50,
+	[INHERITS] = 40,
+	[REPORTS_SHARES] = 30,
+	[HEEDS_EXEC] = 10,
+	[EXCLUDES] = 15,
+	[SAMPLES] = 40,
+	[SAMPLES_COUNTS] = 70,
+	[SAMPLES_ANYTHING] = 20,
+	[USES_FREQUENCY] = 5,
+	[NAMES_CLOCK] = 30,
+	[TRAPS] = 8,
+	[WANTS_SIDEBAND] = 8,
+	[WANTS_WAKEUPS] = 25,
+	[WRITES_BACKWARD] = 10,
+	[SETS_RARE_FIELDS] = 40,
+	[MAPS] = 50,
+	[FILLS_RING] = 8,
+	[SIGNALS] = 25,
+	[HANDLES_SIGNALS] = 40,
+	[READS_BY_BPF] = 20,
+	[STARTS_CHILD_FIRST] = 60,
+	[SPINS] = 30,
+	[RACES] = 8,
+	[RACES_WILDLY] = 8,
+	[ERRS] = 12,
+};
+
+static const uint8_t side_changes[OP_KINDS] = {
+	[OP_OPEN] = 3,	     [OP_CLOSE] = 2,	  [OP_DUP] = 1,	     [OP_ENABLE] = 6,
+	[OP_RESET] = 3,	     [OP_REFRESH] = 3,	  [OP_PERIOD] = 3,   [OP_ID] = 1,
+	[OP_SET_OUTPUT] = 1, [OP_SET_FILTER] = 2, [OP_PAUSE] = 2,    [OP_MODIFY] = 2,
+	[OP_ENABLE_OWN] = 2, [OP_ASYNC] = 1,	  [OP_MMAP] = 2,     [OP_MUNMAP] = 1,
+	[OP_NAP] = 3,	     [OP_RENAME] = 1,	  [OP_MAP_CODE] = 1, [OP_FORK] = 2,
+	[OP_THREAD] = 2,     [OP_EXIT] = 2,	  [OP_KILL] = 1,     [OP_STOP] = 2,
+	[OP_MOVE] = 4,
+};
+
+enum source source_draw(struct random *random, uint64_t sources)
+{
+	/* A probe takes as long to set up and tear down as dozens of other programs take to run. */
+	static const unsigned usual[SOURCES] = {
+		[SOURCE_CPU_CLOCK] = 80,
+		[SOURCE_TASK_CLOCK] = 100,
+		[SOURCE_PAGE_FAULTS] = 50,
+		[SOURCE_CONTEXT_SWITCHES] = 30,
+		[SOURCE_CPU_MIGRATIONS] = 20,
+		[SOURCE_MINOR_FAULTS] = 20,
+		[SOURCE_MAJOR_FAULTS] = 8,
+		[SOURCE_ALIGNMENT_FAULTS] = 8,
+		[SOURCE_EMULATION_FAULTS] = 8,
+		[SOURCE_DUMMY] = 50,
+		[SOURCE_BPF_OUTPUT] = 8,
+		[SOURCE_CGROUP_SWITCHES] = 12,
+		[SOURCE_BREAKPOINT] = 300,
+		[SOURCE_TRACEPOINT] = 160,
+		[SOURCE_KPROBE] = 2,
+		[SOURCE_UPROBE] = 2,
+		[SOURCE_PMU] = 12,
+		[SOURCE_RAW] = 8,
+	};
+	unsigned weights[SOURCES] = { 0 };
+
+	for_each_bit(source, sources)
+		weights[source] = usual[source];
+	return (enum source)random_weighted(random, weights, SOURCES);
+}
+
+/* Where the areas ask for what the kernel lacks, the first theme stands in. */
+static const struct theme *draw_theme(struct random *random, const struct features *features,
+				      const struct areas *areas, uint64_t sources)
+{
+	unsigned weights[MOST_THEMES] = { 0 };
+
+	for (size_t i = 0; i < MIN(theme_count, MOST_THEMES); i++)
+		if (!(themes[i].needs & ~features->offered) && themes[i].sources & sources &&
+		    areas_want(areas, themes[i].topics))
+			weights[i] = themes[i].weight;
+
+	int drawn = random_weighted(random, weights, MOST_THEMES);
+	return &themes[MAX(drawn, 0)];
+}
+
+static void take_up(struct profile *profile, const uint8_t *habits, const uint8_t *changes,
+		    struct random *random, unsigned percent)
+{
+	for (int habit = 0; habit < HABITS; habit++)
+		if (random_percent(random, percent))
+			profile->habits[habit] = MAX(profile->habits[habit], habits[habit]);
+	for (int kind = 0; kind < OP_KINDS; kind++)
+		if (random_percent(random, percent))
+			profile->changes[kind] += changes[kind];
+}
+
+/* Some habits come to nothing without an operation to go with them. */
+static void complete(struct profile *profile, const struct features *features)
+{
+	unsigned *changes = profile->changes;
+
+	if (profile->habits[INHERITS] && !changes[OP_FORK] && !changes[OP_THREAD])
+		changes[OP_FORK] = changes[OP_THREAD] = 2;
+	if (profile->habits[STARTS_DISABLED] || profile->habits[HEEDS_EXEC])
+		changes[OP_ENABLE] = MAX(changes[OP_ENABLE], 3);
+	if (changes[OP_STOP])
+		changes[OP_CONTINUE] = MAX(changes[OP_CONTINUE], 3);
+
+	/* A BPF map holds on to the events that it has read. */
+	if (profile->habits[RELEASES_ALL])
+		profile->habits[READS_BY_BPF] = profile->habits[RACES_WILDLY] = 0;
+	if (!offers(features, FEATURE_CGROUPS))
+		profile->habits[IN_CGROUP] = 0;
+	if (!offers(features, FEATURE_OTHER_USERS))
+		profile->habits[DROPS_PRIVILEGE] = 0;
+}
+
+struct profile profile_draw(struct random *random, const struct features *features,
+			    const struct areas *areas)
+{
+	static const unsigned looks[] = { 0, 15, 35, 35, 60, 60, 100, 100 };
+	static const unsigned side_shares[] = { 0, 10, 20, 20, 35, 60 };
+	static const unsigned extra_events[] = { 0, 0, 0, 0, 1, 1, 2 };
+	uint64_t sources = areas_sources(areas, features);
+	const struct theme *theme = draw_theme(random, features, areas, sources);
+	struct profile profile = { 0 };
+
+	take_up(&profile, theme->habits, theme->changes, random, 100);
+	take_up(&profile, side_habits, side_changes, random, random_item(random, side_shares));
+	if (random_percent(random, 20)) {
+		const struct theme *second = draw_theme(random, features, areas, sources);
+
+		take_up(&profile, second->habits, second->changes, random, 75);
+	}
+	complete(&profile, features);
+
+	for (uint64_t left = random_between(random, 1, 3); left; left--)
+		profile.sources[source_draw(random, sources & theme->sources)]++;
+	profile.first_events = theme->least_events + random_item(random, extra_events);
+	profile.most_events = profile.first_events + 2;
+	profile.looks = random_item(random, looks);
+	profile.length = random_between(random, 8, random_percent(random, 5) ? 100 : 36);
+	profile.prevents_swaps = random_percent(random, 75);
+	return profile;
+}

@@ -1,0 +1,74 @@
+/* What one program is about. Leaving most features out lets the rest meet often. */
+#pragma once
+
+#include "base/random.h"
+#include "generators/areas.h"
+
+/* Each has a chance, in percent, of being followed where it could be. */
+enum habit {
+	/* Where an event is opened. */
+	ON_OTHER_TASK,
+	ON_ONE_CPU,
+	ON_WHOLE_CPU,
+	IN_CGROUP,
+	IN_GROUP,
+	BESIDE_RING, /* where it could share another event's ring */
+	/* What it asks for. */
+	STARTS_DISABLED,
+	INHERITS,
+	REPORTS_SHARES,
+	HEEDS_EXEC,
+	EXCLUDES,
+	SAMPLES,
+	SAMPLES_COUNTS,
+	SAMPLES_ANYTHING,
+	USES_FREQUENCY,
+	NAMES_CLOCK,
+	TRAPS,
+	WANTS_SIDEBAND,
+	WANTS_WAKEUPS,
+	WRITES_BACKWARD,
+	SETS_RARE_FIELDS,
+	/* What is done with it. */
+	MAPS,
+	FILLS_RING,
+	SIGNALS,
+	HANDLES_SIGNALS,
+	READS_BY_BPF,
+	/* What the program does. */
+	STARTS_CHILD_FIRST,
+	SPINS,
+	RACES,
+	RACES_WILDLY,
+	ERRS,
+	DROPS_PRIVILEGE,
+	RELEASES_ALL,
+	HABITS,
+};
+
+struct theme {
+	const char *topics; /* the oracles that it feeds, as `--only` names them */
+	unsigned weight;
+	uint64_t sources; /* bits of enum source */
+	uint64_t needs;	  /* bits of enum feature */
+	unsigned least_events;
+	uint8_t habits[HABITS];
+	uint8_t changes[OP_KINDS]; /* weights */
+};
+
+extern const struct theme themes[];
+extern const size_t theme_count;
+
+struct profile {
+	unsigned habits[HABITS];
+	unsigned changes[OP_KINDS], sources[SOURCES]; /* weights */
+	unsigned first_events, most_events;
+	unsigned looks; /* the percentage of steps that end with an observation */
+	size_t length;	/* before the closing round */
+	bool prevents_swaps;
+};
+
+struct profile profile_draw(struct random *random, const struct features *features,
+			    const struct areas *areas);
+/* One of `sources`, the cheap and exact ones most often. */
+enum source source_draw(struct random *random, uint64_t sources);

@@ -1,0 +1,138 @@
+/* Actors that run at once, on different CPUs. */
+#include "generators/moves.h"
+
+static void append_racing(struct draft *draft, struct op op)
+{
+	op.race = draft->races;
+	if (!is_bound_to_fail(draft, &op))
+		draft_append(draft, op);
+}
+
+/* Another actor that holds the event, on the CPU that the worker is not on; or NONE. */
+static int find_rival(struct draft *draft, struct event *event, int worker)
+{
+	int rival = find_descriptor(draft, event, ~BIT(worker)).actor;
+
+	if (rival == NONE && start_child(draft, chance(draft, 70) ? OP_THREAD : OP_FORK))
+		rival = find_descriptor(draft, event, ~BIT(worker)).actor;
+	if (rival == NONE)
+		return NONE;
+
+	int cpu = draft->model->actors[worker].cpu;
+	if (draft->model->actors[rival].cpu == cpu)
+		draft_try(draft, op_with(OP_MOVE, rival, !cpu));
+	return rival;
+}
+
+static void append_on_event(struct draft *draft, enum op_kind kind, struct event *event, int actor)
+{
+	struct handle handle =
+		(op_specs[kind].traits & ON_MAPPING ? find_mapping : find_descriptor)(draft, event,
+										      BIT(actor));
+	struct op op = draw_change(draft, kind, handle);
+
+	/* The model has not seen this race yet, so it cannot say which way to switch. */
+	if (kind == OP_ENABLE || kind == OP_DISABLE)
+		op.kind = (uint8_t)kind;
+	append_racing(draft, op);
+}
+
+static void append_meddling(struct draft *draft, struct event *event, int actor, bool only_looks)
+{
+	int64_t kind = one_of(draft, OP_READ, OP_READ, OP_READ, OP_PEEK);
+
+	if (kind == OP_PEEK && !find_mapping(draft, event, BIT(actor)).event)
+		kind = tends_to(draft, READS_BY_BPF) ? OP_BPF_READ : OP_READ;
+	if (!only_looks && chance(draft, 60))
+		kind = one_of(draft, OP_ENABLE, OP_ENABLE, OP_ENABLE, OP_DISABLE, OP_DISABLE,
+			      OP_RESET, OP_PERIOD, OP_REFRESH, OP_ENABLE_OWN);
+	append_on_event(draft, (enum op_kind)kind, event, actor);
+}
+
+static void append_work(struct draft *draft, struct event *event, int worker)
+{
+	struct op op = draw_work(draft, event, worker);
+
+	/* Long enough for the rival to arrive in the middle. */
+	if (op_is(&op, IS_WORKLOAD))
+		op.arg[WORK_TIMES] += between(draft, 10, 60);
+	append_racing(draft, op);
+}
+
+bool race_tamely(struct draft *draft)
+{
+	struct event *event = draft->focus;
+	int worker = prefer_actor(draft, watched_by(event));
+	int rival = find_rival(draft, event, worker);
+	bool only_looks = chance(draft, 55);
+
+	if (rival == NONE)
+		return false;
+	draft->races++;
+	for (int64_t left = between(draft, 1, 2); left; left--) {
+		append_work(draft, event, worker);
+		if (chance(draft, 30))
+			append_meddling(draft, event, worker, only_looks);
+		if (chance(draft, 10))
+			append_racing(draft, op_new(OP_NAP, worker));
+	}
+	for (int64_t left = between(draft, 2, 6); left; left--) {
+		append_meddling(draft, event, rival, only_looks);
+		if (chance(draft, 20))
+			append_racing(draft, op_with(OP_SPIN, rival, one_of(draft, 10, 50, 200)));
+	}
+	draft_catch_up(draft);
+	return true;
+}
+
+static void append_life_event(struct draft *draft, int actor)
+{
+	enum op_kind kind =
+		(enum op_kind)one_of(draft, OP_EXIT, OP_EXIT, OP_FORK, OP_THREAD, OP_MOVE);
+	struct op op = op_new(kind, actor);
+
+	if (kind == OP_MOVE)
+		op.arg[0] = between(draft, 0, 1);
+	else if (kind != OP_EXIT)
+		op.arg[0] = count_bits(draft->cast.born);
+	if (op.arg[0] < MOST_ACTORS)
+		append_racing(draft, op);
+}
+
+/* Nothing here reads a mapping, since another thread may be taking it away. */
+static void append_anything(struct draft *draft, int actor, bool owns_mappings)
+{
+	struct event *event = pick_event(draft);
+	int64_t kind = one_of(draft, OP_CLOSE, OP_CLOSE, OP_ENABLE, OP_DISABLE, OP_RESET, OP_PERIOD,
+			      OP_REFRESH, OP_SET_OUTPUT, OP_SET_FILTER, OP_PAUSE, OP_READ, OP_POLL,
+			      OP_MMAP, OP_MUNMAP, OP_ENABLE_OWN);
+	struct op open;
+
+	if (chance(draft, 20)) {
+		append_work(draft, event, actor);
+	} else if (chance(draft, 12)) {
+		append_life_event(draft, actor);
+	} else if (chance(draft, 10) && draw_open(draft, &open, false)) {
+		/* Which variables are watched is not known here. */
+		if (open.arg[OPEN_SOURCE] != SOURCE_BREAKPOINT)
+			append_racing(draft, open);
+		draft->names++;
+	} else if (kind != OP_MUNMAP || owns_mappings) {
+		append_on_event(draft, (enum op_kind)kind, event, actor);
+	}
+}
+
+void race_wildly(struct draft *draft)
+{
+	struct event *event = pick_event(draft);
+	int first = prefer_actor(draft, watched_by(event));
+
+	if (find_rival(draft, event, first) == NONE)
+		return;
+	draft->races++;
+
+	uint64_t racers = cast_ready(&draft->cast);
+	for_each_bit(actor, racers)
+		for (int64_t left = between(draft, 2, 6); left; left--)
+			append_anything(draft, actor, actor == first);
+}

@@ -1,0 +1,159 @@
+/* The themes: for each part of the contract, what leads to the states that it speaks of. */
+#include "generators/profile.h"
+
+#define ANY (BIT(SOURCES) - 1)
+#define CLOCKS (BIT(SOURCE_CPU_CLOCK) | BIT(SOURCE_TASK_CLOCK))
+#define FAULTS (BIT(SOURCE_PAGE_FAULTS) | BIT(SOURCE_MINOR_FAULTS))
+#define TRACING (BIT(SOURCE_TRACEPOINT) | BIT(SOURCE_KPROBE) | BIT(SOURCE_UPROBE))
+#define EXACT (BIT(SOURCE_BREAKPOINT) | FAULTS | TRACING)
+#define TIMED (SOFTWARE_SOURCES | BIT(SOURCE_BREAKPOINT) | BIT(SOURCE_PMU))
+
+/* In `changes`, ENABLE stands for DISABLE too, and ENABLE_OWN for DISABLE_OWN. */
+// clang-format off
+const struct theme themes[] = {
+	/* Anything, on any source. */
+	{ "time,count.exact,count.monotonic,read,call.result,kernel", 8, ANY, 0, 1,
+	  { [SPINS] = 30, [SETS_RARE_FIELDS] = 30 },
+	  { [OP_ENABLE] = 10, [OP_RESET] = 3, [OP_OPEN] = 3 } },
+	/* Time, as an event is switched and its task comes and goes. */
+	{ "time.order,time.monotonic,time.stands,time.ceiling,time.advances,time.running,time.clock",
+	  8, TIMED, 0, 1,
+	  { [SPINS] = 80, [ON_OTHER_TASK] = 30, [ON_ONE_CPU] = 30, [MAPS] = 30 },
+	  { [OP_ENABLE] = 12, [OP_RESET] = 3, [OP_MOVE] = 6, [OP_NAP] = 3 } },
+	/* Stopped and dead targets. */
+	{ "time.stands,time.ceiling,time.monotonic,time.order", 7, TIMED, 0, 1,
+	  { [STARTS_CHILD_FIRST] = 100, [ON_OTHER_TASK] = 90, [SPINS] = 60 },
+	  { [OP_STOP] = 12, [OP_CONTINUE] = 3, [OP_ENABLE] = 16, [OP_RESET] = 2, [OP_KILL] = 1 } },
+	/* Time of children, alive and dead. */
+	{ "time.advances,time.ceiling,time.clock,time.monotonic", 4, TIMED, 0, 1,
+	  { [INHERITS] = 90, [SPINS] = 90 },
+	  { [OP_FORK] = 6, [OP_THREAD] = 4, [OP_EXIT] = 5, [OP_ENABLE] = 6, [OP_KILL] = 1 } },
+	/* Cgroups. */
+	{ "time.cgroup,count.exact", 6, CLOCKS | EXACT | BIT(SOURCE_CGROUP_SWITCHES),
+	  BIT(FEATURE_CGROUPS), 1,
+	  { [IN_CGROUP] = 90, [SPINS] = 70, [STARTS_CHILD_FIRST] = 50 },
+	  { [OP_JOIN] = 10, [OP_MOVE] = 4, [OP_ENABLE] = 6, [OP_OPEN] = 2, [OP_NAP] = 2 } },
+	/* Every channel, one after another. */
+	{ "read.agree,count.reset,count.monotonic,time.order,time.monotonic,time.advances", 9,
+	  CLOCKS | EXACT, 0, 1,
+	  { [MAPS] = 90, [SAMPLES] = 70, [SAMPLES_COUNTS] = 90, [READS_BY_BPF] = 50, [SPINS] = 40,
+	    [ON_ONE_CPU] = 15 },
+	  { [OP_ENABLE] = 8, [OP_RESET] = 6, [OP_NAP] = 4, [OP_MOVE] = 3 } },
+	/* Whose work counts: targets, CPUs and exclusions. */
+	{ "count.exact,count.monotonic,time.running", 6, EXACT, 0, 1,
+	  { [STARTS_CHILD_FIRST] = 70, [ON_OTHER_TASK] = 40, [ON_ONE_CPU] = 40,
+	    [ON_WHOLE_CPU] = 20, [EXCLUDES] = 25 },
+	  { [OP_MOVE] = 8, [OP_ENABLE] = 8, [OP_RESET] = 3, [OP_THREAD] = 2, [OP_EXIT] = 1 } },
+	/* Inheritance. */
+	{ "count.inherit,count.reset,control.scope", 10, EXACT, 0, 1,
+	  { [INHERITS] = 90 },
+	  { [OP_FORK] = 7, [OP_THREAD] = 4, [OP_EXIT] = 4, [OP_KILL] = 1, [OP_ENABLE] = 8,
+	    [OP_RESET] = 4, [OP_ENABLE_OWN] = 2 } },
+	/* Children's samples and shares. */
+	{ "count.inherit,period.spacing,period.update,read.identity,ring.content", 5, EXACT, 0, 1,
+	  { [INHERITS] = 95, [MAPS] = 95, [SAMPLES] = 75, [REPORTS_SHARES] = 60 },
+	  { [OP_FORK] = 6, [OP_THREAD] = 5, [OP_EXIT] = 5, [OP_ENABLE] = 3, [OP_PERIOD] = 2 } },
+	/* Neighbours that come and go. */
+	{ "count.bystander,period.spacing,read.identity", 5, EXACT | CLOCKS, 0, 2,
+	  { [SAMPLES] = 50, [MAPS] = 50, [ON_WHOLE_CPU] = 25, [STARTS_DISABLED] = 35 },
+	  { [OP_OPEN] = 8, [OP_CLOSE] = 6, [OP_ENABLE] = 6, [OP_DUP] = 2, [OP_ID] = 3 } },
+	/* Groups. */
+	{ "read.group,read.layout,read.identity,control.scope,time.stands", 10, EXACT | CLOCKS, 0, 2,
+	  { [IN_GROUP] = 90, [STARTS_DISABLED] = 35, [SPINS] = 30, [SAMPLES_COUNTS] = 70 },
+	  { [OP_ENABLE] = 14, [OP_RESET] = 5, [OP_CLOSE] = 4, [OP_OPEN] = 3, [OP_ID] = 2 } },
+	/* prctl, with events of several owners. */
+	{ "control.scope", 4, EXACT, 0, 2,
+	  { [INHERITS] = 50, [ON_OTHER_TASK] = 30, [IN_GROUP] = 25, [STARTS_CHILD_FIRST] = 40 },
+	  { [OP_ENABLE_OWN] = 14, [OP_FORK] = 4, [OP_THREAD] = 3, [OP_OPEN] = 2, [OP_ENABLE] = 2 } },
+	/* exec. */
+	{ "control.exec", 4, EXACT | CLOCKS, 0, 1,
+	  { [HEEDS_EXEC] = 85, [INHERITS] = 50, [STARTS_CHILD_FIRST] = 40, [ON_OTHER_TASK] = 50 },
+	  { [OP_EXEC] = 12, [OP_FORK] = 4, [OP_ENABLE] = 6 } },
+	/* Periods. */
+	{ "period.spacing,period.update,ring.content", 10, EXACT, 0, 1,
+	  { [SAMPLES] = 100, [MAPS] = 95, [SAMPLES_COUNTS] = 40 },
+	  { [OP_PERIOD] = 9, [OP_ENABLE] = 8, [OP_MOVE] = 3, [OP_NAP] = 3, [OP_RESET] = 1 } },
+	/* Timers, and the limit on their rate. */
+	{ "period.throttle,period.update,time.clock", 3, CLOCKS, 0, 1,
+	  { [SAMPLES] = 100, [MAPS] = 100, [SPINS] = 100, [USES_FREQUENCY] = 25,
+	    [SAMPLES_COUNTS] = 40 },
+	  { [OP_PERIOD] = 6, [OP_ENABLE] = 5, [OP_SAMPLE_RATE] = 5, [OP_NAP] = 2 } },
+	/* Signals, allowances and handlers. */
+	{ "overflow,period.update", 10, EXACT, 0, 1,
+	  { [SAMPLES] = 100, [SIGNALS] = 90, [HANDLES_SIGNALS] = 55, [MAPS] = 40,
+	    [STARTS_DISABLED] = 40 },
+	  { [OP_REFRESH] = 10, [OP_PERIOD] = 3, [OP_ENABLE] = 4 } },
+	/* sigtrap. */
+	{ "overflow.signal", 3, EXACT, 0, 1,
+	  { [SAMPLES] = 100, [TRAPS] = 90, [INHERITS] = 50, [ON_OTHER_TASK] = 20 },
+	  { [OP_THREAD] = 5, [OP_FORK] = 2, [OP_MODIFY] = 4, [OP_ENABLE] = 4, [OP_PERIOD] = 2 } },
+	/* What a sample holds. */
+	{ "ring.framing,ring.content,read.identity", 6, EXACT, 0, 1,
+	  { [SAMPLES] = 100, [MAPS] = 100, [SAMPLES_ANYTHING] = 70, [NAMES_CLOCK] = 60,
+	    [WRITES_BACKWARD] = 20, [ON_WHOLE_CPU] = 20, [STARTS_CHILD_FIRST] = 40 },
+	  { [OP_MOVE] = 6, [OP_ENABLE] = 2, [OP_PERIOD] = 2, [OP_ID] = 2, [OP_MUNMAP] = 1,
+	    [OP_MMAP] = 3 } },
+	/* Full, paused and backward rings. */
+	{ "ring.conservation,ring.framing", 7, EXACT, 0, 1,
+	  { [SAMPLES] = 100, [MAPS] = 100, [FILLS_RING] = 60, [WRITES_BACKWARD] = 20 },
+	  { [OP_PAUSE] = 8, [OP_DRAIN] = 8, [OP_ENABLE] = 2 } },
+	/* Side-band records. */
+	{ "ring.sideband,ring.framing", 5, BIT(SOURCE_DUMMY) | EXACT, 0, 1,
+	  { [WANTS_SIDEBAND] = 100, [MAPS] = 100, [INHERITS] = 40, [ON_OTHER_TASK] = 30,
+	    [STARTS_CHILD_FIRST] = 30, [IN_GROUP] = 20 },
+	  { [OP_RENAME] = 6, [OP_MAP_CODE] = 6, [OP_FORK] = 4, [OP_THREAD] = 3, [OP_EXIT] = 4,
+	    [OP_NAP] = 4, [OP_ENABLE] = 4, [OP_MOVE] = 2, [OP_EXEC] = 1 } },
+	/* Redirection. */
+	{ "ring.redirect", 5, EXACT, 0, 2,
+	  { [SAMPLES] = 95, [MAPS] = 100, [BESIDE_RING] = 95 },
+	  { [OP_SET_OUTPUT] = 12, [OP_MUNMAP] = 2, [OP_MMAP] = 2, [OP_OPEN] = 2, [OP_CLOSE] = 1 } },
+	/* Wakeups and hang-ups. */
+	{ "ring.poll", 5, EXACT, 0, 1,
+	  { [SAMPLES] = 100, [MAPS] = 95, [WANTS_WAKEUPS] = 85, [FILLS_RING] = 15,
+	    [STARTS_CHILD_FIRST] = 40, [ON_OTHER_TASK] = 70, [INHERITS] = 20 },
+	  { [OP_POLL] = 14, [OP_DRAIN] = 3, [OP_EXIT] = 2, [OP_FORK] = 1 } },
+	/* Breakpoints that move. */
+	{ "control.modify,call.atomic", 4, BIT(SOURCE_BREAKPOINT), 0, 1,
+	  { [INHERITS] = 35, [ERRS] = 10 },
+	  { [OP_MODIFY] = 12, [OP_ENABLE] = 4, [OP_FORK] = 2, [OP_THREAD] = 1 } },
+	/* Filters. */
+	{ "control.modify,count.exact", 3, BIT(SOURCE_TRACEPOINT), 0, 1,
+	  { [INHERITS] = 35 },
+	  { [OP_SET_FILTER] = 12, [OP_ENABLE] = 3, [OP_FORK] = 2, [OP_OPEN] = 2 } },
+	/* BPF programs. */
+	{ "control.modify", 2, EXACT, BIT(FEATURE_BPF), 1,
+	  { [SAMPLES] = 70, [MAPS] = 70, [INHERITS] = 20 },
+	  { [OP_SET_BPF] = 10, [OP_QUERY_BPF] = 4, [OP_FORK] = 1, [OP_CLOSE] = 1, [OP_OPEN] = 2 } },
+	/* Calls that must fail. */
+	{ "call.result,call.atomic,read.layout", 6, EXACT | CLOCKS, 0, 1,
+	  { [ERRS] = 50, [SAMPLES] = 50, [MAPS] = 40, [STARTS_DISABLED] = 40, [IN_GROUP] = 30 },
+	  { [OP_ENABLE] = 6, [OP_OPEN] = 3, [OP_CLOSE] = 1 } },
+	/* Privilege. */
+	{ "call.privilege", 3, TIMED, BIT(FEATURE_OTHER_USERS), 2,
+	  { [DROPS_PRIVILEGE] = 100, [ON_WHOLE_CPU] = 25, [ON_OTHER_TASK] = 20,
+	    [SETS_RARE_FIELDS] = 20 },
+	  { [OP_OPEN] = 12, [OP_PARANOID] = 6, [OP_CLOSE] = 4, [OP_ENABLE] = 2 } },
+	/* Giving everything back. */
+	{ "call.release", 3, BIT(SOURCE_BREAKPOINT) | FAULTS, 0, 2,
+	  { [RELEASES_ALL] = 100, [MAPS] = 60, [INHERITS] = 30, [IN_GROUP] = 25,
+	    [ON_WHOLE_CPU] = 20, [ERRS] = 15 },
+	  { [OP_OPEN] = 8, [OP_CLOSE] = 5, [OP_MUNMAP] = 3, [OP_MMAP] = 3, [OP_DUP] = 2,
+	    [OP_FORK] = 2, [OP_EXIT] = 2, [OP_MODIFY] = 2, [OP_SET_OUTPUT] = 1 } },
+	/* Races that the model can follow. */
+	{ "time.order,time.monotonic,count.monotonic,read.agree,kernel", 7, EXACT | CLOCKS,
+	  BIT(FEATURE_SECOND_CPU), 1,
+	  { [RACES] = 50, [STARTS_CHILD_FIRST] = 60, [ON_OTHER_TASK] = 50, [SAMPLES] = 60,
+	    [SAMPLES_COUNTS] = 80, [MAPS] = 70, [INHERITS] = 20 },
+	  { [OP_ENABLE] = 6, [OP_RESET] = 1, [OP_PERIOD] = 2 } },
+	/* Races that only the kernel's own checks can judge. */
+	{ "kernel", 2, EXACT | CLOCKS, BIT(FEATURE_SECOND_CPU), 2,
+	  { [RACES_WILDLY] = 100, [SAMPLES] = 50, [MAPS] = 50, [IN_GROUP] = 40, [INHERITS] = 40 },
+	  { [OP_ENABLE] = 4, [OP_THREAD] = 4, [OP_FORK] = 3 } },
+	/* A CPU that goes away. */
+	{ "time.running,count.exact,call.result,kernel", 1, EXACT | CLOCKS, BIT(FEATURE_HOTPLUG), 1,
+	  { [ON_ONE_CPU] = 40, [ON_WHOLE_CPU] = 40, [SPINS] = 40 },
+	  { [OP_HOTPLUG] = 5, [OP_MOVE] = 6, [OP_ENABLE] = 5, [OP_OPEN] = 3 } },
+};
+// clang-format on
+
+const size_t theme_count = ARRAY_SIZE(themes);

@@ -1,0 +1,186 @@
+/* Work for an event to count, and what is done in the signal handlers that it causes. */
+#include "generators/moves.h"
+
+enum {
+	MOST_HITS = 400,
+	MOST_PAGES = 150,
+	LONGEST_SPIN = 6000, /* microseconds */
+	MOST_HANDLERS = 4,
+};
+
+static int64_t hits_to_fill(struct draft *draft, const struct event *event, int64_t period)
+{
+	size_t size = sample_size(&event->attr, 1) ?: 64;
+
+	return ((int64_t)(event->ring->size / size) * one_of(draft, 2, 3, 4, 4, 5) / 4 +
+		between(draft, 0, 8)) *
+	       period;
+}
+
+/* Just short of the next overflow, exactly to it, or some way past. */
+static int64_t draw_hits(struct draft *draft, struct event *event, int actor)
+{
+	const struct copy *copy = event_copy(event, actor);
+
+	if (!copy->period || copy->period > MOST_HITS / 4)
+		return between(draft, 1, chance(draft, 85) ? 12 : 60);
+
+	int64_t period = (int64_t)copy->period, left = (int64_t)MIN(copy->left.most, MOST_HITS);
+	if (event->ring && event->ring->size && period <= 2 && tends_to(draft, FILLS_RING))
+		return hits_to_fill(draft, event, period);
+	if (chance(draft, 20))
+		return between(draft, 1, period);
+
+	int64_t periods = one_of(draft, 0, 0, 1, 1, 2, 3, 5);
+	if (event->allowance && chance(draft, 50))
+		periods += (int64_t)event->allowance - 1;
+	return left + periods * period + one_of(draft, -1, 0, 0, 1, period / 2);
+}
+
+static struct op draw_spin(struct draft *draft, const struct event *event, int actor)
+{
+	int64_t microseconds = one_of(draft, 20, 50, 100, 100, 200, 500);
+
+	if (event && source_is_clock(event->source) && is_sampling(event)) {
+		int64_t period = (int64_t)(event->attr.freq ? 1000000 / event->period
+							    : event->period / 1000);
+
+		period = MIN(period, LONGEST_SPIN) * between(draft, 1, 6);
+		microseconds += MIN(period, LONGEST_SPIN);
+	}
+	return op_with(OP_SPIN, actor, microseconds);
+}
+
+struct op draw_work(struct draft *draft, struct event *event, int actor)
+{
+	enum op_kind kind = event ? event_workload(event) : OP_KINDS;
+
+	if (kind == OP_KINDS)
+		return event && event->source == SOURCE_CONTEXT_SWITCHES && chance(draft, 60)
+			       ? op_new(OP_NAP, actor)
+			       : draw_spin(draft, event, actor);
+
+	int64_t hits = draw_hits(draft, event, actor);
+	int64_t most = kind == OP_TOUCH ? MOST_PAGES : MOST_HITS;
+	struct op op = op_with(kind, actor, MAX(MIN(hits, most), 1));
+
+	/* Now and then where the breakpoint was, or never was. */
+	if (kind == OP_WRITE)
+		op.arg[WORK_OBJECT] = chance(draft, event->last_change == OP_MODIFY ? 30 : 3)
+					      ? one_of(draft, event->open.arg[OPEN_WATCH], 0, 1)
+					      : event->watch;
+	if (kind == OP_CALL)
+		op.arg[WORK_OBJECT] = chance(draft, event->filter == NONE ? 15 : 50);
+	return op;
+}
+
+static struct op draw_handler_op(struct draft *draft, struct handle handle)
+{
+	enum op_kind kind = (enum op_kind)one_of(draft, OP_PERIOD, OP_PERIOD, OP_PERIOD, OP_REFRESH,
+						 OP_REFRESH, OP_READ, OP_READ, OP_ENABLE, OP_RESET,
+						 OP_PEEK, OP_PAUSE, OP_ENABLE_OWN);
+
+	if (chance(draft, 12))
+		handle = find_descriptor(draft, pick_event(draft), BIT(handle.actor));
+	if (kind == OP_PEEK)
+		handle = find_mapping(draft, handle.event, EVERYONE);
+	return draw_change(draft, kind, handle);
+}
+
+/* Whether the model can follow the program to its end, where a handler really runs. */
+static bool last_handler_runs(const struct draft *draft)
+{
+	struct model *trial = model_new(draft->features, &draft->program, NULL);
+
+	model_advance(trial, draft->program.count);
+
+	bool runs = !trial->is_lost && trial->predicted.items[draft->program.count - 1].progress;
+	model_delete(trial);
+	return runs;
+}
+
+static bool append_handler(struct draft *draft, struct handle handle, int signal)
+{
+	size_t first = draft->program.count;
+	struct cast cast = draft->cast;
+
+	for (int64_t left = between(draft, 1, 3); left; left--) {
+		struct op op = draw_handler_op(draft, handle);
+
+		op.signal = (uint8_t)signal;
+		if (!is_bound_to_fail(draft, &op))
+			draft_append(draft, op);
+	}
+	if (draft->program.count > first && last_handler_runs(draft))
+		return true;
+	draft->program.count = first;
+	draft->cast = cast;
+	return false;
+}
+
+static void work_with_handlers(struct draft *draft, struct op op, struct event *event)
+{
+	struct handle handle = find_descriptor(draft, event, BIT(op.actor));
+
+	/* Leave some work for after the handlers, to show what they did. */
+	op.arg[WORK_TIMES] += between(draft, 5, 30);
+	if (draft_append(draft, op) && handle.event)
+		for (int signal = 1; signal <= MOST_HANDLERS; signal++)
+			if (!append_handler(draft, handle, signal) || chance(draft, 35))
+				break;
+	draft_catch_up(draft);
+}
+
+/* Mostly brings the actor to where the event can see it. */
+static void approach(struct draft *draft, const struct event *event, int actor)
+{
+	const struct actor *state = &draft->model->actors[actor];
+
+	if (event->cgroup != NONE && !cgroup_contains((enum cgroup)event->cgroup, state->cgroup) &&
+	    chance(draft, 50))
+		draft_add(draft, op_with(OP_JOIN, actor,
+					 event->cgroup == CGROUP_A
+						 ? one_of(draft, CGROUP_A, CGROUP_A_B, CGROUP_A_C)
+						 : event->cgroup));
+	if (event->cpu != NONE && event->cpu != state->cpu && chance(draft, 40))
+		draft_try(draft, op_with(OP_MOVE, actor, event->cpu));
+}
+
+static void work_for(struct draft *draft, struct event *event, int actor)
+{
+	struct op op = draw_work(draft, event, actor);
+	struct op clock = op_with(OP_CLOCK, actor, event->attr.clockid);
+	bool is_timed = event->ring && event->attr.use_clockid &&
+			event->attr.sample_type & PERF_SAMPLE_TIME;
+
+	if (is_timed)
+		draft_add(draft, clock);
+	if (op_is(&op, IS_WORKLOAD) && event->signalled == actor &&
+	    tends_to(draft, HANDLES_SIGNALS))
+		work_with_handlers(draft, op, event);
+	else
+		draft_add(draft, op);
+	if (op.kind != OP_SPIN && tends_to(draft, SPINS))
+		draft_add(draft, draw_spin(draft, event, actor));
+	if (is_timed)
+		draft_add(draft, clock);
+}
+
+void work(struct draft *draft)
+{
+	struct event *event = draft->focus;
+
+	/* A change shows in the event's group and in its neighbours, too. */
+	if (!event || chance(draft, event->covers ? 25 : 90))
+		event = pick_event(draft) ?: event;
+	if (!event)
+		return;
+
+	uint64_t actors = chance(draft, 90) ? watched_by(event) : EVERYONE;
+	if (event->signalled != NONE && actors & BIT(event->signalled) && chance(draft, 70))
+		actors = BIT(event->signalled);
+
+	int actor = prefer_actor(draft, actors);
+	approach(draft, event, actor);
+	work_for(draft, event, actor);
+}

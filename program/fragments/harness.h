@@ -1,0 +1,91 @@
+/* What only reproducers need. */
+#pragma once
+
+#include <err.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "program/fragments/machine.h"
+
+#define CLOSED_FD 999 /* not an open descriptor */
+
+#define SHARED_FD 900
+
+/* Where every image of this program maps the variables that breakpoints watch. */
+#define WATCHED_PAGE ((void *)0x10000000)
+
+/* The call's result, or minus its errno. */
+static inline long outcome(long result)
+{
+	return result == -1 ? -errno : result;
+}
+
+static inline void time_out(int number)
+{
+	errx(4, "cannot tell: %s", strsignal(number));
+}
+
+/* The child dies with its parent. */
+static inline pid_t start_child(void (*body)(void))
+{
+	pid_t parent = getpid(), pid = fork();
+
+	if (pid == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
+		body();
+	if (pid == 0)
+		_exit(0);
+	return pid;
+}
+
+static inline pid_t start_process(void (*body)(void))
+{
+	pid_t pid = fork();
+
+	if (pid == 0)
+		body(); /* never returns */
+	return pid;
+}
+
+/* Runs `body` in a process group that does not outlive it. Returns 0, 1 or 4. */
+static inline int supervise(void (*body)(void), unsigned seconds)
+{
+	int status = -1;
+	pid_t pid;
+
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	if ((pid = fork()) < 0)
+		return 4;
+	if (pid == 0) {
+		setpgid(0, 0);
+		prctl(PR_SET_CHILD_SUBREAPER, 1);
+		alarm(seconds);
+		body();
+		_exit(0);
+	}
+	waitpid(pid, &status, 0);
+	kill(-pid, SIGKILL);
+	while (wait(NULL) > 0)
+		;
+	return WIFEXITED(status) && WEXITSTATUS(status) <= 1 ? WEXITSTATUS(status) : 4;
+}
+
+/* What the descriptor will be after an exec. */
+static inline int across_exec(int fd)
+{
+	return fcntl(fd, F_GETFD) & FD_CLOEXEC ? CLOSED_FD : fd;
+}
+
+static inline int make_cgroup(const char *path)
+{
+	mkdir(path, 0755);
+	return open(path, O_RDONLY | O_DIRECTORY);
+}
+
+/* By an oops, a WARN or a soft lockup. */
+static inline int kernel_is_tainted(void)
+{
+	long taints = read_number("/proc/sys/kernel/tainted", "");
+
+	return taints > 0 && taints & (1 << 7 | 1 << 9 | 1 << 14);
+}

@@ -1,0 +1,130 @@
+/* A perf_event_attr as a designated initializer. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "replay/emit_internal.h"
+
+enum {
+	LARGEST_ATTR = 4096
+}; /* the kernel reads no more */
+
+struct setting {
+	const char *name, *value;
+};
+
+/* A lookup may fail only if the open did, and the name is not one that every kernel has. */
+static struct setting looked_up(struct emitter *emitter, const struct op *open, const char *field,
+				const char *function, const char *name)
+{
+	bool exists = emitter->trace->results[open - emitter->program->items].value >= 0 ||
+		      !strcmp(name, CALL_ENTRY_TRACEPOINT) || !strcmp(name, CALL_EXIT_TRACEPOINT);
+	const char *call = phrase(emitter, "%s(\"%s\")", function, quoted(emitter, name));
+
+	return (struct setting){ field, exists ? phrase(emitter, "must(%s)", call) : call };
+}
+
+static struct setting address_of(struct emitter *emitter, int64_t watch)
+{
+	return (struct setting){ "bp_addr", phrase(emitter, "(uintptr_t)&%s",
+						   watched_variable(emitter, watch)) };
+}
+
+/* The fields that the event's source decides. Has no name for any other. */
+static struct setting source_setting(struct emitter *emitter, const struct op *open,
+				     const char *field)
+{
+	enum source source = (enum source)open->arg[OPEN_SOURCE];
+	const struct symbol *symbol = symbol_valued(source_choices, source);
+	bool is_probe = source == SOURCE_KPROBE || source == SOURCE_UPROBE;
+
+	if (!strcmp(field, "type") && (is_probe || source == SOURCE_PMU))
+		return looked_up(emitter, open, field, "pmu_type",
+				 is_probe ? symbol->word : open->name);
+	if (!strcmp(field, "config") && source_is_software(source))
+		return (struct setting){ field, symbol->in_c };
+	if (!strcmp(field, "config") && source == SOURCE_TRACEPOINT)
+		return looked_up(emitter, open, field, "tracepoint_id", open->name);
+	if (!strcmp(field, "config1") && source == SOURCE_BREAKPOINT)
+		return address_of(emitter, open->arg[OPEN_WATCH]);
+	if (!strcmp(field, "config1") && source == SOURCE_KPROBE)
+		return (struct setting){ "kprobe_func", "(uintptr_t)traced_kernel_function()" };
+	if (!strcmp(field, "config1") && source == SOURCE_UPROBE)
+		return (struct setting){ "uprobe_path", "(uintptr_t)\"/proc/self/exe\"" };
+	if (!strcmp(field, "config2") && source == SOURCE_UPROBE)
+		return (struct setting){ "probe_offset", "traced_call_offset()" };
+	return (struct setting){ 0 };
+}
+
+static struct setting setting_of(struct emitter *emitter, const struct op *op,
+				 const struct op *open, const struct attr_field *field)
+{
+	union event_attr attr = op_attr(open, op->kind == OP_MODIFY ? op : NULL);
+	int64_t value = attr_get(&attr, field);
+	struct text text = { 0 };
+
+	if (op->kind == OP_MODIFY && !strcmp(field->name, "config1"))
+		return address_of(emitter, op->arg[MODIFY_WATCH]);
+	if (!strcmp(field->name, "size") && !open->attr.is.size && value == ATTR_USUAL_SIZE)
+		return (struct setting){ "size", "sizeof(struct perf_event_attr)" };
+
+	struct setting setting = source_setting(emitter, open, field->name);
+	if (setting.name || !value || field->is_recent)
+		return setting;
+	attr_print_value(&text, field, value, SPELL_C);
+	return (struct setting){ attr_field_name(field, &attr), phrase_from(emitter, &text) };
+}
+
+static bool outgrows_header(const union event_attr *attr)
+{
+	for (size_t i = 0; i < attr_field_count; i++)
+		if (attr_fields[i].is_recent && attr_get(attr, &attr_fields[i]))
+			return true;
+	return attr->is.size > ATTR_USUAL_SIZE;
+}
+
+/* Static, so that the words past the header's struct are zero. */
+static void emit_wide_attr(struct emitter *emitter, const struct op *op, const struct op *open,
+			   const char *name, struct text *out)
+{
+	union event_attr attr = op_attr(open, op->kind == OP_MODIFY ? op : NULL);
+
+	say(out, "\tstatic union { uint64_t word[%u]; struct perf_event_attr attr; } %s;",
+	    MAX(ATTR_WORDS, (MIN(attr.is.size, LARGEST_ATTR) + 7) / 8), name);
+	for (const struct attr_field *field = attr_fields; field < attr_fields + attr_field_count;
+	     field++) {
+		struct setting setting = setting_of(emitter, op, open, field);
+		uint64_t value = (uint64_t)attr_get(&attr, field);
+
+		if (setting.name)
+			say(out, "\t%s.attr.%s = %s;", name, setting.name, setting.value);
+		else if (value)
+			say(out, "\t%s.word[%d] |= %#" PRIx64 "; /* %s */", name,
+			    field->offset / 64, value << field->offset % 64, field->name);
+	}
+}
+
+const char *emit_attr(struct emitter *emitter, size_t index, struct text *out)
+{
+	const struct op *op = &emitter->program->items[index], never_opened = op_new(OP_OPEN, 0);
+	const struct op *open = emitter->steps[index].opener ?: &never_opened;
+	union event_attr attr = op_attr(open, op->kind == OP_MODIFY ? op : NULL);
+	unsigned ordinal = emitter->steps[index].ordinal;
+	const char *name = op->kind == OP_MODIFY ? "modified" : "attr";
+
+	if (ordinal)
+		name = phrase(emitter, "%s%u", name, ordinal);
+	say_blank(out);
+	if (outgrows_header(&attr)) {
+		emit_wide_attr(emitter, op, open, name, out);
+		return name;
+	}
+	say(out, "\tstruct perf_event_attr %s = {", name);
+	for (size_t i = 0; i < attr_field_count; i++) {
+		struct setting setting = setting_of(emitter, op, open, &attr_fields[i]);
+
+		if (setting.name)
+			say(out, "\t\t.%s = %s,", setting.name, setting.value);
+	}
+	say(out, "\t};");
+	return name;
+}

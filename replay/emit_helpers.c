@@ -1,0 +1,220 @@
+/* Finds the helpers and the headers that a piece of C needs. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/embed.h"
+#include "replay/emit_internal.h"
+
+EMBED(workloads_fragment, "program/fragments/workloads.h");
+EMBED(records_fragment, "program/fragments/records.h");
+EMBED(channels_fragment, "program/fragments/channels.h");
+EMBED(checks_fragment, "program/fragments/checks.h");
+EMBED(drift_fragment, "program/fragments/drift.h");
+EMBED(signals_fragment, "program/fragments/signals.h");
+EMBED(bpf_fragment, "program/fragments/bpf.h");
+EMBED(machine_fragment, "program/fragments/machine.h");
+EMBED(tasks_fragment, "program/fragments/tasks.h");
+EMBED(turns_fragment, "program/fragments/turns.h");
+EMBED(harness_fragment, "program/fragments/harness.h");
+
+/* Each comes after those that it uses. */
+static const char *const fragments[] = {
+	workloads_fragment, records_fragment, channels_fragment, checks_fragment,
+	drift_fragment,	    signals_fragment, bpf_fragment,	 machine_fragment,
+	tasks_fragment,	    turns_fragment,   harness_fragment,
+};
+
+static const char lone_musts[] =
+	"#define must(call) \\\n"
+	"\t({ __auto_type r = (call); if ((long)r == -1) err(4, \"cannot tell: %s\", #call); r; })\n"
+	"\n"
+	"#define must_fail(call) \\\n"
+	"\t({ __auto_type r = (call); if ((long)r != -1) errx(4, \"cannot tell: %s\", #call); r; })\n";
+
+/* The other tasks would wait for this one, so its whole process group ends. */
+static const char supervised_musts[] =
+	"#define give_up(why) (warnx(\"cannot tell: %s\", why), kill(0, SIGKILL), _exit(4))\n"
+	"\n"
+	"#define must(call) \\\n"
+	"\t({ __auto_type r = (call); if ((long)r == -1) give_up(#call \" failed\"); r; })\n"
+	"\n"
+	"#define must_fail(call) \\\n"
+	"\t({ __auto_type r = (call); if ((long)r != -1) give_up(#call \" succeeded\"); r; })\n";
+
+/* A name that ends with * is a prefix. */
+static const struct header {
+	const char *path, *names;
+} headers[] = {
+	{ "err.h", "err errx warnx" },
+	{ "errno.h", "errno E*" },
+	{ "fcntl.h", "open fcntl" },
+	{ "limits.h", "INT_MAX" },
+	{ "linux/bpf.h", "BPF_* bpf_attr" },
+	{ "linux/futex.h", "FUTEX_*" },
+	{ "linux/hw_breakpoint.h", "HW_BREAKPOINT_*" },
+	{ "linux/perf_event.h", "PERF_* perf_event_*" },
+	{ "poll.h", "poll" },
+	{ "pthread.h", "pthread_*" },
+	{ "sched.h", "sched_*" },
+	{ "signal.h", "kill signal sigaction siginfo_t sigset_t SIG*" },
+	{ "stdint.h", "uint* int64_t INT64_MIN" },
+	{ "stdio.h", "snprintf" },
+	{ "stdlib.h", "exit atoi strtol" },
+	{ "string.h", "memcpy memset strlen strstr strsignal" },
+	{ "sys/ioctl.h", "ioctl" },
+	{ "sys/mman.h", "mmap munmap mlockall memfd_create MAP_*" },
+	{ "sys/prctl.h", "prctl" },
+	{ "sys/resource.h", "getrusage" },
+	{ "sys/stat.h", "mkdir" },
+	{ "sys/syscall.h", "SYS_*" },
+	{ "sys/wait.h", "waitpid" },
+	{ "time.h", "time clock_gettime CLOCK_*" },
+	{ "unistd.h", NULL }, /* always */
+};
+
+struct word {
+	const char *start;
+	size_t length;
+	bool is_tag; /* follows `struct` */
+};
+
+/* A definition in a fragment, with the comment above it. */
+struct helper {
+	char *code;
+	struct word name;
+	bool is_used;
+};
+
+struct library {
+	VECTOR(struct helper) helpers;
+	bool includes[ARRAY_SIZE(headers)];
+};
+
+static bool is_word_character(char character)
+{
+	return isalnum((unsigned char)character) || character == '_';
+}
+
+static bool word_is(struct word word, const char *string)
+{
+	return word.length == strlen(string) && strncmp(word.start, string, word.length) == 0;
+}
+
+/* Steps to the next identifier that is not in a comment or a string, and is not a member. */
+static bool next_word(struct word *word)
+{
+	const char *at = word->start + word->length;
+	bool is_member = false;
+
+	word->is_tag = word_is(*word, "struct");
+	while (*at) {
+		const char *start = at++;
+
+		if (start[0] == '/' && start[1] == '*') {
+			at = strstr(at, "*/") + 2;
+		} else if (*start == '"') {
+			at = strchr(at, '"') + 1;
+		} else if (is_word_character(*start)) {
+			while (is_word_character(*at))
+				at++;
+			if (!is_member) {
+				word->start = start;
+				word->length = (size_t)(at - start);
+				return true;
+			}
+		} else if (start[0] == '-' && start[1] == '>') {
+			at++;
+		}
+		is_member = *start == '.' || (start[0] == '-' && start[1] == '>');
+		word->is_tag &= *start == ' ';
+	}
+	return false;
+}
+
+/* What a paragraph defines: a macro, a struct, a function or a variable. */
+static struct word defined_name(const char *code)
+{
+	struct word word = { .start = code };
+
+	next_word(&word);
+	if (word_is(word, "define") || word_is(word, "struct")) {
+		next_word(&word);
+		return word;
+	}
+	while (!strchr("();", word.start[word.length]) && next_word(&word))
+		;
+	return word;
+}
+
+/* A paragraph ends at a blank line that is followed by an unindented one. */
+static void add_helpers(struct library *library, const char *fragment)
+{
+	for (const char *at = fragment, *end; *at; at = end + strspn(end, "\n")) {
+		for (end = strstr(at, "\n\n"); end && end[2] == '\t';)
+			end = strstr(end + 2, "\n\n");
+		end = end ?: at + strlen(at) - 1;
+
+		char *code = format("%.*s\n", (int)(end - at), at), *keyword;
+		if (strstr(code, "#pragma") || strstr(code, "#include")) {
+			free(code);
+			continue;
+		}
+		if ((keyword = strstr(code, "static inline ")))
+			memmove(keyword + strlen("static "), keyword + strlen("static inline "),
+				strlen(keyword + strlen("static inline ")) + 1);
+		*vector_add(&library->helpers) = (struct helper){ code, defined_name(code), false };
+	}
+}
+
+static bool header_declares(const struct header *header, struct word word)
+{
+	for (const char *at = header->names; at && *at; at += strspn(at, "* ")) {
+		size_t length = strcspn(at, "* ");
+
+		if ((at[length] == '*' ? word.length >= length : word.length == length) &&
+		    strncmp(word.start, at, length) == 0)
+			return true;
+		at += length;
+	}
+	return false;
+}
+
+static void mark_used(struct library *library, const char *code)
+{
+	for (struct word word = { .start = code }; next_word(&word);) {
+		for (size_t i = 0; i < ARRAY_SIZE(headers); i++)
+			library->includes[i] |=
+				!library->includes[i] && header_declares(&headers[i], word);
+		for_each(helper, &library->helpers) {
+			if (helper->is_used || helper->name.is_tag != word.is_tag ||
+			    helper->name.length != word.length ||
+			    strncmp(helper->name.start, word.start, word.length) != 0)
+				continue;
+			helper->is_used = true;
+			mark_used(library, helper->code);
+		}
+	}
+}
+
+void emit_helpers(const char *code, bool is_supervised, struct text *out)
+{
+	struct library library = { 0 };
+
+	add_helpers(&library, is_supervised ? supervised_musts : lone_musts);
+	for_each_in_array(fragment, fragments)
+		add_helpers(&library, *fragment);
+	mark_used(&library, code);
+
+	text_add(out, "#define _GNU_SOURCE\n");
+	for (size_t i = 0; i < ARRAY_SIZE(headers); i++)
+		if (library.includes[i] || !headers[i].names)
+			text_add(out, "#include <%s>\n", headers[i].path);
+	text_add(out, "\n");
+	for_each(helper, &library.helpers) {
+		if (helper->is_used)
+			text_add(out, "%s\n", helper->code);
+		free(helper->code);
+	}
+	free(library.helpers.items);
+}

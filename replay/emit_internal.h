@@ -1,0 +1,104 @@
+/* What the parts of the emitter share. */
+#pragma once
+
+#include "replay/emit.h"
+
+/* How a reproducer treats a call's result. */
+enum handling {
+	CALL_IS_UNCHECKED,
+	CALL_MUST_SUCCEED,
+	CALL_MUST_FAIL,
+	CALL_IS_CHECKED_LATER, /* after the claims about it, and about the calls before it */
+};
+
+/* What is known of an operation before any C is written. */
+struct step {
+	enum handling handling;
+	uint32_t kept;		 /* bits of enum value_kind: what the check uses */
+	uint32_t words;		 /* how many that it yields the check reaches into */
+	unsigned ordinal;	 /* among the operations of its kind, from 1; 0 if it is alone */
+	unsigned reading;	 /* among the readings that the check uses, from 1 */
+	const struct op *opener; /* of the event that it names */
+	uint64_t open_events;	 /* in its process, before it */
+	uint64_t stops;		 /* the actors that it stops */
+	bool is_read_in_place;
+};
+
+struct variable {
+	const char *type, *name, *initial;
+	bool is_shared;
+};
+
+struct emitter {
+	const struct reproducer *reproducer;
+	const struct program *program;
+	const struct trace *trace;
+	struct step *steps;
+	VECTOR(const struct claim *) claims; /* in the order in which they are checked */
+	size_t first_open_call; /* from here on, a call that goes otherwise does not end the run */
+	unsigned readings;
+
+	uint64_t events, cgroups, named_tasks; /* sets of what the C refers to */
+	bool has_race, has_exec, takes_turns, catches_signals, counts_faults;
+	bool shares_memory; /* several processes, or several images, keep values */
+	bool is_supervised; /* main() runs the first task in a child, and cleans up after it */
+	bool tracks_events; /* which events are open is known only at run time */
+
+	VECTOR(struct variable) variables;
+	VECTOR(char *) strings;
+};
+
+static inline bool step_keeps(const struct step *step, enum value_kind kind)
+{
+	return step->kept & BIT(kind);
+}
+
+/* emit_plan.c */
+struct emitter emitter_new(const struct reproducer *reproducer);
+void emitter_free(struct emitter *emitter);
+bool claim_is_about(const struct claim *claim, enum value_kind kind); /* of its own operation */
+
+/* emit_text.c. Strings last as long as the emitter. */
+const char *phrase(struct emitter *emitter, const char *pattern, ...) PRINTF_LIKE(2);
+const char *phrase_from(struct emitter *emitter, struct text *text); /* empties the text */
+const char *quoted(struct emitter *emitter, const char *foreign);    /* without the quotes */
+/* One line of C, folded if it is long. */
+void say(struct text *out, const char *pattern, ...) PRINTF_LIKE(2);
+void say_blank(struct text *out); /* unless a block has just begun, or there is one already */
+void say_comment(struct text *out, const char *foreign); /* lines of a block comment */
+
+/* emit_names.c. Asking for a name declares the variable. */
+const char *shared_variable(struct emitter *emitter, const char *type, const char *name);
+const char *private_variable(struct emitter *emitter, const char *type, const char *name);
+const char *event_variable(struct emitter *emitter, int64_t event);
+const char *task_variable(struct emitter *emitter, int64_t actor);
+const char *cgroup_variable(struct emitter *emitter, int64_t cgroup);
+const char *watched_variable(struct emitter *emitter, int64_t index);
+const char *yield_variable(struct emitter *emitter, size_t op);
+const char *step_name(struct emitter *emitter, size_t op);
+const char *value_in_c(struct emitter *emitter, struct value value);
+bool read_fits_exactly(const struct emitter *emitter, size_t op);
+void emit_variables(const struct emitter *emitter, struct text *out);
+
+/* emit_attr.c: declares the attributes of an open or a modify, and returns their name. */
+const char *emit_attr(struct emitter *emitter, size_t op, struct text *out);
+
+/* emit_op.c: an operation that has an `in_c`, and the clock readings around it. */
+void emit_op(struct emitter *emitter, size_t op, const char *indent, struct text *out);
+void emit_stamp(struct emitter *emitter, enum value_kind kind, size_t op, const char *indent,
+		struct text *out);
+
+/* emit_tasks.c: a task's statements, from operation `from` to its end or its next exec. */
+void emit_task(struct emitter *emitter, int actor, size_t from, struct text *out);
+void emit_handlers(struct emitter *emitter, struct text *out);
+
+/* emit_main.c: every function but the helpers. */
+void emit_functions(struct emitter *emitter, struct text *out);
+void emit_first_steps(struct emitter *emitter, struct text *out);
+void emit_steps_after_exec(struct emitter *emitter, struct text *out);
+
+/* emit_check.c: statements that exit with 1 or 4, or else fall through. */
+void emit_check(struct emitter *emitter, struct text *out);
+
+/* emit_helpers.c: the includes and the helpers that `code` uses. */
+void emit_helpers(const char *code, bool is_supervised, struct text *out);

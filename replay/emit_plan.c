@@ -1,0 +1,244 @@
+/* Decides what a reproducer has to keep, check and set up. */
+#include <stdlib.h>
+
+#include "program/cast.h"
+#include "replay/emit_internal.h"
+
+static bool sum_has(const struct sum *sum, enum value_kind kind, uint32_t op)
+{
+	for (size_t i = 0; i < sum->count; i++)
+		if (sum->terms[i].value.kind == kind && sum->terms[i].value.op == op)
+			return true;
+	return false;
+}
+
+bool claim_is_about(const struct claim *claim, enum value_kind kind)
+{
+	for (size_t i = 0; i < claim->count; i++)
+		if (sum_has(&claim->alternatives[i].seen, kind, claim->op) ||
+		    sum_has(&claim->alternatives[i].bound, kind, claim->op))
+			return true;
+	return false;
+}
+
+static bool is_printable(const struct claim *claim)
+{
+	for (size_t i = 0; i < claim->count; i++)
+		if (claim->alternatives[i].seen.count > MAX_TERMS ||
+		    claim->alternatives[i].bound.count > MAX_TERMS)
+			return false;
+	return claim->count && claim->premises.count <= MAX_PREMISES;
+}
+
+/* By operation; a call's result comes before what the call yielded. */
+static int compare_claims(const void *left, const void *right)
+{
+	const struct claim *a = *(const struct claim *const *)left;
+	const struct claim *b = *(const struct claim *const *)right;
+
+	if (a->op != b->op)
+		return a->op < b->op ? -1 : 1;
+	return claim_is_about(b, VALUE_RESULT) - claim_is_about(a, VALUE_RESULT)
+		       ?: (a > b) - (a < b);
+}
+
+static void keep_value(struct emitter *emitter, struct value value)
+{
+	if (value.kind == VALUE_TID) {
+		emitter->named_tasks |= BIT(value.op);
+		return;
+	}
+
+	struct step *step = &emitter->steps[value.op];
+	step->kept |= BIT(value.kind > VALUE_TID ? VALUE_WORD : value.kind);
+	if (value.kind == VALUE_WORD)
+		step->words = MAX(step->words, value.nth + 1);
+}
+
+static void keep_sum(struct emitter *emitter, const struct sum *sum)
+{
+	for (size_t i = 0; i < sum->count; i++)
+		keep_value(emitter, sum->terms[i].value);
+}
+
+static void plan_claims(struct emitter *emitter)
+{
+	for (size_t n = 0; n < emitter->reproducer->claim_count; n++) {
+		const struct claim *claim = &emitter->reproducer->claims[n];
+
+		if (!is_printable(claim))
+			continue;
+		*vector_add(&emitter->claims) = claim;
+		for (size_t i = 0; i < claim->premises.count; i++)
+			keep_value(emitter, claim->premises.items[i].value);
+		for (size_t i = 0; i < claim->count; i++) {
+			keep_sum(emitter, &claim->alternatives[i].seen);
+			keep_sum(emitter, &claim->alternatives[i].bound);
+		}
+		if (claim_is_about(claim, VALUE_RESULT))
+			emitter->first_open_call = MIN(emitter->first_open_call, claim->op);
+	}
+	if (emitter->claims.count)
+		qsort(emitter->claims.items, emitter->claims.count, sizeof(*emitter->claims.items),
+		      compare_claims);
+}
+
+static enum handling handling_of(const struct emitter *emitter, size_t index)
+{
+	const struct op *op = &emitter->program->items[index];
+	const struct result *result = &emitter->trace->results[index];
+	const struct claim *last =
+		emitter->claims.count ? emitter->claims.items[emitter->claims.count - 1] : NULL;
+
+	if (op_spec(op)->args[0].type == ARG_IS_ACTOR)
+		return CALL_MUST_SUCCEED;
+	if (!op_is(op, CAN_FAIL) || !result->is_done || emitter->reproducer->is_crash)
+		return CALL_IS_UNCHECKED;
+	if (index < emitter->first_open_call || op->kind >= OP_FORK)
+		return result->value < 0 ? CALL_MUST_FAIL : CALL_MUST_SUCCEED;
+	if (last &&
+	    (index < last->op || (index == last->op && !claim_is_about(last, VALUE_RESULT))))
+		return CALL_IS_CHECKED_LATER;
+	return CALL_IS_UNCHECKED;
+}
+
+static void plan_steps(struct emitter *emitter)
+{
+	unsigned total[OP_KINDS] = { 0 }, seen[OP_KINDS] = { 0 };
+
+	for_each(op, emitter->program)
+		total[op->kind]++;
+	for (size_t index = 0; index < emitter->program->count; index++) {
+		enum op_kind kind = emitter->program->items[index].kind;
+		struct step *step = &emitter->steps[index];
+
+		step->handling = handling_of(emitter, index);
+		if (step->handling == CALL_IS_CHECKED_LATER)
+			step->kept |= BIT(VALUE_RESULT);
+		step->ordinal = total[kind] > 1 ? ++seen[kind] : 0;
+		if (step_keeps(step, VALUE_WORD) &&
+		    (kind == OP_READ || kind == OP_BPF_READ || kind == OP_PEEK))
+			step->reading = ++emitter->readings;
+	}
+}
+
+/* One process's names for events. */
+struct table {
+	const struct op *opener[MAX_EVENTS];
+	uint64_t open, read_in_place;
+};
+
+static uint64_t with_bit(uint64_t set, int64_t bit, bool is_set)
+{
+	return is_set ? set | BIT(bit) : set & ~BIT(bit);
+}
+
+static void follow_event(struct emitter *emitter, size_t index, struct table *table)
+{
+	const struct op *op = &emitter->program->items[index];
+	bool succeeded = emitter->trace->results[index].value >= 0;
+	struct step *step = &emitter->steps[index];
+	int64_t event = op->arg[ARG_EVENT];
+
+	step->opener = op->kind == OP_OPEN ? op : table->opener[event];
+	step->is_read_in_place = table->read_in_place & BIT(event);
+	if (op->kind == OP_OPEN || op->kind == OP_DUP) {
+		int64_t name = op->arg[op->kind == OP_OPEN ? ARG_EVENT : ARG_VALUE];
+
+		table->opener[name] = step->opener;
+		table->open = with_bit(table->open, name, succeeded);
+		emitter->events |= BIT(name);
+	} else if (op->kind == OP_CLOSE) {
+		table->open &= ~BIT(event);
+	} else if (op->kind == OP_MMAP && succeeded && step->opener) {
+		table->read_in_place = with_bit(table->read_in_place, event,
+						ring_is_read_in_place(step->opener, op));
+	}
+}
+
+static void follow_program(struct emitter *emitter)
+{
+	struct table *tables = allocate(MAX_ACTORS * sizeof(*tables));
+	struct cast cast = cast_new();
+
+	for (size_t index = 0; index < emitter->program->count; index++) {
+		const struct op *op = &emitter->program->items[index];
+		struct table *table = &tables[cast.process[op->actor]];
+		struct step *step = &emitter->steps[index];
+
+		step->open_events = table->open;
+		if (op->kind == OP_OPEN || op_is_on_event(op))
+			follow_event(emitter, index, table);
+		else if (op->kind == OP_FORK)
+			tables[op->arg[0]] = *table;
+		else if (op->kind == OP_STOP)
+			step->stops = cast_threads_of(&cast, (int)op->arg[0]);
+		emitter->named_tasks |= step->stops;
+		cast_step(&cast, op);
+	}
+	free(tables);
+}
+
+static void note_cgroup(struct emitter *emitter, int64_t cgroup)
+{
+	for (int outer = 0; outer < CGROUPS; outer++)
+		if (cgroup_contains((enum cgroup)outer, (int)cgroup))
+			emitter->cgroups |= BIT(outer);
+}
+
+static void note_needs(struct emitter *emitter, const struct op *op)
+{
+	emitter->has_race |= op->race != 0;
+	emitter->has_exec |= op->kind == OP_EXEC;
+	emitter->takes_turns |= op->actor != 0;
+	emitter->catches_signals |= op->kind == OP_ASYNC || op->attr.is.sigtrap;
+	/* Only the first task's own children can be made to die with it. */
+	emitter->is_supervised |= op_is(op, CHANGES_MACHINE) || op->kind == OP_DROP_PRIVILEGE ||
+				  (op->kind == OP_FORK && op->actor != 0);
+	if (op->kind == OP_OPEN && op->arg[OPEN_CGROUP] != NONE)
+		note_cgroup(emitter, op->arg[OPEN_CGROUP]);
+	else if (op->kind == OP_OPEN && op->arg[OPEN_TARGET] >= 0)
+		emitter->named_tasks |= BIT(op->arg[OPEN_TARGET]);
+	else if (op->kind == OP_JOIN)
+		note_cgroup(emitter, op->arg[0]);
+	else if (op->kind == OP_EXIT)
+		emitter->named_tasks |= BIT(op->actor);
+	else if (op_spec(op)->args[0].type == ARG_IS_ACTOR)
+		emitter->named_tasks |= BIT(op->arg[0]);
+}
+
+struct emitter emitter_new(const struct reproducer *reproducer)
+{
+	const struct program *program = reproducer->program;
+	struct emitter emitter = {
+		.reproducer = reproducer,
+		.program = program,
+		.trace = reproducer->trace,
+		.steps = allocate((program->count + 1) * sizeof(struct step)),
+		.first_open_call = reproducer->is_crash ? 0 : SIZE_MAX,
+		.counts_faults = program_counts_faults(program),
+	};
+
+	plan_claims(&emitter);
+	plan_steps(&emitter);
+	follow_program(&emitter);
+	for_each(op, program)
+		note_needs(&emitter, op);
+	emitter.has_race &= emitter.takes_turns;
+	emitter.tracks_events = emitter.has_race || emitter.has_exec || reproducer->is_crash;
+	emitter.is_supervised |= emitter.tracks_events || emitter.cgroups;
+	emitter.shares_memory =
+		emitter.has_exec ||
+		(program_has(program, OP_FORK) && (emitter.takes_turns || emitter.counts_faults));
+	return emitter;
+}
+
+void emitter_free(struct emitter *emitter)
+{
+	for_each(string, &emitter->strings)
+		free(*string);
+	free(emitter->strings.items);
+	free(emitter->variables.items);
+	free(emitter->claims.items);
+	free(emitter->steps);
+}

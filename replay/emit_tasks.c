@@ -1,0 +1,193 @@
+/* What each task does, turn by turn, as executor/actor.c does it. */
+#include "replay/emit_internal.h"
+
+static void emit_wait(const struct emitter *emitter, int number, struct text *out)
+{
+	say(out, "\t%s_until_turn(%d);", emitter->program->spins ? "spin" : "sleep", number);
+}
+
+static bool has_handlers(const struct program *program, size_t index)
+{
+	return !program->items[index].signal && index + 1 < program->count &&
+	       program->items[index + 1].signal;
+}
+
+static void emit_handler(struct emitter *emitter, size_t workload, struct text *out)
+{
+	const struct op *ops = emitter->program->items;
+
+	say(out, "static void during_%s(int nth_signal)\n{", step_name(emitter, workload));
+	for (size_t i = workload + 1; i < emitter->program->count && ops[i].signal; i++) {
+		if (ops[i].signal != ops[i - 1].signal)
+			say(out, "\t%sif (nth_signal == %d) {", ops[i - 1].signal ? "} else " : "",
+			    ops[i].signal);
+		emit_op(emitter, i, "\t\t", out);
+	}
+	say(out, "\t}\n}\n");
+}
+
+void emit_handlers(struct emitter *emitter, struct text *out)
+{
+	for (size_t index = 0; index < emitter->program->count; index++)
+		if (has_handlers(emitter->program, index))
+			emit_handler(emitter, index, out);
+}
+
+static const char *ready_variable(struct emitter *emitter, int64_t actor)
+{
+	return shared_variable(emitter, "volatile int",
+			       phrase(emitter, "task%d_is_ready", (int)actor));
+}
+
+static void emit_birth(struct emitter *emitter, const struct op *op, struct text *out)
+{
+	int child = (int)op->arg[0];
+	const char *start = op->kind == OP_THREAD    ? "start_thread"
+			    : emitter->is_supervised ? "start_process"
+						     : "start_child";
+
+	if (emitter->named_tasks & BIT(child))
+		say(out, "\t%s = must(%s(task%d));", task_variable(emitter, child), start, child);
+	else
+		say(out, "\tmust(%s(task%d));", start, child);
+	if (op->kind == OP_FORK && emitter->counts_faults) {
+		say(out, "\tprefault();");
+		say(out, "\twhile (!%s)\n\t\tsched_yield();", ready_variable(emitter, child));
+	}
+}
+
+static const struct op *birth_of(const struct program *program, int actor)
+{
+	for_each(op, program)
+		if ((op->kind == OP_FORK || op->kind == OP_THREAD) && op->arg[0] == actor)
+			return op;
+	return NULL;
+}
+
+static const char *kept_event(struct emitter *emitter, int actor, int event)
+{
+	return shared_variable(emitter, "int", phrase(emitter, "task%d_event%d", actor, event));
+}
+
+static void emit_exec(struct emitter *emitter, size_t index, struct text *out)
+{
+	const struct op *op = &emitter->program->items[index];
+
+	for_each_bit(event, emitter->events)
+		say(out, "\t%s = across_exec(%s);", kept_event(emitter, op->actor, event),
+		    event_variable(emitter, event));
+	say(out, "\texec_self(%d, %u); /* goes on in resume_%s() */", (int)op->arg[0],
+	    MAX(emitter->steps[index].ordinal, 1), step_name(emitter, index));
+	say(out, "\terr(4, \"cannot tell: exec\");");
+}
+
+static void emit_prologue(struct emitter *emitter, int actor, size_t from, struct text *out)
+{
+	const struct op *birth = birth_of(emitter->program, actor);
+
+	if (from) {
+		emit_steps_after_exec(emitter, out);
+		for_each_bit(event, emitter->events)
+			say(out, "\t%s = %s;", event_variable(emitter, event),
+			    kept_event(emitter, actor, event));
+	} else if (!birth) {
+		emit_first_steps(emitter, out);
+	} else if (birth->kind == OP_FORK && program_has(emitter->program, OP_SIGNALS)) {
+		say(out, "\tcaught = (struct signals){ 0 };");
+	}
+	if (emitter->counts_faults)
+		say(out, "\tprefault();");
+	if (from)
+		emit_stamp(emitter, VALUE_END, from - 1, "\t", out);
+	else if (birth && birth->kind == OP_THREAD)
+		say(out, "\t*(volatile pid_t *)tid = gettid();");
+	else if (birth && emitter->counts_faults)
+		say(out, "\t%s = 1;", ready_variable(emitter, actor));
+}
+
+/* False if the task's function ends with it. */
+static bool emit_action(struct emitter *emitter, size_t index, struct text *out)
+{
+	const struct op *op = &emitter->program->items[index];
+	bool reacts = has_handlers(emitter->program, index);
+
+	if (op_spec(op)->in_c) {
+		if (reacts)
+			say(out, "\treact_with(during_%s);", step_name(emitter, index));
+		emit_op(emitter, index, "\t", out);
+		if (reacts)
+			say(out, "\treact_with(NULL);");
+		return true;
+	}
+	emit_stamp(emitter, VALUE_BEGIN, index, "\t", out);
+	if (op->kind == OP_EXEC) {
+		emit_exec(emitter, index, out);
+		return false;
+	}
+	if (op->kind != OP_EXIT)
+		emit_birth(emitter, op, out);
+	emit_stamp(emitter, VALUE_END, index, "\t", out);
+	if (op->kind != OP_EXIT)
+		return true;
+	say(out, "\tend_turn();");
+	say(out, birth_of(emitter->program, op->actor)->kind == OP_FORK
+			 ? "\t_exit(0);"
+			 : "\tsyscall(SYS_exit, 0);");
+	return false;
+}
+
+static void emit_arrival(struct emitter *emitter, const struct turn *before,
+			 const struct turn *turn, struct text *out)
+{
+	say_blank(out);
+	if (turn->starts_at)
+		emit_wait(emitter, turn->starts_at, out);
+	for (size_t index = before->first; index < before->end; index++) {
+		const struct op *op = &emitter->program->items[index];
+
+		if (op->kind != OP_EXIT)
+			continue;
+		say(out, "\twait_until_gone(%s);", task_variable(emitter, op->actor));
+		emit_stamp(emitter, VALUE_END, index, "\t", out);
+	}
+	if (turn->is_race) {
+		say(out, "\tend_turn();");
+		say(out, "\tspin_until_turn(%d); /* the racers start together */",
+		    turn->all_arrived_at);
+	}
+}
+
+static void emit_ending(struct emitter *emitter, int actor, const struct turn *last,
+			struct text *out)
+{
+	if (actor != 0) {
+		say(out, "\tfor (;;)\n\t\t%s();",
+		    emitter->program->spins ? "sched_yield" : "pause");
+		return;
+	}
+	if (emitter->takes_turns && last->actors != BIT(0))
+		emit_wait(emitter, last->ends_at, out);
+	emit_check(emitter, out);
+	say(out, emitter->is_supervised ? "\texit(0);" : "\treturn 0;");
+}
+
+void emit_task(struct emitter *emitter, int actor, size_t from, struct text *out)
+{
+	const struct program *program = emitter->program;
+	struct turn turn = { 0 };
+
+	emit_prologue(emitter, actor, from, out);
+	for (struct turn before = turn; program_next_turn(program, &turn); before = turn) {
+		if (!(turn.actors & BIT(actor)) || turn.end < from)
+			continue;
+		if (emitter->takes_turns && turn.first >= from)
+			emit_arrival(emitter, &before, &turn, out);
+		for (size_t index = MAX(turn.first, from); index < turn.end; index++)
+			if (program->items[index].actor == actor && !program->items[index].signal &&
+			    !emit_action(emitter, index, out))
+				return;
+		if (emitter->takes_turns && (turn.end < program->count || turn.actors != BIT(0)))
+			say(out, "\tend_turn();");
+	}
+	emit_ending(emitter, actor, &turn, out);
+}

@@ -1,0 +1,191 @@
+/* summary.json. docs/campaigns.md describes it. */
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "fuzzer/campaign.h"
+
+enum {
+	SUMMARY_VERSION = 1
+};
+
+static void put(json_t *object, const char *key, json_t *value)
+{
+	json_object_set_new(object, key, value);
+}
+
+static json_t *number(uint64_t value)
+{
+	return json_integer((json_int_t)value);
+}
+
+static json_t *seconds(uint64_t time)
+{
+	return json_real(round((double)time / MILLISECOND) / 1000);
+}
+
+static json_t *share(uint64_t part, uint64_t whole)
+{
+	return whole ? json_real(round(10000.0 * (double)part / (double)whole) / 10000)
+		     : json_null();
+}
+
+/* JSON must be UTF-8, and a guest's text need not be. */
+static json_t *string(const char *foreign)
+{
+	if (!foreign)
+		return json_null();
+
+	json_t *value = json_string(foreign);
+	if (!value) {
+		struct text plain = { 0 };
+
+		text_add_plain(&plain, foreign);
+		value = json_string(text_string(&plain));
+		text_free(&plain);
+	}
+	return value ?: json_null();
+}
+
+/* A seed may not fit a signed integer. */
+static json_t *seed(uint64_t value)
+{
+	return value <= INT64_MAX ? number(value) : json_sprintf("%" PRIu64, value);
+}
+
+static json_t *rate(struct rate value)
+{
+	return json_pack("{s:o, s:o}", "shown", number(value.shown), "runs", number(value.runs));
+}
+
+static json_t *entries(const struct ledger *ledger, bool is_confirmed)
+{
+	json_t *list = json_array();
+
+	for_each(entry, &ledger->entries) {
+		if (entry->is_confirmed != is_confirmed)
+			continue;
+
+		json_t *item = json_object();
+		put(item, "name", string(entry->name));
+		put(item, "oracle", string(oracle_promise(entry->symptom.oracle)->name));
+		put(item, "title", string(entry->symptom.title));
+		put(item, "key", string(entry->symptom.key));
+		put(item, "seconds_until_seen", seconds(entry->seen_after));
+		put(item, "seconds_until_saved", seconds(entry->saved_after));
+		put(item, "operations", number(entry->operations));
+		put(item, "original_operations", number(entry->original_operations));
+		put(item, "duplicates", number(entry->duplicates));
+		put(item, "program_rate", rate(entry->rate));
+		put(item, "reproducer_rate", rate(entry->reproducer_rate));
+		json_array_append_new(list, item);
+	}
+	return list;
+}
+
+static json_t *claims(const struct tally *tally)
+{
+	json_t *object = json_object();
+
+	for (int oracle = 0; oracle < oracle_count(); oracle++)
+		put(object, oracle_promise(oracle)->name, number(tally->claims[oracle]));
+	return object;
+}
+
+static json_t *known(const struct campaign *campaign)
+{
+	json_t *object = json_object();
+
+	for (int quirk = 0; quirk < QUIRKS; quirk++)
+		if (campaign->known[quirk].programs)
+			put(object, quirk_specs[quirk].name,
+			    number(campaign->known[quirk].programs));
+	return object;
+}
+
+static json_t *skipped(const struct features *features)
+{
+	json_t *list = json_array();
+
+	for (int feature = 0; feature < FEATURE_COUNT; feature++) {
+		const struct feature_spec *spec = &feature_specs[feature];
+
+		if (!offers(features, (enum feature)feature))
+			json_array_append_new(
+				list,
+				json_pack("{s:s, s:s, s:s}", "feature", spec->name, "lacking_in",
+					  spec->is_emulator_bug ? "emulator" : "kernel", "effect",
+					  spec->without));
+	}
+	return list;
+}
+
+static json_t *sampling_hole(const struct hole *hole)
+{
+	if (!hole->installs)
+		return json_null();
+
+	json_t *object = json_object();
+	put(object, "installs", number(hole->installs));
+	put(object, "period_ns", number(hole->period));
+	put(object, "usual_gap_ns", number(hole->usual_gap));
+	put(object, "install_gap_ns", number(hole->install_gap));
+	put(object, "longest_install_gap_ns", number(hole->longest_gap));
+	return object;
+}
+
+static void put_run(json_t *root, const struct campaign *campaign)
+{
+	put(root, "kernel", string(campaign->features.release));
+	put(root, "arch", string(campaign->target->arch));
+	put(root, "fault", string(campaign->target->fault));
+	put(root, "only", string(campaign->options->only));
+	put(root, "seed", seed(campaign->options->seed));
+	put(root, "jobs", number(campaign->jobs));
+	put(root, "seconds", seconds(clock_now() - campaign->started));
+	put(root, "programs", number(campaign->programs));
+	put(root, "boots", number(campaign->boots));
+	put(root, "unfinished",
+	    json_pack("{s:o, s:o, s:o}", "time_limit", number(campaign->endings[ENDING_TIME_LIMIT]),
+		      "abandoned", number(campaign->endings[ENDING_ABANDONED]), "lost",
+		      number(campaign->lost_guests)));
+}
+
+static void put_checks(json_t *root, const struct tally *tally)
+{
+	put(root, "calls", number(tally->calls));
+	put(root, "calls_succeeded_share", share(tally->calls - tally->failed_calls, tally->calls));
+	put(root, "exact_reads", number(tally->exact_reads));
+	put(root, "exact_reads_checked_share",
+	    share(tally->exact_reads_checked, tally->exact_reads));
+	put(root, "claims", claims(tally));
+	put(root, "undecided_claims", number(tally->undecided));
+}
+
+bool summary_save(const struct campaign *campaign, bool is_final, struct error *error)
+{
+	json_t *root = json_object();
+	struct text text = { 0 };
+
+	put(root, "version", number(SUMMARY_VERSION));
+	put(root, "finished", json_boolean(is_final));
+	put(root, "error", string(campaign->has_failed ? campaign->error.message : NULL));
+	put_run(root, campaign);
+	put_checks(root, &campaign->tally);
+	put(root, "known", known(campaign));
+	put(root, "findings", entries(&campaign->ledger, true));
+	put(root, "unconfirmed", entries(&campaign->ledger, false));
+	put(root, "untriaged", number(campaign->ledger.untriaged));
+	put(root, "skipped", skipped(&campaign->features));
+	put(root, "sampling_hole", sampling_hole(&campaign->hole));
+
+	char *dumped = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+	json_decref(root);
+	if (!dumped)
+		return no_target(error, "out of memory while writing the summary");
+	text_add(&text, "%s\n", dumped);
+	free(dumped);
+	return save_text(campaign->folder, "summary.json", &text, error);
+}

@@ -1,0 +1,119 @@
+/* The closing summary, for people. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "fuzzer/campaign.h"
+
+static double percent(uint64_t part, uint64_t whole)
+{
+	return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+static double in_units(uint64_t time, uint64_t unit)
+{
+	return (double)time / (double)unit;
+}
+
+static void print_run(const struct campaign *campaign, struct text *out)
+{
+	const uint64_t *endings = campaign->endings;
+
+	text_add(out, "\nkernel      ");
+	text_add_plain(out, campaign->features.release);
+	if (campaign->target->fault)
+		text_add(out, ", fault %s", campaign->target->fault);
+	text_add(out, "\nseed        %" PRIu64 "\n", campaign->options->seed);
+	text_add(out, "programs    %" PRIu64 " in %.1f s; jobs: %u, boots: %u\n",
+		 (uint64_t)campaign->programs, in_units(clock_now() - campaign->started, SECOND),
+		 campaign->jobs, (unsigned)campaign->boots);
+	if (endings[ENDING_TIME_LIMIT] || endings[ENDING_ABANDONED] || campaign->lost_guests)
+		text_add(out,
+			 "unfinished  %" PRIu64 " out of time, %" PRIu64 " abandoned, %" PRIu64
+			 " lost with their guest\n",
+			 endings[ENDING_TIME_LIMIT], endings[ENDING_ABANDONED],
+			 campaign->lost_guests);
+}
+
+static void print_checks(const struct tally *tally, struct text *out)
+{
+	uint64_t total = 0;
+
+	for (int oracle = 0; oracle < oracle_count(); oracle++)
+		total += tally->claims[oracle];
+	text_add(out, "calls       %" PRIu64 ", of which %.1f%% succeeded\n", tally->calls,
+		 percent(tally->calls - tally->failed_calls, tally->calls));
+	text_add(out, "exact reads %" PRIu64 ", of which %.1f%% had one right answer\n",
+		 tally->exact_reads, percent(tally->exact_reads_checked, tally->exact_reads));
+	text_add(out, "claims      %" PRIu64, total);
+	for (int oracle = 0; oracle < oracle_count(); oracle++)
+		text_add(out, "%s%-18s%9" PRIu64, oracle % 3 ? "   " : "\n  ",
+			 oracle_promise(oracle)->name, tally->claims[oracle]);
+	text_add(out, "\n");
+}
+
+static void print_machine(const struct campaign *campaign, struct text *out)
+{
+	const struct hole *hole = &campaign->hole;
+
+	for (int feature = 0; feature < FEATURE_COUNT; feature++) {
+		const struct feature_spec *spec = &feature_specs[feature];
+
+		if (!offers(&campaign->features, (enum feature)feature))
+			text_add(out, "skipped     the %s lacks %s: %s\n",
+				 spec->is_emulator_bug ? "emulator" : "kernel", spec->name,
+				 spec->without);
+	}
+	if (hole->installs)
+		text_add(out,
+			 "sampling    %.0f us between samples, and %.0f us (at most %.0f) across "
+			 "the install of a second event\n",
+			 in_units(hole->usual_gap, MICROSECOND),
+			 in_units(hole->install_gap, MICROSECOND),
+			 in_units(hole->longest_gap, MICROSECOND));
+	else
+		text_add(out, "sampling    the hole could not be measured\n");
+}
+
+static void print_entry(const struct campaign *campaign, const struct entry *entry,
+			struct text *out)
+{
+	text_add(out, "  %s/%s/%s\n    %s\n", campaign->folder, entry_shelf(entry), entry->name,
+		 entry->symptom.title);
+	text_add(out, "    seen after %.1f s; operations: %zu; duplicates: %" PRIu64,
+		 in_units(entry->seen_after, SECOND), entry->operations, entry->duplicates);
+	if (!entry->is_confirmed)
+		text_add(out, "; not back in %u runs\n", entry->rate.runs);
+	else if (entry->reproducer_rate.runs)
+		text_add(out, "; repro.c showed it in %u of %u runs\n",
+			 entry->reproducer_rate.shown, entry->reproducer_rate.runs);
+	else
+		text_add(out, "; repro.c was not run\n");
+}
+
+static void print_entries(const struct campaign *campaign, bool is_confirmed, struct text *out)
+{
+	size_t count = ledger_count(&campaign->ledger, is_confirmed);
+
+	if (count || is_confirmed)
+		text_add(out, "%-12s%zu\n", is_confirmed ? "new" : "unconfirmed", count);
+	for_each(entry, &campaign->ledger.entries)
+		if (entry->is_confirmed == is_confirmed)
+			print_entry(campaign, entry, out);
+}
+
+void summary_print(const struct campaign *campaign, struct text *out)
+{
+	print_run(campaign, out);
+	print_checks(&campaign->tally, out);
+	print_machine(campaign, out);
+	for (int quirk = 0; quirk < QUIRKS; quirk++)
+		if (campaign->known[quirk].programs)
+			text_add(out, "known       %s, in %" PRIu64 " of the programs\n",
+				 quirk_specs[quirk].name, campaign->known[quirk].programs);
+	print_entries(campaign, false, out);
+	print_entries(campaign, true, out);
+	if (campaign->ledger.untriaged)
+		text_add(out, "untriaged   %" PRIu64 " more failures were only counted\n",
+			 campaign->ledger.untriaged);
+	text_add(out, "summary     %s/summary.json\n", campaign->folder);
+}

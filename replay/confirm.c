@@ -1,0 +1,200 @@
+/* Runs a failure again: to confirm it, and for the minimizer. */
+#include "replay/confirm.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+
+enum {
+	MAX_RERUNS = 400,
+	MAX_FRESH_RERUNS = 5, /* where each needs a boot */
+	ENOUGH_SHOWINGS = 8,
+	MAX_STRAYS = 4,
+};
+
+#define RERUN_BUDGET (20 * SECOND)
+#define MINIMIZE_BUDGET (40 * SECOND)
+#define COSTLY_MINIMIZE_BUDGET (150 * SECOND)
+
+void lab_free(struct lab *lab)
+{
+	for_each(stray, &lab->strays)
+		sighting_free(stray);
+	free(lab->strays.items);
+}
+
+static void keep_stray(struct lab *lab, struct sighting *sighting)
+{
+	bool is_wanted = lab->strays.count < MAX_STRAYS;
+
+	for_each(stray, &lab->strays)
+		is_wanted &= !symptom_same(&stray->symptom, &sighting->symptom);
+	if (is_wanted)
+		*vector_add(&lab->strays) = *sighting;
+	else
+		sighting_free(sighting);
+}
+
+static bool look_at_crash(struct lab *lab, const struct program *program, const struct run *run,
+			  const struct symptom *symptom, struct sighting *seen)
+{
+	struct sighting sighting = sighting_of_crash(session_features(lab->session), program, run);
+	bool is_same = symptom_same(&sighting.symptom, symptom);
+
+	if (is_same)
+		sighting_replace(seen, &sighting);
+	else
+		keep_stray(lab, &sighting);
+	return is_same;
+}
+
+static bool look_at_trace(struct lab *lab, const struct program *program, const struct trace *trace,
+			  const struct symptom *symptom, struct sighting *seen)
+{
+	const struct features *features = session_features(lab->session);
+	struct verdict verdict = judge(features, program, trace);
+	bool is_same = false;
+
+	for_each(failure, &verdict.failures) {
+		struct symptom other = symptom_of_failure(failure);
+
+		is_same = symptom_same(&other, symptom);
+		if (is_same) {
+			struct sighting sighting =
+				sighting_of_failure(features, program, trace, failure);
+
+			sighting_replace(seen, &sighting);
+			break;
+		}
+	}
+	if (verdict_spoils_guest(&verdict))
+		session_retire_guest(lab->session);
+	verdict_free(&verdict);
+	return is_same;
+}
+
+enum showing lab_look(struct lab *lab, const struct program *program, const struct symptom *symptom,
+		      struct sighting *seen)
+{
+	if (lab->has_failed)
+		return SHOWING_GIVE_UP;
+
+	struct run run = session_run(lab->session, program, &lab->error);
+	enum showing showing = SHOWING_NO;
+
+	if (run.outcome == RUN_INTERRUPTED) {
+		showing = SHOWING_GIVE_UP;
+	} else if (run.outcome == RUN_FAILED) {
+		/* If another guest boots, it was this program that ended the last. */
+		lab->has_failed = !session_guest(lab->session, &lab->error);
+		showing = lab->has_failed ? SHOWING_GIVE_UP : SHOWING_NO;
+	} else if (run.outcome == RUN_CRASHED
+			   ? look_at_crash(lab, program, &run, symptom, seen)
+			   : look_at_trace(lab, program, &run.trace, symptom, seen)) {
+		showing = SHOWING_YES;
+	}
+	run_free(&run);
+	return showing;
+}
+
+void lab_keep_console(struct lab *lab, struct sighting *sighting)
+{
+	struct error ignored;
+	struct guest *guest =
+		sighting->console.length ? NULL : session_guest(lab->session, &ignored);
+
+	if (guest)
+		text_add(&sighting->console, "%s", guest_console(guest));
+}
+
+/* `*seen` ends up as the last run that showed it. */
+static struct rate measure(struct lab *lab, const struct sighting *sighting, struct sighting *seen)
+{
+	const struct symptom *symptom = &sighting->symptom;
+	bool is_costly = symptom_spoils_guest(symptom), leaks = is_costly && !symptom->is_crash;
+	uint64_t deadline = UINT64_MAX;
+	struct rate rate = { 0 };
+
+	while (rate.shown < (is_costly ? 1 : ENOUGH_SHOWINGS) &&
+	       rate.runs < (leaks ? MAX_FRESH_RERUNS : MAX_RERUNS) && clock_now() < deadline) {
+		if (leaks)
+			session_retire_guest(lab->session);
+
+		enum showing showing = lab_look(lab, &sighting->recording.program, symptom, seen);
+		if (showing == SHOWING_GIVE_UP)
+			break;
+		if (!rate.runs++) /* the boot is not counted */
+			deadline = clock_now() + RERUN_BUDGET;
+		rate.shown += showing == SHOWING_YES;
+	}
+	return rate;
+}
+
+void finding_confirm(struct finding *finding, struct lab *lab)
+{
+	struct sighting seen = { 0 };
+
+	session_retire_guest(lab->session);
+	finding->rate = measure(lab, &finding->best, &seen);
+	finding->is_confirmed = finding->rate.shown;
+	if (finding->is_confirmed)
+		sighting_replace(&finding->best, &seen);
+}
+
+struct trial {
+	struct lab *lab;
+	struct symptom symptom;
+	struct sighting latest, best;
+};
+
+static enum showing trial_shows(void *context, const struct program *candidate)
+{
+	struct trial *trial = context;
+
+	return lab_look(trial->lab, candidate, &trial->symptom, &trial->latest);
+}
+
+static void trial_improved(void *context)
+{
+	struct trial *trial = context;
+
+	sighting_replace(&trial->best, &trial->latest);
+}
+
+/* False if the shorter program was run again in vain: it owed its failure to earlier runs. */
+static bool measure_shorter(struct finding *finding, struct trial *trial)
+{
+	if (trial->symptom.is_crash)
+		return true;
+
+	struct rate rate = measure(trial->lab, &trial->best, &trial->latest);
+	if (rate.shown)
+		finding->rate = rate;
+	return rate.shown || rate.runs < MAX_FRESH_RERUNS;
+}
+
+void finding_minimize(struct finding *finding, struct lab *lab)
+{
+	struct trial trial = { .lab = lab, .symptom = finding->best.symptom };
+	struct program program = program_copy(&finding->best.recording.program);
+	bool is_costly = symptom_spoils_guest(&trial.symptom);
+	struct minimizing how = {
+		.shows = trial_shows,
+		.improved = trial_improved,
+		.context = &trial,
+		.rate = finding->rate,
+		.is_costly = is_costly,
+		.deadline = clock_now() + (is_costly ? COSTLY_MINIMIZE_BUDGET : MINIMIZE_BUDGET),
+	};
+
+	finding->shrinking = minimize(&program, &how) ? SHRINKING_DONE : SHRINKING_CUT_SHORT;
+	if (trial.best.recording.program.count) {
+		if (measure_shorter(finding, &trial))
+			sighting_replace(&finding->best, &trial.best);
+		else
+			finding->shrinking = SHRINKING_CUT_SHORT;
+	}
+	sighting_free(&trial.best);
+	sighting_free(&trial.latest);
+	program_free(&program);
+}

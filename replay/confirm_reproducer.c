@@ -1,0 +1,110 @@
+/* Compiles a finding's repro.c on the host, and runs it in the guest. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/process.h"
+#include "replay/confirm.h"
+
+enum {
+	SHOWS_THE_BUG = 1, /* the reproducer's exit statuses */
+	CANNOT_TELL = 4,
+	USUAL_RUNS = 5,
+	MAX_RUNS = 40, /* while it has not shown */
+};
+
+#define COMPILE_LIMIT (120 * SECOND)
+#define RUN_LIMIT (30 * SECOND)
+#define RUNS_BUDGET (15 * SECOND)
+
+static bool compile(const char *source, const char *binary, struct error *error)
+{
+	const char *arguments[] = { "cc",   "-Wall", "-Wextra", "-Werror", "-pthread",
+				    source, "-o",    binary,	NULL };
+	struct command command = { .arguments = arguments, .time_limit = COMPILE_LIMIT };
+	bool compiled = command_run(&command, error);
+
+	if (compiled && command.status) {
+		const char *messages = text_string(&command.errors);
+		const char *cause = strstr(messages, "error") ?: messages;
+
+		compiled = bad_input(error, "it does not compile: %.*s", (int)strcspn(cause, "\n"),
+				     cause);
+	}
+	command_free(&command);
+	return compiled;
+}
+
+static bool run_once(struct finding *finding, struct lab *lab, const char *binary,
+		     struct error *error)
+{
+	const struct symptom *symptom = &finding->best.symptom;
+	struct guest_exec exec = { .binary = binary, .time_limit = RUN_LIMIT };
+	struct guest *guest = session_guest(lab->session, error);
+
+	if (!guest)
+		return false;
+
+	enum guest_outcome outcome = guest_exec(guest, &exec, error);
+	bool ran = outcome == GUEST_REPLIED || outcome == GUEST_CRASHED;
+
+	finding->reproducer_rate.runs += ran;
+	if (outcome == GUEST_CRASHED) {
+		finding->reproducer_rate.shown +=
+			symptom->is_crash && strcmp(guest_crash(guest)->title, symptom->title) == 0;
+	} else if (outcome == GUEST_REPLIED) {
+		finding->reproducer_rate.shown +=
+			!symptom->is_crash && exec.status == SHOWS_THE_BUG;
+		finding->reproducer_undecided += exec.status == CANNOT_TELL;
+	}
+	if (outcome != GUEST_REPLIED || (symptom_spoils_guest(symptom) && !symptom->is_crash))
+		session_retire_guest(lab->session);
+	text_free(&exec.output);
+	text_free(&exec.errors);
+	return ran;
+}
+
+static bool run_often(struct finding *finding, struct lab *lab, const char *binary,
+		      struct error *error)
+{
+	const struct rate *rate = &finding->reproducer_rate;
+	unsigned enough = symptom_spoils_guest(&finding->best.symptom) ? 2 : USUAL_RUNS;
+	uint64_t deadline = clock_now() + RUNS_BUDGET;
+
+	while (rate->runs < (rate->shown ? enough : MAX_RUNS) && clock_now() < deadline)
+		if (!run_once(finding, lab, binary, error))
+			return false;
+	return true;
+}
+
+static bool try_in(const char *folder, struct finding *finding, struct lab *lab,
+		   struct error *error)
+{
+	char *source = format("%s/repro.c", folder), *binary = format("%s/repro", folder);
+	struct text text = { 0 };
+
+	finding_emit(finding, &text);
+
+	bool tried = save_text(folder, "repro.c", &text, error) && compile(source, binary, error) &&
+		     run_often(finding, lab, binary, error);
+	free(source);
+	free(binary);
+	return tried;
+}
+
+void finding_try_reproducer(struct finding *finding, struct lab *lab)
+{
+	struct error error = { .message = "there is no cc" };
+
+	if (interrupted() || lab->has_failed)
+		return;
+
+	char *folder = command_exists("cc") ? folder_create_temporary(&error) : NULL;
+	if (!(folder && try_in(folder, finding, lab, &error)) && !interrupted())
+		text_add(&finding->reproducer_trouble, "not run: %s", error.message);
+	if (folder)
+		folder_remove(folder);
+	free(folder);
+}

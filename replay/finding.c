@@ -1,0 +1,178 @@
+#include "replay/finding.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "model/model.h"
+#include "replay/emit.h"
+#include "replay/show.h"
+
+enum {
+	CRASH_LINES = 60
+};
+
+struct finding finding_new(struct sighting *sighting)
+{
+	struct finding finding = { .best = sighting_copy(sighting) };
+
+	sighting_replace(&finding.original, sighting);
+	return finding;
+}
+
+void finding_free(struct finding *finding)
+{
+	sighting_free(&finding->original);
+	sighting_free(&finding->best);
+	text_free(&finding->reproducer_trouble);
+	text_free(&finding->origin);
+}
+
+void finding_emit(const struct finding *finding, struct text *out)
+{
+	const struct sighting *best = &finding->best;
+	bool is_crash = best->symptom.is_crash;
+	struct trace predicted = { 0 };
+	struct reproducer reproducer = {
+		.features = &best->recording.features,
+		.program = &best->recording.program,
+		.trace = is_crash ? &predicted : &best->recording.trace,
+		.title = best->symptom.title,
+		.is_crash = is_crash,
+		.claims = &best->claim,
+		.claim_count = !is_crash,
+	};
+
+	if (is_crash)
+		predicted = model_predict(reproducer.features, reproducer.program);
+	emit_c(&reproducer, out);
+	trace_free(&predicted);
+}
+
+static void add_field(struct text *out, const char *label, const char *value)
+{
+	text_add(out, "%-12s", label);
+	text_add_plain(out, value);
+	text_add(out, "\n");
+}
+
+static void report_subject(const struct sighting *best, const struct target *target,
+			   struct text *out)
+{
+	const struct promise *promise = oracle_promise(best->symptom.oracle);
+
+	text_add(out, "%s: ", promise->name);
+	text_add_plain(out, best->symptom.title);
+	text_add(out, "\n\n");
+	add_field(out, "kernel", best->recording.features.release);
+	if (target->fault)
+		add_field(out, "fault", target->fault);
+	if (target->append[0])
+		add_field(out, "appended", target->append);
+	add_field(out, "promise", promise->promise);
+	add_field(out, "source", promise->source);
+	if (best->symptom.quirk != NONE) {
+		const struct quirk_spec *quirk = &quirk_specs[best->symptom.quirk];
+
+		add_field(out, "known as", quirk->name);
+		add_field(out, "effect", quirk->effect);
+		add_field(out, "cause", quirk->cause);
+	}
+	add_field(out, "key", best->symptom.key);
+}
+
+static void report_evidence(const struct finding *finding, struct text *out)
+{
+	static const char *const shrinking_words[] = {
+		[SHRINKING_NOT_BEGUN] = "not minimized",
+		[SHRINKING_CUT_SHORT] = "minimizing was cut short",
+		[SHRINKING_DONE] = "minimized",
+	};
+
+	add_field(out, "origin", text_string(&finding->origin));
+	text_add(out, "%-12s%s: it came back in %u of %u runs\n", "confirmed",
+		 finding->is_confirmed ? "yes, on a fresh boot" : "no", finding->rate.shown,
+		 finding->rate.runs);
+	text_add(out, "%-12s%zu of the original's %zu, %s\n", "operations",
+		 finding->best.recording.program.count, finding->original.recording.program.count,
+		 shrinking_words[finding->shrinking]);
+	if (finding->reproducer_rate.runs)
+		text_add(out, "%-12sshowed it in %u of %u runs, and could not tell in %u\n",
+			 "repro.c", finding->reproducer_rate.shown, finding->reproducer_rate.runs,
+			 finding->reproducer_undecided);
+	else if (finding->reproducer_trouble.length)
+		add_field(out, "repro.c", text_string(&finding->reproducer_trouble));
+	else
+		add_field(out, "repro.c", "not run");
+}
+
+static void report_crash(const struct sighting *best, struct text *out)
+{
+	const char *start = text_string(&best->console) + best->crash_offset, *end = start;
+
+	for (int line = 0; line < CRASH_LINES && *end; line++) {
+		end = strchrnul(end, '\n');
+		end += *end == '\n';
+	}
+	text_add(out, "\n");
+	program_print(&best->recording.program, out);
+	text_add(out, "\n");
+	text_add_bytes(out, start, (size_t)(end - start));
+}
+
+static void report_claim(const struct sighting *best, struct text *out)
+{
+	const struct recording *recording = &best->recording;
+
+	text_add(out, "\n");
+	trace_show(&recording->program, &recording->trace, out);
+	text_add(out, "\nAt operation %u, %s\n", best->claim.op, best->symptom.kind);
+	claim_explain(&best->claim, &recording->trace, "    ", out);
+}
+
+void finding_report(const struct finding *finding, const struct target *target, struct text *out)
+{
+	report_subject(&finding->best, target, out);
+	report_evidence(finding, out);
+	if (finding->best.symptom.is_crash)
+		report_crash(&finding->best, out);
+	else
+		report_claim(&finding->best, out);
+}
+
+bool save_text(const char *folder, const char *name, struct text *text, struct error *error)
+{
+	char *path = format("%s/%s", folder, name);
+	bool saved = folder_create(folder, error) &&
+		     file_write(path, text_string(text), text->length, error);
+
+	free(path);
+	text_free(text);
+	return saved;
+}
+
+/* What cannot be made again comes first, and the report last: it marks the folder complete. */
+bool finding_save(const struct finding *finding, const struct target *target, const char *folder,
+		  struct error *error)
+{
+	const struct sighting *best = &finding->best;
+	const struct text *console =
+		best->console.length ? &best->console : &finding->original.console;
+	struct text text = { 0 };
+	bool saved;
+
+	program_print(&finding->original.recording.program, &text);
+	saved = save_text(folder, "original.txt", &text, error);
+	if (!best->symptom.is_crash) {
+		recording_print(&best->recording, &text);
+		saved &= save_text(folder, "trace.txt", &text, error);
+	}
+	text_add_bytes(&text, text_string(console), console->length);
+	saved &= save_text(folder, "console.log", &text, error);
+	program_print(&best->recording.program, &text);
+	saved &= save_text(folder, "program.txt", &text, error);
+	finding_emit(finding, &text);
+	saved &= save_text(folder, "repro.c", &text, error);
+	finding_report(finding, target, &text);
+	return save_text(folder, "report.txt", &text, error) && saved;
+}

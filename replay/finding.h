@@ -1,0 +1,35 @@
+/* A failure, what has been learnt about it, and its folder. docs/campaigns.md has the format. */
+#pragma once
+
+#include "replay/minimize.h"
+#include "replay/sighting.h"
+
+enum shrinking {
+	SHRINKING_NOT_BEGUN,
+	SHRINKING_CUT_SHORT,
+	SHRINKING_DONE,
+};
+
+struct finding {
+	struct sighting original, best;
+	struct rate rate;  /* of the best program, when it is run again */
+	bool is_confirmed; /* it came back on a fresh boot */
+	enum shrinking shrinking;
+	struct rate reproducer_rate;	/* no runs if repro.c was not tried */
+	unsigned reproducer_undecided;	/* runs in which it could not tell */
+	struct text reproducer_trouble; /* why it was not tried */
+	struct text origin;		/* where the original came from, in a line */
+};
+
+/* Takes over the sighting. */
+struct finding finding_new(struct sighting *sighting);
+void finding_free(struct finding *finding);
+
+void finding_emit(const struct finding *finding, struct text *out);
+void finding_report(const struct finding *finding, const struct target *target, struct text *out);
+/* Creates the folder if need be, and replaces each file atomically. */
+bool finding_save(const struct finding *finding, const struct target *target, const char *folder,
+		  struct error *error);
+
+/* Writes the text as a file in the folder, and empties it. */
+bool save_text(const char *folder, const char *name, struct text *text, struct error *error);

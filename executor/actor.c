@@ -7,16 +7,33 @@
 #include "program/fragments/turns.h"
 #include "program/fragments/workloads.h"
 
-static int next_thread[MAX_ACTORS];
+/* The actor that this process is starting as a thread, or 0. It starts one at a time. */
+static int new_thread;
 
 static _Noreturn void play(int me, size_t from);
 
+/* If this actor lacks the privilege to kill the first, the runner soon sees the ending. */
 static _Noreturn void abandon(void)
 {
 	arena_get()->header.ending = ENDING_ABANDONED;
 	kill(arena_get()->first_actor, SIGKILL);
 	for (;;)
 		pause();
+}
+
+static void on_bad_access(int number)
+{
+	(void)number;
+	abandon();
+}
+
+/* As when one racer unmaps the ring that another reads. The rest need not wait for their limit. */
+static void catch_bad_accesses(void)
+{
+	struct sigaction action = { .sa_handler = on_bad_access };
+
+	sigaction(SIGSEGV, &action, NULL);
+	sigaction(SIGBUS, &action, NULL);
 }
 
 static void wait_for_turn(int number)
@@ -44,16 +61,19 @@ static void finish(size_t index, long value)
 
 static void *thread_body(void *tid)
 {
-	int me = NONE;
+	int me = __atomic_exchange_n(&new_thread, 0, __ATOMIC_ACQ_REL);
 
-	/* Threads that start together may swap roles: they are all alike. */
-	for (int actor = 0; me == NONE; actor = (actor + 1) % MAX_ACTORS)
-		if (__atomic_exchange_n(&next_thread[actor], 0, __ATOMIC_ACQ_REL))
-			me = actor;
 	prepare_memory();
 	arena_get()->header.tids[me] = gettid();
 	*(volatile pid_t *)tid = gettid();
 	play(me, 0);
+}
+
+static long start_sibling(int actor)
+{
+	while (!__sync_bool_compare_and_swap(&new_thread, 0, actor))
+		sched_yield();
+	return start_thread(thread_body);
 }
 
 static long start_process(int child)
@@ -63,8 +83,10 @@ static long start_process(int child)
 
 	if (pid < 0)
 		return -1;
-	if (pid == 0)
+	if (pid == 0) {
+		new_thread = 0;
 		perform_after_fork();
+	}
 	prepare_memory();
 	if (pid == 0) {
 		*tid = getpid();
@@ -89,8 +111,7 @@ static void act(const struct op *op, size_t index)
 	if (op->kind == OP_FORK) {
 		finish(index, start_process((int)op->arg[0]));
 	} else if (op->kind == OP_THREAD) {
-		next_thread[op->arg[0]] = true;
-		finish(index, start_thread(thread_body));
+		finish(index, start_sibling((int)op->arg[0]));
 	} else if (op->kind == OP_EXEC) {
 		perform_before_exec(arena_saved_descriptors(op->actor));
 		exec_self((int)op->arg[0], (int)index);
@@ -152,6 +173,7 @@ void actor_run_first(void)
 	setpgid(0, 0);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	signal(SIGCHLD, SIG_IGN);
+	catch_bad_accesses();
 	arena->first_actor = arena->header.tids[0] = getpid();
 	turn = &arena->turn;
 	if (arena->counts_faults)
@@ -165,6 +187,7 @@ void actor_resume(size_t exec_index)
 	int me = arena_get()->ops[exec_index].actor;
 
 	finish_exec();
+	catch_bad_accesses();
 	perform_start(arena_saved_descriptors(me));
 	turn = &arena_get()->turn;
 	arena_trim();

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "executor/actor.h"
+#include "executor/boot.h"
 #include "executor/perform.h"
 #include "executor/probe.h"
 #include "executor/warden.h"
@@ -138,6 +139,9 @@ void runner_run(const void *request, size_t size, struct text *reply)
 {
 	if (!arena_load(request, size))
 		return;
+	/* First, so that it inherits none of the held events. */
+	if (!warden_start())
+		give_up("cannot start the process that runs programs");
 	if (!held.count)
 		for_each_bit(config, features.software_events)
 			hold("", PERF_TYPE_SOFTWARE, (uint64_t)config);

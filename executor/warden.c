@@ -11,8 +11,28 @@
 #include "executor/sandbox.h"
 #include "program/fragments/tasks.h"
 
+enum { CHECK_MILLISECONDS = 200 };
+
 static pid_t warden; /* 0 while there is none */
 static int orders[2], reports[2];
+
+static void run_program(void)
+{
+	struct trace_header *header = &arena_get()->header;
+	pid_t first = fork();
+	int status = -1;
+
+	if (first == 0)
+		actor_run_first();
+	if (first > 0) {
+		waitpid(first, &status, 0);
+		kill(-first, SIGKILL);
+	}
+	while (wait(NULL) > 0)
+		;
+	if (status != 0 && header->ending == ENDING_COMPLETE)
+		header->ending = ENDING_ABANDONED;
+}
 
 static _Noreturn void serve_orders(void)
 {
@@ -26,18 +46,8 @@ static _Noreturn void serve_orders(void)
 	perform_start(NULL);
 	if (!sandbox_enter())
 		_exit(1);
-	while (write(reports[1], &byte, 1) == 1 && read(orders[0], &byte, 1) == 1) {
-		pid_t first = fork();
-
-		if (first == 0)
-			actor_run_first();
-		if (first < 0)
-			continue;
-		waitpid(first, NULL, 0);
-		kill(-first, SIGKILL);
-		while (wait(NULL) > 0)
-			;
-	}
+	while (write(reports[1], &byte, 1) == 1 && read(orders[0], &byte, 1) == 1)
+		run_program();
 	_exit(0);
 }
 
@@ -50,6 +60,8 @@ static bool await_report(void)
 
 bool warden_start(void)
 {
+	if (warden)
+		return true;
 	if (pipe2(orders, O_CLOEXEC) || pipe2(reports, O_CLOEXEC))
 		return false;
 	warden = fork();
@@ -74,14 +86,16 @@ void warden_run(uint64_t time_limit)
 {
 	struct pollfd report = { .fd = reports[0], .events = POLLIN };
 	struct arena *arena = arena_get();
+	uint64_t start = clock_now();
 
-	if ((!warden && !warden_start()) || write(orders[1], "", 1) != 1)
-		give_up("cannot start the process that runs programs");
-	while (poll(&report, 1, (int)(time_limit / MILLISECOND)) <= 0) {
-		if (!arena->first_actor)
-			continue;
-		kill(-arena->first_actor, SIGKILL);
-		arena->header.ending = ENDING_TIME_LIMIT;
+	if (write(orders[1], "", 1) != 1)
+		give_up("the process that runs programs is gone");
+	while (poll(&report, 1, CHECK_MILLISECONDS) <= 0) {
+		if (arena->header.ending == ENDING_COMPLETE && clock_now() - start > time_limit)
+			arena->header.ending = ENDING_TIME_LIMIT;
+		if (arena->header.ending != ENDING_COMPLETE && arena->first_actor)
+			kill(-arena->first_actor, SIGKILL);
 	}
-	await_report();
+	if (!await_report())
+		give_up("the process that runs programs has died");
 }

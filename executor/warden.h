@@ -3,7 +3,7 @@
 
 #include "program/trace.h"
 
-/* False if the sandbox cannot be entered. */
+/* Unless it is running. False if the sandbox cannot be entered. */
 bool warden_start(void);
 /* Until the next program. */
 void warden_stop(void);

@@ -12,7 +12,7 @@
 // clang-format off
 const struct theme themes[] = {
 	/* Anything, on any source. */
-	{ "time,count.exact,count.monotonic,read,call.result,kernel", 8, ANY, 0, 1,
+	{ "time.order,time.monotonic,count.monotonic,read.layout,call.result,kernel", 8, ANY, 0, 1,
 	  { [SPINS] = 30, [SETS_RARE_FIELDS] = 30 },
 	  { [OP_ENABLE] = 10, [OP_RESET] = 3, [OP_OPEN] = 3 } },
 	/* Time, as an event is switched and its task comes and goes. */

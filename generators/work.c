@@ -131,18 +131,31 @@ static void work_with_handlers(struct draft *draft, struct op op, struct event *
 	draft_catch_up(draft);
 }
 
-/* Mostly brings the actor to where the event can see it. */
-static void approach(struct draft *draft, const struct event *event, int actor)
+static void switch_on(struct draft *draft, struct event *event, int actor)
+{
+	if (event_copy(event, actor)->is_on != NO || !(watched_by(event) & BIT(actor)))
+		return;
+
+	struct handle handle = find_descriptor(draft, event, EVERYONE);
+	draft_add(draft, op_on(OP_ENABLE, handle, 0));
+}
+
+/* Work that an event must not see matters too, but it should not be all that there is. */
+static void approach(struct draft *draft, struct event *event, int actor)
 {
 	const struct actor *state = &draft->model->actors[actor];
 
+	if (event->last_change != OP_DISABLE && !event->attr.enable_on_exec && chance(draft, 25)) {
+		switch_on(draft, event, actor);
+		switch_on(draft, leader_of(event), actor);
+	}
 	if (event->cgroup != NONE && !cgroup_contains((enum cgroup)event->cgroup, state->cgroup) &&
 	    chance(draft, 50))
 		draft_add(draft, op_with(OP_JOIN, actor,
 					 event->cgroup == CGROUP_A
 						 ? one_of(draft, CGROUP_A, CGROUP_A_B, CGROUP_A_C)
 						 : event->cgroup));
-	if (event->cpu != NONE && event->cpu != state->cpu && chance(draft, 40))
+	if (event->cpu != NONE && event->cpu != state->cpu && chance(draft, 50))
 		draft_try(draft, op_with(OP_MOVE, actor, event->cpu));
 }
 

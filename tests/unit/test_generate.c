@@ -1,0 +1,391 @@
+/* The generators: what they make is valid and repeatable, and reaches the whole interface. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "generators/generate.h"
+#include "model/model.h"
+#include "oracles/verdict.h"
+
+enum {
+	SEED = 7,
+	MANY = 6000,
+	SOME = 600
+};
+
+enum target_kind {
+	ON_SELF,
+	ON_THREAD,
+	ON_CHILD,
+	ON_GRANDCHILD,
+	ON_CPU,
+	ON_TASK_AND_CPU,
+	TARGET_KINDS,
+};
+
+/* What a run of programs has used. Sets are bit masks. */
+struct census {
+	uint64_t kinds, handler_kinds, race_kinds, sources, targets, cgroups, flags, sizes;
+	uint64_t needs, actors;
+	union event_attr attr; /* the bits of every open that may succeed */
+	union event_attr tried;
+	bool names_pmu, names_other_tracepoint;
+	unsigned programs_with[OP_KINDS];
+	unsigned calls, failed_calls, lost_before_end, shared_watches, fast_timers;
+};
+
+static const struct areas everything;
+static struct error error;
+
+static struct features full_kernel(void)
+{
+	struct features features = features_assumed();
+
+	strcpy(features.pmus, "msr power");
+	strcpy(features.tracepoints, "sched/sched_switch task/task_rename");
+	return features;
+}
+
+static uint64_t targets_of(const struct op *open, const struct cast *cast, const int *parents)
+{
+	int64_t task = open->arg[OPEN_TARGET];
+	uint64_t on_cpu = open->arg[OPEN_CPU] >= 0 ? BIT(ON_TASK_AND_CPU) : 0;
+
+	if (open->arg[OPEN_CGROUP] != NONE)
+		return 0;
+	if (task == TARGET_ALL)
+		return BIT(ON_CPU);
+	if (task == TARGET_SELF || task == open->actor)
+		return on_cpu | BIT(ON_SELF);
+	if (cast->process[task] == cast->process[open->actor])
+		return on_cpu | BIT(ON_THREAD);
+	if (parents[task] == open->actor)
+		return on_cpu | BIT(ON_CHILD);
+	return on_cpu |
+	       (parents[task] > 0 && parents[parents[task]] == open->actor ? BIT(ON_GRANDCHILD)
+									   : 0);
+}
+
+static void count_open(struct census *census, const struct op *open, bool succeeds)
+{
+	union event_attr attr = op_attr(open, NULL);
+	enum source source = (enum source)open->arg[OPEN_SOURCE];
+
+	census->sources |= BIT(source);
+	for (int word = 0; word < ATTR_WORDS; word++) {
+		census->tried.word[word] |= attr.word[word];
+		census->attr.word[word] |= succeeds ? attr.word[word] : 0;
+	}
+	if (!succeeds)
+		return;
+	census->flags |= (uint64_t)open->arg[OPEN_FLAGS];
+	census->cgroups |= open->arg[OPEN_CGROUP] == NONE ? 0 : BIT(open->arg[OPEN_CGROUP]);
+	census->sizes |= attr.is.size <= ATTR_NEWEST_SIZE ? BIT(attr.is.size / 8) : 0;
+	census->names_pmu |= !strcmp(open->name, "power");
+	census->names_other_tracepoint |= !strcmp(open->name, "task/task_rename");
+	if (source_is_clock(source) && attr.is.sample_period)
+		census->fast_timers +=
+			attr.is.freq ? attr.is.sample_freq > 5000 : attr.is.sample_period < 200000;
+}
+
+static void count_ops(struct census *census, const struct program *program,
+		      const struct trace *trace)
+{
+	struct cast cast = cast_new();
+	int parents[MAX_ACTORS] = { NONE };
+	uint64_t kinds = 0;
+
+	for_each(op, program) {
+		bool succeeds = trace->results[op - program->items].value >= 0;
+
+		assert_null(cast_objection(&cast, op));
+		cast_step(&cast, op);
+		kinds |= BIT(op->kind);
+		census->handler_kinds |= op->signal ? BIT(op->kind) : 0;
+		census->race_kinds |= op->race ? BIT(op->kind) : 0;
+		census->calls += op_is(op, CAN_FAIL);
+		census->failed_calls += op_is(op, CAN_FAIL) && !succeeds;
+		if (op->kind == OP_FORK || op->kind == OP_THREAD)
+			parents[op->arg[0]] = op->actor;
+		if (op->kind == OP_OPEN)
+			count_open(census, op, succeeds);
+		if (op->kind == OP_OPEN && succeeds)
+			census->targets |= targets_of(op, &cast, parents);
+	}
+	census->kinds |= kinds;
+	census->actors |= cast.born;
+	for_each_bit(kind, kinds)
+		census->programs_with[kind]++;
+}
+
+static bool shares_a_watch(const struct model *model)
+{
+	uint64_t watched = 0;
+
+	for_each(event, &model->events) {
+		if ((*event)->source != SOURCE_BREAKPOINT)
+			continue;
+		if (watched & BIT((*event)->watch))
+			return true;
+		watched |= BIT((*event)->watch);
+	}
+	return false;
+}
+
+static void count_states(struct census *census, const struct features *features,
+			 const struct program *program)
+{
+	struct model *model = model_new(features, program, NULL);
+	struct turn turn = { 0 };
+
+	while (program_next_turn(program, &turn)) {
+		census->lost_before_end += model->is_lost;
+		model_advance(model, turn.end);
+		census->shared_watches += shares_a_watch(model);
+	}
+	model_delete(model);
+}
+
+static struct census take_census(const struct features *features, const struct areas *areas,
+				 uint64_t programs)
+{
+	struct census census = { 0 };
+
+	for (uint64_t number = 0; number < programs; number++) {
+		struct program program = generate(features, areas, SEED, number);
+		struct trace trace = model_predict(features, &program);
+
+		census.needs |= program_needs(&program);
+		count_ops(&census, &program, &trace);
+		count_states(&census, features, &program);
+		trace_free(&trace);
+		program_free(&program);
+	}
+	return census;
+}
+
+static struct census census_of(const char *only)
+{
+	struct features features = full_kernel();
+	struct areas areas;
+
+	assert_true(areas_parse(&areas, only, &error));
+	return take_census(&features, &areas, SOME);
+}
+
+static int take_full_census(void **state)
+{
+	static struct census census;
+	struct features features = full_kernel();
+
+	census = take_census(&features, &everything, MANY);
+	*state = &census;
+	return 0;
+}
+
+static struct text text_of(uint64_t seed, uint64_t number)
+{
+	struct features features = full_kernel();
+	struct program program = generate(&features, &everything, seed, number);
+	struct text text = { 0 };
+
+	program_print(&program, &text);
+	program_free(&program);
+	return text;
+}
+
+static void seed_and_number_decide_the_program(void **state)
+{
+	(void)state;
+	for (uint64_t number = 0; number < 100; number++) {
+		struct text texts[] = { text_of(1, number), text_of(2, number),
+					text_of(1, number + 1), text_of(1, number) };
+
+		assert_string_not_equal(texts[0].data, texts[1].data);
+		assert_string_not_equal(texts[0].data, texts[2].data);
+		assert_string_equal(texts[0].data, texts[3].data);
+		for_each_in_array(text, texts)
+			text_free(text);
+	}
+}
+
+static void programs_survive_printing_and_parsing(void **state)
+{
+	(void)state;
+	for (uint64_t number = 0; number < MANY / 3; number++) {
+		struct text text = text_of(SEED, number), again = { 0 };
+		struct program parsed;
+
+		if (!program_parse(&parsed, "generated", &text, &error))
+			fail_msg("%s\n%s", error.message, text.data);
+		program_print(&parsed, &again);
+		assert_string_equal(text.data, again.data);
+		program_free(&parsed);
+		text_free(&text);
+		text_free(&again);
+	}
+}
+
+static void every_operation_source_and_target_appears(void **state)
+{
+	const struct census *census = *state;
+
+	assert_int_equal(census->kinds, BIT(OP_KINDS) - 1);
+	assert_int_equal(census->sources, BIT(SOURCES) - 1);
+	assert_int_equal(census->targets, BIT(TARGET_KINDS) - 1);
+	assert_int_equal(census->cgroups, BIT(CGROUPS) - 1);
+	assert_true(census->names_pmu);
+	assert_true(census->names_other_tracepoint);
+	assert_true(census->handler_kinds & BIT(OP_PERIOD));
+	assert_true(census->handler_kinds & BIT(OP_REFRESH));
+	assert_true(census->race_kinds & BIT(OP_READ));
+	assert_true(census->race_kinds & BIT(OP_CLOSE));
+}
+
+static void every_field_size_flag_and_bit_appears(void **state)
+{
+	static const unsigned sizes[] = { 64, 72, 80, 96, 104, 112, 120, 128, 136 };
+	const struct census *census = *state;
+	uint64_t sample_types = symbols_mask(sample_type_bits);
+
+	for (size_t i = 0; i < attr_field_count; i++)
+		if (!attr_get(&census->tried, &attr_fields[i]))
+			fail_msg("%s is never set", attr_fields[i].name);
+	for_each_in_array(size, sizes)
+		assert_true(census->sizes & BIT(*size / 8));
+	assert_int_equal(census->flags,
+			 PERF_FLAG_FD_NO_GROUP | PERF_FLAG_FD_OUTPUT | PERF_FLAG_FD_CLOEXEC);
+	assert_int_equal(census->tried.is.sample_type, sample_types | BIT(63));
+	assert_int_equal(census->attr.is.sample_type | PERF_SAMPLE_BRANCH_STACK, sample_types);
+	assert_int_equal(census->attr.is.read_format, symbols_mask(read_format_bits));
+}
+
+static void programs_keep_the_rules(void **state)
+{
+	const struct census *census = *state;
+
+	assert_int_equal(census->actors, BIT(4) - 1);
+	assert_int_equal(census->lost_before_end, 0);
+	assert_int_equal(census->shared_watches, 0);
+	assert_int_equal(census->fast_timers, 0);
+}
+
+static void most_calls_succeed_and_some_fail(void **state)
+{
+	const struct census *census = *state;
+
+	assert_in_range(100 * census->failed_calls / census->calls, 2, 10);
+}
+
+static void nothing_that_the_kernel_lacks_is_used(void **state)
+{
+	struct features old = features_assumed();
+
+	(void)state;
+	old.offered = 0;
+	old.cpus = 1;
+	old.breakpoint_slots = 0;
+	old.software_events = BIT(SOURCE_DUMMY + 1) - 1;
+	old.attr_size = PERF_ATTR_SIZE_VER5;
+	old.attr_flags = BIT(28) - 1;
+	old.sample_types = 2 * PERF_SAMPLE_REGS_INTR - 1;
+	old.read_formats = 2 * PERF_FORMAT_GROUP - 1;
+
+	struct census census = take_census(&old, &everything, SOME);
+	assert_int_equal(census.needs, 0);
+	assert_int_equal(census.sources & ~old.software_events & ~BIT(SOURCE_RAW), 0);
+	assert_int_equal(census.attr.word[ATTR_FLAGS_WORD] & ~old.attr_flags, 0);
+	assert_int_equal(census.attr.is.sample_type & ~old.sample_types, 0);
+	assert_int_equal(census.attr.is.read_format & ~old.read_formats, 0);
+	assert_int_equal(census.attr.is.sig_data, 0);
+	assert_in_range(100 * census.failed_calls / census.calls, 0, 10);
+}
+
+static void only_narrows_the_sources(void **state)
+{
+	/* A dummy event is what keeps contexts from being swapped. */
+	uint64_t wanted = BIT(SOURCE_KPROBE) | BIT(SOURCE_TASK_CLOCK);
+
+	(void)state;
+	assert_int_equal(census_of("kprobe,task-clock").sources & ~BIT(SOURCE_DUMMY), wanted);
+	assert_int_equal(census_of("software").sources, BIT(SOURCE_BREAKPOINT) - 1);
+}
+
+static void only_narrows_the_topics(void **state)
+{
+	static const struct {
+		const char *only;
+		enum op_kind kind;
+	} cases[] = {
+		{ "control.exec", OP_EXEC },	  { "time.cgroup", OP_JOIN },
+		{ "call.release", OP_RESOURCES }, { "call.privilege", OP_DROP_PRIVILEGE },
+		{ "ring.poll", OP_POLL },	  { "overflow", OP_SIGNALS },
+	};
+	const struct census *usual = *state;
+
+	for_each_in_array(narrow, cases) {
+		unsigned percent = 100 * census_of(narrow->only).programs_with[narrow->kind] / SOME;
+
+		assert_in_range(percent, 70, 100);
+		assert_in_range(100 * usual->programs_with[narrow->kind] / MANY, 1, percent / 2);
+	}
+}
+
+static void only_takes_every_oracle(void **state)
+{
+	struct areas areas;
+
+	(void)state;
+	for (int oracle = 0; oracle < oracle_count(); oracle++) {
+		if (!areas_parse(&areas, oracle_promise(oracle)->name, &error))
+			fail_msg("%s", error.message);
+		assert_int_equal(count_bits(areas.topics), 1);
+	}
+	assert_true(areas_parse(&areas, "time,count,read,period,overflow,ring,control,call,kernel",
+				&error));
+	assert_int_equal(count_bits(areas.topics), oracle_count());
+}
+
+static void an_unknown_area_is_refused_with_the_choices(void **state)
+{
+	static const char *const cases[][3] = {
+		{ "time,tim", "unknown area \"tim\"", "overflow, ring" },
+		{ "brakepoint", "unknown area \"brakepoint\"", "breakpoint, tracepoint" },
+		{ "period.updat", "unknown oracle \"period.updat\"", "period.update" },
+		{ "time.", "unknown oracle \"time.\"", "time.order" },
+		{ "time,", "unknown area \"\"", "time, count" },
+		{ "", "unknown area \"\"", "time, count" },
+	};
+	struct areas areas;
+
+	(void)state;
+	for_each_in_array(words, cases) {
+		assert_false(areas_parse(&areas, (*words)[0], &error));
+		assert_int_equal(error.status, STATUS_BAD_INPUT);
+		assert_non_null(strstr(error.message, (*words)[1]));
+		assert_non_null(strstr(error.message, (*words)[2]));
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(seed_and_number_decide_the_program),
+		cmocka_unit_test(programs_survive_printing_and_parsing),
+		cmocka_unit_test(every_operation_source_and_target_appears),
+		cmocka_unit_test(every_field_size_flag_and_bit_appears),
+		cmocka_unit_test(programs_keep_the_rules),
+		cmocka_unit_test(most_calls_succeed_and_some_fail),
+		cmocka_unit_test(nothing_that_the_kernel_lacks_is_used),
+		cmocka_unit_test(only_narrows_the_sources),
+		cmocka_unit_test(only_narrows_the_topics),
+		cmocka_unit_test(only_takes_every_oracle),
+		cmocka_unit_test(an_unknown_area_is_refused_with_the_choices),
+	};
+
+	return cmocka_run_group_tests(tests, take_full_census, NULL);
+}

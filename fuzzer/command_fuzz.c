@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/interrupt.h"
 #include "fuzzer/campaign.h"
 #include "fuzzer/commands.h"
 #include "fuzzer/output.h"
@@ -137,10 +136,8 @@ static enum exit_status fuzz_target(const struct options *options, const struct 
 enum exit_status command_fuzz(const struct options *options)
 {
 	struct error error;
-
-	interrupt_catch();
-
 	struct target *target = target_new(&options->target, &error);
+
 	if (!target)
 		return error_report(&error);
 

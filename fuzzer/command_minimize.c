@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "fuzzer/commands.h"
+#include "fuzzer/operand.h"
 #include "fuzzer/output.h"
 #include "replay/confirm.h"
 
@@ -18,14 +19,9 @@ enum {
 
 #define SEARCH_BUDGET (20 * SECOND)
 
-struct input {
-	char *path;
-	struct recording recording; /* with no results if it was a program */
-};
-
 /* The failure that is most worth minimizing, of those seen so far. */
 struct choice {
-	const struct input *input;
+	const struct operand *input;
 	struct sighting sighting;
 	int merit; /* 0 while there is none */
 };
@@ -49,22 +45,7 @@ static char *file_for(const char *operand)
 	return format("%s/program.txt", operand);
 }
 
-static bool input_read(struct input *input, const char *operand, struct error *error)
-{
-	struct text text = { 0 };
-	bool parsed = false;
-
-	input->path = file_for(operand);
-	if (file_read(input->path, MAX_TRACE_BYTES, &text, error))
-		parsed = looks_like_recording(&text)
-				 ? recording_parse(&input->recording, input->path, &text, error)
-				 : program_parse(&input->recording.program, input->path, &text,
-						 error);
-	text_free(&text);
-	return parsed;
-}
-
-static int merit_of(const struct input *input, const struct failure *failure)
+static int merit_of(const struct operand *input, const struct failure *failure)
 {
 	int merit = MERIT_ANY;
 
@@ -105,7 +86,7 @@ static bool search(struct choice *choice, struct lab *lab)
 	uint64_t deadline = clock_now() + SEARCH_BUDGET;
 	enum run_outcome outcome = RUN_TRACED;
 
-	if (stored->trace.count)
+	if (choice->input->has_trace)
 		consider(choice, &stored->features, &stored->trace);
 	for (int runs = 0;
 	     runs < (choice->merit ? RUNS_BEYOND_KNOWN : MAX_SEARCH_RUNS) &&
@@ -178,7 +159,7 @@ static enum exit_status work_on(struct finding *finding, struct lab *lab,
 									    : status;
 }
 
-static enum exit_status minimize_into(const char *folder, const struct input *input,
+static enum exit_status minimize_into(const char *folder, const struct operand *input,
 				      const struct target *target)
 {
 	struct lab lab = { 0 };
@@ -207,15 +188,14 @@ static enum exit_status minimize_into(const char *folder, const struct input *in
 
 enum exit_status command_minimize(const struct options *options)
 {
-	struct input input = { 0 };
+	struct operand input = { 0 };
 	struct target *target = NULL;
-	char *folder = NULL;
+	char *path = file_for(options->operands[0]), *folder = NULL;
 	struct error error;
 
-	interrupt_catch();
-	if (options->operand_count != 1 || !options->out)
-		error_set(&error, STATUS_BAD_INPUT, "minimize takes one INPUT and --out DIR");
-	else if (input_read(&input, options->operands[0], &error))
+	if (!options->out)
+		error_set(&error, STATUS_BAD_INPUT, "minimize needs --out DIR");
+	else if (operand_load(&input, path, &error))
 		target = target_new(&options->target, &error);
 	if (target)
 		folder = output_create(options->out, &error);
@@ -225,7 +205,7 @@ enum exit_status command_minimize(const struct options *options)
 	free(folder);
 	if (target)
 		target_delete(target);
-	recording_free(&input.recording);
-	free(input.path);
+	operand_free(&input);
+	free(path);
 	return status;
 }

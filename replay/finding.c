@@ -126,7 +126,7 @@ static void report_claim(const struct sighting *best, struct text *out)
 
 	text_add(out, "\n");
 	trace_show(&recording->program, &recording->trace, out);
-	text_add(out, "\nAt operation %u, %s\n", best->claim.op, best->symptom.kind);
+	text_add(out, "\nAt r%u, %s\n", best->claim.op, best->symptom.kind);
 	claim_explain(&best->claim, &recording->trace, "    ", out);
 }
 

@@ -1,0 +1,260 @@
+/* The minimizer, against failures that are functions of the program. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "base/clock.h"
+#include "base/random.h"
+#include "replay/minimize.h"
+
+#define HEADING "perfidy program 1\n"
+
+static const char cluttered[] =
+	HEADING "waiting spin\n"
+		"t0: thread t3\n"
+		"t0: open e5 page-faults inherit pinned read_format=ID|GROUP\n"
+		"t0: fork t7\n"
+		"t0: touch 40\n"
+		"t3: open e9 tracepoint name=sched/sched_switch target=all cpu=1 exclude_hv "
+		"sample_period=700 sample_type=IP|TID|READ|CPU read_format=ID|LOST\n"
+		"t3: nap\n"
+		"t0: stop t7\n"
+		"t0: dup e9 e11\n"
+		"t0: continue t7\n"
+		"race\n"
+		"    t0: spin 300\n"
+		"    t3: disable e9 group\n"
+		"    t7: read e5\n"
+		"end\n"
+		"t7: move 1\n"
+		"t3: write 90 watch=3\n"
+		"    signal 1: read e5\n"
+		"    signal 2: period e9 4321\n"
+		"t7: exit\n"
+		"t0: enable e5\n"
+		"t0: read e9 size=64\n"
+		"t0: close e5\n";
+
+static const char plain[] = HEADING "t0: open e0 task-clock sample_type=READ\n"
+				    "t0: disable e0\n"
+				    "t0: period e0 8\n"
+				    "t0: read e0\n";
+
+struct bug {
+	bool (*is_hit)(const struct program *program);
+	unsigned percent; /* of the hits that show */
+	struct random random;
+	unsigned runs, showings, improvements;
+	unsigned patience; /* in runs; 0 for no limit */
+};
+
+/* An event that samples its count is disabled, given a period above 5, and read. */
+static bool has_sequence(const struct program *program)
+{
+	int step[MAX_EVENTS] = { 0 };
+
+	for_each(op, program) {
+		if (op->kind != OP_OPEN && !op_is_on_event(op))
+			continue;
+
+		int *reached = &step[op->arg[ARG_EVENT]];
+		if (op->kind == OP_OPEN)
+			*reached = (op->attr.is.sample_type & PERF_SAMPLE_READ) != 0;
+		else if ((*reached == 1 && op->kind == OP_DISABLE) ||
+			 (*reached == 2 && op->kind == OP_PERIOD && op->arg[ARG_VALUE] > 5))
+			++*reached;
+		else if (*reached == 3 && op->kind == OP_READ)
+			return true;
+	}
+	return false;
+}
+
+static bool reads_after_balanced_switches(const struct program *program)
+{
+	int balance = 0;
+
+	for_each(op, program)
+		balance += (op->kind == OP_ENABLE) - (op->kind == OP_DISABLE);
+	return !balance && program_has(program, OP_NAP) && program_has(program, OP_READ);
+}
+
+static bool has_race_of_two(const struct program *program)
+{
+	for (struct turn turn = { 0 }; program_next_turn(program, &turn);)
+		if (turn.is_race && count_bits(turn.actors) > 1)
+			return true;
+	return false;
+}
+
+static enum showing shows(void *context, const struct program *candidate)
+{
+	struct bug *bug = context;
+	struct program repaired = program_copy(candidate);
+
+	program_repair(&repaired);
+	assert_int_equal(repaired.count, candidate->count);
+	program_free(&repaired);
+	if (++bug->runs == bug->patience)
+		return SHOWING_GIVE_UP;
+	if (!bug->is_hit(candidate) || !random_percent(&bug->random, bug->percent))
+		return SHOWING_NO;
+	bug->showings++;
+	return SHOWING_YES;
+}
+
+static void improved(void *context)
+{
+	((struct bug *)context)->improvements++;
+}
+
+static struct minimizing hunting(struct bug *bug)
+{
+	return (struct minimizing){ .shows = shows,
+				    .improved = improved,
+				    .context = bug,
+				    .rate = { bug->percent / 10, 10 } };
+}
+
+static struct program parse(const char *source)
+{
+	struct text text = { 0 };
+	struct program program;
+	struct error error;
+
+	text_add(&text, "%s", source);
+	if (!program_parse(&program, "test", &text, &error))
+		fail_msg("%s", error.message);
+	text_free(&text);
+	return program;
+}
+
+static void assert_minimizes(const char *source, const struct minimizing *how, const char *expected)
+{
+	struct program program = parse(source);
+	struct text text = { 0 };
+
+	assert_true(minimize(&program, how));
+	program_print(&program, &text);
+	assert_string_equal(text_string(&text), expected);
+	text_free(&text);
+	program_free(&program);
+}
+
+static void only_what_matters_is_left(void **state)
+{
+	struct bug bug = { .is_hit = has_sequence, .percent = 100 };
+	struct minimizing how = hunting(&bug);
+
+	(void)state;
+	assert_minimizes(cluttered, &how, plain);
+	assert_true(bug.improvements > 0);
+}
+
+static void a_minimal_program_is_left_alone(void **state)
+{
+	struct bug bug = { .is_hit = has_sequence, .percent = 100 };
+	struct minimizing how = hunting(&bug);
+
+	(void)state;
+	assert_minimizes(plain, &how, plain);
+	assert_int_equal(bug.improvements, 0);
+}
+
+static void a_costly_failure_is_shown_less_often(void **state)
+{
+	struct bug cheap = { .is_hit = has_sequence, .percent = 100 }, costly = cheap;
+	struct minimizing how = hunting(&cheap);
+
+	(void)state;
+	assert_minimizes(cluttered, &how, plain);
+	how = hunting(&costly);
+	how.is_costly = true;
+	assert_minimizes(cluttered, &how, plain);
+	assert_int_equal(costly.showings, costly.improvements);
+	assert_true(costly.showings < cheap.improvements);
+}
+
+static void a_flaky_failure_gets_more_tries(void **state)
+{
+	(void)state;
+	for (uint64_t seed = 0; seed < 10; seed++) {
+		struct bug bug = { .is_hit = has_sequence,
+				   .percent = 20,
+				   .random = random_new(seed, 0) };
+		struct minimizing how = hunting(&bug);
+		struct program program = parse(cluttered);
+
+		assert_true(minimize(&program, &how));
+		assert_true(has_sequence(&program));
+		assert_in_range(program.count, 4, 6);
+		program_free(&program);
+	}
+}
+
+static void operations_that_undo_each_other_go_together(void **state)
+{
+	struct bug bug = { .is_hit = reads_after_balanced_switches, .percent = 100 };
+	struct minimizing how = hunting(&bug);
+
+	(void)state;
+	assert_minimizes(HEADING "t0: disable e0\nt0: nap\nt0: read e0\nt0: enable e0\n", &how,
+			 HEADING "t0: nap\nt0: read e0\n");
+}
+
+static void a_race_that_matters_stays(void **state)
+{
+	struct bug bug = { .is_hit = has_race_of_two, .percent = 100 };
+	struct minimizing how = hunting(&bug);
+
+	(void)state;
+	assert_minimizes(HEADING "t0: thread t5\nt0: nap\nrace\nt0: nap\nt5: spin 40\nend\n", &how,
+			 HEADING "t0: fork t1\nrace\n    t0: nap\n    t1: spin 1\nend\n");
+}
+
+static void giving_up_leaves_a_failing_program(void **state)
+{
+	(void)state;
+	for (unsigned patience = 1; patience < 60; patience++) {
+		struct bug bug = { .is_hit = has_sequence, .percent = 100, .patience = patience };
+		struct minimizing how = hunting(&bug);
+		struct program program = parse(cluttered);
+
+		how.is_costly = patience % 2;
+		assert_false(minimize(&program, &how));
+		assert_int_equal(bug.runs, patience);
+		assert_true(has_sequence(&program));
+		program_free(&program);
+	}
+}
+
+static void nothing_runs_after_the_deadline(void **state)
+{
+	struct bug bug = { .is_hit = has_sequence, .percent = 100 };
+	struct minimizing how = hunting(&bug);
+	struct program program = parse(cluttered);
+
+	(void)state;
+	how.deadline = clock_now() - 1;
+	assert_false(minimize(&program, &how));
+	assert_int_equal(bug.runs, 0);
+	program_free(&program);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(only_what_matters_is_left),
+		cmocka_unit_test(a_minimal_program_is_left_alone),
+		cmocka_unit_test(a_costly_failure_is_shown_less_often),
+		cmocka_unit_test(a_flaky_failure_gets_more_tries),
+		cmocka_unit_test(operations_that_undo_each_other_go_together),
+		cmocka_unit_test(a_race_that_matters_stays),
+		cmocka_unit_test(giving_up_leaves_a_failing_program),
+		cmocka_unit_test(nothing_runs_after_the_deadline),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

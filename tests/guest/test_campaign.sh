@@ -1,0 +1,96 @@
+#!/bin/bash
+# A campaign's folder and summary, Ctrl-C, and perfidy minimize.
+set -u
+# shellcheck source=tests/support/campaign.sh
+. "$PERFIDY_SOURCE/tests/support/campaign.sh"
+cd "$scratch" || exit
+
+runs_to_its_count() {
+	"$PERFIDY" fuzz --fault none --seed 1 --jobs 2 --programs 20 >output 2>&1
+	summary_has logs/latest '.version == 1 and .finished and .programs == 20 and .seed == 1 and
+		.boots >= 2 and .claims["call.result"] > 0 and .sampling_hole.usual_gap_ns > 0'
+}
+
+spares_earlier_results() {
+	cp logs/latest/summary.json before.json &&
+		exits 2 "$PERFIDY" fuzz --fault none --programs 1 --out logs/latest &&
+		grep -q 'holds earlier results' output && cmp -s before.json logs/latest/summary.json
+}
+
+check "a campaign runs as many programs as asked, into logs/latest" runs_to_its_count
+check "an earlier campaign is not overwritten" spares_earlier_results
+
+# Ctrl-C while a confirmed failure is being minimized.
+interrupt_triage() {
+	local pid status
+
+	"$PERFIDY" fuzz --fault crash-warn --seed 1 --jobs 1 --programs 20000 --out stopped \
+		>output 2>&1 &
+	pid=$!
+	until grep -qs '^confirmed *yes' stopped/pending/kernel.crash-*/report.txt; do
+		kill -0 "$pid" 2>/dev/null || return
+		sleep 0.05
+	done
+	cp stopped/pending/kernel.crash-*/original.txt pending.txt
+	until guests=$(cat "/proc/$pid/task/"*/children) && [[ $guests ]]; do
+		kill -0 "$pid" 2>/dev/null || return
+	done
+	kill -INT "$pid"
+	wait "$pid"
+	status=$?
+	((status == 1))
+}
+
+no_guest_is_left() {
+	local guest
+
+	for guest in $guests; do
+		[[ ! -e /proc/$guest ]] || return
+	done
+}
+
+keeps_the_finding() {
+	summary_has stopped '.finished and any(.findings[]; .oracle == "kernel.crash")' &&
+		cmp -s pending.txt stopped/findings/kernel.crash-*/original.txt &&
+		[[ ! -e stopped/pending ]]
+}
+
+if check "Ctrl-C during minimizing exits 1" interrupt_triage; then
+	check "Ctrl-C leaves no QEMU" no_guest_is_left
+	check "Ctrl-C loses no finding" keeps_the_finding
+fi
+
+cat >padded.txt <<'END'
+perfidy program 1
+t0: thread t2
+t0: open e4 page-faults inherit read_format=ID
+t2: open e7 task-clock exclude_hv read_format=TOTAL_TIME_ENABLED|ID
+t0: touch 9
+t2: spin 2000
+t2: read e7
+t0: read e4
+t2: reset e7
+t2: read e7
+t0: close e4
+END
+
+minimizes() {
+	exits 1 "$PERFIDY" minimize "$1" --fault reset-clears-time --out "$2" &&
+		(($(grep -c '^t[0-9]' "$2/program.txt") <= 5)) &&
+		! grep -qE '^t[1-9]|page-faults|exclude_hv' "$2/program.txt"
+}
+
+finds_nothing() {
+	exits 0 "$PERFIDY" minimize padded.txt --fault none --out sound && [[ ! -e sound ]]
+}
+
+keeps_what_does_not_return() {
+	exits 0 "$PERFIDY" minimize small/trace.txt --fault none --out gone &&
+		grep -q '^confirmed *no' gone/report.txt && [[ -s gone/trace.txt ]]
+}
+
+check "minimize shrinks a program" minimizes padded.txt small
+check "minimize takes a finding's folder" minimizes small again
+check "minimize writes nothing for a sound program" finds_nothing
+check "a stored failure that never comes back is unconfirmed" keeps_what_does_not_return
+check "minimize refuses a missing input" exits 2 "$PERFIDY" minimize absent --out nowhere

@@ -1,0 +1,33 @@
+#!/bin/bash
+# Debian's stock kernels give no new failure, confirmed or not. Half of each soak runs with the
+# host's cores overloaded. SOAK_TIME is the length of a half. A half that fails keeps its folder.
+set -u
+# shellcheck source=tests/support/campaign.sh
+. "$PERFIDY_SOURCE/tests/support/campaign.sh"
+
+# soak KERNEL BUSY-LOOPS
+soak() {
+	local campaign=$PERFIDY_BUILD/soak/$1-$2-$$ loops=() status i
+
+	for ((i = 0; i < $2; i++)); do
+		while kill -0 $$ 2>/dev/null; do :; done &
+		loops+=($!)
+	done
+	exits 0 "$PERFIDY" fuzz --kernel "$1" --time "${SOAK_TIME:-10m}" ${SEED:+--seed "$SEED"} \
+		--out "$campaign"
+	status=$?
+	((${#loops[@]} == 0)) || kill "${loops[@]}"
+	jq -c '{kernel, seed, programs, known}' "$campaign/summary.json" | sed 's/^/# /'
+	if ((status == 0)) &&
+		summary_has "$campaign" '.programs > 0 and .findings == [] and .unconfirmed == []'; then
+		rm -rf "$campaign"
+	else
+		echo "# see $campaign"
+		return 1
+	fi
+}
+
+for kernel in 6.1 6.12; do
+	check "stock $kernel" soak "$kernel" 0
+	check "stock $kernel on an overloaded host" soak "$kernel" $((2 * $(nproc)))
+done

@@ -72,8 +72,9 @@ void emit_program(const struct program *program, struct text *out)
 {
 	struct features features = features_assumed();
 	struct trace trace = model_predict(&features, program);
-	struct claims claims = claims_about(
-		&features, program, NULL, program->check[0] ? oracle_named(program->check) : NONE);
+	struct claims claims =
+		claims_about(&features, program, &trace,
+			     program->check[0] ? oracle_named(program->check) : NONE);
 
 	emit_c(&(struct reproducer){ .features = &features,
 				     .program = program,

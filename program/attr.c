@@ -65,6 +65,14 @@ static const struct symbol breakpoint_choices[] = {
 	{ 0 },
 };
 
+/* Bit-fields in the header, which has no constants for them. */
+static const struct symbol aux_action_bits[] = {
+	{ "aux_start_paused", "1 /* aux_start_paused */", 1 },
+	{ "aux_pause", "2 /* aux_pause */", 2 },
+	{ "aux_resume", "4 /* aux_resume */", 4 },
+	{ 0 },
+};
+
 static const struct symbol type_choices[] = {
 	SYMBOL(PERF_TYPE_, HARDWARE),
 	SYMBOL(PERF_TYPE_, SOFTWARE),
@@ -150,7 +158,7 @@ const struct attr_field attr_fields[] = {
 	{ "sample_max_stack", BYTE(108), 16 },
 	{ "__reserved_2", BYTE(110), 16, .is_recent = true },
 	{ "aux_sample_size", BYTE(112), 32 },
-	{ "aux_action", BYTE(116), 32, .is_recent = true },
+	{ "aux_action", BYTE(116), 32, .is_recent = true, .bits = aux_action_bits },
 	{ "sig_data", BYTE(120), 64 },
 	{ "config3", BYTE(128), 64, .is_recent = true },
 	{ "unpublished", BYTE(136), 64, .is_recent = true },

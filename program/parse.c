@@ -14,6 +14,9 @@ struct parser {
 	struct program *program;
 	struct cast cast;
 	uint32_t race, races;
+	/* The options and the fields that the current operation has set. */
+	uint64_t given_options;
+	union event_attr given_fields;
 };
 
 #define refuse(parser, ...) bad_line((parser)->lines, (parser)->error, __VA_ARGS__)
@@ -91,6 +94,9 @@ static bool parse_attribute(struct parser *parser, struct op *op, const struct a
 {
 	int64_t value = 1;
 
+	if (attr_get(&parser->given_fields, field))
+		return refuse(parser, "%s is given twice", field->name);
+	attr_set(&parser->given_fields, field, 1);
 	if (!word && field->width > 1)
 		return refuse(parser, "%s needs a value", field->name);
 	if (word && !(field->bits ? bits_parse(field->bits, word, &value)
@@ -110,6 +116,8 @@ static bool parse_source_name(struct parser *parser, struct op *op, const char *
 
 	if (length && name[length] == '/' && name[length + 1])
 		length += 1 + strspn(name + length + 1, NAME_LETTERS);
+	if (op->name[0])
+		return refuse(parser, "name is given twice");
 	if (!length || name[length] || length >= sizeof(op->name))
 		return refuse(parser, "\"%.70s\" is no name of a tracepoint or a PMU", name);
 	memcpy(op->name, name, length + 1);
@@ -125,6 +133,9 @@ static bool parse_option(struct parser *parser, struct op *op, char *word)
 
 		if (!spec->is_optional || strcmp(spec->key, key) != 0)
 			continue;
+		if (parser->given_options & BIT(i))
+			return refuse(parser, "%s is given twice", key);
+		parser->given_options |= BIT(i);
 		if (!word && spec->type != ARG_IS_SWITCH)
 			return refuse(parser, "%s needs a value", key);
 		return parse_argument(parser, spec, word ?: "1", &op->arg[i]);
@@ -134,6 +145,34 @@ static bool parse_option(struct parser *parser, struct op *op, char *word)
 	if (op->kind == OP_OPEN && attr_field_named(key))
 		return parse_attribute(parser, op, attr_field_named(key), word);
 	return refuse(parser, "%s takes no \"%.40s\"", op_spec(op)->name, key);
+}
+
+/* Makes one word of "sample_type = TID | TIME", as a C programmer writes it. */
+static void close_up_signs(char *line)
+{
+	char *end = line;
+
+	for (const char *at = line; *at; at++) {
+		size_t space = strspn(at, " \t");
+
+		if (!space)
+			*end++ = *at;
+		else if (end > line && !strchr("=|", end[-1]) && !strchr("=|", at[space]))
+			*end++ = ' ';
+		at += space ? space - 1 : 0;
+	}
+	*end = '\0';
+}
+
+static bool parse_options(struct parser *parser, struct op *op, char *rest)
+{
+	parser->given_options = 0;
+	parser->given_fields = (union event_attr){ 0 };
+	close_up_signs(rest);
+	for (char *word; (word = next_word(&rest));)
+		if (!parse_option(parser, op, word))
+			return false;
+	return true;
 }
 
 static const char *open_objection(const struct op *op)
@@ -184,9 +223,8 @@ static bool parse_op(struct parser *parser, int actor, int signal, char *rest)
 		if (!parse_argument(parser, spec, word, &op.arg[i]))
 			return false;
 	}
-	for (char *word; (word = next_word(&rest));)
-		if (!parse_option(parser, &op, word))
-			return false;
+	if (!parse_options(parser, &op, rest))
+		return false;
 
 	const char *objection = op.kind == OP_OPEN ? open_objection(&op) : NULL;
 	objection = objection ?: cast_objection(&parser->cast, &op);

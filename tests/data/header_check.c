@@ -1,0 +1,69 @@
+/* Compares our tables with the names that test_header.sh lists in names.h. Prints what differs. */
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/ioctl.h>
+
+#include "program/op.h"
+
+static int differences, checks;
+
+static void check(bool agrees, const char *name)
+{
+	checks++;
+	differences += !agrees;
+	if (!agrees)
+		printf("%s is missing from our tables, or differs\n", name);
+}
+
+static void check_field(const char *name, const union event_attr *all_ones)
+{
+	bool is_first = !strcmp(name, "kprobe_func") || !strcmp(name, "uprobe_path");
+	bool is_second = !strcmp(name, "kprobe_addr") || !strcmp(name, "probe_offset");
+	const struct attr_field *field = attr_field_named(is_first    ? "config1"
+							  : is_second ? "config2"
+								      : name);
+	const struct attr_field *actions = attr_field_named("aux_action");
+	const struct symbol *action = symbol_named(actions->bits, name);
+	union event_attr ours = { 0 };
+
+	if (field)
+		attr_set(&ours, field, -1);
+	else if (action)
+		attr_set(&ours, actions, action->value);
+	check(memcmp(&ours, all_ones, sizeof(ours)) == 0, name);
+}
+
+static void check_symbol(const struct symbol *list, const char *name, int64_t value)
+{
+	const struct symbol *symbol = symbol_valued(list, value);
+
+	check(symbol && symbol->in_c && strcmp(symbol->in_c, name) == 0, name);
+}
+
+/* Those that go through a helper function have no number in the table, but the same name. */
+static void check_ioctl(const char *name, unsigned long request)
+{
+	bool is_known = false;
+
+	for_each_in_array(spec, op_specs)
+		is_known |= spec->ioctl ? spec->ioctl == request
+					: !strcasecmp(spec->name, name + strlen("PERF_EVENT_IOC_"));
+	check(is_known, name);
+}
+
+#define FIELD(name) check_field(#name, &(union event_attr){ .is.name = -1 });
+#define SAMPLE(name) check_symbol(sample_type_bits, #name, name);
+#define FORMAT(name) check_symbol(read_format_bits, #name, name);
+#define SOFTWARE(name) check_symbol(source_choices, #name, name);
+#define IOCTL(name) check_ioctl(#name, name);
+#define FLAG(name) check(features_assumed().open_flags & (name), #name);
+
+int main(void)
+{
+#include "names.h"
+	check(sizeof(struct perf_event_attr) <= ATTR_NEWEST_SIZE, "the size of perf_event_attr");
+	if (!differences)
+		printf("all %d names agree\n", checks);
+	return differences != 0;
+}

@@ -1,0 +1,34 @@
+#!/bin/bash
+# The small commands, with guests.
+set -u
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/../tap.sh"
+
+programs=tests/data/programs
+
+expect "probe says what is offered" 0 "  breakpoints" "$PERFIDY" probe --fault none
+expect "probe says what is skipped" 0 "config3" "$PERFIDY" probe --kernel 6.1
+expect "run passes sound programs" 0 "2 programs: 2 passed" \
+	"$PERFIDY" run --fault none --out "$scratch" $programs/control.txt $programs/tasks.txt
+expect "a stored trace is judged again" 0 "recorded on" "$PERFIDY" run "$scratch/tasks.trace"
+expect "given a kernel it is run again" 0 "= 8 count=5" \
+	"$PERFIDY" run --fault none tests/data/miscount.trace
+expect "run skips what the kernel lacks" 0 "skipped: this kernel does not offer second-cpu" \
+	"$PERFIDY" run --fault none --append nr_cpus=1 $programs/races.txt
+expect "run shows a wrong number" 1 ", new: " \
+	"$PERFIDY" run --fault stopped-task-time $programs/tasks.txt
+expect "a misspelt fault" 2 "no planted fault is called" "$PERFIDY" probe --fault misspelt
+
+# shellcheck disable=SC2016 # for the guest's shell
+expect "exec returns output and status" 7 "guest=1 --help" \
+	"$PERFIDY" exec --fault none /bin/sh -c 'echo guest=$PERFIDY_GUEST $0; exit 7' --help
+expect "exec has a time limit" 124 "" "$PERFIDY" exec --fault none --time 100ms /bin/sleep 1000
+expect "exec reports a crash" 1 "the kernel crashed: WARNING in made_up" \
+	"$PERFIDY" exec --fault none /bin/sh -c \
+	'echo "WARNING: CPU: 0 PID: 1 at a.c:1 made_up+0x1/0x2" >/dev/kmsg'
+expect "exec refuses what is no binary" 2 "Makefile" "$PERFIDY" exec --fault none ./Makefile
+
+head -c 100000 "$(kernel/build.sh)" >"$scratch/truncated"
+expect "a truncated kernel" 2 "is cut short" "$PERFIDY" probe --kernel "$scratch/truncated"
+expect "a kernel that never reaches init" 3 "died while booting" \
+	"$PERFIDY" run --fault none --append rdinit=/absent $programs/control.txt

@@ -1,0 +1,25 @@
+# shellcheck shell=bash
+# For shell tests: TAP results, a scratch folder, and the source tree as the current folder.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+PERFIDY=${PERFIDY:-$PWD/build/perfidy}
+scratch=$(mktemp -d)
+results=0
+trap 'rm -rf "$scratch"; echo "1..$results"' EXIT
+
+# expect NAME STATUS TEXT COMMAND...
+# The command must exit with STATUS and print TEXT, on either stream. $scratch/output keeps it all.
+expect() {
+	local name=$1 wanted=$2 text=$3 status=0
+	shift 3
+	"$@" >"$scratch/output.new" 2>&1 || status=$?
+	mv "$scratch/output.new" "$scratch/output"
+	((++results))
+	if ((status == wanted)) && { [[ -z $text ]] || grep -qF -- "$text" "$scratch/output"; }; then
+		echo "ok $results - $name"
+		return
+	fi
+	echo "not ok $results - $name"
+	echo "# expected status $wanted and \"$text\"; got status $status and:"
+	tail -n 30 "$scratch/output" | sed 's/^/#   /'
+}

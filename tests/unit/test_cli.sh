@@ -1,0 +1,83 @@
+#!/bin/bash
+# The command line, as far as it goes without a guest: each slip gets its message and its status.
+set -u
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/../tap.sh"
+
+program=tests/data/programs/control.txt
+trace=tests/data/miscount.trace
+
+refuses() {
+	expect "perfidy ${*:2}" 2 "$1" "$PERFIDY" "${@:2}"
+}
+
+expect "--version" 0 "program format 1" "$PERFIDY" --version
+expect "--help" 0 "Exit status" "$PERFIDY" --help
+for command in fuzz run minimize emit exec probe oracles; do
+	expect "$command --help" 0 "Usage: perfidy $command" "$PERFIDY" "$command" --help
+done
+expect "help fuzz" 0 "--stop-on-finding" "$PERFIDY" help fuzz
+
+refuses "Usage: perfidy COMMAND"
+refuses 'unknown command "fuz"' fuz
+refuses "fuzz takes no flag --fast" fuzz --fast
+refuses "run takes no flag --jobs" run --jobs 2 "$program"
+refuses "emit takes no flag --kernel" emit --kernel 6.1 "$program"
+refuses "--time needs a value" fuzz --time
+refuses "--out needs a value" fuzz --out --seed 1
+refuses "--out needs a value" fuzz --out=
+refuses "takes no value" fuzz --stop-on-finding=yes
+refuses 'not "soon"' fuzz --time soon
+refuses '--jobs takes a number from 1 to 256, not "0"' fuzz --jobs 0
+refuses 'not "-1"' fuzz --programs -1
+refuses 'not "1e3"' fuzz --seed 1e3
+refuses nonsense fuzz --only time,nonsense
+refuses 'unknown engine "steam"' fuzz --engine steam
+refuses 'unexpected "8h"' fuzz 8h
+refuses "an operand is missing" run
+refuses "--out" minimize "$program"
+refuses sparc probe --arch sparc
+
+printf 'perfidy program 1\nt0: nap\nt0: sleep\n' >"$scratch/bad.txt"
+printf 'perfidy program 1\ncheck time.flies\nt0: nap\n' >"$scratch/check.txt"
+for command in run emit; do
+	expect "$command: a malformed program" 2 'bad.txt:3: unknown operation "sleep"' \
+		"$PERFIDY" "$command" "$scratch/bad.txt"
+done
+expect "an unknown oracle" 2 "names no oracle" "$PERFIDY" run "$scratch/check.txt"
+refuses "absent.txt: No such file" run "$program" absent.txt
+refuses "tests: Is a directory" run tests
+refuses "Makefile" probe --kernel Makefile
+refuses "absent" run --kernel ./absent "$program"
+
+# Just enough of a bzImage's header to get as far as looking for QEMU.
+{ head -c 514 /dev/zero && printf HdrS && head -c 4096 /dev/zero; } >"$scratch/bzImage"
+for command in probe "run $program" "fuzz --programs 1 --out $scratch/campaign"; do
+	# shellcheck disable=SC2086 # a list of words
+	expect "${command%% *}: no QEMU" 3 "install the package qemu-system-x86" \
+		env PATH="$scratch" "$PERFIDY" $command --kernel "$scratch/bzImage"
+done
+
+sed 's/^2 8 5000 6000 0 4/2 8 5000 6000 0 5/' "$trace" >"$scratch/sound.trace"
+head -n 22 "$trace" >"$scratch/short.trace"
+expect "a stored trace is judged without QEMU" 1 "at r2, new" env PATH= "$PERFIDY" run "$trace"
+expect "it shows what was read" 1 "= 8 count=4" "$PERFIDY" run "$trace"
+expect "a sound trace passes" 0 "new failures: 0" "$PERFIDY" run "$scratch/sound.trace"
+expect "several are totalled" 1 "2 programs: 1 passed" \
+	"$PERFIDY" run "$trace" --out="$scratch/stored" -- "$scratch/sound.trace"
+expect "and stored" 1 "seen: 4" "$PERFIDY" run "$scratch/stored/miscount.trace"
+expect "a trace that is cut short" 2 "short.trace:22: the trace is cut short" \
+	"$PERFIDY" run "$scratch/short.trace"
+expect "emit takes a program" 0 "SYS_perf_event_open" "$PERFIDY" emit "$program"
+expect "emit takes a trace" 0 "6.12.0-example" "$PERFIDY" emit "$trace"
+# shellcheck disable=SC2016 # for the inner shell
+expect "a full disk is noticed" 2 "cannot write" sh -c '"$0" emit "$1" >/dev/full' "$PERFIDY" "$trace"
+
+expect "oracles lists promises" 0 "time.stands" "$PERFIDY" oracles
+expect "oracles without a summary" 2 "summary.json" "$PERFIDY" oracles "$scratch"
+echo '{"claims": {"time.order": 1234}}' >"$scratch/summary.json"
+expect "oracles counts claims" 0 "1234 claims" "$PERFIDY" oracles "$scratch"
+mkdir "$scratch/logs" && ln -s .. "$scratch/logs/latest"
+expect "by default the latest" 0 "from logs/latest/" env -C "$scratch" "$PERFIDY" oracles
+printf '{\n"claims": ' >"$scratch/summary.json"
+expect "oracles with a broken summary" 2 "summary.json:2:" "$PERFIDY" oracles "$scratch"

@@ -2,6 +2,7 @@
 
 #include <sys/prctl.h>
 
+#include "executor/cgroups.h"
 #include "executor/perform.h"
 #include "program/fragments/tasks.h"
 #include "program/fragments/turns.h"
@@ -176,6 +177,10 @@ void actor_run_first(void)
 	catch_bad_accesses();
 	arena->first_actor = arena->header.tids[0] = getpid();
 	turn = &arena->turn;
+
+	struct program program = arena_program();
+	if (program_needs(&program) & BIT(FEATURE_CGROUPS))
+		cgroups_open(arena->cgroups);
 	if (arena->counts_faults)
 		arena_trim();
 	prepare_memory();

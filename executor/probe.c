@@ -4,6 +4,7 @@
 #include <sys/mount.h>
 #include <sys/utsname.h>
 
+#include "executor/cgroups.h"
 #include "executor/perform.h"
 #include "program/fragments/machine.h"
 
@@ -88,7 +89,7 @@ static int open_source(enum source source, const char *pmu)
 /* QEMU's x86-64 emulation reports a hit to the first breakpoint on an address only. */
 static bool breakpoints_can_share(void)
 {
-	static volatile long variable;
+	static _Alignas(128) volatile long watched[2 * WATCHED_VARIABLES];
 	union event_attr attr = { 0 };
 	long counts[2] = { 0 };
 	int fds[2];
@@ -96,11 +97,11 @@ static bool breakpoints_can_share(void)
 	attr.is.type = PERF_TYPE_BREAKPOINT;
 	attr.is.size = ATTR_USUAL_SIZE;
 	attr.is.bp_type = HW_BREAKPOINT_W;
-	attr.is.bp_addr = (uintptr_t)&variable;
+	attr.is.bp_addr = (uintptr_t)watched;
 	attr.is.bp_len = HW_BREAKPOINT_LEN_8;
 	for (int i = 0; i < 2; i++)
 		fds[i] = open_attr(&attr, 0, -1, 0);
-	write_times(&variable, 3);
+	write_times(watched, 3);
 	for (int i = 0; i < 2; i++)
 		if (read(fds[i], &counts[i], sizeof(long)) < 0 || close(fds[i]))
 			counts[i] = 0;
@@ -110,11 +111,15 @@ static bool breakpoints_can_share(void)
 static bool open_cgroups(void)
 {
 	union event_attr attr = dummy_attr();
-	int *cgroups = arena_get()->cgroups;
+	int cgroups[CGROUPS];
 
-	for (const struct symbol *cgroup = cgroup_choices; cgroup->word; cgroup++)
-		cgroups[cgroup->value] = open_cgroup(cgroup->word);
-	return opened(open_attr(&attr, cgroups[0], 0, PERF_FLAG_PID_CGROUP));
+	cgroups_renew();
+	cgroups_open(cgroups);
+
+	bool works = opened(open_attr(&attr, cgroups[0], 0, PERF_FLAG_PID_CGROUP));
+	for_each_in_array(fd, cgroups)
+		close(*fd);
+	return works;
 }
 
 /*
@@ -128,8 +133,6 @@ static bool probe_cgroups(void)
 	mount(NULL, path, NULL, MS_REMOUNT, "favordynmods");
 	if (open_cgroups())
 		return true;
-	for_each_in_array(fd, arena_get()->cgroups)
-		close(*fd);
 	return (!mount("perf", path, "cgroup", 0, "perf_event,favordynmods") ||
 		!mount("perf", path, "cgroup", 0, "perf_event")) &&
 	       open_cgroups();

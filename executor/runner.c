@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "executor/actor.h"
 #include "executor/boot.h"
+#include "executor/cgroups.h"
 #include "executor/perform.h"
 #include "executor/probe.h"
 #include "executor/warden.h"
@@ -132,6 +133,7 @@ static void restore_machine(const struct program *program)
 	if (program_has(program, OP_JOIN)) {
 		move_to_cpu(1);
 		move_to_cpu(0);
+		cgroups_renew();
 	}
 }
 

@@ -50,6 +50,8 @@ void switch_copy(struct model *model, struct event *event, int actor, enum certa
 			note_copy_scheduled_in(model, member, actor);
 		return;
 	}
+	if (was_on != YES)
+		timeline_reschedule(model);
 	if (was_on != YES && event->leader && pmu_of(event) != pmu_of(event->leader) &&
 	    copy_is_on(event->leader, actor) != NO &&
 	    model_imitates(model, QUIRK_MEMBER_STARTS_LATE, event))
@@ -133,6 +135,7 @@ static void modify_breakpoint(struct model *model, const struct op *op, struct e
 	if (event->attr.size >= ATTR_USUAL_SIZE)
 		event->attr.sig_data = (uint64_t)op->arg[MODIFY_SIG_DATA];
 	switch_event(model, event, NO);
+	model_settle(model);
 	switch_event(model, event, certain(!event->attr.disabled));
 }
 
@@ -228,6 +231,7 @@ void control_failed(struct model *model, const struct op *op, struct event *even
 		group_give_up(model, event);
 	} else if (event->covers & BIT(MAX(event->task, 0))) {
 		switch_copy(model, event, MAX(event->task, 0), NO);
+		model_settle(model);
 		switch_copy(model, event, MAX(event->task, 0), certain(!event->attr.disabled));
 	}
 	if (event->attr.size >= ATTR_USUAL_SIZE)

@@ -82,11 +82,15 @@ bool event_is_noisy(const struct model *model, const struct event *event);
 /* timeline.c */
 void timeline_update(struct model *model, struct event *event);
 void timeline_prove(struct model *model, int actor);
+void timeline_reschedule(struct model *model);
 void timeline_leap(struct model *model, struct event *event);
 bool timeline_longest(const struct event *event, enum span_kind kind, struct moment from,
 		      struct moment to, struct sum *time);
 void timeline_shortest(const struct event *event, bool running, struct moment from,
 		       struct moment to, struct sum *time);
+
+/* clocks.c */
+void watch_clocks(struct model *model);
 
 /* interval.c */
 void add_observation(struct model *model, struct event *event,

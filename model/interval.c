@@ -82,7 +82,7 @@ static void tell_interval(struct model *model, const struct event *event, enum q
 	struct premises premises;
 	struct sum unused;
 
-	if (quantity == COUNT && is_reset_between(event, first, last))
+	if (quantity == COUNT ? is_reset_between(event, first, last) : event->times_are_unknown)
 		return;
 	premises.count = 0;
 	add_premises(&premises, first);
@@ -90,7 +90,8 @@ static void tell_interval(struct model *model, const struct event *event, enum q
 	interval.growth = just(last->value[quantity]);
 	sum_add(&interval.growth, -1, first->value[quantity]);
 	interval.has_floor = last->is_whole[quantity];
-	interval.has_ceiling = first->is_whole[quantity];
+	interval.has_ceiling =
+		first->is_whole[quantity] && !(quantity == COUNT && event->count_may_gain);
 	interval.hits = hits_between(event, first, last);
 	interval.may_have_run =
 		timeline_longest(event, quantity == ENABLED ? MAY_BE_ENABLED : MAY_BE_RUNNING,

@@ -100,10 +100,12 @@ void open_event(struct model *model, const struct op *op, const struct expectati
 		flags & PERF_FLAG_FD_CLOEXEC;
 	note_bystanders(model, event);
 	add_origin(model, event);
+	timeline_reschedule(model);
 
 	/* A plain event of another PMU keeps time like any other. */
 	event->is_opaque = event->source == SOURCE_PMU ? event->attr.pinned || is_sampling(event)
 						       : expectation->is_unknown;
+	event->attr_is_stale = event->attr.branch_sample_type != 0; /* the kernel clears it */
 	model->has_had_uprobe |= event->source == SOURCE_UPROBE;
 
 	int task = MAX(event->task, 0);

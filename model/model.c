@@ -14,7 +14,7 @@ struct model *model_new(const struct features *features, const struct program *p
 	model->cast = cast_new();
 	model->actors[0].cgroup = NONE;
 	model->paranoid = 2;
-	model->sample_rate = 100000;
+	model->sample_rate = USUAL_SAMPLE_RATE;
 	return model;
 }
 
@@ -91,6 +91,7 @@ void model_settle(struct model *model)
 	if (model->is_racing)
 		return;
 	count_noise(model, false);
+	watch_clocks(model);
 	for_each_event(event, model)
 	{
 		blur_periods(model, event);

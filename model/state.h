@@ -11,6 +11,8 @@ enum {
 	RECORD_TYPES = PERF_RECORD_SWITCH_CPU_WIDE + 1,
 	OTHER_RECORDS = 0, /* in place of a type that the model does not count */
 	UNKNOWN_CPU = -2,
+	MODELLED_CPUS = 2, /* those that an actor can move to */
+	USUAL_SAMPLE_RATE = 100000,
 };
 
 /* Ticks order what happens; a whole race is one tick. The operation's clocks bracket it. */
@@ -127,6 +129,8 @@ struct event {
 	bool is_vague;	  /* which copy counted what is unknown */
 	bool lingers;	  /* a BPF map may hold it after the last close */
 	bool attr_is_stale, has_bpf, gates_tracepoint;
+	uint64_t suspected; /* bits of the quirks that are asked about once for each event */
+	bool times_are_unknown, count_may_gain;
 	int watch, filter;
 	uint64_t period, shortest_period;
 	uint64_t allowance;
@@ -204,6 +208,12 @@ struct actor {
 	bool closes_on_exec[MAX_EVENTS];
 };
 
+/* Of one CPU. */
+struct cgroup_clocks {
+	enum certainty are_followed;
+	uint64_t started_stale, left_running; /* bits of enum cgroup */
+};
+
 struct fact;
 
 struct model {
@@ -232,5 +242,6 @@ struct model {
 	bool second_cpu_is_offline, has_had_uprobe, has_lingering_events, has_leaked;
 	uint8_t haunted[CGROUPS]; /* CPUs on which a task that ended there may still run */
 	struct value free_slots;  /* last measured with no breakpoint open */
+	struct cgroup_clocks cgroup_clocks[MODELLED_CPUS];
 	VECTOR(struct moment) clock_readings;
 };

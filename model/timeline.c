@@ -81,6 +81,14 @@ void timeline_prove(struct model *model, int actor)
 	}
 }
 
+/* While events are taken off the PMU and put back, a cgroup's clock does not stop. */
+void timeline_reschedule(struct model *model)
+{
+	for_each_event(event, model) if (event->cgroup != NONE) *
+		vector_add(&event->spans[MAY_BE_WAITING]) =
+		(struct span){ .from = model->now, .to = model->now, .tasks = 1, .is_leap = true };
+}
+
 /* The enabled time may jump by as much as has passed since the event was opened. */
 void timeline_leap(struct model *model, struct event *event)
 {

@@ -52,4 +52,19 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"with inherit_stat, an exiting child writes no PERF_RECORD_READ",
 		"perf_event_exit_task_context() sets ctx->task to TASK_TOMBSTONE before sync_child_event() looks at it",
 	},
+	[QUIRK_CGROUP_CLOCK_STARTS_STALE] = {
+		"cgroup-clock-starts-stale",
+		"the first cgroup event to be enabled on a CPU, while that cgroup runs there, gains all the time since the cgroup's clock was last used, or since boot",
+		"perf_cgroup_event_enable() sets cpuctx->cgrp in a context whose time is already running, so ctx_sched_in() skips perf_cgroup_set_timestamp()",
+	},
+	[QUIRK_CGROUP_CLOCK_LEFT_RUNNING] = {
+		"cgroup-clock-left-running",
+		"after the last cgroup event on a CPU is disabled or closed while that cgroup runs there, later events gain time while it does not",
+		"perf_cgroup_event_disable() clears cpuctx->cgrp and leaves the cgroup's info->active set",
+	},
+	[QUIRK_UNTHROTTLE_RECOUNTS] = {
+		"unthrottle-recounts",
+		"a task-clock event that has been throttled counts more time than has passed",
+		"the tick calls task_clock_event_start() on an event that was never stopped, which sets prev_count back to a stale ctx->time",
+	},
 };

@@ -53,8 +53,8 @@ const char *watched_variable(struct emitter *emitter, int64_t index)
 		declare(emitter, (struct variable){ "volatile long", "*const watched",
 						    " = WATCHED_PAGE", false });
 	else
-		private_variable(emitter, "_Alignas(64) volatile long",
-				 phrase(emitter, "watched[%d]", WATCHED_VARIABLES));
+		private_variable(emitter, "_Alignas(128) volatile long",
+				 phrase(emitter, "watched[%d]", 2 * WATCHED_VARIABLES));
 	return phrase(emitter, "watched[%" PRId64 "]", index);
 }
 

@@ -68,18 +68,6 @@ static inline unsigned long traced_call_offset(void)
 	return (unsigned long)traced_call - (unsigned long)image_start;
 }
 
-/* Creates the cgroup, and the one above it, if need be. */
-static inline int open_cgroup(const char *name)
-{
-	char path[64];
-
-	snprintf(path, sizeof(path), "/sys/fs/cgroup/perfidy-%.1s", name);
-	mkdir(path, 0755);
-	snprintf(path, sizeof(path), "/sys/fs/cgroup/perfidy-%s", name);
-	mkdir(path, 0755);
-	return open(path, O_RDONLY | O_DIRECTORY);
-}
-
 /* Moves the whole process. */
 static inline int join_cgroup(int cgroup)
 {

@@ -10,8 +10,10 @@ static __thread volatile long progress; /* of the workload that is running */
 
 static inline long write_times(volatile long *variable, long times)
 {
-	for (progress = 1; progress <= times; progress++)
-		*variable = 1;
+	for (progress = 1; progress <= times; progress++) {
+		variable[8] = 0; /* unwatched: QEMU forgets an earlier hit only at a write nearby */
+		variable[0] = 1;
+	}
 	return (long)variable;
 }
 

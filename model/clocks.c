@@ -1,0 +1,87 @@
+/* Known bugs that put a clock out by an amount that cannot be predicted. */
+#include "base/clock.h"
+#include "model/internal.h"
+
+/* The cgroups that may be on a CPU, themselves or through one below them. */
+static uint64_t cgroups_on(const struct model *model, int cpu)
+{
+	uint64_t present = 0, cgroups = 0;
+
+	for_each_bit(actor, cast_ready(&model->cast)) {
+		const struct actor *state = &model->actors[actor];
+
+		if (state->cgroup != NONE && (state->cpu == cpu || state->cpu == UNKNOWN_CPU))
+			present |= BIT(state->cgroup);
+	}
+	for (int cgroup = 0; cgroup < CGROUPS; cgroup++)
+		if (model->haunted[cgroup] >> cpu & 1)
+			present |= BIT(cgroup);
+	for_each_bit(inner, present)
+		for (int outer = 0; outer < CGROUPS; outer++)
+			if (cgroup_contains((enum cgroup)outer, inner))
+				cgroups |= BIT(outer);
+	return cgroups;
+}
+
+/* The kernel follows cgroups on a CPU only while some cgroup event there is on. */
+static void watch_cpu(struct model *model, int cpu)
+{
+	struct cgroup_clocks *clocks = &model->cgroup_clocks[cpu];
+	bool is_opening = model->program->items[model->now.op].kind == OP_OPEN;
+	enum certainty are_followed = NO;
+	int events = 0;
+
+	for_each_event(event, model)
+	{
+		if (event->task != NONE || event->cpu != cpu)
+			continue;
+		events++;
+		if (event->cgroup != NONE)
+			are_followed = either(are_followed, copy_is_on(event, 0));
+	}
+	if (clocks->are_followed != NO && are_followed != YES)
+		clocks->left_running |= cgroups_on(model, cpu);
+	if (clocks->are_followed != YES && are_followed != NO && (!is_opening || events > 1))
+		clocks->started_stale |= cgroups_on(model, cpu);
+	clocks->are_followed = are_followed;
+}
+
+static void suspect(struct model *model, struct event *event, enum quirk quirk, uint64_t cgroups)
+{
+	if (!(cgroups & BIT(event->cgroup)) || event->suspected & BIT(quirk))
+		return;
+	event->suspected |= BIT(quirk);
+	event->times_are_unknown |= model_imitates(model, quirk, event);
+}
+
+/* An idle CPU has no tick to start the throttle's count afresh. */
+static bool may_be_throttled(const struct model *model, const struct event *event)
+{
+	return event->task == NONE || event->shortest_period < 2 * SECOND / model->sample_rate ||
+	       model->sample_rate < USUAL_SAMPLE_RATE;
+}
+
+void watch_clocks(struct model *model)
+{
+	for (int cpu = 0; cpu < MODELLED_CPUS; cpu++)
+		watch_cpu(model, cpu);
+	for_each_event(event, model)
+	{
+		if (event->cgroup != NONE && event->cpu < MODELLED_CPUS &&
+		    copy_is_on(event, 0) != NO) {
+			const struct cgroup_clocks *clocks = &model->cgroup_clocks[event->cpu];
+
+			suspect(model, event, QUIRK_CGROUP_CLOCK_STARTS_STALE,
+				clocks->started_stale);
+			suspect(model, event, QUIRK_CGROUP_CLOCK_LEFT_RUNNING,
+				clocks->left_running);
+		}
+		if (event->source == SOURCE_TASK_CLOCK && is_sampling(event) &&
+		    !(event->suspected & BIT(QUIRK_UNTHROTTLE_RECOUNTS)) &&
+		    may_be_throttled(model, event)) {
+			event->suspected |= BIT(QUIRK_UNTHROTTLE_RECOUNTS);
+			event->count_may_gain =
+				model_imitates(model, QUIRK_UNTHROTTLE_RECOUNTS, event);
+		}
+	}
+}

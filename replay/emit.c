@@ -18,7 +18,7 @@ static void emit_heading(struct emitter *emitter, struct text *out)
 					emitter->program->check));
 	else
 		say_comment(out, "Checks what perf_event promises of a sequence of calls.");
-	if (features->release[0])
+	if (features->release[0] && features->arch[0])
 		say_comment(out, phrase(emitter, "%s Linux %s (%s).",
 					reproducer->title ? "Seen on" : "Written for",
 					features->release, features->arch));

@@ -5,45 +5,61 @@
 
 #include "replay/emit_internal.h"
 
-/* A lone claim gives each field of a record a local name. */
+/* What is counted or found in records gets a short name: in messages, and in a lone claim. */
 struct naming {
 	struct emitter *emitter;
-	struct text *locals; /* where those are declared; NULL to do without */
+	bool is_short;
+	struct text *locals; /* where short names are declared, if they are */
 };
 
-static const char *field_name(struct emitter *emitter, struct value value)
+static const char *short_name(struct emitter *emitter, struct value value)
 {
+	static const char *const names[] = { [VALUE_BYTES] = "bytes",
+					     [VALUE_UNFRAMED] = "stray_bytes",
+					     [VALUE_LOST] = "reported_lost",
+					     [VALUE_MISORDERED] = "throttles_out_of_order" };
 	const char *type = record_type_name(value.type) ?: "PERF_RECORD_OTHER";
 	unsigned drain = emitter->steps[value.op].ordinal;
 	struct text name = { 0 };
 
+	type += strlen("PERF_RECORD_");
 	if (drain)
 		text_add(&name, "drain%u_", drain);
-	text_add(&name, "%s%u_%s", type + strlen("PERF_RECORD_"), value.nth, value.name ?: "word");
+	if (value.kind == VALUE_FIELD)
+		text_add(&name, "%s%u_%s", type, value.nth, value.name ?: "word");
+	else if (value.kind == VALUE_RECORDS)
+		text_add(&name, value.type == PERF_RECORD_SAMPLE ? "%ss" : "%s_records", type);
+	else
+		text_add(&name, "%s", names[value.kind]);
 	for (char *at = name.data; *at; at++)
 		*at = isalnum((unsigned char)*at) ? (char)tolower(*at) : '_';
 	return phrase_from(emitter, &name);
 }
 
-static void name_value(const void *context, struct value value, struct text *out)
+static const char *declare_local(const struct naming *naming, struct value value, const char *code)
 {
-	const struct naming *naming = context;
 	struct emitter *emitter = naming->emitter;
-	const char *code = value_in_c(emitter, value);
-
-	if (value.kind != VALUE_FIELD || !naming->locals) {
-		text_add(out, "%s", code);
-		return;
-	}
+	const char *name = short_name(emitter, value), *locals = text_string(naming->locals);
 
 	/* The members of a group have fields of the same name. */
-	const char *name = field_name(emitter, value), *locals = text_string(naming->locals);
 	if (strstr(locals, phrase(emitter, " %s = ", name)) &&
 	    !strstr(locals, phrase(emitter, " %s = %s;", name, code)))
 		name = phrase(emitter, "%s_at_%u", name, value.offset);
 	if (!strstr(locals, phrase(emitter, " %s = ", name)))
 		text_add(naming->locals, "\tlong %s = %s;\n", name, code);
-	text_add(out, "%s", name);
+	return name;
+}
+
+static void name_value(const void *context, struct value value, struct text *out)
+{
+	const struct naming *naming = context;
+	const char *code = value_in_c(naming->emitter, value);
+
+	if (value.kind > VALUE_TID && naming->locals)
+		code = declare_local(naming, value, code);
+	else if (value.kind > VALUE_TID && naming->is_short)
+		code = short_name(naming->emitter, value);
+	text_add(out, "%s", code);
 }
 
 static const char *seen_in_c(const struct naming *naming, const struct comparison *comparison)
@@ -102,7 +118,9 @@ static void describe(const struct naming *naming, const struct comparison *compa
 	const char *seen = seen_in_c(naming, comparison), *bound = bound_in_c(naming, comparison);
 
 	if (names_subject) {
-		add_words(naming->emitter, seen, message);
+		struct naming briefly = { naming->emitter, true, naming->locals };
+
+		add_words(naming->emitter, seen_in_c(&briefly, comparison), message);
 		text_add(message, " is %%ld, expected ");
 		text_add(arguments, ", %s%s", comparison->seen.count ? "" : "(long)", seen);
 	}
@@ -143,15 +161,17 @@ static void emit_complaint(const struct naming *naming, const struct claim *clai
 static void emit_premises(struct emitter *emitter, const struct premises *premises,
 			  struct text *out)
 {
-	struct naming naming = { emitter, NULL };
+	struct naming naming = { .emitter = emitter };
 
 	for (size_t i = 0; i < premises->count; i++) {
 		struct comparison comparison = premise_as_comparison(&premises->items[i]);
-		const char *failure = condition(&naming, &comparison, true);
+		const struct naming briefly = { .emitter = emitter, .is_short = true };
+		struct text message = { 0 };
 
-		say(out, "\tif (%s)", failure);
-		say(out,
-		    "\t\terrx(4, \"cannot tell: the run went otherwise (line %%d)\", __LINE__);");
+		add_words(emitter, condition(&briefly, &comparison, true), &message);
+		say(out, "\tif (%s)", condition(&naming, &comparison, true));
+		say(out, "\t\terrx(4, \"cannot tell: %s\");", message.data);
+		text_free(&message);
 	}
 }
 
@@ -159,7 +179,7 @@ static void emit_claim(struct emitter *emitter, const struct claim *claim, struc
 {
 	bool is_alone = emitter->claims.count == 1;
 	struct text locals = { 0 }, test = { 0 };
-	struct naming naming = { emitter, is_alone ? &locals : NULL };
+	struct naming naming = { .emitter = emitter, .locals = is_alone ? &locals : NULL };
 
 	if (is_alone)
 		emit_premises(emitter, &claim->premises, out);

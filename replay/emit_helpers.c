@@ -147,6 +147,24 @@ static struct word defined_name(const char *code)
 	return word;
 }
 
+/* Takes the code over. Parameters on a second line move along with those on the first. */
+static char *without_inline(char *code)
+{
+	const char *line = strstr(code, "static inline ");
+
+	if (!line)
+		return code;
+
+	const char *name = line + strlen("static inline "), *rest = strchr(name, '\n') + 1;
+	int column = rest[-2] == ',' ? (int)(strlen("static ") + strcspn(name, "(") + 1) : 0;
+	char *plain = format("%.*sstatic %.*s%.*s%*s%s", (int)(line - code), code,
+			     (int)(rest - name), name, column / 8, "\t\t\t\t\t\t\t\t\t\t",
+			     column % 8, "", rest + strspn(rest, "\t "));
+
+	free(code);
+	return plain;
+}
+
 /* A paragraph ends at a blank line that is followed by an unindented one. */
 static void add_helpers(struct library *library, const char *fragment)
 {
@@ -155,14 +173,12 @@ static void add_helpers(struct library *library, const char *fragment)
 			end = strstr(end + 2, "\n\n");
 		end = end ?: at + strlen(at) - 1;
 
-		char *code = format("%.*s\n", (int)(end - at), at), *keyword;
+		char *code = format("%.*s\n", (int)(end - at), at);
 		if (strstr(code, "#pragma") || strstr(code, "#include")) {
 			free(code);
 			continue;
 		}
-		if ((keyword = strstr(code, "static inline ")))
-			memmove(keyword + strlen("static "), keyword + strlen("static inline "),
-				strlen(keyword + strlen("static inline ")) + 1);
+		code = without_inline(code);
 		*vector_add(&library->helpers) = (struct helper){ code, defined_name(code), false };
 	}
 }

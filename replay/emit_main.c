@@ -148,7 +148,9 @@ static void emit_runs(struct emitter *emitter, struct text *out)
 		say(out, is_crash ? "\n\t%s;" : "\tint verdict = %s;\n", run);
 	} else {
 		say(out, "\tlong deadline = time(NULL) + %d;", RACE_SECONDS);
-		say(out, is_crash ? "%s" : "\tint verdict = 4;\n%s", "");
+		if (!is_crash)
+			say(out, "\tint verdict = 4;");
+		say_blank(out);
 		say(out,
 		    "\tfor (int tries = 0; tries < TRIES && %s && time(NULL) < deadline; tries++) {",
 		    is_crash ? "kernel_is_tainted() == was_tainted" : "verdict != 1");

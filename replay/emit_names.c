@@ -182,6 +182,10 @@ static const char *records_in_c(struct emitter *emitter, struct value value)
 	case VALUE_MISORDERED:
 		return phrase(emitter, "misordered_throttles(&%s)", records);
 	default:
+		if (!value.size)
+			return phrase(emitter,
+				      "(field(&%s, %s, %u, 4, 2) & PERF_RECORD_MISC_CPUMODE_MASK)",
+				      records, type, value.nth);
 		return phrase(emitter, "field(&%s, %s, %u, %u, %u)", records, type, value.nth,
 			      value.offset, value.size);
 	}

@@ -5,13 +5,13 @@
 
 #include "program/fragments/records.h"
 
-/* `size` bytes at `offset` in the nth record of a type; with no size, its privilege mode. */
-static inline long field(const struct records *records, uint32_t type, long nth, size_t offset,
-			 size_t size)
+/* `size` bytes at `offset` in the nth record of a type. */
+static inline long field(const struct records *all, uint32_t type, long nth, int offset, int size)
 {
-	const struct perf_event_header *record = find_record(records, type, nth);
+	long value = 0;
 
-	if (!record || offset + size > record->size)
-		errx(4, "cannot tell: a record is missing or short");
-	return size ? record_field(record, offset, size) : record_mode(record);
+	for (const struct perf_event_header *at = NULL; (at = next_record(all, at));)
+		if (at->type == type && nth-- == 0 && offset + size <= at->size)
+			return *(long *)memcpy(&value, (const char *)at + offset, (size_t)size);
+	errx(4, "cannot tell: a record is missing or short");
 }

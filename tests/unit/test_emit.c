@@ -1,0 +1,310 @@
+/* Reproducers are only compiled here. What runs is the check alone, which is mere arithmetic. */
+#include <inttypes.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "base/file.h"
+#include "base/process.h"
+#include "base/random.h"
+#include "generators/generate.h"
+#include "model/model.h"
+#include "oracles/verdict.h"
+#include "program/fragments/records.h"
+#include "replay/emit_internal.h"
+
+#define CC "cc", "-Wall", "-Wextra", "-Werror", "-pthread"
+
+enum {
+	PROGRAMS = 24,
+	CLAIMS = 150
+};
+
+static struct features features;
+static struct error error;
+static char *folder, *source, *binary;
+
+static int set_up(void **state)
+{
+	(void)state;
+	features = features_assumed();
+	folder = folder_create_temporary(&error);
+	source = format("%s/repro.c", folder);
+	binary = format("%s/repro", folder);
+	return 0;
+}
+
+static int tear_down(void **state)
+{
+	(void)state;
+	folder_remove(folder);
+	free(folder);
+	free(source);
+	free(binary);
+	return 0;
+}
+
+static struct program parsed(const char *lines)
+{
+	struct program program;
+	struct text text = { 0 };
+
+	text_add(&text, "perfidy program 1\n%s", lines);
+	if (!program_parse(&program, "test", &text, &error))
+		fail_msg("%s", error.message);
+	text_free(&text);
+	return program;
+}
+
+/* Frees the code. */
+static void compile(struct text *code, const char *option)
+{
+	struct command cc = { .arguments =
+				      (const char *[]){ CC, option, source, "-o", binary, NULL } };
+
+	assert_true(file_write(source, code->data, code->length, &error));
+	assert_true(command_run(&cc, &error));
+	if (cc.status)
+		fail_msg("%s", text_string(&cc.errors));
+	command_free(&cc);
+	text_free(code);
+	*code = (struct text){ 0 };
+}
+
+/* With all claims, with one, and as a crash. Unused helpers show only when code is generated. */
+static void generated_programs_compile(void **state)
+{
+	(void)state;
+	for (uint64_t number = 0; number < PROGRAMS; number++) {
+		struct program program = generate(&features, &(struct areas){ 0 }, 1, number);
+		struct trace trace = model_predict(&features, &program);
+		struct claims claims = claims_about(&features, &program, &trace, NONE);
+		struct reproducer reproducer = { .features = &features, .program = &program };
+		struct text code = { 0 };
+
+		reproducer.is_crash = number % 3 == 2;
+		if (number % 3 == 1 && claims.count) {
+			reproducer.claims = &claims.items[number * 7919 % claims.count];
+			reproducer.claim_count = 1;
+		}
+		if (number % 3 == 0)
+			emit_program(&program, &code);
+		else
+			emit_c(&reproducer, &code);
+		compile(&code, "-S");
+		free(claims.items);
+		trace_free(&trace);
+		program_free(&program);
+	}
+}
+
+static void foreign_text_stays_text(void **state)
+{
+	static const char *const titles[] = { "a */ #error escaped /*", "a\n#error escaped",
+					      "a *\\\n/ #error escaped",
+					      "a *?\?/\n/ #error escaped",
+					      "%n%s\033[2J\xff /* \"" };
+	struct program program = parsed("t0: open e0 tracepoint name=a/b\n");
+	struct features hostile = features;
+
+	(void)state;
+	for_each_in_array(title, titles) {
+		struct text code = { 0 };
+
+		snprintf(hostile.release, sizeof(hostile.release), "%s", *title);
+		snprintf(program.items[0].name, sizeof(program.items[0].name), "%s", *title);
+		emit_c(&(struct reproducer){ .features = &hostile,
+					     .program = &program,
+					     .title = *title },
+		       &code);
+		for (const char *at = code.data; *at; at++)
+			assert_true((*at >= ' ' && *at <= '~') || *at == '\n' || *at == '\t');
+		compile(&code, "-fsyntax-only");
+	}
+	program_free(&program);
+}
+
+static void one_task_is_short_and_has_only_what_it_uses(void **state)
+{
+	struct program program =
+		parsed("check time.stands\n"
+		       "t0: open e0 task-clock read_format=TOTAL_TIME_ENABLED|TOTAL_TIME_RUNNING\n"
+		       "t0: disable e0\nt0: read e0\nt0: nap\nt0: read e0\n");
+	struct text code = { 0 };
+	int lines = 0;
+
+	(void)state;
+	emit_program(&program, &code);
+	for (const char *at = code.data; *at; at++)
+		lines += *at == '\n';
+	assert_in_range(lines, 20, 70);
+	assert_non_null(strstr(code.data, ".config = PERF_COUNT_SW_TASK_CLOCK,"));
+	assert_non_null(strstr(code.data, "second.enabled"));
+	assert_null(strstr(code.data, "pthread.h"));
+	assert_null(strstr(code.data, "turn("));
+	compile(&code, "-O2");
+	program_free(&program);
+}
+
+/* The recording that made-up claims are about. */
+enum {
+	READ = 2,
+	DRAIN = 3
+};
+
+static const char recorded_program[] =
+	"t0: open e0 task-clock read_format=TOTAL_TIME_ENABLED|TOTAL_TIME_RUNNING\n"
+	"t0: mmap e0 1\nt0: read e0\nt0: drain e0\n";
+static const int64_t words[] = { -1, 2, 5000 };
+static const uint64_t ring[] = {
+	56,
+	PERF_RECORD_SAMPLE | UINT64_C(16) << 48,
+	3,
+	PERF_RECORD_LOST | UINT64_C(24) << 48,
+	7,
+	2,
+	PERF_RECORD_SAMPLE | UINT64_C(2) << 32 | UINT64_C(16) << 48,
+	UINT64_C(4000) << 32 | 1,
+};
+
+static struct value any_value(struct random *random)
+{
+	static const enum value_kind kinds[] = { VALUE_BYTES, VALUE_UNFRAMED, VALUE_LOST };
+
+	switch (random_below(random, 6)) {
+	case 0:
+		return value_of(random_below(random, 2) ? VALUE_BEGIN : VALUE_END, READ);
+	case 1:
+		return value_of(kinds[random_below(random, ARRAY_SIZE(kinds))], DRAIN);
+	case 2:
+		return records_of(DRAIN, PERF_RECORD_SAMPLE);
+	case 3:
+		return (struct value){ .kind = VALUE_FIELD,
+				       .op = DRAIN,
+				       .type = PERF_RECORD_SAMPLE,
+				       .nth = (uint32_t)random_below(random, 2),
+				       .offset = 8 + 4 * (uint32_t)random_below(random, 2),
+				       .size = 4 * (uint8_t)random_below(random, 2),
+				       .name = "field" };
+	default:
+		return word_of(READ, random_below(random, ARRAY_SIZE(words)), "word");
+	}
+}
+
+static struct sum any_sum(struct random *random, uint64_t terms)
+{
+	struct sum sum = constant((int64_t)random_below(random, 7) - 3);
+
+	while (terms--)
+		sum_add(&sum, (int64_t)random_below(random, 5) - 2 ?: 1, any_value(random));
+	return sum;
+}
+
+static struct claim any_claim(struct random *random)
+{
+	struct claim claim = { .complaint = "100% \"wrong\"", .op = DRAIN };
+
+	for (uint64_t left = random_below(random, 2); left; left--)
+		premises_add(&claim.premises, any_value(random), random_below(random, 4), 2);
+	claim.count = 1 + random_below(random, 2);
+	for (size_t i = 0; i < claim.count; i++) {
+		struct comparison *comparison = &claim.alternatives[i];
+
+		comparison->seen = any_sum(random, 1 + random_below(random, 2));
+		comparison->bound = any_sum(random, random_below(random, 3));
+		comparison->relation = random_below(random, 4);
+		comparison->allows_drift =
+			comparison->relation >= IS_AT_MOST && random_below(random, 2);
+	}
+	return claim;
+}
+
+/* A function that gives the recorded values to the check's variables, and then checks. */
+static void add_check(const struct reproducer *reproducer, int number, struct text *out)
+{
+	struct emitter emitter = emitter_new(reproducer);
+	const struct result *read = &reproducer->trace->results[READ];
+	struct text body = { 0 };
+
+	text_add(&body, "%s = %" PRIu64 ";\n", value_in_c(&emitter, value_of(VALUE_BEGIN, READ)),
+		 read->begin);
+	text_add(&body, "%s = %" PRIu64 ";\n", value_in_c(&emitter, value_of(VALUE_END, READ)),
+		 read->end);
+	for (size_t i = 0; step_keeps(&emitter.steps[READ], VALUE_WORD) && i < ARRAY_SIZE(words);
+	     i++)
+		text_add(&body, "%s = %" PRId64 ";\n",
+			 value_in_c(&emitter, word_of(READ, i, "word")), words[i]);
+	text_add(&body, "%s = (struct records){ %" PRIu64 ", {", yield_variable(&emitter, DRAIN),
+		 ring[0]);
+	for (size_t i = 1; i < ARRAY_SIZE(ring); i++)
+		text_add(&body, "%#" PRIx64 ",", ring[i]);
+	text_add(&body, "} };\n");
+	emit_check(&emitter, &body);
+	text_add(out, "static void check%d(void)\n{\n", number);
+	emit_variables(&emitter, out);
+	text_add(out, "%s}\n", body.data);
+	text_free(&body);
+	emitter_free(&emitter);
+}
+
+static void the_printed_check_agrees_with_the_evaluator(void **state)
+{
+	static const char statuses[] = {
+		[CLAIM_HOLDS] = '0', [CLAIM_FAILS] = '1', [CLAIM_CANNOT_TELL] = '4'
+	};
+	struct program program = parsed(recorded_program);
+	struct trace trace = model_predict(&features, &program);
+	struct text checks = { 0 }, calls = { 0 }, code = { 0 };
+	struct random random = random_new(1, 0);
+	char expected[CLAIMS + 1] = "";
+
+	(void)state;
+	trace.results[READ] =
+		(struct result){ .value = 24, .begin = 1, .end = 4001, .is_done = true };
+	trace_yield(&trace, READ, words, sizeof(words));
+	trace_yield(&trace, DRAIN, ring, sizeof(ring));
+	for (int i = 0; i < CLAIMS; i++) {
+		struct claim claim = any_claim(&random);
+
+		expected[i] = statuses[claim_evaluate(&claim, &trace)];
+		add_check(&(struct reproducer){ &features, &program, &trace, "", false, &claim, 1 },
+			  i, &checks);
+		text_add(&calls, "if (!fork()) { check%d(); _exit(0); }\n", i);
+		text_add(&calls,
+			 "waitpid(-1, &status, 0); dprintf(1, \"%%d\", WEXITSTATUS(status));\n");
+	}
+	for_each_in_array(status, statuses)
+		assert_non_null(strchr(expected, *status));
+	text_add(&checks, "int main(void)\n{\nint status;\n%s}\n", calls.data);
+	emit_helpers(checks.data, false, &code);
+	text_add(&code, "#include <stdio.h>\n%s", checks.data);
+	assert_null(strstr(code.data, "syscall"));
+	compile(&code, "-Wno-unused-but-set-variable");
+
+	struct command run = { .arguments = (const char *[]){ binary, NULL } };
+	assert_true(command_run(&run, &error));
+	assert_string_equal(text_string(&run.output), expected);
+	assert_non_null(strstr(text_string(&run.errors), "100% \"wrong\": "));
+	command_free(&run);
+	text_free(&checks);
+	text_free(&calls);
+	trace_free(&trace);
+	program_free(&program);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(generated_programs_compile),
+		cmocka_unit_test(foreign_text_stays_text),
+		cmocka_unit_test(one_task_is_short_and_has_only_what_it_uses),
+		cmocka_unit_test(the_printed_check_agrees_with_the_evaluator),
+	};
+
+	return cmocka_run_group_tests(tests, set_up, tear_down);
+}

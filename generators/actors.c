@@ -32,6 +32,7 @@ bool start_child(struct draft *draft, enum op_kind kind)
 		open_anchor(draft, parent);
 	if (!draft_add(draft, op_with(kind, parent, child)))
 		return false;
+	draft->newcomer = child;
 	if (chance(draft, draft->focus && draft->focus->cpu != NONE ? 15 : 45))
 		draft_try(draft, op_with(OP_MOVE, child, !draft->model->actors[parent].cpu));
 	return true;
@@ -61,6 +62,22 @@ static uint64_t first_threads(const struct cast *cast)
 	return first;
 }
 
+/* What becomes of a task's share shows only if it has one. */
+static void give_share(struct draft *draft, int actor)
+{
+	struct event *event = draft->focus;
+
+	if (actor != NONE && event && watched_by(event) & BIT(actor) &&
+	    !event_copy(event, actor)->count.least && chance(draft, 70))
+		work_for(draft, event, actor);
+}
+
+static bool end(struct draft *draft, int actor)
+{
+	give_share(draft, actor);
+	return draft_add(draft, op_new(OP_EXIT, actor));
+}
+
 /* Stops, continues or kills one of these child processes; the one being watched, if it can. */
 static bool signal_child(struct draft *draft, enum op_kind kind, uint64_t candidates)
 {
@@ -73,6 +90,9 @@ static bool signal_child(struct draft *draft, enum op_kind kind, uint64_t candid
 	if (target == NONE)
 		return false;
 
+	if (kind == OP_KILL)
+		give_share(draft, target);
+
 	int sender = pick_actor(draft, ~cast_threads_of(cast, target) & ~cast->unprivileged);
 	return draft_add(draft, op_with(kind, sender, target));
 }
@@ -80,10 +100,16 @@ static bool signal_child(struct draft *draft, enum op_kind kind, uint64_t candid
 static bool exec(struct draft *draft)
 {
 	uint64_t able = first_threads(&draft->cast);
-	int actor = pick_actor(draft, able & watched_by(draft->focus) ?: able);
 
-	return draft_count(draft, OP_EXEC) < MOST_EXECS &&
-	       draft_add(draft, op_with(OP_EXEC, actor, chance(draft, 12)));
+	able = able & watched_by(draft->focus) ?: able;
+
+	/* The first actor's exec would take away the mappings, and perhaps the event. */
+	int actor = pick_actor(draft, able > BIT(0) && chance(draft, 75) ? able & ~BIT(0) : able);
+	if (draft_count(draft, OP_EXEC) == MOST_EXECS ||
+	    !draft_add(draft, op_with(OP_EXEC, actor, chance(draft, 12))))
+		return false;
+	draft->newcomer = actor;
+	return true;
 }
 
 static bool hotplug(struct draft *draft)
@@ -101,7 +127,7 @@ bool change_actors(struct draft *draft, enum op_kind kind)
 	case OP_THREAD:
 		return start_child(draft, kind);
 	case OP_EXIT:
-		return draft_add(draft, op_new(kind, actor ?: pick_actor(draft, ~BIT(0))));
+		return end(draft, actor ?: pick_actor(draft, ~BIT(0)));
 	case OP_EXEC:
 		return exec(draft);
 	case OP_KILL:
@@ -111,8 +137,10 @@ bool change_actors(struct draft *draft, enum op_kind kind)
 	case OP_CONTINUE:
 		return signal_child(draft, kind, draft->cast.stopped);
 	case OP_MOVE:
+		draft->newcomer = actor;
 		return draft_try(draft, op_with(kind, actor, !draft->model->actors[actor].cpu));
 	case OP_JOIN:
+		draft->newcomer = actor;
 		return draft_add(draft, op_with(kind, actor, between(draft, 0, CGROUPS - 1)));
 	case OP_PARANOID:
 		return draft_add(draft, op_with(kind, 0, draw_paranoid_level(draft)));

@@ -64,15 +64,15 @@ static int64_t draw_argument(struct draft *draft, const struct arg_spec *spec)
 /* The source settles these, or the executor does. */
 static bool belongs_to_source(const struct attr_field *field)
 {
-	return starts_with(field->name, "config") ||
-	       ends_with(field->name, "type") != !!field->bits || !strcmp(field->name, "size");
+	return starts_with(field->name, "config") || ends_with(field->name, "type") ||
+	       !strcmp(field->name, "size");
 }
 
 static void draw_fields(struct draft *draft, struct op *open)
 {
 	for (const struct attr_field *field = attr_fields; field < attr_fields + attr_field_count;
 	     field++) {
-		if (field->bits)
+		if (field->bits && !field->is_recent)
 			attr_set(&open->attr, field,
 				 draw_bits(draft, field->bits,
 					   field->bits == read_format_bits ? 60 : 6));

@@ -159,10 +159,32 @@ static bool change_event(struct draft *draft, enum op_kind kind, struct event *e
 	return true;
 }
 
+/* An event lives on until its last descriptor and its last mapping are gone. */
+static bool release_event(struct draft *draft, struct event *event)
+{
+	struct event *members[MAX_MEMBERS];
+
+	if (draft->model->events.count < 2 || !find_descriptor(draft, event, EVERYONE).event)
+		return false;
+
+	int count = MIN(group_members(draft->model, event, members), MAX_MEMBERS);
+	if (chance(draft, 50))
+		event = leader_of(event);
+	let_go(draft, OP_CLOSE, event);
+	let_go(draft, OP_MUNMAP, event);
+	if (count > 1)
+		draft->focus = members[0] == event ? members[count - 1] : members[0];
+	else
+		draft->focus = pick_event(draft);
+	return true;
+}
+
 static bool change(struct draft *draft, enum op_kind kind, struct event *event)
 {
 	if (kind == OP_OPEN)
 		return draft->model->events.count < draft->profile.most_events && open_one(draft);
+	if (kind == OP_CLOSE && chance(draft, 70))
+		return release_event(draft, event);
 	if (kind == OP_ENABLE_OWN || op_specs[kind].args[ARG_EVENT].type == ARG_IS_EVENT)
 		return change_event(draft, kind, event);
 	return change_actors(draft, kind);

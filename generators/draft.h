@@ -18,6 +18,7 @@ struct draft {
 	struct model *model;
 	struct cast cast;    /* ahead of the model's while a race or a handler is written */
 	struct event *focus; /* the event that the present step is about */
+	int newcomer;	     /* who has just been started, moved or replaced by exec; or NONE */
 	int names;	     /* of events, given out so far */
 	uint32_t races;
 };

@@ -18,6 +18,8 @@ static void set_stage(struct draft *draft)
 			    profile->changes[OP_STOP] || chance(draft, 50) ? OP_FORK : OP_THREAD);
 	for (unsigned i = 0; i < profile->first_events; i++)
 		open_one(draft);
+	if (tends_to(draft, STARTS_HEIR))
+		start_child(draft, chance(draft, 65) ? OP_FORK : OP_THREAD);
 	if (chance(draft, 50))
 		work(draft);
 	if (chance(draft, profile->looks))
@@ -83,6 +85,7 @@ struct program generate(const struct features *features, const struct areas *are
 		.features = features,
 		.random = random_new(seed, number),
 		.cast = cast_new(),
+		.newcomer = NONE,
 	};
 
 	if (areas_want(areas, "call.result,kernel") && chance(&draft, BLIND_PERCENT)) {

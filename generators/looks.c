@@ -75,13 +75,18 @@ void look_at_everything(struct draft *draft)
 				look_through(draft, *channel, *event, &signals_taken);
 }
 
-static void let_go(struct draft *draft, enum op_kind kind)
+void let_go(struct draft *draft, enum op_kind kind, const struct event *event)
 {
-	for_each_bit(actor, cast_ready(&draft->cast))
-		for (int name = 0; name < draft->names; name++)
-			if ((kind == OP_CLOSE ? model_event : model_mapped_event)(draft->model,
-										  actor, name))
+	for_each_bit(actor, cast_ready(&draft->cast)) {
+		for (int name = 0; name < draft->names; name++) {
+			const struct event *held =
+				kind == OP_CLOSE ? model_event(draft->model, actor, name)
+						 : model_mapped_event(draft->model, actor, name);
+
+			if (held && (!event || held == event))
 				draft_add(draft, op_with(kind, actor, name));
+		}
+	}
 }
 
 /* Every child has descriptors of its own, which it closes or takes along as it ends. */
@@ -92,7 +97,7 @@ void release_everything(struct draft *draft)
 	for_each_bit(actor, draft->cast.alive & ~BIT(0))
 		if (draft->cast.stopped & BIT(actor) || chance(draft, 60))
 			draft_add(draft, op_with(OP_KILL, 0, actor));
-	let_go(draft, unmaps_first ? OP_MUNMAP : OP_CLOSE);
-	let_go(draft, unmaps_first ? OP_CLOSE : OP_MUNMAP);
+	let_go(draft, unmaps_first ? OP_MUNMAP : OP_CLOSE, NULL);
+	let_go(draft, unmaps_first ? OP_CLOSE : OP_MUNMAP, NULL);
 	draft_add(draft, op_new(OP_RESOURCES, 0));
 }

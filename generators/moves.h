@@ -35,11 +35,14 @@ void start_unprivileged_child(struct draft *draft);
 
 /* work.c */
 struct op draw_work(struct draft *draft, struct event *event, int actor);
+void work_for(struct draft *draft, struct event *event, int actor);
 void work(struct draft *draft);
 
 /* looks.c */
 void look(struct draft *draft);
 void look_at_everything(struct draft *draft);
+/* Closes or unmaps the event, or every event if it is NULL, wherever an actor can. */
+void let_go(struct draft *draft, enum op_kind kind, const struct event *event);
 void release_everything(struct draft *draft);
 
 /* mistakes.c */

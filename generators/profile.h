@@ -32,11 +32,13 @@ enum habit {
 	/* What is done with it. */
 	MAPS,
 	FILLS_RING,
+	KEEPS_DRAINING,
 	SIGNALS,
 	HANDLES_SIGNALS,
 	READS_BY_BPF,
 	/* What the program does. */
 	STARTS_CHILD_FIRST,
+	STARTS_HEIR, /* a child, straight after the first events are open */
 	SPINS,
 	RACES,
 	RACES_WILDLY,

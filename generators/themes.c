@@ -23,10 +23,10 @@ const struct theme themes[] = {
 	/* Stopped and dead targets. */
 	{ "time.stands,time.ceiling,time.monotonic,time.order", 7, TIMED, 0, 1,
 	  { [STARTS_CHILD_FIRST] = 100, [ON_OTHER_TASK] = 90, [SPINS] = 60 },
-	  { [OP_STOP] = 12, [OP_CONTINUE] = 3, [OP_ENABLE] = 16, [OP_RESET] = 2, [OP_KILL] = 1 } },
+	  { [OP_STOP] = 25, [OP_CONTINUE] = 3, [OP_ENABLE] = 16, [OP_RESET] = 2, [OP_KILL] = 1 } },
 	/* Time of children, alive and dead. */
 	{ "time.advances,time.ceiling,time.clock,time.monotonic", 4, TIMED, 0, 1,
-	  { [INHERITS] = 90, [SPINS] = 90 },
+	  { [INHERITS] = 90, [STARTS_HEIR] = 50, [SPINS] = 90 },
 	  { [OP_FORK] = 6, [OP_THREAD] = 4, [OP_EXIT] = 5, [OP_ENABLE] = 6, [OP_KILL] = 1 } },
 	/* Cgroups. */
 	{ "time.cgroup,count.exact", 6, CLOCKS | EXACT | BIT(SOURCE_CGROUP_SWITCHES),
@@ -46,12 +46,13 @@ const struct theme themes[] = {
 	  { [OP_MOVE] = 8, [OP_ENABLE] = 8, [OP_RESET] = 3, [OP_THREAD] = 2, [OP_EXIT] = 1 } },
 	/* Inheritance. */
 	{ "count.inherit,count.reset,control.scope", 10, EXACT, 0, 1,
-	  { [INHERITS] = 90 },
+	  { [INHERITS] = 90, [STARTS_HEIR] = 50 },
 	  { [OP_FORK] = 7, [OP_THREAD] = 4, [OP_EXIT] = 4, [OP_KILL] = 1, [OP_ENABLE] = 8,
 	    [OP_RESET] = 4, [OP_ENABLE_OWN] = 2 } },
 	/* Children's samples and shares. */
 	{ "count.inherit,period.spacing,period.update,read.identity,ring.content", 5, EXACT, 0, 1,
-	  { [INHERITS] = 95, [MAPS] = 95, [SAMPLES] = 75, [REPORTS_SHARES] = 60 },
+	  { [INHERITS] = 95, [MAPS] = 95, [SAMPLES] = 75, [REPORTS_SHARES] = 60,
+	    [STARTS_HEIR] = 60 },
 	  { [OP_FORK] = 6, [OP_THREAD] = 5, [OP_EXIT] = 5, [OP_ENABLE] = 3, [OP_PERIOD] = 2 } },
 	/* Neighbours that come and go. */
 	{ "count.bystander,period.spacing,read.identity", 5, EXACT | CLOCKS, 0, 2,
@@ -61,14 +62,23 @@ const struct theme themes[] = {
 	{ "read.group,read.layout,read.identity,control.scope,time.stands", 10, EXACT | CLOCKS, 0, 2,
 	  { [IN_GROUP] = 90, [STARTS_DISABLED] = 35, [SPINS] = 30, [SAMPLES_COUNTS] = 70 },
 	  { [OP_ENABLE] = 14, [OP_RESET] = 5, [OP_CLOSE] = 4, [OP_OPEN] = 3, [OP_ID] = 2 } },
+	/* Groups that lose their leader or a member. */
+	{ "control.scope,read.group,count.bystander,time.ceiling", 4, EXACT | CLOCKS, 0, 3,
+	  { [IN_GROUP] = 100, [STARTS_DISABLED] = 20, [SPINS] = 30 },
+	  { [OP_CLOSE] = 8, [OP_ENABLE] = 5, [OP_OPEN] = 3, [OP_NAP] = 2 } },
 	/* prctl, with events of several owners. */
 	{ "control.scope", 4, EXACT, 0, 2,
-	  { [INHERITS] = 50, [ON_OTHER_TASK] = 30, [IN_GROUP] = 25, [STARTS_CHILD_FIRST] = 40 },
+	  { [INHERITS] = 60, [ON_OTHER_TASK] = 30, [IN_GROUP] = 25, [STARTS_CHILD_FIRST] = 30,
+	    [STARTS_HEIR] = 50 },
 	  { [OP_ENABLE_OWN] = 14, [OP_FORK] = 4, [OP_THREAD] = 3, [OP_OPEN] = 2, [OP_ENABLE] = 2 } },
 	/* exec. */
 	{ "control.exec", 4, EXACT | CLOCKS, 0, 1,
-	  { [HEEDS_EXEC] = 85, [INHERITS] = 50, [STARTS_CHILD_FIRST] = 40, [ON_OTHER_TASK] = 50 },
-	  { [OP_EXEC] = 12, [OP_FORK] = 4, [OP_ENABLE] = 6 } },
+	  { [HEEDS_EXEC] = 85, [STARTS_CHILD_FIRST] = 40, [ON_OTHER_TASK] = 80 },
+	  { [OP_EXEC] = 12, [OP_ENABLE] = 9 } },
+	/* exec, where other tasks have copies of the event. */
+	{ "control.exec", 4, EXACT, 0, 1,
+	  { [HEEDS_EXEC] = 90, [INHERITS] = 100, [STARTS_HEIR] = 90 },
+	  { [OP_EXEC] = 10, [OP_FORK] = 4, [OP_ENABLE] = 4 } },
 	/* Periods. */
 	{ "period.spacing,period.update,ring.content", 10, EXACT, 0, 1,
 	  { [SAMPLES] = 100, [MAPS] = 95, [SAMPLES_COUNTS] = 40 },
@@ -97,14 +107,19 @@ const struct theme themes[] = {
 	{ "ring.conservation,ring.framing", 7, EXACT, 0, 1,
 	  { [SAMPLES] = 100, [MAPS] = 100, [FILLS_RING] = 60, [WRITES_BACKWARD] = 20 },
 	  { [OP_PAUSE] = 8, [OP_DRAIN] = 8, [OP_ENABLE] = 2 } },
+	/* Rings that go round and round. */
+	{ "ring.framing,ring.conservation,ring.content", 3, EXACT, 0, 1,
+	  { [SAMPLES] = 100, [MAPS] = 100, [FILLS_RING] = 95, [KEEPS_DRAINING] = 85,
+	    [SAMPLES_COUNTS] = 50 },
+	  { [OP_ENABLE] = 1, [OP_NAP] = 2, [OP_MOVE] = 2 } },
 	/* Side-band records. */
-	{ "ring.sideband,ring.framing", 5, BIT(SOURCE_DUMMY) | EXACT, 0, 1,
+	{ "ring.sideband,ring.framing", 7, BIT(SOURCE_DUMMY) | EXACT, 0, 1,
 	  { [WANTS_SIDEBAND] = 100, [MAPS] = 100, [INHERITS] = 40, [ON_OTHER_TASK] = 30,
 	    [STARTS_CHILD_FIRST] = 30, [IN_GROUP] = 20 },
 	  { [OP_RENAME] = 6, [OP_MAP_CODE] = 6, [OP_FORK] = 4, [OP_THREAD] = 3, [OP_EXIT] = 4,
 	    [OP_NAP] = 4, [OP_ENABLE] = 4, [OP_MOVE] = 2, [OP_EXEC] = 1 } },
 	/* Redirection. */
-	{ "ring.redirect", 5, EXACT, 0, 2,
+	{ "ring.redirect", 7, EXACT, 0, 2,
 	  { [SAMPLES] = 95, [MAPS] = 100, [BESIDE_RING] = 95 },
 	  { [OP_SET_OUTPUT] = 12, [OP_MUNMAP] = 2, [OP_MMAP] = 2, [OP_OPEN] = 2, [OP_CLOSE] = 1 } },
 	/* Wakeups and hang-ups. */
@@ -112,9 +127,14 @@ const struct theme themes[] = {
 	  { [SAMPLES] = 100, [MAPS] = 95, [WANTS_WAKEUPS] = 85, [FILLS_RING] = 15,
 	    [STARTS_CHILD_FIRST] = 40, [ON_OTHER_TASK] = 70, [INHERITS] = 20 },
 	  { [OP_POLL] = 14, [OP_DRAIN] = 3, [OP_EXIT] = 2, [OP_FORK] = 1 } },
+	/* A watched task that leaves children behind. */
+	{ "ring.poll,count.inherit,time.advances", 3, EXACT, 0, 1,
+	  { [STARTS_CHILD_FIRST] = 100, [ON_OTHER_TASK] = 100, [INHERITS] = 100,
+	    [STARTS_HEIR] = 100, [MAPS] = 80, [SAMPLES] = 50, [WANTS_WAKEUPS] = 70, [SPINS] = 20 },
+	  { [OP_EXIT] = 5, [OP_KILL] = 1, [OP_POLL] = 8, [OP_ENABLE] = 3, [OP_RESET] = 1 } },
 	/* Breakpoints that move. */
 	{ "control.modify,call.atomic", 4, BIT(SOURCE_BREAKPOINT), 0, 1,
-	  { [INHERITS] = 35, [ERRS] = 10 },
+	  { [INHERITS] = 35, [STARTS_HEIR] = 30, [ERRS] = 15 },
 	  { [OP_MODIFY] = 12, [OP_ENABLE] = 4, [OP_FORK] = 2, [OP_THREAD] = 1 } },
 	/* Filters. */
 	{ "control.modify,count.exact", 3, BIT(SOURCE_TRACEPOINT), 0, 1,
@@ -129,7 +149,7 @@ const struct theme themes[] = {
 	  { [ERRS] = 50, [SAMPLES] = 50, [MAPS] = 40, [STARTS_DISABLED] = 40, [IN_GROUP] = 30 },
 	  { [OP_ENABLE] = 6, [OP_OPEN] = 3, [OP_CLOSE] = 1 } },
 	/* Privilege. */
-	{ "call.privilege", 3, TIMED, BIT(FEATURE_OTHER_USERS), 2,
+	{ "call.privilege", 4, TIMED, BIT(FEATURE_OTHER_USERS), 2,
 	  { [DROPS_PRIVILEGE] = 100, [ON_WHOLE_CPU] = 25, [ON_OTHER_TASK] = 20,
 	    [SETS_RARE_FIELDS] = 20 },
 	  { [OP_OPEN] = 12, [OP_PARANOID] = 6, [OP_CLOSE] = 4, [OP_ENABLE] = 2 } },

@@ -159,7 +159,7 @@ static void approach(struct draft *draft, struct event *event, int actor)
 		draft_try(draft, op_with(OP_MOVE, actor, event->cpu));
 }
 
-static void work_for(struct draft *draft, struct event *event, int actor)
+void work_for(struct draft *draft, struct event *event, int actor)
 {
 	struct op op = draw_work(draft, event, actor);
 	struct op clock = op_with(OP_CLOCK, actor, event->attr.clockid);
@@ -177,6 +177,11 @@ static void work_for(struct draft *draft, struct event *event, int actor)
 		draft_add(draft, draw_spin(draft, event, actor));
 	if (is_timed)
 		draft_add(draft, clock);
+	if (event->ring && tends_to(draft, KEEPS_DRAINING)) {
+		struct handle mapping = find_mapping(draft, event, EVERYONE);
+
+		draft_add(draft, op_with(OP_DRAIN, mapping.actor, mapping.name));
+	}
 }
 
 void work(struct draft *draft)
@@ -192,6 +197,10 @@ void work(struct draft *draft)
 	uint64_t actors = chance(draft, 90) ? watched_by(event) : EVERYONE;
 	if (event->signalled != NONE && actors & BIT(event->signalled) && chance(draft, 70))
 		actors = BIT(event->signalled);
+
+	if (draft->newcomer != NONE && chance(draft, 60))
+		actors = BIT(draft->newcomer);
+	draft->newcomer = NONE;
 
 	int actor = prefer_actor(draft, actors);
 	approach(draft, event, actor);

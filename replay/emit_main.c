@@ -1,4 +1,5 @@
 /* A reproducer's functions, what it sets up first, and what it puts back. */
+#include "base/clock.h"
 #include "replay/emit_internal.h"
 
 #define SYSCTL "/proc/sys/kernel/perf_"
@@ -9,19 +10,10 @@ enum {
 	USUAL_PARANOID = 2
 };
 
-/* In seconds, with room for a slow emulator. */
+/* In seconds, with room for what the executor does ahead of time. */
 static unsigned time_limit(const struct program *program)
 {
-	uint64_t microseconds = 0;
-
-	for_each(op, program) {
-		microseconds += op->kind == OP_HOTPLUG ? 5000000 : 50000;
-		if (op->kind == OP_SPIN)
-			microseconds += (uint64_t)op->arg[0];
-		if (op_is(op, IS_WORKLOAD))
-			microseconds += (uint64_t)op->arg[WORK_TIMES] * 200;
-	}
-	return 10 + (unsigned)(microseconds / 1000000);
+	return 2 + (unsigned)(3 * program_time_limit(program) / SECOND);
 }
 
 /* A lone task may run anywhere, unless something can tell where it is. */

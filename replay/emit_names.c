@@ -218,6 +218,9 @@ static bool are_alike(const struct variable *a, const struct variable *b)
 /* One declaration for each type. */
 static void emit_declarations(const struct emitter *emitter, bool are_shared, struct text *out)
 {
+	/* At -O2, gcc drops a store to a static variable that only another thread will read. */
+	const char *storage = program_has(emitter->program, OP_THREAD) ? "" : "static ";
+
 	for_each(first, &emitter->variables) {
 		struct text names = { 0 };
 
@@ -230,7 +233,7 @@ static void emit_declarations(const struct emitter *emitter, bool are_shared, st
 				 variable->initial);
 		}
 		if (names.length)
-			say(out, "%s%s %s;", are_shared ? "\t" : "static ", first->type,
+			say(out, "%s%s %s;", are_shared ? "\t" : storage, first->type,
 			    names.data);
 		text_free(&names);
 	}

@@ -81,7 +81,7 @@ static inline int load_reader(void)
 		{ BPF_LD | BPF_DW, BPF_REG_1, BPF_PSEUDO_MAP_FD, 0, reader.readings },
 		{ 0, 0, 0, 0, 0 },
 		{ BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_2, BPF_REG_10, 0, 0 },
-		{ BPF_ALU64 | BPF_SUB, BPF_REG_2, 0, 0, 4 },
+		{ BPF_ALU64 | BPF_ADD, BPF_REG_2, 0, 0, -4 },
 		{ BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_map_lookup_elem },
 		{ BPF_JMP | BPF_JEQ, BPF_REG_0, 0, 6, 0 },
 		{ BPF_LD | BPF_DW, BPF_REG_1, BPF_PSEUDO_MAP_FD, 0, reader.events },

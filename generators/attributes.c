@@ -21,8 +21,10 @@ bool signals_feed_back(const struct op *open)
 
 	if (source == SOURCE_TRACEPOINT)
 		return !starts_with(open->name, "syscalls/");
-	return source == SOURCE_CONTEXT_SWITCHES || source == SOURCE_CGROUP_SWITCHES ||
-	       source >= SOURCE_PMU;
+
+	/* A page fault that finds a signal pending may start again, and is counted again. */
+	return source == SOURCE_PAGE_FAULTS || source == SOURCE_CONTEXT_SWITCHES ||
+	       source == SOURCE_CGROUP_SWITCHES || source >= SOURCE_PMU;
 }
 
 int64_t draw_period(struct draft *draft, const struct op *open)

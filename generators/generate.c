@@ -66,13 +66,12 @@ static void finish(struct draft *draft)
 
 static void write_with_model(struct draft *draft)
 {
-	const size_t length = draft->profile.length;
-
 	draft->model = model_new(draft->features, &draft->program, NULL);
 	set_stage(draft);
 
 	/* A step may find nothing to do, so their number is bounded too. */
-	for (size_t steps = 0; steps < length && (!steps || draft->program.count < length); steps++)
+	size_t end = draft->program.count + draft->profile.length;
+	for (size_t steps = 0; steps < end && draft->program.count < end; steps++)
 		step(draft);
 	finish(draft);
 	model_delete(draft->model);

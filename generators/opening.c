@@ -164,7 +164,7 @@ static int pick_opener(struct draft *draft)
 {
 	if (draft->cast.unprivileged && chance(draft, 85))
 		return prefer_actor(draft, draft->cast.unprivileged);
-	return prefer_actor(draft, chance(draft, 75) ? BIT(0) : EVERYONE);
+	return prefer_actor(draft, chance(draft, 70) ? BIT(0) : EVERYONE);
 }
 
 bool draw_open(struct draft *draft, struct op *open, bool will_map)

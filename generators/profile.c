@@ -57,10 +57,10 @@ enum source source_draw(struct random *random, uint64_t sources)
 	static const unsigned usual[SOURCES] = {
 		[SOURCE_CPU_CLOCK] = 80,
 		[SOURCE_TASK_CLOCK] = 100,
-		[SOURCE_PAGE_FAULTS] = 50,
+		[SOURCE_PAGE_FAULTS] = 30,
 		[SOURCE_CONTEXT_SWITCHES] = 30,
 		[SOURCE_CPU_MIGRATIONS] = 20,
-		[SOURCE_MINOR_FAULTS] = 20,
+		[SOURCE_MINOR_FAULTS] = 25,
 		[SOURCE_MAJOR_FAULTS] = 8,
 		[SOURCE_ALIGNMENT_FAULTS] = 8,
 		[SOURCE_EMULATION_FAULTS] = 8,
@@ -152,7 +152,7 @@ struct profile profile_draw(struct random *random, const struct features *featur
 	profile.first_events = theme->least_events + random_item(random, extra_events);
 	profile.most_events = profile.first_events + 2;
 	profile.looks = random_item(random, looks);
-	profile.length = random_between(random, 8, random_percent(random, 5) ? 100 : 36);
+	profile.length = random_between(random, 6, random_percent(random, 5) ? 100 : 32);
 	profile.prevents_swaps = random_percent(random, 75);
 	return profile;
 }

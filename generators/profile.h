@@ -66,7 +66,7 @@ struct profile {
 	unsigned changes[OP_KINDS], sources[SOURCES]; /* weights */
 	unsigned first_events, most_events;
 	unsigned looks; /* the percentage of steps that end with an observation */
-	size_t length;	/* before the closing round */
+	size_t length;	/* of the steps, in operations */
 	bool prevents_swaps;
 };
 

@@ -131,7 +131,7 @@ const struct theme themes[] = {
 	{ "ring.poll,count.inherit,time.advances", 3, EXACT, 0, 1,
 	  { [STARTS_CHILD_FIRST] = 100, [ON_OTHER_TASK] = 100, [INHERITS] = 100,
 	    [STARTS_HEIR] = 100, [MAPS] = 80, [SAMPLES] = 50, [WANTS_WAKEUPS] = 70, [SPINS] = 20 },
-	  { [OP_EXIT] = 5, [OP_KILL] = 1, [OP_POLL] = 8, [OP_ENABLE] = 3, [OP_RESET] = 1 } },
+	  { [OP_EXIT] = 9, [OP_KILL] = 1, [OP_POLL] = 8, [OP_ENABLE] = 3, [OP_RESET] = 1 } },
 	/* Breakpoints that move. */
 	{ "control.modify,call.atomic", 4, BIT(SOURCE_BREAKPOINT), 0, 1,
 	  { [INHERITS] = 35, [STARTS_HEIR] = 30, [ERRS] = 15 },

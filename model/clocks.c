@@ -29,29 +29,46 @@ static void watch_cpu(struct model *model, int cpu)
 	struct cgroup_clocks *clocks = &model->cgroup_clocks[cpu];
 	bool is_opening = model->program->items[model->now.op].kind == OP_OPEN;
 	enum certainty are_followed = NO;
-	int events = 0;
-
-	for_each_event(event, model)
-	{
-		if (event->task != NONE || event->cpu != cpu)
-			continue;
-		events++;
-		if (event->cgroup != NONE)
-			are_followed = either(are_followed, copy_is_on(event, 0));
-	}
+	for_each_event(event, model) if (event->cgroup != NONE && event->cpu == cpu) are_followed =
+		either(are_followed, copy_is_on(event, 0));
 	if (clocks->are_followed != NO && are_followed != YES)
 		clocks->left_running |= cgroups_on(model, cpu);
-	if (clocks->are_followed != YES && are_followed != NO && (!is_opening || events > 1))
+	if (clocks->are_followed != YES && are_followed != NO &&
+	    (!is_opening || model->events.count > 1))
 		clocks->started_stale |= cgroups_on(model, cpu);
 	clocks->are_followed = are_followed;
 }
 
-static void suspect(struct model *model, struct event *event, enum quirk quirk, uint64_t cgroups)
+void suspect_sleeping_context(struct model *model, struct event *event)
 {
-	if (!(cgroups & BIT(event->cgroup)) || event->suspected & BIT(quirk))
+	bool is_opening = event->opened_at == model->now.op, is_first = true;
+
+	if (event->task != NONE || event->cpu >= MODELLED_CPUS)
 		return;
-	event->suspected |= BIT(quirk);
-	event->times_are_unknown |= model_imitates(model, quirk, event);
+
+	bool *may_sleep = &model->cgroup_clocks[event->cpu].context_may_sleep;
+	for_each_event(other, model) is_first &=
+		other == event || other->task != NONE || other->cpu != event->cpu;
+	if (is_opening && is_first)
+		*may_sleep = event->cgroup != NONE && !event->attr.disabled;
+	else if (is_opening && event->cgroup == NONE && !event->attr.disabled && !event->leader)
+		*may_sleep = false;
+	else if (!is_opening && *may_sleep)
+		event_suspect(model, event, QUIRK_CPU_CONTEXT_ASLEEP);
+}
+
+static void watch_cgroup_event(struct model *model, struct event *event)
+{
+	const struct cgroup_clocks *clocks = &model->cgroup_clocks[event->cpu];
+
+	if (clocks->started_stale & BIT(event->cgroup))
+		event_suspect(model, event, QUIRK_CGROUP_CLOCK_STARTS_STALE);
+	if (clocks->left_running & BIT(event->cgroup))
+		event_suspect(model, event, QUIRK_CGROUP_CLOCK_LEFT_RUNNING);
+	for_each_event(other, model) for_each_bit(
+		actor, other->task == NONE ? 0 : other->covers) if (event_is_placed(model, event,
+										    actor) != NO)
+		event_suspect(model, event, QUIRK_CGROUP_TIME_COUNTED_TWICE);
 }
 
 /* An idle CPU has no tick to start the throttle's count afresh. */
@@ -68,20 +85,10 @@ void watch_clocks(struct model *model)
 	for_each_event(event, model)
 	{
 		if (event->cgroup != NONE && event->cpu < MODELLED_CPUS &&
-		    copy_is_on(event, 0) != NO) {
-			const struct cgroup_clocks *clocks = &model->cgroup_clocks[event->cpu];
-
-			suspect(model, event, QUIRK_CGROUP_CLOCK_STARTS_STALE,
-				clocks->started_stale);
-			suspect(model, event, QUIRK_CGROUP_CLOCK_LEFT_RUNNING,
-				clocks->left_running);
-		}
+		    copy_is_on(event, 0) != NO)
+			watch_cgroup_event(model, event);
 		if (event->source == SOURCE_TASK_CLOCK && is_sampling(event) &&
-		    !(event->suspected & BIT(QUIRK_UNTHROTTLE_RECOUNTS)) &&
-		    may_be_throttled(model, event)) {
-			event->suspected |= BIT(QUIRK_UNTHROTTLE_RECOUNTS);
-			event->count_may_gain =
-				model_imitates(model, QUIRK_UNTHROTTLE_RECOUNTS, event);
-		}
+		    may_be_throttled(model, event))
+			event_suspect(model, event, QUIRK_UNTHROTTLE_RECOUNTS);
 	}
 }

@@ -50,8 +50,11 @@ void switch_copy(struct model *model, struct event *event, int actor, enum certa
 			note_copy_scheduled_in(model, member, actor);
 		return;
 	}
-	if (was_on != YES)
-		timeline_reschedule(model);
+	if (was_on != YES) {
+		model->rescheduled_at = model->now.tick;
+		if (event->opened_at != model->now.op)
+			suspect_sleeping_context(model, event);
+	}
 	if (was_on != YES && event->leader && pmu_of(event) != pmu_of(event->leader) &&
 	    copy_is_on(event->leader, actor) != NO &&
 	    model_imitates(model, QUIRK_MEMBER_STARTS_LATE, event))

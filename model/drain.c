@@ -55,7 +55,7 @@ static void observe_sample(struct drain *drain, struct event *event, const struc
 	int ids[] = { layout.identifier, layout.id };
 
 	for_each_in_array(word, ids)
-		if (*word != NONE)
+		if (*word != NONE && !fact->record->may_be_mixed)
 			observe_id(drain->model, event, field_of(fact, 8 * (size_t)*word, 8, "id"),
 				   CHANNEL_SAMPLE, &drain->premises);
 	if (layout.read == NONE)
@@ -95,7 +95,9 @@ static void tell_record(struct drain *drain, struct event *event, struct record_
 	when.op = drain->op;
 	if (drain->records)
 		record.seen = find_record(drain->records, record.type, record.nth);
-	bracket_time(drain->model, event, &when, &record);
+	record.may_be_mixed = is_afflicted(event, QUIRK_SAMPLE_DATA_SHARED);
+	if (!record.may_be_mixed)
+		bracket_time(drain->model, event, &when, &record);
 	model_tell(drain->model, fact);
 	if (record.type == PERF_RECORD_SAMPLE)
 		observe_sample(drain, event, &fact, when);

@@ -41,7 +41,7 @@ static bool may_be_stalled(const struct event *event, int actor)
 	for_each_bit(suspect, suspects)
 		if (event->copies[suspect].is_stalled)
 			return true;
-	return false;
+	return is_afflicted(event, QUIRK_CPU_CONTEXT_ASLEEP);
 }
 
 /* Whether an enabled copy gets onto the PMU wherever it is allowed to run. */
@@ -120,6 +120,14 @@ void event_note(struct event *event, enum op_kind change, unsigned causes)
 	event->causes |= causes;
 	if (event->ring)
 		event->ring->causes |= causes;
+}
+
+/* For a quirk that, once it has shown, spoils something for the rest of the event's life. */
+void event_suspect(struct model *model, struct event *event, enum quirk quirk)
+{
+	if (!(event->suspected & BIT(quirk)) && model_imitates(model, quirk, event))
+		event->afflicted |= BIT(quirk);
+	event->suspected |= BIT(quirk);
 }
 
 int group_members(const struct model *model, const struct event *event,

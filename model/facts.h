@@ -64,7 +64,13 @@ struct record_fact {
 	const struct burst *burst;	      /* NULL if no workload caused it */
 	uint64_t hit;			      /* of the workload, counting from 1; 0 if unknown */
 	int members;
+	bool may_be_mixed;			/* with what was gathered for another event */
 	struct value clock_before, clock_after; /* readings of the event's own clock */
+};
+
+struct lost_fact {
+	struct value lost;
+	struct range due;
 };
 
 struct handler_fact {
@@ -108,7 +114,7 @@ struct fact {
 		const struct observation *observation;
 		const struct interval *interval;
 		const struct identity *identity;
-		const struct value *lost;
+		const struct lost_fact *lost;
 		const struct batch *batch;
 		const struct record_fact *record;
 		const struct mailbox *signals;

@@ -35,6 +35,7 @@ bool event_is_foreign(const struct event *event);
 bool event_has_children(const struct event *event);
 clockid_t attr_clock(const struct perf_event_attr *attr);
 void event_note(struct event *event, enum op_kind change, unsigned causes);
+void event_suspect(struct model *model, struct event *event, enum quirk quirk);
 void group_give_up(struct model *model, struct event *event);
 void group_changed(struct model *model, struct event *leader);
 
@@ -82,7 +83,6 @@ bool event_is_noisy(const struct model *model, const struct event *event);
 /* timeline.c */
 void timeline_update(struct model *model, struct event *event);
 void timeline_prove(struct model *model, int actor);
-void timeline_reschedule(struct model *model);
 void timeline_leap(struct model *model, struct event *event);
 bool timeline_longest(const struct event *event, enum span_kind kind, struct moment from,
 		      struct moment to, struct sum *time);
@@ -90,6 +90,7 @@ void timeline_shortest(const struct event *event, bool running, struct moment fr
 		       struct moment to, struct sum *time);
 
 /* clocks.c */
+void suspect_sleeping_context(struct model *model, struct event *event);
 void watch_clocks(struct model *model);
 
 /* interval.c */

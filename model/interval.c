@@ -74,6 +74,13 @@ static void add_premises(struct premises *premises, const struct observation *ob
 			     observation->premises[i].relation, observation->premises[i].bound);
 }
 
+static bool is_spoiled(const struct event *event, enum quantity quantity)
+{
+	return is_afflicted(event, QUIRK_STAT_SWAPS_STRANGERS) ||
+	       (quantity != COUNT && (is_afflicted(event, QUIRK_CGROUP_CLOCK_STARTS_STALE) ||
+				      is_afflicted(event, QUIRK_CGROUP_CLOCK_LEFT_RUNNING)));
+}
+
 static void tell_interval(struct model *model, const struct event *event, enum quantity quantity,
 			  const struct observation *first, const struct observation *last,
 			  size_t shown_by)
@@ -82,7 +89,8 @@ static void tell_interval(struct model *model, const struct event *event, enum q
 	struct premises premises;
 	struct sum unused;
 
-	if (quantity == COUNT ? is_reset_between(event, first, last) : event->times_are_unknown)
+	if (is_spoiled(event, quantity) ||
+	    (quantity == COUNT && is_reset_between(event, first, last)))
 		return;
 	premises.count = 0;
 	add_premises(&premises, first);
@@ -90,12 +98,15 @@ static void tell_interval(struct model *model, const struct event *event, enum q
 	interval.growth = just(last->value[quantity]);
 	sum_add(&interval.growth, -1, first->value[quantity]);
 	interval.has_floor = last->is_whole[quantity];
-	interval.has_ceiling =
-		first->is_whole[quantity] && !(quantity == COUNT && event->count_may_gain);
+	interval.has_ceiling = first->is_whole[quantity];
 	interval.hits = hits_between(event, first, last);
 	interval.may_have_run =
 		timeline_longest(event, quantity == ENABLED ? MAY_BE_ENABLED : MAY_BE_RUNNING,
 				 first->start, last->end, &interval.longest);
+	if (interval.may_have_run &&
+	    is_afflicted(event, quantity == COUNT ? QUIRK_UNTHROTTLE_RECOUNTS
+						  : QUIRK_CGROUP_TIME_COUNTED_TWICE))
+		interval.has_ceiling = false;
 	interval.may_have_waited =
 		timeline_longest(event, MAY_BE_WAITING, first->start, last->end, &unused);
 	timeline_shortest(event, quantity != ENABLED, first->end, last->start, &interval.shortest);

@@ -100,7 +100,7 @@ void open_event(struct model *model, const struct op *op, const struct expectati
 		flags & PERF_FLAG_FD_CLOEXEC;
 	note_bystanders(model, event);
 	add_origin(model, event);
-	timeline_reschedule(model);
+	model->rescheduled_at = model->now.tick;
 
 	/* A plain event of another PMU keeps time like any other. */
 	event->is_opaque = event->source == SOURCE_PMU ? event->attr.pinned || is_sampling(event)
@@ -118,6 +118,7 @@ void open_event(struct model *model, const struct op *op, const struct expectati
 		join_group(model, event, other);
 	if (other && flags & PERF_FLAG_FD_OUTPUT)
 		attach_ring(event, other->ring);
+	suspect_sleeping_context(model, event);
 	switch_copy(model, event, task, certain(!event->attr.disabled));
 }
 

@@ -33,6 +33,11 @@ static inline bool is_sampling(const struct event *event)
 	return event->attr.sample_period != 0;
 }
 
+static inline bool is_afflicted(const struct event *event, enum quirk quirk)
+{
+	return event->afflicted & BIT(quirk);
+}
+
 /* The leader first, then the others as they joined. Returns how many there are in all. */
 int group_members(const struct model *model, const struct event *event,
 		  struct event *members[MAX_MEMBERS]);

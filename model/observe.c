@@ -32,6 +32,19 @@ void observe_id(struct model *model, struct event *event, struct value id, enum 
 		event->id = id;
 }
 
+static void observe_lost(struct model *model, const struct event *event, struct value lost,
+			 enum channel channel)
+{
+	struct lost_fact fact = { lost, event->lost };
+
+	if (channel == CHANNEL_GROUP_READ && event->lost.most && event_has_children(event) &&
+	    model_imitates(model, QUIRK_GROUP_READ_FORGETS_LOST, event))
+		fact.due = exactly(0);
+	model_tell(
+		model,
+		(struct fact){ .kind = FACT_LOST, .op = lost.op, .event = event, .lost = &fact });
+}
+
 static void observe_member(struct model *model, struct event *member,
 			   const struct observation *observation, struct value first_word,
 			   const struct read_layout *layout)
@@ -47,10 +60,7 @@ static void observe_member(struct model *model, struct event *member,
 	add_observation(model, member, observation);
 	if (value_exists(lost) && observation->channel != CHANNEL_SAMPLE && !member->is_opaque &&
 	    !model->is_racing)
-		model_tell(model, (struct fact){ .kind = FACT_LOST,
-						 .op = observation->op,
-						 .event = member,
-						 .lost = &lost });
+		observe_lost(model, member, lost, observation->channel);
 }
 
 /* Values laid out as read_format says. A group read has the leader's times, a sample its own. */

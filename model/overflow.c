@@ -177,6 +177,25 @@ static void spend_allowance(struct model *model, struct event *event, uint64_t o
 		model->actors[event->signalled].mailbox.ends_with_hangup = true;
 }
 
+static void suspect_shared_data(struct model *model, struct event *event)
+{
+	size_t largest = 0;
+
+	if (!source_is_software(event->source) || source_is_clock(event->source) || !event->ring)
+		return;
+	for_each_event(other, model)
+	{
+		if (other->source != event->source || !is_sampling(other))
+			continue;
+		largest += largest_record_size(&other->attr);
+		for_each_bit(actor, other->covers)
+			if (other != event && copy_is_enabled(other, actor) != NO)
+				event_suspect(model, event, QUIRK_SAMPLE_DATA_SHARED);
+	}
+	if (is_afflicted(event, QUIRK_SAMPLE_DATA_SHARED))
+		event->ring->largest_record = MAX(event->ring->largest_record, 2 * largest);
+}
+
 /* The caller sees to it that an allowance that is known runs out no sooner than the last hit. */
 void event_hit(struct model *model, struct event *event, int actor, struct range hits,
 	       uint64_t done_before)
@@ -202,6 +221,7 @@ void event_hit(struct model *model, struct event *event, int actor, struct range
 			       .at = model->now,
 			       .done_before = done_before };
 	meet_stale_period(model, event, copy);
+	suspect_shared_data(model, event);
 
 	struct range overflows = count_overflows(copy, hits, &burst);
 	bool is_traceable = burst.count && copy->drops_samples == NO && !model->is_racing;

@@ -105,7 +105,8 @@ static size_t record_size(struct model *model, struct event *event, unsigned typ
 {
 	struct event *members[MAX_MEMBERS];
 
-	if (type != PERF_RECORD_SAMPLE || leader_of(event)->group_is_uneven)
+	if (type != PERF_RECORD_SAMPLE || leader_of(event)->group_is_uneven ||
+	    is_afflicted(event, QUIRK_SAMPLE_DATA_SHARED))
 		return 0;
 	return sample_size(&event->attr, group_members(model, event, members));
 }

@@ -129,8 +129,7 @@ struct event {
 	bool is_vague;	  /* which copy counted what is unknown */
 	bool lingers;	  /* a BPF map may hold it after the last close */
 	bool attr_is_stale, has_bpf, gates_tracepoint;
-	uint64_t suspected; /* bits of the quirks that are asked about once for each event */
-	bool times_are_unknown, count_may_gain;
+	uint64_t suspected, afflicted; /* bits of the quirks that leave a lasting mark on it */
 	int watch, filter;
 	uint64_t period, shortest_period;
 	uint64_t allowance;
@@ -211,6 +210,7 @@ struct actor {
 /* Of one CPU. */
 struct cgroup_clocks {
 	enum certainty are_followed;
+	bool context_may_sleep;
 	uint64_t started_stale, left_running; /* bits of enum cgroup */
 };
 
@@ -226,6 +226,7 @@ struct model {
 
 	size_t next_op;
 	struct moment now;
+	uint32_t rescheduled_at; /* the last tick in which an event was installed or enabled */
 	bool is_racing;
 	bool is_lost;		  /* the program has done something that cannot be followed */
 	struct premises premises; /* on which everything from here on rests */

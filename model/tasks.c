@@ -55,6 +55,20 @@ static void copy_descriptors(struct model *model, int parent, int child)
 		event->descriptors[model->cast.process[parent]];
 }
 
+static void suspect_swapped_stats(struct model *model, int child)
+{
+	bool has_stats = false;
+	int events = 0;
+
+	for_each_event(event, model)
+	{
+		events += is_in_task(event, child);
+		has_stats |= is_in_task(event, child) && event->attr.inherit_stat;
+	}
+	for_each_event(event, model) if (has_stats && events > 1 && is_in_task(event, child))
+		event_suspect(model, event, QUIRK_STAT_SWAPS_STRANGERS);
+}
+
 static void start_actor(struct model *model, int parent, int child, bool is_thread)
 {
 	bool is_clone = makes_clone(model, parent, is_thread);
@@ -71,6 +85,8 @@ static void start_actor(struct model *model, int parent, int child, bool is_thre
 		else if (is_in_task(event, parent) && event->attr.inherit)
 			event_note(event, OP_FORK, CAUSE_INHERITANCE);
 	}
+	if (is_clone)
+		suspect_swapped_stats(model, child);
 	if (is_thread)
 		return;
 	copy_descriptors(model, parent, child);

@@ -40,9 +40,17 @@ static void count_tasks(const struct model *model, const struct event *event,
 /* A span holds the whole of the operations that open and close it. */
 void timeline_update(struct model *model, struct event *event)
 {
+	bool is_between_races = model->program->items[model->now.op].race;
 	unsigned tasks[SPAN_KINDS] = { 0 };
 
 	count_tasks(model, event, tasks);
+
+	/* While events are taken off the PMU and put back, a cgroup's clock does not stop. */
+	if (event->cgroup != NONE && model->rescheduled_at == model->now.tick &&
+	    tasks[MAY_BE_RUNNING])
+		*vector_add(&event->spans[MAY_BE_WAITING]) = (struct span){
+			.from = model->now, .to = model->now, .tasks = 1, .is_leap = true
+		};
 	for (int kind = 0; kind < SPAN_KINDS; kind++) {
 		struct span *open = NULL;
 
@@ -54,6 +62,9 @@ void timeline_update(struct model *model, struct event *event)
 			else if (!span->is_leap)
 				break;
 		}
+		/* Between two races there is no moment to go by, so nothing becomes surer there. */
+		if (is_between_races && (kind < SURELY_ENABLED ? !tasks[kind] : !open))
+			continue;
 		if (open && tasks[kind]) {
 			open->tasks = MAX(open->tasks, tasks[kind]);
 		} else if (open) {
@@ -81,21 +92,10 @@ void timeline_prove(struct model *model, int actor)
 	}
 }
 
-/* While events are taken off the PMU and put back, a cgroup's clock does not stop. */
-void timeline_reschedule(struct model *model)
-{
-	for_each_event(event, model) if (event->cgroup != NONE) *
-		vector_add(&event->spans[MAY_BE_WAITING]) =
-		(struct span){ .from = model->now, .to = model->now, .tasks = 1, .is_leap = true };
-}
-
-/* The enabled time may jump by as much as has passed since the event was opened. */
+/* The enabled time may jump by as much as its context's clock has ever run. */
 void timeline_leap(struct model *model, struct event *event)
 {
-	struct span leap = { .from = event->observations.items[0].start,
-			     .to = model->now,
-			     .tasks = 1,
-			     .is_leap = true };
+	struct span leap = { .from = { 0 }, .to = model->now, .tasks = 1, .is_leap = true };
 
 	*vector_add(&event->spans[MAY_BE_ENABLED]) = leap;
 	*vector_add(&event->spans[MAY_BE_WAITING]) = leap;
@@ -153,7 +153,8 @@ void timeline_shortest(const struct event *event, bool running, struct moment fr
 		       struct moment to, struct sum *time)
 {
 	*time = constant(0);
-	if (from.tick >= to.tick)
+	if (from.tick >= to.tick || is_afflicted(event, QUIRK_CPU_CONTEXT_ASLEEP) ||
+	    (event->leader && is_afflicted(event->leader, QUIRK_CPU_CONTEXT_ASLEEP)))
 		return;
 	for_each(stored, &event->spans[running ? SURELY_RUNNING : SURELY_ENABLED]) {
 		struct span span = *stored;

@@ -67,4 +67,29 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"a task-clock event that has been throttled counts more time than has passed",
 		"the tick calls task_clock_event_start() on an event that was never stopped, which sets prev_count back to a stale ctx->time",
 	},
+	[QUIRK_STAT_SWAPS_STRANGERS] = {
+		"stat-swaps-strangers",
+		"with inherit_stat, a switch between parent and child swaps counts and times between different events",
+		"perf_event_sync_stat() pairs the two contexts' events by their places in event_list, and a child's list is in another order",
+	},
+	[QUIRK_GROUP_READ_FORGETS_LOST] = {
+		"group-read-forgets-lost",
+		"a group read gives PERF_FORMAT_LOST as zero while the event has a child",
+		"__perf_read_group_add() overwrites the parent's lost_samples with each child's, which is always zero",
+	},
+	[QUIRK_SAMPLE_DATA_SHARED] = {
+		"sample-data-shared",
+		"when two software events overflow on one hit, the second's sample has the first's id and time, and a size that includes the first's fields",
+		"do_perf_sw_event() hands every event the same perf_sample_data, and perf_prepare_sample() keeps what is already in it",
+	},
+	[QUIRK_CPU_CONTEXT_ASLEEP] = {
+		"cpu-context-asleep",
+		"if the first event on a CPU is for a cgroup that is not running there, events on that CPU that are enabled later do not start",
+		"__perf_install_in_context() leaves the CPU's context inactive, and __perf_event_enable() takes that to mean that there is nothing to schedule",
+	},
+	[QUIRK_CGROUP_TIME_COUNTED_TWICE] = {
+		"cgroup-time-counted-twice",
+		"a cgroup event counts time twice when a task of that cgroup has events of its own",
+		"ctx_sched_in() of a task's context calls perf_cgroup_set_timestamp(), which sets the cgroup's timestamp back to that of the CPU's context",
+	},
 };

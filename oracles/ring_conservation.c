@@ -29,12 +29,13 @@ static void check_lost(const struct fact *fact, struct checker *out)
 {
 	const struct event *event = fact->event;
 
-	claim_within(out, NULL, just(*fact->lost), event->lost, "PERF_FORMAT_LOST is wrong");
-	if (is_exact(event->lost) || !is_accounted_for(event))
+	claim_within(out, NULL, just(fact->lost->lost), fact->lost->due,
+		     "PERF_FORMAT_LOST is wrong");
+	if (is_exact(fact->lost->due) || !is_accounted_for(event))
 		return;
 
 	struct sum total = event->ring->ever_delivered;
-	sum_add(&total, 1, *fact->lost);
+	sum_add(&total, 1, fact->lost->lost);
 	claim_within(out, NULL, total, event->ring->ever_owed,
 		     "samples and PERF_FORMAT_LOST do not add up to the samples due");
 }

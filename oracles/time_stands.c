@@ -4,8 +4,8 @@ static void check(const struct fact *fact, struct checker *out)
 {
 	const struct interval *span = fact->interval;
 
-	if (span->quantity == COUNT || span->may_have_run || span->may_have_waited ||
-	    !span->has_ceiling)
+	if (span->quantity == COUNT || span->may_have_run || !span->has_ceiling ||
+	    (span->quantity == RUNNING && span->may_have_waited))
 		return;
 	claim_that(out, NULL, span->growth, IS_AT_MOST, constant(0),
 		   ABOUT_TIME(span, "advanced while the event could not run"));

@@ -175,6 +175,23 @@ static void emit_premises(struct emitter *emitter, const struct premises *premis
 	}
 }
 
+/* Turns `b - a <= 0` into `b <= a`, whose message shows both numbers. */
+static struct claim rearranged(struct claim claim)
+{
+	for (size_t i = 0; i < claim.count; i++) {
+		struct comparison *comparison = &claim.alternatives[i];
+		struct sum *seen = &comparison->seen;
+
+		if (seen->count != 2 || seen->constant || seen->terms[0].factor != 1 ||
+		    seen->terms[1].factor != -1 || comparison->bound.count ||
+		    comparison->allows_drift)
+			continue;
+		sum_add(&comparison->bound, 1, seen->terms[1].value);
+		seen->count = 1;
+	}
+	return claim;
+}
+
 static void emit_claim(struct emitter *emitter, const struct claim *claim, struct text *out)
 {
 	bool is_alone = emitter->claims.count == 1;
@@ -227,6 +244,8 @@ void emit_check(struct emitter *emitter, struct text *out)
 		for (; checked < (*claim)->op + rests_on_own_call; checked++)
 			if (emitter->steps[checked].handling == CALL_IS_CHECKED_LATER)
 				emit_late_check(emitter, checked, out);
-		emit_claim(emitter, *claim, out);
+
+		struct claim readable = rearranged(**claim);
+		emit_claim(emitter, &readable, out);
 	}
 }

@@ -40,7 +40,8 @@ struct emitter {
 
 	uint64_t events, cgroups, named_tasks; /* sets of what the C refers to */
 	bool has_race, has_exec, takes_turns, catches_signals, counts_faults;
-	bool shares_memory; /* several processes, or several images, keep values */
+	bool has_concurrent_code; /* threads or handlers */
+	bool shares_memory;	  /* several processes, or several images, keep values */
 	bool is_supervised; /* main() runs the first task in a child, and cleans up after it */
 	bool tracks_events; /* which events are open is known only at run time */
 
@@ -81,10 +82,10 @@ bool read_fits_exactly(const struct emitter *emitter, size_t op);
 void emit_variables(const struct emitter *emitter, struct text *out);
 
 /* emit_attr.c: declares the attributes of an open or a modify, and returns their name. */
-const char *emit_attr(struct emitter *emitter, size_t op, struct text *out);
+const char *emit_attr(struct emitter *emitter, size_t index, struct text *out);
 
 /* emit_op.c: an operation that has an `in_c`, and the clock readings around it. */
-void emit_op(struct emitter *emitter, size_t op, const char *indent, struct text *out);
+void emit_op(struct emitter *emitter, size_t index, const char *indent, struct text *out);
 void emit_stamp(struct emitter *emitter, enum value_kind kind, size_t op, const char *indent,
 		struct text *out);
 

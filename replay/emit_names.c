@@ -218,8 +218,8 @@ static bool are_alike(const struct variable *a, const struct variable *b)
 /* One declaration for each type. */
 static void emit_declarations(const struct emitter *emitter, bool are_shared, struct text *out)
 {
-	/* At -O2, gcc drops a store to a static variable that only another thread will read. */
-	const char *storage = program_has(emitter->program, OP_THREAD) ? "" : "static ";
+	/* At -O2, gcc drops a store to a static variable that only a thread or handler reads. */
+	const char *storage = emitter->has_concurrent_code ? "" : "static ";
 
 	for_each(first, &emitter->variables) {
 		struct text names = { 0 };
@@ -233,8 +233,7 @@ static void emit_declarations(const struct emitter *emitter, bool are_shared, st
 				 variable->initial);
 		}
 		if (names.length)
-			say(out, "%s%s %s;", are_shared ? "\t" : storage, first->type,
-			    names.data);
+			say(out, "%s%s %s;", are_shared ? "\t" : storage, first->type, names.data);
 		text_free(&names);
 	}
 }

@@ -6,6 +6,7 @@
 enum {
 	TAB = 8,
 	CODE_WIDTH = 100,
+	SHORTEST_REST = 20,
 	COMMENT_WIDTH = 92
 };
 
@@ -63,6 +64,8 @@ static const char *find_fold(const char *line, size_t room)
 
 	for (const char *at = line; *at && (!best || at <= line + room); at++) {
 		in_string ^= *at == '"';
+		if (best && strlen(at) < SHORTEST_REST)
+			break;
 		if (in_string)
 			continue;
 		depth += (*at == '(') - (*at == ')');

@@ -10,7 +10,7 @@ struct random {
 /* Streams of one seed are independent of each other. */
 struct random random_new(uint64_t seed, uint64_t stream);
 uint64_t random_next(struct random *random);
-uint64_t random_below(struct random *random, uint64_t limit);		      /* 0 for 0 */
+uint64_t random_below(struct random *random, uint64_t limit);		     /* 0 for 0 */
 uint64_t random_between(struct random *random, uint64_t low, uint64_t high); /* inclusive */
 bool random_percent(struct random *random, unsigned percent);
 int random_bit_of(struct random *random, uint64_t mask); /* -1 for an empty mask */

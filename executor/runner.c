@@ -10,7 +10,10 @@
 #include "program/fragments/machine.h"
 #include "program/fragments/tasks.h"
 
-enum { USUAL_PARANOID = 2, USUAL_SAMPLE_RATE = 100000 };
+enum {
+	USUAL_PARANOID = 2,
+	USUAL_SAMPLE_RATE = 100000
+};
 
 static struct features features;
 
@@ -163,7 +166,8 @@ int runner_resume(int argc, char **argv)
 
 	if (argc != 3 || strcmp(argv[1], "resume") != 0 || !number_parse(argv[2], &index) ||
 	    !arena_attach() || (uint64_t)index >= arena_get()->op_count) {
-		fputs("This is perfidy's executor. It runs as the first process of a guest.\n", stderr);
+		fputs("This is perfidy's executor. It runs as the first process of a guest.\n",
+		      stderr);
 		return STATUS_BAD_INPUT;
 	}
 	actor_resume((size_t)index);

@@ -28,8 +28,8 @@ static const struct limit {
 	rlim_t most;
 } limits[] = {
 	{ RLIMIT_NOFILE, 990 }, /* keeps CLOSED_FD closed */
-	{ RLIMIT_AS, 1 << 30 }, { RLIMIT_CORE, 0 },
-	{ RLIMIT_FSIZE, 0 },	{ RLIMIT_MEMLOCK, 8 << 20 },   { RLIMIT_NPROC, 256 },
+	{ RLIMIT_AS, 1 << 30 },	     { RLIMIT_CORE, 0 },    { RLIMIT_FSIZE, 0 },
+	{ RLIMIT_MEMLOCK, 8 << 20 }, { RLIMIT_NPROC, 256 },
 };
 
 bool sandbox_enter(void)
@@ -50,7 +50,10 @@ bool sandbox_enter(void)
 	}
 #ifdef __x86_64__
 	/* The kernel's own uprobe trampolines call these, which libseccomp may not know by name. */
-	enum { URETPROBE = 335, UPROBE = 336 };
+	enum {
+		URETPROBE = 335,
+		UPROBE = 336
+	};
 	is_built = is_built && !seccomp_rule_add(filter, SCMP_ACT_ALLOW, URETPROBE, 0) &&
 		   !seccomp_rule_add(filter, SCMP_ACT_ALLOW, UPROBE, 0);
 #endif

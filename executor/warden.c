@@ -11,7 +11,9 @@
 #include "executor/sandbox.h"
 #include "program/fragments/tasks.h"
 
-enum { CHECK_MILLISECONDS = 200 };
+enum {
+	CHECK_MILLISECONDS = 200
+};
 
 static pid_t warden; /* 0 while there is none */
 static int orders[2], reports[2];

@@ -9,7 +9,8 @@
 /* The first new failure, or else the first known one. False if there is neither. */
 static bool emit_failure(const struct recording *recording, struct text *out)
 {
-	struct verdict verdict = judge(&recording->features, &recording->program, &recording->trace);
+	struct verdict verdict =
+		judge(&recording->features, &recording->program, &recording->trace);
 	const struct failure *chosen = NULL;
 
 	for_each(failure, &verdict.failures)

@@ -19,8 +19,8 @@ static json_t *parse_claims(const char *path, const struct text *text, struct er
 	if (!summary)
 		error_set(error, STATUS_BAD_INPUT, "%s:%d: %s", path, cause.line, cause.text);
 	else if (!claims)
-		error_set(error, STATUS_BAD_INPUT, "%s is no campaign's summary: it has no \"claims\"",
-			  path);
+		error_set(error, STATUS_BAD_INPUT,
+			  "%s is no campaign's summary: it has no \"claims\"", path);
 	json_decref(summary);
 	return claims;
 }
@@ -67,7 +67,8 @@ enum exit_status command_oracles(const struct options *options)
 	if (claims)
 		printf("Claims are counted from %s.\n\n", path);
 	else if (file_exists(path))
-		error_report(&error); /* nobody asked for that file, so the list goes on without it */
+		error_report(
+			&error); /* nobody asked for that file, so the list goes on without it */
 	show_oracles(claims);
 	json_decref(claims);
 	free(path);

@@ -51,7 +51,8 @@ static void list_skipped(const struct features *features, struct text *out)
 		if (is_flag ? lacking_flags & BIT(field->offset % 64)
 			    : field->offset / 8 >= features->attr_size &&
 				      field->offset / 8 < ATTR_NEWEST_SIZE)
-			text_add(out, "  %-22s not in this kernel's perf_event_attr\n", field->name);
+			text_add(out, "  %-22s not in this kernel's perf_event_attr\n",
+				 field->name);
 	}
 }
 

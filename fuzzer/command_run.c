@@ -11,7 +11,14 @@
 #include "replay/session.h"
 #include "replay/show.h"
 
-enum result_kind { PASSED, KNOWN, FAILED, UNFINISHED, SKIPPED, RESULT_KINDS };
+enum result_kind {
+	PASSED,
+	KNOWN,
+	FAILED,
+	UNFINISHED,
+	SKIPPED,
+	RESULT_KINDS
+};
 
 struct batch {
 	const struct options *options;
@@ -36,7 +43,8 @@ static void show_failure(const struct failure *failure, const struct trace *trac
 
 static enum result_kind show_verdict(const struct recording *recording, struct text *out)
 {
-	struct verdict verdict = judge(&recording->features, &recording->program, &recording->trace);
+	struct verdict verdict =
+		judge(&recording->features, &recording->program, &recording->trace);
 	size_t known = 0, failures = verdict.failures.count;
 	uint64_t claims = 0;
 

@@ -22,7 +22,8 @@ bool operand_load(struct operand *operand, const char *path, struct error *error
 
 	*operand = (struct operand){ .path = path };
 
-	bool loaded = file_read(path, MAX_TRACE_BYTES, &text, error) && parse(operand, &text, error);
+	bool loaded =
+		file_read(path, MAX_TRACE_BYTES, &text, error) && parse(operand, &text, error);
 	text_free(&text);
 	if (!loaded)
 		operand_free(operand);

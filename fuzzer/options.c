@@ -7,7 +7,9 @@
 #include "base/clock.h"
 #include "fuzzer/usage.h"
 
-enum { MAX_JOBS = 256 };
+enum {
+	MAX_JOBS = 256
+};
 
 static const struct unit {
 	const char *suffix;
@@ -78,7 +80,8 @@ static bool set_flag(struct options *options, enum flag flag, const char *value,
 	switch (flag) {
 	case FLAG_TIME:
 		return duration_parse(value, &options->time) ||
-		       bad_input(error, "--time takes a duration like 90s, 8h or 1h30m, not \"%.60s\"",
+		       bad_input(error,
+				 "--time takes a duration like 90s, 8h or 1h30m, not \"%.60s\"",
 				 value);
 	case FLAG_PROGRAMS:
 		return parse_count(flag, value, 1, UINT64_MAX, &options->programs, error);

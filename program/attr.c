@@ -49,12 +49,8 @@ const struct symbol read_format_bits[] = {
 };
 
 const struct symbol clock_choices[] = {
-	SYMBOL(CLOCK_, REALTIME),
-	SYMBOL(CLOCK_, MONOTONIC),
-	SYMBOL(CLOCK_, MONOTONIC_RAW),
-	SYMBOL(CLOCK_, BOOTTIME),
-	SYMBOL(CLOCK_, TAI),
-	{ 0 },
+	SYMBOL(CLOCK_, REALTIME), SYMBOL(CLOCK_, MONOTONIC), SYMBOL(CLOCK_, MONOTONIC_RAW),
+	SYMBOL(CLOCK_, BOOTTIME), SYMBOL(CLOCK_, TAI),	     { 0 },
 };
 
 static const struct symbol breakpoint_choices[] = {

@@ -23,8 +23,8 @@ enum value_kind {
 /* A number that a run produces, named by the operation that produces it. */
 struct value {
 	uint8_t kind;
-	uint8_t size;	 /* of a field, in bytes; 0 for a record's privilege mode */
-	uint16_t type;	 /* of the record */
+	uint8_t size;  /* of a field, in bytes; 0 for a record's privilege mode */
+	uint16_t type; /* of the record */
 	uint32_t op;
 	uint32_t nth;	 /* which word, or which record of its type */
 	uint32_t offset; /* of a field in its record */

@@ -31,14 +31,10 @@ const char *relation_sign(enum relation relation, bool negated)
 void value_name(const void *context, struct value value, struct text *out)
 {
 	static const char *const names[] = {
-		[VALUE_RESULT] = "result",
-		[VALUE_BEGIN] = "begin",
-		[VALUE_END] = "end",
-		[VALUE_PROGRESS] = "progress",
-		[VALUE_BYTES] = "bytes",
-		[VALUE_UNFRAMED] = "unframed_bytes",
-		[VALUE_LOST] = "lost",
-		[VALUE_MISORDERED] = "misordered_throttles",
+		[VALUE_RESULT] = "result", [VALUE_BEGIN] = "begin",
+		[VALUE_END] = "end",	   [VALUE_PROGRESS] = "progress",
+		[VALUE_BYTES] = "bytes",   [VALUE_UNFRAMED] = "unframed_bytes",
+		[VALUE_LOST] = "lost",	   [VALUE_MISORDERED] = "misordered_throttles",
 	};
 	const char *type = value.type ? record_type_name(value.type) + strlen("PERF_RECORD_") : "";
 

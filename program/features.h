@@ -22,7 +22,7 @@ enum feature {
 
 struct feature_spec {
 	const char *name;
-	const char *without; /* what is skipped where it is missing */
+	const char *without;  /* what is skipped where it is missing */
 	bool is_emulator_bug; /* its absence is not the kernel's doing */
 };
 

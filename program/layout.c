@@ -63,7 +63,13 @@ size_t sample_size(const struct perf_event_attr *attr, int members)
 
 size_t largest_record_size(const struct perf_event_attr *attr)
 {
-	enum { USUAL_GROUP = 16, SIDE_BAND = 512, CALLCHAIN = 8 * 140, RAW = 256, REGISTERS = 528 };
+	enum {
+		USUAL_GROUP = 16,
+		SIDE_BAND = 512,
+		CALLCHAIN = 8 * 140,
+		RAW = 256,
+		REGISTERS = 528
+	};
 	uint64_t type = attr->sample_type;
 	size_t size = unvarying_size(attr, USUAL_GROUP) + 8;
 

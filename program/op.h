@@ -113,11 +113,33 @@ enum cgroup {
 };
 
 /* Positions in op.arg. An operation on an event has it first. */
-enum { ARG_EVENT, ARG_VALUE };
-enum { OPEN_SOURCE = 1, OPEN_TARGET, OPEN_CPU, OPEN_GROUP, OPEN_CGROUP, OPEN_WATCH, OPEN_FLAGS };
-enum { MODIFY_WATCH = 1, MODIFY_DISABLED, MODIFY_LENGTH, MODIFY_SIG_DATA };
-enum { MMAP_PAGES = 1, MMAP_READ_ONLY };
-enum { WORK_TIMES, WORK_OBJECT };
+enum {
+	ARG_EVENT,
+	ARG_VALUE
+};
+enum {
+	OPEN_SOURCE = 1,
+	OPEN_TARGET,
+	OPEN_CPU,
+	OPEN_GROUP,
+	OPEN_CGROUP,
+	OPEN_WATCH,
+	OPEN_FLAGS
+};
+enum {
+	MODIFY_WATCH = 1,
+	MODIFY_DISABLED,
+	MODIFY_LENGTH,
+	MODIFY_SIG_DATA
+};
+enum {
+	MMAP_PAGES = 1,
+	MMAP_READ_ONLY
+};
+enum {
+	WORK_TIMES,
+	WORK_OBJECT
+};
 
 struct op {
 	uint8_t kind; /* enum op_kind */
@@ -152,11 +174,11 @@ struct arg_spec {
 
 enum op_trait {
 	CAN_FAIL = 1 << 0,
-	IN_HANDLER = 1 << 1,	/* may run in a signal handler */
-	IS_WORKLOAD = 1 << 2,	/* exact, and may have handlers */
-	ON_MAPPING = 1 << 3,	/* names the event's mapping, not its descriptor */
-	PRIVILEGED = 1 << 4,	/* not for an actor that dropped its privilege */
-	RACES_TAMELY = 1 << 5,	/* the model can follow it through a race */
+	IN_HANDLER = 1 << 1,   /* may run in a signal handler */
+	IS_WORKLOAD = 1 << 2,  /* exact, and may have handlers */
+	ON_MAPPING = 1 << 3,   /* names the event's mapping, not its descriptor */
+	PRIVILEGED = 1 << 4,   /* not for an actor that dropped its privilege */
+	RACES_TAMELY = 1 << 5, /* the model can follow it through a race */
 	CHANGES_MACHINE = 1 << 6,
 };
 

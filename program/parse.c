@@ -84,7 +84,8 @@ static bool parse_argument(struct parser *parser, const struct arg_spec *spec, c
 	default:
 		if (number_parse(word, value) && *value >= spec->least && *value <= spec->most)
 			return true;
-		return refuse(parser, "%s is a number from %" PRId64 " to %" PRId64 ", not \"%.40s\"",
+		return refuse(parser,
+			      "%s is a number from %" PRId64 " to %" PRId64 ", not \"%.40s\"",
 			      spec->key, spec->least, spec->most, word);
 	}
 }
@@ -274,7 +275,8 @@ static bool parse_directive(struct parser *parser, char *rest)
 		if (!program->spins && strcmp(value, "sleep") != 0)
 			return refuse(parser, "waiting is spin or sleep, not \"%.40s\"", value);
 	} else if (value && strcmp(word, "check") == 0) {
-		if (value[strspn(value, NAME_LETTERS ".")] || strlen(value) >= sizeof(program->check))
+		if (value[strspn(value, NAME_LETTERS ".")] ||
+		    strlen(value) >= sizeof(program->check))
 			return refuse(parser, "\"%.40s\" is no oracle's name", value);
 		snprintf(program->check, sizeof(program->check), "%s", value);
 	} else {
@@ -314,8 +316,8 @@ bool program_parse(struct program *program, const char *name, const struct text 
 		   struct error *error)
 {
 	struct lines lines;
-	bool parsed =
-		lines_open(&lines, name, text, error) && parse_program(&lines, NULL, program, error);
+	bool parsed = lines_open(&lines, name, text, error) &&
+		      parse_program(&lines, NULL, program, error);
 
 	lines_close(&lines);
 	return parsed;

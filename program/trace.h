@@ -12,8 +12,8 @@ enum {
 };
 
 struct result {
-	int64_t value;	     /* the call's, or minus its errno */
-	uint64_t begin, end; /* CLOCK_MONOTONIC around it */
+	int64_t value;	       /* the call's, or minus its errno */
+	uint64_t begin, end;   /* CLOCK_MONOTONIC around it */
 	uint32_t offset, size; /* what it yielded, in the trace's data */
 	uint32_t progress;     /* in a handler: how far the workload had come */
 	uint32_t is_done;

@@ -6,7 +6,10 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 
-enum { ATTEMPTS = 3, MAX_QUEUED = 64 };
+enum {
+	ATTEMPTS = 3,
+	MAX_QUEUED = 64
+};
 
 /* Beyond the program's own limit: long enough for the kernel to name a hang itself. */
 #define PATIENCE (20 * SECOND)

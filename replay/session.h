@@ -28,8 +28,7 @@ void session_delete(struct session *session);
 const struct features *session_features(const struct session *session);
 unsigned session_boots(const struct session *session);
 
-struct run session_run(struct session *session, const struct program *program,
-		       struct error *error);
+struct run session_run(struct session *session, const struct program *program, struct error *error);
 
 /*
  * Hands the guest a program ahead of its turn, so that it need not wait for the host. The next

@@ -10,7 +10,10 @@
 #include "program/fragments/records.h"
 #include "program/layout.h"
 
-enum { RESULT_COLUMN = 44, RECORD_TYPES = 64 };
+enum {
+	RESULT_COLUMN = 44,
+	RECORD_TYPES = 64
+};
 
 /* What one operation yielded. */
 struct yield {
@@ -97,7 +100,14 @@ static void show_records(struct yield yield, struct text *out)
 
 static void show_signals(struct yield yield, struct text *out)
 {
-	enum { COUNT, CODE, FD, TRAPS, TRAP_DATA, WORDS };
+	enum {
+		COUNT,
+		CODE,
+		FD,
+		TRAPS,
+		TRAP_DATA,
+		WORDS
+	};
 
 	if (yield.count < WORDS)
 		return;
@@ -218,5 +228,6 @@ void trace_show(const struct program *program, const struct trace *trace, struct
 	if (trace->header.ending == ENDING_TIME_LIMIT)
 		text_add(out, "The program reached its time limit.\n");
 	else if (trace->header.ending == ENDING_ABANDONED)
-		text_add(out, "The program was abandoned: an actor was lost, or could not start.\n");
+		text_add(out,
+			 "The program was abandoned: an actor was lost, or could not start.\n");
 }

@@ -126,13 +126,14 @@ static const char *output_of(const char *script)
 
 static void assert_machine_is_as_new(void)
 {
-	static const char source[] = HEADING "t0: resources #> free_slots=8 pinned_kb=0\n"
-					     "t0: open e0 cpu-clock freq sample_freq=100000 disabled\n"
-					     "t0: open e1 tracepoint name=" CALL_ENTRY_TRACEPOINT "\n"
-					     "t0: query_bpf e1 #> = 0\n"
-					     "t0: move 1\n"
-					     "t0: drop_privilege\n"
-					     "t0: open e2 dummy #> -EACCES\n";
+	static const char source[] =
+		HEADING "t0: resources #> free_slots=8 pinned_kb=0\n"
+			"t0: open e0 cpu-clock freq sample_freq=100000 disabled\n"
+			"t0: open e1 tracepoint name=" CALL_ENTRY_TRACEPOINT "\n"
+			"t0: query_bpf e1 #> = 0\n"
+			"t0: move 1\n"
+			"t0: drop_privilege\n"
+			"t0: open e2 dummy #> -EACCES\n";
 
 	assert_int_equal(run_source("afterwards", source), 0);
 }
@@ -226,8 +227,8 @@ static void assert_ends(const struct program *program, enum ending ending, size_
 /* The parser refuses a step of a stopped actor, so it is added behind its back. */
 static void a_stuck_program_meets_its_time_limit(void **state)
 {
-	struct program program =
-		parse("stuck", HEADING "t0: open e0 breakpoint inherit\nt0: fork t1\nt0: stop t1\n");
+	struct program program = parse(
+		"stuck", HEADING "t0: open e0 breakpoint inherit\nt0: fork t1\nt0: stop t1\n");
 	struct op never = op_new(OP_NAP, 1);
 
 	(void)state;
@@ -259,8 +260,8 @@ static void queued_programs_survive_the_loss_of_qemu(void **state)
 	(void)state;
 	kill(qemu, SIGSTOP);
 	for (int i = 0; i < 4; i++) {
-		programs[i] =
-			parse("queued", HEADING "t0: open e0 breakpoint\nt0: write 1\nt0: read e0\n");
+		programs[i] = parse("queued",
+				    HEADING "t0: open e0 breakpoint\nt0: write 1\nt0: read e0\n");
 		programs[i].items[1].arg[WORK_TIMES] = i + 1;
 		assert_true(session_queue(session, &programs[i]));
 	}

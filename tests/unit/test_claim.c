@@ -8,7 +8,14 @@
 
 #include "program/claim.h"
 
-enum { FIRST_READ, SECOND_READ, FAILED_CALL, DRAIN, UNFINISHED, OPS };
+enum {
+	FIRST_READ,
+	SECOND_READ,
+	FAILED_CALL,
+	DRAIN,
+	UNFINISHED,
+	OPS
+};
 
 #define RECORD(type, size) ((uint64_t)(size) << 48 | (type))
 

@@ -45,9 +45,18 @@ static void durations_are_read_as_people_write_them(void **state)
 
 static void every_flag_reaches_its_field(void **state)
 {
-	char *arguments[] = { "fuzz",	      "--time=2m",	   "--programs=7", "--jobs=3",
-			      "--seed=0",     "--out=here",	   "--only=time",  "--kernel=6.1",
-			      "--fault=none", "--stop-on-finding", "--append",	   "a=b c",
+	char *arguments[] = { "fuzz",
+			      "--time=2m",
+			      "--programs=7",
+			      "--jobs=3",
+			      "--seed=0",
+			      "--out=here",
+			      "--only=time",
+			      "--kernel=6.1",
+			      "--fault=none",
+			      "--stop-on-finding",
+			      "--append",
+			      "a=b c",
 			      NULL };
 	struct options options = parse(arguments);
 

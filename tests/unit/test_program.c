@@ -14,16 +14,17 @@
 
 #define HEADING "perfidy program 1\n"
 
-static const char sample[] = HEADING "check count.exact\n"
-				     "waiting spin\n"
-				     "t0: open e0 breakpoint watch=1 sample_type=TID|TIME disabled\n"
-				     "t0: fork t1\n"
-				     "t1: write 3 watch=1\n"
-				     "    signal 1: read e0 size=8\n"
-				     "race\n"
-				     "    t0: enable e0 group\n"
-				     "    t1: exit\n"
-				     "end\n";
+static const char sample[] =
+	HEADING "check count.exact\n"
+		"waiting spin\n"
+		"t0: open e0 breakpoint watch=1 sample_type=TID|TIME disabled\n"
+		"t0: fork t1\n"
+		"t1: write 3 watch=1\n"
+		"    signal 1: read e0 size=8\n"
+		"race\n"
+		"    t0: enable e0 group\n"
+		"    t1: exit\n"
+		"end\n";
 
 static struct error error;
 
@@ -174,14 +175,17 @@ static void a_malformed_program_gets_its_line_and_cause(void **state)
 		{ HEADING "t0: write 0", "p.txt:2: times is a number from 1 to 1000000" },
 		{ HEADING "t0: write 1,000", "p.txt:2: times is a number" },
 		{ HEADING "t0: period e0 99999999999999999999", "p.txt:2: period is a number" },
-		{ HEADING "t0: open e0 cycles", "p.txt:2: unknown source \"cycles\": it is one of" },
-		{ HEADING "t0: open e0 dummy precise_ip=4", "p.txt:2: 4 does not fit in the 2 bits" },
+		{ HEADING "t0: open e0 cycles",
+		  "p.txt:2: unknown source \"cycles\": it is one of" },
+		{ HEADING "t0: open e0 dummy precise_ip=4",
+		  "p.txt:2: 4 does not fit in the 2 bits" },
 		{ HEADING "t0: open e0 dummy read_format=ID|X", "p.txt:2: \"ID|X\" is no value" },
 		{ HEADING "t0: open e0 dummy size=64 size=72", "p.txt:2: size is given twice" },
 		{ HEADING "t0: open e0 dummy cpu=0 cpu=1", "p.txt:2: cpu is given twice" },
 		{ HEADING "t0: open e0 tracepoint", "p.txt:2: name= goes with a tracepoint" },
 		{ HEADING "t0: open e0 pmu name=../x", "p.txt:2: \"../x\" is no name" },
-		{ HEADING "t0: open e0 breakpoint bp_addr=1", "p.txt:2: a program names no address" },
+		{ HEADING "t0: open e0 breakpoint bp_addr=1",
+		  "p.txt:2: a program names no address" },
 		{ HEADING "t0: open e0 dummy target=1", "p.txt:2: expected an actor" },
 		{ HEADING "t0: exit", "p.txt:2: t0 cannot exit" },
 		{ HEADING "t0: fork t1\nt0: fork t1", "p.txt:3: that actor has been started" },
@@ -226,7 +230,8 @@ static void a_program_has_a_longest_length(void **state)
 
 static struct recording random_recording(struct random *random, uint64_t number)
 {
-	struct recording recording = { .features = features_assumed(), .program = generated(number) };
+	struct recording recording = { .features = features_assumed(),
+				       .program = generated(number) };
 	struct trace *trace = &recording.trace;
 
 	*trace = trace_new(recording.program.count);
@@ -270,8 +275,8 @@ static void recordings_survive_printing(void **state)
 
 		recording_print(&recording, &text);
 		assert_true(looks_like_recording(&text));
-		assert_string_equal(recording_parse(&again, "t", &text, &error) ? "" : error.message,
-				    "");
+		assert_string_equal(
+			recording_parse(&again, "t", &text, &error) ? "" : error.message, "");
 		assert_memory_equal(&recording.features, &again.features, sizeof(again.features));
 		assert_same_programs(&recording.program, &again.program);
 		assert_same_traces(&recording.trace, &again.trace);

@@ -47,8 +47,12 @@ static void wait_for_turn(int number)
 
 static void prepare_memory(void)
 {
-	if (arena_get()->counts_faults)
-		prefault();
+	if (!arena_get()->counts_faults)
+		return;
+	errno = 0;
+	prefault();
+	if (errno) /* more than an unprivileged actor may lock, so no count would be exact */
+		abandon();
 }
 
 static void finish(size_t index, long value)

@@ -17,6 +17,12 @@ expect "run skips what the kernel lacks" 0 "skipped: this kernel does not offer 
 	"$PERFIDY" run --fault none --append nr_cpus=1 $programs/races.txt
 expect "run shows a wrong number" 1 ", new: " \
 	"$PERFIDY" run --fault stopped-task-time $programs/tasks.txt
+printf '%s\n' 'perfidy program 1' 't0: open e0 dummy inherit' 't0: open e1 dummy inherit group=e0' \
+	't0: fork t1' 't0: disable e0' 't0: reset e1' >"$scratch/crash.txt"
+expect "run goes on after a crash" 1 "1 passed, 0 showed only known bugs, 1 failed" \
+	"$PERFIDY" run --fault crash-warn "$scratch/crash.txt" $programs/signals.txt
+cp "$scratch/output" "$scratch/crashed"
+expect "and names it" 0 "kernel.crash, new: WARNING in " cat "$scratch/crashed"
 expect "a misspelt fault" 2 "no planted fault is called" "$PERFIDY" probe --fault misspelt
 
 # shellcheck disable=SC2016 # for the guest's shell

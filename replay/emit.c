@@ -5,6 +5,16 @@
 #include "oracles/verdict.h"
 #include "replay/emit_internal.h"
 
+static void emit_promise(struct emitter *emitter, const struct claim *claim, struct text *out)
+{
+	int oracle = claim->oracle ? oracle_named(claim->oracle) : NONE;
+
+	if (oracle != NONE)
+		say_comment(out, phrase(emitter, "What should hold: %s. See %s.",
+					oracle_promise(oracle)->promise,
+					oracle_promise(oracle)->source));
+}
+
 static void emit_heading(struct emitter *emitter, struct text *out)
 {
 	const struct reproducer *reproducer = emitter->reproducer;
@@ -12,7 +22,7 @@ static void emit_heading(struct emitter *emitter, struct text *out)
 
 	say(out, "/*");
 	if (reproducer->title)
-		say_comment(out, reproducer->title);
+		say_comment(out, phrase(emitter, "perf_event: %s", reproducer->title));
 	else if (emitter->program->check[0])
 		say_comment(out, phrase(emitter, "Checks that perf_event keeps the promise %s.",
 					emitter->program->check));
@@ -22,6 +32,8 @@ static void emit_heading(struct emitter *emitter, struct text *out)
 		say_comment(out, phrase(emitter, "%s Linux %s (%s).",
 					reproducer->title ? "Seen on" : "Written for",
 					features->release, features->arch));
+	if (emitter->claims.count == 1)
+		emit_promise(emitter, emitter->claims.items[0], out);
 	if (!emitter->claims.count && !reproducer->is_crash)
 		say_comment(out,
 			    "No value is claimed: it checks only that each call goes as expected.");

@@ -146,7 +146,7 @@ static void emit_complaint(const struct naming *naming, const struct claim *clai
 		describe(naming, &comparisons[i], is_new, &message, &arguments);
 	}
 	add_words(naming->emitter, claim->complaint, &opening);
-	if (opening.length + message.length < 72) {
+	if (opening.length + message.length + arguments.length < 68) {
 		say(out, "\t\terrx(1, \"%s: %s\"%s);", text_string(&opening), message.data,
 		    text_string(&arguments));
 	} else {

@@ -39,9 +39,8 @@ struct emitter {
 	unsigned readings;
 
 	uint64_t events, cgroups, named_tasks; /* sets of what the C refers to */
-	bool has_race, has_exec, takes_turns, catches_signals, counts_faults;
-	bool has_concurrent_code; /* threads or handlers */
-	bool shares_memory;	  /* several processes, or several images, keep values */
+	bool has_race, has_exec, has_handlers, takes_turns, catches_signals, counts_faults;
+	bool shares_memory; /* several processes, or several images, keep values */
 	bool is_supervised; /* main() runs the first task in a child, and cleans up after it */
 	bool tracks_events; /* which events are open is known only at run time */
 

@@ -219,7 +219,8 @@ static bool are_alike(const struct variable *a, const struct variable *b)
 static void emit_declarations(const struct emitter *emitter, bool are_shared, struct text *out)
 {
 	/* At -O2, gcc drops a store to a static variable that only a thread or handler reads. */
-	const char *storage = emitter->has_concurrent_code ? "" : "static ";
+	bool is_concurrent = emitter->has_handlers || program_has(emitter->program, OP_THREAD);
+	const char *storage = is_concurrent ? "" : "static ";
 
 	for_each(first, &emitter->variables) {
 		struct text names = { 0 };

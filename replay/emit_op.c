@@ -194,6 +194,43 @@ static void emit_on_mapping(const struct call *call, const char *indent, struct 
 		say(out, "%s%s = NULL;", indent, ring);
 }
 
+static int count_opens(const struct program *program, enum source source)
+{
+	int count = 0;
+
+	for_each(op, program)
+		count += op->kind == OP_OPEN && op->arg[OPEN_SOURCE] == source;
+	return count;
+}
+
+/*
+ * A workload's helper serves handlers, uprobes, and an emulator that confuses two breakpoints.
+ * Without those, this statement in a loop does the same. NULL if the helper is needed.
+ */
+static const char *plain_work(const struct call *call)
+{
+	const struct program *program = call->emitter->program;
+	const struct op *op = call->op;
+
+	if (call->emitter->has_handlers || step_keeps(call->step, VALUE_WORD))
+		return NULL;
+	if (op->kind == OP_CALL && !count_opens(program, SOURCE_UPROBE))
+		return phrase(call->emitter, "getpgid(%s)", argument(call, WORK_OBJECT));
+	if (op->kind == OP_WRITE && count_opens(program, SOURCE_BREAKPOINT) <= 1 &&
+	    !program_has(program, OP_MODIFY))
+		return phrase(call->emitter, "%s = 1", placeholder(call, 'v'));
+	return NULL;
+}
+
+static void emit_plain_work(const struct call *call, struct text *out)
+{
+	int64_t times = call->op->arg[WORK_TIMES];
+
+	if (times > 1)
+		say(out, "\tfor (int i = 0; i < %" PRId64 "; i++)", times);
+	say(out, "%s%s;", times > 1 ? "\t\t" : "\t", plain_work(call));
+}
+
 /* The name that the call leaves without an open event, or NONE. */
 static int64_t event_closed_by(const struct call *call)
 {
@@ -219,6 +256,8 @@ void emit_op(struct emitter *emitter, size_t index, const char *indent, struct t
 	emit_stamp(emitter, VALUE_BEGIN, index, indent, out);
 	if (op_is(op, ON_MAPPING)) {
 		emit_on_mapping(&call, indent, out);
+	} else if (plain_work(&call)) {
+		emit_plain_work(&call, out);
 	} else if (op->kind == OP_STOP) {
 		for_each_bit(thread, call.step->stops)
 			say(out, "%smust(stop_task(%s));", indent, task_variable(emitter, thread));

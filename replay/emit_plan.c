@@ -190,7 +190,7 @@ static void note_needs(struct emitter *emitter, const struct op *op)
 {
 	emitter->has_race |= op->race != 0;
 	emitter->has_exec |= op->kind == OP_EXEC;
-	emitter->has_concurrent_code |= op->kind == OP_THREAD || op->signal;
+	emitter->has_handlers |= op->signal != 0;
 	emitter->takes_turns |= op->actor != 0;
 	emitter->catches_signals |= op->kind == OP_ASYNC || op->attr.is.sigtrap;
 	/* Only the first task's own children can be made to die with it. */

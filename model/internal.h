@@ -20,6 +20,7 @@ static inline struct actor *process_of(struct model *model, int actor)
 /* model.c */
 void model_tell(struct model *model, struct fact fact);
 bool model_imitates(struct model *model, enum quirk quirk, const struct event *event);
+bool model_imitates_on(struct model *model, struct occasion occasion);
 void model_tick(struct model *model, size_t op);
 void model_perform(struct model *model, size_t index);
 void model_settle(struct model *model);

@@ -56,15 +56,20 @@ void model_tell(struct model *model, struct fact fact)
 
 bool model_imitates(struct model *model, enum quirk quirk, const struct event *event)
 {
+	return model_imitates_on(model,
+				 (struct occasion){ quirk, model->now.op, event->opened_at });
+}
+
+bool model_imitates_on(struct model *model, struct occasion occasion)
+{
 	const struct imitation *imitation = model->imitation;
-	struct occasion occasion = { quirk, model->now.op, event->opened_at };
 	bool is_noted = false;
 
-	for (size_t i = model->occasions.count; i-- && model->occasions.items[i].op == occasion.op;)
-		is_noted |= is_same_occasion(&model->occasions.items[i], &occasion);
+	for (size_t i = model->occasions.count; i-- && !is_noted;)
+		is_noted = is_same_occasion(&model->occasions.items[i], &occasion);
 	if (!is_noted)
 		*vector_add(&model->occasions) = occasion;
-	if (!imitation || !(imitation->quirks & BIT(quirk)))
+	if (!imitation || !(imitation->quirks & BIT(occasion.quirk)))
 		return false;
 	for (size_t i = 0; i < imitation->exception_count; i++)
 		if (is_same_occasion(&imitation->exceptions[i], &occasion))

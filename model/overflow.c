@@ -29,6 +29,14 @@ void start_period(struct event *event, struct copy *copy)
 	copy->next_gap = 0;
 }
 
+/* Any rescheduling puts the period right, and no program controls that. */
+static bool is_still_stale(struct model *model, const struct event *event, const struct copy *copy)
+{
+	return copy->stale_period &&
+	       model_imitates_on(model, (struct occasion){ QUIRK_PERIOD_FIRES_EARLY,
+							   copy->stale_since, event->opened_at });
+}
+
 static void change_copy_period(struct model *model, struct event *event, int actor)
 {
 	struct copy *copy = &event->copies[actor];
@@ -38,8 +46,9 @@ static void change_copy_period(struct model *model, struct event *event, int act
 	if (event_workload(event) == OP_KINDS || samples_every_hit(event) ||
 	    copy_is_enabled(event, actor) == NO)
 		copy->stale_period = 0;
-	else if (!copy->stale_period || !model_imitates(model, QUIRK_PERIOD_FIRES_EARLY, event))
+	else if (!is_still_stale(model, event, copy))
 		copy->stale_period = before;
+	copy->stale_since = model->now.op;
 }
 
 void change_period(struct model *model, struct event *event, uint64_t value)
@@ -75,7 +84,7 @@ void blur_periods(struct model *model, struct event *event)
 		struct copy *copy = &event->copies[actor];
 
 		if (copy->next_gap || (period != UNBOUNDED && period != copy->period) ||
-		    (copy->stale_period && model_imitates(model, QUIRK_PERIOD_FIRES_EARLY, event)))
+		    is_still_stale(model, event, copy))
 			period = 0;
 		else
 			period = copy->period;
@@ -95,8 +104,10 @@ static void meet_stale_period(struct model *model, struct event *event, struct c
 
 	if (!stale || copy->period == 1)
 		return;
+
+	bool fires = is_still_stale(model, event, copy);
 	copy->stale_period = 0;
-	if (!model_imitates(model, QUIRK_PERIOD_FIRES_EARLY, event))
+	if (!fires)
 		return;
 	copy->left = exactly(1);
 	copy->next_gap = stale - 1;

@@ -102,6 +102,7 @@ struct copy {
 	struct range left;     /* until the next overflow */
 	uint64_t next_gap;     /* from that overflow to the one after, if not a period */
 	uint64_t stale_period; /* the period before a PERIOD that met it running, or 0 */
+	uint32_t stale_since;  /* that PERIOD */
 };
 
 struct event {

@@ -188,12 +188,13 @@ void finding_minimize(struct finding *finding, struct lab *lab)
 	};
 
 	finding->shrinking = minimize(&program, &how) ? SHRINKING_DONE : SHRINKING_CUT_SHORT;
-	if (trial.best.recording.program.count) {
-		if (measure_shorter(finding, &trial))
-			sighting_replace(&finding->best, &trial.best);
-		else
-			finding->shrinking = SHRINKING_CUT_SHORT;
-	}
+	if (!trial.best.recording.program.count)
+		trial.best = sighting_copy(&finding->best);
+	lab_widen(lab, &trial.best);
+	if (measure_shorter(finding, &trial))
+		sighting_replace(&finding->best, &trial.best);
+	else
+		finding->shrinking = SHRINKING_CUT_SHORT;
 	sighting_free(&trial.best);
 	sighting_free(&trial.latest);
 	program_free(&program);

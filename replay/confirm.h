@@ -17,6 +17,8 @@ enum showing lab_look(struct lab *lab, const struct program *program, const stru
 		      struct sighting *seen);
 /* Gives a sighting that has no console the present guest's. */
 void lab_keep_console(struct lab *lab, struct sighting *sighting);
+/* Tries to make a timing failure larger, with one long delay. */
+void lab_widen(struct lab *lab, struct sighting *sighting);
 
 /* Runs the best program again, from a fresh boot on, and measures its rate. */
 void finding_confirm(struct finding *finding, struct lab *lab);

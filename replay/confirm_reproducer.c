@@ -73,6 +73,8 @@ static bool run_often(struct finding *finding, struct lab *lab, const char *bina
 	unsigned enough = symptom_spoils_guest(&finding->best.symptom) ? 2 : USUAL_RUNS;
 	uint64_t deadline = clock_now() + RUNS_BUDGET;
 
+	/* As its reader will first run it: with nothing left over from other programs. */
+	session_retire_guest(lab->session);
 	while (rate->runs < (rate->shown ? enough : MAX_RUNS) && clock_now() < deadline)
 		if (!run_once(finding, lab, binary, error))
 			return false;

@@ -62,7 +62,8 @@ static const struct symbol open_flag_bits[] = {
 #define ACTOR { .type = ARG_IS_ACTOR, .key = "actor" }
 #define NEW_ACTOR { .type = ARG_IS_NEW_ACTOR, .key = "new actor" }
 #define NUMBER(name, low, high) \
-	{ .type = ARG_IS_NUMBER, .key = (name), .usual = MAX(low, 0), .least = (low), .most = (high) }
+	{ .type = ARG_IS_NUMBER, .key = (name), .usual = (int64_t)((low) > 0) * (low), \
+	  .least = (low), .most = (high) }
 #define CHOICE(name, list) { .type = ARG_IS_CHOICE, .key = (name), .symbols = (list) }
 #define OPTION(name, value, low, high) \
 	{ .type = ARG_IS_NUMBER, .key = (name), .is_optional = true, .usual = (value), \

@@ -23,6 +23,29 @@ static struct setting looked_up(struct emitter *emitter, const struct op *open, 
 	return (struct setting){ field, exists ? phrase(emitter, "must(%s)", call) : call };
 }
 
+/* Only root can look a tracepoint up. */
+static bool looks_up_early(const struct emitter *emitter)
+{
+	return program_has(emitter->program, OP_DROP_PRIVILEGE);
+}
+
+static const char *tracepoint_variable(struct emitter *emitter, const struct op *open)
+{
+	const char *name = step_name(emitter, (size_t)(open - emitter->program->items));
+
+	return shared_variable(emitter, "long", phrase(emitter, "tracepoint_for_%s", name));
+}
+
+void emit_early_lookups(struct emitter *emitter, struct text *out)
+{
+	if (!looks_up_early(emitter))
+		return;
+	for_each(op, emitter->program)
+		if (op->kind == OP_OPEN && op->arg[OPEN_SOURCE] == SOURCE_TRACEPOINT)
+			say(out, "\t%s = %s;", tracepoint_variable(emitter, op),
+			    looked_up(emitter, op, "config", "tracepoint_id", op->name).value);
+}
+
 static struct setting address_of(struct emitter *emitter, int64_t watch)
 {
 	return (struct setting){ "bp_addr", phrase(emitter, "(uintptr_t)&%s",
@@ -42,6 +65,8 @@ static struct setting source_setting(struct emitter *emitter, const struct op *o
 				 is_probe ? symbol->word : open->name);
 	if (!strcmp(field, "config") && source_is_software(source))
 		return (struct setting){ field, symbol->in_c };
+	if (!strcmp(field, "config") && source == SOURCE_TRACEPOINT && looks_up_early(emitter))
+		return (struct setting){ field, tracepoint_variable(emitter, open) };
 	if (!strcmp(field, "config") && source == SOURCE_TRACEPOINT)
 		return looked_up(emitter, open, field, "tracepoint_id", open->name);
 	if (!strcmp(field, "config1") && source == SOURCE_BREAKPOINT)

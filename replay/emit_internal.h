@@ -82,6 +82,7 @@ void emit_variables(const struct emitter *emitter, struct text *out);
 
 /* emit_attr.c: declares the attributes of an open or a modify, and returns their name. */
 const char *emit_attr(struct emitter *emitter, size_t index, struct text *out);
+void emit_early_lookups(struct emitter *emitter, struct text *out);
 
 /* emit_op.c: an operation that has an `in_c`, and the clock readings around it. */
 void emit_op(struct emitter *emitter, size_t index, const char *indent, struct text *out);

@@ -85,6 +85,7 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 	for_each_bit(cgroup, emitter->cgroups)
 		say(out, "\t%s = must(make_cgroup(%s));", cgroup_variable(emitter, cgroup),
 		    cgroup_path(emitter, cgroup));
+	emit_early_lookups(emitter, out);
 	if (program_has(program, OP_DROP_PRIVILEGE))
 		say(out, "\tmust(set_paranoid(%d));", USUAL_PARANOID);
 	if (program_has(program, OP_BPF_READ))

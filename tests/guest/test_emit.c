@@ -95,7 +95,7 @@ static int status_of(const struct text *code, int64_t number)
 
 /* False if the run has a failure, known or not: then other runs need not keep its claims. */
 static bool emit_held_claims(const struct program *program, const struct trace *trace,
-			     struct text *code)
+			     int64_t number, struct text *code)
 {
 	const struct features *features = session_features(session);
 	struct claims claims = claims_about(features, program, trace, NONE);
@@ -108,6 +108,11 @@ static bool emit_held_claims(const struct program *program, const struct trace *
 		is_sound &= truth != CLAIM_FAILS;
 		if (truth == CLAIM_HOLDS)
 			claims.items[held++] = *claim;
+	}
+	/* A finding has one claim, and its calls are checked in another way. */
+	if (held && number % 3 == 0) {
+		claims.items[0] = claims.items[held - 1 - (size_t)number % MIN(held, 8)];
+		held = 1;
 	}
 	emit_c(&(struct reproducer){ features, program, trace, NULL, false, claims.items, held },
 	       code);
@@ -127,7 +132,7 @@ static void claims_that_held_hold_again(void **state)
 		struct text code = { 0 }, text = { 0 };
 
 		assert_int_equal(run.outcome, RUN_TRACED);
-		if (emit_held_claims(&program, &run.trace, &code)) {
+		if (emit_held_claims(&program, &run.trace, number, &code)) {
 			int status = status_of(&code, number);
 
 			passed += status == 0;

@@ -106,7 +106,8 @@ static inline long free_breakpoint_slots(int cpu)
 	attr.bp_addr = (unsigned long)&unused;
 	attr.bp_len = HW_BREAKPOINT_LEN_8;
 	attr.disabled = 1;
-	while (count < 32 && (fds[count] = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1, 0)) >= 0)
+	while (count < 32 &&
+	       (fds[count] = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1, 0)) >= 0)
 		count++;
 	for (int i = 0; i < count; i++)
 		close(fds[i]);

@@ -39,7 +39,8 @@ static inline void on_signal(int number, siginfo_t *info, void *context)
 
 static inline void catch_signals(void)
 {
-	struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART };
+	struct sigaction action = { .sa_sigaction = on_signal,
+				    .sa_flags = SA_SIGINFO | SA_RESTART };
 
 	sigaction(SIGIO, &action, NULL);
 	sigaction(SIGTRAP, &action, NULL);

@@ -1,6 +1,5 @@
 #include "executor/perform.h"
 
-#include <malloc.h>
 #include <sys/prctl.h>
 
 #include "program/fragments/machine.h"
@@ -30,8 +29,6 @@ void perform_start(const struct descriptors *kept)
 		table.fd[i] = CLOSED_FD;
 	if (kept)
 		table = *kept;
-	/* A heap for each thread would put the process past RLIMIT_MEMLOCK: see prefault(). */
-	mallopt(M_ARENA_MAX, 1);
 	reader = arena_get()->reader;
 	if (mmap((void *)watched(0), 1, PROT_READ | PROT_WRITE,
 		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0) == MAP_FAILED)

@@ -29,14 +29,19 @@ struct batch {
 	struct text output; /* about the current program */
 };
 
+static void show_novelty(int quirk, struct text *out)
+{
+	if (quirk == NONE)
+		text_add(out, "new");
+	else
+		text_add(out, "known (%s)", quirk_specs[quirk].name);
+}
+
 static void show_failure(const struct failure *failure, const struct trace *trace, struct text *out)
 {
 	text_add(out, "\n%s at r%" PRIu32 ", ", oracle_promise(failure->oracle)->name,
 		 failure->claim.op);
-	if (failure->quirk == NONE)
-		text_add(out, "new");
-	else
-		text_add(out, "known (%s)", quirk_specs[failure->quirk].name);
+	show_novelty(failure->quirk, out);
 	text_add(out, ": %s\n", failure->claim.complaint);
 	claim_explain(&failure->claim, trace, "  ", out);
 }
@@ -111,12 +116,17 @@ static bool judge_and_store(struct batch *batch, const struct operand *operand, 
 	return stored;
 }
 
-static void show_crash(struct batch *batch, const struct run *run)
+static void show_crash(struct batch *batch, const struct recording *recording,
+		       const struct run *run)
 {
-	text_add(&batch->output, "%s\n%s, new: %s\n",
+	int quirk = judge_crash(&recording->features, &recording->program, run->crash.title);
+
+	text_add(&batch->output, "%s\n%s, ",
 		 text_string(&run->console) + MIN(run->crash.offset, run->console.length),
-		 run->crash.is_hang ? "kernel.hang" : "kernel.crash", run->crash.title);
-	batch->results[FAILED]++;
+		 run->crash.is_hang ? "kernel.hang" : "kernel.crash");
+	show_novelty(quirk, &batch->output);
+	text_add(&batch->output, ": %s\n", run->crash.title);
+	batch->results[quirk == NONE ? FAILED : KNOWN]++;
 }
 
 static void show_heading(struct batch *batch, const struct operand *operand, const char *how)
@@ -147,7 +157,7 @@ static bool run_in_guest(struct batch *batch, struct operand *operand, struct er
 	struct run run = session_run(batch->session, &recording->program, error);
 	bool went_on = run.outcome == RUN_CRASHED;
 	if (run.outcome == RUN_CRASHED) {
-		show_crash(batch, &run);
+		show_crash(batch, recording, &run);
 	} else if (run.outcome == RUN_TRACED) {
 		trace_free(&recording->trace);
 		recording->trace = trace_copy(&run.trace);

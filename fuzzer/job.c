@@ -67,28 +67,20 @@ static void keep(struct campaign *campaign, const char *shelf, const char *name,
 	free(file);
 }
 
-static void count_known(struct campaign *campaign, const struct program *program,
-			const struct verdict *verdict)
+/* With the lock held. */
+static void count_known(struct campaign *campaign, const struct program *program, int quirk,
+			int oracle)
 {
-	bool counted[QUIRKS] = { 0 };
+	struct known *known = &campaign->known[quirk];
+	struct program labelled = *program;
+	struct text text = { 0 };
 
-	for_each(failure, &verdict->failures) {
-		if (failure->quirk == NONE || counted[failure->quirk])
-			continue;
-		counted[failure->quirk] = true;
-
-		struct known *known = &campaign->known[failure->quirk];
-		if (known->programs++ && known->shortest <= program->count)
-			continue;
-
-		struct program labelled = *program;
-		struct text text = { 0 };
-		known->shortest = program->count;
-		snprintf(labelled.check, sizeof(labelled.check), "%s",
-			 oracle_promise(failure->oracle)->name);
-		program_print(&labelled, &text);
-		keep(campaign, "known", quirk_specs[failure->quirk].name, &text);
-	}
+	if (known->programs++ && known->shortest <= program->count)
+		return;
+	known->shortest = program->count;
+	snprintf(labelled.check, sizeof(labelled.check), "%s", oracle_promise(oracle)->name);
+	program_print(&labelled, &text);
+	keep(campaign, "known", quirk_specs[quirk].name, &text);
 }
 
 static void count_ending(struct job *job, const struct numbered_program *next,
@@ -108,17 +100,31 @@ static void count_ending(struct job *job, const struct numbered_program *next,
 	free(name);
 }
 
+/* True if it used the guest. Frees the sighting. */
+static bool sort_out(struct job *job, struct sighting *sighting, uint64_t number)
+{
+	const struct symptom *symptom = &sighting->symptom;
+
+	if (symptom->quirk == NONE)
+		return triage(job->campaign, &job->lab, sighting, number);
+	pthread_mutex_lock(&job->campaign->lock);
+	count_known(job->campaign, &sighting->recording.program, symptom->quirk, symptom->oracle);
+	pthread_mutex_unlock(&job->campaign->lock);
+	sighting_free(sighting);
+	return false;
+}
+
 /* The queued programs stay in the pipeline, and are handed over again afterwards. */
 static void investigate(struct job *job, struct sighting *sighting, uint64_t number)
 {
 	struct lab *lab = &job->lab;
 
-	if (triage(job->campaign, lab, sighting, number))
+	if (sort_out(job, sighting, number))
 		job->queued = 0;
 	while (lab->strays.count) {
 		struct sighting stray = lab->strays.items[--lab->strays.count];
 
-		triage(job->campaign, lab, &stray, number);
+		sort_out(job, &stray, number);
 	}
 }
 
@@ -132,7 +138,9 @@ static void judge_trace(struct job *job, const struct numbered_program *next,
 	pthread_mutex_lock(&campaign->lock);
 	tally_add(&campaign->tally, &verdict.tally);
 	count_ending(job, next, trace);
-	count_known(campaign, &next->program, &verdict);
+	for_each(each, &verdict.failures)
+		if (each->quirk != NONE)
+			count_known(campaign, &next->program, each->quirk, each->oracle);
 	pthread_mutex_unlock(&campaign->lock);
 
 	if (failure) {

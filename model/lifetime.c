@@ -87,6 +87,15 @@ static void add_origin(struct model *model, struct event *event)
 	};
 }
 
+static void note_uprobe(struct model *model, struct event *event)
+{
+	model->has_had_uprobe = true;
+	if (event->attr.exclude_user)
+		event_suspect(model, event, QUIRK_UPROBE_IGNORES_EXCLUDE_USER);
+	if (event->attr.enable_on_exec && event->task != NONE)
+		event_suspect(model, event, QUIRK_UPROBE_WAITS_FOR_EXEC);
+}
+
 void open_event(struct model *model, const struct op *op, const struct expectation *expectation)
 {
 	struct event *other = model_event(model, op->actor, op->arg[OPEN_GROUP]);
@@ -106,7 +115,8 @@ void open_event(struct model *model, const struct op *op, const struct expectati
 	event->is_opaque = event->source == SOURCE_PMU ? event->attr.pinned || is_sampling(event)
 						       : expectation->is_unknown;
 	event->attr_is_stale = event->attr.branch_sample_type != 0; /* the kernel clears it */
-	model->has_had_uprobe |= event->source == SOURCE_UPROBE;
+	if (event->source == SOURCE_UPROBE)
+		note_uprobe(model, event);
 
 	int task = MAX(event->task, 0);
 	struct copy *copy = &event->copies[task];

@@ -63,6 +63,21 @@ static void observe_member(struct model *model, struct event *member,
 		observe_lost(model, member, lost, observation->channel);
 }
 
+static bool misses_switch_out(struct model *model, const struct event *event,
+			      const struct observation *read)
+{
+	int cpu = model->actors[read->actor].cpu;
+	bool may_meet = event->task == NONE && event->cpu != cpu &&
+			(event->cgroup != NONE || model->is_racing);
+
+	for_each_bit(actor, event->task == NONE ? 0 : event->covers & cast_ready(&model->cast))
+		may_meet |= actor != read->actor &&
+			    (cpu == UNKNOWN_CPU || model->actors[actor].cpu != cpu);
+	return may_meet && model->listener &&
+	       model_imitates_on(model, (struct occasion){ QUIRK_READ_MISSES_SWITCH_OUT,
+							   (uint32_t)read->op, event->opened_at });
+}
+
 /* Values laid out as read_format says. A group read has the leader's times, a sample its own. */
 void observe_values(struct model *model, struct event *event, struct observation observation,
 		    struct value first_word, int member_count)
@@ -70,6 +85,7 @@ void observe_values(struct model *model, struct event *event, struct observation
 	struct read_layout layout = read_layout(event->attr.read_format, member_count);
 	struct event *members[MAX_MEMBERS] = { event }, *timed = event;
 	bool is_sample = observation.channel == CHANNEL_SAMPLE;
+	bool is_stale = !is_sample && misses_switch_out(model, event, &observation);
 	uint64_t hits_so_far = observation.hits_so_far;
 
 	if (layout.members != NONE) {
@@ -89,7 +105,8 @@ void observe_values(struct model *model, struct event *event, struct observation
 
 		/* An inherited event's sample carries one thread's values. */
 		for (int quantity = 0; quantity < QUANTITIES; quantity++)
-			observation.is_whole[quantity] = !is_sample || members[i]->copies_ever == 1;
+			observation.is_whole[quantity] = is_sample ? members[i]->copies_ever == 1
+								   : quantity == COUNT || !is_stale;
 		observe_member(model, members[i], &observation, start, &layout);
 	}
 }

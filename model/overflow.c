@@ -57,6 +57,8 @@ void change_period(struct model *model, struct event *event, uint64_t value)
 
 	if (!is_sampling(event) || !value)
 		return;
+	if (event->attr.remove_on_exec && event->original_is_gone != NO)
+		event_suspect(model, event, QUIRK_PERIOD_AFTER_REMOVAL_WARNS);
 	if (is_frequency && source_is_clock(event->source))
 		is_frequency = !model_imitates(model, QUIRK_FREQUENCY_AS_PERIOD, event);
 	note_timer_period(event, value, is_frequency);

@@ -44,6 +44,9 @@ static void begin_race(struct model *model, size_t first, size_t end)
 	}
 	for_each_event(event, model)
 	{
+		/* A cgroup's events may wait while the race reschedules others. */
+		if (event->racers)
+			model->rescheduled_at = model->now.tick;
 		if (event->allowance) {
 			event->allowance_is_unknown = true;
 			event->racers = UINT64_MAX;

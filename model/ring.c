@@ -148,6 +148,12 @@ void ring_write(struct model *model, struct event *event, unsigned type, struct 
 		return;
 	}
 
+	if (type == PERF_RECORD_SAMPLE && ring->is_backward &&
+	    event->attr.sample_type & PERF_SAMPLE_STACK_USER && !event->attr.sample_stack_user) {
+		event_suspect(model, event, QUIRK_EMPTY_STACK_OVERRUNS);
+		ring->is_opaque |= is_afflicted(event, QUIRK_EMPTY_STACK_OVERRUNS);
+	}
+
 	size_t size = record_size(model, event, type);
 	range_add(&ring->due[type], records);
 	range_add(&ring->bytes,

@@ -200,6 +200,7 @@ static void exec(struct model *model, const struct op *op)
 {
 	int actor = op->actor;
 
+	model->rescheduled_at = model->now.tick;
 	end_actors(model, cast_ended_by(&model->cast, op));
 	for_each_event(event, model)
 	{

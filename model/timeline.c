@@ -13,10 +13,23 @@ static bool cgroup_may_run(const struct model *model, const struct event *event)
 	return false;
 }
 
+/*
+ * A CPU's events are taken off the PMU and put back, and their clock stops meanwhile, when an event
+ * is installed or enabled, when cgroups switch, and for a task's pinned events.
+ */
+static bool may_have_holes(const struct model *model, const struct event *event)
+{
+	for_each_event(other, model) if (other->racers ||
+					 (other->cgroup != NONE && other->cpu == event->cpu) ||
+					 (other->task != NONE && other->attr.pinned)) return true;
+	return model->has_lingering_events;
+}
+
 static void count_tasks(const struct model *model, const struct event *event,
 			unsigned tasks[SPAN_KINDS])
 {
 	bool is_cpu_wide = event->task == NONE && event->cgroup == NONE;
+	bool is_steady = is_cpu_wide && !may_have_holes(model, event);
 
 	for_each_bit(actor, event->covers) {
 		enum certainty enabled = copy_is_enabled(event, actor);
@@ -32,55 +45,66 @@ static void count_tasks(const struct model *model, const struct event *event,
 		tasks[MAY_BE_ENABLED] += enabled != NO;
 		tasks[MAY_BE_RUNNING] += enabled != NO && runs != NO;
 		tasks[MAY_BE_WAITING] += enabled != NO && runs != YES;
-		tasks[SURELY_ENABLED] += is_cpu_wide && enabled == YES;
-		tasks[SURELY_RUNNING] += is_cpu_wide && enabled == YES && runs == YES;
+		tasks[SURELY_ENABLED] += is_steady && enabled == YES;
+		tasks[SURELY_RUNNING] += is_steady && enabled == YES && runs == YES;
 	}
 }
 
-/* A span holds the whole of the operations that open and close it. */
+static struct span *open_span(struct event *event, enum span_kind kind)
+{
+	for (size_t i = event->spans[kind].count; i--;) {
+		struct span *span = &event->spans[kind].items[i];
+
+		if (span->is_open)
+			return span;
+		if (!span->is_leap)
+			break;
+	}
+	return NULL;
+}
+
+/* A span holds the whole of the operations that open and close it; a sure one, neither. */
+static void set_tasks(struct model *model, struct event *event, enum span_kind kind, unsigned tasks)
+{
+	struct span *open = open_span(event, kind);
+
+	/* Between two races there is no moment to go by, so nothing becomes surer there. */
+	if (model->program->items[model->now.op].race && (kind < SURELY_ENABLED ? !tasks : !open))
+		return;
+	if (open && tasks) {
+		open->tasks = MAX(open->tasks, tasks);
+	} else if (open) {
+		open->is_open = false;
+		open->to = model->now;
+	} else if (tasks) {
+		*vector_add(&event->spans[kind]) =
+			(struct span){ .from = model->now, .tasks = tasks, .is_open = true };
+	}
+}
+
 void timeline_update(struct model *model, struct event *event)
 {
-	bool is_between_races = model->program->items[model->now.op].race;
+	bool was_rescheduled = model->rescheduled_at == model->now.tick;
 	unsigned tasks[SPAN_KINDS] = { 0 };
 
 	count_tasks(model, event, tasks);
 
-	/* While events are taken off the PMU and put back, a cgroup's clock does not stop. */
-	if (event->cgroup != NONE && model->rescheduled_at == model->now.tick &&
-	    tasks[MAY_BE_RUNNING])
+	/* A cgroup's clock runs on while its events are off the PMU. */
+	if (was_rescheduled && event->cgroup != NONE && tasks[MAY_BE_RUNNING])
 		*vector_add(&event->spans[MAY_BE_WAITING]) = (struct span){
 			.from = model->now, .to = model->now, .tasks = 1, .is_leap = true
 		};
-	for (int kind = 0; kind < SPAN_KINDS; kind++) {
-		struct span *open = NULL;
-
-		for (size_t i = event->spans[kind].count; i-- && !open;) {
-			struct span *span = &event->spans[kind].items[i];
-
-			if (span->is_open)
-				open = span;
-			else if (!span->is_leap)
-				break;
-		}
-		/* Between two races there is no moment to go by, so nothing becomes surer there. */
-		if (is_between_races && (kind < SURELY_ENABLED ? !tasks[kind] : !open))
-			continue;
-		if (open && tasks[kind]) {
-			open->tasks = MAX(open->tasks, tasks[kind]);
-		} else if (open) {
-			open->is_open = false;
-			open->to = model->now;
-		} else if (tasks[kind]) {
-			*vector_add(&event->spans[kind]) = (struct span){ .from = model->now,
-									  .tasks = tasks[kind],
-									  .is_open = true };
-		}
+	for (enum span_kind kind = 0; kind < SPAN_KINDS; kind++) {
+		if (was_rescheduled && kind >= SURELY_ENABLED)
+			set_tasks(model, event, kind, 0);
+		set_tasks(model, event, kind, tasks[kind]);
 	}
 }
 
 /* The actor has just spun. */
 void timeline_prove(struct model *model, int actor)
 {
+	for_each_event(event, model) if (event->racers) return;
 	for_each_event(event, model)
 	{
 		if (copy_is_enabled(event, actor) != YES ||

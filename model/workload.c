@@ -35,8 +35,11 @@ static enum certainty sees_call(const struct model *model, const struct event *e
 		return NO;
 	if (event->source == SOURCE_KPROBE)
 		return attr->exclude_kernel ? NO : sees;
+	if (event->source == SOURCE_UPROBE && attr->exclude_user &&
+	    !is_afflicted(event, QUIRK_UPROBE_IGNORES_EXCLUDE_USER))
+		return NO;
 	if (event->source == SOURCE_UPROBE)
-		return attr->exclude_user ? NO : sees;
+		return is_afflicted(event, QUIRK_UPROBE_WAITS_FOR_EXEC) ? both(sees, MAYBE) : sees;
 
 	/* A system call's entry and exit are on the border of user space and kernel. */
 	return attr->exclude_kernel || attr->exclude_user ? both(sees, MAYBE) : sees;
@@ -54,6 +57,17 @@ static bool shares_address(const struct model *model, const struct event *event)
 		    (*other)->watch == event->watch)
 			return true;
 	return false;
+}
+
+/* The emulator may report a racer's hit again, to another task that takes a debug exception. */
+static bool may_echo(const struct model *model, const struct event *event)
+{
+	if (!model->is_racing || event->source != SOURCE_BREAKPOINT || event->task != NONE ||
+	    offers(model->features, FEATURE_SHARED_BREAKPOINTS))
+		return false;
+	for_each_event(other,
+		       model) if (other != event && other->source == SOURCE_BREAKPOINT) return true;
+	return model->has_had_uprobe;
 }
 
 static enum certainty counts(const struct model *model, const struct event *event,
@@ -179,7 +193,13 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 	}
 	i = 0;
 	for_each_event(event, model)
-		event_hit(model, event, work->actor, range_if(sees[i++], exactly(hits)), done);
+	{
+		struct range seen = range_if(sees[i++], exactly(hits));
+
+		if (seen.most && may_echo(model, event))
+			seen.most = UNBOUNDED;
+		event_hit(model, event, work->actor, seen, done);
+	}
 	free(sees);
 	model_settle(model);
 }

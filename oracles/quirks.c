@@ -1,6 +1,8 @@
 /* The known bugs of stock kernels. Each has a program in corpus/known/, under its name. */
 #include "oracles/verdict.h"
 
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 const struct quirk_spec quirk_specs[QUIRKS] = {
 	[QUIRK_PERIOD_FIRES_EARLY] = {
 		"period-fires-early",
@@ -91,5 +93,31 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"cgroup-time-counted-twice",
 		"a cgroup event counts time twice when a task of that cgroup has events of its own",
 		"ctx_sched_in() of a task's context calls perf_cgroup_set_timestamp(), which sets the cgroup's timestamp back to that of the CPU's context",
+	},
+	[QUIRK_EMPTY_STACK_OVERRUNS] = {
+		"empty-stack-overruns",
+		"a sample with PERF_SAMPLE_STACK_USER and a stack size of 0 is written a word longer than its header says, which in a backward ring destroys the record before it",
+		"perf_output_sample_ustack() writes dyn_size for an empty dump, and perf_prepare_sample() leaves no room for it",
+	},
+	[QUIRK_UPROBE_IGNORES_EXCLUDE_USER] = {
+		"uprobe-ignores-exclude-user",
+		"a uprobe event counts its hits, which are all in user space, in spite of exclude_user",
+		"perf_tp_event_match() looks at exclude_kernel alone",
+	},
+	[QUIRK_UPROBE_WAITS_FOR_EXEC] = {
+		"uprobe-waits-for-exec",
+		"a uprobe event with enable_on_exec counts nothing before an exec, even if it is enabled",
+		"trace_uprobe_filter_add() leaves it to the exec to insert the probe",
+	},
+	[QUIRK_READ_MISSES_SWITCH_OUT] = {
+		"read-misses-switch-out",
+		"a read that meets the event's task leaving another CPU gives the times as they were before it last ran",
+		"event_sched_out() clears oncpu before it updates the times, and perf_event_read() takes that to mean that they are up to date",
+	},
+	[QUIRK_PERIOD_AFTER_REMOVAL_WARNS] = {
+		"period-after-removal-warns",
+		"IOC_PERIOD on an event that remove_on_exec has taken from its task makes the kernel warn, if the task has no other event",
+		"_perf_event_period() does not check for PERF_EVENT_STATE_EXIT, and event_function() finds the context inactive",
+		"WARNING in event_function",
 	},
 };

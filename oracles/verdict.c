@@ -185,6 +185,19 @@ struct verdict judge(const struct features *features, const struct program *prog
 	return verdict;
 }
 
+int judge_crash(const struct features *features, const struct program *program, const char *title)
+{
+	struct model *model = model_new(features, program, NULL);
+	int known = NONE;
+
+	model_advance(model, program->count);
+	for_each(occasion, &model->occasions)
+		if (strcmp(quirk_specs[occasion->quirk].crash ?: "", title) == 0)
+			known = (int)occasion->quirk;
+	model_delete(model);
+	return known;
+}
+
 void verdict_free(struct verdict *verdict)
 {
 	free(verdict->failures.items);

@@ -21,6 +21,7 @@ int oracle_named(const char *name); /* NONE if there is none */
 struct quirk_spec {
 	const char *name, *effect;
 	const char *cause; /* in the kernel's source */
+	const char *crash; /* its title, if the bug is one */
 };
 
 extern const struct quirk_spec quirk_specs[QUIRKS];
@@ -50,6 +51,8 @@ struct verdict {
 /* Pure, and safe in any thread. A trace that returned counts one claim for each kernel.* oracle. */
 struct verdict judge(const struct features *features, const struct program *program,
 		     const struct trace *trace);
+/* The known bug that has this title and whose precondition the program meets, or NONE. */
+int judge_crash(const struct features *features, const struct program *program, const char *title);
 void verdict_free(struct verdict *verdict);
 void tally_add(struct tally *total, const struct tally *more);
 

@@ -54,6 +54,7 @@ static const struct header {
 	{ "linux/futex.h", "FUTEX_*" },
 	{ "linux/hw_breakpoint.h", "HW_BREAKPOINT_*" },
 	{ "linux/perf_event.h", "PERF_* perf_event_*" },
+	{ "malloc.h", "mallopt" },
 	{ "poll.h", "poll" },
 	{ "pthread.h", "pthread_*" },
 	{ "sched.h", "sched_*" },

@@ -86,6 +86,7 @@ struct sighting sighting_of_crash(const struct features *features, const struct 
 {
 	struct sighting sighting = sighting_new(symptom_of_crash(&run->crash), features, program);
 
+	sighting.symptom.quirk = judge_crash(features, program, run->crash.title);
 	text_add_bytes(&sighting.console, text_string(&run->console), run->console.length);
 	sighting.crash_offset = MIN(run->crash.offset, run->console.length);
 	return sighting;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <malloc.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -11,8 +12,8 @@ static __thread volatile long progress; /* of the workload that is running */
 static inline long write_times(volatile long *variable, long times)
 {
 	for (progress = 1; progress <= times; progress++) {
-		variable[8] = 0; /* unwatched: QEMU forgets an earlier hit only at a write nearby */
 		variable[0] = 1;
+		variable[8] = 0; /* unwatched: QEMU forgets a hit only at a write nearby */
 	}
 	return (long)variable;
 }
@@ -87,6 +88,7 @@ static inline void map_code(void)
 /* Faults in all of this process's memory, so that only touch_pages() causes page faults. */
 static inline void prefault(void)
 {
+	mallopt(M_ARENA_MAX, 1); /* a heap for each thread would pass RLIMIT_MEMLOCK */
 	mlockall(MCL_CURRENT);
 	now(CLOCK_MONOTONIC);
 }

@@ -1,0 +1,49 @@
+#!/bin/bash
+# Usage: record-traces.sh NAME...
+#
+# Stores the traces that tests/unit/test_oracles.c judges: for a planted fault, a sound and a broken
+# one of corpus/faults/NAME.txt; for a known bug, one of corpus/known/NAME.txt that shows it.
+set -u
+cd "$(dirname "$0")/.." || exit
+PERFIDY=${PERFIDY:-build/perfidy}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# record PROGRAM KIND TEXT FLAG...: keeps the first of many runs whose verdict holds TEXT.
+record() {
+	local program=$1 kind=$2 text=$3 name copies=() trace i
+	shift 3
+
+	name=$(basename -s .txt "$program")
+	for ((i = 0; i < 50; i++)); do copies+=("$program"); done
+	"$PERFIDY" run "$@" --out "$scratch/$name.$kind" "${copies[@]}" >/dev/null
+	for trace in "$scratch/$name.$kind"/*.trace; do
+		if "$PERFIDY" run "$trace" | grep -qF "$text"; then
+			cp "$trace" "tests/data/traces/$name.$kind"
+			return
+		fi
+	done
+	return 1
+}
+
+record_name() {
+	local known=corpus/known/$1.txt fault=corpus/faults/$1.txt
+
+	if [[ -f $known ]]; then
+		record "$known" known "known ($1)" --kernel 6.12 ||
+			record "$known" known "known ($1)" --kernel 6.1
+	else
+		record "$fault" sound "new failures: 0" --fault none &&
+			record "$fault" broken "new failures: 1" --fault "$1"
+	fi
+}
+
+mkdir -p tests/data/traces
+status=0
+for name in "$@"; do
+	record_name "$name" || {
+		echo "$name: no run gave the trace that is wanted" >&2
+		status=1
+	}
+done
+exit "$status"

@@ -181,7 +181,7 @@ void control_event(struct model *model, const struct op *op, struct event *event
 		break;
 	case OP_PERIOD:
 		event_note(event, op->kind, CAUSE_PERIOD);
-		event->period_races &= model->is_racing;
+		event->period_is_unknown &= model->is_racing;
 		change_period(model, event, (uint64_t)value);
 		break;
 	case OP_SET_OUTPUT:

@@ -218,7 +218,9 @@ void drop_holdings(struct model *model, int process, bool is_exec)
 		while (event->mappings[process])
 			unmap_ring(model, event, process);
 		release_if_unused(model, event);
-		if (ring && event->ring != ring)
-			ring->is_opaque = true;
+		if (!ring || event->ring == ring)
+			continue;
+		ring->is_opaque = true;
+		for_each_event(other, model) other->lost.least = 0;
 	}
 }

@@ -45,6 +45,27 @@ static void observe_lost(struct model *model, const struct event *event, struct 
 		(struct fact){ .kind = FACT_LOST, .op = lost.op, .event = event, .lost = &fact });
 }
 
+/* Whether a read may meet the event being scheduled in or out on another CPU. */
+static bool may_meet_switch(const struct model *model, const struct event *event, int reader)
+{
+	int cpu = model->actors[reader].cpu;
+
+	if (event->task == NONE)
+		return event->cpu != cpu && (event->cgroup != NONE || model->is_racing);
+	for_each_bit(actor, event->covers & cast_ready(&model->cast) & ~BIT(reader))
+		if (cpu == UNKNOWN_CPU || model->actors[actor].cpu != cpu)
+			return true;
+	return false;
+}
+
+static bool read_suffers(struct model *model, const struct event *event,
+			 const struct observation *read, enum quirk quirk)
+{
+	return read->channel != CHANNEL_SAMPLE && may_meet_switch(model, event, read->actor) &&
+	       model_imitates_on(model,
+				 (struct occasion){ quirk, (uint32_t)read->op, event->opened_at });
+}
+
 static void observe_member(struct model *model, struct event *member,
 			   const struct observation *observation, struct value first_word,
 			   const struct read_layout *layout)
@@ -57,25 +78,12 @@ static void observe_member(struct model *model, struct event *member,
 		premises.items[i] = observation->premises[i];
 	if (value_exists(id))
 		observe_id(model, member, id, observation->channel, &premises);
-	add_observation(model, member, observation);
+	if (!member->attr.inherit_stat || !member->is_shuffled ||
+	    !read_suffers(model, member, observation, QUIRK_READ_RACES_STAT_SWAP))
+		add_observation(model, member, observation);
 	if (value_exists(lost) && observation->channel != CHANNEL_SAMPLE && !member->is_opaque &&
 	    !model->is_racing)
 		observe_lost(model, member, lost, observation->channel);
-}
-
-static bool misses_switch_out(struct model *model, const struct event *event,
-			      const struct observation *read)
-{
-	int cpu = model->actors[read->actor].cpu;
-	bool may_meet = event->task == NONE && event->cpu != cpu &&
-			(event->cgroup != NONE || model->is_racing);
-
-	for_each_bit(actor, event->task == NONE ? 0 : event->covers & cast_ready(&model->cast))
-		may_meet |= actor != read->actor &&
-			    (cpu == UNKNOWN_CPU || model->actors[actor].cpu != cpu);
-	return may_meet && model->listener &&
-	       model_imitates_on(model, (struct occasion){ QUIRK_READ_MISSES_SWITCH_OUT,
-							   (uint32_t)read->op, event->opened_at });
 }
 
 /* Values laid out as read_format says. A group read has the leader's times, a sample its own. */
@@ -85,7 +93,7 @@ void observe_values(struct model *model, struct event *event, struct observation
 	struct read_layout layout = read_layout(event->attr.read_format, member_count);
 	struct event *members[MAX_MEMBERS] = { event }, *timed = event;
 	bool is_sample = observation.channel == CHANNEL_SAMPLE;
-	bool is_stale = !is_sample && misses_switch_out(model, event, &observation);
+	bool is_stale = read_suffers(model, event, &observation, QUIRK_READ_MISSES_SWITCH_OUT);
 	uint64_t hits_so_far = observation.hits_so_far;
 
 	if (layout.members != NONE) {

@@ -24,7 +24,7 @@ void start_period(struct event *event, struct copy *copy)
 
 	if (event->shortest_period == UINT64_MAX && is_sampling(event))
 		note_timer_period(event, event->period, event->attr.freq);
-	copy->period = event->attr.freq || event->period_races ? 0 : period;
+	copy->period = event->attr.freq || event->period_is_unknown ? 0 : period;
 	copy->left = exactly(period);
 	copy->next_gap = 0;
 }
@@ -62,11 +62,16 @@ void change_period(struct model *model, struct event *event, uint64_t value)
 	if (is_frequency && source_is_clock(event->source))
 		is_frequency = !model_imitates(model, QUIRK_FREQUENCY_AS_PERIOD, event);
 	note_timer_period(event, value, is_frequency);
-	event->period = value;
 	event->attr_is_stale = true;
 
 	bool skips = event_has_children(event) && event_workload(event) != OP_KINDS &&
 		     model_imitates(model, QUIRK_PERIOD_SKIPS_CHILDREN, event);
+
+	/* Later children take their period from the original, which is out of reach once it is
+	 * gone. */
+	if (!skips || event->original_is_gone == NO)
+		event->period = value;
+	event->period_is_unknown |= skips && event->original_is_gone == MAYBE;
 	for_each_bit(actor, event->covers) {
 		if (skips && event->is_shuffled)
 			event->copies[actor].period = 0;
@@ -156,6 +161,15 @@ static uint64_t advance(uint64_t *left, uint64_t hits, uint64_t next_gap, uint64
 	return overflows + 1 + hits / period;
 }
 
+/* A swap in the middle of a workload spreads its hits over the copies, each with its own phase. */
+static struct range spread_over(int copies, struct range overflows, struct range hits)
+{
+	uint64_t others = (uint64_t)copies - 1;
+
+	return (struct range){ overflows.least - MIN(overflows.least, others),
+			       MIN(overflows.most + others, MAX(hits.most, overflows.most)) };
+}
+
 static struct range count_overflows(struct copy *copy, struct range hits, struct burst *burst)
 {
 	uint64_t soonest = copy->left.least, latest = copy->left.most;
@@ -237,6 +251,9 @@ void event_hit(struct model *model, struct event *event, int actor, struct range
 	suspect_shared_data(model, event);
 
 	struct range overflows = count_overflows(copy, hits, &burst);
+	if (event->is_shuffled && copy->period > 1 && event->covers)
+		overflows = spread_over(count_bits(event->covers), overflows, hits);
+
 	bool is_traceable = burst.count && copy->drops_samples == NO && !model->is_racing;
 	ring_write(model, event, PERF_RECORD_SAMPLE, range_if(YES - copy->drops_samples, overflows),
 		   is_traceable ? &burst : NULL);

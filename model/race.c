@@ -25,7 +25,7 @@ static void contest(struct model *model, const struct op *op)
 			event->allowance_is_unknown = true;
 		}
 		if (op->kind == OP_PERIOD) {
-			event->period_races = true;
+			event->period_is_unknown = true;
 			for_each_in_array(copy, event->copies)
 				copy->period = 0;
 		}

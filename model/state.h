@@ -136,7 +136,7 @@ struct event {
 	uint64_t allowance;
 	bool allowance_is_unknown;
 	uint64_t racers; /* who switches it in the present race */
-	bool period_races;
+	bool period_is_unknown;
 
 	struct ring *ring;
 	unsigned rings_ever;

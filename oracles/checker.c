@@ -58,6 +58,7 @@ static void note_failure(struct checker *checker, const struct claim *claim, uin
 	const struct event *event = checker->fact->event;
 
 	checker->pass->has_failed = true;
+	checker->pass->failed_event = event ? (int64_t)event->opened_at : NONE;
 	failure->claim = *claim;
 	failure->oracle = 63 - __builtin_clzll(by);
 	failure->quirk = NONE;

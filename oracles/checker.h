@@ -20,6 +20,7 @@ struct pass {
 
 	bool has_failed;
 	struct failure failure; /* the first */
+	int64_t failed_event;	/* the operation that opened it, or NONE */
 	VECTOR(struct occasion) occasions;
 };
 

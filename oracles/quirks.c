@@ -8,6 +8,7 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"period-fires-early",
 		"after IOC_PERIOD on a running software event, the next hit overflows, and the old period is used once more",
 		"__perf_event_period() zeroes period_left and leaves last_period; perf_swevent_start() does not set a new period, as perf_swevent_add() does",
+		.is_erratic = true,
 	},
 	[QUIRK_PERIOD_SKIPS_CHILDREN] = {
 		"period-skips-children",
@@ -78,6 +79,7 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"group-read-forgets-lost",
 		"a group read gives PERF_FORMAT_LOST as zero while the event has a child",
 		"__perf_read_group_add() overwrites the parent's lost_samples with each child's, which is always zero",
+		.is_erratic = true,
 	},
 	[QUIRK_SAMPLE_DATA_SHARED] = {
 		"sample-data-shared",
@@ -118,6 +120,11 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"period-after-removal-warns",
 		"IOC_PERIOD on an event that remove_on_exec has taken from its task makes the kernel warn, if the task has no other event",
 		"_perf_event_period() does not check for PERF_EVENT_STATE_EXIT, and event_function() finds the context inactive",
-		"WARNING in event_function",
+		.crash = "WARNING in event_function",
+	},
+	[QUIRK_READ_RACES_STAT_SWAP] = {
+		"read-races-stat-swap",
+		"with inherit_stat, a read misses or doubles a count that a context switch on another CPU moves between two copies",
+		"__perf_event_sync_stat() swaps the values without child_mutex, under which a read adds them up",
 	},
 };

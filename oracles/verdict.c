@@ -7,9 +7,10 @@
 
 #include "oracles/checker.h"
 
+#define ALL_QUIRKS (BIT(QUIRKS) - 1)
+
 enum {
-	ALL_QUIRKS = (1 << QUIRKS) - 1,
-	DOUBTED_OCCASIONS = 8, /* the last ones before a failure, tried in every combination */
+	DOUBTED_OCCASIONS = 8, /* tried in every combination */
 };
 
 struct attempt {
@@ -66,22 +67,37 @@ static uint64_t quirks_met(const struct pass *pass)
 	return quirks;
 }
 
-/* A kernel may have had a quirk mended, and whether one shows may hang on the scheduler. */
+/* The latest occasions of erratic quirks, those of the event that failed first. */
+static size_t choose_doubted(const struct pass *pass, struct occasion doubted[DOUBTED_OCCASIONS])
+{
+	size_t count = 0;
+
+	for (int is_own = 1; is_own >= 0; is_own--)
+		for (size_t i = pass->occasions.count; i-- && count < DOUBTED_OCCASIONS;) {
+			const struct occasion *occasion = &pass->occasions.items[i];
+
+			if (quirk_specs[occasion->quirk].is_erratic &&
+			    (occasion->event == pass->failed_event) == is_own)
+				doubted[count++] = *occasion;
+		}
+	return count;
+}
+
+/* Whether a quirk shows may hang on the scheduler, and a kernel may have had some mended. */
 static bool improve(struct attempt *best, const struct run_to_check *run)
 {
-	size_t total = best->pass.occasions.count, doubted = MIN(total, DOUBTED_OCCASIONS);
+	struct occasion doubted[DOUBTED_OCCASIONS];
+	size_t count = choose_doubted(&best->pass, doubted);
 	uint64_t met = quirks_met(&best->pass);
 
-	for (int changes = 1; changes <= (int)doubted; changes++) {
-		for (uint64_t chosen = 1; chosen < BIT(doubted); chosen++) {
+	for (int changes = 1; changes <= (int)count; changes++) {
+		for (uint64_t chosen = 1; chosen < BIT(count); chosen++) {
 			if (count_bits(chosen) != changes)
 				continue;
 
 			struct imitation imitation = best->imitation;
-			for_each_bit(back, chosen)
-				toggle_exception(
-					&imitation,
-					&best->pass.occasions.items[total - 1 - (size_t)back]);
+			for_each_bit(which, chosen)
+				toggle_exception(&imitation, &doubted[which]);
 			if (try_instead(best, &imitation, run))
 				return true;
 		}

@@ -21,6 +21,7 @@ int oracle_named(const char *name); /* NONE if there is none */
 struct quirk_spec {
 	const char *name, *effect;
 	const char *cause; /* in the kernel's source */
+	bool is_erratic;   /* on one kernel, it predicts rightly on some occasions only */
 	const char *crash; /* its title, if the bug is one */
 };
 

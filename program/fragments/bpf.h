@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/bpf.h>
 #include <linux/perf_event.h>
+#include <signal.h>
 #include <stdint.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -35,7 +36,13 @@ static inline int attach_verdict(int event, uint32_t type, int verdict)
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0, .imm = verdict },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
+	sigset_t all, before;
+
+	/* The verifier gives up if a signal comes. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
 	int program = load_program(type, code, 2);
+	sigprocmask(SIG_SETMASK, &before, NULL);
 	int result = ioctl(event, PERF_EVENT_IOC_SET_BPF, program), cause = errno;
 
 	close(program);

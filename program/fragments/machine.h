@@ -95,7 +95,7 @@ static inline int set_second_cpu_online(long online)
 	return write_number("/sys/devices/system/cpu/cpu1/online", online);
 }
 
-/* How many more breakpoints fit on a CPU. */
+/* How many more breakpoints fit on a CPU, or with -1 in this task. */
 static inline long free_breakpoint_slots(int cpu)
 {
 	static long unused;
@@ -106,8 +106,8 @@ static inline long free_breakpoint_slots(int cpu)
 	attr.bp_addr = (unsigned long)&unused;
 	attr.bp_len = HW_BREAKPOINT_LEN_8;
 	attr.disabled = 1;
-	while (count < 32 &&
-	       (fds[count] = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1, 0)) >= 0)
+	while (count < 32 && (fds[count] = (int)syscall(SYS_perf_event_open, &attr, -(cpu >= 0),
+							cpu, -1, 0)) >= 0)
 		count++;
 	for (int i = 0; i < count; i++)
 		close(fds[i]);
@@ -120,6 +120,7 @@ struct resources {
 
 static inline struct resources measure_resources(void)
 {
-	return (struct resources){ free_breakpoint_slots(0) + free_breakpoint_slots(1),
+	return (struct resources){ free_breakpoint_slots(-1) + free_breakpoint_slots(0) +
+					   free_breakpoint_slots(1),
 				   read_number("/proc/self/status", "VmPin:") };
 }

@@ -38,3 +38,5 @@ head -c 100000 "$(kernel/build.sh)" >"$scratch/truncated"
 expect "a truncated kernel" 2 "is cut short" "$PERFIDY" probe --kernel "$scratch/truncated"
 expect "a kernel that never reaches init" 3 "died while booting" \
 	"$PERFIDY" run --fault none --append rdinit=/absent $programs/control.txt
+expect "a kernel without perf events" 3 "it needs CONFIG_PERF_EVENTS" \
+	"$PERFIDY" probe --fault none --append no_perf

@@ -127,7 +127,7 @@ static const char *output_of(const char *script)
 static void assert_machine_is_as_new(void)
 {
 	static const char source[] =
-		HEADING "t0: resources #> free_slots=8 pinned_kb=0\n"
+		HEADING "t0: resources #> free_slots=12 pinned_kb=0\n"
 			"t0: open e0 cpu-clock freq sample_freq=100000 disabled\n"
 			"t0: open e1 tracepoint name=" CALL_ENTRY_TRACEPOINT "\n"
 			"t0: query_bpf e1 #> = 0\n"

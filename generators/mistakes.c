@@ -102,6 +102,29 @@ static bool open_wrongly(struct draft *draft)
 	return true;
 }
 
+/* One breakpoint more than there are slots; then the slots are given back. */
+static bool overfill_slots(struct draft *draft)
+{
+	struct op open = op_new(OP_OPEN, pick_actor(draft, ~draft->cast.unprivileged));
+	int first = draft->names;
+
+	if (!draft->focus || draft->focus->source != SOURCE_BREAKPOINT ||
+	    !(cast_ready(&draft->cast) & ~draft->cast.unprivileged))
+		return false;
+	open.arg[OPEN_SOURCE] = SOURCE_BREAKPOINT;
+	open.attr.is.disabled = chance(draft, 50);
+	for (bool is_full = false; !is_full && draft->names < NEVER_OPENED; draft->names++) {
+		open.arg[ARG_EVENT] = draft->names;
+		open.arg[OPEN_WATCH] = free_watch(draft);
+		is_full = is_bound_to_fail(draft, &open);
+		if (open.arg[OPEN_WATCH] == NONE || !draft_add(draft, open))
+			break;
+	}
+	for (int name = first; name < draft->names; name++)
+		draft_try(draft, op_with(OP_CLOSE, open.actor, name));
+	return draft->names > first;
+}
+
 static int64_t read_size(struct draft *draft, const struct event *event)
 {
 	struct event *members[MAX_MEMBERS];
@@ -169,6 +192,8 @@ bool make_mistake(struct draft *draft)
 {
 	bool is_open = chance(draft, 40);
 
+	if (chance(draft, 4) && overfill_slots(draft))
+		return true;
 	for (int attempt = 0; attempt < ATTEMPTS; attempt++)
 		if (is_open ? open_wrongly(draft) : call_wrongly(draft))
 			return true;

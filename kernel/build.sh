@@ -201,7 +201,7 @@ show_progress() {
 
 compile() {
 	is_done compile finished || remove_unfinished_outputs
-	say "compiling (from nothing, about 1,200 files and seven minutes on two cores)"
+	say "compiling (a first build is about 1,200 files, and seven minutes on two cores)"
 	begin_step compile
 	kernel_make -j"$(nproc)" "${built_image##*/}" | tee -a "$top/build.log" | show_progress ||
 		die_with_log "compiling failed"

@@ -87,8 +87,8 @@ void watch_clocks(struct model *model)
 		if (event->cgroup != NONE && event->cpu < MODELLED_CPUS &&
 		    copy_is_on(event, 0) != NO)
 			watch_cgroup_event(model, event);
-		if (event->source == SOURCE_TASK_CLOCK && is_sampling(event) &&
-		    may_be_throttled(model, event))
+		event->may_be_throttled |= is_sampling(event) && may_be_throttled(model, event);
+		if (event->source == SOURCE_TASK_CLOCK && event->may_be_throttled)
 			event_suspect(model, event, QUIRK_UNTHROTTLE_RECOUNTS);
 	}
 }

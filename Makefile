@@ -9,7 +9,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 
 # For `make fuzz`. They are set here so that only the command line changes them.
-TIME = 1m
+TIME = $(if $(PLANTED),10m,1m)
 FAULT =
 KERNEL =
 SEED =
@@ -86,20 +86,32 @@ $(BUILD)/perfidy: $(call objects_of,host,$(HOST_SOURCES))
 $(BUILD)/tests/%: $(BUILD)/objects/test/tests/%.o $(BUILD)/objects/test.a
 	$(call step,LD) $(CC) $(SANITIZE) $(LDFLAGS) $^ -lcmocka $(HOST_LIBRARIES) -o $@
 
+export PERFIDY_SOURCE = $(CURDIR)
+
 option = $(if $(2),$(1) '$(2)')
+PLANTED = $(filter-out none,$(FAULT))
+FUZZ = $(strip $(BUILD)/perfidy fuzz --time '$(TIME)' $(call option,--kernel,$(KERNEL)) \
+	$(call option,--fault,$(FAULT)) $(if $(PLANTED),--stop-on-finding) \
+	$(call option,--seed,$(SEED)) $(call option,--jobs,$(JOBS)) $(call option,--out,$(OUT)))
 
 fuzz:
 	@scripts/setup.sh fuzz $(if $(FAULT)$(filter fault,$(KERNEL)),kernel)
 	@$(MAKE) $(PARALLEL) -s all
-	$(strip $(BUILD)/perfidy fuzz --time '$(TIME)' $(call option,--kernel,$(KERNEL)) \
-		$(call option,--fault,$(FAULT)) $(if $(FAULT),--stop-on-finding) \
-		$(call option,--seed,$(SEED)) $(call option,--jobs,$(JOBS)) $(call option,--out,$(OUT)))
+ifeq ($(PLANTED),)
+	$(FUZZ)
+else # With a planted fault, a finding is the success.
+	@echo "$(FUZZ)"
+	@$(FUZZ); case $$? in \
+	1) printf '\nCaught. Read report.txt and repro.c in the folder that "new" names above.\n' ;; \
+	0) printf '\nThe planted fault was not caught: try a longer TIME.\n' >&2; exit 1 ;; \
+	*) exit 3 ;; \
+	esac
+endif
 
 # $(call run_tests,TESTS,OTHER PREREQUISITES)
 define run_tests
 	@$(MAKE) $(PARALLEL) -s $(BUILD)/objects/test.a $(1) $(2)
-	@PERFIDY_SOURCE='$(CURDIR)' PERFIDY_BUILD='$(abspath $(BUILD))' \
-		PERFIDY='$(abspath $(BUILD))/perfidy' tests/run.sh $(1)
+	@PERFIDY_BUILD='$(abspath $(BUILD))' PERFIDY='$(abspath $(BUILD))/perfidy' tests/run.sh $(1)
 endef
 
 check:

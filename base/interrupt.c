@@ -12,13 +12,27 @@ static void raise_flag(int number)
 	raised = true;
 }
 
-void interrupt_catch(void)
+static void catch_signal(int number)
 {
 	struct sigaction action = { .sa_handler = raise_flag, .sa_flags = SA_RESTART };
 
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
-	sigaction(SIGHUP, &action, NULL);
+	sigaction(number, &action, NULL);
+}
+
+void interrupt_catch(void)
+{
+	struct sigaction hangup;
+
+	catch_signal(SIGINT);
+	catch_signal(SIGTERM);
+	/* nohup means that the work should outlive the terminal. */
+	if (sigaction(SIGHUP, NULL, &hangup) != 0 || hangup.sa_handler != SIG_IGN)
+		catch_signal(SIGHUP);
+}
+
+void interrupt_catch_broken_pipe(void)
+{
+	catch_signal(SIGPIPE);
 }
 
 bool interrupted(void)

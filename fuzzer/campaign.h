@@ -32,7 +32,7 @@ struct campaign {
 	struct features features;
 	struct hole hole;
 	struct tally tally;
-	uint64_t endings[ENDINGS], lost_guests;
+	uint64_t endings[ENDINGS], lost_programs, lost_guests;
 	struct known known[QUIRKS];
 	struct ledger ledger;
 	bool has_failed;
@@ -47,6 +47,14 @@ static inline void campaign_fail(struct campaign *campaign, const struct error *
 		campaign->error = *error;
 	campaign->has_failed = true;
 	campaign->is_stopping = true;
+}
+
+/* When --time is up; UINT64_MAX without it. */
+static inline uint64_t campaign_end(const struct campaign *campaign)
+{
+	uint64_t limit = campaign->options->time;
+
+	return limit ? campaign->first_boot_ended + limit : UINT64_MAX;
 }
 
 /* A thread's function: boots a guest and fuzzes until the campaign ends. */

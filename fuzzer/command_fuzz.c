@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "fuzzer/campaign.h"
 #include "fuzzer/commands.h"
 #include "fuzzer/output.h"
@@ -123,6 +124,7 @@ static enum exit_status fuzz_target(const struct options *options, const struct 
 	campaign.folder = output_create(options->out, &campaign.error);
 	if (!campaign.folder)
 		return error_report(&campaign.error);
+	interrupt_catch_broken_pipe();
 	printf("fuzzing with seed %" PRIu64 ", into %s\n", options->seed, campaign.folder);
 	fflush(stdout);
 	run_jobs(&campaign);

@@ -45,15 +45,15 @@ static char *file_for(const char *operand)
 	return format("%s/program.txt", operand);
 }
 
-static int merit_of(const struct operand *input, const struct failure *failure)
+static int merit_of(const struct operand *input, int oracle, int quirk)
 {
 	int merit = MERIT_ANY;
 
-	if (strcmp(input->recording.program.check, oracle_promise(failure->oracle)->name) == 0)
+	if (strcmp(input->recording.program.check, oracle_promise(oracle)->name) == 0)
 		merit |= MERIT_CHECKED_ORACLE;
-	if (failure->quirk == NONE)
+	if (quirk == NONE)
 		merit |= MERIT_NEW;
-	else if (starts_with(basename(input->path), quirk_specs[failure->quirk].name))
+	else if (starts_with(basename(input->path), quirk_specs[quirk].name))
 		merit |= MERIT_NAMED_QUIRK;
 	return merit;
 }
@@ -65,7 +65,7 @@ static void consider(struct choice *choice, const struct features *features,
 	struct verdict verdict = judge(features, program, trace);
 
 	for_each(failure, &verdict.failures) {
-		int merit = merit_of(choice->input, failure);
+		int merit = merit_of(choice->input, failure->oracle, failure->quirk);
 
 		if (merit > choice->merit) {
 			struct sighting sighting =
@@ -76,6 +76,20 @@ static void consider(struct choice *choice, const struct features *features,
 		}
 	}
 	verdict_free(&verdict);
+}
+
+static void consider_crash(struct choice *choice, const struct features *features,
+			   const struct run *run)
+{
+	struct sighting sighting =
+		sighting_of_crash(features, &choice->input->recording.program, run);
+	int merit = merit_of(choice->input, sighting.symptom.oracle, sighting.symptom.quirk);
+
+	if (merit > choice->merit) {
+		sighting_replace(&choice->sighting, &sighting);
+		choice->merit = merit;
+	}
+	sighting_free(&sighting);
 }
 
 /* False if the program could not be run. */
@@ -95,15 +109,10 @@ static bool search(struct choice *choice, struct lab *lab)
 		struct run run = session_run(lab->session, &stored->program, &lab->error);
 
 		outcome = run.outcome;
-		if (outcome == RUN_TRACED) {
+		if (outcome == RUN_TRACED)
 			consider(choice, features, &run.trace);
-		} else if (outcome == RUN_CRASHED) {
-			struct sighting sighting =
-				sighting_of_crash(features, &stored->program, &run);
-
-			sighting_replace(&choice->sighting, &sighting);
-			choice->merit = MERIT_NEW;
-		}
+		else if (outcome == RUN_CRASHED)
+			consider_crash(choice, features, &run);
 		run_free(&run);
 	}
 	if (outcome == RUN_INTERRUPTED && !choice->merit)
@@ -111,13 +120,16 @@ static bool search(struct choice *choice, struct lab *lab)
 	return outcome != RUN_FAILED;
 }
 
-/* Crashes of another kind that turned up while minimizing are not thrown away. */
+/* New crashes of another kind that turned up while minimizing are not thrown away. */
 static bool save_strays(struct lab *lab, const struct target *target, const char *folder,
 			struct error *error)
 {
 	bool saved = true;
 
 	for_each(stray, &lab->strays) {
+		if (stray->symptom.quirk != NONE)
+			continue;
+
 		struct finding finding = finding_new(stray);
 		char *name = symptom_name(&finding.best.symptom);
 		char *path = format("%s/unconfirmed/%s", folder, name);

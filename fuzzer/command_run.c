@@ -8,8 +8,8 @@
 #include "fuzzer/commands.h"
 #include "fuzzer/operand.h"
 #include "oracles/verdict.h"
-#include "replay/session.h"
 #include "replay/show.h"
+#include "replay/sighting.h"
 
 enum result_kind {
 	PASSED,
@@ -46,8 +46,9 @@ static void show_failure(const struct failure *failure, const struct trace *trac
 	claim_explain(&failure->claim, trace, "  ", out);
 }
 
-static enum result_kind show_verdict(const struct recording *recording, struct text *out)
+static enum result_kind show_verdict(struct batch *batch, const struct recording *recording)
 {
+	struct text *out = &batch->output;
 	struct verdict verdict =
 		judge(&recording->features, &recording->program, &recording->trace);
 	size_t known = 0, failures = verdict.failures.count;
@@ -62,6 +63,8 @@ static enum result_kind show_verdict(const struct recording *recording, struct t
 		claims += *count;
 	text_add(out, "\nclaims: %" PRIu64 ", new failures: %zu, known failures: %zu\n", claims,
 		 failures - known, known);
+	if (batch->session && verdict_spoils_guest(&verdict))
+		session_retire_guest(batch->session);
 	verdict_free(&verdict);
 	if (failures > known)
 		return FAILED;
@@ -102,7 +105,7 @@ static bool judge_and_store(struct batch *batch, const struct operand *operand, 
 {
 	struct text text = { 0 };
 
-	batch->results[show_verdict(&operand->recording, &batch->output)]++;
+	batch->results[show_verdict(batch, &operand->recording)]++;
 	if (!batch->options->out)
 		return true;
 	recording_print(&operand->recording, &text);

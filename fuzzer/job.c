@@ -10,8 +10,12 @@
 enum {
 	PIPELINE = 3,	   /* the program that runs, and those that wait in the guest */
 	KEPT_EXAMPLES = 5, /* of each way in which a program can fail to finish */
+	KEPT_CONSOLES = 100,
 	MAX_LOSSES_IN_A_ROW = 3,
 };
+
+/* How long after --time a failure may still be worked on. */
+#define OVERTIME (30 * SECOND)
 
 struct numbered_program {
 	struct program program;
@@ -30,10 +34,7 @@ struct job {
 
 static bool is_over(const struct campaign *campaign)
 {
-	uint64_t limit = campaign->options->time;
-
-	return campaign->is_stopping || interrupted() ||
-	       (limit && clock_now() - campaign->first_boot_ended >= limit);
+	return campaign->is_stopping || interrupted() || clock_now() >= campaign_end(campaign);
 }
 
 static void fill_pipeline(struct job *job)
@@ -154,23 +155,35 @@ static void judge_trace(struct job *job, const struct numbered_program *next,
 	verdict_free(&verdict);
 }
 
-/* The guest ended through no fault of the kernel's. The error holds its console's last lines. */
+static void keep_lost_console(void *context, const char *cause, const char *console)
+{
+	struct campaign *campaign = context;
+
+	pthread_mutex_lock(&campaign->lock);
+	if (campaign->lost_guests++ < KEPT_CONSOLES) {
+		char *name = format("console-%" PRIu64, campaign->lost_guests);
+		struct text text = { 0 };
+
+		text_add(&text, "%s\nperfidy: lost the guest: %s\n", console, cause);
+		keep(campaign, "lost", name, &text);
+		free(name);
+	}
+	pthread_mutex_unlock(&campaign->lock);
+}
+
+/* Every guest that was given the program was lost, or none would boot. */
 static void count_loss(struct job *job, const struct numbered_program *next,
 		       const struct error *error)
 {
 	struct campaign *campaign = job->campaign;
 
 	pthread_mutex_lock(&campaign->lock);
-	if (campaign->lost_guests++ < KEPT_EXAMPLES) {
+	if (campaign->lost_programs++ < KEPT_EXAMPLES) {
 		char *name = format("lost-%" PRIu64, next->number);
-		char *console_name = format("%s-console", name);
 		struct text text = { 0 };
 
 		program_print(&next->program, &text);
 		keep(campaign, "unfinished", name, &text);
-		text_add(&text, "%s\n", error->message);
-		keep(campaign, "unfinished", console_name, &text);
-		free(console_name);
 		free(name);
 	}
 	if (++job->losses_in_a_row == MAX_LOSSES_IN_A_ROW)
@@ -255,6 +268,9 @@ static void fuzz(struct job *job)
 	}
 	pthread_mutex_unlock(&campaign->lock);
 
+	if (campaign->options->time && !campaign->options->stop_on_finding)
+		job->lab.deadline = campaign_end(campaign) + OVERTIME;
+	session_listen_for_losses(job->lab.session, keep_lost_console, campaign);
 	if (is_first)
 		measure_hole(job);
 	while (!is_over(campaign) && !job->lab.has_failed) {

@@ -10,7 +10,7 @@
 struct entry {
 	char *name;
 	struct symptom symptom;
-	bool is_confirmed;
+	bool is_confirmed, is_minimized;
 	uint64_t duplicates;
 	uint64_t seen_after, saved_after; /* since the campaign began */
 	size_t operations, original_operations;

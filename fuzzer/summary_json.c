@@ -77,6 +77,7 @@ static json_t *entries(const struct ledger *ledger, bool is_confirmed)
 		put(item, "seconds_until_saved", seconds(entry->saved_after));
 		put(item, "operations", number(entry->operations));
 		put(item, "original_operations", number(entry->original_operations));
+		put(item, "minimized", json_boolean(entry->is_minimized));
 		put(item, "duplicates", number(entry->duplicates));
 		put(item, "program_rate", rate(entry->rate));
 		put(item, "reproducer_rate", rate(entry->reproducer_rate));
@@ -147,10 +148,11 @@ static void put_run(json_t *root, const struct campaign *campaign)
 	put(root, "seconds", seconds(clock_now() - campaign->started));
 	put(root, "programs", number(campaign->programs));
 	put(root, "boots", number(campaign->boots));
+	put(root, "lost_guests", number(campaign->lost_guests));
 	put(root, "unfinished",
 	    json_pack("{s:o, s:o, s:o}", "time_limit", number(campaign->endings[ENDING_TIME_LIMIT]),
 		      "abandoned", number(campaign->endings[ENDING_ABANDONED]), "lost",
-		      number(campaign->lost_guests)));
+		      number(campaign->lost_programs)));
 }
 
 static void put_checks(json_t *root, const struct tally *tally)

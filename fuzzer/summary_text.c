@@ -26,12 +26,15 @@ static void print_run(const struct campaign *campaign, struct text *out)
 	text_add(out, "programs    %" PRIu64 " in %.1f s; jobs: %u, boots: %u\n",
 		 (uint64_t)campaign->programs, in_units(clock_now() - campaign->started, SECOND),
 		 campaign->jobs, (unsigned)campaign->boots);
-	if (endings[ENDING_TIME_LIMIT] || endings[ENDING_ABANDONED] || campaign->lost_guests)
+	if (endings[ENDING_TIME_LIMIT] || endings[ENDING_ABANDONED] || campaign->lost_programs)
 		text_add(out,
 			 "unfinished  %" PRIu64 " out of time, %" PRIu64 " abandoned, %" PRIu64
 			 " lost with their guest\n",
 			 endings[ENDING_TIME_LIMIT], endings[ENDING_ABANDONED],
-			 campaign->lost_guests);
+			 campaign->lost_programs);
+	if (campaign->lost_guests)
+		text_add(out, "lost guests %" PRIu64 "; their consoles are in %s/lost\n",
+			 campaign->lost_guests, campaign->folder);
 }
 
 static void print_checks(const struct tally *tally, struct text *out)
@@ -88,6 +91,8 @@ static void print_entry(const struct campaign *campaign, const struct entry *ent
 			 entry->reproducer_rate.shown, entry->reproducer_rate.runs);
 	else
 		text_add(out, "; repro.c was not run\n");
+	if (entry->is_confirmed && !entry->is_minimized)
+		text_add(out, "    minimizing was cut short; perfidy minimize carries it on\n");
 }
 
 static void print_entries(const struct campaign *campaign, bool is_confirmed, struct text *out)

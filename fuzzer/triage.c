@@ -63,6 +63,7 @@ static bool settle(struct campaign *campaign, const struct finding *finding, uin
 	entry->name = symptom_name(&entry->symptom);
 	entry->operations = finding->best.recording.program.count;
 	entry->original_operations = finding->original.recording.program.count;
+	entry->is_minimized = finding->shrinking == SHRINKING_DONE;
 	entry->rate = finding->rate;
 	entry->reproducer_rate = finding->reproducer_rate;
 	entry->seen_after = seen_at - campaign->started;

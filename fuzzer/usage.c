@@ -37,7 +37,7 @@ static const struct command_spec commands[] = {
 		"minimized and saved in DIR/findings/ with a C reproducer.",
 		.run = command_fuzz,
 		.help = {
-			[FLAG_TIME] = "stop after this long: 90s, 8h, 1h30m",
+			[FLAG_TIME] = "start no program after this long: 90s, 8h, 1h30m",
 			[FLAG_PROGRAMS] = "stop after this many programs",
 			[FLAG_JOBS] = "how many guests run at once",
 			[FLAG_SEED] = "the same seed gives the same programs",

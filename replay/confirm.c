@@ -23,6 +23,11 @@ void lab_free(struct lab *lab)
 	free(lab->strays.items);
 }
 
+uint64_t lab_allow(const struct lab *lab, uint64_t budget)
+{
+	return MIN(clock_now() + budget, lab->deadline ?: UINT64_MAX);
+}
+
 static void keep_stray(struct lab *lab, struct sighting *sighting)
 {
 	bool is_wanted = lab->strays.count < MAX_STRAYS;
@@ -124,7 +129,7 @@ static struct rate measure(struct lab *lab, const struct sighting *sighting, str
 		if (showing == SHOWING_GIVE_UP)
 			break;
 		if (!rate.runs++) /* the boot is not counted */
-			deadline = clock_now() + RERUN_BUDGET;
+			deadline = lab_allow(lab, RERUN_BUDGET);
 		rate.shown += showing == SHOWING_YES;
 	}
 	return rate;
@@ -145,13 +150,17 @@ struct trial {
 	struct lab *lab;
 	struct symptom symptom;
 	struct sighting latest, best;
+	uint64_t least_margin;
 };
 
 static enum showing trial_shows(void *context, const struct program *candidate)
 {
 	struct trial *trial = context;
+	enum showing showing = lab_look(trial->lab, candidate, &trial->symptom, &trial->latest);
 
-	return lab_look(trial->lab, candidate, &trial->symptom, &trial->latest);
+	return showing == SHOWING_YES && margin_of(&trial->latest) < trial->least_margin
+		       ? SHOWING_NO
+		       : showing;
 }
 
 static void trial_improved(void *context)
@@ -173,9 +182,11 @@ static bool measure_shorter(struct finding *finding, struct trial *trial)
 	return rate.shown || rate.runs < MAX_FRESH_RERUNS;
 }
 
-void finding_minimize(struct finding *finding, struct lab *lab)
+static void shrink(struct finding *finding, struct lab *lab, uint64_t least_margin)
 {
-	struct trial trial = { .lab = lab, .symptom = finding->best.symptom };
+	struct trial trial = { .lab = lab,
+			       .symptom = finding->best.symptom,
+			       .least_margin = least_margin };
 	struct program program = program_copy(&finding->best.recording.program);
 	bool is_costly = symptom_spoils_guest(&trial.symptom);
 	struct minimizing how = {
@@ -184,7 +195,7 @@ void finding_minimize(struct finding *finding, struct lab *lab)
 		.context = &trial,
 		.rate = finding->rate,
 		.is_costly = is_costly,
-		.deadline = clock_now() + (is_costly ? COSTLY_MINIMIZE_BUDGET : MINIMIZE_BUDGET),
+		.deadline = lab_allow(lab, is_costly ? COSTLY_MINIMIZE_BUDGET : MINIMIZE_BUDGET),
 	};
 
 	finding->shrinking = minimize(&program, &how) ? SHRINKING_DONE : SHRINKING_CUT_SHORT;
@@ -198,4 +209,16 @@ void finding_minimize(struct finding *finding, struct lab *lab)
 	sighting_free(&trial.best);
 	sighting_free(&trial.latest);
 	program_free(&program);
+}
+
+void finding_minimize(struct finding *finding, struct lab *lab)
+{
+	shrink(finding, lab, 0);
+}
+
+void finding_minimize_widely(struct finding *finding, struct lab *lab)
+{
+	finding_confirm(finding, lab);
+	if (finding->is_confirmed)
+		shrink(finding, lab, MIN(margin_of(&finding->best) / 2, WIDE_MARGIN));
 }

@@ -71,7 +71,7 @@ static bool run_often(struct finding *finding, struct lab *lab, const char *bina
 {
 	const struct rate *rate = &finding->reproducer_rate;
 	unsigned enough = symptom_spoils_guest(&finding->best.symptom) ? 2 : USUAL_RUNS;
-	uint64_t deadline = clock_now() + RUNS_BUDGET;
+	uint64_t deadline = lab_allow(lab, RUNS_BUDGET);
 
 	/* As its reader will first run it: with nothing left over from other programs. */
 	session_retire_guest(lab->session);
@@ -96,11 +96,11 @@ static bool try_in(const char *folder, struct finding *finding, struct lab *lab,
 	return tried;
 }
 
-void finding_try_reproducer(struct finding *finding, struct lab *lab)
+static void measure_reproducer(struct finding *finding, struct lab *lab)
 {
 	struct error error = { .message = "there is no cc" };
 
-	if (interrupted() || lab->has_failed)
+	if (interrupted() || lab->has_failed || (lab->deadline && clock_now() >= lab->deadline))
 		return;
 
 	char *folder = command_exists("cc") ? folder_create_temporary(&error) : NULL;
@@ -109,4 +109,33 @@ void finding_try_reproducer(struct finding *finding, struct lab *lab)
 	if (folder)
 		folder_remove(folder);
 	free(folder);
+}
+
+static double share_shown(const struct finding *finding)
+{
+	return (double)finding->reproducer_rate.shown / MAX(finding->reproducer_rate.runs, 1);
+}
+
+/* Minimizing can leave a timing failure too small to show outside the executor. */
+void finding_try_reproducer(struct finding *finding, struct lab *lab)
+{
+	measure_reproducer(finding, lab);
+	if (!finding->reproducer_rate.runs || share_shown(finding) > 0.5 ||
+	    margin_of(&finding->best) == UINT64_MAX)
+		return;
+
+	struct sighting original = sighting_copy(&finding->original);
+	struct finding wider = finding_new(&original);
+
+	finding_minimize_widely(&wider, lab);
+	if (wider.is_confirmed)
+		measure_reproducer(&wider, lab);
+	if (share_shown(&wider) > share_shown(finding)) {
+		sighting_replace(&finding->best, &wider.best);
+		finding->rate = wider.rate;
+		finding->shrinking = wider.shrinking;
+		finding->reproducer_rate = wider.reproducer_rate;
+		finding->reproducer_undecided = wider.reproducer_undecided;
+	}
+	finding_free(&wider);
 }

@@ -24,6 +24,8 @@ struct session {
 	struct guest *guest; /* NULL until one is needed */
 	struct features features;
 	unsigned boots;
+	loss_listener *listener; /* may be NULL */
+	void *listener_context;
 
 	/* Oldest first. The guest has been given the first `sent`. */
 	struct request queue[MAX_QUEUED];
@@ -114,6 +116,18 @@ unsigned session_boots(const struct session *session)
 	return session->boots;
 }
 
+void session_listen_for_losses(struct session *session, loss_listener *listener, void *context)
+{
+	session->listener = listener;
+	session->listener_context = context;
+}
+
+static void announce_loss(struct session *session, const char *cause)
+{
+	if (session->listener)
+		session->listener(session->listener_context, cause, guest_console(session->guest));
+}
+
 /* What the link has no room for yet is sent on a later call. */
 static void send_queued(struct session *session)
 {
@@ -141,10 +155,19 @@ void session_flush(struct session *session)
 {
 	struct text reply = { 0 };
 
-	for (; session->queued; forget_oldest(session))
-		if (session->sent && guest_receive(session->guest, session->queue[0].patience,
-						   &reply) != GUEST_REPLIED)
+	for (; session->queued; forget_oldest(session)) {
+		if (!session->sent)
+			continue;
+
+		enum guest_outcome outcome =
+			guest_receive(session->guest, session->queue[0].patience, &reply);
+		if (outcome == GUEST_CRASHED)
+			announce_loss(session, guest_crash(session->guest)->title);
+		else if (outcome == GUEST_LOST)
+			announce_loss(session, guest_loss(session->guest));
+		if (outcome != GUEST_REPLIED)
 			session_retire_guest(session);
+	}
 	text_free(&reply);
 }
 
@@ -173,6 +196,7 @@ static struct run attempt(struct session *session, const struct program *program
 	case GUEST_LOST:
 		error_set(error, STATUS_NO_TARGET, "lost the guest: %s",
 			  guest_loss(session->guest));
+		announce_loss(session, guest_loss(session->guest));
 		break;
 	case GUEST_INTERRUPTED:
 		break;

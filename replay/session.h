@@ -28,6 +28,10 @@ void session_delete(struct session *session);
 const struct features *session_features(const struct session *session);
 unsigned session_boots(const struct session *session);
 
+/* Hears of each guest whose death no run reports: one that was lost, or crashed during a flush. */
+typedef void loss_listener(void *context, const char *cause, const char *console);
+void session_listen_for_losses(struct session *session, loss_listener *listener, void *context);
+
 struct run session_run(struct session *session, const struct program *program, struct error *error);
 
 /*

@@ -12,7 +12,6 @@ enum {
 	CALLS = 30000
 };
 
-#define WIDE_MARGIN (25 * MILLISECOND)
 #define OBVIOUS_MARGIN SECOND /* more than one slow run can account for */
 #define BUDGET (15 * SECOND)
 
@@ -22,8 +21,7 @@ struct widening {
 	uint64_t actors, deadline;
 };
 
-/* By how much the claim fails, if it rests on the clock. */
-static uint64_t margin_of(const struct sighting *sighting)
+uint64_t margin_of(const struct sighting *sighting)
 {
 	const struct trace *trace = &sighting->recording.trace;
 	uint64_t least = UINT64_MAX;
@@ -98,7 +96,7 @@ static bool try_everywhere(struct widening *widening, enum op_kind kind)
 
 void lab_widen(struct lab *lab, struct sighting *sighting)
 {
-	struct widening widening = { lab, sighting, BIT(0), clock_now() + BUDGET };
+	struct widening widening = { lab, sighting, BIT(0), lab_allow(lab, BUDGET) };
 
 	for_each(op, &sighting->recording.program)
 		if (op->kind == OP_FORK || op->kind == OP_THREAD)

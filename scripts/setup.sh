@@ -11,7 +11,7 @@ for group in "$@"; do
 	build) wanted="$wanted $build" ;;
 	fuzz) wanted="$wanted $build qemu-system-x86" ;;
 	test) wanted="$wanted libcmocka-dev jq" ;;
-	kernel) wanted="$wanted flex bison bc libelf-dev libssl-dev xz-utils linux-source-6.12" ;;
+	kernel) wanted="$wanted flex bison bc libelf-dev xz-utils linux-source-6.12" ;;
 	lint) wanted="$wanted clang-format clang-tidy shellcheck" ;;
 	*)
 		echo "setup.sh: unknown group \"$group\": use build, fuzz, test, kernel or lint" >&2

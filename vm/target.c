@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/embed.h"
 #include "base/file.h"
@@ -54,6 +56,15 @@ static char *stock_image(const char *series, const struct arch *arch, struct err
 	return image_from_script(arguments, series, error);
 }
 
+/* A folder above this program may be one in which anyone can write, such as /tmp. */
+static bool is_ours(const char *path)
+{
+	struct stat file, program;
+
+	return stat(path, &file) == 0 && stat("/proc/self/exe", &program) == 0 &&
+	       (file.st_uid == program.st_uid || file.st_uid == geteuid());
+}
+
 /* $PERFIDY_SOURCE, or the nearest folder above this program that holds the script. */
 static char *find_fault_kernel_script(void)
 {
@@ -66,7 +77,7 @@ static char *find_fault_kernel_script(void)
 	for (char *slash; folder && !script && (slash = strrchr(folder, '/'));) {
 		*slash = '\0';
 		script = format("%s/" FAULT_KERNEL_SCRIPT, folder);
-		if (!file_exists(script) || !*folder) {
+		if (!is_ours(script) || !*folder) {
 			free(script);
 			script = NULL;
 		}

@@ -20,6 +20,51 @@ spares_earlier_results() {
 check "a campaign runs as many programs as asked, into logs/latest" runs_to_its_count
 check "an earlier campaign is not overwritten" spares_earlier_results
 
+survives_a_killed_guest() {
+	local pid
+
+	"$PERFIDY" fuzz --fault none --seed 1 --jobs 1 --programs 100 --out killed >output 2>&1 &
+	pid=$!
+	until [[ -e killed/summary.json ]]; do
+		kill -0 "$pid" 2>/dev/null || return
+		sleep 0.01
+	done
+	# shellcheck disable=SC2046 # the process id of the campaign's one guest
+	kill -KILL $(cat "/proc/$pid/task/"*/children)
+	wait "$pid" && summary_has killed '.programs == 100 and .lost_guests == 1 and .boots >= 2' &&
+		grep -q 'Linux version' killed/lost/console-1.txt &&
+		grep -q '^perfidy: lost the guest: QEMU ended' killed/lost/console-1.txt
+}
+
+# script(1) gives it a terminal.
+redraws_its_status() {
+	TERM=xterm script -qec "$(printf %q "$PERFIDY") fuzz --fault none --seed 1 --jobs 1 \
+		--programs 100 --out terminal" /dev/null >output &&
+		grep -qE $'\r[0-9]+:[0-9]{2}  [0-9]+ programs, [^\r]*\e\\[K\r' output &&
+		grep -qE $'\r\e\\[K\r$' output
+}
+
+sums_up_without_a_reader() {
+	"$PERFIDY" fuzz --fault none --seed 1 --jobs 1 --programs 1 --out unread 2>output |
+		head -n 1 >/dev/null
+	((PIPESTATUS[0] == 2)) && summary_has unread .finished && grep -q 'standard output' output
+}
+
+outlives_its_terminal() {
+	nohup "$PERFIDY" fuzz --fault none --seed 1 --jobs 1 --programs 5 --out kept >output 2>&1 &
+	until [[ -e kept ]]; do
+		kill -0 $! 2>/dev/null || return
+		sleep 0.01
+	done
+	kill -HUP $!
+	wait $! && summary_has kept '.programs == 5'
+}
+
+check "a killed guest is replaced, and its console is kept" survives_a_killed_guest
+check "a terminal gets one status line, which is cleared at the end" redraws_its_status
+check "a closed pipe does not kill a campaign" sums_up_without_a_reader
+check "under nohup, SIGHUP does not end a campaign" outlives_its_terminal
+
 # Ctrl-C while a confirmed failure is being minimized.
 interrupt_triage() {
 	local pid status
@@ -89,6 +134,13 @@ keeps_what_does_not_return() {
 		grep -q '^confirmed *no' gone/report.txt && [[ -s gone/trace.txt ]]
 }
 
+knows_a_crash() {
+	exits 0 "$PERFIDY" minimize "$PERFIDY_SOURCE/corpus/known/period-after-removal-warns.txt" \
+		--fault none --out warned &&
+		grep -q '^known as *period-after-removal-warns' warned/report.txt
+}
+
+check "minimize does not fail for a known crash" knows_a_crash
 check "minimize shrinks a program" minimizes padded.txt small
 check "minimize takes a finding's folder" minimizes small again
 check "minimize writes nothing for a sound program" finds_nothing

@@ -23,6 +23,8 @@ expect "run goes on after a crash" 1 "1 passed, 0 showed only known bugs, 1 fail
 	"$PERFIDY" run --fault crash-warn "$scratch/crash.txt" $programs/signals.txt
 cp "$scratch/output" "$scratch/crashed"
 expect "and names it" 0 "kernel.crash, new: WARNING in " cat "$scratch/crashed"
+expect "a known crash fails no run" 0 "kernel.crash, known (period-after-removal-warns)" \
+	"$PERFIDY" run --fault none corpus/known/period-after-removal-warns.txt
 expect "a misspelt fault" 2 "no planted fault is called" "$PERFIDY" probe --fault misspelt
 
 # shellcheck disable=SC2016 # for the guest's shell
@@ -33,6 +35,18 @@ expect "exec reports a crash" 1 "the kernel crashed: WARNING in made_up" \
 	"$PERFIDY" exec --fault none /bin/sh -c \
 	'echo "WARNING: CPU: 0 PID: 1 at a.c:1 made_up+0x1/0x2" >/dev/kmsg'
 expect "exec refuses what is no binary" 2 "Makefile" "$PERFIDY" exec --fault none ./Makefile
+
+mkdir -p "$scratch/tree/build" "$scratch/tree/kernel"
+cp "$PERFIDY" "$scratch/tree/build/perfidy"
+ln -s tree/build/perfidy "$scratch/link"
+printf '#!/bin/sh\necho "the script ran" >&2\n' >"$scratch/tree/kernel/build.sh"
+chmod +x "$scratch/tree/kernel/build.sh"
+expect "the source tree is found above the binary" 3 "the script ran" \
+	env -u PERFIDY_SOURCE "$scratch/link" probe --fault none
+if chown 65534 "$scratch/tree/kernel/build.sh" 2>/dev/null && ((UID != 65534)); then
+	expect "but not another user's" 3 "cannot find kernel/build.sh" \
+		env -u PERFIDY_SOURCE "$scratch/link" probe --fault none
+fi
 
 head -c 100000 "$(kernel/build.sh)" >"$scratch/truncated"
 expect "a truncated kernel" 2 "is cut short" "$PERFIDY" probe --kernel "$scratch/truncated"

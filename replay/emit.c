@@ -5,42 +5,42 @@
 #include "oracles/verdict.h"
 #include "replay/emit_internal.h"
 
-static void emit_promise(struct emitter *emitter, const struct claim *claim, struct text *out)
+static const struct promise *promise_checked(const struct emitter *emitter)
 {
-	int oracle = claim->oracle ? oracle_named(claim->oracle) : NONE;
+	const char *name = emitter->claims.count == 1 ? emitter->claims.items[0]->oracle
+						      : emitter->program->check;
+	int oracle = name && emitter->claims.count ? oracle_named(name) : NONE;
 
-	if (oracle != NONE)
-		say_comment(out, phrase(emitter, "What should hold: %s. See %s.",
-					oracle_promise(oracle)->promise,
-					oracle_promise(oracle)->source));
+	return oracle == NONE ? NULL : oracle_promise(oracle);
 }
 
 static void emit_heading(struct emitter *emitter, struct text *out)
 {
 	const struct reproducer *reproducer = emitter->reproducer;
 	const struct features *features = reproducer->features;
+	const struct promise *promise = promise_checked(emitter);
+	const char *kernel = "";
 
+	if (features->release[0] && features->arch[0])
+		kernel = phrase(emitter, " (Linux %s, %s)", features->release, features->arch);
 	say(out, "/*");
 	if (reproducer->title)
-		say_comment(out, phrase(emitter, "perf_event: %s", reproducer->title));
-	else if (emitter->program->check[0])
-		say_comment(out, phrase(emitter, "Checks that perf_event keeps the promise %s.",
-					emitter->program->check));
-	else
-		say_comment(out, "Checks what perf_event promises of a sequence of calls.");
-	if (features->release[0] && features->arch[0])
-		say_comment(out, phrase(emitter, "%s Linux %s (%s).",
-					reproducer->title ? "Seen on" : "Written for",
-					features->release, features->arch));
-	if (emitter->claims.count == 1)
-		emit_promise(emitter, emitter->claims.items[0], out);
-	if (!emitter->claims.count && !reproducer->is_crash)
+		say_comment(out, phrase(emitter, "perf_event: %s%s", reproducer->title, kernel));
+	else if (reproducer->is_crash)
 		say_comment(out,
-			    "No value is claimed: it checks only that each call goes as expected.");
+			    "perf_event: these calls should not make the kernel warn or hang.");
+	else if (!promise)
+		say_comment(out,
+			    phrase(emitter, "perf_event: checks what these calls give%s.", kernel));
+	if (promise)
+		say_comment(out, phrase(emitter, "%s: %s. See %s.",
+					reproducer->title ? "Expected" : "perf_event promises",
+					promise->promise, promise->source));
+	if (!emitter->claims.count && !reproducer->is_crash)
+		say_comment(out, "No value is claimed, only that each call goes as expected.");
 	say(out, " *");
-	say(out, " *   cc -Wall -Wextra -Werror -pthread repro.c && sudo ./a.out");
-	say(out, " *");
-	say(out, " * Exits 0 if the kernel behaves, 1 if it shows the bug, 4 if it cannot tell.");
+	say(out, " * cc -pthread repro.c && sudo ./a.out  # exits 1 on the bug, 0 without, 4 if it "
+		 "cannot tell");
 	say(out, " */");
 }
 
@@ -50,12 +50,13 @@ static void emit_with_trace(const struct reproducer *reproducer, struct text *ou
 	struct text functions = { 0 }, code = { 0 };
 
 	emit_functions(&emitter, &functions);
+	localize_variables(&emitter, &functions);
 	emit_variables(&emitter, &code);
-	text_add(&code, "%s", functions.data);
+	text_add(&code, "%s", text_string(&functions));
 
 	emit_heading(&emitter, out);
-	emit_helpers(code.data, emitter.is_supervised, out);
-	text_add(out, "%s", code.data);
+	emit_helpers(text_string(&code), emitter.is_supervised, out);
+	fold_lines(text_string(&code), out);
 	text_free(&functions);
 	text_free(&code);
 	emitter_free(&emitter);

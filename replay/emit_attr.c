@@ -1,12 +1,15 @@
 /* A perf_event_attr as a designated initializer. */
 #include <inttypes.h>
+#include <stddef.h>
 #include <string.h>
 
 #include "replay/emit_internal.h"
 
 enum {
-	LARGEST_ATTR = 4096
-}; /* the kernel reads no more */
+	LARGEST_ATTR = 4096, /* the kernel reads no more */
+	FIELDS_WIDTH = 84,
+	ONE_LINE_WIDTH = 65,
+};
 
 struct setting {
 	const char *name, *value;
@@ -48,8 +51,8 @@ void emit_early_lookups(struct emitter *emitter, struct text *out)
 
 static struct setting address_of(struct emitter *emitter, int64_t watch)
 {
-	return (struct setting){ "bp_addr", phrase(emitter, "(uintptr_t)&%s",
-						   watched_variable(emitter, watch)) };
+	return (struct setting){ "bp_addr",
+				 phrase(emitter, "(long)&%s", watched_variable(emitter, watch)) };
 }
 
 /* The fields that the event's source decides. Has no name for any other. */
@@ -72,9 +75,9 @@ static struct setting source_setting(struct emitter *emitter, const struct op *o
 	if (!strcmp(field, "config1") && source == SOURCE_BREAKPOINT)
 		return address_of(emitter, open->arg[OPEN_WATCH]);
 	if (!strcmp(field, "config1") && source == SOURCE_KPROBE)
-		return (struct setting){ "kprobe_func", "(uintptr_t)traced_kernel_function()" };
+		return (struct setting){ "kprobe_func", "(long)traced_kernel_function()" };
 	if (!strcmp(field, "config1") && source == SOURCE_UPROBE)
-		return (struct setting){ "uprobe_path", "(uintptr_t)\"/proc/self/exe\"" };
+		return (struct setting){ "uprobe_path", "(long)\"/proc/self/exe\"" };
 	if (!strcmp(field, "config2") && source == SOURCE_UPROBE)
 		return (struct setting){ "probe_offset", "traced_call_offset()" };
 	return (struct setting){ 0 };
@@ -128,6 +131,56 @@ static void emit_wide_attr(struct emitter *emitter, const struct op *op, const s
 	}
 }
 
+/* With a size of 0, the kernel reads the first version of the struct. */
+static bool needs_size(const struct op *open, const union event_attr *attr)
+{
+	for (size_t i = 0; i < attr_field_count; i++)
+		if (attr_fields[i].offset >= 8 * PERF_ATTR_SIZE_VER0 &&
+		    attr_get(attr, &attr_fields[i]))
+			return true;
+	return open->attr.is.size || open->arg[OPEN_SOURCE] == SOURCE_UPROBE;
+}
+
+/* A line each for what is counted, how it is sampled and read, the flags, and what is watched. */
+static int line_for(const struct attr_field *field)
+{
+	static const size_t starts[] = {
+		offsetof(struct perf_event_attr, sample_period),
+		offsetof(struct perf_event_attr, read_format) + 8,
+		offsetof(struct perf_event_attr, bp_type),
+		offsetof(struct perf_event_attr, branch_sample_type),
+	};
+	int line = 0;
+
+	for_each_in_array(start, starts)
+		line += field->offset >= 8 * *start;
+	return line;
+}
+
+static const char *fields_in_c(struct emitter *emitter, const struct op *op, const struct op *open)
+{
+	union event_attr attr = op_attr(open, op->kind == OP_MODIFY ? op : NULL);
+	struct text fields = { 0 };
+	size_t width = 0;
+	int line = NONE;
+
+	for (const struct attr_field *field = attr_fields; field < attr_fields + attr_field_count;
+	     field++) {
+		struct setting setting = setting_of(emitter, op, open, field);
+
+		if (!setting.name || (!strcmp(field->name, "size") && !needs_size(open, &attr)))
+			continue;
+
+		const char *next = phrase(emitter, ".%s = %s,", setting.name, setting.value);
+		bool fits = line == line_for(field) && width + strlen(next) <= FIELDS_WIDTH;
+
+		text_add(&fields, "%s%s", fits ? " " : "\n\t\t", next);
+		width = (fits ? width : 0) + strlen(next) + 1;
+		line = line_for(field);
+	}
+	return phrase_from(emitter, &fields);
+}
+
 const char *emit_attr(struct emitter *emitter, size_t index, struct text *out)
 {
 	const struct op *op = &emitter->program->items[index], never_opened = op_new(OP_OPEN, 0);
@@ -138,18 +191,23 @@ const char *emit_attr(struct emitter *emitter, size_t index, struct text *out)
 
 	if (ordinal)
 		name = phrase(emitter, "%s%u", name, ordinal);
-	say_blank(out);
 	if (outgrows_header(&attr)) {
+		say_blank(out);
 		emit_wide_attr(emitter, op, open, name, out);
 		return name;
 	}
-	say(out, "\tstruct perf_event_attr %s = {", name);
-	for (size_t i = 0; i < attr_field_count; i++) {
-		struct setting setting = setting_of(emitter, op, open, &attr_fields[i]);
 
-		if (setting.name)
-			say(out, "\t\t.%s = %s,", setting.name, setting.value);
-	}
-	say(out, "\t};");
+	/* The kernel corrects a size that it refuses, so such a struct serves only once. */
+	const char *fields = fields_in_c(emitter, op, open);
+	if (emitter->last_attr && !open->attr.is.size && !strcmp(fields, emitter->last_attr_fields))
+		return emitter->last_attr;
+	emitter->last_attr = name;
+	emitter->last_attr_fields = fields;
+	say_blank(out);
+	if (*fields && !strchr(fields + 1, '\n') && strlen(name) + strlen(fields) <= ONE_LINE_WIDTH)
+		say(out, "\tstruct perf_event_attr %s = { %.*s };", name, (int)strlen(fields) - 4,
+		    fields + strlen("\n\t\t"));
+	else
+		say(out, "\tstruct perf_event_attr %s = {%s\n\t};", name, fields);
 	return name;
 }

@@ -1,5 +1,4 @@
 /* Claims as C. */
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -12,34 +11,11 @@ struct naming {
 	struct text *locals; /* where short names are declared, if they are */
 };
 
-static const char *short_name(struct emitter *emitter, struct value value)
-{
-	static const char *const names[] = { [VALUE_BYTES] = "bytes",
-					     [VALUE_UNFRAMED] = "stray_bytes",
-					     [VALUE_LOST] = "reported_lost",
-					     [VALUE_MISORDERED] = "throttles_out_of_order" };
-	const char *type = record_type_name(value.type) ?: "PERF_RECORD_OTHER";
-	unsigned drain = emitter->steps[value.op].ordinal;
-	struct text name = { 0 };
-
-	type += strlen("PERF_RECORD_");
-	if (drain)
-		text_add(&name, "drain%u_", drain);
-	if (value.kind == VALUE_FIELD)
-		text_add(&name, "%s%u_%s", type, value.nth, value.name ?: "word");
-	else if (value.kind == VALUE_RECORDS)
-		text_add(&name, value.type == PERF_RECORD_SAMPLE ? "%ss" : "%s_records", type);
-	else
-		text_add(&name, "%s", names[value.kind]);
-	for (char *at = name.data; *at; at++)
-		*at = isalnum((unsigned char)*at) ? (char)tolower(*at) : '_';
-	return phrase_from(emitter, &name);
-}
-
 static const char *declare_local(const struct naming *naming, struct value value, const char *code)
 {
 	struct emitter *emitter = naming->emitter;
-	const char *name = short_name(emitter, value), *locals = text_string(naming->locals);
+	const char *name = records_value_name(emitter, value),
+		   *locals = text_string(naming->locals);
 
 	/* The members of a group have fields of the same name. */
 	if (strstr(locals, phrase(emitter, " %s = ", name)) &&
@@ -54,11 +30,12 @@ static void name_value(const void *context, struct value value, struct text *out
 {
 	const struct naming *naming = context;
 	const char *code = value_in_c(naming->emitter, value);
+	bool is_long = value.kind > VALUE_TID && naming->emitter->ring_reading == RING_IS_COPIED;
 
-	if (value.kind > VALUE_TID && naming->locals)
+	if (is_long && naming->locals)
 		code = declare_local(naming, value, code);
-	else if (value.kind > VALUE_TID && naming->is_short)
-		code = short_name(naming->emitter, value);
+	else if (is_long && naming->is_short)
+		code = records_value_name(naming->emitter, value);
 	text_add(out, "%s", code);
 }
 
@@ -146,12 +123,12 @@ static void emit_complaint(const struct naming *naming, const struct claim *clai
 		describe(naming, &comparisons[i], is_new, &message, &arguments);
 	}
 	add_words(naming->emitter, claim->complaint, &opening);
-	if (opening.length + message.length + arguments.length < 68) {
-		say(out, "\t\terrx(1, \"%s: %s\"%s);", text_string(&opening), message.data,
+	if (opening.length + message.length < 70) {
+		say(out, "\t\terrx(1, \"%s: %s\"%s);", text_string(&opening), text_string(&message),
 		    text_string(&arguments));
 	} else {
 		say(out, "\t\terrx(1, \"%s: \"", text_string(&opening));
-		say(out, "\t\t     \"%s\"%s);", message.data, text_string(&arguments));
+		say(out, "\t\t     \"%s\"%s);", text_string(&message), text_string(&arguments));
 	}
 	text_free(&message);
 	text_free(&arguments);
@@ -170,7 +147,7 @@ static void emit_premises(struct emitter *emitter, const struct premises *premis
 
 		add_words(emitter, condition(&briefly, &comparison, true), &message);
 		say(out, "\tif (%s)", condition(&naming, &comparison, true));
-		say(out, "\t\terrx(4, \"cannot tell: %s\");", message.data);
+		say(out, "\t\terrx(4, \"cannot tell: %s\");", text_string(&message));
 		text_free(&message);
 	}
 }
@@ -212,7 +189,7 @@ static void emit_claim(struct emitter *emitter, const struct claim *claim, struc
 		say_blank(out);
 		text_add(out, "%s", locals.data);
 	}
-	say(out, "\tif (%s)", test.data);
+	say(out, "\tif (%s)", text_string(&test));
 	emit_complaint(&naming, claim, out);
 	text_free(&locals);
 	text_free(&test);
@@ -231,11 +208,25 @@ static void emit_late_check(struct emitter *emitter, size_t op, struct text *out
 	say(out, "\t\terrx(4, \"cannot tell: %s gave %%ld\", %s);", step_name(emitter, op), name);
 }
 
+/* One claim needs all of its spins. Of many claims, some still tell if any spin ran. */
+static void emit_spin_check(struct emitter *emitter, struct text *out)
+{
+	const char *joint = emitter->claims.count == 1 ? " || " : " && ";
+	struct text test = { 0 };
+
+	for (size_t op = 0; op < emitter->program->count; op++)
+		if (spin_must_run(emitter, op))
+			text_add(&test, "%s!%s", test.length ? joint : "",
+				 yield_variable(emitter, op));
+	say(out, "\tif (%s)", phrase_from(emitter, &test));
+	say(out, "\t\terrx(4, \"cannot tell: switched out while spinning\");");
+}
+
 void emit_check(struct emitter *emitter, struct text *out)
 {
 	size_t checked = 0;
 
-	if (emitter->claims.count)
+	if (emitter->claims.count && emitter->ring_reading == RING_IS_COPIED)
 		say_blank(out);
 	for_each(claim, &emitter->claims) {
 		bool rests_on_own_call =
@@ -248,4 +239,6 @@ void emit_check(struct emitter *emitter, struct text *out)
 		struct claim readable = rearranged(**claim);
 		emit_claim(emitter, &readable, out);
 	}
+	if (emitter->rests_on_spin)
+		emit_spin_check(emitter, out);
 }

@@ -26,21 +26,18 @@ static const char *const fragments[] = {
 };
 
 static const char lone_musts[] =
-	"#define must(call) \\\n"
-	"\t({ __auto_type r = (call); if ((long)r == -1) err(4, \"cannot tell: %s\", #call); r; })\n"
+	"#define must(x) "
+	"({ __auto_type r = (x); if ((long)r == -1) err(4, \"cannot tell: %s\", #x); r; })\n"
 	"\n"
-	"#define must_fail(call) \\\n"
-	"\t({ __auto_type r = (call); if ((long)r != -1) errx(4, \"cannot tell: %s\", #call); r; })\n";
+	"#define must_fail(x) ({ if ((long)(x) != -1) errx(4, \"cannot tell: %s succeeded\", #x); -1; })\n";
 
 /* The other tasks would wait for this one, so its whole process group ends. */
 static const char supervised_musts[] =
 	"#define give_up(why) (warnx(\"cannot tell: %s\", why), kill(0, SIGKILL), _exit(4))\n"
 	"\n"
-	"#define must(call) \\\n"
-	"\t({ __auto_type r = (call); if ((long)r == -1) give_up(#call \" failed\"); r; })\n"
+	"#define must(x) ({ __auto_type r = (x); if ((long)r == -1) give_up(#x \" failed\"); r; })\n"
 	"\n"
-	"#define must_fail(call) \\\n"
-	"\t({ __auto_type r = (call); if ((long)r != -1) give_up(#call \" succeeded\"); r; })\n";
+	"#define must_fail(x) ({ if ((long)(x) != -1) give_up(#x \" succeeded\"); -1; })\n";
 
 /* A name that ends with * is a prefix. */
 static const struct header {
@@ -48,7 +45,7 @@ static const struct header {
 } headers[] = {
 	{ "err.h", "err errx warnx" },
 	{ "errno.h", "errno E*" },
-	{ "fcntl.h", "open fcntl" },
+	{ "fcntl.h", "open openat fcntl" },
 	{ "limits.h", "INT_MAX" },
 	{ "linux/bpf.h", "BPF_* bpf_attr" },
 	{ "linux/futex.h", "FUTEX_*" },
@@ -60,8 +57,8 @@ static const struct header {
 	{ "sched.h", "sched_*" },
 	{ "signal.h", "kill signal sigaction siginfo_t sigset_t SIG*" },
 	{ "stdint.h", "uint* int64_t INT64_MIN" },
-	{ "stdio.h", "snprintf" },
-	{ "stdlib.h", "exit atoi strtol" },
+	{ "stdio.h", "snprintf FILE" },
+	{ "stdlib.h", "exit atexit atoi strtol" },
 	{ "string.h", "memcpy memset strlen strstr strsignal" },
 	{ "sys/ioctl.h", "ioctl" },
 	{ "sys/mman.h", "mmap munmap mlockall memfd_create MAP_*" },
@@ -69,9 +66,13 @@ static const struct header {
 	{ "sys/resource.h", "getrusage" },
 	{ "sys/stat.h", "mkdir" },
 	{ "sys/syscall.h", "SYS_*" },
-	{ "sys/wait.h", "waitpid" },
+	{ "sys/wait.h", "wait waitpid" },
 	{ "time.h", "time clock_gettime CLOCK_*" },
 	{ "unistd.h", NULL }, /* always */
+};
+
+static const struct header gnu_extensions = {
+	.names = "sched_setaffinity gettid memfd_create RUSAGE_THREAD F_SETSIG F_SETOWN_EX"
 };
 
 struct word {
@@ -89,7 +90,7 @@ struct helper {
 
 struct library {
 	VECTOR(struct helper) helpers;
-	bool includes[ARRAY_SIZE(headers)];
+	bool includes[ARRAY_SIZE(headers)], needs_gnu;
 };
 
 static bool is_word_character(char character)
@@ -203,6 +204,7 @@ static void mark_used(struct library *library, const char *code)
 		for (size_t i = 0; i < ARRAY_SIZE(headers); i++)
 			library->includes[i] |=
 				!library->includes[i] && header_declares(&headers[i], word);
+		library->needs_gnu |= header_declares(&gnu_extensions, word);
 		for_each(helper, &library->helpers) {
 			if (helper->is_used || helper->name.is_tag != word.is_tag ||
 			    helper->name.length != word.length ||
@@ -217,20 +219,27 @@ static void mark_used(struct library *library, const char *code)
 void emit_helpers(const char *code, bool is_supervised, struct text *out)
 {
 	struct library library = { 0 };
+	bool follows_macro = false;
 
 	add_helpers(&library, is_supervised ? supervised_musts : lone_musts);
 	for_each_in_array(fragment, fragments)
 		add_helpers(&library, *fragment);
 	mark_used(&library, code);
 
-	text_add(out, "#define _GNU_SOURCE\n");
+	if (library.needs_gnu)
+		text_add(out, "#define _GNU_SOURCE\n");
 	for (size_t i = 0; i < ARRAY_SIZE(headers); i++)
 		if (library.includes[i] || !headers[i].names)
 			text_add(out, "#include <%s>\n", headers[i].path);
 	text_add(out, "\n");
 	for_each(helper, &library.helpers) {
-		if (helper->is_used)
+		/* Macros need no blank line between them. */
+		if (helper->is_used && follows_macro && starts_with(helper->code, "#define"))
+			text_truncate(out, out->length - 1);
+		if (helper->is_used) {
 			text_add(out, "%s\n", helper->code);
+			follows_macro = strstr(helper->code, "#define");
+		}
 		free(helper->code);
 	}
 	free(library.helpers.items);

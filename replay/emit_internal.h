@@ -29,6 +29,13 @@ struct variable {
 	bool is_shared;
 };
 
+/* How the check gets at a ring's records, from the most general way to the plainest. */
+enum ring_reading {
+	RING_IS_COPIED,
+	RING_IS_WALKED, /* in place, to count records */
+	RING_IS_ARRAY,	/* of samples, in place */
+};
+
 struct emitter {
 	const struct reproducer *reproducer;
 	const struct program *program;
@@ -38,10 +45,17 @@ struct emitter {
 	size_t first_open_call; /* from here on, a call that goes otherwise does not end the run */
 	unsigned readings;
 
+	enum ring_reading ring_reading;
+	const char *last_attr, *last_attr_fields; /* in the function that is being written */
+
+	uint64_t sleepers;		       /* processes that do nothing, and need no function */
 	uint64_t events, cgroups, named_tasks; /* sets of what the C refers to */
 	bool has_race, has_exec, has_handlers, takes_turns, catches_signals, counts_faults;
 	bool shares_memory; /* several processes, or several images, keep values */
-	bool is_supervised; /* main() runs the first task in a child, and cleans up after it */
+	bool changes_machine;
+	bool runs_in_child; /* main() runs the first task in a child */
+	bool is_supervised; /* and then ends the other tasks, and cleans up */
+	bool rests_on_spin; /* which proves nothing if it is switched out */
 	bool tracks_events; /* which events are open is known only at run time */
 
 	VECTOR(struct variable) variables;
@@ -53,7 +67,19 @@ static inline bool step_keeps(const struct step *step, enum value_kind kind)
 	return step->kept & BIT(kind);
 }
 
+/* Every value that a claim names. */
+struct values {
+	struct value items[MAX_PREMISES + 2 * MAX_ALTERNATIVES * MAX_TERMS];
+	size_t count;
+};
+
 /* emit_plan.c */
+struct values values_of(const struct claim *claim);
+int count_ops(const struct program *program, enum op_kind kind);
+const struct op *birth_of(const struct program *program, int64_t actor);
+bool spin_must_run(const struct emitter *emitter, size_t op);
+bool stops_by_waiting(const struct emitter *emitter, const struct op *stop);
+unsigned time_limit(const struct program *program); /* in seconds */
 struct emitter emitter_new(const struct reproducer *reproducer);
 void emitter_free(struct emitter *emitter);
 bool claim_is_about(const struct claim *claim, enum value_kind kind); /* of its own operation */
@@ -62,8 +88,8 @@ bool claim_is_about(const struct claim *claim, enum value_kind kind); /* of its 
 const char *phrase(struct emitter *emitter, const char *pattern, ...) PRINTF_LIKE(2);
 const char *phrase_from(struct emitter *emitter, struct text *text); /* empties the text */
 const char *quoted(struct emitter *emitter, const char *foreign);    /* without the quotes */
-/* One line of C, folded if it is long. */
-void say(struct text *out, const char *pattern, ...) PRINTF_LIKE(2);
+void say(struct text *out, const char *pattern, ...) PRINTF_LIKE(2); /* and ends the line */
+void fold_lines(const char *code, struct text *out);
 void say_blank(struct text *out); /* unless a block has just begun, or there is one already */
 void say_comment(struct text *out, const char *foreign); /* lines of a block comment */
 
@@ -77,8 +103,18 @@ const char *watched_variable(struct emitter *emitter, int64_t index);
 const char *yield_variable(struct emitter *emitter, size_t op);
 const char *step_name(struct emitter *emitter, size_t op);
 const char *value_in_c(struct emitter *emitter, struct value value);
+const char *read_word_name(struct emitter *emitter, size_t op, int word);
 bool read_fits_exactly(const struct emitter *emitter, size_t op);
 void emit_variables(const struct emitter *emitter, struct text *out);
+
+/* emit_locals.c: declares a variable where it is set, if only that function uses it. */
+void localize_variables(struct emitter *emitter, struct text *functions);
+
+/* emit_ring.c */
+void plan_ring(struct emitter *emitter);
+const char *records_value_name(struct emitter *emitter, struct value value);
+const char *ring_value_in_c(struct emitter *emitter, struct value value);
+void emit_ring_reading(struct emitter *emitter, const char *ring, struct text *out);
 
 /* emit_attr.c: declares the attributes of an open or a modify, and returns their name. */
 const char *emit_attr(struct emitter *emitter, size_t index, struct text *out);
@@ -86,6 +122,7 @@ void emit_early_lookups(struct emitter *emitter, struct text *out);
 
 /* emit_op.c: an operation that has an `in_c`, and the clock readings around it. */
 void emit_op(struct emitter *emitter, size_t index, const char *indent, struct text *out);
+const char *move_in_c(struct emitter *emitter, int64_t cpu);
 void emit_stamp(struct emitter *emitter, enum value_kind kind, size_t op, const char *indent,
 		struct text *out);
 

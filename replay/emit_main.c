@@ -1,5 +1,4 @@
 /* A reproducer's functions, what it sets up first, and what it puts back. */
-#include "base/clock.h"
 #include "replay/emit_internal.h"
 
 #define SYSCTL "/proc/sys/kernel/perf_"
@@ -7,14 +6,9 @@
 enum {
 	RACE_TRIES = 200,
 	RACE_SECONDS = 10,
+	SPIN_TRIES = 5,
 	USUAL_PARANOID = 2
 };
-
-/* In seconds, with room for what the executor does ahead of time. */
-static unsigned time_limit(const struct program *program)
-{
-	return 2 + (unsigned)(3 * program_time_limit(program) / SECOND);
-}
 
 /* A lone task may run anywhere, unless something can tell where it is. */
 static bool cpu_matters(const struct op *op)
@@ -51,7 +45,11 @@ static void emit_image_steps(struct emitter *emitter, struct text *out)
 				  program_needs(emitter->program) & BIT(FEATURE_BREAKPOINTS)))
 		say(out, "\tmust(mmap(WATCHED_PAGE, 1, PROT_READ | PROT_WRITE, "
 			 "MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0));");
-	if (emitter->takes_turns)
+	if (emitter->takes_turns && !emitter->shares_memory &&
+	    program_has(emitter->program, OP_FORK))
+		say(out,
+		    "\tturn = must(mmap(NULL, 4, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));");
+	else if (emitter->takes_turns)
 		say(out, "\tturn = &%s;", shared_variable(emitter, "int", "turns_taken"));
 	if (emitter->catches_signals)
 		say(out, "\tcatch_signals();");
@@ -62,28 +60,95 @@ static const char *kept_reader(struct emitter *emitter)
 	return shared_variable(emitter, "struct bpf_reader", "kept_reader");
 }
 
+static bool changes_paranoid(const struct program *program)
+{
+	return program_has(program, OP_PARANOID) || program_has(program, OP_DROP_PRIVILEGE);
+}
+
+static void emit_saved(struct emitter *emitter, const char *name, const char *file,
+		       struct text *out)
+{
+	say(out, "\t%s = read_number(\"" SYSCTL "%s\", \"\");",
+	    private_variable(emitter, "long", name), file);
+}
+
+static void emit_saving(struct emitter *emitter, struct text *out)
+{
+	if (changes_paranoid(emitter->program))
+		emit_saved(emitter, "old_paranoid", "event_paranoid", out);
+	if (program_has(emitter->program, OP_SAMPLE_RATE)) {
+		emit_saved(emitter, "old_rate", "event_max_sample_rate", out);
+		emit_saved(emitter, "old_percent", "cpu_time_max_percent", out);
+	}
+}
+
+static void emit_restoring(struct emitter *emitter, const char *indent, struct text *out)
+{
+	if (changes_paranoid(emitter->program))
+		say(out, "%sset_paranoid(old_paranoid);", indent);
+	if (program_has(emitter->program, OP_SAMPLE_RATE)) {
+		say(out, "%sset_sample_rate(old_rate);", indent);
+		say(out, "%swrite_number(\"" SYSCTL "cpu_time_max_percent\", old_percent);",
+		    indent);
+	}
+	if (program_has(emitter->program, OP_HOTPLUG))
+		say(out, "%sset_second_cpu_online(1);", indent);
+	for (int cgroup = CGROUPS - 1; cgroup >= 0; cgroup--)
+		if (emitter->cgroups & BIT(cgroup))
+			say(out, "%srmdir(%s);", indent, cgroup_path(emitter, cgroup));
+}
+
+static void emit_clean_up(struct emitter *emitter, struct text *out)
+{
+	say(out, "static void clean_up(void)\n{");
+	if (program_has(emitter->program, OP_JOIN))
+		say(out,
+		    "\t(void)!write(open(\"/sys/fs/cgroup/cgroup.procs\", O_WRONLY), \"0\", 1);");
+	emit_restoring(emitter, "\t", out);
+	say(out, "}\n");
+}
+
+static bool may_wait_for_ever(const struct emitter *emitter)
+{
+	for_each(op, emitter->program)
+		if (op->kind == OP_STOP && !stops_by_waiting(emitter, op))
+			return true;
+	return emitter->takes_turns;
+}
+
+static bool cleans_up_at_exit(const struct emitter *emitter)
+{
+	return emitter->changes_machine && !emitter->is_supervised;
+}
+
 void emit_first_steps(struct emitter *emitter, struct text *out)
 {
 	const struct program *program = emitter->program;
 
 	if (emitter->first_open_call != SIZE_MAX && !emitter->reproducer->is_crash)
 		say(out, "\tif (geteuid() != 0)\n\t\terrx(4, \"cannot tell: this needs root\");");
-	if (!emitter->is_supervised && (emitter->takes_turns || program_has(program, OP_STOP)))
+	if (!emitter->is_supervised && may_wait_for_ever(emitter))
 		say(out, "\tsignal(SIGALRM, time_out);\n\talarm(%u);", time_limit(program));
+	if (cleans_up_at_exit(emitter)) {
+		emit_saving(emitter, out);
+		say(out, "\tatexit(clean_up);");
+	}
 	if (program_has(program, OP_EXIT) || program_has(program, OP_KILL))
 		say(out, "\tsignal(SIGCHLD, SIG_IGN);");
 	if (needs_pinning(program))
-		say(out, "\tmust(move_to_cpu(0));");
+		say(out, "\tmust(%s); /* on CPU 0 */", move_in_c(emitter, 0));
 	if (emitter->has_exec) {
 		say(out, "\tmust(dup2(memfd_create(\"shared\", 0), SHARED_FD));");
 		say(out, "\tmust(ftruncate(SHARED_FD, sizeof(*shared)));");
-		shared_variable(emitter, "int", "turns_taken"); /* so that it is never empty */
+		if (!emitter->events)
+			shared_variable(emitter, "int",
+					"turns_taken"); /* so that it is never empty */
 	}
 	emit_image_steps(emitter, out);
 	if (emitter->named_tasks & BIT(0))
 		say(out, "\t%s = getpid();", task_variable(emitter, 0));
 	for_each_bit(cgroup, emitter->cgroups)
-		say(out, "\t%s = must(make_cgroup(%s));", cgroup_variable(emitter, cgroup),
+		say(out, "\t%s = make_cgroup(%s);", cgroup_variable(emitter, cgroup),
 		    cgroup_path(emitter, cgroup));
 	emit_early_lookups(emitter, out);
 	if (program_has(program, OP_DROP_PRIVILEGE))
@@ -96,73 +161,74 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 
 void emit_steps_after_exec(struct emitter *emitter, struct text *out)
 {
-	say(out, "\tfinish_exec();");
 	emit_image_steps(emitter, out);
 	if (program_has(emitter->program, OP_BPF_READ))
 		say(out, "\treader = %s;", kept_reader(emitter));
 }
 
-/* Declares what the machine is like now, and writes the statements that make it so again. */
-static void emit_restoration(struct emitter *emitter, const char *indent, struct text *saving,
-			     struct text *restoring)
-{
-	const struct program *program = emitter->program;
-
-	if (program_has(program, OP_PARANOID) || program_has(program, OP_DROP_PRIVILEGE)) {
-		say(saving, "\tlong paranoid = read_number(\"" SYSCTL "event_paranoid\", \"\");");
-		say(restoring, "%sset_paranoid(paranoid);", indent);
-	}
-	if (program_has(program, OP_SAMPLE_RATE)) {
-		say(saving,
-		    "\tlong rate = read_number(\"" SYSCTL "event_max_sample_rate\", \"\");");
-		say(saving,
-		    "\tlong percent = read_number(\"" SYSCTL "cpu_time_max_percent\", \"\");");
-		say(restoring, "%sset_sample_rate(rate);", indent);
-		say(restoring, "%swrite_number(\"" SYSCTL "cpu_time_max_percent\", percent);",
-		    indent);
-	}
-	if (program_has(program, OP_HOTPLUG))
-		say(restoring, "%sset_second_cpu_online(1);", indent);
-	for (int cgroup = CGROUPS - 1; cgroup >= 0; cgroup--)
-		if (emitter->cgroups & BIT(cgroup))
-			say(restoring, "%srmdir(%s);", indent, cgroup_path(emitter, cgroup));
-}
-
-static void emit_runs(struct emitter *emitter, struct text *out)
+static void emit_supervised_runs(struct emitter *emitter, struct text *out)
 {
 	bool is_crash = emitter->reproducer->is_crash;
 	const char *run = phrase(emitter, "supervise(task0, %u)", time_limit(emitter->program));
+	bool repeats = emitter->has_race || emitter->rests_on_spin;
 	struct text restoring = { 0 };
 
-	emit_restoration(emitter, emitter->has_race ? "\t\t" : "\t", out, &restoring);
-	if (is_crash)
-		say(out, "\tint was_tainted = kernel_is_tainted();");
-	if (!emitter->has_race) {
-		say(out, is_crash ? "\n\t%s;" : "\tint verdict = %s;\n", run);
-	} else {
-		say(out, "\tlong deadline = time(NULL) + %d;", RACE_SECONDS);
-		if (!is_crash)
-			say(out, "\tint verdict = 4;");
-		say_blank(out);
+	emit_saving(emitter, out);
+	emit_restoring(emitter, repeats ? "\t\t" : "\t", &restoring);
+	if (repeats && !is_crash)
+		say(out, "\tint verdict = 4;");
+	if (emitter->has_race) {
+		say(out, "\tlong deadline = time(NULL) + %d;\n", RACE_SECONDS);
 		say(out,
 		    "\tfor (int tries = 0; tries < TRIES && %s && time(NULL) < deadline; tries++) {",
 		    is_crash ? "kernel_is_tainted() == was_tainted" : "verdict != 1");
 		say(out, is_crash ? "\t\t%s;" : "\t\tint status = %s;\n", run);
 		if (!is_crash)
 			say(out, "\t\tverdict = status == 4 ? verdict : status;");
+	} else if (repeats) {
+		say(out, "\n\tfor (int tries = 0; tries < %d && verdict == 4; tries++) {",
+		    SPIN_TRIES);
+		say(out, "\t\tverdict = %s;", run);
+	} else {
+		say(out,
+		    is_crash	       ? "\t%s;"
+		    : restoring.length ? "\tint verdict = %s;\n"
+				       : "\treturn %s;",
+		    run);
 	}
-	text_add(out, "%s%s", text_string(&restoring), emitter->has_race ? "\t}\n" : "");
+	text_add(out, "%s%s", text_string(&restoring), repeats ? "\t}\n" : "");
+	if (!is_crash && (repeats || restoring.length))
+		say(out, "\treturn verdict;");
 	text_free(&restoring);
-	if (is_crash) {
-		say(out, "\tif (was_tainted)");
-		say(out, "\t\terrx(4, \"cannot tell: the kernel was tainted before; see dmesg\");");
-		say(out, "\tif (kernel_is_tainted())");
-		say(out, "\t\terrx(1, \"the kernel has warned or oopsed; see dmesg\");");
-	}
-	say(out, "\treturn %s;", is_crash ? "0" : "verdict");
 }
 
-static void emit_supervisor(struct emitter *emitter, struct text *out)
+static void emit_retries(struct text *out)
+{
+	say(out, "\tint status, tries = 0;\n");
+	say(out, "\tdo {\n\t\tif (must(fork()) == 0)\n\t\t\ttask0();\n\t\twait(&status);");
+	say(out, "\t} while (WEXITSTATUS(status) == 4 && ++tries < %d);", SPIN_TRIES);
+	say(out, "\treturn WIFEXITED(status) ? WEXITSTATUS(status) : 4;");
+}
+
+/* An oops kills the task, and the last close of an event may be what warns. */
+static void emit_crash_run(struct emitter *emitter, struct text *out)
+{
+	say(out, "\tint was_tainted = kernel_is_tainted();\n");
+	if (emitter->is_supervised) {
+		emit_supervised_runs(emitter, out);
+	} else {
+		if (program_has(emitter->program, OP_FORK))
+			say(out, "\tprctl(PR_SET_CHILD_SUBREAPER, 1);");
+		say(out, "\tif (must(fork()) == 0)\n\t\ttask0();\n\twhile (wait(NULL) > 0)\n\t\t;");
+	}
+	say(out, "\tif (was_tainted)");
+	say(out, "\t\terrx(4, \"cannot tell: the kernel was tainted before; see dmesg\");");
+	say(out, "\tif (kernel_is_tainted())");
+	say(out, "\t\terrx(1, \"the kernel has warned or oopsed; see dmesg\");");
+	say(out, "\treturn 0;");
+}
+
+static void emit_outer_main(struct emitter *emitter, struct text *out)
 {
 	const struct program *program = emitter->program;
 
@@ -177,7 +243,14 @@ static void emit_supervisor(struct emitter *emitter, struct text *out)
 		say(out, "\t\tresume_%s();", step_name(emitter, index));
 	}
 	say_blank(out);
-	emit_runs(emitter, out);
+	if (emitter->reproducer->is_crash)
+		emit_crash_run(emitter, out);
+	else if (emitter->is_supervised)
+		emit_supervised_runs(emitter, out);
+	else if (emitter->rests_on_spin)
+		emit_retries(out);
+	else
+		say(out, "\ttask0();");
 	say(out, "}\n");
 }
 
@@ -187,7 +260,8 @@ static void emit_other_tasks(struct emitter *emitter, struct text *out)
 	for (size_t index = emitter->program->count; index--;) {
 		const struct op *op = &emitter->program->items[index];
 
-		if (op->kind != OP_FORK && op->kind != OP_THREAD)
+		if ((op->kind != OP_FORK && op->kind != OP_THREAD) ||
+		    emitter->sleepers & BIT(op->arg[0]))
 			continue;
 		say(out,
 		    op->kind == OP_FORK ? "static void task%d(void)\n{"
@@ -211,32 +285,20 @@ static void emit_resumptions(struct emitter *emitter, bool of_first_task, struct
 	}
 }
 
-static void emit_prototypes(struct emitter *emitter, struct text *out)
-{
-	say(out, "static void task0(void);");
-	for (size_t index = 0; index < emitter->program->count; index++)
-		if (emitter->program->items[index].kind == OP_EXEC)
-			say(out, "static void resume_%s(void);", step_name(emitter, index));
-	say_blank(out);
-}
-
-/* Whichever function holds the check comes last. */
 void emit_functions(struct emitter *emitter, struct text *out)
 {
-	bool is_crash = emitter->reproducer->is_crash;
+	bool has_task0 = emitter->runs_in_child || emitter->has_exec;
 
-	if (emitter->is_supervised && !is_crash) {
-		emit_prototypes(emitter, out);
-		emit_supervisor(emitter, out);
-	}
+	if (cleans_up_at_exit(emitter))
+		emit_clean_up(emitter, out);
 	emit_handlers(emitter, out);
 	emit_other_tasks(emitter, out);
 	emit_resumptions(emitter, false, out);
-	say(out, "%s(void)\n{", emitter->is_supervised ? "static void task0" : "int main");
+	say(out, "%s(void)\n{", has_task0 ? "static void task0" : "int main");
 	emit_task(emitter, 0, 0, out);
 	say(out, "}\n");
 	emit_resumptions(emitter, true, out);
-	if (is_crash)
-		emit_supervisor(emitter, out);
+	if (has_task0)
+		emit_outer_main(emitter, out);
 	text_truncate(out, out->length - 1);
 }

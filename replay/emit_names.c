@@ -84,7 +84,7 @@ bool read_fits_exactly(const struct emitter *emitter, size_t op)
 	       step->words <= words_read(emitter, op);
 }
 
-static const char *read_word_name(struct emitter *emitter, size_t op, int word)
+const char *read_word_name(struct emitter *emitter, size_t op, int word)
 {
 	const struct op *opener = emitter->steps[op].opener;
 	struct read_layout layout = read_layout(opener ? opener->attr.is.read_format : 0, 1);
@@ -204,6 +204,8 @@ const char *value_in_c(struct emitter *emitter, struct value value)
 		return phrase(emitter, "(long)%s", task_variable(emitter, value.op));
 	if (value.kind == VALUE_WORD)
 		return word_in_c(emitter, value);
+	if (value.kind > VALUE_TID && emitter->ring_reading != RING_IS_COPIED)
+		return ring_value_in_c(emitter, value);
 	if (value.kind > VALUE_TID)
 		return records_in_c(emitter, value);
 	return shared_variable(emitter, "long",

@@ -113,11 +113,25 @@ static const char *placeholder(const struct call *call, char letter)
 	}
 }
 
+const char *move_in_c(struct emitter *emitter, int64_t cpu)
+{
+	return phrase(emitter,
+		      "sched_setaffinity(0, sizeof(cpu_set_t), &(cpu_set_t){ { 1 << %d } })",
+		      (int)cpu);
+}
+
 static const char *expand(const struct call *call)
 {
 	const char *at = op_spec(call->op)->in_c;
 	struct text text = { 0 };
 
+	if (call->op->kind == OP_MOVE)
+		return move_in_c(call->emitter, call->op->arg[0]);
+	if (call->op->kind == OP_MMAP)
+		at = phrase(call->emitter, "mmap(NULL, %" PRId64 " * getpagesize()%s",
+			    1 + call->op->arg[ARG_VALUE], strstr(at, ", $2"));
+	if (call->op->kind == OP_JOIN)
+		at = "write(openat($0, \"cgroup.procs\", O_WRONLY), \"0\", 1)";
 	if (call->op->kind == OP_DRAIN && call->step->is_read_in_place)
 		at = "snapshot($0, &$r)";
 	if (starts_with(at, "$r = ") && !step_keeps(call->step, VALUE_WORD))
@@ -157,10 +171,11 @@ static const char *statement(const struct call *call)
 	if (target)
 		code = phrase(emitter, "%s = %s", target, code);
 	if (!step_keeps(call->step, VALUE_RESULT) || !op_is(call->op, CAN_FAIL)) {
-		/* Some C libraries insist that the result of read() is used. */
-		bool is_bare_read = call->op->kind == OP_READ && handling == CALL_IS_UNCHECKED;
+		/* Some C libraries insist that the result of read() or write() is used. */
+		bool is_bare = (call->op->kind == OP_READ || call->op->kind == OP_JOIN) &&
+			       handling == CALL_IS_UNCHECKED;
 
-		return is_bare_read ? phrase(emitter, "(void)!%s", code) : code;
+		return is_bare ? phrase(emitter, "(void)!%s", code) : code;
 	}
 	return phrase(emitter,
 		      call->op->kind == OP_MMAP ? "%s = (%s) == MAP_FAILED ? -errno : 0"
@@ -184,6 +199,10 @@ static void emit_on_mapping(const struct call *call, const char *indent, struct 
 		return;
 
 	const char *ring = ring_variable(emitter, call->op->arg[ARG_EVENT]);
+	if (call->op->kind == OP_DRAIN && emitter->ring_reading != RING_IS_COPIED) {
+		emit_ring_reading(emitter, ring, out);
+		return;
+	}
 	if (call->index < emitter->first_open_call && !emitter->has_race) {
 		say(out, "%s%s;", indent, statement(call));
 		return;
@@ -231,6 +250,29 @@ static void emit_plain_work(const struct call *call, struct text *out)
 	say(out, "%s%s;", times > 1 ? "\t\t" : "\t", plain_work(call));
 }
 
+static void emit_plain_spin(const struct call *call, const char *indent, struct text *out)
+{
+	say(out,
+	    "%sfor (long start = now(CLOCK_MONOTONIC); now(CLOCK_MONOTONIC) - start < %" PRId64
+	    ";)",
+	    indent, call->op->arg[0] * 1000);
+	say(out, "%s\t; /* keep the CPU busy */", indent);
+}
+
+static void emit_stop(const struct call *call, struct text *out)
+{
+	struct emitter *emitter = call->emitter;
+
+	if (!stops_by_waiting(emitter, call->op)) {
+		for_each_bit(thread, call->step->stops)
+			say(out, "\tmust(stop_task(%s));", task_variable(emitter, thread));
+		return;
+	}
+	say(out, "\tmust(kill(%s, SIGSTOP));", argument(call, 0));
+	say(out, "\tmust(waitpid(%s, NULL, WUNTRACED));", argument(call, 0));
+	say(out, "\tusleep(10000); /* it reports the stop before it leaves the CPU */");
+}
+
 /* The name that the call leaves without an open event, or NONE. */
 static int64_t event_closed_by(const struct call *call)
 {
@@ -259,8 +301,10 @@ void emit_op(struct emitter *emitter, size_t index, const char *indent, struct t
 	} else if (plain_work(&call)) {
 		emit_plain_work(&call, out);
 	} else if (op->kind == OP_STOP) {
-		for_each_bit(thread, call.step->stops)
-			say(out, "%smust(stop_task(%s));", indent, task_variable(emitter, thread));
+		emit_stop(&call, out);
+	} else if (op->kind == OP_SPIN && !step_keeps(call.step, VALUE_WORD) &&
+		   count_ops(emitter->program, OP_SPIN) <= 2 && !emitter->rests_on_spin) {
+		emit_plain_spin(&call, indent, out);
 	} else {
 		say(out, "%s%s;", indent, statement(&call));
 	}

@@ -1,8 +1,51 @@
 /* Decides what a reproducer has to keep, check and set up. */
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "program/cast.h"
 #include "replay/emit_internal.h"
+
+int count_ops(const struct program *program, enum op_kind kind)
+{
+	int count = 0;
+
+	for_each(op, program)
+		count += op->kind == kind;
+	return count;
+}
+
+const struct op *birth_of(const struct program *program, int64_t actor)
+{
+	for_each(op, program)
+		if ((op->kind == OP_FORK || op->kind == OP_THREAD) && op->arg[0] == actor)
+			return op;
+	return NULL;
+}
+
+/* With room for what the executor does ahead of time. */
+unsigned time_limit(const struct program *program)
+{
+	return 2 + (unsigned)(3 * program_time_limit(program) / SECOND);
+}
+
+static void add_values(struct values *values, const struct sum *sum)
+{
+	for (size_t i = 0; i < sum->count; i++)
+		values->items[values->count++] = sum->terms[i].value;
+}
+
+struct values values_of(const struct claim *claim)
+{
+	struct values values = { .count = 0 };
+
+	for (size_t i = 0; i < claim->premises.count; i++)
+		values.items[values.count++] = claim->premises.items[i].value;
+	for (size_t i = 0; i < claim->count; i++) {
+		add_values(&values, &claim->alternatives[i].seen);
+		add_values(&values, &claim->alternatives[i].bound);
+	}
+	return values;
+}
 
 static bool sum_has(const struct sum *sum, enum value_kind kind, uint32_t op)
 {
@@ -55,10 +98,14 @@ static void keep_value(struct emitter *emitter, struct value value)
 		step->words = MAX(step->words, value.nth + 1);
 }
 
-static void keep_sum(struct emitter *emitter, const struct sum *sum)
+static void keep_values(struct emitter *emitter)
 {
-	for (size_t i = 0; i < sum->count; i++)
-		keep_value(emitter, sum->terms[i].value);
+	for_each(claim, &emitter->claims) {
+		struct values values = values_of(*claim);
+
+		for_each(value, &values)
+			keep_value(emitter, *value);
+	}
 }
 
 static void plan_claims(struct emitter *emitter)
@@ -69,12 +116,6 @@ static void plan_claims(struct emitter *emitter)
 		if (!is_printable(claim))
 			continue;
 		*vector_add(&emitter->claims) = claim;
-		for (size_t i = 0; i < claim->premises.count; i++)
-			keep_value(emitter, claim->premises.items[i].value);
-		for (size_t i = 0; i < claim->count; i++) {
-			keep_sum(emitter, &claim->alternatives[i].seen);
-			keep_sum(emitter, &claim->alternatives[i].bound);
-		}
 		if (claim_is_about(claim, VALUE_RESULT))
 			emitter->first_open_call = MIN(emitter->first_open_call, claim->op);
 	}
@@ -193,9 +234,10 @@ static void note_needs(struct emitter *emitter, const struct op *op)
 	emitter->has_handlers |= op->signal != 0;
 	emitter->takes_turns |= op->actor != 0;
 	emitter->catches_signals |= op->kind == OP_ASYNC || op->attr.is.sigtrap;
+	emitter->changes_machine |= op_is(op, CHANGES_MACHINE);
 	/* Only the first task's own children can be made to die with it. */
-	emitter->is_supervised |= op_is(op, CHANGES_MACHINE) || op->kind == OP_DROP_PRIVILEGE ||
-				  (op->kind == OP_FORK && op->actor != 0);
+	emitter->is_supervised |=
+		op->kind == OP_DROP_PRIVILEGE || (op->kind == OP_FORK && op->actor != 0);
 	if (op->kind == OP_OPEN && op->arg[OPEN_CGROUP] != NONE)
 		note_cgroup(emitter, op->arg[OPEN_CGROUP]);
 	else if (op->kind == OP_OPEN && op->arg[OPEN_TARGET] >= 0)
@@ -206,6 +248,65 @@ static void note_needs(struct emitter *emitter, const struct op *op)
 		emitter->named_tasks |= BIT(op->actor);
 	else if (op_spec(op)->args[0].type == ARG_IS_ACTOR)
 		emitter->named_tasks |= BIT(op->arg[0]);
+}
+
+/* A spin that was switched out in the recording as well is not what the claim rests on. */
+bool spin_must_run(const struct emitter *emitter, size_t op)
+{
+	int64_t ran;
+
+	return emitter->program->items[op].kind == OP_SPIN &&
+	       step_keeps(&emitter->steps[op], VALUE_WORD) &&
+	       (!value_evaluate(word_of(op, 0, NULL), emitter->trace, &ran) || ran);
+}
+
+/* A parent on the same CPU can simply wait for its child to stop. */
+bool stops_by_waiting(const struct emitter *emitter, const struct op *stop)
+{
+	const struct program *program = emitter->program;
+
+	return emitter->sleepers & BIT(stop->arg[0]) && !stop->race &&
+	       birth_of(program, stop->arg[0])->actor == stop->actor &&
+	       count_ops(program, OP_STOP) == 1 && !program_has(program, OP_MOVE);
+}
+
+/* A lone child whose results are not checked, and that names no task, shares only the turns. */
+static bool child_only_works(const struct emitter *emitter)
+{
+	const struct program *program = emitter->program;
+
+	for_each(op, program) {
+		bool names_task = op_spec(op)->args[0].type == ARG_IS_ACTOR ||
+				  (op->kind == OP_OPEN && op->arg[OPEN_TARGET] >= 0);
+
+		if (op->actor != 0 && (emitter->steps[op - program->items].kept || names_task))
+			return false;
+	}
+	return count_ops(program, OP_FORK) == 1 && !program_has(program, OP_THREAD);
+}
+
+static void plan_tasks(struct emitter *emitter)
+{
+	const struct program *program = emitter->program;
+	bool is_crash = emitter->reproducer->is_crash, forks = program_has(program, OP_FORK);
+
+	for_each(op, program) {
+		if (op->kind == OP_FORK && !emitter->catches_signals && !emitter->counts_faults)
+			emitter->sleepers |= BIT(op->arg[0]);
+		emitter->sleepers &= ~BIT(op->actor);
+		emitter->rests_on_spin |= spin_must_run(emitter, (size_t)(op - program->items));
+	}
+	emitter->has_race &= emitter->takes_turns;
+	emitter->changes_machine |= emitter->cgroups != 0;
+	emitter->tracks_events = emitter->has_race || emitter->has_exec || is_crash;
+	emitter->is_supervised |= emitter->has_race ||
+				  (emitter->changes_machine && (forks || emitter->tracks_events)) ||
+				  (is_crash && program_has(program, OP_STOP)) ||
+				  (emitter->has_exec && (forks || emitter->takes_turns));
+	emitter->runs_in_child = emitter->is_supervised || is_crash || emitter->rests_on_spin;
+	emitter->shares_memory = emitter->has_exec ||
+				 (forks && (emitter->counts_faults ||
+					    (emitter->takes_turns && !child_only_works(emitter))));
 }
 
 struct emitter emitter_new(const struct reproducer *reproducer)
@@ -221,16 +322,13 @@ struct emitter emitter_new(const struct reproducer *reproducer)
 	};
 
 	plan_claims(&emitter);
-	plan_steps(&emitter);
 	follow_program(&emitter);
+	plan_ring(&emitter);
+	keep_values(&emitter);
+	plan_steps(&emitter);
 	for_each(op, program)
 		note_needs(&emitter, op);
-	emitter.has_race &= emitter.takes_turns;
-	emitter.tracks_events = emitter.has_race || emitter.has_exec || reproducer->is_crash;
-	emitter.is_supervised |= emitter.tracks_events || emitter.cgroups;
-	emitter.shares_memory =
-		emitter.has_exec ||
-		(program_has(program, OP_FORK) && (emitter.takes_turns || emitter.counts_faults));
+	plan_tasks(&emitter);
 	return emitter;
 }
 

@@ -21,6 +21,7 @@ static void emit_handler(struct emitter *emitter, size_t workload, struct text *
 		if (ops[i].signal != ops[i - 1].signal)
 			say(out, "\t%sif (nth_signal == %d) {", ops[i - 1].signal ? "} else " : "",
 			    ops[i].signal);
+		emitter->last_attr = NULL;
 		emit_op(emitter, i, "\t\t", out);
 	}
 	say(out, "\t}\n}\n");
@@ -39,6 +40,35 @@ static const char *ready_variable(struct emitter *emitter, int64_t actor)
 			       phrase(emitter, "task%d_is_ready", (int)actor));
 }
 
+static void emit_sleeper(struct emitter *emitter, int child, struct text *out)
+{
+	const char *pid =
+		emitter->shares_memory
+			? private_variable(emitter, "pid_t", phrase(emitter, "child%d", child))
+			: task_variable(emitter, child);
+
+	say(out, "\t%s = must(fork());", pid);
+	say(out, "\tif (%s == 0)\n\t\t_exit(sleep(%u));", pid, time_limit(emitter->program));
+	if (emitter->shares_memory && emitter->named_tasks & BIT(child))
+		say(out, "\t%s = %s;", task_variable(emitter, child), pid);
+}
+
+static bool is_killed(const struct program *program, int actor)
+{
+	for_each(op, program)
+		if (op->kind == OP_KILL && op->arg[0] == actor)
+			return true;
+	return false;
+}
+
+static void emit_sleepers_end(struct emitter *emitter, struct text *out)
+{
+	for_each_bit(child, emitter->sleepers)
+		if (!is_killed(emitter->program, child))
+			say(out, "\tkill(%s%d, SIGKILL);", emitter->shares_memory ? "child" : "tid",
+			    child);
+}
+
 static void emit_birth(struct emitter *emitter, const struct op *op, struct text *out)
 {
 	int child = (int)op->arg[0];
@@ -46,7 +76,9 @@ static void emit_birth(struct emitter *emitter, const struct op *op, struct text
 			    : emitter->is_supervised ? "start_process"
 						     : "start_child";
 
-	if (emitter->named_tasks & BIT(child))
+	if (emitter->sleepers & BIT(child))
+		emit_sleeper(emitter, child, out);
+	else if (emitter->named_tasks & BIT(child))
 		say(out, "\t%s = must(%s(task%d));", task_variable(emitter, child), start, child);
 	else
 		say(out, "\tmust(%s(task%d));", start, child);
@@ -56,28 +88,36 @@ static void emit_birth(struct emitter *emitter, const struct op *op, struct text
 	}
 }
 
-static const struct op *birth_of(const struct program *program, int actor)
-{
-	for_each(op, program)
-		if ((op->kind == OP_FORK || op->kind == OP_THREAD) && op->arg[0] == actor)
-			return op;
-	return NULL;
-}
-
 static const char *kept_event(struct emitter *emitter, int actor, int event)
 {
 	return shared_variable(emitter, "int", phrase(emitter, "task%d_event%d", actor, event));
 }
 
+static bool exec_may_close(const struct program *program)
+{
+	for_each(op, program)
+		if (op->kind == OP_OPEN && op->arg[OPEN_FLAGS] & PERF_FLAG_FD_CLOEXEC)
+			return true;
+	return false;
+}
+
 static void emit_exec(struct emitter *emitter, size_t index, struct text *out)
 {
 	const struct op *op = &emitter->program->items[index];
+	unsigned ordinal = MAX(emitter->steps[index].ordinal, 1);
 
 	for_each_bit(event, emitter->events)
-		say(out, "\t%s = across_exec(%s);", kept_event(emitter, op->actor, event),
-		    event_variable(emitter, event));
-	say(out, "\texec_self(%d, %u); /* goes on in resume_%s() */", (int)op->arg[0],
-	    MAX(emitter->steps[index].ordinal, 1), step_name(emitter, index));
+		say(out,
+		    exec_may_close(emitter->program) ? "\t%s = across_exec(%s);" : "\t%s = %s;",
+		    kept_event(emitter, op->actor, event), event_variable(emitter, event));
+	if (op->arg[0] || emitter->catches_signals)
+		say(out, "\texec_self(%d, %u); /* goes on in resume_%s() */", (int)op->arg[0],
+		    ordinal, step_name(emitter, index));
+	else
+		say(out,
+		    "\texecl(\"/proc/self/exe\", \"actor\", \"resume\", \"%u\", NULL); "
+		    "/* goes on in resume_%s() */",
+		    ordinal, step_name(emitter, index));
 	say(out, "\terr(4, \"cannot tell: exec\");");
 }
 
@@ -85,7 +125,10 @@ static void emit_prologue(struct emitter *emitter, int actor, size_t from, struc
 {
 	const struct op *birth = birth_of(emitter->program, actor);
 
+	emitter->last_attr = NULL;
 	if (from) {
+		if (emitter->program->items[from - 1].arg[0])
+			say(out, "\tfinish_exec();");
 		emit_steps_after_exec(emitter, out);
 		for_each_bit(event, emitter->events)
 			say(out, "\t%s = %s;", event_variable(emitter, event),
@@ -167,8 +210,10 @@ static void emit_ending(struct emitter *emitter, int actor, const struct turn *l
 	}
 	if (emitter->takes_turns && last->actors != BIT(0))
 		emit_wait(emitter, last->ends_at, out);
+	if (!emitter->is_supervised)
+		emit_sleepers_end(emitter, out);
 	emit_check(emitter, out);
-	say(out, emitter->is_supervised ? "\texit(0);" : "\treturn 0;");
+	say(out, emitter->runs_in_child || emitter->has_exec ? "\texit(0);" : "\treturn 0;");
 }
 
 void emit_task(struct emitter *emitter, int actor, size_t from, struct text *out)

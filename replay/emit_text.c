@@ -1,4 +1,5 @@
 /* Lines of C. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "replay/emit_internal.h"
@@ -6,8 +7,9 @@
 enum {
 	TAB = 8,
 	CODE_WIDTH = 100,
+	SHORTEST_START = 10,
 	SHORTEST_REST = 20,
-	COMMENT_WIDTH = 92
+	COMMENT_WIDTH = 97
 };
 
 const char *phrase_from(struct emitter *emitter, struct text *text)
@@ -69,7 +71,8 @@ static const char *find_fold(const char *line, size_t room)
 		if (in_string)
 			continue;
 		depth += (*at == '(') - (*at == ')');
-		if (*at == ' ' && at >= line + 2 && fold_merit(at, depth) >= best_merit) {
+		if (*at == ' ' && at >= line + SHORTEST_START &&
+		    fold_merit(at, depth) >= best_merit) {
 			best_merit = fold_merit(at, depth);
 			best = at;
 		}
@@ -77,27 +80,41 @@ static const char *find_fold(const char *line, size_t room)
 	return best;
 }
 
-void say(struct text *out, const char *pattern, ...)
+static void fold_line(const char *line, struct text *out)
 {
-	struct text line = { 0 };
-	va_list arguments;
-
-	va_start(arguments, pattern);
-	text_add_list(&line, pattern, arguments);
-	va_end(arguments);
-
-	int tabs = (int)strspn(line.data, "\t");
-	const char *rest = line.data + tabs, *fold;
+	int tabs = (int)strspn(line, "\t");
+	const char *rest = line + tabs, *fold;
 	size_t room = CODE_WIDTH - TAB * (size_t)tabs;
 
-	text_add(out, "%.*s", tabs, line.data);
+	text_add(out, "%.*s", tabs, line);
 	while (strlen(rest) > room && (fold = find_fold(rest, room))) {
-		text_add(out, "%.*s\n%.*s     ", (int)(fold - rest), rest, tabs, line.data);
+		text_add(out, "%.*s\n%.*s     ", (int)(fold - rest), rest, tabs, line);
 		room = CODE_WIDTH - TAB * (size_t)tabs - 5;
 		rest = fold + 1;
 	}
 	text_add(out, "%s\n", rest);
-	text_free(&line);
+}
+
+void fold_lines(const char *code, struct text *out)
+{
+	while (*code) {
+		size_t length = strcspn(code, "\n");
+		char *line = format("%.*s", (int)length, code);
+
+		fold_line(line, out);
+		free(line);
+		code += length + (code[length] == '\n');
+	}
+}
+
+void say(struct text *out, const char *pattern, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, pattern);
+	text_add_list(out, pattern, arguments);
+	va_end(arguments);
+	text_add(out, "\n");
 }
 
 void say_blank(struct text *out)

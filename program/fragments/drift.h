@@ -1,17 +1,8 @@
 #pragma once
 
 /* perf's clock and CLOCK_MONOTONIC differ by less than 0.2% and a microsecond. */
-static inline long clock_drift(long time)
-{
-	return (time < 0 ? 0 : time / 512) + 1000;
-}
+#define clock_drift(time) (((time) < 0 ? 0 : (time) / 512) + 1000L)
 
-static inline long plus_drift(long time)
-{
-	return time + clock_drift(time);
-}
+#define plus_drift(time) ((time) + clock_drift(time))
 
-static inline long minus_drift(long time)
-{
-	return time - clock_drift(time);
-}
+#define minus_drift(time) ((time)-clock_drift(time))

@@ -76,16 +76,24 @@ static inline int across_exec(int fd)
 	return fcntl(fd, F_GETFD) & FD_CLOEXEC ? CLOSED_FD : fd;
 }
 
+/* Makes and opens a cgroup, and tries it with an event that never runs. */
 static inline int make_cgroup(const char *path)
 {
-	mkdir(path, 0755);
-	return open(path, O_RDONLY | O_DIRECTORY);
+	struct perf_event_attr trial = { .type = PERF_TYPE_SOFTWARE, .disabled = 1 };
+	int fd = mkdir(path, 0755) && errno != EEXIST ? -1 : open(path, O_RDONLY);
+
+	if (close((int)syscall(SYS_perf_event_open, &trial, fd, 0, -1, PERF_FLAG_PID_CGROUP)))
+		errx(4, "cannot tell: needs root, and cgroup2 with perf_event at /sys/fs/cgroup");
+	return fd;
 }
 
 /* By an oops, a WARN or a soft lockup. */
 static inline int kernel_is_tainted(void)
 {
-	long taints = read_number("/proc/sys/kernel/tainted", "");
+	char text[24] = "";
+	int fd = open("/proc/sys/kernel/tainted", O_RDONLY);
+	long taints = read(fd, text, sizeof(text) - 1) > 0 ? strtol(text, NULL, 10) : 0;
 
-	return taints > 0 && taints & (1 << 7 | 1 << 9 | 1 << 14);
+	close(fd);
+	return (taints & (1 << 7 | 1 << 9 | 1 << 14)) != 0;
 }

@@ -9,16 +9,23 @@
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <cmocka.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "fuzzer/operand.h"
 #include "generators/generate.h"
 #include "oracles/verdict.h"
 #include "replay/emit.h"
 #include "replay/session.h"
+
+enum {
+	CRASHED = -2, /* in place of an exit status */
+	TRIES = 5,
+};
 
 static int64_t first_number, program_count = 30;
 static const char *keeping_folder;
@@ -27,6 +34,7 @@ static struct error error;
 static struct target *target;
 static struct session *session;
 static char *folder;
+static struct text messages; /* of the last reproducer */
 
 static int boot(void **state)
 {
@@ -44,6 +52,7 @@ static int stop(void **state)
 	(void)state;
 	if (!folder)
 		return 0;
+	text_free(&messages);
 	folder_remove(folder);
 	free(folder);
 	session_delete(session);
@@ -59,38 +68,55 @@ static void keep(const char *suffix, int64_t number, const struct text *text)
 	free(path);
 }
 
-/* Builds the code, and returns its exit status in the guest. */
-static int status_of(const struct text *code, int64_t number)
+static void build(const struct text *code, const char *optimization)
 {
 	char *source = format("%s/repro.c", folder), *binary = format("%s/repro", folder);
-	const char *arguments[] = { "cc",
-				    "-Wall",
-				    "-Wextra",
-				    "-Werror",
-				    "-pthread",
-				    "-DTRIES=3",
-				    number % 4 ? "-O0" : "-O2",
-				    source,
-				    "-o",
-				    binary,
-				    NULL };
-	struct command cc = { .arguments = arguments };
-	struct guest_exec exec = { .binary = binary, .time_limit = 120 * SECOND, .status = NONE };
+	struct command cc = { .arguments = (const char *[]){ "cc", "-Wall", "-Wextra", "-Werror",
+							     "-pthread", "-DTRIES=3", optimization,
+							     source, "-o", binary, NULL } };
 
 	assert_true(file_write(source, code->data, code->length, &error));
 	assert_true(command_run(&cc, &error));
-	if (cc.status == 0)
-		assert_int_equal(guest_exec(session_guest(session, &error), &exec, &error),
-				 GUEST_REPLIED);
-	if (exec.status)
-		print_message("program %" PRId64 ": status %d: %.600s%.600s\n", number, exec.status,
-			      text_string(&cc.errors), text_string(&exec.errors));
+	if (cc.status)
+		fail_msg("%.2000s", text_string(&cc.errors));
 	command_free(&cc);
-	text_free(&exec.output);
-	text_free(&exec.errors);
 	free(source);
 	free(binary);
-	return exec.status;
+}
+
+/* The exit status of what was built last, in the guest. */
+static int run_built(void)
+{
+	char *binary = format("%s/repro", folder);
+	struct guest_exec exec = { .binary = binary, .time_limit = 120 * SECOND };
+	struct guest *guest = session_guest(session, &error);
+
+	assert_non_null(guest);
+
+	enum guest_outcome outcome = guest_exec(guest, &exec, &error);
+	text_free(&messages);
+	messages = exec.errors;
+	if (outcome == GUEST_CRASHED) {
+		text_truncate(&messages, 0);
+		text_add(&messages, "%s", guest_crash(guest)->title);
+		session_retire_guest(session);
+	} else {
+		assert_int_equal(outcome, GUEST_REPLIED);
+	}
+	text_free(&exec.output);
+	free(binary);
+	return outcome == GUEST_CRASHED ? CRASHED : exec.status;
+}
+
+static int status_of(const struct text *code, int64_t number)
+{
+	build(code, number % 4 ? "-O0" : "-O2");
+
+	int status = run_built();
+	if (status)
+		print_message("program %" PRId64 ": status %d: %.600s\n", number, status,
+			      text_string(&messages));
+	return status;
 }
 
 /* False if the run has a failure, known or not: then other runs need not keep its claims. */
@@ -154,9 +180,145 @@ static void claims_that_held_hold_again(void **state)
 	assert_true(passed > program_count / 2 && undecided <= program_count / 8);
 }
 
+static struct program known_program(const char *name)
+{
+	char *path = format("%s/corpus/known/%s.txt", getenv("PERFIDY_SOURCE") ?: ".", name);
+	struct operand operand;
+
+	if (!operand_load(&operand, path, &error))
+		fail_msg("%s", error.message);
+	free(path);
+	return operand.recording.program;
+}
+
+/* A bug that this kernel lacks, or that needs a rare race, does not show in every run. */
+static bool executor_always_shows(const struct program *program, int quirk)
+{
+	int shown = 0;
+
+	for (int tries = 0; tries < TRIES && shown == tries; tries++) {
+		struct run run = session_run(session, program, &error);
+		bool has_shown = false;
+
+		assert_int_equal(run.outcome, RUN_TRACED);
+
+		struct verdict verdict = judge(session_features(session), program, &run.trace);
+		for_each(failure, &verdict.failures)
+			has_shown |= failure->quirk == quirk;
+		shown += has_shown;
+		verdict_free(&verdict);
+		run_free(&run);
+	}
+	return shown == TRIES;
+}
+
+static void known_bugs_show(void **state)
+{
+	int shown = 0, missed = 0;
+
+	(void)state;
+	for (int quirk = 0; quirk < QUIRKS; quirk++) {
+		const struct quirk_spec *spec = &quirk_specs[quirk];
+		struct program program = known_program(spec->name);
+		int wanted = spec->crash ? CRASHED : 1, status = 0;
+		struct text code = { 0 };
+
+		emit_program(&program, &code);
+		build(&code, "-O0");
+		for (int tries = 0; tries < TRIES && (status == 0 || status == 4); tries++)
+			status = run_built();
+		if (status == CRASHED && spec->crash)
+			assert_string_equal(text_string(&messages), spec->crash);
+		if (status != wanted) {
+			print_message("%s: status %d\n%s", spec->name, status,
+				      text_string(&messages));
+			missed += (status != 0 && status != 4) ||
+				  (!spec->crash && executor_always_shows(&program, quirk));
+		}
+		shown += status == wanted;
+		text_free(&code);
+		program_free(&program);
+	}
+	print_message("%d of %d known bugs showed\n", shown, QUIRKS);
+	assert_int_equal(missed, 0);
+	assert_true(shown > QUIRKS / 2);
+}
+
+/* A warning on the console would end the guest before the reproducer could exit. */
+static void a_warning_gives_status_1(void **state)
+{
+	struct program program = known_program("period-after-removal-warns");
+	struct text code = { 0 };
+
+	(void)state;
+	emit_program(&program, &code);
+	text_add(&code, "__attribute__((constructor)) static void quieten_console(void)\n{\n"
+			"if (write(open(\"/proc/sys/kernel/printk\", O_WRONLY), \"1\", 1) != 1)\n"
+			"_exit(9);\n}\n");
+	build(&code, "-O0");
+	assert_int_equal(run_built(), 1);
+	assert_non_null(strstr(text_string(&messages), "has warned"));
+	session_retire_guest(session);
+	text_free(&code);
+	program_free(&program);
+}
+
+static void without_cgroups_it_cannot_tell(void **state)
+{
+	struct program program = known_program("cgroup-clock-left-running");
+	struct text code = { 0 };
+
+	(void)state;
+	emit_program(&program, &code);
+	text_add(&code,
+		 "#include <sys/mount.h>\n"
+		 "__attribute__((constructor)) static void hide_cgroups(void)\n{\n"
+		 "if (unshare(CLONE_NEWNS) || mount(0, \"/\", 0, MS_REC | MS_PRIVATE, 0) ||\n"
+		 "    mount(\"none\", \"/sys/fs/cgroup\", \"tmpfs\", 0, 0))\n"
+		 "_exit(9);\n}\n");
+	build(&code, "-O0");
+	assert_int_equal(run_built(), 4);
+	assert_non_null(strstr(text_string(&messages), "cgroup2 with perf_event"));
+	text_free(&code);
+	program_free(&program);
+}
+
+/* Another process takes the CPU during each spin, so every try ends the same way. */
+static void a_spin_that_is_switched_out_is_tried_again(void **state)
+{
+	struct text text = { 0 }, code = { 0 };
+	struct program program;
+	int tries = 0;
+
+	(void)state;
+	text_add(&text, "perfidy program 1\ncheck time.advances\n"
+			"t0: open e0 dummy cpu=0 read_format=TOTAL_TIME_ENABLED\n"
+			"t0: spin 50000\nt0: read e0\n");
+	assert_true(program_parse(&program, "test", &text, &error));
+	emit_program(&program, &code);
+	text_add(&code, "#include <sys/prctl.h>\n"
+			"__attribute__((constructor)) static void compete(void)\n{\n"
+			"sched_setaffinity(0, sizeof(cpu_set_t), &(cpu_set_t){ { 1 } });\n"
+			"if (fork() == 0)\nfor (prctl(PR_SET_PDEATHSIG, 9);;)\nusleep(100);\n}\n");
+	build(&code, "-O0");
+	assert_int_equal(run_built(), 4);
+	for (const char *at = text_string(&messages); (at = strstr(at, "switched out")); at++)
+		tries++;
+	assert_true(tries > 1);
+	text_free(&text);
+	text_free(&code);
+	program_free(&program);
+}
+
 int main(int argc, char **argv)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(claims_that_held_hold_again) };
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(claims_that_held_hold_again),
+		cmocka_unit_test(without_cgroups_it_cannot_tell),
+		cmocka_unit_test(a_spin_that_is_switched_out_is_tried_again),
+		cmocka_unit_test(known_bugs_show),
+		cmocka_unit_test(a_warning_gives_status_1),
+	};
 
 	if ((argc > 1 && !number_parse(argv[1], &first_number)) ||
 	    (argc > 2 && !number_parse(argv[2], &program_count))) {

@@ -129,26 +129,69 @@ static void foreign_text_stays_text(void **state)
 	program_free(&program);
 }
 
-static void one_task_is_short_and_has_only_what_it_uses(void **state)
+#define TIMES "read_format=TOTAL_TIME_ENABLED"
+
+static const struct example {
+	int most_lines;
+	const char *has, *lacks, *program;
+} examples[] = {
+	{ 52, "second.enabled", "turn(",
+	  "check time.stands\nt0: open e0 task-clock " TIMES "\n"
+	  "t0: disable e0\nt0: read e0\nt0: nap\nt0: read e0\n" },
+	{ 45, "WUNTRACED", "task1",
+	  "check time.order\nt0: fork t1\nt0: open e0 task-clock target=t1 " TIMES "\n"
+	  "t0: stop t1\nt0: disable e0\nt0: enable e0\nt0: read e0\n" },
+	{ 38, "data_head", "struct records",
+	  "check period.update\nt0: open e0 breakpoint sample_period=2\n"
+	  "t0: mmap e0 1\nt0: period e0 3\nt0: write 2\nt0: drain e0\n" },
+	{ 67, "sample[0].enabled", "struct records",
+	  "check time.ceiling\nt0: open e0 breakpoint sample_period=1 sample_type=READ " TIMES "\n"
+	  "t0: mmap e0 1\nt0: write 1\nt0: read e0\nt0: drain e0\n" },
+	{ 76, "count_in_ring", "struct records",
+	  "check ring.sideband\nt0: open e0 dummy comm\nt0: mmap e0 1\nt0: fork t1\n"
+	  "t0: drain e0\n" },
+	{ 65, "kernel_is_tainted", "supervise",
+	  "check kernel.crash\nt0: open e0 task-clock inherit\nt0: disable e0\n"
+	  "t0: open e1 task-clock group=e0 inherit\nt0: fork t1\nt0: reset e1\n" },
+	{ 61, "atexit", "supervise",
+	  "check time.cgroup\nt0: open e0 dummy cpu=0 in_cgroup=a " TIMES "\n"
+	  "t0: join d\nt0: read e0\n" },
+	{ 80, "++tries", "supervise",
+	  "check time.advances\nt0: open e0 dummy " TIMES "\nt0: spin 100\nt0: read e0\n" },
+	{ 102, "end_turn", "shared->",
+	  "check count.inherit\nt0: open e0 breakpoint inherit\nt0: fork t1\n"
+	  "t1: write 5\nt1: exit\nt0: read e0\n" },
+};
+
+static void reproducers_are_short_and_have_only_what_they_use(void **state)
 {
-	struct program program =
-		parsed("check time.stands\n"
-		       "t0: open e0 task-clock read_format=TOTAL_TIME_ENABLED|TOTAL_TIME_RUNNING\n"
-		       "t0: disable e0\nt0: read e0\nt0: nap\nt0: read e0\n");
-	struct text code = { 0 };
-	int lines = 0;
+	(void)state;
+	for_each_in_array(example, examples) {
+		struct program program = parsed(example->program);
+		struct text code = { 0 };
+		int lines = 0;
+
+		emit_program(&program, &code);
+		for (const char *at = code.data; *at; at++)
+			lines += *at == '\n';
+		assert_in_range(lines, 20, example->most_lines);
+		assert_non_null(strstr(code.data, example->has));
+		assert_null(strstr(code.data, example->lacks));
+		compile(&code, "-O2");
+		program_free(&program);
+	}
+}
+
+static void an_empty_line_is_a_line(void **state)
+{
+	struct text said = { 0 }, folded = { 0 };
 
 	(void)state;
-	emit_program(&program, &code);
-	for (const char *at = code.data; *at; at++)
-		lines += *at == '\n';
-	assert_in_range(lines, 20, 70);
-	assert_non_null(strstr(code.data, ".config = PERF_COUNT_SW_TASK_CLOCK,"));
-	assert_non_null(strstr(code.data, "second.enabled"));
-	assert_null(strstr(code.data, "pthread.h"));
-	assert_null(strstr(code.data, "turn("));
-	compile(&code, "-O2");
-	program_free(&program);
+	say(&said, "%s", "");
+	fold_lines(text_string(&said), &folded);
+	assert_string_equal(text_string(&folded), "\n");
+	text_free(&said);
+	text_free(&folded);
 }
 
 /* The recording that made-up claims are about. */
@@ -159,7 +202,7 @@ enum {
 
 static const char recorded_program[] =
 	"t0: open e0 task-clock read_format=TOTAL_TIME_ENABLED|TOTAL_TIME_RUNNING\n"
-	"t0: mmap e0 1\nt0: read e0\nt0: drain e0\n";
+	"t0: mmap e0 1\nt0: read e0\nt0: drain e0\nt0: nap\n";
 static const int64_t words[] = { -1, 2, 5000 };
 static const uint64_t ring[] = {
 	56,
@@ -302,7 +345,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(generated_programs_compile),
 		cmocka_unit_test(foreign_text_stays_text),
-		cmocka_unit_test(one_task_is_short_and_has_only_what_it_uses),
+		cmocka_unit_test(reproducers_are_short_and_have_only_what_they_use),
+		cmocka_unit_test(an_empty_line_is_a_line),
 		cmocka_unit_test(the_printed_check_agrees_with_the_evaluator),
 	};
 

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/interrupt.h"
 #include "fuzzer/commands.h"
 #include "fuzzer/operand.h"
@@ -32,18 +31,6 @@ enum merit {
 	MERIT_NAMED_QUIRK = 1 << 2,    /* the file is named after it, as those in known/ are */
 	MERIT_NEW = 1 << 3,
 };
-
-static char *file_for(const char *operand)
-{
-	if (!folder_exists(operand))
-		return format("%s", operand);
-
-	char *path = format("%s/trace.txt", operand);
-	if (file_exists(path))
-		return path;
-	free(path);
-	return format("%s/program.txt", operand);
-}
 
 static int merit_of(const struct operand *input, int oracle, int quirk)
 {
@@ -202,12 +189,12 @@ enum exit_status command_minimize(const struct options *options)
 {
 	struct operand input = { 0 };
 	struct target *target = NULL;
-	char *path = file_for(options->operands[0]), *folder = NULL;
+	char *folder = NULL;
 	struct error error;
 
 	if (!options->out)
 		error_set(&error, STATUS_BAD_INPUT, "minimize needs --out DIR");
-	else if (operand_load(&input, path, &error))
+	else if (operand_load(&input, options->operands[0], &error))
 		target = target_new(&options->target, &error);
 	if (target)
 		folder = output_create(options->out, &error);
@@ -218,6 +205,5 @@ enum exit_status command_minimize(const struct options *options)
 	if (target)
 		target_delete(target);
 	operand_free(&input);
-	free(path);
 	return status;
 }

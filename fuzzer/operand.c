@@ -1,7 +1,24 @@
 #include "fuzzer/operand.h"
 
+#include <stdlib.h>
+
 #include "base/file.h"
 #include "oracles/verdict.h"
+
+/* A finding's folder stands for its trace, or for its program if a crash left no trace. */
+static char *file_for(const char *operand)
+{
+	static const char *const names[] = { "trace.txt", "program.txt" };
+
+	for_each_in_array(name, names) {
+		char *path = format("%s/%s", operand, *name);
+
+		if (file_exists(path))
+			return path;
+		free(path);
+	}
+	return format("%s", operand);
+}
 
 static bool parse(struct operand *operand, const struct text *text, struct error *error)
 {
@@ -20,10 +37,10 @@ bool operand_load(struct operand *operand, const char *path, struct error *error
 {
 	struct text text = { 0 };
 
-	*operand = (struct operand){ .path = path };
+	*operand = (struct operand){ .path = file_for(path) };
 
-	bool loaded =
-		file_read(path, MAX_TRACE_BYTES, &text, error) && parse(operand, &text, error);
+	bool loaded = file_read(operand->path, MAX_TRACE_BYTES, &text, error) &&
+		      parse(operand, &text, error);
 	text_free(&text);
 	if (!loaded)
 		operand_free(operand);
@@ -33,4 +50,6 @@ bool operand_load(struct operand *operand, const char *path, struct error *error
 void operand_free(struct operand *operand)
 {
 	recording_free(&operand->recording);
+	free(operand->path);
+	operand->path = NULL;
 }

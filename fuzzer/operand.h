@@ -1,10 +1,10 @@
-/* A file on the command line that holds a program, or a stored trace. */
+/* A program, a stored trace or a finding's folder on the command line. */
 #pragma once
 
 #include "program/trace.h"
 
 struct operand {
-	const char *path;
+	char *path;
 	bool has_trace; /* otherwise the recording holds a program and nothing else */
 	struct recording recording;
 };

@@ -81,3 +81,8 @@ mkdir "$scratch/logs" && ln -s .. "$scratch/logs/latest"
 expect "by default the latest" 0 "from logs/latest/" env -C "$scratch" "$PERFIDY" oracles
 printf '{\n"claims": ' >"$scratch/summary.json"
 expect "oracles with a broken summary" 2 "summary.json:2:" "$PERFIDY" oracles "$scratch"
+
+mkdir "$scratch/finding"
+cp tests/data/miscount.trace "$scratch/finding/trace.txt"
+expect "run takes a finding's folder" 1 "at r2, new" "$PERFIDY" run "$scratch/finding"
+expect "so does emit" 0 "the count is wrong" "$PERFIDY" emit "$scratch/finding"

@@ -125,10 +125,10 @@ struct event {
 	uint32_t regrouped_at;
 	bool group_is_uneven; /* a child's copy of the group may have other members */
 
-	bool is_opaque;	  /* beyond the model: next to nothing is claimed */
-	bool is_shuffled; /* its copies may have changed places */
-	bool is_vague;	  /* which copy counted what is unknown */
-	bool lingers;	  /* a BPF map may hold it after the last close */
+	bool is_opaque;	       /* beyond the model: next to nothing is claimed */
+	bool is_shuffled;      /* its copies may have changed places */
+	bool is_vague;	       /* which copy counted what is unknown */
+	bool lingers;	       /* a BPF map may hold it after the last close */
 	bool may_be_throttled; /* a timer, at any time so far */
 	bool attr_is_stale, has_bpf, gates_tracepoint;
 	uint64_t suspected, afflicted; /* bits of the quirks that leave a lasting mark on it */

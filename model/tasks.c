@@ -55,7 +55,7 @@ static void copy_descriptors(struct model *model, int parent, int child)
 		event->descriptors[model->cast.process[parent]];
 }
 
-static void suspect_swapped_stats(struct model *model, int child)
+static void suspect_swaps(struct model *model, int child)
 {
 	bool has_stats = false;
 	int events = 0;
@@ -65,8 +65,13 @@ static void suspect_swapped_stats(struct model *model, int child)
 		events += is_in_task(event, child);
 		has_stats |= is_in_task(event, child) && event->attr.inherit_stat;
 	}
-	for_each_event(event, model) if (has_stats && events > 1 && is_in_task(event, child))
-		event_suspect(model, event, QUIRK_STAT_SWAPS_STRANGERS);
+	for_each_event(event, model)
+	{
+		if (has_stats && events > 1 && is_in_task(event, child))
+			event_suspect(model, event, QUIRK_STAT_SWAPS_STRANGERS);
+		if (event->source == SOURCE_UPROBE && is_in_task(event, child))
+			event_suspect(model, event, QUIRK_UPROBE_LOST_IN_SWAP);
+	}
 }
 
 static void start_actor(struct model *model, int parent, int child, bool is_thread)
@@ -86,7 +91,7 @@ static void start_actor(struct model *model, int parent, int child, bool is_thre
 			event_note(event, OP_FORK, CAUSE_INHERITANCE);
 	}
 	if (is_clone)
-		suspect_swapped_stats(model, child);
+		suspect_swaps(model, child);
 	if (is_thread)
 		return;
 	copy_descriptors(model, parent, child);

@@ -39,7 +39,10 @@ static enum certainty sees_call(const struct model *model, const struct event *e
 	    !is_afflicted(event, QUIRK_UPROBE_IGNORES_EXCLUDE_USER))
 		return NO;
 	if (event->source == SOURCE_UPROBE)
-		return is_afflicted(event, QUIRK_UPROBE_WAITS_FOR_EXEC) ? both(sees, MAYBE) : sees;
+		return is_afflicted(event, QUIRK_UPROBE_WAITS_FOR_EXEC) ||
+				       is_afflicted(event, QUIRK_UPROBE_LOST_IN_SWAP)
+			       ? both(sees, MAYBE)
+			       : sees;
 
 	/* A system call's entry and exit are on the border of user space and kernel. */
 	return attr->exclude_kernel || attr->exclude_user ? both(sees, MAYBE) : sees;
@@ -114,7 +117,27 @@ bool event_is_noisy(const struct model *model, const struct event *event)
 		if (copy_is_noisy(model, event, actor, false) &&
 		    copy_is_enabled(event, actor) != NO)
 			return true;
-	return false;
+	return is_afflicted(event, QUIRK_WAKEUPS_COUNT_WHILE_OFF);
+}
+
+/* These tracepoints count for the task that they are about, wherever that is. */
+static bool is_about_its_task(const struct event *event)
+{
+	return event->task != NONE && event->cpu != NONE &&
+	       (starts_with(event->open.name, "sched/sched_wak") ||
+		starts_with(event->open.name, "sched/sched_stat_"));
+}
+
+static bool may_count_noise(struct model *model, struct event *event, int actor)
+{
+	if (is_about_its_task(event) && copy_is_enabled(event, actor) == NO) {
+		event_suspect(model, event, QUIRK_WAKEUPS_COUNT_WHILE_OFF);
+		return is_afflicted(event, QUIRK_WAKEUPS_COUNT_WHILE_OFF);
+	}
+	if (copy_is_enabled(event, actor) == NO)
+		return false;
+	return event->task == NONE || event->is_opaque || is_about_its_task(event) ||
+	       (!(model->cast.stopped & BIT(actor)) && event_is_placed(model, event, actor) != NO);
 }
 
 /* Most sources count things that no program controls. */
@@ -124,11 +147,7 @@ void count_noise(struct model *model, bool anyone_faults)
 	{
 		for_each_bit(actor, event->covers) {
 			if (!copy_is_noisy(model, event, actor, anyone_faults) ||
-			    copy_is_enabled(event, actor) == NO)
-				continue;
-			if (event->task != NONE && !event->is_opaque &&
-			    (model->cast.stopped & BIT(actor) ||
-			     event_is_placed(model, event, actor) == NO))
+			    !may_count_noise(model, event, actor))
 				continue;
 			lose_allowance(event);
 			event_hit(model, event, actor, ANY_NUMBER, 0);

@@ -127,4 +127,14 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"with inherit_stat, a read misses or doubles a count that a context switch on another CPU moves between two copies",
 		"__perf_event_sync_stat() swaps the values without child_mutex, under which a read adds them up",
 	},
+	[QUIRK_UPROBE_LOST_IN_SWAP] = {
+		"uprobe-lost-in-swap",
+		"an inherited uprobe event misses hits after parent and child have swapped contexts",
+		"__uprobe_perf_filter() goes by hw.target, which stays the task that the copy was made for",
+	},
+	[QUIRK_WAKEUPS_COUNT_WHILE_OFF] = {
+		"wakeups-count-while-off",
+		"a disabled sched_wakeup event on one CPU counts the wakeups of its task",
+		"__perf_tp_event_target_task() does not look at the event's state",
+	},
 };

@@ -124,8 +124,24 @@ static void reset_in_chunks(struct shrinker *shrinker, const struct places *plac
 	}
 }
 
+/* A faster timer makes nothing plainer, and outruns an emulator. */
+static bool is_timer_period(const struct program *program, const struct place *place)
+{
+	const struct op *op = &program->items[place->op];
+
+	if (place->field ? place->field != attr_field_named("sample_period")
+			 : op->kind != OP_PERIOD)
+		return false;
+	for_each(open, program)
+		if (open->kind == OP_OPEN && open->arg[ARG_EVENT] == op->arg[ARG_EVENT])
+			return source_is_clock((enum source)open->arg[OPEN_SOURCE]);
+	return false;
+}
+
 static bool is_amount(const struct program *program, const struct place *place)
 {
+	if (is_timer_period(program, place))
+		return false;
 	if (place->field)
 		return !place->field->bits && !place->field->choices && place->field->width > 1;
 	return spec_of(program, place)->type == ARG_IS_NUMBER;
@@ -155,6 +171,8 @@ static bool is_period_or_work(const struct program *program, const struct place 
 {
 	const struct op *op = &program->items[place->op];
 
+	if (is_timer_period(program, place))
+		return false;
 	if (place->field)
 		return place->field == attr_field_named("sample_period");
 	return op->kind == OP_PERIOD || (op_is(op, IS_WORKLOAD) && place->arg == WORK_TIMES);
@@ -185,6 +203,52 @@ static void watch_first_variable(struct shrinker *shrinker)
 	shrinker_try(shrinker, &candidate);
 }
 
+/* The members of a group must agree on some fields, so they lose them together. */
+static void reset_everywhere(struct shrinker *shrinker)
+{
+	for (size_t f = 0; f < attr_field_count; f++) {
+		struct program candidate = program_copy(shrinker->best);
+
+		for_each(op, &candidate)
+			if (op->kind == OP_OPEN)
+				attr_set(&op->attr, &attr_fields[f], 0);
+		shrinker_try(shrinker, &candidate);
+	}
+}
+
+/* Likewise events and the actors that they watch, on a CPU. */
+static void stay_on_first_cpu(struct shrinker *shrinker)
+{
+	struct program candidate = program_copy(shrinker->best);
+
+	for (size_t i = candidate.count; i--;) {
+		struct op *op = &candidate.items[i];
+
+		if (op->kind == OP_OPEN && op->arg[OPEN_CPU] == 1)
+			op->arg[OPEN_CPU] = 0;
+		else if (op->kind == OP_MOVE)
+			remove_operations(&candidate, i, 1);
+	}
+	shrinker_try(shrinker, &candidate);
+}
+
+static void join_workloads(struct shrinker *shrinker)
+{
+	for (size_t i = shrinker->best->count; i-- > 1;) {
+		const struct op *second = &shrinker->best->items[MIN(i, shrinker->best->count - 1)];
+
+		if (second == shrinker->best->items || !op_is(second, IS_WORKLOAD) ||
+		    second[-1].kind != second->kind || second[-1].actor != second->actor)
+			continue;
+
+		size_t at = (size_t)(second - shrinker->best->items);
+		struct program candidate = program_copy(shrinker->best);
+		candidate.items[at - 1].arg[WORK_TIMES] += second->arg[WORK_TIMES];
+		remove_operations(&candidate, at, 1);
+		shrinker_try(shrinker, &candidate);
+	}
+}
+
 void simplify_fields(struct shrinker *shrinker)
 {
 	const struct program *best = shrinker->best;
@@ -192,6 +256,8 @@ void simplify_fields(struct shrinker *shrinker)
 	size_t length;
 
 	watch_first_variable(shrinker);
+	stay_on_first_cpu(shrinker);
+	join_workloads(shrinker);
 	places = unusual_places(best);
 	length = best->count; /* places go by position, and repair may remove an operation */
 	if (shrinker->how->is_costly) {
@@ -205,4 +271,6 @@ void simplify_fields(struct shrinker *shrinker)
 		if (best->count == length && is_amount(best, place))
 			lower(shrinker, place);
 	free(places.items);
+	if (!shrinker->how->is_costly)
+		reset_everywhere(shrinker);
 }

@@ -1,5 +1,7 @@
 /* A reproducer, from top to bottom. */
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/model.h"
 #include "oracles/verdict.h"
@@ -81,9 +83,25 @@ void emit_c(const struct reproducer *reproducer, struct text *out)
 	trace_free(&trace);
 }
 
-void emit_program(const struct program *program, struct text *out)
+/* Where a tracepoint is missing, the reproducer cannot tell. */
+static struct features features_assumed_for(const struct program *program)
 {
 	struct features features = features_assumed();
+
+	for_each(op, program) {
+		size_t used = strlen(features.tracepoints);
+
+		if (op->kind == OP_OPEN && op->arg[OPEN_SOURCE] == SOURCE_TRACEPOINT &&
+		    !strstr(features.tracepoints, op->name))
+			snprintf(features.tracepoints + used, sizeof(features.tracepoints) - used,
+				 "%s ", op->name);
+	}
+	return features;
+}
+
+void emit_program(const struct program *program, struct text *out)
+{
+	struct features features = features_assumed_for(program);
 	struct trace trace = model_predict(&features, program);
 	struct claims claims =
 		claims_about(&features, program, &trace,

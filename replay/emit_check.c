@@ -30,7 +30,10 @@ static void name_value(const void *context, struct value value, struct text *out
 {
 	const struct naming *naming = context;
 	const char *code = value_in_c(naming->emitter, value);
-	bool is_long = value.kind > VALUE_TID && naming->emitter->ring_reading == RING_IS_COPIED;
+	enum ring_reading reading = naming->emitter->ring_reading;
+	bool is_long = reading == RING_IS_COPIED
+			       ? value.kind > VALUE_TID
+			       : reading == RING_IS_WALKED && value.kind == VALUE_FIELD;
 
 	if (is_long && naming->locals)
 		code = declare_local(naming, value, code);

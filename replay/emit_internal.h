@@ -32,7 +32,7 @@ struct variable {
 /* How the check gets at a ring's records, from the most general way to the plainest. */
 enum ring_reading {
 	RING_IS_COPIED,
-	RING_IS_WALKED, /* in place, to count records */
+	RING_IS_WALKED, /* in place */
 	RING_IS_ARRAY,	/* of samples, in place */
 };
 

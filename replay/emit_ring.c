@@ -120,13 +120,14 @@ static const char *sample_member(struct emitter *emitter, uint32_t offset, unsig
 					  : "period";
 }
 
-static bool presumes_sample(const struct claim *claim, uint32_t nth)
+/* The premises keep the check from looking for a record that is not there. */
+static bool presumes_record(const struct claim *claim, struct value field)
 {
 	for (size_t i = 0; i < claim->premises.count; i++) {
 		const struct premise *premise = &claim->premises.items[i];
 
-		if (premise->value.kind == VALUE_RECORDS &&
-		    premise->value.type == PERF_RECORD_SAMPLE && premise->bound > nth &&
+		if (premise->value.kind == VALUE_RECORDS && premise->value.type == field.type &&
+		    premise->bound > field.nth &&
 		    (premise->relation == IS_EQUAL || premise->relation == IS_AT_LEAST))
 			return true;
 	}
@@ -144,10 +145,12 @@ static enum ring_reading reading_for(struct emitter *emitter, const struct claim
 		return RING_IS_ARRAY;
 	if (value.kind == VALUE_RECORDS && record_type_name(value.type))
 		return RING_IS_WALKED;
-	if (value.kind == VALUE_FIELD && is_of_sample && presumes_sample(claim, value.nth) &&
-	    sample_member(emitter, value.offset, &size) && size == value.size)
+	if (value.kind != VALUE_FIELD || !value.size || !presumes_record(claim, value) ||
+	    !record_type_name(value.type))
+		return RING_IS_COPIED;
+	if (is_of_sample && sample_member(emitter, value.offset, &size) && size == value.size)
 		return RING_IS_ARRAY;
-	return RING_IS_COPIED;
+	return RING_IS_WALKED;
 }
 
 static bool counts_lost_records(const struct claim *claim)
@@ -175,7 +178,7 @@ void plan_ring(struct emitter *emitter)
 	if (!ends_with_only_drain(emitter) || emitter->first_open_call != SIZE_MAX)
 		return;
 
-	bool only_samples = holds_only_samples(emitter), has_fields = false;
+	bool only_samples = holds_only_samples(emitter);
 	enum ring_reading reading = RING_IS_ARRAY;
 
 	if (only_samples)
@@ -188,10 +191,9 @@ void plan_ring(struct emitter *emitter)
 				reading_for(emitter, *claim, *value, only_samples);
 
 			reading = MIN(reading, needed);
-			has_fields |= value->kind == VALUE_FIELD;
 		}
 	}
-	emitter->ring_reading = has_fields && reading == RING_IS_WALKED ? RING_IS_COPIED : reading;
+	emitter->ring_reading = reading;
 }
 
 const char *ring_value_in_c(struct emitter *emitter, struct value value)
@@ -200,6 +202,10 @@ const char *ring_value_in_c(struct emitter *emitter, struct value value)
 
 	if (value.kind == VALUE_RECORDS)
 		return records_value_name(emitter, value);
+	if (emitter->ring_reading == RING_IS_WALKED)
+		return phrase(emitter, "field_in_ring(ring%d, %s, %u, %u, %u)",
+			      (int)emitter->program->items[value.op].arg[ARG_EVENT],
+			      record_type_name(value.type), value.nth, value.offset, value.size);
 	return phrase(emitter, "%ssample[%u].%s", value.size == 4 ? "(long)" : "", value.nth,
 		      sample_member(emitter, value.offset, &size));
 }
@@ -245,7 +251,8 @@ void emit_ring_reading(struct emitter *emitter, const char *ring, struct text *o
 		struct values values = values_of(*claim);
 
 		for_each(value, &values)
-			has_array |= value->kind == VALUE_FIELD;
+			has_array |= value->kind == VALUE_FIELD &&
+				     emitter->ring_reading == RING_IS_ARRAY;
 	}
 	for_each(claim, &emitter->claims) {
 		struct values values = values_of(*claim);

@@ -34,7 +34,7 @@ static struct error error;
 static struct target *target;
 static struct session *session;
 static char *folder;
-static struct text messages; /* of the last reproducer */
+static struct text messages; /* of the last reproducer, and the title of its crash */
 
 static int boot(void **state)
 {
@@ -97,7 +97,6 @@ static int run_built(void)
 	text_free(&messages);
 	messages = exec.errors;
 	if (outcome == GUEST_CRASHED) {
-		text_truncate(&messages, 0);
 		text_add(&messages, "%s", guest_crash(guest)->title);
 		session_retire_guest(session);
 	} else {
@@ -212,6 +211,11 @@ static bool executor_always_shows(const struct program *program, int quirk)
 	return shown == TRIES;
 }
 
+/* A warning on the console would end the guest before the reproducer gave its verdict. */
+static const char quiet_console[] =
+	"__attribute__((constructor)) static void quieten_console(void)\n{\n"
+	"if (write(open(\"/proc/sys/kernel/printk\", O_WRONLY), \"1\", 1) != 1)\n_exit(9);\n}\n";
+
 static void known_bugs_show(void **state)
 {
 	int shown = 0, missed = 0;
@@ -224,11 +228,15 @@ static void known_bugs_show(void **state)
 		struct text code = { 0 };
 
 		emit_program(&program, &code);
+		if (spec->crash)
+			text_add(&code, "%s", quiet_console);
 		build(&code, "-O0");
 		for (int tries = 0; tries < TRIES && (status == 0 || status == 4); tries++)
 			status = run_built();
-		if (status == CRASHED && spec->crash)
-			assert_string_equal(text_string(&messages), spec->crash);
+		if (status == CRASHED && spec->crash) {
+			assert_non_null(strstr(text_string(&messages), spec->crash));
+			assert_non_null(strstr(text_string(&messages), "the kernel has warned"));
+		}
 		if (status != wanted) {
 			print_message("%s: status %d\n%s", spec->name, status,
 				      text_string(&messages));
@@ -244,23 +252,29 @@ static void known_bugs_show(void **state)
 	assert_true(shown > QUIRKS / 2);
 }
 
-/* A warning on the console would end the guest before the reproducer could exit. */
-static void a_warning_gives_status_1(void **state)
+/* As an array of samples, and by walking records of several types. */
+static void fields_are_found_in_place(void **state)
 {
-	struct program program = known_program("period-after-removal-warns");
-	struct text code = { 0 };
+	static const char *const flags[] = { "", "comm" };
 
 	(void)state;
-	emit_program(&program, &code);
-	text_add(&code, "__attribute__((constructor)) static void quieten_console(void)\n{\n"
-			"if (write(open(\"/proc/sys/kernel/printk\", O_WRONLY), \"1\", 1) != 1)\n"
-			"_exit(9);\n}\n");
-	build(&code, "-O0");
-	assert_int_equal(run_built(), 1);
-	assert_non_null(strstr(text_string(&messages), "has warned"));
-	session_retire_guest(session);
-	text_free(&code);
-	program_free(&program);
+	for_each_in_array(flag, flags) {
+		struct text text = { 0 }, code = { 0 };
+		struct program program;
+
+		text_add(&text,
+			 "perfidy program 1\ncheck read.identity\n"
+			 "t0: open e0 breakpoint sample_period=1 sample_type=TID|ID|CPU %s\n"
+			 "t0: mmap e0 1\nt0: id e0\nt0: rename\nt0: write 2\nt0: drain e0\n",
+			 *flag);
+		assert_true(program_parse(&program, "test", &text, &error));
+		emit_program(&program, &code);
+		assert_non_null(strstr(code.data, **flag ? "field_in_ring(" : "sample[1].id"));
+		assert_int_equal(status_of(&code, 0), 0);
+		text_free(&text);
+		text_free(&code);
+		program_free(&program);
+	}
 }
 
 static void without_cgroups_it_cannot_tell(void **state)
@@ -316,8 +330,8 @@ int main(int argc, char **argv)
 		cmocka_unit_test(claims_that_held_hold_again),
 		cmocka_unit_test(without_cgroups_it_cannot_tell),
 		cmocka_unit_test(a_spin_that_is_switched_out_is_tried_again),
+		cmocka_unit_test(fields_are_found_in_place),
 		cmocka_unit_test(known_bugs_show),
-		cmocka_unit_test(a_warning_gives_status_1),
 	};
 
 	if ((argc > 1 && !number_parse(argv[1], &first_number)) ||

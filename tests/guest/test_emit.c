@@ -186,8 +186,12 @@ static struct program known_program(const char *name)
 
 	if (!operand_load(&operand, path, &error))
 		fail_msg("%s", error.message);
+
+	struct program program = operand.recording.program;
+	operand.recording.program = (struct program){ 0 };
+	operand_free(&operand);
 	free(path);
-	return operand.recording.program;
+	return program;
 }
 
 /* A bug that this kernel lacks, or that needs a rare race, does not show in every run. */

@@ -68,7 +68,7 @@ static void watch_cgroup_event(struct model *model, struct event *event)
 	for_each_event(other, model) for_each_bit(
 		actor, other->task == NONE ? 0 : other->covers) if (event_is_placed(model, event,
 										    actor) != NO)
-		event_suspect(model, event, QUIRK_CGROUP_TIME_COUNTED_TWICE);
+		event_suspect(model, event, QUIRK_CGROUP_TIMESTAMP_MOVED);
 }
 
 /* An idle CPU has no tick to start the throttle's count afresh. */

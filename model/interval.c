@@ -103,9 +103,11 @@ static void tell_interval(struct model *model, const struct event *event, enum q
 	interval.may_have_run =
 		timeline_longest(event, quantity == ENABLED ? MAY_BE_ENABLED : MAY_BE_RUNNING,
 				 first->start, last->end, &interval.longest);
-	if (interval.may_have_run &&
-	    is_afflicted(event, quantity == COUNT ? QUIRK_UNTHROTTLE_RECOUNTS
-						  : QUIRK_CGROUP_TIME_COUNTED_TWICE))
+	if (interval.may_have_run && quantity != COUNT &&
+	    is_afflicted(event, QUIRK_CGROUP_TIMESTAMP_MOVED))
+		return;
+	if (interval.may_have_run && quantity == COUNT &&
+	    is_afflicted(event, QUIRK_UNTHROTTLE_RECOUNTS))
 		interval.has_ceiling = false;
 	interval.may_have_waited =
 		timeline_longest(event, MAY_BE_WAITING, first->start, last->end, &unused);

@@ -206,8 +206,11 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 		sees[i] = counts(model, event, work);
 
 		/* A leader that the hit disables may take its members along before they see it. */
-		if (spends_allowance && event->leader && event->leader->allowance)
-			sees[i] = both(sees[i], MAYBE);
+		if (spends_allowance && event->leader && event->leader->allowance &&
+		    sees[i] != NO) {
+			sees[i] = MAYBE;
+			lose_allowance(event);
+		}
 		i++;
 	}
 	i = 0;

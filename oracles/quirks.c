@@ -91,10 +91,10 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"if the first event on a CPU is for a cgroup that is not running there, events on that CPU that are enabled later do not start",
 		"__perf_install_in_context() leaves the CPU's context inactive, and __perf_event_enable() takes that to mean that there is nothing to schedule",
 	},
-	[QUIRK_CGROUP_TIME_COUNTED_TWICE] = {
-		"cgroup-time-counted-twice",
-		"a cgroup event counts time twice when a task of that cgroup has events of its own",
-		"ctx_sched_in() of a task's context calls perf_cgroup_set_timestamp(), which sets the cgroup's timestamp back to that of the CPU's context",
+	[QUIRK_CGROUP_TIMESTAMP_MOVED] = {
+		"cgroup-timestamp-moved",
+		"a cgroup event counts time twice, or loses some, when a task of that cgroup has events of its own",
+		"ctx_sched_in() of a task's context calls perf_cgroup_set_timestamp(), which moves the cgroup's timestamp to that of the CPU's context",
 	},
 	[QUIRK_EMPTY_STACK_OVERRUNS] = {
 		"empty-stack-overruns",

@@ -114,9 +114,11 @@ static void add_known(struct verdict *verdict, const struct attempt *best,
 {
 	struct imitation needed = best->imitation;
 
-	for_each_bit(quirk, quirks_met(&best->pass) & needed.quirks) {
+	for (int quirk = QUIRKS; quirk--;) {
 		struct attempt without = { .imitation = needed };
 
+		if (!(quirks_met(&best->pass) & needed.quirks & BIT(quirk)))
+			continue;
 		without.imitation.quirks &= ~BIT(quirk);
 		attempt_run(&without, run);
 		if (reach(&without) < reach(best)) {

@@ -1,0 +1,240 @@
+/* Each oracle against a sound trace and a broken one. tests/record-traces.sh stores them. */
+#include <glob.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "base/file.h"
+#include "fuzzer/operand.h"
+#include "generators/generate.h"
+#include "model/model.h"
+#include "oracles/verdict.h"
+
+static const char *source_tree(void)
+{
+	return getenv("PERFIDY_SOURCE") ?: ".";
+}
+
+static struct recording load(const char *name, const char *kind)
+{
+	char *path = format("%s/tests/data/traces/%s.%s", source_tree(), name, kind);
+	struct operand operand;
+	struct error error;
+
+	if (!operand_load(&operand, path, &error))
+		fail_msg("%s", error.message);
+	assert_true(operand.has_trace);
+	free(path);
+
+	struct recording recording = operand.recording;
+	operand.recording = (struct recording){ 0 };
+	operand_free(&operand);
+	return recording;
+}
+
+/* The faults that have a broken trace. */
+static glob_t fault_names(void)
+{
+	char *pattern = format("%s/tests/data/traces/*.broken", source_tree());
+	glob_t found;
+
+	assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		char *path = found.gl_pathv[i], *name = strrchr(path, '/') + 1;
+
+		*strrchr(name, '.') = '\0';
+		memmove(path, name, strlen(name) + 1);
+	}
+	free(pattern);
+	return found;
+}
+
+static size_t count_claims(const struct recording *run, int oracle, enum truth truth)
+{
+	struct claims claims = claims_about(&run->features, &run->program, &run->trace, oracle);
+	size_t count = 0;
+
+	for_each(claim, &claims)
+		count += claim_evaluate(claim, &run->trace) == truth;
+	free(claims.items);
+	return count;
+}
+
+/* How many failures are new; `quirks` gets the others. */
+static size_t new_failures(const struct recording *run, uint64_t *quirks)
+{
+	struct verdict verdict = judge(&run->features, &run->program, &run->trace);
+	size_t count = 0;
+
+	*quirks = 0;
+	for_each(failure, &verdict.failures) {
+		assert_int_equal(claim_evaluate(&failure->claim, &run->trace), CLAIM_FAILS);
+		if (failure->quirk == NONE)
+			count++;
+		else
+			*quirks |= BIT(failure->quirk);
+	}
+	verdict_free(&verdict);
+	return count;
+}
+
+static void each_oracle_tells_sound_from_broken(void **state)
+{
+	glob_t faults = fault_names();
+	uint64_t proven = BIT(oracle_named("kernel.crash")) | BIT(oracle_named("kernel.hang"));
+
+	(void)state;
+	for (size_t i = 0; i < faults.gl_pathc; i++) {
+		struct recording sound = load(faults.gl_pathv[i], "sound");
+		struct recording broken = load(faults.gl_pathv[i], "broken");
+
+		for (int oracle = 0; oracle < oracle_count(); oracle++)
+			if (count_claims(&sound, oracle, CLAIM_HOLDS) &&
+			    !count_claims(&sound, oracle, CLAIM_FAILS) &&
+			    count_claims(&broken, oracle, CLAIM_FAILS))
+				proven |= BIT(oracle);
+		recording_free(&sound);
+		recording_free(&broken);
+	}
+	globfree(&faults);
+	for_each_bit(oracle, ~proven & (BIT(oracle_count()) - 1))
+		print_message("# no pair of traces for %s\n", oracle_promise(oracle)->name);
+	assert_int_equal(count_bits(proven), oracle_count());
+}
+
+static void no_known_bug_hides_a_fault(void **state)
+{
+	glob_t faults = fault_names();
+	uint64_t quirks;
+
+	(void)state;
+	for (size_t i = 0; i < faults.gl_pathc; i++) {
+		struct recording sound = load(faults.gl_pathv[i], "sound");
+		struct recording broken = load(faults.gl_pathv[i], "broken");
+
+		if (new_failures(&sound, &quirks) != 0 || new_failures(&broken, &quirks) != 1)
+			fail_msg("%s is misjudged", faults.gl_pathv[i]);
+		recording_free(&sound);
+		recording_free(&broken);
+	}
+	globfree(&faults);
+}
+
+static void each_known_bug_is_recognized(void **state)
+{
+	uint64_t quirks;
+
+	(void)state;
+	for (int quirk = 0; quirk < QUIRKS; quirk++) {
+		if (quirk_specs[quirk].crash)
+			continue;
+
+		struct recording run = load(quirk_specs[quirk].name, "known");
+
+		if (new_failures(&run, &quirks) || quirks != BIT(quirk))
+			fail_msg("%s is misjudged", quirk_specs[quirk].name);
+		recording_free(&run);
+	}
+}
+
+static void a_crash_is_known_by_title_and_precondition(void **state)
+{
+	const struct quirk_spec *spec = &quirk_specs[QUIRK_PERIOD_AFTER_REMOVAL_WARNS];
+	char *path = format("%s/corpus/known/%s.txt", source_tree(), spec->name);
+	struct features features = features_assumed();
+	struct operand operand;
+	struct error error;
+
+	(void)state;
+	assert_true(operand_load(&operand, path, &error));
+
+	struct program *program = &operand.recording.program;
+	assert_int_equal(judge_crash(&features, program, spec->crash),
+			 QUIRK_PERIOD_AFTER_REMOVAL_WARNS);
+	assert_int_equal(judge_crash(&features, program, "WARNING in perf_read"), NONE);
+	program->items[0].attr.is.remove_on_exec = 0;
+	assert_int_equal(judge_crash(&features, program, spec->crash), NONE);
+	operand_free(&operand);
+	free(path);
+}
+
+static void a_quirk_excuses_only_the_value_that_it_predicts(void **state)
+{
+	struct recording run = load("reset-keeps-dead-children", "known");
+	size_t read = run.program.count - 1;
+	int64_t *count = (int64_t *)(run.trace.data.data + run.trace.results[read].offset);
+	uint64_t quirks;
+
+	(void)state;
+	assert_int_equal(*count, 5);
+	*count = 4;
+	assert_int_equal(new_failures(&run, &quirks), 1);
+
+	/* As on a kernel that has been mended. */
+	*count = 0;
+	assert_int_equal(new_failures(&run, &quirks), 0);
+	assert_int_equal(quirks, 0);
+	recording_free(&run);
+}
+
+/* A broken kernel may answer anything, and the sanitizers are watching. */
+static void any_results_can_be_judged(void **state)
+{
+	struct features features = features_assumed();
+	size_t failures = 0;
+
+	(void)state;
+	for (uint64_t number = 0; number < 400; number++) {
+		struct program program = generate(&features, &(struct areas){ 0 }, 7, number);
+		struct trace trace = model_predict(&features, &program);
+
+		for (size_t op = number % 7; op < program.count; op += 7)
+			trace.results[op].value = trace.results[op].value < 0 ? 8 : -1;
+
+		struct verdict verdict = judge(&features, &program, &trace);
+		failures += verdict.failures.count > 0;
+		verdict_free(&verdict);
+		trace_free(&trace);
+		program_free(&program);
+	}
+	assert_in_range(failures, 200, 400);
+}
+
+static void the_manual_lists_every_oracle_and_quirk(void **state)
+{
+	char *path = format("%s/docs/oracles.md", source_tree());
+	struct text manual = { 0 };
+	struct error error;
+
+	(void)state;
+	assert_true(file_read(path, 1 << 20, &manual, &error));
+	for (int i = 0; i < oracle_count() + QUIRKS; i++) {
+		char *row = format("\n| `%s` |", i < QUIRKS ? quirk_specs[i].name
+							    : oracle_promise(i - QUIRKS)->name);
+
+		if (!strstr(manual.data, row))
+			fail_msg("no row%s", row);
+		free(row);
+	}
+	text_free(&manual);
+	free(path);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_oracle_tells_sound_from_broken),
+		cmocka_unit_test(no_known_bug_hides_a_fault),
+		cmocka_unit_test(each_known_bug_is_recognized),
+		cmocka_unit_test(a_crash_is_known_by_title_and_precondition),
+		cmocka_unit_test(a_quirk_excuses_only_the_value_that_it_predicts),
+		cmocka_unit_test(any_results_can_be_judged),
+		cmocka_unit_test(the_manual_lists_every_oracle_and_quirk),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

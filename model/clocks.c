@@ -29,8 +29,9 @@ static void watch_cpu(struct model *model, int cpu)
 	struct cgroup_clocks *clocks = &model->cgroup_clocks[cpu];
 	bool is_opening = model->program->items[model->now.op].kind == OP_OPEN;
 	enum certainty are_followed = NO;
-	for_each_event(event, model) if (event->cgroup != NONE && event->cpu == cpu) are_followed =
-		either(are_followed, copy_is_on(event, 0));
+	for_each_event(event, model)
+		if (event->cgroup != NONE && event->cpu == cpu)
+			are_followed = either(are_followed, copy_is_on(event, 0));
 	if (clocks->are_followed != NO && are_followed != YES)
 		clocks->left_running |= cgroups_on(model, cpu);
 	if (clocks->are_followed != YES && are_followed != NO &&
@@ -47,8 +48,8 @@ void suspect_sleeping_context(struct model *model, struct event *event)
 		return;
 
 	bool *may_sleep = &model->cgroup_clocks[event->cpu].context_may_sleep;
-	for_each_event(other, model) is_first &=
-		other == event || other->task != NONE || other->cpu != event->cpu;
+	for_each_event(other, model)
+		is_first &= other == event || other->task != NONE || other->cpu != event->cpu;
 	if (is_opening && is_first)
 		*may_sleep = event->cgroup != NONE && !event->attr.disabled;
 	else if (is_opening && event->cgroup == NONE && !event->attr.disabled && !event->leader)
@@ -65,10 +66,10 @@ static void watch_cgroup_event(struct model *model, struct event *event)
 		event_suspect(model, event, QUIRK_CGROUP_CLOCK_STARTS_STALE);
 	if (clocks->left_running & BIT(event->cgroup))
 		event_suspect(model, event, QUIRK_CGROUP_CLOCK_LEFT_RUNNING);
-	for_each_event(other, model) for_each_bit(
-		actor, other->task == NONE ? 0 : other->covers) if (event_is_placed(model, event,
-										    actor) != NO)
-		event_suspect(model, event, QUIRK_CGROUP_TIMESTAMP_MOVED);
+	for_each_event(other, model)
+		for_each_bit(actor, other->task == NONE ? 0 : other->covers)
+			if (event_is_placed(model, event, actor) != NO)
+				event_suspect(model, event, QUIRK_CGROUP_TIMESTAMP_MOVED);
 }
 
 /* An idle CPU has no tick to start the throttle's count afresh. */
@@ -82,8 +83,7 @@ void watch_clocks(struct model *model)
 {
 	for (int cpu = 0; cpu < MODELLED_CPUS; cpu++)
 		watch_cpu(model, cpu);
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		if (event->cgroup != NONE && event->cpu < MODELLED_CPUS &&
 		    copy_is_on(event, 0) != NO)
 			watch_cgroup_event(model, event);

@@ -29,8 +29,7 @@ static void note_copy_scheduled_in(const struct model *model, struct event *even
 /* The actor has left its CPU, and its events have been scheduled anew. */
 void note_scheduled_in(struct model *model, int actor)
 {
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		if (event->task == NONE || !(event->covers & BIT(actor)))
 			continue;
 		note_copy_scheduled_in(model, event, actor);
@@ -46,8 +45,9 @@ void switch_copy(struct model *model, struct event *event, int actor, enum certa
 
 	copy->is_on = is_on;
 	if (is_on == NO) {
-		for_each_event(member, model) if (member == event || member->leader == event)
-			note_copy_scheduled_in(model, member, actor);
+		for_each_event(member, model)
+			if (member == event || member->leader == event)
+				note_copy_scheduled_in(model, member, actor);
 		return;
 	}
 	if (was_on != YES) {
@@ -107,8 +107,7 @@ bool op_reaches(struct model *model, const struct op *op, struct event *event)
 
 static void control_each(struct model *model, const struct op *op, unsigned causes)
 {
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		if (!op_reaches(model, op, event)) {
 			event_note(event, event->last_change, CAUSE_BYSTANDER | causes);
 			continue;

@@ -182,8 +182,8 @@ static void start_afresh(struct model *model, struct ring *ring)
 {
 	bool is_quiet = true;
 
-	for_each_event(event, model) is_quiet &=
-		event->ring != ring || !event_is_noisy(model, event);
+	for_each_event(event, model)
+		is_quiet &= event->ring != ring || !event_is_noisy(model, event);
 	if (is_quiet)
 		ring->quiet = model->now;
 	ring->drained = model->now;

@@ -136,15 +136,15 @@ int group_members(const struct model *model, const struct event *event,
 	const struct event *leader = event->leader ?: event;
 	int count = 0;
 
-	for_each_event(member, model) if ((member == leader || member->leader == leader) &&
-					  count++ < MAX_MEMBERS) members[count - 1] = member;
+	for_each_event(member, model)
+		if ((member == leader || member->leader == leader) && count++ < MAX_MEMBERS)
+			members[count - 1] = member;
 	return count;
 }
 
 void group_give_up(struct model *model, struct event *event)
 {
-	for_each_event(member, model)
-	{
+	for_each_event(member, model) {
 		if (leader_of(member) != leader_of(event))
 			continue;
 		member->is_opaque = true;
@@ -155,6 +155,7 @@ void group_give_up(struct model *model, struct event *event)
 
 void group_changed(struct model *model, struct event *leader)
 {
-	for_each_event(member, model) if (leader_of(member) == leader) member->regrouped_at =
-		model->now.tick;
+	for_each_event(member, model)
+		if (leader_of(member) == leader)
+			member->regrouped_at = model->now.tick;
 }

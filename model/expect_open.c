@@ -193,8 +193,7 @@ static void check_breakpoint(struct request *request)
 		  "no breakpoint has that type or length");
 	doubt_if(event_workload(event) != OP_WRITE || count_bits(length) != 1 || length > 8,
 		 request);
-	for_each_event(other, model)
-	{
+	for_each_event(other, model) {
 		if (other->source != SOURCE_BREAKPOINT)
 			continue;
 		anywhere += other->copies_ever;

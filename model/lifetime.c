@@ -60,8 +60,9 @@ void name_event(struct model *model, int actor, int64_t name, struct event *even
 
 static void note_bystanders(struct model *model, const struct event *event)
 {
-	for_each_event(other, model) if (other != event)
-		event_note(other, other->last_change, CAUSE_BYSTANDER);
+	for_each_event(other, model)
+		if (other != event)
+			event_note(other, other->last_change, CAUSE_BYSTANDER);
 }
 
 static void join_group(struct model *model, struct event *event, struct event *leader)
@@ -161,12 +162,16 @@ static void release(struct model *model, struct event *event)
 	note_bystanders(model, event);
 	group_changed(model, leader_of(event));
 	leader_of(event)->group_is_uneven |= event_has_children(leader_of(event));
-	for_each_event(other, model) if (other->leader == event) promote(model, other, event);
+	for_each_event(other, model)
+		if (other->leader == event)
+			promote(model, other, event);
 
 	event->covers = 0;
 	timeline_update(model, event);
 	attach_ring(event, NULL);
-	for_each_event(other, model) if (other != event) model->events.items[kept++] = other;
+	for_each_event(other, model)
+		if (other != event)
+			model->events.items[kept++] = other;
 	model->events.count = kept;
 	*vector_add(&model->released) = event;
 	if (event->lingers)
@@ -221,6 +226,7 @@ void drop_holdings(struct model *model, int process, bool is_exec)
 		if (!ring || event->ring == ring)
 			continue;
 		ring->is_opaque = true;
-		for_each_event(other, model) other->lost.least = 0;
+		for_each_event(other, model)
+			other->lost.least = 0;
 	}
 }

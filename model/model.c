@@ -97,8 +97,7 @@ void model_settle(struct model *model)
 		return;
 	count_noise(model, false);
 	watch_clocks(model);
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		blur_periods(model, event);
 		sideband_noise(model, event);
 		timeline_update(model, event);

@@ -21,8 +21,9 @@ void observe_id(struct model *model, struct event *event, struct value id, enum 
 {
 	struct identity identity = { .id = id, .channel = channel };
 
-	for_each_event(other, model) if (other != event && value_exists(other->id)) identity.other =
-		other;
+	for_each_event(other, model)
+		if (other != event && value_exists(other->id))
+			identity.other = other;
 	model_tell(model, (struct fact){ .kind = FACT_IDENTITY,
 					 .op = id.op,
 					 .event = event,
@@ -216,8 +217,7 @@ static void observe_resources(struct model *model, size_t index, int actor)
 	struct resources_fact fact = { .maps_nothing = true };
 	bool is_bare = !model->has_lingering_events && !model->second_cpu_is_offline;
 
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		is_bare &= event->source != SOURCE_BREAKPOINT && !event_is_foreign(event);
 		fact.maps_nothing &= !event->mappings[model->cast.process[actor]];
 	}

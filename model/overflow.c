@@ -210,8 +210,7 @@ static void suspect_shared_data(struct model *model, struct event *event)
 
 	if (!source_is_software(event->source) || source_is_clock(event->source) || !event->ring)
 		return;
-	for_each_event(other, model)
-	{
+	for_each_event(other, model) {
 		if (other->source != event->source || !is_sampling(other))
 			continue;
 		largest += largest_record_size(&other->attr);

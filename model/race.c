@@ -14,8 +14,7 @@ static void contest(struct model *model, const struct op *op)
 		model->actors[op->actor].cpu = UNKNOWN_CPU;
 	if (!switches(op) && op->kind != OP_PERIOD)
 		return;
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		if (!op_reaches(model, op, event))
 			continue;
 		if (switches(op))
@@ -42,8 +41,7 @@ static void begin_race(struct model *model, size_t first, size_t end)
 		model->is_lost |= !op_is(&ops[index], RACES_TAMELY);
 		contest(model, &ops[index]);
 	}
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		/* A cgroup's events may wait while the race reschedules others. */
 		if (event->racers)
 			model->rescheduled_at = model->now.tick;
@@ -76,8 +74,7 @@ static void end_race(struct model *model, size_t first, size_t end)
 		if (ops[index].kind == OP_MOVE && results[index].value >= 0)
 			model->actors[ops[index].actor].cpu = (int)ops[index].arg[0];
 	}
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		for_each_bit(actor, event->covers)
 			if (count_bits(event->racers) > 1)
 				event->copies[actor].is_on = MAYBE;

@@ -64,7 +64,9 @@ void unmap_ring(struct model *model, struct event *event, int process)
 		attach_ring(event, NULL);
 	if (!ring || --ring->mappings)
 		return;
-	for_each_event(other, model) if (other->ring == ring) attach_ring(other, NULL);
+	for_each_event(other, model)
+		if (other->ring == ring)
+			attach_ring(other, NULL);
 }
 
 static void count_wakeups(struct ring *ring, uint64_t records, size_t size, uint32_t every)

@@ -28,8 +28,7 @@ static unsigned mapping_type(const struct event *event)
 
 void sideband(struct model *model, int actor, unsigned type, struct range records)
 {
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		enum certainty gets =
 			both(wants(&event->attr, type), event_listens(model, event, actor));
 
@@ -40,8 +39,7 @@ void sideband(struct model *model, int actor, unsigned type, struct range record
 
 void sideband_mapping(struct model *model, int actor, bool is_code, struct range records)
 {
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		const struct perf_event_attr *attr = &event->attr;
 		enum certainty gets =
 			is_code ? either(certain(attr->mmap), attr->mmap2 ? MAYBE : NO)

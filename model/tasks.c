@@ -19,9 +19,9 @@ static bool passes_on(struct event *event, bool is_thread)
 /* A context whose every event was inherited is a clone, and may be swapped with its parent. */
 static bool makes_clone(struct model *model, int parent, bool is_thread)
 {
-	for_each_event(event, model) if (is_in_task(event, parent) &&
-					 !passes_on(event, is_thread) &&
-					 !event->is_opaque) return false;
+	for_each_event(event, model)
+		if (is_in_task(event, parent) && !passes_on(event, is_thread) && !event->is_opaque)
+			return false;
 	return true;
 }
 
@@ -51,8 +51,8 @@ static void copy_descriptors(struct model *model, int parent, int child)
 
 	memcpy((void *)to->descriptors, (const void *)from->descriptors, sizeof(to->descriptors));
 	memcpy(to->closes_on_exec, from->closes_on_exec, sizeof(to->closes_on_exec));
-	for_each_event(event, model) event->descriptors[child] =
-		event->descriptors[model->cast.process[parent]];
+	for_each_event(event, model)
+		event->descriptors[child] = event->descriptors[model->cast.process[parent]];
 }
 
 static void suspect_swaps(struct model *model, int child)
@@ -60,13 +60,11 @@ static void suspect_swaps(struct model *model, int child)
 	bool has_stats = false;
 	int events = 0;
 
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		events += is_in_task(event, child);
 		has_stats |= is_in_task(event, child) && event->attr.inherit_stat;
 	}
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		if (has_stats && events > 1 && is_in_task(event, child))
 			event_suspect(model, event, QUIRK_STAT_SWAPS_STRANGERS);
 		if (event->source == SOURCE_UPROBE && is_in_task(event, child))
@@ -83,8 +81,7 @@ static void start_actor(struct model *model, int parent, int child, bool is_thre
 	model->actors[child].cpu = model->actors[parent].cpu;
 	model->actors[child].cgroup = model->actors[parent].cgroup;
 	model->actors[child].faults_freely = cannot_prefault;
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		if (is_in_task(event, parent) && passes_on(event, is_thread))
 			inherit(event, parent, child, is_clone);
 		else if (is_in_task(event, parent) && event->attr.inherit)
@@ -138,8 +135,7 @@ static void remove_copy(struct model *model, struct event *event, int actor, boo
 static void detach_events(struct model *model, int actor, enum op_kind change)
 {
 	sideband(model, actor, PERF_RECORD_EXIT, exactly(1));
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		if (event->owner == actor)
 			event->owner = NONE;
 		if (!is_in_task(event, actor))
@@ -207,8 +203,7 @@ static void exec(struct model *model, const struct op *op)
 
 	model->rescheduled_at = model->now.tick;
 	end_actors(model, cast_ended_by(&model->cast, op));
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		if (!is_in_task(event, actor))
 			continue;
 		event_note(event, OP_EXEC, CAUSE_EXEC);
@@ -252,8 +247,9 @@ static void hotplug(struct model *model, bool is_online)
 	for_each_in_array(actor, model->actors)
 		if (actor->cpu == 1)
 			actor->cpu = UNKNOWN_CPU;
-	for_each_event(event, model) if (event->task == NONE && event->cpu == 1)
-		group_give_up(model, event);
+	for_each_event(event, model)
+		if (event->task == NONE && event->cpu == 1)
+			group_give_up(model, event);
 }
 
 void task_operation(struct model *model, const struct op *op)

@@ -19,9 +19,10 @@ static bool cgroup_may_run(const struct model *model, const struct event *event)
  */
 static bool may_have_holes(const struct model *model, const struct event *event)
 {
-	for_each_event(other, model) if (other->racers ||
-					 (other->cgroup != NONE && other->cpu == event->cpu) ||
-					 (other->task != NONE && other->attr.pinned)) return true;
+	for_each_event(other, model)
+		if (other->racers || (other->cgroup != NONE && other->cpu == event->cpu) ||
+		    (other->task != NONE && other->attr.pinned))
+			return true;
 	return model->has_lingering_events;
 }
 
@@ -104,9 +105,10 @@ void timeline_update(struct model *model, struct event *event)
 /* The actor has just spun. */
 void timeline_prove(struct model *model, int actor)
 {
-	for_each_event(event, model) if (event->racers) return;
 	for_each_event(event, model)
-	{
+		if (event->racers)
+			return;
+	for_each_event(event, model) {
 		if (copy_is_enabled(event, actor) != YES ||
 		    (event->task == NONE &&
 		     (event->cgroup == NONE || event_is_placed(model, event, actor) != YES)))

@@ -12,12 +12,10 @@ static bool same_tracepoint(const struct event *a, const struct event *b)
 /* A BPF program on a tracepoint gates every event on it. A probe's copies have their own. */
 static enum certainty passes_gate(const struct model *model, const struct event *event)
 {
-	for_each_event(other, model) if (other->gates_tracepoint &&
-					 same_tracepoint(event, other)) return event->source !=
-				SOURCE_TRACEPOINT &&
-			event->copies_ever > 1
-		? MAYBE
-		: NO;
+	for_each_event(other, model)
+		if (other->gates_tracepoint && same_tracepoint(event, other))
+			return event->source != SOURCE_TRACEPOINT && event->copies_ever > 1 ? MAYBE
+											    : NO;
 	for_each(other, &model->released)
 		if ((*other)->lingers && (*other)->gates_tracepoint &&
 		    same_tracepoint(event, *other))
@@ -52,9 +50,10 @@ static bool shares_address(const struct model *model, const struct event *event)
 {
 	if (offers(model->features, FEATURE_SHARED_BREAKPOINTS))
 		return false;
-	for_each_event(other,
-		       model) if (other != event && other->source == SOURCE_BREAKPOINT &&
-				  (other->watch == event->watch || other->is_opaque)) return true;
+	for_each_event(other, model)
+		if (other != event && other->source == SOURCE_BREAKPOINT &&
+		    (other->watch == event->watch || other->is_opaque))
+			return true;
 	for_each(other, &model->released)
 		if ((*other)->lingers && (*other)->source == SOURCE_BREAKPOINT &&
 		    (*other)->watch == event->watch)
@@ -68,8 +67,9 @@ static bool may_echo(const struct model *model, const struct event *event)
 	if (!model->is_racing || event->source != SOURCE_BREAKPOINT || event->task != NONE ||
 	    offers(model->features, FEATURE_SHARED_BREAKPOINTS))
 		return false;
-	for_each_event(other,
-		       model) if (other != event && other->source == SOURCE_BREAKPOINT) return true;
+	for_each_event(other, model)
+		if (other != event && other->source == SOURCE_BREAKPOINT)
+			return true;
 	return model->has_had_uprobe;
 }
 
@@ -143,8 +143,7 @@ static bool may_count_noise(struct model *model, struct event *event, int actor)
 /* Most sources count things that no program controls. */
 void count_noise(struct model *model, bool anyone_faults)
 {
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		for_each_bit(actor, event->covers) {
 			if (!copy_is_noisy(model, event, actor, anyone_faults) ||
 			    !may_count_noise(model, event, actor))
@@ -159,8 +158,7 @@ void count_noise(struct model *model, bool anyone_faults)
 void count_switch(struct model *model, int actor, bool migrates)
 {
 	sideband(model, actor, PERF_RECORD_SWITCH, (struct range){ migrates ? 1 : 2, UNBOUNDED });
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		bool sees =
 			event->source == SOURCE_CONTEXT_SWITCHES ||
 			(event->source == SOURCE_CPU_MIGRATIONS && migrates && event->cpu == NONE);
@@ -176,8 +174,7 @@ static uint64_t hits_until_spent(struct model *model, const struct op *work)
 {
 	uint64_t soonest = UNBOUNDED;
 
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		enum certainty sees = counts(model, event, work);
 		uint64_t hits = 0;
 
@@ -201,8 +198,7 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 	size_t i = 0;
 
 	model_tick(model, index);
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		sees[i] = counts(model, event, work);
 
 		/* A leader that the hit disables may take its members along before they see it. */
@@ -214,8 +210,7 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 		i++;
 	}
 	i = 0;
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		struct range seen = range_if(sees[i++], exactly(hits));
 
 		if (seen.most && may_echo(model, event))
@@ -243,8 +238,7 @@ static uint64_t hits_until_signal(struct model *model, const struct op *work)
 	uint64_t soonest = UNBOUNDED;
 	int senders = 0;
 
-	for_each_event(event, model)
-	{
+	for_each_event(event, model) {
 		enum certainty sees = counts(model, event, work);
 		bool is_mine = event->signalled == work->actor;
 

@@ -33,8 +33,9 @@ struct oracle {
 	X(time_order)                                                                              \
 	X(time_monotonic)                                                                          \
 	X(count_monotonic)                                                                         \
-	X(read_agree) X(time_stands) X(time_ceiling) X(time_advances) X(time_running)              \
-		X(time_clock) X(count_exact) X(ring_framing) X(period_spacing) X(period_throttle)  \
+	X(read_agree)                                                                              \
+	X(time_stands) X(time_ceiling) X(time_advances) X(time_running) X(time_clock)              \
+		X(count_exact) X(ring_framing) X(period_spacing) X(period_throttle)                \
 			X(overflow_signal) X(ring_conservation) X(ring_content) X(ring_sideband)   \
 				X(ring_poll) X(count_bystander) X(read_group) X(time_cgroup)       \
 					X(count_inherit) X(count_reset) X(overflow_refresh)        \

@@ -1,4 +1,5 @@
 # make            build $(BUILD)/perfidy
+# make ARCH=arm64 the same, able to run guests of the architecture that is not this machine's
 # make fuzz       install what is missing, build, and fuzz; takes the variables below
 # make check      the tests that need no guest
 # make test       those, and the tests that boot guests
@@ -8,7 +9,11 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
+NATIVE := $(if $(filter aarch64,$(shell uname -m)),arm64,x86_64)
+FOREIGN := $(filter-out $(NATIVE),x86_64 arm64)
+
 # For `make fuzz`. They are set here so that only the command line changes them.
+ARCH = $(NATIVE)
 TIME = $(if $(PLANTED),10m,1m)
 FAULT =
 KERNEL =
@@ -16,14 +21,32 @@ SEED =
 JOBS =
 OUT =
 
+ifeq ($(filter-out 1,$(words $(ARCH)))$(filter-out x86_64 arm64,$(ARCH)),)
+WANTS_FOREIGN := $(filter $(FOREIGN),$(ARCH))
+else
+$(error unknown ARCH "$(ARCH)": use x86_64 or arm64)
+endif
+
+FOREIGN_DEBIAN := $(subst x86_64,amd64,$(FOREIGN))
+FOREIGN_CC := $(subst arm64,aarch64,$(FOREIGN))-linux-gnu-gcc
+FOREIGN_LIBRARIES := $(shell scripts/static-libraries.sh --where $(FOREIGN_DEBIAN) 2>/dev/null)
+HAS_FOREIGN_TOOLS := $(shell command -v $(FOREIGN_CC) >/dev/null && \
+	[ -s '$(FOREIGN_LIBRARIES)/lib/libpfm.a' ] && echo yes)
+FOREIGN_EXECUTOR := $(if $(WANTS_FOREIGN)$(HAS_FOREIGN_TOOLS),$(BUILD)/executor-$(FOREIGN))
+
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 # The builds that these targets start use every core, unless the caller chose a number.
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-LANGUAGE = -std=gnu11 -D_GNU_SOURCE -I. -DEXECUTOR_PATH='"$(BUILD)/executor"'
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -I. -DEXECUTOR_PATH='"$(BUILD)/executor"' \
+	-DFOREIGN_EXECUTOR_PATH='"$(BUILD)/objects/foreign-executor"'
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wno-format-nonliteral -Wundef -Wvla -Wpointer-arith $(if $(WERROR),-Werror)
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+GUEST_FLAGS = -O2 -g -fno-pie -ffunction-sections -fdata-sections
+# Without debugging sections, since every boot unpacks the executor.
+GUEST_LINK = -static -no-pie -Wl,--gc-sections,--strip-debug
+GUEST_LIBRARIES = -lseccomp -lpfm -pthread
 HOST_LIBRARIES = -ljansson -larchive -lm -pthread
 
 sources_in = $(wildcard $(addsuffix /*.c,$(1)))
@@ -53,10 +76,10 @@ step = @mkdir -p $(@D); $(if $(V),set -x,printf '  %-5s %s\n' $(1) $@);
 
 # Only the assembler knows the files that EMBED() names. Its list also holds the source's bare
 # name, so only paths are kept. Each gets an empty rule, in case the file is removed.
-USE_GNU_AS := $(if $(findstring clang,$(CC)),-fno-integrated-as)
+# $(call compile,FLAGS[,COMPILER])
 define compile
-	$(call step,CC) $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(1) -pipe -MMD -MP \
-		$(USE_GNU_AS) -Wa,--MD,$@.list -c $< -o $@
+	$(call step,CC) $(or $(2),$(CC) $(CPPFLAGS)) $(LANGUAGE) $(WARNINGS) $(1) -pipe -MMD -MP \
+		$(if $(findstring clang,$(or $(2),$(CC))),-fno-integrated-as) -Wa,--MD,$@.list -c $< -o $@
 	@tr ' ' '\n' <$@.list | sed -n '/:$$/d; s|.*/.*|$@: &\n&:|p' >>$(@:.o=.d); rm $@.list
 endef
 
@@ -64,21 +87,40 @@ $(BUILD)/objects/host/%.o: %.c Makefile
 	$(call compile,$(CFLAGS))
 
 $(BUILD)/objects/guest/%.o: %.c Makefile
-	$(call compile,-O2 -g -fno-pie -ffunction-sections -fdata-sections)
+	$(call compile,$(GUEST_FLAGS))
+
+$(BUILD)/objects/foreign/%.o: %.c Makefile | $(if $(HAS_FOREIGN_TOOLS),,foreign-tools)
+	$(call compile,$(GUEST_FLAGS) -isystem '$(FOREIGN_LIBRARIES)/include',$(FOREIGN_CC))
 
 $(BUILD)/objects/test/%.o: %.c Makefile
 	$(call compile,$(SANITIZE))
 
-$(call objects_of,host,vm/initramfs.c) $(call objects_of,test,vm/initramfs.c): $(BUILD)/executor
+$(call objects_of,host,vm/initramfs.c) $(call objects_of,test,vm/initramfs.c): \
+	$(BUILD)/executor $(BUILD)/objects/foreign-executor
 
 $(BUILD)/objects/guest.a: $(call objects_of,guest,$(SHARED_SOURCES))
+$(BUILD)/objects/foreign.a: $(call objects_of,foreign,$(SHARED_SOURCES))
 $(BUILD)/objects/test.a: $(call objects_of,test,$(TESTED_SOURCES))
 $(BUILD)/objects/%.a:
 	$(call step,AR) rm -f $@; $(AR) qcs $@ $^
 
-# Without debugging sections, since every boot unpacks it.
 $(BUILD)/executor: $(call objects_of,guest,$(call sources_in,executor)) $(BUILD)/objects/guest.a
-	$(call step,LD) $(CC) -static -no-pie -Wl,--gc-sections,--strip-debug $^ -lseccomp -pthread -o $@
+	$(call step,LD) $(CC) $(GUEST_LINK) $^ $(GUEST_LIBRARIES) -o $@
+
+$(BUILD)/executor-$(FOREIGN): $(call objects_of,foreign,$(call sources_in,executor)) \
+		$(BUILD)/objects/foreign.a
+	$(call step,LD) $(FOREIGN_CC) $(GUEST_LINK) $^ -L'$(FOREIGN_LIBRARIES)/lib' \
+		$(GUEST_LIBRARIES) -o $@
+
+# What perfidy carries: that executor, or nothing without the tools. Only a change touches it.
+$(BUILD)/objects/foreign-executor: $(FOREIGN_EXECUTOR) always
+	@mkdir -p $(@D); cmp -s $(or $(FOREIGN_EXECUTOR),/dev/null) $@ || \
+		cat $(or $(FOREIGN_EXECUTOR),/dev/null) >$@
+
+.PHONY: always foreign-tools
+foreign-tools:
+	@scripts/setup.sh cross
+	@scripts/static-libraries.sh $(FOREIGN_DEBIAN) >/dev/null
 
 $(BUILD)/perfidy: $(call objects_of,host,$(HOST_SOURCES))
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(HOST_LIBRARIES) -o $@
@@ -91,11 +133,12 @@ export PERFIDY_SOURCE = $(CURDIR)
 option = $(if $(2),$(1) '$(2)')
 PLANTED = $(filter-out none,$(FAULT))
 FUZZ = $(strip $(BUILD)/perfidy fuzz --time '$(TIME)' $(call option,--kernel,$(KERNEL)) \
+	$(if $(filter command line,$(origin ARCH)),--arch $(ARCH)) \
 	$(call option,--fault,$(FAULT)) $(if $(PLANTED),--stop-on-finding) \
 	$(call option,--seed,$(SEED)) $(call option,--jobs,$(JOBS)) $(call option,--out,$(OUT)))
 
 fuzz:
-	@scripts/setup.sh fuzz $(if $(FAULT)$(filter fault,$(KERNEL)),kernel)
+	@scripts/setup.sh $(if $(WANTS_FOREIGN),cross,fuzz) $(if $(FAULT)$(filter fault,$(KERNEL)),kernel)
 	@$(MAKE) $(PARALLEL) -s all
 ifeq ($(PLANTED),)
 	$(FUZZ)

@@ -39,6 +39,8 @@ static const struct {
 	{ "/proc/sys/kernel/perf_event_max_sample_rate", "100000" },
 	{ "/proc/sys/kernel/perf_cpu_time_max_percent", "0" },
 	{ "/proc/sys/kernel/perf_event_paranoid", "2" },
+	/* On arm64, a task may read its counters only if this allows it. */
+	{ "/proc/sys/kernel/perf_user_access", "1" },
 	/* It would take a hardware counter. */
 	{ "/proc/sys/kernel/nmi_watchdog", "0" },
 	/* Let the kernel name a hang before the host runs out of patience. */

@@ -239,12 +239,12 @@ build() {
 	publish "$identity"
 }
 
-if (($# > 0)); then
-	echo "usage: $0 (no arguments; PERFIDY_CACHE moves the cache)" >&2
+if (($# > 1)) || [[ ! ${1:-x86_64} =~ ^(x86_64|arm64)$ ]]; then
+	echo "usage: $0 [x86_64|arm64] (PERFIDY_CACHE moves the cache)" >&2
 	exit 2
 fi
 here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 edits=("$here"/*.edit "$here"/faults/*.fault)
-choose_variant fault-x86_64
+choose_variant "fault-${1:-x86_64}"
 is_published "$(image_identity)" || build
 printf '%s\n' "$image"

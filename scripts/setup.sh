@@ -1,20 +1,29 @@
 #!/bin/sh
 # Usage: setup.sh GROUP...
 #
-# Installs the Debian packages that are missing for each of: build, fuzz, test, kernel, lint.
+# Installs the Debian packages that are missing for each of: build, fuzz, test, kernel, lint, and
+# cross, which is what guests of the other architecture need.
 set -eu
 
-build="gcc make libc6-dev linux-libc-dev libarchive-dev libjansson-dev libseccomp-dev"
+build="gcc make libc6-dev linux-libc-dev libarchive-dev libjansson-dev libseccomp-dev libpfm4-dev"
+if [ "$(uname -m)" = aarch64 ]; then
+	qemu=qemu-system-arm
+	cross="gcc-x86-64-linux-gnu libc6-dev-amd64-cross qemu-system-x86"
+else
+	qemu=qemu-system-x86
+	cross="gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm"
+fi
 wanted=
 for group in "$@"; do
 	case $group in
 	build) wanted="$wanted $build" ;;
-	fuzz) wanted="$wanted $build qemu-system-x86" ;;
+	fuzz) wanted="$wanted $build $qemu" ;;
+	cross) wanted="$wanted $build $cross" ;;
 	test) wanted="$wanted libcmocka-dev jq" ;;
 	kernel) wanted="$wanted flex bison bc libelf-dev xz-utils linux-source-6.12" ;;
 	lint) wanted="$wanted clang-format clang-tidy shellcheck" ;;
 	*)
-		echo "setup.sh: unknown group \"$group\": use build, fuzz, test, kernel or lint" >&2
+		echo "setup.sh: unknown group \"$group\": use build, fuzz, cross, test, kernel or lint" >&2
 		exit 2
 		;;
 	esac

@@ -7,7 +7,6 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -73,6 +72,16 @@ static bool has_vmx_or_svm(void)
 #define has_vmx_or_svm NULL
 #endif
 
+#if defined(__x86_64__)
+#define HOST_MACHINE EM_X86_64
+#elif defined(__aarch64__)
+#define HOST_MACHINE EM_AARCH64
+#else
+#error "perfidy runs on x86-64 and arm64"
+#endif
+
+#define PC_MACHINE "pc,smm=off,usb=off,vmport=off"
+
 static const struct arch arches[] = {
 	{
 		.name = "x86_64",
@@ -84,7 +93,8 @@ static const struct arch arches[] = {
 		.image_magic_offset = 0x202,
 		.qemu = "qemu-system-x86_64",
 		.qemu_package = "qemu-system-x86",
-		.machine = "pc,smm=off,usb=off,vmport=off",
+		.emulated_machine = PC_MACHINE,
+		.kvm_machine = PC_MACHINE,
 		/* Level 2 of the ABI. Wider registers would only slow each context switch. */
 		.emulated_cpu = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdtscp",
 		.host_can_virtualize = has_vmx_or_svm,
@@ -101,25 +111,30 @@ static const struct arch arches[] = {
 		.image_in_tree = "arch/arm64/boot/Image",
 		.image_magic = "ARM\x64",
 		.image_magic_offset = 0x38,
+		.qemu = "qemu-system-aarch64",
+		.qemu_package = "qemu-system-arm",
+		.emulated_machine = "virt,gic-version=2",
+		/* KVM offers only the interrupt controller that the host has. */
+		.kvm_machine = "virt,gic-version=host",
+		/* It has a PMU, and no pointer authentication or SVE to slow the emulator. */
+		.emulated_cpu = "cortex-a57",
+		.command_line = "console=ttyAMA0 earlycon kpti=off",
 	},
 };
-
-static const struct arch *if_supported(const struct arch *arch, struct error *error)
-{
-	if (arch->qemu)
-		return arch;
-	error_set(error, STATUS_BAD_INPUT, "%s guests are not supported", arch->name);
-	return NULL;
-}
 
 const struct arch *arch_named(const char *name, struct error *error)
 {
 	for_each_in_array(arch, arches)
-		if (!name || strcmp(name, arch->name) == 0)
-			return if_supported(arch, error);
-	error_set(error, STATUS_BAD_INPUT, "unknown architecture \"%s\": use %s", name,
-		  arches[0].name);
+		if (name ? strcmp(name, arch->name) == 0 : arch_is_native(arch))
+			return arch;
+	error_set(error, STATUS_BAD_INPUT, "unknown architecture \"%s\": use %s or %s", name,
+		  arches[0].name, arches[1].name);
 	return NULL;
+}
+
+const struct arch *arch_other_than(const struct arch *arch)
+{
+	return &arches[arch == &arches[0]];
 }
 
 /* The x86 header says how long the image is, in sectors of setup code and units of 16 bytes. */
@@ -150,7 +165,7 @@ const struct arch *arch_of_image(const char *path, struct error *error)
 			   strlen(arch->image_magic)) != 0)
 			continue;
 		if (arch->elf_machine != EM_X86_64 || !is_cut_short(header, status.st_size))
-			return if_supported(arch, error);
+			return arch;
 		error_set(error, STATUS_BAD_INPUT, "%s: the kernel image is cut short", path);
 		return NULL;
 	}
@@ -163,7 +178,5 @@ const struct arch *arch_of_image(const char *path, struct error *error)
 
 bool arch_is_native(const struct arch *arch)
 {
-	struct utsname host;
-
-	return uname(&host) == 0 && starts_with(arch->triplet, host.machine);
+	return arch->elf_machine == HOST_MACHINE;
 }

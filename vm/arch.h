@@ -14,8 +14,8 @@ struct arch {
 	const char *image_magic;
 	size_t image_magic_offset;
 
-	const char *qemu, *qemu_package; /* NULL where guests are not supported */
-	const char *machine;
+	const char *qemu, *qemu_package;
+	const char *emulated_machine, *kvm_machine;
 	const char *emulated_cpu;
 	bool (*host_can_virtualize)(void); /* NULL if a working /dev/kvm says it all */
 	const char *command_line;
@@ -23,8 +23,10 @@ struct arch {
 	void (*describe_emulated_clock)(struct text *command_line);
 };
 
-/* NULL names the default. Each of these fails for an architecture that is not supported. */
+/* NULL names the host's. */
 const struct arch *arch_named(const char *name, struct error *error);
 const struct arch *arch_of_image(const char *path, struct error *error);
+
+const struct arch *arch_other_than(const struct arch *arch);
 
 bool arch_is_native(const struct arch *arch);

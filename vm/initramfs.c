@@ -7,7 +7,8 @@
 
 #include "base/embed.h"
 
-EMBED(executor_image, EXECUTOR_PATH);
+EMBED(native_executor, EXECUTOR_PATH);
+EMBED(foreign_executor, FOREIGN_EXECUTOR_PATH);
 
 struct member {
 	const char *path;
@@ -34,7 +35,18 @@ static bool add_member(struct archive *archive, const struct member *member)
 		archive_write_data(archive, member->bytes, member->size) == (ssize_t)member->size);
 }
 
-bool initramfs_write(int fd, struct error *error)
+static size_t executor_size(const struct arch *arch)
+{
+	return arch_is_native(arch) ? EMBEDDED_SIZE(native_executor)
+				    : EMBEDDED_SIZE(foreign_executor);
+}
+
+bool initramfs_has_executor(const struct arch *arch)
+{
+	return executor_size(arch) > 0;
+}
+
+bool initramfs_write(const struct arch *arch, int fd, struct error *error)
 {
 	const struct member members[] = {
 		{ .path = "dev", .mode = S_IFDIR | 0755 },
@@ -43,8 +55,8 @@ bool initramfs_write(int fd, struct error *error)
 		{ .path = "dev/kmsg", .mode = S_IFCHR | 0644, .device = makedev(1, 11) },
 		{ .path = "init",
 		  .mode = S_IFREG | 0755,
-		  .bytes = executor_image,
-		  .size = EMBEDDED_SIZE(executor_image) },
+		  .bytes = arch_is_native(arch) ? native_executor : foreign_executor,
+		  .size = executor_size(arch) },
 	};
 	struct archive *archive = archive_write_new();
 	bool written = archive_write_set_format_cpio_newc(archive) == ARCHIVE_OK &&

@@ -1,6 +1,8 @@
 /* The guest's whole file system: the executor as /init, and the devices that it cannot wait for. */
 #pragma once
 
-#include "base/error.h"
+#include "vm/arch.h"
 
-bool initramfs_write(int fd, struct error *error);
+bool initramfs_write(const struct arch *arch, int fd, struct error *error);
+/* The foreign one is built in only where there were tools to compile it. */
+bool initramfs_has_executor(const struct arch *arch);

@@ -36,8 +36,13 @@ static const char common_command_line[] =
 	"mitigations=off nokaslr init_on_alloc=0 audit=0 cryptomgr.notests " LINK_GUEST_VARIABLE
 	"=1";
 
-bool qemu_is_installed(const struct arch *arch, struct error *error)
+bool qemu_can_start(const struct arch *arch, struct error *error)
 {
+	if (!initramfs_has_executor(arch))
+		return no_target(error,
+				 "this perfidy was built without the %s executor: rebuild it with "
+				 "`make ARCH=%s`",
+				 arch->name, arch->name);
 	return command_exists(arch->qemu) ||
 	       no_target(error, "QEMU is missing: %s is not in PATH; install the package %s",
 			 arch->qemu, arch->qemu_package);
@@ -88,9 +93,9 @@ static struct process *launch(const struct target *target, const struct arch *ar
 		arch->qemu, "-nodefaults", "-no-user-config", "-no-reboot",
 		"-display", "none",
 		"-nic", "none",
-		"-machine", arch->machine,
+		"-machine", use_kvm ? arch->kvm_machine : arch->emulated_machine,
 		"-accel", accelerator(target, use_kvm),
-		"-cpu", use_kvm ? "host" : arch->emulated_cpu,
+		"-cpu", use_kvm ? "host,pmu=on" : arch->emulated_cpu,
 		"-smp", "2",
 		"-m", "512",
 		"-chardev", "stdio,id=console,signal=off",
@@ -163,7 +168,7 @@ struct qemu *qemu_start(const struct target *target, const struct arch *arch, bo
 
 	if (!open_console(qemu, files) || !open_memory_files(qemu, files))
 		error_set(error, STATUS_NO_TARGET, "cannot prepare a guest: %s", strerror(errno));
-	else if (qemu_is_installed(arch, error) && initramfs_write(files[FILE_INITRAMFS], error))
+	else if (qemu_can_start(arch, error) && initramfs_write(arch, files[FILE_INITRAMFS], error))
 		qemu->process = launch(target, arch, use_kvm, files, error);
 	for_each_in_array(file, files)
 		close_if_open(*file);

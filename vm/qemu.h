@@ -13,7 +13,8 @@ struct qemu {
 	int complaints; /* QEMU's own standard error */
 };
 
-bool qemu_is_installed(const struct arch *arch, struct error *error);
+/* Whether QEMU and the executor for this architecture are both at hand. */
+bool qemu_can_start(const struct arch *arch, struct error *error);
 /* Whether KVM seems to work, and $PERFIDY_ACCEL is not "tcg". */
 bool qemu_can_use_kvm(const struct arch *arch);
 

@@ -17,6 +17,7 @@
 /* The kernel takes 2,048 bytes, ours among them. */
 #define MAX_APPEND 1400
 
+EMBED(debian_cache_script, "scripts/debian-cache.sh");
 EMBED(stock_kernel_script, "scripts/stock-kernel.sh");
 
 /* Such as "6.12". */
@@ -48,12 +49,14 @@ static char *image_from_script(const char *const *arguments, const char *what, s
 
 static char *stock_image(const char *series, const struct arch *arch, struct error *error)
 {
+	char *script = format("%s%s", debian_cache_script, stock_kernel_script);
 	const char *arguments[] = {
-		"/bin/sh",	   "-c", stock_kernel_script, "stock-kernel", series,
-		arch->debian_name, NULL,
+		"/bin/sh", "-c", script, "stock-kernel", series, arch->debian_name, NULL,
 	};
+	char *image = image_from_script(arguments, series, error);
 
-	return image_from_script(arguments, series, error);
+	free(script);
+	return image;
 }
 
 /* A folder above this program may be one in which anyone can write, such as /tmp. */
@@ -86,10 +89,10 @@ static char *find_fault_kernel_script(void)
 	return script;
 }
 
-static char *fault_image(struct error *error)
+static char *fault_image(const struct arch *arch, struct error *error)
 {
 	char *script = find_fault_kernel_script(), *image = NULL;
-	const char *arguments[] = { script, NULL };
+	const char *arguments[] = { script, arch->name, NULL };
 
 	if (script && file_exists(script))
 		image = image_from_script(arguments, FAULT_KERNEL, error);
@@ -101,31 +104,36 @@ static char *fault_image(struct error *error)
 	return image;
 }
 
-static char *image_in_tree(const char *tree, const struct arch *arch, struct error *error)
+/* The image of the preferred architecture, or else of whichever the tree was built for. */
+static char *image_in_tree(const char *tree, const struct arch *preferred, struct error *error)
 {
-	char *image = format("%s/%s", tree, arch->image_in_tree);
+	const struct arch *const candidates[] = { preferred, arch_other_than(preferred) };
 
-	if (file_exists(image))
-		return image;
-	error_set(error, STATUS_BAD_INPUT, "%s is not a built kernel tree: it has no %s", tree,
-		  arch->image_in_tree);
-	free(image);
+	for_each_in_array(arch, candidates) {
+		char *image = format("%s/%s", tree, (*arch)->image_in_tree);
+
+		if (file_exists(image))
+			return image;
+		free(image);
+	}
+	error_set(error, STATUS_BAD_INPUT, "%s is not a built kernel tree: it has no %s or %s",
+		  tree, candidates[0]->image_in_tree, candidates[1]->image_in_tree);
 	return NULL;
 }
 
-/* A missing QEMU is reported before a download or a build, but after a mistake in the options. */
+/* What keeps any guest from starting is reported before a download or a build. */
 static char *find_image(const char *kernel, const struct arch *arch, struct error *error)
 {
 	if (strcmp(kernel, FAULT_KERNEL) == 0)
-		return qemu_is_installed(arch, error) ? fault_image(error) : NULL;
+		return qemu_can_start(arch, error) ? fault_image(arch, error) : NULL;
 	if (is_series(kernel))
-		return qemu_is_installed(arch, error) ? stock_image(kernel, arch, error) : NULL;
+		return qemu_can_start(arch, error) ? stock_image(kernel, arch, error) : NULL;
 	if (folder_exists(kernel))
 		return image_in_tree(kernel, arch, error);
 	if (file_exists(kernel))
 		return format("%s", kernel);
 	error_set(error, STATUS_BAD_INPUT,
-		  "%s: no such file; a kernel is a bzImage, a build tree, 6.1, 6.12 or fault",
+		  "%s: no such file; a kernel is an image, a build tree, 6.1, 6.12 or fault",
 		  kernel);
 	return NULL;
 }
@@ -152,7 +160,7 @@ static bool check_image(const char *image, const struct arch **arch, bool arch_i
 	if (arch_is_fixed && found != *arch)
 		return bad_input(error, "%s is for %s, not %s", image, found->name, (*arch)->name);
 	*arch = found;
-	return qemu_is_installed(found, error);
+	return qemu_can_start(found, error);
 }
 
 struct target *target_new(const struct target_options *options, struct error *error)

@@ -135,8 +135,8 @@ static void what_is_no_kernel_is_refused(void **state)
 	assert_refused(OPTIONS(.kernel = "/bin/sh"), STATUS_BAD_INPUT, "but an ELF file");
 	assert_refused(OPTIONS(.kernel = "bin"), STATUS_BAD_INPUT, "not a built kernel tree");
 	assert_refused(OPTIONS(.kernel = "short"), STATUS_BAD_INPUT, "cut short");
-	assert_refused(OPTIONS(.kernel = "Image"), STATUS_BAD_INPUT, "arm64 guests are not");
-	assert_refused(OPTIONS(.arch = "arm64"), STATUS_BAD_INPUT, "not supported");
+	assert_refused(OPTIONS(.kernel = "Image", .arch = "x86_64"), STATUS_BAD_INPUT,
+		       "is for arm64, not x86_64");
 	assert_refused(OPTIONS(.arch = "vax"), STATUS_BAD_INPUT, "unknown architecture");
 }
 

@@ -1,0 +1,69 @@
+# shellcheck shell=sh
+# For scripts that fill a folder of the cache from Debian's packages, of any architecture.
+# They need no root, and leave the system's apt state alone.
+
+cache=${PERFIDY_CACHE:-${XDG_CACHE_HOME:-${HOME:?set HOME or PERFIDY_CACHE}/.cache}/perfidy}
+case $cache in /*) ;; *) cache=$PWD/$cache ;; esac
+
+fail() {
+	echo "perfidy: $*" >&2
+	exit 1
+}
+
+# require_apt WHAT REMEDY
+require_apt() {
+	for tool in apt-get apt-cache dpkg-deb flock; do
+		command -v "$tool" >/dev/null || fail "fetching $1 needs $tool; $2"
+	done
+}
+
+# lock_folder FOLDER: waits for any other script that fills it.
+lock_folder() {
+	mkdir -p "$cache" || fail "cannot create the cache $cache; set PERFIDY_CACHE"
+	exec 9>"$1.lock"
+	flock 9
+}
+
+# The system's sources and keys with lists of our own, since the system's may be empty or stale.
+private() {
+	tool=$1
+	shift
+	"$tool" -o Dir::State::Lists="$work/lists" -o Dir::State::Status="$work/status" \
+		-o Dir::Cache="$work/apt" -o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)" \
+		-o APT::Architecture="$apt_arch" -o APT::Architectures::="$apt_arch" \
+		-o Acquire::Languages=none -o Acquire::Retries=2 -c "$work/apt.conf" "$@"
+}
+
+# begin_folder FOLDER DEBIAN-ARCH: gets the package lists. The caller then fills $work/result.
+begin_folder() {
+	work=$1.part
+	apt_arch=$2
+	trap 'rm -rf "$work"' EXIT
+	trap 'exit 130' HUP INT TERM
+	rm -rf "$work"
+	mkdir -p "$work/lists/partial" "$work/apt/archives/partial" "$work/result"
+	: >"$work/status"
+	# The system's hooks would act on the system's own folders.
+	printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >"$work/apt.conf"
+	# One unreachable source of several does not matter, if another has the packages.
+	private apt-get -qq update >"$work/log" 2>&1 || true
+}
+
+# unpack_package PACKAGE PATH...: leaves those paths of it under $work.
+unpack_package() {
+	package=$1
+	shift
+	echo "perfidy: downloading $package for $apt_arch into $cache" >&2
+	if ! (cd "$work" && private apt-get -qq download "$package") >&2; then
+		tail -n 5 "$work/log" >&2
+		fail "cannot download $package"
+	fi
+	dpkg-deb --fsys-tarfile "$work/$package"_*.deb | tar -x -C "$work" "$@" ||
+		fail "cannot unpack $package"
+}
+
+# end_folder FOLDER
+end_folder() {
+	rm -rf "$1"
+	mv "$work/result" "$1"
+}

@@ -1,6 +1,9 @@
 #!/bin/bash
+# Usage: build.sh [x86_64|arm64]
+#
 # Builds the fault kernel unless it is up to date, and prints the path of its
-# image. Progress goes to standard error. See docs/faults.md.
+# image. The architecture is this machine's by default. Progress goes to standard
+# error. See docs/faults.md.
 set -euo pipefail
 export LC_ALL=C
 
@@ -19,15 +22,37 @@ die() {
 choose_variant() {
 	case $1 in
 	fault-x86_64)
-		make_variables=(ARCH=x86_64)
-		compiler=gcc:gcc
+		arch=x86_64
+		machine=x86_64
 		fragments=(base x86_64 small faults)
 		built_image=arch/x86/boot/bzImage
 		;;
+	fault-arm64)
+		arch=arm64
+		machine=aarch64
+		fragments=(base arm64 small faults)
+		built_image=arch/arm64/boot/Image
+		;;
 	*) die "no such variant: $1" ;;
 	esac
+	make_variables=("ARCH=$arch")
+	compiler=gcc:gcc
+	if [[ $machine != "$(uname -m)" ]]; then
+		make_variables+=("CROSS_COMPILE=$machine-linux-gnu-")
+		compiler=$machine-linux-gnu-gcc:gcc-${machine/_/-}-linux-gnu
+	fi
 	top=$(realpath -m "${PERFIDY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfidy}/$1")
 	image=$top/${built_image##*/}
+}
+
+choose_edits() {
+	local names name
+	names=$("$here/faults.sh" "$arch") || die "cannot list the faults"
+	faults=()
+	for name in $names; do
+		faults+=("$here/faults/$name.fault")
+	done
+	edits=("$here"/*.edit "${faults[@]}")
 }
 
 require_packages() {
@@ -58,10 +83,12 @@ source_identity() {
 	stat -L -c '%s %Y' "$tarball" 2>/dev/null || true
 }
 
+# What only another architecture uses is left out.
 image_identity() {
 	{
 		source_identity
-		(cd "$here" && find . -type f -print0 | sort -z | xargs -0 sha256sum)
+		wanted_config
+		(cd "$here" && sha256sum build.sh plant.awk planted.[ch] "${edits[@]#"$here/"}")
 	} | sha256sum
 }
 
@@ -114,9 +141,8 @@ append() {
 
 list_faults() {
 	local fault name
-	for fault in "$here"/faults/*.fault; do
+	for fault in "${faults[@]}"; do
 		name=$(basename "$fault" .fault)
-		[[ $name =~ ^[a-z][a-z0-9-]*$ && $name != none ]] || die "$fault: not a usable name"
 		printf 'PLANTED(%s, "%s")\n' "${name//-/_}" "$name"
 	done
 }
@@ -138,6 +164,10 @@ plant() {
 		'obj-y += planted.o' 'KCOV_INSTRUMENT := y' 'KCOV_INSTRUMENT_planted.o := n'
 	original=$(pristine kernel/trace/Makefile)
 	update kernel/trace/Makefile append "$original" 'KCOV_INSTRUMENT_trace_event_perf.o := y'
+	if [[ $arch == arm64 ]]; then
+		original=$(pristine drivers/perf/Makefile)
+		update drivers/perf/Makefile append "$original" 'KCOV_INSTRUMENT := y'
+	fi
 
 	while read -r file; do
 		original=$(pristine "$file")
@@ -239,12 +269,13 @@ build() {
 	publish "$identity"
 }
 
-if (($# > 1)) || [[ ! ${1:-x86_64} =~ ^(x86_64|arm64)$ ]]; then
+wanted=${1:-$(uname -m | sed s/aarch64/arm64/)}
+if (($# > 1)) || [[ ! $wanted =~ ^(x86_64|arm64)$ ]]; then
 	echo "usage: $0 [x86_64|arm64] (PERFIDY_CACHE moves the cache)" >&2
 	exit 2
 fi
 here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
-edits=("$here"/*.edit "$here"/faults/*.fault)
-choose_variant "fault-${1:-x86_64}"
+choose_variant "fault-$wanted"
+choose_edits
 is_published "$(image_identity)" || build
 printf '%s\n' "$image"

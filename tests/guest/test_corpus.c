@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "fuzzer/operand.h"
 #include "oracles/verdict.h"
 #include "replay/session.h"
@@ -153,14 +154,25 @@ static void select_fault(const char *fault)
 		fail_msg("%s", error.message);
 }
 
+/* One a line. */
+static struct text faults_of(const char *arch)
+{
+	char *script = format("%s/kernel/faults.sh", getenv("PERFIDY_SOURCE") ?: ".");
+	struct command list = { .arguments = (const char *[]){ script, arch, NULL } };
+
+	assert_true(command_run(&list, &error));
+	assert_int_equal(list.status, 0);
+	text_free(&list.errors);
+	free(script);
+	return list.output;
+}
+
 static void each_fault_shows_only_when_it_is_on(void **state)
 {
-	glob_t faults = files("kernel/faults/*.fault");
+	boot((struct target_options){ .fault = "none", .arch = *state });
 
-	(void)state;
-	boot((struct target_options){ .fault = "none" });
-	for (size_t i = 0; i < faults.gl_pathc; i++) {
-		const char *name = stem(faults.gl_pathv[i]);
+	struct text faults = faults_of(target->arch);
+	for (char *rest = faults.data, *name; *(name = strsep(&rest, "\n"));) {
 		struct program program = load("faults", name);
 		bool has_shown = false;
 
@@ -174,7 +186,7 @@ static void each_fault_shows_only_when_it_is_on(void **state)
 			fail_msg("%s does not show", name);
 		program_free(&program);
 	}
-	globfree(&faults);
+	text_free(&faults);
 }
 
 /* An update of Debian's may mend a few. The stored traces of the unit tests still show each. */

@@ -20,7 +20,7 @@ finds() {
 	[[ -d $campaign/findings ]] && reproduces_only_with "$fault" "$campaign"
 }
 
-for fault in ${FAULTS:-$(basename -s .fault "$PERFIDY_SOURCE"/kernel/faults/*.fault)}; do
+for fault in ${FAULTS:-$("$PERFIDY_SOURCE/kernel/faults.sh")}; do
 	check "$fault" finds "$fault"
 done
 printf '# %s\n' "${table[@]}"

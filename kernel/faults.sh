@@ -1,0 +1,27 @@
+#!/bin/bash
+# Usage: faults.sh [x86_64|arm64]
+#
+# Prints the names of the faults in that architecture's fault kernel, one a line.
+set -euo pipefail
+export LC_ALL=C
+
+readonly architectures='^(x86_64|arm64)$'
+readonly wanted=${1:-$(uname -m | sed s/aarch64/arm64/)}
+
+fail() {
+	echo "$*" >&2
+	exit 2
+}
+
+[[ $# -le 1 && $wanted =~ $architectures ]] || fail "usage: $0 [x86_64|arm64]"
+for file in "$(dirname "${BASH_SOURCE[0]}")"/faults/*.fault; do
+	name=${file##*/}
+	name=${name%.fault}
+	[[ $name =~ ^[a-z][a-z0-9-]*$ && $name != none ]] || fail "$file: not a usable name"
+	arch=$wanted
+	while read -r word rest; do
+		[[ $word != arch ]] || arch=$rest
+	done <"$file"
+	[[ $arch =~ $architectures ]] || fail "$file: unknown arch \"$arch\": use x86_64 or arm64"
+	[[ $arch != "$wanted" ]] || echo "$name"
+done

@@ -48,9 +48,14 @@ static enum exit_status execute(struct guest *guest, const struct options *optio
 
 enum exit_status command_exec(const struct options *options)
 {
+	const struct arch *arch = arch_of_binary(options->operands[0]);
+	struct target_options wanted = options->target;
 	struct error error;
-	struct target *target = target_new(&options->target, &error);
 
+	if (!wanted.arch && arch)
+		wanted.arch = arch->name;
+
+	struct target *target = target_new(&wanted, &error);
 	if (!target)
 		return error_report(&error);
 

@@ -175,7 +175,8 @@ static bool run_operand(struct batch *batch, struct operand *operand, struct err
 	const struct target_options *target = &batch->options->target;
 	bool went_on;
 
-	if (operand->has_trace && !target->kernel && !target->fault && !target->append) {
+	if (operand->has_trace && !target->kernel && !target->arch && !target->fault &&
+	    !target->append) {
 		show_heading(batch, operand, "recorded on");
 		went_on = judge_and_store(batch, operand, error);
 	} else {

@@ -20,6 +20,7 @@ static void print_run(const struct campaign *campaign, struct text *out)
 
 	text_add(out, "\nkernel      ");
 	text_add_plain(out, campaign->features.release);
+	text_add(out, ", %s", campaign->target->arch);
 	if (campaign->target->fault)
 		text_add(out, ", fault %s", campaign->target->fault);
 	text_add(out, "\nseed        %" PRIu64 "\n", campaign->options->seed);

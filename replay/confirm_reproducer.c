@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "base/process.h"
+#include "replay/compile.h"
 #include "replay/confirm.h"
 
 enum {
@@ -15,27 +15,8 @@ enum {
 	MAX_RUNS = 40, /* while it has not shown */
 };
 
-#define COMPILE_LIMIT (120 * SECOND)
 #define RUN_LIMIT (30 * SECOND)
 #define RUNS_BUDGET (15 * SECOND)
-
-static bool compile(const char *source, const char *binary, struct error *error)
-{
-	const char *arguments[] = { "cc",   "-Wall", "-Wextra", "-Werror", "-pthread",
-				    source, "-o",    binary,	NULL };
-	struct command command = { .arguments = arguments, .time_limit = COMPILE_LIMIT };
-	bool compiled = command_run(&command, error);
-
-	if (compiled && command.status) {
-		const char *messages = text_string(&command.errors);
-		const char *cause = strstr(messages, "error") ?: messages;
-
-		compiled = bad_input(error, "it does not compile: %.*s", (int)strcspn(cause, "\n"),
-				     cause);
-	}
-	command_free(&command);
-	return compiled;
-}
 
 static bool run_once(struct finding *finding, struct lab *lab, const char *binary,
 		     struct error *error)
@@ -85,11 +66,13 @@ static bool try_in(const char *folder, struct finding *finding, struct lab *lab,
 		   struct error *error)
 {
 	char *source = format("%s/repro.c", folder), *binary = format("%s/repro", folder);
+	const struct arch *arch = arch_named(session_target(lab->session)->arch, error);
 	struct text text = { 0 };
 
 	finding_emit(finding, &text);
 
-	bool tried = save_text(folder, "repro.c", &text, error) && compile(source, binary, error) &&
+	bool tried = save_text(folder, "repro.c", &text, error) &&
+		     compile_c(arch, source, binary, NULL, error) &&
 		     run_often(finding, lab, binary, error);
 	free(source);
 	free(binary);
@@ -98,12 +81,12 @@ static bool try_in(const char *folder, struct finding *finding, struct lab *lab,
 
 static void measure_reproducer(struct finding *finding, struct lab *lab)
 {
-	struct error error = { .message = "there is no cc" };
+	struct error error;
 
 	if (interrupted() || lab->has_failed || (lab->deadline && clock_now() >= lab->deadline))
 		return;
 
-	char *folder = command_exists("cc") ? folder_create_temporary(&error) : NULL;
+	char *folder = folder_create_temporary(&error);
 	if (!(folder && try_in(folder, finding, lab, &error)) && !interrupted())
 		text_add(&finding->reproducer_trouble, "not run: %s", error.message);
 	if (folder)

@@ -65,6 +65,7 @@ static void report_subject(const struct sighting *best, const struct target *tar
 	text_add_plain(out, best->symptom.title);
 	text_add(out, "\n\n");
 	add_field(out, "kernel", best->recording.features.release);
+	add_field(out, "arch", target->arch);
 	if (target->fault)
 		add_field(out, "fault", target->fault);
 	if (target->append[0])

@@ -111,6 +111,11 @@ const struct features *session_features(const struct session *session)
 	return &session->features;
 }
 
+const struct target *session_target(const struct session *session)
+{
+	return session->target;
+}
+
 unsigned session_boots(const struct session *session)
 {
 	return session->boots;

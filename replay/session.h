@@ -26,6 +26,7 @@ struct session;
 struct session *session_new(const struct target *target, struct error *error);
 void session_delete(struct session *session);
 const struct features *session_features(const struct session *session);
+const struct target *session_target(const struct session *session);
 unsigned session_boots(const struct session *session);
 
 /* Hears of each guest whose death no run reports: one that was lost, or crashed during a flush. */

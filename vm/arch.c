@@ -87,6 +87,7 @@ static const struct arch arches[] = {
 		.name = "x86_64",
 		.debian_name = "amd64",
 		.triplet = "x86_64-linux-gnu",
+		.cross_compiler = "x86_64-linux-gnu-gcc",
 		.elf_machine = EM_X86_64,
 		.image_in_tree = "arch/x86/boot/bzImage",
 		.image_magic = "HdrS",
@@ -107,6 +108,7 @@ static const struct arch arches[] = {
 		.name = "arm64",
 		.debian_name = "arm64",
 		.triplet = "aarch64-linux-gnu",
+		.cross_compiler = "aarch64-linux-gnu-gcc",
 		.elf_machine = EM_AARCH64,
 		.image_in_tree = "arch/arm64/boot/Image",
 		.image_magic = "ARM\x64",
@@ -174,6 +176,28 @@ const struct arch *arch_of_image(const char *path, struct error *error)
 			  ? " but an ELF file: give a bzImage or a build tree"
 			  : ": give a bzImage or a build tree");
 	return NULL;
+}
+
+const struct arch *arch_of_binary(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	Elf64_Ehdr header;
+
+	if (fd < 0)
+		return NULL;
+
+	bool is_elf = read(fd, &header, sizeof(header)) == sizeof(header) &&
+		      memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
+	close(fd);
+	for_each_in_array(arch, arches)
+		if (is_elf && header.e_machine == arch->elf_machine)
+			return arch;
+	return NULL;
+}
+
+const char *arch_compiler(const struct arch *arch)
+{
+	return arch_is_native(arch) ? "cc" : arch->cross_compiler;
 }
 
 bool arch_is_native(const struct arch *arch)

@@ -7,7 +7,8 @@
 struct arch {
 	const char *name;
 	const char *debian_name;
-	const char *triplet;  /* names its library folders */
+	const char *triplet; /* names its library folders */
+	const char *cross_compiler;
 	uint16_t elf_machine; /* EM_... */
 
 	const char *image_in_tree; /* where a build leaves the image */
@@ -26,7 +27,11 @@ struct arch {
 /* NULL names the host's. */
 const struct arch *arch_named(const char *name, struct error *error);
 const struct arch *arch_of_image(const char *path, struct error *error);
+/* NULL unless the file begins as an ELF file for one of them. */
+const struct arch *arch_of_binary(const char *path);
 
 const struct arch *arch_other_than(const struct arch *arch);
 
 bool arch_is_native(const struct arch *arch);
+/* The host's command that compiles C for it. */
+const char *arch_compiler(const struct arch *arch);

@@ -1,7 +1,7 @@
 /*
  * A reproducer does what the executor does: the claims that held in the executor's run hold in
  * its own. Arguments, all optional: the first program's number, how many, and a folder that keeps
- * each reproducer that did not exit 0.
+ * each reproducer that did not exit 0. GUEST_ARCH in the environment names the architecture.
  */
 #include <inttypes.h>
 #include <setjmp.h>
@@ -15,10 +15,10 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/process.h"
 #include "fuzzer/operand.h"
 #include "generators/generate.h"
 #include "oracles/verdict.h"
+#include "replay/compile.h"
 #include "replay/emit.h"
 #include "replay/session.h"
 
@@ -39,7 +39,7 @@ static struct text messages; /* of the last reproducer, and the title of its cra
 static int boot(void **state)
 {
 	(void)state;
-	target = target_new(&(struct target_options){ 0 }, &error);
+	target = target_new(&(struct target_options){ .arch = getenv("GUEST_ARCH") }, &error);
 	session = target ? session_new(target, &error) : NULL;
 	folder = session ? folder_create_temporary(&error) : NULL;
 	if (!folder)
@@ -71,15 +71,11 @@ static void keep(const char *suffix, int64_t number, const struct text *text)
 static void build(const struct text *code, const char *optimization)
 {
 	char *source = format("%s/repro.c", folder), *binary = format("%s/repro", folder);
-	struct command cc = { .arguments = (const char *[]){ "cc", "-Wall", "-Wextra", "-Werror",
-							     "-pthread", "-DTRIES=3", optimization,
-							     source, "-o", binary, NULL } };
+	const char *options[] = { "-DTRIES=3", optimization, NULL };
 
 	assert_true(file_write(source, code->data, code->length, &error));
-	assert_true(command_run(&cc, &error));
-	if (cc.status)
-		fail_msg("%.2000s", text_string(&cc.errors));
-	command_free(&cc);
+	if (!compile_c(arch_named(target->arch, &error), source, binary, options, &error))
+		fail_msg("%s", error.message);
 	free(source);
 	free(binary);
 }

@@ -16,9 +16,8 @@
 #include "model/model.h"
 #include "oracles/verdict.h"
 #include "program/fragments/records.h"
+#include "replay/compile.h"
 #include "replay/emit_internal.h"
-
-#define CC "cc", "-Wall", "-Wextra", "-Werror", "-pthread"
 
 enum {
 	PROGRAMS = 24,
@@ -62,24 +61,27 @@ static struct program parsed(const char *lines)
 }
 
 /* Frees the code. */
-static void compile(struct text *code, const char *option)
+static void compile_for(const struct arch *arch, struct text *code, const char *option)
 {
-	struct command cc = { .arguments =
-				      (const char *[]){ CC, option, source, "-o", binary, NULL } };
-
 	assert_true(file_write(source, code->data, code->length, &error));
-	assert_true(command_run(&cc, &error));
-	if (cc.status)
-		fail_msg("%s", text_string(&cc.errors));
-	command_free(&cc);
+	if (!compile_c(arch, source, binary, (const char *[]){ option, NULL }, &error))
+		fail_msg("%s", error.message);
 	text_free(code);
 	*code = (struct text){ 0 };
+}
+
+static void compile(struct text *code, const char *option)
+{
+	compile_for(arch_named(NULL, &error), code, option);
 }
 
 /* With all claims, with one, and as a crash. Unused helpers show only when code is generated. */
 static void generated_programs_compile(void **state)
 {
-	(void)state;
+	const struct arch *arch = arch_named(*state, &error);
+
+	if (!command_exists(arch_compiler(arch)))
+		skip();
 	for (uint64_t number = 0; number < PROGRAMS; number++) {
 		struct program program = generate(&features, &(struct areas){ 0 }, 1, number);
 		struct trace trace = model_predict(&features, &program);
@@ -96,7 +98,7 @@ static void generated_programs_compile(void **state)
 			emit_program(&program, &code);
 		else
 			emit_c(&reproducer, &code);
-		compile(&code, "-S");
+		compile_for(arch, &code, "-S");
 		free(claims.items);
 		trace_free(&trace);
 		program_free(&program);
@@ -343,7 +345,8 @@ static void the_printed_check_agrees_with_the_evaluator(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(generated_programs_compile),
+		{ "programs_compile_for_x86_64", generated_programs_compile, NULL, NULL, "x86_64" },
+		{ "programs_compile_for_arm64", generated_programs_compile, NULL, NULL, "arm64" },
 		cmocka_unit_test(foreign_text_stays_text),
 		cmocka_unit_test(reproducers_are_short_and_have_only_what_they_use),
 		cmocka_unit_test(an_empty_line_is_a_line),

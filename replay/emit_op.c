@@ -223,8 +223,8 @@ static int count_opens(const struct program *program, enum source source)
 }
 
 /*
- * A workload's helper serves handlers, uprobes, and an emulator that confuses two breakpoints.
- * Without those, this statement in a loop does the same. NULL if the helper is needed.
+ * A workload's helper serves handlers, uprobes, signals on arm64, and an emulator that confuses two
+ * breakpoints. Without those, this statement in a loop does the same. NULL if the helper is needed.
  */
 static const char *plain_work(const struct call *call)
 {
@@ -236,7 +236,7 @@ static const char *plain_work(const struct call *call)
 	if (op->kind == OP_CALL && !count_opens(program, SOURCE_UPROBE))
 		return phrase(call->emitter, "getpgid(%s)", argument(call, WORK_OBJECT));
 	if (op->kind == OP_WRITE && count_opens(program, SOURCE_BREAKPOINT) <= 1 &&
-	    !program_has(program, OP_MODIFY))
+	    !program_has(program, OP_MODIFY) && !call->emitter->catches_signals)
 		return phrase(call->emitter, "%s = 1", placeholder(call, 'v'));
 	return NULL;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <malloc.h>
+#include <signal.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -12,8 +13,17 @@ static __thread volatile long progress; /* of the workload that is running */
 static inline long write_times(volatile long *variable, long times)
 {
 	for (progress = 1; progress <= times; progress++) {
+#ifdef __aarch64__ /* a hit counts before the store, and again if a signal handler delays that */
+		sigset_t all, before;
+
+		sigfillset(&all);
+		sigprocmask(SIG_BLOCK, &all, &before);
+		variable[0] = 1;
+		sigprocmask(SIG_SETMASK, &before, NULL);
+#else
 		variable[0] = 1;
 		variable[8] = 0; /* unwatched: QEMU forgets a hit only at a write nearby */
+#endif
 	}
 	return (long)variable;
 }

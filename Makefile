@@ -162,17 +162,19 @@ check:
 	$(call run_tests,$(UNIT_TESTS),$(if $(filter %.sh,$(UNIT_TESTS)),all))
 
 .PHONY: kernels
-kernels:
+kernels: foreign-tools
 	@scripts/setup.sh fuzz test kernel
 	@scripts/stock-kernel.sh 6.1 >/dev/null
 	@scripts/stock-kernel.sh 6.12 >/dev/null
+	@scripts/stock-kernel.sh 6.12 arm64 >/dev/null
 	@kernel/build.sh >/dev/null
 
 test: kernels
 	$(call run_tests,$(UNIT_TESTS) $(GUEST_TESTS),all)
 
 test-long: kernels
-	$(call run_tests,$(LONG_TESTS),all)
+	@kernel/build.sh arm64 >/dev/null
+	$(call run_tests,$(LONG_TESTS),all $(GUEST_TESTS))
 
 lint:
 	@scripts/setup.sh build test lint

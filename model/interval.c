@@ -81,6 +81,12 @@ static bool is_spoiled(const struct event *event, enum quantity quantity)
 				      is_afflicted(event, QUIRK_CGROUP_CLOCK_LEFT_RUNNING)));
 }
 
+static bool times_run_ahead(const struct event *event, const struct observation *observation)
+{
+	return observation->channel == CHANNEL_USER_PAGE &&
+	       is_afflicted(event, QUIRK_PAGE_RUNS_AHEAD);
+}
+
 static void tell_interval(struct model *model, const struct event *event, enum quantity quantity,
 			  const struct observation *first, const struct observation *last,
 			  size_t shown_by)
@@ -108,6 +114,8 @@ static void tell_interval(struct model *model, const struct event *event, enum q
 		return;
 	if (interval.may_have_run && quantity == COUNT &&
 	    is_afflicted(event, QUIRK_UNTHROTTLE_RECOUNTS))
+		interval.has_ceiling = false;
+	if (!interval.may_have_run && quantity != COUNT && times_run_ahead(event, last))
 		interval.has_ceiling = false;
 	interval.may_have_waited =
 		timeline_longest(event, MAY_BE_WAITING, first->start, last->end, &unused);
@@ -177,5 +185,9 @@ void add_observation(struct model *model, struct event *event,
 	for (enum quantity quantity = 0; quantity < QUANTITIES && !event->is_opaque; quantity++)
 		if (has(observation, quantity))
 			compare(model, event, quantity, observation);
-	*vector_add(&event->observations) = *observation;
+
+	struct observation *kept = vector_add(&event->observations);
+	*kept = *observation;
+	if (times_run_ahead(event, kept))
+		kept->value[ENABLED] = kept->value[RUNNING] = (struct value){ 0 };
 }

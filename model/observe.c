@@ -180,6 +180,8 @@ static void observe_page(struct model *model, size_t index, struct event *event)
 	observation.is_whole[COUNT] &= !event->page_count_is_stale;
 	if (event_is_foreign(event))
 		observation.value[COUNT] = (struct value){ 0 };
+	if (event->source > SOURCE_UPROBE) /* it may have a counter */
+		event_suspect(model, event, QUIRK_PAGE_RUNS_AHEAD);
 	add_observation(model, event, &observation);
 }
 

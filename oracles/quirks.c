@@ -137,4 +137,9 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"a disabled sched_wakeup event on one CPU counts the wakeups of its task",
 		"__perf_tp_event_target_task() does not look at the event's state",
 	},
+	[QUIRK_PAGE_RUNS_AHEAD] = {
+		"page-runs-ahead",
+		"once a hardware event has left its counter, its user page shows more time than read does",
+		"armpmu_del() updates the page by the clock, and event_sched_out() then stops the event at the context's time, which was taken earlier",
+	},
 };

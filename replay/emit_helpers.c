@@ -59,7 +59,7 @@ static const struct header {
 	{ "stdint.h", "uint* int64_t INT64_MIN" },
 	{ "stdio.h", "snprintf FILE" },
 	{ "stdlib.h", "exit atexit atoi strtol" },
-	{ "string.h", "memcpy memset strlen strstr strsignal" },
+	{ "string.h", "memcpy memset strcmp strlen strstr strsignal" },
 	{ "sys/ioctl.h", "ioctl" },
 	{ "sys/mman.h", "mmap munmap mlockall memfd_create MAP_*" },
 	{ "sys/prctl.h", "prctl" },

@@ -27,14 +27,16 @@ record() {
 }
 
 record_name() {
-	local known=corpus/known/$1.txt fault=corpus/faults/$1.txt
+	local known=corpus/known/$1.txt fault=corpus/faults/$1.txt arch=x86_64
 
 	if [[ -f $known ]]; then
 		record "$known" known "known ($1)" --kernel 6.12 ||
-			record "$known" known "known ($1)" --kernel 6.1
+			record "$known" known "known ($1)" --kernel 6.1 ||
+			record "$known" known "known ($1)" --kernel 6.12 --arch arm64
 	else
-		record "$fault" sound "new failures: 0" --fault none &&
-			record "$fault" broken "new failures: 1" --fault "$1"
+		kernel/faults.sh x86_64 | grep -qxF "$1" || arch=arm64
+		record "$fault" sound "new failures: 0" --arch "$arch" --fault none &&
+			record "$fault" broken "new failures: 1" --arch "$arch" --fault "$1"
 	fi
 }
 

@@ -137,6 +137,13 @@ static bool add_library(struct search *search, const char *name)
 		found |= strcmp(file->guest_path, guest_path) == 0;
 	if (is_path && !found)
 		found = add_file(search, name, guest_path, &ignored);
+	if (*name == '/' && !found) {
+		/* Where a cross compiler's C library has its loader. */
+		char *path = format("/usr/%s%s", search->arch->triplet, name);
+
+		found = add_file(search, path, guest_path, &ignored);
+		free(path);
+	}
 	for (char *folder; !is_path && !found && (folder = strsep(&rest, ":"));) {
 		char *path = format("%s/%s", folder, name);
 

@@ -3,6 +3,8 @@
 #include <malloc.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -101,4 +103,20 @@ static inline void prefault(void)
 	mallopt(M_ARENA_MAX, 1); /* a heap for each thread would pass RLIMIT_MEMLOCK */
 	mlockall(MCL_CURRENT);
 	now(CLOCK_MONOTONIC);
+#ifdef __aarch64__ /* before ARMv8.1, marking a page as used or as dirty takes a fault too */
+	FILE *maps = fopen("/proc/self/maps", "r");
+	char line[512], mode[5], slash[2], *start, *end;
+
+	while (maps && fgets(line, sizeof(line), maps)) {
+		if (sscanf(line, "%p-%p %4s %*s %*s %*s %1[/]", (void **)&start, (void **)&end,
+			   mode, slash) < 4)
+			continue; /* anonymous memory is ready, and a ring must be left alone */
+		for (; end > start && strncmp(mode, "r-", 2) == 0; end -= getpagesize())
+			(void)*(volatile char *)(end - 1);
+		for (; end > start && strcmp(mode, "rw-s") == 0; end -= getpagesize())
+			__atomic_fetch_add((volatile char *)end - 1, 0, __ATOMIC_RELAXED);
+	}
+	if (maps)
+		fclose(maps);
+#endif
 }

@@ -1,4 +1,7 @@
-/* Every program in corpus/ does what its folder says. */
+/*
+ * Every program in corpus/ does what its folder says. Given an architecture, this checks only the
+ * planted faults, on that architecture's fault kernel.
+ */
 #include <glob.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -13,10 +16,18 @@
 #include "fuzzer/operand.h"
 #include "oracles/verdict.h"
 #include "replay/session.h"
+#include "vm/arch.h"
 
 enum {
 	TRIES = 400, /* for a bug that needs a race, or a CPU that nothing else takes */
 	QUIET_RUNS = 10,
+	FOREIGN_QUIET_RUNS = 2, /* such a guest is several times slower */
+};
+
+static struct target_options stock_kernels[] = {
+	{ .kernel = "6.12" },
+	{ .kernel = "6.1" },
+	{ .kernel = "6.12", .arch = "arm64" },
 };
 
 struct outcome {
@@ -110,9 +121,11 @@ static struct outcome run_once(const struct program *program)
 
 static void assert_quiet(const char *name, const struct program *program)
 {
+	bool is_native = arch_is_native(arch_named(target->arch, &error));
+
 	if (program_needs(program) & ~session_features(session)->offered)
 		return;
-	for (int i = 0; i < QUIET_RUNS; i++) {
+	for (int i = 0; i < (is_native ? QUIET_RUNS : FOREIGN_QUIET_RUNS); i++) {
 		struct outcome outcome = run_once(program);
 
 		if (outcome.new_failure[0])
@@ -140,7 +153,7 @@ static void assert_folder_quiet(const char *folder)
 
 static void nothing_is_new_on(void **state)
 {
-	boot((struct target_options){ .kernel = *state });
+	boot(*(struct target_options *)*state);
 	assert_folder_quiet("known");
 	assert_folder_quiet("sound");
 	assert_folder_quiet("faults");
@@ -192,33 +205,41 @@ static void each_fault_shows_only_when_it_is_on(void **state)
 /* An update of Debian's may mend a few. The stored traces of the unit tests still show each. */
 static void each_known_bug_has_a_program(void **state)
 {
-	static const char *const kernels[] = { "6.12", "6.1" };
 	uint64_t shown = 0;
 
-	for_each_in_array(kernel, kernels) {
-		boot((struct target_options){ .kernel = *kernel });
+	for_each_in_array(kernel, stock_kernels) {
+		boot(*kernel);
 		for (int quirk = 0; quirk < QUIRKS; quirk++) {
 			struct program program = load("known", quirk_specs[quirk].name);
+			int most = kernel->arch ? FOREIGN_QUIET_RUNS : TRIES;
 
-			for (int tries = 0; tries < TRIES && !(shown & BIT(quirk)); tries++)
+			for (int tries = 0; tries < most && !(shown & BIT(quirk)); tries++)
 				shown |= run_once(&program).quirks & BIT(quirk);
 			program_free(&program);
 		}
 		shut_down(state);
 	}
 	for_each_bit(quirk, ~shown & (BIT(QUIRKS) - 1))
-		print_message("# %s shows on neither stock kernel\n", quirk_specs[quirk].name);
+		print_message("# %s shows on no stock kernel\n", quirk_specs[quirk].name);
 	assert_true(count_bits(shown) > QUIRKS / 2);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+	const struct CMUnitTest faults_only[] = {
+		cmocka_unit_test_prestate_setup_teardown(each_fault_shows_only_when_it_is_on, NULL,
+							 shut_down, argv[1]),
+	};
 	const struct CMUnitTest tests[] = {
-		{ "nothing_is_new_on_6_1", nothing_is_new_on, NULL, shut_down, "6.1" },
-		{ "nothing_is_new_on_6_12", nothing_is_new_on, NULL, shut_down, "6.12" },
+		{ "nothing_is_new_on_6_1", nothing_is_new_on, NULL, shut_down, &stock_kernels[1] },
+		{ "nothing_is_new_on_6_12", nothing_is_new_on, NULL, shut_down, &stock_kernels[0] },
+		{ "nothing_is_new_on_arm64", nothing_is_new_on, NULL, shut_down,
+		  &stock_kernels[2] },
 		cmocka_unit_test_teardown(each_known_bug_has_a_program, shut_down),
 		cmocka_unit_test_teardown(each_fault_shows_only_when_it_is_on, shut_down),
 	};
 
+	if (argc > 1)
+		return cmocka_run_group_tests(faults_only, NULL, NULL);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

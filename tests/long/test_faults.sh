@@ -1,18 +1,19 @@
 #!/bin/bash
 # A default campaign finds each planted fault within ten minutes, and its repro.c fails with the
-# fault and passes without. FAULTS names some to try instead of all; SEED picks the programs.
+# fault and passes without. On arm64 it tries the faults that only that kernel has, and three
+# more. FAULTS names others to try, ARCHES the architectures, and SEED picks the programs.
 set -u
 # shellcheck source=tests/support/campaign.sh
 . "$PERFIDY_SOURCE/tests/support/campaign.sh"
 
-table=("| fault | oracle | seconds until seen | until saved | operations |" "|---|---|---|---|---|")
+table=("| arch | fault | oracle | seconds until seen | until saved | operations |" "|---|---|---|---|---|---|")
 
 finds() {
-	local fault=$1 campaign=$scratch/$1 row="| $1 | not found | | | |"
+	local arch=$1 fault=$2 campaign=$scratch/$1-$2 row="| $1 | $2 | not found | | | |"
 
-	exits 1 "$PERFIDY" fuzz --fault "$fault" --seed "${SEED:-1}" --time 10m --stop-on-finding \
-		--out "$campaign" &&
-		row=$(jq -r --arg fault "$fault" '.findings[0] | [$fault, .oracle,
+	exits 1 "$PERFIDY" fuzz --arch "$arch" --fault "$fault" --seed "${SEED:-1}" --time 10m \
+		--stop-on-finding --out "$campaign" &&
+		row=$(jq -r --arg arch "$arch" --arg fault "$fault" '.findings[0] | [$arch, $fault, .oracle,
 			(.seconds_until_seen, .seconds_until_saved | round), .operations] |
 			"| " + join(" | ") + " |"' "$campaign/summary.json")
 	echo "# $row"
@@ -20,7 +21,21 @@ finds() {
 	[[ -d $campaign/findings ]] && reproduces_only_with "$fault" "$campaign"
 }
 
-for fault in ${FAULTS:-$("$PERFIDY_SOURCE/kernel/faults.sh")}; do
-	check "$fault" finds "$fault"
+faults_for() {
+	local list=$PERFIDY_SOURCE/kernel/faults.sh
+
+	if [[ $1 == x86_64 ]]; then
+		"$list" x86_64
+	else
+		"$list" arm64 | grep -vxFf <("$list" x86_64)
+		echo sample-times-zero period-deferred stopped-task-time
+	fi
+}
+
+for arch in ${ARCHES:-x86_64 arm64}; do
+	for fault in ${FAULTS:-$(faults_for "$arch")}; do
+		"$PERFIDY_SOURCE/kernel/faults.sh" "$arch" | grep -xF "$fault" >/dev/null || continue
+		check "$fault on $arch" finds "$arch" "$fault"
+	done
 done
 printf '# %s\n' "${table[@]}"

@@ -5,19 +5,19 @@ set -u
 # shellcheck source=tests/support/campaign.sh
 . "$PERFIDY_SOURCE/tests/support/campaign.sh"
 
-# soak KERNEL BUSY-LOOPS
+# soak ARCH KERNEL BUSY-LOOPS
 soak() {
-	local campaign=$PERFIDY_BUILD/soak/$1-$2-$$ loops=() status i
+	local campaign=$PERFIDY_BUILD/soak/$1-$2-$3-$$ loops=() status i
 
-	for ((i = 0; i < $2; i++)); do
+	for ((i = 0; i < $3; i++)); do
 		while kill -0 $$ 2>/dev/null; do :; done &
 		loops+=($!)
 	done
-	exits 0 "$PERFIDY" fuzz --kernel "$1" --time "${SOAK_TIME:-10m}" ${SEED:+--seed "$SEED"} \
-		--out "$campaign"
+	exits 0 "$PERFIDY" fuzz --arch "$1" --kernel "$2" --time "${SOAK_TIME:-10m}" \
+		${SEED:+--seed "$SEED"} --out "$campaign"
 	status=$?
 	((${#loops[@]} == 0)) || kill "${loops[@]}"
-	jq -c '{kernel, seed, programs, known}' "$campaign/summary.json" | sed 's/^/# /'
+	jq -c '{kernel, arch, seed, programs, known}' "$campaign/summary.json" | sed 's/^/# /'
 	if ((status == 0)) &&
 		summary_has "$campaign" '.programs > 0 and .findings == [] and .unconfirmed == []'; then
 		rm -rf "$campaign"
@@ -27,7 +27,7 @@ soak() {
 	fi
 }
 
-for kernel in 6.1 6.12; do
-	check "stock $kernel" soak "$kernel" 0
-	check "stock $kernel on an overloaded host" soak "$kernel" $((2 * $(nproc)))
+for target in x86_64/6.1 x86_64/6.12 arm64/6.12; do
+	check "stock $target" soak "${target%/*}" "${target#*/}" 0
+	check "stock $target on an overloaded host" soak "${target%/*}" "${target#*/}" $((2 * $(nproc)))
 done

@@ -59,9 +59,11 @@ first_finding() {
 # reproduces_only_with FAULT CAMPAIGN: the first finding's repro.c, built as its comment says, shows
 # the bug in one of a few runs with the fault on, and passes with it off.
 reproduces_only_with() {
-	local fault=$1 campaign=$2 binary=$2/repro try
+	local fault=$1 campaign=$2 binary=$2/repro compiler=(cc) machine try
 
-	exits 0 cc -Wall -Wextra -Werror -pthread -o "$binary" \
+	machine=$(jq -r '.arch | sub("arm64"; "aarch64")' "$campaign/summary.json")
+	[[ $machine == "$(uname -m)" ]] || compiler=("$machine-linux-gnu-gcc" -static)
+	exits 0 "${compiler[@]}" -Wall -Wextra -Werror -pthread -o "$binary" \
 		"$campaign/findings/$(first_finding "$campaign" name)/repro.c" || return
 	for try in 1 2 3; do
 		exits 1 "$PERFIDY" exec --fault "$fault" "$binary" && break

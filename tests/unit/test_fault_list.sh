@@ -1,0 +1,21 @@
+#!/bin/bash
+# Which faults go into which architecture's kernel.
+set -u
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/../tap.sh"
+
+mkdir "$scratch/faults"
+cp kernel/faults.sh "$scratch"
+echo "breaks time.order" >"$scratch/faults/any.fault"
+echo "arch arm64" >"$scratch/faults/arm.fault"
+echo "arch x86_64" >"$scratch/faults/pc.fault"
+
+listed() {
+	echo "[$("$scratch/faults.sh" "$1" | xargs)]"
+}
+
+expect "arm64 has its own and the common ones" 0 "[any arm]" listed arm64
+expect "so has x86-64" 0 "[any pc]" listed x86_64
+expect "an unknown architecture" 2 "usage" "$scratch/faults.sh" vax
+echo "arch aarch64" >"$scratch/faults/typo.fault"
+expect "a misspelt arch line drops no fault silently" 2 "unknown arch" "$scratch/faults.sh" arm64

@@ -6,18 +6,37 @@
 
 #include "fuzzer/hole.h"
 #include "fuzzer/ledger.h"
+#include "fuzzer/operand.h"
 #include "fuzzer/options.h"
-#include "replay/confirm.h"
+#include "replay/pair.h"
 
 struct known {
 	uint64_t programs; /* that showed the quirk */
 	size_t shortest;   /* in operations */
 };
 
+/* A feature that one of two kernels lacks, and the programs that differed for that. */
+struct explanation {
+	char feature[FEATURE_NAME_SIZE];
+	uint64_t programs;
+	size_t shortest;
+};
+
+/* What only `perfidy diff` has. */
+struct diff_tally {
+	struct features other_features;
+	uint64_t compared[TOPICS];
+	uint64_t unsteady; /* differences that were gone at the next runs */
+	uint64_t shared_crashes;
+	VECTOR(struct explanation) explained;
+};
+
 struct campaign {
 	/* Fixed before the jobs start. */
 	const struct options *options;
 	const struct target *target;
+	const struct target *other_target; /* NULL unless two kernels are compared */
+	const struct operand *given;	   /* one for each operand; NULL to generate programs */
 	char *folder;
 	unsigned jobs;
 	uint64_t started;
@@ -34,6 +53,7 @@ struct campaign {
 	struct tally tally;
 	uint64_t endings[ENDINGS], lost_programs, lost_guests;
 	struct known known[QUIRKS];
+	struct diff_tally diff;
 	struct ledger ledger;
 	bool has_failed;
 	struct error error;
@@ -56,6 +76,9 @@ static inline uint64_t campaign_end(const struct campaign *campaign)
 
 	return limit ? campaign->first_boot_ended + limit : UINT64_MAX;
 }
+
+/* Runs one whose options, targets and given programs are set, and reports on it. */
+enum exit_status campaign_run(struct campaign *campaign);
 
 /* A thread's function: boots a guest and fuzzes until the campaign ends. */
 void *job_run(void *campaign);

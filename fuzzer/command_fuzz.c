@@ -1,139 +1,6 @@
-/* perfidy fuzz: starts the jobs, watches over them, and sums up. */
-#include <inttypes.h>
-#include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-#include "base/clock.h"
-#include "base/interrupt.h"
+/* perfidy fuzz */
 #include "fuzzer/campaign.h"
 #include "fuzzer/commands.h"
-#include "fuzzer/output.h"
-
-#define TICK (50 * MILLISECOND)
-#define TERMINAL_STATUS_EVERY (250 * MILLISECOND)
-#define PLAIN_STATUS_EVERY (30 * SECOND)
-#define SUMMARY_EVERY (5 * SECOND)
-
-static unsigned core_count(void)
-{
-	cpu_set_t cores;
-
-	return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
-}
-
-static void save_summary(struct campaign *campaign, bool is_final)
-{
-	struct error error;
-
-	if (!summary_save(campaign, is_final, &error))
-		campaign_fail(campaign, &error);
-	else if (is_final && !campaign->options->out)
-		output_mark_latest(campaign->folder);
-}
-
-static void watch(struct campaign *campaign)
-{
-	const char *terminal = getenv("TERM");
-	bool is_terminal = isatty(STDOUT_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
-	uint64_t status_every = is_terminal ? TERMINAL_STATUS_EVERY : PLAIN_STATUS_EVERY;
-	uint64_t last_status = clock_now(), last_summary = 0;
-
-	for (; campaign->running_jobs; clock_sleep(TICK)) {
-		uint64_t now = clock_now();
-
-		pthread_mutex_lock(&campaign->lock);
-		if (now - last_status >= status_every) {
-			status_show(campaign, is_terminal);
-			last_status = now;
-		}
-		if (campaign->first_boot_ended &&
-		    (!last_summary || now - last_summary >= SUMMARY_EVERY)) {
-			if (!last_summary && !campaign->options->out)
-				output_mark_latest(campaign->folder);
-			save_summary(campaign, false);
-			last_summary = now;
-		}
-		pthread_mutex_unlock(&campaign->lock);
-	}
-}
-
-static void run_jobs(struct campaign *campaign)
-{
-	pthread_t *threads = allocate(campaign->jobs * sizeof(*threads));
-	unsigned started = 0;
-
-	for (; started < campaign->jobs; started++) {
-		campaign->running_jobs++;
-
-		int cause = pthread_create(&threads[started], NULL, job_run, campaign);
-		if (cause) {
-			struct error error;
-
-			error_set(&error, STATUS_NO_TARGET, "cannot start job %u: %s", started + 1,
-				  strerror(cause));
-			campaign->running_jobs--;
-			pthread_mutex_lock(&campaign->lock);
-			campaign_fail(campaign, &error);
-			pthread_mutex_unlock(&campaign->lock);
-			break;
-		}
-	}
-	watch(campaign);
-	while (started)
-		pthread_join(threads[--started], NULL);
-	free(threads);
-}
-
-static enum exit_status conclude(struct campaign *campaign)
-{
-	struct text text = { 0 };
-	enum exit_status status = STATUS_CLEAN;
-
-	status_clear(campaign);
-	if (campaign->first_boot_ended) {
-		save_summary(campaign, true);
-		summary_print(campaign, &text);
-		fputs(text_string(&text), stdout);
-		text_free(&text);
-	} else {
-		rmdir(campaign->folder); /* if it is empty */
-		if (!campaign->has_failed)
-			campaign->has_failed = !no_target(&campaign->error,
-							  "interrupted before a guest had booted");
-	}
-	fflush(stdout);
-	if (campaign->has_failed)
-		status = error_report(&campaign->error);
-	return ledger_count(&campaign->ledger, true) ? STATUS_FINDING : status;
-}
-
-static enum exit_status fuzz_target(const struct options *options, const struct target *target)
-{
-	struct campaign campaign = {
-		.options = options,
-		.target = target,
-		.jobs = options->jobs ?: core_count(),
-		.started = clock_now(),
-		.triage_turn = PTHREAD_MUTEX_INITIALIZER,
-		.lock = PTHREAD_MUTEX_INITIALIZER,
-	};
-
-	campaign.folder = output_create(options->out, &campaign.error);
-	if (!campaign.folder)
-		return error_report(&campaign.error);
-	interrupt_catch_broken_pipe();
-	printf("fuzzing with seed %" PRIu64 ", into %s\n", options->seed, campaign.folder);
-	fflush(stdout);
-	run_jobs(&campaign);
-
-	enum exit_status status = conclude(&campaign);
-	ledger_free(&campaign.ledger);
-	free(campaign.folder);
-	return status;
-}
 
 enum exit_status command_fuzz(const struct options *options)
 {
@@ -143,7 +10,8 @@ enum exit_status command_fuzz(const struct options *options)
 	if (!target)
 		return error_report(&error);
 
-	enum exit_status status = fuzz_target(options, target);
+	enum exit_status status =
+		campaign_run(&(struct campaign){ .options = options, .target = target });
 	target_delete(target);
 	return status;
 }

@@ -4,6 +4,7 @@
 #include "fuzzer/options.h"
 
 enum exit_status command_fuzz(const struct options *options);
+enum exit_status command_diff(const struct options *options);
 enum exit_status command_minimize(const struct options *options);
 enum exit_status command_run_programs(const struct options *options);
 enum exit_status command_emit(const struct options *options);

@@ -1,11 +1,12 @@
-/* One job of a campaign: a thread and its guest, which generate, run and judge programs. */
+/* What every job does, and the loop that generates, runs and judges programs. */
+#include "fuzzer/job.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "fuzzer/campaign.h"
 
 enum {
 	PIPELINE = 3,	   /* the program that runs, and those that wait in the guest */
@@ -17,47 +18,42 @@ enum {
 /* How long after --time a failure may still be worked on. */
 #define OVERTIME (30 * SECOND)
 
-struct numbered_program {
-	struct program program;
-	uint64_t number;
-};
-
-struct job {
-	struct campaign *campaign;
-	struct lab lab;
-	struct features features;
-	/* A ring. The guest has been handed the first `queued` of `count`. */
+/* A ring. The guest has been handed the first `queued` of `count`. */
+struct pipeline {
 	struct numbered_program ahead[PIPELINE];
 	size_t first, count, queued;
-	unsigned boots_counted, losses_in_a_row;
 };
 
-static bool is_over(const struct campaign *campaign)
+bool job_is_over(const struct job *job)
 {
-	return campaign->is_stopping || interrupted() || clock_now() >= campaign_end(campaign);
+	const struct campaign *campaign = job->campaign;
+
+	return job->lab.has_failed || campaign->is_stopping || interrupted() ||
+	       clock_now() >= campaign_end(campaign);
 }
 
-static void fill_pipeline(struct job *job)
+static void fill_pipeline(struct job *job, struct pipeline *line)
 {
 	const struct options *options = job->campaign->options;
 
-	while (job->count < PIPELINE) {
+	while (line->count < PIPELINE) {
 		uint64_t number = job->campaign->next_number++;
 
 		if (options->programs && number >= options->programs)
 			break;
-		job->ahead[(job->first + job->count++) % PIPELINE] = (struct numbered_program){
-			generate(&job->features, &options->areas, options->seed, number), number
-		};
+		line->ahead[(line->first + line->count++) % PIPELINE] =
+			(struct numbered_program){ generate(session_features(job->lab.session),
+							    &options->areas, options->seed, number),
+						   number };
 	}
-	while (job->queued < job->count &&
+	while (line->queued < line->count &&
 	       session_queue(job->lab.session,
-			     &job->ahead[(job->first + job->queued) % PIPELINE].program))
-		job->queued++;
+			     &line->ahead[(line->first + line->queued) % PIPELINE].program))
+		line->queued++;
 }
 
-/* With the lock held. Empties the text. */
-static void keep(struct campaign *campaign, const char *shelf, const char *name, struct text *text)
+void campaign_keep(struct campaign *campaign, const char *shelf, const char *name,
+		   struct text *text)
 {
 	char *folder = format("%s/%s", campaign->folder, shelf), *file = format("%s.txt", name);
 	struct error error;
@@ -81,23 +77,23 @@ static void count_known(struct campaign *campaign, const struct program *program
 	known->shortest = program->count;
 	snprintf(labelled.check, sizeof(labelled.check), "%s", oracle_promise(oracle)->name);
 	program_print(&labelled, &text);
-	keep(campaign, "known", quirk_specs[quirk].name, &text);
+	campaign_keep(campaign, "known", quirk_specs[quirk].name, &text);
 }
 
-static void count_ending(struct job *job, const struct numbered_program *next,
-			 const struct trace *trace)
+void campaign_count_ending(struct campaign *campaign, const struct features *features,
+			   const struct numbered_program *next, const struct trace *trace)
 {
 	uint32_t ending = trace->header.ending;
 
-	if (job->campaign->endings[ending]++ >= KEPT_EXAMPLES || ending == ENDING_COMPLETE)
+	if (campaign->endings[ending]++ >= KEPT_EXAMPLES || ending == ENDING_COMPLETE)
 		return;
 
-	struct recording recording = { job->features, next->program, *trace };
+	struct recording recording = { *features, next->program, *trace };
 	char *name = format("%s-%" PRIu64, ending_names[ending], next->number);
 	struct text text = { 0 };
 
 	recording_print(&recording, &text);
-	keep(job->campaign, "unfinished", name, &text);
+	campaign_keep(campaign, "unfinished", name, &text);
 	free(name);
 }
 
@@ -115,30 +111,32 @@ static bool sort_out(struct job *job, struct sighting *sighting, uint64_t number
 	return false;
 }
 
-/* The queued programs stay in the pipeline, and are handed over again afterwards. */
-static void investigate(struct job *job, struct sighting *sighting, uint64_t number)
+bool job_investigate(struct job *job, struct sighting *sighting, uint64_t number)
 {
 	struct lab *lab = &job->lab;
+	bool used_guest = sort_out(job, sighting, number);
 
-	if (sort_out(job, sighting, number))
-		job->queued = 0;
 	while (lab->strays.count) {
 		struct sighting stray = lab->strays.items[--lab->strays.count];
 
 		sort_out(job, &stray, number);
 	}
+	return used_guest;
 }
 
-static void judge_trace(struct job *job, const struct numbered_program *next,
+/* True if it used the guest. */
+static bool judge_trace(struct job *job, const struct numbered_program *next,
 			const struct trace *trace)
 {
 	struct campaign *campaign = job->campaign;
-	struct verdict verdict = judge(&job->features, &next->program, trace);
+	const struct features *features = session_features(job->lab.session);
+	bool used_guest = false;
+	struct verdict verdict = judge(features, &next->program, trace);
 	const struct failure *failure = first_new_failure(&verdict);
 
 	pthread_mutex_lock(&campaign->lock);
 	tally_add(&campaign->tally, &verdict.tally);
-	count_ending(job, next, trace);
+	campaign_count_ending(campaign, features, next, trace);
 	for_each(each, &verdict.failures)
 		if (each->quirk != NONE)
 			count_known(campaign, &next->program, each->quirk, each->oracle);
@@ -146,13 +144,14 @@ static void judge_trace(struct job *job, const struct numbered_program *next,
 
 	if (failure) {
 		struct sighting sighting =
-			sighting_of_failure(&job->features, &next->program, trace, failure);
+			sighting_of_failure(features, &next->program, trace, failure);
 
-		investigate(job, &sighting, next->number);
+		used_guest = job_investigate(job, &sighting, next->number);
 	}
 	if (verdict_spoils_guest(&verdict))
 		session_retire_guest(job->lab.session);
 	verdict_free(&verdict);
+	return used_guest;
 }
 
 static void keep_lost_console(void *context, const char *cause, const char *console)
@@ -165,15 +164,13 @@ static void keep_lost_console(void *context, const char *cause, const char *cons
 		struct text text = { 0 };
 
 		text_add(&text, "%s\nperfidy: lost the guest: %s\n", console, cause);
-		keep(campaign, "lost", name, &text);
+		campaign_keep(campaign, "lost", name, &text);
 		free(name);
 	}
 	pthread_mutex_unlock(&campaign->lock);
 }
 
-/* Every guest that was given the program was lost, or none would boot. */
-static void count_loss(struct job *job, const struct numbered_program *next,
-		       const struct error *error)
+void job_count_loss(struct job *job, const struct numbered_program *next, const struct error *error)
 {
 	struct campaign *campaign = job->campaign;
 
@@ -183,7 +180,7 @@ static void count_loss(struct job *job, const struct numbered_program *next,
 		struct text text = { 0 };
 
 		program_print(&next->program, &text);
-		keep(campaign, "unfinished", name, &text);
+		campaign_keep(campaign, "unfinished", name, &text);
 		free(name);
 	}
 	if (++job->losses_in_a_row == MAX_LOSSES_IN_A_ROW)
@@ -191,51 +188,56 @@ static void count_loss(struct job *job, const struct numbered_program *next,
 	pthread_mutex_unlock(&campaign->lock);
 }
 
-static void count_boots(struct job *job)
+void job_count_boots(struct job *job)
 {
-	unsigned boots = session_boots(job->lab.session);
+	unsigned boots = session_boots(job->lab.session) +
+			 (job->lab.other ? session_boots(job->lab.other) : 0);
 
 	job->campaign->boots += boots - job->boots_counted;
 	job->boots_counted = boots;
 }
 
-static void drop_first(struct job *job)
+static void drop_first(struct pipeline *line)
 {
-	program_free(&job->ahead[job->first].program);
-	job->first = (job->first + 1) % PIPELINE;
-	job->count--;
+	program_free(&line->ahead[line->first].program);
+	line->first = (line->first + 1) % PIPELINE;
+	line->count--;
 }
 
-static void run_next(struct job *job)
+/* After a failure the queued programs stay in the pipeline, and are handed over again. */
+static void run_next(struct job *job, struct pipeline *line)
 {
-	const struct numbered_program *next = &job->ahead[job->first];
+	const struct numbered_program *next = &line->ahead[line->first];
 	struct error error;
 	struct run run = session_run(job->lab.session, &next->program, &error);
 
-	job->queued -= job->queued > 0;
+	line->queued -= line->queued > 0;
 	if (run.outcome == RUN_TRACED || run.outcome == RUN_CRASHED) {
 		job->campaign->programs++;
 		job->losses_in_a_row = 0;
 	}
 	if (run.outcome == RUN_TRACED) {
-		judge_trace(job, next, &run.trace);
+		if (judge_trace(job, next, &run.trace))
+			line->queued = 0;
 	} else if (run.outcome == RUN_CRASHED) {
-		struct sighting sighting = sighting_of_crash(&job->features, &next->program, &run);
+		struct sighting sighting =
+			sighting_of_crash(session_features(job->lab.session), &next->program, &run);
 
-		investigate(job, &sighting, next->number);
+		if (job_investigate(job, &sighting, next->number))
+			line->queued = 0;
 	} else if (run.outcome == RUN_FAILED && !interrupted()) {
-		count_loss(job, next, &error);
+		job_count_loss(job, next, &error);
 		session_flush(job->lab.session);
-		job->queued = 0;
+		line->queued = 0;
 	}
 	run_free(&run);
-	drop_first(job);
-	count_boots(job);
+	drop_first(line);
+	job_count_boots(job);
 }
 
 static void measure_hole(struct job *job)
 {
-	struct program program = hole_program(&job->features);
+	struct program program = hole_program(session_features(job->lab.session));
 	struct error ignored; /* if no guest can be had, the first program will say so */
 	struct run run = session_run(job->lab.session, &program, &ignored);
 
@@ -246,9 +248,10 @@ static void measure_hole(struct job *job)
 		job->campaign->hole = hole;
 		pthread_mutex_unlock(&job->campaign->lock);
 	} else if (run.outcome == RUN_CRASHED) {
-		struct sighting sighting = sighting_of_crash(&job->features, &program, &run);
+		struct sighting sighting =
+			sighting_of_crash(session_features(job->lab.session), &program, &run);
 
-		investigate(job, &sighting, 0);
+		job_investigate(job, &sighting, 0);
 	}
 	run_free(&run);
 	program_free(&program);
@@ -256,49 +259,67 @@ static void measure_hole(struct job *job)
 
 static void fuzz(struct job *job)
 {
-	struct campaign *campaign = job->campaign;
+	struct pipeline line = { 0 };
 
-	job->features = *session_features(job->lab.session);
+	while (!job_is_over(job)) {
+		fill_pipeline(job, &line);
+		if (!line.count)
+			break;
+		run_next(job, &line);
+	}
+	while (line.count)
+		drop_first(&line);
+}
+
+static void work(struct job *job)
+{
+	struct campaign *campaign = job->campaign;
+	struct lab *lab = &job->lab;
+
 	pthread_mutex_lock(&campaign->lock);
 
 	bool is_first = !campaign->first_boot_ended;
 	if (is_first) {
-		campaign->features = job->features;
+		campaign->features = *session_features(lab->session);
+		if (lab->other)
+			campaign->diff.other_features = *session_features(lab->other);
 		campaign->first_boot_ended = clock_now();
 	}
 	pthread_mutex_unlock(&campaign->lock);
 
 	if (campaign->options->time && !campaign->options->stop_on_finding)
-		job->lab.deadline = campaign_end(campaign) + OVERTIME;
-	session_listen_for_losses(job->lab.session, keep_lost_console, campaign);
-	if (is_first)
-		measure_hole(job);
-	while (!is_over(campaign) && !job->lab.has_failed) {
-		fill_pipeline(job);
-		if (!job->count)
-			break;
-		run_next(job);
+		lab->deadline = campaign_end(campaign) + OVERTIME;
+	session_listen_for_losses(lab->session, keep_lost_console, campaign);
+	if (lab->other) {
+		session_listen_for_losses(lab->other, keep_lost_console, campaign);
+		job_compare(job);
+	} else {
+		if (is_first)
+			measure_hole(job);
+		fuzz(job);
 	}
-	count_boots(job);
+	job_count_boots(job);
 }
 
 void *job_run(void *campaign)
 {
 	struct job job = { .campaign = campaign };
+	const struct target *other = job.campaign->other_target;
 	struct lab *lab = &job.lab;
 
 	lab->session = session_new(job.campaign->target, &lab->error);
-	if (lab->session) {
-		fuzz(&job);
-		session_delete(lab->session);
-	}
-	if ((!lab->session || lab->has_failed) && !interrupted()) {
+	if (lab->session && other)
+		lab->other = session_new(other, &lab->error);
+	lab->has_failed = !lab->session || (other && !lab->other);
+	if (!lab->has_failed)
+		work(&job);
+	session_delete(lab->session);
+	session_delete(lab->other);
+	if (lab->has_failed && !interrupted()) {
 		pthread_mutex_lock(&job.campaign->lock);
 		campaign_fail(campaign, &lab->error);
 		pthread_mutex_unlock(&job.campaign->lock);
 	}
-	while (job.count)
-		drop_first(&job);
 	lab_free(lab);
 	job.campaign->running_jobs--;
 	return NULL;

@@ -21,6 +21,7 @@ struct ledger {
 	VECTOR(struct entry) entries;
 	VECTOR(struct ledger_key) keys;
 	VECTOR(struct ledger_kind) kinds;
+	bool admits_all; /* as when each program was named by the user */
 	uint64_t triage_time;
 	uint64_t untriaged; /* failures that were passed over and match no entry */
 };

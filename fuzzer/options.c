@@ -74,6 +74,10 @@ static bool set_flag(struct options *options, enum flag flag, const char *value,
 		[FLAG_ARCH] = &options->target.arch,
 		[FLAG_APPEND] = &options->target.append,
 		[FLAG_FAULT] = &options->target.fault,
+		[FLAG_OTHER_KERNEL] = &options->other.kernel,
+		[FLAG_OTHER_ARCH] = &options->other.arch,
+		[FLAG_OTHER_APPEND] = &options->other.append,
+		[FLAG_OTHER_FAULT] = &options->other.fault,
 	};
 	uint64_t jobs;
 
@@ -137,7 +141,8 @@ static bool parse_flag(struct options *options, const struct command_spec *comma
 			      : set_flag(options, (enum flag)flag, "", error);
 
 	const char *value = equals ? equals + 1 : *++*at;
-	if (!value || (!*value && flag != FLAG_APPEND) || (!equals && flag_in(value) != NONE))
+	if (!value || (!*value && flag != FLAG_APPEND && flag != FLAG_OTHER_APPEND) ||
+	    (!equals && flag_in(value) != NONE))
 		return bad_input(error, "%s needs a value: %s %s", spec->name, spec->name,
 				 spec->value);
 	return set_flag(options, (enum flag)flag, value, error);
@@ -161,6 +166,19 @@ bool options_ask_for_help(const struct command_spec *command, char **arguments)
 			break;
 	}
 	return false;
+}
+
+struct target_options options_other_target(const struct options *options)
+{
+	const struct target_options *given = &options->other;
+	struct target_options other = options->target;
+
+	other.kernel = given->kernel ?: other.kernel;
+	other.arch = given->arch ?: other.arch;
+	other.append = given->append ?: other.append;
+	/* A planted fault belongs to its kernel. */
+	other.fault = given->fault || given->kernel ? given->fault : other.fault;
+	return other;
 }
 
 /* Small enough to type again. */

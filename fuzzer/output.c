@@ -41,9 +41,9 @@ static char *create_dated(struct error *error)
 static bool check_unused(const char *folder, int fd, struct error *error)
 {
 	static const char *const results[] = {
-		"summary.json", "findings",   "unconfirmed", "pending",
-		"known",	"unfinished", "report.txt",  "program.txt",
-		"original.txt", "trace.txt",  "repro.c",     "console.log",
+		"summary.json", "findings",    "unconfirmed", "pending",      "known",
+		"unfinished",	"report.txt",  "program.txt", "original.txt", "trace.txt",
+		"repro.c",	"console.log", "explained",
 	};
 
 	if (fd < 0 || access(folder, W_OK) != 0)

@@ -70,7 +70,7 @@ static json_t *entries(const struct ledger *ledger, bool is_confirmed)
 
 		json_t *item = json_object();
 		put(item, "name", string(entry->name));
-		put(item, "oracle", string(oracle_promise(entry->symptom.oracle)->name));
+		put(item, "oracle", string(symptom_promise(&entry->symptom)->name));
 		put(item, "title", string(entry->symptom.title));
 		put(item, "key", string(entry->symptom.key));
 		put(item, "seconds_until_seen", seconds(entry->seen_after));
@@ -137,11 +137,16 @@ static json_t *sampling_hole(const struct hole *hole)
 	return object;
 }
 
+static void put_kernel(json_t *object, const struct features *features, const struct target *target)
+{
+	put(object, "kernel", string(features->release));
+	put(object, "arch", string(target->arch));
+	put(object, "fault", string(target->fault));
+}
+
 static void put_run(json_t *root, const struct campaign *campaign)
 {
-	put(root, "kernel", string(campaign->features.release));
-	put(root, "arch", string(campaign->target->arch));
-	put(root, "fault", string(campaign->target->fault));
+	put_kernel(root, &campaign->features, campaign->target);
 	put(root, "only", string(campaign->options->only));
 	put(root, "seed", seed(campaign->options->seed));
 	put(root, "jobs", number(campaign->jobs));
@@ -166,6 +171,27 @@ static void put_checks(json_t *root, const struct tally *tally)
 	put(root, "undecided_claims", number(tally->undecided));
 }
 
+static json_t *diff(const struct campaign *campaign)
+{
+	const struct diff_tally *tally = &campaign->diff;
+
+	if (!campaign->other_target)
+		return json_null();
+
+	json_t *object = json_object(), *compared = json_object(), *explained = json_object();
+	for (int topic = 0; topic < TOPICS; topic++)
+		put(compared, topic_names[topic], number(tally->compared[topic]));
+	for_each(explanation, &tally->explained)
+		put(explained, explanation->feature, number(explanation->programs));
+	put_kernel(object, &tally->other_features, campaign->other_target);
+	put(object, "skipped", skipped(&tally->other_features));
+	put(object, "compared", compared);
+	put(object, "explained", explained);
+	put(object, "unsteady", number(tally->unsteady));
+	put(object, "shared_crashes", number(tally->shared_crashes));
+	return object;
+}
+
 bool summary_save(const struct campaign *campaign, bool is_final, struct error *error)
 {
 	json_t *root = json_object();
@@ -182,6 +208,7 @@ bool summary_save(const struct campaign *campaign, bool is_final, struct error *
 	put(root, "untriaged", number(campaign->ledger.untriaged));
 	put(root, "skipped", skipped(&campaign->features));
 	put(root, "sampling_hole", sampling_hole(&campaign->hole));
+	put(root, "diff", diff(campaign));
 
 	char *dumped = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
 	json_decref(root);

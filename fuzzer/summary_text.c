@@ -19,10 +19,11 @@ static void print_run(const struct campaign *campaign, struct text *out)
 	const uint64_t *endings = campaign->endings;
 
 	text_add(out, "\nkernel      ");
-	text_add_plain(out, campaign->features.release);
-	text_add(out, ", %s", campaign->target->arch);
-	if (campaign->target->fault)
-		text_add(out, ", fault %s", campaign->target->fault);
+	kernel_describe(&campaign->features, campaign->target, out);
+	if (campaign->other_target) {
+		text_add(out, "\nother       ");
+		kernel_describe(&campaign->diff.other_features, campaign->other_target, out);
+	}
 	text_add(out, "\nseed        %" PRIu64 "\n", campaign->options->seed);
 	text_add(out, "programs    %" PRIu64 " in %.1f s; jobs: %u, boots: %u\n",
 		 (uint64_t)campaign->programs, in_units(clock_now() - campaign->started, SECOND),
@@ -78,6 +79,25 @@ static void print_machine(const struct campaign *campaign, struct text *out)
 		text_add(out, "sampling    the hole could not be measured\n");
 }
 
+static void print_diff(const struct campaign *campaign, struct text *out)
+{
+	const struct diff_tally *tally = &campaign->diff;
+
+	for (int topic = 0; topic < TOPICS; topic++)
+		text_add(out, "%s%s: %" PRIu64, topic ? ", " : "compared    ", topic_names[topic],
+			 tally->compared[topic]);
+	text_add(out, "\n");
+	for_each(explanation, &tally->explained)
+		text_add(out, "explained   by %s, in %" PRIu64 " of the programs\n",
+			 explanation->feature, explanation->programs);
+	if (tally->unsteady)
+		text_add(out, "unsteady    %" PRIu64 " differences were gone at the next runs\n",
+			 tally->unsteady);
+	if (tally->shared_crashes)
+		text_add(out, "crashes     %" PRIu64 " on both kernels alike; see %s/unfinished\n",
+			 tally->shared_crashes, campaign->folder);
+}
+
 static void print_entry(const struct campaign *campaign, const struct entry *entry,
 			struct text *out)
 {
@@ -86,14 +106,15 @@ static void print_entry(const struct campaign *campaign, const struct entry *ent
 	text_add(out, "    seen after %.1f s; operations: %zu; duplicates: %" PRIu64,
 		 in_units(entry->seen_after, SECOND), entry->operations, entry->duplicates);
 	if (!entry->is_confirmed)
-		text_add(out, "; not back in %u runs\n", entry->rate.runs);
+		text_add(out, "; back in %u of %u runs\n", entry->rate.shown, entry->rate.runs);
 	else if (entry->reproducer_rate.runs)
 		text_add(out, "; repro.c showed it in %u of %u runs\n",
 			 entry->reproducer_rate.shown, entry->reproducer_rate.runs);
 	else
 		text_add(out, "; repro.c was not run\n");
 	if (entry->is_confirmed && !entry->is_minimized)
-		text_add(out, "    minimizing was cut short; perfidy minimize carries it on\n");
+		text_add(out, "    minimizing was cut short; perfidy %s carries it on\n",
+			 symptom_is_difference(&entry->symptom) ? "diff" : "minimize");
 }
 
 static void print_entries(const struct campaign *campaign, bool is_confirmed, struct text *out)
@@ -110,8 +131,12 @@ static void print_entries(const struct campaign *campaign, bool is_confirmed, st
 void summary_print(const struct campaign *campaign, struct text *out)
 {
 	print_run(campaign, out);
-	print_checks(&campaign->tally, out);
-	print_machine(campaign, out);
+	if (campaign->other_target) {
+		print_diff(campaign, out);
+	} else {
+		print_checks(&campaign->tally, out);
+		print_machine(campaign, out);
+	}
 	for (int quirk = 0; quirk < QUIRKS; quirk++)
 		if (campaign->known[quirk].programs)
 			text_add(out, "known       %s, in %" PRIu64 " of the programs\n",

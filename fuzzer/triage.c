@@ -23,21 +23,22 @@ static bool admit(struct campaign *campaign, const struct symptom *symptom)
 }
 
 /* With the lock held. */
-static bool save(struct campaign *campaign, const struct finding *finding, const char *folder)
+static bool save(struct campaign *campaign, const struct lab *lab, const struct finding *finding,
+		 const char *folder)
 {
 	struct error error;
-	bool saved = finding_save(finding, campaign->target, folder, &error);
+	bool saved = finding_save(finding, session_target(lab->session), folder, &error);
 
 	if (!saved)
 		campaign_fail(campaign, &error);
 	return saved;
 }
 
-static void save_pending(struct campaign *campaign, const struct finding *finding,
-			 const char *folder)
+static void save_pending(struct campaign *campaign, const struct lab *lab,
+			 const struct finding *finding, const char *folder)
 {
 	pthread_mutex_lock(&campaign->lock);
-	save(campaign, finding, folder);
+	save(campaign, lab, finding, folder);
 	pthread_mutex_unlock(&campaign->lock);
 }
 
@@ -51,8 +52,8 @@ static bool is_duplicate(struct campaign *campaign, const struct finding *findin
 }
 
 /* With the lock held. False if the finding could not be written. */
-static bool settle(struct campaign *campaign, const struct finding *finding, uint64_t seen_at,
-		   uint64_t began)
+static bool settle(struct campaign *campaign, const struct lab *lab, const struct finding *finding,
+		   uint64_t seen_at, uint64_t began)
 {
 	struct entry *entry =
 		ledger_settle(&campaign->ledger, &finding->original.symptom, &finding->best.symptom,
@@ -72,7 +73,7 @@ static bool settle(struct campaign *campaign, const struct finding *finding, uin
 		campaign->is_stopping = true;
 
 	char *folder = format("%s/%s/%s", campaign->folder, entry_shelf(entry), entry->name);
-	bool saved = save(campaign, finding, folder);
+	bool saved = save(campaign, lab, finding, folder);
 
 	free(folder);
 	if (saved)
@@ -88,20 +89,20 @@ static void work_on(struct campaign *campaign, struct lab *lab, struct finding *
 	char *pending = format("%s/%s-%d", shelf, name, gettid());
 	uint64_t began = clock_now();
 
-	save_pending(campaign, finding, pending);
+	save_pending(campaign, lab, finding, pending);
 	session_flush(lab->session);
 	if (!interrupted())
 		lab_keep_console(lab, &finding->original);
 	finding_confirm(finding, lab);
 	if (finding->is_confirmed) {
-		save_pending(campaign, finding, pending);
+		save_pending(campaign, lab, finding, pending);
 		finding_minimize(finding, lab);
 		if (!is_duplicate(campaign, finding))
 			finding_try_reproducer(finding, lab);
 	}
 
 	pthread_mutex_lock(&campaign->lock);
-	if (settle(campaign, finding, seen_at, began)) {
+	if (settle(campaign, lab, finding, seen_at, began)) {
 		folder_remove(pending);
 		rmdir(shelf); /* if it is empty */
 	}
@@ -123,8 +124,11 @@ bool triage(struct campaign *campaign, struct lab *lab, struct sighting *sightin
 	if (admitted) {
 		struct finding finding = finding_new(sighting);
 
-		text_add(&finding.origin, "program %" PRIu64 " of seed %" PRIu64, number,
-			 campaign->options->seed);
+		if (campaign->given)
+			text_add(&finding.origin, "%s", campaign->given[number].path);
+		else
+			text_add(&finding.origin, "program %" PRIu64 " of seed %" PRIu64, number,
+				 campaign->options->seed);
 		campaign->triaging_jobs++;
 		work_on(campaign, lab, &finding, seen_at);
 		campaign->triaging_jobs--;

@@ -18,6 +18,10 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_ARCH] = { "--arch", "ARCH" },
 	[FLAG_APPEND] = { "--append", "CMDLINE" },
 	[FLAG_FAULT] = { "--fault", "NAME" },
+	[FLAG_OTHER_KERNEL] = { "--other-kernel", "KERNEL" },
+	[FLAG_OTHER_ARCH] = { "--other-arch", "ARCH" },
+	[FLAG_OTHER_APPEND] = { "--other-append", "CMDLINE" },
+	[FLAG_OTHER_FAULT] = { "--other-fault", "NAME" },
 };
 
 // clang-format off
@@ -26,6 +30,14 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_ARCH] = "the guest's architecture; read from the image if there is one", \
 	[FLAG_APPEND] = "more for the kernel's command line", \
 	[FLAG_FAULT] = "boot the fault kernel with this planted fault, or with none"
+
+#define CAMPAIGN_FLAGS \
+	[FLAG_TIME] = "start no program after this long: 90s, 8h, 1h30m", \
+	[FLAG_PROGRAMS] = "stop after this many programs", \
+	[FLAG_SEED] = "the same seed gives the same programs", \
+	[FLAG_OUT] = "where to write; by default a new folder in logs/", \
+	[FLAG_STOP_ON_FINDING] = "stop once the first new finding is minimized", \
+	[FLAG_ONLY] = "keep to these oracles, oracle prefixes or event sources"
 
 static const struct command_spec commands[] = {
 	{
@@ -37,13 +49,8 @@ static const struct command_spec commands[] = {
 		"minimized and saved in DIR/findings/ with a C reproducer.",
 		.run = command_fuzz,
 		.help = {
-			[FLAG_TIME] = "start no program after this long: 90s, 8h, 1h30m",
-			[FLAG_PROGRAMS] = "stop after this many programs",
+			CAMPAIGN_FLAGS,
 			[FLAG_JOBS] = "how many guests run at once",
-			[FLAG_SEED] = "the same seed gives the same programs",
-			[FLAG_OUT] = "where to write; by default a new folder in logs/",
-			[FLAG_STOP_ON_FINDING] = "stop once the first new finding is minimized",
-			[FLAG_ONLY] = "keep to these oracles, oracle prefixes or event sources",
 			[FLAG_ENGINE] = "what makes the programs: native",
 			TARGET_FLAGS,
 		},
@@ -82,6 +89,27 @@ static const struct command_spec commands[] = {
 		.run = command_emit,
 		.least_operands = 1,
 		.most_operands = 1,
+	},
+	{
+		.name = "diff",
+		.operands = " [PROGRAM...]",
+		.summary = "run the same programs on two kernels or architectures",
+		.description =
+		"Runs random programs, or those named, on two kernels, and compares errnos, exact counts\n"
+		"and the numbers of records and signals. A steady difference that no missing feature\n"
+		"explains is minimized and saved in DIR/findings/, with a C reproducer that exits 1 on the\n"
+		"first kernel and 0 on the other. The other is like the first but for the --other- flags.",
+		.run = command_diff,
+		.most_operands = INT_MAX,
+		.help = {
+			CAMPAIGN_FLAGS,
+			[FLAG_JOBS] = "how many pairs of guests run at once",
+			TARGET_FLAGS,
+			[FLAG_OTHER_KERNEL] = "the other kernel; it does not take over --fault",
+			[FLAG_OTHER_ARCH] = "the other guest's architecture",
+			[FLAG_OTHER_APPEND] = "for the other command line, in place of --append",
+			[FLAG_OTHER_FAULT] = "the other kernel's planted fault, or none",
+		},
 	},
 	{
 		.name = "exec",
@@ -150,8 +178,8 @@ void command_print_help(const struct command_spec *command, FILE *out)
 		const struct flag_spec *spec = &flag_specs[flag];
 
 		if (command->help[flag])
-			fprintf(out, "  %s %-*s%s\n", spec->name, 19 - (int)strlen(spec->name),
+			fprintf(out, "  %s %-*s%s\n", spec->name, 23 - (int)strlen(spec->name),
 				spec->value ?: "", command->help[flag]);
 	}
-	fprintf(out, "  %-20s%s\n", "--help", "show this text");
+	fprintf(out, "  %-24s%s\n", "--help", "show this text");
 }

@@ -52,21 +52,29 @@ static const char *target_name(const struct event *event)
 	return event->task == event->open.actor ? "the caller" : "another task";
 }
 
+void fact_locate(const struct fact *fact, char *place, size_t size)
+{
+	const struct event *event = fact->event;
+
+	snprintf(place, size, "%s | %s | %s | %s", channel_name(fact),
+		 event ? symbol_valued(source_choices, event->source)->word : "-",
+		 event ? target_name(event) : "-", event ? op_specs[event->last_change].name : "-");
+}
+
 static void note_failure(struct checker *checker, const struct claim *claim, uint64_t by)
 {
 	struct failure *failure = &checker->pass->failure;
 	const struct event *event = checker->fact->event;
+	char place[128];
 
 	checker->pass->has_failed = true;
 	checker->pass->failed_event = event ? (int64_t)event->opened_at : NONE;
 	failure->claim = *claim;
 	failure->oracle = 63 - __builtin_clzll(by);
 	failure->quirk = NONE;
-	snprintf(failure->key, sizeof(failure->key), "%s | %s | %s | %s | %s | %s",
-		 oracles[failure->oracle]->about.name, claim->complaint,
-		 channel_name(checker->fact),
-		 event ? symbol_valued(source_choices, event->source)->word : "-",
-		 event ? target_name(event) : "-", event ? op_specs[event->last_change].name : "-");
+	fact_locate(checker->fact, place, sizeof(place));
+	snprintf(failure->key, sizeof(failure->key), "%s | %s | %s",
+		 oracles[failure->oracle]->about.name, claim->complaint, place);
 	if (!checker->pass->tally)
 		checker->model->is_lost = true;
 }

@@ -26,3 +26,6 @@ struct pass {
 
 void pass_run(struct pass *pass, const struct run_to_check *run);
 void pass_free(struct pass *pass);
+
+/* The end of a key: the channel, the event's source and target, and its last change of state. */
+void fact_locate(const struct fact *fact, char *place, size_t size);

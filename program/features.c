@@ -65,6 +65,31 @@ struct features features_assumed(void)
 	};
 }
 
+int features_aspects(void)
+{
+	return FEATURE_COUNT + (int)ARRAY_SIZE(entries);
+}
+
+const char *features_borrow(struct features *features, const struct features *lender, int aspect)
+{
+	if (aspect < FEATURE_COUNT) {
+		uint64_t change = (features->offered ^ lender->offered) & BIT(aspect);
+
+		features->offered ^= change;
+		return change ? feature_specs[aspect].name : NULL;
+	}
+
+	const struct entry *entry = &entries[aspect - FEATURE_COUNT];
+	char *field = (char *)features + entry->offset;
+	const char *lent = (const char *)lender + entry->offset;
+	size_t size = entry->string_size ?: sizeof(uint64_t);
+
+	if (memcmp(field, lent, size) == 0)
+		return NULL;
+	memcpy(field, lent, size);
+	return entry->key;
+}
+
 void features_print(const struct features *features, const char *prefix, struct text *out)
 {
 	for_each_in_array(entry, entries) {

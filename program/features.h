@@ -45,6 +45,15 @@ static inline bool offers(const struct features *features, enum feature feature)
 /* A kernel that offers everything: what is assumed when none has been asked. */
 struct features features_assumed(void);
 
+enum {
+	FEATURE_NAME_SIZE = 32
+};
+
+/* Two kernels can differ in so many aspects: each enum feature, and each other field. */
+int features_aspects(void);
+/* Takes over one aspect from `lender`. Returns its name, or NULL if nothing changed. */
+const char *features_borrow(struct features *features, const struct features *lender, int aspect);
+
 void features_print(const struct features *features, const char *prefix, struct text *out);
 /* Takes one printed line, without its prefix. A key from a later release is ignored. */
 bool features_parse_line(struct features *features, const char *line);

@@ -4,11 +4,14 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/interrupt.h"
+#include "replay/pair.h"
 
 enum {
 	MAX_RERUNS = 400,
 	MAX_FRESH_RERUNS = 5, /* where each needs a boot */
 	ENOUGH_SHOWINGS = 8,
+	STEADY_RUNS = 20, /* of a difference */
 	MAX_STRAYS = 4,
 };
 
@@ -78,26 +81,54 @@ static bool look_at_trace(struct lab *lab, const struct program *program, const 
 	return is_same;
 }
 
+/* If another guest boots after a run that failed, it was the program that ended the last. */
+static bool must_give_up(struct lab *lab, struct session *session, const struct run *run)
+{
+	if (run->outcome == RUN_FAILED && !session_guest(session, &lab->error))
+		lab->has_failed = true;
+	return lab->has_failed || run->outcome == RUN_INTERRUPTED;
+}
+
+static enum showing look_at_both(struct lab *lab, const struct program *program,
+				 const struct symptom *symptom, struct sighting *seen)
+{
+	struct pair pair = pair_run(lab, program);
+	enum showing showing = SHOWING_NO;
+
+	for (enum side side = 0; side < SIDES; side++)
+		if (must_give_up(lab, lab_side(lab, side), &pair.runs[side]))
+			showing = SHOWING_GIVE_UP;
+	if (pair.contrast.likeness == RUNS_DIFFER) {
+		struct sighting sighting = sighting_of_pair(lab, program, &pair);
+
+		if (symptom_same(&sighting.symptom, symptom)) {
+			sighting_replace(seen, &sighting);
+			showing = SHOWING_YES;
+		}
+		sighting_free(&sighting);
+	}
+	pair_free(&pair);
+	return showing;
+}
+
 enum showing lab_look(struct lab *lab, const struct program *program, const struct symptom *symptom,
 		      struct sighting *seen)
 {
 	if (lab->has_failed)
 		return SHOWING_GIVE_UP;
+	if (symptom_is_difference(symptom))
+		return look_at_both(lab, program, symptom, seen);
 
 	struct run run = session_run(lab->session, program, &lab->error);
 	enum showing showing = SHOWING_NO;
 
-	if (run.outcome == RUN_INTERRUPTED) {
+	if (must_give_up(lab, lab->session, &run))
 		showing = SHOWING_GIVE_UP;
-	} else if (run.outcome == RUN_FAILED) {
-		/* If another guest boots, it was this program that ended the last. */
-		lab->has_failed = !session_guest(lab->session, &lab->error);
-		showing = lab->has_failed ? SHOWING_GIVE_UP : SHOWING_NO;
-	} else if (run.outcome == RUN_CRASHED
-			   ? look_at_crash(lab, program, &run, symptom, seen)
-			   : look_at_trace(lab, program, &run.trace, symptom, seen)) {
+	else if (run.outcome == RUN_CRASHED
+			 ? look_at_crash(lab, program, &run, symptom, seen)
+			 : run.outcome == RUN_TRACED &&
+				   look_at_trace(lab, program, &run.trace, symptom, seen))
 		showing = SHOWING_YES;
-	}
 	run_free(&run);
 	return showing;
 }
@@ -140,6 +171,12 @@ void finding_confirm(struct finding *finding, struct lab *lab)
 	struct sighting seen = { 0 };
 
 	session_retire_guest(lab->session);
+	if (symptom_is_difference(&finding->best.symptom)) {
+		session_retire_guest(lab->other);
+		finding->rate = pair_repeat(lab, &finding->best, STEADY_RUNS);
+		finding->is_confirmed = finding->rate.shown == STEADY_RUNS;
+		return;
+	}
 	finding->rate = measure(lab, &finding->best, &seen);
 	finding->is_confirmed = finding->rate.shown;
 	if (finding->is_confirmed)
@@ -175,6 +212,9 @@ static bool measure_shorter(struct finding *finding, struct trial *trial)
 {
 	if (trial->symptom.is_crash)
 		return true;
+	if (symptom_is_difference(&trial->symptom))
+		return pair_repeat(trial->lab, &trial->best, STEADY_RUNS).shown == STEADY_RUNS ||
+		       interrupted();
 
 	struct rate rate = measure(trial->lab, &trial->best, &trial->latest);
 	if (rate.shown)

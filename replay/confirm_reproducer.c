@@ -62,18 +62,50 @@ static bool run_often(struct finding *finding, struct lab *lab, const char *bina
 	return true;
 }
 
+/* A difference's reproducer has to pass where the program did. */
+static bool run_on_other(struct finding *finding, struct lab *lab, const char *binary,
+			 struct error *error)
+{
+	struct rate *rate = &finding->other_passes;
+
+	while (rate->runs < USUAL_RUNS) {
+		struct guest_exec exec = { .binary = binary, .time_limit = RUN_LIMIT };
+		struct guest *guest = session_guest(lab->other, error);
+		bool ran = guest && guest_exec(guest, &exec, error) == GUEST_REPLIED;
+
+		text_free(&exec.output);
+		text_free(&exec.errors);
+		if (!ran) {
+			session_retire_guest(lab->other);
+			return false;
+		}
+		rate->runs++;
+		rate->shown += exec.status == 0;
+	}
+	return true;
+}
+
+static bool compile_for(const struct session *session, const char *source, const char *binary,
+			struct error *error)
+{
+	return compile_c(arch_named(session_target(session)->arch, error), source, binary, NULL,
+			 error);
+}
+
 static bool try_in(const char *folder, struct finding *finding, struct lab *lab,
 		   struct error *error)
 {
 	char *source = format("%s/repro.c", folder), *binary = format("%s/repro", folder);
-	const struct arch *arch = arch_named(session_target(lab->session)->arch, error);
 	struct text text = { 0 };
 
 	finding_emit(finding, &text);
 
 	bool tried = save_text(folder, "repro.c", &text, error) &&
-		     compile_c(arch, source, binary, NULL, error) &&
+		     compile_for(lab->session, source, binary, error) &&
 		     run_often(finding, lab, binary, error);
+	if (tried && symptom_is_difference(&finding->best.symptom))
+		tried = compile_for(lab->other, source, binary, error) &&
+			run_on_other(finding, lab, binary, error);
 	free(source);
 	free(binary);
 	return tried;

@@ -28,16 +28,30 @@ void finding_free(struct finding *finding)
 	text_free(&finding->origin);
 }
 
+void kernel_describe(const struct features *features, const struct target *target, struct text *out)
+{
+	text_add_plain(out, features->release);
+	text_add(out, ", %s", target->arch);
+	if (target->fault) {
+		text_add(out, ", fault ");
+		text_add_plain(out, target->fault);
+	}
+	if (target->append[0]) {
+		text_add(out, ", with ");
+		text_add_plain(out, target->append);
+	}
+}
+
 void finding_emit(const struct finding *finding, struct text *out)
 {
 	const struct sighting *best = &finding->best;
 	bool is_crash = best->symptom.is_crash;
 	struct trace predicted = { 0 };
+	struct text title = { 0 };
 	struct reproducer reproducer = {
 		.features = &best->recording.features,
 		.program = &best->recording.program,
 		.trace = is_crash ? &predicted : &best->recording.trace,
-		.title = best->symptom.title,
 		.is_crash = is_crash,
 		.claims = &best->claim,
 		.claim_count = !is_crash,
@@ -45,7 +59,15 @@ void finding_emit(const struct finding *finding, struct text *out)
 
 	if (is_crash)
 		predicted = model_predict(reproducer.features, reproducer.program);
+	text_add(&title, "%s", best->symptom.title);
+	if (best->other.target) {
+		text_add(&title, ". The other is Linux ");
+		kernel_describe(&best->other.features, best->other.target, &title);
+		text_add(&title, "; this one fails");
+	}
+	reproducer.title = text_string(&title);
 	emit_c(&reproducer, out);
+	text_free(&title);
 	trace_free(&predicted);
 }
 
@@ -59,7 +81,7 @@ static void add_field(struct text *out, const char *label, const char *value)
 static void report_subject(const struct sighting *best, const struct target *target,
 			   struct text *out)
 {
-	const struct promise *promise = oracle_promise(best->symptom.oracle);
+	const struct promise *promise = symptom_promise(&best->symptom);
 
 	text_add(out, "%s: ", promise->name);
 	text_add_plain(out, best->symptom.title);
@@ -70,6 +92,11 @@ static void report_subject(const struct sighting *best, const struct target *tar
 		add_field(out, "fault", target->fault);
 	if (target->append[0])
 		add_field(out, "appended", target->append);
+	if (best->other.target) {
+		text_add(out, "%-12s", "other");
+		kernel_describe(&best->other.features, best->other.target, out);
+		text_add(out, "\n");
+	}
 	add_field(out, "promise", promise->promise);
 	add_field(out, "source", promise->source);
 	if (best->symptom.quirk != NONE) {
@@ -105,6 +132,9 @@ static void report_evidence(const struct finding *finding, struct text *out)
 		add_field(out, "repro.c", text_string(&finding->reproducer_trouble));
 	else
 		add_field(out, "repro.c", "not run");
+	if (finding->other_passes.runs)
+		text_add(out, "%-12spassed in %u of %u runs on the other kernel\n", "",
+			 finding->other_passes.shown, finding->other_passes.runs);
 }
 
 static void report_crash(const struct sighting *best, struct text *out)
@@ -127,6 +157,10 @@ static void report_claim(const struct sighting *best, struct text *out)
 
 	text_add(out, "\n");
 	trace_show(&recording->program, &recording->trace, out);
+	if (best->other.target) {
+		text_add(out, "\nOn the other kernel:\n");
+		trace_show(&recording->program, &best->other.trace, out);
+	}
 	text_add(out, "\nAt r%u, %s\n", best->claim.op, best->symptom.kind);
 	claim_explain(&best->claim, &recording->trace, "    ", out);
 }
@@ -167,6 +201,12 @@ bool finding_save(const struct finding *finding, const struct target *target, co
 	if (!best->symptom.is_crash) {
 		recording_print(&best->recording, &text);
 		saved &= save_text(folder, "trace.txt", &text, error);
+	}
+	if (best->other.target) {
+		recording_print(&(struct recording){ best->other.features, best->recording.program,
+						     best->other.trace },
+				&text);
+		saved &= save_text(folder, "other-trace.txt", &text, error);
 	}
 	text_add_bytes(&text, text_string(console), console->length);
 	saved &= save_text(folder, "console.log", &text, error);

@@ -15,8 +15,10 @@ struct finding {
 	struct rate rate;  /* of the best program, when it is run again */
 	bool is_confirmed; /* it came back on a fresh boot */
 	enum shrinking shrinking;
-	struct rate reproducer_rate;	/* no runs if repro.c was not tried */
-	unsigned reproducer_undecided;	/* runs in which it could not tell */
+	struct rate reproducer_rate;   /* no runs if repro.c was not tried */
+	unsigned reproducer_undecided; /* runs in which it could not tell */
+	struct rate other_passes; /* of a difference: runs in which repro.c exits 0 on the other
+				     kernel */
 	struct text reproducer_trouble; /* why it was not tried */
 	struct text origin;		/* where the original came from, in a line */
 };
@@ -24,6 +26,10 @@ struct finding {
 /* Takes over the sighting. */
 struct finding finding_new(struct sighting *sighting);
 void finding_free(struct finding *finding);
+
+/* In part of a line: the release, the architecture, the fault and what was appended. */
+void kernel_describe(const struct features *features, const struct target *target,
+		     struct text *out);
 
 void finding_emit(const struct finding *finding, struct text *out);
 void finding_report(const struct finding *finding, const struct target *target, struct text *out);

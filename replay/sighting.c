@@ -3,10 +3,16 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "replay/compare.h"
 #include "replay/hash.h"
 
 /* Its failure means that the kernel has leaked something that later programs would miss. */
 #define LEAK_ORACLE "call.release"
+
+const struct promise *symptom_promise(const struct symptom *symptom)
+{
+	return symptom_is_difference(symptom) ? &kernels_agree : oracle_promise(symptom->oracle);
+}
 
 struct symptom symptom_of_failure(const struct failure *failure)
 {
@@ -55,8 +61,7 @@ char *symptom_name(const struct symptom *symptom)
 {
 	uint64_t hash = hash_string(symptom->key);
 
-	return format("%s-%08x", oracle_promise(symptom->oracle)->name,
-		      (uint32_t)(hash ^ hash >> 32));
+	return format("%s-%08x", symptom_promise(symptom)->name, (uint32_t)(hash ^ hash >> 32));
 }
 
 static struct sighting sighting_new(struct symptom symptom, const struct features *features,
@@ -67,7 +72,8 @@ static struct sighting sighting_new(struct symptom symptom, const struct feature
 
 	sighting.recording.features = *features;
 	*copy = program_copy(program);
-	snprintf(copy->check, sizeof(copy->check), "%s", oracle_promise(symptom.oracle)->name);
+	snprintf(copy->check, sizeof(copy->check), "%s",
+		 symptom_is_difference(&symptom) ? "" : symptom_promise(&symptom)->name);
 	return sighting;
 }
 
@@ -99,6 +105,8 @@ struct sighting sighting_copy(const struct sighting *sighting)
 	copy.recording.program = program_copy(&sighting->recording.program);
 	if (!sighting->symptom.is_crash)
 		copy.recording.trace = trace_copy(&sighting->recording.trace);
+	if (sighting->other.target)
+		copy.other.trace = trace_copy(&sighting->other.trace);
 	copy.console = (struct text){ 0 };
 	text_add_bytes(&copy.console, text_string(&sighting->console), sighting->console.length);
 	return copy;
@@ -107,6 +115,7 @@ struct sighting sighting_copy(const struct sighting *sighting)
 void sighting_free(struct sighting *sighting)
 {
 	recording_free(&sighting->recording);
+	trace_free(&sighting->other.trace);
 	text_free(&sighting->console);
 }
 

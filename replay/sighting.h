@@ -6,7 +6,7 @@
 
 struct symptom {
 	bool is_crash;
-	int oracle; /* that names it */
+	int oracle; /* that names it; NONE for a difference between two kernels */
 	int quirk;  /* NONE if it is new */
 	/* The same while it is minimized: the claim's oracle and complaint, or a crash's title. */
 	char kind[320];
@@ -20,7 +20,19 @@ struct sighting {
 	struct claim claim;	    /* unless it is a crash */
 	struct text console;
 	size_t crash_offset; /* in the console */
+	struct {
+		const struct target *target;
+		struct features features;
+		struct trace trace;
+	} other; /* of a difference: the other kernel's run */
 };
+
+static inline bool symptom_is_difference(const struct symptom *symptom)
+{
+	return symptom->oracle == NONE;
+}
+
+const struct promise *symptom_promise(const struct symptom *symptom);
 
 struct symptom symptom_of_failure(const struct failure *failure);
 struct symptom symptom_of_crash(const struct crash *crash);
@@ -31,7 +43,7 @@ bool verdict_spoils_guest(const struct verdict *verdict);
 /* For a folder: the oracle, and a short hash of the key. The caller frees it. */
 char *symptom_name(const struct symptom *symptom);
 
-/* These copy what they are given, and make the program's `check` the oracle. */
+/* These copy what they are given, and make the program's `check` the oracle, if any. */
 struct sighting sighting_of_failure(const struct features *features, const struct program *program,
 				    const struct trace *trace, const struct failure *failure);
 struct sighting sighting_of_crash(const struct features *features, const struct program *program,

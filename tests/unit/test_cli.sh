@@ -13,7 +13,7 @@ refuses() {
 
 expect "--version" 0 "program format 1" "$PERFIDY" --version
 expect "--help" 0 "Exit status" "$PERFIDY" --help
-for command in fuzz run minimize emit exec probe oracles; do
+for command in fuzz run minimize emit diff exec probe oracles; do
 	expect "$command --help" 0 "Usage: perfidy $command" "$PERFIDY" "$command" --help
 done
 expect "help fuzz" 0 "--stop-on-finding" "$PERFIDY" help fuzz
@@ -37,6 +37,9 @@ refuses 'unexpected "8h"' fuzz 8h
 refuses "an operand is missing" run
 refuses "--out" minimize "$program"
 refuses sparc probe --arch sparc
+refuses "fuzz takes no flag --other-kernel" fuzz --other-kernel 6.1
+refuses "name no PROGRAM" diff --only time "$program"
+refuses "absent.txt: No such file" diff "$program" absent.txt
 
 printf 'perfidy program 1\nt0: nap\nt0: sleep\n' >"$scratch/bad.txt"
 printf 'perfidy program 1\ncheck time.flies\nt0: nap\n' >"$scratch/check.txt"

@@ -88,12 +88,34 @@ static void flags_may_follow_operands_but_not_a_binary(void **state)
 	assert_string_equal(options.target.kernel, "k");
 }
 
+static void the_other_kernel_is_like_the_first(void **state)
+{
+	char *arch[] = { "diff", "--fault=a", "--append=b", "--other-arch=arm64", NULL };
+	char *kernel[] = {
+		"diff", "--fault=a", "--append=b", "--other-kernel=6.1", "--other-append=", NULL
+	};
+	struct options options = parse(arch);
+	struct target_options other = options_other_target(&options);
+
+	(void)state;
+	assert_null(options.target.arch);
+	assert_string_equal(other.arch, "arm64");
+	assert_string_equal(other.fault, "a");
+	assert_string_equal(other.append, "b");
+	options = parse(kernel);
+	other = options_other_target(&options);
+	assert_string_equal(other.kernel, "6.1");
+	assert_null(other.fault);
+	assert_string_equal(other.append, "");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(durations_are_read_as_people_write_them),
 		cmocka_unit_test(every_flag_reaches_its_field),
 		cmocka_unit_test(flags_may_follow_operands_but_not_a_binary),
+		cmocka_unit_test(the_other_kernel_is_like_the_first),
 	};
 
 	return cmocka_run_group_tests_name("options", tests, NULL, NULL);

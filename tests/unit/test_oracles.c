@@ -13,45 +13,7 @@
 #include "generators/generate.h"
 #include "model/model.h"
 #include "oracles/verdict.h"
-
-static const char *source_tree(void)
-{
-	return getenv("PERFIDY_SOURCE") ?: ".";
-}
-
-static struct recording load(const char *name, const char *kind)
-{
-	char *path = format("%s/tests/data/traces/%s.%s", source_tree(), name, kind);
-	struct operand operand;
-	struct error error;
-
-	if (!operand_load(&operand, path, &error))
-		fail_msg("%s", error.message);
-	assert_true(operand.has_trace);
-	free(path);
-
-	struct recording recording = operand.recording;
-	operand.recording = (struct recording){ 0 };
-	operand_free(&operand);
-	return recording;
-}
-
-/* The faults that have a broken trace. */
-static glob_t fault_names(void)
-{
-	char *pattern = format("%s/tests/data/traces/*.broken", source_tree());
-	glob_t found;
-
-	assert_int_equal(glob(pattern, 0, NULL, &found), 0);
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		char *path = found.gl_pathv[i], *name = strrchr(path, '/') + 1;
-
-		*strrchr(name, '.') = '\0';
-		memmove(path, name, strlen(name) + 1);
-	}
-	free(pattern);
-	return found;
-}
+#include "tests/support/traces.h"
 
 static size_t count_claims(const struct recording *run, int oracle, enum truth truth)
 {
@@ -84,13 +46,13 @@ static size_t new_failures(const struct recording *run, uint64_t *quirks)
 
 static void each_oracle_tells_sound_from_broken(void **state)
 {
-	glob_t faults = fault_names();
+	glob_t faults = trace_names("broken");
 	uint64_t proven = BIT(oracle_named("kernel.crash")) | BIT(oracle_named("kernel.hang"));
 
 	(void)state;
 	for (size_t i = 0; i < faults.gl_pathc; i++) {
-		struct recording sound = load(faults.gl_pathv[i], "sound");
-		struct recording broken = load(faults.gl_pathv[i], "broken");
+		struct recording sound = load_trace(faults.gl_pathv[i], "sound");
+		struct recording broken = load_trace(faults.gl_pathv[i], "broken");
 
 		for (int oracle = 0; oracle < oracle_count(); oracle++)
 			if (count_claims(&sound, oracle, CLAIM_HOLDS) &&
@@ -108,13 +70,13 @@ static void each_oracle_tells_sound_from_broken(void **state)
 
 static void no_known_bug_hides_a_fault(void **state)
 {
-	glob_t faults = fault_names();
+	glob_t faults = trace_names("broken");
 	uint64_t quirks;
 
 	(void)state;
 	for (size_t i = 0; i < faults.gl_pathc; i++) {
-		struct recording sound = load(faults.gl_pathv[i], "sound");
-		struct recording broken = load(faults.gl_pathv[i], "broken");
+		struct recording sound = load_trace(faults.gl_pathv[i], "sound");
+		struct recording broken = load_trace(faults.gl_pathv[i], "broken");
 
 		if (new_failures(&sound, &quirks) != 0 || new_failures(&broken, &quirks) != 1)
 			fail_msg("%s is misjudged", faults.gl_pathv[i]);
@@ -133,7 +95,7 @@ static void each_known_bug_is_recognized(void **state)
 		if (quirk_specs[quirk].crash)
 			continue;
 
-		struct recording run = load(quirk_specs[quirk].name, "known");
+		struct recording run = load_trace(quirk_specs[quirk].name, "known");
 
 		if (new_failures(&run, &quirks) || quirks != BIT(quirk))
 			fail_msg("%s is misjudged", quirk_specs[quirk].name);
@@ -164,7 +126,7 @@ static void a_crash_is_known_by_title_and_precondition(void **state)
 
 static void a_quirk_excuses_only_the_value_that_it_predicts(void **state)
 {
-	struct recording run = load("reset-keeps-dead-children", "known");
+	struct recording run = load_trace("reset-keeps-dead-children", "known");
 	size_t read = run.program.count - 1;
 	int64_t *count = (int64_t *)(run.trace.data.data + run.trace.results[read].offset);
 	uint64_t quirks;

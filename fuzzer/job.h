@@ -1,0 +1,33 @@
+/* One job of a campaign: a thread, and its guest or the two that it compares. */
+#pragma once
+
+#include "fuzzer/campaign.h"
+
+struct numbered_program {
+	struct program program;
+	uint64_t number;
+};
+
+struct job {
+	struct campaign *campaign;
+	struct lab lab;
+	unsigned boots_counted, losses_in_a_row;
+};
+
+bool job_is_over(const struct job *job);
+/* Counts a known crash, or triages a new failure, and frees the sighting. True if it used the
+ * guest. */
+bool job_investigate(struct job *job, struct sighting *sighting, uint64_t number);
+/* Every guest that was given the program was lost, or none would boot. */
+void job_count_loss(struct job *job, const struct numbered_program *next,
+		    const struct error *error);
+void job_count_boots(struct job *job);
+
+/* These two are called with the lock held. The first empties the text. */
+void campaign_keep(struct campaign *campaign, const char *shelf, const char *name,
+		   struct text *text);
+void campaign_count_ending(struct campaign *campaign, const struct features *features,
+			   const struct numbered_program *next, const struct trace *trace);
+
+/* The loop of `perfidy diff`. */
+void job_compare(struct job *job);

@@ -1,0 +1,12 @@
+/* The traces that tests/record-traces.sh stores. */
+#pragma once
+
+#include <glob.h>
+
+#include "program/trace.h"
+
+const char *source_tree(void);
+/* `kind` is "sound", "broken" or "known". The test fails if there is no such trace. */
+struct recording load_trace(const char *name, const char *kind);
+/* The names that have a trace of this kind. */
+glob_t trace_names(const char *kind);

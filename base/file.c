@@ -43,11 +43,29 @@ static bool write_all(int fd, const char *bytes, size_t size)
 	return true;
 }
 
-bool file_write(const char *path, const void *bytes, size_t size, struct error *error)
+/* A folder that cannot be opened or synced is left to the file system. */
+static void sync_folders_above(const char *path)
+{
+	char *folder = realpath(path, NULL);
+
+	for (char *slash; folder && (slash = strrchr(folder, '/')); *slash = '\0') {
+		slash[1] = '\0';
+
+		int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+		if (fd >= 0) {
+			fsync(fd);
+			close(fd);
+		}
+	}
+	free(folder);
+}
+
+static bool replace(const char *path, const void *bytes, size_t size, bool syncs,
+		    struct error *error)
 {
 	char *partial = format("%s.%d.part", path, gettid());
 	int fd = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-	bool done = fd >= 0 && write_all(fd, bytes, size);
+	bool done = fd >= 0 && write_all(fd, bytes, size) && (!syncs || fsync(fd) == 0);
 
 	if (fd >= 0 && close(fd) != 0)
 		done = false;
@@ -57,6 +75,19 @@ bool file_write(const char *path, const void *bytes, size_t size, struct error *
 	}
 	free(partial);
 	return done;
+}
+
+bool file_write(const char *path, const void *bytes, size_t size, struct error *error)
+{
+	return replace(path, bytes, size, false, error);
+}
+
+bool file_write_durably(const char *path, const void *bytes, size_t size, struct error *error)
+{
+	if (!replace(path, bytes, size, true, error))
+		return false;
+	sync_folders_above(path);
+	return true;
 }
 
 bool file_exists(const char *path)

@@ -1,16 +1,21 @@
-/* The executor: PID 1 of a guest, and the image that an actor executes. */
+/* The executor: PID 1 of a guest or a process under --host, and the image that an actor executes.
+ */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "executor/boot.h"
+#include "executor/host.h"
 #include "executor/runner.h"
 #include "executor/serve.h"
 #include "program/link.h"
 
 int main(int argc, char **argv)
 {
+	if (argc == 2 && strcmp(argv[1], LINK_HOST_ARGUMENT) == 0)
+		host_main();
 	if (getpid() != 1)
 		return runner_resume(argc, argv);
 

@@ -7,6 +7,8 @@
 #include "executor/cgroups.h"
 #include "executor/perform.h"
 #include "program/fragments/machine.h"
+#include "program/fragments/tasks.h"
+#include "program/omission.h"
 
 static union event_attr dummy_attr(void)
 {
@@ -16,6 +18,7 @@ static union event_attr dummy_attr(void)
 	attr.is.size = PERF_ATTR_SIZE_VER0;
 	attr.is.config = PERF_COUNT_SW_DUMMY;
 	attr.is.disabled = 1;
+	attr.is.exclude_kernel = 1; /* so that an ordinary user can ask too */
 	return attr;
 }
 
@@ -96,6 +99,7 @@ static bool breakpoints_can_share(void)
 
 	attr.is.type = PERF_TYPE_BREAKPOINT;
 	attr.is.size = ATTR_USUAL_SIZE;
+	attr.is.exclude_kernel = 1;
 	attr.is.bp_type = HW_BREAKPOINT_W;
 	attr.is.bp_addr = (uintptr_t)watched;
 	attr.is.bp_len = HW_BREAKPOINT_LEN_8;
@@ -161,7 +165,6 @@ static bool others_can_open(long level)
 {
 	union event_attr attr = dummy_attr();
 
-	attr.is.exclude_kernel = 1;
 	set_paranoid(level);
 	if (syscall(SYS_setresuid, -1, 65534, -1))
 		return false;
@@ -206,15 +209,17 @@ static void list_other_sources(struct features *features)
 
 void probe_kernel(struct features *features)
 {
+	uint64_t withheld = features_withheld(features);
 	struct utsname system;
 	bool has[FEATURE_COUNT];
 
 	uname(&system);
 	snprintf(features->release, sizeof(features->release), "%s", system.release);
 	snprintf(features->arch, sizeof(features->arch), "%.15s", system.machine);
-	features->cpus = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
+	features->cpus =
+		(uint64_t)sysconf(is_host(features) ? _SC_NPROCESSORS_CONF : _SC_NPROCESSORS_ONLN);
 	features->page_size = (uint64_t)getpagesize();
-	features->breakpoint_slots = (uint64_t)free_breakpoint_slots(0);
+	features->breakpoint_slots = (uint64_t)free_breakpoint_slots(-1);
 	probe_attributes(features);
 	list_other_sources(features);
 
@@ -223,15 +228,15 @@ void probe_kernel(struct features *features)
 	has[FEATURE_TRACEPOINTS] = tracepoint_id(CALL_ENTRY_TRACEPOINT) >= 0;
 	has[FEATURE_KPROBES] = opened(open_source(SOURCE_KPROBE, "kprobe"));
 	has[FEATURE_UPROBES] = opened(open_source(SOURCE_UPROBE, "uprobe"));
-	has[FEATURE_BPF] = takes_bpf_programs();
-	has[FEATURE_BPF_READ] = load_reader() == 0;
+	has[FEATURE_BPF] = !omits(features, OMIT_BPF_FILTERS) && takes_bpf_programs();
+	has[FEATURE_BPF_READ] = !omits(features, OMIT_PRIVILEGE) && load_reader() == 0;
 	arena_get()->reader = reader;
-	has[FEATURE_CGROUPS] = probe_cgroups();
-	has[FEATURE_SECOND_CPU] = features->cpus > 1;
+	has[FEATURE_CGROUPS] = !omits(features, OMIT_CGROUPS) && probe_cgroups();
+	has[FEATURE_SECOND_CPU] = move_to_cpu(1) == 0 && move_to_cpu(0) == 0;
 	has[FEATURE_HOTPLUG] = access("/sys/devices/system/cpu/cpu1/online", W_OK) == 0;
-	has[FEATURE_OTHER_USERS] = others_can_open(2);
+	has[FEATURE_OTHER_USERS] = !omits(features, OMIT_SYSCTLS) && others_can_open(2);
 	has[FEATURE_PARANOID_3] = has[FEATURE_OTHER_USERS] && !others_can_open(3);
 	has[FEATURE_INHERITED_SAMPLE_READ] = samples_can_read_inherited();
 	for (int feature = 0; feature < FEATURE_COUNT; feature++)
-		features->offered |= has[feature] ? BIT(feature) : 0;
+		features->offered |= has[feature] ? BIT(feature) & ~withheld : 0;
 }

@@ -4,11 +4,13 @@
 #include "executor/actor.h"
 #include "executor/boot.h"
 #include "executor/cgroups.h"
+#include "executor/host.h"
 #include "executor/perform.h"
 #include "executor/probe.h"
 #include "executor/warden.h"
 #include "program/fragments/machine.h"
 #include "program/fragments/tasks.h"
+#include "program/omission.h"
 
 enum {
 	USUAL_PARANOID = 2,
@@ -91,6 +93,7 @@ void runner_start(struct text *greeting)
 		text_add(greeting, "error the kernel has no memfd_create (CONFIG_TMPFS)\n");
 		return;
 	}
+	host_survey(&features);
 	probe_kernel(&features);
 	move_to_cpu(0);
 	if (warden_start())
@@ -129,7 +132,8 @@ static void restore_machine(const struct program *program)
 		set_sample_rate(USUAL_SAMPLE_RATE);
 	if (program_has(program, OP_HOTPLUG))
 		set_second_cpu_online(1);
-	if (program_has(program, OP_BPF_READ))
+	/* That takes whole CPUs to find out, and only events on whole CPUs would notice. */
+	if (program_has(program, OP_BPF_READ) && !omits(&features, OMIT_CPU_WIDE))
 		await_lingering_events(program);
 
 	/* A task that has been reaped may still be on the other CPU, in its cgroup. */
@@ -152,9 +156,12 @@ void runner_run(const void *request, size_t size, struct text *reply)
 			hold("", PERF_TYPE_SOFTWARE, (uint64_t)config);
 
 	struct program program = arena_program();
-	for_each(op, &program)
+	for_each(op, &program) {
+		if (op_omission(&features, op) != NONE)
+			give_up("it was sent an operation that is left out on this machine");
 		if (op->kind == OP_OPEN)
 			resolve(op);
+	}
 	warden_run(program_time_limit(&program));
 	restore_machine(&program);
 	arena_unload(reply);

@@ -2,6 +2,7 @@
 
 #include <seccomp.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/util.h"
 
@@ -32,6 +33,19 @@ static const struct limit {
 	{ RLIMIT_MEMLOCK, 8 << 20 }, { RLIMIT_NPROC, 256 },
 };
 
+static void impose(const struct limit *limit)
+{
+	struct rlimit given = { 0 };
+
+	/* It counts all of a user's tasks, and an ordinary user has others. */
+	if (limit->resource == RLIMIT_NPROC && geteuid() != 0)
+		return;
+	/* Only root can raise a limit. */
+	if (setrlimit(limit->resource, &(struct rlimit){ limit->most, limit->most }) &&
+	    getrlimit(limit->resource, &given) == 0)
+		setrlimit(limit->resource, &(struct rlimit){ given.rlim_max, given.rlim_max });
+}
+
 bool sandbox_enter(void)
 {
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_KILL_PROCESS);
@@ -39,7 +53,7 @@ bool sandbox_enter(void)
 			!seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
 
 	for_each_in_array(limit, limits)
-		setrlimit(limit->resource, &(struct rlimit){ limit->most, limit->most });
+		impose(limit);
 
 	/* A negative number is a call that this architecture does not have. */
 	for_each_in_array(name, allowed) {

@@ -20,7 +20,8 @@
 #define IDLE_MILLISECONDS 100
 
 static struct link host;
-static int bell, kernel_log;
+static int bell_input, bell_output, kernel_log;
+static bool is_guest;
 
 static int open_bell(void)
 {
@@ -38,19 +39,19 @@ static void ring_bell(void)
 {
 	const char byte = LINK_BELL;
 
-	if (link_peer_wants_bell(&host) && write(bell, &byte, 1) < 0 && errno != EAGAIN &&
+	if (link_peer_wants_bell(&host) && write(bell_output, &byte, 1) < 0 && errno != EAGAIN &&
 	    errno != EINTR)
 		give_up("cannot write to the console: %s", strerror(errno));
 }
 
 static void sleep_until_bell(void)
 {
-	struct pollfd console = { .fd = bell, .events = POLLIN };
+	struct pollfd console = { .fd = bell_input, .events = POLLIN };
 	char bytes[256];
 
 	link_want_bell(&host, true);
 	if (!link_has_message(&host) && poll(&console, 1, IDLE_MILLISECONDS) > 0 &&
-	    read(bell, bytes, sizeof(bytes)) <= 0)
+	    read(bell_input, bytes, sizeof(bytes)) <= 0)
 		clock_sleep(MILLISECOND); /* a console that was hung up is always ready */
 	link_want_bell(&host, false);
 }
@@ -123,6 +124,8 @@ static void set_fault(const char *name, struct text *complaint)
 
 static void answer(enum link_kind kind, const struct text *request, struct text *reply)
 {
+	if (!is_guest && (kind == LINK_FILE || kind == LINK_EXEC || kind == LINK_FAULT))
+		give_up("message kind %d is for a guest only", (int)kind);
 	switch (kind) {
 	case LINK_PROGRAM:
 		runner_run(request->data, request->length, reply);
@@ -142,15 +145,14 @@ static void answer(enum link_kind kind, const struct text *request, struct text 
 	}
 }
 
-void serve(void *link_memory)
+static _Noreturn void serve_link(void *link_memory)
 {
 	struct text request = { 0 }, reply = { 0 };
 
 	host = link_attach(link_memory, LINK_GUEST);
-	bell = open_bell();
 	runner_start(&reply);
 	kernel_log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	if (kernel_log < 0)
+	if (kernel_log < 0 && is_guest)
 		give_up("cannot open /dev/kmsg (%s): the kernel needs CONFIG_PRINTK",
 			strerror(errno));
 	lseek(kernel_log, 0, SEEK_END);
@@ -172,4 +174,18 @@ void serve(void *link_memory)
 		forward_kernel_log();
 		serve_send(LINK_REPLY, reply.data, reply.length);
 	}
+}
+
+void serve(void *link_memory)
+{
+	is_guest = true;
+	bell_input = bell_output = open_bell();
+	serve_link(link_memory);
+}
+
+void serve_host(void *link_memory)
+{
+	bell_input = STDIN_FILENO;
+	bell_output = STDOUT_FILENO;
+	serve_link(link_memory);
 }

@@ -115,7 +115,7 @@ enum exit_status campaign_run(struct campaign *campaign)
 	const struct options *options = campaign->options;
 	unsigned guests = campaign->other_target ? SIDES : 1, cores = core_count();
 
-	campaign->jobs = options->jobs ?: MAX(cores / guests, 1);
+	campaign->jobs = campaign->target->is_host ? 1 : options->jobs ?: MAX(cores / guests, 1);
 	if (campaign->given)
 		campaign->jobs = MIN(campaign->jobs, (unsigned)options->operand_count);
 	campaign->started = clock_now();

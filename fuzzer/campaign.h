@@ -8,6 +8,7 @@
 #include "fuzzer/ledger.h"
 #include "fuzzer/operand.h"
 #include "fuzzer/options.h"
+#include "program/omission.h"
 #include "replay/pair.h"
 
 struct known {
@@ -41,7 +42,7 @@ struct campaign {
 	unsigned jobs;
 	uint64_t started;
 
-	atomic_uint_fast64_t next_number, programs;
+	atomic_uint_fast64_t next_number, programs, omitted_programs;
 	atomic_uint_fast64_t first_boot_ended; /* --time counts from here */
 	atomic_uint boots, running_jobs, triaging_jobs;
 	atomic_bool is_stopping;

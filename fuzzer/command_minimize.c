@@ -104,7 +104,7 @@ static bool search(struct choice *choice, struct lab *lab)
 	}
 	if (outcome == RUN_INTERRUPTED && !choice->merit)
 		return no_target(&lab->error, "interrupted before the program had failed");
-	return outcome != RUN_FAILED;
+	return outcome != RUN_FAILED && outcome != RUN_OMITTED;
 }
 
 /* New crashes of another kind that turned up while minimizing are not thrown away. */
@@ -166,6 +166,8 @@ static enum exit_status minimize_into(const char *folder, const struct operand *
 	enum exit_status status = STATUS_CLEAN;
 
 	lab.session = session_new(target, &lab.error);
+	if (lab.session)
+		session_set_folder(lab.session, folder);
 	if (!lab.session || !search(&choice, &lab)) {
 		status = error_report(&lab.error);
 	} else if (!choice.merit) {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "fuzzer/commands.h"
+#include "program/omission.h"
 #include "replay/session.h"
 
 static void show_text(const char *label, const char *foreign, struct text *out)
@@ -16,7 +17,11 @@ static void show_machine(const struct features *features, bool is_emulated, stru
 {
 	show_text("kernel", features->release, out);
 	show_text("architecture", features->arch, out);
-	show_text("guest", is_emulated ? "emulated" : "KVM", out);
+	show_text("guest",
+		  is_host(features) ? "none: this machine"
+		  : is_emulated	    ? "emulated"
+				    : "KVM",
+		  out);
 	text_add(out, "%-22s%" PRIu64 "\n", "CPUs", features->cpus);
 	text_add(out, "%-22s%" PRIu64 " bytes\n", "perf_event_attr", features->attr_size);
 	text_add(out, "%-22s%" PRIu64 "\n", "breakpoint slots", features->breakpoint_slots);
@@ -34,7 +39,10 @@ static void list_lacking_bits(const char *field, const struct symbol *bits, uint
 
 static void list_skipped(const struct features *features, struct text *out)
 {
-	for_each_bit(feature, features_assumed().offered & ~features->offered)
+	for_each_bit(omission, features->host_omits)
+		text_add(out, "  %-22s %s\n", omission_specs[omission].name,
+			 omission_specs[omission].reason);
+	for_each_bit(feature, features_lacking(features))
 		text_add(out, "  %-22s %s%s\n", feature_specs[feature].name,
 			 feature_specs[feature].without,
 			 feature_specs[feature].is_emulator_bug ? " (a bug in the emulator)" : "");

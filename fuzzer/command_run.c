@@ -8,6 +8,7 @@
 #include "fuzzer/commands.h"
 #include "fuzzer/operand.h"
 #include "oracles/verdict.h"
+#include "program/omission.h"
 #include "replay/show.h"
 #include "replay/sighting.h"
 
@@ -75,7 +76,8 @@ static enum result_kind show_verdict(struct batch *batch, const struct recording
 
 static bool skip_if_unable(struct batch *batch, const struct program *program)
 {
-	uint64_t lacking = program_needs(program) & ~session_features(batch->session)->offered;
+	uint64_t lacking =
+		program_needs(program) & features_lacking(session_features(batch->session));
 
 	for_each_bit(feature, lacking)
 		text_add(&batch->output, "skipped: this kernel does not offer %s (%s)\n",
@@ -152,14 +154,18 @@ static bool run_in_guest(struct batch *batch, struct operand *operand, struct er
 	if (!batch->session && (!(batch->target = target_new(&batch->options->target, error)) ||
 				!(batch->session = session_new(batch->target, error))))
 		return false;
+	session_set_folder(batch->session, batch->options->out);
 	recording->features = *session_features(batch->session);
 	show_heading(batch, operand, "run on");
 	if (skip_if_unable(batch, &recording->program))
 		return true;
 
 	struct run run = session_run(batch->session, &recording->program, error);
-	bool went_on = run.outcome == RUN_CRASHED;
-	if (run.outcome == RUN_CRASHED) {
+	bool went_on = run.outcome == RUN_CRASHED || run.outcome == RUN_OMITTED;
+	if (run.outcome == RUN_OMITTED) {
+		text_add(&batch->output, "skipped: %s\n", error->message);
+		batch->results[SKIPPED]++;
+	} else if (run.outcome == RUN_CRASHED) {
 		show_crash(batch, recording, &run);
 	} else if (run.outcome == RUN_TRACED) {
 		trace_free(&recording->trace);
@@ -176,7 +182,7 @@ static bool run_operand(struct batch *batch, struct operand *operand, struct err
 	bool went_on;
 
 	if (operand->has_trace && !target->kernel && !target->arch && !target->fault &&
-	    !target->append) {
+	    !target->append && !target->is_host) {
 		show_heading(batch, operand, "recorded on");
 		went_on = judge_and_store(batch, operand, error);
 	} else {

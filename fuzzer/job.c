@@ -225,6 +225,8 @@ static void run_next(struct job *job, struct pipeline *line)
 
 		if (job_investigate(job, &sighting, next->number))
 			line->queued = 0;
+	} else if (run.outcome == RUN_OMITTED) {
+		job->campaign->omitted_programs++;
 	} else if (run.outcome == RUN_FAILED && !interrupted()) {
 		job_count_loss(job, next, &error);
 		session_flush(job->lab.session);
@@ -289,6 +291,7 @@ static void work(struct job *job)
 
 	if (campaign->options->time && !campaign->options->stop_on_finding)
 		lab->deadline = campaign_end(campaign) + OVERTIME;
+	session_set_folder(lab->session, campaign->folder);
 	session_listen_for_losses(lab->session, keep_lost_console, campaign);
 	if (lab->other) {
 		session_listen_for_losses(lab->other, keep_lost_console, campaign);

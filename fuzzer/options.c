@@ -99,6 +99,9 @@ static bool set_flag(struct options *options, enum flag flag, const char *value,
 	case FLAG_STOP_ON_FINDING:
 		options->stop_on_finding = true;
 		return true;
+	case FLAG_HOST:
+		options->target.is_host = true;
+		return true;
 	case FLAG_ONLY:
 		options->only = value;
 		options->areas = (struct areas){ 0 };
@@ -205,6 +208,10 @@ bool options_parse(struct options *options, const struct command_spec *command, 
 	}
 	arguments[options->operand_count] = NULL;
 
+	if (options->target.is_host && options->jobs > 1)
+		return bad_input(
+			error,
+			"--host runs one program at a time, so that a crash has one culprit: leave out --jobs");
 	if (options->operand_count > command->most_operands)
 		return bad_input(error, "unexpected \"%.200s\"; usage: perfidy %s [FLAG...]%s",
 				 arguments[command->most_operands], command->name,

@@ -106,19 +106,25 @@ static json_t *known(const struct campaign *campaign)
 	return object;
 }
 
+static void add_skipped(json_t *list, const char *feature, const char *lacking_in,
+			const char *effect)
+{
+	json_array_append_new(list, json_pack("{s:s, s:s, s:s}", "feature", feature, "lacking_in",
+					      lacking_in, "effect", effect));
+}
+
 static json_t *skipped(const struct features *features)
 {
 	json_t *list = json_array();
 
-	for (int feature = 0; feature < FEATURE_COUNT; feature++) {
+	for_each_bit(omission, features->host_omits)
+		add_skipped(list, omission_specs[omission].name, "host",
+			    omission_specs[omission].reason);
+	for_each_bit(feature, features_lacking(features)) {
 		const struct feature_spec *spec = &feature_specs[feature];
 
-		if (!offers(features, (enum feature)feature))
-			json_array_append_new(
-				list,
-				json_pack("{s:s, s:s, s:s}", "feature", spec->name, "lacking_in",
-					  spec->is_emulator_bug ? "emulator" : "kernel", "effect",
-					  spec->without));
+		add_skipped(list, spec->name, spec->is_emulator_bug ? "emulator" : "kernel",
+			    spec->without);
 	}
 	return list;
 }
@@ -147,11 +153,13 @@ static void put_kernel(json_t *object, const struct features *features, const st
 static void put_run(json_t *root, const struct campaign *campaign)
 {
 	put_kernel(root, &campaign->features, campaign->target);
+	put(root, "host", json_boolean(campaign->target->is_host));
 	put(root, "only", string(campaign->options->only));
 	put(root, "seed", seed(campaign->options->seed));
 	put(root, "jobs", number(campaign->jobs));
 	put(root, "seconds", seconds(clock_now() - campaign->started));
 	put(root, "programs", number(campaign->programs));
+	put(root, "omitted_programs", number(campaign->omitted_programs));
 	put(root, "boots", number(campaign->boots));
 	put(root, "lost_guests", number(campaign->lost_guests));
 	put(root, "unfinished",

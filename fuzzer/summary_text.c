@@ -60,13 +60,14 @@ static void print_machine(const struct campaign *campaign, struct text *out)
 {
 	const struct hole *hole = &campaign->hole;
 
-	for (int feature = 0; feature < FEATURE_COUNT; feature++) {
+	for_each_bit(omission, campaign->features.host_omits)
+		text_add(out, "skipped     --host leaves out %s (%s)\n",
+			 omission_specs[omission].name, omission_specs[omission].reason);
+	for_each_bit(feature, features_lacking(&campaign->features)) {
 		const struct feature_spec *spec = &feature_specs[feature];
 
-		if (!offers(&campaign->features, (enum feature)feature))
-			text_add(out, "skipped     the %s lacks %s: %s\n",
-				 spec->is_emulator_bug ? "emulator" : "kernel", spec->name,
-				 spec->without);
+		text_add(out, "skipped     the %s lacks %s: %s\n",
+			 spec->is_emulator_bug ? "emulator" : "kernel", spec->name, spec->without);
 	}
 	if (hole->installs)
 		text_add(out,
@@ -75,7 +76,7 @@ static void print_machine(const struct campaign *campaign, struct text *out)
 			 in_units(hole->usual_gap, MICROSECOND),
 			 in_units(hole->install_gap, MICROSECOND),
 			 in_units(hole->longest_gap, MICROSECOND));
-	else
+	else if (!omits(&campaign->features, OMIT_CPU_WIDE))
 		text_add(out, "sampling    the hole could not be measured\n");
 }
 

@@ -18,6 +18,7 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_ARCH] = { "--arch", "ARCH" },
 	[FLAG_APPEND] = { "--append", "CMDLINE" },
 	[FLAG_FAULT] = { "--fault", "NAME" },
+	[FLAG_HOST] = { "--host", NULL },
 	[FLAG_OTHER_KERNEL] = { "--other-kernel", "KERNEL" },
 	[FLAG_OTHER_ARCH] = { "--other-arch", "ARCH" },
 	[FLAG_OTHER_APPEND] = { "--other-append", "CMDLINE" },
@@ -30,6 +31,10 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_ARCH] = "x86_64 or arm64; by default that of the image, or of this machine", \
 	[FLAG_APPEND] = "more for the kernel's command line", \
 	[FLAG_FAULT] = "boot the fault kernel with this planted fault, or with none"
+
+#define TARGET_OR_HOST_FLAGS \
+	TARGET_FLAGS, \
+	[FLAG_HOST] = "use this machine's own kernel, which may crash, and no guest"
 
 #define CAMPAIGN_FLAGS \
 	[FLAG_TIME] = "start no program after this long: 90s, 8h, 1h30m", \
@@ -52,7 +57,7 @@ static const struct command_spec commands[] = {
 			CAMPAIGN_FLAGS,
 			[FLAG_JOBS] = "how many guests run at once",
 			[FLAG_ENGINE] = "what makes the programs: native",
-			TARGET_FLAGS,
+			TARGET_OR_HOST_FLAGS,
 		},
 	},
 	{
@@ -66,7 +71,7 @@ static const struct command_spec commands[] = {
 		.run = command_run_programs,
 		.least_operands = 1,
 		.most_operands = INT_MAX,
-		.help = { [FLAG_OUT] = "store each trace there, as NAME.trace", TARGET_FLAGS },
+		.help = { [FLAG_OUT] = "store each trace there, as NAME.trace", TARGET_OR_HOST_FLAGS },
 	},
 	{
 		.name = "minimize",
@@ -76,7 +81,7 @@ static const struct command_spec commands[] = {
 		.run = command_minimize,
 		.least_operands = 1,
 		.most_operands = 1,
-		.help = { [FLAG_OUT] = "where to write the finding", TARGET_FLAGS },
+		.help = { [FLAG_OUT] = "where to write the finding", TARGET_OR_HOST_FLAGS },
 	},
 	{
 		.name = "emit",
@@ -130,7 +135,7 @@ static const struct command_spec commands[] = {
 		.summary = "show what a kernel offers, and what will be skipped",
 		.description = "Boots the kernel and tries each feature that programs can use.",
 		.run = command_probe,
-		.help = { TARGET_FLAGS },
+		.help = { TARGET_OR_HOST_FLAGS },
 	},
 	{
 		.name = "oracles",
@@ -158,7 +163,7 @@ void usage_print(FILE *out)
 {
 	fputs("Usage: perfidy COMMAND [FLAG...] [OPERAND...]\n\n"
 	      "Finds the places where Linux's perf_event interface gives a wrong answer.\n"
-	      "Every program runs in a disposable QEMU guest.\n\n"
+	      "Every program runs in a disposable QEMU guest, unless --host is given.\n\n"
 	      "Commands:\n",
 	      out);
 	for_each_in_array(command, commands)

@@ -3,7 +3,7 @@
 bool draft_append(struct draft *draft, struct op op)
 {
 	if (op.actor >= MOST_ACTORS || op_needs(&op) & ~draft->features->offered ||
-	    cast_objection(&draft->cast, &op))
+	    op_omission(draft->features, &op) != NONE || cast_objection(&draft->cast, &op))
 		return false;
 	cast_step(&draft->cast, &op);
 	program_add(&draft->program, &op);

@@ -87,6 +87,7 @@ struct program generate(const struct features *features, const struct areas *are
 		.newcomer = NONE,
 	};
 
+	draft.cast.unprivileged = omits(features, OMIT_PRIVILEGE);
 	if (areas_want(areas, "call.result,kernel") && chance(&draft, BLIND_PERCENT)) {
 		write_blindly(&draft, areas_sources(areas, features));
 	} else {

@@ -1,5 +1,7 @@
 #include "generators/profile.h"
 
+#include "program/omission.h"
+
 enum {
 	MOST_THEMES = 64
 };
@@ -124,6 +126,8 @@ static void complete(struct profile *profile, const struct features *features)
 		profile->habits[READS_BY_BPF] = profile->habits[RACES_WILDLY] = 0;
 	if (!offers(features, FEATURE_CGROUPS))
 		profile->habits[IN_CGROUP] = 0;
+	if (omits(features, OMIT_CPU_WIDE))
+		profile->habits[ON_WHOLE_CPU] = 0;
 	if (!offers(features, FEATURE_OTHER_USERS))
 		profile->habits[DROPS_PRIVILEGE] = 0;
 }

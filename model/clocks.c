@@ -76,7 +76,7 @@ static void watch_cgroup_event(struct model *model, struct event *event)
 static bool may_be_throttled(const struct model *model, const struct event *event)
 {
 	return event->task == NONE || event->shortest_period < 2 * SECOND / model->sample_rate ||
-	       model->sample_rate < USUAL_SAMPLE_RATE;
+	       model->sample_rate < USUAL_SAMPLE_RATE || is_host(model->features);
 }
 
 void watch_clocks(struct model *model)

@@ -21,6 +21,15 @@ void must_fail(struct expectation *expectation, int error, const char *reason)
 	expectation->must_fail = true;
 }
 
+void expect_limit(const struct model *model, struct expectation *expectation, bool is_beyond,
+		  int error, const char *reason)
+{
+	if (is_host(model->features))
+		may_fail(expectation, error);
+	else if (is_beyond)
+		must_fail(expectation, error, reason);
+}
+
 static void refuse_if(bool condition, struct expectation *expectation, const char *reason)
 {
 	if (condition)
@@ -63,8 +72,9 @@ static void expect_period(struct model *model, struct event *event, uint64_t val
 		is_frequency = !model_imitates(model, QUIRK_FREQUENCY_AS_PERIOD, event);
 	refuse_if(!is_sampling(event), expectation, "only a sampling event has a period");
 	refuse_if(!value || value & BIT(63), expectation, "a period is from 1 to 2^63 - 1");
-	refuse_if(is_frequency && value > model->sample_rate, expectation,
-		  "the frequency is above the maximum rate");
+	if (is_frequency)
+		expect_limit(model, expectation, value > model->sample_rate, EINVAL,
+			     "the frequency is above the maximum rate");
 }
 
 static void expect_filter(const struct op *op, struct event *event, struct expectation *expectation)

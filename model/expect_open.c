@@ -76,9 +76,12 @@ static void check_sampling(struct request *request)
 	struct expectation *expectation = request->expectation;
 	uint64_t type = attr->sample_type;
 
-	refuse_if(attr->freq ? attr->sample_freq > request->model->sample_rate
-			     : attr->sample_period >> 63,
-		  request, "the period or frequency is out of range");
+	if (attr->freq)
+		expect_limit(request->model, expectation,
+			     attr->sample_freq > request->model->sample_rate, EINVAL,
+			     "the frequency is above the maximum rate");
+	else
+		refuse_if(attr->sample_period >> 63, request, "the period is out of range");
 	refuse_if((type & PERF_SAMPLE_WEIGHT_TYPE) == PERF_SAMPLE_WEIGHT_TYPE, request,
 		  "the two kinds of weight exclude each other");
 	refuse_if(attr->inherit && type & PERF_SAMPLE_READ &&
@@ -90,8 +93,10 @@ static void check_sampling(struct request *request)
 		  request, "the stack dump's size is invalid");
 	check_registers(request, PERF_SAMPLE_REGS_USER, attr->sample_regs_user);
 	check_registers(request, PERF_SAMPLE_REGS_INTR, attr->sample_regs_intr);
-	if (type & PERF_SAMPLE_CALLCHAIN && attr->sample_max_stack > PERF_MAX_STACK_DEPTH)
-		must_fail(expectation, EOVERFLOW, "the call chain would be too deep");
+	if (type & PERF_SAMPLE_CALLCHAIN && attr->sample_max_stack)
+		expect_limit(request->model, expectation,
+			     attr->sample_max_stack > PERF_MAX_STACK_DEPTH, EOVERFLOW,
+			     "the call chain would be too deep");
 	if (type & PERF_SAMPLE_CGROUP && !offers(request->model->features, FEATURE_CGROUPS))
 		may_fail(expectation, EINVAL);
 	if (!event_is_foreign(&request->event) &&
@@ -200,8 +205,8 @@ static void check_breakpoint(struct request *request)
 		alike += other->task == event->task && other->cpu == event->cpu &&
 			 other->original_is_gone == NO && event_workload(other) == OP_WRITE;
 	}
-	if (alike >= model->features->breakpoint_slots)
-		must_fail(request->expectation, ENOSPC, "every breakpoint slot is taken");
+	expect_limit(model, request->expectation, alike >= model->features->breakpoint_slots,
+		     ENOSPC, "every breakpoint slot is taken");
 	if (anywhere >= model->features->breakpoint_slots || model->has_lingering_events)
 		may_fail(request->expectation, ENOSPC);
 }

@@ -43,6 +43,9 @@ void group_changed(struct model *model, struct event *leader);
 /* expect.c, expect_open.c */
 void must_fail(struct expectation *expectation, int error, const char *reason);
 void may_fail(struct expectation *expectation, int error);
+/* For a call that some limit of the machine's applies to. On the host, others move that limit. */
+void expect_limit(const struct model *model, struct expectation *expectation, bool is_beyond,
+		  int error, const char *reason);
 void expect_open(struct model *model, const struct op *op, struct expectation *expectation);
 void expect_output(const struct event *event, const struct event *output,
 		   struct expectation *expectation);

@@ -13,7 +13,8 @@ struct model *model_new(const struct features *features, const struct program *p
 	model->trace = trace;
 	model->cast = cast_new();
 	model->actors[0].cgroup = NONE;
-	model->paranoid = 2;
+	model->cast.unprivileged = omits(features, OMIT_PRIVILEGE);
+	model->paranoid = is_host(features) ? (int64_t)features->host_paranoid : 2;
 	model->sample_rate = USUAL_SAMPLE_RATE;
 	return model;
 }

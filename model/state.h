@@ -5,6 +5,7 @@
 #include "model/range.h"
 #include "program/cast.h"
 #include "program/claim.h"
+#include "program/omission.h"
 
 enum {
 	MAX_MEMBERS = 16, /* a larger group is not followed */

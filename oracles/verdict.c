@@ -209,9 +209,12 @@ int judge_crash(const struct features *features, const struct program *program, 
 	int known = NONE;
 
 	model_advance(model, program->count);
-	for_each(occasion, &model->occasions)
-		if (strcmp(quirk_specs[occasion->quirk].crash ?: "", title) == 0)
+	for_each(occasion, &model->occasions) {
+		const char *crash = quirk_specs[occasion->quirk].crash;
+
+		if (crash && strcmp(crash, title ?: crash) == 0)
 			known = (int)occasion->quirk;
+	}
 	model_delete(model);
 	return known;
 }

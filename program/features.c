@@ -46,6 +46,8 @@ static const struct entry {
 	NUMBER(sample_types),
 	NUMBER(read_formats),
 	NUMBER(open_flags),
+	NUMBER(host_omits),
+	NUMBER(host_paranoid),
 };
 
 struct features features_assumed(void)
@@ -95,6 +97,8 @@ void features_print(const struct features *features, const char *prefix, struct 
 	for_each_in_array(entry, entries) {
 		const void *field = (const char *)features + entry->offset;
 
+		if (starts_with(entry->key, "host_") && !features->host_omits)
+			continue;
 		text_add(out, "%s%s ", prefix, entry->key);
 		if (entry->string_size) {
 			text_add_plain(out, field);

@@ -35,6 +35,8 @@ struct features {
 	uint64_t offered;      /* bits of enum feature */
 	uint64_t cpus, page_size, breakpoint_slots, software_events;
 	uint64_t attr_size, attr_flags, sample_types, read_formats, open_flags;
+	uint64_t host_omits,
+		host_paranoid; /* bits of enum omission, and the sysctl; 0 in a guest */
 };
 
 static inline bool offers(const struct features *features, enum feature feature)

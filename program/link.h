@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/clock.h"
 #include "base/text.h"
 
 #define LINK_MEMORY_SIZE ((size_t)8 << 20)
@@ -16,6 +17,13 @@
 #define LINK_FAREWELL "executor gives up: "
 /* In PID 1's environment: the machine is a disposable guest. */
 #define LINK_GUEST_VARIABLE "PERFIDY_GUEST"
+
+/* Under --host the executor gets this argument, and the link's memory as this descriptor. */
+#define LINK_HOST_ARGUMENT "--on-this-machine"
+#define LINK_HOST_FD 3
+/* If it cannot end all its tasks in this time, it exits with this status. */
+#define LINK_CLEARING_TIME (10 * SECOND)
+#define LINK_TASKS_ARE_LEFT 5
 
 enum link_kind {
 	/* Requests. Each gets one LINK_REPLY. */

@@ -36,6 +36,8 @@ void kernel_describe(const struct features *features, const struct target *targe
 		text_add(out, ", fault ");
 		text_add_plain(out, target->fault);
 	}
+	if (target->is_host)
+		text_add(out, ", the host's own");
 	if (target->append[0]) {
 		text_add(out, ", with ");
 		text_add_plain(out, target->append);
@@ -109,18 +111,20 @@ static void report_subject(const struct sighting *best, const struct target *tar
 	add_field(out, "key", best->symptom.key);
 }
 
-static void report_evidence(const struct finding *finding, struct text *out)
+static void report_evidence(const struct finding *finding, const struct target *target,
+			    struct text *out)
 {
 	static const char *const shrinking_words[] = {
 		[SHRINKING_NOT_BEGUN] = "not minimized",
 		[SHRINKING_CUT_SHORT] = "minimizing was cut short",
 		[SHRINKING_DONE] = "minimized",
 	};
+	const char *yes =
+		target->is_host ? "yes, on the same boot of the host" : "yes, on a fresh boot";
 
 	add_field(out, "origin", text_string(&finding->origin));
 	text_add(out, "%-12s%s: it came back in %u of %u runs\n", "confirmed",
-		 finding->is_confirmed ? "yes, on a fresh boot" : "no", finding->rate.shown,
-		 finding->rate.runs);
+		 finding->is_confirmed ? yes : "no", finding->rate.shown, finding->rate.runs);
 	text_add(out, "%-12s%zu of the original's %zu, %s\n", "operations",
 		 finding->best.recording.program.count, finding->original.recording.program.count,
 		 shrinking_words[finding->shrinking]);
@@ -168,7 +172,7 @@ static void report_claim(const struct sighting *best, struct text *out)
 void finding_report(const struct finding *finding, const struct target *target, struct text *out)
 {
 	report_subject(&finding->best, target, out);
-	report_evidence(finding, out);
+	report_evidence(finding, target, out);
 	if (finding->best.symptom.is_crash)
 		report_crash(&finding->best, out);
 	else

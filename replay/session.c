@@ -5,6 +5,9 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "oracles/verdict.h"
+#include "program/omission.h"
+#include "replay/journal.h"
 
 enum {
 	ATTEMPTS = 3,
@@ -24,6 +27,7 @@ struct session {
 	struct guest *guest; /* NULL until one is needed */
 	struct features features;
 	unsigned boots;
+	struct journal journal;
 	loss_listener *listener; /* may be NULL */
 	void *listener_context;
 
@@ -103,6 +107,7 @@ void session_delete(struct session *session)
 	session_retire_guest(session);
 	while (session->queued)
 		forget_oldest(session);
+	journal_close(&session->journal);
 	free(session);
 }
 
@@ -144,15 +149,19 @@ static void send_queued(struct session *session)
 	}
 }
 
-bool session_queue(struct session *session, const struct program *program)
+static void enqueue(struct session *session, const struct program *program)
 {
-	if (session->queued == MAX_QUEUED)
-		return false;
-
 	struct request *request = &session->queue[session->queued++];
 	*request = (struct request){ .patience = program_time_limit(program) + PATIENCE };
 	request_encode(program, &request->bytes);
 	send_queued(session);
+}
+
+bool session_queue(struct session *session, const struct program *program)
+{
+	if (session->queued == MAX_QUEUED || session->target->is_host)
+		return false;
+	enqueue(session, program);
 	return true;
 }
 
@@ -212,12 +221,37 @@ static struct run attempt(struct session *session, const struct program *program
 	return run;
 }
 
+void session_set_folder(struct session *session, const char *folder)
+{
+	session->journal.folder = folder;
+}
+
+static bool is_omitted(const struct features *features, const struct program *program,
+		       struct error *error)
+{
+	int omission = NONE;
+
+	for (size_t i = 0; i < program->count && omission == NONE; i++)
+		omission = op_omission(features, &program->items[i]);
+	if (omission == NONE && omits(features, OMIT_KNOWN_CRASHES) &&
+	    judge_crash(features, program, NULL) != NONE)
+		omission = OMIT_KNOWN_CRASHES;
+	if (omission != NONE)
+		error_set(error, STATUS_BAD_INPUT, "--host leaves out %s (%s)",
+			  omission_specs[omission].name, omission_specs[omission].reason);
+	return omission != NONE;
+}
+
 struct run session_run(struct session *session, const struct program *program, struct error *error)
 {
 	struct run run = { .outcome = RUN_FAILED };
 
+	if (is_omitted(&session->features, program, error))
+		return (struct run){ .outcome = RUN_OMITTED };
+	if (session->target->is_host && !journal_write(&session->journal, program, error))
+		return run;
 	if (!session->queued)
-		session_queue(session, program);
+		enqueue(session, program);
 	for (int i = 0; i < ATTEMPTS && run.outcome == RUN_FAILED && !interrupted(); i++)
 		run = attempt(session, program, error);
 	if (run.outcome == RUN_FAILED && interrupted()) {

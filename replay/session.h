@@ -9,6 +9,7 @@ enum run_outcome {
 	RUN_CRASHED,
 	RUN_FAILED, /* no guest could be had: see the error */
 	RUN_INTERRUPTED,
+	RUN_OMITTED, /* it must not run on the host: the error says why */
 };
 
 struct run {
@@ -33,12 +34,16 @@ unsigned session_boots(const struct session *session);
 typedef void loss_listener(void *context, const char *cause, const char *console);
 void session_listen_for_losses(struct session *session, loss_listener *listener, void *context);
 
+/* Under --host: where each program is written before it runs. The string must outlive the session.
+ */
+void session_set_folder(struct session *session, const char *folder);
+
 struct run session_run(struct session *session, const struct program *program, struct error *error);
 
 /*
  * Hands the guest a program ahead of its turn, so that it need not wait for the host. The next
  * calls of session_run() must be for the programs that were queued, in order; they are sent again
- * if the guest is replaced. False if there is no room.
+ * if the guest is replaced. False if there is no room, as under --host.
  */
 bool session_queue(struct session *session, const struct program *program);
 /* Waits for the queued programs, and forgets them. */

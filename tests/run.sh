@@ -6,6 +6,8 @@
 set -u
 
 export CMOCKA_MESSAGE_OUTPUT=TAP
+# No test may fuzz this machine's own kernel. A guest does not inherit the variable.
+export PERFIDY_FORBID_HOST=1
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 trap 'exit 130' INT TERM

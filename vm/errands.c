@@ -95,6 +95,9 @@ static enum guest_outcome run(struct guest *guest, const char *guest_path, struc
 
 enum guest_outcome guest_exec(struct guest *guest, struct guest_exec *exec, struct error *error)
 {
+	if (guest->is_host)
+		return refuse(error, "under --host nothing runs outside the sandbox");
+
 	struct binary binary = { 0 };
 	enum guest_outcome outcome =
 		binary_load(&binary, exec->binary, guest->arch, error) ? GUEST_REPLIED : GUEST_LOST;

@@ -152,6 +152,8 @@ static enum guest_outcome collect_report(struct guest *guest, const char *logged
 /* A kernel that resets the machine, as on a triple fault, makes QEMU exit with success. */
 static enum guest_outcome explain_end(struct guest *guest)
 {
+	if (guest->is_host)
+		return lose(guest, "the executor died");
 	if (process_wait(guest->qemu->process) == 0 &&
 	    !qemu_has_said(guest->qemu, "terminating on signal") &&
 	    !strstr(text_string(&guest->console.text), "] reboot: "))
@@ -163,7 +165,9 @@ static enum guest_outcome explain_silence(struct guest *guest)
 {
 	if (qemu_kvm_has_failed(guest->qemu))
 		return lose(guest, "KVM failed");
-	return crash_without_report(guest, "no answer from the guest", true);
+	return crash_without_report(
+		guest, guest->is_host ? "no answer from the executor" : "no answer from the guest",
+		true);
 }
 
 bool guest_send(struct guest *guest, enum link_kind kind, const void *bytes, size_t size)

@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
 #include "base/embed.h"
 
@@ -44,6 +45,13 @@ static size_t executor_size(const struct arch *arch)
 bool initramfs_has_executor(const struct arch *arch)
 {
 	return executor_size(arch) > 0;
+}
+
+bool initramfs_write_executor(int fd)
+{
+	size_t size = EMBEDDED_SIZE(native_executor);
+
+	return write(fd, native_executor, size) == (ssize_t)size;
 }
 
 bool initramfs_write(const struct arch *arch, int fd, struct error *error)

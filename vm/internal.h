@@ -8,7 +8,7 @@
 
 struct guest {
 	const struct arch *arch;
-	bool uses_kvm;
+	bool uses_kvm, is_host;
 	struct qemu *qemu;
 	bool has_ended; /* QEMU has, and all of the console is read */
 	struct stopwatch watch;

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "program/link.h"
+#include "vm/host.h"
 #include "vm/initramfs.h"
 
 #define CONSOLE_PIPE_SIZE (256 << 10)
@@ -168,6 +169,9 @@ struct qemu *qemu_start(const struct target *target, const struct arch *arch, bo
 
 	if (!open_console(qemu, files) || !open_memory_files(qemu, files))
 		error_set(error, STATUS_NO_TARGET, "cannot prepare a guest: %s", strerror(errno));
+	else if (target->is_host)
+		qemu->process = host_launch(files[FILE_CONSOLE_INPUT], files[FILE_CONSOLE_OUTPUT],
+					    files[FILE_LINK], error);
 	else if (qemu_can_start(arch, error) && initramfs_write(arch, files[FILE_INITRAMFS], error))
 		qemu->process = launch(target, arch, use_kvm, files, error);
 	for_each_in_array(file, files)

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "vm/host.h"
 #include "vm/internal.h"
 
 #define LONGEST_SILENCE (20 * SECOND)
@@ -19,7 +20,9 @@ static bool explain_failed_boot(struct guest *guest, const struct target *target
 
 	text_add(&message, "%s: ", target->image);
 	if (!guest_add_farewell(guest, &message)) {
-		if (!guest->has_ended)
+		if (guest->is_host)
+			text_add(&message, "the executor did not start");
+		else if (!guest->has_ended)
 			text_add(&message, "the kernel hangs while booting");
 		else if (guest->console.received)
 			text_add(&message, "the kernel died while booting");
@@ -94,7 +97,8 @@ struct guest *guest_start(const struct target *target, struct error *error)
 
 	struct guest *guest = allocate(sizeof(*guest));
 	guest->arch = arch;
-	guest->uses_kvm = !kvm_has_failed && qemu_can_use_kvm(arch);
+	guest->is_host = target->is_host;
+	guest->uses_kvm = !guest->is_host && !kvm_has_failed && qemu_can_use_kvm(arch);
 	if ((boot(guest, target, error) || boot_again_without_kvm(guest, target, error)) &&
 	    (!target->fault || guest_set_fault(guest, target->fault, error)))
 		return guest;
@@ -106,6 +110,8 @@ void guest_stop(struct guest *guest)
 {
 	if (!guest)
 		return;
+	if (guest->qemu && guest->is_host)
+		host_dismiss(guest->qemu->process, guest->qemu->console_input);
 	if (guest->qemu)
 		qemu_stop(guest->qemu);
 	text_free(&guest->greeting);

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "vm/arch.h"
+#include "vm/host.h"
 #include "vm/qemu.h"
 
 #define DEFAULT_KERNEL "6.12"
@@ -140,6 +141,11 @@ static char *find_image(const char *kernel, const struct arch *arch, struct erro
 
 static bool check_options(const struct target_options *options, struct error *error)
 {
+	if (options->is_host &&
+	    (options->kernel || options->arch || options->append || options->fault))
+		return bad_input(
+			error,
+			"--host boots nothing: leave out --kernel, --arch, --append and --fault");
 	if (options->append && strlen(options->append) > MAX_APPEND)
 		return bad_input(error, "--append is longer than %d bytes", MAX_APPEND);
 	if (options->fault && options->kernel && is_series(options->kernel))
@@ -163,6 +169,16 @@ static bool check_image(const char *image, const struct arch **arch, bool arch_i
 	return qemu_can_start(found, error);
 }
 
+static struct target *host_target(const struct arch *arch)
+{
+	struct target target = { .image = format("this machine"),
+				 .arch = arch->name,
+				 .append = format("%s", ""),
+				 .is_host = true };
+
+	return duplicate(&target, sizeof(target));
+}
+
 struct target *target_new(const struct target_options *options, struct error *error)
 {
 	const struct arch *arch = arch_named(options->arch, error);
@@ -170,6 +186,8 @@ struct target *target_new(const struct target_options *options, struct error *er
 
 	if (!arch || !check_options(options, error))
 		return NULL;
+	if (options->is_host)
+		return host_ask(error) ? host_target(arch) : NULL;
 	if (!kernel)
 		kernel = fault ? FAULT_KERNEL : DEFAULT_KERNEL;
 	if (!fault && strcmp(kernel, FAULT_KERNEL) == 0)

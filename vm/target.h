@@ -9,6 +9,7 @@ struct target_options {
 	const char *arch;
 	const char *append;
 	const char *fault;  /* a planted fault, or "none": either selects the fault kernel */
+	bool is_host;	    /* the machine's own kernel */
 	bool parallel_cpus; /* emulate each CPU on a host thread of its own */
 };
 
@@ -17,7 +18,7 @@ struct target {
 	const char *arch;
 	char *append; /* never NULL */
 	char *fault;  /* NULL unless this is the fault kernel */
-	bool parallel_cpus;
+	bool parallel_cpus, is_host;
 };
 
 /* Finds the image, downloading or building it into the cache first if need be. */

@@ -105,7 +105,7 @@ static inline long free_breakpoint_slots(int cpu)
 	attr.bp_type = HW_BREAKPOINT_W;
 	attr.bp_addr = (unsigned long)&unused;
 	attr.bp_len = HW_BREAKPOINT_LEN_8;
-	attr.disabled = 1;
+	attr.disabled = attr.exclude_kernel = 1;
 	while (count < 32 && (fds[count] = (int)syscall(SYS_perf_event_open, &attr, -(cpu >= 0),
 							cpu, -1, 0)) >= 0)
 		count++;

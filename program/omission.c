@@ -1,0 +1,77 @@
+#include "program/omission.h"
+
+const struct omission_spec omission_specs[OMISSIONS] = {
+	[OMIT_HOTPLUG] = { "hotplug", "no CPU goes offline: others are using it",
+			   BIT(FEATURE_HOTPLUG) },
+	[OMIT_SYSCTLS] = { "sysctls",
+			   "no paranoid or sample_rate: they change the machine's settings", 0 },
+	[OMIT_CPU_WIDE] = { "cpu-wide",
+			    "no events on a whole CPU: they would count and sample other people's processes",
+			    0 },
+	[OMIT_CGROUPS] = { "cgroups", "no cgroup events: the machine's cgroup tree is left alone",
+			   BIT(FEATURE_CGROUPS) },
+	[OMIT_BPF_FILTERS] = { "bpf-filters",
+			       "no SET_BPF or QUERY_BPF: a tracepoint's programs filter everyone's events",
+			       BIT(FEATURE_BPF) },
+	[OMIT_RESOURCES] = { "resources",
+			     "call.release is silent: it takes every breakpoint slot to count them",
+			     0 },
+	[OMIT_USER_CHANGES] = { "user-changes",
+				"no drop_privilege or exec setuid: they act as a user who may be real",
+				BIT(FEATURE_OTHER_USERS) },
+	[OMIT_KNOWN_CRASHES] = { "known-crashes", "no program that is known to make a kernel warn",
+				 0 },
+	[OMIT_PRIVILEGE] = { "privilege",
+			     "no kill, stop, bpf_read, kprobes or uprobes: they take root",
+			     BIT(FEATURE_BPF_READ) | BIT(FEATURE_KPROBES) | BIT(FEATURE_UPROBES) },
+	[OMIT_CALL_TRACEPOINTS] = { "tracepoints",
+				    "no tracepoint events: tracefs cannot be read, or another's BPF program filters them",
+				    BIT(FEATURE_TRACEPOINTS) },
+	[OMIT_KERNEL_LOG] = { "kernel-log",
+			      "warnings and oopses go unnoticed: /dev/kmsg cannot be read", 0 },
+};
+
+uint64_t features_withheld(const struct features *features)
+{
+	uint64_t withheld = 0;
+
+	for_each_bit(omission, features->host_omits & (BIT(OMISSIONS) - 1))
+		withheld |= omission_specs[omission].features;
+	return withheld;
+}
+
+uint64_t features_lacking(const struct features *features)
+{
+	return (BIT(FEATURE_COUNT) - 1) & ~features->offered & ~features_withheld(features);
+}
+
+static bool falls_under(const struct op *op, enum omission omission)
+{
+	bool changes_user = op->kind == OP_EXEC && op->arg[0];
+
+	switch (omission) {
+	case OMIT_SYSCTLS:
+		return op_is(op, CHANGES_MACHINE);
+	case OMIT_CPU_WIDE:
+		return op->kind == OP_OPEN && op->arg[OPEN_TARGET] == TARGET_ALL;
+	case OMIT_CGROUPS: /* the flag would make a descriptor of the pid */
+		return op->kind == OP_OPEN && op->arg[OPEN_FLAGS] & (int64_t)PERF_FLAG_PID_CGROUP;
+	case OMIT_RESOURCES:
+		return op->kind == OP_RESOURCES;
+	case OMIT_USER_CHANGES:
+		return changes_user;
+	case OMIT_PRIVILEGE:
+		return op_is(op, PRIVILEGED);
+	default:
+		return false;
+	}
+}
+
+int op_omission(const struct features *features, const struct op *op)
+{
+	for_each_bit(omission, features->host_omits & (BIT(OMISSIONS) - 1))
+		if (op_needs(op) & omission_specs[omission].features ||
+		    falls_under(op, (enum omission)omission))
+			return omission;
+	return NONE;
+}

@@ -41,8 +41,10 @@ static void emit_heading(struct emitter *emitter, struct text *out)
 	if (!emitter->claims.count && !reproducer->is_crash)
 		say_comment(out, "No value is claimed, only that each call goes as expected.");
 	say(out, " *");
-	say(out, " * cc -pthread repro.c && sudo ./a.out  # exits 1 on the bug, 0 without, 4 if it "
-		 "cannot tell");
+	say(out,
+	    " * cc -pthread repro.c && %s./a.out  # exits 1 on the bug, 0 without, 4 if it "
+	    "cannot tell",
+	    omits(features, OMIT_PRIVILEGE) ? "" : "sudo ");
 	say(out, " */");
 }
 

@@ -1,4 +1,5 @@
 /* A reproducer's functions, what it sets up first, and what it puts back. */
+#include "program/omission.h"
 #include "replay/emit_internal.h"
 
 #define SYSCTL "/proc/sys/kernel/perf_"
@@ -124,8 +125,14 @@ static bool cleans_up_at_exit(const struct emitter *emitter)
 void emit_first_steps(struct emitter *emitter, struct text *out)
 {
 	const struct program *program = emitter->program;
+	const struct features *features = emitter->reproducer->features;
 
-	if (emitter->first_open_call != SIZE_MAX && !emitter->reproducer->is_crash)
+	if (omits(features, OMIT_PRIVILEGE) && !emitter->reproducer->is_crash)
+		say(out,
+		    "\tif (!geteuid() || read_number(\"/proc/sys/kernel/perf_event_paranoid\", \"\") != %d)\n"
+		    "\t\terrx(4, \"cannot tell: this needs an ordinary user, at paranoid level %d\");",
+		    (int)features->host_paranoid, (int)features->host_paranoid);
+	else if (emitter->first_open_call != SIZE_MAX && !emitter->reproducer->is_crash)
 		say(out, "\tif (geteuid() != 0)\n\t\terrx(4, \"cannot tell: this needs root\");");
 	if (!emitter->is_supervised && may_wait_for_ever(emitter))
 		say(out, "\tsignal(SIGALRM, time_out);\n\talarm(%u);", time_limit(program));

@@ -105,6 +105,22 @@ static void generated_programs_compile(void **state)
 	}
 }
 
+static void a_users_finding_asks_for_a_user(void **state)
+{
+	struct program program = parsed("t0: open e0 dummy\n");
+	struct features host = features;
+	struct text code = { 0 };
+
+	(void)state;
+	host.host_omits = OMITTED_ON_EVERY_HOST | BIT(OMIT_PRIVILEGE);
+	host.host_paranoid = (uint64_t)-1;
+	emit_c(&(struct reproducer){ .features = &host, .program = &program }, &code);
+	assert_non_null(strstr(code.data, "ordinary user, at paranoid level -1"));
+	assert_null(strstr(code.data, "sudo"));
+	compile(&code, "-S");
+	program_free(&program);
+}
+
 static void foreign_text_stays_text(void **state)
 {
 	static const char *const titles[] = { "a */ #error escaped /*", "a\n#error escaped",
@@ -347,6 +363,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		{ "programs_compile_for_x86_64", generated_programs_compile, NULL, NULL, "x86_64" },
 		{ "programs_compile_for_arm64", generated_programs_compile, NULL, NULL, "arm64" },
+		cmocka_unit_test(a_users_finding_asks_for_a_user),
 		cmocka_unit_test(foreign_text_stays_text),
 		cmocka_unit_test(reproducers_are_short_and_have_only_what_they_use),
 		cmocka_unit_test(an_empty_line_is_a_line),

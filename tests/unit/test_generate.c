@@ -305,6 +305,27 @@ static void nothing_that_the_kernel_lacks_is_used(void **state)
 	assert_in_range(100 * census.failed_calls / census.calls, 0, 10);
 }
 
+static void nothing_disturbs_a_host(void **state)
+{
+	struct features features = full_kernel();
+
+	(void)state;
+	for (int is_user = 0; is_user <= 1; is_user++) {
+		features.host_omits = OMITTED_ON_EVERY_HOST | (is_user ? BIT(OMIT_PRIVILEGE) : 0);
+		features.host_paranoid = 2;
+		features.offered &= ~features_withheld(&features);
+
+		struct census census = take_census(&features, &everything, SOME);
+		for_each_bit(kind, census.kinds)
+			assert_false(op_specs[kind].traits &
+				     (CHANGES_MACHINE | (is_user ? PRIVILEGED : 0)));
+		assert_false(census.kinds & (BIT(OP_SET_BPF) | BIT(OP_JOIN) | BIT(OP_RESOURCES)));
+		assert_false(census.targets & BIT(ON_CPU));
+		assert_false(census.needs & BIT(FEATURE_CGROUPS));
+		assert_true(census.failed_calls < census.calls / 3);
+	}
+}
+
 static void only_narrows_the_sources(void **state)
 {
 	/* A dummy event is what keeps contexts from being swapped. */
@@ -381,6 +402,7 @@ int main(void)
 		cmocka_unit_test(programs_keep_the_rules),
 		cmocka_unit_test(most_calls_succeed_and_some_fail),
 		cmocka_unit_test(nothing_that_the_kernel_lacks_is_used),
+		cmocka_unit_test(nothing_disturbs_a_host),
 		cmocka_unit_test(only_narrows_the_sources),
 		cmocka_unit_test(only_narrows_the_topics),
 		cmocka_unit_test(only_takes_every_oracle),

@@ -2,6 +2,7 @@
 
 #include <sys/prctl.h>
 
+#include "program/fragments/counters.h"
 #include "program/fragments/machine.h"
 #include "program/fragments/signals.h"
 #include "program/fragments/tasks.h"
@@ -13,6 +14,7 @@ static struct descriptors table;
 
 static struct {
 	struct perf_event_mmap_page *ring;
+	const struct op *opener;
 	bool is_read_in_place;
 } mappings[MAX_EVENTS];
 
@@ -139,6 +141,7 @@ static long map_ring(const struct op *op, int fd)
 	if (ring == MAP_FAILED)
 		return -1;
 	mappings[event].is_read_in_place = ring_is_read_in_place(opener_of(event), op);
+	mappings[event].opener = opener_of(event);
 	mappings[event].ring = ring;
 	return 0;
 }
@@ -182,6 +185,10 @@ static long perform_on_mapping(const struct op *op, size_t index)
 		return NOT_MAPPED;
 	if (op->kind == OP_PEEK)
 		return yield(index, read_user_page(ring));
+	if (op->kind == OP_USER_READ)
+		return counter_is_own(mappings[event].opener, op->actor)
+			       ? yield(index, read_counter(ring))
+			       : NOT_MAPPED;
 	if (op->kind == OP_DRAIN) {
 		drain_ring(index, event);
 	} else {
@@ -291,6 +298,8 @@ static long perform_other(const struct op *op, size_t index)
 		return yield(index, now((clockid_t)value));
 	case OP_SPIN:
 		return yield(index, spin(value));
+	case OP_TICKS:
+		return yield(index, spin_through_ticks(value));
 	case OP_NAP:
 		nap();
 		return 0;

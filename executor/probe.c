@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "executor/cgroups.h"
+#include "executor/counters.h"
 #include "executor/perform.h"
 #include "program/fragments/machine.h"
 #include "program/fragments/tasks.h"
@@ -211,7 +212,7 @@ void probe_kernel(struct features *features)
 {
 	uint64_t withheld = features_withheld(features);
 	struct utsname system;
-	bool has[FEATURE_COUNT];
+	bool has[FEATURE_COUNT] = { 0 };
 
 	uname(&system);
 	snprintf(features->release, sizeof(features->release), "%s", system.release);
@@ -222,6 +223,7 @@ void probe_kernel(struct features *features)
 	features->breakpoint_slots = (uint64_t)free_breakpoint_slots(-1);
 	probe_attributes(features);
 	list_other_sources(features);
+	counters_probe(features);
 
 	has[FEATURE_BREAKPOINTS] = features->breakpoint_slots > 0;
 	has[FEATURE_SHARED_BREAKPOINTS] = breakpoints_can_share();

@@ -4,9 +4,11 @@
 #include "executor/actor.h"
 #include "executor/boot.h"
 #include "executor/cgroups.h"
+#include "executor/counters.h"
 #include "executor/host.h"
 #include "executor/perform.h"
 #include "executor/probe.h"
+#include "executor/survey.h"
 #include "executor/warden.h"
 #include "program/fragments/machine.h"
 #include "program/fragments/tasks.h"
@@ -24,14 +26,14 @@ static struct features features;
  * when the last one closes. One of each kind stays open here, disabled, to spare programs that.
  */
 static VECTOR(struct held {
-	char name[64];
+	char name[NAME_SIZE];
 	uint32_t type;
 	uint64_t config;
 	int fd;
 }) held;
 
 static VECTOR(struct known_pmu {
-	char name[64];
+	char name[NAME_SIZE];
 	long type;
 }) pmus;
 
@@ -81,6 +83,8 @@ static void resolve(struct op *open)
 	perform_resolve(open);
 	if (source == SOURCE_TRACEPOINT)
 		open->attr.is.config = held_tracepoint(open->name)->config;
+	else if (source == SOURCE_HARDWARE)
+		catalog_encode(survey_encode(open->name), &open->attr);
 	else if (source == SOURCE_PMU)
 		open->attr.is.type = type_of_pmu(open->name);
 	else if (source == SOURCE_KPROBE || source == SOURCE_UPROBE)
@@ -142,6 +146,10 @@ static void restore_machine(const struct program *program)
 		move_to_cpu(0);
 		cgroups_renew();
 	}
+
+	/* The known bug cgroup-switch-stops-pmu. */
+	if (features.counters && program_needs(program) & BIT(FEATURE_CGROUPS))
+		arena_get()->header.spoils_guest = !counters_work();
 }
 
 void runner_run(const void *request, size_t size, struct text *reply)

@@ -13,6 +13,7 @@
 #include "executor/boot.h"
 #include "executor/exec.h"
 #include "executor/runner.h"
+#include "executor/survey.h"
 
 #define FAULT_PARAMETERS "/sys/module/planted/parameters/"
 #define MAX_KERNEL_LOG ((size_t)256 << 10)
@@ -136,6 +137,9 @@ static void answer(enum link_kind kind, const struct text *request, struct text 
 	case LINK_EXEC:
 		runner_release();
 		exec_run(request, reply);
+		break;
+	case LINK_SURVEY:
+		survey(text_string(request), reply);
 		break;
 	case LINK_FAULT:
 		set_fault(text_string(request), reply);

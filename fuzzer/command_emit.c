@@ -5,6 +5,7 @@
 #include "fuzzer/operand.h"
 #include "oracles/verdict.h"
 #include "replay/emit.h"
+#include "replay/session.h"
 
 /* The first new failure, or else the first known one. False if there is neither. */
 static bool emit_failure(const struct recording *recording, struct text *out)
@@ -28,6 +29,43 @@ static bool emit_failure(const struct recording *recording, struct text *out)
 	return out->length;
 }
 
+/* Only a guest's libpfm4 can encode a name, and only its PMU says how many events fit. */
+static bool learn_hardware(const struct options *options, const struct program *program,
+			   struct features *features, struct error *error)
+{
+	struct text unknown = { 0 };
+
+	program_list_unknown_events(program, features, &unknown);
+
+	bool must_ask = unknown.length || options->target.kernel || options->target.arch;
+	text_free(&unknown);
+	if (!must_ask || !(program_needs(program) & BIT(FEATURE_COUNTERS)))
+		return true;
+
+	struct target *target = target_new(&options->target, error);
+	struct session *session = target ? session_new(target, error) : NULL;
+	bool has_learnt = session && session_survey(session, program, NULL, error);
+	if (has_learnt)
+		*features = *session_features(session);
+	session_delete(session);
+	target_delete(target);
+	return has_learnt;
+}
+
+static bool emit_whole(const struct options *options, const struct operand *operand,
+		       struct text *out, struct error *error)
+{
+	const struct program *program = &operand->recording.program;
+	struct features features =
+		operand->has_trace ? operand->recording.features : features_assumed();
+
+	if (!learn_hardware(options, program, &features, error) ||
+	    !operand_is_encoded(operand, &features, error))
+		return false;
+	emit_program_for(&features, program, out);
+	return true;
+}
+
 enum exit_status command_emit(const struct options *options)
 {
 	struct text source = { 0 };
@@ -36,10 +74,11 @@ enum exit_status command_emit(const struct options *options)
 
 	if (!operand_load(&operand, options->operands[0], &error))
 		return error_report(&error);
-	if (!operand.has_trace || !emit_failure(&operand.recording, &source))
-		emit_program(&operand.recording.program, &source);
+
+	bool is_emitted = (operand.has_trace && emit_failure(&operand.recording, &source)) ||
+			  emit_whole(options, &operand, &source, &error);
 	fputs(text_string(&source), stdout);
 	text_free(&source);
 	operand_free(&operand);
-	return STATUS_CLEAN;
+	return is_emitted ? STATUS_CLEAN : error_report(&error);
 }

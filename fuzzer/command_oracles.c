@@ -41,7 +41,9 @@ static void show_oracles(const json_t *claims)
 	for (int oracle = 0; oracle < oracle_count(); oracle++) {
 		const struct promise *promise = oracle_promise(oracle);
 
-		if (claims)
+		if (claims && !json_object_get(claims, promise->name))
+			printf("%-24sskipped on that kernel\n", promise->name);
+		else if (claims)
 			printf("%-24s%.0f claims\n", promise->name,
 			       json_number_value(json_object_get(claims, promise->name)));
 		else

@@ -1,6 +1,8 @@
 /* perfidy probe */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "fuzzer/commands.h"
 #include "program/omission.h"
@@ -25,6 +27,7 @@ static void show_machine(const struct features *features, bool is_emulated, stru
 	text_add(out, "%-22s%" PRIu64 "\n", "CPUs", features->cpus);
 	text_add(out, "%-22s%" PRIu64 " bytes\n", "perf_event_attr", features->attr_size);
 	text_add(out, "%-22s%" PRIu64 "\n", "breakpoint slots", features->breakpoint_slots);
+	text_add(out, "%-22s%" PRIu64 "\n", "hardware counters", features->counters);
 	show_text("other PMUs", features->pmus, out);
 	show_text("other tracepoints", features->tracepoints, out);
 }
@@ -64,7 +67,43 @@ static void list_skipped(const struct features *features, struct text *out)
 	}
 }
 
-static void show_features(const struct features *features, bool is_emulated)
+static void list_tables(const char *survey, struct text *out)
+{
+	char *lines = format("%s", survey);
+
+	text_add(out, "\nlibpfm4's tables:\n");
+	for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
+		if (!starts_with(line, TABLE_KEY))
+			continue;
+		text_add(out, "  ");
+		text_add_plain(out, line + strlen(TABLE_KEY));
+		text_add(out, "\n");
+	}
+	free(lines);
+}
+
+/* The generic names are encoded anywhere, so they are shown only where they open. */
+static void list_hardware_events(const struct catalog *catalog, struct text *out)
+{
+	VECTOR(const struct catalog *) entries = { 0 };
+
+	for_each_entry(entry, catalog)
+		if (entry->limit || entry->attr.is.type >= PERF_TYPE_RAW)
+			*vector_add(&entries) = entry;
+	text_add(out, "\nHardware events (type, config, how many fit):\n%s",
+		 entries.count ? "" : "  none\n");
+	while (entries.count--) {
+		const struct catalog *entry = entries.items[entries.count];
+
+		text_add(out, "  %2u %#12" PRIx64 " %2u  ", entry->attr.is.type,
+			 (uint64_t)entry->attr.is.config, entry->fits);
+		text_add_plain(out, entry->name);
+		text_add(out, "\n");
+	}
+	free((void *)entries.items);
+}
+
+static void show_features(const struct features *features, bool is_emulated, const char *survey)
 {
 	struct text out = { 0 }, skipped = { 0 };
 
@@ -73,7 +112,10 @@ static void show_features(const struct features *features, bool is_emulated)
 	for_each_bit(feature, features->offered)
 		text_add(&out, "  %s\n", feature_specs[feature].name);
 	list_skipped(features, &skipped);
-	printf("%s\nSkipped:\n%s", out.data, skipped.length ? skipped.data : "  nothing\n");
+	text_add(&out, "\nSkipped:\n%s", skipped.length ? skipped.data : "  nothing\n");
+	list_tables(survey, &out);
+	list_hardware_events(features->catalog, &out);
+	fputs(out.data, stdout);
 	text_free(&out);
 	text_free(&skipped);
 }
@@ -87,10 +129,15 @@ enum exit_status command_probe(const struct options *options)
 		return error_report(&error);
 
 	struct session *session = session_new(target, &error);
-	struct guest *guest = session ? session_guest(session, &error) : NULL;
+	struct text survey = { 0 };
+	struct guest *guest = session && session_survey(session, NULL, &survey, &error)
+				      ? session_guest(session, &error)
+				      : NULL;
 	enum exit_status status = guest ? STATUS_CLEAN : error_report(&error);
 	if (guest)
-		show_features(session_features(session), guest_is_emulated(guest));
+		show_features(session_features(session), guest_is_emulated(guest),
+			      text_string(&survey));
+	text_free(&survey);
 	session_delete(session);
 	target_delete(target);
 	return status;

@@ -159,6 +159,10 @@ static bool run_in_guest(struct batch *batch, struct operand *operand, struct er
 	show_heading(batch, operand, "run on");
 	if (skip_if_unable(batch, &recording->program))
 		return true;
+	if (!session_survey(batch->session, &recording->program, NULL, error) ||
+	    !operand_is_encoded(operand, session_features(batch->session), error))
+		return false;
+	recording->features = *session_features(batch->session);
 
 	struct run run = session_run(batch->session, &recording->program, error);
 	bool went_on = run.outcome == RUN_CRASHED || run.outcome == RUN_OMITTED;

@@ -314,6 +314,8 @@ void *job_run(void *campaign)
 	if (lab->session && other)
 		lab->other = session_new(other, &lab->error);
 	lab->has_failed = !lab->session || (other && !lab->other);
+	if (!lab->has_failed && offers(session_features(lab->session), FEATURE_COUNTERS))
+		lab->has_failed = !session_survey(lab->session, NULL, NULL, &lab->error);
 	if (!lab->has_failed)
 		work(&job);
 	session_delete(lab->session);

@@ -53,3 +53,20 @@ void operand_free(struct operand *operand)
 	free(operand->path);
 	operand->path = NULL;
 }
+
+bool operand_is_encoded(const struct operand *operand, const struct features *features,
+			struct error *error)
+{
+	for_each(op, &operand->recording.program) {
+		const struct catalog *entry = catalog_find(features->catalog, op->name);
+
+		if (entry && !entry->is_encoded && op->arg[OPEN_SOURCE] == SOURCE_HARDWARE) {
+			error_set(error, STATUS_BAD_INPUT,
+				  "%s: libpfm4 has no hardware event \"%s\" on this %s machine; "
+				  "`perfidy probe` lists them",
+				  operand->path, op->name, features->arch);
+			return false;
+		}
+	}
+	return true;
+}

@@ -86,12 +86,14 @@ static json_t *entries(const struct ledger *ledger, bool is_confirmed)
 	return list;
 }
 
-static json_t *claims(const struct tally *tally)
+static json_t *claims(const struct campaign *campaign)
 {
 	json_t *object = json_object();
 
 	for (int oracle = 0; oracle < oracle_count(); oracle++)
-		put(object, oracle_promise(oracle)->name, number(tally->claims[oracle]));
+		if (oracle_applies(oracle, &campaign->features))
+			put(object, oracle_promise(oracle)->name,
+			    number(campaign->tally.claims[oracle]));
 	return object;
 }
 
@@ -168,14 +170,16 @@ static void put_run(json_t *root, const struct campaign *campaign)
 		      number(campaign->lost_programs)));
 }
 
-static void put_checks(json_t *root, const struct tally *tally)
+static void put_checks(json_t *root, const struct campaign *campaign)
 {
+	const struct tally *tally = &campaign->tally;
+
 	put(root, "calls", number(tally->calls));
 	put(root, "calls_succeeded_share", share(tally->calls - tally->failed_calls, tally->calls));
 	put(root, "exact_reads", number(tally->exact_reads));
 	put(root, "exact_reads_checked_share",
 	    share(tally->exact_reads_checked, tally->exact_reads));
-	put(root, "claims", claims(tally));
+	put(root, "claims", claims(campaign));
 	put(root, "undecided_claims", number(tally->undecided));
 }
 
@@ -209,7 +213,7 @@ bool summary_save(const struct campaign *campaign, bool is_final, struct error *
 	put(root, "finished", json_boolean(is_final));
 	put(root, "error", string(campaign->has_failed ? campaign->error.message : NULL));
 	put_run(root, campaign);
-	put_checks(root, &campaign->tally);
+	put_checks(root, campaign);
 	put(root, "known", known(campaign));
 	put(root, "findings", entries(&campaign->ledger, true));
 	put(root, "unconfirmed", entries(&campaign->ledger, false));

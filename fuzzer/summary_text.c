@@ -39,9 +39,11 @@ static void print_run(const struct campaign *campaign, struct text *out)
 			 campaign->lost_guests, campaign->folder);
 }
 
-static void print_checks(const struct tally *tally, struct text *out)
+static void print_checks(const struct campaign *campaign, struct text *out)
 {
+	const struct tally *tally = &campaign->tally;
 	uint64_t total = 0;
+	int shown = 0;
 
 	for (int oracle = 0; oracle < oracle_count(); oracle++)
 		total += tally->claims[oracle];
@@ -51,8 +53,9 @@ static void print_checks(const struct tally *tally, struct text *out)
 		 tally->exact_reads, percent(tally->exact_reads_checked, tally->exact_reads));
 	text_add(out, "claims      %" PRIu64, total);
 	for (int oracle = 0; oracle < oracle_count(); oracle++)
-		text_add(out, "%s%-18s%9" PRIu64, oracle % 3 ? "   " : "\n  ",
-			 oracle_promise(oracle)->name, tally->claims[oracle]);
+		if (oracle_applies(oracle, &campaign->features))
+			text_add(out, "%s%-18s%9" PRIu64, shown++ % 3 ? "   " : "\n  ",
+				 oracle_promise(oracle)->name, tally->claims[oracle]);
 	text_add(out, "\n");
 }
 
@@ -135,7 +138,7 @@ void summary_print(const struct campaign *campaign, struct text *out)
 	if (campaign->other_target) {
 		print_diff(campaign, out);
 	} else {
-		print_checks(&campaign->tally, out);
+		print_checks(campaign, out);
 		print_machine(campaign, out);
 	}
 	for (int quirk = 0; quirk < QUIRKS; quirk++)

@@ -90,10 +90,12 @@ static const struct command_spec commands[] = {
 		.description =
 		"Prints C that does what the program does and checks the result. Given a stored trace\n"
 		"with a failed claim, it checks that claim. The C program exits 0 where the kernel\n"
-		"behaves, 1 where it shows the bug, and 4 where it cannot tell.",
+		"behaves, 1 where it shows the bug, and 4 where it cannot tell. A guest is booted only\n"
+		"if libpfm4 has to encode a hardware event.",
 		.run = command_emit,
 		.least_operands = 1,
 		.most_operands = 1,
+		.help = { TARGET_FLAGS },
 	},
 	{
 		.name = "diff",

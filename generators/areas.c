@@ -13,7 +13,8 @@ static const char *const oracles[] = {
 	"overflow.refresh", "overflow.signal", "ring.framing",	 "ring.conservation",
 	"ring.content",	    "ring.sideband",   "ring.redirect",	 "ring.poll",
 	"control.scope",    "control.exec",    "control.modify", "call.result",
-	"call.atomic",	    "call.privilege",  "call.release",	 "kernel.crash",
+	"call.atomic",	    "call.privilege",  "call.release",	 "pmu.rotation",
+	"pmu.pinned",	    "pmu.group",       "pmu.userread",	 "kernel.crash",
 	"kernel.hang",
 };
 

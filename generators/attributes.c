@@ -36,7 +36,7 @@ int64_t draw_period(struct draft *draft, const struct op *open)
 	if (chance(draft, 2))
 		return one_of(draft, INT32_MAX, INT64_C(1) << 32, (INT64_C(1) << 32) + 3,
 			      INT64_MAX);
-	if (source_is_clock(source) || source >= SOURCE_PMU)
+	if (source_is_clock(source) || source >= SOURCE_HARDWARE)
 		return SHORTEST_TIMER * one_of(draft, 1, 2, 2, 3, 4, 4, 8, 40);
 	if (tends_to(draft, FILLS_RING))
 		return one_of(draft, 1, 1, 1, 2);
@@ -169,6 +169,16 @@ static void set_rare_field(struct draft *draft, struct op *open)
 		attr_set(&open->attr, field, field->width == 1 ? 1 : between(draft, 1, 3));
 }
 
+static void draw_pmu_wishes(struct draft *draft, struct op *open)
+{
+	struct perf_event_attr *attr = &open->attr.is;
+
+	attr->pinned = tends_to(draft, PINS);
+	attr->exclusive = tends_to(draft, WANTS_PMU_ALONE);
+	if (is_arm64(draft->features) && is_on_task(open) && tends_to(draft, READS_COUNTER))
+		attr->config1 = USER_ACCESS_BIT;
+}
+
 void draw_attributes(struct draft *draft, struct op *open, bool will_map)
 {
 	struct perf_event_attr *attr = &open->attr.is;
@@ -194,6 +204,8 @@ void draw_attributes(struct draft *draft, struct op *open, bool will_map)
 		attr->exclude_user = chance(draft, 50);
 		attr->exclude_kernel = !attr->exclude_user;
 	}
+	if (source_of(open) == SOURCE_HARDWARE)
+		draw_pmu_wishes(draft, open);
 	for (int i = 0; i < 3 && tends_to(draft, SETS_RARE_FIELDS); i++)
 		set_rare_field(draft, open);
 }

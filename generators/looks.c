@@ -2,7 +2,7 @@
 #include "generators/moves.h"
 
 static const enum op_kind channels[] = {
-	OP_PEEK, OP_DRAIN, OP_SIGNALS, OP_POLL, OP_BPF_READ, OP_READ,
+	OP_PEEK, OP_USER_READ, OP_DRAIN, OP_SIGNALS, OP_POLL, OP_BPF_READ, OP_READ,
 };
 
 static bool take_signals(struct draft *draft, const struct event *event, uint64_t *taken)
@@ -23,6 +23,8 @@ static bool is_worth_a_look(struct draft *draft, enum op_kind channel, const str
 	switch (channel) {
 	case OP_PEEK:
 		return !event->attr.sample_type || chance(draft, 60);
+	case OP_USER_READ:
+		return event->encoding && event->cpu == NONE && tends_to(draft, READS_COUNTER);
 	case OP_DRAIN:
 		return event->ring && event->ring->size &&
 		       (event->ring->samplers || event->ring->has_other_records ||
@@ -44,7 +46,8 @@ static bool look_through(struct draft *draft, enum op_kind channel, struct event
 	if (!is_worth_a_look(draft, channel, event))
 		return false;
 
-	uint64_t actors = channel == OP_BPF_READ ? watched_by(event) : EVERYONE;
+	uint64_t actors =
+		channel == OP_BPF_READ || channel == OP_USER_READ ? watched_by(event) : EVERYONE;
 	struct handle handle =
 		(op_specs[channel].traits & ON_MAPPING ? find_mapping
 						       : find_descriptor)(draft, event, actors);
@@ -67,12 +70,19 @@ void look(struct draft *draft)
 
 void look_at_everything(struct draft *draft)
 {
+	struct event *members[MAX_MEMBERS];
 	uint64_t signals_taken = 0;
 
 	for_each_in_array(channel, channels)
 		for_each(event, &draft->model->events)
 			if (!is_anchor(*event))
 				look_through(draft, *channel, *event, &signals_taken);
+
+	/* A leader's times bound those of the members that were read before it. */
+	for_each(event, &draft->model->events)
+		if ((*event)->shares_pmu && !(*event)->leader &&
+		    group_members(draft->model, *event, members) > 1)
+			look_through(draft, OP_READ, *event, &signals_taken);
 }
 
 void let_go(struct draft *draft, enum op_kind kind, const struct event *event)

@@ -23,6 +23,14 @@ static void name_after_one(struct draft *draft, struct op *open, const char *wor
 	}
 }
 
+static void name_hardware_event(struct draft *draft, struct op *open)
+{
+	const struct catalog *entry = draft->profile.hardware[chance(draft, 15)]
+					      ?: hardware_draw(&draft->random, draft->features);
+
+	snprintf(open->name, sizeof(open->name), "%s", entry ? entry->name : CYCLES);
+}
+
 void draw_source(struct draft *draft, struct op *open, enum source source)
 {
 	struct perf_event_attr *attr = &open->attr.is;
@@ -42,6 +50,9 @@ void draw_source(struct draft *draft, struct op *open, enum source source)
 	case SOURCE_KPROBE:
 	case SOURCE_UPROBE:
 		attr->config = chance(draft, 25); /* a return probe */
+		break;
+	case SOURCE_HARDWARE:
+		name_hardware_event(draft, open);
 		break;
 	case SOURCE_PMU:
 		name_after_one(draft, open, draft->features->pmus);
@@ -217,8 +228,10 @@ bool open_one(struct draft *draft)
 		if (!draw_open(draft, &open, will_map))
 			continue;
 
-		/* What an unprivileged actor is refused matters as much as what it gets. */
+		/* What an unprivileged actor or a full group is refused matters as much. */
 		bool may_fail = draft->cast.unprivileged & BIT(open.actor);
+		may_fail |= open.arg[OPEN_SOURCE] == SOURCE_HARDWARE &&
+			    open.arg[OPEN_GROUP] != NONE && tends_to(draft, CROWDS_PMU);
 		if (!(may_fail ? draft_add : draft_try)(draft, open))
 			continue;
 

@@ -34,6 +34,7 @@ static const uint8_t side_habits[HABITS] = {
 	[SIGNALS] = 25,
 	[HANDLES_SIGNALS] = 40,
 	[READS_BY_BPF] = 20,
+	[READS_COUNTER] = 50,
 	[STARTS_CHILD_FIRST] = 60,
 	[STARTS_HEIR] = 30,
 	[KEEPS_DRAINING] = 30,
@@ -73,6 +74,7 @@ enum source source_draw(struct random *random, uint64_t sources)
 		[SOURCE_TRACEPOINT] = 160,
 		[SOURCE_KPROBE] = 2,
 		[SOURCE_UPROBE] = 2,
+		[SOURCE_HARDWARE] = 250,
 		[SOURCE_PMU] = 12,
 		[SOURCE_RAW] = 8,
 	};
@@ -81,6 +83,32 @@ enum source source_draw(struct random *random, uint64_t sources)
 	for_each_bit(source, sources)
 		weights[source] = usual[source];
 	return (enum source)random_weighted(random, weights, SOURCES);
+}
+
+/* Most often cycles: they count on any PMU, and their name carries over to any machine. */
+const struct catalog *hardware_draw(struct random *random, const struct features *features)
+{
+	const struct catalog *drawn = catalog_find(features->catalog, CYCLES);
+	uint64_t seen = 0;
+
+	for_each_entry(entry, random_percent(random, 65) ? NULL : features->catalog)
+		if (entry->fits && !random_below(random, ++seen))
+			drawn = entry;
+	return drawn;
+}
+
+static void plan_hardware(struct profile *profile, struct random *random,
+			  const struct features *features)
+{
+	for_each_in_array(entry, profile->hardware)
+		*entry = hardware_draw(random, features);
+	if (!profile->hardware[0] || !random_percent(random, profile->habits[CROWDS_PMU]))
+		return;
+
+	/* Other sources join the groups, but hardware has to be the bulk. */
+	profile->sources[SOURCE_HARDWARE] += 8;
+	profile->first_events = profile->hardware[0]->fits + (unsigned)random_between(random, 0, 4);
+	profile->most_events = profile->first_events + 2;
 }
 
 /* Where the areas ask for what the kernel lacks, the first theme stands in. */
@@ -158,5 +186,7 @@ struct profile profile_draw(struct random *random, const struct features *featur
 	profile.looks = random_item(random, looks);
 	profile.length = random_between(random, 6, random_percent(random, 5) ? 100 : 32);
 	profile.prevents_swaps = random_percent(random, 75);
+	if (profile.sources[SOURCE_HARDWARE])
+		plan_hardware(&profile, random, features);
 	return profile;
 }

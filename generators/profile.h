@@ -29,6 +29,8 @@ enum habit {
 	WANTS_WAKEUPS,
 	WRITES_BACKWARD,
 	SETS_RARE_FIELDS,
+	PINS,
+	WANTS_PMU_ALONE,
 	/* What is done with it. */
 	MAPS,
 	FILLS_RING,
@@ -36,10 +38,13 @@ enum habit {
 	SIGNALS,
 	HANDLES_SIGNALS,
 	READS_BY_BPF,
+	READS_COUNTER,
 	/* What the program does. */
 	STARTS_CHILD_FIRST,
 	STARTS_HEIR, /* a child, straight after the first events are open */
 	SPINS,
+	CROWDS_PMU, /* opens about as many events as there are counters, or more */
+	AWAITS_TURNS,
 	RACES,
 	RACES_WILDLY,
 	ERRS,
@@ -68,9 +73,11 @@ struct profile {
 	unsigned looks; /* the percentage of steps that end with an observation */
 	size_t length;	/* of the steps, in operations */
 	bool prevents_swaps;
+	const struct catalog *hardware[2]; /* the events to choose from */
 };
 
 struct profile profile_draw(struct random *random, const struct features *features,
 			    const struct areas *areas);
+const struct catalog *hardware_draw(struct random *random, const struct features *features);
 /* One of `sources`, the cheap and exact ones most often. */
 enum source source_draw(struct random *random, uint64_t sources);

@@ -2,11 +2,12 @@
 #include "generators/profile.h"
 
 #define ANY (BIT(SOURCES) - 1)
-#define CLOCKS (BIT(SOURCE_CPU_CLOCK) | BIT(SOURCE_TASK_CLOCK))
+#define HARDWARE BIT(SOURCE_HARDWARE)
+#define CLOCKS (BIT(SOURCE_CPU_CLOCK) | BIT(SOURCE_TASK_CLOCK) | HARDWARE)
 #define FAULTS (BIT(SOURCE_PAGE_FAULTS) | BIT(SOURCE_MINOR_FAULTS))
 #define TRACING (BIT(SOURCE_TRACEPOINT) | BIT(SOURCE_KPROBE) | BIT(SOURCE_UPROBE))
 #define EXACT (BIT(SOURCE_BREAKPOINT) | FAULTS | TRACING)
-#define TIMED (SOFTWARE_SOURCES | BIT(SOURCE_BREAKPOINT) | BIT(SOURCE_PMU))
+#define TIMED (SOFTWARE_SOURCES | BIT(SOURCE_BREAKPOINT) | BIT(SOURCE_PMU) | HARDWARE)
 
 /* In `changes`, ENABLE stands for DISABLE too, and ENABLE_OWN for DISABLE_OWN. */
 // clang-format off
@@ -169,6 +170,31 @@ const struct theme themes[] = {
 	{ "kernel", 2, EXACT | CLOCKS, BIT(FEATURE_SECOND_CPU), 2,
 	  { [RACES_WILDLY] = 100, [SAMPLES] = 50, [MAPS] = 50, [IN_GROUP] = 40, [INHERITS] = 40 },
 	  { [OP_ENABLE] = 4, [OP_THREAD] = 4, [OP_FORK] = 3 } },
+	/* More events than counters. */
+	{ "pmu.rotation", 14, HARDWARE, BIT(FEATURE_COUNTERS), 2,
+	  { [CROWDS_PMU] = 70, [WANTS_PMU_ALONE] = 12, [PINS] = 10, [AWAITS_TURNS] = 40,
+	    [IN_GROUP] = 25, [MAPS] = 45, [SPINS] = 70, [READS_COUNTER] = 40, [ON_ONE_CPU] = 10 },
+	  { [OP_NAP] = 10, [OP_ENABLE] = 5, [OP_CLOSE] = 2, [OP_OPEN] = 2, [OP_MOVE] = 2 } },
+	/* Pinned and exclusive events, the error state and the way back. */
+	{ "pmu.pinned", 12, HARDWARE, BIT(FEATURE_COUNTERS), 2,
+	  { [CROWDS_PMU] = 40, [PINS] = 75, [WANTS_PMU_ALONE] = 35, [SPINS] = 70, [IN_GROUP] = 10,
+	    [AWAITS_TURNS] = 15 },
+	  { [OP_ENABLE] = 10, [OP_READ] = 8, [OP_CLOSE] = 3, [OP_OPEN] = 2, [OP_NAP] = 3 } },
+	/* Groups that fill the PMU, now or when they are enabled. */
+	{ "pmu.group", 10, HARDWARE | BIT(SOURCE_TASK_CLOCK) | BIT(SOURCE_BREAKPOINT),
+	  BIT(FEATURE_COUNTERS), 3,
+	  { [CROWDS_PMU] = 85, [IN_GROUP] = 90, [SPINS] = 50, [AWAITS_TURNS] = 15,
+	    [STARTS_DISABLED] = 10 },
+	  { [OP_ENABLE] = 10, [OP_OPEN] = 6, [OP_CLOSE] = 3, [OP_NAP] = 3 } },
+	{ "pmu.group,control.exec", 4, HARDWARE, BIT(FEATURE_COUNTERS), 3,
+	  { [CROWDS_PMU] = 90, [IN_GROUP] = 100, [HEEDS_EXEC] = 50, [STARTS_DISABLED] = 10 },
+	  { [OP_ENABLE] = 6, [OP_OPEN] = 8, [OP_EXEC] = 2 } },
+	/* Counters read from user space. */
+	{ "pmu.userread,read.agree", 10, HARDWARE, BIT(FEATURE_USER_READS), 1,
+	  { [MAPS] = 100, [READS_COUNTER] = 100, [SPINS] = 60, [CROWDS_PMU] = 10, [SAMPLES] = 20,
+	    [WANTS_PMU_ALONE] = 15 },
+	  { [OP_ENABLE] = 8, [OP_RESET] = 4, [OP_NAP] = 5, [OP_MOVE] = 4, [OP_OPEN] = 2,
+	    [OP_PERIOD] = 2 } },
 	/* A CPU that goes away. */
 	{ "time.running,count.exact,call.result,kernel", 1, EXACT | CLOCKS, BIT(FEATURE_HOTPLUG), 1,
 	  { [ON_ONE_CPU] = 40, [ON_WHOLE_CPU] = 40, [SPINS] = 40 },

@@ -6,6 +6,7 @@ enum {
 	MOST_PAGES = 150,
 	LONGEST_SPIN = 6000, /* microseconds */
 	MOST_HANDLERS = 4,
+	MOST_ROUNDS = 2, /* of rotation, each of which takes many milliseconds */
 };
 
 static int64_t hits_to_fill(struct draft *draft, const struct event *event, int64_t period)
@@ -41,7 +42,7 @@ static struct op draw_spin(struct draft *draft, const struct event *event, int a
 {
 	int64_t microseconds = one_of(draft, 20, 50, 100, 100, 200, 500);
 
-	if (event && source_is_clock(event->source) && is_sampling(event)) {
+	if (event && (source_is_clock(event->source) || event->encoding) && is_sampling(event)) {
 		int64_t period = (int64_t)(event->attr.freq ? 1000000 / event->period
 							    : event->period / 1000);
 
@@ -159,6 +160,15 @@ static void approach(struct draft *draft, struct event *event, int actor)
 		draft_try(draft, op_with(OP_MOVE, actor, event->cpu));
 }
 
+static int64_t count_groups(const struct model *model)
+{
+	int64_t groups = 0;
+
+	for_each(event, &model->events)
+		groups += (*event)->shares_pmu && !(*event)->leader;
+	return groups;
+}
+
 void work_for(struct draft *draft, struct event *event, int actor)
 {
 	struct op op = draw_work(draft, event, actor);
@@ -175,6 +185,9 @@ void work_for(struct draft *draft, struct event *event, int actor)
 		draft_add(draft, op);
 	if (op.kind != OP_SPIN && tends_to(draft, SPINS))
 		draft_add(draft, draw_spin(draft, event, actor));
+	if (event->causes & CAUSE_MULTIPLEXING && draft_count(draft, OP_TICKS) < MOST_ROUNDS &&
+	    tends_to(draft, AWAITS_TURNS))
+		draft_add(draft, op_with(OP_TICKS, actor, count_groups(draft->model) + 1));
 	if (is_timed)
 		draft_add(draft, clock);
 	if (event->ring && tends_to(draft, KEEPS_DRAINING)) {

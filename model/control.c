@@ -8,14 +8,42 @@ static enum source pmu_of(const struct event *event)
 										    : event->source;
 }
 
-/* Scheduling a software event in refreshes its user page. */
+static bool is_mapped(const struct event *event)
+{
+	for_each_in_array(mappings, event->mappings)
+		if (*mappings)
+			return true;
+	return false;
+}
+
+/* A group that has to wait for counters has its pages refreshed all the same. */
+static bool page_is_written(struct model *model, struct event *event, int actor)
+{
+	struct event *leader = leader_of(event);
+
+	if (!source_is_software(event->source) && !event->encoding)
+		return false;
+	if (!event->shares_pmu || event->may_lag)
+		return event_follows(model, event, actor) == YES;
+	if (copy_is_enabled(event, actor) != YES || event_is_placed(model, event, actor) != YES)
+		return false;
+	if (event == leader || !(leader->causes & CAUSE_MULTIPLEXING))
+		return true;
+	if (!is_mapped(leader) && model_imitates(model, QUIRK_WAITING_MEMBER_PAGE_STALE, event))
+		return false;
+
+	/* Enabling a member of a group that waits schedules nothing. */
+	return model->program->items[model->now.op].kind == OP_NAP;
+}
+
+/* Scheduling a software or a hardware event in refreshes its user page. */
 static void refresh_page(struct model *model, struct event *event, int actor)
 {
-	if (!source_is_software(event->source) || !event->ring || model->is_racing ||
-	    event->task != actor || event->is_shuffled || event_follows(model, event, actor) != YES)
+	if (!event->ring || model->is_racing || event->task != actor || event->is_shuffled ||
+	    !page_is_written(model, event, actor))
 		return;
 	event->page_refreshed = model->now;
-	event->page_count_is_stale = false;
+	event->page_count_is_stale = event->offset_may_wrap = false;
 }
 
 static void note_copy_scheduled_in(const struct model *model, struct event *event, int actor)
@@ -44,6 +72,8 @@ void switch_copy(struct model *model, struct event *event, int actor, enum certa
 	enum certainty was_on = copy_is_on(event, actor);
 
 	copy->is_on = is_on;
+	event->is_on_unless_in_error = false;
+	event->switched_at = model->now.tick;
 	if (is_on == NO) {
 		for_each_event(member, model)
 			if (member == event || member->leader == event)
@@ -58,13 +88,20 @@ void switch_copy(struct model *model, struct event *event, int actor, enum certa
 	if (was_on != YES && event->leader && pmu_of(event) != pmu_of(event->leader) &&
 	    copy_is_on(event->leader, actor) != NO &&
 	    model_imitates(model, QUIRK_MEMBER_STARTS_LATE, event))
-		copy->is_stalled = true;
-	if (was_on == NO && model->program->items[model->now.op].actor == actor)
-		refresh_page(model, event, actor);
+		copy->is_stalled = event->may_lag = true;
+	if (was_on != NO || model->program->items[model->now.op].actor != actor)
+		return;
+	if (event->shares_pmu && event->ring && !model->is_racing)
+		compete_for_counters(model);
+	refresh_page(model, event, actor);
 }
 
 static void switch_event(struct model *model, struct event *event, enum certainty is_on)
 {
+	if (is_on == YES && event->original_is_gone == NO && !model->is_racing)
+		event->is_in_error = NO;
+	else if (is_on == YES)
+		event->is_in_error = both(event->is_in_error, MAYBE);
 	for_each_bit(actor, event->covers)
 		switch_copy(model, event, actor, is_on);
 }
@@ -87,6 +124,7 @@ static void reset_event(struct model *model, struct event *event)
 	for_each_in_array(copy, event->copies)
 		copy->count = exactly(0);
 	event->is_vague |= model->is_racing;
+	event->offset_may_wrap = true;
 	if (event->ring && !model->is_racing) {
 		event->page_refreshed = (struct moment){ model->now.tick + 1, model->now.op };
 		event->page_count_is_stale = false;

@@ -229,6 +229,8 @@ void drain_ring(struct model *model, size_t index, struct event *event)
 	sum_add(&ring->paid, 1, records_of(index, PERF_RECORD_SAMPLE));
 	sum_add(&ring->paid, 1, value_of(VALUE_LOST, index));
 	sum_add(&ring->ever_delivered, 1, records_of(index, PERF_RECORD_SAMPLE));
+	if (ring->sampler && ring->sampler->encoding && batch.is_intact)
+		weigh_samples(ring->sampler, index);
 	model_tell(model, (struct fact){ .kind = FACT_BATCH,
 					 .op = index,
 					 .event = ring->sampler ?: event,

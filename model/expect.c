@@ -75,6 +75,8 @@ static void expect_period(struct model *model, struct event *event, uint64_t val
 	if (is_frequency)
 		expect_limit(model, expectation, value > model->sample_rate, EINVAL,
 			     "the frequency is above the maximum rate");
+	if (event->encoding && !is_frequency && value < SHORTEST_HARDWARE_PERIOD)
+		may_fail(expectation, EINVAL);
 }
 
 static void expect_filter(const struct op *op, struct event *event, struct expectation *expectation)
@@ -131,8 +133,12 @@ static void expect_read(struct model *model, const struct op *op, struct event *
 	struct event *members[MAX_MEMBERS];
 	uint64_t read_format = event->attr.read_format;
 
-	if (op->arg[ARG_VALUE] <
-	    INT64_C(8) * read_layout(read_format, group_members(model, event, members)).words)
+	/* In the error state a read returns 0, whatever its size. */
+	expectation->is_unknown |= event->is_in_error != NO;
+	if (event->is_in_error == NO &&
+	    op->arg[ARG_VALUE] <
+		    INT64_C(8) *
+			    read_layout(read_format, group_members(model, event, members)).words)
 		must_fail(expectation, ENOSPC, "the buffer is too short");
 	if (read_format & PERF_FORMAT_GROUP && leader_of(event)->group_is_uneven)
 		may_fail(expectation, ECHILD);

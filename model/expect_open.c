@@ -37,7 +37,7 @@ static void check_struct(struct request *request)
 {
 	const struct features *features = request->model->features;
 	struct features published = features_assumed();
-	union event_attr attr = op_attr(request->op, NULL);
+	union event_attr attr = op_encoded_attr(features, request->op, NULL);
 
 	if (attr.is.size < PERF_ATTR_SIZE_VER0 || attr.is.size > features->page_size)
 		must_fail(request->expectation, E2BIG, "attr.size is out of range");
@@ -99,7 +99,7 @@ static void check_sampling(struct request *request)
 			     "the call chain would be too deep");
 	if (type & PERF_SAMPLE_CGROUP && !offers(request->model->features, FEATURE_CGROUPS))
 		may_fail(expectation, EINVAL);
-	if (!event_is_foreign(&request->event) &&
+	if (request->event.source < SOURCE_HARDWARE &&
 	    (type & PERF_SAMPLE_BRANCH_STACK || attr->aux_output || attr->aux_sample_size)) {
 		must_fail(expectation, EOPNOTSUPP, "only hardware has branch stacks and AUX data");
 		may_fail(expectation, EINVAL);
@@ -211,6 +211,15 @@ static void check_breakpoint(struct request *request)
 		may_fail(request->expectation, ENOSPC);
 }
 
+static struct event *leader_named(const struct request *request)
+{
+	const struct op *op = request->op;
+
+	return op->arg[OPEN_FLAGS] & (int64_t)PERF_FLAG_FD_NO_GROUP
+		       ? NULL
+		       : model_event(request->model, op->actor, op->arg[OPEN_GROUP]);
+}
+
 static void check_source(struct request *request)
 {
 	const struct event *event = &request->event;
@@ -218,10 +227,12 @@ static void check_source(struct request *request)
 
 	if (event->source == SOURCE_BREAKPOINT)
 		check_breakpoint(request);
+	if (event->source == SOURCE_HARDWARE)
+		expect_hardware(request->model, event, leader_named(request), request->expectation);
 	if (source_is_software(event->source) && !(features->software_events & BIT(event->source)))
 		must_fail(request->expectation, ENOENT, "the kernel has no such event");
 	doubt_if(event_is_foreign(event) || op_needs(request->op) & ~features->offered, request);
-	doubt_if(event->source >= SOURCE_KPROBE && event->attr.config > 1, request);
+	doubt_if(source_is_tracing(event->source) && event->attr.config > 1, request);
 	doubt_if(event->source == SOURCE_TRACEPOINT && event_workload(event) != OP_CALL &&
 			 !strstr(features->tracepoints, event->open.name),
 		 request);
@@ -254,7 +265,7 @@ static void check_privilege(struct request *request)
 		request, "probes and namespace records take privilege");
 	deny_if(is_stranger && cast->alive & ~cast->unprivileged & BIT(event->task), request,
 		"the task belongs to another user");
-	if (is_stranger || attr->text_poke ||
+	if (is_stranger || attr->text_poke || attr->type == PERF_TYPE_RAW ||
 	    type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK))
 		may_fail(request->expectation, EACCES);
 	if (level > -1 && event->source == SOURCE_TRACEPOINT && type & PERF_SAMPLE_RAW)

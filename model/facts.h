@@ -29,6 +29,7 @@ struct read_fact {
 	struct read_layout layout;
 	int members;
 	bool is_short; /* the buffer cannot hold the result */
+	enum certainty is_in_error;
 };
 
 /* One quantity of one event, from one observation to a later one. */
@@ -40,6 +41,13 @@ struct interval {
 	bool may_have_run, may_have_waited;
 	struct sum longest, shortest; /* how long it was enabled (for ENABLED) or running */
 	struct range hits;
+	struct premise had_its_turn; /* of a multiplexed event; its value may be absent */
+};
+
+/* Two events that share the PMU: a read of the fact's, and an earlier read of the other. */
+struct neighbours {
+	const struct observation *own, *others;
+	const struct event *other;
 };
 
 struct identity {
@@ -91,6 +99,7 @@ enum fact_kind {
 	FACT_READ,
 	FACT_OBSERVATION,
 	FACT_INTERVAL,
+	FACT_NEIGHBOURS,
 	FACT_IDENTITY,
 	FACT_LOST,
 	FACT_BATCH,
@@ -113,6 +122,7 @@ struct fact {
 		const struct read_fact *read;
 		const struct observation *observation;
 		const struct interval *interval;
+		const struct neighbours *neighbours;
 		const struct identity *identity;
 		const struct lost_fact *lost;
 		const struct batch *batch;

@@ -40,13 +40,25 @@ void event_suspect(struct model *model, struct event *event, enum quirk quirk);
 void group_give_up(struct model *model, struct event *event);
 void group_changed(struct model *model, struct event *leader);
 
-/* expect.c, expect_open.c */
+/* pmu.c */
+unsigned counters_for(const struct event *event); /* 0 if it takes none, or is not known to fit */
+bool allows_user_reads(const struct model *model, const struct event *event);
+void join_pmu(struct model *model, struct event *event);
+void compete_for_counters(struct model *model);
+void count_cycles(struct model *model, int actor);
+void note_ticks(struct model *model, int actor);
+void note_error_state(struct model *model, struct event *event, size_t read);
+void weigh_samples(struct event *event, size_t drain);
+
+/* expect.c, expect_open.c, expect_hardware.c */
 void must_fail(struct expectation *expectation, int error, const char *reason);
 void may_fail(struct expectation *expectation, int error);
 /* For a call that some limit of the machine's applies to. On the host, others move that limit. */
 void expect_limit(const struct model *model, struct expectation *expectation, bool is_beyond,
 		  int error, const char *reason);
 void expect_open(struct model *model, const struct op *op, struct expectation *expectation);
+void expect_hardware(struct model *model, const struct event *event, struct event *leader,
+		     struct expectation *expectation);
 void expect_output(const struct event *event, const struct event *output,
 		   struct expectation *expectation);
 
@@ -87,10 +99,12 @@ bool event_is_noisy(const struct model *model, const struct event *event);
 /* timeline.c */
 void timeline_update(struct model *model, struct event *event);
 void timeline_prove(struct model *model, int actor);
+void timeline_pause(struct model *model, struct event *event);
 void timeline_leap(struct model *model, struct event *event);
 bool timeline_longest(const struct event *event, enum span_kind kind, struct moment from,
 		      struct moment to, struct sum *time);
-void timeline_shortest(const struct event *event, bool running, struct moment from,
+/* `is_sound`: a read at the end shows that the event is not in the error state. */
+void timeline_shortest(const struct event *event, bool running, bool is_sound, struct moment from,
 		       struct moment to, struct sum *time);
 
 /* clocks.c */

@@ -81,12 +81,6 @@ static bool is_spoiled(const struct event *event, enum quantity quantity)
 				      is_afflicted(event, QUIRK_CGROUP_CLOCK_LEFT_RUNNING)));
 }
 
-static bool times_run_ahead(const struct event *event, const struct observation *observation)
-{
-	return observation->channel == CHANNEL_USER_PAGE &&
-	       is_afflicted(event, QUIRK_PAGE_RUNS_AHEAD);
-}
-
 static void tell_interval(struct model *model, const struct event *event, enum quantity quantity,
 			  const struct observation *first, const struct observation *last,
 			  size_t shown_by)
@@ -103,6 +97,8 @@ static void tell_interval(struct model *model, const struct event *event, enum q
 	add_premises(&premises, last);
 	interval.growth = just(last->value[quantity]);
 	sum_add(&interval.growth, -1, first->value[quantity]);
+	if (quantity == COUNT)
+		interval.growth.constant = last->count_shortfall - first->count_shortfall;
 	interval.has_floor = last->is_whole[quantity];
 	interval.has_ceiling = first->is_whole[quantity];
 	interval.hits = hits_between(event, first, last);
@@ -115,11 +111,17 @@ static void tell_interval(struct model *model, const struct event *event, enum q
 	if (interval.may_have_run && quantity == COUNT &&
 	    is_afflicted(event, QUIRK_UNTHROTTLE_RECOUNTS))
 		interval.has_ceiling = false;
-	if (!interval.may_have_run && quantity != COUNT && times_run_ahead(event, last))
+	if (!interval.may_have_run && quantity != COUNT && last->times_run_ahead)
 		interval.has_ceiling = false;
 	interval.may_have_waited =
 		timeline_longest(event, MAY_BE_WAITING, first->start, last->end, &unused);
-	timeline_shortest(event, quantity != ENABLED, first->end, last->start, &interval.shortest);
+	timeline_shortest(event, quantity != ENABLED, last->shows_soundness, first->end,
+			  last->start, &interval.shortest);
+	for_each(chance, &event->chances)
+		if (chance->at.tick > first->end.tick && chance->at.tick < last->start.tick)
+			interval.had_its_turn =
+				(struct premise){ word_of(chance->at.op, 0, "ticks"), IS_AT_LEAST,
+						  chance->ticks_needed };
 	model_tell(model, (struct fact){ .kind = FACT_INTERVAL,
 					 .op = shown_by,
 					 .event = event,
@@ -168,6 +170,35 @@ static void compare(struct model *model, const struct event *event, enum quantit
 		tell_interval(model, event, quantity, newest, after, newest->op);
 }
 
+static bool is_comparable(const struct event *event, const struct observation *observation)
+{
+	return event->shares_pmu && !event->is_opaque && event->cgroup == NONE &&
+	       !is_spoiled(event, RUNNING) && observation->channel <= CHANNEL_BPF &&
+	       value_exists(observation->value[RUNNING]) && observation->is_whole[RUNNING];
+}
+
+static void tell_neighbours(struct model *model, const struct event *event,
+			    const struct observation *own)
+{
+	for_each_event(other, model) {
+		struct neighbours pair = {
+			own, &other->observations.items[other->observations.count - 1], other
+		};
+		struct premises premises = { 0 };
+
+		if (other == event || !is_comparable(event, own) ||
+		    !is_comparable(other, pair.others) || pair.others->end.tick >= own->start.tick)
+			continue;
+		add_premises(&premises, own);
+		add_premises(&premises, pair.others);
+		model_tell(model, (struct fact){ .kind = FACT_NEIGHBOURS,
+						 .op = own->op,
+						 .event = event,
+						 .premises = &premises,
+						 .neighbours = &pair });
+	}
+}
+
 void add_observation(struct model *model, struct event *event,
 		     const struct observation *observation)
 {
@@ -185,9 +216,11 @@ void add_observation(struct model *model, struct event *event,
 	for (enum quantity quantity = 0; quantity < QUANTITIES && !event->is_opaque; quantity++)
 		if (has(observation, quantity))
 			compare(model, event, quantity, observation);
+	if (event->shares_pmu)
+		tell_neighbours(model, event, observation);
 
 	struct observation *kept = vector_add(&event->observations);
 	*kept = *observation;
-	if (times_run_ahead(event, kept))
+	if (kept->times_run_ahead)
 		kept->value[ENABLED] = kept->value[RUNNING] = (struct value){ 0 };
 }

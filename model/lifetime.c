@@ -6,7 +6,8 @@
 
 struct event event_from(const struct model *model, const struct op *op)
 {
-	union event_attr attr = op_attr(op, NULL);
+	static const struct catalog unknown;
+	union event_attr attr = op_encoded_attr(model->features, op, NULL);
 	int64_t target = op->arg[OPEN_TARGET];
 
 	/* The kernel reads no further than attr.size. */
@@ -27,7 +28,10 @@ struct event event_from(const struct model *model, const struct op *op)
 		.filter = NONE,
 		.copies_ever = 1,
 		.shortest_period = UINT64_MAX,
+		.sample_weight = attr.is.sample_period,
 	};
+	if (event.source == SOURCE_HARDWARE)
+		event.encoding = catalog_find(model->features->catalog, op->name) ?: &unknown;
 	if (target == TARGET_ALL || event.cgroup != NONE)
 		event.task = NONE;
 	if (event.cgroup != NONE)
@@ -40,6 +44,7 @@ void event_free(struct event *event)
 	for_each_in_array(spans, event->spans)
 		free(spans->items);
 	free(event->proofs.items);
+	free(event->chances.items);
 	free(event->increments.items);
 	free(event->observations.items);
 	free(event->resets.items);
@@ -129,6 +134,7 @@ void open_event(struct model *model, const struct op *op, const struct expectati
 		join_group(model, event, other);
 	if (other && flags & PERF_FLAG_FD_OUTPUT)
 		attach_ring(event, other->ring);
+	join_pmu(model, event);
 	suspect_sleeping_context(model, event);
 	switch_copy(model, event, task, certain(!event->attr.disabled));
 }
@@ -141,7 +147,7 @@ static void promote(struct model *model, struct event *member, struct event *lea
 
 		copy->is_stalled |= copy_is_scheduled(member, actor) != YES;
 		if (was_held_back && model_imitates(model, QUIRK_ORPHAN_STARTS_LATE, member))
-			copy->is_stalled = true;
+			copy->is_stalled = member->may_lag = true;
 		if (was_held_back && model_imitates(model, QUIRK_ORPHAN_GAINS_TIME, member))
 			timeline_leap(model, member);
 	}

@@ -96,6 +96,7 @@ void model_settle(struct model *model)
 {
 	if (model->is_racing)
 		return;
+	compete_for_counters(model);
 	count_noise(model, false);
 	watch_clocks(model);
 	for_each_event(event, model) {
@@ -155,6 +156,10 @@ static void apply(struct model *model, const struct op *op, const struct expecta
 		break;
 	case OP_SPIN:
 		timeline_prove(model, actor);
+		count_cycles(model, actor);
+		break;
+	case OP_TICKS:
+		note_ticks(model, actor);
 		break;
 	case OP_NAP:
 		count_switch(model, actor, false);
@@ -197,11 +202,12 @@ static int64_t likely_result(struct model *model, const struct op *op, struct ev
 {
 	struct event *members[MAX_MEMBERS];
 
-	if (op_is(op, ON_MAPPING) && !event)
+	if ((op_is(op, ON_MAPPING) && !event) ||
+	    (op->kind == OP_USER_READ && !counter_is_own(&event->open, op->actor)))
 		return NOT_MAPPED;
 	if (expectation->must_fail)
 		return -expectation->errors[0];
-	if (op->kind != OP_READ)
+	if (op->kind != OP_READ || event->is_in_error == YES)
 		return 0;
 	return INT64_C(8) *
 	       read_layout(event->attr.read_format, group_members(model, event, members)).words;

@@ -110,6 +110,7 @@ void observe_values(struct model *model, struct event *event, struct observation
 			word_after(first_word, has_times ? layout.enabled : NONE, "enabled");
 		observation.value[RUNNING] =
 			word_after(first_word, has_times ? layout.running : NONE, "running");
+		observation.shows_soundness = !is_sample && members[i] == event;
 		observation.hits_so_far = members[i] == event ? hits_so_far : 0;
 
 		/* An inherited event's sample carries one thread's values. */
@@ -135,7 +136,8 @@ static struct observation observation_now(const struct model *model, size_t inde
 static void observe_read(struct model *model, size_t index, struct event *event, int64_t result)
 {
 	struct event *members[MAX_MEMBERS];
-	struct read_fact fact = { .members = group_members(model, event, members) };
+	struct read_fact fact = { .members = group_members(model, event, members),
+				  .is_in_error = event->is_in_error };
 	bool is_group = event->attr.read_format & PERF_FORMAT_GROUP;
 
 	fact.layout = read_layout(event->attr.read_format, fact.members);
@@ -147,12 +149,18 @@ static void observe_read(struct model *model, size_t index, struct event *event,
 		model_tell(model,
 			   (struct fact){
 				   .kind = FACT_READ, .op = index, .event = event, .read = &fact });
-	if (result == INT64_C(8) * fact.layout.words &&
-	    !(event->attr.read_format & ~symbols_mask(read_format_bits)))
-		observe_values(
-			model, event,
-			observation_now(model, index, is_group ? CHANNEL_GROUP_READ : CHANNEL_READ),
-			word_of(index, 0, NULL), fact.members);
+	if (result == 0)
+		note_error_state(model, event, index);
+	if (result != INT64_C(8) * fact.layout.words ||
+	    event->attr.read_format & ~symbols_mask(read_format_bits))
+		return;
+
+	struct observation read =
+		observation_now(model, index, is_group ? CHANNEL_GROUP_READ : CHANNEL_READ);
+	if (event->is_in_error != NO)
+		read.premises[read.premise_count++] =
+			(struct premise){ value_of(VALUE_RESULT, index), IS_EQUAL, result };
+	observe_values(model, event, read, word_of(index, 0, NULL), fact.members);
 }
 
 static struct observation reading_now(const struct model *model, size_t index, enum channel channel)
@@ -164,6 +172,15 @@ static struct observation reading_now(const struct model *model, size_t index, e
 		observation.is_whole[quantity] = true;
 	}
 	return observation;
+}
+
+static bool page_runs_ahead(struct model *model, const struct event *event, size_t index)
+{
+	if (event->source < SOURCE_HARDWARE && !event->shares_pmu)
+		return false;
+	return (event->task == NONE || event_follows(model, event, event->task) != YES) &&
+	       model_imitates_on(model, (struct occasion){ QUIRK_PAGE_RUNS_AHEAD, (uint32_t)index,
+							   event->opened_at });
 }
 
 /* A snapshot from the last refresh on, which leaves out live children. */
@@ -178,10 +195,38 @@ static void observe_page(struct model *model, size_t index, struct event *event)
 	for (int quantity = 0; quantity < QUANTITIES; quantity++)
 		observation.is_whole[quantity] = event->copies_ever == 1;
 	observation.is_whole[COUNT] &= !event->page_count_is_stale;
-	if (event_is_foreign(event))
+
+	/* What the page has then is an offset to the counter. */
+	if (event_is_foreign(event) || allows_user_reads(model, event))
 		observation.value[COUNT] = (struct value){ 0 };
-	if (event->source > SOURCE_UPROBE) /* it may have a counter */
-		event_suspect(model, event, QUIRK_PAGE_RUNS_AHEAD);
+	observation.times_run_ahead = page_runs_ahead(model, event, index);
+	add_observation(model, event, &observation);
+}
+
+/* The header's recipe adds the page's age to the times, as if the event had stayed as it was. */
+static void observe_counter(struct model *model, size_t index, struct event *event, int actor)
+{
+	struct observation observation = reading_now(model, index, CHANNEL_COUNTER);
+	struct event *leader = leader_of(event);
+
+	if (!event->ring || event->ring->is_shared || event->ring->is_opaque ||
+	    !allows_user_reads(model, event))
+		return;
+
+	observation.times_run_ahead = page_runs_ahead(model, event, index);
+	if (event->offset_may_wrap &&
+	    model_imitates_on(model, (struct occasion){ QUIRK_COUNTER_OFFSET_WRAPS, (uint32_t)index,
+							event->opened_at })) {
+		observation.count_shortfall = INT64_C(1) << 32;
+		if (!is_arm64(model->features)) /* x86's counters differ in width */
+			observation.value[COUNT] = (struct value){ 0 };
+	}
+
+	/* A throttled event runs with no counter. */
+	observation.is_whole[RUNNING] = !is_sampling(event);
+	if (copy_is_enabled(event, actor) != YES ||
+	    (event != leader && (leader->causes & CAUSE_MULTIPLEXING)))
+		observation.value[ENABLED] = observation.value[RUNNING] = (struct value){ 0 };
 	add_observation(model, event, &observation);
 }
 
@@ -258,6 +303,9 @@ void observe(struct model *model, size_t index)
 		break;
 	case OP_PEEK:
 		observe_page(model, index, event);
+		break;
+	case OP_USER_READ:
+		observe_counter(model, index, event, op->actor);
 		break;
 	case OP_ID:
 		observe_id(model, event, word_of(index, 0, "id"), CHANNEL_READ, NULL);

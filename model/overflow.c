@@ -8,7 +8,7 @@
 static bool samples_every_hit(const struct event *event)
 {
 	return event->attr.sample_type & PERF_SAMPLE_PERIOD && !event->attr.freq &&
-	       !source_is_clock(event->source);
+	       !source_is_clock(event->source) && !event->encoding;
 }
 
 static void note_timer_period(struct event *event, uint64_t value, bool is_frequency)
@@ -63,6 +63,7 @@ void change_period(struct model *model, struct event *event, uint64_t value)
 		is_frequency = !model_imitates(model, QUIRK_FREQUENCY_AS_PERIOD, event);
 	note_timer_period(event, value, is_frequency);
 	event->attr_is_stale = true;
+	event->sample_weight = MIN(event->sample_weight, value);
 
 	bool skips = event_has_children(event) && event_workload(event) != OP_KINDS &&
 		     model_imitates(model, QUIRK_PERIOD_SKIPS_CHILDREN, event);

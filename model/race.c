@@ -17,8 +17,10 @@ static void contest(struct model *model, const struct op *op)
 	for_each_event(event, model) {
 		if (!op_reaches(model, op, event))
 			continue;
-		if (switches(op))
+		if (switches(op)) {
 			event->racers |= BIT(op->actor);
+			event->is_in_error = both(event->is_in_error, MAYBE);
+		}
 		if (op->kind == OP_REFRESH && is_sampling(event) && !event->attr.inherit) {
 			event->allowance++;
 			event->allowance_is_unknown = true;

@@ -41,7 +41,8 @@ void map_ring(struct model *model, const struct op *op, struct event *event)
 	if (!event->ring) {
 		attach_ring(event, new_ring(model, op, event));
 		event->page_refreshed = model->now;
-		event->page_count_is_stale = source_is_clock(event->source);
+		event->offset_may_wrap = true;
+		event->page_count_is_stale = source_is_clock(event->source) || event->encoding;
 	}
 
 	/* Two mappings that would be read in different ways. */

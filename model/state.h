@@ -14,6 +14,7 @@ enum {
 	UNKNOWN_CPU = -2,
 	MODELLED_CPUS = 2, /* those that an actor can move to */
 	USUAL_SAMPLE_RATE = 100000,
+	SHORTEST_HARDWARE_PERIOD = 128, /* that every PMU takes */
 };
 
 /* Ticks order what happens; a whole race is one tick. The operation's clocks bracket it. */
@@ -33,6 +34,8 @@ enum cause {
 	CAUSE_REFRESH = 1 << 7,
 	CAUSE_REDIRECT = 1 << 8,
 	CAUSE_CGROUP = 1 << 9,
+	CAUSE_MULTIPLEXING = 1 << 10,
+	CAUSE_PINNING = 1 << 11,
 };
 
 enum span_kind {
@@ -55,6 +58,13 @@ struct span {
 struct proof {
 	struct moment at;
 	bool was_running;
+	bool unless_in_error; /* it holds only if the pinned event turns out to have fitted */
+};
+
+/* A spin through ticks, in which a multiplexed event had its turn if there were enough. */
+struct chance {
+	struct moment at;
+	unsigned ticks_needed;
 };
 
 struct increment {
@@ -75,6 +85,7 @@ enum channel {
 	CHANNEL_READ,
 	CHANNEL_GROUP_READ,
 	CHANNEL_BPF,
+	CHANNEL_COUNTER, /* the user page, plus the counter and the time since */
 	CHANNEL_USER_PAGE,
 	CHANNEL_SAMPLE,
 	CHANNELS,
@@ -88,8 +99,11 @@ struct observation {
 	struct moment start, end;
 	struct value value[QUANTITIES];
 	bool is_whole[QUANTITIES]; /* if not, it may leave something out */
-	uint64_t hits_so_far;	   /* a sample's place in its tick's increment, or 0 */
-	struct range kept;	   /* what a RESET left */
+	bool shows_soundness; /* the event's own read, which the error state would have emptied */
+	uint64_t hits_so_far; /* a sample's place in its tick's increment, or 0 */
+	bool times_run_ahead; /* this and the next, through known bugs */
+	int64_t count_shortfall;
+	struct range kept; /* what a RESET left */
 	size_t premise_count;
 	struct premise premises[3];
 };
@@ -140,17 +154,29 @@ struct event {
 	uint64_t racers; /* who switches it in the present race */
 	bool period_is_unknown;
 
+	const struct catalog *encoding; /* NULL unless it is a hardware event */
+	bool shares_pmu;		/* it is one, or has been in a group with one */
+	bool may_lag;			/* behind its leader, through a known bug */
+	enum certainty is_in_error;
+	bool is_on_unless_in_error;
+	uint32_t switched_at;
+	/* The least count that accounts for the samples drained, and each later one's share. */
+	struct sum sampled;
+	uint64_t sample_weight;
+
 	struct ring *ring;
 	unsigned rings_ever;
 	struct range lost;
 	struct moment page_refreshed;
 	bool page_count_is_stale;
+	bool offset_may_wrap; /* the page was last written after a read of the counter */
 	struct value id;
 
 	unsigned causes;
 	enum op_kind last_change;
 	VECTOR(struct span) spans[SPAN_KINDS];
 	VECTOR(struct proof) proofs;
+	VECTOR(struct chance) chances;
 	VECTOR(struct increment) increments;
 	VECTOR(struct observation) observations, resets;
 };
@@ -244,6 +270,7 @@ struct model {
 	int64_t paranoid;
 	uint64_t sample_rate;
 	bool second_cpu_is_offline, has_had_uprobe, has_lingering_events, has_leaked;
+	bool pmu_may_stand;
 	uint8_t haunted[CGROUPS]; /* CPUs on which a task that ended there may still run */
 	struct value free_slots;  /* last measured with no breakpoint open */
 	struct cgroup_clocks cgroup_clocks[MODELLED_CPUS];

@@ -16,11 +16,15 @@ static bool passes_on(struct event *event, bool is_thread)
 	return attr->inherit && (is_thread || !attr->inherit_thread);
 }
 
-/* A context whose every event was inherited is a clone, and may be swapped with its parent. */
-static bool makes_clone(struct model *model, int parent, bool is_thread)
+/*
+ * A context whose every event was inherited is a clone, and may be swapped with its parent. Up to
+ * 6.1, a task's hardware events have a context of their own.
+ */
+static bool makes_clone(struct model *model, int parent, bool is_thread, bool on_pmu)
 {
 	for_each_event(event, model)
-		if (is_in_task(event, parent) && !passes_on(event, is_thread) && !event->is_opaque)
+		if (is_in_task(event, parent) && !passes_on(event, is_thread) &&
+		    !event->is_opaque && event->shares_pmu == on_pmu)
 			return false;
 	return true;
 }
@@ -55,7 +59,7 @@ static void copy_descriptors(struct model *model, int parent, int child)
 		event->descriptors[child] = event->descriptors[model->cast.process[parent]];
 }
 
-static void suspect_swaps(struct model *model, int child)
+static void suspect_swaps(struct model *model, int child, const bool is_clone[2])
 {
 	bool has_stats = false;
 	int events = 0;
@@ -65,16 +69,19 @@ static void suspect_swaps(struct model *model, int child)
 		has_stats |= is_in_task(event, child) && event->attr.inherit_stat;
 	}
 	for_each_event(event, model) {
-		if (has_stats && events > 1 && is_in_task(event, child))
+		if (!is_in_task(event, child) || !is_clone[event->shares_pmu])
+			continue;
+		if (has_stats && events > 1)
 			event_suspect(model, event, QUIRK_STAT_SWAPS_STRANGERS);
-		if (event->source == SOURCE_UPROBE && is_in_task(event, child))
+		if (event->source == SOURCE_UPROBE)
 			event_suspect(model, event, QUIRK_UPROBE_LOST_IN_SWAP);
 	}
 }
 
 static void start_actor(struct model *model, int parent, int child, bool is_thread)
 {
-	bool is_clone = makes_clone(model, parent, is_thread);
+	bool is_clone[2] = { makes_clone(model, parent, is_thread, false),
+			     makes_clone(model, parent, is_thread, true) };
 	bool cannot_prefault = model->cast.unprivileged & BIT(parent);
 
 	sideband(model, parent, PERF_RECORD_FORK, exactly(1));
@@ -83,12 +90,11 @@ static void start_actor(struct model *model, int parent, int child, bool is_thre
 	model->actors[child].faults_freely = cannot_prefault;
 	for_each_event(event, model) {
 		if (is_in_task(event, parent) && passes_on(event, is_thread))
-			inherit(event, parent, child, is_clone);
+			inherit(event, parent, child, is_clone[event->shares_pmu]);
 		else if (is_in_task(event, parent) && event->attr.inherit)
 			event_note(event, OP_FORK, CAUSE_INHERITANCE);
 	}
-	if (is_clone)
-		suspect_swaps(model, child);
+	suspect_swaps(model, child, is_clone);
 	if (is_thread)
 		return;
 	copy_descriptors(model, parent, child);
@@ -126,6 +132,8 @@ static void remove_copy(struct model *model, struct event *event, int actor, boo
 			  event->is_vague ? ANY_NUMBER : event->copies[actor].count);
 	}
 	event->covers &= ~BIT(actor);
+	event->is_in_error = both(event->is_in_error, MAYBE);
+	event->switched_at = model->now.tick;
 	if (!event->covers || (actor == event->task && !event->is_shuffled))
 		event->original_is_gone = YES;
 	else if (event->is_shuffled)
@@ -168,11 +176,16 @@ static void end_actors(struct model *model, uint64_t ended)
 			drop_holdings(model, actor, false);
 }
 
-static void enable_on_exec(struct event *event, int actor)
+static void enable_on_exec(const struct model *model, struct event *event, int actor)
 {
 	struct copy *copy = &event->copies[actor];
 
 	copy->is_on = either(copy->is_on, copy->enables_on_exec);
+	if (copy->enables_on_exec != NO) {
+		event->is_in_error = both(event->is_in_error, MAYBE);
+		event->is_on_unless_in_error = false;
+		event->switched_at = model->now.tick;
+	}
 	copy->enables_on_exec = NO;
 	event->attr_is_stale |= event->attr.enable_on_exec;
 	if (!event->is_shuffled || !event->attr.enable_on_exec)
@@ -207,7 +220,7 @@ static void exec(struct model *model, const struct op *op)
 		if (!is_in_task(event, actor))
 			continue;
 		event_note(event, OP_EXEC, CAUSE_EXEC);
-		enable_on_exec(event, actor);
+		enable_on_exec(model, event, actor);
 		if (event->attr.remove_on_exec)
 			remove_on_exec(model, event, actor);
 	}

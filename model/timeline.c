@@ -83,6 +83,13 @@ static void set_tasks(struct model *model, struct event *event, enum span_kind k
 	}
 }
 
+/* The event may wait for a moment, within the present operation. */
+void timeline_pause(struct model *model, struct event *event)
+{
+	*vector_add(&event->spans[MAY_BE_WAITING]) =
+		(struct span){ .from = model->now, .to = model->now, .tasks = 1, .is_leap = true };
+}
+
 void timeline_update(struct model *model, struct event *event)
 {
 	bool was_rescheduled = model->rescheduled_at == model->now.tick;
@@ -92,9 +99,7 @@ void timeline_update(struct model *model, struct event *event)
 
 	/* A cgroup's clock runs on while its events are off the PMU. */
 	if (was_rescheduled && event->cgroup != NONE && tasks[MAY_BE_RUNNING])
-		*vector_add(&event->spans[MAY_BE_WAITING]) = (struct span){
-			.from = model->now, .to = model->now, .tasks = 1, .is_leap = true
-		};
+		timeline_pause(model, event);
 	for (enum span_kind kind = 0; kind < SPAN_KINDS; kind++) {
 		if (was_rescheduled && kind >= SURELY_ENABLED)
 			set_tasks(model, event, kind, 0);
@@ -109,12 +114,18 @@ void timeline_prove(struct model *model, int actor)
 		if (event->racers)
 			return;
 	for_each_event(event, model) {
-		if (copy_is_enabled(event, actor) != YES ||
+		bool unless_in_error = event->is_on_unless_in_error && !event->allowance &&
+				       copy_is_on(event, actor) != NO;
+
+		if ((copy_is_enabled(event, actor) != YES && !unless_in_error) ||
 		    (event->task == NONE &&
 		     (event->cgroup == NONE || event_is_placed(model, event, actor) != YES)))
 			continue;
+
+		enum certainty runs =
+			both(copy_is_scheduled(event, actor), event_is_placed(model, event, actor));
 		*vector_add(&event->proofs) =
-			(struct proof){ model->now, event_follows(model, event, actor) == YES };
+			(struct proof){ model->now, runs == YES, unless_in_error };
 	}
 }
 
@@ -175,7 +186,7 @@ bool timeline_longest(const struct event *event, enum span_kind kind, struct mom
 }
 
 /* A lower bound on the time strictly between two moments. */
-void timeline_shortest(const struct event *event, bool running, struct moment from,
+void timeline_shortest(const struct event *event, bool running, bool is_sound, struct moment from,
 		       struct moment to, struct sum *time)
 {
 	*time = constant(0);
@@ -194,6 +205,8 @@ void timeline_shortest(const struct event *event, bool running, struct moment fr
 	}
 	for_each(proof, &event->proofs)
 		if (proof->at.tick > from.tick && proof->at.tick < to.tick &&
+		    (!proof->unless_in_error ||
+		     (is_sound && proof->at.tick > event->switched_at)) &&
 		    (proof->was_running || !running) && time->count < MAX_TERMS / 2)
 			sum_add(time, 1, word_of(proof->at.op, 0, "ran"));
 }

@@ -98,12 +98,20 @@ static void lose_allowance(struct event *event)
 		copy->is_on = both(copy->is_on, MAYBE);
 }
 
+/* Only the kernel may write the register that this event counts writes to, and it never does. */
+static bool is_software_increment(const struct model *model, const struct event *event)
+{
+	return event->encoding && is_arm64(model->features) && event->attr.type == PERF_TYPE_RAW &&
+	       event->attr.config == 0;
+}
+
 static bool copy_is_noisy(const struct model *model, const struct event *event, int actor,
 			  bool anyone_faults)
 {
 	if (event->is_opaque)
 		return true;
-	if (event->source == SOURCE_DUMMY || event->source == SOURCE_BPF_OUTPUT)
+	if (event->source == SOURCE_DUMMY || event->source == SOURCE_BPF_OUTPUT ||
+	    is_software_increment(model, event))
 		return false;
 	if (source_is_faults(event->source))
 		return anyone_faults || event->task == NONE || model->has_had_uprobe ||

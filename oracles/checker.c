@@ -31,7 +31,7 @@ static uint64_t claimants(const struct checker *checker)
 static const char *channel_name(const struct fact *fact)
 {
 	static const char *const names[CHANNELS] = {
-		"open", "reset", "read", "group read", "bpf", "user page", "sample",
+		"open", "reset", "read", "group read", "bpf", "counter", "user page", "sample",
 	};
 
 	if (fact->kind == FACT_OBSERVATION)

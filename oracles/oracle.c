@@ -17,6 +17,11 @@ const struct promise *oracle_promise(int oracle)
 	return &oracles[oracle]->about;
 }
 
+bool oracle_applies(int oracle, const struct features *features)
+{
+	return !(oracles[oracle]->about.needs & ~features->offered);
+}
+
 int oracle_named(const char *name)
 {
 	for (int oracle = 0; oracle < oracle_count(); oracle++)

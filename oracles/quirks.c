@@ -142,4 +142,35 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"once a hardware event has left its counter, its user page shows more time than read does",
 		"armpmu_del() updates the page by the clock, and event_sched_out() then stops the event at the context's time, which was taken earlier",
 	},
+	[QUIRK_COUNTER_OFFSET_WRAPS] = {
+		"counter-offset-wraps",
+		"after RESET, or an mmap that follows a read, the user page's offset plus the counter is short by the counter's whole range",
+		"armpmu_event_update() stores prev_count without its sign, and perf_event_update_userpage() subtracts that from the count",
+		.is_erratic = true,
+	},
+	[QUIRK_MOVED_GROUP_FORGETS_STATE] = {
+		"moved-group-forgets-state",
+		"when a hardware event joins a software group, each member is on or off again as it was opened",
+		"perf_event_open() moves the group with perf_event__state_init(), which goes by attr.disabled",
+	},
+	[QUIRK_WAITING_MEMBER_PAGE_STALE] = {
+		"waiting-member-page-stale",
+		"the user page of a member that waits for a counter is not updated unless its leader is mapped too",
+		"group_update_userpage() returns early when the leader has no mapping",
+	},
+	[QUIRK_MISFIT_BLOCKS_ROTATION] = {
+		"misfit-blocks-rotation",
+		"a group on one CPU that does not fit beside the pinned ones keeps the task's other groups waiting for good",
+		"with no group running, ctx_event_to_rotate() prefers one with cpu -1 to the one that is first in line",
+	},
+	[QUIRK_CGROUP_SWITCH_IGNORES_PINNING] = {
+		"cgroup-switch-ignores-pinning",
+		"a task that joins a cgroup keeps its counters, and puts that cgroup's pinned event in the error state",
+		"perf_cgroup_switch() reschedules the CPU's events without taking the task's off first",
+	},
+	[QUIRK_CGROUP_SWITCH_STOPS_PMU] = {
+		"cgroup-switch-stops-pmu",
+		"when a cgroup switch puts a PMU's last cgroup event in the error state, that CPU's counters stand still until the next boot",
+		"perf_cgroup_switch() disables the PMUs that have cgroup events, and afterwards enables only those that still have one",
+	},
 };

@@ -2,8 +2,12 @@
 
 static void check(const struct fact *fact, struct checker *out)
 {
+	struct premises is_not_empty = { 1,
+					 { { value_of(VALUE_RESULT, fact->op), IS_UNEQUAL, 0 } } };
+
 	if (fact->read->layout.members != NONE && !fact->read->is_short)
-		claim_that(out, NULL, just(word_of(fact->op, 0, "nr")), IS_EQUAL,
+		claim_that(out, fact->read->is_in_error == NO ? NULL : &is_not_empty,
+			   just(word_of(fact->op, 0, "nr")), IS_EQUAL,
 			   constant(fact->read->members),
 			   "the read lists the wrong number of members");
 }

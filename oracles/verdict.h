@@ -11,11 +11,13 @@ enum {
 /* One promise, as users see it. */
 struct promise {
 	const char *name, *promise, *source;
+	uint64_t needs; /* bits of enum feature */
 };
 
 /* Oracles are numbered from 0. kernel.crash and kernel.hang are among them. */
 int oracle_count(void);
 const struct promise *oracle_promise(int oracle);
+bool oracle_applies(int oracle, const struct features *features);
 int oracle_named(const char *name); /* NONE if there is none */
 
 struct quirk_spec {

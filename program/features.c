@@ -22,6 +22,9 @@ const struct feature_spec feature_specs[FEATURE_COUNT] = {
 	[FEATURE_PARANOID_3] = { "paranoid-3", "level 3 is expected to act as level 2", false },
 	[FEATURE_SHARED_BREAKPOINTS] = { "shared-breakpoints",
 					 "two breakpoints on one address are not judged", true },
+	[FEATURE_COUNTERS] = { "counters", "no hardware events, so no pmu oracles", false },
+	[FEATURE_USER_READS] = { "user-reads", "no counter is read from user space", false },
+	[FEATURE_ROTATION] = { "rotation", "multiplexed events need not take turns", false },
 };
 
 // clang-format off
@@ -40,6 +43,7 @@ static const struct entry {
 	NUMBER(cpus),
 	NUMBER(page_size),
 	NUMBER(breakpoint_slots),
+	NUMBER(counters),
 	NUMBER(software_events),
 	NUMBER(attr_size),
 	NUMBER(attr_flags),
@@ -52,12 +56,23 @@ static const struct entry {
 
 struct features features_assumed(void)
 {
+	/* A PMU of any size: one event fits, and no group is too large. */
+	static const struct catalog cycles = {
+		.name = CYCLES,
+		.is_encoded = true,
+		.attr.is = { .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES },
+		.fits = 1,
+		.limit = UINT8_MAX,
+	};
+
 	return (struct features){
 		.release = "any kernel",
 		.offered = BIT(FEATURE_COUNT) - 1,
 		.cpus = 2,
 		.page_size = 4096,
 		.breakpoint_slots = 4,
+		.counters = 1,
+		.catalog = &cycles,
 		.software_events = BIT(PERF_COUNT_SW_CGROUP_SWITCHES + 1) - 1,
 		.attr_size = ATTR_NEWEST_SIZE,
 		.attr_flags = attr_published_flags(),
@@ -118,6 +133,8 @@ bool features_parse_line(struct features *features, const char *line)
 	size_t key_length = strcspn(line, " \t");
 	const char *value = line + key_length + strspn(line + key_length, " \t");
 
+	if (starts_with(line, CATALOG_KEY))
+		return catalog_parse_entry(&features->catalog, line);
 	for (int feature = 0; feature < FEATURE_COUNT; feature++)
 		if (starts_with(line, "offers") && !strcmp(value, feature_specs[feature].name))
 			features->offered |= BIT(feature);

@@ -1,7 +1,7 @@
 /* What a kernel was probed to offer, and which of the emulator's bugs it runs under. */
 #pragma once
 
-#include "base/text.h"
+#include "program/catalog.h"
 
 enum feature {
 	FEATURE_BREAKPOINTS,
@@ -17,6 +17,9 @@ enum feature {
 	FEATURE_INHERITED_SAMPLE_READ,
 	FEATURE_PARANOID_3,
 	FEATURE_SHARED_BREAKPOINTS,
+	FEATURE_COUNTERS,
+	FEATURE_USER_READS,
+	FEATURE_ROTATION,
 	FEATURE_COUNT,
 };
 
@@ -33,11 +36,17 @@ struct features {
 	char pmus[256];	       /* what else sysfs lists, separated by spaces */
 	char tracepoints[256]; /* a few more that exist, separated by spaces */
 	uint64_t offered;      /* bits of enum feature */
-	uint64_t cpus, page_size, breakpoint_slots, software_events;
+	uint64_t cpus, page_size, breakpoint_slots, counters, software_events;
 	uint64_t attr_size, attr_flags, sample_types, read_formats, open_flags;
-	uint64_t host_omits,
-		host_paranoid; /* bits of enum omission, and the sysctl; 0 in a guest */
+	/* Bits of enum omission, and the sysctl; 0 in a guest. */
+	uint64_t host_omits, host_paranoid;
+	const struct catalog *catalog; /* the hardware events that have been asked about */
 };
+
+static inline bool is_arm64(const struct features *features)
+{
+	return starts_with(features->arch, "aarch64");
+}
 
 static inline bool offers(const struct features *features, enum feature feature)
 {

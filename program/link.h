@@ -31,6 +31,7 @@ enum link_kind {
 	LINK_FILE,    /* struct link_file and bytes; the reply is empty, or says what failed */
 	LINK_EXEC,    /* a 64-bit time limit and NUL-terminated arguments; the reply is an int */
 	LINK_FAULT,   /* a planted fault's name; the reply is empty, or says what failed */
+	LINK_SURVEY,  /* names of hardware events, or none for all; the reply is catalog lines */
 
 	/* From the guest. */
 	LINK_GREETING,

@@ -19,6 +19,7 @@ uint64_t op_needs(const struct op *op)
 		[SOURCE_TRACEPOINT] = BIT(FEATURE_TRACEPOINTS),
 		[SOURCE_KPROBE] = BIT(FEATURE_KPROBES),
 		[SOURCE_UPROBE] = BIT(FEATURE_UPROBES),
+		[SOURCE_HARDWARE] = BIT(FEATURE_COUNTERS),
 	};
 
 	if (op->kind != OP_OPEN)
@@ -30,6 +31,14 @@ uint64_t op_needs(const struct op *op)
 bool ring_is_read_in_place(const struct op *open, const struct op *mmap)
 {
 	return open->attr.is.write_backward || mmap->arg[MMAP_READ_ONLY];
+}
+
+bool counter_is_own(const struct op *open, int actor)
+{
+	int64_t target = open->arg[OPEN_TARGET];
+
+	return open->arg[OPEN_CPU] == NONE &&
+	       (target == TARGET_SELF ? open->actor : target) == actor;
 }
 
 const char *filter_text(enum filter filter)
@@ -78,5 +87,15 @@ union event_attr op_attr(const struct op *open, const struct op *modify)
 		attr.is.bp_len = (uint64_t)modify->arg[MODIFY_LENGTH];
 		attr.is.sig_data = (uint64_t)modify->arg[MODIFY_SIG_DATA];
 	}
+	return attr;
+}
+
+union event_attr op_encoded_attr(const struct features *features, const struct op *open,
+				 const struct op *modify)
+{
+	union event_attr attr = op_attr(open, modify);
+
+	if (open->arg[OPEN_SOURCE] == SOURCE_HARDWARE)
+		catalog_encode(catalog_find(features->catalog, open->name), &attr);
 	return attr;
 }

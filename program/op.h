@@ -38,6 +38,7 @@ enum op_kind {
 	OP_READ,
 	OP_BPF_READ,
 	OP_PEEK,
+	OP_USER_READ,
 	OP_DRAIN,
 	OP_POLL,
 	OP_SIGNALS,
@@ -47,6 +48,7 @@ enum op_kind {
 	OP_TOUCH,
 	OP_CALL,
 	OP_SPIN,
+	OP_TICKS,
 	OP_NAP,
 	OP_RENAME,
 	OP_MAP_CODE,
@@ -84,6 +86,7 @@ enum source {
 	SOURCE_TRACEPOINT,
 	SOURCE_KPROBE,
 	SOURCE_UPROBE,
+	SOURCE_HARDWARE,
 	SOURCE_PMU,
 	SOURCE_RAW,
 	SOURCES,
@@ -148,7 +151,7 @@ struct op {
 	uint32_t race;	/* neighbours with the same nonzero number run at once */
 	int64_t arg[MAX_ARGS];
 	union event_attr attr; /* open only */
-	char name[64];	       /* open only: a tracepoint or a PMU */
+	char name[NAME_SIZE];  /* open only: a tracepoint, a hardware event or a PMU */
 };
 
 enum arg_type {
@@ -236,6 +239,8 @@ struct op op_new(enum op_kind kind, int actor);
 uint64_t op_needs(const struct op *op);
 /* Whether the ring that `mmap` made for `open` keeps its records when it is read. */
 bool ring_is_read_in_place(const struct op *open, const struct op *mmap);
+/* Whether the actor may read the counter of an event that it has mapped. */
+bool counter_is_own(const struct op *open, int actor);
 const char *filter_text(enum filter filter);
 uint32_t bpf_type_for(const struct op *open); /* of a program that attaches to it */
 bool cgroup_contains(enum cgroup outer, int inner);
@@ -245,3 +250,6 @@ bool cgroup_contains(enum cgroup outer, int inner);
  * only the guest knows (addresses, tracepoint ids, dynamic types) are left at zero.
  */
 union event_attr op_attr(const struct op *open, const struct op *modify);
+/* The same, with a hardware event's encoding. */
+union event_attr op_encoded_attr(const struct features *features, const struct op *open,
+				 const struct op *modify);

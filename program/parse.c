@@ -110,17 +110,19 @@ static bool parse_attribute(struct parser *parser, struct op *op, const struct a
 	return true;
 }
 
-/* Never a path: at most one slash, between two plain words. */
+/* Never a path: as libpfm4 writes an event, or at most one slash between two plain words. */
 static bool parse_source_name(struct parser *parser, struct op *op, const char *name)
 {
-	size_t length = strspn(name, NAME_LETTERS);
+	bool is_hardware = op->arg[OPEN_SOURCE] == SOURCE_HARDWARE;
+	size_t length = strspn(name, is_hardware ? NAME_LETTERS ":.=" : NAME_LETTERS);
 
-	if (length && name[length] == '/' && name[length + 1])
+	if (!is_hardware && length && name[length] == '/' && name[length + 1])
 		length += 1 + strspn(name + length + 1, NAME_LETTERS);
 	if (op->name[0])
 		return refuse(parser, "name is given twice");
 	if (!length || name[length] || length >= sizeof(op->name))
-		return refuse(parser, "\"%.70s\" is no name of a tracepoint or a PMU", name);
+		return refuse(parser, "\"%.70s\" is no name of %s", name,
+			      is_hardware ? "a hardware event" : "a tracepoint or a PMU");
 	memcpy(op->name, name, length + 1);
 	return true;
 }
@@ -180,14 +182,15 @@ static const char *open_objection(const struct op *op)
 {
 	enum source source = (enum source)op->arg[OPEN_SOURCE];
 	const struct perf_event_attr *attr = &op->attr.is;
-	bool is_named = source == SOURCE_TRACEPOINT || source == SOURCE_PMU;
+	bool is_named =
+		source == SOURCE_TRACEPOINT || source == SOURCE_HARDWARE || source == SOURCE_PMU;
 	bool is_probe = source == SOURCE_KPROBE || source == SOURCE_UPROBE;
 
 	if (is_named != (op->name[0] != '\0'))
-		return "name= goes with a tracepoint or a pmu, and with nothing else";
+		return "name= goes with a tracepoint, a hardware event or a pmu, and with nothing else";
 	if (attr->type && source != SOURCE_RAW)
 		return "the source sets the type: only a raw event takes type=";
-	if (attr->config && source < SOURCE_KPROBE)
+	if (attr->config && (source < SOURCE_KPROBE || source == SOURCE_HARDWARE))
 		return "the source sets config";
 	if ((attr->config1 && (is_probe || source == SOURCE_BREAKPOINT)) ||
 	    (attr->config2 && is_probe))

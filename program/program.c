@@ -50,6 +50,15 @@ uint64_t program_needs(const struct program *program)
 	return needs;
 }
 
+void program_list_unknown_events(const struct program *program, const struct features *features,
+				 struct text *names)
+{
+	for_each(op, program)
+		if (op->kind == OP_OPEN && op->arg[OPEN_SOURCE] == SOURCE_HARDWARE &&
+		    !catalog_find(features->catalog, op->name))
+			text_add(names, "%s ", op->name);
+}
+
 uint64_t program_time_limit(const struct program *program)
 {
 	uint64_t limit = 3 * SECOND;
@@ -58,6 +67,8 @@ uint64_t program_time_limit(const struct program *program)
 		limit += op->kind == OP_HOTPLUG ? 5 * SECOND : 10 * MILLISECOND;
 		if (op->kind == OP_SPIN)
 			limit += (uint64_t)op->arg[0] * MICROSECOND;
+		if (op->kind == OP_TICKS)
+			limit += (uint64_t)op->arg[0] * 50 * MILLISECOND;
 		if (op_is(op, IS_WORKLOAD))
 			limit += (uint64_t)op->arg[WORK_TIMES] * 200 * MICROSECOND;
 	}

@@ -24,6 +24,9 @@ void program_free(struct program *program);
 bool program_has(const struct program *program, enum op_kind kind);
 bool program_counts_faults(const struct program *program);
 uint64_t program_needs(const struct program *program); /* bits of enum feature */
+/* Appends each hardware event that the catalog lacks, and a space. */
+void program_list_unknown_events(const struct program *program, const struct features *features,
+				 struct text *names);
 /* In nanoseconds. The executor ends a run that takes longer. */
 uint64_t program_time_limit(const struct program *program);
 

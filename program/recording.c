@@ -19,12 +19,25 @@ static void print_result(const struct trace *trace, size_t op, struct text *out)
 	text_add(out, "\n");
 }
 
+static void print_hardware_events(const struct recording *recording, struct text *out)
+{
+	for_each_entry(entry, recording->features.catalog) {
+		bool is_named = false;
+
+		for_each(op, &recording->program)
+			is_named |= strcmp(op->name, entry->name) == 0;
+		if (is_named)
+			catalog_print_entry(entry, out);
+	}
+}
+
 void recording_print(const struct recording *recording, struct text *out)
 {
 	const struct trace *trace = &recording->trace;
 
 	text_add(out, "perfidy trace %d\n", TRACE_VERSION);
 	features_print(&recording->features, "", out);
+	print_hardware_events(recording, out);
 	text_add(out, "program\n");
 	program_print(&recording->program, out);
 	text_add(out, "results\n# operation, result, begin, end, progress, what it yielded\n");

@@ -30,6 +30,7 @@ enum ending {
 struct trace_header {
 	uint32_t ending, data_size;
 	int32_t tids[MAX_ACTORS];
+	uint64_t spoils_guest; /* the run broke something that only a boot mends */
 };
 
 /* The executor's request starts with this; the operations follow. */

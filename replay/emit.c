@@ -101,9 +101,13 @@ static struct features features_assumed_for(const struct program *program)
 	return features;
 }
 
-void emit_program(const struct program *program, struct text *out)
+void emit_program_for(const struct features *asked, const struct program *program, struct text *out)
 {
 	struct features features = features_assumed_for(program);
+
+	features.catalog = asked->catalog;
+	memcpy(features.arch, asked->arch, sizeof(features.arch));
+
 	struct trace trace = model_predict(&features, program);
 	struct claims claims =
 		claims_about(&features, program, &trace,
@@ -118,4 +122,11 @@ void emit_program(const struct program *program, struct text *out)
 	       out);
 	free(claims.items);
 	trace_free(&trace);
+}
+
+void emit_program(const struct program *program, struct text *out)
+{
+	struct features assumed = features_assumed();
+
+	emit_program_for(&assumed, program, out);
 }

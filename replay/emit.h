@@ -18,3 +18,6 @@ void emit_c(const struct reproducer *reproducer, struct text *out);
 
 /* With no run to go by: checks the claims of the program's `check` oracle, or else all. */
 void emit_program(const struct program *program, struct text *out);
+/* The same, for the hardware events of a kernel that has been asked. */
+void emit_program_for(const struct features *asked, const struct program *program,
+		      struct text *out);

@@ -15,6 +15,13 @@ struct setting {
 	const char *name, *value;
 };
 
+static union event_attr attr_of(const struct emitter *emitter, const struct op *op,
+				const struct op *open)
+{
+	return op_encoded_attr(emitter->reproducer->features, open,
+			       op->kind == OP_MODIFY ? op : NULL);
+}
+
 /* A lookup may fail only if the open did, and the name is not one that every kernel has. */
 static struct setting looked_up(struct emitter *emitter, const struct op *open, const char *field,
 				const char *function, const char *name)
@@ -86,7 +93,7 @@ static struct setting source_setting(struct emitter *emitter, const struct op *o
 static struct setting setting_of(struct emitter *emitter, const struct op *op,
 				 const struct op *open, const struct attr_field *field)
 {
-	union event_attr attr = op_attr(open, op->kind == OP_MODIFY ? op : NULL);
+	union event_attr attr = attr_of(emitter, op, open);
 	int64_t value = attr_get(&attr, field);
 	struct text text = { 0 };
 
@@ -96,9 +103,14 @@ static struct setting setting_of(struct emitter *emitter, const struct op *op,
 		return (struct setting){ "size", "sizeof(struct perf_event_attr)" };
 
 	struct setting setting = source_setting(emitter, open, field->name);
-	if (setting.name || !value || field->is_recent)
+	bool is_encoding = open->arg[OPEN_SOURCE] == SOURCE_HARDWARE &&
+			   (!strcmp(field->name, "type") || !strcmp(field->name, "config"));
+	if (setting.name || (!value && !is_encoding) || field->is_recent)
 		return setting;
-	attr_print_value(&text, field, value, SPELL_C);
+	if (is_encoding && !field->choices)
+		text_add(&text, "%#" PRIx64 " /* %s */", value, open->name);
+	else
+		attr_print_value(&text, field, value, SPELL_C);
 	return (struct setting){ attr_field_name(field, &attr), phrase_from(emitter, &text) };
 }
 
@@ -114,7 +126,7 @@ static bool outgrows_header(const union event_attr *attr)
 static void emit_wide_attr(struct emitter *emitter, const struct op *op, const struct op *open,
 			   const char *name, struct text *out)
 {
-	union event_attr attr = op_attr(open, op->kind == OP_MODIFY ? op : NULL);
+	union event_attr attr = attr_of(emitter, op, open);
 
 	say(out, "\tstatic union { uint64_t word[%u]; struct perf_event_attr attr; } %s;",
 	    MAX(ATTR_WORDS, (MIN(attr.is.size, LARGEST_ATTR) + 7) / 8), name);
@@ -159,7 +171,7 @@ static int line_for(const struct attr_field *field)
 
 static const char *fields_in_c(struct emitter *emitter, const struct op *op, const struct op *open)
 {
-	union event_attr attr = op_attr(open, op->kind == OP_MODIFY ? op : NULL);
+	union event_attr attr = attr_of(emitter, op, open);
 	struct text fields = { 0 };
 	size_t width = 0;
 	int line = NONE;
@@ -185,7 +197,7 @@ const char *emit_attr(struct emitter *emitter, size_t index, struct text *out)
 {
 	const struct op *op = &emitter->program->items[index], never_opened = op_new(OP_OPEN, 0);
 	const struct op *open = emitter->steps[index].opener ?: &never_opened;
-	union event_attr attr = op_attr(open, op->kind == OP_MODIFY ? op : NULL);
+	union event_attr attr = attr_of(emitter, op, open);
 	unsigned ordinal = emitter->steps[index].ordinal;
 	const char *name = op->kind == OP_MODIFY ? "modified" : "attr";
 

@@ -9,6 +9,7 @@
 EMBED(workloads_fragment, "program/fragments/workloads.h");
 EMBED(records_fragment, "program/fragments/records.h");
 EMBED(channels_fragment, "program/fragments/channels.h");
+EMBED(counters_fragment, "program/fragments/counters.h");
 EMBED(checks_fragment, "program/fragments/checks.h");
 EMBED(drift_fragment, "program/fragments/drift.h");
 EMBED(signals_fragment, "program/fragments/signals.h");
@@ -20,9 +21,9 @@ EMBED(harness_fragment, "program/fragments/harness.h");
 
 /* Each comes after those that it uses. */
 static const char *const fragments[] = {
-	workloads_fragment, records_fragment, channels_fragment, checks_fragment,
-	drift_fragment,	    signals_fragment, bpf_fragment,	 machine_fragment,
-	tasks_fragment,	    turns_fragment,   harness_fragment,
+	workloads_fragment, records_fragment, channels_fragment, counters_fragment,
+	checks_fragment,    drift_fragment,   signals_fragment,	 bpf_fragment,
+	machine_fragment,   tasks_fragment,   turns_fragment,	 harness_fragment,
 };
 
 static const char lone_musts[] =
@@ -66,6 +67,7 @@ static const struct header {
 	{ "sys/resource.h", "getrusage" },
 	{ "sys/stat.h", "mkdir" },
 	{ "sys/syscall.h", "SYS_*" },
+	{ "sys/timerfd.h", "timerfd_*" },
 	{ "sys/wait.h", "wait waitpid" },
 	{ "time.h", "time clock_gettime CLOCK_*" },
 	{ "unistd.h", NULL }, /* always */

@@ -126,7 +126,7 @@ static const char *yield_name(struct emitter *emitter, size_t op)
 		[OP_POLL] = "revents",	      [OP_SIGNALS] = "received",
 		[OP_RESOURCES] = "resources", [OP_CLOCK] = "clock_reading",
 		[OP_WRITE] = "written_at",    [OP_TOUCH] = "touched_at",
-		[OP_SPIN] = "time_spun",
+		[OP_SPIN] = "time_spun",      [OP_TICKS] = "ticks_spun",
 	};
 	unsigned reading = emitter->steps[op].reading;
 
@@ -151,6 +151,7 @@ static const char *word_in_c(struct emitter *emitter, struct value value)
 	static const char *const members[OP_KINDS][5] = {
 		[OP_BPF_READ] = { "count", "enabled", "running" },
 		[OP_PEEK] = { "count", "enabled", "running" },
+		[OP_USER_READ] = { "count", "enabled", "running" },
 		[OP_SIGNALS] = { "count", "code", "fd", "traps", "trap_data" },
 		[OP_RESOURCES] = { "free_slots", "pinned_kb" },
 	};

@@ -157,8 +157,8 @@ static void plan_steps(struct emitter *emitter)
 		if (step->handling == CALL_IS_CHECKED_LATER)
 			step->kept |= BIT(VALUE_RESULT);
 		step->ordinal = total[kind] > 1 ? ++seen[kind] : 0;
-		if (step_keeps(step, VALUE_WORD) &&
-		    (kind == OP_READ || kind == OP_BPF_READ || kind == OP_PEEK))
+		if (step_keeps(step, VALUE_WORD) && (kind == OP_READ || kind == OP_BPF_READ ||
+						     kind == OP_PEEK || kind == OP_USER_READ))
 			step->reading = ++emitter->readings;
 	}
 }

@@ -85,7 +85,7 @@ static bool change_source(struct shrinker *shrinker, size_t index, enum source s
 
 	open->arg[OPEN_SOURCE] = source;
 	open->arg[OPEN_WATCH] = 0;
-	memset(open->name, 0, sizeof(open->name));
+	strncpy(open->name, source == SOURCE_HARDWARE ? CYCLES : "", sizeof(open->name));
 	open->attr.is.type = open->attr.is.bp_type = 0;
 	open->attr.is.config = open->attr.is.config1 = open->attr.is.config2 = 0;
 	for_each(op, &candidate) {
@@ -106,6 +106,10 @@ static void simplify_source(struct shrinker *shrinker, size_t index)
 		if (shrinker->best->items[index].arg[OPEN_SOURCE] == *source ||
 		    change_source(shrinker, index, *source))
 			return;
+
+	const struct op *open = &shrinker->best->items[index];
+	if (open->arg[OPEN_SOURCE] == SOURCE_HARDWARE && strcmp(open->name, CYCLES) != 0)
+		change_source(shrinker, index, SOURCE_HARDWARE);
 }
 
 /* The last event opened before `index`, for an operation that named none. */
@@ -127,7 +131,8 @@ static void simplify_kind(struct shrinker *shrinker, size_t index)
 		{ OP_THREAD, OP_FORK },	      { OP_REFRESH, OP_ENABLE },
 		{ OP_ENABLE_OWN, OP_ENABLE }, { OP_DISABLE_OWN, OP_DISABLE },
 		{ OP_BPF_READ, OP_READ },     { OP_PEEK, OP_READ },
-		{ OP_DRAIN, OP_READ },
+		{ OP_DRAIN, OP_READ },	      { OP_USER_READ, OP_READ },
+		{ OP_TICKS, OP_SPIN },
 	};
 	struct op old = shrinker->best->items[index];
 

@@ -149,6 +149,26 @@ static void send_queued(struct session *session)
 	}
 }
 
+bool session_survey(struct session *session, const struct program *program, struct text *reply,
+		    struct error *error)
+{
+	struct text names = { 0 }, answer = { 0 };
+
+	if (program)
+		program_list_unknown_events(program, &session->features, &names);
+	if (program && !names.length)
+		return true;
+
+	struct guest *guest = session_guest(session, error);
+	bool is_known = guest && guest_survey(guest, &names, reply ?: &answer, error) &&
+			parse_greeting(text_string(reply ?: &answer), &session->features, error);
+	if (!is_known)
+		session_retire_guest(session);
+	text_free(&names);
+	text_free(&answer);
+	return is_known;
+}
+
 static void enqueue(struct session *session, const struct program *program)
 {
 	struct request *request = &session->queue[session->queued++];
@@ -159,10 +179,15 @@ static void enqueue(struct session *session, const struct program *program)
 
 bool session_queue(struct session *session, const struct program *program)
 {
-	if (session->queued == MAX_QUEUED || session->target->is_host)
-		return false;
-	enqueue(session, program);
-	return true;
+	struct text unknown = { 0 };
+
+	program_list_unknown_events(program, &session->features, &unknown);
+
+	bool fits = !unknown.length && session->queued < MAX_QUEUED && !session->target->is_host;
+	if (fits)
+		enqueue(session, program);
+	text_free(&unknown);
+	return fits;
 }
 
 void session_flush(struct session *session)
@@ -215,7 +240,7 @@ static struct run attempt(struct session *session, const struct program *program
 	case GUEST_INTERRUPTED:
 		break;
 	}
-	if (run.outcome != RUN_TRACED)
+	if (run.outcome != RUN_TRACED || run.trace.header.spoils_guest)
 		session_retire_guest(session);
 	text_free(&reply);
 	return run;
@@ -248,6 +273,8 @@ struct run session_run(struct session *session, const struct program *program, s
 
 	if (is_omitted(&session->features, program, error))
 		return (struct run){ .outcome = RUN_OMITTED };
+	if (!session->queued && !session_survey(session, program, NULL, error))
+		return (struct run){ .outcome = interrupted() ? RUN_INTERRUPTED : RUN_FAILED };
 	if (session->target->is_host && !journal_write(&session->journal, program, error))
 		return run;
 	if (!session->queued)

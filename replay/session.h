@@ -34,16 +34,24 @@ unsigned session_boots(const struct session *session);
 typedef void loss_listener(void *context, const char *cause, const char *console);
 void session_listen_for_losses(struct session *session, loss_listener *listener, void *context);
 
-/* Under --host: where each program is written before it runs. The string must outlive the session.
- */
+/* Under --host: where each program is written before it runs. It must outlive the session. */
 void session_set_folder(struct session *session, const char *folder);
+
+/*
+ * Adds hardware events to the catalog of an idle session: those that the program names, as
+ * session_run() does, or with NULL all that the guest has. `reply`, if given, gets the guest's
+ * words.
+ */
+bool session_survey(struct session *session, const struct program *program, struct text *reply,
+		    struct error *error);
 
 struct run session_run(struct session *session, const struct program *program, struct error *error);
 
 /*
  * Hands the guest a program ahead of its turn, so that it need not wait for the host. The next
  * calls of session_run() must be for the programs that were queued, in order; they are sent again
- * if the guest is replaced. False if there is no room, as under --host.
+ * if the guest is replaced. False if there is no room, as under --host, or if the catalog lacks one
+ * of its events.
  */
 bool session_queue(struct session *session, const struct program *program);
 /* Waits for the queued programs, and forgets them. */

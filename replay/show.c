@@ -137,6 +137,8 @@ static void show_yield(const struct op *op, struct yield yield, struct text *out
 		[OP_ID] = { "id" },
 		[OP_BPF_READ] = { "count", "enabled", "running" },
 		[OP_PEEK] = { "count", "enabled", "running" },
+		[OP_USER_READ] = { "count", "enabled", "running" },
+		[OP_TICKS] = { "ticks" },
 		[OP_RESOURCES] = { "free_slots", "pinned_kb" },
 		[OP_CLOCK] = { "time" },
 		[OP_SPIN] = { "ran" },

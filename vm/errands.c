@@ -1,4 +1,4 @@
-/* What a guest does besides running programs: executing a binary, and switching its fault. */
+/* What a guest does besides running programs: executing a binary, a survey, switching its fault. */
 #include <string.h>
 
 #include "base/clock.h"
@@ -37,6 +37,12 @@ bool guest_set_fault(struct guest *guest, const char *fault, struct error *error
 	bool done = order(guest, LINK_FAULT, &name, error) == GUEST_REPLIED;
 	text_free(&name);
 	return done;
+}
+
+bool guest_survey(struct guest *guest, const struct text *names, struct text *reply,
+		  struct error *error)
+{
+	return guest_ask(guest, LINK_SURVEY, names, 10 * PATIENCE, reply, error) == GUEST_REPLIED;
 }
 
 static enum guest_outcome copy_file(struct guest *guest, const struct binary_file *file,

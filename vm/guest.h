@@ -61,5 +61,9 @@ struct guest_exec {
  */
 enum guest_outcome guest_exec(struct guest *guest, struct guest_exec *exec, struct error *error);
 
+/* Asks an idle guest about hardware events: see LINK_SURVEY. */
+bool guest_survey(struct guest *guest, const struct text *names, struct text *reply,
+		  struct error *error);
+
 /* Switches an idle guest of the fault kernel to another planted fault, or to "none". */
 bool guest_set_fault(struct guest *guest, const char *fault, struct error *error);

@@ -1,0 +1,51 @@
+#include "oracles/oracle.h"
+
+static void check_error_state(const struct fact *fact, struct checker *out)
+{
+	if (fact->read->is_in_error == YES)
+		claim_that(out, NULL, just(value_of(VALUE_RESULT, fact->op)), IS_EQUAL, constant(0),
+			   "the event left the error state without an ENABLE");
+}
+
+static bool has_always_led(const struct event *event)
+{
+	return event->encoding && event->open.arg[OPEN_GROUP] == NONE && event->copies_ever == 1;
+}
+
+/* group_can_go_on(): a flexible exclusive group does not wait for pinned ones to go. */
+static bool shuts_out(const struct event *exclusive, const struct event *other)
+{
+	return exclusive->attr.exclusive && (exclusive->attr.pinned || !other->attr.pinned) &&
+	       exclusive->task == other->task &&
+	       (other->task != NONE || exclusive->cpu == other->cpu);
+}
+
+static void check_exclusive(const struct fact *fact, struct checker *out)
+{
+	const struct event *event = fact->event, *other = fact->neighbours->other;
+	struct sum running = just(fact->neighbours->own->value[RUNNING]);
+	struct sum passed = just(value_of(VALUE_END, fact->op));
+
+	if (!has_always_led(event) || !has_always_led(other) ||
+	    !(shuts_out(event, other) || shuts_out(other, event)))
+		return;
+	sum_add(&running, 1, fact->neighbours->others->value[RUNNING]);
+	sum_add(&passed, -1, value_of(VALUE_BEGIN, MIN(event->opened_at, other->opened_at)));
+	claim_roughly(out, running, IS_AT_MOST, passed, "an exclusive group did not run alone");
+}
+
+static bool is_pinned(const struct fact *fact)
+{
+	return fact->event && fact->event->causes & CAUSE_PINNING;
+}
+
+const struct oracle pmu_pinned = {
+	.about = { .name = "pmu.pinned",
+		   .promise =
+			   "a pinned event runs whenever its target does, or reads as empty until ENABLE; an exclusive group runs alone",
+		   .source = "perf_event_open(2), pinned and exclusive",
+		   .needs = BIT(FEATURE_COUNTERS) },
+	.on = { [FACT_READ] = check_error_state, [FACT_NEIGHBOURS] = check_exclusive },
+	.is_concerned = is_pinned,
+	.restates = { &time_advances, &time_running, &time_stands, &read_layout_kept },
+};

@@ -7,10 +7,10 @@ set -eu
 
 build="gcc make libc6-dev linux-libc-dev libarchive-dev libjansson-dev libseccomp-dev libpfm4-dev"
 if [ "$(uname -m)" = aarch64 ]; then
-	qemu=qemu-system-arm
+	qemu="qemu-system-arm"
 	cross="gcc-x86-64-linux-gnu libc6-dev-amd64-cross qemu-system-x86"
 else
-	qemu=qemu-system-x86
+	qemu="qemu-system-x86"
 	cross="gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm"
 fi
 wanted=

@@ -6,6 +6,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -98,7 +99,8 @@ static struct outcome run_once(const struct program *program)
 		int quirk = judge_crash(session_features(session), program, run.crash.title);
 
 		if (quirk == NONE)
-			strcpy(outcome.new_failure, run.crash.title);
+			snprintf(outcome.new_failure, sizeof(outcome.new_failure), "%s",
+				 run.crash.title);
 		else
 			outcome.quirks = BIT(quirk);
 		run_free(&run);
@@ -110,7 +112,8 @@ static struct outcome run_once(const struct program *program)
 	struct verdict verdict = judge(session_features(session), program, &run.trace);
 	for_each(failure, &verdict.failures) {
 		if (failure->quirk == NONE)
-			strcpy(outcome.new_failure, failure->key);
+			snprintf(outcome.new_failure, sizeof(outcome.new_failure), "%s",
+				 failure->key);
 		else
 			outcome.quirks |= BIT(failure->quirk);
 	}

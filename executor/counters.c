@@ -7,12 +7,16 @@
 #include "program/fragments/counters.h"
 #include "program/fragments/machine.h"
 #include "program/fragments/tasks.h"
+#include "program/omission.h"
 
 enum {
 	MOST_COUNTERS = 32
 };
 
-static int open_counter(const union event_attr *encoding, int leader)
+/* Nobody else holds a counter, so whatever group is accepted also runs. */
+static bool is_pmu_ours;
+
+static int open_counter(const union event_attr *encoding, int cpu, int leader)
 {
 	union event_attr attr = *encoding;
 
@@ -20,7 +24,7 @@ static int open_counter(const union event_attr *encoding, int leader)
 	attr.is.pinned = attr.is.exclusive = 0;
 	attr.is.exclude_kernel = 1; /* so that an ordinary user can measure too */
 	attr.is.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	return (int)syscall(SYS_perf_event_open, &attr, 0, -1, leader, 0);
+	return (int)syscall(SYS_perf_event_open, &attr, 0, cpu, leader, 0);
 }
 
 static bool never_waited(int fd)
@@ -43,7 +47,7 @@ static unsigned most_at_once(const union event_attr *attr)
 	unsigned count = 0;
 	bool all_run = true;
 
-	while (all_run && count < MOST_COUNTERS && (fds[count] = open_counter(attr, -1)) >= 0)
+	while (all_run && count < MOST_COUNTERS && (fds[count] = open_counter(attr, -1, -1)) >= 0)
 		all_run = never_waited(fds[count++]);
 
 	unsigned running = count - !all_run;
@@ -54,12 +58,14 @@ static unsigned most_at_once(const union event_attr *attr)
 	return running;
 }
 
+/* On the other CPU, if there is one: scheduling the group would only take time. */
 static unsigned largest_group(const union event_attr *attr)
 {
-	int fds[MOST_COUNTERS];
+	int fds[MOST_COUNTERS], cpu = sysconf(_SC_NPROCESSORS_CONF) > 1 ? !sched_getcpu() : -1;
 	unsigned count = 0;
 
-	while (count < MOST_COUNTERS && (fds[count] = open_counter(attr, count ? fds[0] : -1)) >= 0)
+	while (count < MOST_COUNTERS &&
+	       (fds[count] = open_counter(attr, cpu, count ? fds[0] : -1)) >= 0)
 		count++;
 	close_all(fds, count);
 	return count;
@@ -84,7 +90,7 @@ static unsigned least_on_any_cpu(unsigned (*measure)(const union event_attr *),
 
 static unsigned counts_anything(const union event_attr *attr)
 {
-	int fd = open_counter(attr, -1);
+	int fd = open_counter(attr, -1, -1);
 	struct reading seen = { 0 };
 	bool counts = read(fd, &seen, sizeof(seen)) > 0 && (seen.count || !seen.running);
 
@@ -100,7 +106,8 @@ bool counters_work(void)
 void counters_measure(struct catalog *entry)
 {
 	entry->limit = largest_group(&entry->attr);
-	entry->fits = entry->limit ? least_on_any_cpu(most_at_once, &entry->attr) : 0;
+	entry->fits = entry->limit && !is_pmu_ours ? least_on_any_cpu(most_at_once, &entry->attr)
+						   : entry->limit;
 
 	/* A kernel that refuses no group says nothing about the PMU. */
 	if (entry->limit == MOST_COUNTERS)
@@ -111,7 +118,7 @@ static bool offers_user_reads(union event_attr attr, const struct features *feat
 {
 	attr.is.config1 = is_arm64(features) ? USER_ACCESS_BIT : 0;
 
-	int fd = open_counter(&attr, -1);
+	int fd = open_counter(&attr, -1, -1);
 	struct perf_event_mmap_page *page = mmap(NULL, 1, PROT_READ, MAP_SHARED, fd, 0);
 	bool is_offered =
 		page != MAP_FAILED && page->cap_user_rdpmc && page->cap_user_time && page->index;
@@ -147,6 +154,7 @@ void counters_probe(struct features *features)
 	features->counters = cycles.fits;
 	if (!cycles.fits)
 		return;
+	is_pmu_ours = !is_host(features) && cycles.fits == largest_group(&cycles.attr);
 	features->offered |= BIT(FEATURE_COUNTERS);
 	if (offers_user_reads(cycles.attr, features))
 		features->offered |= BIT(FEATURE_USER_READS);

@@ -174,11 +174,18 @@ static struct observation reading_now(const struct model *model, size_t index, e
 	return observation;
 }
 
-static bool page_runs_ahead(struct model *model, const struct event *event, size_t index)
+/* Whether the event may have left its counter since the page was last known to be written. */
+static bool may_have_left_counter(const struct model *model, struct event *event)
 {
-	if (event->source < SOURCE_HARDWARE && !event->shares_pmu)
-		return false;
-	return (event->task == NONE || event_follows(model, event, event->task) != YES) &&
+	return event->task == NONE || event_follows(model, event, event->task) != YES ||
+	       event->causes & CAUSE_MULTIPLEXING ||
+	       MAX(event->switched_at, leader_of(event)->switched_at) > event->page_refreshed.tick;
+}
+
+static bool page_runs_ahead(struct model *model, struct event *event, size_t index)
+{
+	return (event->shares_pmu || event_is_foreign(event)) &&
+	       may_have_left_counter(model, event) &&
 	       model_imitates_on(model, (struct occasion){ QUIRK_PAGE_RUNS_AHEAD, (uint32_t)index,
 							   event->opened_at });
 }

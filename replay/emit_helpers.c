@@ -169,11 +169,12 @@ static char *without_inline(char *code)
 	return plain;
 }
 
-/* A paragraph ends at a blank line that is followed by an unindented one. */
+/* A paragraph ends at a blank line that is followed by an unindented one, other than an #if. */
 static void add_helpers(struct library *library, const char *fragment)
 {
 	for (const char *at = fragment, *end; *at; at = end + strspn(end, "\n")) {
-		for (end = strstr(at, "\n\n"); end && end[2] == '\t';)
+		for (end = strstr(at, "\n\n");
+		     end && (end[2] == '\t' || starts_with(end + 2, "#if"));)
 			end = strstr(end + 2, "\n\n");
 		end = end ?: at + strlen(at) - 1;
 

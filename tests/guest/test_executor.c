@@ -155,8 +155,8 @@ static void every_operation_does_its_job_and_leaves_nothing(void **state)
 		uint64_t lacking = program_needs(&program) & ~session_features(session)->offered;
 		for_each(op, &program)
 			kinds |= BIT(op->kind);
-		if (lacking)
-			assert_string_not_equal(kernel, "fault"); /* which offers everything */
+		if (lacking && !(lacking & BIT(FEATURE_COUNTERS))) /* those take a PMU */
+			assert_string_not_equal(kernel, "fault");  /* which offers all else */
 		for (int round = 0; !lacking && round < 3; round++)
 			surprises += run_source(*path, source.data);
 		assert_machine_is_as_new();

@@ -314,8 +314,12 @@ void *job_run(void *campaign)
 	if (lab->session && other)
 		lab->other = session_new(other, &lab->error);
 	lab->has_failed = !lab->session || (other && !lab->other);
-	if (!lab->has_failed && offers(session_features(lab->session), FEATURE_COUNTERS))
-		lab->has_failed = !session_survey(lab->session, NULL, NULL, &lab->error);
+	for (enum side side = 0; side < SIDES && !lab->has_failed; side++) {
+		struct session *session = lab_side(lab, side);
+
+		if (session && offers(session_features(session), FEATURE_COUNTERS))
+			lab->has_failed = !session_survey(session, NULL, NULL, &lab->error);
+	}
 	if (!lab->has_failed)
 		work(&job);
 	session_delete(lab->session);

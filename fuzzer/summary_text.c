@@ -24,8 +24,9 @@ static void print_run(const struct campaign *campaign, struct text *out)
 		text_add(out, "\nother       ");
 		kernel_describe(&campaign->diff.other_features, campaign->other_target, out);
 	}
-	text_add(out, "\nseed        %" PRIu64 "\n", campaign->options->seed);
-	text_add(out, "programs    %" PRIu64 " in %.1f s; jobs: %u, boots: %u\n",
+	if (!campaign->given)
+		text_add(out, "\nseed        %" PRIu64, campaign->options->seed);
+	text_add(out, "\nprograms    %" PRIu64 " in %.1f s; jobs: %u, boots: %u\n",
 		 (uint64_t)campaign->programs, in_units(clock_now() - campaign->started, SECOND),
 		 campaign->jobs, (unsigned)campaign->boots);
 	if (endings[ENDING_TIME_LIMIT] || endings[ENDING_ABANDONED] || campaign->lost_programs)

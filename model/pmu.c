@@ -72,6 +72,7 @@ static struct demand demand_beside(const struct model *model, const struct event
 {
 	struct demand demand = NO_DEMAND;
 
+	demand.is_unknown = omits(model->features, OMIT_FREE_COUNTERS);
 	for_each_event(other, model)
 		if (may_compete(leader, other) &&
 		    (leader_of(other) == leader || rank_of(other) <= rank))

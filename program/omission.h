@@ -12,6 +12,7 @@ enum omission {
 	OMIT_RESOURCES,
 	OMIT_USER_CHANGES,
 	OMIT_KNOWN_CRASHES,
+	OMIT_FREE_COUNTERS,
 	/* These depend on the machine, and on the user. */
 	OMIT_PRIVILEGE,
 	OMIT_CALL_TRACEPOINTS,

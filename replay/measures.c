@@ -43,7 +43,8 @@ static void add_result(struct measures *measures, const struct fact *fact)
 
 static void add_read_size(struct measures *measures, const struct fact *fact)
 {
-	if (!fact->read->is_short && event_workload(fact->event) != OP_KINDS)
+	if (!fact->read->is_short && fact->read->is_in_error == NO &&
+	    event_workload(fact->event) != OP_KINDS)
 		add(measures, fact, TOPIC_COUNTS, "the size of the read",
 		    just(value_of(VALUE_RESULT, fact->op)),
 		    exactly((uint64_t)fact->read->layout.words));

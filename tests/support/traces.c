@@ -9,6 +9,19 @@
 
 #include "fuzzer/operand.h"
 
+struct program parse_operations(const char *lines)
+{
+	struct program program;
+	struct text text = { 0 };
+	struct error error;
+
+	text_add(&text, "perfidy program 1\n%s", lines);
+	if (!program_parse(&program, "test", &text, &error))
+		fail_msg("%s", error.message);
+	text_free(&text);
+	return program;
+}
+
 const char *source_tree(void)
 {
 	return getenv("PERFIDY_SOURCE") ?: ".";

@@ -1,9 +1,12 @@
-/* The traces that tests/record-traces.sh stores. */
+/* Programs for tests, and the traces that tests/record-traces.sh stores. */
 #pragma once
 
 #include <glob.h>
 
 #include "program/trace.h"
+
+/* A program, less its heading. The test fails if it is malformed. */
+struct program parse_operations(const char *lines);
 
 const char *source_tree(void);
 /* `kind` is "sound", "broken" or "known". The test fails if there is no such trace. */

@@ -19,15 +19,10 @@ static struct contrast compare(const struct recording *a, const struct recording
 /* As a sound kernel with every feature would run it; nothing is yielded. */
 static struct recording predict(const char *operations)
 {
-	struct recording run = { .features = features_assumed() };
-	struct text text = { 0 };
-	struct error error;
+	struct recording run = { .features = features_assumed(),
+				 .program = parse_operations(operations) };
 
-	text_add(&text, "perfidy program 1\n%s", operations);
-	if (!program_parse(&run.program, "test", &text, &error))
-		fail_msg("%s", error.message);
 	run.trace = model_predict(&run.features, &run.program);
-	text_free(&text);
 	return run;
 }
 
@@ -125,6 +120,9 @@ static void only_exact_counts_are_compared(void **state)
 	assert_int_equal(likeness_of("t0: open e0 breakpoint\nt0: write 3\nt0: read e0", 4, 4),
 			 RUNS_AGREE);
 	assert_int_equal(likeness_of("t0: open e0 task-clock\nt0: read e0", 3, 4), RUNS_AGREE);
+	assert_int_equal(
+		likeness_of("t0: open e0 hardware name=" CYCLES "\nt0: spin 9\nt0: read e0", 3, 4),
+		RUNS_AGREE);
 	assert_int_equal(likeness_of("t0: open e0 raw type=0\nt0: read e0", 3, 4), RUNS_AGREE);
 	assert_int_equal(likeness_of("t0: open e0 page-faults target=all cpu=0\nt0: touch 3\n"
 				     "t0: read e0",

@@ -18,6 +18,7 @@
 #include "program/fragments/records.h"
 #include "replay/compile.h"
 #include "replay/emit_internal.h"
+#include "tests/support/traces.h"
 
 enum {
 	PROGRAMS = 24,
@@ -46,18 +47,6 @@ static int tear_down(void **state)
 	free(source);
 	free(binary);
 	return 0;
-}
-
-static struct program parsed(const char *lines)
-{
-	struct program program;
-	struct text text = { 0 };
-
-	text_add(&text, "perfidy program 1\n%s", lines);
-	if (!program_parse(&program, "test", &text, &error))
-		fail_msg("%s", error.message);
-	text_free(&text);
-	return program;
 }
 
 /* Frees the code. */
@@ -107,7 +96,7 @@ static void generated_programs_compile(void **state)
 
 static void a_users_finding_asks_for_a_user(void **state)
 {
-	struct program program = parsed("t0: open e0 dummy\n");
+	struct program program = parse_operations("t0: open e0 dummy\n");
 	struct features host = features;
 	struct text code = { 0 };
 
@@ -127,7 +116,7 @@ static void foreign_text_stays_text(void **state)
 					      "a *\\\n/ #error escaped",
 					      "a *?\?/\n/ #error escaped",
 					      "%n%s\033[2J\xff /* \"" };
-	struct program program = parsed("t0: open e0 tracepoint name=a/b\n");
+	struct program program = parse_operations("t0: open e0 tracepoint name=a/b\n");
 	struct features hostile = features;
 
 	(void)state;
@@ -185,7 +174,7 @@ static void reproducers_are_short_and_have_only_what_they_use(void **state)
 {
 	(void)state;
 	for_each_in_array(example, examples) {
-		struct program program = parsed(example->program);
+		struct program program = parse_operations(example->program);
 		struct text code = { 0 };
 		int lines = 0;
 
@@ -318,7 +307,7 @@ static void the_printed_check_agrees_with_the_evaluator(void **state)
 	static const char statuses[] = {
 		[CLAIM_HOLDS] = '0', [CLAIM_FAILS] = '1', [CLAIM_CANNOT_TELL] = '4'
 	};
-	struct program program = parsed(recorded_program);
+	struct program program = parse_operations(recorded_program);
 	struct trace trace = model_predict(&features, &program);
 	struct text checks = { 0 }, calls = { 0 }, code = { 0 };
 	struct random random = random_new(1, 0);

@@ -1,0 +1,119 @@
+/* What the model does not take for granted on a machine that others use. Nothing runs here. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "model/model.h"
+#include "tests/support/traces.h"
+
+static struct features host_features(uint64_t more_omissions, int paranoid)
+{
+	struct features features = features_assumed();
+
+	features.host_omits = OMITTED_ON_EVERY_HOST | more_omissions;
+	features.host_paranoid = (uint64_t)paranoid;
+	features.offered &= ~features_withheld(&features);
+	return features;
+}
+
+static enum certainty succeeds(struct features features, const char *operation)
+{
+	struct program program = parse_operations(operation);
+	struct model *model = model_new(&features, &program, NULL);
+	struct expectation call = model_expect(model, &program.items[0]);
+
+	model_delete(model);
+	program_free(&program);
+	return call.must_fail ? NO : call.error_count ? MAYBE : YES;
+}
+
+static enum certainty counts(struct features features, const char *open)
+{
+	struct program program = parse_operations(open);
+	struct model *model = model_new(&features, &program, NULL);
+
+	model_advance(model, program.count);
+
+	enum certainty follows = event_follows(model, model_event(model, 0, 0), 0);
+	model_delete(model);
+	program_free(&program);
+	return follows;
+}
+
+static void others_move_the_limits(void **state)
+{
+	static const struct {
+		const char *open;
+		enum certainty in_guest;
+	} rows[] = {
+		{ "t0: open e0 breakpoint", YES },
+		{ "t0: open e0 cpu-clock freq sample_period=4000", YES },
+		{ "t0: open e0 cpu-clock freq sample_period=200000", NO },
+		{ "t0: open e0 dummy sample_type=CALLCHAIN sample_max_stack=100", YES },
+		{ "t0: open e0 dummy sample_type=CALLCHAIN sample_max_stack=200", NO },
+	};
+
+	(void)state;
+	for_each_in_array(row, rows) {
+		assert_int_equal(succeeds(features_assumed(), row->open), row->in_guest);
+		assert_int_equal(succeeds(host_features(0, 2), row->open), MAYBE);
+	}
+}
+
+static void others_may_hold_the_counters(void **state)
+{
+	static const char *const opens[] = { "t0: open e0 hardware name=" CYCLES,
+					     "t0: open e0 hardware pinned name=" CYCLES };
+
+	(void)state;
+	for_each_in_array(open, opens) {
+		assert_int_equal(counts(features_assumed(), *open), YES);
+		assert_int_equal(counts(host_features(0, 2), *open), MAYBE);
+	}
+	assert_int_equal(counts(host_features(0, 2), "t0: open e0 page-faults"), YES);
+}
+
+static void a_user_is_held_to_the_machines_level(void **state)
+{
+	(void)state;
+	assert_int_equal(succeeds(host_features(0, 2), "t0: open e0 dummy"), YES);
+	assert_int_equal(succeeds(host_features(BIT(OMIT_PRIVILEGE), 2), "t0: open e0 dummy"), NO);
+	assert_int_equal(succeeds(host_features(BIT(OMIT_PRIVILEGE), -1), "t0: open e0 dummy"),
+			 YES);
+}
+
+static void a_stored_trace_remembers_the_host(void **state)
+{
+	struct recording run = load_trace("reset-skips-children", "sound"), again;
+	struct text text = { 0 };
+	struct error error;
+
+	(void)state;
+	recording_print(&run, &text);
+	assert_null(strstr(text.data, "host_"));
+	text_truncate(&text, 0);
+	run.features.host_omits = OMITTED_ON_EVERY_HOST;
+	run.features.host_paranoid = (uint64_t)-1;
+	recording_print(&run, &text);
+	assert_true(recording_parse(&again, "test", &text, &error));
+	assert_int_equal(again.features.host_omits, OMITTED_ON_EVERY_HOST);
+	assert_int_equal(again.features.host_paranoid, -1);
+	recording_free(&again);
+	recording_free(&run);
+	text_free(&text);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(others_move_the_limits),
+		cmocka_unit_test(others_may_hold_the_counters),
+		cmocka_unit_test(a_user_is_held_to_the_machines_level),
+		cmocka_unit_test(a_stored_trace_remembers_the_host),
+	};
+
+	return cmocka_run_group_tests_name("omission", tests, NULL, NULL);
+}

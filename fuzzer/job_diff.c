@@ -9,7 +9,7 @@
 
 enum {
 	QUICK_REPEATS = 3, /* before two boots are spent on a difference */
-	KEPT_CRASHES = 5,
+	KEPT_EXAMPLES = 5,
 };
 
 /* Made for each kernel in turn, so that what only one of them offers is tried too. */
@@ -64,6 +64,23 @@ static bool lacks_feature(struct job *job, const struct program *program)
 	return lacking;
 }
 
+/* Counts a program that is no finding, and keeps the first few with a comment. */
+static void count_aside(struct campaign *campaign, uint64_t *count, const char *kind,
+			const struct numbered_program *next, const char *comment)
+{
+	pthread_mutex_lock(&campaign->lock);
+	if ((*count)++ < KEPT_EXAMPLES) {
+		char *name = format("%s-%" PRIu64, kind, next->number);
+		struct text text = { 0 };
+
+		program_print(&next->program, &text);
+		text_add(&text, "# %s\n", comment);
+		campaign_keep(campaign, "aside", name, &text);
+		free(name);
+	}
+	pthread_mutex_unlock(&campaign->lock);
+}
+
 static void follow_difference(struct job *job, const struct numbered_program *next,
 			      const struct pair *pair)
 {
@@ -73,9 +90,14 @@ static void follow_difference(struct job *job, const struct numbered_program *ne
 		job_investigate(job, &sighting, next->number);
 		return;
 	}
-	pthread_mutex_lock(&job->campaign->lock);
-	job->campaign->diff.unsteady += !interrupted();
-	pthread_mutex_unlock(&job->campaign->lock);
+
+	char *comment =
+		format("At r%u, once: %s; %" PRId64 " and %" PRId64, sighting.claim.op,
+		       sighting.symptom.title, pair->contrast.seen, pair->contrast.other_seen);
+	if (!interrupted())
+		count_aside(job->campaign, &job->campaign->diff.unsteady, "unsteady", next,
+			    comment);
+	free(comment);
 	sighting_free(&sighting);
 }
 
@@ -122,22 +144,6 @@ static void follow_crash(struct job *job, const struct numbered_program *next, e
 		swap_sides(&job->lab);
 }
 
-static void count_shared_crash(struct campaign *campaign, const struct numbered_program *next,
-			       const char *title)
-{
-	pthread_mutex_lock(&campaign->lock);
-	if (campaign->diff.shared_crashes++ < KEPT_CRASHES) {
-		char *name = format("crash-%" PRIu64, next->number);
-		struct text text = { 0 };
-
-		program_print(&next->program, &text);
-		text_add(&text, "# Both kernels: %s\n", title);
-		campaign_keep(campaign, "unfinished", name, &text);
-		free(name);
-	}
-	pthread_mutex_unlock(&campaign->lock);
-}
-
 static bool has_ended(const struct run *run)
 {
 	return run->outcome == RUN_TRACED || run->outcome == RUN_CRASHED;
@@ -158,7 +164,8 @@ static void compare_next(struct job *job, const struct numbered_program *next)
 		follow_traces(job, next, &pair);
 	else if (first->outcome == RUN_CRASHED && other->outcome == RUN_CRASHED &&
 		 strcmp(first->crash.title, other->crash.title) == 0)
-		count_shared_crash(job->campaign, next, first->crash.title);
+		count_aside(job->campaign, &job->campaign->diff.shared_crashes, "crash", next,
+			    first->crash.title);
 	else
 		for (enum side side = 0; side < SIDES; side++)
 			if (pair.runs[side].outcome == RUN_CRASHED)

@@ -96,10 +96,12 @@ static void print_diff(const struct campaign *campaign, struct text *out)
 		text_add(out, "explained   by %s, in %" PRIu64 " of the programs\n",
 			 explanation->feature, explanation->programs);
 	if (tally->unsteady)
-		text_add(out, "unsteady    %" PRIu64 " differences were gone at the next runs\n",
-			 tally->unsteady);
+		text_add(out,
+			 "unsteady    %" PRIu64
+			 " differences were gone at the next runs; see %s/aside\n",
+			 tally->unsteady, campaign->folder);
 	if (tally->shared_crashes)
-		text_add(out, "crashes     %" PRIu64 " on both kernels alike; see %s/unfinished\n",
+		text_add(out, "crashes     %" PRIu64 " on both kernels alike; see %s/aside\n",
 			 tally->shared_crashes, campaign->folder);
 }
 

@@ -54,8 +54,10 @@ void suspect_sleeping_context(struct model *model, struct event *event)
 		*may_sleep = event->cgroup != NONE && !event->attr.disabled;
 	else if (is_opening && event->cgroup == NONE && !event->attr.disabled && !event->leader)
 		*may_sleep = false;
-	else if (!is_opening && *may_sleep)
+	if (!is_opening && *may_sleep) {
 		event_suspect(model, event, QUIRK_CPU_CONTEXT_ASLEEP);
+		event_suspect(model, event, QUIRK_SLEEPING_CONTEXT_WARNS);
+	}
 }
 
 static void watch_cgroup_event(struct model *model, struct event *event)

@@ -205,9 +205,22 @@ static void spend_allowance(struct model *model, struct event *event, uint64_t o
 		model->actors[event->signalled].mailbox.ends_with_hangup = true;
 }
 
+/* Whether a sample that was sized for the other's registers is too short for the event's own. */
+static bool has_more_registers(const struct perf_event_attr *attr,
+			       const struct perf_event_attr *other)
+{
+	uint64_t both_have = attr->sample_type & other->sample_type;
+
+	return (both_have & PERF_SAMPLE_REGS_USER &&
+		count_bits(attr->sample_regs_user) > count_bits(other->sample_regs_user)) ||
+	       (both_have & PERF_SAMPLE_REGS_INTR &&
+		count_bits(attr->sample_regs_intr) > count_bits(other->sample_regs_intr));
+}
+
 static void suspect_shared_data(struct model *model, struct event *event)
 {
 	size_t largest = 0;
+	bool overruns = false;
 
 	if (!source_is_software(event->source) || source_is_clock(event->source) || !event->ring)
 		return;
@@ -215,12 +228,15 @@ static void suspect_shared_data(struct model *model, struct event *event)
 		if (other->source != event->source || !is_sampling(other))
 			continue;
 		largest += largest_record_size(&other->attr);
+		overruns |= has_more_registers(&event->attr, &other->attr);
 		for_each_bit(actor, other->covers)
 			if (other != event && copy_is_enabled(other, actor) != NO)
 				event_suspect(model, event, QUIRK_SAMPLE_DATA_SHARED);
 	}
-	if (is_afflicted(event, QUIRK_SAMPLE_DATA_SHARED))
-		event->ring->largest_record = MAX(event->ring->largest_record, 2 * largest);
+	if (!is_afflicted(event, QUIRK_SAMPLE_DATA_SHARED))
+		return;
+	event->ring->largest_record = MAX(event->ring->largest_record, 2 * largest);
+	event->ring->is_opaque |= overruns && event->ring->is_backward;
 }
 
 /* The caller sees to it that an allowance that is known runs out no sooner than the last hit. */

@@ -173,4 +173,10 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"when a cgroup switch puts a PMU's last cgroup event in the error state, that CPU's counters stand still until the next boot",
 		"perf_cgroup_switch() disables the PMUs that have cgroup events, and afterwards enables only those that still have one",
 	},
+	[QUIRK_SLEEPING_CONTEXT_WARNS] = {
+		"sleeping-context-warns",
+		"after cpu-context-asleep, the next switch to a task that has events of its own makes the kernel warn",
+		"perf_event_context_sched_in() disables only the task's PMUs, and perf_event_sched_in() then schedules the CPU's inactive context too",
+		.crash = "WARNING in visit_groups_merge",
+	},
 };

@@ -18,6 +18,7 @@ static const char *const machinery[] = {
 	"sanitizer_cov_*", "check_kcov_mode", "write_comp_data", "check_memory_region*",
 	"instrument_*", "might_*", "schedule_bug", "schedule_debug", "check_preemption_disabled",
 	"debug_*", "refcount_*", "list_*_valid*", "fortify_*", "usercopy_*", "spin_bug", "spin_dump",
+	"perf_assert_*",
 	/* locks, and the lock checker */
 	"lockdep_*", "lock_acquire*", "lock_release", "lock_is_held*", "mark_lock*", "mark_usage",
 	"mark_held_locks", "valid_state", "validate_chain", "check_noncircular", "check_prev*_add",

@@ -198,7 +198,7 @@ struct verdict judge(const struct features *features, const struct program *prog
 	if (sound.has_failed)
 		explain(&verdict, &run);
 	pass_free(&sound);
-	verdict.tally.claims[oracle_named("kernel.crash")]++;
+	verdict.tally.claims[oracle_named("kernel.crash")] += !omits(features, OMIT_KERNEL_LOG);
 	verdict.tally.claims[oracle_named("kernel.hang")]++;
 	return verdict;
 }

@@ -4,7 +4,8 @@ const struct omission_spec omission_specs[OMISSIONS] = {
 	[OMIT_HOTPLUG] = { "hotplug", "no CPU goes offline: others are using it",
 			   BIT(FEATURE_HOTPLUG) },
 	[OMIT_SYSCTLS] = { "sysctls",
-			   "no paranoid or sample_rate: they change the machine's settings", 0 },
+			   "no paranoid or sample_rate: they change the machine's settings",
+			   BIT(FEATURE_PARANOID_3) },
 	[OMIT_CPU_WIDE] = { "cpu-wide",
 			    "no events on a whole CPU: they would count and sample other people's processes",
 			    0 },
@@ -50,8 +51,6 @@ uint64_t features_lacking(const struct features *features)
 
 static bool falls_under(const struct op *op, enum omission omission)
 {
-	bool changes_user = op->kind == OP_EXEC && op->arg[0];
-
 	switch (omission) {
 	case OMIT_SYSCTLS:
 		return op_is(op, CHANGES_MACHINE);
@@ -62,7 +61,7 @@ static bool falls_under(const struct op *op, enum omission omission)
 	case OMIT_RESOURCES:
 		return op->kind == OP_RESOURCES;
 	case OMIT_USER_CHANGES:
-		return changes_user;
+		return op->kind == OP_EXEC && op->arg[0];
 	case OMIT_PRIVILEGE:
 		return op_is(op, PRIVILEGED);
 	default:

@@ -295,7 +295,7 @@ int main(int argc, char **argv)
 	char *before = machine_state();
 	check("probe warns, and lists what is left out",
 	      exits(0, ROOT, "probe", "--host") && said("WARNING") && said("cpu-wide") &&
-		      said("\n  kprobes\n") && !said("they take root"));
+		      said("\n  kprobes\n") && !said("paranoid-3") && !said("they take root"));
 	check("and for a user, what takes root", exits(0, USER, "probe", "--host") &&
 							 said("they take root") &&
 							 said("\n  breakpoints\n"));

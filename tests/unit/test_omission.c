@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "model/model.h"
+#include "oracles/verdict.h"
 #include "tests/support/traces.h"
 
 static struct features host_features(uint64_t more_omissions, int paranoid)
@@ -85,6 +86,22 @@ static void a_user_is_held_to_the_machines_level(void **state)
 			 YES);
 }
 
+static void an_unread_log_is_no_evidence(void **state)
+{
+	struct recording run = load_trace("reset-skips-children", "sound");
+
+	(void)state;
+	for (int is_unread = 0; is_unread <= 1; is_unread++) {
+		run.features.host_omits =
+			OMITTED_ON_EVERY_HOST | (is_unread ? BIT(OMIT_KERNEL_LOG) : 0);
+
+		struct verdict verdict = judge(&run.features, &run.program, &run.trace);
+		assert_int_equal(verdict.tally.claims[oracle_named("kernel.crash")], !is_unread);
+		verdict_free(&verdict);
+	}
+	recording_free(&run);
+}
+
 static void a_stored_trace_remembers_the_host(void **state)
 {
 	struct recording run = load_trace("reset-skips-children", "sound"), again;
@@ -112,6 +129,7 @@ int main(void)
 		cmocka_unit_test(others_move_the_limits),
 		cmocka_unit_test(others_may_hold_the_counters),
 		cmocka_unit_test(a_user_is_held_to_the_machines_level),
+		cmocka_unit_test(an_unread_log_is_no_evidence),
 		cmocka_unit_test(a_stored_trace_remembers_the_host),
 	};
 

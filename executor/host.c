@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <linux/capability.h>
 #include <sys/mman.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -92,7 +93,9 @@ static _Noreturn void become_server(void)
 		give_up("cannot map the link: %s", strerror(errno));
 	close_range(LINK_HOST_FD, ~0U, 0);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	clearenv();
+	/* libpfm4 looks into debugfs, which mounts tracefs there. Only root can do either. */
+	if (unshare(CLONE_NEWNS) == 0)
+		mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL);
 	runs_on_host = true;
 	serve_host(link);
 }
@@ -129,7 +132,7 @@ static bool clear_up(void)
 
 static _Noreturn void become_janitor(void)
 {
-	struct pollfd perfidy = { .fd = STDIN_FILENO, .events = POLLRDHUP };
+	struct pollfd perfidy = { .fd = STDIN_FILENO }; /* only a hang-up is reported */
 	sigset_t all, before;
 
 	sigfillset(&all);

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -70,12 +69,13 @@ struct process *host_launch(int console_input, int console_output, int link, str
 	return process;
 }
 
-void host_dismiss(const struct process *executor, int console_input)
+void host_dismiss(const struct process *executor, int *console_input)
 {
 	uint64_t start = clock_now();
 	int status;
 
-	shutdown(console_input, SHUT_RDWR);
+	close(*console_input);
+	*console_input = -1;
 	do
 		status = process_wait(executor);
 	while (status == PROCESS_TIMED_OUT && clock_now() - start < 2 * LINK_CLEARING_TIME);

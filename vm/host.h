@@ -10,5 +10,5 @@
 bool host_ask(struct error *error);
 
 struct process *host_launch(int console_input, int console_output, int link, struct error *error);
-/* Hangs up on it, and waits until it has cleared up. */
-void host_dismiss(const struct process *executor, int console_input);
+/* Closes its input, and waits until it has cleared up. */
+void host_dismiss(const struct process *executor, int *console_input);

@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "program/link.h"
@@ -121,11 +120,14 @@ static bool open_console(struct qemu *qemu, int files[FILE_COUNT])
 {
 	int ends[2];
 
-	/* A socket, because writing to one can be kept from raising SIGPIPE. */
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+	/* No socket, since a lean kernel under --host may have none. */
+	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
 		return false;
 	files[FILE_CONSOLE_INPUT] = ends[0];
 	qemu->console_input = ends[1];
+	qemu->spare_reader = fcntl(ends[0], F_DUPFD_CLOEXEC, 0);
+	if (qemu->spare_reader < 0)
+		return false;
 
 	/* A pipe, because a socket is full after a few hundred writes of one byte. */
 	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
@@ -164,7 +166,7 @@ struct qemu *qemu_start(const struct target *target, const struct arch *arch, bo
 
 	for_each_in_array(file, files)
 		*file = -1;
-	qemu->console_output = qemu->console_input = qemu->complaints = -1;
+	qemu->console_output = qemu->console_input = qemu->spare_reader = qemu->complaints = -1;
 	qemu->link_memory = MAP_FAILED;
 
 	if (!open_console(qemu, files) || !open_memory_files(qemu, files))
@@ -190,6 +192,7 @@ void qemu_stop(struct qemu *qemu)
 		munmap(qemu->link_memory, LINK_MEMORY_SIZE);
 	close_if_open(qemu->console_output);
 	close_if_open(qemu->console_input);
+	close_if_open(qemu->spare_reader);
 	close_if_open(qemu->complaints);
 	free(qemu);
 }
@@ -199,7 +202,9 @@ void qemu_ring_bell(const struct qemu *qemu)
 	char bell[BELL_LENGTH];
 
 	memset(bell, LINK_BELL, sizeof(bell));
-	send(qemu->console_input, bell, sizeof(bell), MSG_DONTWAIT | MSG_NOSIGNAL);
+	/* If the pipe is full, bells enough are waiting. */
+	while (write(qemu->console_input, bell, sizeof(bell)) < 0 && errno == EINTR)
+		;
 }
 
 bool qemu_has_said(const struct qemu *qemu, const char *words)

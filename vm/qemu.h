@@ -10,7 +10,8 @@ struct qemu {
 	void *link_memory;
 	int console_output; /* never blocks; reaches its end when QEMU does */
 	int console_input;
-	int complaints; /* QEMU's own standard error */
+	int spare_reader; /* of the input, so that writing to it never raises SIGPIPE */
+	int complaints;	  /* QEMU's own standard error */
 };
 
 /* Whether QEMU and the executor for this architecture are both at hand. */

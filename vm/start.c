@@ -111,7 +111,7 @@ void guest_stop(struct guest *guest)
 	if (!guest)
 		return;
 	if (guest->qemu && guest->is_host)
-		host_dismiss(guest->qemu->process, guest->qemu->console_input);
+		host_dismiss(guest->qemu->process, &guest->qemu->console_input);
 	if (guest->qemu)
 		qemu_stop(guest->qemu);
 	text_free(&guest->greeting);

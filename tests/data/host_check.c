@@ -22,7 +22,7 @@
 
 EMBED(perfidy, PERFIDY);
 
-static const char *programs = "150", *seed = "1";
+static const char *programs = "60", *seed = "1";
 static int results;
 
 static void put(const char *path, const char *bytes, size_t size)

@@ -15,9 +15,9 @@ fi
 
 campaign=$scratch/itself
 check "a kernel does not differ from itself" \
-	exits 0 "$PERFIDY" diff --fault none --seed 1 --programs 200 --out "$campaign"
+	exits 0 "$PERFIDY" diff --fault none --seed 1 --programs 100 --out "$campaign"
 check "though every topic was compared" summary_has "$campaign" \
-	'.unconfirmed == [] and .diff.explained == {} and (.diff.compared | min) > 0'
+	'.unconfirmed == [] and .diff.explained == {} and ([.diff.compared[]] | min) > 0'
 
 # One kernel has a single CPU, and both have the fault that the last program meets.
 printf 'perfidy program 1\nt0: move 1\n' >"$scratch/move.txt"

@@ -134,6 +134,12 @@ struct fact {
 	};
 };
 
+/* The premise that a read did not meet the error state. */
+static inline struct premise is_not_empty(size_t read)
+{
+	return (struct premise){ value_of(VALUE_RESULT, read), IS_UNEQUAL, 0 };
+}
+
 static inline struct value field_of(const struct fact *fact, size_t offset, size_t size,
 				    const char *name)
 {

@@ -158,8 +158,7 @@ static void observe_read(struct model *model, size_t index, struct event *event,
 	struct observation read =
 		observation_now(model, index, is_group ? CHANNEL_GROUP_READ : CHANNEL_READ);
 	if (event->is_in_error != NO)
-		read.premises[read.premise_count++] =
-			(struct premise){ value_of(VALUE_RESULT, index), IS_EQUAL, result };
+		read.premises[read.premise_count++] = is_not_empty(index);
 	observe_values(model, event, read, word_of(index, 0, NULL), fact.members);
 }
 

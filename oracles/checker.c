@@ -88,6 +88,28 @@ static bool can_be_written(const struct claim *claim)
 	return claim->premises.count <= MAX_PREMISES;
 }
 
+/* The error state is a right answer, and no reason for a reproducer not to tell. */
+static void allow_empty_reads(struct claim *claim)
+{
+	struct premises *premises = &claim->premises;
+	size_t kept = 0;
+
+	if (premises->count > MAX_PREMISES)
+		return;
+	for (size_t i = 0; i < premises->count; i++) {
+		const struct premise *premise = &premises->items[i];
+
+		if (premise->value.kind == VALUE_RESULT && premise->relation == IS_UNEQUAL &&
+		    claim->count < MAX_ALTERNATIVES)
+			claim->alternatives[claim->count++] =
+				(struct comparison){ just(premise->value), constant(0), IS_EQUAL,
+						     false };
+		else
+			premises->items[kept++] = *premise;
+	}
+	premises->count = kept;
+}
+
 void claim_make(struct checker *out, struct claim *claim)
 {
 	struct pass *pass = out->pass;
@@ -98,6 +120,7 @@ void claim_make(struct checker *out, struct claim *claim)
 	premises_merge(&claim->premises, &out->model->premises);
 	if (out->fact->premises)
 		premises_merge(&claim->premises, out->fact->premises);
+	allow_empty_reads(claim);
 	if (pass->claims) {
 		if (can_be_written(claim) &&
 		    (pass->only_oracle == NONE || by & BIT(pass->only_oracle)))

@@ -2,11 +2,10 @@
 
 static void check(const struct fact *fact, struct checker *out)
 {
-	struct premises is_not_empty = { 1,
-					 { { value_of(VALUE_RESULT, fact->op), IS_UNEQUAL, 0 } } };
+	struct premises has_values = { 1, { is_not_empty(fact->op) } };
 
 	if (fact->read->layout.members != NONE && !fact->read->is_short)
-		claim_that(out, fact->read->is_in_error == NO ? NULL : &is_not_empty,
+		claim_that(out, fact->read->is_in_error == NO ? NULL : &has_values,
 			   just(word_of(fact->op, 0, "nr")), IS_EQUAL,
 			   constant(fact->read->members),
 			   "the read lists the wrong number of members");

@@ -9,11 +9,11 @@ static void check(const struct fact *fact, struct checker *out)
 	struct value result = value_of(VALUE_RESULT, fact->op);
 	int64_t due = fact->read->is_short ? -ENOSPC : INT64_C(8) * words;
 	struct premises is_as_due = { 1, { { result, IS_EQUAL, due } } };
-	struct premises is_not_empty = { 1, { { result, IS_UNEQUAL, 0 } } };
+	struct premises has_values = { 1, { is_not_empty(fact->op) } };
 
 	if (fact->read->is_in_error == YES)
 		return;
-	claim_that(out, fact->read->is_in_error == MAYBE ? &is_not_empty : NULL, just(result),
+	claim_that(out, fact->read->is_in_error == MAYBE ? &has_values : NULL, just(result),
 		   IS_EQUAL, constant(due), "the size of the read does not follow read_format");
 	claim_that(out, &is_as_due, just(word_of(fact->op, (size_t)words, "beyond")), IS_EQUAL,
 		   constant(untouched), "the read wrote beyond its result");

@@ -209,6 +209,13 @@ static void observe_page(struct model *model, size_t index, struct event *event)
 	add_observation(model, event, &observation);
 }
 
+static bool is_negative(const struct model *model, struct value value)
+{
+	int64_t number;
+
+	return model->trace && value_evaluate(value, model->trace, &number) && number < 0;
+}
+
 /* The header's recipe adds the page's age to the times, as if the event had stayed as it was. */
 static void observe_counter(struct model *model, size_t index, struct event *event, int actor)
 {
@@ -220,7 +227,7 @@ static void observe_counter(struct model *model, size_t index, struct event *eve
 		return;
 
 	observation.times_run_ahead = page_runs_ahead(model, event, index);
-	if (event->offset_may_wrap &&
+	if (event->offset_may_wrap && is_negative(model, observation.value[COUNT]) &&
 	    model_imitates_on(model, (struct occasion){ QUIRK_COUNTER_OFFSET_WRAPS, (uint32_t)index,
 							event->opened_at })) {
 		observation.count_shortfall = INT64_C(1) << 32;

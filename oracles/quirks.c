@@ -146,7 +146,6 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"counter-offset-wraps",
 		"after RESET, or an mmap that follows a read, the user page's offset plus the counter is short by the counter's whole range",
 		"armpmu_event_update() stores prev_count without its sign, and perf_event_update_userpage() subtracts that from the count",
-		.is_erratic = true,
 	},
 	[QUIRK_MOVED_GROUP_FORGETS_STATE] = {
 		"moved-group-forgets-state",

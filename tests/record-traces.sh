@@ -2,7 +2,8 @@
 # Usage: record-traces.sh NAME...
 #
 # Stores the traces that tests/unit/test_oracles.c judges: for a planted fault, a sound and a broken
-# one of corpus/faults/NAME.txt; for a known bug, one of corpus/known/NAME.txt that shows it.
+# one of corpus/faults/NAME.txt; for a known bug, one of corpus/known/NAME.txt that shows it. RUNS
+# is how often to try.
 set -u
 cd "$(dirname "$0")/.." || exit
 PERFIDY=${PERFIDY:-build/perfidy}
@@ -15,10 +16,10 @@ record() {
 	shift 3
 
 	name=$(basename -s .txt "$program")
-	for ((i = 0; i < 50; i++)); do copies+=("$program"); done
+	for ((i = 0; i < ${RUNS:-20}; i++)); do copies+=("$program"); done
 	"$PERFIDY" run "$@" --out "$scratch/$name.$kind" "${copies[@]}" >/dev/null
 	for trace in "$scratch/$name.$kind"/*.trace; do
-		if "$PERFIDY" run "$trace" | grep -qF "$text"; then
+		if [[ -f $trace ]] && "$PERFIDY" run "$trace" | grep -qF "$text"; then
 			cp "$trace" "tests/data/traces/$name.$kind"
 			return
 		fi
@@ -29,10 +30,11 @@ record() {
 record_name() {
 	local known=corpus/known/$1.txt fault=corpus/faults/$1.txt arch=x86_64
 
-	if [[ -f $known ]]; then
+	if [[ -f $known ]] && grep -q ' hardware ' "$known"; then
+		record "$known" known "known ($1)" --kernel 6.12 --arch arm64
+	elif [[ -f $known ]]; then
 		record "$known" known "known ($1)" --kernel 6.12 ||
-			record "$known" known "known ($1)" --kernel 6.1 ||
-			record "$known" known "known ($1)" --kernel 6.12 --arch arm64
+			record "$known" known "known ($1)" --kernel 6.1
 	else
 		kernel/faults.sh x86_64 | grep -qxF "$1" || arch=arm64
 		record "$fault" sound "new failures: 0" --arch "$arch" --fault none &&

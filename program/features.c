@@ -36,21 +36,11 @@ static const struct entry {
 	const char *key;
 	size_t offset, string_size;
 } entries[] = {
-	STRING(release),
-	STRING(arch),
-	STRING(pmus),
-	STRING(tracepoints),
-	NUMBER(cpus),
-	NUMBER(page_size),
-	NUMBER(breakpoint_slots),
-	NUMBER(counters),
-	NUMBER(software_events),
-	NUMBER(attr_size),
-	NUMBER(attr_flags),
-	NUMBER(sample_types),
-	NUMBER(read_formats),
-	NUMBER(open_flags),
-	NUMBER(host_omits),
+	STRING(release),	  STRING(arch),	      STRING(pmus),
+	STRING(tracepoints),	  NUMBER(cpus),	      NUMBER(page_size),
+	NUMBER(breakpoint_slots), NUMBER(counters),   NUMBER(software_events),
+	NUMBER(attr_size),	  NUMBER(attr_flags), NUMBER(sample_types),
+	NUMBER(read_formats),	  NUMBER(open_flags), NUMBER(host_omits),
 	NUMBER(host_paranoid),
 };
 

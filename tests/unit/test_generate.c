@@ -366,8 +366,8 @@ static void only_takes_every_oracle(void **state)
 			fail_msg("%s", error.message);
 		assert_int_equal(count_bits(areas.topics), 1);
 	}
-	assert_true(areas_parse(&areas, "time,count,read,period,overflow,ring,control,call,pmu,kernel",
-				&error));
+	assert_true(areas_parse(
+		&areas, "time,count,read,period,overflow,ring,control,call,pmu,kernel", &error));
 	assert_int_equal(count_bits(areas.topics), oracle_count());
 }
 

@@ -22,7 +22,7 @@ refuses "Usage: perfidy COMMAND"
 refuses 'unknown command "fuz"' fuz
 refuses "fuzz takes no flag --fast" fuzz --fast
 refuses "run takes no flag --jobs" run --jobs 2 "$program"
-refuses "emit takes no flag --kernel" emit --kernel 6.1 "$program"
+refuses "emit takes no flag --seed" emit --seed 1 "$program"
 refuses "--time needs a value" fuzz --time
 refuses "--out needs a value" fuzz --out --seed 1
 refuses "--out needs a value" fuzz --out=

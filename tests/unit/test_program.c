@@ -278,7 +278,14 @@ static void recordings_survive_printing(void **state)
 		assert_true(looks_like_recording(&text));
 		assert_string_equal(
 			recording_parse(&again, "t", &text, &error) ? "" : error.message, "");
-		assert_memory_equal(&recording.features, &again.features, sizeof(again.features));
+		assert_memory_equal(&recording.features, &again.features,
+				    offsetof(struct features, catalog));
+		for_each(op, &recording.program)
+			if (op->kind == OP_OPEN && op->arg[OPEN_SOURCE] == SOURCE_HARDWARE)
+				assert_memory_equal(
+					catalog_find(recording.features.catalog, op->name),
+					catalog_find(again.features.catalog, op->name),
+					offsetof(struct catalog, next));
 		assert_same_programs(&recording.program, &again.program);
 		assert_same_traces(&recording.trace, &again.trace);
 		text_free(&text);

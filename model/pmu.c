@@ -94,7 +94,7 @@ static void move_group(struct model *model, struct event *leader, const struct e
 
 		int task = MAX(member->task, 0);
 		enum certainty at_open = certain(!member->attr.disabled);
-		member->shares_pmu = true;
+		member->shares_pmu = member->has_moved = true;
 		if (member->copies[task].is_on != at_open &&
 		    model_imitates(model, QUIRK_MOVED_GROUP_FORGETS_STATE, member))
 			switch_copy(model, member, task, at_open);

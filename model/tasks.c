@@ -221,9 +221,13 @@ static void exec(struct model *model, const struct op *op)
 			continue;
 		event_note(event, OP_EXEC, CAUSE_EXEC);
 		enable_on_exec(model, event, actor);
-		if (event->attr.remove_on_exec)
-			remove_on_exec(model, event, actor);
 	}
+
+	/* For a moment, the events that it enables compete with those that it removes. */
+	model_settle(model);
+	for_each_event(event, model)
+		if (is_in_task(event, actor) && event->attr.remove_on_exec)
+			remove_on_exec(model, event, actor);
 	sideband(model, actor, PERF_RECORD_COMM, (struct range){ !op->arg[0], 1 });
 	sideband_mapping(model, actor, true, (struct range){ !op->arg[0], UNBOUNDED });
 	count_noise(model, true);

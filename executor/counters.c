@@ -15,6 +15,7 @@ enum {
 
 /* Nobody else holds a counter, so whatever group is accepted also runs. */
 static bool is_pmu_ours;
+static unsigned cycles_limit;
 
 static int open_counter(const union event_attr *encoding, int cpu, int leader)
 {
@@ -27,35 +28,15 @@ static int open_counter(const union event_attr *encoding, int cpu, int leader)
 	return (int)syscall(SYS_perf_event_open, &attr, 0, cpu, leader, 0);
 }
 
-static bool never_waited(int fd)
-{
-	struct reading seen;
-
-	return read(fd, &seen, sizeof(seen)) == sizeof(seen) && seen.running == seen.enabled;
-}
-
-static void close_all(const int *fds, unsigned count)
-{
-	while (count--)
-		close(fds[count]);
-}
-
-/* With one too many, some event waits at any moment: not always the newest. */
+/* No privilege level is left out but the kernel's, so that cycles count. */
 static unsigned most_at_once(const union event_attr *attr)
 {
-	int fds[MOST_COUNTERS];
-	unsigned count = 0;
-	bool all_run = true;
-
-	while (all_run && count < MOST_COUNTERS && (fds[count] = open_counter(attr, -1, -1)) >= 0)
-		all_run = never_waited(fds[count++]);
-
-	unsigned running = count - !all_run;
-	for (unsigned i = 0; i < count; i++)
-		if (!never_waited(fds[i]))
-			running = MIN(running, count - 1);
-	close_all(fds, count);
-	return running;
+	return (unsigned)counters_at_once(
+		(struct perf_event_attr){ .type = attr->is.type,
+					  .size = sizeof(struct perf_event_attr),
+					  .config = attr->is.config,
+					  .config1 = attr->is.config1,
+					  .config2 = attr->is.config2 });
 }
 
 /* On the other CPU, if there is one: scheduling the group would only take time. */
@@ -67,7 +48,8 @@ static unsigned largest_group(const union event_attr *attr)
 	while (count < MOST_COUNTERS &&
 	       (fds[count] = open_counter(attr, cpu, count ? fds[0] : -1)) >= 0)
 		count++;
-	close_all(fds, count);
+	for (unsigned i = count; i--;)
+		close(fds[i]);
 	return count;
 }
 
@@ -103,30 +85,48 @@ bool counters_work(void)
 	return least_on_any_cpu(counts_anything, &features_assumed().catalog->attr);
 }
 
+unsigned counters_free(void)
+{
+	return least_on_any_cpu(most_at_once, &features_assumed().catalog->attr);
+}
+
 void counters_measure(struct catalog *entry)
 {
 	entry->limit = largest_group(&entry->attr);
 	entry->fits = entry->limit && !is_pmu_ours ? least_on_any_cpu(most_at_once, &entry->attr)
 						   : entry->limit;
 
+#ifdef __aarch64__
+	/* A fixed counter may be withheld from an event that wants user access. */
+	if (cycles_limit && entry->limit >= cycles_limit) {
+		union event_attr readable = entry->attr;
+
+		readable.is.config1 |= USER_ACCESS_BIT;
+		entry->fits = MIN(entry->fits, largest_group(&readable) ?: entry->fits);
+	}
+#endif
+
 	/* A kernel that refuses no group says nothing about the PMU. */
 	if (entry->limit == MOST_COUNTERS)
 		entry->limit = entry->fits;
 }
 
-static bool offers_user_reads(union event_attr attr, const struct features *features)
+/* Bits of enum feature. */
+static uint64_t user_access(union event_attr attr)
 {
-	attr.is.config1 = is_arm64(features) ? USER_ACCESS_BIT : 0;
+	attr.is.config1 = USER_ACCESS_BIT;
 
 	int fd = open_counter(&attr, -1, -1);
 	struct perf_event_mmap_page *page = mmap(NULL, 1, PROT_READ, MAP_SHARED, fd, 0);
-	bool is_offered =
-		page != MAP_FAILED && page->cap_user_rdpmc && page->cap_user_time && page->index;
+	uint64_t offered = 0;
 
+	if (page != MAP_FAILED && page->cap_user_rdpmc && page->index)
+		offered = BIT(FEATURE_USER_READS) |
+			  (page->cap_user_time ? BIT(FEATURE_USER_TIME) : 0);
 	if (page != MAP_FAILED)
 		munmap(page, 1);
 	close(fd);
-	return is_offered;
+	return offered;
 }
 
 /* Whether every PMU rotates its events at least once a tick, as it does unless told otherwise. */
@@ -154,10 +154,9 @@ void counters_probe(struct features *features)
 	features->counters = cycles.fits;
 	if (!cycles.fits)
 		return;
-	is_pmu_ours = !is_host(features) && cycles.fits == largest_group(&cycles.attr);
-	features->offered |= BIT(FEATURE_COUNTERS);
-	if (offers_user_reads(cycles.attr, features))
-		features->offered |= BIT(FEATURE_USER_READS);
+	cycles_limit = largest_group(&cycles.attr);
+	is_pmu_ours = !is_host(features) && cycles.fits == cycles_limit;
+	features->offered |= BIT(FEATURE_COUNTERS) | user_access(cycles.attr);
 	if (rotates_every_tick())
 		features->offered |= BIT(FEATURE_ROTATION);
 }

@@ -116,6 +116,16 @@ static bool leaves_traces(void)
 	       MIN(features.cpus, 2) * features.breakpoint_slots;
 }
 
+/* A task's events go off the PMU with the task. */
+static bool takes_counters_of_cpus(const struct program *program)
+{
+	for_each(op, program)
+		if (op->kind == OP_OPEN && op->arg[OPEN_SOURCE] >= SOURCE_HARDWARE &&
+		    (op->arg[OPEN_TARGET] == TARGET_ALL || op->arg[OPEN_CGROUP] != NONE))
+			return features.counters;
+	return false;
+}
+
 /* A BPF map lets go of an event only after an RCU grace period. */
 static void await_lingering_events(const struct program *program)
 {
@@ -126,6 +136,15 @@ static void await_lingering_events(const struct program *program)
 		access_map(BPF_MAP_DELETE_ELEM, arena_get()->reader.events, actor, NULL);
 	for (int tries = 0; matters && tries < 500 && leaves_traces(); tries++)
 		clock_sleep(4 * MILLISECOND);
+	if (!takes_counters_of_cpus(program))
+		return;
+	for (int tries = 0; tries < 500 && counters_free() < features.counters && counters_work();
+	     tries++)
+		clock_sleep(4 * MILLISECOND);
+
+	/* A cgroup's events cannot be seen from here, but no later task will be in that cgroup. */
+	if (!program_has(program, OP_JOIN))
+		cgroups_renew();
 }
 
 static void restore_machine(const struct program *program)

@@ -34,7 +34,7 @@ static struct catalog encode(const char *name)
 	entry.attr.is.size = 0;
 
 	/* libpfm4 sets it unasked, and a program can ask. */
-	entry.attr.is.exclude_guest = 0;
+	entry.attr.is.exclude_guest &= strcasestr(name, ":mh") != NULL;
 	return entry;
 }
 

@@ -17,9 +17,13 @@ static bool emit_failure(const struct recording *recording, struct text *out)
 	for_each(failure, &verdict.failures)
 		if (!chosen || (chosen->quirk != NONE && failure->quirk == NONE))
 			chosen = failure;
+
+	struct program program = recording->program;
+	snprintf(program.check, sizeof(program.check), "%s",
+		 chosen ? oracle_promise(chosen->oracle)->name : "");
 	if (chosen)
 		emit_c(&(struct reproducer){ .features = &recording->features,
-					     .program = &recording->program,
+					     .program = &program,
 					     .trace = &recording->trace,
 					     .title = chosen->claim.complaint,
 					     .claims = &chosen->claim,
@@ -39,7 +43,13 @@ static bool learn_hardware(const struct options *options, const struct program *
 
 	bool must_ask = unknown.length || options->target.kernel || options->target.arch;
 	text_free(&unknown);
-	if (!must_ask || !(program_needs(program) & BIT(FEATURE_COUNTERS)))
+	if (!(program_needs(program) & BIT(FEATURE_COUNTERS)))
+		return true;
+	if (!must_ask && !features->arch[0])
+		fputs("perfidy: checks that rest on the number of counters are left out; name a guest "
+		      "that has a PMU, as with --arch arm64\n",
+		      stderr);
+	if (!must_ask)
 		return true;
 
 	struct target *target = target_new(&options->target, error);

@@ -90,13 +90,14 @@ static void list_hardware_events(const struct catalog *catalog, struct text *out
 	for_each_entry(entry, catalog)
 		if (entry->limit || entry->attr.is.type >= PERF_TYPE_RAW)
 			*vector_add(&entries) = entry;
-	text_add(out, "\nHardware events (type, config, how many fit):\n%s",
+	text_add(out, "\nHardware events (type, config, config1, how many fit):\n%s",
 		 entries.count ? "" : "  none\n");
 	while (entries.count--) {
 		const struct catalog *entry = entries.items[entries.count];
 
-		text_add(out, "  %2u %#12" PRIx64 " %2u  ", entry->attr.is.type,
-			 (uint64_t)entry->attr.is.config, entry->fits);
+		text_add(out, "  %2u %#12" PRIx64 " %#6" PRIx64 " %2u  ", entry->attr.is.type,
+			 (uint64_t)entry->attr.is.config, (uint64_t)entry->attr.is.config1,
+			 entry->fits);
 		text_add_plain(out, entry->name);
 		text_add(out, "\n");
 	}

@@ -175,7 +175,7 @@ static void draw_pmu_wishes(struct draft *draft, struct op *open)
 
 	attr->pinned = tends_to(draft, PINS);
 	attr->exclusive = tends_to(draft, WANTS_PMU_ALONE);
-	if (is_arm64(draft->features) && is_on_task(open) && tends_to(draft, READS_COUNTER))
+	if (is_on_task(open) && tends_to(draft, READS_COUNTER))
 		attr->config1 = USER_ACCESS_BIT;
 }
 

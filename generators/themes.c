@@ -189,6 +189,11 @@ const struct theme themes[] = {
 	{ "pmu.group,control.exec", 4, HARDWARE, BIT(FEATURE_COUNTERS), 3,
 	  { [CROWDS_PMU] = 90, [IN_GROUP] = 100, [HEEDS_EXEC] = 50, [STARTS_DISABLED] = 10 },
 	  { [OP_ENABLE] = 6, [OP_OPEN] = 8, [OP_EXEC] = 2 } },
+	/* Counters that overflow. */
+	{ "period.spacing,period.update,overflow.refresh", 8, HARDWARE, BIT(FEATURE_COUNTERS), 1,
+	  { [SAMPLES] = 100, [MAPS] = 100, [STARTS_DISABLED] = 50, [KEEPS_DRAINING] = 50,
+	    [SIGNALS] = 20, [SAMPLES_COUNTS] = 30 },
+	  { [OP_PERIOD] = 8, [OP_REFRESH] = 8, [OP_DRAIN] = 4, [OP_RESET] = 1 } },
 	/* Counters read from user space. */
 	{ "pmu.userread,read.agree", 10, HARDWARE, BIT(FEATURE_USER_READS), 1,
 	  { [MAPS] = 100, [READS_COUNTER] = 100, [SPINS] = 60, [CROWDS_PMU] = 10, [SAMPLES] = 20,

@@ -83,7 +83,7 @@ FILENAME ~ /\.(fault|edit)$/ {
 }
 
 {
-	following = ""
+	guards = following = ""
 	for (e = 1; inside && e <= edits; e++) {
 		if (!wanted[e] || within[e] != current)
 			continue
@@ -92,13 +92,16 @@ FILENAME ~ /\.(fault|edit)$/ {
 			held = added[e] "\n" held
 		} else if (side[e] != "above" && trimmed($0) == anchor[e]) {
 			matches[e]++
-			if (side[e] == "before")
+			# An if with no body must stand next to its anchor, not to another fault's lines.
+			if (side[e] == "before" && added[e] ~ /\)\n$/)
+				guards = guards added[e]
+			else if (side[e] == "before")
 				held = held added[e]
 			else
 				following = following added[e]
 		}
 	}
-	printf "%s%s\n%s", held, $0, following
+	printf "%s%s%s\n%s", held, guards, $0, following
 	held = ""
 }
 

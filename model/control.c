@@ -70,7 +70,10 @@ void switch_copy(struct model *model, struct event *event, int actor, enum certa
 {
 	struct copy *copy = &event->copies[actor];
 	enum certainty was_on = copy_is_on(event, actor);
+	const struct op *op = &model->program->items[model->now.op];
 
+	if (is_on != NO && (op->kind != OP_REFRESH || !op->arg[ARG_VALUE]))
+		event->ever_allowed = UNBOUNDED;
 	copy->is_on = is_on;
 	event->is_on_unless_in_error = false;
 	event->switched_at = model->now.tick;
@@ -89,7 +92,7 @@ void switch_copy(struct model *model, struct event *event, int actor, enum certa
 	    copy_is_on(event->leader, actor) != NO &&
 	    model_imitates(model, QUIRK_MEMBER_STARTS_LATE, event))
 		copy->is_stalled = event->may_lag = true;
-	if (was_on != NO || model->program->items[model->now.op].actor != actor)
+	if (was_on != NO || op->actor != actor)
 		return;
 	if (event->shares_pmu && event->ring && !model->is_racing)
 		compete_for_counters(model);
@@ -214,6 +217,7 @@ void control_event(struct model *model, const struct op *op, struct event *event
 	case OP_REFRESH:
 		event_note(event, op->kind, CAUSE_REFRESH);
 		event->allowance += (uint64_t)value;
+		event->ever_allowed += (uint64_t)value;
 		switch_event(model, event, YES);
 		break;
 	case OP_PERIOD:

@@ -42,7 +42,7 @@ void group_changed(struct model *model, struct event *leader);
 
 /* pmu.c */
 unsigned counters_for(const struct event *event); /* 0 if it takes none, or is not known to fit */
-bool allows_user_reads(const struct model *model, const struct event *event);
+bool asks_for_user_reads(const struct event *event);
 void join_pmu(struct model *model, struct event *event);
 void compete_for_counters(struct model *model);
 void count_cycles(struct model *model, int actor);

@@ -33,6 +33,12 @@ static inline bool is_sampling(const struct event *event)
 	return event->attr.sample_period != 0;
 }
 
+static inline bool counts_cycles(const struct event *event)
+{
+	return event->encoding && event->attr.type == PERF_TYPE_HARDWARE &&
+	       event->attr.config == PERF_COUNT_HW_CPU_CYCLES;
+}
+
 static inline bool is_afflicted(const struct event *event, enum quirk quirk)
 {
 	return event->afflicted & BIT(quirk);

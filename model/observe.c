@@ -203,7 +203,8 @@ static void observe_page(struct model *model, size_t index, struct event *event)
 	observation.is_whole[COUNT] &= !event->page_count_is_stale;
 
 	/* What the page has then is an offset to the counter. */
-	if (event_is_foreign(event) || allows_user_reads(model, event))
+	if (event_is_foreign(event) || asks_for_user_reads(event) ||
+	    (event->encoding && !is_arm64(model->features)))
 		observation.value[COUNT] = (struct value){ 0 };
 	observation.times_run_ahead = page_runs_ahead(model, event, index);
 	add_observation(model, event, &observation);
@@ -223,7 +224,7 @@ static void observe_counter(struct model *model, size_t index, struct event *eve
 	struct event *leader = leader_of(event);
 
 	if (!event->ring || event->ring->is_shared || event->ring->is_opaque ||
-	    !allows_user_reads(model, event))
+	    !asks_for_user_reads(event))
 		return;
 
 	observation.times_run_ahead = page_runs_ahead(model, event, index);
@@ -237,7 +238,7 @@ static void observe_counter(struct model *model, size_t index, struct event *eve
 
 	/* A throttled event runs with no counter. */
 	observation.is_whole[RUNNING] = !is_sampling(event);
-	if (copy_is_enabled(event, actor) != YES ||
+	if (!offers(model->features, FEATURE_USER_TIME) || copy_is_enabled(event, actor) != YES ||
 	    (event != leader && (leader->causes & CAUSE_MULTIPLEXING)))
 		observation.value[ENABLED] = observation.value[RUNNING] = (struct value){ 0 };
 	add_observation(model, event, &observation);

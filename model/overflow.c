@@ -63,7 +63,9 @@ void change_period(struct model *model, struct event *event, uint64_t value)
 		is_frequency = !model_imitates(model, QUIRK_FREQUENCY_AS_PERIOD, event);
 	note_timer_period(event, value, is_frequency);
 	event->attr_is_stale = true;
-	event->sample_weight = MIN(event->sample_weight, value);
+	event->sample_weight = event->ring && event->ring->due[PERF_RECORD_SAMPLE].most
+				       ? MIN(event->sample_weight, value)
+				       : value;
 
 	bool skips = event_has_children(event) && event_workload(event) != OP_KINDS &&
 		     model_imitates(model, QUIRK_PERIOD_SKIPS_CHILDREN, event);

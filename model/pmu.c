@@ -14,15 +14,19 @@ struct demand {
 
 #define NO_DEMAND ((struct demand){ .room = UINT32_MAX })
 
+/* What libpfm4 puts beside config may need a register that all such events share. */
 unsigned counters_for(const struct event *event)
 {
-	return event->encoding && event->encoding->fits && !event->is_opaque;
+	const struct catalog *entry = event->encoding;
+
+	return entry && entry->fits && !event->is_opaque && !entry->attr.is.config1 &&
+	       !entry->attr.is.config2;
 }
 
-bool allows_user_reads(const struct model *model, const struct event *event)
+/* x86 allows it unasked, but a program should mean the same on both. */
+bool asks_for_user_reads(const struct event *event)
 {
-	return event->encoding &&
-	       (!is_arm64(model->features) || event->attr.config1 & USER_ACCESS_BIT);
+	return counters_for(event) && event->attr.config1 & USER_ACCESS_BIT;
 }
 
 static void add_demand(struct demand *demand, const struct event *event)
@@ -182,8 +186,7 @@ void count_cycles(struct model *model, int actor)
 		const struct perf_event_attr *attr = &event->attr;
 
 		/* A sampling event may be throttled. */
-		if (counters_for(event) && attr->type == PERF_TYPE_HARDWARE &&
-		    attr->config == PERF_COUNT_HW_CPU_CYCLES && !attr->exclude_user &&
+		if (counters_for(event) && counts_cycles(event) && !attr->exclude_user &&
 		    !attr->exclude_host && !is_sampling(event) && !model->pmu_may_stand &&
 		    event_follows(model, event, actor) == YES)
 			event_hit(model, event, actor, (struct range){ 1, UNBOUNDED }, 0);
@@ -246,8 +249,8 @@ void note_error_state(struct model *model, struct event *event, size_t read)
 /* An interrupt may come late, but never early. */
 void weigh_samples(struct event *event, size_t drain)
 {
-	if (event->sample_weight <= INT32_MAX && event->sampled.count < MAX_TERMS)
-		sum_add(&event->sampled, (int64_t)event->sample_weight,
+	if (event->sampled.count < MAX_TERMS)
+		sum_add(&event->sampled, (int64_t)MIN(event->sample_weight, INT32_MAX),
 			records_of(drain, PERF_RECORD_SAMPLE));
 	event->sample_weight = event->period;
 }

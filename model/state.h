@@ -151,7 +151,8 @@ struct event {
 	uint64_t period, shortest_period;
 	uint64_t allowance;
 	bool allowance_is_unknown;
-	uint64_t racers; /* who switches it in the present race */
+	uint64_t ever_allowed; /* by every REFRESH; UNBOUNDED once anything else has enabled it */
+	uint64_t racers;       /* who switches it in the present race */
 	bool period_is_unknown;
 
 	const struct catalog *encoding; /* NULL unless it is a hardware event */

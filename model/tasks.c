@@ -184,6 +184,7 @@ static void enable_on_exec(const struct model *model, struct event *event, int a
 	if (copy->enables_on_exec != NO) {
 		event->is_in_error = both(event->is_in_error, MAYBE);
 		event->is_on_unless_in_error = false;
+		event->ever_allowed = UNBOUNDED;
 		event->switched_at = model->now.tick;
 	}
 	copy->enables_on_exec = NO;

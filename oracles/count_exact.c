@@ -1,5 +1,23 @@
 #include "oracles/oracle.h"
 
+/* This is what shows a RESET that a running counter ignores. */
+static void check_cycles(const struct interval *span, struct checker *out)
+{
+	enum {
+		FASTEST_GIGAHERTZ = 10
+	};
+	struct sum most = constant(0);
+
+	if (!span->has_ceiling || !span->may_have_run || span->first->kept.most ||
+	    span->longest.count > MAX_TERMS)
+		return;
+	for (size_t i = 0; i < span->longest.count; i++)
+		sum_add(&most, FASTEST_GIGAHERTZ * span->longest.terms[i].factor,
+			span->longest.terms[i].value);
+	claim_roughly(out, span->growth, IS_AT_MOST, most,
+		      "there are more cycles than any CPU runs in that time");
+}
+
 static void check(const struct fact *fact, struct checker *out)
 {
 	const struct interval *span = fact->interval;
@@ -8,6 +26,8 @@ static void check(const struct fact *fact, struct checker *out)
 
 	if (span->quantity != COUNT || source_is_clock(fact->event->source))
 		return;
+	if (counts_cycles(fact->event))
+		check_cycles(span, out);
 	if (!span->has_floor && !due.most)
 		claim_that(out, NULL, span->growth, IS_AT_MOST, constant(0), "the count is wrong");
 	else

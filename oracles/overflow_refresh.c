@@ -19,12 +19,25 @@ static bool was_refreshed(const struct fact *fact)
 	return causes_of(fact) & CAUSE_REFRESH;
 }
 
+/* When a counter or a timer overflows is unknown, but not how often it may. */
+static void check_total(const struct fact *fact, struct checker *out)
+{
+	const struct ring *ring = fact->batch->ring;
+	const struct event *event = ring->sampler;
+
+	if (event && (event->encoding || source_is_clock(event->source)) && !event->attr.freq &&
+	    event->ever_allowed < UNBOUNDED && !event->is_opaque && !ring->is_read_in_place)
+		claim_that(out, NULL, ring->ever_delivered, IS_AT_MOST,
+			   constant((int64_t)event->ever_allowed),
+			   "there are more samples than REFRESH allowed");
+}
+
 const struct oracle overflow_refresh = {
 	.about = { .name = "overflow.refresh",
 		   .promise =
 			   "REFRESH n allows n more overflows; then the event is disabled, and the signal says POLL_HUP",
 		   .source = "perf_event_open(2), PERF_EVENT_IOC_REFRESH" },
-	.on = { [FACT_SIGNALS] = check },
+	.on = { [FACT_BATCH] = check_total, [FACT_SIGNALS] = check },
 	.is_concerned = was_refreshed,
 	.restates = { STATE_ORACLES },
 };

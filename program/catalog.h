@@ -6,7 +6,7 @@
 
 enum {
 	NAME_SIZE = 96,
-	USER_ACCESS_BIT = 2, /* in config1 on arm64: the task may read the counter itself */
+	USER_ACCESS_BIT = 2, /* in config1: on arm64, the task may then read the counter itself */
 };
 
 /* The one name that means the same everywhere. */

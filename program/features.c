@@ -24,6 +24,7 @@ const struct feature_spec feature_specs[FEATURE_COUNT] = {
 					 "two breakpoints on one address are not judged", true },
 	[FEATURE_COUNTERS] = { "counters", "no hardware events, so no pmu oracles", false },
 	[FEATURE_USER_READS] = { "user-reads", "no counter is read from user space", false },
+	[FEATURE_USER_TIME] = { "user-time", "the times of a user_read are not judged", false },
 	[FEATURE_ROTATION] = { "rotation", "multiplexed events need not take turns", false },
 };
 
@@ -74,7 +75,7 @@ struct features features_assumed(void)
 
 int features_aspects(void)
 {
-	return FEATURE_COUNT + (int)ARRAY_SIZE(entries);
+	return FEATURE_COUNT + (int)ARRAY_SIZE(entries) + 1;
 }
 
 const char *features_borrow(struct features *features, const struct features *lender, int aspect)
@@ -84,6 +85,10 @@ const char *features_borrow(struct features *features, const struct features *le
 
 		features->offered ^= change;
 		return change ? feature_specs[aspect].name : NULL;
+	}
+	if (aspect == features_aspects() - 1) {
+		features->catalog = lender->catalog;
+		return "hardware-events";
 	}
 
 	const struct entry *entry = &entries[aspect - FEATURE_COUNT];

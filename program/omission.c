@@ -46,7 +46,12 @@ uint64_t features_withheld(const struct features *features)
 
 uint64_t features_lacking(const struct features *features)
 {
-	return (BIT(FEATURE_COUNT) - 1) & ~features->offered & ~features_withheld(features);
+	const uint64_t of_counters =
+		BIT(FEATURE_USER_READS) | BIT(FEATURE_USER_TIME) | BIT(FEATURE_ROTATION);
+	uint64_t lacking =
+		(BIT(FEATURE_COUNT) - 1) & ~features->offered & ~features_withheld(features);
+
+	return offers(features, FEATURE_COUNTERS) ? lacking : lacking & ~of_counters;
 }
 
 static bool falls_under(const struct op *op, enum omission omission)

@@ -9,11 +9,11 @@
 
 static const struct promise *promise_checked(const struct emitter *emitter)
 {
-	const char *name = emitter->claims.count == 1 ? emitter->claims.items[0]->oracle
-						      : emitter->program->check;
-	int oracle = name && emitter->claims.count ? oracle_named(name) : NONE;
+	int oracle = oracle_named(emitter->program->check);
 
-	return oracle == NONE ? NULL : oracle_promise(oracle);
+	if (oracle == NONE && emitter->claims.count == 1)
+		oracle = oracle_named(emitter->claims.items[0]->oracle);
+	return oracle == NONE || !emitter->claims.count ? NULL : oracle_promise(oracle);
 }
 
 static void emit_heading(struct emitter *emitter, struct text *out)

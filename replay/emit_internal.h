@@ -120,6 +120,11 @@ void emit_ring_reading(struct emitter *emitter, const char *ring, struct text *o
 const char *emit_attr(struct emitter *emitter, size_t index, struct text *out);
 void emit_early_lookups(struct emitter *emitter, struct text *out);
 
+/* emit_counters.c: where the machine is not like the finder's, the reproducer cannot tell. */
+void emit_counter_needs(struct emitter *emitter, struct text *out);
+void emit_page_needs(struct emitter *emitter, const char *ring, const char *indent,
+		     struct text *out);
+
 /* emit_op.c: an operation that has an `in_c`, and the clock readings around it. */
 void emit_op(struct emitter *emitter, size_t index, const char *indent, struct text *out);
 const char *move_in_c(struct emitter *emitter, int64_t cpu);

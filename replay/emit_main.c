@@ -144,6 +144,7 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 		say(out, "\tsignal(SIGCHLD, SIG_IGN);");
 	if (needs_pinning(program))
 		say(out, "\tmust(%s); /* on CPU 0 */", move_in_c(emitter, 0));
+	emit_counter_needs(emitter, out);
 	if (emitter->has_exec) {
 		say(out, "\tmust(dup2(memfd_create(\"shared\", 0), SHARED_FD));");
 		say(out, "\tmust(ftruncate(SHARED_FD, sizeof(*shared)));");

@@ -204,6 +204,8 @@ static void emit_on_mapping(const struct call *call, const char *indent, struct 
 		return;
 	}
 	if (call->index < emitter->first_open_call && !emitter->has_race) {
+		if (call->op->kind == OP_USER_READ && step_keeps(call->step, VALUE_WORD))
+			emit_page_needs(emitter, ring, indent, out);
 		say(out, "%s%s;", indent, statement(call));
 		return;
 	}

@@ -273,10 +273,10 @@ struct run session_run(struct session *session, const struct program *program, s
 
 	if (is_omitted(&session->features, program, error))
 		return (struct run){ .outcome = RUN_OMITTED };
-	if (!session->queued && !session_survey(session, program, NULL, error))
-		return (struct run){ .outcome = interrupted() ? RUN_INTERRUPTED : RUN_FAILED };
 	if (session->target->is_host && !journal_write(&session->journal, program, error))
 		return run;
+	if (!session->queued && !session_survey(session, program, NULL, error))
+		return (struct run){ .outcome = interrupted() ? RUN_INTERRUPTED : RUN_FAILED };
 	if (!session->queued)
 		enqueue(session, program);
 	for (int i = 0; i < ATTEMPTS && run.outcome == RUN_FAILED && !interrupted(); i++)

@@ -1,9 +1,30 @@
 #pragma once
 
+#include <sys/syscall.h>
 #include <sys/timerfd.h>
 
 #include "program/fragments/channels.h"
 #include "program/fragments/workloads.h"
+
+/* How many such events run at once. Under KVM, cycles may seem to run and yet not count. */
+static inline int counters_at_once(struct perf_event_attr attr)
+{
+	int fds[32], opened = 0, waits = 0, is_cycles = !attr.type && !attr.config;
+
+	attr.exclude_kernel = 1;
+	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	while (!waits && opened < 32 &&
+	       (fds[opened] = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0)) >= 0) {
+		struct reading seen;
+
+		for (int i = opened++; i >= 0; i--)
+			waits |= read(fds[i], &seen, sizeof(seen)) <= 0 ||
+				 seen.running < seen.enabled || (is_cycles && !seen.count);
+	}
+	for (int i = 0; i < opened; i++)
+		close(fds[i]);
+	return opened - waits;
+}
 
 static inline uint64_t hardware_counter(uint32_t index)
 {

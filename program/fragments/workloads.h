@@ -74,14 +74,19 @@ static inline long context_switches(void)
 	return usage.ru_nvcsw + usage.ru_nivcsw;
 }
 
-/* Keeps the CPU busy. Returns how long this thread provably ran: 0 if it was switched out. */
+/* Keeps the CPU busy. Returns how long this thread provably ran, in slices with no switch. */
 static inline long spin(long microseconds)
 {
-	long switches = context_switches(), start = now(CLOCK_MONOTONIC), ran;
+	long ran = 0, slice = microseconds < 1000 ? microseconds : 1000, took;
 
-	while ((ran = now(CLOCK_MONOTONIC) - start) < microseconds * 1000)
-		;
-	return context_switches() == switches ? ran : 0;
+	for (; microseconds > 0; microseconds -= slice) {
+		long switches = context_switches(), start = now(CLOCK_MONOTONIC);
+
+		while ((took = now(CLOCK_MONOTONIC) - start) < slice * 1000)
+			;
+		ran += context_switches() == switches ? took : 0;
+	}
+	return ran;
 }
 
 /* Leaves the CPU at least once. */

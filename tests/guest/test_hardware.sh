@@ -20,7 +20,7 @@ program() {
 lists_x86_tables() {
 	exits 0 "$PERFIDY" probe "${skylake[@]}" &&
 		says '^  skl: [0-9]+ events, [1-9][0-9]+ unit masks; modifiers:.* c ' &&
-		says '0x1cb +[0-9]+  skl::HW_INTERRUPTS:RECEIVED$'
+		says '0x1cb +0 +[0-9]+  skl::HW_INTERRUPTS:RECEIVED$'
 }
 
 # Event 0xd1, unit mask 0x08, and a counter mask of 2 in bits 24 to 31.
@@ -41,7 +41,7 @@ refuses_an_unknown_name() {
 # A Cortex-A57 has six counters, and one more for cycles.
 lists_the_arm64_pmu() {
 	exits 0 "$PERFIDY" probe --arch arm64 && says '^hardware counters +7$' &&
-		says '^  arm_ac57: [0-9]+ events' && says '0x3 +6  arm_ac57::L1D_CACHE_REFILL$'
+		says '^  arm_ac57: [0-9]+ events' && says '0x3 +0 +6  arm_ac57::L1D_CACHE_REFILL$'
 }
 
 stores_the_encoding_with_the_trace() {

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Which faults go into which architecture's kernel.
+# Which faults go into which architecture's kernel, and where their lines go.
 set -u
 # shellcheck source=tests/tap.sh
 . "$(dirname "$0")/../tap.sh"
@@ -19,3 +19,14 @@ expect "so has x86-64" 0 "[any pc]" listed x86_64
 expect "an unknown architecture" 2 "usage" "$scratch/faults.sh" vax
 echo "arch aarch64" >"$scratch/faults/typo.fault"
 expect "a misspelt arch line drops no fault silently" 2 "unknown arch" "$scratch/faults.sh" arm64
+
+printf '%s\n' '# A.' 'breaks a' 'file f.c' 'function f' 'before work();' '+if (!FAULT_IS_ON)' >"$scratch/a.fault"
+printf '%s\n' '# B.' 'breaks b' 'file f.c' 'function f' 'before work();' '+other();' >"$scratch/b.fault"
+printf '%s\n' 'void f(void)' '{' 'work();' '}' >"$scratch/f.c"
+
+planted() {
+	awk -v target=f.c -f kernel/plant.awk "$scratch"/[ab].fault "$scratch/f.c" | tr '\n' ' '
+}
+
+expect "an if with no body guards its anchor, whatever else is planted there" 0 \
+	"other(); if (!planted_is_on(PLANTED_a)) work();" planted

@@ -146,6 +146,15 @@ static bool rotates_every_tick(void)
 	return rotates;
 }
 
+/* QEMU's PMU now and then zeroes its counters. It is the one that cannot count instructions. */
+static bool is_real(void)
+{
+	union event_attr instructions = { .is.config = PERF_COUNT_HW_INSTRUCTIONS };
+	int fd = open_counter(&instructions, -1, -1);
+
+	return fd >= 0 && close(fd) == 0;
+}
+
 void counters_probe(struct features *features)
 {
 	struct catalog cycles = *features_assumed().catalog;
@@ -157,6 +166,8 @@ void counters_probe(struct features *features)
 	cycles_limit = largest_group(&cycles.attr);
 	is_pmu_ours = !is_host(features) && cycles.fits == cycles_limit;
 	features->offered |= BIT(FEATURE_COUNTERS) | user_access(cycles.attr);
+	if (is_real())
+		features->offered |= BIT(FEATURE_STEADY_COUNTERS);
 	if (rotates_every_tick())
 		features->offered |= BIT(FEATURE_ROTATION);
 }

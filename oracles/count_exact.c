@@ -1,21 +1,30 @@
 #include "oracles/oracle.h"
 
 /* This is what shows a RESET that a running counter ignores. */
-static void check_cycles(const struct interval *span, struct checker *out)
+static void check_cycles(const struct fact *fact, struct checker *out)
 {
 	enum {
-		FASTEST_GIGAHERTZ = 10
+		FASTEST_GIGAHERTZ = 10,
+		SMALLEST_LEAP = 1 << 30,
 	};
-	struct sum most = constant(0);
+	const struct interval *span = fact->interval;
+	bool may_leap = !offers(fact->model->features, FEATURE_STEADY_COUNTERS);
+	struct claim claim = {
+		.complaint = "there are more cycles than any CPU runs in that time",
+		.count = may_leap ? 2 : 1,
+		.alternatives = { { span->growth, constant(0), IS_AT_MOST, true },
+				  { span->growth, constant(SMALLEST_LEAP), IS_AT_LEAST, false } },
+	};
 
+	/* A sampling event leaps to the end of its period, however near that is. */
 	if (!span->has_ceiling || !span->may_have_run || span->first->kept.most ||
-	    span->longest.count > MAX_TERMS)
+	    span->longest.count > MAX_TERMS || (may_leap && is_sampling(fact->event)))
 		return;
 	for (size_t i = 0; i < span->longest.count; i++)
-		sum_add(&most, FASTEST_GIGAHERTZ * span->longest.terms[i].factor,
+		sum_add(&claim.alternatives[0].bound,
+			FASTEST_GIGAHERTZ * span->longest.terms[i].factor,
 			span->longest.terms[i].value);
-	claim_roughly(out, span->growth, IS_AT_MOST, most,
-		      "there are more cycles than any CPU runs in that time");
+	claim_make(out, &claim);
 }
 
 static void check(const struct fact *fact, struct checker *out)
@@ -27,7 +36,7 @@ static void check(const struct fact *fact, struct checker *out)
 	if (span->quantity != COUNT || source_is_clock(fact->event->source))
 		return;
 	if (counts_cycles(fact->event))
-		check_cycles(span, out);
+		check_cycles(fact, out);
 	if (!span->has_floor && !due.most)
 		claim_that(out, NULL, span->growth, IS_AT_MOST, constant(0), "the count is wrong");
 	else

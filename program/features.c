@@ -26,6 +26,8 @@ const struct feature_spec feature_specs[FEATURE_COUNT] = {
 	[FEATURE_USER_READS] = { "user-reads", "no counter is read from user space", false },
 	[FEATURE_USER_TIME] = { "user-time", "the times of a user_read are not judged", false },
 	[FEATURE_ROTATION] = { "rotation", "multiplexed events need not take turns", false },
+	[FEATURE_STEADY_COUNTERS] = { "steady-counters",
+				      "a count of cycles may leap by 2^30 or more", true },
 };
 
 // clang-format off

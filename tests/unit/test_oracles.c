@@ -86,6 +86,18 @@ static void no_known_bug_hides_a_fault(void **state)
 	globfree(&faults);
 }
 
+static void the_emulator_may_leap_and_a_real_pmu_may_not(void **state)
+{
+	struct recording run = load_trace("emulator-leap", "sound");
+	uint64_t quirks;
+
+	(void)state;
+	assert_int_equal(new_failures(&run, &quirks), 0);
+	run.features.offered |= BIT(FEATURE_STEADY_COUNTERS);
+	assert_int_equal(new_failures(&run, &quirks), 1);
+	recording_free(&run);
+}
+
 static void each_known_bug_is_recognized(void **state)
 {
 	uint64_t quirks;
@@ -191,6 +203,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_oracle_tells_sound_from_broken),
 		cmocka_unit_test(no_known_bug_hides_a_fault),
+		cmocka_unit_test(the_emulator_may_leap_and_a_real_pmu_may_not),
 		cmocka_unit_test(each_known_bug_is_recognized),
 		cmocka_unit_test(a_crash_is_known_by_title_and_precondition),
 		cmocka_unit_test(a_quirk_excuses_only_the_value_that_it_predicts),

@@ -188,7 +188,7 @@ static void attach_program(struct model *model, struct event *event, bool keeps)
 	if (keeps)
 		return;
 	if (source_is_tracing(event->source)) {
-		event->gates_tracepoint = true;
+		event->gates_tracepoint = YES;
 		return;
 	}
 

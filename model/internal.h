@@ -118,7 +118,7 @@ void add_observation(struct model *model, struct event *event,
 /* observe.c */
 void observe(struct model *model, size_t index);
 void observe_values(struct model *model, struct event *event, struct observation observation,
-		    struct value first_word, int members);
+		    struct value first_word, int member_count);
 void observe_id(struct model *model, struct event *event, struct value id, enum channel channel,
 		const struct premises *premises);
 

@@ -145,7 +145,9 @@ struct event {
 	bool is_vague;	       /* which copy counted what is unknown */
 	bool lingers;	       /* a BPF map may hold it after the last close */
 	bool may_be_throttled; /* a timer, at any time so far */
-	bool attr_is_stale, has_bpf, gates_tracepoint;
+	bool attr_is_stale, has_bpf;
+	enum certainty gates_tracepoint;
+	uint64_t born_with_bpf;	       /* the actors that inherited it after SET_BPF */
 	uint64_t suspected, afflicted; /* bits of the quirks that leave a lasting mark on it */
 	int watch, filter;
 	uint64_t period, shortest_period;

@@ -43,6 +43,7 @@ static void inherit(struct event *event, int parent, int child, bool is_clone)
 	start_period(event, copy);
 	event->covers |= BIT(child);
 	event->copies_ever++;
+	event->born_with_bpf |= event->has_bpf ? BIT(child) : 0;
 	event->is_shuffled |= is_clone;
 	event->is_vague |= is_clone;
 	event_note(event, OP_FORK, CAUSE_INHERITANCE);
@@ -123,8 +124,17 @@ static void report_share(struct model *model, struct event *event, int actor, bo
 		ring_write(model, event, PERF_RECORD_READ, exactly(1), &record);
 }
 
+static void suspect_detached_bpf(struct model *model, struct event *event, int actor)
+{
+	if (event->source == SOURCE_TRACEPOINT && event->gates_tracepoint != NO &&
+	    event->born_with_bpf & (event->is_shuffled ? UINT64_MAX : BIT(actor)) &&
+	    model_imitates(model, QUIRK_CHILD_DETACHES_BPF, event))
+		event->gates_tracepoint = event->is_shuffled ? MAYBE : NO;
+}
+
 static void remove_copy(struct model *model, struct event *event, int actor, bool is_exit)
 {
+	suspect_detached_bpf(model, event, actor);
 	signal_perhaps(model, event);
 	if (event->is_shuffled || actor != event->task) {
 		report_share(model, event, actor, is_exit);

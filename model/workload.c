@@ -12,10 +12,15 @@ static bool same_tracepoint(const struct event *a, const struct event *b)
 /* A BPF program on a tracepoint gates every event on it. A probe's copies have their own. */
 static enum certainty passes_gate(const struct model *model, const struct event *event)
 {
+	enum certainty is_gated = NO;
+
 	for_each_event(other, model)
-		if (other->gates_tracepoint && same_tracepoint(event, other))
-			return event->source != SOURCE_TRACEPOINT && event->copies_ever > 1 ? MAYBE
-											    : NO;
+		if (same_tracepoint(event, other))
+			is_gated = either(is_gated, other->gates_tracepoint);
+	if (is_gated != NO)
+		return event->source != SOURCE_TRACEPOINT && event->copies_ever > 1
+			       ? MAYBE
+			       : YES - is_gated;
 	for_each(other, &model->released)
 		if ((*other)->lingers && (*other)->gates_tracepoint &&
 		    same_tracepoint(event, *other))

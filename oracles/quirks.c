@@ -178,4 +178,9 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"perf_event_context_sched_in() disables only the task's PMUs, and perf_event_sched_in() then schedules the CPU's inactive context too",
 		.crash = "WARNING in visit_groups_merge",
 	},
+	[QUIRK_CHILD_DETACHES_BPF] = {
+		"child-detaches-bpf",
+		"when a child that inherited a tracepoint event exits, the event's BPF program stops running",
+		"perf_event_alloc() gives the child its parent's program, and perf_event_free_bpf_prog() detaches that from the tracepoint",
+	},
 };

@@ -92,8 +92,11 @@ void signal_perhaps(struct model *model, const struct event *event)
 {
 	if (event->signalled == NONE)
 		return;
-	model->actors[event->signalled].mailbox.overflows.most = UNBOUNDED;
-	model->actors[event->signalled].mailbox.is_mixed = true;
+
+	struct mailbox *mailbox = &model->actors[event->signalled].mailbox;
+	mailbox->overflows.most = UNBOUNDED;
+	mailbox->is_mixed = true;
+	mailbox->last_sent_at = model->now.tick;
 }
 
 static void trap(struct model *model, const struct event *event, int actor, struct range overflows)
@@ -121,6 +124,7 @@ void signal_overflows(struct model *model, struct event *event, int actor, struc
 			     !is_exact(overflows) || model->is_racing ||
 			     event->allowance_is_unknown;
 	mailbox->sender = event;
+	mailbox->last_sent_at = model->now.tick;
 	mailbox->ends_with_hangup = false;
 	range_add(&mailbox->overflows, overflows);
 

@@ -229,6 +229,7 @@ struct mailbox {
 	const struct event *sender, *trapper; /* NULL if there are several */
 	bool is_mixed, traps_are_mixed, ends_with_hangup;
 	uint64_t trap_data;
+	uint32_t last_sent_at; /* the tick of the latest SIGIO that may be among them */
 };
 
 struct actor {

@@ -287,6 +287,8 @@ static void run_handler(struct model *model, size_t index, uint64_t *done, size_
 		     (int64_t)fact.due_at);
 
 	run_hits(model, index, done, fact.due_at ?: (uint64_t)work->arg[WORK_TIMES]);
+
+	uint32_t entered_at = model->now.tick;
 	for (size_t op = first; op < end; op++) {
 		if (fact.due_at)
 			model_perform(model, op);
@@ -294,6 +296,10 @@ static void run_handler(struct model *model, size_t index, uint64_t *done, size_
 			cast_step(&model->cast, &model->program->items[op]);
 		model_prediction(model, op)->progress = (uint32_t)fact.due_at;
 	}
+
+	/* A handler that may cause a signal itself, as by a page fault, may run the next one. */
+	model->is_lost |= model->actors[work->actor].mailbox.last_sent_at > entered_at &&
+			  end < model->program->count && model->program->items[end].signal;
 }
 
 size_t run_workload(struct model *model, size_t index)

@@ -82,12 +82,20 @@ static inline int set_paranoid(long level)
 	return write_number("/proc/sys/kernel/perf_event_paranoid", level);
 }
 
-/* The kernel takes a new rate only while it is allowed to lower the rate by itself. */
+/* The kernel takes a new rate only while it may lower the rate by itself, and sometimes it does. */
 static inline int set_sample_rate(long rate)
 {
-	return write_number("/proc/sys/kernel/perf_cpu_time_max_percent", 25) |
-	       write_number("/proc/sys/kernel/perf_event_max_sample_rate", rate) |
-	       write_number("/proc/sys/kernel/perf_cpu_time_max_percent", 0);
+	const char *path = "/proc/sys/kernel/perf_event_max_sample_rate";
+
+	for (int tries = 0; tries < 100; tries++) {
+		if (write_number("/proc/sys/kernel/perf_cpu_time_max_percent", 25) |
+		    write_number(path, rate) |
+		    write_number("/proc/sys/kernel/perf_cpu_time_max_percent", 0))
+			return -1;
+		if (read_number(path, "") == rate)
+			return 0;
+	}
+	return -1;
 }
 
 static inline int set_second_cpu_online(long online)

@@ -216,6 +216,8 @@ static void each_known_bug_has_a_program(void **state)
 			struct program program = load("known", quirk_specs[quirk].name);
 			int most = kernel->arch ? FOREIGN_QUIET_RUNS : TRIES;
 
+			if (program_needs(&program) & ~session_features(session)->offered)
+				most = 0;
 			for (int tries = 0; tries < most && !(shown & BIT(quirk)); tries++)
 				shown |= run_once(&program).quirks & BIT(quirk);
 			program_free(&program);

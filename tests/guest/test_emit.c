@@ -297,31 +297,39 @@ static void without_cgroups_it_cannot_tell(void **state)
 	program_free(&program);
 }
 
-/* Another process takes the CPU during each spin, so every try ends the same way. */
-static void a_spin_that_is_switched_out_is_tried_again(void **state)
+/* Its getrusage() reports a context switch at each of the first calls. */
+static int run_spin_with_switches(int switches)
 {
 	struct text text = { 0 }, code = { 0 };
 	struct program program;
-	int tries = 0;
 
-	(void)state;
 	text_add(&text, "perfidy program 1\ncheck time.advances\n"
 			"t0: open e0 dummy cpu=0 read_format=TOTAL_TIME_ENABLED\n"
 			"t0: spin 50000\nt0: read e0\n");
 	assert_true(program_parse(&program, "test", &text, &error));
 	emit_program(&program, &code);
-	text_add(&code, "#include <sys/prctl.h>\n"
-			"__attribute__((constructor)) static void compete(void)\n{\n"
-			"sched_setaffinity(0, sizeof(cpu_set_t), &(cpu_set_t){ { 1 } });\n"
-			"if (fork() == 0)\nfor (prctl(PR_SET_PDEATHSIG, 9);;)\nusleep(100);\n}\n");
+	text_add(&code,
+		 "int getrusage(__rusage_who_t who, struct rusage *usage)\n{\n"
+		 "static int calls;\nint result = (int)syscall(SYS_getrusage, who, usage);\n"
+		 "usage->ru_nivcsw += calls < %d ? calls++ : calls;\nreturn result;\n}\n",
+		 switches);
 	build(&code, "-O0");
-	assert_int_equal(run_built(), 4);
-	for (const char *at = text_string(&messages); (at = strstr(at, "switched out")); at++)
-		tries++;
-	assert_true(tries > 1);
 	text_free(&text);
 	text_free(&code);
 	program_free(&program);
+	return run_built();
+}
+
+static void a_spin_that_is_switched_out_is_tried_again(void **state)
+{
+	int tries = 0;
+
+	(void)state;
+	assert_int_equal(run_spin_with_switches(1000), 4);
+	for (const char *at = text_string(&messages); (at = strstr(at, "switched out")); at++)
+		tries++;
+	assert_true(tries > 1);
+	assert_int_equal(run_spin_with_switches(10), 0);
 }
 
 int main(int argc, char **argv)

@@ -32,12 +32,17 @@ static uint64_t topics_named(const char *word, size_t length)
 	return topics;
 }
 
+/* "pmu" is a prefix of oracles here. */
+static const char *area_of(const struct symbol *source)
+{
+	return source->value == SOURCE_PMU ? "sysfs" : source->word;
+}
+
 static uint64_t sources_named(const char *word)
 {
-	const struct symbol *source = symbol_named(source_choices, word);
-
-	if (source)
-		return BIT(source->value);
+	for (const struct symbol *source = source_choices; source->word; source++)
+		if (!strcmp(word, area_of(source)))
+			return BIT(source->value);
 	return strcmp(word, "software") ? 0 : SOFTWARE_SOURCES;
 }
 
@@ -52,7 +57,7 @@ static void list_every_choice(struct text *out)
 	}
 	text_add(out, ") or an event source (software");
 	for (const struct symbol *source = source_choices; source->word; source++)
-		text_add(out, ", %s", source->word);
+		text_add(out, ", %s", area_of(source));
 	text_add(out, ")");
 }
 

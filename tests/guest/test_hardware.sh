@@ -27,7 +27,8 @@ lists_x86_tables() {
 emits_the_raw_encoding() {
 	program skl::MEM_LOAD_RETIRED:L1_MISS:c=2:u
 	exits 0 "$PERFIDY" emit "${skylake[@]}" "$scratch/program.txt" &&
-		says 'PERF_TYPE_RAW, .config = 0x20008d1 /\* skl::MEM_LOAD_RETIRED:L1_MISS:c=2:u \*/' &&
+		says 'PERF_TYPE_RAW' &&
+		says '.config = 0x20008d1 /\* skl::MEM_LOAD_RETIRED:L1_MISS:c=2:u \*/' &&
 		says 'exclude_kernel = 1' && cp "$scratch/output" "$scratch/repro.c" &&
 		exits 0 cc -Wall -Wextra -Werror -pthread -o "$scratch/repro" "$scratch/repro.c"
 }

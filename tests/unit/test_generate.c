@@ -334,6 +334,8 @@ static void only_narrows_the_sources(void **state)
 	(void)state;
 	assert_int_equal(census_of("kprobe,task-clock").sources & ~BIT(SOURCE_DUMMY), wanted);
 	assert_int_equal(census_of("software").sources, BIT(SOURCE_BREAKPOINT) - 1);
+	assert_int_equal(census_of("sysfs").sources & ~BIT(SOURCE_DUMMY), BIT(SOURCE_PMU));
+	assert_true(census_of("pmu").sources & BIT(SOURCE_HARDWARE));
 }
 
 static void only_narrows_the_topics(void **state)

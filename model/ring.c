@@ -131,6 +131,24 @@ static uint64_t times(uint64_t records, size_t size)
 	return records >= UINT32_MAX ? UNBOUNDED : records * size;
 }
 
+/* Records of one tick come interleaved, so those that were counted first may be lost as well. */
+static void share_losses(struct model *model, const struct ring *ring)
+{
+	for_each_event(writer, model) {
+		if (writer->ring == ring && writer->fitted.tick == model->now.tick)
+			range_add(&writer->lost, range_if(MAYBE, writer->fitted.amount));
+		if (writer->ring == ring)
+			writer->fitted.amount = exactly(0);
+	}
+}
+
+static void note_fitted(const struct model *model, struct event *event, struct range records)
+{
+	if (event->fitted.tick != model->now.tick)
+		event->fitted = (struct increment){ .tick = model->now.tick };
+	range_add(&event->fitted.amount, records);
+}
+
 void ring_write(struct model *model, struct event *event, unsigned type, struct range records,
 		const struct burst *burst)
 {
@@ -168,8 +186,9 @@ void ring_write(struct model *model, struct event *event, unsigned type, struct 
 
 	bool fits = ring->overwrites || ring->bytes.most + LOST_RECORD_ROOM < ring->size;
 	wake_reader(ring, event, type, range_if(fits ? YES : MAYBE, records), size);
+	note_fitted(model, event, records);
 	if (!fits) {
-		range_add(&event->lost, range_if(MAYBE, records));
+		share_losses(model, ring);
 		ring->owes_lost_record = MAYBE;
 	} else if (ring->owes_lost_record != NO) {
 		ring->owes_lost_record = records.least ? NO : MAYBE;

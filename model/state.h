@@ -171,6 +171,8 @@ struct event {
 	struct ring *ring;
 	unsigned rings_ever;
 	struct range lost;
+	struct increment
+		fitted; /* its records of the latest tick, but for those that may be lost */
 	struct moment page_refreshed;
 	bool page_count_is_stale;
 	bool offset_may_wrap; /* the page was last written after a read of the counter */

@@ -25,8 +25,12 @@ enum certainty copy_is_on(const struct event *event, int actor)
 
 enum certainty copy_is_enabled(const struct event *event, int actor)
 {
-	return both(copy_is_on(event, actor),
-		    event->leader ? copy_is_on(event->leader, actor) : YES);
+	const struct event *leader = event->leader;
+
+	/* A leader that is beyond the model may have let its members go. */
+	return both(copy_is_on(event, actor), !leader		  ? YES
+					      : leader->is_opaque ? MAYBE
+								  : copy_is_on(leader, actor));
 }
 
 bool event_is_foreign(const struct event *event)

@@ -124,7 +124,7 @@ static void reset_in_chunks(struct shrinker *shrinker, const struct places *plac
 	}
 }
 
-/* A faster timer makes nothing plainer, and outruns an emulator. */
+/* A faster timer or counter makes nothing plainer, and drowns an emulator in interrupts. */
 static bool is_timer_period(const struct program *program, const struct place *place)
 {
 	const struct op *op = &program->items[place->op];
@@ -134,7 +134,8 @@ static bool is_timer_period(const struct program *program, const struct place *p
 		return false;
 	for_each(open, program)
 		if (open->kind == OP_OPEN && open->arg[ARG_EVENT] == op->arg[ARG_EVENT])
-			return source_is_clock((enum source)open->arg[OPEN_SOURCE]);
+			return source_is_clock((enum source)open->arg[OPEN_SOURCE]) ||
+			       open->arg[OPEN_SOURCE] >= SOURCE_HARDWARE;
 	return false;
 }
 

@@ -243,6 +243,22 @@ static void nothing_runs_after_the_deadline(void **state)
 	program_free(&program);
 }
 
+static bool samples_hardware(const struct program *program)
+{
+	return program->count && program->items[0].arg[OPEN_SOURCE] == SOURCE_HARDWARE &&
+	       program->items[0].attr.is.sample_period;
+}
+
+static void a_counter_is_not_made_faster(void **state)
+{
+	const char *sampler = HEADING "t0: open e0 hardware name=cycles sample_period=500000\n";
+	struct bug bug = { .is_hit = samples_hardware, .percent = 100 };
+	struct minimizing how = hunting(&bug);
+
+	(void)state;
+	assert_minimizes(sampler, &how, sampler);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -252,6 +268,7 @@ int main(void)
 		cmocka_unit_test(a_flaky_failure_gets_more_tries),
 		cmocka_unit_test(operations_that_undo_each_other_go_together),
 		cmocka_unit_test(a_race_that_matters_stays),
+		cmocka_unit_test(a_counter_is_not_made_faster),
 		cmocka_unit_test(giving_up_leaves_a_failing_program),
 		cmocka_unit_test(nothing_runs_after_the_deadline),
 	};

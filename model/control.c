@@ -8,14 +8,6 @@ static enum source pmu_of(const struct event *event)
 										    : event->source;
 }
 
-static bool is_mapped(const struct event *event)
-{
-	for_each_in_array(mappings, event->mappings)
-		if (*mappings)
-			return true;
-	return false;
-}
-
 /* A group that has to wait for counters has its pages refreshed all the same. */
 static bool page_is_written(struct model *model, struct event *event, int actor)
 {

@@ -55,8 +55,7 @@ static void expect_set_output(struct model *model, const struct op *op, struct e
 {
 	struct event *output = model_event(model, op->actor, op->arg[ARG_VALUE]);
 
-	for_each_in_array(mappings, event->mappings)
-		refuse_if(*mappings, expectation, "a mapped event cannot be redirected");
+	refuse_if(is_mapped(event), expectation, "a mapped event cannot be redirected");
 	if (output)
 		expect_output(event, output, expectation);
 	else if (op->arg[ARG_VALUE] != NONE)

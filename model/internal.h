@@ -17,6 +17,14 @@ static inline struct actor *process_of(struct model *model, int actor)
 	return &model->actors[model->cast.process[actor]];
 }
 
+static inline bool is_mapped(const struct event *event)
+{
+	for_each_in_array(mappings, event->mappings)
+		if (*mappings)
+			return true;
+	return false;
+}
+
 /* model.c */
 void model_tell(struct model *model, struct fact fact);
 bool model_imitates(struct model *model, enum quirk quirk, const struct event *event);

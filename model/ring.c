@@ -56,12 +56,9 @@ void map_ring(struct model *model, const struct op *op, struct event *event)
 void unmap_ring(struct model *model, struct event *event, int process)
 {
 	struct ring *ring = event->ring;
-	int left = 0;
 
 	event->mappings[process]--;
-	for_each_in_array(mappings, event->mappings)
-		left += *mappings;
-	if (!left)
+	if (!is_mapped(event))
 		attach_ring(event, NULL);
 	if (!ring || --ring->mappings)
 		return;

@@ -291,10 +291,6 @@ static bool parse_directive(struct parser *parser, char *rest)
 static bool parse_body(struct parser *parser, const char *last)
 {
 	for (char *line; (line = lines_next(parser->lines)) && !(last && !strcmp(line, last));) {
-		if (strchr(line, '\033'))
-			return refuse(parser,
-				      "a terminal's colour codes: save the text without them");
-
 		char *before_colon = strsep(&line, ":");
 
 		if (!(line ? parse_step(parser, before_colon, line)

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -15,6 +16,7 @@
 #include "base/embed.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/lines.h"
 #include "base/process.h"
 #include "base/random.h"
 
@@ -91,6 +93,87 @@ static void files_round_trip_within_their_limit(void **state)
 	free(path);
 	free(inner);
 	free(folder);
+}
+
+/* What the reader makes of the script's output: "NUMBER:LINE" each, then any failure. */
+static void assert_lines_of(const char *script, const char *expected)
+{
+	char *folder = folder_create_temporary(&error), *path = format("%s/f", folder);
+	char *redirected = format("(%s) >'%s'", script, path);
+	struct command command = { .arguments = SHELL(redirected) };
+	struct text seen = { 0 };
+	struct lines lines;
+
+	assert_true(command_run(&command, &error));
+	assert_int_equal(command.status, 0);
+
+	bool opened = lines_open_file(&lines, path, &error);
+	for (char *line; opened && (line = lines_next(&lines));)
+		text_add(&seen, "%zu:%.9s%s ", lines.number, line, lines.is_cut ? "(cut)" : "");
+	if (!opened || lines_failed(&lines, &error))
+		text_add(&seen, "%s", error.message + strlen(folder));
+	assert_string_equal(text_string(&seen), expected);
+	lines_close(&lines);
+	folder_remove(folder);
+	command_free(&command);
+	text_free(&seen);
+	free(redirected);
+	free(path);
+	free(folder);
+}
+
+static void lines_come_as_people_save_them(void **state)
+{
+	(void)state;
+	assert_lines_of("true", "");
+	assert_lines_of("printf 'a\\r\\n\\r\\nb\\rc # note\\n\\td\\t'", "1:a 3:b 4:c 5:d(cut) ");
+	assert_lines_of("printf '\\357\\273\\277> > a\\302\\240b\\n>\\n'", "1:a b ");
+	assert_lines_of("printf '\\033[1;31m> a\\033(B\\033[m\\033[Kb\\033\\n'", "1:ab ");
+	assert_lines_of("echo a | gzip; echo b | gzip", "1:a 2:b ");
+	/* The CR ends one block, and its LF begins the next. */
+	assert_lines_of("printf '%65535s\\r\\nb\\n' a", "1:a 2:b ");
+	assert_lines_of("printf '%1048576s\\n' a", "1:a ");
+}
+
+static void what_is_not_text_is_named(void **state)
+{
+	(void)state;
+	assert_lines_of("printf '\\377\\376a\\0'", "/f:1: the file is UTF-16; save it as UTF-8");
+	assert_lines_of("printf 'a\\0b\\0'", "/f:1: the file is UTF-16; save it as UTF-8");
+	assert_lines_of("printf 'a\\nb\\0\\nc\\n'",
+			"1:a /f:2: a NUL byte: this is not a text file");
+	assert_lines_of("printf 'a\\n%1048577s\\n' b",
+			"1:a /f:2: a line longer than the limit of 1 MiB");
+	assert_lines_of("truncate -s 17G /dev/stdout", "/f: larger than the limit of 16 GiB");
+	assert_lines_of("seq 1000 | gzip | head -c 99",
+			"/f:1: the compressed data is cut short or damaged");
+}
+
+static ssize_t read_endless_lines(void *count, char *bytes, size_t size, const char **cause)
+{
+	(void)size, (void)cause;
+	return sprintf(bytes, "#%d%1000s\n", ++*(int *)count, "");
+}
+
+static void lines_are_read_again_after_a_look_ahead(void **state)
+{
+	int count = 0;
+	struct byte_source source = { .state = &count, .read = read_endless_lines };
+	struct lines lines;
+
+	(void)state;
+	assert_true(lines_open_source(&lines, "f", source, &error));
+	assert_string_equal(lines_next_with_comment(&lines), "#1");
+	lines_look_ahead(&lines);
+	assert_null(lines_next(&lines));
+	lines_go_back(&lines);
+	for (int expected = 2, last = 2 * count; expected < last; expected++) {
+		assert_int_equal(strtol(lines_next_with_comment(&lines) + 1, NULL, 10), expected);
+		assert_int_equal(lines.number, expected);
+	}
+	assert_in_range(lines.window.length, 1, 2000);
+	assert_false(lines_failed(&lines, &error));
+	lines_close(&lines);
 }
 
 static void an_embedded_file_is_the_file(void **state)
@@ -233,6 +316,9 @@ int main(void)
 		cmocka_unit_test(vectors_and_bits_are_walked_in_order),
 		cmocka_unit_test(random_numbers_follow_the_seed),
 		cmocka_unit_test(files_round_trip_within_their_limit),
+		cmocka_unit_test(lines_come_as_people_save_them),
+		cmocka_unit_test(what_is_not_text_is_named),
+		cmocka_unit_test(lines_are_read_again_after_a_look_ahead),
 		cmocka_unit_test(an_embedded_file_is_the_file),
 		cmocka_unit_test(a_command_gives_its_output_and_status),
 		cmocka_unit_test(signals_and_time_limits_show_in_the_status),

@@ -199,7 +199,6 @@ static void a_malformed_program_gets_its_line_and_cause(void **state)
 		{ HEADING "race\nt0: fork t1\nt1: nap", "p.txt:4: an actor that a race starts" },
 		{ HEADING "t0: fork t1\nrace\nt0: fork t2\nt1: open e0 dummy target=t2",
 		  "p.txt:5: the target may not have started" },
-		{ HEADING "\033[1mt0: nap", "p.txt:2: a terminal's colour codes" },
 		{ HEADING "waiting long", "p.txt:2: waiting is spin or sleep" },
 	};
 	struct program program;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,9 +60,11 @@ static void sleep_until_bell(void)
 
 void serve_send(enum link_kind kind, const void *bytes, size_t size)
 {
+	size_t sent = 0;
+
 	if (size > LINK_MAX_REPLY)
 		give_up("a reply of %zu bytes is too large for the link", size);
-	while (!link_send(&host, kind, bytes, size)) {
+	while (!link_send(&host, kind, bytes, size, &sent)) {
 		ring_bell();
 		clock_sleep(MILLISECOND);
 	}
@@ -149,6 +152,33 @@ static void answer(enum link_kind kind, const struct text *request, struct text 
 	}
 }
 
+static enum link_kind await_request(struct text *request)
+{
+	enum link_result result = LINK_EMPTY;
+	enum link_kind kind;
+
+	while (result == LINK_EMPTY) {
+		/* While requests are queued the host polls, which spares us the slow console. */
+		if (!link_has_message(&host))
+			ring_bell();
+		while (!link_has_message(&host))
+			sleep_until_bell();
+		result = link_receive(&host, &kind, request);
+	}
+	if (result != LINK_RECEIVED)
+		give_up("the link's memory is corrupt");
+	return kind;
+}
+
+/* Or every later fork would copy its page tables. */
+static void give_back_if_large(struct text *buffer)
+{
+	if (buffer->length <= LINK_PIECE)
+		return;
+	text_free(buffer);
+	malloc_trim(0);
+}
+
 static _Noreturn void serve_link(void *link_memory)
 {
 	struct text request = { 0 }, reply = { 0 };
@@ -163,20 +193,14 @@ static _Noreturn void serve_link(void *link_memory)
 	serve_send(LINK_GREETING, reply.data, reply.length);
 
 	for (;;) {
-		enum link_kind kind;
-
-		/* While requests are queued the host polls, which spares us the slow console. */
-		if (!link_has_message(&host))
-			ring_bell();
-		while (!link_has_message(&host))
-			sleep_until_bell();
-		if (link_receive(&host, &kind, &request) != LINK_RECEIVED)
-			give_up("the link's memory is corrupt");
+		enum link_kind kind = await_request(&request);
 
 		text_truncate(&reply, 0);
 		answer(kind, &request, &reply);
 		forward_kernel_log();
 		serve_send(LINK_REPLY, reply.data, reply.length);
+		give_back_if_large(&request);
+		give_back_if_large(&reply);
 	}
 }
 

@@ -6,8 +6,9 @@
 #define COUNTERS_SIZE ((size_t)4096)
 #define REQUESTS_END ((size_t)7 << 19)
 
-/* A message is one word, with its kind above its size, and then its bytes, padded to a word. */
+/* A piece is one word, with its kind above its size, and then its bytes, padded to a word. */
 #define KIND_SHIFT 32
+#define MORE_FOLLOWS ((uint64_t)1 << 63)
 
 struct link_counters {
 	_Alignas(64) uint64_t written; /* words, ever */
@@ -58,22 +59,25 @@ struct link link_attach(void *memory, enum link_side side)
 	return (struct link){ .incoming = requests, .outgoing = replies };
 }
 
+void link_detach(struct link *link)
+{
+	text_free(&link->arriving);
+}
+
 static uint64_t *word_after(const struct link_ring *ring, uint64_t *word)
 {
 	return word + 1 == ring->words + ring->capacity ? ring->words : word + 1;
 }
 
-bool link_send(struct link *link, enum link_kind kind, const void *bytes, size_t size)
+static bool send_piece(struct link_ring *ring, uint64_t label, const char *source, size_t size)
 {
-	struct link_ring *ring = &link->outgoing;
 	uint64_t used = ring->position - load(&ring->counters->consumed);
 	uint64_t *word = &ring->words[ring->position % ring->capacity];
-	const char *source = bytes;
 
-	if (size > ring->max_message || used > ring->capacity - 1 - words_for(size))
+	if (used > ring->capacity - 1 - words_for(size))
 		return false;
 	fence();
-	store(word, (uint64_t)kind << KIND_SHIFT | size);
+	store(word, label | size);
 	for (size_t at = 0; at < size; at += WORD) {
 		uint64_t value = 0;
 
@@ -90,35 +94,79 @@ bool link_send(struct link *link, enum link_kind kind, const void *bytes, size_t
 	return true;
 }
 
-enum link_result link_receive(struct link *link, enum link_kind *kind, struct text *message)
+bool link_send(struct link *link, enum link_kind kind, const void *bytes, size_t size, size_t *sent)
 {
-	struct link_ring *ring = &link->incoming;
-	uint64_t available = load(&ring->counters->written) - ring->position;
+	uint64_t label = (uint64_t)kind << KIND_SHIFT;
+	const char *source = size ? bytes : "";
+
+	if (size > link->outgoing.max_message)
+		return false;
+	for (; size - *sent > LINK_PIECE; *sent += LINK_PIECE)
+		if (!send_piece(&link->outgoing, label | MORE_FOLLOWS, source + *sent, LINK_PIECE))
+			return false;
+	if (!send_piece(&link->outgoing, label, source + *sent, size - *sent))
+		return false;
+	*sent = size;
+	return true;
+}
+
+static void append_piece(struct link_ring *ring, size_t size, struct text *text)
+{
 	uint64_t *word = &ring->words[ring->position % ring->capacity];
+	size_t length = text->length + size;
+	char *destination = text_extend(text, words_for(size) * WORD);
 
-	if (!available)
-		return LINK_EMPTY;
-	fence();
-
-	uint64_t header = load(word);
-	size_t size = (uint32_t)header;
-	if (available > ring->capacity || header >> KIND_SHIFT >= LINK_KIND_COUNT ||
-	    size > ring->max_message || words_for(size) >= available)
-		return LINK_CORRUPT;
-	*kind = (enum link_kind)(header >> KIND_SHIFT);
-
-	text_truncate(message, 0);
-	char *destination = text_extend(message, words_for(size) * WORD);
 	for (size_t at = 0; at < size; at += WORD) {
 		word = word_after(ring, word);
 		uint64_t value = load(word);
 		memcpy(destination + at, &value, WORD);
 	}
-	text_truncate(message, size);
+	text_truncate(text, length);
 
 	ring->position += 1 + words_for(size);
 	fence();
 	store(&ring->counters->consumed, ring->position);
+}
+
+/* Since all but the last piece are full, the limit on a message also bounds their number. */
+static bool may_come_next(const struct link *link, uint64_t kind, size_t size, bool is_last)
+{
+	return kind < LINK_KIND_COUNT && (is_last ? size <= LINK_PIECE : size == LINK_PIECE) &&
+	       (!link->arriving.length || kind == link->arriving_kind) &&
+	       link->arriving.length + size <= link->incoming.max_message;
+}
+
+enum link_result link_receive(struct link *link, enum link_kind *kind, struct text *message)
+{
+	struct link_ring *ring = &link->incoming;
+	bool is_last = false;
+
+	while (!is_last) {
+		uint64_t available = load(&ring->counters->written) - ring->position;
+
+		if (!available)
+			return LINK_EMPTY;
+		fence();
+
+		uint64_t header = load(&ring->words[ring->position % ring->capacity]);
+		uint64_t claimed_kind = (header & ~MORE_FOLLOWS) >> KIND_SHIFT;
+		size_t size = (uint32_t)header;
+
+		is_last = !(header & MORE_FOLLOWS);
+		if (available > ring->capacity || words_for(size) >= available ||
+		    !may_come_next(link, claimed_kind, size, is_last))
+			return LINK_CORRUPT;
+		*kind = link->arriving_kind = (enum link_kind)claimed_kind;
+		if (is_last && !link->arriving.length) {
+			text_truncate(message, 0);
+			append_piece(ring, size, message);
+			return LINK_RECEIVED;
+		}
+		append_piece(ring, size, &link->arriving);
+	}
+	text_free(message);
+	*message = link->arriving;
+	link->arriving = (struct text){ 0 };
 	return LINK_RECEIVED;
 }
 

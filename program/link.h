@@ -8,8 +8,10 @@
 #include "base/text.h"
 
 #define LINK_MEMORY_SIZE ((size_t)8 << 20)
-#define LINK_MAX_REQUEST ((size_t)3 << 20)
-#define LINK_MAX_REPLY ((size_t)4 << 20)
+#define LINK_MAX_REQUEST ((size_t)64 << 20)
+#define LINK_MAX_REPLY ((size_t)16 << 20)
+/* A longer message travels in pieces of this size, and a last one. */
+#define LINK_PIECE ((size_t)1 << 20)
 
 /* A side that waits sleeps on the serial console, and the other wakes it with this byte. */
 #define LINK_BELL '\006'
@@ -55,7 +57,7 @@ enum link_side {
 
 enum link_result {
 	LINK_RECEIVED,
-	LINK_EMPTY,
+	LINK_EMPTY, /* or a message has not come whole yet */
 	LINK_CORRUPT,
 };
 
@@ -68,15 +70,23 @@ struct link_ring {
 
 struct link {
 	struct link_ring incoming, outgoing;
+	struct text arriving; /* the pieces so far */
+	enum link_kind arriving_kind;
 };
 
 /* `memory` is LINK_MEMORY_SIZE bytes, all zero before either side attaches. */
 struct link link_attach(void *memory, enum link_side side);
+void link_detach(struct link *link);
 
-/* False if there is no room now, or the message is above this side's limit. */
-bool link_send(struct link *link, enum link_kind kind, const void *bytes, size_t size);
+/*
+ * Sends the pieces that there is room for, from `*sent` on, and counts them in. True once the last
+ * is out; no other message may begin before that. Sends nothing of one above this side's limit.
+ */
+bool link_send(struct link *link, enum link_kind kind, const void *bytes, size_t size,
+	       size_t *sent);
 /* Replaces `message` with the oldest one. */
 enum link_result link_receive(struct link *link, enum link_kind *kind, struct text *message);
+/* Or a piece of one. */
 bool link_has_message(const struct link *link);
 
 /* Ask for the bell, then look for a message once more, and only then sleep. */

@@ -35,10 +35,11 @@ void guest_listen(struct guest *guest, uint64_t timeout)
 void guest_await_message(struct guest *guest)
 {
 	uint64_t received = guest->console.received;
+	bool is_queued = guest->unanswered > 1 || guest->backlog.bytes.length;
 
 	link_want_bell(&guest->link, true);
 	if (!link_has_message(&guest->link))
-		guest_listen(guest, guest->unanswered > 1 ? SLEEP_WHILE_QUEUED : LONGEST_SLEEP);
+		guest_listen(guest, is_queued ? SLEEP_WHILE_QUEUED : LONGEST_SLEEP);
 	link_want_bell(&guest->link, false);
 	/* Text comes a byte at a time, and waking for each would slow QEMU down. */
 	if (guest->console.received != received && !link_has_message(&guest->link))
@@ -170,13 +171,40 @@ static enum guest_outcome explain_silence(struct guest *guest)
 		true);
 }
 
-bool guest_send(struct guest *guest, enum link_kind kind, const void *bytes, size_t size)
+static void wake_executor(struct guest *guest)
 {
-	if (!link_send(&guest->link, kind, bytes, size))
-		return false;
-	guest->unanswered++;
 	if (link_peer_wants_bell(&guest->link))
 		qemu_ring_bell(guest->qemu);
+}
+
+/* True once nothing is left of it. */
+static bool send_backlog(struct guest *guest)
+{
+	struct backlog *backlog = &guest->backlog;
+	size_t sent_before = backlog->sent;
+
+	if (backlog->bytes.length && link_send(&guest->link, backlog->kind, backlog->bytes.data,
+					       backlog->bytes.length, &backlog->sent))
+		text_free(&backlog->bytes);
+	if (backlog->sent != sent_before)
+		wake_executor(guest);
+	return !backlog->bytes.length;
+}
+
+bool guest_send(struct guest *guest, enum link_kind kind, const void *bytes, size_t size)
+{
+	size_t sent = 0;
+
+	if (!send_backlog(guest))
+		return false;
+	if (!link_send(&guest->link, kind, bytes, size, &sent)) {
+		if (!sent)
+			return false;
+		guest->backlog = (struct backlog){ .kind = kind };
+		text_add_bytes(&guest->backlog.bytes, (const char *)bytes + sent, size - sent);
+	}
+	guest->unanswered++;
+	wake_executor(guest);
 	return true;
 }
 
@@ -239,6 +267,7 @@ enum guest_outcome guest_receive(struct guest *guest, uint64_t patience, struct 
 			return explain_end(guest);
 		if (stopwatch_read(&guest->watch) - start > patience)
 			return explain_silence(guest);
+		send_backlog(guest);
 		guest_await_message(guest);
 	}
 }

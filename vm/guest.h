@@ -26,7 +26,7 @@ const char *guest_greeting(const struct guest *guest);
 
 /*
  * Queues a request of at most LINK_MAX_REQUEST bytes. Several may wait; replies come in order.
- * False if there is no room now.
+ * False if there is no room now; an idle guest has room for any.
  */
 bool guest_send(struct guest *guest, enum link_kind kind, const void *bytes, size_t size);
 

@@ -6,6 +6,13 @@
 #include "vm/qemu.h"
 #include "vm/stopwatch.h"
 
+/* A request that the link had room for only a part of. */
+struct backlog {
+	enum link_kind kind;
+	struct text bytes; /* empty if there is none */
+	size_t sent;
+};
+
 struct guest {
 	const struct arch *arch;
 	bool uses_kvm, is_host;
@@ -14,6 +21,7 @@ struct guest {
 	struct stopwatch watch;
 
 	struct link link;
+	struct backlog backlog;
 	size_t unanswered;	 /* requests */
 	struct guest_exec *exec; /* takes the output while a binary runs */
 	struct text greeting;

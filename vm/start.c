@@ -114,6 +114,8 @@ void guest_stop(struct guest *guest)
 		host_dismiss(guest->qemu->process, &guest->qemu->console_input);
 	if (guest->qemu)
 		qemu_stop(guest->qemu);
+	link_detach(&guest->link);
+	text_free(&guest->backlog.bytes);
 	text_free(&guest->greeting);
 	text_free(&guest->console.text);
 	text_free(&guest->loss);

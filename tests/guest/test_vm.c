@@ -152,6 +152,26 @@ static void exec_returns_everything_and_leaves_nothing(void **state)
 	assert_prints("echo alive", "alive\n");
 }
 
+static void a_request_larger_than_the_link_keeps_its_place(void **state)
+{
+	const struct link_file file = { .path = "/tmp/large" };
+	struct text request = { 0 };
+
+	(void)state;
+	boot("fault");
+	text_add_bytes(&request, &file, sizeof(file));
+	text_add(&request, "#!/bin/sh\nexit 5\n%*s", (int)(2 * LINK_MEMORY_SIZE), "");
+	queue("exit 4");
+	assert_true(guest_send(guest, LINK_FILE, request.data, request.length));
+	text_free(&request);
+	assert_int_equal(guest_receive(guest, PATIENCE, &reply), GUEST_REPLIED);
+	assert_memory_equal(reply.data, &(int){ 4 }, sizeof(int));
+	assert_int_equal(guest_receive(guest, PATIENCE, &reply), GUEST_REPLIED);
+	assert_int_equal(reply.length, 0);
+	assert_int_equal(shell("/tmp/large", PATIENCE), GUEST_REPLIED);
+	assert_int_equal(exec.status, 5);
+}
+
 static void a_warning_is_blamed_on_its_own_request(void **state)
 {
 	(void)state;
@@ -281,11 +301,13 @@ static void an_interrupt_ends_the_wait_and_qemu(void **state)
 	assert_int_equal(kill(qemu, 0), -1);
 }
 
-int main(void)
+/* An argument picks tests by a pattern. */
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_kernel_boots_ready_to_fuzz),
 		cmocka_unit_test(exec_returns_everything_and_leaves_nothing),
+		cmocka_unit_test(a_request_larger_than_the_link_keeps_its_place),
 		cmocka_unit_test(a_warning_is_blamed_on_its_own_request),
 		cmocka_unit_test(a_muted_console_hides_no_warning),
 		cmocka_unit_test(a_panic_is_collected_whole),
@@ -296,5 +318,7 @@ int main(void)
 		cmocka_unit_test(an_interrupt_ends_the_wait_and_qemu),
 	};
 
+	if (argc > 1)
+		cmocka_set_test_filter(argv[1]);
 	return cmocka_run_group_tests_name("vm", tests, NULL, stop);
 }

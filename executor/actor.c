@@ -102,7 +102,7 @@ static long start_process(int child)
 	return *tid = pid;
 }
 
-static void act(const struct op *op, size_t index)
+static void act(const struct op *op, size_t index, const struct turn *current)
 {
 	struct result *result = arena_result(index);
 
@@ -112,6 +112,8 @@ static void act(const struct op *op, size_t index)
 			abandon();
 		return;
 	}
+	if (op_is_birth(op))
+		arena_begin_life(index, current);
 	result->begin = (uint64_t)now(CLOCK_MONOTONIC);
 	if (op->kind == OP_FORK) {
 		finish(index, start_process((int)op->arg[0]));
@@ -147,10 +149,11 @@ static void finish_exits(const struct turn *before)
 static void play(int me, size_t from)
 {
 	struct program program = arena_program();
-	struct turn current = { 0 };
+	struct life life = arena_get()->lives[me];
+	struct turn current = life.born_in;
 
-	for (struct turn before = current; program_next_turn(&program, &current);
-	     before = current) {
+	for (struct turn before = current;
+	     current.end < life.end && program_next_turn(&program, &current); before = current) {
 		if (!(current.actors & BIT(me)) || current.end < from)
 			continue;
 		if (current.first >= from) {
@@ -163,7 +166,7 @@ static void play(int me, size_t from)
 		}
 		for (size_t index = MAX(current.first, from); index < current.end; index++)
 			if (program.items[index].actor == me && !program.items[index].signal)
-				act(&program.items[index], index);
+				act(&program.items[index], index, &current);
 		end_turn();
 	}
 	wait_for_turn(me == 0 ? current.ends_at : INT_MAX);

@@ -6,9 +6,15 @@
 
 enum {
 	ARENA_FD = 900,
-	ARENA_SIZE = 8 << 20,
+	ARENA_SIZE = 80 << 20,
 	SMALL_YIELD = 64,
 };
+
+_Static_assert(sizeof(struct arena) + sizeof(struct descriptors[MAX_ACTORS]) + MAX_TRACE_DATA +
+			       MAX_OPS * (sizeof(struct op) + sizeof(struct result) + 8) <
+		       ARENA_SIZE - (64 << 10),
+	       "the arena must hold the longest program");
+_Static_assert((int)MAX_EVENTS < ARENA_FD - 64, "events must not reach the arena's descriptor");
 
 static struct arena *arena;
 
@@ -58,16 +64,36 @@ static size_t most_yielded(const struct program *program)
 	return MIN(total, MAX_TRACE_DATA);
 }
 
+/* A birth stops and ends nobody, so its word says where the new actor's part ends. */
 static void note_others(const struct program *program)
 {
-	uint64_t *others = at(arena->others_at);
+	uint64_t *others = at(arena->others_at), *life_ends[MAX_ACTORS] = { 0 };
 	struct cast cast = cast_new();
 
-	for_each(op, program) {
-		*others++ = op->kind == OP_STOP ? cast_threads_of(&cast, (int)op->arg[0])
-						: cast_ended_by(&cast, op);
+	for (size_t index = 0; index < program->count; index++) {
+		const struct op *op = &program->items[index];
+
+		others[index] = op->kind == OP_STOP ? cast_threads_of(&cast, (int)op->arg[0])
+						    : cast_ended_by(&cast, op);
+		if (life_ends[op->actor])
+			*life_ends[op->actor] = index + 1;
+		if (op_is_birth(op))
+			life_ends[op->arg[0]] = &others[index];
 		cast_step(&cast, op);
 	}
+}
+
+static uint32_t count_event_names(const struct program *program)
+{
+	int64_t highest = NONE;
+
+	for_each(op, program) {
+		if (op->kind == OP_OPEN || op_is_on_event(op))
+			highest = MAX(highest, op->arg[ARG_EVENT]);
+		if (op->kind == OP_DUP)
+			highest = MAX(highest, op->arg[ARG_VALUE]);
+	}
+	return (uint32_t)(highest + 1);
 }
 
 bool arena_load(const void *request, size_t size)
@@ -82,8 +108,11 @@ bool arena_load(const void *request, size_t size)
 	arena->spins = header->spins;
 	arena->turn = arena->first_actor = 0;
 	arena->header = (struct trace_header){ 0 };
+	memset(arena->lives, 0, sizeof(arena->lives));
+	arena->lives[0].end = arena->op_count;
 
 	struct program program = arena_program();
+	arena->event_names = count_event_names(&program);
 	arena->counts_faults = program_counts_faults(&program);
 	arena->size = sizeof(*arena) + program.count * sizeof(struct op);
 	arena->results_at = reserve(program.count * sizeof(struct result));
@@ -98,6 +127,10 @@ bool arena_load(const void *request, size_t size)
 
 void arena_unload(struct text *reply)
 {
+	/* Only the first actor of a name is judged. */
+	for (int actor = 0; actor < MAX_ACTORS; actor++)
+		if (arena->lives[actor].first_tid)
+			arena->header.tids[actor] = arena->lives[actor].first_tid;
 	text_add_bytes(reply, &arena->header, sizeof(arena->header));
 	text_add_bytes(reply, arena_result(0), arena->op_count * sizeof(struct result));
 	text_add_bytes(reply, at(arena->data_at),
@@ -124,6 +157,17 @@ struct result *arena_result(size_t op)
 uint64_t arena_others(size_t op)
 {
 	return ((uint64_t *)at(arena->others_at))[op];
+}
+
+void arena_begin_life(size_t op, const struct turn *turn)
+{
+	int64_t actor = arena->ops[op].arg[0];
+	struct life *life = &arena->lives[actor];
+
+	*life = (struct life){ .born_in = *turn,
+			       .end = arena_others(op),
+			       .first_tid = life->first_tid ?: arena->header.tids[actor] };
+	arena->header.tids[actor] = 0;
 }
 
 struct descriptors *arena_saved_descriptors(int actor)

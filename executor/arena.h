@@ -10,15 +10,23 @@ struct descriptors {
 	uint32_t opened_by[MAX_EVENTS];
 };
 
+/* The part of the program that concerns the latest actor of some name. */
+struct life {
+	struct turn born_in;
+	size_t end; /* after its last operation */
+	int32_t first_tid; /* of the first actor of that name, once there is a second */
+};
+
 struct arena {
 	int turn;
 	pid_t first_actor;
 	bool spins, counts_faults;
-	uint32_t op_count;
+	uint32_t op_count, event_names;
 	size_t size; /* of the part that this program can use */
 	int cgroups[CGROUPS];
 	struct bpf_reader reader;
 	struct trace_header header;
+	struct life lives[MAX_ACTORS];
 	size_t results_at, others_at, data_at, saved_at;
 	struct op ops[];
 };
@@ -36,5 +44,7 @@ void arena_trim(void);
 struct program arena_program(void);
 struct result *arena_result(size_t op);
 uint64_t arena_others(size_t op); /* the actors that it ends or stops */
+/* Makes ready for the actor that the operation starts. */
+void arena_begin_life(size_t op, const struct turn *turn);
 struct descriptors *arena_saved_descriptors(int actor);
 void arena_yield(size_t op, const void *bytes, size_t size);

@@ -40,7 +40,7 @@ void perform_start(const struct descriptors *kept)
 
 void perform_after_fork(void)
 {
-	memset(mappings, 0, sizeof(mappings));
+	memset(mappings, 0, arena_get()->event_names * sizeof(*mappings));
 	caught = (struct signals){ 0 };
 }
 
@@ -52,7 +52,7 @@ static const struct op *opener_of(int64_t event)
 void perform_before_exec(struct descriptors *kept)
 {
 	*kept = table;
-	for (int i = 0; i < MAX_EVENTS; i++)
+	for (uint32_t i = 0; i < arena_get()->event_names; i++)
 		if (table.fd[i] != CLOSED_FD && fcntl(table.fd[i], F_GETFD) & FD_CLOEXEC)
 			kept->fd[i] = CLOSED_FD;
 }

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "oracles/verdict.h"
+#include "program/parse.h"
 
 /* A finding's folder stands for its trace, or for its program if a crash left no trace. */
 static char *file_for(const char *operand)
@@ -20,36 +21,66 @@ static char *file_for(const char *operand)
 	return format("%s", operand);
 }
 
-static bool parse(struct operand *operand, const struct text *text, struct error *error)
+static bool parse(struct operand *operand, struct lines *lines, struct error *error)
 {
-	struct program *program = &operand->recording.program;
+	struct log *log = &operand->log;
 
-	operand->has_trace = looks_like_recording(text);
-	if (!(operand->has_trace ? recording_parse(&operand->recording, operand->path, text, error)
-				 : program_parse(program, operand->path, text, error)))
+	operand->has_trace = looks_like_recording(lines);
+	if (operand->has_trace) {
+		if (!parse_recording(lines, &operand->recording, error))
+			return false;
+		log_add_program(log, &operand->recording.program);
+	} else if (!parse_log(lines, log, error)) {
 		return false;
-	return !program->check[0] || oracle_named(program->check) != NONE ||
+	} else if (log->programs.count == 1 && log->op_count <= MAX_OPS) {
+		operand->recording.program = log_program(log, 0);
+	}
+	return !log->check[0] || oracle_named(log->check) != NONE ||
 	       bad_input(error, "%s: \"check %s\" names no oracle; see perfidy oracles",
-			 operand->path, program->check);
+			 operand->path, log->check);
 }
 
-bool operand_load(struct operand *operand, const char *path, struct error *error)
+bool operand_load_log(struct operand *operand, const char *path, struct error *error)
 {
-	struct text text = { 0 };
+	struct lines lines;
 
 	*operand = (struct operand){ .path = file_for(path) };
 
-	bool loaded = file_read(operand->path, MAX_TRACE_BYTES, &text, error) &&
-		      parse(operand, &text, error);
-	text_free(&text);
+	bool loaded = lines_open_file(&lines, operand->path, error) && parse(operand, &lines, error);
+	lines_close(&lines);
 	if (!loaded)
 		operand_free(operand);
 	return loaded;
 }
 
+bool operand_can_run(const struct operand *operand, struct error *error)
+{
+	for_each(entry, &operand->log.programs)
+		if (entry->count > MAX_OPS)
+			return bad_input(error,
+					 "%s: a program of %zu operations is past the limit of %d for "
+					 "one run; `perfidy minimize` takes it in pieces",
+					 operand->path, entry->count, MAX_OPS);
+	return true;
+}
+
+bool operand_load(struct operand *operand, const char *path, struct error *error)
+{
+	if (!operand_load_log(operand, path, error))
+		return false;
+	if (operand->recording.program.count)
+		return true;
+	if (operand_can_run(operand, error))
+		error_set(error, STATUS_BAD_INPUT, "%s: expected one program, not a log of %zu",
+			  operand->path, operand->log.programs.count);
+	operand_free(operand);
+	return false;
+}
+
 void operand_free(struct operand *operand)
 {
 	recording_free(&operand->recording);
+	log_free(&operand->log);
 	free(operand->path);
 	operand->path = NULL;
 }

@@ -1,17 +1,24 @@
-/* A program, a stored trace or a finding's folder on the command line. */
+/* A program, a log of them, a stored trace or a finding's folder on the command line. */
 #pragma once
 
+#include "program/log.h"
 #include "program/trace.h"
 
 struct operand {
 	char *path;
+	struct log log; /* its programs */
 	bool has_trace; /* otherwise the recording holds a program and nothing else */
-	struct recording recording;
+	struct recording recording; /* empty unless it is one program that can be run */
 };
 
 /* On failure nothing is left to free. */
+bool operand_load_log(struct operand *operand, const char *path, struct error *error);
+/* The same, for one program that can be run. */
 bool operand_load(struct operand *operand, const char *path, struct error *error);
 void operand_free(struct operand *operand);
+
+/* False if one of its programs is too long to run as it is. */
+bool operand_can_run(const struct operand *operand, struct error *error);
 /* False if the kernel's libpfm4 was asked for one of its hardware events, and refused the name. */
 bool operand_is_encoded(const struct operand *operand, const struct features *features,
 			struct error *error);

@@ -7,7 +7,7 @@ struct blind {
 	struct draft *draft;
 	enum source sources[2];
 	unsigned weights[OP_KINDS];
-	struct op opens[MAX_EVENTS]; /* by name */
+	struct op opens[MOST_NAMES]; /* by name */
 	uint64_t mapped;	     /* names */
 	int breakpoints;
 };

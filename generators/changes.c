@@ -127,7 +127,7 @@ static bool is_worthwhile(struct draft *draft, const struct op *op, const struct
 	case OP_CLOSE:
 		return draft->model->events.count > 1 || event->ring || chance(draft, 15);
 	case OP_DUP:
-		return draft->names < MAX_EVENTS - 1;
+		return draft->names < MOST_NAMES - 1;
 	case OP_SET_OUTPUT:
 		return event->ring || op->arg[ARG_VALUE] != NONE;
 	case OP_ASYNC:

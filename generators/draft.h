@@ -5,7 +5,8 @@
 #include "model/model.h"
 
 enum {
-	MOST_ACTORS = 4
+	MOST_ACTORS = 4,
+	MOST_NAMES = 64, /* of events */
 };
 
 #define EVERYONE UINT64_MAX

@@ -3,7 +3,7 @@
 
 enum {
 	ATTEMPTS = 10,
-	NEVER_OPENED = MAX_EVENTS - 1,
+	NEVER_OPENED = MOST_NAMES - 1,
 };
 
 /* Each spoils an open: the bits are added to a field, and perhaps to a second. */

@@ -187,7 +187,7 @@ bool draw_open(struct draft *draft, struct op *open, bool will_map)
 	*open = op_with(OP_OPEN, pick_opener(draft), draft->names);
 	draw_source(draft, open,
 		    (enum source)random_weighted(&draft->random, draft->profile.sources, SOURCES));
-	if (draft->names == MAX_EVENTS - 1 ||
+	if (draft->names == MOST_NAMES - 1 ||
 	    (open->arg[OPEN_SOURCE] == SOURCE_BREAKPOINT && !claim_breakpoint(draft, open)))
 		return false;
 	if (handle.event && (joins || tends_to(draft, BESIDE_RING))) {
@@ -253,6 +253,6 @@ void open_anchor(struct draft *draft, int actor)
 	open.arg[OPEN_SOURCE] = SOURCE_DUMMY;
 	open.attr.is.disabled = 1;
 	open.attr.is.exclude_kernel = draft->cast.unprivileged >> actor & 1;
-	if (draft->names < MAX_EVENTS - 1 && draft_try(draft, open))
+	if (draft->names < MOST_NAMES - 1 && draft_try(draft, open))
 		draft->names++;
 }

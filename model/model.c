@@ -250,13 +250,27 @@ void model_perform(struct model *model, size_t index)
 	model_settle(model);
 }
 
+/* The operation, or any in the race that it begins. */
+static bool reuses_name(const struct model *model, const struct op *first)
+{
+	const struct op *end = model->program->items + model->program->count;
+
+	for (const struct op *op = first;
+	     op == first || (op < end && op->race && op->race == first->race); op++)
+		if (cast_reuses_name(&model->cast, op))
+			return true;
+	return false;
+}
+
 void model_advance(struct model *model, size_t end)
 {
-	while (model->next_op < end) {
+	while (model->next_op < end && !model->has_stopped) {
 		size_t index = model->next_op;
 		const struct op *op = &model->program->items[index];
 
-		if (op->race) {
+		if (reuses_name(model, op)) {
+			model->is_lost = model->has_stopped = true;
+		} else if (op->race) {
 			model->next_op = run_race(model, index);
 		} else if (op_is(op, IS_WORKLOAD)) {
 			model->next_op = run_workload(model, index);

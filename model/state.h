@@ -265,6 +265,7 @@ struct model {
 	uint32_t rescheduled_at; /* the last tick in which an event was installed or enabled */
 	bool is_racing;
 	bool is_lost;		  /* the program has done something that cannot be followed */
+	bool has_stopped;	  /* at the second actor with some name: it goes by their names */
 	struct premises premises; /* on which everything from here on rests */
 	VECTOR(struct result) predicted;
 	VECTOR(struct occasion) occasions;

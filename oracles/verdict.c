@@ -205,18 +205,23 @@ struct verdict judge(const struct features *features, const struct program *prog
 
 int judge_crash(const struct features *features, const struct program *program, const char *title)
 {
-	struct model *model = model_new(features, program, NULL);
-	int known = NONE;
+	uint64_t titled = 0, met = 0;
 
-	model_advance(model, program->count);
-	for_each(occasion, &model->occasions) {
-		const char *crash = quirk_specs[occasion->quirk].crash;
+	for_each_bit(quirk, ALL_QUIRKS) {
+		const char *crash = quirk_specs[quirk].crash;
 
-		if (crash && strcmp(crash, title ?: crash) == 0)
-			known = (int)occasion->quirk;
+		titled |= crash && strcmp(crash, title ?: crash) == 0 ? BIT(quirk) : 0;
 	}
+	if (!titled)
+		return NONE;
+
+	struct model *model = model_new(features, program, NULL);
+	model_advance(model, program->count);
+	for_each(occasion, &model->occasions)
+		met |= BIT(occasion->quirk);
+	titled &= model->has_stopped ? ALL_QUIRKS : met;
 	model_delete(model);
-	return known;
+	return titled ? next_bit(titled, 0) : NONE;
 }
 
 void verdict_free(struct verdict *verdict)

@@ -54,7 +54,7 @@ struct verdict {
 /* Pure, and safe in any thread. A trace that returned counts one claim for each kernel.* oracle. */
 struct verdict judge(const struct features *features, const struct program *program,
 		     const struct trace *trace);
-/* The known bug that has this title (any, for NULL) and whose precondition is met, or NONE. */
+/* The known bug that has this title (any, for NULL) and whose precondition may be met, or NONE. */
 int judge_crash(const struct features *features, const struct program *program, const char *title);
 void verdict_free(struct verdict *verdict);
 void tally_add(struct tally *total, const struct tally *more);

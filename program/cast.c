@@ -38,7 +38,7 @@ uint64_t cast_ended_by(const struct cast *cast, const struct op *op)
 /* The other actors that the operation starts, stops, continues or ends. */
 static uint64_t affected_by(const struct cast *cast, const struct op *op)
 {
-	if (op->kind == OP_FORK || op->kind == OP_THREAD)
+	if (op_is_birth(op))
 		return BIT(op->arg[0]);
 	if (op->kind == OP_STOP || op->kind == OP_CONTINUE)
 		return cast_threads_of(cast, (int)op->arg[0]);
@@ -74,7 +74,7 @@ static const char *own_objection(const struct cast *cast, const struct op *op)
 		return NULL;
 	case OP_FORK:
 	case OP_THREAD:
-		return cast->born & BIT(op->arg[0]) ? "that actor has been started before" : NULL;
+		return cast->alive & BIT(op->arg[0]) ? "that actor is alive already" : NULL;
 	case OP_EXIT:
 		return op->actor == 0 ? "t0 cannot exit: it ends the program" : NULL;
 	case OP_EXEC:
@@ -134,7 +134,9 @@ void cast_step(struct cast *cast, const struct op *op)
 	cast->workload.signal = op->signal;
 
 	cast->alive &= ~cast_ended_by(cast, op);
-	if (op->kind == OP_FORK || op->kind == OP_THREAD) {
+	if (op_is_birth(op)) {
+		cast->stopped &= ~affected;
+		cast->unprivileged &= ~affected;
 		cast->born |= affected;
 		cast->alive |= affected;
 		cast->process[op->arg[0]] =

@@ -27,6 +27,12 @@ static inline uint64_t cast_ready(const struct cast *cast)
 	return cast->alive & ~cast->stopped;
 }
 
+/* Whether it starts an actor under a name that an earlier one had. */
+static inline bool cast_reuses_name(const struct cast *cast, const struct op *op)
+{
+	return op_is_birth(op) && cast->born & BIT(op->arg[0]);
+}
+
 /* Why the operation cannot come next, or NULL. */
 const char *cast_objection(const struct cast *cast, const struct op *op);
 void cast_step(struct cast *cast, const struct op *op);

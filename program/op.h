@@ -5,8 +5,8 @@
 #include "program/features.h"
 
 enum {
-	MAX_ACTORS = 16,
-	MAX_EVENTS = 64, /* names in use at once; a name can be used again */
+	MAX_ACTORS = 16, /* alive at once */
+	MAX_EVENTS = 800, /* names in use at once; a name can be used again */
 	MAX_ARGS = 8,
 	WATCHED_VARIABLES = 8,
 	MAX_READ_SIZE = 2048,
@@ -212,6 +212,25 @@ static inline bool op_is(const struct op *op, enum op_trait trait)
 static inline bool op_is_on_event(const struct op *op)
 {
 	return op_spec(op)->args[ARG_EVENT].type == ARG_IS_EVENT;
+}
+
+static inline bool arg_is_event(const struct op *op, int arg)
+{
+	enum arg_type type = op_spec(op)->args[arg].type;
+
+	return (type == ARG_IS_EVENT || type == ARG_IS_NEW_EVENT) && op->arg[arg] >= 0;
+}
+
+static inline bool arg_is_actor(const struct op *op, int arg)
+{
+	enum arg_type type = op_spec(op)->args[arg].type;
+
+	return (type == ARG_IS_ACTOR || type == ARG_IS_NEW_ACTOR) && op->arg[arg] >= 0;
+}
+
+static inline bool op_is_birth(const struct op *op)
+{
+	return op->kind == OP_FORK || op->kind == OP_THREAD;
 }
 
 static inline bool source_is_software(enum source source)

@@ -12,6 +12,8 @@ struct parser {
 	struct lines *lines;
 	struct error *error;
 	struct program *program;
+	struct log *log; /* takes the operations in the program's place, unless it is NULL */
+	size_t count;
 	struct cast cast;
 	uint32_t race, races;
 	/* The options and the fields that the current operation has set. */
@@ -21,9 +23,9 @@ struct parser {
 
 #define refuse(parser, ...) bad_line((parser)->lines, (parser)->error, __VA_ARGS__)
 
-bool parse_heading(struct lines *lines, const char *kind, int version, struct error *error)
+static bool check_heading(struct lines *lines, char *rest, const char *kind, int version,
+			  struct error *error)
 {
-	char *rest = lines_next(lines);
 	const char *words[3] = { 0 };
 	int64_t found;
 
@@ -38,6 +40,11 @@ bool parse_heading(struct lines *lines, const char *kind, int version, struct er
 				"this %s has version %" PRId64 ": it needs a newer perfidy", kind,
 				found);
 	return true;
+}
+
+bool parse_heading(struct lines *lines, const char *kind, int version, struct error *error)
+{
+	return check_heading(lines, lines_next(lines), kind, version, error);
 }
 
 static bool parse_name(struct parser *parser, const char *word, char letter, int limit,
@@ -202,6 +209,21 @@ static const char *open_objection(const struct op *op)
 	return NULL;
 }
 
+static bool keep(struct parser *parser, const struct op *op)
+{
+	int limit = parser->log ? MAX_LOG_OPS : MAX_OPS;
+
+	if ((parser->log ? parser->log->op_count : parser->count) == (size_t)limit)
+		return refuse(parser, "more than the limit of %d operations", limit);
+	cast_step(&parser->cast, op);
+	parser->count++;
+	if (parser->log)
+		log_add(parser->log, op);
+	else
+		program_add(parser->program, op);
+	return true;
+}
+
 static bool parse_op(struct parser *parser, int actor, int signal, char *rest)
 {
 	const char *name = next_word(&rest) ?: "";
@@ -232,13 +254,7 @@ static bool parse_op(struct parser *parser, int actor, int signal, char *rest)
 
 	const char *objection = op.kind == OP_OPEN ? open_objection(&op) : NULL;
 	objection = objection ?: cast_objection(&parser->cast, &op);
-	if (objection)
-		return refuse(parser, "%s", objection);
-	if (parser->program->count == MAX_OPS)
-		return refuse(parser, "more than the limit of %d operations", MAX_OPS);
-	cast_step(&parser->cast, &op);
-	program_add(parser->program, &op);
-	return true;
+	return objection ? refuse(parser, "%s", objection) : keep(parser, &op);
 }
 
 /* "t1: ..." or "signal 1: ..." */
@@ -288,31 +304,59 @@ static bool parse_directive(struct parser *parser, char *rest)
 	return true;
 }
 
-static bool parse_body(struct parser *parser, const char *last)
+/* Up to a line that starts with `last`, which is left in `*rest`; that is NULL at the end. */
+static bool parse_body(struct parser *parser, const char *last, char **rest)
 {
-	for (char *line; (line = lines_next(parser->lines)) && !(last && !strcmp(line, last));) {
-		char *before_colon = strsep(&line, ":");
+	parser->cast = cast_new();
+	while ((*rest = lines_next(parser->lines)) && !(last && starts_with(*rest, last))) {
+		char *before_colon = strsep(rest, ":");
 
-		if (!(line ? parse_step(parser, before_colon, line)
-			   : parse_directive(parser, before_colon)))
+		if (!(*rest ? parse_step(parser, before_colon, *rest)
+			    : parse_directive(parser, before_colon)))
 			return false;
 	}
+	if (lines_failed(parser->lines, parser->error))
+		return false;
 	if (parser->race)
 		return refuse(parser, "the race has no \"end\"");
-	return parser->program->count || refuse(parser, "the program has no operations");
+	return parser->count || refuse(parser, "the program has no operations");
 }
 
 bool parse_program(struct lines *lines, const char *last, struct program *program,
 		   struct error *error)
 {
 	struct parser parser = { .lines = lines, .error = error, .program = program };
+	char *rest;
 
-	parser.cast = cast_new();
 	*program = (struct program){ 0 };
-	if (parse_heading(lines, "program", PROGRAM_VERSION, error) && parse_body(&parser, last))
+	if (parse_heading(lines, "program", PROGRAM_VERSION, error) &&
+	    parse_body(&parser, last, &rest))
 		return true;
 	program_free(program);
 	return false;
+}
+
+bool parse_log(struct lines *lines, struct log *log, struct error *error)
+{
+	char *heading = lines_next(lines);
+
+	*log = (struct log){ 0 };
+	do {
+		struct program directives = { 0 };
+		struct parser parser = {
+			.lines = lines, .error = error, .program = &directives, .log = log
+		};
+
+		log_begin_program(log, false);
+		if (!check_heading(lines, heading, "program", PROGRAM_VERSION, error) ||
+		    !parse_body(&parser, "perfidy", &heading)) {
+			log_free(log);
+			return false;
+		}
+		log->programs.items[log->programs.count - 1].spins = directives.spins;
+		memcpy(log->check, directives.check, sizeof(log->check));
+	} while (heading);
+	return true;
 }
 
 bool program_parse(struct program *program, const char *name, const struct text *text,

@@ -1,7 +1,7 @@
 /* Programs as text. */
-#include <inttypes.h>
+#include "program/print.h"
 
-#include "program/program.h"
+#include <inttypes.h>
 
 static void print_argument(const struct arg_spec *spec, int64_t value, struct text *out)
 {
@@ -51,26 +51,39 @@ void op_print(const struct op *op, struct text *out)
 		print_attributes(op, out);
 }
 
-void program_print(const struct program *program, struct text *out)
+void print_heading(const struct program *program, struct text *out)
 {
-	uint32_t race = 0;
-
 	text_add(out, "perfidy program %d\n", PROGRAM_VERSION);
 	if (program->check[0])
 		text_add(out, "check %s\n", program->check);
 	if (program->spins)
 		text_add(out, "waiting spin\n");
-	for_each(op, program) {
-		if (op->race != race)
-			text_add(out, "%s%s", race ? "end\n" : "", op->race ? "race\n" : "");
-		race = op->race;
-		if (op->signal)
-			text_add(out, "    signal %d: ", op->signal);
-		else
-			text_add(out, "%st%d: ", race ? "    " : "", op->actor);
-		op_print(op, out);
-		text_add(out, "\n");
-	}
-	if (race)
+}
+
+void print_step(const struct op *op, uint32_t race, struct text *out)
+{
+	if (race && (!op || op->race != race))
 		text_add(out, "end\n");
+	if (!op)
+		return;
+	if (op->race && op->race != race)
+		text_add(out, "race\n");
+	if (op->signal)
+		text_add(out, "    signal %d: ", op->signal);
+	else
+		text_add(out, "%st%d: ", op->race ? "    " : "", op->actor);
+	op_print(op, out);
+	text_add(out, "\n");
+}
+
+void program_print(const struct program *program, struct text *out)
+{
+	uint32_t race = 0;
+
+	print_heading(program, out);
+	for_each(op, program) {
+		print_step(op, race, out);
+		race = op->race;
+	}
+	print_step(NULL, race, out);
 }

@@ -6,13 +6,13 @@
 
 enum {
 	PROGRAM_VERSION = 1,
-	MAX_OPS = 10000,
-	MAX_PROGRAM_BYTES = 16 << 20,
+	MAX_OPS = 200000,
+	CHECK_SIZE = 32,
 };
 
 struct program {
 	bool spins;	/* an actor that waits for its turn spins, rather than sleeps */
-	char check[32]; /* the oracle that the program is about, if any */
+	char check[CHECK_SIZE]; /* the oracle that the program is about, if any */
 	struct op *items;
 	size_t count, capacity;
 };

@@ -115,7 +115,7 @@ static bool parse_results(struct lines *lines, struct trace *trace, struct error
 	return bad_line(lines, error, "the trace is cut short: it has no ending");
 }
 
-static bool parse_recording(struct lines *lines, struct recording *recording, struct error *error)
+static bool parse_parts(struct lines *lines, struct recording *recording, struct error *error)
 {
 	if (!parse_heading(lines, "trace", TRACE_VERSION, error))
 		return false;
@@ -128,6 +128,17 @@ static bool parse_recording(struct lines *lines, struct recording *recording, st
 	return parse_results(lines, &recording->trace, error);
 }
 
+bool parse_recording(struct lines *lines, struct recording *recording, struct error *error)
+{
+	*recording = (struct recording){ 0 };
+
+	bool parsed = parse_parts(lines, recording, error);
+	if (!lines_failed(lines, error) && parsed)
+		return true;
+	recording_free(recording);
+	return false;
+}
+
 bool recording_parse(struct recording *recording, const char *name, const struct text *text,
 		     struct error *error)
 {
@@ -138,19 +149,17 @@ bool recording_parse(struct recording *recording, const char *name, const struct
 	bool parsed =
 		lines_open(&lines, name, text, error) && parse_recording(&lines, recording, error);
 	lines_close(&lines);
-	if (!parsed)
-		recording_free(recording);
 	return parsed;
 }
 
-bool looks_like_recording(const struct text *text)
+bool looks_like_recording(struct lines *lines)
 {
 	struct error ignored;
-	struct lines lines;
-	bool is_trace = lines_open(&lines, "", text, &ignored) &&
-			parse_heading(&lines, "trace", INT32_MAX, &ignored);
 
-	lines_close(&lines);
+	lines_look_ahead(lines);
+
+	bool is_trace = parse_heading(lines, "trace", INT32_MAX, &ignored);
+	lines_go_back(lines);
 	return is_trace;
 }
 

@@ -6,7 +6,6 @@
 enum {
 	TRACE_VERSION = 1,
 	MAX_TRACE_DATA = 3 << 20,
-	MAX_TRACE_BYTES = 64 << 20,
 	READ_FILLER = 0x5a, /* what a read's buffer holds before the call */
 	NOT_MAPPED = -4096, /* the result of an operation that was skipped for want of a ring */
 };
@@ -69,5 +68,4 @@ struct recording {
 void recording_print(const struct recording *recording, struct text *out);
 bool recording_parse(struct recording *recording, const char *name, const struct text *text,
 		     struct error *error);
-bool looks_like_recording(const struct text *text);
 void recording_free(struct recording *recording);

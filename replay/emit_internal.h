@@ -19,7 +19,8 @@ struct step {
 	unsigned ordinal;	 /* among the operations of its kind, from 1; 0 if it is alone */
 	unsigned reading;	 /* among the readings that the check uses, from 1 */
 	const struct op *opener; /* of the event that it names */
-	uint64_t open_events;	 /* in its process, before it */
+	unsigned open_args;	 /* bits: the arguments that name an event that is open */
+	unsigned life; /* of a birth: how many actors had that name before */
 	uint64_t stops;		 /* the actors that it stops */
 	bool is_read_in_place;
 };
@@ -49,7 +50,9 @@ struct emitter {
 	const char *last_attr, *last_attr_fields; /* in the function that is being written */
 
 	uint64_t sleepers;		       /* processes that do nothing, and need no function */
-	uint64_t events, cgroups, named_tasks; /* sets of what the C refers to */
+	uint64_t cgroups, named_tasks; /* sets of what the C refers to */
+	VECTOR(int) events; /* likewise, in order */
+	bool reuses_names; /* of actors */
 	bool has_race, has_exec, has_handlers, takes_turns, catches_signals, counts_faults;
 	bool shares_memory; /* several processes, or several images, keep values */
 	bool changes_machine;
@@ -76,7 +79,8 @@ struct values {
 /* emit_plan.c */
 struct values values_of(const struct claim *claim);
 int count_ops(const struct program *program, enum op_kind kind);
-const struct op *birth_of(const struct program *program, int64_t actor);
+/* Of the last actor that got the name before operation `index`; NULL for the first task. */
+const struct op *birth_of(const struct program *program, int64_t actor, size_t index);
 bool spin_must_run(const struct emitter *emitter, size_t op);
 bool stops_by_waiting(const struct emitter *emitter, const struct op *stop);
 unsigned time_limit(const struct program *program); /* in seconds */
@@ -131,8 +135,9 @@ const char *move_in_c(struct emitter *emitter, int64_t cpu);
 void emit_stamp(struct emitter *emitter, enum value_kind kind, size_t op, const char *indent,
 		struct text *out);
 
-/* emit_tasks.c: a task's statements, from operation `from` to its end or its next exec. */
+/* emit_tasks.c: a task's statements, from its birth or an exec to its end or its next exec. */
 void emit_task(struct emitter *emitter, int actor, size_t from, struct text *out);
+const char *task_function(struct emitter *emitter, const struct op *birth);
 void emit_handlers(struct emitter *emitter, struct text *out);
 
 /* emit_main.c: every function but the helpers. */

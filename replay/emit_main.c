@@ -148,7 +148,7 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 	if (emitter->has_exec) {
 		say(out, "\tmust(dup2(memfd_create(\"shared\", 0), SHARED_FD));");
 		say(out, "\tmust(ftruncate(SHARED_FD, sizeof(*shared)));");
-		if (!emitter->events)
+		if (!emitter->events.count)
 			shared_variable(emitter, "int",
 					"turns_taken"); /* so that it is never empty */
 	}
@@ -268,14 +268,13 @@ static void emit_other_tasks(struct emitter *emitter, struct text *out)
 	for (size_t index = emitter->program->count; index--;) {
 		const struct op *op = &emitter->program->items[index];
 
-		if ((op->kind != OP_FORK && op->kind != OP_THREAD) ||
-		    emitter->sleepers & BIT(op->arg[0]))
+		if (!op_is_birth(op) || emitter->sleepers & BIT(op->arg[0]))
 			continue;
 		say(out,
-		    op->kind == OP_FORK ? "static void task%d(void)\n{"
-					: "static void *task%d(void *tid)\n{",
-		    (int)op->arg[0]);
-		emit_task(emitter, (int)op->arg[0], 0, out);
+		    op->kind == OP_FORK ? "static void %s(void)\n{"
+					: "static void *%s(void *tid)\n{",
+		    task_function(emitter, op));
+		emit_task(emitter, (int)op->arg[0], index + 1, out);
 		say(out, "%s}\n", op->kind == OP_FORK ? "" : "\treturn NULL;\n");
 	}
 }

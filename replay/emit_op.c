@@ -19,13 +19,15 @@ static const char *ring_variable(struct emitter *emitter, int64_t event)
 				phrase(emitter, "*ring%" PRId64, event));
 }
 
-static const char *event_argument(const struct call *call, int64_t event)
+static const char *event_argument(const struct call *call, int position)
 {
+	int64_t event = call->op->arg[position];
+
 	if (event == NONE) /* an ioctl compares all 64 bits */
 		return call->op->kind == OP_OPEN ? "-1" : "-1L";
 	if (op_is(call->op, ON_MAPPING))
 		return ring_variable(call->emitter, event);
-	if (call->emitter->tracks_events || call->step->open_events & BIT(event))
+	if (call->emitter->tracks_events || call->step->open_args & BIT(position))
 		return event_variable(call->emitter, event);
 	return "CLOSED_FD";
 }
@@ -51,7 +53,7 @@ static const char *plain_argument(const struct call *call, int position)
 	struct text text = { 0 };
 
 	if (spec->type == ARG_IS_EVENT)
-		return event_argument(call, value);
+		return event_argument(call, position);
 	if (spec->type == ARG_IS_ACTOR && value >= 0)
 		return task_variable(call->emitter, value);
 	if (spec->type == ARG_IS_SWITCH)

@@ -14,11 +14,11 @@ int count_ops(const struct program *program, enum op_kind kind)
 	return count;
 }
 
-const struct op *birth_of(const struct program *program, int64_t actor)
+const struct op *birth_of(const struct program *program, int64_t actor, size_t index)
 {
-	for_each(op, program)
-		if ((op->kind == OP_FORK || op->kind == OP_THREAD) && op->arg[0] == actor)
-			return op;
+	while (actor && index--)
+		if (op_is_birth(&program->items[index]) && program->items[index].arg[0] == actor)
+			return &program->items[index];
 	return NULL;
 }
 
@@ -165,35 +165,34 @@ static void plan_steps(struct emitter *emitter)
 
 /* One process's names for events. */
 struct table {
-	const struct op *opener[MAX_EVENTS];
-	uint64_t open, read_in_place;
+	struct name {
+		const struct op *opener;
+		bool is_open, is_read_in_place;
+	} names[MAX_EVENTS];
 };
 
-static uint64_t with_bit(uint64_t set, int64_t bit, bool is_set)
-{
-	return is_set ? set | BIT(bit) : set & ~BIT(bit);
-}
-
-static void follow_event(struct emitter *emitter, size_t index, struct table *table)
+static void follow_event(struct emitter *emitter, size_t index, struct table *table, bool *is_used)
 {
 	const struct op *op = &emitter->program->items[index];
 	bool succeeded = emitter->trace->results[index].value >= 0;
 	struct step *step = &emitter->steps[index];
-	int64_t event = op->arg[ARG_EVENT];
+	struct name *event = &table->names[op->arg[ARG_EVENT]];
 
-	step->opener = op->kind == OP_OPEN ? op : table->opener[event];
-	step->is_read_in_place = table->read_in_place & BIT(event);
+	for (int arg = 0; arg < MAX_ARGS; arg++)
+		if (arg_is_event(op, arg) && table->names[op->arg[arg]].is_open)
+			step->open_args |= BIT(arg);
+	step->opener = op->kind == OP_OPEN ? op : event->opener;
+	step->is_read_in_place = event->is_read_in_place;
 	if (op->kind == OP_OPEN || op->kind == OP_DUP) {
 		int64_t name = op->arg[op->kind == OP_OPEN ? ARG_EVENT : ARG_VALUE];
 
-		table->opener[name] = step->opener;
-		table->open = with_bit(table->open, name, succeeded);
-		emitter->events |= BIT(name);
+		table->names[name].opener = step->opener;
+		table->names[name].is_open = succeeded;
+		is_used[name] = true;
 	} else if (op->kind == OP_CLOSE) {
-		table->open &= ~BIT(event);
+		event->is_open = false;
 	} else if (op->kind == OP_MMAP && succeeded && step->opener) {
-		table->read_in_place = with_bit(table->read_in_place, event,
-						ring_is_read_in_place(step->opener, op));
+		event->is_read_in_place = ring_is_read_in_place(step->opener, op);
 	}
 }
 
@@ -201,22 +200,29 @@ static void follow_program(struct emitter *emitter)
 {
 	struct table *tables = allocate(MAX_ACTORS * sizeof(*tables));
 	struct cast cast = cast_new();
+	unsigned lives[MAX_ACTORS] = { 0 };
+	bool is_used[MAX_EVENTS] = { 0 };
 
 	for (size_t index = 0; index < emitter->program->count; index++) {
 		const struct op *op = &emitter->program->items[index];
 		struct table *table = &tables[cast.process[op->actor]];
 		struct step *step = &emitter->steps[index];
 
-		step->open_events = table->open;
 		if (op->kind == OP_OPEN || op_is_on_event(op))
-			follow_event(emitter, index, table);
+			follow_event(emitter, index, table, is_used);
 		else if (op->kind == OP_FORK)
 			tables[op->arg[0]] = *table;
 		else if (op->kind == OP_STOP)
 			step->stops = cast_threads_of(&cast, (int)op->arg[0]);
+		if (op_is_birth(op))
+			step->life = lives[op->arg[0]]++;
+		emitter->reuses_names |= step->life > 0;
 		emitter->named_tasks |= step->stops;
 		cast_step(&cast, op);
 	}
+	for (int name = 0; name < MAX_EVENTS; name++)
+		if (is_used[name])
+			*vector_add(&emitter->events) = name;
 	free(tables);
 }
 
@@ -266,7 +272,7 @@ bool stops_by_waiting(const struct emitter *emitter, const struct op *stop)
 	const struct program *program = emitter->program;
 
 	return emitter->sleepers & BIT(stop->arg[0]) && !stop->race &&
-	       birth_of(program, stop->arg[0])->actor == stop->actor &&
+	       birth_of(program, stop->arg[0], (size_t)(stop - program->items))->actor == stop->actor &&
 	       count_ops(program, OP_STOP) == 1 && !program_has(program, OP_MOVE);
 }
 
@@ -291,14 +297,15 @@ static void plan_tasks(struct emitter *emitter)
 	bool is_crash = emitter->reproducer->is_crash, forks = program_has(program, OP_FORK);
 
 	for_each(op, program) {
-		if (op->kind == OP_FORK && !emitter->catches_signals && !emitter->counts_faults)
+		if (op->kind == OP_FORK && !emitter->catches_signals && !emitter->counts_faults &&
+		    !emitter->reuses_names)
 			emitter->sleepers |= BIT(op->arg[0]);
 		emitter->sleepers &= ~BIT(op->actor);
 		emitter->rests_on_spin |= spin_must_run(emitter, (size_t)(op - program->items));
 	}
 	emitter->has_race &= emitter->takes_turns;
 	emitter->changes_machine |= emitter->cgroups != 0;
-	emitter->tracks_events = emitter->has_race || emitter->has_exec || is_crash;
+	emitter->tracks_events = emitter->has_race || emitter->has_exec || is_crash || emitter->reuses_names;
 	emitter->is_supervised |= emitter->has_race ||
 				  (emitter->changes_machine && (forks || emitter->tracks_events)) ||
 				  (is_crash && program_has(program, OP_STOP)) ||
@@ -339,5 +346,6 @@ void emitter_free(struct emitter *emitter)
 	free(emitter->strings.items);
 	free(emitter->variables.items);
 	free(emitter->claims.items);
+	free(emitter->events.items);
 	free(emitter->steps);
 }

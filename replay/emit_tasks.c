@@ -69,6 +69,14 @@ static void emit_sleepers_end(struct emitter *emitter, struct text *out)
 			    child);
 }
 
+const char *task_function(struct emitter *emitter, const struct op *birth)
+{
+	unsigned life = emitter->steps[birth - emitter->program->items].life;
+
+	return life ? phrase(emitter, "task%d_%u", (int)birth->arg[0], life + 1)
+		    : phrase(emitter, "task%d", (int)birth->arg[0]);
+}
+
 static void emit_birth(struct emitter *emitter, const struct op *op, struct text *out)
 {
 	int child = (int)op->arg[0];
@@ -76,12 +84,14 @@ static void emit_birth(struct emitter *emitter, const struct op *op, struct text
 			    : emitter->is_supervised ? "start_process"
 						     : "start_child";
 
+	if (op->kind == OP_FORK && emitter->counts_faults && emitter->reuses_names)
+		say(out, "\t%s = 0;", ready_variable(emitter, child));
 	if (emitter->sleepers & BIT(child))
 		emit_sleeper(emitter, child, out);
 	else if (emitter->named_tasks & BIT(child))
-		say(out, "\t%s = must(%s(task%d));", task_variable(emitter, child), start, child);
+		say(out, "\t%s = must(%s(%s));", task_variable(emitter, child), start, task_function(emitter, op));
 	else
-		say(out, "\tmust(%s(task%d));", start, child);
+		say(out, "\tmust(%s(%s));", start, task_function(emitter, op));
 	if (op->kind == OP_FORK && emitter->counts_faults) {
 		say(out, "\tprefault();");
 		say(out, "\twhile (!%s)\n\t\tsched_yield();", ready_variable(emitter, child));
@@ -106,10 +116,10 @@ static void emit_exec(struct emitter *emitter, size_t index, struct text *out)
 	const struct op *op = &emitter->program->items[index];
 	unsigned ordinal = MAX(emitter->steps[index].ordinal, 1);
 
-	for_each_bit(event, emitter->events)
+	for_each(event, &emitter->events)
 		say(out,
 		    exec_may_close(emitter->program) ? "\t%s = across_exec(%s);" : "\t%s = %s;",
-		    kept_event(emitter, op->actor, event), event_variable(emitter, event));
+		    kept_event(emitter, op->actor, *event), event_variable(emitter, *event));
 	if (op->arg[0] || emitter->catches_signals)
 		say(out, "\texec_self(%d, %u); /* goes on in resume_%s() */", (int)op->arg[0],
 		    ordinal, step_name(emitter, index));
@@ -123,16 +133,17 @@ static void emit_exec(struct emitter *emitter, size_t index, struct text *out)
 
 static void emit_prologue(struct emitter *emitter, int actor, size_t from, struct text *out)
 {
-	const struct op *birth = birth_of(emitter->program, actor);
+	const struct op *birth = birth_of(emitter->program, actor, from);
+	bool resumes = from && emitter->program->items[from - 1].kind == OP_EXEC;
 
 	emitter->last_attr = NULL;
-	if (from) {
+	if (resumes) {
 		if (emitter->program->items[from - 1].arg[0])
 			say(out, "\tfinish_exec();");
 		emit_steps_after_exec(emitter, out);
-		for_each_bit(event, emitter->events)
-			say(out, "\t%s = %s;", event_variable(emitter, event),
-			    kept_event(emitter, actor, event));
+		for_each(event, &emitter->events)
+			say(out, "\t%s = %s;", event_variable(emitter, *event),
+			    kept_event(emitter, actor, *event));
 	} else if (!birth) {
 		emit_first_steps(emitter, out);
 	} else if (birth->kind == OP_FORK && program_has(emitter->program, OP_SIGNALS)) {
@@ -140,7 +151,7 @@ static void emit_prologue(struct emitter *emitter, int actor, size_t from, struc
 	}
 	if (emitter->counts_faults)
 		say(out, "\tprefault();");
-	if (from)
+	if (resumes)
 		emit_stamp(emitter, VALUE_END, from - 1, "\t", out);
 	else if (birth && birth->kind == OP_THREAD)
 		say(out, "\t*(volatile pid_t *)tid = gettid();");
@@ -173,7 +184,7 @@ static bool emit_action(struct emitter *emitter, size_t index, struct text *out)
 	if (op->kind != OP_EXIT)
 		return true;
 	say(out, "\tend_turn();");
-	say(out, birth_of(emitter->program, op->actor)->kind == OP_FORK
+	say(out, birth_of(emitter->program, op->actor, index)->kind == OP_FORK
 			 ? "\t_exit(0);"
 			 : "\tsyscall(SYS_exit, 0);");
 	return false;
@@ -216,13 +227,24 @@ static void emit_ending(struct emitter *emitter, int actor, const struct turn *l
 	say(out, emitter->runs_in_child || emitter->has_exec ? "\texit(0);" : "\treturn 0;");
 }
 
+/* Where another actor takes its name, if one does. */
+static size_t end_of_life(const struct program *program, int actor, size_t from)
+{
+	while (from < program->count &&
+	       !(op_is_birth(&program->items[from]) && program->items[from].arg[0] == actor))
+		from++;
+	return from;
+}
+
 void emit_task(struct emitter *emitter, int actor, size_t from, struct text *out)
 {
 	const struct program *program = emitter->program;
+	size_t end = end_of_life(program, actor, from);
 	struct turn turn = { 0 };
 
 	emit_prologue(emitter, actor, from, out);
-	for (struct turn before = turn; program_next_turn(program, &turn); before = turn) {
+	for (struct turn before = turn; turn.end < end && program_next_turn(program, &turn);
+	     before = turn) {
 		if (!(turn.actors & BIT(actor)) || turn.end < from)
 			continue;
 		if (emitter->takes_turns && turn.first >= from)

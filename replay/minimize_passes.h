@@ -30,18 +30,4 @@ void simplify_kinds(struct shrinker *shrinker);
 void simplify_fields(struct shrinker *shrinker);
 void renumber(struct shrinker *shrinker);
 
-static inline bool arg_is_event(const struct op *op, int arg)
-{
-	enum arg_type type = op_spec(op)->args[arg].type;
-
-	return (type == ARG_IS_EVENT || type == ARG_IS_NEW_EVENT) && op->arg[arg] >= 0;
-}
-
-static inline bool arg_is_actor(const struct op *op, int arg)
-{
-	enum arg_type type = op_spec(op)->args[arg].type;
-
-	return (type == ARG_IS_ACTOR || type == ARG_IS_NEW_ACTOR) && op->arg[arg] >= 0;
-}
-
 void remove_operations(struct program *program, size_t first, size_t count);

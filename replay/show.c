@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "program/claim.h"
@@ -208,12 +209,12 @@ static void show_op(const struct op *op, size_t index, struct text *out)
 
 void trace_show(const struct program *program, const struct trace *trace, struct text *out)
 {
-	struct openers openers = { 0 };
+	struct openers *openers = allocate(sizeof(*openers));
 	uint32_t race = 0;
 
 	for (size_t index = 0; index < MIN(program->count, trace->count); index++) {
 		const struct op *op = &program->items[index];
-		const struct op *const *events = openers.of[openers.process[op->actor]];
+		const struct op *const *events = openers->of[openers->process[op->actor]];
 
 		if (op->race != race)
 			text_add(out, "%s%s", race ? "     end\n" : "",
@@ -223,8 +224,9 @@ void trace_show(const struct program *program, const struct trace *trace, struct
 		show_outcome(op, op_is_on_event(op) ? events[op->arg[ARG_EVENT]] : NULL, trace,
 			     index, out);
 		text_add(out, "\n");
-		follow(&openers, op);
+		follow(openers, op);
 	}
+	free(openers);
 	if (race)
 		text_add(out, "     end\n");
 	if (trace->header.ending == ENDING_TIME_LIMIT)

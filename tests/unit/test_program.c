@@ -169,7 +169,7 @@ static void a_malformed_program_gets_its_line_and_cause(void **state)
 		{ HEADING "t16: nap", "p.txt:2: expected an actor from t0 to t15" },
 		{ HEADING "t1: nap", "p.txt:2: the actor has not been started" },
 		{ HEADING "t0: read", "p.txt:2: read lacks its event" },
-		{ HEADING "t0: read 3", "p.txt:2: expected an event from e0 to e63" },
+		{ HEADING "t0: read 3", "p.txt:2: expected an event from e0 to e799" },
 		{ HEADING "t0: read e0 size", "p.txt:2: size needs a value" },
 		{ HEADING "t0: read e0 fast", "p.txt:2: read takes no \"fast\"" },
 		{ HEADING "t0: write 0", "p.txt:2: times is a number from 1 to 1000000" },

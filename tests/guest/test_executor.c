@@ -149,7 +149,7 @@ static void every_operation_does_its_job_and_leaves_nothing(void **state)
 	for (char **path = files.gl_pathv; *path; path++) {
 		struct text source = { 0 };
 
-		assert_true(file_read(*path, MAX_TRACE_BYTES, &source, &error));
+		assert_true(file_read(*path, 1 << 20, &source, &error));
 
 		struct program program = parse(*path, source.data);
 		uint64_t lacking = program_needs(&program) & ~session_features(session)->offered;

@@ -9,7 +9,7 @@
 
 #include "base/random.h"
 #include "generators/generate.h"
-#include "program/trace.h"
+#include "program/parse.h"
 #include "replay/show.h"
 
 #define HEADING "perfidy program 1\n"
@@ -274,7 +274,9 @@ static void recordings_survive_printing(void **state)
 		struct text text = { 0 };
 
 		recording_print(&recording, &text);
-		assert_true(looks_like_recording(&text));
+		struct lines lines;
+		assert_true(lines_open(&lines, "t", &text, &error) && looks_like_recording(&lines));
+		lines_close(&lines);
 		assert_string_equal(
 			recording_parse(&again, "t", &text, &error) ? "" : error.message, "");
 		assert_memory_equal(&recording.features, &again.features,

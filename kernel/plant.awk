@@ -51,8 +51,8 @@ FILENAME ~ /\.(fault|edit)$/ {
 		added[editing] = added[editing] line "\n"
 	} else if ($1 == "breaks") {
 		breaks = $2
-	} else if ($1 == "arch" && FILENAME ~ /\.fault$/) {
-		# faults.sh has left out those of other architectures.
+	} else if (($1 == "arch" || $1 == "needs") && FILENAME ~ /\.fault$/) {
+		# faults.sh has left out those of other kernels.
 	} else if ($1 == "file") {
 		file = $2
 	} else if ($1 == "function") {
@@ -60,7 +60,7 @@ FILENAME ~ /\.(fault|edit)$/ {
 	} else if ($1 == "before" || $1 == "after" || $1 == "above") {
 		begin_edit()
 	} else {
-		die(FILENAME ":" FNR, "expected breaks, arch, file, function, before, after, above, or + in an edit")
+		die(FILENAME ":" FNR, "expected breaks, arch, needs, file, function, before, after, above, or + in an edit")
 	}
 	next
 }

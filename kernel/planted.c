@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The switch for the planted faults: planted.fault and planted.names. */
 #include <linux/moduleparam.h>
+#include <linux/pid.h>
 #include <linux/planted.h>
-#include <linux/sched.h>
+#include <linux/sched/signal.h>
+#include <linux/spinlock.h>
 #include <linux/string.h>
 #include <linux/sysfs.h>
 #include <linux/wait.h>
@@ -25,6 +27,34 @@ void planted_hang(void)
 	wait_event(fault_changed, cause == PLANTED_none || !planted_is_on(cause));
 }
 
+static DEFINE_SPINLOCK(process_lock);
+static struct pid *process;
+
+void planted_remember_process(void)
+{
+	guard(spinlock)(&process_lock);
+
+	if (!process)
+		process = get_pid(task_tgid(current));
+}
+
+bool planted_process_has_gone(void)
+{
+	guard(spinlock)(&process_lock);
+	guard(rcu)();
+	struct task_struct *task = pid_task(process, PIDTYPE_TGID);
+
+	return process && (!task || READ_ONCE(task->exit_state));
+}
+
+static void forget_process(void)
+{
+	guard(spinlock)(&process_lock);
+
+	put_pid(process);
+	process = NULL;
+}
+
 static int set_fault(const char *name, const struct kernel_param *param)
 {
 	int index = sysfs_match_string(fault_names, name);
@@ -32,6 +62,7 @@ static int set_fault(const char *name, const struct kernel_param *param)
 	if (index < 0)
 		return -EINVAL;
 	WRITE_ONCE(planted_fault, index);
+	forget_process();
 	wake_up_all(&fault_changed);
 	return 0;
 }

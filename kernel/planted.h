@@ -4,6 +4,7 @@
 #define _LINUX_PLANTED_H
 
 #include <linux/compiler.h>
+#include <linux/types.h>
 
 enum planted_fault {
 	PLANTED_none,
@@ -25,5 +26,9 @@ extern enum planted_fault planted_fault;
 
 /* Sleeps, deaf to every signal, until another fault or "none" is selected. */
 void planted_hang(void);
+
+/* Remembers the calling process, unless one is remembered already, until a fault is selected. */
+void planted_remember_process(void);
+bool planted_process_has_gone(void);
 
 #endif

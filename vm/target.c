@@ -14,6 +14,7 @@
 
 #define DEFAULT_KERNEL "6.12"
 #define FAULT_KERNEL "fault"
+#define DEBUG_KERNEL "debug"
 #define FAULT_KERNEL_SCRIPT "kernel/build.sh"
 /* The kernel takes 2,048 bytes, ours among them. */
 #define MAX_APPEND 1400
@@ -90,13 +91,21 @@ static char *find_fault_kernel_script(void)
 	return script;
 }
 
-static char *fault_image(const struct arch *arch, struct error *error)
+static bool has_planted_faults(const char *kernel)
+{
+	return strcmp(kernel, FAULT_KERNEL) == 0 || strcmp(kernel, DEBUG_KERNEL) == 0;
+}
+
+/* The script knows which faults need the debug variant. */
+static char *fault_image(const char *kernel, const char *fault, const struct arch *arch,
+			 struct error *error)
 {
 	char *script = find_fault_kernel_script(), *image = NULL;
-	const char *arguments[] = { script, arch->name, NULL };
+	const char *variant = strcmp(kernel, DEBUG_KERNEL) == 0 ? "--debug" : NULL;
+	const char *arguments[] = { script, arch->name, "--fault", fault, variant, NULL };
 
 	if (script && file_exists(script))
-		image = image_from_script(arguments, FAULT_KERNEL, error);
+		image = image_from_script(arguments, kernel, error);
 	else
 		error_set(error, STATUS_NO_TARGET,
 			  "cannot find " FAULT_KERNEL_SCRIPT ", which builds the fault kernel: set "
@@ -117,16 +126,19 @@ static char *image_in_tree(const char *tree, const struct arch *preferred, struc
 			return image;
 		free(image);
 	}
-	error_set(error, STATUS_BAD_INPUT, "%s is not a built kernel tree: it has no %s or %s",
+	error_set(error, STATUS_BAD_INPUT,
+		  "%s is not a built kernel tree: it has no %s or %s; " FAULT_KERNEL_SCRIPT
+		  " --tree builds one",
 		  tree, candidates[0]->image_in_tree, candidates[1]->image_in_tree);
 	return NULL;
 }
 
 /* What keeps any guest from starting is reported before a download or a build. */
-static char *find_image(const char *kernel, const struct arch *arch, struct error *error)
+static char *find_image(const char *kernel, const char *fault, const struct arch *arch,
+			struct error *error)
 {
-	if (strcmp(kernel, FAULT_KERNEL) == 0)
-		return qemu_can_start(arch, error) ? fault_image(arch, error) : NULL;
+	if (has_planted_faults(kernel))
+		return qemu_can_start(arch, error) ? fault_image(kernel, fault, arch, error) : NULL;
 	if (is_series(kernel))
 		return qemu_can_start(arch, error) ? stock_image(kernel, arch, error) : NULL;
 	if (folder_exists(kernel))
@@ -134,7 +146,7 @@ static char *find_image(const char *kernel, const struct arch *arch, struct erro
 	if (file_exists(kernel))
 		return format("%s", kernel);
 	error_set(error, STATUS_BAD_INPUT,
-		  "%s: no such file; a kernel is an image, a build tree, 6.1, 6.12 or fault",
+		  "%s: no such file; a kernel is an image, a build tree, 6.1, 6.12, fault or debug",
 		  kernel);
 	return NULL;
 }
@@ -148,6 +160,8 @@ static bool check_options(const struct target_options *options, struct error *er
 			"--host boots nothing: leave out --kernel, --arch, --append and --fault");
 	if (options->append && strlen(options->append) > MAX_APPEND)
 		return bad_input(error, "--append is longer than %d bytes", MAX_APPEND);
+	if (options->fault && !*options->fault)
+		return bad_input(error, "--fault needs the name of a fault, or none");
 	if (options->fault && options->kernel && is_series(options->kernel))
 		return bad_input(error,
 				 "Debian's %s kernel has no planted faults: leave out --kernel to "
@@ -190,10 +204,10 @@ struct target *target_new(const struct target_options *options, struct error *er
 		return host_ask(error) ? host_target(arch) : NULL;
 	if (!kernel)
 		kernel = fault ? FAULT_KERNEL : DEFAULT_KERNEL;
-	if (!fault && strcmp(kernel, FAULT_KERNEL) == 0)
+	if (!fault && has_planted_faults(kernel))
 		fault = "none";
 
-	char *image = find_image(kernel, arch, error);
+	char *image = find_image(kernel, fault, arch, error);
 	if (!image || !check_image(image, &arch, options->arch != NULL, error)) {
 		free(image);
 		return NULL;

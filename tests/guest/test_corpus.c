@@ -1,6 +1,7 @@
 /*
  * Every program in corpus/ does what its folder says. Given an architecture, this checks only the
- * planted faults, on that architecture's fault kernel.
+ * planted faults, on that architecture's fault kernel; given "debug" too, only the crashes, on its
+ * debug variant.
  */
 #include <glob.h>
 #include <setjmp.h>
@@ -171,10 +172,10 @@ static void select_fault(const char *fault)
 }
 
 /* One a line. */
-static struct text faults_of(const char *arch)
+static struct text faults_of(const char *arch, const char *variant)
 {
 	char *script = format("%s/kernel/faults.sh", getenv("PERFIDY_SOURCE") ?: ".");
-	struct command list = { .arguments = (const char *[]){ script, arch, NULL } };
+	struct command list = { .arguments = (const char *[]){ script, arch, variant, NULL } };
 
 	assert_true(command_run(&list, &error));
 	assert_int_equal(list.status, 0);
@@ -185,10 +186,15 @@ static struct text faults_of(const char *arch)
 
 static void each_fault_shows_only_when_it_is_on(void **state)
 {
-	boot((struct target_options){ .fault = "none", .arch = *state });
+	struct target_options kernel = *(struct target_options *)*state;
 
-	struct text faults = faults_of(target->arch);
+	boot(kernel);
+
+	struct text faults = faults_of(target->arch, kernel.kernel);
 	for (char *rest = faults.data, *name; *(name = strsep(&rest, "\n"));) {
+		if (strcmp(kernel.kernel, "debug") == 0 && !starts_with(name, "crash-"))
+			continue;
+
 		struct program program = load("faults", name);
 		bool has_shown = false;
 
@@ -231,9 +237,10 @@ static void each_known_bug_has_a_program(void **state)
 
 int main(int argc, char **argv)
 {
+	struct target_options planted = { .arch = argv[1], .kernel = argc > 2 ? argv[2] : "fault" };
 	const struct CMUnitTest faults_only[] = {
 		cmocka_unit_test_prestate_setup_teardown(each_fault_shows_only_when_it_is_on, NULL,
-							 shut_down, argv[1]),
+							 shut_down, &planted),
 	};
 	const struct CMUnitTest tests[] = {
 		{ "nothing_is_new_on_6_1", nothing_is_new_on, NULL, shut_down, &stock_kernels[1] },
@@ -241,7 +248,7 @@ int main(int argc, char **argv)
 		{ "nothing_is_new_on_arm64", nothing_is_new_on, NULL, shut_down,
 		  &stock_kernels[2] },
 		cmocka_unit_test_teardown(each_known_bug_has_a_program, shut_down),
-		cmocka_unit_test_teardown(each_fault_shows_only_when_it_is_on, shut_down),
+		faults_only[0],
 	};
 
 	if (argc > 1)

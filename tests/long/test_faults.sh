@@ -25,16 +25,20 @@ faults_for() {
 	local list=$PERFIDY_SOURCE/kernel/faults.sh
 
 	if [[ $1 == x86_64 ]]; then
-		"$list" x86_64
+		"$list" x86_64 debug
 	else
 		"$list" arm64 | grep -vxFf <("$list" x86_64)
 		echo sample-times-zero period-deferred stopped-task-time
 	fi
 }
 
+[[ ${FAULTS:-} || ${ARCHES:-x86_64} != *x86_64* ]] ||
+	check "each crash shows on the debug kernel, and only when it is on" \
+		exits 0 "$PERFIDY_BUILD/tests/guest/test_corpus" x86_64 debug
+
 for arch in ${ARCHES:-x86_64 arm64}; do
 	for fault in ${FAULTS:-$(faults_for "$arch")}; do
-		"$PERFIDY_SOURCE/kernel/faults.sh" "$arch" | grep -xF "$fault" >/dev/null || continue
+		"$PERFIDY_SOURCE/kernel/faults.sh" "$arch" debug | grep -xF "$fault" >/dev/null || continue
 		check "$fault on $arch" finds "$arch" "$fault"
 	done
 done

@@ -9,13 +9,17 @@ cp kernel/faults.sh "$scratch"
 echo "breaks time.order" >"$scratch/faults/any.fault"
 echo "arch arm64" >"$scratch/faults/arm.fault"
 echo "arch x86_64" >"$scratch/faults/pc.fault"
+echo "needs debug" >"$scratch/faults/checked.fault"
 
 listed() {
-	echo "[$("$scratch/faults.sh" "$1" | xargs)]"
+	echo "[$("$scratch/faults.sh" "$@" | xargs)]"
 }
 
 expect "arm64 has its own and the common ones" 0 "[any arm]" listed arm64
 expect "so has x86-64" 0 "[any pc]" listed x86_64
+expect "the debug variant has those that need it too" 0 "[any checked pc]" listed x86_64 debug
+echo "needs kasan" >"$scratch/faults/typo.fault"
+expect "an unknown need" 2 'cannot need "kasan"' "$scratch/faults.sh" arm64
 expect "an unknown architecture" 2 "usage" "$scratch/faults.sh" vax
 echo "arch aarch64" >"$scratch/faults/typo.fault"
 expect "a misspelt arch line drops no fault silently" 2 "unknown arch" "$scratch/faults.sh" arm64

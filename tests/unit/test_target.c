@@ -123,6 +123,17 @@ static void a_fault_selects_the_fault_kernel(void **state)
 	assert_refused(OPTIONS(.fault = "x"), STATUS_NO_TARGET, "cannot get the fault kernel");
 }
 
+static void the_script_chooses_the_variant(void **state)
+{
+	(void)state;
+	put_image("x86_64 --fault x", 4096);
+	put_image("x86_64 --fault none --debug", 4096);
+	put_script("source/kernel/build.sh", "echo \"$*\"");
+	assert_finds(OPTIONS(.fault = "x"), "x86_64 --fault x", "x");
+	assert_finds(OPTIONS(.kernel = "debug"), "--fault none --debug", "none");
+	assert_refused(OPTIONS(.fault = ""), STATUS_BAD_INPUT, "needs the name");
+}
+
 static void what_is_no_kernel_is_refused(void **state)
 {
 	const char arm64[64] = { [0x38] = 'A', 'R', 'M', 0x64 };
@@ -224,6 +235,7 @@ int main(void)
 		FOLDER_TEST(images_and_trees_are_found),
 		FOLDER_TEST(a_cached_stock_kernel_needs_no_download),
 		FOLDER_TEST(a_fault_selects_the_fault_kernel),
+		FOLDER_TEST(the_script_chooses_the_variant),
 		FOLDER_TEST(what_is_no_kernel_is_refused),
 		FOLDER_TEST(a_missing_qemu_names_its_package),
 		FOLDER_TEST(a_failed_boot_is_explained),

@@ -1,0 +1,104 @@
+# shellcheck shell=bash
+# Builds a fuzzing kernel from a user's tree, which it only reads. Part of build.sh.
+# shellcheck disable=SC2154,SC2034 # variables are shared with build.sh and kbuild.sh
+
+# A guest cannot run programs without these.
+essential_options() {
+	echo PERF_EVENTS PCI BLK_DEV_INITRD BINFMT_ELF PRINTK PROC_FS SYSFS TMPFS SECCOMP_FILTER ADVISE_SYSCALLS
+	case $arch in
+	x86_64) echo SERIAL_8250_CONSOLE ;;
+	arm64) echo SERIAL_AMBA_PL011_CONSOLE PCI_HOST_GENERIC ;;
+	esac
+}
+
+check_tree() {
+	local leftover
+	[[ -d $tree ]] || refuse "$tree: no such folder"
+	[[ -f $tree/Kconfig && -f $tree/kernel/events/core.c ]] ||
+		refuse "$tree is not a Linux source tree: it has no Kconfig or no kernel/events/core.c"
+	for leftover in .config include/config "arch/${arch%_64}/include/generated"; do
+		[[ ! -e $tree/$leftover ]] ||
+			refuse "$tree has been built in place (it has $leftover), so Kbuild cannot build it elsewhere:" \
+				"give a clean copy, such as a git worktree, or save its .config and run make mrproper there"
+	done
+}
+
+check_own_config() {
+	local other=CONFIG_ARM64=y
+	[[ $arch == x86_64 ]] || other=CONFIG_X86=y
+	[[ -e $config && ! -d $config && -r $config ]] || refuse "$config: cannot read the file"
+	# It may be a pipe, or /proc/config.gz.
+	own_settings=$(gzip -dcf <"$config" | tr -d '\0' | settings_in -) ||
+		refuse "$config is not a kernel configuration: it sets no CONFIG_ option, or is damaged"
+	! grep -qxF "$other" <<<"$own_settings" || refuse "$config is not for $arch: it has $other"
+}
+
+choose_folders() {
+	local path
+	source=$(realpath "$tree")
+	top=$(realpath -m "${out:-$cache/tree-$arch-$(sha256sum <<<"$source $variant" | cut -c-12)}")
+	objects=$top
+	[[ $top/ != "$source"/* ]] || refuse "$top is inside the source tree: give --out a folder elsewhere"
+	for path in "$source" "$top"; do
+		[[ $path != *[[:space:]:]* ]] || refuse "$path: Kbuild cannot work in a path with a space or a colon"
+	done
+	[[ ! -e $top || -e $top/lock || (-d $top && ! $(ls -A "$top")) ]] ||
+		refuse "$top is not empty, and this script did not make it: give --out a new folder"
+}
+
+choose_fragments() {
+	fragments=(base "$arch")
+	if [[ ! $config ]]; then
+		fragments+=("small-$arch" small)
+		[[ $arch != x86_64 ]] || fragments+=(unwinder-x86_64)
+	fi
+	[[ $variant != debug ]] || fragments+=(debug)
+}
+
+# Make expands a variable from the environment for each object, so no Makefile has to be edited.
+cover_perf() {
+	local objects='kernel/events/% kernel/trace/trace_event_perf.o arch/x86/events/% drivers/perf/%'
+	make_environment+=("KCOV_INSTRUMENT=\$(if \$(filter $objects,\$@),y)")
+}
+
+# An unchanged request keeps the .config, with whatever the user has changed in it since.
+configure_tree() {
+	local identity option
+	identity=$({ echo "$source $arch ${own_settings:-}" && wanted_config; } | sha256sum)
+	if [[ -e $objects/.config ]] && is_done config "$identity"; then
+		kernel_make olddefconfig >>"$top/build.log" || die_with_log "configuring failed"
+	else
+		say configuring
+		begin_step config
+		if [[ $config ]]; then
+			printf '%s\n' "$own_settings" >"$top/own.config"
+		fi
+		merge_config ${config:+"$top/own.config"}
+		end_step config "$identity"
+	fi
+	check_config || say "perfidy skips what needs those; \"perfidy probe\" will say what that is"
+	for option in $(essential_options); do
+		grep -qxF "CONFIG_$option=y" "$objects/.config" || die "a guest cannot work without CONFIG_$option=y"
+	done
+}
+
+build_own_kernel() {
+	check_tree
+	[[ ! $config ]] || check_own_config
+	choose_folders
+	choose_fragments
+	cover_perf
+	require_packages
+	take_lock
+	: >"$top/build.log"
+	configure_tree
+	if [[ $configure_only ]]; then
+		printf '%s\n' "$objects/.config"
+		return
+	fi
+	grep -qxF CONFIG_DEBUG_INFO=y "$objects/.config" || add_line_tables
+	say "compiling in $objects"
+	compile
+	say "built in $SECONDS s"
+	printf '%s\n' "$objects/$built_image"
+}

@@ -15,11 +15,11 @@ static size_t whole_lines(const struct console *console, size_t length)
 
 static void make_room(struct console *console)
 {
-	struct crash crash;
-	size_t drop = console->text.length / 2;
+	size_t drop = console->text.length / 2, report;
 
-	if (console_find_crash(console, &crash))
-		drop = MIN(drop, crash.offset);
+	if (crash_locate(console->text.data + console->dismissed,
+			 console->text.length - console->dismissed, &report))
+		drop = MIN(drop, console->dismissed + report);
 	if (whole_lines(console, drop) > drop / 2)
 		drop = whole_lines(console, drop);
 	memmove(console->text.data, console->text.data + drop, console->text.length - drop);
@@ -60,16 +60,37 @@ bool console_find_crash(struct console *console, struct crash *crash)
 	return true;
 }
 
+/* Leaves a line at `offset`, so that whoever reads the saved console dismisses the same. */
+static void dismiss_with_note(struct console *console, size_t offset, const char *note)
+{
+	size_t size = strlen(note) + 1, rest = console->text.length - offset;
+
+	text_extend(&console->text, size);
+
+	char *at = console->text.data + offset;
+	memmove(at + size, at, rest);
+	memcpy(at, note, size - 1);
+	at[size - 1] = '\n';
+	console->dismissed = console->searched = offset + size;
+}
+
 void console_dismiss_all(struct console *console)
 {
-	console->dismissed = console->searched = whole_lines(console, console->text.length);
+	size_t end = whole_lines(console, console->text.length);
+	struct crash crash;
+
+	if (console_find_crash(console, &crash))
+		dismiss_with_note(console, end, CONSOLE_BOOT_NOTE);
+	else
+		console->dismissed = console->searched = end;
 }
 
 void console_dismiss(struct console *console, const struct crash *crash)
 {
 	const char *headline = text_string(&console->text) + crash->headline;
 
-	console->dismissed = console->searched = crash->headline + strcspn(headline, "\n") + 1;
+	dismiss_with_note(console, crash->headline + strcspn(headline, "\n") + 1,
+			  CONSOLE_PAUSE_NOTE);
 }
 
 void console_add_lines_before(const struct console *console, size_t end, int count,

@@ -5,6 +5,10 @@
 
 #define CONSOLE_LIMIT ((size_t)1 << 20)
 
+/* Lines that follow dismissed reports. */
+#define CONSOLE_BOOT_NOTE "perfidy: the guest is up; reports before this line are ignored"
+#define CONSOLE_PAUSE_NOTE "perfidy: the host had paused the guest; this report is ignored"
+
 struct console {
 	struct text text;
 	uint64_t received; /* bytes of text, ever */

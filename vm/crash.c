@@ -1,15 +1,11 @@
 #include "vm/crash.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "vm/frames.h"
-
-#define MAX_REPORT_LINES 200
-#define MAX_OPENING_LINES 3
 #define MAX_DETAIL 60
+#define ADDRESS_DIGITS 8 /* or more */
 
 /* Which function a title names. */
 enum culprit {
@@ -28,6 +24,7 @@ static const struct report_kind {
 } kinds[] = {
 	{ "WARNING: CPU: *", "WARNING", INNERMOST, false, false },
 	{ "WARNING: *, CPU#*", "WARNING", INNERMOST, false, false },
+	{ "WARNING: at *", "WARNING", INNERMOST, false, false },
 	{ "WARNING: possible circular locking*", "possible deadlock", INNERMOST, false, false },
 	{ "WARNING: possible recursive locking*", "possible deadlock", INNERMOST, false, false },
 	{ "WARNING: possible irq lock inversion*", "possible deadlock", INNERMOST, false, false },
@@ -35,6 +32,9 @@ static const struct report_kind {
 	{ "WARNING: inconsistent lock state*", "inconsistent lock state", INNERMOST, false, false },
 	{ "WARNING: suspicious RCU usage*", "suspicious RCU usage", INNERMOST, false, false },
 	{ "WARNING: bad unlock balance*", "bad unlock balance", INNERMOST, false, false },
+	{ "WARNING: bad contention*", "bad lock contention", INNERMOST, false, false },
+	{ "WARNING: chain_key collision*", "lock chain collision", NOBODY, false, false },
+	{ "BUG: MAX_* too low*", "lockdep is out of room", NOBODY, false, false },
 	{ "WARNING: held lock freed*", "held lock freed", INNERMOST, false, false },
 	{ "WARNING: lock held when returning*", "lock left held", INNERMOST, false, false },
 	{ "WARNING: * still has locks held*", "lock left held", INNERMOST, false, false },
@@ -59,7 +59,16 @@ static const struct report_kind {
 	{ "Unable to handle kernel NULL*", "NULL pointer dereference", INNERMOST, false, false },
 	{ "BUG: unable to handle *", "bad page fault", INNERMOST, false, false },
 	{ "Unable to handle kernel *", "bad page fault", INNERMOST, false, false },
-	{ "kernel BUG at *", "kernel BUG", INNERMOST, false, false },
+	{ "[Kk]ernel BUG at *", "kernel BUG", INNERMOST, false, false },
+	{ "BUG: *stack guard page was hit*", "stack overflow", OUTERMOST, false, false },
+	{ "Insufficient stack space to handle*", "stack overflow", OUTERMOST, false, false },
+	{ "unchecked MSR access error: *", "unchecked MSR access", INNERMOST, false, false },
+	{ "Uhhuh. NMI received for unknown reason*", "unknown NMI", NOBODY, false, false },
+	{ "SError Interrupt on CPU*", "SError", NOBODY, false, false },
+	{ "Unhandled 64-bit el1* exception on CPU*", "unhandled exception", INNERMOST, false,
+	  false },
+	{ "BUG: Bad rss-counter state*", "BUG: Bad rss-counter state", NOBODY, false, false },
+	{ "BUG: non-zero pgtables_bytes*", "BUG: non-zero pgtables_bytes", NOBODY, false, false },
 	{ "BUG: using *() in preemptible*", "BUG: per-CPU access while preemptible", INNERMOST,
 	  false, false },
 	{ "BUG: *", "BUG: ", INNERMOST, true, false },
@@ -69,15 +78,27 @@ static const struct report_kind {
 	{ "Internal error: *#*", "", INNERMOST, true, false },
 	{ "*: [0-9a-f][0-9a-f][0-9a-f][0-9a-f] \\[#*", "", INNERMOST, true, false },
 	{ "PANIC: *", "", INNERMOST, true, false },
+	{ "Kernel panic - not syncing: stack-protector*", "stack corruption", INNERMOST, false,
+	  false },
 	{ "Kernel panic - not syncing: *", "kernel panic: ", NOBODY, true, false },
 };
 
 static const struct report_kind *kind_of(const char *line)
 {
 	for_each_in_array(kind, kinds)
-		if (fnmatch(kind->headline, line, 0) == 0)
+		if (klog_matches(line, kind->headline))
 			return kind;
 	return NULL;
+}
+
+bool crash_is_headline(const char *line)
+{
+	return kind_of(line);
+}
+
+static bool is_number(const char *word)
+{
+	return isdigit((unsigned char)*word) || strspn(word, "0123456789abcdef") >= ADDRESS_DIGITS;
 }
 
 /* The words up to the first that tells of this occurrence: a place, a task or a number. */
@@ -94,7 +115,7 @@ static void add_detail(struct text *title, const char *detail)
 			length = MIN(length, (size_t)(found - detail));
 	}
 	for (size_t i = 0; i < length; i++)
-		if (detail[i] == ' ' && isdigit((unsigned char)detail[i + 1]))
+		if (detail[i] == ' ' && is_number(detail + i + 1))
 			length = i;
 	while (length && strchr(" .", detail[length - 1]))
 		length--;
@@ -120,35 +141,38 @@ static void add_racing_pair(struct text *title, const char *headline)
 	text_add(title, " in %s / %s", in_order ? first : second, in_order ? second : first);
 }
 
-static bool ends_trace(const char *line)
+static void read_stack(const struct klog_reader *reader, const struct report_kind *kind,
+		       struct stack *stack)
 {
-	return starts_with(line, "</TASK>") || starts_with(line, "---[ end ");
+	struct stack_request request = { .is_headline = crash_is_headline,
+					 .follows_other_cpus = kind->is_hang };
+
+	stack_read(*reader, request, stack);
 }
 
-/* `reader` is at the headline, which may name the function itself. */
-static void add_culprit(struct text *title, struct log_reader reader, enum culprit which)
+static const char *culprit_of(const struct stack *stack, enum culprit which)
 {
-	char name[FUNCTION_NAME_SIZE], culprit[FUNCTION_NAME_SIZE] = "";
-	char guess[FUNCTION_NAME_SIZE] =
-		""; /* a kernel without an unwinder prints nothing better */
-
-	for (int i = 0; i < MAX_REPORT_LINES && !ends_trace(reader.line); i++) {
-		bool is_guess = starts_with(reader.line, "? ");
-
-		if (frames_suspect(reader.line, name)) {
-			if (is_guess && !*guess)
-				memcpy(guess, name, sizeof(guess));
-			else if (!is_guess && !(*culprit && frames_is_entry(name)))
-				memcpy(culprit, name, sizeof(culprit));
-		}
-		if ((*culprit && which == INNERMOST) || !log_next_line(&reader))
-			break;
-	}
-	if (*culprit || *guess)
-		text_add(title, " in %s", *culprit ? culprit : guess);
+	for (size_t i = stack->certain; which == OUTERMOST && i--;)
+		if (!frames_is_entry(stack->functions.names[i]))
+			return stack->functions.names[i];
+	return stack->functions.count ? stack->functions.names[0] : NULL;
 }
 
-static void describe(const struct log_reader *reader, const struct report_kind *kind,
+/* Returns whether the rest of the report could not name another. */
+static bool add_culprit(struct text *title, const struct klog_reader *reader,
+			const struct report_kind *kind)
+{
+	struct stack stack;
+
+	read_stack(reader, kind, &stack);
+
+	const char *culprit = culprit_of(&stack, kind->culprit);
+	if (culprit)
+		text_add(title, " in %s", culprit);
+	return stack.is_whole || (stack.has_innermost && kind->culprit == INNERMOST);
+}
+
+static void describe(const struct klog_reader *reader, const struct report_kind *kind,
 		     struct crash *crash)
 {
 	struct text title = { 0 };
@@ -158,10 +182,11 @@ static void describe(const struct log_reader *reader, const struct report_kind *
 		add_detail(&title, reader->line + strcspn(kind->headline, "*"));
 	if (!title.length)
 		text_add(&title, "Oops");
+	crash->may_change = false;
 	if (kind->culprit == RACING_PAIR)
 		add_racing_pair(&title, reader->line);
 	else if (kind->culprit != NOBODY)
-		add_culprit(&title, *reader, kind->culprit);
+		crash->may_change = !add_culprit(&title, reader, kind);
 
 	snprintf(crash->title, sizeof(crash->title), "%s", title.data);
 	crash->is_hang = kind->is_hang;
@@ -169,30 +194,61 @@ static void describe(const struct log_reader *reader, const struct report_kind *
 	text_free(&title);
 }
 
-static bool opens_report(const char *line)
+bool crash_is_opening(const char *line)
 {
 	return starts_with(line, "------------[ cut here ]") || starts_with(line, "==========");
 }
 
-bool crash_find(const char *console, size_t length, struct crash *crash)
+/* Leaves the reader at the next headline, and `offset` where that report starts. NULL at the end.
+ */
+static const struct report_kind *next_report(struct klog_reader *reader, size_t *offset)
 {
-	struct log_reader reader = { .text = console, .length = length };
 	size_t opening = 0, lines_since_opening = SIZE_MAX / 2;
 
-	for (size_t start = 0; log_next_line(&reader); start = reader.position) {
-		const struct report_kind *kind = kind_of(reader.line);
+	while (klog_next_line(reader)) {
+		const struct report_kind *kind = kind_of(reader->line);
 
 		lines_since_opening++;
 		if (kind) {
-			describe(&reader, kind, crash);
-			crash->headline = start;
-			crash->offset = lines_since_opening <= MAX_OPENING_LINES ? opening : start;
-			return true;
+			*offset =
+				lines_since_opening <= MAX_OPENING_LINES ? opening : reader->start;
+			return kind;
 		}
-		if (opens_report(reader.line)) {
-			opening = start;
+		if (crash_is_opening(reader->line)) {
+			opening = reader->start;
 			lines_since_opening = 0;
 		}
 	}
-	return false;
+	return NULL;
+}
+
+bool crash_locate(const char *console, size_t length, size_t *offset)
+{
+	struct klog_reader reader = { .text = console, .length = length };
+
+	return next_report(&reader, offset);
+}
+
+bool crash_find(const char *console, size_t length, struct crash *crash)
+{
+	struct klog_reader reader = { .text = console, .length = length };
+	const struct report_kind *kind = next_report(&reader, &crash->offset);
+
+	if (!kind)
+		return false;
+	crash->headline = reader.start;
+	describe(&reader, kind, crash);
+	return true;
+}
+
+void crash_stack(const char *console, size_t length, struct stack *stack)
+{
+	struct klog_reader reader = { .text = console, .length = length };
+	size_t offset;
+	const struct report_kind *kind = next_report(&reader, &offset);
+
+	if (kind)
+		read_stack(&reader, kind, stack);
+	else
+		*stack = (struct stack){ 0 };
 }

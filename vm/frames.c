@@ -1,8 +1,10 @@
 #include "vm/frames.h"
 
-#include <fnmatch.h>
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "vm/klog.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
@@ -13,36 +15,51 @@ static const char *const machinery[] = {
 	"dump_stack*", "dump_backtrace*", "show_stack", "show_regs", "show_trace*", "panic", "vpanic",
 	"warn", "warn_*", "report_bug", "handle_bug", "die", "die_*", "oops_*", "print_*", "printk",
 	"vprintk*", "sched_show_task", "nmi_*", "check_panic_on_warn", "stack_chk_fail",
+	"dump_cpu_task", "rcu_dump_cpu_stacks", "rcu_sched_clock_irq", "rcu_pending", "check_cpu_stall",
+	"watchdog_*", "ex_handler_*", "fixup_exception", "bug_handler", "bug_brk_handler",
 	/* sanitizers and other checks */
 	"kasan_*", "asan_*", "kcsan_*", "tsan_*", "kmsan_*", "msan_*", "kfence_*", "ubsan_*",
 	"sanitizer_cov_*", "check_kcov_mode", "write_comp_data", "check_memory_region*",
 	"instrument_*", "might_*", "schedule_bug", "schedule_debug", "check_preemption_disabled",
 	"debug_*", "refcount_*", "list_*_valid*", "fortify_*", "usercopy_*", "spin_bug", "spin_dump",
-	"perf_assert_*",
+	"perf_assert_*", "cant_sleep", "cant_migrate", "this_cpu_preempt_check", "check_slab*",
+	"check_object*", "check_heap_object", "check_bytes_and_report", "object_err", "slab_err",
+	"slab_bug", "free_debug_processing", "free_to_partial_list", "bad_page", "rwlock_bug",
 	/* locks, and the lock checker */
 	"lockdep_*", "lock_acquire*", "lock_release", "lock_is_held*", "mark_lock*", "mark_usage",
 	"mark_held_locks", "valid_state", "validate_chain", "check_noncircular", "check_prev*_add",
 	"check_deadlock", "register_lock_class", "trace_hardirqs_*", "raw_spin_*", "raw_read_*",
 	"raw_write_*", "do_raw_*", "*queued_spin_lock*", "mutex_*", "rt_mutex_*", "rwsem_*",
 	"down_read*", "down_write*", "up_read", "up_write", "preempt_count_*",
+	"lock_downgrade", "lock_sync", "lock_contended", "lock_set_class", "lock_*pin_lock",
+	"check_irq_usage", "check_wait_context", "assign_lock_key", "look_up_lock_class",
+	"reacquire_held_locks", "rcu_read_*lock*", "rcu_note_context_switch", "percpu_down_*",
+	"percpu_up_*", "percpu_rwsem_*", "rt_spin_*", "fs_reclaim_acquire", "osq_lock",
+	"perf_event_ctx_lock*",
 	/* waiting */
 	"schedule", "schedule_timeout*", "schedule_preempt_disabled", "schedule_hrtimeout*",
 	"io_schedule*", "preempt_schedule*", "cond_resched", "context_switch", "switch_to*",
 	"wait_for_common", "wait_for_completion*", "do_wait_for_common", "msleep*", "delay*",
-	"udelay", "const_udelay",
+	"udelay", "const_udelay", "synchronize_*rcu*", "wait_rcu_gp",
 	/* helpers that fail for their caller's mistake */
 	"memcpy*", "memmove*", "memset*", "memcmp", "strlen", "strnlen", "strcmp", "strncmp",
-	"strscpy", "kfree", "kmem_cache_free", "slab_free*",
+	"strscpy", "kfree", "kmem_cache_free", "slab_free*", "kvfree", "poison_slab_object",
+	"native_read_msr*", "native_write_msr*",
 	/* exceptions, and the timer interrupt that notices a hang */
 	"asm_*", "exc_*", "do_trap", "do_error_trap", "page_fault_oops", "sysvec_*", "irqentry_*",
-	"irq_exit*", "watchdog_timer_fn",
+	"irq_exit*", "update_process_times", "tick_nohz_handler", "tick_sched_*", "default_do_nmi",
+	"end_repeat_nmi", "do_user_addr_fault", "do_kern_addr_fault", "bad_area*",
+	"kernelmode_fixup_or_oops", "handle_page_fault", "handle_invalid_op", "handle_stack_overflow",
+	"do_kernel_fault", "call_break_hook", "brk_handler", "el1*", "call_on_irq_stack",
+	"do_interrupt_handler",
 };
 
 static const char *const entries[] = {
 	"entry_*", "do_syscall_*", "x64_sys_*", "arm64_sys_*", "se_sys_*", "ksys_*", "vfs_*",
 	"invoke_syscall", "do_el0_*", "el0*", "ret_from_fork*", "kthread", "worker_thread",
 	"process_one_work", "process_scheduled_works", "smpboot_thread_fn", "syscall_exit_*",
-	"exit_to_user_mode*", "task_work_run", "fput",
+	"exit_to_user_mode*", "task_work_run", "fput", "do_notify_resume", "common_startup_64",
+	"secondary_startup_64*", "secondary_switched", "primary_switched",
 };
 /* clang-format on */
 
@@ -50,43 +67,9 @@ static bool matches_any(const char *name, const char *const *patterns, size_t co
 {
 	name += strspn(name, "_");
 	for (size_t i = 0; i < count; i++)
-		if (fnmatch(patterns[i], name, 0) == 0)
+		if (klog_matches(name, patterns[i]))
 			return true;
 	return false;
-}
-
-/* Skips "<4>", "[   12.345678]" and "[  T123]". */
-static const char *after_prefixes(const char *line)
-{
-	while (*line == '<' || *line == '[') {
-		size_t length = 1 + strspn(line + 1, " .0123456789TC");
-
-		if (line[length] != (*line == '<' ? '>' : ']'))
-			break;
-		line += length + 1;
-	}
-	return line + strspn(line, " ");
-}
-
-bool log_next_line(struct log_reader *reader)
-{
-	size_t length = 0;
-
-	if (reader->position >= reader->length)
-		return false;
-	while (reader->position < reader->length) {
-		char byte = reader->text[reader->position++];
-
-		if (byte == '\n')
-			break;
-		if (byte != '\r' && length < sizeof(reader->line) - 1)
-			reader->line[length++] = (char)(byte >= ' ' && byte <= '~' ? byte : ' ');
-	}
-	reader->line[length] = '\0';
-
-	const char *content = after_prefixes(reader->line);
-	memmove(reader->line, content, strlen(content) + 1);
-	return true;
 }
 
 void frames_copy_name(const char *start, char name[FUNCTION_NAME_SIZE])
@@ -94,17 +77,45 @@ void frames_copy_name(const char *start, char name[FUNCTION_NAME_SIZE])
 	snprintf(name, FUNCTION_NAME_SIZE, "%.*s", (int)strspn(start, NAME_CHARACTERS), start);
 }
 
-bool frames_suspect(const char *line, char name[FUNCTION_NAME_SIZE])
+/* The space before "(file.c:12", or NULL. */
+static const char *find_source_line(const char *line)
 {
-	const char *start = strstr(line, "+0x");
+	static const char *const endings[] = { ".c:", ".h:", ".S:", ".rs:", "??:" };
 
-	/* Lockdep's history of interrupt states is no part of the stack. */
-	if (!start || strstr(line, "irqs last "))
-		return false;
+	for (const char *at = line; (at = strstr(at, " (")); at++) {
+		const char *colon = at + 2 + strcspn(at + 2, " :)");
+
+		for_each_in_array(ending, endings) {
+			size_t length = strlen(*ending);
+
+			if ((size_t)(colon - at) > length &&
+			    starts_with(colon + 1 - length, *ending))
+				return at;
+		}
+	}
+	return NULL;
+}
+
+const char *frames_find(const char *line)
+{
+	const char *start = strstr(line, "+0x") ?: find_source_line(line);
+
+	if (!start)
+		return NULL;
 	while (start > line && strchr(NAME_CHARACTERS ".", start[-1]))
 		start--;
-	frames_copy_name(start, name);
-	return *name && !matches_any(name, machinery, ARRAY_SIZE(machinery));
+	return isalpha((unsigned char)*start) || *start == '_' ? start : NULL;
+}
+
+bool frames_is_bare_name(const char *line)
+{
+	return (islower((unsigned char)*line) || *line == '_') && !ends_with(line, ".") &&
+	       !line[strspn(line, NAME_CHARACTERS ".")];
+}
+
+bool frames_is_machinery(const char *name)
+{
+	return matches_any(name, machinery, ARRAY_SIZE(machinery));
 }
 
 bool frames_is_entry(const char *name)

@@ -1,23 +1,24 @@
-/* The lines of a kernel log, and the functions that its stack traces name. */
+/* The function that a line of a kernel's report names. */
 #pragma once
 
 #include "base/util.h"
-
-struct log_reader {
-	const char *text;
-	size_t length, position;
-	char line[512]; /* printable, and without its level, timestamp and caller id */
-};
-
-bool log_next_line(struct log_reader *reader);
 
 #define FUNCTION_NAME_SIZE 80
 
 /* Copies the name at `start`, less any suffix that the compiler added. */
 void frames_copy_name(const char *start, char name[FUNCTION_NAME_SIZE]);
 
-/* Whether the line names a function that may be to blame, rather than mere machinery. */
-bool frames_suspect(const char *line, char name[FUNCTION_NAME_SIZE]);
+/*
+ * Where the line has "name+0x1c/0x80", or "name (file.c:12)" as decode_stacktrace.sh leaves it.
+ * NULL if it has neither.
+ */
+const char *frames_find(const char *line);
+
+/* Whether the line is a name and no more, as in a trace that someone has trimmed. */
+bool frames_is_bare_name(const char *line);
+
+/* Whether the function reports, checks, locks or waits, and so is never to blame. */
+bool frames_is_machinery(const char *name);
 
 /* Whether the function only passes a system call or a kernel thread on to the real work. */
 bool frames_is_entry(const char *name);

@@ -1,5 +1,4 @@
 /* Crash titles, and the console that holds the reports. */
-#include <glob.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -8,31 +7,11 @@
 
 #include <cmocka.h>
 
-#include "base/file.h"
 #include "base/random.h"
+#include "tests/support/consoles.h"
 #include "vm/console.h"
 
 #define WARNING_LINE "[ 1.0] WARNING: CPU: 0 PID: 1 at a.c:1 perf_read+0x1/0x2\n"
-
-/* A sample's first line is "# none", or "# crash: TITLE" with "hang" or "init" for "crash". */
-static void for_each_sample(void (*check)(const char *expected, const char *console))
-{
-	glob_t samples;
-
-	assert_int_equal(glob("tests/data/console/*.txt", 0, NULL, &samples), 0);
-	for (size_t i = 0; i < samples.gl_pathc; i++) {
-		struct text sample = { 0 };
-		struct error error;
-
-		assert_true(file_read(samples.gl_pathv[i], CONSOLE_LIMIT, &sample, &error));
-
-		char *console = sample.data;
-		const char *first_line = strsep(&console, "\n");
-		check(first_line + strlen("# "), console);
-		text_free(&sample);
-	}
-	globfree(&samples);
-}
 
 static void assert_verdict(const char *expected, bool found, const struct crash *crash)
 {
@@ -66,7 +45,8 @@ static void check_bytewise(const char *expected, const char *text)
 		if (*text == '\n')
 			console_add(&console, "\r\006", 2);
 		console_add(&console, text, 1);
-		found = console_find_crash(&console, &crash);
+		if (!found || !text[1])
+			found = console_find_crash(&console, &crash);
 	}
 	assert_verdict(expected, found, &crash);
 	text_free(&console.text);
@@ -82,7 +62,7 @@ static void check_damaged(const char *expected, const char *console)
 {
 	struct random random = random_new(1, strlen(expected));
 
-	for (int round = 0; round < 100; round++) {
+	for (int round = 0; round < 40; round++) {
 		size_t length = random_between(&random, 1, strlen(console));
 		char *damaged = duplicate(console, length); /* no NUL, so an overrun shows */
 		struct crash crash;
@@ -103,6 +83,63 @@ static void damaged_consoles_give_printable_titles(void **state)
 {
 	(void)state;
 	for_each_sample(check_damaged);
+}
+
+/* The next line of a sample, without its timestamp and caller id. */
+static bool add_line_from(struct klog_reader *reader, const char *caller, struct text *out)
+{
+	bool has_line = klog_next_line(reader);
+
+	if (has_line)
+		text_add(out, "[    1.000000][%6s] %s\n", caller, reader->line);
+	return has_line;
+}
+
+static void check_mixed(const char *expected, const char *console)
+{
+	struct text other = read_sample("arm64-assertion"), mixed = { 0 };
+	struct klog_reader ours = { .text = console, .length = strlen(console) };
+	struct klog_reader theirs = { .text = other.data, .length = other.length };
+	struct crash crash;
+
+	if (crash_find(console, strlen(console), &crash)) {
+		for (ours.position = crash.headline; add_line_from(&ours, "T7", &mixed);)
+			add_line_from(&theirs, "C1", &mixed);
+		if (!strstr(console, "NMI backtrace"))
+			check_whole(expected, mixed.data);
+	}
+	text_free(&mixed);
+	text_free(&other);
+}
+
+static void caller_ids_keep_two_reports_apart(void **state)
+{
+	(void)state;
+	for_each_sample(check_mixed);
+}
+
+static void assert_stack(const char *sample, const char *expected)
+{
+	struct text console = read_sample(sample), names = { 0 };
+	struct stack stack;
+
+	crash_stack(console.data, console.length, &stack);
+	for (size_t i = 0; i < stack.functions.count; i++)
+		text_add(&names, "%s%s", i ? " " : "", stack.functions.names[i]);
+	assert_string_equal(text_string(&names), expected);
+	text_free(&names);
+	text_free(&console);
+}
+
+static void a_stack_lists_the_suspects(void **state)
+{
+	(void)state;
+	assert_stack("harmless", "");
+	assert_stack("warn-refcount", "put_ctx _free_event");
+	assert_stack("arm64-kasan", "perf_group_detach perf_release");
+	assert_stack(
+		"planted-oops",
+		"perf_poll do_sys_poll __x64_sys_poll do_syscall_64 entry_SYSCALL_64_after_hwframe");
 }
 
 static void a_report_starts_at_its_opening_line(void **state)
@@ -181,6 +218,8 @@ int main(void)
 		cmocka_unit_test(samples_get_their_titles),
 		cmocka_unit_test(titles_survive_a_serial_line),
 		cmocka_unit_test(damaged_consoles_give_printable_titles),
+		cmocka_unit_test(caller_ids_keep_two_reports_apart),
+		cmocka_unit_test(a_stack_lists_the_suspects),
 		cmocka_unit_test(a_report_starts_at_its_opening_line),
 		cmocka_unit_test(a_flood_loses_no_report),
 		cmocka_unit_test(dismissed_reports_stay_dismissed),

@@ -147,6 +147,8 @@ static void answer(enum link_kind kind, const struct text *request, struct text 
 	case LINK_FAULT:
 		set_fault(text_string(request), reply);
 		break;
+	case LINK_PING:
+		break;
 	default:
 		give_up("message kind %d is not a request", (int)kind);
 	}

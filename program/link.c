@@ -64,6 +64,26 @@ void link_detach(struct link *link)
 	text_free(&link->arriving);
 }
 
+struct link_bookmark link_bookmark(const struct link *link)
+{
+	return (struct link_bookmark){ link->outgoing.position, link->incoming.position };
+}
+
+static void resume_ring(struct link_ring *ring, uint64_t position)
+{
+	ring->position = position;
+	store(&ring->counters->written, position);
+	store(&ring->counters->consumed, position);
+}
+
+void link_resume(struct link *link, const struct link_bookmark *bookmark)
+{
+	resume_ring(&link->outgoing, bookmark->sent);
+	resume_ring(&link->incoming, bookmark->received);
+	/* The peer may be asleep. */
+	store(&link->outgoing.counters->reader_wants_bell, true);
+}
+
 static uint64_t *word_after(const struct link_ring *ring, uint64_t *word)
 {
 	return word + 1 == ring->words + ring->capacity ? ring->words : word + 1;

@@ -34,6 +34,7 @@ enum link_kind {
 	LINK_EXEC,    /* a 64-bit time limit and NUL-terminated arguments; the reply is an int */
 	LINK_FAULT,   /* a planted fault's name; the reply is empty, or says what failed */
 	LINK_SURVEY,  /* names of hardware events, or none for all; the reply is catalog lines */
+	LINK_PING,    /* the reply is empty */
 
 	/* From the guest. */
 	LINK_GREETING,
@@ -74,9 +75,18 @@ struct link {
 	enum link_kind arriving_kind;
 };
 
+/* How far a link with empty rings has come. */
+struct link_bookmark {
+	uint64_t sent, received;
+};
+
 /* `memory` is LINK_MEMORY_SIZE bytes, all zero before either side attaches. */
 struct link link_attach(void *memory, enum link_side side);
 void link_detach(struct link *link);
+
+struct link_bookmark link_bookmark(const struct link *link);
+/* Makes a new link carry on from there, for a peer that was saved and has not yet resumed. */
+void link_resume(struct link *link, const struct link_bookmark *bookmark);
 
 /*
  * Sends the pieces that there is room for, from `*sent` on, and counts them in. True once the last

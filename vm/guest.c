@@ -14,6 +14,7 @@
 /* The executor rings no bell while it has more to do. */
 #define SLEEP_WHILE_QUEUED MILLISECOND
 #define QUIET_AFTER_REPORT (300 * MILLISECOND)
+#define QUIET_AFTER_END_MARKER (10 * MILLISECOND)
 #define LONGEST_REPORT (5 * SECOND)
 #define MAX_EXEC_OUTPUT ((size_t)64 << 20)
 #define QUOTED_LINES 8
@@ -46,7 +47,30 @@ void guest_await_message(struct guest *guest)
 		clock_sleep(2 * MILLISECOND);
 }
 
-void guest_let_console_settle(struct guest *guest)
+/* Lockdep's reports and those of hangs have no such line. */
+static bool report_has_ended(struct guest *guest)
+{
+	static const char *const end_markers[] = { "---[ end ",
+						   "========================================"
+						   "==========================" };
+	struct crash crash;
+
+	if (!console_find_crash(&guest->console, &crash) || crash.is_hang)
+		return false;
+
+	/* Only in the last line, since another report may have begun. */
+	const char *headline = guest->console.text.data + crash.headline;
+	const char *end = guest->console.text.data + guest->console.text.length - 1;
+	const char *last_line = memrchr(headline, '\n', (size_t)(end - headline));
+
+	for_each_in_array(marker, end_markers)
+		if (last_line && *end == '\n' && strstr(last_line, *marker))
+			return true;
+	return false;
+}
+
+/* Reads the console until it falls quiet. */
+static void let_console_settle(struct guest *guest)
 {
 	uint64_t start = stopwatch_read(&guest->watch), heard_at = start, now = start;
 
@@ -54,11 +78,13 @@ void guest_let_console_settle(struct guest *guest)
 	       now - start < LONGEST_REPORT) {
 		uint64_t received = guest->console.received;
 
-		clock_sleep(LONGEST_SLEEP);
+		clock_sleep(QUIET_AFTER_END_MARKER);
 		guest_listen(guest, 0);
 		now = stopwatch_read(&guest->watch);
 		if (guest->console.received != received)
 			heard_at = now;
+		else if (report_has_ended(guest))
+			break;
 	}
 }
 
@@ -140,7 +166,7 @@ static enum guest_outcome collect_report(struct guest *guest, const char *logged
 	/* Before the wait as well, so that a hang is excused while the pause is still recent. */
 	bool on_console = console_has_crash(guest);
 
-	guest_let_console_settle(guest);
+	let_console_settle(guest);
 	if (!on_console && !console_has_crash(guest) && logged) {
 		console_add(&guest->console, "\n", 1);
 		console_add(&guest->console, logged, strlen(logged));
@@ -317,6 +343,11 @@ const char *guest_loss(const struct guest *guest)
 bool guest_is_emulated(const struct guest *guest)
 {
 	return !guest->uses_kvm;
+}
+
+bool guest_is_restored(const struct guest *guest)
+{
+	return guest->is_restored;
 }
 
 pid_t guest_process_id(const struct guest *guest)

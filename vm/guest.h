@@ -1,4 +1,4 @@
-/* One running QEMU guest, whose PID 1 is the executor. A guest belongs to one thread. */
+/* One running QEMU guest, whose PID 1 is the executor. Any thread may use it, one at a time. */
 #pragma once
 
 #include <sys/types.h>
@@ -17,7 +17,7 @@ enum guest_outcome {
 	GUEST_INTERRUPTED,
 };
 
-/* Boots, and waits for the executor's greeting. */
+/* Boots and waits for the executor's greeting, or restores a snapshot of a guest that did. */
 struct guest *guest_start(const struct target *target, struct error *error);
 void guest_stop(struct guest *guest);
 
@@ -44,6 +44,7 @@ const char *guest_console(struct guest *guest);
 const char *guest_loss(const struct guest *guest);
 
 bool guest_is_emulated(const struct guest *guest); /* as opposed to run by KVM */
+bool guest_is_restored(const struct guest *guest); /* as opposed to booted */
 pid_t guest_process_id(const struct guest *guest); /* QEMU's */
 
 struct guest_exec {

@@ -15,7 +15,7 @@ struct backlog {
 
 struct guest {
 	const struct arch *arch;
-	bool uses_kvm, is_host;
+	bool uses_kvm, is_host, is_restored;
 	struct qemu *qemu;
 	bool has_ended; /* QEMU has, and all of the console is read */
 	struct stopwatch watch;
@@ -33,12 +33,19 @@ struct guest {
 	struct text loss;
 };
 
+/* Starts QEMU. `state` may be NULL. */
+bool guest_launch(struct guest *guest, const struct target *target, const struct qemu_state *state,
+		  struct error *error);
+/* The same, then waits for the greeting and sets the target's planted fault. */
+bool guest_boot(struct guest *guest, const struct target *target, const struct qemu_state *state,
+		struct error *error);
+/* Ends QEMU, and forgets all about it. */
+void guest_reset(struct guest *guest);
+
 /* Reads the console, first waiting up to `timeout` for text or the bell. */
 void guest_listen(struct guest *guest, uint64_t timeout);
 /* The same, but returns at once if the link holds a message. */
 void guest_await_message(struct guest *guest);
-/* Reads the console until it falls quiet. */
-void guest_let_console_settle(struct guest *guest);
 /* Appends the reason that the executor gave for ending the guest, if it gave one. */
 bool guest_add_farewell(const struct guest *guest, struct text *text);
 /* Appends the console's last words, and QEMU's. */

@@ -3,16 +3,23 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/kvm.h>
+#include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/interrupt.h"
 #include "program/link.h"
 #include "vm/host.h"
 #include "vm/initramfs.h"
 
+#define RAM_SIZE "512M"
+#define MONITOR_PATIENCE (30 * SECOND)
+#define POLL_MILLISECONDS 20
 #define CONSOLE_PIPE_SIZE (256 << 10)
 /* A 16550 interrupts at once when it holds this many bytes, and only after a delay for fewer. */
 #define BELL_LENGTH 8
@@ -24,6 +31,9 @@ enum qemu_file {
 	FILE_COMPLAINTS,
 	FILE_LINK,
 	FILE_INITRAMFS,
+	FILE_DEVICES,
+	FILE_RAM,
+	FILE_MOVED_CONSOLE, /* the output, while a monitor has its usual place */
 	FILE_COUNT,
 };
 
@@ -74,22 +84,77 @@ static const char *accelerator(const struct target *target, bool use_kvm)
 	return target->parallel_cpus ? "tcg,thread=multi" : "tcg,thread=single";
 }
 
-static struct process *launch(const struct target *target, const struct arch *arch, bool use_kvm,
-			      const int files[FILE_COUNT], struct error *error)
+struct arguments {
+	char **items;
+	size_t count, capacity;
+};
+
+static PRINTF_LIKE(3) void add_option(struct arguments *arguments, const char *option,
+				      const char *pattern, ...)
 {
-	char *initramfs = format("/proc/self/fd/%d", FILE_INITRAMFS);
-	char *link =
-		format("memory-backend-file,id=link,share=on,size=%zu,mem-path=/proc/self/fd/%d",
-		       LINK_MEMORY_SIZE, FILE_LINK);
-	struct text command_line = { 0 };
+	struct text value = { 0 };
+	va_list values;
 
-	text_add(&command_line, "%s %s", arch->command_line, common_command_line);
+	va_start(values, pattern);
+	text_add_list(&value, pattern, values);
+	va_end(values);
+	*vector_add(arguments) = format("%s", option);
+	*vector_add(arguments) = format("%s", text_string(&value));
+	text_free(&value);
+}
+
+static void add_kernel(struct arguments *arguments, const struct target *target,
+		       const struct arch *arch, bool use_kvm)
+{
+	struct text clock = { 0 };
+
 	if (!use_kvm && arch->describe_emulated_clock)
-		arch->describe_emulated_clock(&command_line);
-	text_add(&command_line, " %s", target->append);
+		arch->describe_emulated_clock(&clock);
+	add_option(arguments, "-kernel", "%s", target->image);
+	add_option(arguments, "-initrd", "/proc/self/fd/%d", FILE_INITRAMFS);
+	add_option(arguments, "-append", "%s %s%s %s", arch->command_line, common_command_line,
+		   text_string(&clock), target->append);
+	text_free(&clock);
+}
 
+static void add_state(struct arguments *arguments, const struct qemu_state *state)
+{
+	add_option(arguments, "-object",
+		   "memory-backend-file,id=ram,share=%s,size=" RAM_SIZE
+		   ",mem-path=/proc/self/fd/%d",
+		   state->is_saved ? "off" : "on", FILE_RAM);
+	add_option(arguments, "-machine", "memory-backend=ram");
+	if (state->is_saved) {
+		add_option(arguments, "-incoming", "fd:%d", FILE_DEVICES);
+		/* The file lacks these two parts of a migration. */
+		add_option(arguments, "-global", "migration.send-configuration=off");
+		add_option(arguments, "-machine", "suppress-vmdesc=on");
+	}
+}
+
+/*
+ * QEMU reads and writes a pair of nameless pipes only as its standard streams. A guest that is to
+ * be saved leaves those to the monitor; its executor hears no bell, and finds requests by polling.
+ */
+static void add_console(struct arguments *arguments, const struct qemu_state *state)
+{
+	if (state && !state->is_saved) {
+		add_option(arguments, "-chardev", "stdio,id=monitor,signal=off");
+		add_option(arguments, "-mon", "chardev=monitor,mode=control");
+		add_option(arguments, "-chardev", "file,id=console,path=/proc/self/fd/%d",
+			   FILE_MOVED_CONSOLE);
+	} else {
+		add_option(arguments, "-chardev", "stdio,id=console,signal=off");
+	}
+	add_option(arguments, "-serial", "chardev:console");
+}
+
+static struct process *launch(const struct target *target, const struct arch *arch, bool use_kvm,
+			      const struct qemu_state *state, const int files[FILE_COUNT],
+			      struct error *error)
+{
 	/* clang-format off */
-	const char *arguments[] = {
+	const char *const plain[] = {
 		arch->qemu, "-nodefaults", "-no-user-config", "-no-reboot",
 		"-display", "none",
 		"-nic", "none",
@@ -97,22 +162,29 @@ static struct process *launch(const struct target *target, const struct arch *ar
 		"-accel", accelerator(target, use_kvm),
 		"-cpu", use_kvm ? "host,pmu=on" : arch->emulated_cpu,
 		"-smp", "2",
-		"-m", "512",
-		"-chardev", "stdio,id=console,signal=off",
-		"-serial", "chardev:console",
-		"-object", link,
-		"-device", "ivshmem-plain,memdev=link",
-		"-kernel", target->image,
-		"-initrd", initramfs,
-		"-append", command_line.data,
-		NULL,
+		"-m", RAM_SIZE,
+		/* Only a master may be saved. */
+		"-device", "ivshmem-plain,memdev=link,master=on",
 	};
 	/* clang-format on */
-	struct process *process = process_start(arguments, files, FILE_COUNT, error);
+	struct arguments arguments = { 0 };
 
-	text_free(&command_line);
-	free(link);
-	free(initramfs);
+	for_each_in_array(argument, plain)
+		*vector_add(&arguments) = format("%s", *argument);
+	add_console(&arguments, state);
+	add_option(&arguments, "-object",
+		   "memory-backend-file,id=link,share=on,size=%zu,mem-path=/proc/self/fd/%d",
+		   LINK_MEMORY_SIZE, FILE_LINK);
+	add_kernel(&arguments, target, arch, use_kvm);
+	if (state)
+		add_state(&arguments, state);
+	*vector_add(&arguments) = NULL;
+
+	struct process *process =
+		process_start((const char *const *)arguments.items, files, FILE_COUNT, error);
+	for_each(argument, &arguments)
+		free(*argument);
+	free(arguments.items);
 	return process;
 }
 
@@ -152,14 +224,86 @@ static bool open_memory_files(struct qemu *qemu, int files[FILE_COUNT])
 	return qemu->complaints >= 0 && qemu->link_memory != MAP_FAILED;
 }
 
+/* Anew, so that each QEMU reads at an offset of its own. */
+static int reopen(int fd)
+{
+	char *path = format("/proc/self/fd/%d", fd);
+	int copy = open(path, O_RDWR | O_CLOEXEC);
+
+	free(path);
+	return copy;
+}
+
+static bool open_monitor(struct qemu *qemu, int files[FILE_COUNT])
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) != 0)
+		return false;
+	qemu->monitor_output = ends[0];
+	files[FILE_MOVED_CONSOLE] = files[FILE_CONSOLE_OUTPUT];
+	files[FILE_CONSOLE_OUTPUT] = ends[1];
+	return true;
+}
+
+static bool open_state(struct qemu *qemu, const struct qemu_state *state, int files[FILE_COUNT])
+{
+	files[FILE_RAM] = reopen(state->ram);
+	files[FILE_DEVICES] = reopen(state->devices);
+	return files[FILE_RAM] >= 0 && files[FILE_DEVICES] >= 0 &&
+	       (state->is_saved || open_monitor(qemu, files));
+}
+
 static void close_if_open(int fd)
 {
 	if (fd >= 0)
 		close(fd);
 }
 
+/* True once QEMU has answered that many commands, and refused none. */
+static bool await_answers(const struct qemu *qemu, int count)
+{
+	struct pollfd output = { .fd = qemu->monitor_output, .events = POLLIN };
+	uint64_t start = clock_now();
+	struct text heard = { 0 };
+	size_t counted = 0;
+
+	while (count && !interrupted() && clock_now() - start < MONITOR_PATIENCE &&
+	       !strstr(text_string(&heard), "{\"error\"")) {
+		char block[4096];
+
+		if (poll(&output, 1, POLL_MILLISECONDS) <= 0)
+			continue;
+
+		ssize_t size = read(output.fd, block, sizeof(block));
+		if (size <= 0)
+			break;
+		text_add_bytes(&heard, block, (size_t)size);
+		for (const char *at; count && (at = strstr(heard.data + counted, "{\"return\""));
+		     count--)
+			counted = (size_t)(at - heard.data) + 1;
+	}
+	text_free(&heard);
+	return !count;
+}
+
+/*
+ * Despite its name the command needs no Xen. A migration with x-ignore-shared would do as well,
+ * but it cannot be loaded once the guest has given the link's memory an address.
+ */
+bool qemu_save(const struct qemu *qemu)
+{
+	return dprintf(qemu->console_input,
+		       "{'execute': 'qmp_capabilities'}\n"
+		       "{'execute': 'stop'}\n"
+		       "{'execute': 'xen-save-devices-state',"
+		       " 'arguments': {'filename': '/proc/self/fd/%d'}}\n",
+		       FILE_DEVICES) > 0 &&
+	       await_answers(qemu, 3);
+}
+
 struct qemu *qemu_start(const struct target *target, const struct arch *arch, bool use_kvm,
-			struct error *error)
+			const struct qemu_state *state, struct error *error)
 {
 	struct qemu *qemu = allocate(sizeof(*qemu));
 	int files[FILE_COUNT];
@@ -167,15 +311,17 @@ struct qemu *qemu_start(const struct target *target, const struct arch *arch, bo
 	for_each_in_array(file, files)
 		*file = -1;
 	qemu->console_output = qemu->console_input = qemu->spare_reader = qemu->complaints = -1;
+	qemu->monitor_output = -1;
 	qemu->link_memory = MAP_FAILED;
 
-	if (!open_console(qemu, files) || !open_memory_files(qemu, files))
+	if (!open_console(qemu, files) || !open_memory_files(qemu, files) ||
+	    (state && !open_state(qemu, state, files)))
 		error_set(error, STATUS_NO_TARGET, "cannot prepare a guest: %s", strerror(errno));
 	else if (target->is_host)
 		qemu->process = host_launch(files[FILE_CONSOLE_INPUT], files[FILE_CONSOLE_OUTPUT],
 					    files[FILE_LINK], error);
 	else if (qemu_can_start(arch, error) && initramfs_write(arch, files[FILE_INITRAMFS], error))
-		qemu->process = launch(target, arch, use_kvm, files, error);
+		qemu->process = launch(target, arch, use_kvm, state, files, error);
 	for_each_in_array(file, files)
 		close_if_open(*file);
 	if (qemu->process)
@@ -194,6 +340,7 @@ void qemu_stop(struct qemu *qemu)
 	close_if_open(qemu->console_input);
 	close_if_open(qemu->spare_reader);
 	close_if_open(qemu->complaints);
+	close_if_open(qemu->monitor_output);
 	free(qemu);
 }
 
@@ -201,6 +348,8 @@ void qemu_ring_bell(const struct qemu *qemu)
 {
 	char bell[BELL_LENGTH];
 
+	if (qemu->monitor_output >= 0)
+		return;
 	memset(bell, LINK_BELL, sizeof(bell));
 	/* If the pipe is full, bells enough are waiting. */
 	while (write(qemu->console_input, bell, sizeof(bell)) < 0 && errno == EINTR)

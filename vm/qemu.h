@@ -10,8 +10,16 @@ struct qemu {
 	void *link_memory;
 	int console_output; /* never blocks; reaches its end when QEMU does */
 	int console_input;
-	int spare_reader; /* of the input, so that writing to it never raises SIGPIPE */
-	int complaints;	  /* QEMU's own standard error */
+	int spare_reader;   /* of the input, so that writing to it never raises SIGPIPE */
+	int complaints;	    /* QEMU's own standard error */
+	int monitor_output; /* -1 unless the guest is to be saved: then the input is the monitor's
+			     */
+};
+
+/* The files that hold a saved guest, or will. */
+struct qemu_state {
+	int ram, devices;
+	bool is_saved; /* then QEMU resumes that guest, and leaves the files as they are */
 };
 
 /* Whether QEMU and the executor for this architecture are both at hand. */
@@ -19,9 +27,13 @@ bool qemu_can_start(const struct arch *arch, struct error *error);
 /* Whether KVM seems to work, and $PERFIDY_ACCEL is not "tcg". */
 bool qemu_can_use_kvm(const struct arch *arch);
 
+/* `state` may be NULL. */
 struct qemu *qemu_start(const struct target *target, const struct arch *arch, bool use_kvm,
-			struct error *error);
+			const struct qemu_state *state, struct error *error);
 void qemu_stop(struct qemu *qemu);
+
+/* Halts a guest that was started with an unsaved state for good, and fills that state's files. */
+bool qemu_save(const struct qemu *qemu);
 
 /* Wakes an executor that waits for a request. */
 void qemu_ring_bell(const struct qemu *qemu);

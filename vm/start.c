@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "vm/host.h"
 #include "vm/internal.h"
+#include "vm/snapshot.h"
 
 #define LONGEST_SILENCE (20 * SECOND)
 #define LONGEST_BOOT (300 * SECOND)
@@ -62,30 +63,37 @@ static bool await_greeting(struct guest *guest, const struct target *target, str
 	return true;
 }
 
-static bool boot(struct guest *guest, const struct target *target, struct error *error)
+bool guest_launch(struct guest *guest, const struct target *target, const struct qemu_state *state,
+		  struct error *error)
 {
-	guest->qemu = qemu_start(target, guest->arch, guest->uses_kvm, error);
+	guest->qemu = qemu_start(target, guest->arch, guest->uses_kvm, state, error);
 	if (!guest->qemu)
 		return false;
 	guest->link = link_attach(guest->qemu->link_memory, LINK_HOST);
 	guest->watch = stopwatch_new(guest_process_id(guest));
-	return await_greeting(guest, target, error);
+	return true;
 }
 
-static bool boot_again_without_kvm(struct guest *guest, const struct target *target,
-				   struct error *error)
+static bool is_kvm_to_blame(const struct guest *guest)
 {
-	if (!guest->uses_kvm || !guest->qemu || interrupted())
-		return false;
-	if (guest->console.received && !qemu_kvm_has_failed(guest->qemu))
-		return false;
-	qemu_stop(guest->qemu);
-	text_free(&guest->console.text);
-	*guest = (struct guest){ .arch = guest->arch };
-	if (!boot(guest, target, error))
-		return false;
-	kvm_has_failed = true;
-	return true;
+	return guest->uses_kvm && guest->qemu && !interrupted() &&
+	       (!guest->console.received || qemu_kvm_has_failed(guest->qemu));
+}
+
+bool guest_boot(struct guest *guest, const struct target *target, const struct qemu_state *state,
+		struct error *error)
+{
+	guest->uses_kvm = !guest->is_host && !kvm_has_failed && qemu_can_use_kvm(guest->arch);
+	if (!guest_launch(guest, target, state, error) || !await_greeting(guest, target, error)) {
+		if (!is_kvm_to_blame(guest))
+			return false;
+		guest_reset(guest);
+		if (!guest_launch(guest, target, state, error) ||
+		    !await_greeting(guest, target, error))
+			return false;
+		kvm_has_failed = true;
+	}
+	return !target->fault || guest_set_fault(guest, target->fault, error);
 }
 
 struct guest *guest_start(const struct target *target, struct error *error)
@@ -98,18 +106,14 @@ struct guest *guest_start(const struct target *target, struct error *error)
 	struct guest *guest = allocate(sizeof(*guest));
 	guest->arch = arch;
 	guest->is_host = target->is_host;
-	guest->uses_kvm = !guest->is_host && !kvm_has_failed && qemu_can_use_kvm(arch);
-	if ((boot(guest, target, error) || boot_again_without_kvm(guest, target, error)) &&
-	    (!target->fault || guest_set_fault(guest, target->fault, error)))
+	if (snapshot_start_guest(guest, target) || guest_boot(guest, target, NULL, error))
 		return guest;
 	guest_stop(guest);
 	return NULL;
 }
 
-void guest_stop(struct guest *guest)
+void guest_reset(struct guest *guest)
 {
-	if (!guest)
-		return;
 	if (guest->qemu && guest->is_host)
 		host_dismiss(guest->qemu->process, &guest->qemu->console_input);
 	if (guest->qemu)
@@ -119,5 +123,12 @@ void guest_stop(struct guest *guest)
 	text_free(&guest->greeting);
 	text_free(&guest->console.text);
 	text_free(&guest->loss);
+	*guest = (struct guest){ .arch = guest->arch, .is_host = guest->is_host };
+}
+
+void guest_stop(struct guest *guest)
+{
+	if (guest)
+		guest_reset(guest);
 	free(guest);
 }

@@ -11,6 +11,7 @@
 #include "vm/arch.h"
 #include "vm/host.h"
 #include "vm/qemu.h"
+#include "vm/snapshot.h"
 
 #define DEFAULT_KERNEL "6.12"
 #define FAULT_KERNEL "fault"
@@ -219,6 +220,7 @@ struct target *target_new(const struct target_options *options, struct error *er
 	target->append = format("%s", options->append ? options->append : "");
 	target->fault = fault ? format("%s", fault) : NULL;
 	target->parallel_cpus = options->parallel_cpus;
+	target->snapshot = snapshot_new();
 	return target;
 }
 
@@ -226,6 +228,7 @@ void target_delete(struct target *target)
 {
 	if (!target)
 		return;
+	snapshot_delete(target->snapshot);
 	free(target->image);
 	free(target->append);
 	free(target->fault);

@@ -19,6 +19,7 @@ struct target {
 	char *append; /* never NULL */
 	char *fault;  /* NULL unless this is the fault kernel */
 	bool parallel_cpus, is_host;
+	struct snapshot *snapshot; /* of a guest that booted from all the above; may be NULL */
 };
 
 /* Finds the image, downloading or building it into the cache first if need be. */

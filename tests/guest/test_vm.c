@@ -4,11 +4,15 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/process.h"
 #include "vm/guest.h"
@@ -271,6 +275,91 @@ static void faults_are_switched_by_name(void **state)
 	assert_holds(error.message, "no planted faults");
 }
 
+static void *start(void *target)
+{
+	struct error own_error;
+
+	return guest_start(target, &own_error);
+}
+
+static void assert_is_fresh(const char *greeting)
+{
+	assert_true(guest_is_restored(guest));
+	assert_string_equal(guest_greeting(guest), greeting);
+	assert_true(starts_with(guest_console(guest), "[    0.000000] Linux version"));
+	assert_null(strstr(guest_console(guest), "{\""));
+	assert_prints("read x </sys/module/planted/parameters/fault; echo $x /tmp/*; : >/tmp/used",
+		      "crash-warn /tmp/*\n");
+}
+
+/* The threads that start them have ended by the time they are used. */
+static void later_guests_come_from_one_snapshot(void **state)
+{
+	struct target *target =
+		target_new(&(struct target_options){ .fault = "crash-warn" }, &error);
+	pthread_t threads[3];
+
+	stop(state);
+	assert_non_null(guest = guest_start(target, &error));
+	assert_false(guest_is_restored(guest));
+
+	char *greeting = format("%s", guest_greeting(guest));
+	for_each_in_array(thread, threads)
+		assert_int_equal(pthread_create(thread, NULL, start, target), 0);
+	for_each_in_array(thread, threads) {
+		stop(state);
+		pthread_join(*thread, (void **)&guest);
+		assert_is_fresh(greeting);
+		queue(LOG_A_WARNING);
+		assert_crashes(PATIENCE, "WARNING in made_up", false);
+	}
+	stop(state);
+	assert_non_null(guest = guest_start(target, &error));
+	target_delete(target);
+	assert_is_fresh(greeting);
+	free(greeting);
+}
+
+/* With a QEMU that refuses an option, as another version might. */
+static void assert_boots_without(const char *option)
+{
+	struct target *target = target_new(&(struct target_options){ .fault = "none" }, &error);
+	char folder[] = "/tmp/perfidy-qemu-XXXXXX", *path = format("%s", getenv("PATH"));
+	char *qemu = format("%s/qemu-system-x86_64", mkdtemp(folder));
+	char *our_path = format("%s:%s", folder, path);
+	struct text script = { 0 };
+
+	text_add(&script, "#!/bin/sh\ncase \"$*\" in *' %s '*) exit 1; esac\n", option);
+	text_add(&script, "PATH=${PATH#*:} exec qemu-system-x86_64 \"$@\"\n");
+	assert_true(file_write(qemu, script.data, script.length, &error));
+	assert_int_equal(chmod(qemu, 0700), 0);
+
+	/* The first guest would boot in any case, so it need not succeed. */
+	setenv("PATH", "", 1);
+	assert_null(guest_start(target, &error));
+	setenv("PATH", our_path, 1);
+	stop(NULL);
+	guest = guest_start(target, &error);
+	setenv("PATH", path, 1);
+	unlink(qemu);
+	rmdir(folder);
+	assert_non_null(guest);
+	assert_false(guest_is_restored(guest));
+	assert_prints("echo alive", "alive\n");
+	target_delete(target);
+	text_free(&script);
+	free(our_path);
+	free(qemu);
+	free(path);
+}
+
+static void a_failed_snapshot_falls_back_to_booting(void **state)
+{
+	(void)state;
+	assert_boots_without("-mon");
+	assert_boots_without("-incoming");
+}
+
 static void assert_does_not_boot(const char *kernel, const char *append, const char *words)
 {
 	assert_false(try_to_boot(kernel, append, NULL));
@@ -314,6 +403,8 @@ int main(int argc, char **argv)
 		cmocka_unit_test(silence_is_a_hang_but_a_pause_is_not),
 		cmocka_unit_test(our_own_failures_are_no_kernel_bugs),
 		cmocka_unit_test(faults_are_switched_by_name),
+		cmocka_unit_test(later_guests_come_from_one_snapshot),
+		cmocka_unit_test(a_failed_snapshot_falls_back_to_booting),
 		cmocka_unit_test(a_failed_boot_names_its_cause),
 		cmocka_unit_test(an_interrupt_ends_the_wait_and_qemu),
 	};

@@ -1,0 +1,147 @@
+/*
+ * The guest that is saved has its RAM in a memfd, which each successor maps copy-on-write. QEMU
+ * saves and loads only the rest: the state of the CPUs and the devices.
+ */
+#include "vm/snapshot.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "vm/internal.h"
+
+#define PATIENCE (10 * SECOND)
+
+enum stage {
+	STAGE_UNUSED, /* most commands need one guest, which should not pay for a snapshot */
+	STAGE_DUE,
+	STAGE_TAKEN,
+	STAGE_FAILED,
+};
+
+struct snapshot {
+	pthread_mutex_t lock; /* held while it is taken; from then on only the stage changes */
+	_Atomic enum stage stage;
+
+	struct qemu_state state;
+	bool uses_kvm;
+	struct link_bookmark link;
+	struct console console;
+	struct text greeting;
+};
+
+struct snapshot *snapshot_new(void)
+{
+	struct snapshot *snapshot = allocate(sizeof(*snapshot));
+
+	pthread_mutex_init(&snapshot->lock, NULL);
+	snapshot->state.ram = snapshot->state.devices = -1;
+	return snapshot;
+}
+
+static void close_files(struct qemu_state *state)
+{
+	if (state->ram >= 0)
+		close(state->ram);
+	if (state->devices >= 0)
+		close(state->devices);
+	state->ram = state->devices = -1;
+}
+
+void snapshot_delete(struct snapshot *snapshot)
+{
+	if (!snapshot)
+		return;
+	close_files(&snapshot->state);
+	text_free(&snapshot->console.text);
+	text_free(&snapshot->greeting);
+	pthread_mutex_destroy(&snapshot->lock);
+	free(snapshot);
+}
+
+static void copy_console(struct console *copy, const struct console *console)
+{
+	*copy = *console;
+	copy->text = (struct text){ 0 };
+	text_add_bytes(&copy->text, console->text.data, console->text.length);
+}
+
+static bool take(struct snapshot *snapshot, struct guest *guest, const struct target *target)
+{
+	struct qemu_state *state = &snapshot->state;
+	struct error ignored; /* an ordinary boot will meet it again */
+
+	state->ram = memfd_create("guest-ram", MFD_CLOEXEC);
+	state->devices = memfd_create("guest-devices", MFD_CLOEXEC);
+
+	bool taken = state->ram >= 0 && state->devices >= 0 &&
+		     guest_boot(guest, target, state, &ignored) && qemu_save(guest->qemu);
+	if (taken) {
+		guest_listen(guest, 0);
+		state->is_saved = true;
+		snapshot->uses_kvm = guest->uses_kvm;
+		snapshot->link = link_bookmark(&guest->link);
+		copy_console(&snapshot->console, &guest->console);
+		text_add(&snapshot->greeting, "%s", guest_greeting(guest));
+	} else {
+		close_files(state);
+	}
+	/* If it ran on, it would write to the snapshot. */
+	guest_reset(guest);
+	return taken;
+}
+
+static bool restore(const struct snapshot *snapshot, struct guest *guest,
+		    const struct target *target)
+{
+	struct text nothing = { 0 }, reply = { 0 };
+	struct error ignored;
+
+	guest->uses_kvm = snapshot->uses_kvm;
+	if (!guest_launch(guest, target, &snapshot->state, &ignored))
+		return false;
+	link_resume(&guest->link, &snapshot->link);
+	copy_console(&guest->console, &snapshot->console);
+	text_add(&guest->greeting, "%s", text_string(&snapshot->greeting));
+
+	guest->is_restored =
+		guest_ask(guest, LINK_PING, &nothing, PATIENCE, &reply, &ignored) == GUEST_REPLIED;
+	text_free(&reply);
+	return guest->is_restored;
+}
+
+static bool are_wanted(void)
+{
+	const char *choice = getenv("PERFIDY_SNAPSHOTS");
+
+	return !choice || strcmp(choice, "off") != 0;
+}
+
+bool snapshot_start_guest(struct guest *guest, const struct target *target)
+{
+	struct snapshot *snapshot = target->snapshot;
+
+	if (!snapshot || !are_wanted())
+		return false;
+
+	pthread_mutex_lock(&snapshot->lock);
+	if (snapshot->stage == STAGE_UNUSED)
+		snapshot->stage = STAGE_DUE;
+	else if (snapshot->stage == STAGE_DUE)
+		snapshot->stage = take(snapshot, guest, target) ? STAGE_TAKEN : STAGE_FAILED;
+
+	bool is_taken = snapshot->stage == STAGE_TAKEN;
+	pthread_mutex_unlock(&snapshot->lock);
+
+	if (!is_taken)
+		return false;
+	if (restore(snapshot, guest, target))
+		return true;
+	snapshot->stage = STAGE_FAILED;
+	guest_reset(guest);
+	return false;
+}

@@ -4,7 +4,10 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
+#include "base/clock.h"
+
 static atomic_bool raised;
+static atomic_uint_fast64_t raised_from;
 
 static void raise_flag(int number)
 {
@@ -35,7 +38,12 @@ void interrupt_catch_broken_pipe(void)
 	catch_signal(SIGPIPE);
 }
 
+void interrupt_at(uint64_t time)
+{
+	raised_from = time;
+}
+
 bool interrupted(void)
 {
-	return raised;
+	return raised || (raised_from && clock_now() >= raised_from);
 }

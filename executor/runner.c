@@ -14,11 +14,6 @@
 #include "program/fragments/tasks.h"
 #include "program/omission.h"
 
-enum {
-	USUAL_PARANOID = 2,
-	USUAL_SAMPLE_RATE = 100000
-};
-
 static struct features features;
 
 /*

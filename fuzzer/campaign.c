@@ -2,7 +2,6 @@
 #include "fuzzer/campaign.h"
 
 #include <inttypes.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,19 +9,14 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "base/parallel.h"
 #include "fuzzer/output.h"
+#include "fuzzer/terminal.h"
 
 #define TICK (50 * MILLISECOND)
 #define TERMINAL_STATUS_EVERY (250 * MILLISECOND)
 #define PLAIN_STATUS_EVERY (30 * SECOND)
 #define SUMMARY_EVERY (5 * SECOND)
-
-static unsigned core_count(void)
-{
-	cpu_set_t cores;
-
-	return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
-}
 
 static void save_summary(struct campaign *campaign, bool is_final)
 {
@@ -36,8 +30,7 @@ static void save_summary(struct campaign *campaign, bool is_final)
 
 static void watch(struct campaign *campaign)
 {
-	const char *terminal = getenv("TERM");
-	bool is_terminal = isatty(STDOUT_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+	bool is_terminal = terminal_redraws(stdout);
 	uint64_t status_every = is_terminal ? TERMINAL_STATUS_EVERY : PLAIN_STATUS_EVERY;
 	uint64_t last_status = clock_now(), last_summary = 0;
 
@@ -129,6 +122,8 @@ enum exit_status campaign_run(struct campaign *campaign)
 	printf("%s", campaign->other_target ? "comparing" : "fuzzing");
 	if (!campaign->given)
 		printf(" with seed %" PRIu64, options->seed);
+	if (campaign->hunted)
+		printf(" until \"%s\"", campaign->hunted);
 	printf(", into %s\n", campaign->folder);
 	fflush(stdout);
 	run_jobs(campaign);

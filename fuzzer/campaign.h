@@ -3,12 +3,15 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 
 #include "fuzzer/hole.h"
 #include "fuzzer/ledger.h"
 #include "fuzzer/operand.h"
 #include "fuzzer/options.h"
+#include "generators/leads.h"
 #include "program/omission.h"
+#include "replay/confirm.h"
 #include "replay/pair.h"
 
 struct known {
@@ -38,6 +41,8 @@ struct campaign {
 	const struct target *target;
 	const struct target *other_target; /* NULL unless two kernels are compared */
 	const struct operand *given;	   /* one for each operand; NULL to generate programs */
+	const char *hunted;		   /* the title of --until, or NULL */
+	struct leads leads;
 	char *folder;
 	unsigned jobs;
 	uint64_t started;
@@ -76,6 +81,20 @@ static inline uint64_t campaign_end(const struct campaign *campaign)
 	uint64_t limit = campaign->options->time;
 
 	return limit ? campaign->first_boot_ended + limit : UINT64_MAX;
+}
+
+static inline bool campaign_hunts(const struct campaign *campaign, const struct symptom *symptom)
+{
+	return campaign->hunted && symptom->is_crash && strcmp(symptom->title, campaign->hunted) == 0;
+}
+
+/* The confirmed finding that --until asked for, or NULL. Call it with the lock held. */
+static inline const struct entry *campaign_catch(const struct campaign *campaign)
+{
+	for_each(entry, &campaign->ledger.entries)
+		if (entry->is_confirmed && campaign_hunts(campaign, &entry->symptom))
+			return entry;
+	return NULL;
 }
 
 /* Runs one whose options, targets and given programs are set, and reports on it. */

@@ -4,6 +4,7 @@
 #include "fuzzer/commands.h"
 #include "fuzzer/operand.h"
 #include "oracles/verdict.h"
+#include "program/reshape.h"
 #include "replay/emit.h"
 #include "replay/session.h"
 
@@ -37,12 +38,9 @@ static bool emit_failure(const struct recording *recording, struct text *out)
 static bool learn_hardware(const struct options *options, const struct program *program,
 			   struct features *features, struct error *error)
 {
-	struct text unknown = { 0 };
+	bool must_ask = program_has_unknown_events(program, features, NULL) ||
+			options->target.kernel || options->target.arch;
 
-	program_list_unknown_events(program, features, &unknown);
-
-	bool must_ask = unknown.length || options->target.kernel || options->target.arch;
-	text_free(&unknown);
 	if (!(program_needs(program) & BIT(FEATURE_COUNTERS)))
 		return true;
 	if (!must_ask && !features->arch[0])
@@ -76,13 +74,29 @@ static bool emit_whole(const struct options *options, const struct operand *oper
 	return true;
 }
 
+static bool load(struct operand *operand, const char *path, struct error *error)
+{
+	if (!operand_load_log(operand, path, error))
+		return false;
+	if (operand->recording.program.count ||
+	    (operand_can_run(operand, error) &&
+	     (log_join(&operand->log, &operand->recording.program) ||
+	      bad_input(error,
+			"%s: as one program, the log is past the limit of %d operations; "
+			"`perfidy minimize` takes it",
+			operand->path, MAX_OPS))))
+		return true;
+	operand_free(operand);
+	return false;
+}
+
 enum exit_status command_emit(const struct options *options)
 {
 	struct text source = { 0 };
 	struct operand operand;
 	struct error error;
 
-	if (!operand_load(&operand, options->operands[0], &error))
+	if (!load(&operand, options->operands[0], &error))
 		return error_report(&error);
 
 	bool is_emitted = (operand.has_trace && emit_failure(&operand.recording, &source)) ||

@@ -1,128 +1,96 @@
-/* perfidy minimize: from a program, a stored trace or a finding to a finding's folder. */
+/* perfidy minimize: from any input to a finding's folder. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/interrupt.h"
+#include "base/parallel.h"
+#include "fuzzer/choice.h"
 #include "fuzzer/commands.h"
-#include "fuzzer/operand.h"
 #include "fuzzer/output.h"
+#include "fuzzer/progress.h"
+#include "program/reshape.h"
 #include "replay/confirm.h"
+#include "vm/crash_file.h"
 
-enum {
-	MAX_SEARCH_RUNS = 400,
-	RUNS_BEYOND_KNOWN = 10, /* in case a new failure shows less often than a known one */
+#define CHECKPOINT_EVERY (5 * SECOND)
+/* Of --time, for the last measurements: a fifth, or at most this. */
+#define LONGEST_RESERVE (30 * SECOND)
+
+struct task {
+	const struct options *options;
+	uint64_t started;
+	struct operand input;
+	struct crash wanted; /* it has no title unless --crash is given */
+	struct target *target;
+	char *folder;
+	struct lab lab;
+	uint64_t checkpoint_at;
 };
 
-#define SEARCH_BUDGET (20 * SECOND)
-
-/* The failure that is most worth minimizing, of those seen so far. */
-struct choice {
-	const struct operand *input;
-	struct sighting sighting;
-	int merit; /* 0 while there is none */
-};
-
-enum merit {
-	MERIT_ANY = 1 << 0,
-	MERIT_CHECKED_ORACLE = 1 << 1, /* the program's `check` names it */
-	MERIT_NAMED_QUIRK = 1 << 2,    /* the file is named after it, as those in known/ are */
-	MERIT_NEW = 1 << 3,
-};
-
-static int merit_of(const struct operand *input, int oracle, int quirk)
+/* So that not even SIGKILL loses much. The last save reports any trouble. */
+static void keep_checkpoint(void *context, const struct sighting *best)
 {
-	int merit = MERIT_ANY;
+	struct task *task = context;
+	struct text text = { 0 };
+	struct error ignored;
 
-	if (strcmp(input->recording.program.check, oracle_promise(oracle)->name) == 0)
-		merit |= MERIT_CHECKED_ORACLE;
-	if (quirk == NONE)
-		merit |= MERIT_NEW;
-	else if (starts_with(basename(input->path), quirk_specs[quirk].name))
-		merit |= MERIT_NAMED_QUIRK;
-	return merit;
+	if (clock_now() - task->checkpoint_at < CHECKPOINT_EVERY)
+		return;
+	program_print(&best->recording.program, &text);
+	save_text(task->folder, "program.txt", &text, &ignored);
+	task->checkpoint_at = clock_now();
 }
 
-static void consider(struct choice *choice, const struct features *features,
-		     const struct trace *trace)
+static bool start_jobs(struct task *task)
 {
-	const struct program *program = &choice->input->recording.program;
-	struct verdict verdict = judge(features, program, trace);
+	struct lab *lab = &task->lab;
+	unsigned jobs = task->target->is_host ? 1 : task->options->jobs ?: core_count();
 
-	for_each(failure, &verdict.failures) {
-		int merit = merit_of(choice->input, failure->oracle, failure->quirk);
+	lab->session = session_new(task->target, &lab->error);
+	if (!lab->session)
+		return false;
+	session_set_folder(lab->session, task->folder);
+	while (lab_jobs(lab) < jobs)
+		*vector_add(&lab->helpers) = session_like(lab->session);
+	return true;
+}
 
-		if (merit > choice->merit) {
-			struct sighting sighting =
-				sighting_of_failure(features, program, trace, failure);
+/* Under --host, a log with nothing to run is refused rather than found to pass. */
+static bool can_run_any(struct task *task)
+{
+	const struct log *log = &task->input.log;
+	bool can_run = false;
 
-			sighting_replace(&choice->sighting, &sighting);
-			choice->merit = merit;
-		}
+	for (size_t index = 0; index < log->programs.count && !can_run; index++) {
+		struct program program = log_program(log, index);
+
+		can_run = session_allows(task->lab.session, &program, &task->lab.error);
+		program_free(&program);
 	}
-	verdict_free(&verdict);
+	return can_run;
 }
 
-static void consider_crash(struct choice *choice, const struct features *features,
-			   const struct run *run)
-{
-	struct sighting sighting =
-		sighting_of_crash(features, &choice->input->recording.program, run);
-	int merit = merit_of(choice->input, sighting.symptom.oracle, sighting.symptom.quirk);
-
-	if (merit > choice->merit) {
-		sighting_replace(&choice->sighting, &sighting);
-		choice->merit = merit;
-	}
-	sighting_free(&sighting);
-}
-
-/* False if the program could not be run. */
-static bool search(struct choice *choice, struct lab *lab)
-{
-	const struct recording *stored = &choice->input->recording;
-	const struct features *features = session_features(lab->session);
-	uint64_t deadline = clock_now() + SEARCH_BUDGET;
-	enum run_outcome outcome = RUN_TRACED;
-
-	if (choice->input->has_trace)
-		consider(choice, &stored->features, &stored->trace);
-	for (int runs = 0;
-	     runs < (choice->merit ? RUNS_BEYOND_KNOWN : MAX_SEARCH_RUNS) &&
-	     choice->merit < MERIT_NEW && outcome == RUN_TRACED && clock_now() < deadline;
-	     runs++) {
-		struct run run = session_run(lab->session, &stored->program, &lab->error);
-
-		outcome = run.outcome;
-		if (outcome == RUN_TRACED)
-			consider(choice, features, &run.trace);
-		else if (outcome == RUN_CRASHED)
-			consider_crash(choice, features, &run);
-		run_free(&run);
-	}
-	if (outcome == RUN_INTERRUPTED && !choice->merit)
-		return no_target(&lab->error, "interrupted before the program had failed");
-	return outcome != RUN_FAILED && outcome != RUN_OMITTED;
-}
-
-/* New crashes of another kind that turned up while minimizing are not thrown away. */
-static bool save_strays(struct lab *lab, const struct target *target, const char *folder,
-			struct error *error)
+/* Failures of another kind that turned up on the way are not thrown away. */
+static bool save_strays(struct task *task, const struct symptom *chosen, struct error *error)
 {
 	bool saved = true;
 
-	for_each(stray, &lab->strays) {
-		if (stray->symptom.quirk != NONE)
+	for_each(stray, &task->lab.strays) {
+		if (chosen && symptom_same(&stray->symptom, chosen))
 			continue;
+		if (stray->symptom.quirk != NONE) {
+			printf("also seen: %s, known as %s\n", stray->symptom.title,
+			       quirk_specs[stray->symptom.quirk].name);
+			continue;
+		}
 
 		struct finding finding = finding_new(stray);
 		char *name = symptom_name(&finding.best.symptom);
-		char *path = format("%s/unconfirmed/%s", folder, name);
+		char *path = format("%s/unconfirmed/%s", task->folder, name);
 
-		text_add(&finding.origin, "a candidate, while minimizing another failure");
-		saved &= finding_save(&finding, target, path, error);
+		text_add(&finding.origin, "met while minimizing %s", task->input.path);
+		saved &= finding_save(&finding, task->target, path, error);
 		printf("also seen: %s, in %s\n", finding.best.symptom.title, path);
 		free(path);
 		free(name);
@@ -131,81 +99,156 @@ static bool save_strays(struct lab *lab, const struct target *target, const char
 	return saved;
 }
 
-static enum exit_status work_on(struct finding *finding, struct lab *lab,
-				const struct target *target, const char *folder)
+static bool work_on(struct task *task, struct finding *finding, struct rate rate,
+		    struct error *error)
 {
-	struct text report = { 0 };
-	struct error error;
+	struct lab *lab = &task->lab;
 
-	lab_keep_console(lab, &finding->original);
-	if (!finding_save(finding, target, folder, &error))
-		return error_report(&error);
-	finding_confirm(finding, lab);
+	if (!interrupted())
+		lab_keep_console(lab, &finding->original);
+	if (!finding_save(finding, task->target, task->folder, error))
+		return false;
+	if (rate.runs)
+		finding_confirm_found(finding, lab, rate);
+	else
+		finding_confirm(finding, lab);
 	if (finding->is_confirmed) {
 		finding_minimize(finding, lab);
 		finding_try_reproducer(finding, lab);
 	}
-	if (!finding_save(finding, target, folder, &error) ||
-	    !save_strays(lab, target, folder, &error))
-		return error_report(&error);
-	finding_report(finding, target, &report);
-	printf("%s\nsaved in %s\n", text_string(&report), folder);
-	text_free(&report);
-
-	enum exit_status status =
-		lab->has_failed && !interrupted() ? error_report(&lab->error) : STATUS_CLEAN;
-	return finding->is_confirmed && finding->best.symptom.quirk == NONE ? STATUS_FINDING
-									    : status;
+	return finding_save(finding, task->target, task->folder, error);
 }
 
-static enum exit_status minimize_into(const char *folder, const struct operand *input,
-				      const struct target *target)
+static enum exit_status conclude(struct task *task, const struct finding *finding)
 {
-	struct lab lab = { 0 };
-	struct choice choice = { .input = input };
-	enum exit_status status = STATUS_CLEAN;
+	struct text report = { 0 };
+	struct error error;
 
-	lab.session = session_new(target, &lab.error);
-	if (lab.session)
-		session_set_folder(lab.session, folder);
-	if (!lab.session || !search(&choice, &lab)) {
-		status = error_report(&lab.error);
-	} else if (!choice.merit) {
-		printf("%s does not fail on this kernel: nothing to minimize\n", input->path);
-	} else {
-		struct finding finding = finding_new(&choice.sighting);
+	if (!save_strays(task, &finding->best.symptom, &error))
+		return error_report(&error);
+	finding_report(finding, task->target, &report);
+	printf("%s\nsaved in %s\n", text_string(&report), task->folder);
+	text_free(&report);
 
-		text_add(&finding.origin, "%s", input->path);
-		status = work_on(&finding, &lab, target, folder);
-		finding_free(&finding);
+	enum exit_status status = task->lab.has_failed && !interrupted()
+					  ? error_report(&task->lab.error)
+					  : STATUS_CLEAN;
+	return finding->is_confirmed && (finding->best.symptom.quirk == NONE || task->wanted.title[0])
+		       ? STATUS_FINDING
+		       : status;
+}
+
+static enum exit_status conclude_in_vain(struct task *task, unsigned passes)
+{
+	struct error error;
+
+	if (!save_strays(task, NULL, &error))
+		return error_report(&error);
+	if (task->lab.has_failed && !interrupted())
+		return error_report(&task->lab.error);
+	if (!passes) {
+		error_set(&error, STATUS_NO_TARGET, "%s before all of %s had run",
+			  task->lab.deadline && clock_now() >= task->lab.shrinks_until
+				  ? "the time was up"
+				  : "interrupted",
+			  task->input.path);
+		return error_report(&error);
 	}
-	if (lab.session)
-		session_delete(lab.session);
-	sighting_free(&choice.sighting);
-	lab_free(&lab);
-	rmdir(folder); /* if it is empty */
+	if (task->wanted.title[0])
+		printf("%s did not bring \"%s\" in %u runs", task->input.path, task->wanted.title,
+		       passes);
+	else
+		printf("%s does not fail on this kernel", task->input.path);
+	printf(": nothing to minimize\n");
+	return STATUS_CLEAN;
+}
+
+static enum exit_status minimize_input(struct task *task)
+{
+	struct progress *progress = progress_start(&task->lab, task->started);
+	struct choice choice = { &task->input, task->wanted.title[0] ? task->wanted.title : NULL,
+				 task->lab.deadline ? task->lab.shrinks_until : 0 };
+	struct found found = choose_failure(&choice, &task->lab);
+	struct error error;
+
+	if (!found.merit) {
+		progress_stop(progress);
+		return conclude_in_vain(task, found.passes);
+	}
+
+	struct finding finding = finding_new(&found.sighting);
+	const struct log *log = &task->input.log;
+	text_add(&finding.origin, "%s", task->input.path);
+	if (log->programs.count > 1)
+		text_add(&finding.origin, ", %zu programs of %zu operations", log->programs.count,
+			 log->op_count);
+
+	bool saved = work_on(task, &finding, found.rate, &error);
+	progress_stop(progress);
+
+	enum exit_status status = saved ? conclude(task, &finding) : error_report(&error);
+	finding_free(&finding);
 	return status;
+}
+
+static void set_up_lab(struct task *task)
+{
+	uint64_t time = task->options->time;
+	struct lab *lab = &task->lab;
+
+	lab->keeps_wrong_results = true;
+	lab->improved = keep_checkpoint;
+	lab->context = task;
+	lab->shrinks_until = UINT64_MAX;
+	if (!time)
+		return;
+	lab->deadline = clock_now() + time;
+	lab->shrinks_until = lab->deadline - MIN(time / 5, LONGEST_RESERVE);
+	interrupt_at(lab->deadline);
+}
+
+static bool prepare(struct task *task, struct error *error)
+{
+	const struct options *options = task->options;
+	struct text report = { 0 };
+
+	if (!options->out)
+		return bad_input(error, "minimize needs --out DIR");
+
+	bool is_read = (!options->console ||
+			crash_read_file(options->console, &task->wanted, &report, error)) &&
+		       operand_load_log(&task->input, options->operands[0], error) &&
+		       operand_add_earlier(&task->input, options->operands[0], error);
+	text_free(&report);
+	if (!is_read)
+		return false;
+	log_cut_into_pieces(&task->input.log, MAX_OPS);
+	task->target = target_new(&options->target, error);
+	task->folder = task->target ? output_create(options->out, error) : NULL;
+	return task->folder;
 }
 
 enum exit_status command_minimize(const struct options *options)
 {
-	struct operand input = { 0 };
-	struct target *target = NULL;
-	char *folder = NULL;
-	struct error error;
+	struct task task = { .options = options };
+	struct lab *lab = &task.lab;
+	enum exit_status status;
 
-	if (!options->out)
-		error_set(&error, STATUS_BAD_INPUT, "minimize needs --out DIR");
-	else if (operand_load(&input, options->operands[0], &error))
-		target = target_new(&options->target, &error);
-	if (target)
-		folder = output_create(options->out, &error);
-
-	enum exit_status status =
-		folder ? minimize_into(folder, &input, target) : error_report(&error);
-	free(folder);
-	if (target)
-		target_delete(target);
-	operand_free(&input);
+	if (prepare(&task, &lab->error)) {
+		task.started = task.checkpoint_at = clock_now();
+		set_up_lab(&task);
+	}
+	if (task.folder && start_jobs(&task) && can_run_any(&task))
+		status = minimize_input(&task);
+	else
+		status = error_report(&lab->error);
+	for (unsigned job = 0; job < lab_jobs(lab); job++)
+		session_delete(lab_session(lab, job));
+	lab_free(lab);
+	if (task.folder)
+		rmdir(task.folder); /* if it is empty */
+	free(task.folder);
+	target_delete(task.target);
+	operand_free(&task.input);
 	return status;
 }

@@ -11,6 +11,7 @@
 #include "program/omission.h"
 #include "replay/show.h"
 #include "replay/sighting.h"
+#include "vm/annotate.h"
 
 enum result_kind {
 	PASSED,
@@ -26,7 +27,8 @@ struct batch {
 	VECTOR(struct operand) operands;
 	struct target *target; /* NULL, like the session, until a program needs a guest */
 	struct session *session;
-	unsigned results[RESULT_KINDS];
+	unsigned results[RESULT_KINDS], programs;
+	size_t part; /* of a log, from 1; 0 for a lone program */
 	struct text output; /* about the current program */
 };
 
@@ -91,16 +93,22 @@ static char *trace_path(const struct batch *batch, const struct operand *operand
 {
 	const char *name = basename(operand->path), *dot = strrchr(name, '.');
 	int length = (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name));
+	struct text path = { 0 };
 
+	text_add(&path, "%s/%.*s", batch->options->out, length, name);
 	for (const struct operand *other = batch->operands.items; other < operand; other++) {
 		const char *taken = basename(other->path);
 
 		if (strncmp(taken, name, (size_t)length) == 0 &&
-		    (!taken[length] || taken[length] == '.'))
-			return format("%s/%.*s.%td.trace", batch->options->out, length, name,
-				      operand - batch->operands.items + 1);
+		    (!taken[length] || taken[length] == '.')) {
+			text_add(&path, ".%td", operand - batch->operands.items + 1);
+			break;
+		}
 	}
-	return format("%s/%.*s.trace", batch->options->out, length, name);
+	if (batch->part)
+		text_add(&path, "-%zu", batch->part);
+	text_add(&path, ".trace");
+	return path.data;
 }
 
 static bool judge_and_store(struct batch *batch, const struct operand *operand, struct error *error)
@@ -126,9 +134,10 @@ static void show_crash(struct batch *batch, const struct recording *recording,
 {
 	int quirk = judge_crash(&recording->features, &recording->program, run->crash.title);
 
-	text_add(&batch->output, "%s\n%s, ",
-		 text_string(&run->console) + MIN(run->crash.offset, run->console.length),
-		 run->crash.is_hang ? "kernel.hang" : "kernel.crash");
+	crash_annotate(batch->target,
+		       text_string(&run->console) + MIN(run->crash.offset, run->console.length),
+		       &batch->output);
+	text_add(&batch->output, "\n%s, ", run->crash.is_hang ? "kernel.hang" : "kernel.crash");
 	show_novelty(quirk, &batch->output);
 	text_add(&batch->output, ": %s\n", run->crash.title);
 	batch->results[quirk == NONE ? FAILED : KNOWN]++;
@@ -136,8 +145,10 @@ static void show_crash(struct batch *batch, const struct recording *recording,
 
 static void show_heading(struct batch *batch, const struct operand *operand, const char *how)
 {
-	text_add(&batch->output, "%s== ", operand == batch->operands.items ? "" : "\n");
+	text_add(&batch->output, "%s== ", batch->programs++ ? "\n" : "");
 	text_add_plain(&batch->output, operand->path);
+	if (batch->part)
+		text_add(&batch->output, ", program %zu", batch->part);
 	text_add(&batch->output, ", %s ", how);
 	text_add_plain(&batch->output, operand->recording.features.release);
 	if (batch->options->target.fault) {
@@ -159,14 +170,13 @@ static bool run_in_guest(struct batch *batch, struct operand *operand, struct er
 	show_heading(batch, operand, "run on");
 	if (skip_if_unable(batch, &recording->program))
 		return true;
-	if (!session_survey(batch->session, &recording->program, NULL, error) ||
-	    !operand_is_encoded(operand, session_features(batch->session), error))
-		return false;
-	recording->features = *session_features(batch->session);
 
 	struct run run = session_run(batch->session, &recording->program, error);
 	bool went_on = run.outcome == RUN_CRASHED || run.outcome == RUN_OMITTED;
-	if (run.outcome == RUN_OMITTED) {
+	recording->features = *session_features(batch->session);
+	if (run.outcome == RUN_TRACED && !operand_is_encoded(operand, &recording->features, error)) {
+		went_on = false;
+	} else if (run.outcome == RUN_OMITTED) {
 		text_add(&batch->output, "skipped: %s\n", error->message);
 		batch->results[SKIPPED]++;
 	} else if (run.outcome == RUN_CRASHED) {
@@ -198,23 +208,40 @@ static bool run_operand(struct batch *batch, struct operand *operand, struct err
 	return went_on;
 }
 
+static bool run_log(struct batch *batch, struct operand *operand, struct error *error)
+{
+	bool went_on = true;
+
+	for (size_t index = 0; index < operand->log.programs.count && went_on; index++) {
+		recording_free(&operand->recording);
+		operand->recording.program = log_program(&operand->log, index);
+		batch->part = index + 1;
+		went_on = run_operand(batch, operand, error);
+	}
+	batch->part = 0;
+	return went_on;
+}
+
 static bool run_all(struct batch *batch, struct error *error)
 {
 	const unsigned *results = batch->results;
 
 	/* Every file is read first, so that a slip in the last does not cost a boot. */
-	for (char **path = batch->options->operands; *path; path++)
-		if (!operand_load(vector_add(&batch->operands), *path, error))
+	for (char **path = batch->options->operands; *path; path++) {
+		struct operand *operand = vector_add(&batch->operands);
+
+		if (!operand_load_log(operand, *path, error) || !operand_can_run(operand, error))
 			return false;
+	}
 	if (batch->options->out && !folder_create(batch->options->out, error))
 		return false;
 	for_each(operand, &batch->operands)
-		if (!run_operand(batch, operand, error))
+		if (!(operand->log.programs.count > 1 ? run_log : run_operand)(batch, operand, error))
 			return false;
-	if (batch->operands.count > 1)
-		printf("\n%zu programs: %u passed, %u showed only known bugs, %u failed, "
+	if (batch->programs > 1)
+		printf("\n%u programs: %u passed, %u showed only known bugs, %u failed, "
 		       "%u did not finish, %u skipped\n",
-		       batch->operands.count, results[PASSED], results[KNOWN], results[FAILED],
+		       batch->programs, results[PASSED], results[KNOWN], results[FAILED],
 		       results[UNFINISHED], results[SKIPPED]);
 	return true;
 }

@@ -13,6 +13,7 @@ enum {
 	KEPT_EXAMPLES = 5, /* of each way in which a program can fail to finish */
 	KEPT_CONSOLES = 100,
 	MAX_LOSSES_IN_A_ROW = 3,
+	GUEST_LIFE = 250000, /* in operations: a crash's log must be short enough to run again */
 };
 
 /* How long after --time a failure may still be worked on. */
@@ -42,7 +43,7 @@ static void fill_pipeline(struct job *job, struct pipeline *line)
 		if (options->programs && number >= options->programs)
 			break;
 		line->ahead[(line->first + line->count++) % PIPELINE] =
-			(struct numbered_program){ generate(session_features(job->lab.session),
+			(struct numbered_program){ generate_towards(&job->campaign->leads, session_features(job->lab.session),
 							    &options->areas, options->seed, number),
 						   number };
 	}
@@ -102,7 +103,7 @@ static bool sort_out(struct job *job, struct sighting *sighting, uint64_t number
 {
 	const struct symptom *symptom = &sighting->symptom;
 
-	if (symptom->quirk == NONE)
+	if (symptom->quirk == NONE || campaign_hunts(job->campaign, symptom))
 		return triage(job->campaign, &job->lab, sighting, number);
 	pthread_mutex_lock(&job->campaign->lock);
 	count_known(job->campaign, &sighting->recording.program, symptom->quirk, symptom->oracle);
@@ -146,6 +147,7 @@ static bool judge_trace(struct job *job, const struct numbered_program *next,
 		struct sighting sighting =
 			sighting_of_failure(features, &next->program, trace, failure);
 
+		sighting.history = log_copy(session_history(job->lab.session));
 		used_guest = job_investigate(job, &sighting, next->number);
 	}
 	if (verdict_spoils_guest(&verdict))
@@ -154,7 +156,8 @@ static bool judge_trace(struct job *job, const struct numbered_program *next,
 	return used_guest;
 }
 
-static void keep_lost_console(void *context, const char *cause, const char *console)
+static void keep_lost_console(void *context, const char *cause, const char *console,
+			      const struct log *history)
 {
 	struct campaign *campaign = context;
 
@@ -164,6 +167,10 @@ static void keep_lost_console(void *context, const char *cause, const char *cons
 		struct text text = { 0 };
 
 		text_add(&text, "%s\nperfidy: lost the guest: %s\n", console, cause);
+		campaign_keep(campaign, "lost", name, &text);
+		free(name);
+		name = format("log-%" PRIu64, campaign->lost_guests);
+		log_print(history, &text);
 		campaign_keep(campaign, "lost", name, &text);
 		free(name);
 	}
@@ -221,7 +228,7 @@ static void run_next(struct job *job, struct pipeline *line)
 			line->queued = 0;
 	} else if (run.outcome == RUN_CRASHED) {
 		struct sighting sighting =
-			sighting_of_crash(session_features(job->lab.session), &next->program, &run);
+			sighting_of_crash(job->lab.session, &next->program, &run);
 
 		if (job_investigate(job, &sighting, next->number))
 			line->queued = 0;
@@ -251,7 +258,7 @@ static void measure_hole(struct job *job)
 		pthread_mutex_unlock(&job->campaign->lock);
 	} else if (run.outcome == RUN_CRASHED) {
 		struct sighting sighting =
-			sighting_of_crash(session_features(job->lab.session), &program, &run);
+			sighting_of_crash(job->lab.session, &program, &run);
 
 		job_investigate(job, &sighting, 0);
 	}
@@ -293,8 +300,10 @@ static void work(struct job *job)
 		lab->deadline = campaign_end(campaign) + OVERTIME;
 	session_set_folder(lab->session, campaign->folder);
 	session_listen_for_losses(lab->session, keep_lost_console, campaign);
+	session_limit_history(lab->session, GUEST_LIFE);
 	if (lab->other) {
 		session_listen_for_losses(lab->other, keep_lost_console, campaign);
+		session_limit_history(lab->other, GUEST_LIFE);
 		job_compare(job);
 	} else {
 		if (is_first)

@@ -138,7 +138,7 @@ static void follow_crash(struct job *job, const struct numbered_program *next, e
 		swap_sides(&job->lab);
 
 	struct sighting sighting =
-		sighting_of_crash(session_features(job->lab.session), &next->program, run);
+		sighting_of_crash(job->lab.session, &next->program, run);
 	job_investigate(job, &sighting, next->number);
 	if (side == SIDE_OTHER)
 		swap_sides(&job->lab);

@@ -1,6 +1,7 @@
 #include "fuzzer/operand.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "oracles/verdict.h"
@@ -47,9 +48,32 @@ bool operand_load_log(struct operand *operand, const char *path, struct error *e
 	*operand = (struct operand){ .path = file_for(path) };
 
 	bool loaded = lines_open_file(&lines, operand->path, error) && parse(operand, &lines, error);
+	if (!loaded && lines.is_cut)
+		strncat(error->message, " (the file's last line is cut short)",
+			sizeof(error->message) - strlen(error->message) - 1);
 	lines_close(&lines);
 	if (!loaded)
 		operand_free(operand);
+	return loaded;
+}
+
+bool operand_add_earlier(struct operand *operand, const char *path, struct error *error)
+{
+	char *log_path = format("%s/log.txt", path);
+	struct operand earlier = { 0 };
+	bool loaded = !operand->recording.program.count || !file_exists(log_path) ||
+		      operand_load_log(&earlier, log_path, error);
+
+	if (earlier.log.programs.count > 1) {
+		struct log own = operand->log;
+
+		log_drop_last(&earlier.log);
+		log_add_program(&earlier.log, &operand->recording.program);
+		operand->log = earlier.log;
+		earlier.log = own;
+	}
+	operand_free(&earlier);
+	free(log_path);
 	return loaded;
 }
 

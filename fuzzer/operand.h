@@ -17,6 +17,8 @@ bool operand_load_log(struct operand *operand, const char *path, struct error *e
 bool operand_load(struct operand *operand, const char *path, struct error *error);
 void operand_free(struct operand *operand);
 
+/* If `path` is a finding's folder with a log, puts the programs that ran earlier in front. */
+bool operand_add_earlier(struct operand *operand, const char *path, struct error *error);
 /* False if one of its programs is too long to run as it is. */
 bool operand_can_run(const struct operand *operand, struct error *error);
 /* False if the kernel's libpfm4 was asked for one of its hardware events, and refused the name. */

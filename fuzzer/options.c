@@ -70,6 +70,8 @@ static bool set_flag(struct options *options, enum flag flag, const char *value,
 {
 	const char **strings[FLAGS] = {
 		[FLAG_OUT] = &options->out,
+		[FLAG_UNTIL] = &options->console,
+		[FLAG_CRASH] = &options->console,
 		[FLAG_KERNEL] = &options->target.kernel,
 		[FLAG_ARCH] = &options->target.arch,
 		[FLAG_APPEND] = &options->target.append,

@@ -13,6 +13,7 @@ struct options {
 	uint64_t seed;		     /* from the clock, if not given */
 	const char *out;	     /* NULL if not given */
 	bool stop_on_finding;
+	const char *console; /* the file that names the wanted crash, or NULL */
 	const char *only; /* as it was written, or NULL */
 	struct areas areas;
 	char **operands; /* NULL-terminated */

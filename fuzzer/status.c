@@ -1,11 +1,10 @@
 /* What a campaign says while it runs. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "fuzzer/campaign.h"
+#include "fuzzer/terminal.h"
 
 static void describe(const struct campaign *campaign, struct text *out)
 {
@@ -29,24 +28,12 @@ static void describe(const struct campaign *campaign, struct text *out)
 		text_add(out, "  minimizing a failure");
 }
 
-/* A line that wrapped could not be redrawn. */
-static int terminal_room(void)
-{
-	struct winsize size;
-
-	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col - 1 : 79;
-}
-
 void status_show(struct campaign *campaign, bool is_terminal)
 {
 	struct text line = { 0 };
 
 	describe(campaign, &line);
-	if (is_terminal)
-		printf("\r%.*s\033[K", terminal_room(), text_string(&line));
-	else
-		printf("%s\n", text_string(&line));
-	fflush(stdout);
+	terminal_show(stdout, text_string(&line), is_terminal);
 	campaign->shows_status = is_terminal;
 	text_free(&line);
 }
@@ -54,7 +41,7 @@ void status_show(struct campaign *campaign, bool is_terminal)
 void status_clear(struct campaign *campaign)
 {
 	if (campaign->shows_status)
-		printf("\r\033[K");
+		terminal_clear(stdout);
 	campaign->shows_status = false;
 }
 

@@ -153,5 +153,8 @@ void summary_print(const struct campaign *campaign, struct text *out)
 	if (campaign->ledger.untriaged)
 		text_add(out, "untriaged   %" PRIu64 " more failures were only counted\n",
 			 campaign->ledger.untriaged);
+	if (campaign->hunted)
+		text_add(out, "until       %s: %s\n", campaign->hunted,
+			 campaign_catch(campaign) ? campaign_catch(campaign)->name : "not found");
 	text_add(out, "summary     %s/summary.json\n", campaign->folder);
 }

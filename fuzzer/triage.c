@@ -13,7 +13,8 @@ static bool admit(struct campaign *campaign, const struct symptom *symptom)
 	bool admitted = false;
 
 	pthread_mutex_lock(&campaign->lock);
-	if (campaign->options->stop_on_finding && ledger_count(&campaign->ledger, true))
+	if ((campaign->options->stop_on_finding && ledger_count(&campaign->ledger, true)) ||
+	    campaign_catch(campaign))
 		campaign->ledger.untriaged++;
 	else
 		admitted = ledger_admit(&campaign->ledger, symptom,
@@ -63,13 +64,14 @@ static bool settle(struct campaign *campaign, const struct lab *lab, const struc
 		return true;
 	entry->name = symptom_name(&entry->symptom);
 	entry->operations = finding->best.recording.program.count;
-	entry->original_operations = finding->original.recording.program.count;
+	entry->original_operations = finding_original_size(finding);
 	entry->is_minimized = finding->shrinking == SHRINKING_DONE;
 	entry->rate = finding->rate;
 	entry->reproducer_rate = finding->reproducer_rate;
 	entry->seen_after = seen_at - campaign->started;
 	entry->saved_after = clock_now() - campaign->started;
-	if (entry->is_confirmed && campaign->options->stop_on_finding)
+	if (entry->is_confirmed &&
+	    (campaign->options->stop_on_finding || campaign_hunts(campaign, &entry->symptom)))
 		campaign->is_stopping = true;
 
 	char *folder = format("%s/%s/%s", campaign->folder, entry_shelf(entry), entry->name);

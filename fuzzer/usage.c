@@ -12,6 +12,8 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_SEED] = { "--seed", "S" },
 	[FLAG_OUT] = { "--out", "DIR" },
 	[FLAG_STOP_ON_FINDING] = { "--stop-on-finding", NULL },
+	[FLAG_UNTIL] = { "--until", "CONSOLE" },
+	[FLAG_CRASH] = { "--crash", "CONSOLE" },
 	[FLAG_ONLY] = { "--only", "AREA,..." },
 	[FLAG_ENGINE] = { "--engine", "NAME" },
 	[FLAG_KERNEL] = { "--kernel", "KERNEL" },
@@ -56,6 +58,7 @@ static const struct command_spec commands[] = {
 		.help = {
 			CAMPAIGN_FLAGS,
 			[FLAG_JOBS] = "how many guests run at once",
+			[FLAG_UNTIL] = "hunt for the crash in this console log, and stop once it is saved",
 			[FLAG_ENGINE] = "what makes the programs: native",
 			TARGET_OR_HOST_FLAGS,
 		},
@@ -76,12 +79,22 @@ static const struct command_spec commands[] = {
 	{
 		.name = "minimize",
 		.operands = " INPUT --out DIR",
-		.summary = "shrink a failing program or a finding",
-		.description = "Shrinks the input while it fails in the same way, and writes it as a finding.",
+		.summary = "shrink a program, a finding, a crash's log or another tool's trace",
+		.description =
+		"Finds the programs of the input that fail, shrinks them while they fail in the same way,\n"
+		"and writes a finding with a C reproducer. INPUT is a program, a log of programs, a stored\n"
+		"trace, a finding's folder, or anything that `perfidy import` reads. Progress goes to\n"
+		"standard error. Ctrl-C keeps the best so far.",
 		.run = command_minimize,
 		.least_operands = 1,
 		.most_operands = 1,
-		.help = { [FLAG_OUT] = "where to write the finding", TARGET_OR_HOST_FLAGS },
+		.help = {
+			[FLAG_OUT] = "where to write the finding",
+			[FLAG_CRASH] = "look for the crash in this console log, and no other failure",
+			[FLAG_TIME] = "end within this long, with the best so far: 90s, 10m",
+			[FLAG_JOBS] = "how many guests run at once",
+			TARGET_OR_HOST_FLAGS,
+		},
 	},
 	{
 		.name = "emit",

@@ -14,7 +14,7 @@ struct model *model_new(const struct features *features, const struct program *p
 	model->cast = cast_new();
 	model->actors[0].cgroup = NONE;
 	model->cast.unprivileged = omits(features, OMIT_PRIVILEGE);
-	model->paranoid = is_host(features) ? (int64_t)features->host_paranoid : 2;
+	model->paranoid = is_host(features) ? (int64_t)features->host_paranoid : USUAL_PARANOID;
 	model->sample_rate = USUAL_SAMPLE_RATE;
 	return model;
 }

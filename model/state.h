@@ -13,7 +13,6 @@ enum {
 	OTHER_RECORDS = 0, /* in place of a type that the model does not count */
 	UNKNOWN_CPU = -2,
 	MODELLED_CPUS = 2, /* those that an actor can move to */
-	USUAL_SAMPLE_RATE = 100000,
 	SHORTEST_HARDWARE_PERIOD = 128, /* that every PMU takes */
 };
 

@@ -10,6 +10,8 @@ enum {
 	MAX_ARGS = 8,
 	WATCHED_VARIABLES = 8,
 	MAX_READ_SIZE = 2048,
+	USUAL_PARANOID = 2, /* what a guest has when a program starts */
+	USUAL_SAMPLE_RATE = 100000,
 	NONE = -1,
 	CLOSED_FD = 999, /* stands in for an event that is not open */
 };

@@ -50,13 +50,20 @@ uint64_t program_needs(const struct program *program)
 	return needs;
 }
 
-void program_list_unknown_events(const struct program *program, const struct features *features,
-				 struct text *names)
+bool program_has_unknown_events(const struct program *program, const struct features *features,
+				struct text *names)
 {
-	for_each(op, program)
-		if (op->kind == OP_OPEN && op->arg[OPEN_SOURCE] == SOURCE_HARDWARE &&
-		    !catalog_find(features->catalog, op->name))
+	bool has_any = false;
+
+	for_each(op, program) {
+		if (op->kind != OP_OPEN || op->arg[OPEN_SOURCE] != SOURCE_HARDWARE ||
+		    catalog_find(features->catalog, op->name))
+			continue;
+		has_any = true;
+		if (names)
 			text_add(names, "%s ", op->name);
+	}
+	return has_any;
 }
 
 uint64_t program_time_limit(const struct program *program)
@@ -93,6 +100,28 @@ void program_repair(struct program *program)
 		program->items[kept++] = next;
 	}
 	program->count = kept;
+}
+
+void program_part_names(struct program *program)
+{
+	uint8_t name[MAX_ACTORS] = { 0 }, actors = 1;
+	uint64_t born = BIT(0);
+	size_t births = 0;
+
+	for_each(op, program) {
+		births += op_is_birth(op);
+		born |= op_is_birth(op) ? BIT(op->arg[0]) : 0;
+	}
+	if (births >= MAX_ACTORS || births < (size_t)count_bits(born))
+		return;
+	for_each(op, program) {
+		op->actor = name[op->actor];
+		if (op_is_birth(op))
+			name[op->arg[0]] = actors++;
+		for (int arg = 0; arg < MAX_ARGS; arg++)
+			if (arg_is_actor(op, arg))
+				op->arg[arg] = name[op->arg[arg]];
+	}
 }
 
 bool program_next_turn(const struct program *program, struct turn *turn)

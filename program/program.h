@@ -24,14 +24,17 @@ void program_free(struct program *program);
 bool program_has(const struct program *program, enum op_kind kind);
 bool program_counts_faults(const struct program *program);
 uint64_t program_needs(const struct program *program); /* bits of enum feature */
-/* Appends each hardware event that the catalog lacks, and a space. */
-void program_list_unknown_events(const struct program *program, const struct features *features,
+/* Hardware events that the catalog lacks. `names`, if given, gets each with a space. */
+bool program_has_unknown_events(const struct program *program, const struct features *features,
 				 struct text *names);
 /* In nanoseconds. The executor ends a run that takes longer. */
 uint64_t program_time_limit(const struct program *program);
 
 /* Drops each operation that cannot run where it stands, and renumbers handlers to match. */
 void program_repair(struct program *program);
+
+/* Gives every actor a name of its own, if some share one and there are names enough. */
+void program_part_names(struct program *program);
 
 /* A race, or what one actor does with no hand-off. */
 struct turn {

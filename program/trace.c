@@ -68,6 +68,15 @@ void request_encode(const struct program *program, struct text *out)
 	text_add_bytes(out, program->items, program->count * sizeof(*program->items));
 }
 
+struct program request_program(const struct text *request)
+{
+	struct request_header *header = (struct request_header *)request->data;
+
+	return (struct program){ .spins = header->spins,
+				 .items = (struct op *)(header + 1),
+				 .count = header->op_count };
+}
+
 /* The guest's kernel may be broken, so nothing in a reply is taken on trust. */
 bool trace_decode(struct trace *trace, const struct program *program, const struct text *reply)
 {

@@ -56,6 +56,8 @@ const void *trace_yielded(const struct trace *trace, size_t op);
 size_t trace_finished(const struct trace *trace, const struct program *program);
 
 void request_encode(const struct program *program, struct text *out);
+/* A view of what was encoded: not to be freed. */
+struct program request_program(const struct text *request);
 bool trace_decode(struct trace *trace, const struct program *program, const struct text *reply);
 
 /* A stored trace holds all that is needed to judge it again. */

@@ -134,12 +134,15 @@ static double share_shown(const struct finding *finding)
 /* Minimizing can leave a timing failure too small to show outside the executor. */
 void finding_try_reproducer(struct finding *finding, struct lab *lab)
 {
+	lab->stage = STAGE_TRYING_REPRODUCER;
 	measure_reproducer(finding, lab);
 	if (!finding->reproducer_rate.runs || share_shown(finding) > 0.5 ||
 	    margin_of(&finding->best) == UINT64_MAX)
 		return;
 
 	struct sighting original = sighting_copy(&finding->original);
+	log_free(&original.history);
+
 	struct finding wider = finding_new(&original);
 
 	finding_minimize_widely(&wider, lab);

@@ -7,8 +7,8 @@
 enum {
 	RACE_TRIES = 200,
 	RACE_SECONDS = 10,
+	SURE_FACTOR = 20, /* times the runs that it takes on average */
 	SPIN_TRIES = 5,
-	USUAL_PARANOID = 2
 };
 
 /* A lone task may run anywhere, unless something can tell where it is. */
@@ -178,18 +178,18 @@ static void emit_supervised_runs(struct emitter *emitter, struct text *out)
 {
 	bool is_crash = emitter->reproducer->is_crash;
 	const char *run = phrase(emitter, "supervise(task0, %u)", time_limit(emitter->program));
-	bool repeats = emitter->has_race || emitter->rests_on_spin;
+	bool repeats = emitter->is_repeated || emitter->rests_on_spin;
 	struct text restoring = { 0 };
 
 	emit_saving(emitter, out);
 	emit_restoring(emitter, repeats ? "\t\t" : "\t", &restoring);
 	if (repeats && !is_crash)
 		say(out, "\tint verdict = 4;");
-	if (emitter->has_race) {
+	if (emitter->is_repeated) {
 		say(out, "\tlong deadline = time(NULL) + %d;\n", RACE_SECONDS);
 		say(out,
 		    "\tfor (int tries = 0; tries < TRIES && %s && time(NULL) < deadline; tries++) {",
-		    is_crash ? "kernel_is_tainted() == was_tainted" : "verdict != 1");
+		    is_crash ? "count_kernel_reports() == old_reports" : "verdict != 1");
 		say(out, is_crash ? "\t\t%s;" : "\t\tint status = %s;\n", run);
 		if (!is_crash)
 			say(out, "\t\tverdict = status == 4 ? verdict : status;");
@@ -221,7 +221,7 @@ static void emit_retries(struct text *out)
 /* An oops kills the task, and the last close of an event may be what warns. */
 static void emit_crash_run(struct emitter *emitter, struct text *out)
 {
-	say(out, "\tint was_tainted = kernel_is_tainted();\n");
+	say(out, "\tint old_reports = count_kernel_reports();\n");
 	if (emitter->is_supervised) {
 		emit_supervised_runs(emitter, out);
 	} else {
@@ -229,10 +229,10 @@ static void emit_crash_run(struct emitter *emitter, struct text *out)
 			say(out, "\tprctl(PR_SET_CHILD_SUBREAPER, 1);");
 		say(out, "\tif (must(fork()) == 0)\n\t\ttask0();\n\twhile (wait(NULL) > 0)\n\t\t;");
 	}
-	say(out, "\tif (was_tainted)");
-	say(out, "\t\terrx(4, \"cannot tell: the kernel was tainted before; see dmesg\");");
-	say(out, "\tif (kernel_is_tainted())");
+	say(out, "\tif (count_kernel_reports() > old_reports)");
 	say(out, "\t\terrx(1, \"the kernel has warned or oopsed; see dmesg\");");
+	say(out, "\tif (old_reports) /* many come only once after a boot */");
+	say(out, "\t\terrx(4, \"cannot tell: the kernel had warned before; see dmesg\");");
 	say(out, "\treturn 0;");
 }
 
@@ -240,8 +240,9 @@ static void emit_outer_main(struct emitter *emitter, struct text *out)
 {
 	const struct program *program = emitter->program;
 
-	if (emitter->has_race)
-		say(out, "#ifndef TRIES\n#define TRIES %d\n#endif\n", RACE_TRIES);
+	if (emitter->is_repeated)
+		say(out, "#ifndef TRIES\n#define TRIES %u\n#endif\n",
+		    MAX(RACE_TRIES, SURE_FACTOR * emitter->reproducer->runs_to_show));
 	say(out, "int main(%s)\n{", emitter->has_exec ? "int argc, char **argv" : "void");
 	for (size_t index = 0; index < program->count; index++) {
 		if (program->items[index].kind != OP_EXEC)

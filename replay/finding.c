@@ -7,6 +7,7 @@
 #include "model/model.h"
 #include "replay/emit.h"
 #include "replay/show.h"
+#include "vm/annotate.h"
 
 enum {
 	CRASH_LINES = 60
@@ -26,6 +27,12 @@ void finding_free(struct finding *finding)
 	sighting_free(&finding->best);
 	text_free(&finding->reproducer_trouble);
 	text_free(&finding->origin);
+	log_free(&finding->culprits);
+}
+
+size_t finding_original_size(const struct finding *finding)
+{
+	return finding->culprits.op_count ?: finding->original.recording.program.count;
 }
 
 void kernel_describe(const struct features *features, const struct target *target, struct text *out)
@@ -57,6 +64,9 @@ void finding_emit(const struct finding *finding, struct text *out)
 		.is_crash = is_crash,
 		.claims = &best->claim,
 		.claim_count = !is_crash,
+		.runs_to_show = finding->rate.shown && !rate_is_steady(finding->rate)
+					? finding->rate.runs / finding->rate.shown + 1
+					: 0,
 	};
 
 	if (is_crash)
@@ -125,8 +135,13 @@ static void report_evidence(const struct finding *finding, const struct target *
 	add_field(out, "origin", text_string(&finding->origin));
 	text_add(out, "%-12s%s: it came back in %u of %u runs\n", "confirmed",
 		 finding->is_confirmed ? yes : "no", finding->rate.shown, finding->rate.runs);
+	if (finding->culprits.programs.count > 1)
+		text_add(out, "%-12sit takes the %zu in culprits.txt%s\n", "programs",
+			 finding->culprits.programs.count,
+			 finding->needs_culprits ? "; program.txt and repro.c are only the last"
+						 : ", which program.txt joins into one");
 	text_add(out, "%-12s%zu of the original's %zu, %s\n", "operations",
-		 finding->best.recording.program.count, finding->original.recording.program.count,
+		 finding->best.recording.program.count, finding_original_size(finding),
 		 shrinking_words[finding->shrinking]);
 	if (finding->reproducer_rate.runs)
 		text_add(out, "%-12sshowed it in %u of %u runs, and could not tell in %u\n",
@@ -141,7 +156,8 @@ static void report_evidence(const struct finding *finding, const struct target *
 			 finding->other_passes.shown, finding->other_passes.runs);
 }
 
-static void report_crash(const struct sighting *best, struct text *out)
+static void report_crash(const struct sighting *best, const struct target *target,
+			 struct text *out)
 {
 	const char *start = text_string(&best->console) + best->crash_offset, *end = start;
 
@@ -152,7 +168,10 @@ static void report_crash(const struct sighting *best, struct text *out)
 	text_add(out, "\n");
 	program_print(&best->recording.program, out);
 	text_add(out, "\n");
-	text_add_bytes(out, start, (size_t)(end - start));
+
+	char *report = format("%.*s", (int)(end - start), start);
+	crash_annotate(target, report, out);
+	free(report);
 }
 
 static void report_claim(const struct sighting *best, struct text *out)
@@ -174,7 +193,7 @@ void finding_report(const struct finding *finding, const struct target *target, 
 	report_subject(&finding->best, target, out);
 	report_evidence(finding, target, out);
 	if (finding->best.symptom.is_crash)
-		report_crash(&finding->best, out);
+		report_crash(&finding->best, target, out);
 	else
 		report_claim(&finding->best, out);
 }
@@ -190,6 +209,15 @@ bool save_text(const char *folder, const char *name, struct text *text, struct e
 	return saved;
 }
 
+static bool save_log(const char *folder, const char *name, const struct log *log,
+		     struct error *error)
+{
+	struct text text = { 0 };
+
+	log_print(log, &text);
+	return !log->op_count || save_text(folder, name, &text, error);
+}
+
 /* What cannot be made again comes first, and the report last: it marks the folder complete. */
 bool finding_save(const struct finding *finding, const struct target *target, const char *folder,
 		  struct error *error)
@@ -202,6 +230,9 @@ bool finding_save(const struct finding *finding, const struct target *target, co
 
 	program_print(&finding->original.recording.program, &text);
 	saved = save_text(folder, "original.txt", &text, error);
+	saved &= save_log(folder, "log.txt", &finding->original.history, error);
+	if (finding->culprits.programs.count > 1)
+		saved &= save_log(folder, "culprits.txt", &finding->culprits, error);
 	if (!best->symptom.is_crash) {
 		recording_print(&best->recording, &text);
 		saved &= save_text(folder, "trace.txt", &text, error);

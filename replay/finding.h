@@ -1,7 +1,7 @@
 /* A failure, what has been learnt about it, and its folder. docs/campaigns.md has the format. */
 #pragma once
 
-#include "replay/minimize.h"
+#include "replay/look.h"
 #include "replay/sighting.h"
 
 enum shrinking {
@@ -14,6 +14,8 @@ struct finding {
 	struct sighting original, best;
 	struct rate rate;  /* of the best program, when it is run again */
 	bool is_confirmed; /* it came back on a fresh boot */
+	struct log culprits; /* if it did not come back alone: the programs with which it did */
+	bool needs_culprits; /* joined into one program, they did not show it */
 	enum shrinking shrinking;
 	struct rate reproducer_rate;   /* no runs if repro.c was not tried */
 	unsigned reproducer_undecided; /* runs in which it could not tell */
@@ -26,6 +28,7 @@ struct finding {
 /* Takes over the sighting. */
 struct finding finding_new(struct sighting *sighting);
 void finding_free(struct finding *finding);
+size_t finding_original_size(const struct finding *finding); /* in operations */
 
 /* In part of a line: the release, the architecture, the fault and what was appended. */
 void kernel_describe(const struct features *features, const struct target *target,

@@ -1,9 +1,16 @@
 #include "replay/journal.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
+
+enum {
+	LONGEST_JOURNAL = 1000000 /* in operations; then it starts afresh */
+};
 
 static bool claim_path(struct journal *journal, struct error *error)
 {
@@ -21,15 +28,34 @@ static bool claim_path(struct journal *journal, struct error *error)
 	return false;
 }
 
+static bool append_durably(const char *path, const struct text *text, struct error *error)
+{
+	FILE *file = fopen(path, "ae");
+	bool written = file && fwrite(text->data, 1, text->length, file) == text->length &&
+		       fflush(file) == 0 && fdatasync(fileno(file)) == 0;
+
+	if (!written)
+		error_set(error, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+	if (file)
+		fclose(file);
+	return written;
+}
+
 bool journal_write(struct journal *journal, const struct program *program, struct error *error)
 {
 	struct text text = { 0 };
 
 	if (!journal->path && !claim_path(journal, error))
 		return false;
+	if (journal->op_count > LONGEST_JOURNAL)
+		journal->op_count = 0;
+	text_add(&text, "%s", journal->op_count ? "\n" : "");
 	program_print(program, &text);
 
-	bool written = file_write_durably(journal->path, text.data, text.length, error);
+	bool written = journal->op_count
+			       ? append_durably(journal->path, &text, error)
+			       : file_write_durably(journal->path, text.data, text.length, error);
+	journal->op_count += program->count;
 	text_free(&text);
 	return written;
 }
@@ -40,4 +66,5 @@ void journal_close(struct journal *journal)
 		unlink(journal->path);
 	free(journal->path);
 	journal->path = NULL;
+	journal->op_count = 0;
 }

@@ -1,4 +1,4 @@
-/* Under --host a crash takes perfidy along, so the program that runs is put on disk first. */
+/* Under --host a crash takes perfidy along, so each program is added to a log on disk first. */
 #pragma once
 
 #include "program/program.h"
@@ -9,6 +9,7 @@
 struct journal {
 	const char *folder;
 	char *path; /* NULL until something is written */
+	size_t op_count;
 };
 
 /* Returns when the disk has it. Refuses to replace what an earlier perfidy has left. */

@@ -1,112 +1,27 @@
-/* The minimizer's loop, and how it judges a candidate. */
-#include <math.h>
+/* The minimizer's loop. */
 #include <stdlib.h>
 
-#include "base/clock.h"
-#include "replay/hash.h"
 #include "replay/minimize_passes.h"
 
-enum {
-	MAX_TRIES = 200
+struct sieve {
+	struct program base;
+	editor *edit;
+	const void *edits;
+	bool *chosen;
+	size_t open;
 };
 
-/* Enough to see, nine times in ten, a failure that is as frequent as before. */
-static unsigned tries_for(struct rate rate)
+static struct program with_edits_from(const struct shrinker *shrinker, size_t first,
+				      const void *context)
 {
-	if (rate.shown >= rate.runs)
-		return 1;
-	if (!rate.shown)
-		return MAX_TRIES;
+	const struct sieve *sieve = context;
+	struct program candidate = program_copy(&sieve->base);
 
-	double tries = ceil(log(0.1) / log(1 - (double)rate.shown / rate.runs));
-	return (unsigned)MIN(MAX(tries, 2), MAX_TRIES);
-}
-
-static bool shows_within(struct shrinker *shrinker, const struct program *candidate, unsigned tries,
-			 struct rate *seen)
-{
-	const struct minimizing *how = shrinker->how;
-
-	for (unsigned i = 0; i < tries && !shrinker->gave_up; i++) {
-		enum showing showing = how->deadline && clock_now() > how->deadline
-					       ? SHOWING_GIVE_UP
-					       : how->shows(how->context, candidate);
-
-		seen->runs++;
-		shrinker->gave_up = showing == SHOWING_GIVE_UP;
-		if (showing == SHOWING_YES) {
-			seen->shown++;
-			return true;
-		}
-	}
-	return false;
-}
-
-/* One lucky run would trade a reliable program for a flaky one, so ask again where it is cheap. */
-static bool still_fails(struct shrinker *shrinker, const struct program *candidate)
-{
-	unsigned tries = tries_for(shrinker->rate);
-	unsigned showings = shrinker->how->is_costly ? 1 : (tries == 1 ? 3 : 2);
-	struct rate seen = { 0 };
-
-	while (seen.shown < showings)
-		if (!shows_within(shrinker, candidate, tries, &seen))
-			return false;
-
-	/* The rate changes as the program shrinks: let old measurements fade. */
-	shrinker->rate.shown += seen.shown;
-	shrinker->rate.runs += seen.runs;
-	if (shrinker->rate.shown > 16)
-		shrinker->rate = (struct rate){ shrinker->rate.shown / 2, shrinker->rate.runs / 2 };
-	return true;
-}
-
-static bool is_untried(struct shrinker *shrinker, const struct text *text)
-{
-	uint64_t hash = hash_string(text_string(text));
-
-	for_each(tried, &shrinker->tried)
-		if (*tried == hash)
-			return false;
-	*vector_add(&shrinker->tried) = hash;
-	return true;
-}
-
-/* A candidate goes through its text, so what is run is exactly what can be saved. */
-bool shrinker_try(struct shrinker *shrinker, struct program *candidate)
-{
-	struct text text = { 0 };
-	struct program parsed = { 0 };
-	struct error ignored;
-	bool is_better = false;
-
-	if (!shrinker->gave_up) {
-		program_repair(candidate);
-		program_print(candidate, &text);
-		is_better = is_untried(shrinker, &text) &&
-			    program_parse(&parsed, "candidate", &text, &ignored) &&
-			    still_fails(shrinker, &parsed);
-	}
-	text_free(&text);
-	program_free(candidate);
-	program_free(is_better ? shrinker->best : &parsed);
-	if (!is_better)
-		return false;
-	*shrinker->best = parsed;
-	shrinker->improvements++;
-	if (shrinker->how->improved)
-		shrinker->how->improved(shrinker->how->context);
-	return true;
-}
-
-bool shrinker_try_op(struct shrinker *shrinker, size_t index, const struct op *op)
-{
-	if (index >= shrinker->best->count || shrinker->gave_up)
-		return false;
-
-	struct program candidate = program_copy(shrinker->best);
-	candidate.items[index] = *op;
-	return shrinker_try(shrinker, &candidate);
+	(void)shrinker;
+	for (size_t i = 0; i < sieve->open; i++)
+		sieve->chosen[i] = i >= first;
+	sieve->edit(&candidate, sieve->chosen, sieve->edits);
+	return candidate;
 }
 
 /*
@@ -115,39 +30,30 @@ bool shrinker_try_op(struct shrinker *shrinker, size_t index, const struct op *o
  */
 void shrinker_sieve(struct shrinker *shrinker, editor *edit, const void *edits, size_t count)
 {
-	struct program base = program_copy(shrinker->best);
-	bool *chosen = allocate(count + 1);
+	struct sieve sieve = { program_copy(shrinker->best), edit, edits, allocate(count + 1), count };
 
-	for (size_t open = count; open && !shrinker->gave_up;) {
-		size_t taken_back = 0;
+	while (sieve.open && !shrinker->gave_up) {
+		size_t taken_back = shrinker_try_each(shrinker, with_edits_from, &sieve, sieve.open);
 
-		for (size_t i = 0; i < open; i++)
-			chosen[i] = true;
-		for (; taken_back < open && !shrinker->gave_up; chosen[taken_back++] = false) {
-			struct program candidate = program_copy(&base);
-
-			edit(&candidate, chosen, edits);
-			if (shrinker_try(shrinker, &candidate))
-				break;
-		}
-		open = taken_back ? taken_back - 1 : 0;
+		for (size_t i = 0; i < sieve.open; i++)
+			sieve.chosen[i] = i >= taken_back;
+		sieve.open = taken_back ? taken_back - 1 : 0;
 	}
-	free(chosen);
-	program_free(&base);
+	free(sieve.chosen);
+	program_free(&sieve.base);
 }
 
 bool minimize(struct program *program, const struct minimizing *how)
 {
 	struct shrinker shrinker = { .best = program, .how = how, .rate = how->rate };
-	struct text text = { 0 };
 	unsigned before;
 
-	program_print(program, &text);
-	is_untried(&shrinker, &text);
-	text_free(&text);
+	cut_slices(&shrinker);
+	shrinker_note_best(&shrinker);
+	shrinker.improvements = 0;
 	do {
 		before = shrinker.improvements;
-		/* Many small wins would each cost a boot: the sieve takes them together. */
+		/* Many small wins would each cost a guest: the sieve takes them together. */
 		if (!how->is_costly)
 			cut_actors(&shrinker);
 		cut_operations(&shrinker);

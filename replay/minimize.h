@@ -2,25 +2,18 @@
 #pragma once
 
 #include "program/program.h"
-
-enum showing {
-	SHOWING_NO,
-	SHOWING_YES,
-	SHOWING_GIVE_UP, /* interrupted, or there is nothing to run it on */
-};
-
-struct rate {
-	unsigned shown, runs;
-};
+#include "replay/look.h"
 
 struct minimizing {
-	/* Runs a candidate once. */
-	enum showing (*shows)(void *context, const struct program *candidate);
-	/* Optional. The candidate that has just shown the failure is the best so far. */
-	void (*improved)(void *context);
+	/* Runs a candidate once. Called on several threads, each with its own `job`. */
+	struct look (*look)(void *context, unsigned job, const struct program *candidate);
+	/* Takes evidence back, one call at a time. */
+	void (*settle)(void *context, void *evidence, bool is_best_so_far);
 	void *context;
+	unsigned jobs;	   /* 0 is 1 */
 	struct rate rate;  /* at which the program fails as it is */
-	bool is_costly;	   /* each showing costs a boot, while a miss is cheap */
+	size_t end;	   /* as a look at it gives */
+	bool is_costly;	   /* each showing costs a guest, while a miss is cheap */
 	uint64_t deadline; /* on clock_now(); 0 for none */
 };
 

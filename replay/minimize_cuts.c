@@ -65,36 +65,63 @@ void cut_actors(struct shrinker *shrinker)
 	}
 }
 
-static void cut_events(struct shrinker *shrinker)
+static struct program without_event(const struct shrinker *shrinker, size_t index,
+				    const void *names)
 {
-	for (int event = MAX_EVENTS - 1; event >= 0; event--) {
-		struct program candidate = program_copy(shrinker->best);
+	int64_t event = ((const int *)names)[index];
+	struct program candidate = program_copy(shrinker->best);
+	size_t kept = 0;
 
-		for (size_t i = candidate.count; i--;) {
-			struct op *op = &candidate.items[i];
-
-			if (op->kind == OP_OPEN && op->arg[OPEN_GROUP] == event)
-				op->arg[OPEN_GROUP] = NONE;
-			if (arg_is_event(op, ARG_EVENT) && op->arg[ARG_EVENT] == event)
-				remove_operations(&candidate, i, 1);
-		}
-		if (candidate.count < shrinker->best->count)
-			shrinker_try(shrinker, &candidate);
-		else
-			program_free(&candidate);
+	for_each(op, &candidate) {
+		if (op->kind == OP_OPEN && op->arg[OPEN_GROUP] == event)
+			op->arg[OPEN_GROUP] = NONE;
+		if (!arg_is_event(op, ARG_EVENT) || op->arg[ARG_EVENT] != event)
+			candidate.items[kept++] = *op;
 	}
+	candidate.count = kept;
+	return candidate;
 }
 
+static void cut_events(struct shrinker *shrinker)
+{
+	bool is_used[MAX_EVENTS] = { 0 };
+	int names[MAX_EVENTS];
+	size_t count = 0;
+
+	for_each(op, shrinker->best)
+		if (arg_is_event(op, ARG_EVENT))
+			is_used[op->arg[ARG_EVENT]] = true;
+	for (int name = MAX_EVENTS - 1; name >= 0; name--)
+		if (is_used[name])
+			names[count++] = name;
+	for (size_t done = 0; done < count;)
+		done += 1 + shrinker_try_each(shrinker, without_event, names + done, count - done);
+}
+
+struct chunks {
+	size_t size, end;
+};
+
 /* From the end, so that a cut leaves the places of the next ones alone. */
+static struct program without_chunk(const struct shrinker *shrinker, size_t index,
+				    const void *context)
+{
+	const struct chunks *chunks = context;
+	size_t end = chunks->end - index * chunks->size, size = MIN(chunks->size, end);
+	struct program candidate = program_copy(shrinker->best);
+
+	remove_operations(&candidate, end - size, size);
+	return candidate;
+}
+
 static void cut_chunks(struct shrinker *shrinker, size_t size)
 {
-	for (size_t end = shrinker->best->count; end && !shrinker->gave_up;) {
-		size_t first = end > size ? end - size : 0;
-		struct program candidate = program_copy(shrinker->best);
+	for (struct chunks chunks = { size, shrinker->best->count }; chunks.end;) {
+		size_t cut = shrinker_try_each(shrinker, without_chunk, &chunks,
+					       (chunks.end + size - 1) / size);
 
-		remove_operations(&candidate, first, end - first);
-		shrinker_try(shrinker, &candidate);
-		end = MIN(first, shrinker->best->count);
+		chunks.end -= MIN((cut + 1) * size, chunks.end);
+		chunks.end = MIN(chunks.end, shrinker->best->count);
 	}
 }
 
@@ -120,21 +147,34 @@ void cut_operations(struct shrinker *shrinker)
 }
 
 /* An event that is opened disabled and then enabled may as well be opened enabled. */
-static bool cut_switch(struct shrinker *shrinker, size_t first, size_t second)
+static void fold_switch(struct program *program, size_t first, size_t second)
 {
-	const struct op *open = &shrinker->best->items[first];
-	const struct op *later = &shrinker->best->items[second];
+	struct op *open = &program->items[first];
+	const struct op *later = &program->items[second];
 	bool enables = later->kind == OP_ENABLE || later->kind == OP_ENABLE_OWN ||
 		       later->kind == OP_REFRESH;
 	bool disables = later->kind == OP_DISABLE || later->kind == OP_DISABLE_OWN;
 
 	if (open->kind != OP_OPEN || !(open->attr.is.disabled ? enables : disables))
-		return false;
+		return;
+	open->attr.is.disabled = disables;
+	remove_operations(program, second, 1);
+}
 
+/* Two candidates for each operation after the first of the pair. */
+static struct program without_pair(const struct shrinker *shrinker, size_t index,
+				   const void *context)
+{
+	size_t first = *(const size_t *)context, second = first + 1 + index / 2;
 	struct program candidate = program_copy(shrinker->best);
-	candidate.items[first].attr.is.disabled = disables;
-	remove_operations(&candidate, second, 1);
-	return shrinker_try(shrinker, &candidate);
+
+	if (index % 2 == 0) {
+		fold_switch(&candidate, first, second);
+	} else {
+		remove_operations(&candidate, second, 1);
+		remove_operations(&candidate, first, 1);
+	}
+	return candidate;
 }
 
 /* Whoever used the copy of a descriptor may as well use the descriptor. */
@@ -163,16 +203,9 @@ void cut_pairs(struct shrinker *shrinker)
 	const struct program *best = shrinker->best;
 
 	cut_dups(shrinker);
-	for (size_t first = 0; first < best->count && best->count <= MAX_OPS_FOR_PAIRS; first++) {
-		for (size_t second = first + 1; second < best->count; second++) {
-			if (cut_switch(shrinker, first, second))
-				continue;
+	for (size_t first = 0; first < best->count && best->count <= MAX_OPS_FOR_PAIRS;) {
+		size_t count = 2 * (best->count - first - 1);
 
-			struct program candidate = program_copy(best);
-			remove_operations(&candidate, second, 1);
-			remove_operations(&candidate, first, 1);
-			if (shrinker_try(shrinker, &candidate))
-				second = first;
-		}
+		first += shrinker_try_each(shrinker, without_pair, &first, count) == count;
 	}
 }

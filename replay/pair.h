@@ -2,7 +2,7 @@
 #pragma once
 
 #include "replay/compare.h"
-#include "replay/confirm.h"
+#include "replay/lab.h"
 
 enum side {
 	SIDE_FIRST,

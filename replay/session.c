@@ -27,6 +27,8 @@ struct session {
 	struct guest *guest; /* NULL until one is needed */
 	struct features features;
 	unsigned boots;
+	struct log history;
+	size_t history_limit; /* 0 for none */
 	struct journal journal;
 	loss_listener *listener; /* may be NULL */
 	void *listener_context;
@@ -76,7 +78,9 @@ static bool boot(struct session *session, struct error *error)
 		session_retire_guest(session);
 		return false;
 	}
-	if (!session->boots++)
+	log_free(&session->history);
+	session->boots++;
+	if (!session->features.release[0])
 		session->features = features;
 	return true;
 }
@@ -90,6 +94,15 @@ struct session *session_new(const struct target *target, struct error *error)
 		return session;
 	free(session);
 	return NULL;
+}
+
+struct session *session_like(const struct session *model)
+{
+	struct session *session = allocate(sizeof(*session));
+
+	session->target = model->target;
+	session->features = model->features;
+	return session;
 }
 
 static void forget_oldest(struct session *session)
@@ -108,6 +121,7 @@ void session_delete(struct session *session)
 	while (session->queued)
 		forget_oldest(session);
 	journal_close(&session->journal);
+	log_free(&session->history);
 	free(session);
 }
 
@@ -126,6 +140,16 @@ unsigned session_boots(const struct session *session)
 	return session->boots;
 }
 
+const struct log *session_history(const struct session *session)
+{
+	return &session->history;
+}
+
+void session_limit_history(struct session *session, size_t operations)
+{
+	session->history_limit = operations;
+}
+
 void session_listen_for_losses(struct session *session, loss_listener *listener, void *context)
 {
 	session->listener = listener;
@@ -135,7 +159,8 @@ void session_listen_for_losses(struct session *session, loss_listener *listener,
 static void announce_loss(struct session *session, const char *cause)
 {
 	if (session->listener)
-		session->listener(session->listener_context, cause, guest_console(session->guest));
+		session->listener(session->listener_context, cause, guest_console(session->guest),
+				  &session->history);
 }
 
 /* What the link has no room for yet is sent on a later call. */
@@ -149,14 +174,19 @@ static void send_queued(struct session *session)
 	}
 }
 
+static void remember_oldest(struct session *session)
+{
+	struct program program = request_program(&session->queue[0].bytes);
+
+	log_add_program(&session->history, &program);
+}
+
 bool session_survey(struct session *session, const struct program *program, struct text *reply,
 		    struct error *error)
 {
 	struct text names = { 0 }, answer = { 0 };
 
-	if (program)
-		program_list_unknown_events(program, &session->features, &names);
-	if (program && !names.length)
+	if (program && !program_has_unknown_events(program, &session->features, &names))
 		return true;
 
 	struct guest *guest = session_guest(session, error);
@@ -179,14 +209,11 @@ static void enqueue(struct session *session, const struct program *program)
 
 bool session_queue(struct session *session, const struct program *program)
 {
-	struct text unknown = { 0 };
+	bool fits = session->queued < MAX_QUEUED && !session->target->is_host &&
+		    !program_has_unknown_events(program, &session->features, NULL);
 
-	program_list_unknown_events(program, &session->features, &unknown);
-
-	bool fits = !unknown.length && session->queued < MAX_QUEUED && !session->target->is_host;
 	if (fits)
 		enqueue(session, program);
-	text_free(&unknown);
 	return fits;
 }
 
@@ -197,6 +224,7 @@ void session_flush(struct session *session)
 	for (; session->queued; forget_oldest(session)) {
 		if (!session->sent)
 			continue;
+		remember_oldest(session);
 
 		enum guest_outcome outcome =
 			guest_receive(session->guest, session->queue[0].patience, &reply);
@@ -217,9 +245,12 @@ static struct run attempt(struct session *session, const struct program *program
 	struct run run = { .outcome = RUN_FAILED };
 	struct text reply = { 0 };
 
+	if (session->history_limit && session->history.op_count > session->history_limit)
+		session_retire_guest(session);
 	if (!session->guest && !boot(session, error))
 		return run;
 	send_queued(session);
+	remember_oldest(session);
 	switch (guest_receive(session->guest, session->queue[0].patience, &reply)) {
 	case GUEST_REPLIED:
 		if (trace_decode(&run.trace, program, &reply))
@@ -251,9 +282,10 @@ void session_set_folder(struct session *session, const char *folder)
 	session->journal.folder = folder;
 }
 
-static bool is_omitted(const struct features *features, const struct program *program,
-		       struct error *error)
+bool session_allows(const struct session *session, const struct program *program,
+		    struct error *error)
 {
+	const struct features *features = &session->features;
 	int omission = NONE;
 
 	for (size_t i = 0; i < program->count && omission == NONE; i++)
@@ -264,14 +296,14 @@ static bool is_omitted(const struct features *features, const struct program *pr
 	if (omission != NONE)
 		error_set(error, STATUS_BAD_INPUT, "--host leaves out %s (%s)",
 			  omission_specs[omission].name, omission_specs[omission].reason);
-	return omission != NONE;
+	return omission == NONE;
 }
 
 struct run session_run(struct session *session, const struct program *program, struct error *error)
 {
 	struct run run = { .outcome = RUN_FAILED };
 
-	if (is_omitted(&session->features, program, error))
+	if (!session_allows(session, program, error))
 		return (struct run){ .outcome = RUN_OMITTED };
 	if (session->target->is_host && !journal_write(&session->journal, program, error))
 		return run;

@@ -1,6 +1,7 @@
 /* Runs programs on a target, and replaces its guest whenever that dies. One thread's. */
 #pragma once
 
+#include "program/log.h"
 #include "program/trace.h"
 #include "vm/guest.h"
 
@@ -25,13 +26,21 @@ struct session;
 
 /* Boots. The target must outlive the session. */
 struct session *session_new(const struct target *target, struct error *error);
+/* Another on the same target. It boots when it is first used. */
+struct session *session_like(const struct session *model);
 void session_delete(struct session *session);
 const struct features *session_features(const struct session *session);
 const struct target *session_target(const struct session *session);
 unsigned session_boots(const struct session *session);
 
+/* What the latest guest has run, to its death. Good until the session is next used. */
+const struct log *session_history(const struct session *session);
+/* Replaces a guest after this many operations, so that its history stays small and whole. */
+void session_limit_history(struct session *session, size_t operations);
+
 /* Hears of each guest whose death no run reports: one that was lost, or crashed during a flush. */
-typedef void loss_listener(void *context, const char *cause, const char *console);
+typedef void loss_listener(void *context, const char *cause, const char *console,
+			   const struct log *history);
 void session_listen_for_losses(struct session *session, loss_listener *listener, void *context);
 
 /* Under --host: where each program is written before it runs. It must outlive the session. */
@@ -45,6 +54,9 @@ void session_set_folder(struct session *session, const char *folder);
 bool session_survey(struct session *session, const struct program *program, struct text *reply,
 		    struct error *error);
 
+/* False, with the reason, if --host leaves the program out. */
+bool session_allows(const struct session *session, const struct program *program,
+		    struct error *error);
 struct run session_run(struct session *session, const struct program *program, struct error *error);
 
 /*

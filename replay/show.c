@@ -183,7 +183,7 @@ static void show_outcome(const struct op *op, const struct op *opener, const str
 	show_value(op, result, out);
 	if (!result->is_done || result->value < 0)
 		return;
-	if (op->kind == OP_FORK || op->kind == OP_THREAD) {
+	if (op_is_birth(op)) {
 		text_add(out, " tid=%d", trace->header.tids[op->arg[0]]);
 	} else if (op->kind == OP_READ && opener) {
 		yield.count = MIN(yield.count, (size_t)result->value / 8);

@@ -29,6 +29,7 @@ struct symptom symptom_of_crash(const struct crash *crash)
 {
 	struct symptom symptom = {
 		.is_crash = true,
+		.is_hang = crash->is_hang,
 		.oracle = oracle_named(crash->is_hang ? "kernel.hang" : "kernel.crash"),
 		.quirk = NONE,
 	};
@@ -87,13 +88,15 @@ struct sighting sighting_of_failure(const struct features *features, const struc
 	return sighting;
 }
 
-struct sighting sighting_of_crash(const struct features *features, const struct program *program,
+struct sighting sighting_of_crash(const struct session *session, const struct program *program,
 				  const struct run *run)
 {
+	const struct features *features = session_features(session);
 	struct sighting sighting = sighting_new(symptom_of_crash(&run->crash), features, program);
 
 	sighting.symptom.quirk = judge_crash(features, program, run->crash.title);
 	text_add_bytes(&sighting.console, text_string(&run->console), run->console.length);
+	sighting.history = log_copy(session_history(session));
 	sighting.crash_offset = MIN(run->crash.offset, run->console.length);
 	return sighting;
 }
@@ -107,6 +110,7 @@ struct sighting sighting_copy(const struct sighting *sighting)
 		copy.recording.trace = trace_copy(&sighting->recording.trace);
 	if (sighting->other.target)
 		copy.other.trace = trace_copy(&sighting->other.trace);
+	copy.history = log_copy(&sighting->history);
 	copy.console = (struct text){ 0 };
 	text_add_bytes(&copy.console, text_string(&sighting->console), sighting->console.length);
 	return copy;
@@ -117,6 +121,7 @@ void sighting_free(struct sighting *sighting)
 	recording_free(&sighting->recording);
 	trace_free(&sighting->other.trace);
 	text_free(&sighting->console);
+	log_free(&sighting->history);
 }
 
 void sighting_replace(struct sighting *old, struct sighting *fresh)

@@ -5,7 +5,7 @@
 #include "replay/session.h"
 
 struct symptom {
-	bool is_crash;
+	bool is_crash, is_hang; /* a hang is a crash too */
 	int oracle; /* that names it; NONE for a difference between two kernels */
 	int quirk;  /* NONE if it is new */
 	/* The same while it is minimized: the claim's oracle and complaint, or a crash's title. */
@@ -20,6 +20,7 @@ struct sighting {
 	struct claim claim;	    /* unless it is a crash */
 	struct text console;
 	size_t crash_offset; /* in the console */
+	struct log history;  /* what the guest had run, this program last; may be empty */
 	struct {
 		const struct target *target;
 		struct features features;
@@ -46,7 +47,7 @@ char *symptom_name(const struct symptom *symptom);
 /* These copy what they are given, and make the program's `check` the oracle, if any. */
 struct sighting sighting_of_failure(const struct features *features, const struct program *program,
 				    const struct trace *trace, const struct failure *failure);
-struct sighting sighting_of_crash(const struct features *features, const struct program *program,
+struct sighting sighting_of_crash(const struct session *session, const struct program *program,
 				  const struct run *run);
 struct sighting sighting_copy(const struct sighting *sighting);
 void sighting_free(struct sighting *sighting);

@@ -4,7 +4,6 @@
  */
 #include <string.h>
 
-#include "base/clock.h"
 #include "replay/confirm.h"
 
 enum {
@@ -68,7 +67,7 @@ static bool try_delay(struct widening *widening, size_t index, int actor, enum o
 	bool is_wide =
 		longer.count == length && length <= MAX_OPS && clock_now() < widening->deadline;
 	for (int run = 0; run < 2 && is_wide; run++)
-		is_wide = lab_look(widening->lab, &longer, &sighting->symptom, &seen) ==
+		is_wide = lab_look(widening->lab, 0, &longer, &sighting->symptom, &seen) ==
 				  SHOWING_YES &&
 			  margin_of(&seen) >= WIDE_MARGIN;
 	if (is_wide)
@@ -83,11 +82,11 @@ static bool try_everywhere(struct widening *widening, enum op_kind kind)
 	const struct program *program = &widening->sighting->recording.program;
 
 	/* Lengthening a delay adds no operation, so that comes first. */
-	for (size_t i = 0; i < program->count; i++)
+	for (size_t i = 0; i < program->count && clock_now() < widening->deadline; i++)
 		if (program->items[i].kind == kind &&
 		    try_delay(widening, i, program->items[i].actor, kind))
 			return true;
-	for (size_t i = 1; i < program->count; i++)
+	for (size_t i = 1; i < program->count && clock_now() < widening->deadline; i++)
 		for_each_bit(actor, program->items[i].signal ? 0 : widening->actors)
 			if (try_delay(widening, i, actor, kind))
 				return true;

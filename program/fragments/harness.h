@@ -87,13 +87,18 @@ static inline int make_cgroup(const char *path)
 	return fd;
 }
 
-/* By an oops, a WARN or a soft lockup. */
-static inline int kernel_is_tainted(void)
+/* So far in its log: oopses, warnings, stalls, and those of lockdep and the sanitizers. */
+static inline int count_kernel_reports(void)
 {
-	char text[24] = "";
-	int fd = open("/proc/sys/kernel/tainted", O_RDONLY);
-	long taints = read(fd, text, sizeof(text) - 1) > 0 ? strtol(text, NULL, 10) : 0;
+	static int log, reports;
+	char line[8192];
 
-	close(fd);
-	return (taints & (1 << 7 | 1 << 9 | 1 << 14)) != 0;
+	if (!log && (log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK)) < 0)
+		err(4, "cannot tell: /dev/kmsg");
+	for (long size; (size = read(log, line, sizeof(line) - 1)) > 0;) {
+		line[size] = '\0';
+		reports += strstr(line, ";WARNING: ") || strstr(line, "BUG: ") || strstr(line, "kernel BUG at") || strstr(line, "Oops") ||
+			   strstr(line, "INFO: ") || strstr(line, ";UBSAN: ");
+	}
+	return reports;
 }

@@ -157,7 +157,7 @@ static const struct example {
 	{ 76, "count_in_ring", "struct records",
 	  "check ring.sideband\nt0: open e0 dummy comm\nt0: mmap e0 1\nt0: fork t1\n"
 	  "t0: drain e0\n" },
-	{ 65, "kernel_is_tainted", "supervise",
+	{ 72, "count_kernel_reports", "supervise",
 	  "check kernel.crash\nt0: open e0 task-clock inherit\nt0: disable e0\n"
 	  "t0: open e1 task-clock group=e0 inherit\nt0: fork t1\nt0: reset e1\n" },
 	{ 61, "atexit", "supervise",

@@ -1,7 +1,9 @@
 /* The minimizer, against failures that are functions of the program. */
+#include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -49,6 +51,14 @@ struct bug {
 	struct random random;
 	unsigned runs, showings, improvements;
 	unsigned patience; /* in runs; 0 for no limit */
+	size_t operations; /* that have been run */
+	bool has_jobs, was_given_nonsense;
+	uint64_t jobs_used;
+
+	/* If there is one, this or an earlier run on the guest must have met it too. */
+	bool (*arms)(const struct program *program);
+	bool is_armed;
+	unsigned runs_on_guest;
 };
 
 /* An event that samples its count is disabled, given a period above 5, and read. */
@@ -89,33 +99,56 @@ static bool has_race_of_two(const struct program *program)
 	return false;
 }
 
-static enum showing shows(void *context, const struct program *candidate)
+static struct look count_run(struct bug *bug, const struct program *candidate)
 {
+	bool was_armed = bug->is_armed, is_suspect = bug->runs_on_guest++ > 0;
+
+	bug->operations += candidate->count;
+	bug->is_armed |= bug->arms && bug->arms(candidate);
+	if (++bug->runs == bug->patience)
+		return (struct look){ .showing = SHOWING_GIVE_UP };
+	if (!bug->is_hit(candidate) || (bug->arms && !was_armed && !bug->is_armed) ||
+	    !random_percent(&bug->random, bug->percent))
+		return (struct look){ .showing = SHOWING_NO };
+	bug->showings++;
+	bug->runs_on_guest = bug->is_armed = false;
+	return (struct look){ .showing = SHOWING_YES,
+			      .evidence = allocate(1),
+			      .is_suspect = bug->arms && is_suspect };
+}
+
+static struct look look(void *context, unsigned job, const struct program *candidate)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	struct bug *bug = context;
 	struct program repaired = program_copy(candidate);
 
 	program_repair(&repaired);
-	assert_int_equal(repaired.count, candidate->count);
+	if (bug->has_jobs)
+		clock_sleep(200 * MICROSECOND); /* so that the others get their turn */
+	pthread_mutex_lock(&lock);
+	bug->was_given_nonsense |= repaired.count != candidate->count;
+	bug->jobs_used |= BIT(job);
+
+	struct look result = count_run(bug, candidate);
+	pthread_mutex_unlock(&lock);
 	program_free(&repaired);
-	if (++bug->runs == bug->patience)
-		return SHOWING_GIVE_UP;
-	if (!bug->is_hit(candidate) || !random_percent(&bug->random, bug->percent))
-		return SHOWING_NO;
-	bug->showings++;
-	return SHOWING_YES;
+	return result;
 }
 
-static void improved(void *context)
+static void settle(void *context, void *evidence, bool is_best_so_far)
 {
-	((struct bug *)context)->improvements++;
+	((struct bug *)context)->improvements += is_best_so_far;
+	free(evidence);
 }
 
 static struct minimizing hunting(struct bug *bug)
 {
-	return (struct minimizing){ .shows = shows,
-				    .improved = improved,
+	return (struct minimizing){ .look = look,
+				    .settle = settle,
+				    .jobs = bug->has_jobs ? 3 : 1,
 				    .context = bug,
-				    .rate = { bug->percent / 10, 10 } };
+				    .rate = { bug->percent / 5, 20 } };
 }
 
 static struct program parse(const char *source)
@@ -137,6 +170,7 @@ static void assert_minimizes(const char *source, const struct minimizing *how, c
 	struct text text = { 0 };
 
 	assert_true(minimize(&program, how));
+	assert_false(((const struct bug *)how->context)->was_given_nonsense);
 	program_print(&program, &text);
 	assert_string_equal(text_string(&text), expected);
 	text_free(&text);
@@ -243,6 +277,86 @@ static void nothing_runs_after_the_deadline(void **state)
 	program_free(&program);
 }
 
+static void all_jobs_are_used_to_the_same_end(void **state)
+{
+	(void)state;
+	for (int is_costly = 0; is_costly < 2; is_costly++) {
+		struct bug bug = { .is_hit = has_sequence, .percent = 100, .has_jobs = true };
+		struct minimizing how = hunting(&bug);
+
+		how.is_costly = is_costly;
+		assert_minimizes(cluttered, &how, plain);
+		assert_int_equal(bug.jobs_used, 7);
+	}
+}
+
+static bool naps(const struct program *program)
+{
+	return program_has(program, OP_NAP);
+}
+
+static void what_an_earlier_candidate_left_is_not_relied_on(void **state)
+{
+	struct bug bug = { .is_hit = has_sequence, .arms = naps, .percent = 100 };
+	struct minimizing how = hunting(&bug);
+	struct program program = parse(cluttered);
+
+	(void)state;
+	how.is_costly = true;
+	assert_true(minimize(&program, &how));
+	assert_true(has_sequence(&program) && naps(&program));
+	assert_int_equal(program.count, 5);
+	program_free(&program);
+}
+
+/* The four that matter are far apart, among operations of their kinds on their event. */
+static struct program long_program(size_t length, uint64_t seed)
+{
+	static const enum op_kind filler[] = { OP_READ, OP_READ,  OP_ENABLE, OP_RESET, OP_PERIOD,
+					       OP_POLL, OP_WRITE, OP_ID,     OP_OPEN,  OP_CLOSE };
+	struct program guilty = parse(plain), program = { 0 };
+	struct random random = random_new(seed, 0);
+
+	for_each(op, &guilty) {
+		for (size_t i = 0; op != guilty.items && i < length / 3; i++) {
+			struct op other = op_new(random_item(&random, filler), 0);
+
+			if (other.kind == OP_OPEN || other.kind == OP_CLOSE)
+				other.arg[ARG_EVENT] = (int64_t)random_between(&random, 1, 20);
+			program_add(&program, &other);
+		}
+		program_add(&program, op);
+	}
+	program_free(&guilty);
+	return program;
+}
+
+static void a_long_program_costs_few_whole_runs(void **state)
+{
+	static const struct {
+		unsigned percent, most_whole_runs;
+	} cases[] = { { 100, 15 }, { 10, 200 } };
+
+	(void)state;
+	for_each_in_array(each, cases) {
+		for (uint64_t seed = 0; seed < 3; seed++) {
+			struct bug bug = { .is_hit = has_sequence,
+					   .percent = each->percent,
+					   .random = random_new(seed, 1) };
+			struct minimizing how = hunting(&bug);
+			struct program program = long_program(3000, seed);
+
+			how.is_costly = seed % 2;
+			assert_true(minimize(&program, &how));
+			assert_false(bug.was_given_nonsense);
+			assert_true(has_sequence(&program));
+			assert_in_range(program.count, 4, 5);
+			assert_in_range(bug.operations / 3000, 0, each->most_whole_runs);
+			program_free(&program);
+		}
+	}
+}
+
 static bool samples_hardware(const struct program *program)
 {
 	return program->count && program->items[0].arg[OPEN_SOURCE] == SOURCE_HARDWARE &&
@@ -268,6 +382,9 @@ int main(void)
 		cmocka_unit_test(a_flaky_failure_gets_more_tries),
 		cmocka_unit_test(operations_that_undo_each_other_go_together),
 		cmocka_unit_test(a_race_that_matters_stays),
+		cmocka_unit_test(all_jobs_are_used_to_the_same_end),
+		cmocka_unit_test(what_an_earlier_candidate_left_is_not_relied_on),
+		cmocka_unit_test(a_long_program_costs_few_whole_runs),
 		cmocka_unit_test(a_counter_is_not_made_faster),
 		cmocka_unit_test(giving_up_leaves_a_failing_program),
 		cmocka_unit_test(nothing_runs_after_the_deadline),

@@ -1,0 +1,163 @@
+#include "program/reshape.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "program/cast.h"
+#include "program/dependencies.h"
+
+static void add_with(struct program *program, enum op_kind kind, int actor, int64_t value)
+{
+	struct op op = op_new(kind, actor);
+
+	op.arg[0] = value;
+	program_add(program, &op);
+}
+
+/* What the executor does between two programs. */
+static void add_clearing_up(struct program *joined, const struct program *part,
+			    const struct cast *cast)
+{
+	for_each_bit(actor, cast->alive & ~BIT(0))
+		if (cast->process[actor] == actor && actor + 1 < MAX_ACTORS)
+			add_with(joined, OP_KILL, 0, actor + 1);
+	add_with(joined, OP_EXIT, 1, 0);
+	if (program_has(part, OP_PARANOID))
+		add_with(joined, OP_PARANOID, 0, USUAL_PARANOID);
+	if (program_has(part, OP_SAMPLE_RATE))
+		add_with(joined, OP_SAMPLE_RATE, 0, USUAL_SAMPLE_RATE);
+	if (program_has(part, OP_HOTPLUG))
+		add_with(joined, OP_HOTPLUG, 0, 1);
+}
+
+/* False if the operation is about an actor for which no name is left. */
+static bool shift_names(struct op *op)
+{
+	bool fits = ++op->actor < MAX_ACTORS;
+
+	for (int arg = 0; arg < MAX_ARGS; arg++)
+		if (arg_is_actor(op, arg))
+			fits &= ++op->arg[arg] < MAX_ACTORS;
+	return fits;
+}
+
+static void add_part(struct program *joined, const struct program *part, bool is_last,
+		     uint32_t *races)
+{
+	struct cast cast = cast_new();
+	uint32_t race = 0;
+
+	if (!is_last)
+		add_with(joined, OP_FORK, 0, 1);
+	for_each(op, part) {
+		struct op moved = *op;
+
+		*races += op->race && op->race != race;
+		race = op->race;
+		moved.race = race ? *races : 0;
+		if (is_last || shift_names(&moved))
+			program_add(joined, &moved);
+		cast_step(&cast, op);
+	}
+	if (!is_last)
+		add_clearing_up(joined, part, &cast);
+}
+
+bool log_join(const struct log *log, struct program *joined)
+{
+	uint32_t races = 0;
+
+	*joined = (struct program){ 0 };
+	if (log->op_count > MAX_OPS)
+		return false;
+	for (size_t index = 0; index < log->programs.count; index++) {
+		struct program part = log_program(log, index);
+
+		add_part(joined, &part, index + 1 == log->programs.count, &races);
+		joined->spins = part.spins;
+		program_free(&part);
+	}
+	memcpy(joined->check, log->check, sizeof(joined->check));
+	program_repair(joined);
+	program_part_names(joined);
+	if (joined->count <= MAX_OPS)
+		return true;
+	program_free(joined);
+	return false;
+}
+
+_Static_assert(OP_KINDS <= 64, "a mask must hold the kinds");
+
+/* What lasts, the last operation of each kind on it, and the most recent ones. */
+static bool *choose_what_carries_over(const struct program *piece, size_t recent)
+{
+	struct dependency *dependencies = dependencies_of(piece);
+	uint64_t *kinds_seen = allocate((piece->count + 1) * sizeof(*kinds_seen));
+	bool *kept = allocate(piece->count);
+
+	for (size_t index = piece->count; index--;) {
+		const struct dependency *own = &dependencies[index];
+		uint32_t subject = own->event != NO_OP ? own->event : own->needs[NEED_ACTOR];
+		uint64_t *seen = &kinds_seen[subject == NO_OP ? piece->count : subject];
+		uint64_t kind = BIT(piece->items[index].kind);
+
+		kept[index] = own->is_lasting || index + recent >= piece->count ||
+			      ((subject == NO_OP || dependencies[subject].is_lasting) && !(*seen & kind));
+		*seen |= kind;
+	}
+	dependencies_complete(dependencies, piece->count, kept);
+	free(kinds_seen);
+	free(dependencies);
+	return kept;
+}
+
+static void carry_over(struct program *piece, size_t limit)
+{
+	bool *kept = choose_what_carries_over(piece, limit / 4);
+	size_t count = 0;
+
+	/* There must be room to go on, even if the oldest of what is needed is lost. */
+	for (size_t index = piece->count; index--;) {
+		kept[index] &= count < limit - limit / 4 - 1;
+		count += kept[index];
+	}
+
+	struct program rest = program_slice(piece, kept);
+	program_free(piece);
+	*piece = rest;
+	free(kept);
+}
+
+static void add_piece(struct log *pieces, struct program *piece)
+{
+	program_repair(piece);
+	log_add_program(pieces, piece);
+}
+
+void log_cut_into_pieces(struct log *log, size_t limit)
+{
+	struct log pieces = { 0 };
+	bool is_needed = false;
+
+	for_each(entry, &log->programs)
+		is_needed |= entry->count > limit;
+	if (!is_needed)
+		return;
+	for (size_t index = 0; index < log->programs.count; index++) {
+		struct program piece = { .spins = log->programs.items[index].spins };
+		struct log_reader reader = log_read(log, index);
+
+		for (struct op op; log_next(&reader, &op);) {
+			if (piece.count == limit) {
+				add_piece(&pieces, &piece);
+				carry_over(&piece, limit);
+			}
+			program_add(&piece, &op);
+		}
+		add_piece(&pieces, &piece);
+		program_free(&piece);
+	}
+	memcpy(pieces.check, log->check, sizeof(pieces.check));
+	log_free(log);
+	*log = pieces;
+}

@@ -1,0 +1,33 @@
+/* One run of a candidate, and how often such runs show a failure. */
+#pragma once
+
+#include "base/util.h"
+
+enum showing {
+	SHOWING_NO,
+	SHOWING_YES,
+	SHOWING_GIVE_UP, /* interrupted, or there is nothing to run it on */
+};
+
+struct look {
+	enum showing showing;
+	/* The rest is for SHOWING_YES. */
+	void *evidence;	 /* goes back to whoever made it */
+	size_t end;	 /* what comes from here on ran after the failure; 0 if that is unknown */
+	bool is_suspect; /* earlier runs may have had a part in it; the job's next has none before */
+};
+
+struct rate {
+	unsigned shown, runs;
+};
+
+static inline bool rate_is_steady(struct rate rate)
+{
+	return rate.shown >= rate.runs;
+}
+
+/* Never 0, and 1 before any run. */
+static inline double rate_share(struct rate rate)
+{
+	return rate_is_steady(rate) ? 1 : MAX(rate.shown, 0.5) / rate.runs;
+}

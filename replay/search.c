@@ -1,0 +1,198 @@
+/* A log mostly ends with its failure, so its ends are tried first, and short ones most often. */
+#include "replay/search.h"
+
+#include <stdlib.h>
+
+#include "base/parallel.h"
+#include "program/dependencies.h"
+
+enum {
+	GROWTH = 8,	      /* from one plan to the next */
+	SHORTEST_TAIL = 100,  /* of one program */
+	LONG_PROGRAM = 20000, /* from here on a tail is tried even if any failure will do */
+	RUN_COST = 20,	      /* in operations */
+	FRESH_GUEST_COST = 500,
+	REPEAT_HANDICAP = 4,	/* against plans that have not been run yet */
+	PASSES_BEYOND_ANY = 10, /* in case a better failure shows less often */
+};
+
+/* The log from some program on, or the last operations of its last program. */
+struct plan {
+	size_t first, tail;
+	uint64_t cost;
+	unsigned begun, ended;
+};
+
+struct searcher {
+	struct lab *lab;
+	const struct search *search;
+
+	pthread_mutex_t lock;
+	VECTOR(struct plan) plans; /* the last is the whole log */
+	struct found found;
+	bool gave_up;
+};
+
+static void make_plans(struct searcher *searcher)
+{
+	const struct log *log = searcher->search->log;
+	size_t last = log->programs.count - 1, length = log->programs.items[last].count;
+	bool tries_tails = length > LONG_PROGRAM || searcher->search->best_merit == 1;
+	uint64_t cost = 0, planned = 0;
+
+	for (size_t tail = SHORTEST_TAIL; tries_tails && tail < length / 2; tail *= GROWTH)
+		*vector_add(&searcher->plans) = (struct plan){ last, tail, tail + RUN_COST, 0, 0 };
+	for (size_t first = last + 1; first--;) {
+		cost += log->programs.items[first].count + RUN_COST;
+		if (first && cost < planned * GROWTH)
+			continue;
+		*vector_add(&searcher->plans) =
+			(struct plan){ .first = first,
+				       .cost = cost + (first < last ? FRESH_GUEST_COST : 0) };
+		planned = cost;
+	}
+}
+
+static struct program tail_of(struct program program, size_t length)
+{
+	struct dependency *dependencies = dependencies_of(&program);
+	bool *kept = allocate(program.count);
+
+	for (size_t i = program.count - length; i < program.count; i++)
+		kept[i] = true;
+	dependencies_complete(dependencies, program.count, kept);
+
+	struct program tail = program_slice(&program, kept);
+	program_part_names(&tail);
+	free(kept);
+	free(dependencies);
+	program_free(&program);
+	return tail;
+}
+
+static struct plan *whole_log(const struct searcher *searcher)
+{
+	return &searcher->plans.items[searcher->plans.count - 1];
+}
+
+static bool is_over(const struct searcher *searcher)
+{
+	const struct search *search = searcher->search;
+	unsigned passes = whole_log(searcher)->ended;
+	int merit = searcher->found.merit;
+
+	if (searcher->gave_up || merit >= search->best_merit || clock_now() >= search->deadline)
+		return true;
+	return passes && (clock_now() >= search->patient_until ||
+			  (search->good_merit && merit >= search->good_merit) ||
+			  (merit && passes >= PASSES_BEYOND_ANY) || passes == search->most_passes);
+}
+
+static uint64_t claim_on_time(const struct plan *plan)
+{
+	return plan->cost * (plan->begun ? (plan->begun + 1) * REPEAT_HANDICAP : 1);
+}
+
+static struct plan *next_plan(const struct searcher *searcher)
+{
+	struct plan *next = searcher->plans.items;
+
+	for_each(plan, &searcher->plans)
+		if (claim_on_time(plan) < claim_on_time(next))
+			next = plan;
+	return next;
+}
+
+/* With the lock held. Takes the sighting over. */
+static void consider(struct searcher *searcher, const struct plan *plan, struct sighting *seen)
+{
+	struct wish wish = searcher->search->wish;
+	struct found *found = &searcher->found;
+	int merit = wish.merit(wish.context, &seen->symptom);
+	struct sighting loser = *seen;
+
+	if (merit > found->merit) {
+		loser = found->sighting;
+		found->sighting = *seen;
+		found->merit = merit;
+		found->rate = (struct rate){ 1, plan->ended + 1 };
+	}
+	if (loser.recording.program.count && loser.symptom.quirk == NONE &&
+	    !symptom_same(&loser.symptom, &found->sighting.symptom))
+		lab_keep_stray(searcher->lab, &loser);
+	else
+		sighting_free(&loser);
+}
+
+/* False if the search ended before the plan did. */
+static bool follow_plan(struct searcher *searcher, unsigned job, const struct plan *plan)
+{
+	const struct log *log = searcher->search->log;
+	bool is_alone = plan->first + 1 == log->programs.count, goes_on = true;
+	size_t index = plan->first;
+
+	for (; index < log->programs.count && goes_on; index++) {
+		struct program program = log_program(log, index);
+		struct sighting seen = { 0 };
+
+		if (plan->tail)
+			program = tail_of(program, plan->tail);
+
+		enum showing showing =
+			lab_look_for(searcher->lab, job, &program, searcher->search->wish, &seen);
+		program_free(&program);
+		if (is_alone)
+			log_free(&seen.history);
+		else if (showing == SHOWING_YES && !seen.history.programs.count)
+			seen.history = log_copy(session_history(lab_session(searcher->lab, job)));
+
+		pthread_mutex_lock(&searcher->lock);
+		searcher->gave_up |= showing == SHOWING_GIVE_UP;
+		if (showing == SHOWING_YES)
+			consider(searcher, plan, &seen);
+		goes_on = !is_over(searcher);
+		pthread_mutex_unlock(&searcher->lock);
+	}
+	return index == log->programs.count && !searcher->gave_up;
+}
+
+static void work(void *context, unsigned job)
+{
+	struct searcher *searcher = context;
+	struct session *session = lab_session(searcher->lab, job);
+	size_t last = searcher->search->log->programs.count - 1;
+	const struct plan *previous = NULL;
+
+	pthread_mutex_lock(&searcher->lock);
+	while (!is_over(searcher)) {
+		struct plan *plan = next_plan(searcher);
+
+		plan->begun++;
+		pthread_mutex_unlock(&searcher->lock);
+		/* Only a program that is being repeated may find what its last run left. */
+		if ((plan != previous || plan->first < last) && session_history(session)->op_count)
+			session_retire_guest(session);
+		previous = plan;
+
+		bool has_ended = follow_plan(searcher, job, plan);
+		pthread_mutex_lock(&searcher->lock);
+		plan->ended += has_ended;
+	}
+	pthread_mutex_unlock(&searcher->lock);
+}
+
+struct found lab_search(struct lab *lab, const struct search *search)
+{
+	struct searcher searcher = { .lab = lab,
+				     .search = search,
+				     .lock = PTHREAD_MUTEX_INITIALIZER };
+
+	lab->stage = STAGE_SEARCHING;
+	lab->best_programs = search->log->programs.count;
+	lab->best_operations = search->log->op_count;
+	make_plans(&searcher);
+	run_in_parallel(lab_jobs(lab), work, &searcher);
+	searcher.found.passes = whole_log(&searcher)->ended;
+	free(searcher.plans.items);
+	return searcher.found;
+}

@@ -52,7 +52,9 @@ struct look shrinker_look(const struct shrinker *shrinker, unsigned job,
 {
 	struct look look = look_once(shrinker->how, job, candidate);
 
-	if (look.showing != SHOWING_YES || !look.is_suspect)
+	/* A long and flaky candidate would take too long to be seen twice. */
+	if (look.showing != SHOWING_YES || !look.is_suspect ||
+	    (candidate->count > LONG_PROGRAM && !rate_is_steady(shrinker->rate)))
 		return look;
 	shrinker_discard(shrinker, look.evidence);
 	look.showing = SHOWING_NO;

@@ -3,6 +3,10 @@
 
 #include "replay/minimize.h"
 
+enum {
+	LONG_PROGRAM = 200 /* beyond what the passes other than cut_slices() are quick at */
+};
+
 struct shrinker {
 	struct program *best;
 	const struct minimizing *how;

@@ -7,7 +7,6 @@
 #include "replay/sift.h"
 
 enum {
-	LONG_PROGRAM = 200, /* beyond what the other passes are quick at */
 	SHORT_PROGRAM = 20,
 	SHRINKING_PER_ROUND = 8,
 	/* In operations: what any run costs, and what the loss of a guest does. */
@@ -16,6 +15,7 @@ enum {
 };
 
 #define NEEDED_AT_FIRST 3. /* operations, besides those that they depend on */
+#define RACER_FACTOR 20.   /* if the failure is flaky */
 #define STRANGER_SHARE 0.2 /* of the suspicion of an event that is tied to the last one used */
 
 struct slicer {
@@ -113,6 +113,8 @@ static struct sift_item *first_suspicions(const struct slicer *slicer, size_t en
 				     1 / ((double)(end - i + 3) * log(1 + length / 3));
 		if (own->family != NO_OP && own->family != last_family)
 			items[i].suspicion *= STRANGER_SHARE;
+		if (op->race && !rate_is_steady(slicer->shrinker->rate))
+			items[i].suspicion *= RACER_FACTOR;
 		total += items[i].suspicion;
 	}
 	for (size_t i = 0; i < base->count; i++)

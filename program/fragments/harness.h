@@ -97,8 +97,9 @@ static inline int count_kernel_reports(void)
 		err(4, "cannot tell: /dev/kmsg");
 	for (long size; (size = read(log, line, sizeof(line) - 1)) > 0;) {
 		line[size] = '\0';
-		reports += strstr(line, ";WARNING: ") || strstr(line, "BUG: ") || strstr(line, "kernel BUG at") || strstr(line, "Oops") ||
-			   strstr(line, "INFO: ") || strstr(line, ";UBSAN: ");
+		reports += strstr(line, ";WARNING: ") || strstr(line, "BUG: ") ||
+			   strstr(line, "Oops") || strstr(line, "INFO: ") ||
+			   strstr(line, ";UBSAN: ") || strstr(line, ";kernel BUG");
 	}
 	return reports;
 }

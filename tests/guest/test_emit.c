@@ -25,6 +25,7 @@
 enum {
 	CRASHED = -2, /* in place of an exit status */
 	TRIES = 5,
+	TELLING_TRIES = 40,
 };
 
 static int64_t first_number, program_count = 30;
@@ -135,7 +136,7 @@ static bool emit_held_claims(const struct program *program, const struct trace *
 		claims.items[0] = claims.items[held - 1 - (size_t)number % MIN(held, 8)];
 		held = 1;
 	}
-	emit_c(&(struct reproducer){ features, program, trace, NULL, false, claims.items, held },
+	emit_c(&(struct reproducer){ features, program, trace, NULL, false, claims.items, held, 0 },
 	       code);
 	free(claims.items);
 	return is_sound;
@@ -190,12 +191,15 @@ static struct program known_program(const char *name)
 	return program;
 }
 
-/* A bug that this kernel lacks, or that needs a rare race, does not show in every run. */
+/*
+ * A bug that this kernel lacks, or that needs a race, does not show in every run. It takes many
+ * runs to tell a likely race from a certainty.
+ */
 static bool executor_always_shows(const struct program *program, int quirk)
 {
 	int shown = 0;
 
-	for (int tries = 0; tries < TRIES && shown == tries; tries++) {
+	for (int tries = 0; tries < TELLING_TRIES && shown == tries; tries++) {
 		struct run run = session_run(session, program, &error);
 		bool has_shown = false;
 
@@ -208,7 +212,7 @@ static bool executor_always_shows(const struct program *program, int quirk)
 		verdict_free(&verdict);
 		run_free(&run);
 	}
-	return shown == TRIES;
+	return shown == TELLING_TRIES;
 }
 
 /* A warning on the console would end the guest before the reproducer gave its verdict. */
@@ -233,6 +237,11 @@ static void known_bugs_show(void **state)
 		build(&code, "-O0");
 		for (int tries = 0; tries < TRIES && (status == 0 || status == 4); tries++)
 			status = run_built();
+
+		bool is_due = !spec->crash && (status == 0 || status == 4) &&
+			      executor_always_shows(&program, quirk);
+		for (int tries = 0; is_due && tries < TELLING_TRIES && status != wanted; tries++)
+			status = run_built();
 		if (status == CRASHED && spec->crash) {
 			assert_non_null(strstr(text_string(&messages), spec->crash));
 			assert_non_null(strstr(text_string(&messages), "the kernel has warned"));
@@ -240,8 +249,7 @@ static void known_bugs_show(void **state)
 		if (status != wanted) {
 			print_message("%s: status %d\n%s", spec->name, status,
 				      text_string(&messages));
-			missed += (status != 0 && status != 4) ||
-				  (!spec->crash && executor_always_shows(&program, quirk));
+			missed += (status != 0 && status != 4) || is_due;
 		}
 		shown += status == wanted;
 		text_free(&code);

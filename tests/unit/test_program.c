@@ -188,7 +188,7 @@ static void a_malformed_program_gets_its_line_and_cause(void **state)
 		  "p.txt:2: a program names no address" },
 		{ HEADING "t0: open e0 dummy target=1", "p.txt:2: expected an actor" },
 		{ HEADING "t0: exit", "p.txt:2: t0 cannot exit" },
-		{ HEADING "t0: fork t1\nt0: fork t1", "p.txt:3: that actor has been started" },
+		{ HEADING "t0: fork t1\nt0: fork t1", "p.txt:3: that actor is alive already" },
 		{ HEADING "t0: fork t1\nt0: stop t1\nt1: nap", "p.txt:4: the actor is stopped" },
 		{ HEADING "t0: fork t1\nt0: kill t1\nt1: nap", "p.txt:4: the actor has ended" },
 		{ HEADING "t0: drop_privilege\nt0: join a", "p.txt:3: this needs the privilege" },

@@ -81,6 +81,10 @@ static const struct report_kind {
 	{ "Kernel panic - not syncing: stack-protector*", "stack corruption", INNERMOST, false,
 	  false },
 	{ "Kernel panic - not syncing: *", "kernel panic: ", NOBODY, true, false },
+
+	/* Our own last line in a saved console that has no report. */
+	{ "perfidy: no answer from the *", "no answer from the ", NOBODY, true, true },
+	{ "perfidy: the guest reset *", "the guest reset without a report", NOBODY, false, false },
 };
 
 static const struct report_kind *kind_of(const char *line)

@@ -106,7 +106,7 @@ static void check_mixed(const char *expected, const char *console)
 		for (ours.position = crash.headline; add_line_from(&ours, "T7", &mixed);)
 			add_line_from(&theirs, "C1", &mixed);
 		if (!strstr(console, "NMI backtrace"))
-			check_whole(expected, mixed.data);
+			check_whole(expected, text_string(&mixed));
 	}
 	text_free(&mixed);
 	text_free(&other);

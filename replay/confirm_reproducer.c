@@ -132,14 +132,8 @@ static double share_shown(const struct finding *finding)
 }
 
 /* Minimizing can leave a timing failure too small to show outside the executor. */
-void finding_try_reproducer(struct finding *finding, struct lab *lab)
+static void try_wider(struct finding *finding, struct lab *lab)
 {
-	lab->stage = STAGE_TRYING_REPRODUCER;
-	measure_reproducer(finding, lab);
-	if (!finding->reproducer_rate.runs || share_shown(finding) > 0.5 ||
-	    margin_of(&finding->best) == UINT64_MAX)
-		return;
-
 	struct sighting original = sighting_copy(&finding->original);
 	log_free(&original.history);
 
@@ -156,4 +150,36 @@ void finding_try_reproducer(struct finding *finding, struct lab *lab)
 		finding->reproducer_undecided = wider.reproducer_undecided;
 	}
 	finding_free(&wider);
+}
+
+/* A race that the executor nearly always wins may be rare for a program that has just started. */
+static void try_repeating(struct finding *finding, struct lab *lab)
+{
+	struct rate once = finding->reproducer_rate;
+	unsigned undecided = finding->reproducer_undecided;
+
+	finding->single_try_rate = once;
+	finding->reproducer_rate = (struct rate){ 0 };
+	finding->reproducer_undecided = 0;
+	measure_reproducer(finding, lab);
+	if (share_shown(finding) > (double)once.shown / once.runs)
+		return;
+	finding->single_try_rate = (struct rate){ 0 };
+	finding->reproducer_rate = once;
+	finding->reproducer_undecided = undecided;
+}
+
+static bool often_misses(const struct finding *finding)
+{
+	return finding->reproducer_rate.runs && share_shown(finding) <= 0.5;
+}
+
+void finding_try_reproducer(struct finding *finding, struct lab *lab)
+{
+	lab->stage = STAGE_TRYING_REPRODUCER;
+	measure_reproducer(finding, lab);
+	if (often_misses(finding) && margin_of(&finding->best) != UINT64_MAX)
+		try_wider(finding, lab);
+	if (often_misses(finding))
+		try_repeating(finding, lab);
 }

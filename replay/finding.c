@@ -51,6 +51,11 @@ void kernel_describe(const struct features *features, const struct target *targe
 	}
 }
 
+static unsigned runs_to_show(struct rate rate)
+{
+	return rate_is_steady(rate) ? 0 : (unsigned)(1 / rate_share(rate)) + 1;
+}
+
 void finding_emit(const struct finding *finding, struct text *out)
 {
 	const struct sighting *best = &finding->best;
@@ -64,9 +69,8 @@ void finding_emit(const struct finding *finding, struct text *out)
 		.is_crash = is_crash,
 		.claims = &best->claim,
 		.claim_count = !is_crash,
-		.runs_to_show = finding->rate.shown && !rate_is_steady(finding->rate)
-					? finding->rate.runs / finding->rate.shown + 1
-					: 0,
+		.runs_to_show =
+			MAX(runs_to_show(finding->rate), runs_to_show(finding->single_try_rate)),
 	};
 
 	if (is_crash)
@@ -156,8 +160,7 @@ static void report_evidence(const struct finding *finding, const struct target *
 			 finding->other_passes.shown, finding->other_passes.runs);
 }
 
-static void report_crash(const struct sighting *best, const struct target *target,
-			 struct text *out)
+static void report_crash(const struct sighting *best, const struct target *target, struct text *out)
 {
 	const char *start = text_string(&best->console) + best->crash_offset, *end = start;
 

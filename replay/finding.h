@@ -12,11 +12,12 @@ enum shrinking {
 
 struct finding {
 	struct sighting original, best;
-	struct rate rate;  /* of the best program, when it is run again */
-	bool is_confirmed; /* it came back on a fresh boot */
+	struct rate rate;    /* of the best program, when it is run again */
+	bool is_confirmed;   /* it came back on a fresh boot */
 	struct log culprits; /* if it did not come back alone: the programs with which it did */
 	bool needs_culprits; /* joined into one program, they did not show it */
 	enum shrinking shrinking;
+	struct rate single_try_rate;   /* of a repro.c that was then made to repeat itself */
 	struct rate reproducer_rate;   /* no runs if repro.c was not tried */
 	unsigned reproducer_undecided; /* runs in which it could not tell */
 	struct rate other_passes; /* of a difference: runs in which repro.c exits 0 on the other

@@ -13,6 +13,7 @@ enum {
 	MEASURING_RUNS = 600,
 	MEASURED_SHOWINGS = 6,
 	STEADY_SHOWINGS = 2,
+	EXPECTED_SHOWINGS = 3,
 };
 
 /* Enough to see, nine times in ten, a failure that is as frequent as before. */
@@ -74,6 +75,7 @@ void shrinker_adopt(struct shrinker *shrinker, struct program *candidate, void *
 
 struct measuring {
 	struct shrinker *shrinker;
+	unsigned most_runs;
 	pthread_mutex_t lock;
 	struct rate seen;
 };
@@ -85,7 +87,7 @@ static void measure(void *context, unsigned job)
 	struct rate *seen = &measuring->seen;
 
 	pthread_mutex_lock(&measuring->lock);
-	while (!shrinker->gave_up && seen->runs < MEASURING_RUNS &&
+	while (!shrinker->gave_up && seen->runs < measuring->most_runs &&
 	       seen->shown < (rate_is_steady(*seen) && rate_is_steady(shrinker->rate)
 				      ? STEADY_SHOWINGS
 				      : MEASURED_SHOWINGS)) {
@@ -104,8 +106,13 @@ static void measure(void *context, unsigned job)
 
 void shrinker_measure(struct shrinker *shrinker)
 {
-	struct measuring measuring = { shrinker, PTHREAD_MUTEX_INITIALIZER, { 0 } };
+	struct measuring measuring = { shrinker, MEASURING_RUNS, PTHREAD_MUTEX_INITIALIZER, { 0 } };
 
+	/* Runs are dear then, and it is enough to learn that the rate is much lower than thought.
+	 */
+	if (shrinker->best->count > LONG_PROGRAM)
+		measuring.most_runs = (unsigned)MIN(EXPECTED_SHOWINGS / rate_share(shrinker->rate),
+						    MEASURING_RUNS);
 	run_in_parallel(shrinker->how->jobs, measure, &measuring);
 	shrinker->rate = measuring.seen;
 }
@@ -158,7 +165,8 @@ static bool was_tried(const struct contest *contest, uint64_t hash)
 static struct entrant *enter_next(struct contest *contest)
 {
 	struct entrant entrant = { .index = contest->made++ };
-	struct program candidate = contest->make(contest->shrinker, entrant.index, contest->context);
+	struct program candidate =
+		contest->make(contest->shrinker, entrant.index, contest->context);
 	struct text text = { 0 };
 	struct error ignored;
 
@@ -171,7 +179,8 @@ static struct entrant *enter_next(struct contest *contest)
 		      program_parse(&entrant.program, "candidate", &text, &ignored);
 	text_free(&text);
 	program_free(&candidate);
-	return is_new ? *vector_add(&contest->entrants) = duplicate(&entrant, sizeof(entrant)) : NULL;
+	return is_new ? *vector_add(&contest->entrants) = duplicate(&entrant, sizeof(entrant))
+		      : NULL;
 }
 
 /* Jobs share the runs that a candidate is sure to need, and otherwise look ahead. */
@@ -265,7 +274,8 @@ size_t shrinker_try_each(struct shrinker *shrinker, candidate_maker *make, const
 				   .lock = PTHREAD_MUTEX_INITIALIZER };
 	size_t won = count;
 
-	/* One lucky run would trade a reliable program for a flaky one: ask again if that is cheap. */
+	/* One lucky run would trade a reliable program for a flaky one: ask again if that is cheap.
+	 */
 	contest.showings = shrinker->how->is_costly ? 1 : (contest.tries == 1 ? 3 : 2);
 	run_in_parallel(shrinker->how->jobs, compete, &contest);
 	for_each(entrant, &contest.entrants) {

@@ -15,7 +15,7 @@ enum {
 #define LEAST_CHANCE 0.1     /* a miss of a bolder cut would teach nothing */
 #define HIGHEST_RATE 0.95    /* even a steady failure may be missed */
 #define CLEARED 1e-6	     /* what is left of the suspicion of an item that a showing lacked */
-#define SHOWINGS_TO_STALL 8. /* that were to be expected, while none came */
+#define SHOWINGS_TO_STALL 5. /* that were to be expected, while none came */
 #define NOISE 2.	     /* an order moves groups by up to e to this power */
 
 struct ranked {
@@ -65,12 +65,12 @@ static void draw_order(struct sifter *sifter)
 			continue;
 
 		const struct sift_item *item = &how->items[i];
-		struct random shake =
-			random_new(salt, grouping < SIFT_GROUPINGS
-						 ? item->group[grouping]
-						 : rank * stretches / sifter->kept_count);
+		struct random shake = random_new(
+			salt, grouping < SIFT_GROUPINGS ? item->group[grouping]
+							: rank * stretches / sifter->kept_count);
 		double noise = NOISE * ((double)random_below(&shake, 2001) / 1000 - 1);
-		sifter->order[rank++] = (struct ranked){ item->suspicion / item->cost * exp(noise), i };
+		sifter->order[rank++] =
+			(struct ranked){ item->suspicion / item->cost * exp(noise), i };
 	}
 	qsort(sifter->order, rank, sizeof(*sifter->order), by_key);
 }

@@ -334,8 +334,10 @@ static struct program long_program(size_t length, uint64_t seed)
 static void a_long_program_costs_few_whole_runs(void **state)
 {
 	static const struct {
-		unsigned percent, most_whole_runs;
-	} cases[] = { { 100, 15 }, { 10, 200 } };
+		unsigned percent;
+		struct rate first_seen;
+		unsigned most_whole_runs;
+	} cases[] = { { 100, { 1, 1 }, 15 }, { 10, { 1, 10 }, 200 }, { 10, { 1, 1 }, 250 } };
 
 	(void)state;
 	for_each_in_array(each, cases) {
@@ -347,6 +349,7 @@ static void a_long_program_costs_few_whole_runs(void **state)
 			struct program program = long_program(3000, seed);
 
 			how.is_costly = seed % 2;
+			how.rate = each->first_seen;
 			assert_true(minimize(&program, &how));
 			assert_false(bug.was_given_nonsense);
 			assert_true(has_sequence(&program));

@@ -183,9 +183,7 @@ static void show_outcome(const struct op *op, const struct op *opener, const str
 	show_value(op, result, out);
 	if (!result->is_done || result->value < 0)
 		return;
-	if (op_is_birth(op)) {
-		text_add(out, " tid=%d", trace->header.tids[op->arg[0]]);
-	} else if (op->kind == OP_READ && opener) {
+	if (op->kind == OP_READ && opener) {
 		yield.count = MIN(yield.count, (size_t)result->value / 8);
 		show_read(opener->attr.is.read_format, yield, out);
 	} else if (yield.count) {
@@ -210,6 +208,7 @@ static void show_op(const struct op *op, size_t index, struct text *out)
 void trace_show(const struct program *program, const struct trace *trace, struct text *out)
 {
 	struct openers *openers = allocate(sizeof(*openers));
+	uint64_t born = 0;
 	uint32_t race = 0;
 
 	for (size_t index = 0; index < MIN(program->count, trace->count); index++) {
@@ -223,6 +222,11 @@ void trace_show(const struct program *program, const struct trace *trace, struct
 		show_op(op, index, out);
 		show_outcome(op, op_is_on_event(op) ? events[op->arg[ARG_EVENT]] : NULL, trace,
 			     index, out);
+		/* A trace has the thread id of the first actor of each name. */
+		if (op_is_birth(op) && !(born & BIT(op->arg[0])) && trace->results[index].is_done &&
+		    trace->results[index].value >= 0)
+			text_add(out, " tid=%d", trace->header.tids[op->arg[0]]);
+		born |= op_is_birth(op) ? BIT(op->arg[0]) : 0;
 		text_add(out, "\n");
 		follow(openers, op);
 	}

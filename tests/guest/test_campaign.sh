@@ -32,7 +32,7 @@ survives_a_killed_guest() {
 	# shellcheck disable=SC2046 # the process id of the campaign's one guest
 	kill -KILL $(cat "/proc/$pid/task/"*/children)
 	wait "$pid" && summary_has killed '.programs == 100 and .lost_guests == 1 and .boots >= 2' &&
-		grep -q 'Linux version' killed/lost/console-1.txt &&
+		grep -q 'Linux version' killed/lost/console-1.txt && grep -q '^t0: ' killed/lost/log-1.txt &&
 		grep -q '^perfidy: lost the guest: QEMU ended' killed/lost/console-1.txt
 }
 

@@ -1,0 +1,103 @@
+#!/bin/bash
+# perfidy minimize on logs and long programs, and fuzz --until.
+set -u
+# shellcheck source=tests/support/campaign.sh
+. "$PERFIDY_SOURCE/tests/support/campaign.sh"
+cd "$scratch" || exit
+
+operations_in() {
+	grep -cE '^ *(t[0-9]+|signal [0-9]+):' "$1"
+}
+
+# lengthen FAULT OPERATIONS
+lengthen() {
+	awk -v operations="$2" -v seed=1 -f "$PERFIDY_SOURCE/bench/lengthen.awk" \
+		"$PERFIDY_SOURCE/corpus/faults/$1.txt"
+}
+
+"$PERFIDY" run --fault crash-later "$PERFIDY_SOURCE/corpus/faults/crash-later.txt" |
+	sed 's/^/> /; s/$/\r/' >oops.eml
+
+hunts_the_oops() {
+	exits 1 "$PERFIDY" fuzz --fault crash-later --until oops.eml --seed 1 --jobs 1 \
+		--programs 20000 --out hunt &&
+		summary_has hunt '(.until | startswith("kernel BUG in")) and
+			.until_found == .findings[-1].name and .findings[-1].operations <= 12' &&
+		finding=hunt/findings/$(first_finding hunt name)
+}
+
+log_ends_with_the_original() {
+	(($(grep -c '^perfidy program' "$finding/log.txt") > 1)) &&
+		cmp -s <(grep -v '^check\|^perfidy' "$finding/original.txt") \
+			<(tac "$finding/log.txt" | sed '/^perfidy/,$d' | tac)
+}
+
+if check "fuzz --until finds and minimizes the crash of an email" hunts_the_oops; then
+	check "the programs before the crash survive it" log_ends_with_the_original
+	check "its repro.c brings the same crash" reproduces_only_with crash-later hunt
+	check "its report has file and line" grep -q 'kernel/events/core.c:[0-9]*$' "$finding/report.txt"
+fi
+
+innocent() {
+	for _ in $(seq "$1"); do
+		printf 'perfidy program 1\nt0: open e0 dummy\nt0: mmap e0 1\nt0: read e0\n'
+	done
+}
+
+{
+	innocent 20
+	printf 'perfidy program 1\nt0: open e3 dummy\nt0: mmap e3 2\nt0: nap\nt0: pause e3 1\n'
+	innocent 30
+	printf 'perfidy program 1\nt0: open e1 dummy\nt0: mmap e1 0\nt0: open e0 dummy\n'
+	printf 't0: read e0\nt0: set_output e0 to=e1\n'
+	innocent 3
+} | sed 's/$/\r/' | gzip >log.gz
+
+finds_both_culprits() {
+	exits 1 "$PERFIDY" minimize log.gz --crash oops.eml --fault crash-later --jobs 2 --out two &&
+		[[ $(grep -c '^perfidy program' two/culprits.txt) == 2 ]] &&
+		grep -q pause two/culprits.txt && (($(operations_in two/program.txt) <= 9))
+}
+
+replays_a_log() {
+	exits 1 "$PERFIDY" run --fault crash-later log.gz &&
+		grep -q '^55 programs: 54 passed, .* 1 failed' output
+}
+
+keeps_to_the_named_crash() {
+	exits 0 "$PERFIDY" minimize "$PERFIDY_SOURCE/corpus/faults/crash-warn.txt" --crash oops.eml \
+		--fault crash-warn --jobs 1 --time 10s --out other &&
+		grep -q 'did not bring "kernel BUG' output && [[ ! -e other/report.txt ]] &&
+		grep -q '^kernel.crash: WARNING' other/unconfirmed/*/report.txt
+}
+
+check "minimize finds the two guilty programs of a log" finds_both_culprits
+check "run replays a log" replays_a_log
+check "another crash than the named one is saved apart" keeps_to_the_named_crash
+
+shrinks_a_wrong_number() {
+	lengthen stopped-task-time 1500 >long.txt
+	exits 1 "$PERFIDY" minimize long.txt --fault stopped-task-time --jobs 2 --out number &&
+		grep -q '^time.order' number/report.txt && (($(operations_in number/program.txt) <= 8))
+}
+
+# Progress tells when there is something to keep.
+keeps_the_best_on_ctrl_c() {
+	local pid
+
+	lengthen crash-warn 5000 >crashing.txt
+	"$PERFIDY" minimize crashing.txt --fault crash-warn --jobs 1 --out stopped >report 2>progress &
+	pid=$!
+	until grep -E 'shrinking: [0-9]+ ' progress | grep -qv ': 5000 '; do
+		kill -0 "$pid" 2>/dev/null || return
+		sleep 0.05
+	done
+	kill -INT "$pid"
+	wait "$pid"
+	(($? == 1)) && grep -q 'minimizing was cut short' stopped/report.txt &&
+		(($(operations_in stopped/program.txt) < 5000)) &&
+		exits 1 "$PERFIDY" run --fault crash-warn stopped/program.txt
+}
+
+check "a long program with a wrong number is shrunk" shrinks_a_wrong_number
+check "Ctrl-C keeps the best so far, which still fails" keeps_the_best_on_ctrl_c

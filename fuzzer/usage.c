@@ -111,6 +111,18 @@ static const struct command_spec commands[] = {
 		.help = { TARGET_FLAGS },
 	},
 	{
+		.name = "import",
+		.operands = " FILE",
+		.summary = "print a perf_fuzzer, syzkaller or strace trace as a program",
+		.description =
+		"Tells the format by itself, and prints the programs on standard output. On standard\n"
+		"error it counts and names the calls that were changed or left out. FILE may be\n"
+		"compressed; \"-\" is standard input. Nothing is run.",
+		.run = command_import,
+		.least_operands = 1,
+		.most_operands = 1,
+	},
+	{
 		.name = "diff",
 		.operands = " [PROGRAM...]",
 		.summary = "run the same programs on two kernels or architectures",

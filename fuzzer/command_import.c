@@ -1,0 +1,30 @@
+/* perfidy import */
+#include <signal.h>
+#include <stdio.h>
+
+#include "fuzzer/commands.h"
+#include "replay/import.h"
+
+enum exit_status command_import(const struct options *options)
+{
+	struct import_account account = { 0 };
+	struct log log = { 0 };
+	struct lines lines;
+	struct error error;
+
+	/* There is nothing to save, and a pipe may keep a read waiting. */
+	signal(SIGINT, SIG_DFL);
+	signal(SIGTERM, SIG_DFL);
+
+	bool is_read = lines_open_file(&lines, options->operands[0], &error) &&
+		       import_read(&lines, import_format_of(&lines), &log, &account, &error);
+	if (is_read)
+		log_write(&log, stdout);
+	fflush(stdout);
+	if (account.format)
+		import_account_print(&account, stderr);
+	import_account_free(&account);
+	log_free(&log);
+	lines_close(&lines);
+	return is_read ? STATUS_CLEAN : error_report(&error);
+}

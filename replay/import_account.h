@@ -1,0 +1,44 @@
+/* What became of each call of a foreign trace. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/text.h"
+
+enum fate {
+	FATE_CARRIED,
+	FATE_CHANGED,
+	FATE_LEFT_OUT,
+	FATES,
+};
+
+enum {
+	CALL_NAME_SIZE = 40
+};
+
+struct tally {
+	size_t count, first_line;
+};
+
+/* All zeroes is an empty one. */
+struct import_account {
+	const char *file, *format;
+	size_t calls[FATES];
+	size_t programs, operations;
+	struct tally other_lines; /* that hold no call */
+	size_t cut_line;	  /* the last line, if it seems cut short */
+	void *rows;		  /* a tally for each fate, reason and name */
+	size_t row_count;
+};
+
+static inline void tally_add(struct tally *tally, size_t line)
+{
+	if (!tally->count++)
+		tally->first_line = line;
+}
+
+/* The reason must outlive the account. A changed call is noted once for each of its reasons. */
+void import_account_note(struct import_account *account, enum fate fate, const char *reason,
+			 const char *name, size_t line);
+void import_account_print(const struct import_account *account, FILE *out);
+void import_account_free(struct import_account *account);

@@ -94,9 +94,7 @@ void call_begin(struct builder *builder, const char *name)
 	memset(&builder->call, 0, sizeof(builder->call));
 	memcpy(builder->call.name, name, strnlen(name, CALL_NAME_SIZE - 1));
 	builder->call.line = builder->lines->number;
-	/* Clear of the numbers that a reader makes up, which count from the bottom. */
-	builder->call.result = INT32_MAX - builder->made_up;
-	builder->made_up = (builder->made_up + 1) % (FIRST_MADE_UP / 2);
+	builder->call.result = FIRST_UNNAMED + (int)(builder->calls++ % MADE_UP_RANGE);
 }
 
 void call_changed(struct builder *builder, const char *reason)
@@ -190,8 +188,8 @@ static bool lengthens_held_call(struct builder *builder, const struct op *op)
 {
 	struct op *held = builder->held.items;
 
-	if (builder->held.count != 1 || op->kind != OP_CALL || held->actor != op->actor ||
-	    held->arg[WORK_OBJECT] != op->arg[WORK_OBJECT] ||
+	if (builder->held.count != 1 || op->kind != OP_CALL || held->kind != OP_CALL ||
+	    held->actor != op->actor || held->arg[WORK_OBJECT] != op->arg[WORK_OBJECT] ||
 	    held->arg[WORK_TIMES] + op->arg[WORK_TIMES] > op_specs[OP_CALL].args[WORK_TIMES].most)
 		return false;
 	held->arg[WORK_TIMES] += op->arg[WORK_TIMES];
@@ -263,5 +261,5 @@ void build_work(struct builder *builder, enum op_kind kind, int64_t first, int64
 	if (builder->scene.has_events)
 		build_simple(builder, kind, first, second);
 	else
-		call_left_out(builder, "it comes before the first event");
+		call_left_out(builder, TOO_EARLY);
 }

@@ -18,11 +18,19 @@ enum {
 	MAX_CHANGES = 8,
 	/* From here up, pids and descriptors are made up: the trace does not give them. */
 	FIRST_MADE_UP = 1 << 30,
+	MADE_UP_RANGE = 1 << 28,
+	FIRST_UNNAMED = FIRST_MADE_UP + MADE_UP_RANGE, /* results that nothing refers to */
 };
 
 /* Reasons that several files give. */
 #define NO_OPERATION "no operation stands for it"
 #define NOT_ON_EVENT "it is not on an event"
+#define CPU_FOLDED "the CPU is folded onto the guest's two"
+#define NO_TARGET "its target is no living actor"
+#define STAND_IN "an actor stands in for a target from outside the trace"
+#define AUX_AREA "no operation maps an AUX area"
+#define TOO_EARLY "it comes before the first event"
+#define T0_STAYS "t0 ends only with the program"
 #define UNREADABLE "the line is damaged, or in a form that is not known"
 
 enum outcome {
@@ -99,7 +107,7 @@ struct builder {
 	struct process processes[MAX_ACTORS]; /* by their first actors */
 	struct program held; /* a race that may grow, or a `call` that may be repeated */
 	void *labels;	     /* the names of tracepoint ids and PMU types */
-	int made_up;
+	size_t calls;
 };
 
 static inline bool is_named(const char *name, const char *wanted)

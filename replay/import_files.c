@@ -168,7 +168,7 @@ static void build_join(struct builder *builder, const struct descriptor *file, i
 	int actor = pid ? actor_of(builder, pid) : builder->call.actor;
 
 	if (!actor_lives(builder, actor)) {
-		call_left_out(builder, "its target is no living actor");
+		call_left_out(builder, NO_TARGET);
 		return;
 	}
 
@@ -190,7 +190,7 @@ void build_file_write(struct builder *builder, const struct descriptor *file, co
 		build_simple(builder, kind, build_clamped(builder, kind, 0, value), 0);
 	} else if (file->kind == FILE_CPU_ONLINE) {
 		if (!ends_with(file->label, "/cpu1/online"))
-			call_changed(builder, "the CPU is folded onto the guest's two");
+			call_changed(builder, CPU_FOLDED);
 		build_simple(builder, OP_HOTPLUG, value != 0, 0);
 	} else if (file->kind == FILE_CGROUP_MEMBERS) {
 		build_join(builder, file, (int)value);

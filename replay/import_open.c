@@ -23,11 +23,13 @@ static void make_breakpoint(struct builder *builder, struct op *op, bool is_abri
 	op->arg[OPEN_SOURCE] = SOURCE_BREAKPOINT;
 	op->arg[OPEN_WATCH] = variable_at(builder, attr->bp_addr);
 	attr->config = attr->bp_addr = 0;
-	if (is_abridged)
-		return;
-	/* In a program, 0 would stand for a valid default. */
-	attr->bp_type = attr->bp_type ?: HW_BREAKPOINT_INVALID;
-	attr->bp_len = attr->bp_len ?: INVALID_BREAKPOINT_LENGTH;
+	/* In a program, zeroes stand for a write of 8 bytes. */
+	if (is_abridged || (attr->bp_type == HW_BREAKPOINT_W && attr->bp_len == 8)) {
+		attr->bp_type = attr->bp_len = 0;
+	} else {
+		attr->bp_type = attr->bp_type ?: HW_BREAKPOINT_INVALID;
+		attr->bp_len = attr->bp_len ?: INVALID_BREAKPOINT_LENGTH;
+	}
 }
 
 static void make_tracepoint(struct builder *builder, struct op *op)
@@ -35,8 +37,8 @@ static void make_tracepoint(struct builder *builder, struct op *op)
 	const char *name = label_of(builder, FILE_TRACEPOINT_ID, op->attr.is.config);
 
 	if (!name) {
-		call_changed(builder, "the tracepoint goes by its id, which another kernel may "
-				      "give to another");
+		call_changed(builder,
+			     "the tracepoint goes by its id, which varies between kernels");
 		return;
 	}
 	op->arg[OPEN_SOURCE] = SOURCE_TRACEPOINT;
@@ -60,8 +62,9 @@ static void make_dynamic(struct builder *builder, struct op *op)
 		op->arg[OPEN_SOURCE] = symbol_named(source_choices, name)->value;
 		call_changed(builder, "the probe is set on the function of `call`");
 	} else {
-		call_changed(builder, "the PMU goes by its type, which another kernel may give to "
-				      "another, and without config1 and config2");
+		call_changed(builder,
+			     "the PMU goes by its type, which varies between kernels; config1 and "
+			     "config2 are 0");
 	}
 }
 
@@ -112,9 +115,9 @@ static bool choose_target(struct builder *builder, struct op *op, int pid)
 	if (actor == NONE && builder->call.outcome == OUTCOME_SUCCESS) {
 		if (!task_is_known(builder, pid))
 			actor = build_task(builder, pid, false);
-		call_changed(builder, "an actor stands in for a target from outside the trace");
+		call_changed(builder, STAND_IN);
 	} else if (actor == NONE && pid >= FIRST_MADE_UP && !descriptor_of(builder, pid)) {
-		call_changed(builder, "an actor stands in for a target from outside the trace");
+		call_changed(builder, STAND_IN);
 	} else if (actor == NONE) {
 		call_left_out(builder, "no operation passes the pid of no task");
 		return false;
@@ -130,7 +133,7 @@ static int64_t choose_cpu(struct builder *builder, int cpu)
 	/* Otherwise it may have been no CPU there, as it is none here. */
 	if (cpu < 2 || builder->call.outcome != OUTCOME_SUCCESS)
 		return MIN(MAX(cpu, spec->least), spec->most);
-	call_changed(builder, "the CPU is folded onto the guest's two");
+	call_changed(builder, CPU_FOLDED);
 	return cpu % 2;
 }
 

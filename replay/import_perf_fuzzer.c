@@ -119,7 +119,7 @@ static void read_open(struct reader *reader)
 		bool may_be_child = open.pid > builder->scene.pids[0] &&
 				    actor_lives(builder, actor_of(builder, CHILD_PID));
 
-		call_changed(builder, "an actor stands in for a target from outside the trace");
+		call_changed(builder, STAND_IN);
 		open.pid = may_be_child ? CHILD_PID : OUTSIDER_PID;
 	}
 	if (!reader->is_damaged)
@@ -157,6 +157,15 @@ static void read_read(struct reader *reader)
 		build_read(reader->builder, fd, size);
 }
 
+/* The log lacks the offset, but a ring can be mapped again only at the size that it has. */
+static bool is_aux_area(struct builder *builder, int event, uint64_t size)
+{
+	for_each(mapping, &calling_process(builder)->mappings)
+		if (mapping->event == event)
+			return (mapping->size - 1) / 4096 != (size - 1) / 4096;
+	return false;
+}
+
 static void read_mmap(struct reader *reader)
 {
 	struct builder *builder = reader->builder;
@@ -164,9 +173,8 @@ static void read_mmap(struct reader *reader)
 	int fd = (int)decimal(reader), event = event_of(builder, fd);
 	uint64_t address = hexadecimal(reader);
 
-	/* An event's ring is mapped once, so a second mapping is the other kind. */
-	if (event != NONE && calling_process(builder)->is_mapped[event])
-		call_left_out(builder, "no operation maps an AUX area");
+	if (is_aux_area(builder, event, size))
+		call_left_out(builder, AUX_AREA);
 	else if (!reader->is_damaged)
 		build_mmap(builder, fd, address, size, true);
 }

@@ -4,7 +4,7 @@
 
 #include "replay/import_formats.h"
 #include "replay/import_strace_line.h"
-#include "replay/import_term.h"
+#include "replay/import_syscalls.h"
 
 enum {
 	MAX_UNFINISHED = 1024,
@@ -60,6 +60,13 @@ static void read_result(struct builder *builder, const char *result)
 	builder->call.result = (int64_t)strtoull(result, NULL, 0);
 }
 
+/* What such a call writes may be in the middle of its own line. */
+static bool is_plain_output(struct builder *builder, const char *name, const char *arguments)
+{
+	return is_named(name, "write") && builder->call.actor != NONE &&
+	       !descriptor_of(builder, (int)strtol(arguments, NULL, 10));
+}
+
 static void make_call(struct reader *reader, struct piece *piece, const char *result)
 {
 	struct builder *builder = reader->builder;
@@ -82,9 +89,10 @@ static void make_call(struct reader *reader, struct piece *piece, const char *re
 			*mark = '\0';
 		choose_actor(builder, piece->pid);
 		read_result(builder, result);
-		build_syscall(builder, syscall,
-			      terms_parse(&reader->terms, arguments, DIALECT_STRACE),
-			      DIALECT_STRACE);
+		if (!is_plain_output(builder, name, arguments))
+			build_syscall(builder, syscall,
+				      terms_parse(&reader->terms, arguments, DIALECT_STRACE),
+				      DIALECT_STRACE);
 	} else {
 		call_left_out(builder, NO_OPERATION);
 	}
@@ -196,7 +204,7 @@ static void meet_task(struct reader *reader, const struct strace_line *line)
 
 	/* Once every task has ended, another run follows. */
 	if (line->kind == STRACE_CALL && !(scene->cast.alive & ~scene->gone) &&
-	    (!line->pid || !is_known)) {
+	    (!line->pid || !is_known || starts_with(line->body, "execve("))) {
 		while (reader->unfinished.count)
 			abandon(reader, reader->unfinished.items);
 		builder_next_program(builder);

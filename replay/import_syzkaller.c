@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "replay/import_formats.h"
-#include "replay/import_term.h"
+#include "replay/import_syscalls.h"
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define SPACE " \t"
@@ -34,7 +34,7 @@ static bool split(const char *line, struct statement *statement)
 	if (at[0] == 'r' && isdigit((unsigned char)at[1])) {
 		char *end;
 
-		statement->resource = strtol(at + 1, &end, 10) % (FIRST_MADE_UP / 4);
+		statement->resource = strtol(at + 1, &end, 10) % MADE_UP_RANGE;
 		at = end + strspn(end, SPACE);
 		if (*at != '=')
 			return false;

@@ -119,7 +119,12 @@ void build_exit(struct builder *builder, bool ends_process)
 
 	if (actor == 0) {
 		scene->gone |= ends_process ? cast_threads_of(&scene->cast, 0) : BIT(0);
-		call_left_out(builder, "t0 ends only with the program");
+		call_left_out(builder, T0_STAYS);
+		return;
+	}
+	if (scene->cast.stopped & BIT(actor)) { /* only a signal can have ended it */
+		builder->call.actor = 0;
+		build_simple(builder, OP_KILL, leader, 0);
 		return;
 	}
 	if (!ends_process && count_bits(cast_ended_by(&scene->cast, &exit)) > 1)
@@ -133,7 +138,7 @@ void build_exec(struct builder *builder)
 	const char *objection = cast_objection(&builder->scene.cast, &exec);
 
 	if (!builder->scene.has_begun) {
-		call_left_out(builder, "it comes before the first event");
+		call_left_out(builder, TOO_EARLY);
 	} else if (objection) {
 		call_left_out(builder, objection);
 	} else {
@@ -149,7 +154,7 @@ void build_signal(struct builder *builder, int pid, int64_t signal)
 	if (signal != SIGKILL && signal != SIGSTOP && signal != SIGCONT)
 		call_left_out(builder, "only SIGKILL, SIGSTOP and SIGCONT have an operation");
 	else if (!actor_lives(builder, actor))
-		call_left_out(builder, "its target is no living actor");
+		call_left_out(builder, NO_TARGET);
 	else
 		build_simple(builder,
 			     signal == SIGKILL	 ? OP_KILL
@@ -164,7 +169,7 @@ void build_affinity(struct builder *builder, int pid, uint64_t cpus, int64_t low
 	bool is_beyond = lowest > 1;
 
 	if (!actor_lives(builder, actor)) {
-		call_left_out(builder, "its target is no living actor");
+		call_left_out(builder, NO_TARGET);
 	} else if (lowest < 0 || (is_beyond && builder->call.outcome != OUTCOME_SUCCESS)) {
 		call_left_out(builder, "it allows neither of the guest's CPUs");
 	} else if ((cpus & 3) == 3) {
@@ -173,7 +178,7 @@ void build_affinity(struct builder *builder, int pid, uint64_t cpus, int64_t low
 		struct op move = op_new(OP_MOVE, actor);
 
 		if (is_beyond)
-			call_changed(builder, "the CPU is folded onto the guest's two");
+			call_changed(builder, CPU_FOLDED);
 		move.arg[0] = lowest % 2;
 		build_op(builder, &move);
 	}

@@ -83,7 +83,7 @@ static bool parse_atom(struct parser *parser, struct term *term, uint64_t *value
 	if (isdigit((unsigned char)start[sign])) {
 		*value = strtoull(start, &end, 0);
 	} else if (parser->dialect == DIALECT_SYZKALLER && *start == 'r') {
-		*value = FIRST_MADE_UP + strtoull(start + 1, &end, 10) % (FIRST_MADE_UP / 4);
+		*value = FIRST_MADE_UP + strtoull(start + 1, &end, 10) % MADE_UP_RANGE;
 		term->is_resource = true;
 	} else {
 		term->has_unknown_name |= !constant_named(start, length, &constant);

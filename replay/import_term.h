@@ -54,9 +54,3 @@ bool constant_named(const char *name, size_t length, int64_t *value);
 /* import_attr.c: false if the term shows no attributes. */
 bool attr_from_term(struct builder *builder, const struct term *term, enum dialect dialect,
 		    struct foreign_open *open);
-
-/* import_syscalls.c */
-struct syscall;
-const struct syscall *syscall_named(const char *name); /* NULL if no operation stands for it */
-void build_syscall(struct builder *builder, const struct syscall *syscall,
-		   const struct term *arguments, enum dialect dialect);

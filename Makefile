@@ -138,7 +138,7 @@ FUZZ = $(strip $(BUILD)/perfidy fuzz --time '$(TIME)' $(call option,--kernel,$(K
 	$(call option,--seed,$(SEED)) $(call option,--jobs,$(JOBS)) $(call option,--out,$(OUT)))
 
 fuzz:
-	@scripts/setup.sh $(if $(WANTS_FOREIGN),cross,fuzz) $(if $(FAULT)$(filter fault,$(KERNEL)),kernel)
+	@scripts/setup.sh $(if $(WANTS_FOREIGN),cross,fuzz) $(if $(FAULT)$(filter fault debug,$(KERNEL)),kernel)
 	@$(MAKE) $(PARALLEL) -s all
 ifeq ($(PLANTED),)
 	$(FUZZ)

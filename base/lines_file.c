@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/interrupt.h"
 #include "base/lines.h"
 
 struct input {
@@ -34,6 +35,10 @@ static ssize_t read_input(void *state, char *bytes, size_t size, const char **ca
 	struct input *input = state;
 	ssize_t result = input->status == ARCHIVE_EOF ? 0 : -1;
 
+	if (interrupted()) {
+		*cause = "interrupted";
+		return -1;
+	}
 	if (input->status == ARCHIVE_OK)
 		result = archive_read_data(input->archive, bytes, size);
 	if (result >= 0 && !input->read_errno)

@@ -99,6 +99,16 @@ static bool save_strays(struct task *task, const struct symptom *chosen, struct 
 	return saved;
 }
 
+static bool save_account(const struct task *task, struct error *error)
+{
+	struct text text = { 0 };
+
+	if (!task->input.account)
+		return true;
+	text_add(&text, "%s", task->input.account);
+	return save_text(task->folder, "import.txt", &text, error);
+}
+
 static bool work_on(struct task *task, struct finding *finding, struct rate rate,
 		    struct error *error)
 {
@@ -106,7 +116,7 @@ static bool work_on(struct task *task, struct finding *finding, struct rate rate
 
 	if (!interrupted())
 		lab_keep_console(lab, &finding->original);
-	if (!finding_save(finding, task->target, task->folder, error))
+	if (!finding_save(finding, task->target, task->folder, error) || !save_account(task, error))
 		return false;
 	if (rate.runs)
 		finding_confirm_found(finding, lab, rate);
@@ -133,7 +143,8 @@ static enum exit_status conclude(struct task *task, const struct finding *findin
 	enum exit_status status = task->lab.has_failed && !interrupted()
 					  ? error_report(&task->lab.error)
 					  : STATUS_CLEAN;
-	return finding->is_confirmed && (finding->best.symptom.quirk == NONE || task->wanted.title[0])
+	return finding->is_confirmed &&
+			       (finding->best.symptom.quirk == NONE || task->wanted.title[0])
 		       ? STATUS_FINDING
 		       : status;
 }

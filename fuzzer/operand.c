@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "oracles/verdict.h"
 #include "program/parse.h"
+#include "replay/import.h"
 
 /* A finding's folder stands for its trace, or for its program if a crash left no trace. */
 static char *file_for(const char *operand)
@@ -22,16 +23,35 @@ static char *file_for(const char *operand)
 	return format("%s", operand);
 }
 
+static bool import(struct operand *operand, struct lines *lines, enum foreign_format foreign,
+		   struct error *error)
+{
+	struct import_account account;
+	bool is_read = import_read(lines, foreign, &operand->log, &account, error);
+	size_t size;
+	FILE *kept = open_memstream(&operand->account, &size);
+
+	import_account_print(&account, stderr);
+	if (kept) {
+		import_account_print(&account, kept);
+		fclose(kept);
+	}
+	import_account_free(&account);
+	return is_read;
+}
+
 static bool parse(struct operand *operand, struct lines *lines, struct error *error)
 {
 	struct log *log = &operand->log;
+	enum foreign_format foreign = import_format_of(lines);
 
 	operand->has_trace = looks_like_recording(lines);
 	if (operand->has_trace) {
 		if (!parse_recording(lines, &operand->recording, error))
 			return false;
 		log_add_program(log, &operand->recording.program);
-	} else if (!parse_log(lines, log, error)) {
+	} else if (!(foreign == NOT_FOREIGN ? parse_log(lines, log, error)
+					    : import(operand, lines, foreign, error))) {
 		return false;
 	} else if (log->programs.count == 1 && log->op_count <= MAX_OPS) {
 		operand->recording.program = log_program(log, 0);
@@ -47,7 +67,8 @@ bool operand_load_log(struct operand *operand, const char *path, struct error *e
 
 	*operand = (struct operand){ .path = file_for(path) };
 
-	bool loaded = lines_open_file(&lines, operand->path, error) && parse(operand, &lines, error);
+	bool loaded =
+		lines_open_file(&lines, operand->path, error) && parse(operand, &lines, error);
 	if (!loaded && lines.is_cut)
 		strncat(error->message, " (the file's last line is cut short)",
 			sizeof(error->message) - strlen(error->message) - 1);
@@ -81,10 +102,11 @@ bool operand_can_run(const struct operand *operand, struct error *error)
 {
 	for_each(entry, &operand->log.programs)
 		if (entry->count > MAX_OPS)
-			return bad_input(error,
-					 "%s: a program of %zu operations is past the limit of %d for "
-					 "one run; `perfidy minimize` takes it in pieces",
-					 operand->path, entry->count, MAX_OPS);
+			return bad_input(
+				error,
+				"%s: a program of %zu operations is past the limit of %d for "
+				"one run; `perfidy minimize` takes it in pieces",
+				operand->path, entry->count, MAX_OPS);
 	return true;
 }
 
@@ -106,7 +128,8 @@ void operand_free(struct operand *operand)
 	recording_free(&operand->recording);
 	log_free(&operand->log);
 	free(operand->path);
-	operand->path = NULL;
+	free(operand->account);
+	operand->path = operand->account = NULL;
 }
 
 bool operand_is_encoded(const struct operand *operand, const struct features *features,

@@ -1,4 +1,4 @@
-/* A program, a log of them, a stored trace or a finding's folder on the command line. */
+/* A program, a log of them, a trace of ours or of another tool's, or a finding's folder. */
 #pragma once
 
 #include "program/log.h"
@@ -6,8 +6,9 @@
 
 struct operand {
 	char *path;
-	struct log log; /* its programs */
-	bool has_trace; /* otherwise the recording holds a program and nothing else */
+	struct log log;		    /* its programs */
+	char *account;		    /* of another tool's trace: what became of its calls */
+	bool has_trace;		    /* otherwise the recording holds a program and nothing else */
 	struct recording recording; /* empty unless it is one program that can be run */
 };
 

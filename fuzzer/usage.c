@@ -29,7 +29,7 @@ const struct flag_spec flag_specs[FLAGS] = {
 
 // clang-format off
 #define TARGET_FLAGS \
-	[FLAG_KERNEL] = "an image, a build tree, or Debian's 6.1 or 6.12 (the default)", \
+	[FLAG_KERNEL] = "an image, a build tree, fault, debug, or Debian's 6.1 or 6.12 (the default)", \
 	[FLAG_ARCH] = "x86_64 or arm64; by default that of the image, or of this machine", \
 	[FLAG_APPEND] = "more for the kernel's command line", \
 	[FLAG_FAULT] = "boot the fault kernel with this planted fault, or with none"

@@ -13,7 +13,7 @@ struct row {
 	enum fate fate;
 	const char *reason;
 	char name[CALL_NAME_SIZE];
-	struct tally tally;
+	struct line_tally tally;
 };
 
 static int compare_reasons(const struct row *a, const struct row *b)
@@ -48,7 +48,7 @@ void import_account_note(struct import_account *account, enum fate fate, const c
 	}
 	if (!found)
 		abort();
-	tally_add(&(*found)->tally, line);
+	line_tally_add(&(*found)->tally, line);
 }
 
 struct printer {

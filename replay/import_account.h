@@ -16,7 +16,7 @@ enum {
 	CALL_NAME_SIZE = 40
 };
 
-struct tally {
+struct line_tally {
 	size_t count, first_line;
 };
 
@@ -25,13 +25,13 @@ struct import_account {
 	const char *file, *format;
 	size_t calls[FATES];
 	size_t programs, operations;
-	struct tally other_lines; /* that hold no call */
-	size_t cut_line;	  /* the last line, if it seems cut short */
-	void *rows;		  /* a tally for each fate, reason and name */
+	struct line_tally other_lines; /* that hold no call */
+	size_t cut_line;	       /* the last line, if it seems cut short */
+	void *rows;		       /* a tally for each fate, reason and name */
 	size_t row_count;
 };
 
-static inline void tally_add(struct tally *tally, size_t line)
+static inline void line_tally_add(struct line_tally *tally, size_t line)
 {
 	if (!tally->count++)
 		tally->first_line = line;

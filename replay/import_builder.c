@@ -86,7 +86,7 @@ char *builder_next_line(struct builder *builder)
 
 void builder_skip_line(struct builder *builder)
 {
-	tally_add(&builder->account->other_lines, builder->lines->number);
+	line_tally_add(&builder->account->other_lines, builder->lines->number);
 }
 
 void call_begin(struct builder *builder, const char *name)

@@ -155,7 +155,7 @@ static void end_current(struct reader *reader)
 		if (current->pid || syscall_named(name))
 			make_call(reader, current, NULL);
 		else
-			tally_add(&reader->builder->account->other_lines, current->line);
+			line_tally_add(&reader->builder->account->other_lines, current->line);
 	}
 	text_truncate(&current->text, 0);
 }

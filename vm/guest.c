@@ -130,6 +130,8 @@ static enum guest_outcome crash_without_report(struct guest *guest, const char *
 
 	guest->crash = (struct crash){ .is_hang = is_hang, .offset = end, .headline = end };
 	snprintf(guest->crash.title, sizeof(guest->crash.title), "%s", title);
+	/* So that the saved console names the crash too. */
+	text_add(&guest->console.text, "\nperfidy: %s\n", title);
 	return GUEST_CRASHED;
 }
 

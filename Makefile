@@ -4,6 +4,7 @@
 # make check      the tests that need no guest
 # make test       those, and the tests that boot guests
 # make test-long  the campaigns in tests/long/
+# make fuzz-self  AFL++ on our own parsers; takes TIME, PARSERS, JOBS and OUT
 # make lint       clang-format, clang-tidy and shellcheck; `make format` mends the first
 
 BUILD ?= build
@@ -20,6 +21,7 @@ KERNEL =
 SEED =
 JOBS =
 OUT =
+PARSERS =
 
 ifeq ($(filter-out 1,$(words $(ARCH)))$(filter-out x86_64 arm64,$(ARCH)),)
 WANTS_FOREIGN := $(filter $(FOREIGN),$(ARCH))
@@ -43,6 +45,7 @@ LANGUAGE = -std=gnu11 -D_GNU_SOURCE -I. -DEXECUTOR_PATH='"$(BUILD)/executor"' \
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wno-format-nonliteral -Wundef -Wvla -Wpointer-arith $(if $(WERROR),-Werror)
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+AFL_CC = AFL_QUIET=1 afl-cc
 GUEST_FLAGS = -O2 -g -fno-pie -ffunction-sections -fdata-sections
 # Without debugging sections, since every boot unpacks the executor.
 GUEST_LINK = -static -no-pie -Wl,--gc-sections,--strip-debug
@@ -56,7 +59,11 @@ tests_in = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/$(1)/test_*.c)) \
 
 SHARED_SOURCES := $(call sources_in,base program)
 HOST_SOURCES := $(SHARED_SOURCES) $(call sources_in,model generators oracles vm replay fuzzer)
-TESTED_SOURCES := $(filter-out fuzzer/main.c,$(HOST_SOURCES)) $(call sources_in,tests/support)
+HARNESS_SOURCES := $(filter-out tests/fuzz/main.c,$(call sources_in,tests/fuzz))
+TESTED_SOURCES := $(HARNESS_SOURCES) \
+	$(filter-out fuzzer/main.c,$(HOST_SOURCES)) $(call sources_in,tests/support)
+# Without the executor, so that a harness which could start one does not link.
+AFL_SOURCES := $(HARNESS_SOURCES) $(filter-out fuzzer/% generators/% vm/initramfs.c,$(HOST_SOURCES))
 UNIT_TESTS := $(call tests_in,unit)
 GUEST_TESTS := $(call tests_in,guest)
 LONG_TESTS := $(call tests_in,long)
@@ -65,7 +72,7 @@ CODE_FOLDERS = base program model generators oracles executor vm replay fuzzer t
 C_FILES = $(shell find $(wildcard $(CODE_FOLDERS)) -name '*.[ch]' -not -path 'tests/data/*')
 SHELL_FILES = .ci/run $(shell find $(wildcard scripts kernel tests bench) -name '*.sh')
 
-.PHONY: all fuzz check test test-long lint format clean
+.PHONY: all fuzz fuzz-self check test test-long lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY: $(call objects_of,test,$(wildcard tests/*/test_*.c))
 
@@ -95,12 +102,18 @@ $(BUILD)/objects/foreign/%.o: %.c Makefile | $(if $(HAS_FOREIGN_TOOLS),,foreign-
 $(BUILD)/objects/test/%.o: %.c Makefile
 	$(call compile,$(SANITIZE))
 
+# Only clang's own assembler takes this code, and it does not list the files that EMBED() names.
+$(BUILD)/objects/afl/%.o: %.c Makefile
+	$(call step,CC) $(AFL_CC) $(LANGUAGE) $(SANITIZE) -MMD -MP -c $< -o $@
+$(call objects_of,afl,replay/emit_helpers.c): $(wildcard program/fragments/*)
+
 $(call objects_of,host,vm/initramfs.c) $(call objects_of,test,vm/initramfs.c): \
 	$(BUILD)/executor $(BUILD)/objects/foreign-executor
 
 $(BUILD)/objects/guest.a: $(call objects_of,guest,$(SHARED_SOURCES))
 $(BUILD)/objects/foreign.a: $(call objects_of,foreign,$(SHARED_SOURCES))
 $(BUILD)/objects/test.a: $(call objects_of,test,$(TESTED_SOURCES))
+$(BUILD)/objects/afl.a: $(call objects_of,afl,$(AFL_SOURCES))
 $(BUILD)/objects/%.a:
 	$(call step,AR) rm -f $@; $(AR) qcs $@ $^
 
@@ -128,6 +141,9 @@ $(BUILD)/perfidy: $(call objects_of,host,$(HOST_SOURCES))
 $(BUILD)/tests/%: $(BUILD)/objects/test/tests/%.o $(BUILD)/objects/test.a
 	$(call step,LD) $(CC) $(SANITIZE) $(LDFLAGS) $^ -lcmocka $(HOST_LIBRARIES) -o $@
 
+$(BUILD)/harness: $(call objects_of,afl,tests/fuzz/main.c) $(BUILD)/objects/afl.a
+	$(call step,LD) $(AFL_CC) $(SANITIZE) $(LDFLAGS) $^ $(HOST_LIBRARIES) -o $@
+
 export PERFIDY_SOURCE = $(CURDIR)
 
 option = $(if $(2),$(1) '$(2)')
@@ -150,6 +166,13 @@ else # With a planted fault, a finding is the success.
 	*) exit 3 ;; \
 	esac
 endif
+
+fuzz-self: TIME = 10m
+fuzz-self:
+	@scripts/setup.sh build afl
+	@$(MAKE) $(PARALLEL) -s $(BUILD)/harness
+	@tests/fuzz/run.sh $(BUILD)/harness '$(or $(OUT),$(BUILD)/fuzz-self)' '$(TIME)' \
+		'$(or $(JOBS),$(shell nproc))' $(PARSERS)
 
 # $(call run_tests,TESTS,OTHER PREREQUISITES)
 define run_tests

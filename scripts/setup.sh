@@ -1,8 +1,8 @@
 #!/bin/sh
 # Usage: setup.sh GROUP...
 #
-# Installs the Debian packages that are missing for each of: build, fuzz, test, kernel, lint, and
-# cross, which is what guests of the other architecture need.
+# Installs the Debian packages that are missing for each of: build, fuzz, test, kernel, afl, lint,
+# and cross, which is what guests of the other architecture need.
 set -eu
 
 build="gcc make libc6-dev linux-libc-dev libarchive-dev libjansson-dev libseccomp-dev libpfm4-dev"
@@ -21,9 +21,10 @@ for group in "$@"; do
 	cross) wanted="$wanted $build $cross" ;;
 	test) wanted="$wanted libcmocka-dev jq" ;;
 	kernel) wanted="$wanted flex bison bc libelf-dev xz-utils linux-source-6.12" ;;
+	afl) wanted="$wanted afl++ libclang-rt-dev" ;;
 	lint) wanted="$wanted clang-format clang-tidy shellcheck" ;;
 	*)
-		echo "setup.sh: unknown group \"$group\": use build, fuzz, cross, test, kernel or lint" >&2
+		echo "setup.sh: unknown group \"$group\": use build, fuzz, cross, test, kernel, afl or lint" >&2
 		exit 2
 		;;
 	esac

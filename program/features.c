@@ -125,6 +125,19 @@ void features_print(const struct features *features, const char *prefix, struct 
 		text_add(out, "%soffers %s\n", prefix, feature_specs[feature].name);
 }
 
+/* As it will be printed, so that storing a trace again changes nothing. */
+static void set_string(char *field, size_t size, const char *value)
+{
+	struct text plain = { 0 };
+
+	text_add_plain(&plain, value);
+	text_truncate(&plain, size - 1);
+	while (plain.length && plain.data[plain.length - 1] == ' ')
+		text_truncate(&plain, plain.length - 1);
+	snprintf(field, size, "%s", text_string(&plain));
+	text_free(&plain);
+}
+
 bool features_parse_line(struct features *features, const char *line)
 {
 	size_t key_length = strcspn(line, " \t");
@@ -143,7 +156,7 @@ bool features_parse_line(struct features *features, const char *line)
 			continue;
 		if (!entry->string_size)
 			return number_parse(value, field);
-		snprintf(field, entry->string_size, "%s", value);
+		set_string(field, entry->string_size, value);
 	}
 	return true;
 }

@@ -1,5 +1,6 @@
 /* Traces as text. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "program/parse.h"
@@ -19,16 +20,24 @@ static void print_result(const struct trace *trace, size_t op, struct text *out)
 	text_add(out, "\n");
 }
 
+/* In the order of their first use. Of two entries with one name, only the newer counts. */
 static void print_hardware_events(const struct recording *recording, struct text *out)
 {
-	for_each_entry(entry, recording->features.catalog) {
-		bool is_named = false;
+	VECTOR(const struct catalog *) printed = { 0 };
 
-		for_each(op, &recording->program)
-			is_named |= strcmp(op->name, entry->name) == 0;
-		if (is_named)
+	for_each(op, &recording->program) {
+		const struct catalog *entry =
+			op->name[0] ? catalog_find(recording->features.catalog, op->name) : NULL;
+
+		for_each(earlier, &printed)
+			if (*earlier == entry)
+				entry = NULL;
+		if (entry) {
 			catalog_print_entry(entry, out);
+			*vector_add(&printed) = entry;
+		}
 	}
+	free(printed.items);
 }
 
 void recording_print(const struct recording *recording, struct text *out)

@@ -130,6 +130,14 @@ static struct piece *unfinished_of(struct reader *reader, int pid)
 	return found;
 }
 
+static void abandon_call_of(struct reader *reader, int pid)
+{
+	struct piece *last = unfinished_of(reader, pid);
+
+	if (last)
+		abandon(reader, last);
+}
+
 static void set_aside(struct reader *reader)
 {
 	/* Others can see the effect of these before they return. */
@@ -225,10 +233,8 @@ static void meet_task(struct reader *reader, const struct strace_line *line)
 static void end_task(struct reader *reader, int pid, bool ends_process)
 {
 	struct builder *builder = reader->builder;
-	struct piece *last = unfinished_of(reader, pid);
 
-	if (last)
-		abandon(reader, last);
+	abandon_call_of(reader, pid);
 	forget_extra_task(builder, pid);
 	if (pid ? !actor_lives(builder, actor_of(builder, pid))
 		: !(builder->scene.cast.alive & ~builder->scene.gone))
@@ -261,8 +267,10 @@ static void read_resumed(struct reader *reader, const struct strace_line *line)
 {
 	struct builder *builder = reader->builder;
 	struct piece *start = unfinished_of(reader, line->pid);
+	size_t length = strcspn(line->name, " ");
 
-	if (start) {
+	if (start && strncmp(start->text.data, line->name, length) == 0 &&
+	    start->text.data[length] == '(') {
 		text_free(&reader->current.text);
 		reader->current = take_unfinished(reader, start);
 		reader->current.pid = reader->current.pid ?: line->pid;
@@ -291,6 +299,7 @@ static void read_line(struct reader *reader, const char *text)
 	meet_task(reader, &line);
 	reader->pieces = 0;
 	if (line.kind == STRACE_CALL) {
+		abandon_call_of(reader, line.pid); /* grep may have dropped its second half */
 		reader->current = (struct piece){ .pid = line.pid,
 						  .line = reader->builder->lines->number,
 						  .text = reader->current.text };

@@ -70,6 +70,8 @@ static struct strace_line split_at(const char *at)
 		at = after_pid(at, &line.pid);
 	}
 	line.body = after_stamps(at);
+	if (starts_with(line.body, "<... "))
+		line.name = line.body + strlen("<... ");
 	line.kind = kind_of(&line.body);
 	return line;
 }

@@ -14,6 +14,7 @@ enum strace_kind {
 struct strace_line {
 	enum strace_kind kind;
 	int pid;	  /* 0 if it is not given */
+	const char *name; /* of a call that is resumed; a space follows */
 	const char *body; /* from the call's name, after "resumed>", or from "---" or "+++" */
 };
 

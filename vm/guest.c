@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "vm/internal.h"
+#include "vm/report_end.h"
 
 #define LONGEST_SLEEP (20 * MILLISECOND)
 /* The executor rings no bell while it has more to do. */
@@ -47,28 +48,6 @@ void guest_await_message(struct guest *guest)
 		clock_sleep(2 * MILLISECOND);
 }
 
-/* Lockdep's reports and those of hangs have no such line. */
-static bool report_has_ended(struct guest *guest)
-{
-	static const char *const end_markers[] = { "---[ end ",
-						   "========================================"
-						   "==========================" };
-	struct crash crash;
-
-	if (!console_find_crash(&guest->console, &crash) || crash.is_hang)
-		return false;
-
-	/* Only in the last line, since another report may have begun. */
-	const char *headline = guest->console.text.data + crash.headline;
-	const char *end = guest->console.text.data + guest->console.text.length - 1;
-	const char *last_line = memrchr(headline, '\n', (size_t)(end - headline));
-
-	for_each_in_array(marker, end_markers)
-		if (last_line && *end == '\n' && strstr(last_line, *marker))
-			return true;
-	return false;
-}
-
 /* Reads the console until it falls quiet. */
 static void let_console_settle(struct guest *guest)
 {
@@ -83,7 +62,8 @@ static void let_console_settle(struct guest *guest)
 		now = stopwatch_read(&guest->watch);
 		if (guest->console.received != received)
 			heard_at = now;
-		else if (report_has_ended(guest))
+		else if (reports_have_ended(text_string(&guest->console.text) +
+					    guest->console.dismissed))
 			break;
 	}
 }

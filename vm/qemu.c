@@ -320,7 +320,9 @@ struct qemu *qemu_start(const struct target *target, const struct arch *arch, bo
 	else if (target->is_host)
 		qemu->process = host_launch(files[FILE_CONSOLE_INPUT], files[FILE_CONSOLE_OUTPUT],
 					    files[FILE_LINK], error);
-	else if (qemu_can_start(arch, error) && initramfs_write(arch, files[FILE_INITRAMFS], error))
+	else if (qemu_can_start(arch, error) &&
+		 ((state && state->is_saved) ||
+		  initramfs_write(arch, files[FILE_INITRAMFS], error)))
 		qemu->process = launch(target, arch, use_kvm, state, files, error);
 	for_each_in_array(file, files)
 		close_if_open(*file);
@@ -354,6 +356,13 @@ void qemu_ring_bell(const struct qemu *qemu)
 	/* If the pipe is full, bells enough are waiting. */
 	while (write(qemu->console_input, bell, sizeof(bell)) < 0 && errno == EINTR)
 		;
+}
+
+bool qemu_took_all_bells(const struct qemu *qemu)
+{
+	int waiting;
+
+	return ioctl(qemu->spare_reader, FIONREAD, &waiting) == 0 && !waiting;
 }
 
 bool qemu_has_said(const struct qemu *qemu, const char *words)

@@ -37,6 +37,7 @@ bool qemu_save(const struct qemu *qemu);
 
 /* Wakes an executor that waits for a request. */
 void qemu_ring_bell(const struct qemu *qemu);
+bool qemu_took_all_bells(const struct qemu *qemu);
 bool qemu_has_said(const struct qemu *qemu, const char *words);
 /* QEMU does not exit then, but halts the guest for good. */
 bool qemu_kvm_has_failed(const struct qemu *qemu);

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "vm/internal.h"
 
 #define PATIENCE (10 * SECOND)
@@ -95,10 +96,27 @@ static bool take(struct snapshot *snapshot, struct guest *guest, const struct ta
 	return taken;
 }
 
+/* A bell that rings before QEMU has loaded the serial port's state is lost. */
+static bool answers_ping(struct guest *guest)
+{
+	struct text reply = { 0 };
+
+	guest_send(guest, LINK_PING, "", 0);
+	while (!link_has_message(&guest->link) && link_peer_wants_bell(&guest->link) &&
+	       !guest->has_ended && !interrupted() && stopwatch_read(&guest->watch) < PATIENCE) {
+		guest_listen(guest, 2 * MILLISECOND);
+		if (qemu_took_all_bells(guest->qemu))
+			qemu_ring_bell(guest->qemu);
+	}
+
+	bool answers = guest_receive(guest, PATIENCE, &reply) == GUEST_REPLIED;
+	text_free(&reply);
+	return answers;
+}
+
 static bool restore(const struct snapshot *snapshot, struct guest *guest,
 		    const struct target *target)
 {
-	struct text nothing = { 0 }, reply = { 0 };
 	struct error ignored;
 
 	guest->uses_kvm = snapshot->uses_kvm;
@@ -108,9 +126,7 @@ static bool restore(const struct snapshot *snapshot, struct guest *guest,
 	copy_console(&guest->console, &snapshot->console);
 	text_add(&guest->greeting, "%s", text_string(&snapshot->greeting));
 
-	guest->is_restored =
-		guest_ask(guest, LINK_PING, &nothing, PATIENCE, &reply, &ignored) == GUEST_REPLIED;
-	text_free(&reply);
+	guest->is_restored = answers_ping(guest);
 	return guest->is_restored;
 }
 

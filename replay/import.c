@@ -41,17 +41,23 @@ enum foreign_format import_format_of(struct lines *lines)
 	return best;
 }
 
+static bool refuse_unknown(struct lines *lines, struct error *error)
+{
+	if (lines_failed(lines, error))
+		return false;
+	if (!lines_next_with_comment(lines))
+		return bad_line(lines, error, "the file is empty");
+	return bad_line(lines, error,
+			"this is no perf_fuzzer log, syzkaller program or log, or strace output");
+}
+
 bool import_read(struct lines *lines, enum foreign_format format, struct log *log,
 		 struct import_account *account, struct error *error)
 {
 	*log = (struct log){ 0 };
 	*account = (struct import_account){ .file = lines->name, .format = formats[format].name };
 	if (format == NOT_FOREIGN)
-		return !lines_failed(lines, error) &&
-		       bad_input(error,
-				 "%s:1: this is no perf_fuzzer log, syzkaller program or log, or "
-				 "strace output",
-				 lines->name);
+		return refuse_unknown(lines, error);
 
 	struct builder *builder = builder_new(lines, log, account);
 	formats[format].read(builder);

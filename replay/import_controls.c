@@ -88,7 +88,7 @@ static bool fill_modify(struct builder *builder, struct op *op, const union even
 		return false;
 	}
 	op->arg[MODIFY_WATCH] = variable_at(builder, attr->is.bp_addr);
-	op->arg[MODIFY_DISABLED] = attr->is.disabled;
+	op->arg[MODIFY_DISABLED] = attr->is.disabled != 0;
 	op->arg[MODIFY_SIG_DATA] = (int64_t)attr->is.sig_data;
 	if (attr->is.bp_len)
 		op->arg[MODIFY_LENGTH] =

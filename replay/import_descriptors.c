@@ -126,7 +126,7 @@ static int duplicate_event(struct builder *builder, int event)
 
 void build_dup(struct builder *builder, int fd, int new_fd, bool closes_on_exec)
 {
-	if (new_fd == fd || new_fd < 0)
+	if (new_fd == fd || new_fd < 0 || fd < 0)
 		return;
 	build_close(builder, new_fd, new_fd);
 	if (!descriptor_of(builder, fd))

@@ -12,3 +12,6 @@ bool is_strace_line(const char *line);
 void read_perf_fuzzer(struct builder *builder);
 void read_syzkaller(struct builder *builder);
 void read_strace(struct builder *builder);
+
+/* For perf_fuzzer. False if the words fit no layout, or are fewer than an earlier open had. */
+bool attr_from_words(char *text, size_t *usual_count, union event_attr *attr);

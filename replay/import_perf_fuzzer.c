@@ -6,7 +6,6 @@
 #include "replay/import_formats.h"
 
 enum {
-	MAX_FIELDS = 64,
 	CHILD_PID = FIRST_MADE_UP, /* there is one child at a time */
 	OUTSIDER_PID,
 	GUEST_SAMPLE_RATE = 100000,
@@ -17,32 +16,6 @@ struct reader {
 	char *rest;
 	bool is_damaged;
 	size_t attr_words; /* in this log's opens; 0 before the first */
-};
-
-/* The order in which an open lists its attributes. "x" marks those in hexadecimal. */
-#define FIRST_FIELDS                                                                               \
-	"xtype xsize xconfig xsample_period xsample_type xread_format disabled inherit pinned "    \
-	"exclusive exclude_user exclude_kernel exclude_hv exclude_idle mmap comm freq "            \
-	"inherit_stat enable_on_exec task watermark precise_ip mmap_data sample_id_all "           \
-	"exclude_host exclude_guest "
-#define FLAGS_OF_2020                                                                              \
-	"exclude_callchain_kernel exclude_callchain_user mmap2 comm_exec use_clockid "             \
-	"context_switch write_backward namespaces ksymbol bpf_event aux_output "
-#define FLAGS_OF_2025 "cgroup text_poke build_id inherit_thread remove_on_exec sigtrap "
-#define MIDDLE_FIELDS "wakeup_events bp_type xconfig1 xconfig2 branch_sample_type "
-#define LAST_FIELDS                                                                                \
-	"sample_regs_user sample_stack_user clockid sample_regs_intr aux_watermark "               \
-	"sample_max_stack aux_sample_size "
-
-static const struct layout {
-	size_t least_words, most_words;
-	const char *fields;
-} layouts[] = {
-	{ 31, 37,
-	  FIRST_FIELDS MIDDLE_FIELDS "exclude_callchain_kernel exclude_callchain_user "
-				     "sample_regs_user sample_stack_user mmap2 comm_exec " },
-	{ 49, 49, FIRST_FIELDS FLAGS_OF_2020 MIDDLE_FIELDS LAST_FIELDS },
-	{ 55, 55, FIRST_FIELDS FLAGS_OF_2020 FLAGS_OF_2025 MIDDLE_FIELDS LAST_FIELDS },
 };
 
 static int64_t number_in(struct reader *reader, const char *word, int base)
@@ -66,41 +39,6 @@ static uint64_t hexadecimal(struct reader *reader)
 	return word && is_named(word, "(nil)") ? 0 : (uint64_t)number_in(reader, word, 16);
 }
 
-static void set_field(union event_attr *attr, const char *name, size_t length, int64_t value)
-{
-	char copy[32] = "";
-
-	memcpy(copy, name, length);
-	attr_set(attr, attr_field_named(copy), value);
-}
-
-static void read_attr(struct reader *reader, union event_attr *attr)
-{
-	const char *words[MAX_FIELDS], *field = NULL;
-	size_t count = 0;
-
-	while (count < MAX_FIELDS && (words[count] = next_word(&reader->rest)))
-		count++;
-	for_each_in_array(layout, layouts)
-		if (count >= layout->least_words && count <= layout->most_words)
-			field = layout->fields;
-	/* A line that is cut short can look like an older layout. */
-	if (!field || count < reader->attr_words) {
-		reader->is_damaged = true;
-		return;
-	}
-	reader->attr_words = count;
-	for (size_t i = 0; i < count; i++) {
-		bool is_hexadecimal = *field == 'x';
-		int64_t value = number_in(reader, words[i], is_hexadecimal ? 16 : 10);
-		size_t length = strcspn(field += is_hexadecimal, " ");
-
-		if (value)
-			set_field(attr, field, length, value);
-		field += length + 1;
-	}
-}
-
 static void read_open(struct reader *reader)
 {
 	struct builder *builder = reader->builder;
@@ -111,7 +49,7 @@ static void read_open(struct reader *reader)
 	open.cpu = (int)decimal(reader);
 	open.group_fd = (int)decimal(reader);
 	open.flags = hexadecimal(reader);
-	read_attr(reader, &open.attr);
+	reader->is_damaged |= !attr_from_words(reader->rest, &reader->attr_words, &open.attr);
 	if (builder->call.result < 0)
 		builder->call.outcome = OUTCOME_FAILURE;
 	if (open.pid > 0 && open.pid != builder->scene.pids[0] &&

@@ -18,7 +18,7 @@ struct strace_line {
 	const char *body; /* from the call's name, after "resumed>", or from "---" or "+++" */
 };
 
-struct strace_line strace_line_split(const char *line);
+struct strace_line strace_line_split(const char *text);
 /* Where the result of a call starts, or NULL if it has none. */
 const char *strace_result_in(const char *text);
 /* Where the mark starts that says that the call goes on in a later line, or NULL. */

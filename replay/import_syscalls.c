@@ -67,12 +67,9 @@ static void on_close_range(const struct call *call)
 static void on_dup(const struct call *call)
 {
 	struct builder *builder = call->builder;
-	int result = (int)builder->call.result, fd = call->variant ? integer(call, 1) : result;
+	int new_fd = call->variant ? integer(call, 1) : (int)builder->call.result;
 
-	build_dup(builder, integer(call, 0), fd, number(call, 2) & O_CLOEXEC);
-	/* syzkaller knows the one descriptor by two resources. */
-	if (builder->call.outcome == OUTCOME_UNKNOWN && result < FIRST_UNNAMED)
-		build_dup(builder, fd, result, false);
+	build_dup(builder, integer(call, 0), new_fd, number(call, 2) & O_CLOEXEC);
 }
 
 static void on_fcntl(const struct call *call)
@@ -176,8 +173,11 @@ static void on_poll(const struct call *call)
 					     term_at(timeout, 1)->number
 				   : timeout->number != 0;
 	bool polled[MAX_EVENTS] = { 0 };
+	const struct term *entries = argument(call, 0);
 
-	for (const struct term *entry = argument(call, 0)->first; entry; entry = entry->next)
+	if (term_at(entries, 0)->kind == TERM_NUMBER) /* one entry, not an array */
+		build_poll(call->builder, (int)entries->first->number, waits, polled);
+	for (const struct term *entry = entries->first; entry; entry = entry->next)
 		if (entry->first)
 			build_poll(call->builder, (int)entry->first->number, waits, polled);
 }

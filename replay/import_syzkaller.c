@@ -16,7 +16,7 @@ enum {
 
 struct reader {
 	struct builder *builder;
-	bool is_own_pid[MAX_RESOURCES];
+	int aliases[MAX_RESOURCES]; /* what a resource is known to equal; or 0 */
 	struct terms terms;
 };
 
@@ -94,18 +94,52 @@ static void read_properties(struct builder *builder, const char *properties)
 		call_changed(builder, "no failure is injected");
 }
 
+static int *alias_of(struct reader *reader, int64_t resource)
+{
+	uint64_t index = (uint64_t)resource - FIRST_MADE_UP;
+
+	return index < MAX_RESOURCES ? &reader->aliases[index] : NULL;
+}
+
+static void set_alias(struct reader *reader, int64_t resource, int64_t value)
+{
+	int *alias = alias_of(reader, resource);
+
+	if (alias)
+		*alias = (int)value;
+}
+
 static const struct term *parse_arguments(struct reader *reader, char *text)
 {
 	const struct term *arguments = terms_parse(&reader->terms, text, DIALECT_SYZKALLER);
 
 	for (size_t i = 0; i < reader->terms.count; i++) {
 		struct term *term = &reader->terms.items[i];
-		uint64_t resource = (uint64_t)term->number - FIRST_MADE_UP;
+		const int *alias = term->is_resource ? alias_of(reader, term->number) : NULL;
 
-		if (term->is_resource && resource < MAX_RESOURCES && reader->is_own_pid[resource])
-			term->number = OWN_PID;
+		if (alias && *alias)
+			term->number = *alias;
+		/* As in poll's list, where the kernel leaves a descriptor as it was. */
+		if (term->is_resource)
+			set_alias(reader, term->defines, term->number);
 	}
 	return arguments;
+}
+
+static void build_call(struct reader *reader, const char *name, const struct syscall *syscall,
+		       char *text)
+{
+	struct builder *builder = reader->builder;
+	const struct term *arguments = parse_arguments(reader, text);
+	int64_t alias = 0;
+
+	if (is_named(name, "getpid") || is_named(name, "gettid"))
+		alias = OWN_PID;
+	if (arguments && (is_named(name, "dup2") || is_named(name, "dup3")) &&
+	    term_at(arguments, 0)->is_resource)
+		alias = term_at(arguments, 1)->number;
+	set_alias(reader, builder->call.result, alias);
+	build_syscall(builder, syscall, arguments, DIALECT_SYZKALLER);
 }
 
 static void read_call(struct reader *reader, char *line, const struct statement *statement)
@@ -118,9 +152,6 @@ static void read_call(struct reader *reader, char *line, const struct statement 
 	call_begin(builder, name);
 	if (statement->resource != NONE)
 		builder->call.result = FIRST_MADE_UP + statement->resource;
-	if (statement->resource != NONE && statement->resource < MAX_RESOURCES)
-		reader->is_own_pid[statement->resource] =
-			is_named(name, "getpid") || is_named(name, "gettid");
 
 	const struct syscall *syscall = syscall_named(name);
 	if (!find_properties(arguments, &properties)) {
@@ -129,8 +160,7 @@ static void read_call(struct reader *reader, char *line, const struct statement 
 			builder->account->cut_line = builder->lines->number;
 	} else if (syscall) {
 		read_properties(builder, properties);
-		build_syscall(builder, syscall, parse_arguments(reader, arguments),
-			      DIALECT_SYZKALLER);
+		build_call(reader, name, syscall, arguments);
 	} else {
 		call_left_out(builder, NO_OPERATION);
 	}
@@ -141,7 +171,7 @@ static void begin_program(struct reader *reader)
 {
 	builder_next_program(reader->builder);
 	reader->builder->scene.pids[0] = OWN_PID;
-	memset(reader->is_own_pid, 0, sizeof(reader->is_own_pid));
+	memset(reader->aliases, 0, sizeof(reader->aliases));
 }
 
 /* A reproducer's options are in a comment, as JSON or as Go prints a struct. */

@@ -71,8 +71,10 @@ void call_is_by(struct builder *builder, int pid)
 /* Fresh names go first, and then each in its turn. */
 static int unused_actor(struct scene *scene)
 {
-	if (scene->cast.born != BIT(MAX_ACTORS) - 1)
-		return next_bit(~scene->cast.born, 0);
+	int fresh = next_bit(~scene->cast.born, 0);
+
+	if (fresh < MAX_ACTORS)
+		return fresh;
 	for (int tries = 0; tries < MAX_ACTORS; tries++) {
 		scene->next_actor = (scene->next_actor + 1) % MAX_ACTORS;
 		if (!(scene->cast.alive & BIT(scene->next_actor)))

@@ -232,9 +232,13 @@ static bool parse_pointer(struct parser *parser, struct term *term)
 
 static bool parse_unnested(struct parser *parser, struct term *term)
 {
-	if (take(parser, "<r")) {
-		parser->at += name_length(parser->at);
-		return take(parser, "=>") && parse_value(parser, term);
+	if (take(parser, "<")) {
+		struct term resource = absent;
+		bool parsed = parse_number(parser, &resource) && take(parser, "=>") &&
+			      parse_value(parser, term);
+
+		term->defines = resource.number;
+		return parsed;
 	}
 	if (take(parser, "{"))
 		return parse_list(parser, term, "}");

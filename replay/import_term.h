@@ -21,6 +21,7 @@ struct term {
 	const char *key; /* of a field or of a union's option; else "" */
 	int64_t number;	 /* for a syzkaller pointer, the address; resource N is FIRST_MADE_UP + N */
 	bool is_resource;
+	int64_t defines;       /* a resource that gets this field's value; or 0 */
 	bool has_unknown_name; /* which counts as 0 */
 	const char *bytes;     /* never NULL, and followed by a NUL */
 	size_t size;

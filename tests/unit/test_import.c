@@ -90,7 +90,6 @@ static void each_rule_holds(void **state)
 static void other_files_are_not_foreign(void **state)
 {
 	static const char *const texts[] = {
-		"",
 		"# C 4\n" HEADING "t0: nap\nC 4\n",
 		"int main(void)\n{\n\tclose(3);\n\tr0 = dup(0x3);\n}\n",
 		"[    1.0] WARNING: CPU: 0 PID: 1 at kernel/events/core.c:1 f+0x1/0x2\n",
@@ -101,6 +100,8 @@ static void other_files_are_not_foreign(void **state)
 		assert_imports(*text, "", "");
 		assert_true(starts_with(error.message, "f:1: this is no perf_fuzzer log"));
 	}
+	assert_imports("", "", "");
+	assert_string_equal(error.message, "f:1: the file is empty");
 	assert_imports("brk(NULL) = 0x1000\n", "", "brk 1 (line 1)");
 	assert_string_equal(error.message, "f: no call could be carried over");
 }

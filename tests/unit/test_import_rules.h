@@ -148,6 +148,9 @@ static const struct rule {
 	  "t0: fork t1\nt0: open e1 raw target=t0 cpu=5 group=e0 size=64\n"
 	  "t0: open e2 raw target=t1 group=e799 size=64\nt0: mmap e0 2\nt0: munmap e0\nt0: kill t1\n",
 	  "" },
+	{ SYZ_OPEN(r0) SYZ_OPEN(r1) "poll$auto(&(0x7f0000000080)={<r2=>r0, 0x1}, 0x1, 0x0)\n"
+	  "dup2(0xffffffffffffffff, r0)\nr3 = dup2(r2, r1)\nclose(r3)\nclose(r1)\n",
+	  "t0: poll e0\nt0: close e1\nt0: dup e0 e2\nt0: close e2\n", "" },
 	{ SYZ_OPEN(r0) "ioctl$PERF_EVENT_IOC_PERIOD(r0, 0x40082404, &(0x7f0000000100)=0x7) (async)\n"
 	  "ioctl$PERF_EVENT_IOC_RESET(r0, 0x2403, 0x0) (async, rerun: 1)\nsocket(0x1, 0x1, 0x0)\n"
 	  "close(r0) (fail_nth: 2)\nsyz_clone(0x0, 0x0, 0x0, 0x0, 0x0, 0x0) (async)\n",

@@ -1,5 +1,4 @@
 /* perfidy import */
-#include <signal.h>
 #include <stdio.h>
 
 #include "fuzzer/commands.h"
@@ -11,10 +10,6 @@ enum exit_status command_import(const struct options *options)
 	struct log log = { 0 };
 	struct lines lines;
 	struct error error;
-
-	/* There is nothing to save, and a pipe may keep a read waiting. */
-	signal(SIGINT, SIG_DFL);
-	signal(SIGTERM, SIG_DFL);
 
 	bool is_read = lines_open_file(&lines, options->operands[0], &error) &&
 		       import_read(&lines, import_format_of(&lines), &log, &account, &error);

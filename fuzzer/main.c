@@ -33,7 +33,8 @@ static enum exit_status dispatch(char **arguments)
 	}
 	if (!options_parse(&options, command, arguments + 1, &error))
 		return error_report(&error);
-	interrupt_catch();
+	if (!command->dies_on_interrupt)
+		interrupt_catch();
 	return command->run(&options);
 }
 

@@ -106,6 +106,7 @@ static const struct command_spec commands[] = {
 		"behaves, 1 where it shows the bug, and 4 where it cannot tell. A guest is booted only\n"
 		"if libpfm4 has to encode a hardware event.",
 		.run = command_emit,
+		.dies_on_interrupt = true,
 		.least_operands = 1,
 		.most_operands = 1,
 		.help = { TARGET_FLAGS },
@@ -119,6 +120,7 @@ static const struct command_spec commands[] = {
 		"error it counts and names the calls that were changed or left out. FILE may be\n"
 		"compressed; \"-\" is standard input. Nothing is run.",
 		.run = command_import,
+		.dies_on_interrupt = true,
 		.least_operands = 1,
 		.most_operands = 1,
 	},

@@ -38,6 +38,7 @@ struct command_spec {
 	const char *summary, *description;
 	enum exit_status (*run)(const struct options *options);
 	int least_operands, most_operands;
+	bool dies_on_interrupt;	 /* it has nothing to save */
 	bool owns_later_flags;	 /* what follows the first operand is not ours to parse */
 	const char *help[FLAGS]; /* NULL for a flag that it does not take */
 };

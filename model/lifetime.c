@@ -180,8 +180,10 @@ static void release(struct model *model, struct event *event)
 			model->events.items[kept++] = other;
 	model->events.count = kept;
 	*vector_add(&model->released) = event;
-	if (event->lingers)
-		signal_perhaps(model, event);
+	if (!event->lingers)
+		return;
+	*vector_add(&model->lingering) = event;
+	signal_perhaps(model, event);
 }
 
 static bool is_held(const struct event *event)

@@ -31,6 +31,7 @@ void model_delete(struct model *model)
 	}
 	free((void *)model->events.items);
 	free((void *)model->released.items);
+	free((void *)model->lingering.items);
 	free((void *)model->rings.items);
 	free(model->predicted.items);
 	free(model->occasions.items);

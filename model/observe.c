@@ -268,9 +268,8 @@ static void observe_signals(struct model *model, size_t index, int actor)
 					 .event = mailbox->sender ?: mailbox->trapper,
 					 .signals = mailbox });
 	*mailbox = (struct mailbox){ 0 };
-	for_each(event, &model->released)
-		if ((*event)->lingers)
-			signal_perhaps(model, *event);
+	for_each(event, &model->lingering)
+		signal_perhaps(model, *event);
 }
 
 static void observe_resources(struct model *model, size_t index, int actor)

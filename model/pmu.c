@@ -81,9 +81,8 @@ static struct demand demand_beside(const struct model *model, const struct event
 		if (may_compete(leader, other) &&
 		    (leader_of(other) == leader || rank_of(other) <= rank))
 			add_demand(&demand, other);
-	for_each(other, &model->released)
-		demand.is_unknown |=
-			(*other)->lingers && ((*other)->shares_pmu || event_is_foreign(*other));
+	for_each(other, &model->lingering)
+		demand.is_unknown |= (*other)->shares_pmu || event_is_foreign(*other);
 	return demand;
 }
 

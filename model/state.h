@@ -12,7 +12,7 @@ enum {
 	RECORD_TYPES = PERF_RECORD_SWITCH_CPU_WIDE + 1,
 	OTHER_RECORDS = 0, /* in place of a type that the model does not count */
 	UNKNOWN_CPU = -2,
-	MODELLED_CPUS = 2, /* those that an actor can move to */
+	MODELLED_CPUS = 2,		/* those that an actor can move to */
 	SHORTEST_HARDWARE_PERIOD = 128, /* that every PMU takes */
 };
 
@@ -51,6 +51,11 @@ struct span {
 	unsigned tasks;
 	bool is_open;
 	bool is_leap; /* all of it is credited at once, at its end */
+};
+
+struct spans {
+	struct span *items;
+	size_t count, capacity;
 };
 
 /* A spin that shows for how long a task was on its CPU. */
@@ -179,7 +184,7 @@ struct event {
 
 	unsigned causes;
 	enum op_kind last_change;
-	VECTOR(struct span) spans[SPAN_KINDS];
+	struct spans spans[SPAN_KINDS];
 	VECTOR(struct proof) proofs;
 	VECTOR(struct chance) chances;
 	VECTOR(struct increment) increments;
@@ -272,6 +277,7 @@ struct model {
 	struct cast cast;
 	struct actor actors[MAX_ACTORS];
 	VECTOR(struct event *) events, released;
+	VECTOR(struct event *) lingering; /* those of the released that may not be gone yet */
 	VECTOR(struct ring *) rings;
 
 	int64_t paranoid;

@@ -138,6 +138,23 @@ void timeline_leap(struct model *model, struct event *event)
 	*vector_add(&event->spans[MAY_BE_WAITING]) = leap;
 }
 
+/* The spans less those that had ended before the moment, which in a long program are most. */
+static struct spans spans_since(const struct event *event, enum span_kind kind, struct moment from)
+{
+	struct spans recent = event->spans[kind];
+	size_t first = recent.count;
+
+	for (; first; first--) {
+		const struct span *span = &recent.items[first - 1];
+
+		if (!span->is_leap && !span->is_open && span->to.tick < from.tick)
+			break;
+	}
+	if (first)
+		recent = (struct spans){ recent.items + first, recent.count - first, 0 };
+	return recent;
+}
+
 static bool clip(struct span *span, struct moment from, struct moment to)
 {
 	if (span->is_leap)
@@ -162,10 +179,11 @@ bool timeline_longest(const struct event *event, enum span_kind kind, struct mom
 		      struct moment to, struct sum *time)
 {
 	struct span whole = { .from = from, .to = to };
+	struct spans spans = spans_since(event, kind, from);
 	struct sum leaps = constant(0);
 
 	*time = constant(0);
-	for_each(stored, &event->spans[kind]) {
+	for_each(stored, &spans) {
 		struct span span = *stored;
 
 		if (!clip(&span, from, to))
@@ -193,7 +211,9 @@ void timeline_shortest(const struct event *event, bool running, bool is_sound, s
 	if (from.tick >= to.tick || is_afflicted(event, QUIRK_CPU_CONTEXT_ASLEEP) ||
 	    (event->leader && is_afflicted(event->leader, QUIRK_CPU_CONTEXT_ASLEEP)))
 		return;
-	for_each(stored, &event->spans[running ? SURELY_RUNNING : SURELY_ENABLED]) {
+
+	struct spans spans = spans_since(event, running ? SURELY_RUNNING : SURELY_ENABLED, from);
+	for_each(stored, &spans) {
 		struct span span = *stored;
 		bool ended_in_time = !span.is_open && span.to.tick <= to.tick;
 

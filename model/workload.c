@@ -21,9 +21,8 @@ static enum certainty passes_gate(const struct model *model, const struct event 
 		return event->source != SOURCE_TRACEPOINT && event->copies_ever > 1
 			       ? MAYBE
 			       : YES - is_gated;
-	for_each(other, &model->released)
-		if ((*other)->lingers && (*other)->gates_tracepoint &&
-		    same_tracepoint(event, *other))
+	for_each(other, &model->lingering)
+		if ((*other)->gates_tracepoint && same_tracepoint(event, *other))
 			return MAYBE;
 	return YES;
 }
@@ -59,9 +58,8 @@ static bool shares_address(const struct model *model, const struct event *event)
 		if (other != event && other->source == SOURCE_BREAKPOINT &&
 		    (other->watch == event->watch || other->is_opaque))
 			return true;
-	for_each(other, &model->released)
-		if ((*other)->lingers && (*other)->source == SOURCE_BREAKPOINT &&
-		    (*other)->watch == event->watch)
+	for_each(other, &model->lingering)
+		if ((*other)->source == SOURCE_BREAKPOINT && (*other)->watch == event->watch)
 			return true;
 	return false;
 }

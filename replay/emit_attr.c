@@ -36,7 +36,7 @@ static struct setting looked_up(struct emitter *emitter, const struct op *open, 
 /* Only root can look a tracepoint up. */
 static bool looks_up_early(const struct emitter *emitter)
 {
-	return program_has(emitter->program, OP_DROP_PRIVILEGE);
+	return emitter->of_kind[OP_DROP_PRIVILEGE];
 }
 
 static const char *tracepoint_variable(struct emitter *emitter, const struct op *open)

@@ -43,7 +43,7 @@ void emit_counter_needs(struct emitter *emitter, struct text *out)
 	if (emitter->reproducer->is_crash)
 		return;
 	emit_room(emitter, out);
-	if (program_has(emitter->program, OP_USER_READ))
+	if (emitter->of_kind[OP_USER_READ])
 		say(out, "\tif (read_number(\"/proc/sys/kernel/perf_user_access\", \"\") == 0)\n"
 			 "\t\terrx(4, \"cannot tell: this needs kernel.perf_user_access=1\");");
 }

@@ -20,7 +20,7 @@ struct step {
 	unsigned reading;	 /* among the readings that the check uses, from 1 */
 	const struct op *opener; /* of the event that it names */
 	unsigned open_args;	 /* bits: the arguments that name an event that is open */
-	unsigned life; /* of a birth: how many actors had that name before */
+	unsigned life;		 /* of a birth: how many actors had that name before */
 	uint64_t stops;		 /* the actors that it stops */
 	bool is_read_in_place;
 };
@@ -45,24 +45,26 @@ struct emitter {
 	VECTOR(const struct claim *) claims; /* in the order in which they are checked */
 	size_t first_open_call; /* from here on, a call that goes otherwise does not end the run */
 	unsigned readings;
+	unsigned of_kind[OP_KINDS], of_source[SOURCES]; /* operations; opens */
 
 	enum ring_reading ring_reading;
 	const char *last_attr, *last_attr_fields; /* in the function that is being written */
 
-	uint64_t sleepers;		       /* processes that do nothing, and need no function */
+	uint64_t sleepers;	       /* processes that do nothing, and need no function */
 	uint64_t cgroups, named_tasks; /* sets of what the C refers to */
-	VECTOR(int) events; /* likewise, in order */
-	bool reuses_names; /* of actors */
+	VECTOR(int) events;	       /* likewise, in order */
+	bool reuses_names;	       /* of actors */
 	bool has_race, has_exec, has_handlers, takes_turns, catches_signals, counts_faults;
 	bool shares_memory; /* several processes, or several images, keep values */
 	bool changes_machine;
 	bool runs_in_child; /* main() runs the first task in a child */
 	bool is_supervised; /* and then ends the other tasks, and cleans up */
-	bool is_repeated; /* until it shows the bug, or the time is up */
+	bool is_repeated;   /* until it shows the bug, or the time is up */
 	bool rests_on_spin; /* which proves nothing if it is switched out */
 	bool tracks_events; /* which events are open is known only at run time */
 
 	VECTOR(struct variable) variables;
+	void *declared; /* a tree of their names */
 	VECTOR(char *) strings;
 };
 
@@ -79,7 +81,6 @@ struct values {
 
 /* emit_plan.c */
 struct values values_of(const struct claim *claim);
-int count_ops(const struct program *program, enum op_kind kind);
 /* Of the last actor that got the name before operation `index`; NULL for the first task. */
 const struct op *birth_of(const struct program *program, int64_t actor, size_t index);
 bool spin_must_run(const struct emitter *emitter, size_t op);

@@ -4,6 +4,10 @@
 
 #include "replay/emit_internal.h"
 
+enum {
+	MOST_VARIABLES = 200
+};
+
 struct mentions {
 	const char *first, *second, *last;
 	bool is_read;
@@ -69,6 +73,9 @@ void localize_variables(struct emitter *emitter, struct text *functions)
 {
 	size_t kept = 0;
 
+	/* It reads all the code for each, which helps no reader of so long a program. */
+	if (emitter->variables.count > MOST_VARIABLES)
+		return;
 	for_each(variable, &emitter->variables)
 		if (!localize(emitter, variable, functions))
 			emitter->variables.items[kept++] = *variable;

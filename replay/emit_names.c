@@ -1,15 +1,23 @@
 /* A reproducer's variables, and the C for each value that a claim can name. */
 #include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "program/layout.h"
 #include "replay/emit_internal.h"
 
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
 static void declare(struct emitter *emitter, struct variable variable)
 {
-	for_each(old, &emitter->variables)
-		if (strcmp(old->name, variable.name) == 0)
-			return;
+	if (tfind(variable.name, &emitter->declared, by_name))
+		return;
+	if (!tsearch(variable.name, &emitter->declared, by_name))
+		abort();
 	*vector_add(&emitter->variables) = variable;
 }
 
@@ -222,14 +230,16 @@ static bool are_alike(const struct variable *a, const struct variable *b)
 static void emit_declarations(const struct emitter *emitter, bool are_shared, struct text *out)
 {
 	/* At -O2, gcc drops a store to a static variable that only a thread or handler reads. */
-	bool is_concurrent = emitter->has_handlers || program_has(emitter->program, OP_THREAD);
+	bool is_concurrent = emitter->has_handlers || emitter->of_kind[OP_THREAD];
 	const char *storage = is_concurrent ? "" : "static ";
 
 	for_each(first, &emitter->variables) {
 		struct text names = { 0 };
 
+		if (first->is_shared != are_shared)
+			continue;
 		for_each(variable, &emitter->variables) {
-			if (first->is_shared != are_shared || !are_alike(first, variable))
+			if (!are_alike(first, variable))
 				continue;
 			if (variable < first)
 				break;

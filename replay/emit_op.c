@@ -217,30 +217,21 @@ static void emit_on_mapping(const struct call *call, const char *indent, struct 
 		say(out, "%s%s = NULL;", indent, ring);
 }
 
-static int count_opens(const struct program *program, enum source source)
-{
-	int count = 0;
-
-	for_each(op, program)
-		count += op->kind == OP_OPEN && op->arg[OPEN_SOURCE] == source;
-	return count;
-}
-
 /*
  * A workload's helper serves handlers, uprobes, signals on arm64, and an emulator that confuses two
  * breakpoints. Without those, this statement in a loop does the same. NULL if the helper is needed.
  */
 static const char *plain_work(const struct call *call)
 {
-	const struct program *program = call->emitter->program;
+	const unsigned *opens = call->emitter->of_source;
 	const struct op *op = call->op;
 
 	if (call->emitter->has_handlers || step_keeps(call->step, VALUE_WORD))
 		return NULL;
-	if (op->kind == OP_CALL && !count_opens(program, SOURCE_UPROBE))
+	if (op->kind == OP_CALL && !opens[SOURCE_UPROBE])
 		return phrase(call->emitter, "getpgid(%s)", argument(call, WORK_OBJECT));
-	if (op->kind == OP_WRITE && count_opens(program, SOURCE_BREAKPOINT) <= 1 &&
-	    !program_has(program, OP_MODIFY) && !call->emitter->catches_signals)
+	if (op->kind == OP_WRITE && opens[SOURCE_BREAKPOINT] <= 1 &&
+	    !call->emitter->of_kind[OP_MODIFY] && !call->emitter->catches_signals)
 		return phrase(call->emitter, "%s = 1", placeholder(call, 'v'));
 	return NULL;
 }
@@ -307,7 +298,7 @@ void emit_op(struct emitter *emitter, size_t index, const char *indent, struct t
 	} else if (op->kind == OP_STOP) {
 		emit_stop(&call, out);
 	} else if (op->kind == OP_SPIN && !step_keeps(call.step, VALUE_WORD) &&
-		   count_ops(emitter->program, OP_SPIN) <= 2 && !emitter->rests_on_spin) {
+		   emitter->of_kind[OP_SPIN] <= 2 && !emitter->rests_on_spin) {
 		emit_plain_spin(&call, indent, out);
 	} else {
 		say(out, "%s%s;", indent, statement(&call));

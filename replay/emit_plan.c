@@ -1,18 +1,10 @@
 /* Decides what a reproducer has to keep, check and set up. */
+#include <search.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "program/cast.h"
 #include "replay/emit_internal.h"
-
-int count_ops(const struct program *program, enum op_kind kind)
-{
-	int count = 0;
-
-	for_each(op, program)
-		count += op->kind == kind;
-	return count;
-}
 
 const struct op *birth_of(const struct program *program, int64_t actor, size_t index)
 {
@@ -145,10 +137,8 @@ static enum handling handling_of(const struct emitter *emitter, size_t index)
 
 static void plan_steps(struct emitter *emitter)
 {
-	unsigned total[OP_KINDS] = { 0 }, seen[OP_KINDS] = { 0 };
+	unsigned seen[OP_KINDS] = { 0 };
 
-	for_each(op, emitter->program)
-		total[op->kind]++;
 	for (size_t index = 0; index < emitter->program->count; index++) {
 		enum op_kind kind = emitter->program->items[index].kind;
 		struct step *step = &emitter->steps[index];
@@ -156,7 +146,7 @@ static void plan_steps(struct emitter *emitter)
 		step->handling = handling_of(emitter, index);
 		if (step->handling == CALL_IS_CHECKED_LATER)
 			step->kept |= BIT(VALUE_RESULT);
-		step->ordinal = total[kind] > 1 ? ++seen[kind] : 0;
+		step->ordinal = emitter->of_kind[kind] > 1 ? ++seen[kind] : 0;
 		if (step_keeps(step, VALUE_WORD) && (kind == OP_READ || kind == OP_BPF_READ ||
 						     kind == OP_PEEK || kind == OP_USER_READ))
 			step->reading = ++emitter->readings;
@@ -272,8 +262,9 @@ bool stops_by_waiting(const struct emitter *emitter, const struct op *stop)
 	const struct program *program = emitter->program;
 
 	return emitter->sleepers & BIT(stop->arg[0]) && !stop->race &&
-	       birth_of(program, stop->arg[0], (size_t)(stop - program->items))->actor == stop->actor &&
-	       count_ops(program, OP_STOP) == 1 && !program_has(program, OP_MOVE);
+	       birth_of(program, stop->arg[0], (size_t)(stop - program->items))->actor ==
+		       stop->actor &&
+	       emitter->of_kind[OP_STOP] == 1 && !program_has(program, OP_MOVE);
 }
 
 /* A lone child whose results are not checked, and that names no task, shares only the turns. */
@@ -288,7 +279,7 @@ static bool child_only_works(const struct emitter *emitter)
 		if (op->actor != 0 && (emitter->steps[op - program->items].kept || names_task))
 			return false;
 	}
-	return count_ops(program, OP_FORK) == 1 && !program_has(program, OP_THREAD);
+	return emitter->of_kind[OP_FORK] == 1 && !program_has(program, OP_THREAD);
 }
 
 static void plan_tasks(struct emitter *emitter)
@@ -307,7 +298,8 @@ static void plan_tasks(struct emitter *emitter)
 	emitter->is_repeated = emitter->has_race || emitter->reproducer->runs_to_show > 2 ||
 			       (is_crash && emitter->reproducer->runs_to_show);
 	emitter->changes_machine |= emitter->cgroups != 0;
-	emitter->tracks_events = emitter->has_race || emitter->has_exec || is_crash || emitter->reuses_names;
+	emitter->tracks_events =
+		emitter->has_race || emitter->has_exec || is_crash || emitter->reuses_names;
 	emitter->is_supervised |= emitter->is_repeated ||
 				  (emitter->changes_machine && (forks || emitter->tracks_events)) ||
 				  (is_crash && program_has(program, OP_STOP)) ||
@@ -330,6 +322,11 @@ struct emitter emitter_new(const struct reproducer *reproducer)
 		.counts_faults = program_counts_faults(program),
 	};
 
+	for_each(op, program) {
+		emitter.of_kind[op->kind]++;
+		if (op->kind == OP_OPEN)
+			emitter.of_source[op->arg[OPEN_SOURCE]]++;
+	}
 	plan_claims(&emitter);
 	follow_program(&emitter);
 	plan_ring(&emitter);
@@ -341,8 +338,14 @@ struct emitter emitter_new(const struct reproducer *reproducer)
 	return emitter;
 }
 
+static void leave_alone(void *name)
+{
+	(void)name;
+}
+
 void emitter_free(struct emitter *emitter)
 {
+	tdestroy(emitter->declared, leave_alone);
 	for_each(string, &emitter->strings)
 		free(*string);
 	free(emitter->strings.items);

@@ -43,7 +43,7 @@ static bool ends_with_only_drain(const struct emitter *emitter)
 {
 	const struct program *program = emitter->program;
 
-	if (count_ops(program, OP_DRAIN) != 1 || count_ops(program, OP_MMAP) != 1)
+	if (emitter->of_kind[OP_DRAIN] != 1 || emitter->of_kind[OP_MMAP] != 1)
 		return false;
 
 	size_t index = last_index(emitter);

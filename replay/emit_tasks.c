@@ -89,7 +89,8 @@ static void emit_birth(struct emitter *emitter, const struct op *op, struct text
 	if (emitter->sleepers & BIT(child))
 		emit_sleeper(emitter, child, out);
 	else if (emitter->named_tasks & BIT(child))
-		say(out, "\t%s = must(%s(%s));", task_variable(emitter, child), start, task_function(emitter, op));
+		say(out, "\t%s = must(%s(%s));", task_variable(emitter, child), start,
+		    task_function(emitter, op));
 	else
 		say(out, "\tmust(%s(%s));", start, task_function(emitter, op));
 	if (op->kind == OP_FORK && emitter->counts_faults) {
@@ -146,7 +147,7 @@ static void emit_prologue(struct emitter *emitter, int actor, size_t from, struc
 			    kept_event(emitter, actor, *event));
 	} else if (!birth) {
 		emit_first_steps(emitter, out);
-	} else if (birth->kind == OP_FORK && program_has(emitter->program, OP_SIGNALS)) {
+	} else if (birth->kind == OP_FORK && emitter->of_kind[OP_SIGNALS]) {
 		say(out, "\tcaught = (struct signals){ 0 };");
 	}
 	if (emitter->counts_faults)

@@ -66,7 +66,7 @@ static const char *find_fold(const char *line, size_t room)
 
 	for (const char *at = line; *at && (!best || at <= line + room); at++) {
 		in_string ^= *at == '"';
-		if (best && strlen(at) < SHORTEST_REST)
+		if (best && strnlen(at, SHORTEST_REST) < SHORTEST_REST)
 			break;
 		if (in_string)
 			continue;
@@ -87,7 +87,7 @@ static void fold_line(const char *line, struct text *out)
 	size_t room = CODE_WIDTH - TAB * (size_t)tabs;
 
 	text_add(out, "%.*s", tabs, line);
-	while (strlen(rest) > room && (fold = find_fold(rest, room))) {
+	while (strnlen(rest, room + 1) > room && (fold = find_fold(rest, room))) {
 		text_add(out, "%.*s\n%.*s     ", (int)(fold - rest), rest, tabs, line);
 		room = CODE_WIDTH - TAB * (size_t)tabs - 5;
 		rest = fold + 1;

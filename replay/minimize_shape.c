@@ -3,6 +3,8 @@
 
 #include "replay/minimize_passes.h"
 
+#define SHORTEST_TIMER UINT64_C(100000) /* in nanoseconds */
+
 static void leave_race(struct shrinker *shrinker, size_t index)
 {
 	struct program candidate = program_copy(shrinker->best);
@@ -97,6 +99,14 @@ static bool change_source(struct shrinker *shrinker, size_t index, enum source s
 	return shrinker_try(shrinker, &candidate);
 }
 
+/* As a timer's, such a period would end at once, and make a race of whatever follows. */
+static bool has_short_period(const struct op *open)
+{
+	const struct perf_event_attr *attr = &open->attr.is;
+
+	return !attr->freq && attr->sample_period && attr->sample_period < SHORTEST_TIMER;
+}
+
 static void simplify_source(struct shrinker *shrinker, size_t index)
 {
 	static const enum source plainest_first[] = { SOURCE_TASK_CLOCK, SOURCE_BREAKPOINT,
@@ -104,7 +114,9 @@ static void simplify_source(struct shrinker *shrinker, size_t index)
 
 	for_each_in_array(source, plainest_first)
 		if (shrinker->best->items[index].arg[OPEN_SOURCE] == *source ||
-		    change_source(shrinker, index, *source))
+		    (!(source_is_clock(*source) &&
+		       has_short_period(&shrinker->best->items[index])) &&
+		     change_source(shrinker, index, *source)))
 			return;
 
 	const struct op *open = &shrinker->best->items[index];

@@ -376,6 +376,21 @@ static void a_counter_is_not_made_faster(void **state)
 	assert_minimizes(sampler, &how, sampler);
 }
 
+static bool samples(const struct program *program)
+{
+	return program->count && program->items[0].attr.is.sample_period;
+}
+
+static void a_short_period_is_not_made_a_timer(void **state)
+{
+	struct bug bug = { .is_hit = samples, .percent = 100 };
+	struct minimizing how = hunting(&bug);
+
+	(void)state;
+	assert_minimizes(HEADING "t0: open e0 page-faults sample_period=7\n", &how,
+			 HEADING "t0: open e0 breakpoint sample_period=1\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -389,6 +404,7 @@ int main(void)
 		cmocka_unit_test(what_an_earlier_candidate_left_is_not_relied_on),
 		cmocka_unit_test(a_long_program_costs_few_whole_runs),
 		cmocka_unit_test(a_counter_is_not_made_faster),
+		cmocka_unit_test(a_short_period_is_not_made_a_timer),
 		cmocka_unit_test(giving_up_leaves_a_failing_program),
 		cmocka_unit_test(nothing_runs_after_the_deadline),
 	};

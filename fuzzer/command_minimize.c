@@ -21,7 +21,8 @@ struct task {
 	const struct options *options;
 	uint64_t started;
 	struct operand input;
-	struct crash wanted; /* it has no title unless --crash is given */
+	size_t programs, operations; /* of the input, before long programs were cut */
+	struct crash wanted;	     /* it has no title unless --crash is given */
 	struct target *target;
 	char *folder;
 	struct lab lab;
@@ -188,11 +189,10 @@ static enum exit_status minimize_input(struct task *task)
 	}
 
 	struct finding finding = finding_new(&found.sighting);
-	const struct log *log = &task->input.log;
+	finding.input_size = task->operations;
 	text_add(&finding.origin, "%s", task->input.path);
-	if (log->programs.count > 1)
-		text_add(&finding.origin, ", %zu programs of %zu operations", log->programs.count,
-			 log->op_count);
+	if (task->programs > 1)
+		text_add(&finding.origin, ", a log of %zu programs", task->programs);
 
 	bool saved = work_on(task, &finding, found.rate, &error);
 	progress_stop(progress);
@@ -233,6 +233,8 @@ static bool prepare(struct task *task, struct error *error)
 	text_free(&report);
 	if (!is_read)
 		return false;
+	task->programs = task->input.log.programs.count;
+	task->operations = task->input.log.op_count;
 	log_cut_into_pieces(&task->input.log, MAX_OPS);
 	task->target = target_new(&options->target, error);
 	task->folder = task->target ? output_create(options->out, error) : NULL;

@@ -32,7 +32,7 @@ void finding_free(struct finding *finding)
 
 size_t finding_original_size(const struct finding *finding)
 {
-	return finding->culprits.op_count ?: finding->original.recording.program.count;
+	return finding->input_size ?: finding->culprits.op_count ?: finding->original.recording.program.count;
 }
 
 void kernel_describe(const struct features *features, const struct target *target, struct text *out)

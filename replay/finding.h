@@ -23,6 +23,7 @@ struct finding {
 	struct rate other_passes; /* of a difference: runs in which repro.c exits 0 on the other
 				     kernel */
 	struct text reproducer_trouble; /* why it was not tried */
+	size_t input_size;		/* in operations, if the original is only a part of it */
 	struct text origin;		/* where the original came from, in a line */
 };
 

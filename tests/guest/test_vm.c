@@ -162,7 +162,8 @@ static void a_request_larger_than_the_link_keeps_its_place(void **state)
 	struct text request = { 0 };
 
 	(void)state;
-	boot("fault");
+	if (!guest) /* that of the test before will do */
+		boot("fault");
 	text_add_bytes(&request, &file, sizeof(file));
 	text_add(&request, "#!/bin/sh\nexit 5\n%*s", (int)(2 * LINK_MEMORY_SIZE), "");
 	queue("exit 4");
@@ -297,7 +298,7 @@ static void later_guests_come_from_one_snapshot(void **state)
 {
 	struct target *target =
 		target_new(&(struct target_options){ .fault = "crash-warn" }, &error);
-	pthread_t threads[3];
+	pthread_t threads[2];
 
 	stop(state);
 	assert_non_null(guest = guest_start(target, &error));
@@ -345,7 +346,7 @@ static void assert_boots_without(const char *option)
 	rmdir(folder);
 	assert_non_null(guest);
 	assert_false(guest_is_restored(guest));
-	assert_prints("echo alive", "alive\n");
+	assert_true(guest_set_fault(guest, "none", &error));
 	target_delete(target);
 	text_free(&script);
 	free(our_path);

@@ -201,7 +201,7 @@ static bool supervise(struct command *command, struct process *process, struct p
 	uint64_t start = clock_now();
 	bool late = false;
 
-	while (!process->ended && !late && !interrupted()) {
+	while (!process->ended && !late && (command->outlasts_interrupt || !interrupted())) {
 		capture(command, pipes, POLL_MILLISECONDS);
 		late = command->time_limit && clock_now() - start > command->time_limit;
 	}

@@ -12,6 +12,7 @@
 struct command {
 	const char *const *arguments; /* from the program's name on; NULL-terminated */
 	uint64_t time_limit;	      /* 0 for none */
+	bool outlasts_interrupt;      /* it is a part of saving what Ctrl-C leaves */
 	bool show_errors;	      /* leave it our standard error, and capture none */
 
 	int status; /* as a shell gives it: 128 + the signal, or PROCESS_TIMED_OUT */

@@ -113,6 +113,7 @@ enum exit_status campaign_run(struct campaign *campaign)
 		campaign->jobs = MIN(campaign->jobs, (unsigned)options->operand_count);
 	campaign->started = clock_now();
 	campaign->ledger.admits_all = campaign->given;
+	campaign->ledger.hunted = campaign->hunted;
 	pthread_mutex_init(&campaign->triage_turn, NULL);
 	pthread_mutex_init(&campaign->lock, NULL);
 	campaign->folder = output_create(options->out, &campaign->error);

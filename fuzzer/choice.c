@@ -54,6 +54,8 @@ static struct found stored_failure(const struct choice *choice)
 			found.merit = merit;
 		}
 	}
+	if (found.merit && choice->input->log.programs.count > 1)
+		found.sighting.history = log_copy(&choice->input->log);
 	verdict_free(&verdict);
 	return found;
 }
@@ -83,7 +85,8 @@ static struct search search_for(const struct choice *choice)
 
 struct found choose_failure(const struct choice *choice, struct lab *lab)
 {
-	struct found stored = choice->input->has_trace ? stored_failure(choice) : (struct found){ 0 };
+	struct found stored =
+		choice->input->has_trace ? stored_failure(choice) : (struct found){ 0 };
 	struct search search = search_for(choice);
 
 	if (stored.merit >= MERIT_NEW)

@@ -70,6 +70,12 @@ static bool emit_whole(const struct options *options, const struct operand *oper
 	if (!learn_hardware(options, program, &features, error) ||
 	    !operand_is_encoded(operand, &features, error))
 		return false;
+	if (program_first_reuse(program) < program->count &&
+	    !starts_with(program->check, "kernel."))
+		fprintf(stderr,
+			"perfidy: nothing is checked from operation %zu on, where an actor's name is "
+			"given again\n",
+			program_first_reuse(program));
 	emit_program_for(&features, program, out);
 	return true;
 }
@@ -81,10 +87,11 @@ static bool load(struct operand *operand, const char *path, struct error *error)
 	if (operand->recording.program.count ||
 	    (operand_can_run(operand, error) &&
 	     (log_join(&operand->log, &operand->recording.program) ||
-	      bad_input(error,
-			"%s: as one program, the log is past the limit of %d operations; "
-			"`perfidy minimize` takes it",
-			operand->path, MAX_OPS))))
+	      bad_input(
+		      error,
+		      "%s: as one program, the log is past the limit of %d operations or of %d actors; "
+		      "`perfidy minimize` takes it",
+		      operand->path, MAX_OPS, MAX_ACTORS))))
 		return true;
 	operand_free(operand);
 	return false;

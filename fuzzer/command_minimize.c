@@ -13,6 +13,11 @@
 #include "replay/confirm.h"
 #include "vm/crash_file.h"
 
+enum {
+	MOST_JUDGED_IN_PIECES = 2000000, /* operations */
+	QUICK_TO_SAVE = 2000,
+};
+
 #define CHECKPOINT_EVERY (5 * SECOND)
 /* Of --time, for the last measurements: a fifth, or at most this. */
 #define LONGEST_RESERVE (30 * SECOND)
@@ -36,11 +41,22 @@ static void keep_checkpoint(void *context, const struct sighting *best)
 	struct text text = { 0 };
 	struct error ignored;
 
-	if (clock_now() - task->checkpoint_at < CHECKPOINT_EVERY)
+	if (best->recording.program.count > QUICK_TO_SAVE &&
+	    clock_now() - task->checkpoint_at < CHECKPOINT_EVERY)
 		return;
+	if (!best->symptom.is_crash) {
+		recording_print(&best->recording, &text);
+		save_text(task->folder, "trace.txt", &text, &ignored);
+	}
 	program_print(&best->recording.program, &text);
 	save_text(task->folder, "program.txt", &text, &ignored);
 	task->checkpoint_at = clock_now();
+}
+
+static const char *why_it_stopped(const struct task *task)
+{
+	return task->lab.deadline && clock_now() >= task->lab.shrinks_until ? "the time was up"
+									    : "interrupted";
 }
 
 static bool start_jobs(struct task *task)
@@ -50,7 +66,8 @@ static bool start_jobs(struct task *task)
 
 	lab->session = session_new(task->target, &lab->error);
 	if (!lab->session)
-		return false;
+		return interrupted() &&
+		       no_target(&lab->error, "%s before a guest had booted", why_it_stopped(task));
 	session_set_folder(lab->session, task->folder);
 	while (lab_jobs(lab) < jobs)
 		*vector_add(&lab->helpers) = session_like(lab->session);
@@ -119,14 +136,15 @@ static bool work_on(struct task *task, struct finding *finding, struct rate rate
 		lab_keep_console(lab, &finding->original);
 	if (!finding_save(finding, task->target, task->folder, error) || !save_account(task, error))
 		return false;
-	if (rate.runs)
-		finding_confirm_found(finding, lab, rate);
-	else
+	/* The console of --crash was the first sighting, so the search's is the second. */
+	finding->is_confirmed = task->wanted.title[0];
+	if (!rate.runs)
 		finding_confirm(finding, lab);
-	if (finding->is_confirmed) {
+	if (rate.runs ? finding_confirm_found(finding, lab, rate) : finding->is_confirmed)
 		finding_minimize(finding, lab);
+	if (finding->is_confirmed)
 		finding_try_reproducer(finding, lab);
-	}
+	finding_annotate(finding, task->target);
 	return finding_save(finding, task->target, task->folder, error);
 }
 
@@ -150,22 +168,48 @@ static enum exit_status conclude(struct task *task, const struct finding *findin
 		       : status;
 }
 
+static void say_what_is_lacking(const struct task *task)
+{
+	const struct log *log = &task->input.log;
+	uint64_t needs = 0;
+
+	for (size_t index = 0; index < log->programs.count; index++) {
+		struct log_reader reader = log_read(log, index);
+
+		for (struct op op; log_next(&reader, &op);)
+			needs |= op_needs(&op);
+	}
+	for_each_bit(feature, needs & features_lacking(session_features(task->lab.session)))
+		printf("this kernel does not offer %s, which the input uses\n",
+		       feature_specs[feature].name);
+}
+
+/* False if there is more to it than that the input does not fail. */
+static bool has_passed(struct task *task, unsigned passes, struct error *error)
+{
+	const struct lab *lab = &task->lab;
+
+	if (lab->has_failed && !interrupted()) {
+		*error = lab->error;
+		return false;
+	}
+	if (!passes)
+		return no_target(error, "%s before all of %s had run", why_it_stopped(task),
+				 task->input.path);
+	if (!lab->finished_runs)
+		return no_target(
+			error, "no run of %s came to its end; `perfidy run` shows how far it gets",
+			task->input.path);
+	return operand_is_encoded(&task->input, session_features(lab->session), error);
+}
+
 static enum exit_status conclude_in_vain(struct task *task, unsigned passes)
 {
 	struct error error;
 
-	if (!save_strays(task, NULL, &error))
+	if (!save_strays(task, NULL, &error) || !has_passed(task, passes, &error))
 		return error_report(&error);
-	if (task->lab.has_failed && !interrupted())
-		return error_report(&task->lab.error);
-	if (!passes) {
-		error_set(&error, STATUS_NO_TARGET, "%s before all of %s had run",
-			  task->lab.deadline && clock_now() >= task->lab.shrinks_until
-				  ? "the time was up"
-				  : "interrupted",
-			  task->input.path);
-		return error_report(&error);
-	}
+	say_what_is_lacking(task);
 	if (task->wanted.title[0])
 		printf("%s did not bring \"%s\" in %u runs", task->input.path, task->wanted.title,
 		       passes);
@@ -236,6 +280,8 @@ static bool prepare(struct task *task, struct error *error)
 	task->programs = task->input.log.programs.count;
 	task->operations = task->input.log.op_count;
 	log_cut_into_pieces(&task->input.log, MAX_OPS);
+	if (!options->console)
+		log_prepend_judgeable_pieces(&task->input.log, MOST_JUDGED_IN_PIECES);
 	task->target = target_new(&options->target, error);
 	task->folder = task->target ? output_create(options->out, error) : NULL;
 	return task->folder;

@@ -28,7 +28,7 @@ struct batch {
 	struct target *target; /* NULL, like the session, until a program needs a guest */
 	struct session *session;
 	unsigned results[RESULT_KINDS], programs;
-	size_t part; /* of a log, from 1; 0 for a lone program */
+	size_t part;	    /* of a log, from 1; 0 for a lone program */
 	struct text output; /* about the current program */
 };
 
@@ -62,6 +62,12 @@ static enum result_kind show_verdict(struct batch *batch, const struct recording
 		show_failure(failure, &recording->trace, out);
 		known += failure->quirk != NONE;
 	}
+	if (program_first_reuse(&recording->program) < recording->program.count)
+		text_add(
+			out,
+			"\nFrom r%zu on, where an actor's name is given again, only a crash counts. "
+			"`perfidy minimize`\njudges the rest in pieces.\n",
+			program_first_reuse(&recording->program));
 	for_each_in_array(count, verdict.tally.claims)
 		claims += *count;
 	text_add(out, "\nclaims: %" PRIu64 ", new failures: %zu, known failures: %zu\n", claims,
@@ -174,7 +180,8 @@ static bool run_in_guest(struct batch *batch, struct operand *operand, struct er
 	struct run run = session_run(batch->session, &recording->program, error);
 	bool went_on = run.outcome == RUN_CRASHED || run.outcome == RUN_OMITTED;
 	recording->features = *session_features(batch->session);
-	if (run.outcome == RUN_TRACED && !operand_is_encoded(operand, &recording->features, error)) {
+	if (run.outcome == RUN_TRACED &&
+	    !operand_is_encoded(operand, &recording->features, error)) {
 		went_on = false;
 	} else if (run.outcome == RUN_OMITTED) {
 		text_add(&batch->output, "skipped: %s\n", error->message);
@@ -236,7 +243,8 @@ static bool run_all(struct batch *batch, struct error *error)
 	if (batch->options->out && !folder_create(batch->options->out, error))
 		return false;
 	for_each(operand, &batch->operands)
-		if (!(operand->log.programs.count > 1 ? run_log : run_operand)(batch, operand, error))
+		if (!(operand->log.programs.count > 1 ? run_log : run_operand)(batch, operand,
+									       error))
 			return false;
 	if (batch->programs > 1)
 		printf("\n%u programs: %u passed, %u showed only known bugs, %u failed, "

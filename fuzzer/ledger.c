@@ -77,6 +77,7 @@ bool ledger_admit(struct ledger *ledger, const struct symptom *seen, uint64_t wo
 	if (key)
 		key->repeats++;
 	if (ledger->admits_all ||
+	    (!kind->in_triage && ledger->hunted && strcmp(seen->kind, ledger->hunted) == 0) ||
 	    (!kind->in_triage && ledger->triage_time <= work_time / 100 * TRIAGE_PERCENT &&
 	     has_waited_enough(kind) && (!key || is_sample_due(ledger, key)))) {
 		if (key)

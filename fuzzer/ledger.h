@@ -21,7 +21,8 @@ struct ledger {
 	VECTOR(struct entry) entries;
 	VECTOR(struct ledger_key) keys;
 	VECTOR(struct ledger_kind) kinds;
-	bool admits_all; /* as when each program was named by the user */
+	bool admits_all;    /* as when each program was named by the user */
+	const char *hunted; /* a kind that is never passed over for want of time, or NULL */
 	uint64_t triage_time;
 	uint64_t untriaged; /* failures that were passed over and match no entry */
 };

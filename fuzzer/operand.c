@@ -80,8 +80,14 @@ bool operand_load_log(struct operand *operand, const char *path, struct error *e
 
 bool operand_add_earlier(struct operand *operand, const char *path, struct error *error)
 {
-	char *log_path = format("%s/log.txt", path);
+	char *log_path = format("%s/culprits.txt", path);
 	struct operand earlier = { 0 };
+
+	if (!file_exists(log_path)) {
+		free(log_path);
+		log_path = format("%s/log.txt", path);
+	}
+
 	bool loaded = !operand->recording.program.count || !file_exists(log_path) ||
 		      operand_load_log(&earlier, log_path, error);
 

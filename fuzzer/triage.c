@@ -102,6 +102,8 @@ static void work_on(struct campaign *campaign, struct lab *lab, struct finding *
 		if (!is_duplicate(campaign, finding))
 			finding_try_reproducer(finding, lab);
 	}
+	if (!is_duplicate(campaign, finding))
+		finding_annotate(finding, session_target(lab->session));
 
 	pthread_mutex_lock(&campaign->lock);
 	if (settle(campaign, lab, finding, seen_at, began)) {

@@ -102,6 +102,16 @@ void program_repair(struct program *program)
 	program->count = kept;
 }
 
+size_t program_first_reuse(const struct program *program)
+{
+	struct cast cast = cast_new();
+	size_t index = 0;
+
+	for (; index < program->count && !cast_reuses_name(&cast, &program->items[index]); index++)
+		cast_step(&cast, &program->items[index]);
+	return index;
+}
+
 void program_part_names(struct program *program)
 {
 	uint8_t name[MAX_ACTORS] = { 0 }, actors = 1;

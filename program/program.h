@@ -11,7 +11,7 @@ enum {
 };
 
 struct program {
-	bool spins;	/* an actor that waits for its turn spins, rather than sleeps */
+	bool spins;		/* an actor that waits for its turn spins, rather than sleeps */
 	char check[CHECK_SIZE]; /* the oracle that the program is about, if any */
 	struct op *items;
 	size_t count, capacity;
@@ -26,13 +26,15 @@ bool program_counts_faults(const struct program *program);
 uint64_t program_needs(const struct program *program); /* bits of enum feature */
 /* Hardware events that the catalog lacks. `names`, if given, gets each with a space. */
 bool program_has_unknown_events(const struct program *program, const struct features *features,
-				 struct text *names);
+				struct text *names);
 /* In nanoseconds. The executor ends a run that takes longer. */
 uint64_t program_time_limit(const struct program *program);
 
 /* Drops each operation that cannot run where it stands, and renumbers handlers to match. */
 void program_repair(struct program *program);
 
+/* Where an actor first gets a name that another had, or the length. The model stops there. */
+size_t program_first_reuse(const struct program *program);
 /* Gives every actor a name of its own, if some share one and there are names enough. */
 void program_part_names(struct program *program);
 

@@ -19,7 +19,7 @@ static void add_clearing_up(struct program *joined, const struct program *part,
 			    const struct cast *cast)
 {
 	for_each_bit(actor, cast->alive & ~BIT(0))
-		if (cast->process[actor] == actor && actor + 1 < MAX_ACTORS)
+		if (cast->process[actor] == actor)
 			add_with(joined, OP_KILL, 0, actor + 1);
 	add_with(joined, OP_EXIT, 1, 0);
 	if (program_has(part, OP_PARANOID))
@@ -41,7 +41,7 @@ static bool shift_names(struct op *op)
 	return fits;
 }
 
-static void add_part(struct program *joined, const struct program *part, bool is_last,
+static bool add_part(struct program *joined, const struct program *part, bool is_last,
 		     uint32_t *races)
 {
 	struct cast cast = cast_new();
@@ -55,32 +55,33 @@ static void add_part(struct program *joined, const struct program *part, bool is
 		*races += op->race && op->race != race;
 		race = op->race;
 		moved.race = race ? *races : 0;
-		if (is_last || shift_names(&moved))
-			program_add(joined, &moved);
+		if (!is_last && !shift_names(&moved))
+			return false;
+		program_add(joined, &moved);
 		cast_step(&cast, op);
 	}
 	if (!is_last)
 		add_clearing_up(joined, part, &cast);
+	return true;
 }
 
 bool log_join(const struct log *log, struct program *joined)
 {
+	bool fits = log->op_count <= MAX_OPS;
 	uint32_t races = 0;
 
 	*joined = (struct program){ 0 };
-	if (log->op_count > MAX_OPS)
-		return false;
-	for (size_t index = 0; index < log->programs.count; index++) {
+	for (size_t index = 0; fits && index < log->programs.count; index++) {
 		struct program part = log_program(log, index);
 
-		add_part(joined, &part, index + 1 == log->programs.count, &races);
+		fits = add_part(joined, &part, index + 1 == log->programs.count, &races);
 		joined->spins = part.spins;
 		program_free(&part);
 	}
 	memcpy(joined->check, log->check, sizeof(joined->check));
 	program_repair(joined);
 	program_part_names(joined);
-	if (joined->count <= MAX_OPS)
+	if (fits && joined->count <= MAX_OPS)
 		return true;
 	program_free(joined);
 	return false;
@@ -101,8 +102,9 @@ static bool *choose_what_carries_over(const struct program *piece, size_t recent
 		uint64_t *seen = &kinds_seen[subject == NO_OP ? piece->count : subject];
 		uint64_t kind = BIT(piece->items[index].kind);
 
-		kept[index] = own->is_lasting || index + recent >= piece->count ||
-			      ((subject == NO_OP || dependencies[subject].is_lasting) && !(*seen & kind));
+		kept[index] =
+			own->is_lasting || index + recent >= piece->count ||
+			((subject == NO_OP || dependencies[subject].is_lasting) && !(*seen & kind));
 		*seen |= kind;
 	}
 	dependencies_complete(dependencies, piece->count, kept);
@@ -111,9 +113,9 @@ static bool *choose_what_carries_over(const struct program *piece, size_t recent
 	return kept;
 }
 
-static void carry_over(struct program *piece, size_t limit)
+static void carry_over(struct program *piece, size_t recent, size_t limit)
 {
-	bool *kept = choose_what_carries_over(piece, limit / 4);
+	bool *kept = choose_what_carries_over(piece, recent);
 	size_t count = 0;
 
 	/* There must be room to go on, even if the oldest of what is needed is lost. */
@@ -150,7 +152,7 @@ void log_cut_into_pieces(struct log *log, size_t limit)
 		for (struct op op; log_next(&reader, &op);) {
 			if (piece.count == limit) {
 				add_piece(&pieces, &piece);
-				carry_over(&piece, limit);
+				carry_over(&piece, limit / 4, limit);
 			}
 			program_add(&piece, &op);
 		}
@@ -158,6 +160,70 @@ void log_cut_into_pieces(struct log *log, size_t limit)
 		program_free(&piece);
 	}
 	memcpy(pieces.check, log->check, sizeof(pieces.check));
+	log_free(log);
+	*log = pieces;
+}
+
+static size_t count_births(const struct program *program)
+{
+	size_t births = 0;
+
+	for_each(op, program)
+		births += op_is_birth(op);
+	return births;
+}
+
+static void add_with_parted_names(struct log *pieces, const struct program *piece)
+{
+	struct program copy = program_copy(piece);
+
+	program_repair(&copy);
+	program_part_names(&copy);
+	log_add_program(pieces, &copy);
+	program_free(&copy);
+}
+
+/* It ends early if the actors that last leave no name free. */
+static void add_judgeable_pieces(struct log *pieces, const struct program *program, size_t limit)
+{
+	struct program piece = { .spins = program->spins };
+	size_t births = 0;
+
+	for_each(op, program) {
+		if (op_is_birth(op) && births == MAX_ACTORS - 1) {
+			add_with_parted_names(pieces, &piece);
+			carry_over(&piece, 0, MAX_OPS);
+			births = count_births(&piece);
+			if (births >= MAX_ACTORS - 1 || pieces->op_count > limit)
+				break;
+		}
+		births += op_is_birth(op);
+		program_add(&piece, op);
+	}
+	if (piece.count <= MAX_OPS)
+		add_with_parted_names(pieces, &piece);
+	program_free(&piece);
+}
+
+void log_prepend_judgeable_pieces(struct log *log, size_t limit)
+{
+	struct log pieces = { 0 };
+
+	for (size_t index = 0; index < log->programs.count && pieces.op_count < limit; index++) {
+		struct program program = log_program(log, index);
+
+		if (program_first_reuse(&program) < program.count)
+			add_judgeable_pieces(&pieces, &program, limit);
+		program_free(&program);
+	}
+	if (!pieces.op_count)
+		return;
+	for (size_t index = 0; index < log->programs.count; index++) {
+		struct program program = log_program(log, index);
+
+		log_add_program(&pieces, &program);
+		program_free(&program);
+	}
 	log_free(log);
 	*log = pieces;
 }

@@ -5,7 +5,7 @@
 
 /*
  * One program that does what the log's do: a child process plays each but the last, and ends
- * before the next begins. False if that would be too long to run.
+ * before the next begins. False if that takes too many operations or actors.
  */
 bool log_join(const struct log *log, struct program *joined);
 
@@ -14,3 +14,9 @@ bool log_join(const struct log *log, struct program *joined);
  * rebuilding the actors and events that the piece before it left.
  */
 void log_cut_into_pieces(struct log *log, size_t limit);
+
+/*
+ * The model stops where an actor's name is given again. This puts pieces of such programs in front,
+ * in which no name is: about `limit` operations at most.
+ */
+void log_prepend_judgeable_pieces(struct log *log, size_t limit);

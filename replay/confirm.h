@@ -21,9 +21,11 @@ void lab_widen(struct lab *lab, struct sighting *sighting);
  * those that ran before it are tried too, and the guilty ones are joined to it.
  */
 void finding_confirm(struct finding *finding, struct lab *lab);
-/* The same, for a failure that a search has just brought back at this rate. */
-void finding_confirm_found(struct finding *finding, struct lab *lab, struct rate rate);
-/* Of a confirmed finding. */
+/*
+ * The same, for a failure that a search has just found at this rate. True if it is to be minimized:
+ * a long program is, and is confirmed only by that.
+ */
+bool finding_confirm_found(struct finding *finding, struct lab *lab, struct rate rate);
 void finding_minimize(struct finding *finding, struct lab *lab);
 /* Confirms and minimizes a timing failure, keeping half of its margin throughout. */
 void finding_minimize_widely(struct finding *finding, struct lab *lab);

@@ -4,12 +4,6 @@
 #include "replay/search.h"
 #include "replay/sift.h"
 
-enum {
-	/* In operations. */
-	PROGRAM_COST = 20,
-	FRESH_GUEST_COST = 500,
-};
-
 #define EARLIER_CULPRITS 1.5 /* that are expected at first */
 #define LAST_SUSPICION 100.
 
@@ -29,14 +23,16 @@ static struct look look_at_programs(void *context, unsigned job, const bool *kep
 	struct look look = { 0 };
 
 	session_retire_guest(session);
-	for (; look.end < inquiry->suspects.programs.count && look.showing == SHOWING_NO; look.end++) {
+	for (; look.end < inquiry->suspects.programs.count && look.showing == SHOWING_NO;
+	     look.end++) {
 		if (!kept[look.end])
 			continue;
 
 		struct program program = log_program(&inquiry->suspects, look.end);
-		look.showing = clock_now() > inquiry->deadline
-				       ? SHOWING_GIVE_UP
-				       : lab_look(inquiry->lab, job, &program, &inquiry->symptom, &seen);
+		look.showing =
+			clock_now() > inquiry->deadline
+				? SHOWING_GIVE_UP
+				: lab_look(inquiry->lab, job, &program, &inquiry->symptom, &seen);
 		program_free(&program);
 	}
 	if (look.showing != SHOWING_YES)
@@ -84,8 +80,9 @@ void lab_find_culprits(struct lab *lab, struct sighting *sighting, struct rate r
 	lab->best_operations = inquiry.suspects.op_count;
 	for (uint32_t i = 0; i < count; i++)
 		how.items[i] = (struct sift_item){
-			.suspicion = i + 1 < count ? EARLIER_CULPRITS / (double)count : LAST_SUSPICION,
-			.cost = (double)inquiry.suspects.programs.items[i].count + PROGRAM_COST,
+			.suspicion =
+				i + 1 < count ? EARLIER_CULPRITS / (double)count : LAST_SUSPICION,
+			.cost = (double)inquiry.suspects.programs.items[i].count + RUN_COST,
 			.group = { i, i / 4, i / 16 },
 		};
 	sift(&how);

@@ -60,7 +60,7 @@ static const struct header {
 	{ "stdint.h", "uint* int64_t INT64_MIN" },
 	{ "stdio.h", "snprintf FILE" },
 	{ "stdlib.h", "exit atexit atoi strtol" },
-	{ "string.h", "memcpy memset strcmp strlen strstr strsignal" },
+	{ "string.h", "memcpy memmem memset strcmp strlen strstr strsignal" },
 	{ "sys/ioctl.h", "ioctl" },
 	{ "sys/mman.h", "mmap munmap mlockall memfd_create MAP_*" },
 	{ "sys/prctl.h", "prctl" },
@@ -74,7 +74,7 @@ static const struct header {
 };
 
 static const struct header gnu_extensions = {
-	.names = "sched_setaffinity gettid memfd_create RUSAGE_THREAD F_SETSIG F_SETOWN_EX"
+	.names = "sched_setaffinity memmem gettid memfd_create RUSAGE_THREAD F_SETSIG F_SETOWN_EX"
 };
 
 struct word {

@@ -232,7 +232,7 @@ static void emit_crash_run(struct emitter *emitter, struct text *out)
 	say(out, "\tif (count_kernel_reports() > old_reports)");
 	say(out, "\t\terrx(1, \"the kernel has warned or oopsed; see dmesg\");");
 	say(out, "\tif (old_reports) /* many come only once after a boot */");
-	say(out, "\t\terrx(4, \"cannot tell: the kernel had warned before; see dmesg\");");
+	say(out, "\t\terrx(4, \"cannot tell: dmesg is closed to us, or had a report already\");");
 	say(out, "\treturn 0;");
 }
 

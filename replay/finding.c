@@ -27,6 +27,7 @@ void finding_free(struct finding *finding)
 	sighting_free(&finding->best);
 	text_free(&finding->reproducer_trouble);
 	text_free(&finding->origin);
+	text_free(&finding->annotated_crash);
 	log_free(&finding->culprits);
 }
 
@@ -160,7 +161,7 @@ static void report_evidence(const struct finding *finding, const struct target *
 			 finding->other_passes.shown, finding->other_passes.runs);
 }
 
-static void report_crash(const struct sighting *best, const struct target *target, struct text *out)
+static void add_crash_report(const struct sighting *best, struct text *out)
 {
 	const char *start = text_string(&best->console) + best->crash_offset, *end = start;
 
@@ -168,13 +169,28 @@ static void report_crash(const struct sighting *best, const struct target *targe
 		end = strchrnul(end, '\n');
 		end += *end == '\n';
 	}
-	text_add(out, "\n");
-	program_print(&best->recording.program, out);
-	text_add(out, "\n");
+	text_add_bytes(out, start, (size_t)(end - start));
+}
 
-	char *report = format("%.*s", (int)(end - start), start);
-	crash_annotate(target, report, out);
-	free(report);
+void finding_annotate(struct finding *finding, const struct target *target)
+{
+	struct text report = { 0 };
+
+	if (!finding->best.symptom.is_crash)
+		return;
+	add_crash_report(&finding->best, &report);
+	text_truncate(&finding->annotated_crash, 0);
+	crash_annotate(target, text_string(&report), &finding->annotated_crash);
+	text_free(&report);
+}
+
+static void report_crash(const struct finding *finding, struct text *out)
+{
+	text_add(out, "\n");
+	program_print(&finding->best.recording.program, out);
+	text_add(out, "\n%s", text_string(&finding->annotated_crash));
+	if (!finding->annotated_crash.length)
+		add_crash_report(&finding->best, out);
 }
 
 static void report_claim(const struct sighting *best, struct text *out)
@@ -196,7 +212,7 @@ void finding_report(const struct finding *finding, const struct target *target, 
 	report_subject(&finding->best, target, out);
 	report_evidence(finding, target, out);
 	if (finding->best.symptom.is_crash)
-		report_crash(&finding->best, target, out);
+		report_crash(finding, out);
 	else
 		report_claim(&finding->best, out);
 }

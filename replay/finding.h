@@ -20,8 +20,9 @@ struct finding {
 	struct rate single_try_rate;   /* of a repro.c that was then made to repeat itself */
 	struct rate reproducer_rate;   /* no runs if repro.c was not tried */
 	unsigned reproducer_undecided; /* runs in which it could not tell */
-	struct rate other_passes; /* of a difference: runs in which repro.c exits 0 on the other
-				     kernel */
+	struct rate other_passes;    /* of a difference: runs in which repro.c exits 0 on the other
+					kernel */
+	struct text annotated_crash; /* its report with source lines, once they are looked up */
 	struct text reproducer_trouble; /* why it was not tried */
 	size_t input_size;		/* in operations, if the original is only a part of it */
 	struct text origin;		/* where the original came from, in a line */
@@ -36,6 +37,8 @@ size_t finding_original_size(const struct finding *finding); /* in operations */
 void kernel_describe(const struct features *features, const struct target *target,
 		     struct text *out);
 
+/* Looks up the source lines of a crash, which may take seconds. */
+void finding_annotate(struct finding *finding, const struct target *target);
 void finding_emit(const struct finding *finding, struct text *out);
 void finding_report(const struct finding *finding, const struct target *target, struct text *out);
 /* Creates the folder if need be, and replaces each file atomically. */

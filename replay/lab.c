@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/parallel.h"
 #include "replay/pair.h"
 
 enum {
@@ -107,7 +106,7 @@ static bool look_at_trace(struct lab *lab, struct session *session, const struct
 
 		sighting_replace(seen, &sighting);
 	}
-	if (new && new != wanted && lab->keeps_wrong_results) {
+	if (new &&new != wanted && lab->keeps_wrong_results) {
 		struct sighting stray = sighting_of_failure(features, program, trace, new);
 
 		lab_keep_stray(lab, &stray);
@@ -166,6 +165,9 @@ enum showing lab_look_for(struct lab *lab, unsigned job, const struct program *p
 
 	struct run run = session_run(session, program, &error);
 	lab->runs++;
+	lab->finished_runs +=
+		run.outcome == RUN_CRASHED ||
+		(run.outcome == RUN_TRACED && run.trace.header.ending == ENDING_COMPLETE);
 	if (must_give_up(lab, session, &run))
 		showing = SHOWING_GIVE_UP;
 	else if (run.outcome == RUN_CRASHED
@@ -195,15 +197,11 @@ void lab_keep_console(struct lab *lab, struct sighting *sighting)
 		text_add(&sighting->console, "%s", guest_console(guest));
 }
 
-struct measuring {
+struct reruns {
 	struct lab *lab;
 	const struct sighting *sighting;
-	uint64_t budget;
-
-	pthread_mutex_t lock;
+	uint64_t budget, deadline;
 	struct sighting *seen;
-	struct rate rate;
-	uint64_t deadline;
 };
 
 static bool leaks(const struct symptom *symptom)
@@ -219,46 +217,46 @@ static bool is_known_well_enough(const struct symptom *symptom, struct rate rate
 		return rate.shown || rate.runs >= MAX_RERUNS;
 	return rate.runs >= MAX_RERUNS ||
 	       rate.shown >= (symptom->is_crash && rate_is_steady(rate) ? ENOUGH_STEADY_CRASHES
-									 : ENOUGH_SHOWINGS);
+									: ENOUGH_SHOWINGS);
 }
 
-static void measure(void *context, unsigned job)
+static bool has_run_enough(void *context, struct rate rate)
 {
-	struct measuring *all = context;
-	const struct symptom *symptom = &all->sighting->symptom;
+	struct reruns *reruns = context;
 
-	pthread_mutex_lock(&all->lock);
-	while (!is_known_well_enough(symptom, all->rate) && clock_now() < all->deadline) {
-		struct sighting seen = { 0 };
+	if (!rate.runs) /* the boot is not counted */
+		return false;
+	reruns->deadline = reruns->deadline ?: lab_allow(reruns->lab, reruns->budget);
+	return is_known_well_enough(&reruns->sighting->symptom, rate) ||
+	       clock_now() >= reruns->deadline;
+}
 
-		pthread_mutex_unlock(&all->lock);
-		if (leaks(symptom))
-			session_retire_guest(lab_session(all->lab, job));
+static enum showing rerun(void *context, unsigned job)
+{
+	const struct reruns *reruns = context;
+	const struct sighting *sighting = reruns->sighting;
+	struct lab *lab = reruns->lab;
+	struct sighting seen = { 0 }, *kept = reruns->seen;
 
-		enum showing showing =
-			lab_look(all->lab, job, &all->sighting->recording.program, symptom, &seen);
-		pthread_mutex_lock(&all->lock);
-		if (showing == SHOWING_GIVE_UP)
-			break;
-		if (!all->rate.runs++) /* the boot is not counted */
-			all->deadline = lab_allow(all->lab, all->budget);
-		all->rate.shown += showing == SHOWING_YES;
-		if (showing == SHOWING_YES)
-			sighting_replace(all->seen, &seen);
-	}
-	pthread_mutex_unlock(&all->lock);
+	if (leaks(&sighting->symptom))
+		session_retire_guest(lab_session(lab, job));
+
+	enum showing showing =
+		lab_look(lab, job, &sighting->recording.program, &sighting->symptom, &seen);
+	pthread_mutex_lock(&lab->lock);
+	if (showing == SHOWING_YES &&
+	    (!kept->recording.program.count || seen.history.op_count <= kept->history.op_count))
+		sighting_replace(kept, &seen);
+	pthread_mutex_unlock(&lab->lock);
+	sighting_free(&seen);
+	return showing;
 }
 
 struct rate lab_measure(struct lab *lab, const struct sighting *sighting, uint64_t budget,
 			struct sighting *seen)
 {
-	struct measuring all = { .lab = lab,
-				 .sighting = sighting,
-				 .budget = budget,
-				 .lock = PTHREAD_MUTEX_INITIALIZER,
-				 .seen = seen,
-				 .deadline = UINT64_MAX };
+	struct reruns reruns = { lab, sighting, budget, 0, seen };
 
-	run_in_parallel(lab_jobs(lab), measure, &all);
-	return all.rate;
+	return rate_measure(
+		&(struct measuring){ lab_jobs(lab), rerun, has_run_enough, &reruns, false });
 }

@@ -30,7 +30,7 @@ struct lab {
 
 	/* For an onlooker. */
 	atomic_int stage;
-	atomic_size_t runs, best_operations, best_programs;
+	atomic_size_t runs, finished_runs, best_operations, best_programs;
 
 	pthread_mutex_t lock;		/* for what follows, while several jobs work */
 	VECTOR(struct sighting) strays; /* failures other than the one that was looked for */
@@ -66,8 +66,9 @@ void lab_keep_stray(struct lab *lab, struct sighting *sighting);
 void lab_keep_console(struct lab *lab, struct sighting *sighting);
 
 /*
- * Runs a sighting's program on all jobs, until its rate is known well enough or the budget is spent.
- * `*seen` ends up as the last run that showed it.
+ * Runs a sighting's program on all jobs, until its rate is known well enough or the budget is
+ * spent.
+ * `*seen`, which starts empty, ends up as the showing with the shortest history.
  */
 struct rate lab_measure(struct lab *lab, const struct sighting *sighting, uint64_t budget,
 			struct sighting *seen);

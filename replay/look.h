@@ -14,7 +14,14 @@ struct look {
 	/* The rest is for SHOWING_YES. */
 	void *evidence;	 /* goes back to whoever made it */
 	size_t end;	 /* what comes from here on ran after the failure; 0 if that is unknown */
-	bool is_suspect; /* earlier runs may have had a part in it; the job's next has none before */
+	bool is_suspect; /* earlier runs may have had a part in it; the job's next has none before
+			  */
+};
+
+/* Roughly, in the time of plain operations. */
+enum {
+	RUN_COST = 20,
+	FRESH_GUEST_COST = 500,
 };
 
 struct rate {
@@ -31,3 +38,15 @@ static inline double rate_share(struct rate rate)
 {
 	return rate_is_steady(rate) ? 1 : MAX(rate.shown, 0.5) / rate.runs;
 }
+
+struct measuring {
+	unsigned jobs;
+	/* Called on several threads, each with its own `job`. */
+	enum showing (*run)(void *context, unsigned job);
+	/* Asked before each run, one call at a time. */
+	bool (*is_enough)(void *context, struct rate so_far);
+	void *context;
+	bool gave_up; /* comes back */
+};
+
+struct rate rate_measure(struct measuring *how);

@@ -73,48 +73,39 @@ void shrinker_adopt(struct shrinker *shrinker, struct program *candidate, void *
 	give_back(shrinker->how, evidence, true);
 }
 
-struct measuring {
-	struct shrinker *shrinker;
-	unsigned most_runs;
-	pthread_mutex_t lock;
-	struct rate seen;
-};
-
-static void measure(void *context, unsigned job)
+static enum showing run_best(void *context, unsigned job)
 {
-	struct measuring *measuring = context;
-	struct shrinker *shrinker = measuring->shrinker;
-	struct rate *seen = &measuring->seen;
+	const struct shrinker *shrinker = context;
+	struct look look = look_once(shrinker->how, job, shrinker->best);
 
-	pthread_mutex_lock(&measuring->lock);
-	while (!shrinker->gave_up && seen->runs < measuring->most_runs &&
-	       seen->shown < (rate_is_steady(*seen) && rate_is_steady(shrinker->rate)
-				      ? STEADY_SHOWINGS
-				      : MEASURED_SHOWINGS)) {
-		pthread_mutex_unlock(&measuring->lock);
+	if (look.showing == SHOWING_YES)
+		shrinker_discard(shrinker, look.evidence);
+	return look.showing;
+}
 
-		struct look look = look_once(shrinker->how, job, shrinker->best);
-		if (look.showing == SHOWING_YES)
-			shrinker_discard(shrinker, look.evidence);
-		pthread_mutex_lock(&measuring->lock);
-		shrinker->gave_up |= look.showing == SHOWING_GIVE_UP;
-		seen->runs += look.showing != SHOWING_GIVE_UP;
-		seen->shown += look.showing == SHOWING_YES;
-	}
-	pthread_mutex_unlock(&measuring->lock);
+static bool is_measured(void *context, struct rate seen)
+{
+	const struct shrinker *shrinker = context;
+	bool is_steady = rate_is_steady(seen) && rate_is_steady(shrinker->rate);
+
+	/* Long runs are dear, and it is enough to learn that the rate is much lower than thought.
+	 */
+	if (shrinker->best->count > LONG_PROGRAM &&
+	    seen.runs >= EXPECTED_SHOWINGS / rate_share(shrinker->rate))
+		return true;
+	return seen.runs >= MEASURING_RUNS ||
+	       seen.shown >= (is_steady ? STEADY_SHOWINGS : MEASURED_SHOWINGS);
 }
 
 void shrinker_measure(struct shrinker *shrinker)
 {
-	struct measuring measuring = { shrinker, MEASURING_RUNS, PTHREAD_MUTEX_INITIALIZER, { 0 } };
+	struct measuring how = { shrinker->how->jobs, run_best, is_measured, shrinker,
+				 shrinker->gave_up };
 
-	/* Runs are dear then, and it is enough to learn that the rate is much lower than thought.
-	 */
-	if (shrinker->best->count > LONG_PROGRAM)
-		measuring.most_runs = (unsigned)MIN(EXPECTED_SHOWINGS / rate_share(shrinker->rate),
-						    MEASURING_RUNS);
-	run_in_parallel(shrinker->how->jobs, measure, &measuring);
-	shrinker->rate = measuring.seen;
+	shrinker->rate = rate_measure(&how);
+	/* It owed its failure to luck or to earlier runs, and no candidate could be judged. */
+	shrinker->gave_up =
+		how.gave_up || (!shrinker->rate.shown && shrinker->rate.runs >= MAX_TRIES / 2);
 }
 
 struct entrant {

@@ -9,9 +9,7 @@
 enum {
 	SHORT_PROGRAM = 20,
 	SHRINKING_PER_ROUND = 8,
-	/* In operations: what any run costs, and what the loss of a guest does. */
-	RUN_COST = 20,
-	CRASH_COST = 1500,
+	CRASH_COST = 3 * FRESH_GUEST_COST, /* the report, the new guest, and both once more */
 };
 
 #define NEEDED_AT_FIRST 3. /* operations, besides those that they depend on */

@@ -7,11 +7,9 @@
 #include "program/dependencies.h"
 
 enum {
-	GROWTH = 8,	      /* from one plan to the next */
-	SHORTEST_TAIL = 100,  /* of one program */
-	LONG_PROGRAM = 20000, /* from here on a tail is tried even if any failure will do */
-	RUN_COST = 20,	      /* in operations */
-	FRESH_GUEST_COST = 500,
+	GROWTH = 8,		/* from one plan to the next */
+	SHORTEST_TAIL = 100,	/* of one program */
+	TAILS_FROM = 20000,	/* from here on a tail is tried even if any failure will do */
 	REPEAT_HANDICAP = 4,	/* against plans that have not been run yet */
 	PASSES_BEYOND_ANY = 10, /* in case a better failure shows less often */
 };
@@ -37,7 +35,7 @@ static void make_plans(struct searcher *searcher)
 {
 	const struct log *log = searcher->search->log;
 	size_t last = log->programs.count - 1, length = log->programs.items[last].count;
-	bool tries_tails = length > LONG_PROGRAM || searcher->search->best_merit == 1;
+	bool tries_tails = length > TAILS_FROM || searcher->search->best_merit == 1;
 	uint64_t cost = 0, planned = 0;
 
 	for (size_t tail = SHORTEST_TAIL; tries_tails && tail < length / 2; tail *= GROWTH)
@@ -85,7 +83,8 @@ static bool is_over(const struct searcher *searcher)
 		return true;
 	return passes && (clock_now() >= search->patient_until ||
 			  (search->good_merit && merit >= search->good_merit) ||
-			  (merit && passes >= PASSES_BEYOND_ANY) || passes == search->most_passes);
+			  (merit && passes >= PASSES_BEYOND_ANY) ||
+			  (search->most_passes && passes >= search->most_passes));
 }
 
 static uint64_t claim_on_time(const struct plan *plan)

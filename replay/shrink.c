@@ -19,6 +19,7 @@ struct trial {
 	struct symptom symptom;
 	struct sighting best;
 	uint64_t least_margin;
+	bool has_shown;
 };
 
 /* A crash leaves no trace that would tell. */
@@ -29,9 +30,9 @@ static size_t end_of_failure(const struct sighting *sighting)
 
 	if (sighting->symptom.is_crash)
 		return 0;
-	while (end < program->count &&
-	       (program->items[end].signal ||
-		(program->items[end].race && program->items[end].race == program->items[last].race)))
+	while (end < program->count && (program->items[end].signal ||
+					(program->items[end].race &&
+					 program->items[end].race == program->items[last].race)))
 		end++;
 	return end;
 }
@@ -40,7 +41,8 @@ static struct look look_in_lab(void *context, unsigned job, const struct program
 {
 	const struct trial *trial = context;
 	struct sighting seen = { 0 };
-	struct look look = { .showing = lab_look(trial->lab, job, candidate, &trial->symptom, &seen) };
+	struct look look = { .showing =
+				     lab_look(trial->lab, job, candidate, &trial->symptom, &seen) };
 
 	if (look.showing == SHOWING_YES && margin_of(&seen) < trial->least_margin)
 		look.showing = SHOWING_NO;
@@ -60,6 +62,7 @@ static void settle(void *context, void *evidence, bool is_best_so_far)
 	struct trial *trial = context;
 	struct lab *lab = trial->lab;
 
+	trial->has_shown = true;
 	if (is_best_so_far) {
 		sighting_replace(&trial->best, evidence);
 		lab->best_operations = trial->best.recording.program.count;
@@ -83,6 +86,7 @@ static bool measure_shorter(struct finding *finding, struct trial *trial)
 
 	struct rate rate = lab_measure(trial->lab, &trial->best, RERUN_BUDGET, &seen);
 	sighting_free(&seen);
+	trial->has_shown |= rate.shown > 0;
 	if (rate.shown)
 		finding->rate = rate;
 	return rate.shown || rate.runs < TELLING_RUNS * MAX(1 / rate_share(finding->rate), 1);
@@ -136,6 +140,9 @@ static void shrink(struct finding *finding, struct lab *lab, uint64_t least_marg
 		    rate_share(finding->rate) > assumed / 3)
 			break;
 	}
+	finding->is_confirmed |= trial.has_shown;
+	if (!finding->is_confirmed)
+		finding->rate.shown = 0;
 }
 
 void finding_minimize(struct finding *finding, struct lab *lab)

@@ -38,6 +38,8 @@ struct sifter {
 	bool *kept;
 	size_t kept_count;
 	double cost, showings_missed;
+	unsigned running;
+	pthread_cond_t run_has_ended;
 	bool gave_up;
 	struct random random;
 	struct ranked *order;
@@ -128,7 +130,6 @@ static void count_as_miss(struct sifter *sifter, const struct cut *cut)
 {
 	double shows = sifter->rate * exp(-cut->suspicion);
 
-	sifter->showings_missed += shows;
 	for (size_t i = 0; i < sifter->how->count; i++) {
 		double *suspicion = &sifter->how->items[i].suspicion;
 
@@ -141,7 +142,7 @@ static void count_as_miss(struct sifter *sifter, const struct cut *cut)
 	}
 }
 
-/* `kept` is NULL if the work is over. */
+/* `kept` is NULL if there is nothing to try. */
 static struct cut choose(struct sifter *sifter)
 {
 	struct cut best = { 0 };
@@ -178,19 +179,32 @@ static void count_showing(struct sifter *sifter, const struct cut *cut, const st
 	sifter->showings_missed = 0;
 }
 
+static void run_cut(struct sifter *sifter, unsigned job, const struct cut *cut)
+{
+	sifter->running++;
+	pthread_mutex_unlock(&sifter->lock);
+
+	struct look look = sifter->how->look(sifter->how->context, job, cut->kept);
+	pthread_mutex_lock(&sifter->lock);
+	sifter->running--;
+	sifter->gave_up |= look.showing == SHOWING_GIVE_UP;
+	if (look.showing == SHOWING_YES)
+		count_showing(sifter, cut, &look);
+	else
+		sifter->showings_missed += sifter->rate * exp(-cut->suspicion);
+	pthread_cond_broadcast(&sifter->run_has_ended);
+}
+
 static void work(void *context, unsigned job)
 {
 	struct sifter *sifter = context;
 
 	pthread_mutex_lock(&sifter->lock);
-	for (struct cut cut; (cut = choose(sifter)).kept; free(cut.kept)) {
-		pthread_mutex_unlock(&sifter->lock);
-
-		struct look look = sifter->how->look(sifter->how->context, job, cut.kept);
-		pthread_mutex_lock(&sifter->lock);
-		sifter->gave_up |= look.showing == SHOWING_GIVE_UP;
-		if (look.showing == SHOWING_YES)
-			count_showing(sifter, &cut, &look);
+	for (struct cut cut; (cut = choose(sifter)).kept || sifter->running; free(cut.kept)) {
+		if (cut.kept)
+			run_cut(sifter, job, &cut);
+		else
+			pthread_cond_wait(&sifter->run_has_ended, &sifter->lock);
 	}
 	pthread_mutex_unlock(&sifter->lock);
 }
@@ -201,6 +215,7 @@ enum sift_end sift(const struct sifting *how)
 		.how = how,
 		.rate = MIN(rate_share(how->rate), HIGHEST_RATE),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.run_has_ended = PTHREAD_COND_INITIALIZER,
 		.kept = allocate(how->count + 1),
 		.kept_count = how->count,
 		.random = random_new(how->count, 0),

@@ -109,7 +109,9 @@ static char *tool_name(const struct arch *arch, const char *tool)
 
 static struct text output_of(const char *const *arguments)
 {
-	struct command command = { .arguments = arguments, .time_limit = TOOL_TIME_LIMIT };
+	struct command command = { .arguments = arguments,
+				   .time_limit = TOOL_TIME_LIMIT,
+				   .outlasts_interrupt = true };
 	struct text output = { 0 };
 	struct error ignored;
 

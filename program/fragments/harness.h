@@ -87,19 +87,18 @@ static inline int make_cgroup(const char *path)
 	return fd;
 }
 
-/* So far in its log: oopses, warnings, stalls, and those of lockdep and the sanitizers. */
+/* Oopses, warnings, stalls and the checkers' reports so far; -1 if the log cannot be read. */
 static inline int count_kernel_reports(void)
 {
+	static const char *signs[] = { ";WARNING: ", ";BUG: ",	    " BUG: ",	  " [#",
+				       ";UBSAN: ",   ";INFO: task", "rcu: INFO: " };
 	static int log, reports;
 	char line[8192];
+	long size;
 
-	if (!log && (log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK)) < 0)
-		err(4, "cannot tell: /dev/kmsg");
-	for (long size; (size = read(log, line, sizeof(line) - 1)) > 0;) {
-		line[size] = '\0';
-		reports += strstr(line, ";WARNING: ") || strstr(line, "BUG: ") ||
-			   strstr(line, "Oops") || strstr(line, "INFO: ") ||
-			   strstr(line, ";UBSAN: ") || strstr(line, ";kernel BUG");
-	}
-	return reports;
+	log = log ?: open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
+	while ((size = read(log, line, sizeof(line))) > 0 || errno == EPIPE)
+		for (size_t i = 0; size > 0 && i < sizeof(signs) / sizeof(*signs); i++)
+			reports += memmem(line, (size_t)size, signs[i], strlen(signs[i])) != NULL;
+	return log < 0 ? -1 : reports;
 }

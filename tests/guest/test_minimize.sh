@@ -76,7 +76,9 @@ check "run replays a log" replays_a_log
 check "another crash than the named one is saved apart" keeps_to_the_named_crash
 
 shrinks_a_wrong_number() {
-	lengthen stopped-task-time 1500 >long.txt
+	# The model stops at the second t9, so the rest has to be judged in pieces.
+	lengthen stopped-task-time 1500 |
+		sed '/^check/a t0: fork t9\nt9: exit\nt0: fork t9\nt9: exit' >long.txt
 	exits 1 "$PERFIDY" minimize long.txt --fault stopped-task-time --jobs 2 --out number &&
 		grep -q '^time.order' number/report.txt && (($(operations_in number/program.txt) <= 8))
 }
@@ -95,6 +97,7 @@ keeps_the_best_on_ctrl_c() {
 	kill -INT "$pid"
 	wait "$pid"
 	(($? == 1)) && grep -q 'minimizing was cut short' stopped/report.txt &&
+		grep -q '^\[.*RIP: .* kernel/events/core.c:[0-9]*$' stopped/report.txt &&
 		(($(operations_in stopped/program.txt) < 5000)) &&
 		exits 1 "$PERFIDY" run --fault crash-warn stopped/program.txt
 }

@@ -157,7 +157,7 @@ static const struct example {
 	{ 76, "count_in_ring", "struct records",
 	  "check ring.sideband\nt0: open e0 dummy comm\nt0: mmap e0 1\nt0: fork t1\n"
 	  "t0: drain e0\n" },
-	{ 72, "count_kernel_reports", "supervise",
+	{ 76, "count_kernel_reports", "supervise",
 	  "check kernel.crash\nt0: open e0 task-clock inherit\nt0: disable e0\n"
 	  "t0: open e1 task-clock group=e0 inherit\nt0: fork t1\nt0: reset e1\n" },
 	{ 61, "atexit", "supervise",
@@ -322,7 +322,8 @@ static void the_printed_check_agrees_with_the_evaluator(void **state)
 		struct claim claim = any_claim(&random);
 
 		expected[i] = statuses[claim_evaluate(&claim, &trace)];
-		add_check(&(struct reproducer){ &features, &program, &trace, "", false, &claim, 1, 0 },
+		add_check(&(struct reproducer){ &features, &program, &trace, "", false, &claim, 1,
+						0 },
 			  i, &checks);
 		text_add(&calls, "if (!fork()) { check%d(); _exit(0); }\n", i);
 		text_add(&calls,

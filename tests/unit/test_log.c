@@ -237,6 +237,43 @@ static void each_piece_rebuilds_what_lasts(void **state)
 	text_free(&text);
 }
 
+static void pieces_for_judging_reuse_no_name(void **state)
+{
+	struct text text = { 0 };
+	int64_t periods_seen = 0;
+
+	(void)state;
+	text_add(&text, HEADING "t0: open e7 task-clock\nt0: thread t2\n");
+	for (int i = 1; i <= 100; i++)
+		text_add(&text, "t0: fork t1\nt1: period e7 %d\nt1: exit\nt2: read e7\n", i);
+
+	struct log log = log_of(text.data);
+	log_prepend_judgeable_pieces(&log, MAX_OPS);
+	for (size_t index = 0; index + 1 < log.programs.count; index++) {
+		struct program piece = log_program(&log, index);
+
+		assert_int_equal(program_first_reuse(&piece), piece.count);
+		for_each(op, &piece)
+			periods_seen +=
+				op->kind == OP_PERIOD && op->arg[ARG_VALUE] == periods_seen + 1;
+		program_free(&piece);
+	}
+	assert_int_equal(periods_seen, 100);
+	assert_reads(log_program(&log, log.programs.count - 1), text.data);
+	log_free(&log);
+	text_free(&text);
+}
+
+static void a_join_that_lacks_names_is_refused(void **state)
+{
+	struct log log = log_of(HEADING "t0: fork t15\nt15: nap\n" HEADING "t0: nap\n");
+	struct program joined;
+
+	(void)state;
+	assert_false(log_join(&log, &joined));
+	log_free(&log);
+}
+
 static void a_stack_trace_steers_generation(void **state)
 {
 	struct features features = features_assumed();
@@ -268,6 +305,8 @@ int main(void)
 		cmocka_unit_test(a_slice_has_what_its_operation_rests_on),
 		cmocka_unit_test(no_slice_needs_repair),
 		cmocka_unit_test(each_piece_rebuilds_what_lasts),
+		cmocka_unit_test(pieces_for_judging_reuse_no_name),
+		cmocka_unit_test(a_join_that_lacks_names_is_refused),
 		cmocka_unit_test(a_stack_trace_steers_generation),
 	};
 

@@ -9,6 +9,7 @@
 #include "fuzzer/commands.h"
 #include "fuzzer/output.h"
 #include "fuzzer/progress.h"
+#include "program/omission.h"
 #include "program/reshape.h"
 #include "replay/confirm.h"
 #include "vm/crash_file.h"

@@ -90,6 +90,9 @@ void watch_clocks(struct model *model)
 		    copy_is_on(event, 0) != NO)
 			watch_cgroup_event(model, event);
 		event->may_be_throttled |= is_sampling(event) && may_be_throttled(model, event);
+		/* Others' installs reschedule it at any time, and it counts only while it is in. */
+		event->may_miss_holes =
+			event->source == SOURCE_CPU_CLOCK && is_host(model->features);
 		if (event->source == SOURCE_TASK_CLOCK && event->may_be_throttled)
 			event_suspect(model, event, QUIRK_UNTHROTTLE_RECOUNTS);
 	}

@@ -149,6 +149,7 @@ struct event {
 	bool is_vague;	       /* which copy counted what is unknown */
 	bool lingers;	       /* a BPF map may hold it after the last close */
 	bool may_be_throttled; /* a timer, at any time so far */
+	bool may_miss_holes;   /* its count may lack time for which it was said to run */
 	bool attr_is_stale, has_bpf;
 	enum certainty gates_tracepoint;
 	uint64_t born_with_bpf;	       /* the actors that inherited it after SET_BPF */

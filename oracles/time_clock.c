@@ -12,7 +12,8 @@ static void check(const struct fact *fact, struct checker *out)
 	if (span->has_ceiling && !span->first->kept.most && span->may_have_run)
 		claim_roughly(out, span->growth, IS_AT_MOST, span->longest,
 			      "the clock counted more time than it can have run");
-	if (span->has_floor && span->shortest.count && !fact->event->may_be_throttled)
+	if (span->has_floor && span->shortest.count && !fact->event->may_be_throttled &&
+	    !fact->event->may_miss_holes)
 		claim_roughly(out, span->growth, IS_AT_LEAST, span->shortest,
 			      "the clock counted less time than it ran");
 }

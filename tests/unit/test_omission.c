@@ -2,6 +2,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -77,6 +78,36 @@ static void others_may_hold_the_counters(void **state)
 	assert_int_equal(counts(host_features(0, 2), "t0: open e0 page-faults"), YES);
 }
 
+static bool has_floor(struct features features, const char *source)
+{
+	struct text text = { 0 };
+	struct program program;
+	struct error error;
+	bool is_claimed = false;
+
+	text_add(&text, "perfidy program 1\nt0: open e0 %s\nt0: spin 200\nt0: read e0\n", source);
+	assert_true(program_parse(&program, "test", &text, &error));
+
+	struct trace trace = model_predict(&features, &program);
+	struct claims claims =
+		claims_about(&features, &program, &trace, oracle_named("time.clock"));
+	for_each(claim, &claims)
+		is_claimed |= strstr(claim->complaint, "less time") != NULL;
+	free(claims.items);
+	trace_free(&trace);
+	program_free(&program);
+	text_free(&text);
+	return is_claimed;
+}
+
+static void others_may_make_holes_in_a_cpu_clock(void **state)
+{
+	(void)state;
+	assert_true(has_floor(features_assumed(), "cpu-clock"));
+	assert_false(has_floor(host_features(0, 2), "cpu-clock"));
+	assert_true(has_floor(host_features(0, 2), "task-clock"));
+}
+
 static void a_user_is_held_to_the_machines_level(void **state)
 {
 	(void)state;
@@ -128,6 +159,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(others_move_the_limits),
 		cmocka_unit_test(others_may_hold_the_counters),
+		cmocka_unit_test(others_may_make_holes_in_a_cpu_clock),
 		cmocka_unit_test(a_user_is_held_to_the_machines_level),
 		cmocka_unit_test(an_unread_log_is_no_evidence),
 		cmocka_unit_test(a_stored_trace_remembers_the_host),

@@ -15,13 +15,15 @@ lengthen() {
 		"$PERFIDY_SOURCE/corpus/faults/$1.txt"
 }
 
-"$PERFIDY" run --fault crash-later "$PERFIDY_SOURCE/corpus/faults/crash-later.txt" |
-	sed 's/^/> /; s/$/\r/' >oops.eml
+for fault in oops later; do
+	"$PERFIDY" run --fault "crash-$fault" "$PERFIDY_SOURCE/corpus/faults/crash-$fault.txt" |
+		sed 's/^/> /; s/$/\r/' >"$fault.eml"
+done
 
 hunts_the_oops() {
-	exits 1 "$PERFIDY" fuzz --fault crash-later --until oops.eml --seed 1 --jobs 1 \
+	exits 1 "$PERFIDY" fuzz --fault crash-oops --until oops.eml --seed 1 --jobs 1 \
 		--programs 20000 --out hunt &&
-		summary_has hunt '(.until | startswith("kernel BUG in")) and
+		summary_has hunt '(.until | startswith("NULL pointer dereference in")) and
 			.until_found == .findings[-1].name and .findings[-1].operations <= 12' &&
 		finding=hunt/findings/$(first_finding hunt name)
 }
@@ -34,8 +36,9 @@ log_ends_with_the_original() {
 
 if check "fuzz --until finds and minimizes the crash of an email" hunts_the_oops; then
 	check "the programs before the crash survive it" log_ends_with_the_original
-	check "its repro.c brings the same crash" reproduces_only_with crash-later hunt
-	check "its report has file and line" grep -q 'kernel/events/core.c:[0-9]*$' "$finding/report.txt"
+	check "its repro.c brings the same crash" reproduces_only_with crash-oops hunt
+	check "its report has file and line" grep -q 'RIP: .* kernel/events/core.c:[0-9]*$' \
+		"$finding/report.txt"
 fi
 
 innocent() {
@@ -54,7 +57,7 @@ innocent() {
 } | sed 's/$/\r/' | gzip >log.gz
 
 finds_both_culprits() {
-	exits 1 "$PERFIDY" minimize log.gz --crash oops.eml --fault crash-later --jobs 2 --out two &&
+	exits 1 "$PERFIDY" minimize log.gz --crash later.eml --fault crash-later --jobs 2 --out two &&
 		[[ $(grep -c '^perfidy program' two/culprits.txt) == 2 ]] &&
 		grep -q pause two/culprits.txt && (($(operations_in two/program.txt) <= 9))
 }
@@ -65,7 +68,7 @@ replays_a_log() {
 }
 
 keeps_to_the_named_crash() {
-	exits 0 "$PERFIDY" minimize "$PERFIDY_SOURCE/corpus/faults/crash-warn.txt" --crash oops.eml \
+	exits 0 "$PERFIDY" minimize "$PERFIDY_SOURCE/corpus/faults/crash-warn.txt" --crash later.eml \
 		--fault crash-warn --jobs 1 --time 10s --out other &&
 		grep -q 'did not bring "kernel BUG' output && [[ ! -e other/report.txt ]] &&
 		grep -q '^kernel.crash: WARNING' other/unconfirmed/*/report.txt

@@ -10,14 +10,16 @@ enum {
 	GROWTH = 8,		/* from one plan to the next */
 	SHORTEST_TAIL = 100,	/* of one program */
 	TAILS_FROM = 20000,	/* from here on a tail is tried even if any failure will do */
-	REPEAT_HANDICAP = 4,	/* against plans that have not been run yet */
+	REPEATS_AT_FIRST = 4,	/* get this part of the time, while some plan has yet to run */
 	PASSES_BEYOND_ANY = 10, /* in case a better failure shows less often */
 };
+
+#define OPERATION_TIME (500 * MICROSECOND)
 
 /* The log from some program on, or the last operations of its last program. */
 struct plan {
 	size_t first, tail;
-	uint64_t cost;
+	uint64_t duration; /* of its last run; before that, a guess */
 	unsigned begun, ended;
 };
 
@@ -27,6 +29,7 @@ struct searcher {
 
 	pthread_mutex_t lock;
 	VECTOR(struct plan) plans; /* the last is the whole log */
+	uint64_t time_for_firsts, time_for_repeats;
 	struct found found;
 	bool gave_up;
 };
@@ -39,14 +42,15 @@ static void make_plans(struct searcher *searcher)
 	uint64_t cost = 0, planned = 0;
 
 	for (size_t tail = SHORTEST_TAIL; tries_tails && tail < length / 2; tail *= GROWTH)
-		*vector_add(&searcher->plans) = (struct plan){ last, tail, tail + RUN_COST, 0, 0 };
+		*vector_add(&searcher->plans) = (struct plan){
+			.first = last, .tail = tail, .duration = (tail + RUN_COST) * OPERATION_TIME
+		};
 	for (size_t first = last + 1; first--;) {
 		cost += log->programs.items[first].count + RUN_COST;
 		if (first && cost < planned * GROWTH)
 			continue;
 		*vector_add(&searcher->plans) =
-			(struct plan){ .first = first,
-				       .cost = cost + (first < last ? FRESH_GUEST_COST : 0) };
+			(struct plan){ .first = first, .duration = cost * OPERATION_TIME };
 		planned = cost;
 	}
 }
@@ -87,19 +91,26 @@ static bool is_over(const struct searcher *searcher)
 			  (search->most_passes && passes >= search->most_passes));
 }
 
-static uint64_t claim_on_time(const struct plan *plan)
+static uint64_t time_after_another(const struct plan *plan)
 {
-	return plan->cost * (plan->begun ? (plan->begun + 1) * REPEAT_HANDICAP : 1);
+	return plan->duration * (plan->begun + 1);
 }
 
+/* Each once, the shortest first. Repeats share their time evenly. */
 static struct plan *next_plan(const struct searcher *searcher)
 {
-	struct plan *next = searcher->plans.items;
+	struct plan *untried = NULL, *repeat = NULL;
 
-	for_each(plan, &searcher->plans)
-		if (claim_on_time(plan) < claim_on_time(next))
-			next = plan;
-	return next;
+	for_each(plan, &searcher->plans) {
+		if (!plan->begun)
+			untried = untried ?: plan;
+		else if (!repeat || time_after_another(plan) < time_after_another(repeat))
+			repeat = plan;
+	}
+	if (untried && (!repeat || searcher->time_for_repeats + repeat->duration >
+					   searcher->time_for_firsts / REPEATS_AT_FIRST))
+		return untried;
+	return repeat;
 }
 
 /* With the lock held. Takes the sighting over. */
@@ -165,8 +176,10 @@ static void work(void *context, unsigned job)
 	pthread_mutex_lock(&searcher->lock);
 	while (!is_over(searcher)) {
 		struct plan *plan = next_plan(searcher);
+		uint64_t *account =
+			plan->begun++ ? &searcher->time_for_repeats : &searcher->time_for_firsts;
+		uint64_t start = clock_now();
 
-		plan->begun++;
 		pthread_mutex_unlock(&searcher->lock);
 		/* Only a program that is being repeated may find what its last run left. */
 		if ((plan != previous || plan->first < last) && session_history(session)->op_count)
@@ -176,6 +189,8 @@ static void work(void *context, unsigned job)
 		bool has_ended = follow_plan(searcher, job, plan);
 		pthread_mutex_lock(&searcher->lock);
 		plan->ended += has_ended;
+		plan->duration = clock_now() - start;
+		*account += plan->duration;
 	}
 	pthread_mutex_unlock(&searcher->lock);
 }

@@ -13,7 +13,7 @@ struct descriptors {
 /* The part of the program that concerns the latest actor of some name. */
 struct life {
 	struct turn born_in;
-	size_t end; /* after its last operation */
+	size_t end;	   /* after its last operation */
 	int32_t first_tid; /* of the first actor of that name, once there is a second */
 };
 

@@ -85,7 +85,8 @@ static inline uint64_t campaign_end(const struct campaign *campaign)
 
 static inline bool campaign_hunts(const struct campaign *campaign, const struct symptom *symptom)
 {
-	return campaign->hunted && symptom->is_crash && strcmp(symptom->title, campaign->hunted) == 0;
+	return campaign->hunted && symptom->is_crash &&
+	       strcmp(symptom->title, campaign->hunted) == 0;
 }
 
 /* The confirmed finding that --until asked for, or NULL. Call it with the lock held. */

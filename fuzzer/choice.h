@@ -6,8 +6,8 @@
 
 struct choice {
 	const struct operand *input;
-	const char *title;	/* of the only crash that is wanted, or NULL */
-	uint64_t deadline;	/* 0 unless the user gave one */
+	const char *title; /* of the only crash that is wanted, or NULL */
+	uint64_t deadline; /* 0 unless the user gave one */
 };
 
 /* A stored trace's own failure has no runs in its rate. */

@@ -42,10 +42,11 @@ static void fill_pipeline(struct job *job, struct pipeline *line)
 
 		if (options->programs && number >= options->programs)
 			break;
-		line->ahead[(line->first + line->count++) % PIPELINE] =
-			(struct numbered_program){ generate_towards(&job->campaign->leads, session_features(job->lab.session),
-							    &options->areas, options->seed, number),
-						   number };
+		line->ahead[(line->first + line->count++) % PIPELINE] = (struct numbered_program){
+			generate_towards(&job->campaign->leads, session_features(job->lab.session),
+					 &options->areas, options->seed, number),
+			number
+		};
 	}
 	while (line->queued < line->count &&
 	       session_queue(job->lab.session,
@@ -257,8 +258,7 @@ static void measure_hole(struct job *job)
 		job->campaign->hole = hole;
 		pthread_mutex_unlock(&job->campaign->lock);
 	} else if (run.outcome == RUN_CRASHED) {
-		struct sighting sighting =
-			sighting_of_crash(job->lab.session, &program, &run);
+		struct sighting sighting = sighting_of_crash(job->lab.session, &program, &run);
 
 		job_investigate(job, &sighting, 0);
 	}

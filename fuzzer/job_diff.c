@@ -137,8 +137,7 @@ static void follow_crash(struct job *job, const struct numbered_program *next, e
 	if (side == SIDE_OTHER)
 		swap_sides(&job->lab);
 
-	struct sighting sighting =
-		sighting_of_crash(job->lab.session, &next->program, run);
+	struct sighting sighting = sighting_of_crash(job->lab.session, &next->program, run);
 	job_investigate(job, &sighting, next->number);
 	if (side == SIDE_OTHER)
 		swap_sides(&job->lab);

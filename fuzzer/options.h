@@ -14,7 +14,7 @@ struct options {
 	const char *out;	     /* NULL if not given */
 	bool stop_on_finding;
 	const char *console; /* the file that names the wanted crash, or NULL */
-	const char *only; /* as it was written, or NULL */
+	const char *only;    /* as it was written, or NULL */
 	struct areas areas;
 	char **operands; /* NULL-terminated */
 	int operand_count;

@@ -33,7 +33,8 @@ static void describe(const struct progress *progress, struct text *out)
 	uint64_t seconds = (clock_now() - progress->started) / SECOND;
 	size_t programs = lab->best_programs;
 
-	text_add(out, "%" PRIu64 ":%02" PRIu64 "  %s: ", seconds / 60, seconds % 60, doing[lab->stage]);
+	text_add(out, "%" PRIu64 ":%02" PRIu64 "  %s: ", seconds / 60, seconds % 60,
+		 doing[lab->stage]);
 	if (programs > 1)
 		text_add(out, "%zu programs, ", programs);
 	text_add(out, "%zu operations; %zu runs", (size_t)lab->best_operations, (size_t)lab->runs);

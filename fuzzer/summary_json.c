@@ -158,7 +158,8 @@ static void put_run(json_t *root, const struct campaign *campaign)
 	put(root, "host", json_boolean(campaign->target->is_host));
 	put(root, "only", string(campaign->options->only));
 	put(root, "until", string(campaign->hunted));
-	put(root, "until_found", string(campaign_catch(campaign) ? campaign_catch(campaign)->name : NULL));
+	put(root, "until_found",
+	    string(campaign_catch(campaign) ? campaign_catch(campaign)->name : NULL));
 	put(root, "seed", seed(campaign->options->seed));
 	put(root, "jobs", number(campaign->jobs));
 	put(root, "seconds", seconds(clock_now() - campaign->started));

@@ -63,7 +63,8 @@ static void follow_event(struct walk *walk, const struct op *op, uint32_t index)
 		own->event = own->family = index;
 		begin(walk, names, &names->descriptor[name], index);
 	} else {
-		uint32_t subject = (op_is(op, ON_MAPPING) ? names->mapping : names->descriptor)[name];
+		uint32_t subject =
+			(op_is(op, ON_MAPPING) ? names->mapping : names->descriptor)[name];
 
 		own->needs[NEED_SUBJECT] = subject;
 		own->event = subject == NO_OP ? NO_OP : walk->all[subject].event;
@@ -77,8 +78,8 @@ static void follow_event(struct walk *walk, const struct op *op, uint32_t index)
 	else if (op->kind == OP_MUNMAP)
 		give_up_name(walk, names, &names->mapping[name], index);
 
-	uint32_t tied = own->needs[NEED_OTHER] == NO_OP ? NO_OP
-							: walk->all[own->needs[NEED_OTHER]].event;
+	uint32_t tied =
+		own->needs[NEED_OTHER] == NO_OP ? NO_OP : walk->all[own->needs[NEED_OTHER]].event;
 	if (own->event != NO_OP && tied != NO_OP)
 		walk->all[family_of(walk->all, own->event)].family = family_of(walk->all, tied);
 }
@@ -115,8 +116,8 @@ static void follow_tasks(struct walk *walk, const struct op *op, uint32_t index)
 		walk->all[index].needs[NEED_SUBJECT] = walk->stop[actor];
 		walk->stop[actor] = walk->stop[actor] == NO_OP ? index : walk->stop[actor];
 	}
-	walk->all[index].is_lasting |= op_is_birth(op) ||
-				       (op->kind == OP_STOP && walk->stop[actor] == index);
+	walk->all[index].is_lasting |=
+		op_is_birth(op) || (op->kind == OP_STOP && walk->stop[actor] == index);
 	for_each_bit(ended, cast_ended_by(&walk->cast, op)) {
 		undo(walk, walk->birth[ended], index);
 		undo(walk, walk->stop[ended], NO_OP);

@@ -5,7 +5,7 @@
 #include "program/features.h"
 
 enum {
-	MAX_ACTORS = 16, /* alive at once */
+	MAX_ACTORS = 16,  /* alive at once */
 	MAX_EVENTS = 800, /* names in use at once; a name can be used again */
 	MAX_ARGS = 8,
 	WATCHED_VARIABLES = 8,

@@ -30,10 +30,12 @@ static struct program with_edits_from(const struct shrinker *shrinker, size_t fi
  */
 void shrinker_sieve(struct shrinker *shrinker, editor *edit, const void *edits, size_t count)
 {
-	struct sieve sieve = { program_copy(shrinker->best), edit, edits, allocate(count + 1), count };
+	struct sieve sieve = { program_copy(shrinker->best), edit, edits, allocate(count + 1),
+			       count };
 
 	while (sieve.open && !shrinker->gave_up) {
-		size_t taken_back = shrinker_try_each(shrinker, with_edits_from, &sieve, sieve.open);
+		size_t taken_back =
+			shrinker_try_each(shrinker, with_edits_from, &sieve, sieve.open);
 
 		for (size_t i = 0; i < sieve.open; i++)
 			sieve.chosen[i] = i >= taken_back;

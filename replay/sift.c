@@ -117,9 +117,12 @@ static void try_cuts(const struct sifter *sifter, struct cut *best)
 
 		struct cut cut = cut_first(sifter, count);
 		bool is_too_bold = exp(-cut.suspicion) < LEAST_CHANCE;
-		free(cut.worth > best->worth ? best->kept : cut.kept);
-		if (cut.worth > best->worth)
+		if (cut.worth > best->worth) {
+			free(best->kept);
 			*best = cut;
+		} else {
+			free(cut.kept);
+		}
 		if (is_too_bold)
 			return;
 	}

@@ -12,15 +12,15 @@ enum {
 };
 
 struct sift_item {
-	double suspicion; /* it is not needed with the chance exp(-suspicion) */
-	double cost;	  /* of running it */
+	double suspicion;		/* it is not needed with the chance exp(-suspicion) */
+	double cost;			/* of running it */
 	uint32_t group[SIFT_GROUPINGS]; /* items that share a number tend to go together */
 };
 
 struct sifting {
 	struct sift_item *items;
 	size_t count;
-	size_t goal; /* it ends when no more are kept */
+	size_t goal;		       /* it ends when no more are kept */
 	double run_cost, showing_cost; /* on top of the items' */
 	struct rate rate;
 	unsigned jobs;

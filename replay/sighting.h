@@ -6,8 +6,8 @@
 
 struct symptom {
 	bool is_crash, is_hang; /* a hang is a crash too */
-	int oracle; /* that names it; NONE for a difference between two kernels */
-	int quirk;  /* NONE if it is new */
+	int oracle;		/* that names it; NONE for a difference between two kernels */
+	int quirk;		/* NONE if it is new */
 	/* The same while it is minimized: the claim's oracle and complaint, or a crash's title. */
 	char kind[320];
 	char title[320];

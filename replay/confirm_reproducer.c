@@ -169,17 +169,13 @@ static void try_repeating(struct finding *finding, struct lab *lab)
 	finding->reproducer_undecided = undecided;
 }
 
-static bool often_misses(const struct finding *finding)
-{
-	return finding->reproducer_rate.runs && share_shown(finding) <= 0.5;
-}
-
 void finding_try_reproducer(struct finding *finding, struct lab *lab)
 {
 	lab->stage = STAGE_TRYING_REPRODUCER;
 	measure_reproducer(finding, lab);
-	if (often_misses(finding) && margin_of(&finding->best) != UINT64_MAX)
+	if (finding->reproducer_rate.runs && share_shown(finding) <= 0.5 &&
+	    margin_of(&finding->best) != UINT64_MAX)
 		try_wider(finding, lab);
-	if (often_misses(finding))
+	if (!rate_is_steady(finding->reproducer_rate))
 		try_repeating(finding, lab);
 }

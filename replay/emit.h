@@ -11,7 +11,7 @@ struct reproducer {
 	bool is_crash;		   /* the title is a crash's, and there is no claim */
 	const struct claim *claims;
 	size_t claim_count;
-	unsigned runs_to_show; /* on average, if the failure is flaky; otherwise 0 */
+	unsigned runs_to_show; /* on average, if it is to repeat itself; otherwise 0 */
 };
 
 /* The C program exits 0 where the kernel behaves, 1 where it shows the bug, 4 if it cannot tell. */

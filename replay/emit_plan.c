@@ -295,8 +295,7 @@ static void plan_tasks(struct emitter *emitter)
 		emitter->rests_on_spin |= spin_must_run(emitter, (size_t)(op - program->items));
 	}
 	emitter->has_race &= emitter->takes_turns;
-	emitter->is_repeated = emitter->has_race || emitter->reproducer->runs_to_show > 2 ||
-			       (is_crash && emitter->reproducer->runs_to_show);
+	emitter->is_repeated = emitter->has_race || emitter->reproducer->runs_to_show;
 	emitter->changes_machine |= emitter->cgroups != 0;
 	emitter->tracks_events =
 		emitter->has_race || emitter->has_exec || is_crash || emitter->reuses_names;

@@ -52,9 +52,14 @@ void kernel_describe(const struct features *features, const struct target *targe
 	}
 }
 
-static unsigned runs_to_show(struct rate rate)
+/* A loop adds lines, so a wrong result that mostly shows gets one only if need be. */
+static unsigned runs_to_show(const struct finding *finding)
 {
-	return rate_is_steady(rate) ? 0 : (unsigned)(1 / rate_share(rate)) + 1;
+	double share = MIN(rate_share(finding->rate), rate_share(finding->single_try_rate));
+	bool repeats = !rate_is_steady(finding->single_try_rate) ||
+		       (finding->best.symptom.is_crash ? share < 1 : share <= 0.5);
+
+	return repeats ? (unsigned)(1 / share) + 1 : 0;
 }
 
 void finding_emit(const struct finding *finding, struct text *out)
@@ -70,8 +75,7 @@ void finding_emit(const struct finding *finding, struct text *out)
 		.is_crash = is_crash,
 		.claims = &best->claim,
 		.claim_count = !is_crash,
-		.runs_to_show =
-			MAX(runs_to_show(finding->rate), runs_to_show(finding->single_try_rate)),
+		.runs_to_show = runs_to_show(finding),
 	};
 
 	if (is_crash)

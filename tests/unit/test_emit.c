@@ -18,6 +18,7 @@
 #include "program/fragments/records.h"
 #include "replay/compile.h"
 #include "replay/emit_internal.h"
+#include "replay/finding.h"
 #include "tests/support/traces.h"
 
 enum {
@@ -348,9 +349,40 @@ static void the_printed_check_agrees_with_the_evaluator(void **state)
 	program_free(&program);
 }
 
+static bool repeats_itself(struct rate rate, struct rate single_try_rate)
+{
+	struct recording run = load_trace("child-time-lost", "broken");
+	struct verdict verdict = judge(&run.features, &run.program, &run.trace);
+	struct sighting sighting = sighting_of_failure(&run.features, &run.program, &run.trace,
+						       first_new_failure(&verdict));
+	struct finding finding = finding_new(&sighting);
+	struct text code = { 0 };
+
+	finding.rate = rate;
+	finding.single_try_rate = single_try_rate;
+	finding_emit(&finding, &code);
+
+	bool repeats = strstr(code.data, "tries < TRIES");
+	text_free(&code);
+	finding_free(&finding);
+	verdict_free(&verdict);
+	recording_free(&run);
+	return repeats;
+}
+
+static void a_reproducer_that_may_miss_repeats_itself(void **state)
+{
+	(void)state;
+	assert_false(repeats_itself((struct rate){ 8, 8 }, (struct rate){ 0, 0 }));
+	assert_false(repeats_itself((struct rate){ 8, 9 }, (struct rate){ 0, 0 }));
+	assert_true(repeats_itself((struct rate){ 8, 9 }, (struct rate){ 4, 5 }));
+	assert_true(repeats_itself((struct rate){ 8, 160 }, (struct rate){ 0, 0 }));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_reproducer_that_may_miss_repeats_itself),
 		{ "programs_compile_for_x86_64", generated_programs_compile, NULL, NULL, "x86_64" },
 		{ "programs_compile_for_arm64", generated_programs_compile, NULL, NULL, "arm64" },
 		cmocka_unit_test(a_users_finding_asks_for_a_user),

@@ -48,7 +48,7 @@ SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-om
 AFL_CC = AFL_QUIET=1 afl-cc
 GUEST_FLAGS = -O2 -g -fno-pie -ffunction-sections -fdata-sections
 # Without debugging sections, since every boot unpacks the executor.
-GUEST_LINK = -static -no-pie -Wl,--gc-sections,--strip-debug
+GUEST_LINK = -static -no-pie -Wl,--gc-sections,--strip-debug -T executor/tables.ld
 GUEST_LIBRARIES = -lseccomp -lpfm -pthread
 HOST_LIBRARIES = -ljansson -larchive -lm -pthread
 
@@ -117,12 +117,13 @@ $(BUILD)/objects/afl.a: $(call objects_of,afl,$(AFL_SOURCES))
 $(BUILD)/objects/%.a:
 	$(call step,AR) rm -f $@; $(AR) qcs $@ $^
 
-$(BUILD)/executor: $(call objects_of,guest,$(call sources_in,executor)) $(BUILD)/objects/guest.a
-	$(call step,LD) $(CC) $(GUEST_LINK) $^ $(GUEST_LIBRARIES) -o $@
+$(BUILD)/executor: $(call objects_of,guest,$(call sources_in,executor)) $(BUILD)/objects/guest.a \
+		executor/tables.ld
+	$(call step,LD) $(CC) $(GUEST_LINK) $(filter-out %.ld,$^) $(GUEST_LIBRARIES) -o $@
 
 $(BUILD)/executor-$(FOREIGN): $(call objects_of,foreign,$(call sources_in,executor)) \
-		$(BUILD)/objects/foreign.a
-	$(call step,LD) $(FOREIGN_CC) $(GUEST_LINK) $^ -L'$(FOREIGN_LIBRARIES)/lib' \
+		$(BUILD)/objects/foreign.a executor/tables.ld
+	$(call step,LD) $(FOREIGN_CC) $(GUEST_LINK) $(filter-out %.ld,$^) -L'$(FOREIGN_LIBRARIES)/lib' \
 		$(GUEST_LIBRARIES) -o $@
 
 # What perfidy carries: that executor, or nothing without the tools. Only a change touches it.

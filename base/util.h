@@ -45,6 +45,12 @@ static inline int count_bits(uint64_t mask)
 	return __builtin_popcountll(mask);
 }
 
+/* Every bit of the key bears on the upper bits of the result. */
+static inline uint32_t hash_of(uint64_t key)
+{
+	return (uint32_t)((key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
 void *allocate(size_t size) __attribute__((returns_nonnull)); /* zeroed */
 void *reallocate(void *memory, size_t size) __attribute__((returns_nonnull));
 void *duplicate(const void *memory, size_t size) __attribute__((returns_nonnull));

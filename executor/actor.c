@@ -3,7 +3,9 @@
 #include <sys/prctl.h>
 
 #include "executor/cgroups.h"
+#include "executor/kcov.h"
 #include "executor/perform.h"
+#include "executor/reuse.h"
 #include "program/fragments/tasks.h"
 #include "program/fragments/turns.h"
 #include "program/fragments/workloads.h"
@@ -11,7 +13,7 @@
 /* The actor that this process is starting as a thread, or 0. It starts one at a time. */
 static int new_thread;
 
-static _Noreturn void play(int me, size_t from);
+static _Noreturn void play_to_the_end(int me, size_t from);
 
 /* If this actor lacks the privilege to kill the first, the runner soon sees the ending. */
 static _Noreturn void abandon(void)
@@ -55,6 +57,18 @@ static void prepare_memory(void)
 		abandon();
 }
 
+static void start_coverage(int me)
+{
+	kcov_start(me, (enum coverage_kind)arena_get()->manner.covers);
+}
+
+/* A process ends with its first thread. */
+static _Noreturn void end_task(void)
+{
+	for (;;)
+		syscall(gettid() == getpid() ? SYS_exit_group : SYS_exit, 0);
+}
+
 static void finish(size_t index, long value)
 {
 	struct result *result = arena_result(index);
@@ -68,10 +82,12 @@ static void *thread_body(void *tid)
 {
 	int me = __atomic_exchange_n(&new_thread, 0, __ATOMIC_ACQ_REL);
 
+	reuse_note_thread(me);
+	start_coverage(me);
 	prepare_memory();
 	arena_get()->header.tids[me] = gettid();
 	*(volatile pid_t *)tid = gettid();
-	play(me, 0);
+	play_to_the_end(me, 0);
 }
 
 static long start_sibling(int actor)
@@ -91,11 +107,12 @@ static long start_process(int child)
 	if (pid == 0) {
 		new_thread = 0;
 		perform_after_fork();
+		start_coverage(child);
 	}
 	prepare_memory();
 	if (pid == 0) {
 		*tid = getpid();
-		play(child, 0);
+		play_to_the_end(child, 0);
 	}
 	while (arena_get()->counts_faults && !*tid)
 		sched_yield();
@@ -126,7 +143,7 @@ static void act(const struct op *op, size_t index, const struct turn *current)
 	} else {
 		finish(index, 0);
 		end_turn();
-		syscall(gettid() == getpid() ? SYS_exit_group : SYS_exit, 0);
+		end_task();
 	}
 	if (result->value < 0)
 		abandon();
@@ -170,28 +187,39 @@ static void play(int me, size_t from)
 		end_turn();
 	}
 	wait_for_turn(me == 0 ? current.ends_at : INT_MAX);
-	_exit(0);
 }
 
-void actor_run_first(void)
+static void play_to_the_end(int me, size_t from)
 {
-	struct arena *arena = arena_get();
+	play(me, from);
+	end_task();
+}
 
+void actor_become_first(void)
+{
 	/* One group, to be killed as one. Orphans come here and are reaped at once. */
 	setpgid(0, 0);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	signal(SIGCHLD, SIG_IGN);
 	catch_bad_accesses();
-	arena->first_actor = arena->header.tids[0] = getpid();
-	turn = &arena->turn;
+	turn = &arena_get()->turn;
+}
 
+bool actor_run_first(void)
+{
+	struct arena *arena = arena_get();
 	struct program program = arena_program();
+
+	arena->first_actor = arena->header.tids[0] = getpid();
 	if (program_needs(&program) & BIT(FEATURE_CGROUPS))
 		cgroups_open(arena->cgroups);
 	if (arena->counts_faults)
 		arena_trim();
+	start_coverage(0);
 	prepare_memory();
 	play(0, 0);
+	return arena->manner.reuses_first_actor && arena->header.ending == ENDING_COMPLETE &&
+	       reuse_clear_up(&program);
 }
 
 void actor_resume(size_t exec_index)
@@ -205,5 +233,5 @@ void actor_resume(size_t exec_index)
 	arena_trim();
 	prepare_memory();
 	finish(exec_index, 0);
-	play(me, exec_index + 1);
+	play_to_the_end(me, exec_index + 1);
 }

@@ -1,8 +1,10 @@
-/* An actor's life: waiting for its turns, starting other actors, exec and exit. */
+/* The threads and processes that perform a program. */
 #pragma once
 
-#include <stddef.h>
+#include "executor/arena.h"
 
-/* In a new process, for the program in the arena. */
-_Noreturn void actor_run_first(void);
+/* Once, in a new process. */
+void actor_become_first(void);
+/* Plays t0. True if the process is fit to play it again; otherwise it must exit. */
+bool actor_run_first(void);
 _Noreturn void actor_resume(size_t exec_index);

@@ -5,7 +5,6 @@
 #include "program/cast.h"
 
 enum {
-	ARENA_FD = 900,
 	ARENA_SIZE = 80 << 20,
 	SMALL_YIELD = 64,
 };
@@ -106,6 +105,7 @@ bool arena_load(const void *request, size_t size)
 	memcpy(arena->ops, header + 1, size - sizeof(*header));
 	arena->op_count = header->op_count;
 	arena->spins = header->spins;
+	arena->manner = header->manner;
 	arena->turn = arena->first_actor = 0;
 	arena->header = (struct trace_header){ 0 };
 	memset(arena->lives, 0, sizeof(arena->lives));
@@ -137,11 +137,24 @@ void arena_unload(struct text *reply)
 		       MIN(arena->header.data_size, arena->size - arena->data_at));
 }
 
+static size_t whole_pages_used(void)
+{
+	size_t page = (size_t)getpagesize();
+
+	return (arena->size / page + 1) * page;
+}
+
 void arena_trim(void)
 {
-	size_t page = (size_t)getpagesize(), used = (arena->size / page + 1) * page;
+	munmap(at(whole_pages_used()), ARENA_SIZE - whole_pages_used());
+}
 
-	munmap(at(used), ARENA_SIZE - used);
+bool arena_untrim(void)
+{
+	size_t used = whole_pages_used();
+
+	return mmap(at(used), ARENA_SIZE - used, PROT_READ | PROT_WRITE,
+		    MAP_SHARED | MAP_FIXED_NOREPLACE, ARENA_FD, (off_t)used) == at(used);
 }
 
 struct program arena_program(void)

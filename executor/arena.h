@@ -4,6 +4,10 @@
 #include "program/fragments/bpf.h"
 #include "program/trace.h"
 
+enum {
+	ARENA_FD = 900 /* the executor's other lasting descriptors follow it */
+};
+
 /* A process's open events. */
 struct descriptors {
 	int fd[MAX_EVENTS];
@@ -21,6 +25,8 @@ struct arena {
 	int turn;
 	pid_t first_actor;
 	bool spins, counts_faults;
+	bool awaits_new_actor; /* the last program's first actor has left this one to another */
+	struct manner manner;
 	uint32_t op_count, event_names;
 	size_t size; /* of the part that this program can use */
 	int cgroups[CGROUPS];
@@ -40,6 +46,7 @@ bool arena_load(const void *request, size_t size);
 void arena_unload(struct text *reply);
 /* Unmaps what this program cannot use, so that faulting everything in is cheap. */
 void arena_trim(void);
+bool arena_untrim(void);
 
 struct program arena_program(void);
 struct result *arena_result(size_t op);

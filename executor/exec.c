@@ -80,7 +80,7 @@ static _Noreturn void become_binary(char **arguments, int output, int errors)
 /* Sends on one block from each pipe that is ready. False if none was. */
 static bool forward(struct pollfd pipes[2], int milliseconds)
 {
-	static char block[65536];
+	char block[65536];
 
 	if (pipes[0].fd < 0 && pipes[1].fd < 0)
 		milliseconds = MIN(milliseconds, 2); /* the exit is about to follow */

@@ -18,6 +18,9 @@ static struct {
 	bool is_read_in_place;
 } mappings[MAX_EVENTS];
 
+/* A name was given again while it was in use, so that nothing leads to what it stood for. */
+static bool has_lost_track;
+
 static __thread size_t running_workload;
 
 static volatile long *watched(int64_t variable)
@@ -27,6 +30,9 @@ static volatile long *watched(int64_t variable)
 
 void perform_start(const struct descriptors *kept)
 {
+	extern char event_tables_start[], event_tables_end[]; /* see tables.ld */
+
+	munmap(event_tables_start, (size_t)(event_tables_end - event_tables_start));
 	for (int i = 0; i < MAX_EVENTS; i++)
 		table.fd[i] = CLOSED_FD;
 	if (kept)
@@ -42,6 +48,20 @@ void perform_after_fork(void)
 {
 	memset(mappings, 0, arena_get()->event_names * sizeof(*mappings));
 	caught = (struct signals){ 0 };
+}
+
+bool perform_let_go(void)
+{
+	for (uint32_t i = 0; i < arena_get()->event_names; i++) {
+		if (mappings[i].ring)
+			unmap_ring(mappings[i].ring);
+		if (table.fd[i] != CLOSED_FD)
+			close(table.fd[i]);
+		mappings[i].ring = NULL;
+		table.fd[i] = CLOSED_FD;
+	}
+	take_signals();
+	return !has_lost_track;
 }
 
 static const struct op *opener_of(int64_t event)
@@ -85,6 +105,7 @@ static int fd_of(int64_t event)
 
 static long keep_descriptor(int64_t event, long fd, uint32_t opened_by)
 {
+	has_lost_track |= table.fd[event] != CLOSED_FD;
 	table.opened_by[event] = opened_by;
 	table.fd[event] = fd < 0 ? CLOSED_FD : (int)fd;
 	return fd;
@@ -140,6 +161,7 @@ static long map_ring(const struct op *op, int fd)
 
 	if (ring == MAP_FAILED)
 		return -1;
+	has_lost_track |= mappings[event].ring != NULL;
 	mappings[event].is_read_in_place = ring_is_read_in_place(opener_of(event), op);
 	mappings[event].opener = opener_of(event);
 	mappings[event].ring = ring;
@@ -308,6 +330,12 @@ static long perform_other(const struct op *op, size_t index)
 	case OP_MAP_CODE:
 		map_code();
 		return 0;
+	case OP_COLD:
+		return 0;
+	case OP_FAIL_NTH:
+		return fail_nth(value);
+	case OP_TRY_FORK:
+		return try_fork();
 	case OP_KILL:
 		return kill_task(arena->header.tids[value]);
 	case OP_STOP:

@@ -6,6 +6,8 @@
 /* Once in each new image. `kept` are the descriptors from before an exec, or NULL. */
 void perform_start(const struct descriptors *kept);
 void perform_after_fork(void);
+/* Closes and unmaps all that the program has left. False if something may remain. */
+bool perform_let_go(void);
 void perform_before_exec(struct descriptors *kept);
 
 /* Replaces the names in an open with this kernel's numbers. */

@@ -238,6 +238,8 @@ void probe_kernel(struct features *features)
 	has[FEATURE_HOTPLUG] = access("/sys/devices/system/cpu/cpu1/online", W_OK) == 0;
 	has[FEATURE_OTHER_USERS] = !omits(features, OMIT_SYSCTLS) && others_can_open(2);
 	has[FEATURE_PARANOID_3] = has[FEATURE_OTHER_USERS] && !others_can_open(3);
+	has[FEATURE_FAIL_NTH] = !omits(features, OMIT_SYSCTLS) &&
+				access("/sys/kernel/debug/failslab", F_OK) == 0 && fail_nth(0) == 0;
 	has[FEATURE_INHERITED_SAMPLE_READ] = samples_can_read_inherited();
 	for (int feature = 0; feature < FEATURE_COUNT; feature++)
 		features->offered |= has[feature] ? BIT(feature) & ~withheld : 0;

@@ -5,7 +5,9 @@
 #include "executor/boot.h"
 #include "executor/cgroups.h"
 #include "executor/counters.h"
+#include "executor/held.h"
 #include "executor/host.h"
+#include "executor/kcov.h"
 #include "executor/perform.h"
 #include "executor/probe.h"
 #include "executor/survey.h"
@@ -16,46 +18,14 @@
 
 static struct features features;
 
-/*
- * The kernel patches its own code, and waits for RCU, when the first event of a kind opens and
- * when the last one closes. One of each kind stays open here, disabled, to spare programs that.
- */
-static VECTOR(struct held {
-	char name[NAME_SIZE];
-	uint32_t type;
-	uint64_t config;
-	int fd;
-}) held;
-
 static VECTOR(struct known_pmu {
 	char name[NAME_SIZE];
 	long type;
 }) pmus;
 
-static const struct held *hold(const char *name, uint32_t type, uint64_t config)
-{
-	struct held *event = vector_add(&held);
-
-	snprintf(event->name, sizeof(event->name), "%s", name);
-	event->type = type;
-	event->config = config;
-	event->fd = probe_open(type, config);
-	return event;
-}
-
-static const struct held *held_tracepoint(const char *name)
-{
-	for_each(event, &held)
-		if (strcmp(event->name, name) == 0)
-			return event;
-	return hold(name, PERF_TYPE_TRACEPOINT, (uint64_t)tracepoint_id(name));
-}
-
 void runner_release(void)
 {
-	for_each(event, &held)
-		close(event->fd);
-	held.count = 0;
+	held_release_all();
 	warden_stop();
 }
 
@@ -77,7 +47,7 @@ static void resolve(struct op *open)
 
 	perform_resolve(open);
 	if (source == SOURCE_TRACEPOINT)
-		open->attr.is.config = held_tracepoint(open->name)->config;
+		open->attr.is.config = held_tracepoint_id(open->name);
 	else if (source == SOURCE_HARDWARE)
 		catalog_encode(survey_encode(open->name), &open->attr);
 	else if (source == SOURCE_PMU)
@@ -94,6 +64,8 @@ void runner_start(struct text *greeting)
 	}
 	host_survey(&features);
 	probe_kernel(&features);
+	if (!is_host(&features))
+		kcov_open(&features);
 	move_to_cpu(0);
 	if (warden_start())
 		features_print(&features, "", greeting);
@@ -104,10 +76,7 @@ void runner_start(struct text *greeting)
 
 static bool leaves_traces(void)
 {
-	for_each(event, &held)
-		if (event->type == PERF_TYPE_TRACEPOINT && count_programs(event->fd) > 0)
-			return true;
-	return (uint64_t)(free_breakpoint_slots(0) + free_breakpoint_slots(1)) <
+	return held_tracepoint_has_program() || (uint64_t)(free_breakpoint_slots(0) + free_breakpoint_slots(1)) <
 	       MIN(features.cpus, 2) * features.breakpoint_slots;
 }
 
@@ -166,16 +135,13 @@ static void restore_machine(const struct program *program)
 		arena_get()->header.spoils_guest = !counters_work();
 }
 
-void runner_run(const void *request, size_t size, struct text *reply)
+void runner_run(const void *request, size_t size, struct text *reply, struct text *coverage)
 {
 	if (!arena_load(request, size))
 		return;
 	/* First, so that it inherits none of the held events. */
 	if (!warden_start())
 		give_up("cannot start the process that runs programs");
-	if (!held.count)
-		for_each_bit(config, features.software_events)
-			hold("", PERF_TYPE_SOFTWARE, (uint64_t)config);
 
 	struct program program = arena_program();
 	for_each(op, &program) {
@@ -184,9 +150,12 @@ void runner_run(const void *request, size_t size, struct text *reply)
 		if (op->kind == OP_OPEN)
 			resolve(op);
 	}
+	held_prepare(&program);
 	warden_run(program_time_limit(&program));
 	restore_machine(&program);
 	arena_unload(reply);
+	if (arena_get()->manner.covers)
+		kcov_collect((enum coverage_kind)arena_get()->manner.covers, coverage);
 }
 
 int runner_resume(int argc, char **argv)

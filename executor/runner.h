@@ -7,7 +7,7 @@
 void runner_start(struct text *greeting);
 
 /* An empty reply means a malformed request. */
-void runner_run(const void *request, size_t size, struct text *reply);
+void runner_run(const void *request, size_t size, struct text *reply, struct text *coverage);
 
 /* Gives up its processes, and the events that it holds open for speed, until the next program. */
 void runner_release(void);

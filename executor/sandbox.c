@@ -10,7 +10,7 @@
 static const char *const allowed[] = {
 	/* The interface under test, and its workloads. */
 	"perf_event_open", "ioctl", "read", "close", "dup", "fcntl", "mmap", "munmap", "madvise",
-	"poll", "ppoll", "prctl", "bpf", "getpgid", "getrusage", "mlockall",
+	"poll", "ppoll", "prctl", "bpf", "getpgid", "getrusage", "mlockall", "munlockall",
 	"timerfd_create", "timerfd_settime", "clock_getres",
 	/* Actors and their turns. */
 	"clone", "clone3", "execve", "exit", "exit_group", "wait4", "kill", "setpgid", "getpid",

@@ -126,13 +126,23 @@ static void set_fault(const char *name, struct text *complaint)
 	text_free(&names);
 }
 
+static void run_program(const struct text *request, struct text *reply)
+{
+	static struct text coverage;
+
+	text_truncate(&coverage, 0);
+	runner_run(request->data, request->length, reply, &coverage);
+	if (coverage.length)
+		serve_send(LINK_COVERAGE, coverage.data, coverage.length);
+}
+
 static void answer(enum link_kind kind, const struct text *request, struct text *reply)
 {
 	if (!is_guest && (kind == LINK_FILE || kind == LINK_EXEC || kind == LINK_FAULT))
 		give_up("message kind %d is for a guest only", (int)kind);
 	switch (kind) {
 	case LINK_PROGRAM:
-		runner_run(request->data, request->length, reply);
+		run_program(request, reply);
 		break;
 	case LINK_FILE:
 		exec_store_file(request, reply);

@@ -18,14 +18,35 @@ enum {
 static pid_t warden; /* 0 while there is none */
 static int orders[2], reports[2];
 
-static void run_program(void)
+/* Says that the last order is carried out, and waits for the next. */
+static bool await_order(void)
+{
+	char byte = 0;
+
+	return write(reports[1], &byte, 1) == 1 && read(orders[0], &byte, 1) == 1;
+}
+
+/* While the first actor stays, it takes the orders itself. */
+static _Noreturn void be_first_actor(void)
+{
+	struct arena *arena = arena_get();
+
+	actor_become_first();
+	while (!arena->awaits_new_actor && actor_run_first() && await_order())
+		arena->awaits_new_actor = !arena->manner.reuses_first_actor;
+	_exit(0);
+}
+
+static void run_programs(void)
 {
 	struct trace_header *header = &arena_get()->header;
-	pid_t first = fork();
 	int status = -1;
 
+	arena_get()->awaits_new_actor = false;
+
+	pid_t first = fork();
 	if (first == 0)
-		actor_run_first();
+		be_first_actor();
 	if (first > 0) {
 		waitpid(first, &status, 0);
 		kill(-first, SIGKILL);
@@ -38,8 +59,6 @@ static void run_program(void)
 
 static _Noreturn void serve_orders(void)
 {
-	char byte = 0;
-
 	close(orders[1]);
 	close(reports[0]);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -48,8 +67,8 @@ static _Noreturn void serve_orders(void)
 	perform_start(NULL);
 	if (!sandbox_enter())
 		_exit(1);
-	while (write(reports[1], &byte, 1) == 1 && read(orders[0], &byte, 1) == 1)
-		run_program();
+	while (arena_get()->awaits_new_actor || await_order())
+		run_programs();
 	_exit(0);
 }
 

@@ -50,7 +50,7 @@ static void fill_pipeline(struct job *job, struct pipeline *line)
 	}
 	while (line->queued < line->count &&
 	       session_queue(job->lab.session,
-			     &line->ahead[(line->first + line->queued) % PIPELINE].program))
+			     &line->ahead[(line->first + line->queued) % PIPELINE].program, (struct manner){ 0 }))
 		line->queued++;
 }
 

@@ -30,6 +30,13 @@ void expect_limit(const struct model *model, struct expectation *expectation, bo
 		must_fail(expectation, error, reason);
 }
 
+/* Each layer has its own errno for a failed allocation. */
+void expect_starvation(struct expectation *expectation, bool succeeded)
+{
+	may_fail(expectation, ENOMEM);
+	expectation->is_unknown |= !succeeded;
+}
+
 static void refuse_if(bool condition, struct expectation *expectation, const char *reason)
 {
 	if (condition)

@@ -67,6 +67,7 @@ void expect_limit(const struct model *model, struct expectation *expectation, bo
 void expect_open(struct model *model, const struct op *op, struct expectation *expectation);
 void expect_hardware(struct model *model, const struct event *event, struct event *leader,
 		     struct expectation *expectation);
+void expect_starvation(struct expectation *expectation, bool succeeded);
 void expect_output(const struct event *event, const struct event *output,
 		   struct expectation *expectation);
 
@@ -88,6 +89,7 @@ void note_scheduled_in(struct model *model, int actor);
 bool op_reaches(struct model *model, const struct op *op, struct event *event);
 
 /* tasks.c */
+void abort_fork(struct model *model, int parent);
 void task_operation(struct model *model, const struct op *op);
 
 /* overflow.c */

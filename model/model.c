@@ -1,4 +1,5 @@
 /* Steps through a program, and hands each operation to the file that knows it. */
+#include <errno.h>
 #include <stdlib.h>
 
 #include "model/internal.h"
@@ -110,7 +111,8 @@ void model_settle(struct model *model)
 static bool can_fault(const struct op *op)
 {
 	return op->kind == OP_MMAP || op_is(op, ON_MAPPING) ||
-	       (op->kind >= OP_FORK && op->kind != OP_MOVE) || op->kind == OP_RESOURCES;
+	       (op->kind >= OP_FORK && op->kind != OP_MOVE) || op->kind == OP_RESOURCES ||
+	       op->kind == OP_FAIL_NTH;
 }
 
 static void apply_to_event(struct model *model, const struct op *op, struct event *event)
@@ -172,6 +174,12 @@ static void apply(struct model *model, const struct op *op, const struct expecta
 	case OP_MAP_CODE:
 		sideband_mapping(model, actor, true, exactly(1));
 		break;
+	case OP_FAIL_NTH:
+		model->actors[actor].is_starved = op->arg[0];
+		break;
+	case OP_TRY_FORK:
+		model->is_lost = true;
+		break;
 	default:
 		task_operation(model, op);
 	}
@@ -183,6 +191,8 @@ static void apply_failure(struct model *model, const struct op *op, struct event
 		name_event(model, op->actor, op->arg[ARG_EVENT], NULL);
 	else if (op->kind == OP_DUP)
 		name_event(model, op->actor, op->arg[ARG_VALUE], NULL);
+	else if (op->kind == OP_TRY_FORK)
+		abort_fork(model, op->actor);
 	else if (!op_is_on_event(op) && op->kind != OP_MOVE)
 		model->is_lost = true;
 	if (op->kind == OP_OPEN)
@@ -208,6 +218,8 @@ static int64_t likely_result(struct model *model, const struct op *op, struct ev
 		return NOT_MAPPED;
 	if (expectation->must_fail)
 		return -expectation->errors[0];
+	if (op->kind == OP_TRY_FORK && model->actors[op->actor].is_starved)
+		return -ENOMEM;
 	if (op->kind != OP_READ || event->is_in_error == YES)
 		return 0;
 	return INT64_C(8) *
@@ -225,13 +237,15 @@ void model_perform(struct model *model, size_t index)
 	struct result *prediction = model_prediction(model, index);
 	prediction->value = likely_result(model, op, event, &expectation);
 	prediction->is_done = true;
+
+	bool succeeded = (model->trace ? &model->trace->results[index] : prediction)->value >= 0;
+	if (model->actors[op->actor].is_starved)
+		expect_starvation(&expectation, succeeded);
 	if (op_is(op, CAN_FAIL) && op->kind < OP_FORK)
 		model_tell(model, (struct fact){ .kind = FACT_CALL,
 						 .op = index,
 						 .event = event,
 						 .call = &expectation });
-
-	bool succeeded = (model->trace ? &model->trace->results[index] : prediction)->value >= 0;
 	if (can_fault(op))
 		count_noise(model, true);
 	if (!succeeded) {
@@ -263,12 +277,30 @@ static bool reuses_name(const struct model *model, const struct op *first)
 	return false;
 }
 
+/* These fail cleanly for want of memory. Any other may stop half-way, or fault again. */
+static bool bears_starvation(const struct op *op)
+{
+	return op->kind == OP_OPEN || op->kind == OP_MMAP || op->kind == OP_READ ||
+	       op->kind == OP_SET_FILTER || op->kind == OP_TRY_FORK || op->kind == OP_FAIL_NTH;
+}
+
+static bool starves_beyond_knowing(const struct model *model, const struct op *op)
+{
+	if (!op->race)
+		return model->actors[op->actor].is_starved && !bears_starvation(op);
+	for_each_in_array(actor, model->actors)
+		if (actor->is_starved)
+			return true;
+	return false;
+}
+
 void model_advance(struct model *model, size_t end)
 {
 	while (model->next_op < end && !model->has_stopped) {
 		size_t index = model->next_op;
 		const struct op *op = &model->program->items[index];
 
+		model->is_lost |= starves_beyond_knowing(model, op);
 		if (reuses_name(model, op)) {
 			model->is_lost = model->has_stopped = true;
 		} else if (op->race) {

@@ -242,6 +242,7 @@ struct mailbox {
 struct actor {
 	int cpu, cgroup;
 	bool faults_freely; /* its memory may not all be present */
+	bool is_starved;    /* one of its allocations may be made to fail */
 	struct mailbox mailbox;
 	/* Of a process's first actor. */
 	struct event *descriptors[MAX_EVENTS], *mappings[MAX_EVENTS];

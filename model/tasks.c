@@ -105,6 +105,21 @@ static void start_actor(struct model *model, int parent, int child, bool is_thre
 		model->actors[thread].faults_freely |= thread != parent || cannot_prefault;
 }
 
+/* The child's copies were made and freed, and the parent's pages may be write-protected. */
+void abort_fork(struct model *model, int parent)
+{
+	for_each_bit(thread, cast_threads_of(&model->cast, parent))
+		model->actors[thread].faults_freely = true;
+	for_each_event(event, model) {
+		if (!is_in_task(event, parent) || !passes_on(event, false))
+			continue;
+		event_note(event, OP_TRY_FORK, CAUSE_FAILED_CALL);
+		if (event->has_bpf && event->source == SOURCE_TRACEPOINT &&
+		    model_imitates(model, QUIRK_CHILD_DETACHES_BPF, event))
+			event->gates_tracepoint = both(event->gates_tracepoint, MAYBE);
+	}
+}
+
 static void report_share(struct model *model, struct event *event, int actor, bool is_exit)
 {
 	struct burst record = { .event = event,

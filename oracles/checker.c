@@ -171,6 +171,8 @@ static void hear(void *context, const struct fact *fact)
 			checker->concerned |= BIT(oracle);
 	if (checker->pass->tally)
 		tally_fact(checker, fact);
+	if (checker->pass->situations && fact->kind == FACT_OBSERVATION)
+		situations_of_observation(fact, checker->pass->situations);
 	for (checker->oracle = 0; checker->oracle < oracle_count(); checker->oracle++)
 		if (oracles[checker->oracle]->on[fact->kind])
 			oracles[checker->oracle]->on[fact->kind](fact, checker);
@@ -185,8 +187,11 @@ void pass_run(struct pass *pass, const struct run_to_check *run)
 	model->imitation = pass->imitation;
 	model->listener = hear;
 	model->context = &checker;
-	while (model->next_op < end && !model->is_lost)
+	while (model->next_op < end && !model->is_lost) {
+		if (pass->situations)
+			situations_of_step(model, pass->situations);
 		model_advance(model, model->next_op + 1);
+	}
 	for_each(occasion, &model->occasions)
 		*vector_add(&pass->occasions) = *occasion;
 	model_delete(model);

@@ -11,10 +11,10 @@ struct run_to_check {
 };
 
 struct pass {
-	/* Set before the pass; each may be NULL. With neither of the last two, it ends at a
-	 * failure. */
+	/* Set before the pass; each may be NULL. With no tally and no claims, it ends at a failure. */
 	const struct imitation *imitation;
 	struct tally *tally;
+	struct situations *situations;
 	struct claims *claims; /* collected, and not evaluated */
 	int only_oracle;       /* whose claims to collect, or NONE */
 

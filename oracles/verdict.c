@@ -192,7 +192,7 @@ struct verdict judge(const struct features *features, const struct program *prog
 {
 	struct run_to_check run = { features, program, trace };
 	struct verdict verdict = { 0 };
-	struct pass sound = { .tally = &verdict.tally };
+	struct pass sound = { .tally = &verdict.tally, .situations = &verdict.situations };
 
 	pass_run(&sound, &run);
 	if (sound.has_failed)
@@ -227,6 +227,7 @@ int judge_crash(const struct features *features, const struct program *program, 
 void verdict_free(struct verdict *verdict)
 {
 	free(verdict->failures.items);
+	free(verdict->situations.items);
 	*verdict = (struct verdict){ 0 };
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/quirk.h"
+#include "model/situation.h"
 #include "program/claim.h"
 
 enum {
@@ -49,6 +50,7 @@ struct tally {
 struct verdict {
 	VECTOR(struct failure) failures; /* in the order of the program */
 	struct tally tally;
+	struct situations situations;
 };
 
 /* Pure, and safe in any thread. A trace that returned counts one claim for each kernel.* oracle. */

@@ -28,6 +28,10 @@ const struct feature_spec feature_specs[FEATURE_COUNT] = {
 	[FEATURE_ROTATION] = { "rotation", "multiplexed events need not take turns", false },
 	[FEATURE_STEADY_COUNTERS] = { "steady-counters",
 				      "a count of cycles may leap by 2^30 or more", true },
+	[FEATURE_KCOV] = { "kcov", "model states alone guide the campaign", false },
+	[FEATURE_KCOV_COMPARISONS] = { "kcov-comparisons",
+				       "no field gets a value that the kernel compared it with", false },
+	[FEATURE_FAIL_NTH] = { "fail-nth", "no allocation is made to fail", false },
 };
 
 // clang-format off

@@ -40,6 +40,7 @@ enum link_kind {
 	LINK_GREETING,
 	LINK_REPLY,
 	LINK_KERNEL_LOG, /* what the kernel logged during the request whose reply comes next */
+	LINK_COVERAGE,	 /* and what KCOV saw of it, if that was asked for */
 	LINK_OUTPUT,	 /* a piece of an executed binary's standard output */
 	LINK_ERRORS,	 /* and of its standard error */
 

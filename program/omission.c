@@ -4,8 +4,9 @@ const struct omission_spec omission_specs[OMISSIONS] = {
 	[OMIT_HOTPLUG] = { "hotplug", "no CPU goes offline: others are using it",
 			   BIT(FEATURE_HOTPLUG) },
 	[OMIT_SYSCTLS] = { "sysctls",
-			   "no paranoid or sample_rate: they change the machine's settings",
-			   BIT(FEATURE_PARANOID_3) },
+			   "no paranoid, sample_rate, fail_nth or KCOV: they change the machine's settings",
+			   BIT(FEATURE_PARANOID_3) | BIT(FEATURE_FAIL_NTH) | BIT(FEATURE_KCOV) |
+				   BIT(FEATURE_KCOV_COMPARISONS) },
 	[OMIT_CPU_WIDE] = { "cpu-wide",
 			    "no events on a whole CPU: they would count and sample other people's processes",
 			    0 },
@@ -51,6 +52,8 @@ uint64_t features_lacking(const struct features *features)
 	uint64_t lacking =
 		(BIT(FEATURE_COUNT) - 1) & ~features->offered & ~features_withheld(features);
 
+	if (!offers(features, FEATURE_KCOV))
+		lacking &= ~BIT(FEATURE_KCOV_COMPARISONS);
 	return offers(features, FEATURE_COUNTERS) ? lacking : lacking & ~of_counters;
 }
 

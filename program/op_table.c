@@ -155,6 +155,9 @@ const struct op_spec op_specs[OP_KINDS] = {
 	[OP_NAP] = { "nap", RACES_TAMELY, .in_c = "nap()" },
 	[OP_RENAME] = { "rename", .in_c = "prctl(PR_SET_NAME, \"renamed\")" },
 	[OP_MAP_CODE] = { "map_code", .in_c = "map_code()" },
+	[OP_COLD] = { "cold" },
+	[OP_FAIL_NTH] = { "fail_nth", PRIVILEGED, BIT(FEATURE_FAIL_NTH), .in_c = "fail_nth($0)",
+		.args = { NUMBER("allocation", 0, 10000) } },
 
 	[OP_FORK] = { "fork", CAN_FAIL, .args = { NEW_ACTOR } },
 	[OP_THREAD] = { "thread", CAN_FAIL, .args = { NEW_ACTOR } },
@@ -164,6 +167,7 @@ const struct op_spec op_specs[OP_KINDS] = {
 	[OP_STOP] = { "stop", CAN_FAIL | PRIVILEGED, .in_c = "stop_task($0)", .args = { ACTOR } },
 	[OP_CONTINUE] = { "continue", CAN_FAIL | PRIVILEGED, .in_c = "kill($0, SIGCONT)",
 		.args = { ACTOR } },
+	[OP_TRY_FORK] = { "try_fork", CAN_FAIL, .in_c = "try_fork()" },
 	[OP_MOVE] = { "move", CAN_FAIL | RACES_TAMELY, BIT(FEATURE_SECOND_CPU),
 		.in_c = "move_to_cpu($0)", .args = { NUMBER("cpu", 0, 1) } },
 	[OP_JOIN] = { "join", CAN_FAIL | PRIVILEGED, BIT(FEATURE_CGROUPS),

@@ -59,9 +59,9 @@ size_t trace_finished(const struct trace *trace, const struct program *program)
 	return end;
 }
 
-void request_encode(const struct program *program, struct text *out)
+void request_encode(const struct program *program, struct manner manner, struct text *out)
 {
-	struct request_header header = { program->spins, (uint32_t)program->count };
+	struct request_header header = { program->spins, (uint32_t)program->count, manner };
 
 	text_truncate(out, 0);
 	text_add_bytes(out, &header, sizeof(header));

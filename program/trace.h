@@ -1,6 +1,7 @@
 /* What happened when a program ran, without judgement. */
 #pragma once
 
+#include "program/coverage.h"
 #include "program/program.h"
 
 enum {
@@ -32,9 +33,16 @@ struct trace_header {
 	uint64_t spoils_guest; /* the run broke something that only a boot mends */
 };
 
+/* How a program is to be run. All zeroes is as its reproducer would run. */
+struct manner {
+	uint32_t covers;	     /* enum coverage_kind */
+	uint32_t reuses_first_actor; /* t0 may be the process that played it before */
+};
+
 /* The executor's request starts with this; the operations follow. */
 struct request_header {
 	uint32_t spins, op_count;
+	struct manner manner;
 };
 
 struct trace {
@@ -55,7 +63,7 @@ const void *trace_yielded(const struct trace *trace, size_t op);
 /* How many operations can be judged: those before the first that did not finish. */
 size_t trace_finished(const struct trace *trace, const struct program *program);
 
-void request_encode(const struct program *program, struct text *out);
+void request_encode(const struct program *program, struct manner manner, struct text *out);
 /* A view of what was encoded: not to be freed. */
 struct program request_program(const struct text *request);
 bool trace_decode(struct trace *trace, const struct program *program, const struct text *reply);

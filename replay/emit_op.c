@@ -283,6 +283,8 @@ void emit_op(struct emitter *emitter, size_t index, const char *indent, struct t
 	const struct op *op = &emitter->program->items[index];
 	struct call call = { emitter, index, op, &emitter->steps[index], NULL };
 
+	if (op->kind == OP_COLD) /* as every reproducer is */
+		return;
 	if (op->kind == OP_OPEN || op->kind == OP_MODIFY)
 		call.attr = emit_attr(emitter, index, out);
 	if (op->kind == OP_READ && step_keeps(call.step, VALUE_WORD) &&

@@ -6,7 +6,7 @@ struct pair pair_run(struct lab *lab, const struct program *program)
 	struct pair pair = { 0 };
 
 	for (enum side side = 0; side < SIDES; side++)
-		session_queue(lab_side(lab, side), program);
+		session_queue(lab_side(lab, side), program, (struct manner){ 0 });
 	for (enum side side = 0; side < SIDES; side++) {
 		struct session *session = lab_side(lab, side);
 

@@ -20,6 +20,7 @@ enum {
 struct request {
 	struct text bytes;
 	uint64_t patience;
+	struct manner manner;
 };
 
 struct session {
@@ -41,6 +42,7 @@ struct session {
 void run_free(struct run *run)
 {
 	trace_free(&run->trace);
+	coverage_free(&run->coverage);
 	text_free(&run->console);
 }
 
@@ -199,21 +201,21 @@ bool session_survey(struct session *session, const struct program *program, stru
 	return is_known;
 }
 
-static void enqueue(struct session *session, const struct program *program)
+static void enqueue(struct session *session, const struct program *program, struct manner manner)
 {
 	struct request *request = &session->queue[session->queued++];
-	*request = (struct request){ .patience = program_time_limit(program) + PATIENCE };
-	request_encode(program, &request->bytes);
+	*request = (struct request){ .patience = program_time_limit(program) + PATIENCE, .manner = manner };
+	request_encode(program, manner, &request->bytes);
 	send_queued(session);
 }
 
-bool session_queue(struct session *session, const struct program *program)
+bool session_queue(struct session *session, const struct program *program, struct manner manner)
 {
 	bool fits = session->queued < MAX_QUEUED && !session->target->is_host &&
 		    !program_has_unknown_events(program, &session->features, NULL);
 
 	if (fits)
-		enqueue(session, program);
+		enqueue(session, program, manner);
 	return fits;
 }
 
@@ -253,6 +255,8 @@ static struct run attempt(struct session *session, const struct program *program
 	remember_oldest(session);
 	switch (guest_receive(session->guest, session->queue[0].patience, &reply)) {
 	case GUEST_REPLIED:
+		run.coverage = coverage_decode((enum coverage_kind)session->queue[0].manner.covers,
+					       guest_coverage(session->guest));
 		if (trace_decode(&run.trace, program, &reply))
 			run.outcome = RUN_TRACED;
 		else
@@ -310,9 +314,11 @@ struct run session_run(struct session *session, const struct program *program, s
 	if (!session->queued && !session_survey(session, program, NULL, error))
 		return (struct run){ .outcome = interrupted() ? RUN_INTERRUPTED : RUN_FAILED };
 	if (!session->queued)
-		enqueue(session, program);
-	for (int i = 0; i < ATTEMPTS && run.outcome == RUN_FAILED && !interrupted(); i++)
+		enqueue(session, program, (struct manner){ 0 });
+	for (int i = 0; i < ATTEMPTS && run.outcome == RUN_FAILED && !interrupted(); i++) {
+		run_free(&run);
 		run = attempt(session, program, error);
+	}
 	if (run.outcome == RUN_FAILED && interrupted()) {
 		session_retire_guest(session);
 		error_set(error, STATUS_NO_TARGET, "interrupted");

@@ -16,6 +16,7 @@ enum run_outcome {
 struct run {
 	enum run_outcome outcome;
 	struct trace trace;  /* if traced */
+	struct coverage coverage; /* likewise, and if it was queued in that manner */
 	struct crash crash;  /* if crashed */
 	struct text console; /* likewise; from the boot on */
 };
@@ -65,7 +66,7 @@ struct run session_run(struct session *session, const struct program *program, s
  * if the guest is replaced. False if there is no room, as under --host, or if the catalog lacks one
  * of its events.
  */
-bool session_queue(struct session *session, const struct program *program);
+bool session_queue(struct session *session, const struct program *program, struct manner manner);
 /* Waits for the queued programs, and forgets them. */
 void session_flush(struct session *session);
 

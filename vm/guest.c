@@ -236,6 +236,11 @@ static bool take_message(struct guest *guest, enum link_kind kind, const struct 
 			   message);
 		return false;
 	}
+	if (kind == LINK_COVERAGE && guest->unanswered) {
+		text_truncate(&guest->coverage, 0);
+		text_add_bytes(&guest->coverage, message->data, message->length);
+		return false;
+	}
 	if (kind == LINK_KERNEL_LOG) {
 		const char *report = crash_in_log(guest, text_string(message));
 
@@ -252,6 +257,7 @@ enum guest_outcome guest_receive(struct guest *guest, uint64_t patience, struct 
 {
 	uint64_t start = stopwatch_read(&guest->watch);
 
+	text_truncate(&guest->coverage, 0);
 	for (;;) {
 		/*
 		 * The link comes after the console was read and before it is judged. Then a report
@@ -302,6 +308,11 @@ enum guest_outcome guest_ask(struct guest *guest, enum link_kind kind, const str
 const char *guest_greeting(const struct guest *guest)
 {
 	return text_string(&guest->greeting);
+}
+
+const struct text *guest_coverage(const struct guest *guest)
+{
+	return &guest->coverage;
 }
 
 const struct crash *guest_crash(const struct guest *guest)

@@ -37,6 +37,9 @@ bool guest_send(struct guest *guest, enum link_kind kind, const void *bytes, siz
  */
 enum guest_outcome guest_receive(struct guest *guest, uint64_t patience, struct text *reply);
 
+/* What KCOV saw of the request that was answered last; empty unless that asked for it. */
+const struct text *guest_coverage(const struct guest *guest);
+
 const struct crash *guest_crash(const struct guest *guest);
 /* At most a megabyte of plain text, from the boot on. A crash's offsets are places in it. */
 const char *guest_console(struct guest *guest);

@@ -24,7 +24,7 @@ struct guest {
 	struct backlog backlog;
 	size_t unanswered;	 /* requests */
 	struct guest_exec *exec; /* takes the output while a binary runs */
-	struct text greeting;
+	struct text greeting, coverage;
 
 	struct console console;
 	bool excused_a_hang; /* on the console; the executor's copy of the report is still to come

@@ -43,7 +43,10 @@ static const char common_command_line[] =
 	/* Boot messages tell a slow kernel from a stuck one. */
 	"loglevel=7 printk.time=1 printk.devkmsg=on "
 	/* Time spent on protection and self-tests is wasted here. */
-	"mitigations=off nokaslr init_on_alloc=0 audit=0 cryptomgr.notests " LINK_GUEST_VARIABLE
+	"mitigations=off nokaslr init_on_alloc=0 audit=0 cryptomgr.notests "
+	"lsm=capability hardened_usercopy=off randomize_kstack_offset=off norandmaps "
+	/* So is that spent on accounts which nobody reads, and on waiting for ticks. */
+	"psi=0 cgroup_disable=memory,cpu,io,pids noautogroup rcupdate.rcu_expedited=1 " LINK_GUEST_VARIABLE
 	"=1";
 
 bool qemu_can_start(const struct arch *arch, struct error *error)

@@ -121,6 +121,7 @@ void guest_reset(struct guest *guest)
 	link_detach(&guest->link);
 	text_free(&guest->backlog.bytes);
 	text_free(&guest->greeting);
+	text_free(&guest->coverage);
 	text_free(&guest->console.text);
 	text_free(&guest->loss);
 	*guest = (struct guest){ .arch = guest->arch, .is_host = guest->is_host };

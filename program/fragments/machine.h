@@ -103,6 +103,23 @@ static inline int set_second_cpu_online(long online)
 	return write_number("/sys/devices/system/cpu/cpu1/online", online);
 }
 
+/* Has this thread's n-th allocation from now on fail; with 0, none. */
+static inline int fail_nth(long n)
+{
+	static int is_prepared;
+
+	if (!is_prepared++) {
+		write_number("/sys/kernel/debug/failslab/ignore-gfp-wait", 0);
+		write_number("/sys/kernel/debug/failslab/verbose", 0);
+		write_number("/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait", 0);
+		write_number("/sys/kernel/debug/fail_page_alloc/min-order", 0);
+		write_number("/sys/kernel/debug/fail_page_alloc/verbose", 0);
+	}
+	/* The first try may itself meet the failure that an earlier call asked for. */
+	return write_number("/proc/thread-self/fail-nth", n) &&
+	       write_number("/proc/thread-self/fail-nth", n) ? -1 : 0;
+}
+
 /* How many more breakpoints fit on a CPU, or with -1 in this task. */
 static inline long free_breakpoint_slots(int cpu)
 {

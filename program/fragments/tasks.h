@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static inline int move_to_cpu(int cpu)
@@ -38,6 +39,18 @@ static inline void wait_until_gone(pid_t tid)
 {
 	while (kill(tid, 0) == 0 || errno != ESRCH)
 		usleep(20);
+}
+
+/* The child, if there is one, ends at once. */
+static inline int try_fork(void)
+{
+	pid_t pid = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+
+	if (pid == 0)
+		_exit(0);
+	while (pid > 0 && waitpid(pid, NULL, 0) < 0 && errno == EINTR)
+		;
+	return pid < 0 ? -1 : 0;
 }
 
 static inline int kill_task(pid_t pid)

@@ -263,7 +263,7 @@ static void queued_programs_survive_the_loss_of_qemu(void **state)
 		programs[i] = parse("queued",
 				    HEADING "t0: open e0 breakpoint\nt0: write 1\nt0: read e0\n");
 		programs[i].items[1].arg[WORK_TIMES] = i + 1;
-		assert_true(session_queue(session, &programs[i]));
+		assert_true(session_queue(session, &programs[i], (struct manner){ 0 }));
 	}
 	kill(qemu, SIGKILL);
 	for (int i = 0; i < 3; i++) {

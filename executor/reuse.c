@@ -1,0 +1,76 @@
+#include "executor/reuse.h"
+
+#include "executor/kcov.h"
+#include "executor/perform.h"
+#include "program/cast.h"
+#include "program/fragments/tasks.h"
+#include "program/fragments/turns.h"
+
+static pthread_t threads[MAX_ACTORS];
+
+static bool leaves_a_mark(const struct op *op)
+{
+	return op->kind == OP_EXEC || op->kind == OP_JOIN || op->kind == OP_DROP_PRIVILEGE ||
+	       op->kind == OP_FAIL_NTH || op->kind == OP_RENAME;
+}
+
+/* Leaves the cast as it is at the program's end. */
+static bool can_be_undone(const struct program *program, struct cast *cast)
+{
+	for_each(op, program) {
+		if (cast_reuses_name(cast, op) || op->kind == OP_HOTPLUG ||
+		    (op->race && !op_is(op, RACES_TAMELY)) ||
+		    (cast->process[op->actor] == 0 && leaves_a_mark(op)))
+			return false;
+		cast_step(cast, op);
+	}
+	return true;
+}
+
+void reuse_note_thread(int actor)
+{
+	threads[actor] = pthread_self();
+}
+
+static void end_others(const struct cast *cast)
+{
+	struct arena *arena = arena_get();
+
+	for_each_bit(actor, cast->alive & ~BIT(0))
+		if (cast->process[actor] == actor)
+			kill(arena->header.tids[actor], SIGKILL);
+	__atomic_store_n(&arena->turn, INT_MAX, __ATOMIC_RELEASE);
+	syscall(SYS_futex, &arena->turn, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+	for_each_bit(actor, cast->born & ~BIT(0)) {
+		if (cast->process[actor] != 0)
+			continue;
+		pthread_join(threads[actor], NULL);
+		wait_until_gone(arena->header.tids[actor]);
+	}
+	/* Children are reaped as they end, so this fails when the last one has. */
+	while (wait(NULL) >= 0 || errno == EINTR)
+		;
+}
+
+bool reuse_clear_up(const struct program *program)
+{
+	struct arena *arena = arena_get();
+	struct cast cast = cast_new();
+
+	if (!can_be_undone(program, &cast))
+		return false;
+	if (cast.born != BIT(0))
+		end_others(&cast);
+
+	bool is_clean = perform_let_go();
+	if (arena->manner.covers)
+		kcov_stop(0);
+	if (program_needs(program) & BIT(FEATURE_CGROUPS))
+		for_each_in_array(fd, arena->cgroups)
+			close(*fd);
+	if (program_has(program, OP_MOVE))
+		is_clean &= move_to_cpu(0) == 0;
+	if (arena->counts_faults)
+		is_clean &= munlockall() == 0 && arena_untrim();
+	return is_clean;
+}

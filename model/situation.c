@@ -1,0 +1,159 @@
+/* Every aspect at once would make each run new, so a situation combines only a few. */
+#include "model/situation.h"
+
+#include "model/internal.h"
+
+enum {
+	NEAREST_RIVALS = 16 /* operations */
+};
+
+enum view {
+	VIEW_PLACE,
+	VIEW_HISTORY,
+	VIEW_OUTPUT,
+	VIEW_RACE,
+	VIEW_SEEN_PLACE,
+	VIEW_SEEN_HISTORY,
+};
+
+static void add(struct situations *out, const uint8_t aspects[8])
+{
+	uint64_t packed = 0;
+
+	for (int i = 0; i < 8; i++)
+		packed = packed << 8 | aspects[i];
+	*vector_add(out) = hash_of(packed);
+}
+
+#define NOTE(out, ...) add(out, (const uint8_t[8]){ __VA_ARGS__ })
+
+static uint8_t switch_of(const struct event *event)
+{
+	return event->covers && event->copies[next_bit(event->covers, 0)].is_on != NO;
+}
+
+static uint8_t role_in_group(const struct model *model, const struct event *event)
+{
+	if (event->leader)
+		return 2 + switch_of(event->leader);
+	for_each_event(other, model)
+		if (other->leader == event)
+			return 1;
+	return 0;
+}
+
+static uint8_t target_seen_from(const struct model *model, const struct event *event, int actor)
+{
+	enum {
+		A_CPU,
+		A_CGROUP,
+		GONE,
+		ITSELF,
+		STOPPED,
+		ON_THIS_CPU,
+		ON_THE_OTHER_CPU
+	};
+
+	if (event->task == NONE)
+		return event->cgroup == NONE ? A_CPU : A_CGROUP;
+	if (!(event->covers & BIT(event->task)))
+		return GONE;
+	if (event->task == actor)
+		return ITSELF;
+	if (model->cast.stopped & BIT(event->task))
+		return STOPPED;
+	return model->actors[event->task].cpu == model->actors[actor].cpu ? ON_THIS_CPU
+									  : ON_THE_OTHER_CPU;
+}
+
+static uint8_t children_of(const struct event *event)
+{
+	return event_has_children(event) ? 2 : event->copies_ever > 1;
+}
+
+static uint8_t class_of(enum source source)
+{
+	if (source_is_software(source))
+		return source_is_clock(source) ? SOURCE_CPU_CLOCK : SOURCE_DUMMY;
+	return (uint8_t)(source_is_tracing(source) ? SOURCE_TRACEPOINT : source);
+}
+
+static uint8_t ring_of(const struct event *event)
+{
+	const struct ring *ring = event->ring;
+
+	if (!ring)
+		return 0;
+	return (uint8_t)(1 | ring->is_paused << 1 | ring->is_shared << 2 | ring->overwrites << 3);
+}
+
+static uint8_t overflow_of(const struct event *event)
+{
+	if (!is_sampling(event))
+		return 0;
+	return (uint8_t)(1 | (event->allowance > 0) << 1 |
+			 (event->signalled != NONE || event->attr.sigtrap) << 2);
+}
+
+static void meet(const struct model *model, const struct op *op, const struct event *event,
+		 struct situations *out)
+{
+	uint8_t fails = model->trace && model->trace->results[op - model->program->items].value < 0;
+
+	NOTE(out, VIEW_PLACE, op->kind, fails, switch_of(event), role_in_group(model, event),
+	     target_seen_from(model, event, op->actor));
+	NOTE(out, VIEW_HISTORY, op->kind, (uint8_t)event->last_change, children_of(event),
+	     event->is_in_error != NO);
+	NOTE(out, VIEW_OUTPUT, op->kind, op->signal > 0, ring_of(event), overflow_of(event));
+}
+
+static const struct event *subject_of(const struct model *model, const struct op *op)
+{
+	if (op->kind == OP_OPEN)
+		return model_event(model, op->actor, op->arg[OPEN_GROUP]);
+	if (!op_is_on_event(op))
+		return NULL;
+	return (op_is(op, ON_MAPPING) ? model_mapped_event : model_event)(model, op->actor,
+									  op->arg[ARG_EVENT]);
+}
+
+/* What happens to a task happens to its events. */
+static void note_operation(const struct model *model, const struct op *op, struct situations *out)
+{
+	const struct event *subject = subject_of(model, op);
+	int task = op_spec(op)->args[0].type == ARG_IS_ACTOR ? (int)op->arg[0] : op->actor;
+
+	if (subject)
+		meet(model, op, subject, out);
+	if (op->kind < OP_FORK && op->kind != OP_ENABLE_OWN && op->kind != OP_DISABLE_OWN)
+		return;
+	for_each_event(event, model)
+		if (event->task == NONE || event->covers & BIT(task))
+			meet(model, op, event, out);
+}
+
+void situations_of_step(const struct model *model, struct situations *out)
+{
+	const struct op *first = &model->program->items[model->next_op];
+	const struct op *end = model->program->items + model->program->count;
+
+	note_operation(model, first, out);
+	for (const struct op *op = first + 1;
+	     op < end && (op->signal || (op->race && op->race == first->race)); op++) {
+		note_operation(model, op, out);
+		for (const struct op *rival = op - MIN(op - first, NEAREST_RIVALS); rival < op; rival++)
+			if (rival->actor != op->actor)
+				NOTE(out, VIEW_RACE, MIN(op->kind, rival->kind),
+				     MAX(op->kind, rival->kind));
+	}
+}
+
+void situations_of_observation(const struct fact *fact, struct situations *out)
+{
+	const struct event *event = fact->event;
+	uint8_t channel = (uint8_t)fact->observation->channel, change = (uint8_t)event->last_change;
+
+	NOTE(out, VIEW_SEEN_PLACE, channel, change, role_in_group(fact->model, event),
+	     target_seen_from(fact->model, event, fact->model->program->items[fact->op].actor));
+	NOTE(out, VIEW_SEEN_HISTORY, channel, change, children_of(event), class_of(event->source));
+}

@@ -41,7 +41,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -I. -DEXECUTOR_PATH='"$(BUILD)/executor"' \
-	-DFOREIGN_EXECUTOR_PATH='"$(BUILD)/objects/foreign-executor"'
+	-DFOREIGN_EXECUTOR_PATH='"$(BUILD)/objects/foreign-executor"' \
+	-DAFL_MUTATOR_PATH='"$(BUILD)/afl-mutator.so"'
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wno-format-nonliteral -Wundef -Wvla -Wpointer-arith $(if $(WERROR),-Werror)
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -109,6 +110,12 @@ $(call objects_of,afl,replay/emit_helpers.c): $(wildcard program/fragments/*)
 
 $(call objects_of,host,vm/initramfs.c) $(call objects_of,test,vm/initramfs.c): \
 	$(BUILD)/executor $(BUILD)/objects/foreign-executor
+
+$(call objects_of,host,fuzzer/engine_afl.c) $(call objects_of,test,fuzzer/engine_afl.c): \
+	$(BUILD)/afl-mutator.so
+
+$(BUILD)/afl-mutator.so: fuzzer/afl/mutator.c fuzzer/afl/channel.h
+	$(call step,LD) $(CC) $(LANGUAGE) $(WARNINGS) -O2 -fPIC -shared $< -o $@
 
 $(BUILD)/objects/guest.a: $(call objects_of,guest,$(SHARED_SOURCES))
 $(BUILD)/objects/foreign.a: $(call objects_of,foreign,$(SHARED_SOURCES))

@@ -17,6 +17,7 @@
 #define TERMINAL_STATUS_EVERY (250 * MILLISECOND)
 #define PLAIN_STATUS_EVERY (30 * SECOND)
 #define SUMMARY_EVERY (5 * SECOND)
+#define FEEDBACK_EVERY (120 * SECOND)
 
 static void save_summary(struct campaign *campaign, bool is_final)
 {
@@ -28,11 +29,29 @@ static void save_summary(struct campaign *campaign, bool is_final)
 		output_mark_latest(campaign->folder);
 }
 
+static void save_feedback(struct campaign *campaign)
+{
+	struct text text = { 0 };
+	struct error error;
+	bool is_saved = true;
+
+	if (campaign->corpus.count) {
+		corpus_print(&campaign->corpus, &text);
+		is_saved = save_text(campaign->folder, "corpus.txt", &text, &error);
+	}
+	if (is_saved && campaign->reach.blocks.count) {
+		reach_print(&campaign->reach, &text);
+		is_saved = save_text(campaign->folder, "coverage.txt", &text, &error);
+	}
+	if (!is_saved)
+		campaign_fail(campaign, &error);
+}
+
 static void watch(struct campaign *campaign)
 {
 	bool is_terminal = terminal_redraws(stdout);
 	uint64_t status_every = is_terminal ? TERMINAL_STATUS_EVERY : PLAIN_STATUS_EVERY;
-	uint64_t last_status = clock_now(), last_summary = 0;
+	uint64_t last_status = clock_now(), last_summary = 0, last_feedback = last_status;
 
 	for (; campaign->running_jobs; clock_sleep(TICK)) {
 		uint64_t now = clock_now();
@@ -48,6 +67,10 @@ static void watch(struct campaign *campaign)
 				output_mark_latest(campaign->folder);
 			save_summary(campaign, false);
 			last_summary = now;
+		}
+		if (now - last_feedback >= FEEDBACK_EVERY) {
+			save_feedback(campaign);
+			last_feedback = now;
 		}
 		pthread_mutex_unlock(&campaign->lock);
 	}
@@ -87,6 +110,7 @@ static enum exit_status conclude(struct campaign *campaign)
 
 	status_clear(campaign);
 	if (campaign->first_boot_ended) {
+		save_feedback(campaign);
 		save_summary(campaign, true);
 		summary_print(campaign, &text);
 		fputs(text_string(&text), stdout);
@@ -131,6 +155,8 @@ enum exit_status campaign_run(struct campaign *campaign)
 
 	enum exit_status status = conclude(campaign);
 	ledger_free(&campaign->ledger);
+	corpus_free(&campaign->corpus);
+	reach_free(&campaign->reach);
 	free(campaign->diff.explained.items);
 	free(campaign->folder);
 	return status;

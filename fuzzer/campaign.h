@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "fuzzer/corpus.h"
 #include "fuzzer/hole.h"
 #include "fuzzer/ledger.h"
 #include "fuzzer/operand.h"
@@ -49,7 +50,7 @@ struct campaign {
 
 	atomic_uint_fast64_t next_number, programs, omitted_programs;
 	atomic_uint_fast64_t first_boot_ended; /* --time counts from here */
-	atomic_uint boots, running_jobs, triaging_jobs;
+	atomic_uint boots, numbered_jobs, running_jobs, triaging_jobs;
 	atomic_bool is_stopping;
 	pthread_mutex_t triage_turn; /* with --stop-on-finding, one job triages at a time */
 
@@ -57,6 +58,8 @@ struct campaign {
 	struct features features;
 	struct hole hole;
 	struct tally tally;
+	struct reach reach;
+	struct corpus corpus; /* the native engine's */
 	uint64_t endings[ENDINGS], lost_programs, lost_guests;
 	struct known known[QUIRKS];
 	struct diff_tally diff;

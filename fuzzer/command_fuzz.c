@@ -24,6 +24,8 @@ enum exit_status command_fuzz(const struct options *options)
 				     .hunted = options->console ? quarry.title : NULL };
 	struct error error;
 
+	if (options->engine->is_available && !options->engine->is_available(&error))
+		return error_report(&error);
 	if (options->console && !read_quarry(options->console, &quarry, &campaign.leads, &error))
 		return error_report(&error);
 

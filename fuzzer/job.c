@@ -1,4 +1,4 @@
-/* What every job does, and the loop that generates, runs and judges programs. */
+/* What every job does. */
 #include "fuzzer/job.h"
 
 #include <inttypes.h>
@@ -9,21 +9,14 @@
 #include "base/interrupt.h"
 
 enum {
-	PIPELINE = 3,	   /* the program that runs, and those that wait in the guest */
 	KEPT_EXAMPLES = 5, /* of each way in which a program can fail to finish */
 	KEPT_CONSOLES = 100,
 	MAX_LOSSES_IN_A_ROW = 3,
-	GUEST_LIFE = 250000, /* in operations: a crash's log must be short enough to run again */
+	GUEST_LIFE = 600000, /* in operations: a crash's log must be short enough to run again */
 };
 
 /* How long after --time a failure may still be worked on. */
 #define OVERTIME (30 * SECOND)
-
-/* A ring. The guest has been handed the first `queued` of `count`. */
-struct pipeline {
-	struct numbered_program ahead[PIPELINE];
-	size_t first, count, queued;
-};
 
 bool job_is_over(const struct job *job)
 {
@@ -31,27 +24,6 @@ bool job_is_over(const struct job *job)
 
 	return job->lab.has_failed || campaign->is_stopping || interrupted() ||
 	       clock_now() >= campaign_end(campaign);
-}
-
-static void fill_pipeline(struct job *job, struct pipeline *line)
-{
-	const struct options *options = job->campaign->options;
-
-	while (line->count < PIPELINE) {
-		uint64_t number = job->campaign->next_number++;
-
-		if (options->programs && number >= options->programs)
-			break;
-		line->ahead[(line->first + line->count++) % PIPELINE] = (struct numbered_program){
-			generate_towards(&job->campaign->leads, session_features(job->lab.session),
-					 &options->areas, options->seed, number),
-			number
-		};
-	}
-	while (line->queued < line->count &&
-	       session_queue(job->lab.session,
-			     &line->ahead[(line->first + line->queued) % PIPELINE].program, (struct manner){ 0 }))
-		line->queued++;
 }
 
 void campaign_keep(struct campaign *campaign, const char *shelf, const char *name,
@@ -66,8 +38,7 @@ void campaign_keep(struct campaign *campaign, const char *shelf, const char *nam
 	free(file);
 }
 
-/* With the lock held. */
-static void count_known(struct campaign *campaign, const struct program *program, int quirk,
+void campaign_count_known(struct campaign *campaign, const struct program *program, int quirk,
 			int oracle)
 {
 	struct known *known = &campaign->known[quirk];
@@ -107,7 +78,7 @@ static bool sort_out(struct job *job, struct sighting *sighting, uint64_t number
 	if (symptom->quirk == NONE || campaign_hunts(job->campaign, symptom))
 		return triage(job->campaign, &job->lab, sighting, number);
 	pthread_mutex_lock(&job->campaign->lock);
-	count_known(job->campaign, &sighting->recording.program, symptom->quirk, symptom->oracle);
+	campaign_count_known(job->campaign, &sighting->recording.program, symptom->quirk, symptom->oracle);
 	pthread_mutex_unlock(&job->campaign->lock);
 	sighting_free(sighting);
 	return false;
@@ -123,37 +94,6 @@ bool job_investigate(struct job *job, struct sighting *sighting, uint64_t number
 
 		sort_out(job, &stray, number);
 	}
-	return used_guest;
-}
-
-/* True if it used the guest. */
-static bool judge_trace(struct job *job, const struct numbered_program *next,
-			const struct trace *trace)
-{
-	struct campaign *campaign = job->campaign;
-	const struct features *features = session_features(job->lab.session);
-	bool used_guest = false;
-	struct verdict verdict = judge(features, &next->program, trace);
-	const struct failure *failure = first_new_failure(&verdict);
-
-	pthread_mutex_lock(&campaign->lock);
-	tally_add(&campaign->tally, &verdict.tally);
-	campaign_count_ending(campaign, features, next, trace);
-	for_each(each, &verdict.failures)
-		if (each->quirk != NONE)
-			count_known(campaign, &next->program, each->quirk, each->oracle);
-	pthread_mutex_unlock(&campaign->lock);
-
-	if (failure) {
-		struct sighting sighting =
-			sighting_of_failure(features, &next->program, trace, failure);
-
-		sighting.history = log_copy(session_history(job->lab.session));
-		used_guest = job_investigate(job, &sighting, next->number);
-	}
-	if (verdict_spoils_guest(&verdict))
-		session_retire_guest(job->lab.session);
-	verdict_free(&verdict);
 	return used_guest;
 }
 
@@ -205,46 +145,6 @@ void job_count_boots(struct job *job)
 	job->boots_counted = boots;
 }
 
-static void drop_first(struct pipeline *line)
-{
-	program_free(&line->ahead[line->first].program);
-	line->first = (line->first + 1) % PIPELINE;
-	line->count--;
-}
-
-/* After a failure the queued programs stay in the pipeline, and are handed over again. */
-static void run_next(struct job *job, struct pipeline *line)
-{
-	const struct numbered_program *next = &line->ahead[line->first];
-	struct error error;
-	struct run run = session_run(job->lab.session, &next->program, &error);
-
-	line->queued -= line->queued > 0;
-	if (run.outcome == RUN_TRACED || run.outcome == RUN_CRASHED) {
-		job->campaign->programs++;
-		job->losses_in_a_row = 0;
-	}
-	if (run.outcome == RUN_TRACED) {
-		if (judge_trace(job, next, &run.trace))
-			line->queued = 0;
-	} else if (run.outcome == RUN_CRASHED) {
-		struct sighting sighting =
-			sighting_of_crash(job->lab.session, &next->program, &run);
-
-		if (job_investigate(job, &sighting, next->number))
-			line->queued = 0;
-	} else if (run.outcome == RUN_OMITTED) {
-		job->campaign->omitted_programs++;
-	} else if (run.outcome == RUN_FAILED && !interrupted()) {
-		job_count_loss(job, next, &error);
-		session_flush(job->lab.session);
-		line->queued = 0;
-	}
-	run_free(&run);
-	drop_first(line);
-	job_count_boots(job);
-}
-
 static void measure_hole(struct job *job)
 {
 	struct program program = hole_program(session_features(job->lab.session));
@@ -264,20 +164,6 @@ static void measure_hole(struct job *job)
 	}
 	run_free(&run);
 	program_free(&program);
-}
-
-static void fuzz(struct job *job)
-{
-	struct pipeline line = { 0 };
-
-	while (!job_is_over(job)) {
-		fill_pipeline(job, &line);
-		if (!line.count)
-			break;
-		run_next(job, &line);
-	}
-	while (line.count)
-		drop_first(&line);
 }
 
 static void work(struct job *job)
@@ -308,7 +194,7 @@ static void work(struct job *job)
 	} else {
 		if (is_first)
 			measure_hole(job);
-		fuzz(job);
+		job_fuzz(job);
 	}
 	job_count_boots(job);
 }
@@ -319,6 +205,7 @@ void *job_run(void *campaign)
 	const struct target *other = job.campaign->other_target;
 	struct lab *lab = &job.lab;
 
+	job.number = ++job.campaign->numbered_jobs;
 	lab->session = session_new(job.campaign->target, &lab->error);
 	if (lab->session && other)
 		lab->other = session_new(other, &lab->error);

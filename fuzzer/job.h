@@ -3,14 +3,11 @@
 
 #include "fuzzer/campaign.h"
 
-struct numbered_program {
-	struct program program;
-	uint64_t number;
-};
-
 struct job {
 	struct campaign *campaign;
 	struct lab lab;
+	void *engine_state;
+	unsigned number; /* from 1 */
 	unsigned boots_counted, losses_in_a_row;
 };
 
@@ -23,11 +20,14 @@ void job_count_loss(struct job *job, const struct numbered_program *next,
 		    const struct error *error);
 void job_count_boots(struct job *job);
 
-/* These two are called with the lock held. The first empties the text. */
+/* These three are called with the lock held. The first empties the text. */
 void campaign_keep(struct campaign *campaign, const char *shelf, const char *name,
 		   struct text *text);
+void campaign_count_known(struct campaign *campaign, const struct program *program, int quirk,
+			  int oracle);
 void campaign_count_ending(struct campaign *campaign, const struct features *features,
 			   const struct numbered_program *next, const struct trace *trace);
 
-/* The loop of `perfidy diff`. */
+/* The loops of `perfidy fuzz` and `perfidy diff`. */
+void job_fuzz(struct job *job);
 void job_compare(struct job *job);

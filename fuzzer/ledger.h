@@ -13,6 +13,7 @@ struct entry {
 	bool is_confirmed, is_minimized;
 	uint64_t duplicates;
 	uint64_t seen_after, saved_after; /* since the campaign began */
+	uint64_t programs_until_seen;
 	size_t operations, original_operations;
 	struct rate rate, reproducer_rate;
 };

@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "base/interrupt.h"
+#include "fuzzer/afl/channel.h"
+#include "fuzzer/afl_target.h"
 #include "fuzzer/usage.h"
 #include "program/trace.h"
 
@@ -19,6 +21,8 @@ static enum exit_status dispatch(char **arguments)
 		       PROGRAM_VERSION, TRACE_VERSION);
 		return STATUS_CLEAN;
 	}
+	if (strcmp(name, AFL_TARGET_ARGUMENT) == 0)
+		return afl_be_target();
 	if (wants_help && !arguments[1]) {
 		usage_print(stdout);
 		return STATUS_CLEAN;

@@ -109,9 +109,8 @@ static bool set_flag(struct options *options, enum flag flag, const char *value,
 		options->areas = (struct areas){ 0 };
 		return areas_parse(&options->areas, value, error);
 	case FLAG_ENGINE:
-		return strcmp(value, "native") == 0 ||
-		       bad_input(error, "unknown engine \"%.60s\": this version has only native",
-				 value);
+		options->engine = engine_named(value, error);
+		return options->engine;
 	default:
 		*strings[flag] = value;
 		return true;
@@ -197,7 +196,7 @@ bool options_parse(struct options *options, const struct command_spec *command, 
 {
 	bool takes_flags = true;
 
-	*options = (struct options){ .seed = seed_from_clock(), .operands = arguments };
+	*options = (struct options){ .seed = seed_from_clock(), .engine = &engine_native, .operands = arguments };
 	for (char **at = arguments; *at; at++) {
 		if (!takes_flags || !looks_like_flag(*at)) {
 			arguments[options->operand_count++] = *at;

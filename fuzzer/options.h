@@ -1,6 +1,7 @@
 /* The command line, parsed. */
 #pragma once
 
+#include "fuzzer/engine.h"
 #include "generators/generate.h"
 #include "vm/target.h"
 
@@ -13,6 +14,7 @@ struct options {
 	uint64_t seed;		     /* from the clock, if not given */
 	const char *out;	     /* NULL if not given */
 	bool stop_on_finding;
+	const struct engine *engine;
 	const char *console; /* the file that names the wanted crash, or NULL */
 	const char *only;    /* as it was written, or NULL */
 	struct areas areas;

@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "base/clock.h"
 #include "fuzzer/campaign.h"
@@ -74,6 +75,7 @@ static json_t *entries(const struct ledger *ledger, bool is_confirmed)
 		put(item, "title", string(entry->symptom.title));
 		put(item, "key", string(entry->symptom.key));
 		put(item, "seconds_until_seen", seconds(entry->seen_after));
+		put(item, "programs_until_seen", number(entry->programs_until_seen));
 		put(item, "seconds_until_saved", seconds(entry->saved_after));
 		put(item, "operations", number(entry->operations));
 		put(item, "original_operations", number(entry->original_operations));
@@ -163,6 +165,7 @@ static void put_run(json_t *root, const struct campaign *campaign)
 	put(root, "seed", seed(campaign->options->seed));
 	put(root, "jobs", number(campaign->jobs));
 	put(root, "seconds", seconds(clock_now() - campaign->started));
+	put(root, "fuzzing_seconds", seconds(clock_now() - campaign->first_boot_ended));
 	put(root, "programs", number(campaign->programs));
 	put(root, "omitted_programs", number(campaign->omitted_programs));
 	put(root, "boots", number(campaign->boots));
@@ -184,6 +187,39 @@ static void put_checks(json_t *root, const struct campaign *campaign)
 	    share(tally->exact_reads_checked, tally->exact_reads));
 	put(root, "claims", claims(campaign));
 	put(root, "undecided_claims", number(tally->undecided));
+}
+
+static json_t *feedback(const struct campaign *campaign)
+{
+	if (campaign->other_target)
+		return json_null();
+
+	json_t *object = json_object();
+	put(object, "engine", string(campaign->options->engine->name));
+	put(object, "blocks", number(campaign->reach.blocks.count));
+	put(object, "edges", number(campaign->reach.edges));
+	put(object, "situations", number(campaign->reach.situations));
+	put(object, "corpus", number(campaign->corpus.count));
+	return object;
+}
+
+static uint64_t cpu_time_of(const struct rusage *usage)
+{
+	return (uint64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * SECOND +
+	       (uint64_t)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * MICROSECOND;
+}
+
+static json_t *resources(void)
+{
+	struct rusage own, children;
+	json_t *object = json_object();
+
+	getrusage(RUSAGE_SELF, &own);
+	getrusage(RUSAGE_CHILDREN, &children);
+	put(object, "cpu_seconds", seconds(cpu_time_of(&own)));
+	put(object, "children_cpu_seconds", seconds(cpu_time_of(&children)));
+	put(object, "peak_kb", number((uint64_t)own.ru_maxrss));
+	return object;
 }
 
 static json_t *diff(const struct campaign *campaign)
@@ -217,6 +253,8 @@ bool summary_save(const struct campaign *campaign, bool is_final, struct error *
 	put(root, "error", string(campaign->has_failed ? campaign->error.message : NULL));
 	put_run(root, campaign);
 	put_checks(root, campaign);
+	put(root, "feedback", feedback(campaign));
+	put(root, "resources", resources());
 	put(root, "known", known(campaign));
 	put(root, "findings", entries(&campaign->ledger, true));
 	put(root, "unconfirmed", entries(&campaign->ledger, false));

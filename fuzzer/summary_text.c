@@ -60,6 +60,20 @@ static void print_checks(const struct campaign *campaign, struct text *out)
 	text_add(out, "\n");
 }
 
+static void print_feedback(const struct campaign *campaign, struct text *out)
+{
+	const struct reach *reach = &campaign->reach;
+
+	text_add(out, "reached     %" PRIu64 " model states", reach->situations);
+	if (reach->edges)
+		text_add(out, ", %zu kernel blocks, %" PRIu64 " edges", reach->blocks.count,
+			 reach->edges);
+	text_add(out, "; engine: %s", campaign->options->engine->name);
+	if (campaign->corpus.count)
+		text_add(out, ", with a corpus of %zu", campaign->corpus.count);
+	text_add(out, "\n");
+}
+
 static void print_machine(const struct campaign *campaign, struct text *out)
 {
 	const struct hole *hole = &campaign->hole;
@@ -142,6 +156,7 @@ void summary_print(const struct campaign *campaign, struct text *out)
 		print_diff(campaign, out);
 	} else {
 		print_checks(campaign, out);
+		print_feedback(campaign, out);
 		print_machine(campaign, out);
 	}
 	for (int quirk = 0; quirk < QUIRKS; quirk++)

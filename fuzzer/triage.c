@@ -8,6 +8,11 @@
 #include "base/interrupt.h"
 #include "fuzzer/campaign.h"
 
+/* When a failure was first seen. */
+struct milestone {
+	uint64_t time, programs;
+};
+
 static bool admit(struct campaign *campaign, const struct symptom *symptom)
 {
 	bool admitted = false;
@@ -54,7 +59,7 @@ static bool is_duplicate(struct campaign *campaign, const struct finding *findin
 
 /* With the lock held. False if the finding could not be written. */
 static bool settle(struct campaign *campaign, const struct lab *lab, const struct finding *finding,
-		   uint64_t seen_at, uint64_t began)
+		   struct milestone seen_at, uint64_t began)
 {
 	struct entry *entry =
 		ledger_settle(&campaign->ledger, &finding->original.symptom, &finding->best.symptom,
@@ -68,7 +73,8 @@ static bool settle(struct campaign *campaign, const struct lab *lab, const struc
 	entry->is_minimized = finding->shrinking == SHRINKING_DONE;
 	entry->rate = finding->rate;
 	entry->reproducer_rate = finding->reproducer_rate;
-	entry->seen_after = seen_at - campaign->started;
+	entry->seen_after = seen_at.time - campaign->started;
+	entry->programs_until_seen = seen_at.programs;
 	entry->saved_after = clock_now() - campaign->started;
 	if (entry->is_confirmed &&
 	    (campaign->options->stop_on_finding || campaign_hunts(campaign, &entry->symptom)))
@@ -84,7 +90,7 @@ static bool settle(struct campaign *campaign, const struct lab *lab, const struc
 }
 
 static void work_on(struct campaign *campaign, struct lab *lab, struct finding *finding,
-		    uint64_t seen_at)
+		    struct milestone seen_at)
 {
 	char *name = symptom_name(&finding->original.symptom);
 	char *shelf = format("%s/pending", campaign->folder);
@@ -119,7 +125,7 @@ static void work_on(struct campaign *campaign, struct lab *lab, struct finding *
 bool triage(struct campaign *campaign, struct lab *lab, struct sighting *sighting, uint64_t number)
 {
 	bool takes_turns = campaign->options->stop_on_finding;
-	uint64_t seen_at = clock_now();
+	struct milestone seen_at = { clock_now(), campaign->programs };
 
 	if (takes_turns)
 		pthread_mutex_lock(&campaign->triage_turn);

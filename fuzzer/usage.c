@@ -41,7 +41,7 @@ const struct flag_spec flag_specs[FLAGS] = {
 #define CAMPAIGN_FLAGS \
 	[FLAG_TIME] = "start no program after this long: 90s, 8h, 1h30m", \
 	[FLAG_PROGRAMS] = "stop after this many programs", \
-	[FLAG_SEED] = "the same seed gives the same programs", \
+	[FLAG_SEED] = "the same seed gives the same generated programs", \
 	[FLAG_OUT] = "where to write; by default a new folder in logs/", \
 	[FLAG_STOP_ON_FINDING] = "stop once the first new finding is minimized", \
 	[FLAG_ONLY] = "keep to these oracles, oracle prefixes or event sources"
@@ -59,7 +59,7 @@ static const struct command_spec commands[] = {
 			CAMPAIGN_FLAGS,
 			[FLAG_JOBS] = "how many guests run at once",
 			[FLAG_UNTIL] = "hunt for the crash in this console log, and stop once it is saved",
-			[FLAG_ENGINE] = "what makes the programs: native",
+			[FLAG_ENGINE] = "what makes the programs: native (the default), blind or afl",
 			TARGET_OR_HOST_FLAGS,
 		},
 	},

@@ -1,12 +1,6 @@
 /* Starts, stops, moves and ends actors, and changes the machine that they run on. */
 #include "generators/moves.h"
 
-/* Both are slow. */
-enum {
-	MOST_EXECS = 3,
-	MOST_HOTPLUGS = 2
-};
-
 static bool would_be_cloned(const struct model *model, int parent)
 {
 	bool passes_on = false;

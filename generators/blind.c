@@ -161,7 +161,8 @@ static unsigned draw_weight(struct draft *draft, enum op_kind kind)
 
 	if (kind == OP_OPEN || kind == OP_READ || traits & IS_WORKLOAD)
 		return 4;
-	if (traits & CHANGES_MACHINE || kind == OP_EXEC || kind == OP_SET_BPF || kind == OP_TICKS)
+	if (traits & CHANGES_MACHINE || kind == OP_EXEC || kind == OP_SET_BPF || kind == OP_TICKS ||
+	    kind == OP_COLD || kind == OP_FAIL_NTH || kind == OP_TRY_FORK)
 		return chance(draft, 3);
 	return chance(draft, 50) ? 1 + !!(traits & IN_HANDLER) : 0;
 }

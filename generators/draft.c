@@ -1,5 +1,15 @@
 #include "generators/draft.h"
 
+struct draft draft_new(const struct features *features, struct random random)
+{
+	struct draft draft = {
+		.features = features, .random = random, .cast = cast_new(), .newcomer = NONE
+	};
+
+	draft.cast.unprivileged = omits(features, OMIT_PRIVILEGE);
+	return draft;
+}
+
 bool draft_append(struct draft *draft, struct op op)
 {
 	if (op.actor >= MOST_ACTORS || op_needs(&op) & ~draft->features->offered ||

@@ -7,6 +7,7 @@
 enum {
 	MOST_ACTORS = 4,
 	MOST_NAMES = 64, /* of events */
+	NEVER_OPENED = MOST_NAMES - 1,
 };
 
 #define EVERYONE UINT64_MAX
@@ -29,6 +30,9 @@ struct handle {
 	struct event *event; /* NULL if none was found */
 	int actor, name;
 };
+
+/* With no model yet. */
+struct draft draft_new(const struct features *features, struct random random);
 
 /* Each is false, and adds nothing, if the operation cannot come next or the kernel lacks it. */
 bool draft_append(struct draft *draft, struct op op); /* without stepping the model */

@@ -2,13 +2,16 @@
 #include "generators/moves.h"
 
 enum {
-	BLIND_PERCENT = 5
+	BLIND_PERCENT = 5,
+	COLD_PERCENT = 2,
 };
 
 static void set_stage(struct draft *draft)
 {
 	const struct profile *profile = &draft->profile;
 
+	if (chance(draft, COLD_PERCENT))
+		draft_add(draft, op_new(OP_COLD, 0));
 	if (profile->habits[RELEASES_ALL])
 		draft_add(draft, op_new(OP_RESOURCES, 0));
 	if (tends_to(draft, DROPS_PRIVILEGE))
@@ -26,13 +29,14 @@ static void set_stage(struct draft *draft)
 		look(draft);
 }
 
-static void step(struct draft *draft)
+void take_step(struct draft *draft)
 {
 	if (!find_descriptor(draft, draft->focus, EVERYONE).event || chance(draft, 20))
 		draft->focus = pick_event(draft);
 	if (!draft->focus && !open_one(draft))
 		return;
-	if (tends_to(draft, ERRS) && make_mistake(draft)) {
+	if ((tends_to(draft, ERRS) && make_mistake(draft)) ||
+	    (tends_to(draft, STARVES) && starve_a_call(draft))) {
 		work(draft);
 		look(draft);
 		return;
@@ -45,7 +49,8 @@ static void step(struct draft *draft)
 		if (chance(draft, draft->profile.looks / 4))
 			look(draft);
 		for (int64_t left = one_of(draft, 0, 1, 1, 1, 1, 1, 2); left; left--)
-			work(draft);
+			if (!tends_to(draft, HURRIES))
+				work(draft);
 	}
 	if (chance(draft, draft->profile.looks))
 		look(draft);
@@ -61,7 +66,7 @@ static void finish(struct draft *draft)
 	if (draft->profile.habits[RELEASES_ALL])
 		release_everything(draft);
 	else if (tends_to(draft, RACES_WILDLY))
-		race_wildly(draft);
+		(tends_to(draft, AIMS_RACE) ? race_pair : race_wildly)(draft);
 }
 
 static void write_with_model(struct draft *draft)
@@ -72,7 +77,7 @@ static void write_with_model(struct draft *draft)
 	/* A step may find nothing to do, so their number is bounded too. */
 	size_t end = draft->program.count + draft->profile.length;
 	for (size_t steps = 0; steps < end && draft->program.count < end; steps++)
-		step(draft);
+		take_step(draft);
 	finish(draft);
 	model_delete(draft->model);
 }
@@ -80,14 +85,8 @@ static void write_with_model(struct draft *draft)
 struct program generate(const struct features *features, const struct areas *areas, uint64_t seed,
 			uint64_t number)
 {
-	struct draft draft = {
-		.features = features,
-		.random = random_new(seed, number),
-		.cast = cast_new(),
-		.newcomer = NONE,
-	};
+	struct draft draft = draft_new(features, random_new(seed, number));
 
-	draft.cast.unprivileged = omits(features, OMIT_PRIVILEGE);
 	if (areas_want(areas, "call.result,kernel") && chance(&draft, BLIND_PERCENT)) {
 		write_blindly(&draft, areas_sources(areas, features));
 	} else {

@@ -2,8 +2,7 @@
 #include "generators/moves.h"
 
 enum {
-	ATTEMPTS = 10,
-	NEVER_OPENED = MOST_NAMES - 1,
+	ATTEMPTS = 10
 };
 
 /* Each spoils an open: the bits are added to a field, and perhaps to a second. */

@@ -6,7 +6,15 @@
 enum {
 	SHORTEST_TIMER = 250000, /* nanoseconds; an emulated guest drowns in faster interrupts */
 	HIGHEST_FREQUENCY = 2000,
+	MOST_HITS = 400,     /* of one workload */
+	LONGEST_SPIN = 6000, /* microseconds */
+	/* Both are slow. */
+	MOST_EXECS = 3,
+	MOST_HOTPLUGS = 2,
 };
+
+/* generate.c */
+void take_step(struct draft *draft); /* changes, work and a look */
 
 /* attributes.c */
 void draw_attributes(struct draft *draft, struct op *open, bool will_map);
@@ -19,6 +27,7 @@ bool signals_feed_back(const struct op *open);
 /* opening.c */
 void draw_source(struct draft *draft, struct op *open, enum source source);
 bool draw_open(struct draft *draft, struct op *open, bool will_map);
+uint64_t watched_variables(const struct model *model);
 int free_watch(struct draft *draft); /* a variable that no breakpoint watches, or NONE */
 bool open_one(struct draft *draft);
 void open_anchor(struct draft *draft, int actor);
@@ -48,9 +57,20 @@ void release_everything(struct draft *draft);
 /* mistakes.c */
 bool make_mistake(struct draft *draft);
 
+/* starvation.c */
+bool starve_a_call(struct draft *draft);
+
 /* races.c */
+/* Another actor that holds the event, on the CPU that the worker is not on; or NONE. */
+int find_rival(struct draft *draft, struct event *event, int worker);
+void append_racing(struct draft *draft, struct op op);
+void append_on_event(struct draft *draft, enum op_kind kind, struct event *event, int actor);
+void append_open(struct draft *draft, int actor);
 bool race_tamely(struct draft *draft);
 void race_wildly(struct draft *draft); /* the model cannot follow, so nothing may come after */
+
+/* pairs.c */
+void race_pair(struct draft *draft); /* likewise */
 
 /* blind.c, which uses neither the model nor the profile */
 void write_blindly(struct draft *draft, uint64_t sources);

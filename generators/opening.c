@@ -68,7 +68,7 @@ void draw_source(struct draft *draft, struct op *open, enum source source)
 	}
 }
 
-static uint64_t watched_variables(const struct model *model)
+uint64_t watched_variables(const struct model *model)
 {
 	uint64_t watched = 0;
 

@@ -3,7 +3,8 @@
 #include "program/omission.h"
 
 enum {
-	MOST_THEMES = 64
+	MOST_THEMES = 64,
+	LONGEST_HURRY = 400, /* operations */
 };
 
 /* What any program may take up besides its theme. Each is left out of most. */
@@ -41,6 +42,8 @@ static const uint8_t side_habits[HABITS] = {
 	[SPINS] = 30,
 	[RACES] = 8,
 	[RACES_WILDLY] = 8,
+	[AIMS_RACE] = 60,
+	[STARVES] = 5,
 	[ERRS] = 12,
 };
 
@@ -156,6 +159,8 @@ static void complete(struct profile *profile, const struct features *features)
 		profile->habits[IN_CGROUP] = 0;
 	if (omits(features, OMIT_CPU_WIDE))
 		profile->habits[ON_WHOLE_CPU] = 0;
+	if (!offers(features, FEATURE_FAIL_NTH))
+		profile->habits[STARVES] = 0;
 	if (!offers(features, FEATURE_OTHER_USERS))
 		profile->habits[DROPS_PRIVILEGE] = 0;
 }
@@ -171,11 +176,14 @@ struct profile profile_draw(struct random *random, const struct features *featur
 	struct profile profile = { 0 };
 
 	take_up(&profile, theme->habits, theme->changes, random, 100);
-	take_up(&profile, side_habits, side_changes, random, random_item(random, side_shares));
-	if (random_percent(random, 20)) {
+	if (!profile.habits[HURRIES])
+		take_up(&profile, side_habits, side_changes, random,
+			random_item(random, side_shares));
+	if (!profile.habits[HURRIES] && random_percent(random, 20)) {
 		const struct theme *second = draw_theme(random, features, areas, sources);
 
 		take_up(&profile, second->habits, second->changes, random, 75);
+		profile.habits[HURRIES] = 0;
 	}
 	complete(&profile, features);
 
@@ -185,6 +193,10 @@ struct profile profile_draw(struct random *random, const struct features *featur
 	profile.most_events = profile.first_events + 2;
 	profile.looks = random_item(random, looks);
 	profile.length = random_between(random, 6, random_percent(random, 5) ? 100 : 32);
+	if (profile.habits[HURRIES]) {
+		profile.looks = MAX(profile.looks, 60);
+		profile.length = random_between(random, 100, LONGEST_HURRY);
+	}
 	profile.prevents_swaps = random_percent(random, 75);
 	if (profile.sources[SOURCE_HARDWARE])
 		plan_hardware(&profile, random, features);

@@ -47,9 +47,12 @@ enum habit {
 	AWAITS_TURNS,
 	RACES,
 	RACES_WILDLY,
+	AIMS_RACE, /* a wild race is one pair of operations on one event */
 	ERRS,
 	DROPS_PRIVILEGE,
 	RELEASES_ALL,
+	STARVES, /* has an allocation fail */
+	HURRIES, /* goes from change to look with no work between, in a long program */
 	HABITS,
 };
 

@@ -1,15 +1,14 @@
 /* Actors that run at once, on different CPUs. */
 #include "generators/moves.h"
 
-static void append_racing(struct draft *draft, struct op op)
+void append_racing(struct draft *draft, struct op op)
 {
 	op.race = draft->races;
 	if (!is_bound_to_fail(draft, &op))
 		draft_append(draft, op);
 }
 
-/* Another actor that holds the event, on the CPU that the worker is not on; or NONE. */
-static int find_rival(struct draft *draft, struct event *event, int worker)
+int find_rival(struct draft *draft, struct event *event, int worker)
 {
 	int rival = find_descriptor(draft, event, ~BIT(worker)).actor;
 
@@ -24,7 +23,7 @@ static int find_rival(struct draft *draft, struct event *event, int worker)
 	return rival;
 }
 
-static void append_on_event(struct draft *draft, enum op_kind kind, struct event *event, int actor)
+void append_on_event(struct draft *draft, enum op_kind kind, struct event *event, int actor)
 {
 	struct handle handle =
 		(op_specs[kind].traits & ON_MAPPING ? find_mapping : find_descriptor)(draft, event,
@@ -99,6 +98,20 @@ static void append_life_event(struct draft *draft, int actor)
 		append_racing(draft, op);
 }
 
+/* By that actor, or with NONE by any. */
+void append_open(struct draft *draft, int actor)
+{
+	struct op open;
+
+	if (!draw_open(draft, &open, false))
+		return;
+	open.actor = actor == NONE ? open.actor : (uint8_t)actor;
+	/* Which variables are watched is not known here. */
+	if (open.arg[OPEN_SOURCE] != SOURCE_BREAKPOINT)
+		append_racing(draft, open);
+	draft->names++;
+}
+
 /* Nothing here reads a mapping, since another thread may be taking it away. */
 static void append_anything(struct draft *draft, int actor, bool owns_mappings)
 {
@@ -106,17 +119,13 @@ static void append_anything(struct draft *draft, int actor, bool owns_mappings)
 	int64_t kind = one_of(draft, OP_CLOSE, OP_CLOSE, OP_ENABLE, OP_DISABLE, OP_RESET, OP_PERIOD,
 			      OP_REFRESH, OP_SET_OUTPUT, OP_SET_FILTER, OP_PAUSE, OP_READ, OP_POLL,
 			      OP_MMAP, OP_MUNMAP, OP_ENABLE_OWN);
-	struct op open;
 
 	if (chance(draft, 20)) {
 		append_work(draft, event, actor);
 	} else if (chance(draft, 12)) {
 		append_life_event(draft, actor);
-	} else if (chance(draft, 10) && draw_open(draft, &open, false)) {
-		/* Which variables are watched is not known here. */
-		if (open.arg[OPEN_SOURCE] != SOURCE_BREAKPOINT)
-			append_racing(draft, open);
-		draft->names++;
+	} else if (chance(draft, 10)) {
+		append_open(draft, NONE);
 	} else if (kind != OP_MUNMAP || owns_mappings) {
 		append_on_event(draft, (enum op_kind)kind, event, actor);
 	}

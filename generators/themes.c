@@ -160,6 +160,18 @@ const struct theme themes[] = {
 	    [ON_WHOLE_CPU] = 20, [ERRS] = 15 },
 	  { [OP_OPEN] = 8, [OP_CLOSE] = 5, [OP_MUNMAP] = 3, [OP_MMAP] = 3, [OP_DUP] = 2,
 	    [OP_FORK] = 2, [OP_EXIT] = 2, [OP_MODIFY] = 2, [OP_SET_OUTPUT] = 1 } },
+	/* Error paths, and what they leave behind. */
+	{ "call.atomic,call.release,kernel", 3, EXACT | CLOCKS, BIT(FEATURE_FAIL_NTH), 1,
+	  { [STARVES] = 45, [RELEASES_ALL] = 100, [INHERITS] = 50, [IN_GROUP] = 40, [MAPS] = 30,
+	    [SAMPLES] = 40, [SAMPLES_ANYTHING] = 30 },
+	  { [OP_ENABLE] = 4, [OP_OPEN] = 2, [OP_CLOSE] = 2, [OP_MUNMAP] = 2 } },
+	/* Long runs of quick changes, which reach states that take many steps. */
+	{ "time.order,time.monotonic,time.stands,time.ceiling,count.reset,read.group,control.scope",
+	  30, (SOFTWARE_SOURCES & ~FAULTS) | BIT(SOURCE_BREAKPOINT) | BIT(SOURCE_TRACEPOINT), 0, 2,
+	  { [HURRIES] = 97, [IN_GROUP] = 60, [STARTS_DISABLED] = 30, [SAMPLES] = 30, [MAPS] = 25,
+	    [ON_WHOLE_CPU] = 10, [ON_ONE_CPU] = 10 },
+	  { [OP_ENABLE] = 40, [OP_RESET] = 8, [OP_PERIOD] = 4, [OP_REFRESH] = 4, [OP_ID] = 1,
+	    [OP_ENABLE_OWN] = 4, [OP_PAUSE] = 1, [OP_OPEN] = 1, [OP_CLOSE] = 1 } },
 	/* Races that the model can follow. */
 	{ "time.order,time.monotonic,count.monotonic,read.agree,kernel", 7, EXACT | CLOCKS,
 	  BIT(FEATURE_SECOND_CPU), 1,
@@ -170,6 +182,11 @@ const struct theme themes[] = {
 	{ "kernel", 2, EXACT | CLOCKS, BIT(FEATURE_SECOND_CPU), 2,
 	  { [RACES_WILDLY] = 100, [SAMPLES] = 50, [MAPS] = 50, [IN_GROUP] = 40, [INHERITS] = 40 },
 	  { [OP_ENABLE] = 4, [OP_THREAD] = 4, [OP_FORK] = 3 } },
+	/* One pair of operations that meet on one event, or on its context. */
+	{ "kernel", 5, EXACT | CLOCKS, BIT(FEATURE_SECOND_CPU), 1,
+	  { [RACES_WILDLY] = 100, [AIMS_RACE] = 100, [SAMPLES] = 50, [MAPS] = 50, [IN_GROUP] = 40,
+	    [INHERITS] = 40, [BESIDE_RING] = 30, [ON_OTHER_TASK] = 40, [STARTS_CHILD_FIRST] = 40 },
+	  { [OP_ENABLE] = 4, [OP_OPEN] = 2, [OP_THREAD] = 2, [OP_FORK] = 1 } },
 	/* More events than counters. */
 	{ "pmu.rotation", 14, HARDWARE, BIT(FEATURE_COUNTERS), 2,
 	  { [CROWDS_PMU] = 70, [WANTS_PMU_ALONE] = 12, [PINS] = 10, [AWAITS_TURNS] = 40,

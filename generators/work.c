@@ -2,9 +2,7 @@
 #include "generators/moves.h"
 
 enum {
-	MOST_HITS = 400,
 	MOST_PAGES = 150,
-	LONGEST_SPIN = 6000, /* microseconds */
 	MOST_HANDLERS = 4,
 	MOST_ROUNDS = 2, /* of rotation, each of which takes many milliseconds */
 };

@@ -1,0 +1,45 @@
+/*
+ * The programs that are worth mutating. Each mark belongs to the quickest program that reached it,
+ * and a program with none is dropped. It reads no clock and takes no lock.
+ */
+#pragma once
+
+#include "base/random.h"
+#include "fuzzer/reach.h"
+#include "program/log.h"
+
+enum {
+	MAX_SPECIMENS = 4000
+};
+
+struct specimen {
+	struct log packed; /* one program */
+	uint64_t id;	   /* never given twice */
+	uint64_t cost;	   /* of one run, in nanoseconds */
+	uint64_t spent;	   /* on its mutants, by that measure */
+	uint32_t marks;	   /* that it owns; 0 for an empty place */
+	bool has_been_compared;
+	struct coverage compared;
+};
+
+/* All zeroes is an empty one. */
+struct corpus {
+	VECTOR(struct specimen) places;
+	size_t count;
+	uint16_t *owners; /* by mark: its place, plus one */
+	uint64_t last_id;
+};
+
+/* Keeps a copy if the program reached something new, or reached something much sooner. */
+bool corpus_offer(struct corpus *corpus, const struct program *program, const struct marks *marks,
+		  uint64_t cost);
+
+/* These are good until the next offer; NULL if there is none. */
+struct specimen *corpus_any(struct corpus *corpus, struct random *random);
+/* One that has had little time, which is charged for a run. */
+struct specimen *corpus_next(struct corpus *corpus, struct random *random);
+struct specimen *corpus_find(struct corpus *corpus, uint64_t id);
+
+/* As a log of programs. */
+void corpus_print(const struct corpus *corpus, struct text *out);
+void corpus_free(struct corpus *corpus);

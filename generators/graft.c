@@ -1,0 +1,202 @@
+#include "generators/graft.h"
+
+#include "generators/moves.h"
+
+enum {
+	MOST_RING_PAGES = 16
+};
+
+struct graft graft_new(const struct program *source)
+{
+	struct graft graft = { .source = source };
+
+	for_each_in_array(event, graft.events)
+		*event = NONE;
+	for_each_in_array(actor, graft.actors)
+		*actor = NONE;
+	for (int watch = 0; watch < WATCHED_VARIABLES; watch++)
+		graft.watches[watch] = watch;
+	graft.events[NEVER_OPENED] = NEVER_OPENED;
+	graft.actors[0] = 0;
+	return graft;
+}
+
+size_t next_seam(const struct program *program, size_t index)
+{
+	const struct op *ops = program->items;
+
+	while (index && index < program->count &&
+	       (ops[index].signal || (ops[index].race && ops[index].race == ops[index - 1].race)))
+		index++;
+	return MIN(index, program->count);
+}
+
+static int actor_for(struct draft *draft, struct graft *graft, int64_t name)
+{
+	if (name >= MOST_ACTORS)
+		return NONE;
+	if (graft->actors[name] == NONE)
+		graft->actors[name] = pick_actor(draft, EVERYONE);
+	return graft->actors[name];
+}
+
+static int event_for(struct draft *draft, struct graft *graft, int actor, int64_t name)
+{
+	if (name >= MOST_NAMES)
+		return NONE;
+	if (graft->events[name] == NONE) {
+		struct handle handle = find_descriptor(draft, pick_event(draft), BIT(actor));
+
+		graft->events[name] = handle.event ? handle.name : NONE;
+	}
+	return graft->events[name];
+}
+
+static bool translate_argument(struct draft *draft, struct graft *graft, struct op *op, int arg)
+{
+	int64_t *value = &op->arg[arg];
+
+	switch (op_spec(op)->args[arg].type) {
+	case ARG_IS_NEW_EVENT:
+		return *value < NEVER_OPENED && (*value = draft->names) < NEVER_OPENED;
+	case ARG_IS_NEW_ACTOR:
+		return *value < MOST_ACTORS && (*value = count_bits(draft->cast.born)) < MOST_ACTORS;
+	case ARG_IS_EVENT:
+		return *value < 0 || (*value = event_for(draft, graft, op->actor, *value)) != NONE;
+	case ARG_IS_ACTOR:
+		return *value < 0 || (*value = actor_for(draft, graft, *value)) != NONE;
+	default:
+		return true;
+	}
+}
+
+static bool translate_watch(struct draft *draft, struct graft *graft, struct op *op)
+{
+	uint64_t taken = watched_variables(draft->model);
+
+	if (op->kind == OP_WRITE || op->kind == OP_MODIFY)
+		op->arg[WORK_OBJECT] = graft->watches[op->arg[WORK_OBJECT]];
+	if (op->kind == OP_MODIFY) {
+		const struct event *event = model_event(draft->model, op->actor, op->arg[ARG_EVENT]);
+
+		return !event || event->watch == op->arg[MODIFY_WATCH] ||
+		       !(taken & BIT(op->arg[MODIFY_WATCH]));
+	}
+	if (op->kind != OP_OPEN || op->arg[OPEN_SOURCE] != SOURCE_BREAKPOINT)
+		return true;
+
+	/* In a race the model cannot say which variables are taken. */
+	int *watch = &graft->watches[op->arg[OPEN_WATCH]];
+	if (op->race || free_watch(draft) == NONE)
+		return false;
+	if (taken & BIT(*watch))
+		*watch = free_watch(draft);
+	op->arg[OPEN_WATCH] = *watch;
+	return true;
+}
+
+_Static_assert((int)WORK_OBJECT == MODIFY_WATCH, "translate_watch() takes them for one");
+
+static bool translate(struct draft *draft, struct graft *graft, struct op *op)
+{
+	int actor = actor_for(draft, graft, op->actor);
+
+	if (actor == NONE)
+		return false;
+	op->actor = (uint8_t)actor;
+	for (int arg = 0; arg < MAX_ARGS; arg++)
+		if (!translate_argument(draft, graft, op, arg))
+			return false;
+	return translate_watch(draft, graft, op);
+}
+
+static bool is_bearable_period(const struct op *open, uint64_t period)
+{
+	enum source source = (enum source)open->arg[OPEN_SOURCE];
+
+	if (open->attr.is.freq)
+		return period <= HIGHEST_FREQUENCY;
+	return !period || period >= SHORTEST_TIMER ||
+	       (!source_is_clock(source) && source < SOURCE_HARDWARE);
+}
+
+static bool is_bearable_on_event(struct draft *draft, const struct op *op)
+{
+	const struct event *event = model_event(draft->model, op->actor, op->arg[ARG_EVENT]);
+
+	switch (op->kind) {
+	case OP_PERIOD:
+		return event && is_bearable_period(&event->open, (uint64_t)op->arg[ARG_VALUE]);
+	case OP_ASYNC:
+		return event && !signals_feed_back(&event->open);
+	case OP_MMAP:
+		return op->arg[MMAP_PAGES] <= MOST_RING_PAGES &&
+		       !model_mapped_event(draft->model, op->actor, op->arg[ARG_EVENT]);
+	default:
+		return !op_is(op, ON_MAPPING) ||
+		       model_mapped_event(draft->model, op->actor, op->arg[ARG_EVENT]);
+	}
+}
+
+static bool is_bearable(struct draft *draft, const struct op *op)
+{
+	switch (op->kind) {
+	case OP_OPEN:
+		return is_bearable_period(op, op->attr.is.sample_period) &&
+		       !(op->attr.is.sigtrap && signals_feed_back(op));
+	case OP_SPIN:
+		return op->arg[0] <= 2 * (int64_t)LONGEST_SPIN;
+	case OP_TICKS:
+		return op->arg[0] <= 2 * (int64_t)MAX_MEMBERS;
+	case OP_EXEC:
+		return draft_count(draft, OP_EXEC) < MOST_EXECS;
+	case OP_HOTPLUG:
+		return draft_count(draft, OP_HOTPLUG) < MOST_HOTPLUGS;
+	case OP_DROP_PRIVILEGE:
+		return op->actor != 0;
+	default:
+		if (op_is(op, IS_WORKLOAD))
+			return op->arg[WORK_TIMES] <= 2 * (int64_t)MOST_HITS;
+		return !op_is_on_event(op) || is_bearable_on_event(draft, op);
+	}
+}
+
+static void note_new_names(struct draft *draft, struct graft *graft, const struct op *original,
+			   const struct op *copy)
+{
+	for (int arg = 0; arg < MAX_ARGS; arg++) {
+		enum arg_type type = op_spec(copy)->args[arg].type;
+
+		if (type == ARG_IS_NEW_EVENT)
+			graft->events[original->arg[arg]] = draft->names++;
+		else if (type == ARG_IS_NEW_ACTOR)
+			graft->actors[original->arg[arg]] = (int)copy->arg[arg];
+	}
+}
+
+void graft_one(struct draft *draft, struct graft *graft, const struct op *original)
+{
+	struct op op = *original;
+
+	if (!translate(draft, graft, &op))
+		return;
+	if (op.kind == OP_OPEN)
+		drop_what_is_lacking(draft->features, &op);
+	op.race = op.race ? draft->races : 0;
+	/* The model may be behind in a race, and the call succeed after all. */
+	if ((is_bearable(draft, &op) || (!op.race && is_bound_to_fail(draft, &op))) &&
+	    draft_append(draft, op))
+		note_new_names(draft, graft, original, &op);
+}
+
+void graft_copy(struct draft *draft, struct graft *graft, size_t first, size_t end)
+{
+	while (first < end) {
+		size_t seam = next_seam(graft->source, first + 1);
+
+		draft->races += graft->source->items[first].race != 0;
+		for (; first < seam; first++)
+			graft_one(draft, graft, &graft->source->items[first]);
+		draft_catch_up(draft);
+	}
+}

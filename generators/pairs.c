@@ -1,0 +1,78 @@
+/* Aims two operations at one event, or at the task that has it, from two CPUs. */
+#include "generators/moves.h"
+
+/* An exec or a hotplug takes as long as a dozen of the others. */
+static const unsigned weights[OP_KINDS] = {
+	[OP_CLOSE] = 12, [OP_MMAP] = 8,	   [OP_MUNMAP] = 8,  [OP_SET_OUTPUT] = 8, [OP_OPEN] = 6,
+	[OP_ENABLE] = 4, [OP_DISABLE] = 4, [OP_RESET] = 1,   [OP_PERIOD] = 2,	  [OP_REFRESH] = 2,
+	[OP_READ] = 4,	 [OP_POLL] = 2,	   [OP_EXIT] = 12,   [OP_FORK] = 6,	  [OP_THREAD] = 4,
+	[OP_EXEC] = 4,	 [OP_MOVE] = 3,	   [OP_HOTPLUG] = 1,
+};
+
+static void append_kind(struct draft *draft, enum op_kind kind, struct event *event, int actor)
+{
+	switch (kind) {
+	case OP_OPEN:
+		append_open(draft, actor);
+		break;
+	case OP_FORK:
+	case OP_THREAD:
+		if (count_bits(draft->cast.born) < MOST_ACTORS)
+			append_racing(draft, op_with(kind, actor, count_bits(draft->cast.born)));
+		break;
+	case OP_MOVE:
+		append_racing(draft, op_with(kind, actor, !draft->model->actors[actor].cpu));
+		break;
+	case OP_EXIT:
+	case OP_EXEC:
+	case OP_HOTPLUG:
+		append_racing(draft, op_new(kind, actor));
+		break;
+	default:
+		append_on_event(draft, kind, event, actor);
+	}
+}
+
+static void append_one(struct draft *draft, struct event *event, int actor)
+{
+	size_t before = draft->program.count;
+
+	for (int attempt = 0; attempt < 8 && draft->program.count == before; attempt++)
+		append_kind(draft, (enum op_kind)random_weighted(&draft->random, weights, OP_KINDS),
+			    event, actor);
+}
+
+/* Windows last from a few instructions to a whole exec, so every order of magnitude gets a turn. */
+static void append_delay(struct draft *draft, int actor)
+{
+	int64_t most = INT64_C(1) << between(draft, 0, 11);
+
+	append_racing(draft, op_with(OP_SPIN, actor, between(draft, (most + 1) / 2, most)));
+}
+
+/* So that a close in the race is the last one, which frees the event. */
+static void leave_one_holder(struct draft *draft, struct event *event, int holder)
+{
+	uint64_t others = ~cast_threads_of(&draft->cast, holder);
+
+	for (struct handle handle; (handle = find_descriptor(draft, event, others)).event;)
+		if (!draft_add(draft, op_with(OP_CLOSE, handle.actor, handle.name)))
+			break;
+}
+
+void race_pair(struct draft *draft)
+{
+	struct event *event = pick_event(draft);
+	int target = prefer_actor(draft, watched_by(event));
+	int rival = find_rival(draft, event, target);
+
+	if (rival == NONE)
+		return;
+	if (chance(draft, 50))
+		leave_one_holder(draft, event, rival);
+	draft->races++;
+	if (chance(draft, 85))
+		append_delay(draft, chance(draft, 50) ? target : rival);
+	append_one(draft, event, target);
+	append_one(draft, event, rival);
+}

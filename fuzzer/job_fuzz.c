@@ -4,11 +4,14 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "fuzzer/job.h"
+#include "generators/coda.h"
 
 enum {
-	PIPELINE = 8 /* the program that runs, and those that wait in the guest */
+	PIPELINE = 8, /* the program that runs, and those that wait in the guest */
+	CODA_PERCENT = 75,
 };
 
+#define CODA_SEED UINT64_C(0x636f6461)
 /* Of a run, besides its operations. */
 #define OVERHEAD MILLISECOND
 
@@ -29,6 +32,15 @@ static struct manner manner_of(const struct numbered_program *next)
 	return (struct manner){ .covers = next->covers, .reuses_first_actor = next->number % 32 != 0 };
 }
 
+static void lengthen(const struct job *job, struct numbered_program *next)
+{
+	struct random random = random_new(job->campaign->options->seed ^ CODA_SEED, next->number);
+
+	next->coda_at = next->program.count;
+	if (!next->specimen && random_percent(&random, CODA_PERCENT))
+		add_coda(&next->program, session_features(job->lab.session), random);
+}
+
 static void fill_pipeline(struct job *job, struct pipeline *line)
 {
 	const struct options *options = job->campaign->options;
@@ -39,6 +51,7 @@ static void fill_pipeline(struct job *job, struct pipeline *line)
 		if ((options->programs && next.number >= options->programs) ||
 		    !options->engine->next(job, &next))
 			break;
+		lengthen(job, &next);
 		*nth_in(line, line->count++) = next;
 	}
 	while (line->queued < line->count &&
@@ -54,11 +67,11 @@ static void drop_first(struct pipeline *line)
 	line->count--;
 }
 
-static uint64_t cost_of(const struct trace *trace)
+static uint64_t cost_of(const struct trace *trace, size_t op_count)
 {
-	uint64_t begin = trace->count ? trace->results[0].begin : 0, end = begin;
+	uint64_t begin = op_count ? trace->results[0].begin : 0, end = begin;
 
-	for (size_t i = 0; i < trace->count; i++)
+	for (size_t i = 0; i < op_count; i++)
 		end = MAX(end, trace->results[i].end);
 	return end - begin + OVERHEAD;
 }
@@ -78,12 +91,16 @@ static void count_run(struct job *job, const struct numbered_program *next, cons
 	pthread_mutex_unlock(&campaign->lock);
 }
 
-static void teach(struct job *job, const struct lesson *lesson)
+/* What a coda reaches counts for the program, whose mutants get codas too. */
+static void teach(struct job *job, const struct numbered_program *ran, struct lesson lesson)
 {
 	const struct engine *engine = job->campaign->options->engine;
+	struct numbered_program given = *ran;
 
+	given.program.count = ran->coda_at;
+	lesson.program = &given;
 	if (engine->learn)
-		engine->learn(job, lesson);
+		engine->learn(job, &lesson);
 }
 
 /* True if it used the guest. */
@@ -96,10 +113,10 @@ static bool judge_trace(struct job *job, const struct numbered_program *next, st
 	bool used_guest = false, spoils_guest = verdict_spoils_guest(&verdict);
 
 	count_run(job, next, run, &verdict, &marks);
-	teach(job, &(struct lesson){ .program = next,
+	teach(job, next, (struct lesson){
 				     .coverage = &run->coverage,
 				     .marks = &marks,
-				     .cost = cost_of(&run->trace),
+				     .cost = cost_of(&run->trace, next->coda_at),
 				     .is_fertile = !failure && !spoils_guest &&
 						   !run->trace.header.spoils_guest &&
 						   run->trace.header.ending == ENDING_COMPLETE });
@@ -130,7 +147,7 @@ static void run_next(struct job *job, struct pipeline *line)
 		job->losses_in_a_row = 0;
 	}
 	if (run.outcome != RUN_TRACED)
-		teach(job, &(struct lesson){ .program = next });
+		teach(job, next, (struct lesson){ 0 });
 	if (run.outcome == RUN_TRACED) {
 		if (judge_trace(job, next, &run))
 			line->queued = 0;

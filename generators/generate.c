@@ -49,8 +49,7 @@ void take_step(struct draft *draft)
 		if (chance(draft, draft->profile.looks / 4))
 			look(draft);
 		for (int64_t left = one_of(draft, 0, 1, 1, 1, 1, 1, 2); left; left--)
-			if (!tends_to(draft, HURRIES))
-				work(draft);
+			work(draft);
 	}
 	if (chance(draft, draft->profile.looks))
 		look(draft);

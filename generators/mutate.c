@@ -8,7 +8,7 @@
 #include "generators/moves.h"
 
 enum {
-	LONGEST_PARENT = 300, /* that may still grow */
+	LONGEST_PARENT = 120, /* that may still grow */
 	MOST_COMPARISONS = 48,
 };
 

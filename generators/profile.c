@@ -3,8 +3,7 @@
 #include "program/omission.h"
 
 enum {
-	MOST_THEMES = 64,
-	LONGEST_HURRY = 400, /* operations */
+	MOST_THEMES = 64
 };
 
 /* What any program may take up besides its theme. Each is left out of most. */
@@ -176,14 +175,12 @@ struct profile profile_draw(struct random *random, const struct features *featur
 	struct profile profile = { 0 };
 
 	take_up(&profile, theme->habits, theme->changes, random, 100);
-	if (!profile.habits[HURRIES])
-		take_up(&profile, side_habits, side_changes, random,
+	take_up(&profile, side_habits, side_changes, random,
 			random_item(random, side_shares));
-	if (!profile.habits[HURRIES] && random_percent(random, 20)) {
+	if (random_percent(random, 20)) {
 		const struct theme *second = draw_theme(random, features, areas, sources);
 
 		take_up(&profile, second->habits, second->changes, random, 75);
-		profile.habits[HURRIES] = 0;
 	}
 	complete(&profile, features);
 
@@ -193,10 +190,6 @@ struct profile profile_draw(struct random *random, const struct features *featur
 	profile.most_events = profile.first_events + 2;
 	profile.looks = random_item(random, looks);
 	profile.length = random_between(random, 6, random_percent(random, 5) ? 100 : 32);
-	if (profile.habits[HURRIES]) {
-		profile.looks = MAX(profile.looks, 60);
-		profile.length = random_between(random, 100, LONGEST_HURRY);
-	}
 	profile.prevents_swaps = random_percent(random, 75);
 	if (profile.sources[SOURCE_HARDWARE])
 		plan_hardware(&profile, random, features);

@@ -52,7 +52,6 @@ enum habit {
 	DROPS_PRIVILEGE,
 	RELEASES_ALL,
 	STARVES, /* has an allocation fail */
-	HURRIES, /* goes from change to look with no work between, in a long program */
 	HABITS,
 };
 

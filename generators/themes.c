@@ -165,13 +165,6 @@ const struct theme themes[] = {
 	  { [STARVES] = 45, [RELEASES_ALL] = 100, [INHERITS] = 50, [IN_GROUP] = 40, [MAPS] = 30,
 	    [SAMPLES] = 40, [SAMPLES_ANYTHING] = 30 },
 	  { [OP_ENABLE] = 4, [OP_OPEN] = 2, [OP_CLOSE] = 2, [OP_MUNMAP] = 2 } },
-	/* Long runs of quick changes, which reach states that take many steps. */
-	{ "time.order,time.monotonic,time.stands,time.ceiling,count.reset,read.group,control.scope",
-	  30, (SOFTWARE_SOURCES & ~FAULTS) | BIT(SOURCE_BREAKPOINT) | BIT(SOURCE_TRACEPOINT), 0, 2,
-	  { [HURRIES] = 97, [IN_GROUP] = 60, [STARTS_DISABLED] = 30, [SAMPLES] = 30, [MAPS] = 25,
-	    [ON_WHOLE_CPU] = 10, [ON_ONE_CPU] = 10 },
-	  { [OP_ENABLE] = 40, [OP_RESET] = 8, [OP_PERIOD] = 4, [OP_REFRESH] = 4, [OP_ID] = 1,
-	    [OP_ENABLE_OWN] = 4, [OP_PAUSE] = 1, [OP_OPEN] = 1, [OP_CLOSE] = 1 } },
 	/* Races that the model can follow. */
 	{ "time.order,time.monotonic,count.monotonic,read.agree,kernel", 7, EXACT | CLOCKS,
 	  BIT(FEATURE_SECOND_CPU), 1,

@@ -1,0 +1,11 @@
+/*
+ * Starting tasks and handing turns over takes as long as a thousand quick calls. A coda makes
+ * hundreds of those in the state that a program has paid for.
+ */
+#pragma once
+
+#include "base/random.h"
+#include "program/program.h"
+
+/* Appends nothing if no event is left, or the model cannot follow the program to its end. */
+void add_coda(struct program *program, const struct features *features, struct random random);

@@ -152,6 +152,14 @@ $(BUILD)/tests/%: $(BUILD)/objects/test/tests/%.o $(BUILD)/objects/test.a
 $(BUILD)/harness: $(call objects_of,afl,tests/fuzz/main.c) $(BUILD)/objects/afl.a
 	$(call step,LD) $(AFL_CC) $(SANITIZE) $(LDFLAGS) $^ $(HOST_LIBRARIES) -o $@
 
+$(BUILD)/bench/floor: $(call objects_of,guest,bench/floor.c bench/ordinary.c) $(BUILD)/objects/guest.a
+	$(call step,LD) $(CC) -static -no-pie -Wl,--gc-sections,--strip-debug $^ -pthread -o $@
+
+$(BUILD)/bench/speed: $(call objects_of,host,bench/ordinary.c)
+$(BUILD)/bench/speed $(BUILD)/bench/freeze: $(BUILD)/bench/%: $(BUILD)/objects/host/bench/%.o \
+		$(call objects_of,host,$(filter-out fuzzer/%,$(HOST_SOURCES)))
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(HOST_LIBRARIES) -o $@
+
 export PERFIDY_SOURCE = $(CURDIR)
 
 option = $(if $(2),$(1) '$(2)')

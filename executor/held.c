@@ -14,7 +14,8 @@ static VECTOR(struct kind {
 static struct kind *kind_of(uint32_t type, uint64_t config, const char *name)
 {
 	for_each(kind, &kinds)
-		if (kind->type == type && (*name ? !strcmp(kind->name, name) : kind->config == config))
+		if (kind->type == type &&
+		    (*name ? !strcmp(kind->name, name) : kind->config == config))
 			return kind;
 
 	struct kind *kind = vector_add(&kinds);

@@ -1,6 +1,7 @@
 /*
  * The kernel patches its own code, and waits for RCU, when the first event of a kind opens and
- * when the last one closes. The runner holds one of each kind open, disabled, to spare programs that.
+ * when the last one closes. The runner holds one of each kind open, disabled, to spare programs
+ * that.
  */
 #pragma once
 

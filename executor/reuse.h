@@ -1,4 +1,5 @@
-/* Lets one process be the first actor of many programs, which saves a fork and an exit each time. */
+/* Lets one process be the first actor of many programs, which saves a fork and an exit each time.
+ */
 #pragma once
 
 #include "program/program.h"

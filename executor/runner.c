@@ -76,8 +76,9 @@ void runner_start(struct text *greeting)
 
 static bool leaves_traces(void)
 {
-	return held_tracepoint_has_program() || (uint64_t)(free_breakpoint_slots(0) + free_breakpoint_slots(1)) <
-	       MIN(features.cpus, 2) * features.breakpoint_slots;
+	return held_tracepoint_has_program() ||
+	       (uint64_t)(free_breakpoint_slots(0) + free_breakpoint_slots(1)) <
+		       MIN(features.cpus, 2) * features.breakpoint_slots;
 }
 
 /* A task's events go off the PMU with the task. */

@@ -43,8 +43,8 @@ static bool pass_on_run(void *map, pid_t decoy)
 
 	ssize_t size = pread(STDIN_FILENO, text, sizeof(text), 0);
 	return size >= 0 &&
-	       channel_send(AFL_CHANNEL_FD, (struct afl_header){ AFL_RUN, { (uint32_t)size } }, text,
-			    NULL) &&
+	       channel_send(AFL_CHANNEL_FD, (struct afl_header){ AFL_RUN, { (uint32_t)size } },
+			    text, NULL) &&
 	       channel_await_answer(map, AFL_MAP_SIZE) && report(0);
 }
 

@@ -5,7 +5,8 @@
 
 const struct engine *engine_named(const char *name, struct error *error)
 {
-	static const struct engine *const engines[] = { &engine_native, &engine_blind, &engine_afl };
+	static const struct engine *const engines[] = { &engine_native, &engine_blind,
+							&engine_afl };
 
 	for_each_in_array(engine, engines)
 		if (strcmp((*engine)->name, name) == 0)
@@ -35,4 +36,6 @@ static bool generate_next(struct job *job, struct numbered_program *next)
 	return true;
 }
 
-const struct engine engine_blind = { .name = "blind", .most_ahead = SIZE_MAX, .next = generate_next };
+const struct engine engine_blind = { .name = "blind",
+				     .most_ahead = SIZE_MAX,
+				     .next = generate_next };

@@ -16,10 +16,11 @@ struct numbered_program {
 
 struct lesson {
 	const struct numbered_program *program; /* as the engine gave it */
-	struct coverage *coverage; /* the engine may change it */
+	struct coverage *coverage;		/* the engine may change it */
 	const struct marks *marks;
 	uint64_t cost;	 /* the run's time, without the coda */
-	bool is_fertile; /* it ran to its end, and showed nothing that its mutants would show again */
+	bool is_fertile; /* it ran to its end, and showed nothing that its mutants would show again
+			  */
 };
 
 /* Any function but `next` may be NULL. */

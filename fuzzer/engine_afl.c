@@ -90,11 +90,11 @@ static bool start_in(struct afl *afl, const char *seeds, const char *log_path, s
 
 	if (log < 0 || write(library, mutator_library, (size_t)size) != size ||
 	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-		error_set(error, STATUS_NO_TARGET, "cannot prepare for afl-fuzz in %s: %s", afl->folder,
-			  strerror(errno));
+		error_set(error, STATUS_NO_TARGET, "cannot prepare for afl-fuzz in %s: %s",
+			  afl->folder, strerror(errno));
 	else
-		afl->process = launch(afl, seeds, (const int[]){ -1, log, log, ends[1], library },
-				      error);
+		afl->process =
+			launch(afl, seeds, (const int[]){ -1, log, log, ends[1], library }, error);
 	afl->channel = ends[0];
 	close(ends[1]);
 	close(library);
@@ -156,7 +156,8 @@ static struct program parse(const struct text *text)
 	struct program program;
 	struct error ignored;
 
-	return program_parse(&program, "afl-fuzz", text, &ignored) ? program : (struct program){ 0 };
+	return program_parse(&program, "afl-fuzz", text, &ignored) ? program
+								   : (struct program){ 0 };
 }
 
 static void answer_with_mutant(struct job *job, const struct text parts[2], uint64_t number)
@@ -169,11 +170,11 @@ static void answer_with_mutant(struct job *job, const struct text parts[2], uint
 		parent = parse(&parts[0]);
 		donor = parse(&parts[1]);
 	}
-	child = parent.count ? mutate(session_features(job->lab.session),
-				      &job->campaign->options->areas,
-				      &(struct parents){ &parent, donor.count ? &donor : NULL, NULL },
-				      &afl->random)
-			     : engine_generate(job, number);
+	child = parent.count
+			? mutate(session_features(job->lab.session), &job->campaign->options->areas,
+				 &(struct parents){ &parent, donor.count ? &donor : NULL, NULL },
+				 &afl->random)
+			: engine_generate(job, number);
 	program_print(&child, &text);
 	answer(afl, text.data, text.length);
 	text_free(&text);

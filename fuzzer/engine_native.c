@@ -64,12 +64,12 @@ static bool choose_next(struct job *job, struct numbered_program *next)
 		next->program = engine_generate(job, next->number);
 		return true;
 	}
-	next->program =
-		next->specimen ? program_copy(&family.parent)
-			       : mutate(session_features(job->lab.session), &campaign->options->areas,
-					&(struct parents){ &family.parent, &family.donor,
-							   &family.compared },
-					&random);
+	next->program = next->specimen ? program_copy(&family.parent)
+				       : mutate(session_features(job->lab.session),
+						&campaign->options->areas,
+						&(struct parents){ &family.parent, &family.donor,
+								   &family.compared },
+						&random);
 	program_free(&family.parent);
 	program_free(&family.donor);
 	coverage_free(&family.compared);

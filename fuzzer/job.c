@@ -39,7 +39,7 @@ void campaign_keep(struct campaign *campaign, const char *shelf, const char *nam
 }
 
 void campaign_count_known(struct campaign *campaign, const struct program *program, int quirk,
-			int oracle)
+			  int oracle)
 {
 	struct known *known = &campaign->known[quirk];
 	struct program labelled = *program;
@@ -78,7 +78,8 @@ static bool sort_out(struct job *job, struct sighting *sighting, uint64_t number
 	if (symptom->quirk == NONE || campaign_hunts(job->campaign, symptom))
 		return triage(job->campaign, &job->lab, sighting, number);
 	pthread_mutex_lock(&job->campaign->lock);
-	campaign_count_known(job->campaign, &sighting->recording.program, symptom->quirk, symptom->oracle);
+	campaign_count_known(job->campaign, &sighting->recording.program, symptom->quirk,
+			     symptom->oracle);
 	pthread_mutex_unlock(&job->campaign->lock);
 	sighting_free(sighting);
 	return false;

@@ -8,10 +8,8 @@
 
 enum {
 	PIPELINE = 8, /* the program that runs, and those that wait in the guest */
-	CODA_PERCENT = 75,
 };
 
-#define CODA_SEED UINT64_C(0x636f6461)
 /* Of a run, besides its operations. */
 #define OVERHEAD MILLISECOND
 
@@ -29,16 +27,16 @@ static struct numbered_program *nth_in(struct pipeline *line, size_t nth)
 /* Now and then the first actor ends with its events open, as a reproducer's does. */
 static struct manner manner_of(const struct numbered_program *next)
 {
-	return (struct manner){ .covers = next->covers, .reuses_first_actor = next->number % 32 != 0 };
+	return (struct manner){ .covers = next->covers,
+				.reuses_first_actor = next->number % 32 != 0 };
 }
 
 static void lengthen(const struct job *job, struct numbered_program *next)
 {
-	struct random random = random_new(job->campaign->options->seed ^ CODA_SEED, next->number);
-
 	next->coda_at = next->program.count;
-	if (!next->specimen && random_percent(&random, CODA_PERCENT))
-		add_coda(&next->program, session_features(job->lab.session), random);
+	if (!next->specimen)
+		maybe_add_coda(&next->program, session_features(job->lab.session),
+			       job->campaign->options->seed, next->number);
 }
 
 static void fill_pipeline(struct job *job, struct pipeline *line)
@@ -87,7 +85,8 @@ static void count_run(struct job *job, const struct numbered_program *next, cons
 	campaign_count_ending(campaign, session_features(job->lab.session), next, &run->trace);
 	for_each(failure, &verdict->failures)
 		if (failure->quirk != NONE)
-			campaign_count_known(campaign, &next->program, failure->quirk, failure->oracle);
+			campaign_count_known(campaign, &next->program, failure->quirk,
+					     failure->oracle);
 	pthread_mutex_unlock(&campaign->lock);
 }
 
@@ -113,13 +112,13 @@ static bool judge_trace(struct job *job, const struct numbered_program *next, st
 	bool used_guest = false, spoils_guest = verdict_spoils_guest(&verdict);
 
 	count_run(job, next, run, &verdict, &marks);
-	teach(job, next, (struct lesson){
-				     .coverage = &run->coverage,
-				     .marks = &marks,
-				     .cost = cost_of(&run->trace, next->coda_at),
-				     .is_fertile = !failure && !spoils_guest &&
-						   !run->trace.header.spoils_guest &&
-						   run->trace.header.ending == ENDING_COMPLETE });
+	teach(job, next,
+	      (struct lesson){ .coverage = &run->coverage,
+			       .marks = &marks,
+			       .cost = cost_of(&run->trace, next->coda_at),
+			       .is_fertile = !failure && !spoils_guest &&
+					     !run->trace.header.spoils_guest &&
+					     run->trace.header.ending == ENDING_COMPLETE });
 	if (failure) {
 		struct sighting sighting =
 			sighting_of_failure(features, &next->program, &run->trace, failure);

@@ -196,7 +196,9 @@ bool options_parse(struct options *options, const struct command_spec *command, 
 {
 	bool takes_flags = true;
 
-	*options = (struct options){ .seed = seed_from_clock(), .engine = &engine_native, .operands = arguments };
+	*options = (struct options){ .seed = seed_from_clock(),
+				     .engine = &engine_native,
+				     .operands = arguments };
 	for (char **at = arguments; *at; at++) {
 		if (!takes_flags || !looks_like_flag(*at)) {
 			arguments[options->operand_count++] = *at;

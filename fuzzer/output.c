@@ -45,7 +45,7 @@ static bool check_unused(const char *folder, int fd, struct error *error)
 		"summary.json", "findings",    "unconfirmed", "pending",      "known",
 		"unfinished",	"report.txt",  "program.txt", "original.txt", "trace.txt",
 		"repro.c",	"console.log", "log.txt",     "culprits.txt", "explained",
-		"aside",	"afl", "corpus.txt", "coverage.txt", JOURNAL_NAME,
+		"aside",	"afl",	       "corpus.txt",  "coverage.txt", JOURNAL_NAME,
 	};
 
 	if (fd < 0 || access(folder, W_OK) != 0)

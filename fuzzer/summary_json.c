@@ -182,6 +182,7 @@ static void put_checks(json_t *root, const struct campaign *campaign)
 
 	put(root, "calls", number(tally->calls));
 	put(root, "calls_succeeded_share", share(tally->calls - tally->failed_calls, tally->calls));
+	put(root, "perf_calls_succeeded", number(tally->perf_calls));
 	put(root, "exact_reads", number(tally->exact_reads));
 	put(root, "exact_reads_checked_share",
 	    share(tally->exact_reads_checked, tally->exact_reads));

@@ -3,11 +3,15 @@
 #include "generators/moves.h"
 
 enum {
+	CODA_PERCENT = 75,
 	SHORTEST_CODA = 250, /* in quick calls */
 	LONGEST_CODA = 650,
 	REMOTE_COST = 12, /* of a call that has to interrupt the other CPU */
 	WORK_COST = 10,
 };
+
+/* Apart from the generator's, which goes by the same numbers. */
+#define CODA_SEED UINT64_C(0x636f6461)
 
 static const unsigned usual_weights[OP_KINDS] = {
 	[OP_ENABLE] = 24, [OP_RESET] = 4, [OP_ENABLE_OWN] = 3, [OP_PERIOD] = 3,
@@ -21,8 +25,9 @@ static void follow(struct draft *draft)
 	for_each(op, &draft->program) {
 		cast_step(&draft->cast, op);
 		if (op->kind == OP_OPEN || op->kind == OP_DUP)
-			draft->names = (int)MAX(draft->names,
-						op->arg[op->kind == OP_OPEN ? ARG_EVENT : ARG_VALUE] + 1);
+			draft->names =
+				(int)MAX(draft->names,
+					 op->arg[op->kind == OP_OPEN ? ARG_EVENT : ARG_VALUE] + 1);
 	}
 }
 
@@ -114,4 +119,13 @@ void add_coda(struct program *program, const struct features *features, struct r
 		play(&draft);
 	model_delete(draft.model);
 	*program = draft.program;
+}
+
+void maybe_add_coda(struct program *program, const struct features *features, uint64_t seed,
+		    uint64_t number)
+{
+	struct random random = random_new(seed ^ CODA_SEED, number);
+
+	if (random_percent(&random, CODA_PERCENT))
+		add_coda(program, features, random);
 }

@@ -9,3 +9,6 @@
 
 /* Appends nothing if no event is left, or the model cannot follow the program to its end. */
 void add_coda(struct program *program, const struct features *features, struct random random);
+/* As a campaign does, to three programs in four. */
+void maybe_add_coda(struct program *program, const struct features *features, uint64_t seed,
+		    uint64_t number);

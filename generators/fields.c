@@ -16,7 +16,11 @@ static int64_t symbol_at_random(const struct symbol *symbols, struct random *ran
 static int64_t number_near(int64_t number, struct random *random)
 {
 	uint64_t old = (uint64_t)number;
-	const uint64_t near[] = { old + 1, old - 1, old * 2, old / 2, old + random_below(random, 16),
+	const uint64_t near[] = { old + 1,
+				  old - 1,
+				  old * 2,
+				  old / 2,
+				  old + random_below(random, 16),
 				  random_below(random, 4) };
 
 	return (int64_t)random_item(random, near);
@@ -65,9 +69,9 @@ static void change_attribute(union event_attr *attr, struct random *random)
 {
 	static const char *const telling[] = { "disabled",    "inherit",     "sample_period",
 					       "sample_type", "read_format", "wakeup_events" };
-	const struct attr_field *field = random_percent(random, 50)
-						 ? attr_field_named(random_item(random, telling))
-						 : &attr_fields[random_below(random, attr_field_count)];
+	const struct attr_field *field =
+		random_percent(random, 50) ? attr_field_named(random_item(random, telling))
+					   : &attr_fields[random_below(random, attr_field_count)];
 	int64_t value = attr_get(attr, field);
 
 	if (field->bits)
@@ -107,7 +111,7 @@ static void change_open(struct op *open, uint64_t sources, struct random *random
 static enum op_kind counterpart_of(enum op_kind kind)
 {
 	static const enum op_kind pairs[][2] = {
-		{ OP_ENABLE, OP_DISABLE },   { OP_RESET, OP_DISABLE }, { OP_FORK, OP_THREAD },
+		{ OP_ENABLE, OP_DISABLE },	   { OP_RESET, OP_DISABLE }, { OP_FORK, OP_THREAD },
 		{ OP_ENABLE_OWN, OP_DISABLE_OWN }, { OP_KILL, OP_STOP },     { OP_PEEK, OP_DRAIN },
 	};
 
@@ -168,8 +172,9 @@ bool apply_operands(struct program *program, struct operands operands, struct ra
 		struct op *op = &program->items[(start + i) % program->count];
 
 		/* Only these pass a number of theirs to the kernel's perf code. */
-		if (op->kind == OP_OPEN ? apply_to_attributes(&op->attr, seen, wanted)
-					: op_is_on_event(op) && apply_to_arguments(op, seen, wanted))
+		if (op->kind == OP_OPEN
+			    ? apply_to_attributes(&op->attr, seen, wanted)
+			    : op_is_on_event(op) && apply_to_arguments(op, seen, wanted))
 			return true;
 	}
 	return false;

@@ -60,7 +60,8 @@ static bool translate_argument(struct draft *draft, struct graft *graft, struct 
 	case ARG_IS_NEW_EVENT:
 		return *value < NEVER_OPENED && (*value = draft->names) < NEVER_OPENED;
 	case ARG_IS_NEW_ACTOR:
-		return *value < MOST_ACTORS && (*value = count_bits(draft->cast.born)) < MOST_ACTORS;
+		return *value < MOST_ACTORS &&
+		       (*value = count_bits(draft->cast.born)) < MOST_ACTORS;
 	case ARG_IS_EVENT:
 		return *value < 0 || (*value = event_for(draft, graft, op->actor, *value)) != NONE;
 	case ARG_IS_ACTOR:
@@ -77,7 +78,8 @@ static bool translate_watch(struct draft *draft, struct graft *graft, struct op 
 	if (op->kind == OP_WRITE || op->kind == OP_MODIFY)
 		op->arg[WORK_OBJECT] = graft->watches[op->arg[WORK_OBJECT]];
 	if (op->kind == OP_MODIFY) {
-		const struct event *event = model_event(draft->model, op->actor, op->arg[ARG_EVENT]);
+		const struct event *event =
+			model_event(draft->model, op->actor, op->arg[ARG_EVENT]);
 
 		return !event || event->watch == op->arg[MODIFY_WATCH] ||
 		       !(taken & BIT(op->arg[MODIFY_WATCH]));

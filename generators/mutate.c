@@ -74,13 +74,14 @@ static void edit(struct surgery *surgery, enum mutation mutation)
 	} else if (mutation == MUTATION_SHIFT) {
 		shift(surgery, index);
 	} else if (mutation == MUTATION_OPERAND && compared && compared->comparisons.count) {
-		apply_operands(program,
-			       compared->comparisons
-				       .items[random_below(&draft->random, compared->comparisons.count)],
-			       &draft->random);
+		apply_operands(
+			program,
+			compared->comparisons
+				.items[random_below(&draft->random, compared->comparisons.count)],
+			&draft->random);
 	} else if (mutation == MUTATION_FIELD || mutation == MUTATION_OPERAND) {
-		change_field(pick_for_change(surgery), areas_sources(surgery->areas, draft->features),
-			     &draft->random);
+		change_field(pick_for_change(surgery),
+			     areas_sources(surgery->areas, draft->features), &draft->random);
 	}
 }
 
@@ -190,7 +191,8 @@ struct program mutate_by(enum mutation mutation, const struct features *features
 	size_t place = next_seam(edited, edited->count ? 1 + any_place(&surgery, edited) : 0);
 	graft_copy(draft, &surgery.graft, 0, place);
 	graft_copy(draft, &surgery.graft, operate(&surgery, mutation, place), edited->count);
-	draft->program.spins = count_bits(draft->cast.born) > 1 && edited->spins != chance(draft, 5);
+	draft->program.spins =
+		count_bits(draft->cast.born) > 1 && edited->spins != chance(draft, 5);
 
 	model_delete(draft->model);
 	program_free(edited);
@@ -213,8 +215,8 @@ struct program mutate(const struct features *features, const struct areas *areas
 		weights[MUTATION_INSERT] = weights[MUTATION_SPLICE] = 0;
 	for (uint64_t left = random_between(random, 1, 4); left; left--) {
 		struct program next =
-			mutate_by((enum mutation)random_weighted(random, weights, MUTATIONS), features,
-				  areas, &latest, random);
+			mutate_by((enum mutation)random_weighted(random, weights, MUTATIONS),
+				  features, areas, &latest, random);
 
 		program_free(next.count ? &child : &next);
 		if (next.count)

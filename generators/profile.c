@@ -175,8 +175,7 @@ struct profile profile_draw(struct random *random, const struct features *featur
 	struct profile profile = { 0 };
 
 	take_up(&profile, theme->habits, theme->changes, random, 100);
-	take_up(&profile, side_habits, side_changes, random,
-			random_item(random, side_shares));
+	take_up(&profile, side_habits, side_changes, random, random_item(random, side_shares));
 	if (random_percent(random, 20)) {
 		const struct theme *second = draw_theme(random, features, areas, sources);
 

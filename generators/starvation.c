@@ -27,10 +27,12 @@ bool starve_a_call(struct draft *draft)
 		draft->names++;
 		return true;
 	case OP_TRY_FORK:
-		return starve(draft, op_new(OP_TRY_FORK, prefer_actor(draft, watched_by(draft->focus))),
+		return starve(draft,
+			      op_new(OP_TRY_FORK, prefer_actor(draft, watched_by(draft->focus))),
 			      between(draft, 1, 30));
 	case OP_MMAP:
-		return handle.event && !model_mapped_event(draft->model, handle.actor, handle.name) &&
+		return handle.event &&
+		       !model_mapped_event(draft->model, handle.actor, handle.name) &&
 		       starve(draft, draw_change(draft, OP_MMAP, handle), between(draft, 1, 8));
 	default:
 		return starve(draft, draw_change(draft, (enum op_kind)kind, handle),

@@ -64,9 +64,8 @@ static void check_registers(struct request *request, uint64_t type, uint64_t mas
 		ON_EVERY_ARCHITECTURE = 0xff
 	};
 
-	if (!(request->event.attr.sample_type & type))
-		return;
-	refuse_if(!mask, request, "no register is named");
+	refuse_if(request->event.attr.sample_type & type && !mask, request, "no register is named");
+	/* has_extended_regs() looks at the masks even if no sample would hold them. */
 	doubt_if(mask > ON_EVERY_ARCHITECTURE, request);
 }
 

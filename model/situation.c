@@ -141,7 +141,8 @@ void situations_of_step(const struct model *model, struct situations *out)
 	for (const struct op *op = first + 1;
 	     op < end && (op->signal || (op->race && op->race == first->race)); op++) {
 		note_operation(model, op, out);
-		for (const struct op *rival = op - MIN(op - first, NEAREST_RIVALS); rival < op; rival++)
+		for (const struct op *rival = op - MIN(op - first, NEAREST_RIVALS); rival < op;
+		     rival++)
 			if (rival->actor != op->actor)
 				NOTE(out, VIEW_RACE, MIN(op->kind, rival->kind),
 				     MAX(op->kind, rival->kind));

@@ -11,7 +11,8 @@ struct run_to_check {
 };
 
 struct pass {
-	/* Set before the pass; each may be NULL. With no tally and no claims, it ends at a failure. */
+	/* Set before the pass; each may be NULL. With no tally and no claims, it ends at a failure.
+	 */
 	const struct imitation *imitation;
 	struct tally *tally;
 	struct situations *situations;

@@ -198,6 +198,10 @@ struct verdict judge(const struct features *features, const struct program *prog
 	if (sound.has_failed)
 		explain(&verdict, &run);
 	pass_free(&sound);
+	for (size_t i = 0; i < MIN(program->count, trace->count); i++)
+		verdict.tally.perf_calls += op_is_perf_call(&program->items[i]) &&
+					    trace->results[i].is_done &&
+					    trace->results[i].value >= 0;
 	verdict.tally.claims[oracle_named("kernel.crash")] += !omits(features, OMIT_KERNEL_LOG);
 	verdict.tally.claims[oracle_named("kernel.hang")]++;
 	return verdict;
@@ -238,6 +242,7 @@ void tally_add(struct tally *total, const struct tally *more)
 	total->undecided += more->undecided;
 	total->calls += more->calls;
 	total->failed_calls += more->failed_calls;
+	total->perf_calls += more->perf_calls;
 	total->exact_reads += more->exact_reads;
 	total->exact_reads_checked += more->exact_reads_checked;
 }

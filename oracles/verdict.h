@@ -43,6 +43,7 @@ struct tally {
 	uint64_t claims[MAX_ORACLES]; /* that could be evaluated */
 	uint64_t undecided;	      /* claims whose premises did not hold */
 	uint64_t calls, failed_calls;
+	uint64_t perf_calls; /* successful system calls that open or act on events */
 	/* Counts read from exact events in lockstep, and how many had one exact right answer. */
 	uint64_t exact_reads, exact_reads_checked;
 };

@@ -30,7 +30,8 @@ const struct feature_spec feature_specs[FEATURE_COUNT] = {
 				      "a count of cycles may leap by 2^30 or more", true },
 	[FEATURE_KCOV] = { "kcov", "model states alone guide the campaign", false },
 	[FEATURE_KCOV_COMPARISONS] = { "kcov-comparisons",
-				       "no field gets a value that the kernel compared it with", false },
+				       "no field gets a value that the kernel compared it with",
+				       false },
 	[FEATURE_FAIL_NTH] = { "fail-nth", "no allocation is made to fail", false },
 };
 

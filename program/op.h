@@ -219,6 +219,13 @@ static inline bool op_is_on_event(const struct op *op)
 	return op_spec(op)->args[ARG_EVENT].type == ARG_IS_EVENT;
 }
 
+/* A system call that opens events or acts on them. */
+static inline bool op_is_perf_call(const struct op *op)
+{
+	return op->kind == OP_OPEN || op->kind == OP_ENABLE_OWN || op->kind == OP_DISABLE_OWN ||
+	       (op_is_on_event(op) && op_is(op, CAN_FAIL));
+}
+
 static inline bool arg_is_event(const struct op *op, int arg)
 {
 	enum arg_type type = op_spec(op)->args[arg].type;

@@ -204,7 +204,8 @@ bool session_survey(struct session *session, const struct program *program, stru
 static void enqueue(struct session *session, const struct program *program, struct manner manner)
 {
 	struct request *request = &session->queue[session->queued++];
-	*request = (struct request){ .patience = program_time_limit(program) + PATIENCE, .manner = manner };
+	*request = (struct request){ .patience = program_time_limit(program) + PATIENCE,
+				     .manner = manner };
 	request_encode(program, manner, &request->bytes);
 	send_queued(session);
 }

@@ -15,10 +15,10 @@ enum run_outcome {
 
 struct run {
 	enum run_outcome outcome;
-	struct trace trace;  /* if traced */
+	struct trace trace;	  /* if traced */
 	struct coverage coverage; /* likewise, and if it was queued in that manner */
-	struct crash crash;  /* if crashed */
-	struct text console; /* likewise; from the boot on */
+	struct crash crash;	  /* if crashed */
+	struct text console;	  /* likewise; from the boot on */
 };
 
 void run_free(struct run *run);

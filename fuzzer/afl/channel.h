@@ -50,7 +50,8 @@ static inline bool channel_send(int fd, struct afl_header header, const void *fi
 				const void *second)
 {
 	return channel_write(fd, &header, sizeof(header)) &&
-	       channel_write(fd, first, header.sizes[0]) && channel_write(fd, second, header.sizes[1]);
+	       channel_write(fd, first, header.sizes[0]) &&
+	       channel_write(fd, second, header.sizes[1]);
 }
 
 /* Returns the answer's size, or 0 if the job is gone. */

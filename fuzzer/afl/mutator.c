@@ -29,7 +29,8 @@ unsigned afl_custom_fuzz_count(void *answer, const uint8_t *parent, size_t size)
 size_t afl_custom_fuzz(void *answer, uint8_t *parent, size_t size, uint8_t **out, uint8_t *donor,
 		       size_t donor_size, size_t room)
 {
-	struct afl_header request = { AFL_MUTATE, { (uint32_t)size, donor ? (uint32_t)donor_size : 0 } };
+	struct afl_header request = { AFL_MUTATE,
+				      { (uint32_t)size, donor ? (uint32_t)donor_size : 0 } };
 
 	*out = answer;
 	if (!channel_send(AFL_CHANNEL_FD, request, parent, donor))

@@ -117,7 +117,9 @@ static inline int fail_nth(long n)
 	}
 	/* The first try may itself meet the failure that an earlier call asked for. */
 	return write_number("/proc/thread-self/fail-nth", n) &&
-	       write_number("/proc/thread-self/fail-nth", n) ? -1 : 0;
+			       write_number("/proc/thread-self/fail-nth", n)
+		       ? -1
+		       : 0;
 }
 
 /* How many more breakpoints fit on a CPU, or with -1 in this task. */

@@ -5,6 +5,8 @@
 # make test       those, and the tests that boot guests
 # make test-long  the campaigns in tests/long/
 # make fuzz-self  AFL++ on our own parsers; takes TIME, PARSERS, JOBS and OUT
+# make bench      how fast it finds faults and runs programs; `make bench-full` tries every fault
+# make install    takes PREFIX and DESTDIR; `make deb` builds a Debian package
 # make lint       clang-format, clang-tidy and shellcheck; `make format` mends the first
 
 BUILD ?= build
@@ -69,11 +71,11 @@ UNIT_TESTS := $(call tests_in,unit)
 GUEST_TESTS := $(call tests_in,guest)
 LONG_TESTS := $(call tests_in,long)
 
-CODE_FOLDERS = base program model generators oracles executor vm replay fuzzer tests bench
+CODE_FOLDERS = base program model generators oracles executor vm replay fuzzer tests bench packaging
 C_FILES = $(shell find $(wildcard $(CODE_FOLDERS)) -name '*.[ch]' -not -path 'tests/data/*')
-SHELL_FILES = .ci/run $(shell find $(wildcard scripts kernel tests bench) -name '*.sh')
+SHELL_FILES = .ci/run $(shell find $(wildcard scripts kernel tests bench packaging examples) -name '*.sh')
 
-.PHONY: all fuzz fuzz-self check test test-long lint format clean
+.PHONY: all fuzz fuzz-self bench bench-full check test test-long lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY: $(call objects_of,test,$(wildcard tests/*/test_*.c))
 
@@ -190,6 +192,12 @@ fuzz-self:
 	@tests/fuzz/run.sh $(BUILD)/harness '$(or $(OUT),$(BUILD)/fuzz-self)' '$(TIME)' \
 		'$(or $(JOBS),$(shell nproc))' $(PARSERS)
 
+bench bench-full: kernels
+	@scripts/setup.sh afl
+	@$(MAKE) $(PARALLEL) -s all $(addprefix $(BUILD)/bench/,speed floor)
+	@PERFIDY_BUILD='$(abspath $(BUILD))' bench/run.sh $(if $(filter %-full,$@),full,quick) \
+		'$(or $(OUT),$(BUILD)/$@-results)'
+
 # $(call run_tests,TESTS,OTHER PREREQUISITES)
 define run_tests
 	@$(MAKE) $(PARALLEL) -s $(BUILD)/objects/test.a $(1) $(2)
@@ -237,4 +245,5 @@ format:
 clean:
 	rm -rf $(BUILD)
 
+include corpus/embed.mk packaging/install.mk
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

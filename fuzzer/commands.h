@@ -4,6 +4,9 @@
 #include "fuzzer/options.h"
 
 enum exit_status command_fuzz(const struct options *options);
+enum exit_status command_report(const struct options *options);
+enum exit_status command_merge(const struct options *options);
+enum exit_status command_regress(const struct options *options);
 enum exit_status command_diff(const struct options *options);
 enum exit_status command_minimize(const struct options *options);
 enum exit_status command_run_programs(const struct options *options);

@@ -8,7 +8,8 @@
 #include "fuzzer/usage.h"
 
 enum {
-	MAX_JOBS = 256
+	MAX_JOBS = 256,
+	MAX_SHARDS = 100000,
 };
 
 static const struct unit {
@@ -65,6 +66,24 @@ static bool parse_count(enum flag flag, const char *text, uint64_t least, uint64
 	return true;
 }
 
+static bool parse_shard(struct options *options, const char *text, struct error *error)
+{
+	char *copy = format("%s", text), *rest = copy;
+	const char *first = strsep(&rest, "/");
+	int64_t shard, shards;
+	bool is_valid = rest && number_parse(first, &shard) && number_parse(rest, &shards) &&
+			shard >= 1 && shard <= shards && shards <= MAX_SHARDS;
+
+	free(copy);
+	if (!is_valid)
+		return bad_input(
+			error, "--shard takes I/N with I from 1 to N and N up to %d, not \"%.60s\"",
+			MAX_SHARDS, text);
+	options->shard = (unsigned)shard;
+	options->shards = (unsigned)shards;
+	return true;
+}
+
 static bool set_flag(struct options *options, enum flag flag, const char *value,
 		     struct error *error)
 {
@@ -72,6 +91,13 @@ static bool set_flag(struct options *options, enum flag flag, const char *value,
 		[FLAG_OUT] = &options->out,
 		[FLAG_UNTIL] = &options->console,
 		[FLAG_CRASH] = &options->console,
+		[FLAG_FORMAT] = &options->regress.format,
+		[FLAG_REQUIRE] = &options->regress.required,
+		[FLAG_BISECT] = &options->regress.bisected,
+		[FLAG_ADD] = &options->regress.added,
+		[FLAG_EXPORT] = &options->regress.exported,
+		[FLAG_BASELINE] = &options->baseline.kernel,
+		[FLAG_BASELINE_FAULT] = &options->baseline.fault,
 		[FLAG_KERNEL] = &options->target.kernel,
 		[FLAG_ARCH] = &options->target.arch,
 		[FLAG_APPEND] = &options->target.append,
@@ -80,6 +106,12 @@ static bool set_flag(struct options *options, enum flag flag, const char *value,
 		[FLAG_OTHER_ARCH] = &options->other.arch,
 		[FLAG_OTHER_APPEND] = &options->other.append,
 		[FLAG_OTHER_FAULT] = &options->other.fault,
+	};
+	bool *switches[FLAGS] = {
+		[FLAG_STOP_ON_FINDING] = &options->stop_on_finding,
+		[FLAG_NEW_KERNEL] = &options->takes_new_kernel,
+		[FLAG_LIST] = &options->regress.lists,
+		[FLAG_HOST] = &options->target.is_host,
 	};
 	uint64_t jobs;
 
@@ -92,17 +124,21 @@ static bool set_flag(struct options *options, enum flag flag, const char *value,
 	case FLAG_PROGRAMS:
 		return parse_count(flag, value, 1, UINT64_MAX, &options->programs, error);
 	case FLAG_SEED:
+		options->has_seed = true;
 		return parse_count(flag, value, 0, UINT64_MAX, &options->seed, error);
 	case FLAG_JOBS:
 		if (!parse_count(flag, value, 1, MAX_JOBS, &jobs, error))
 			return false;
 		options->jobs = (unsigned)jobs;
 		return true;
-	case FLAG_STOP_ON_FINDING:
-		options->stop_on_finding = true;
-		return true;
-	case FLAG_HOST:
-		options->target.is_host = true;
+	case FLAG_SHARD:
+		return parse_shard(options, value, error);
+	case FLAG_KNOWN:
+		if (options->known_count == MAX_KNOWN_PATHS)
+			return bad_input(error,
+					 "--known can be given %d times: name a folder instead",
+					 MAX_KNOWN_PATHS);
+		options->known[options->known_count++] = value;
 		return true;
 	case FLAG_ONLY:
 		options->only = value;
@@ -112,7 +148,10 @@ static bool set_flag(struct options *options, enum flag flag, const char *value,
 		options->engine = engine_named(value, error);
 		return options->engine;
 	default:
-		*strings[flag] = value;
+		if (switches[flag])
+			*switches[flag] = true;
+		else
+			*strings[flag] = value;
 		return true;
 	}
 }
@@ -183,6 +222,15 @@ struct target_options options_other_target(const struct options *options)
 	/* A planted fault belongs to its kernel. */
 	other.fault = given->fault || given->kernel ? given->fault : other.fault;
 	return other;
+}
+
+struct target_options options_baseline(const struct options *options, const struct target *first)
+{
+	struct target_options baseline = options->baseline;
+
+	baseline.arch = first->arch;
+	baseline.append = options->target.append;
+	return baseline;
 }
 
 /* Small enough to type again. */

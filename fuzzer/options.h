@@ -5,6 +5,10 @@
 #include "generators/generate.h"
 #include "vm/target.h"
 
+enum {
+	MAX_KNOWN_PATHS = 64
+};
+
 struct options {
 	struct target_options target;
 	struct target_options other; /* what the --other- flags say */
@@ -12,8 +16,17 @@ struct options {
 	uint64_t programs;	     /* 0 for no limit */
 	unsigned jobs;		     /* 0 if not given */
 	uint64_t seed;		     /* from the clock, if not given */
-	const char *out;	     /* NULL if not given */
-	bool stop_on_finding;
+	bool has_seed;
+	unsigned shard, shards; /* --shard I/N, with I from 1; both 0 if not given */
+	const char *out;	/* NULL if not given */
+	bool stop_on_finding, takes_new_kernel;
+	struct target_options baseline; /* what --baseline and --baseline-fault say */
+	const char *known[MAX_KNOWN_PATHS];
+	unsigned known_count;
+	struct {
+		const char *format, *required, *bisected, *added, *exported; /* NULL if not given */
+		bool lists;
+	} regress;
 	const struct engine *engine;
 	const char *console; /* the file that names the wanted crash, or NULL */
 	const char *only;    /* as it was written, or NULL */
@@ -24,3 +37,11 @@ struct options {
 
 /* The second kernel of `diff`: like the first, as far as no --other- flag says otherwise. */
 struct target_options options_other_target(const struct options *options);
+
+static inline bool options_have_baseline(const struct options *options)
+{
+	return options->baseline.kernel || options->baseline.fault;
+}
+
+/* It gets the first kernel's --append, and its architecture. */
+struct target_options options_baseline(const struct options *options, const struct target *first);

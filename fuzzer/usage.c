@@ -16,6 +16,17 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_CRASH] = { "--crash", "CONSOLE" },
 	[FLAG_ONLY] = { "--only", "AREA,..." },
 	[FLAG_ENGINE] = { "--engine", "NAME" },
+	[FLAG_SHARD] = { "--shard", "I/N" },
+	[FLAG_NEW_KERNEL] = { "--new-kernel", NULL },
+	[FLAG_FORMAT] = { "--format", "FORMAT" },
+	[FLAG_REQUIRE] = { "--require", "ORACLE,..." },
+	[FLAG_BISECT] = { "--bisect", "FINDING" },
+	[FLAG_LIST] = { "--list", NULL },
+	[FLAG_ADD] = { "--add", "FINDING" },
+	[FLAG_EXPORT] = { "--export", "DIR" },
+	[FLAG_KNOWN] = { "--known", "PATH" },
+	[FLAG_BASELINE] = { "--baseline", "KERNEL" },
+	[FLAG_BASELINE_FAULT] = { "--baseline-fault", "NAME" },
 	[FLAG_KERNEL] = { "--kernel", "KERNEL" },
 	[FLAG_ARCH] = { "--arch", "ARCH" },
 	[FLAG_APPEND] = { "--append", "CMDLINE" },
@@ -37,6 +48,11 @@ const struct flag_spec flag_specs[FLAGS] = {
 #define TARGET_OR_HOST_FLAGS \
 	TARGET_FLAGS, \
 	[FLAG_HOST] = "use this machine's own kernel, which may crash, and no guest"
+
+#define EXPECTATION_FLAGS \
+	[FLAG_KNOWN] = "findings that are expected, and fail nothing; may be repeated", \
+	[FLAG_BASELINE] = "replay failures on this kernel too; only new ones fail the run", \
+	[FLAG_BASELINE_FAULT] = "the baseline's planted fault, or none"
 
 #define CAMPAIGN_FLAGS \
 	[FLAG_TIME] = "start no program after this long: 90s, 8h, 1h30m", \
@@ -60,6 +76,56 @@ static const struct command_spec commands[] = {
 			[FLAG_JOBS] = "how many guests run at once",
 			[FLAG_UNTIL] = "hunt for the crash in this console log, and stop once it is saved",
 			[FLAG_ENGINE] = "what makes the programs: native (the default), blind or afl",
+			[FLAG_SHARD] = "be the I-th of N machines that share a seed, counting from 1",
+			[FLAG_NEW_KERNEL] = "resume the campaign in DIR although the kernel has changed",
+			EXPECTATION_FLAGS,
+			TARGET_OR_HOST_FLAGS,
+		},
+	},
+	{
+		.name = "report",
+		.operands = " [DIR]",
+		.summary = "sum up a campaign, on the terminal and as an HTML page",
+		.description =
+		"Prints what the campaign in DIR (by default logs/latest) found, new findings first, and\n"
+		"writes one self-contained page, DIR/report.html. The campaign may still be running.",
+		.run = command_report,
+		.dies_on_interrupt = true,
+		.most_operands = 1,
+		.help = { [FLAG_OUT] = "write report.html in this folder instead" },
+	},
+	{
+		.name = "merge",
+		.operands = " DIR... --out DIR",
+		.summary = "join campaigns from many machines",
+		.description =
+		"Adds up the campaigns and keeps the best folder of each distinct finding, for\n"
+		"`perfidy report`. The campaigns themselves are left as they are.",
+		.run = command_merge,
+		.dies_on_interrupt = true,
+		.least_operands = 1,
+		.most_operands = INT_MAX,
+		.help = { [FLAG_OUT] = "where to write the joined campaign" },
+	},
+	{
+		.name = "regress",
+		.operands = " [PATH...]",
+		.summary = "run the regression corpus",
+		.description =
+		"Runs the built-in corpus, or the programs, findings and folders that are named, and prints\n"
+		"a verdict for each. A known bug is an expected failure, and a missing feature is a skip.",
+		.run = command_regress,
+		.most_operands = INT_MAX,
+		.help = {
+			[FLAG_JOBS] = "how many guests run at once",
+			[FLAG_OUT] = "keep the trace or the console of each failure there",
+			[FLAG_FORMAT] = "ktap (the default) or junit",
+			[FLAG_REQUIRE] = "fail a test of these oracles, or prefixes, if it is skipped",
+			[FLAG_BISECT] = "for git bisect run: 1 if this finding shows, 125 if untestable",
+			[FLAG_LIST] = "name the tests, and run nothing",
+			[FLAG_ADD] = "add this finding to the corpus in PATH, and run nothing",
+			[FLAG_EXPORT] = "write the tests there as kselftests in C, and run nothing",
+			EXPECTATION_FLAGS,
 			TARGET_OR_HOST_FLAGS,
 		},
 	},

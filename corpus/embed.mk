@@ -1,0 +1,1 @@
+# Builds the corpus into perfidy.

@@ -1,0 +1,42 @@
+#include "replay/builtin.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "base/embed.h"
+
+EMBED(packed_corpus, CORPUS_PATH);
+
+static struct builtins programs;
+
+/* corpus/embed.mk packs them. */
+static void unpack(void)
+{
+	static char *copy;
+	char *rest = copy = duplicate(packed_corpus, EMBEDDED_SIZE(packed_corpus) + 1);
+
+	strsep(&rest, "\f");
+	for (char *entry; (entry = strsep(&rest, "\f"));) {
+		const char *folder = strsep(&entry, "/");
+		char *name = strsep(&entry, "\n");
+
+		name[strlen(name) - strlen(".txt")] = '\0';
+		*vector_add(&programs) = (struct builtin){ folder, name, entry };
+	}
+}
+
+const struct builtins *builtin_programs(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, unpack);
+	return &programs;
+}
+
+const struct builtin *builtin_named(const char *folder, const char *name)
+{
+	for_each(program, builtin_programs())
+		if (strcmp(program->folder, folder) == 0 && strcmp(program->name, name) == 0)
+			return program;
+	return NULL;
+}

@@ -18,8 +18,10 @@ static bool leaves_a_mark(const struct op *op)
 static bool can_be_undone(const struct program *program, struct cast *cast)
 {
 	for_each(op, program) {
+		/* A BPF map keeps an event for a while, and that would signal into the next
+		 * program. */
 		if (cast_reuses_name(cast, op) || op->kind == OP_HOTPLUG ||
-		    (op->race && !op_is(op, RACES_TAMELY)) ||
+		    op->kind == OP_BPF_READ || (op->race && !op_is(op, RACES_TAMELY)) ||
 		    (cast->process[op->actor] == 0 && leaves_a_mark(op)))
 			return false;
 		cast_step(cast, op);

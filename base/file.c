@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -43,6 +44,18 @@ static bool write_all(int fd, const char *bytes, size_t size)
 	return true;
 }
 
+bool path_sync(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	bool is_synced = fd >= 0 && (fsync(fd) == 0 || errno == EINVAL);
+	int cause = errno;
+
+	if (fd >= 0)
+		close(fd);
+	errno = cause;
+	return is_synced;
+}
+
 /* A folder that cannot be opened or synced is left to the file system. */
 static void sync_folders_above(const char *path)
 {
@@ -50,12 +63,7 @@ static void sync_folders_above(const char *path)
 
 	for (char *slash; folder && (slash = strrchr(folder, '/')); *slash = '\0') {
 		slash[1] = '\0';
-
-		int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-		if (fd >= 0) {
-			fsync(fd);
-			close(fd);
-		}
+		path_sync(folder);
 	}
 	free(folder);
 }
@@ -142,4 +150,36 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 void folder_remove(const char *path)
 {
 	nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+struct paths folder_paths(const char *folder)
+{
+	struct paths paths = { 0 };
+	struct dirent **entries = NULL;
+	int count = scandir(folder, &entries, NULL, alphasort);
+
+	for (int i = 0; i < count; i++) {
+		if (entries[i]->d_name[0] != '.')
+			*vector_add(&paths) = format("%s/%s", folder, entries[i]->d_name);
+		free(entries[i]);
+	}
+	free((void *)entries);
+	return paths;
+}
+
+void paths_free(struct paths *paths)
+{
+	for_each(path, paths)
+		free(*path);
+	free((void *)paths->items);
+	*paths = (struct paths){ 0 };
+}
+
+bool folder_has(const char *folder, const char *name)
+{
+	char *path = format("%s/%s", folder, name);
+	bool has = file_exists(path);
+
+	free(path);
+	return has;
 }

@@ -15,3 +15,15 @@ bool folder_exists(const char *path);
 bool folder_create(const char *path, struct error *error); /* with its parents */
 char *folder_create_temporary(struct error *error);	   /* the caller frees the path */
 void folder_remove(const char *path);			   /* with all that it holds */
+
+struct paths {
+	char **items;
+	size_t count, capacity;
+};
+
+/* The paths of what a folder holds, sorted, less the hidden ones. Empty if it cannot be read. */
+struct paths folder_paths(const char *folder);
+void paths_free(struct paths *paths);
+bool folder_has(const char *folder, const char *name);
+/* Waits until the disk has a file, or the names in a folder. False sets errno. */
+bool path_sync(const char *path);

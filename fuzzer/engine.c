@@ -36,6 +36,4 @@ static bool generate_next(struct job *job, struct numbered_program *next)
 	return true;
 }
 
-const struct engine engine_blind = { .name = "blind",
-				     .most_ahead = SIZE_MAX,
-				     .next = generate_next };
+const struct engine engine_blind = { .name = "blind", .next = generate_next };

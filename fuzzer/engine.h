@@ -26,12 +26,13 @@ struct lesson {
 /* Any function but `next` may be NULL. */
 struct engine {
 	const char *name;
-	size_t most_ahead; /* programs that it can give before it has learnt from the first */
 	/* Before a guest boots. */
 	bool (*is_available)(struct error *error);
 	bool (*start)(struct job *job, struct error *error);
 	/* The number is set. False if the job is over, or has failed. */
 	bool (*next)(struct job *job, struct numbered_program *next);
+	/* True while it can give no program until one that it gave has run. */
+	bool (*must_learn_first)(const struct job *job);
 	/* After every program, in order. */
 	void (*learn)(struct job *job, const struct lesson *lesson);
 	void (*stop)(struct job *job);

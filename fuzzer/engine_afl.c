@@ -1,15 +1,18 @@
-/* Lets afl-fuzz keep the corpus and choose from it. The job still runs and judges each program. */
-#include <fcntl.h>
+/*
+ * Lets afl-fuzz keep the corpus and choose from it. The job still runs and judges each program.
+ *
+ * afl-fuzz waits for each run, and repeats every new one several times. So that the guest neither
+ * idles nor repeats, a request for a mutant puts a child of that parent into the job's pipeline,
+ * and is answered with the program that has just left it, whose map is known.
+ */
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <string.h>
 
 #include "base/embed.h"
 #include "base/file.h"
-#include "base/process.h"
 #include "fuzzer/afl/channel.h"
+#include "fuzzer/afl_process.h"
 #include "fuzzer/job.h"
 #include "generators/mutate.h"
 
@@ -18,15 +21,23 @@ EMBED(mutator_library, AFL_MUTATOR_PATH);
 enum {
 	SEEDS = 4,
 	GENERATED_PERCENT = 60, /* of what the mutator gives */
-	LIBRARY_FD = AFL_CHANNEL_FD + 1,
 	CHECK_MILLISECONDS = 100,
 };
 
+struct outcome {
+	struct text text; /* the program */
+	uint8_t map[AFL_MAP_SIZE];
+};
+
 struct afl {
-	struct process *process;
-	char *folder;
-	int channel;
+	struct afl_process fuzz;
 	struct random random;
+	struct text parts[2]; /* of the latest request */
+	struct outcome outcomes[2];
+	struct outcome *known;	/* what afl-fuzz has been given, or has had run */
+	struct outcome *latest; /* what it gets next; its text is empty if there is nothing */
+	bool is_run_owed;	/* it waits for a run of a seed, or of an earlier queue's entry */
+	uint64_t owed_number;
 };
 
 static bool is_available(struct error *error)
@@ -35,9 +46,10 @@ static bool is_available(struct error *error)
 	       no_target(error, "--engine afl needs afl-fuzz: install the package afl++");
 }
 
-static bool write_seeds(struct job *job, const char *folder, struct error *error)
+static bool write_seeds(struct job *job, struct error *error)
 {
 	struct afl *afl = job->engine_state;
+	char *folder = format("%s/seeds", afl->fuzz.folder);
 	bool is_written = true;
 
 	for (int i = 0; i < SEEDS && is_written; i++) {
@@ -50,71 +62,34 @@ static bool write_seeds(struct job *job, const char *folder, struct error *error
 		program_free(&program);
 		free(name);
 	}
+	free(folder);
 	return is_written;
 }
 
-static struct process *launch(struct afl *afl, const char *seeds, const int files[LIBRARY_FD + 1],
-			      struct error *error)
+/* afl-fuzz gives up on a target whose map is empty. */
+static void draw_map(struct outcome *outcome, const struct marks *marks)
 {
-	char *library = format("AFL_CUSTOM_MUTATOR_LIBRARY=/proc/self/fd/%d", LIBRARY_FD);
-	char *map_size = format("AFL_MAP_SIZE=%d", AFL_MAP_SIZE);
-	char *self = format("/proc/%d/exe", getpid());
-	char *seed = format("%u", (uint32_t)random_next(&afl->random));
-	// clang-format off
-	const char *const arguments[] = {
-		"env", library, map_size,
-		/* Its own mutators and its trimming would only break a program's text. */
-		"AFL_CUSTOM_MUTATOR_ONLY=1", "AFL_DISABLE_TRIM=1", "AFL_FAST_CAL=1",
-		"AFL_NO_AFFINITY=1", "AFL_NO_UI=1", "AFL_NO_COLOR=1", "AFL_SKIP_CPUFREQ=1",
-		"AFL_SKIP_BIN_CHECK=1", "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
-		"afl-fuzz", "-i", seeds, "-o", afl->folder, "-s", seed,
-		/* The job has its own time limits, and keeps a run waiting while it minimizes. */
-		"-t", "86400000",
-		"--", self, AFL_TARGET_ARGUMENT, NULL,
-	};
-	// clang-format on
-	struct process *process = process_start(arguments, files, LIBRARY_FD + 1, error);
-
-	free(library);
-	free(map_size);
-	free(self);
-	free(seed);
-	return process;
-}
-
-static bool start_in(struct afl *afl, const char *seeds, const char *log_path, struct error *error)
-{
-	int log = open(log_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-	int library = memfd_create("mutator", MFD_CLOEXEC), ends[2] = { -1, -1 };
-	ssize_t size = (ssize_t)EMBEDDED_SIZE(mutator_library);
-
-	if (log < 0 || write(library, mutator_library, (size_t)size) != size ||
-	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-		error_set(error, STATUS_NO_TARGET, "cannot prepare for afl-fuzz in %s: %s",
-			  afl->folder, strerror(errno));
-	else
-		afl->process =
-			launch(afl, seeds, (const int[]){ -1, log, log, ends[1], library }, error);
-	afl->channel = ends[0];
-	close(ends[1]);
-	close(library);
-	close(log);
-	return afl->process;
+	memset(outcome->map, 0, sizeof(outcome->map));
+	outcome->map[0] = 1;
+	if (marks)
+		for_each(mark, marks)
+			outcome->map[*mark % AFL_MAP_SIZE] = 1;
 }
 
 static bool start(struct job *job, struct error *error)
 {
 	struct afl *afl = job->engine_state = allocate(sizeof(*afl));
+	const struct campaign *campaign = job->campaign;
 
-	afl->channel = -1;
-	afl->folder = format("%s/afl/%u", job->campaign->folder, job->number);
-	afl->random = random_new(~job->campaign->options->seed, job->number);
-
-	char *seeds = format("%s/seeds", afl->folder), *log = format("%s/log.txt", afl->folder);
-	bool has_started = write_seeds(job, seeds, error) && start_in(afl, seeds, log, error);
-	free(seeds);
-	free(log);
-	return has_started;
+	afl->fuzz = afl_process_new(format("%s/afl/%u", campaign->folder, job->number));
+	/* A resumed campaign must not make the same choices again. */
+	afl->random = random_new(~campaign->options->seed, campaign->next_number + job->number);
+	afl->known = &afl->outcomes[0];
+	afl->latest = &afl->outcomes[1];
+	draw_map(afl->known, NULL);
+	return (afl_process_has_queue(&afl->fuzz) || write_seeds(job, error)) &&
+	       afl_process_start(&afl->fuzz, mutator_library, EMBEDDED_SIZE(mutator_library),
+				 (uint32_t)random_next(&afl->random), error);
 }
 
 static bool give_up(struct job *job)
@@ -122,23 +97,25 @@ static bool give_up(struct job *job)
 	const struct afl *afl = job->engine_state;
 
 	job->lab.has_failed = true;
-	return no_target(&job->lab.error, "afl-fuzz has ended; see %s/log.txt", afl->folder);
+	return no_target(&job->lab.error, "afl-fuzz has ended; see %s/log.txt", afl->fuzz.folder);
 }
 
-static bool await_request(struct job *job, struct afl_header *header, struct text parts[2])
+static bool await_request(struct job *job, struct afl_header *header)
 {
-	const struct afl *afl = job->engine_state;
+	struct afl *afl = job->engine_state;
+	int channel = afl->fuzz.channel;
 
-	while (poll(&(struct pollfd){ afl->channel, POLLIN, 0 }, 1, CHECK_MILLISECONDS) <= 0)
+	while (poll(&(struct pollfd){ channel, POLLIN, 0 }, 1, CHECK_MILLISECONDS) <= 0)
 		if (job_is_over(job))
 			return false;
-	if (!channel_read(afl->channel, header, sizeof(*header)))
+	if (!channel_read(channel, header, sizeof(*header)))
 		return give_up(job);
 	for (int i = 0; i < 2; i++) {
-		text_truncate(&parts[i], 0);
-		if (header->sizes[i] > AFL_LONGEST_TEXT ||
-		    !channel_read(afl->channel, text_extend(&parts[i], header->sizes[i]),
-				  header->sizes[i]))
+		uint32_t size = header->sizes[i];
+
+		text_truncate(&afl->parts[i], 0);
+		if (size > AFL_LONGEST_TEXT ||
+		    !channel_read(channel, text_extend(&afl->parts[i], size), size))
 			return give_up(job);
 	}
 	return true;
@@ -147,7 +124,8 @@ static bool await_request(struct job *job, struct afl_header *header, struct tex
 /* If afl-fuzz has gone, the next request will show that. */
 static void answer(const struct afl *afl, const void *bytes, size_t size)
 {
-	channel_send(afl->channel, (struct afl_header){ .sizes = { (uint32_t)size } }, bytes, NULL);
+	channel_send(afl->fuzz.channel, (struct afl_header){ .sizes = { (uint32_t)size } }, bytes,
+		     NULL);
 }
 
 /* Empty if the text is none, as when somebody has put a file into its queue. */
@@ -160,75 +138,114 @@ static struct program parse(const struct text *text)
 								   : (struct program){ 0 };
 }
 
-static void answer_with_mutant(struct job *job, const struct text parts[2], uint64_t number)
+static struct program breed(struct job *job, uint64_t number)
 {
 	struct afl *afl = job->engine_state;
 	struct program parent = { 0 }, donor = { 0 }, child;
-	struct text text = { 0 };
 
 	if (!random_percent(&afl->random, GENERATED_PERCENT)) {
-		parent = parse(&parts[0]);
-		donor = parse(&parts[1]);
+		parent = parse(&afl->parts[0]);
+		donor = parse(&afl->parts[1]);
 	}
 	child = parent.count
 			? mutate(session_features(job->lab.session), &job->campaign->options->areas,
 				 &(struct parents){ &parent, donor.count ? &donor : NULL, NULL },
 				 &afl->random)
 			: engine_generate(job, number);
-	program_print(&child, &text);
-	answer(afl, text.data, text.length);
-	text_free(&text);
-	program_free(&child);
 	program_free(&parent);
 	program_free(&donor);
+	return child;
+}
+
+/* afl-fuzz skips an empty mutant. */
+static void answer_with_latest(struct afl *afl)
+{
+	struct outcome *given = afl->latest;
+
+	afl->latest = afl->known;
+	afl->known = given;
+	text_truncate(&afl->latest->text, 0);
+	answer(afl, given->text.data, given->text.length);
+}
+
+/* False, with the program, if only the guest can tell. */
+static bool answer_with_map(struct afl *afl, struct program *unknown)
+{
+	const struct text *asked = &afl->parts[0];
+	struct text *known = &afl->known->text;
+
+	if (asked->length != known->length ||
+	    memcmp(text_string(asked), text_string(known), asked->length) != 0) {
+		text_truncate(known, 0);
+		text_add_bytes(known, asked->data, asked->length);
+		draw_map(afl->known, NULL);
+		*unknown = parse(asked);
+		if (unknown->count)
+			return false;
+		program_free(unknown);
+	}
+	answer(afl, afl->known->map, AFL_MAP_SIZE);
+	return true;
 }
 
 static bool await_next(struct job *job, struct numbered_program *next)
 {
-	struct text parts[2] = { 0 };
+	struct afl *afl = job->engine_state;
 	struct afl_header header;
-	bool is_asked;
 
-	while ((is_asked = await_request(job, &header, parts)) && header.kind == AFL_MUTATE)
-		answer_with_mutant(job, parts, next->number);
-	if (is_asked)
-		next->program = parse(&parts[0]);
 	next->covers = engine_coverage(job);
-	text_free(&parts[0]);
-	text_free(&parts[1]);
-	return is_asked;
+	afl_process_limit_log(&afl->fuzz);
+	while (await_request(job, &header)) {
+		if (header.kind == AFL_MUTATE) {
+			answer_with_latest(afl);
+			next->program = breed(job, next->number);
+			return true;
+		}
+		if (!answer_with_map(afl, &next->program)) {
+			afl->is_run_owed = true;
+			afl->owed_number = next->number;
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool must_learn_first(const struct job *job)
+{
+	return ((const struct afl *)job->engine_state)->is_run_owed;
 }
 
 static void learn(struct job *job, const struct lesson *lesson)
 {
-	/* afl-fuzz gives up on a target whose map is empty. */
-	uint8_t map[AFL_MAP_SIZE] = { 1 };
+	struct afl *afl = job->engine_state;
 
-	if (lesson->is_fertile)
-		for_each(mark, lesson->marks)
-			map[*mark % AFL_MAP_SIZE] = 1;
-	answer(job->engine_state, map, sizeof(map));
+	if (afl->is_run_owed && lesson->program->number == afl->owed_number) {
+		afl->is_run_owed = false;
+		draw_map(afl->known, lesson->is_fertile ? lesson->marks : NULL);
+		answer(afl, afl->known->map, AFL_MAP_SIZE);
+	} else if (lesson->is_fertile) {
+		text_truncate(&afl->latest->text, 0);
+		program_print(&lesson->program->program, &afl->latest->text);
+		draw_map(afl->latest, lesson->marks);
+	}
 }
 
 static void stop(struct job *job)
 {
 	struct afl *afl = job->engine_state;
 
-	if (afl->process)
-		kill(process_id(afl->process), SIGINT);
-	close(afl->channel);
-	if (afl->process) {
-		process_wait(afl->process);
-		process_finish(afl->process);
+	afl_process_free(&afl->fuzz);
+	for (int i = 0; i < 2; i++) {
+		text_free(&afl->parts[i]);
+		text_free(&afl->outcomes[i].text);
 	}
-	free(afl->folder);
 	free(afl);
 }
 
 const struct engine engine_afl = { .name = "afl",
-				   .most_ahead = 1,
 				   .is_available = is_available,
 				   .start = start,
 				   .next = await_next,
+				   .must_learn_first = must_learn_first,
 				   .learn = learn,
 				   .stop = stop };

@@ -96,6 +96,4 @@ static void learn(struct job *job, const struct lesson *lesson)
 	pthread_mutex_unlock(&job->campaign->lock);
 }
 
-const struct engine engine_native = {
-	.name = "native", .most_ahead = SIZE_MAX, .next = choose_next, .learn = learn
-};
+const struct engine engine_native = { .name = "native", .next = choose_next, .learn = learn };

@@ -43,7 +43,8 @@ static void fill_pipeline(struct job *job, struct pipeline *line)
 {
 	const struct options *options = job->campaign->options;
 
-	while (line->count < MIN(PIPELINE, options->engine->most_ahead)) {
+	while (line->count < PIPELINE &&
+	       !(options->engine->must_learn_first && options->engine->must_learn_first(job))) {
 		struct numbered_program next = { .number = job->campaign->next_number++ };
 
 		if ((options->programs && next.number >= options->programs) ||

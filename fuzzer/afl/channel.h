@@ -19,7 +19,7 @@ enum {
 };
 
 enum afl_request_kind {
-	AFL_MUTATE, /* a program and a donor; the answer is a program */
+	AFL_MUTATE, /* a program and a donor; the answer is a program, or empty */
 	AFL_RUN,    /* a program; the answer is the map */
 };
 

@@ -6,12 +6,7 @@
 #include "base/file.h"
 #include "model/model.h"
 #include "replay/emit.h"
-#include "replay/show.h"
-#include "vm/annotate.h"
-
-enum {
-	CRASH_LINES = 60
-};
+#include "replay/finding_internal.h"
 
 struct finding finding_new(struct sighting *sighting)
 {
@@ -92,135 +87,6 @@ void finding_emit(const struct finding *finding, struct text *out)
 	trace_free(&predicted);
 }
 
-static void add_field(struct text *out, const char *label, const char *value)
-{
-	text_add(out, "%-12s", label);
-	text_add_plain(out, value);
-	text_add(out, "\n");
-}
-
-static void report_subject(const struct sighting *best, const struct target *target,
-			   struct text *out)
-{
-	const struct promise *promise = symptom_promise(&best->symptom);
-
-	text_add(out, "%s: ", promise->name);
-	text_add_plain(out, best->symptom.title);
-	text_add(out, "\n\n");
-	add_field(out, "kernel", best->recording.features.release);
-	add_field(out, "arch", target->arch);
-	if (target->fault)
-		add_field(out, "fault", target->fault);
-	if (target->append[0])
-		add_field(out, "appended", target->append);
-	if (best->other.target) {
-		text_add(out, "%-12s", "other");
-		kernel_describe(&best->other.features, best->other.target, out);
-		text_add(out, "\n");
-	}
-	add_field(out, "promise", promise->promise);
-	add_field(out, "source", promise->source);
-	if (best->symptom.quirk != NONE) {
-		const struct quirk_spec *quirk = &quirk_specs[best->symptom.quirk];
-
-		add_field(out, "known as", quirk->name);
-		add_field(out, "effect", quirk->effect);
-		add_field(out, "cause", quirk->cause);
-	}
-	add_field(out, "key", best->symptom.key);
-}
-
-static void report_evidence(const struct finding *finding, const struct target *target,
-			    struct text *out)
-{
-	static const char *const shrinking_words[] = {
-		[SHRINKING_NOT_BEGUN] = "not minimized",
-		[SHRINKING_CUT_SHORT] = "minimizing was cut short",
-		[SHRINKING_DONE] = "minimized",
-	};
-	const char *yes =
-		target->is_host ? "yes, on the same boot of the host" : "yes, on a fresh boot";
-
-	add_field(out, "origin", text_string(&finding->origin));
-	text_add(out, "%-12s%s: it came back in %u of %u runs\n", "confirmed",
-		 finding->is_confirmed ? yes : "no", finding->rate.shown, finding->rate.runs);
-	if (finding->culprits.programs.count > 1)
-		text_add(out, "%-12sit takes the %zu in culprits.txt%s\n", "programs",
-			 finding->culprits.programs.count,
-			 finding->needs_culprits ? "; program.txt and repro.c are only the last"
-						 : ", which program.txt joins into one");
-	text_add(out, "%-12s%zu of the original's %zu, %s\n", "operations",
-		 finding->best.recording.program.count, finding_original_size(finding),
-		 shrinking_words[finding->shrinking]);
-	if (finding->reproducer_rate.runs)
-		text_add(out, "%-12sshowed it in %u of %u runs, and could not tell in %u\n",
-			 "repro.c", finding->reproducer_rate.shown, finding->reproducer_rate.runs,
-			 finding->reproducer_undecided);
-	else if (finding->reproducer_trouble.length)
-		add_field(out, "repro.c", text_string(&finding->reproducer_trouble));
-	else
-		add_field(out, "repro.c", "not run");
-	if (finding->other_passes.runs)
-		text_add(out, "%-12spassed in %u of %u runs on the other kernel\n", "",
-			 finding->other_passes.shown, finding->other_passes.runs);
-}
-
-static void add_crash_report(const struct sighting *best, struct text *out)
-{
-	const char *start = text_string(&best->console) + best->crash_offset, *end = start;
-
-	for (int line = 0; line < CRASH_LINES && *end; line++) {
-		end = strchrnul(end, '\n');
-		end += *end == '\n';
-	}
-	text_add_bytes(out, start, (size_t)(end - start));
-}
-
-void finding_annotate(struct finding *finding, const struct target *target)
-{
-	struct text report = { 0 };
-
-	if (!finding->best.symptom.is_crash)
-		return;
-	add_crash_report(&finding->best, &report);
-	text_truncate(&finding->annotated_crash, 0);
-	crash_annotate(target, text_string(&report), &finding->annotated_crash);
-	text_free(&report);
-}
-
-static void report_crash(const struct finding *finding, struct text *out)
-{
-	text_add(out, "\n");
-	program_print(&finding->best.recording.program, out);
-	text_add(out, "\n%s", text_string(&finding->annotated_crash));
-	if (!finding->annotated_crash.length)
-		add_crash_report(&finding->best, out);
-}
-
-static void report_claim(const struct sighting *best, struct text *out)
-{
-	const struct recording *recording = &best->recording;
-
-	text_add(out, "\n");
-	trace_show(&recording->program, &recording->trace, out);
-	if (best->other.target) {
-		text_add(out, "\nOn the other kernel:\n");
-		trace_show(&recording->program, &best->other.trace, out);
-	}
-	text_add(out, "\nAt r%u, %s\n", best->claim.op, best->symptom.kind);
-	claim_explain(&best->claim, &recording->trace, "    ", out);
-}
-
-void finding_report(const struct finding *finding, const struct target *target, struct text *out)
-{
-	report_subject(&finding->best, target, out);
-	report_evidence(finding, target, out);
-	if (finding->best.symptom.is_crash)
-		report_crash(finding, out);
-	else
-		report_claim(&finding->best, out);
-}
-
 bool save_text(const char *folder, const char *name, struct text *text, struct error *error)
 {
 	char *path = format("%s/%s", folder, name);
@@ -246,8 +112,7 @@ bool finding_save(const struct finding *finding, const struct target *target, co
 		  struct error *error)
 {
 	const struct sighting *best = &finding->best;
-	const struct text *console =
-		best->console.length ? &best->console : &finding->original.console;
+	const struct text *console = finding_console(finding);
 	struct text text = { 0 };
 	bool saved;
 
@@ -272,6 +137,9 @@ bool finding_save(const struct finding *finding, const struct target *target, co
 	saved &= save_text(folder, "program.txt", &text, error);
 	finding_emit(finding, &text);
 	saved &= save_text(folder, "repro.c", &text, error);
-	finding_report(finding, target, &text);
+	finding_add_config(finding, target, &text);
+	if (text.length)
+		saved &= save_text(folder, "kernel.config", &text, error);
+	finding_report_for(finding, target, folder, &text);
 	return save_text(folder, "report.txt", &text, error) && saved;
 }

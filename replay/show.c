@@ -23,6 +23,7 @@ struct yield {
 
 /* The open behind each event name, in each actor's process; NULL where there is none. */
 struct openers {
+	uint64_t born; /* actors, so far */
 	int process[MAX_ACTORS];
 	const struct op *of[MAX_ACTORS][MAX_EVENTS];
 };
@@ -204,30 +205,45 @@ static void show_op(const struct op *op, size_t index, struct text *out)
 		text_add(out, " ");
 }
 
+/* To be called for each operation in turn. */
+static void show_next(struct openers *openers, const struct op *op, const struct trace *trace,
+		      size_t index, struct text *out)
+{
+	const struct op *const *events = openers->of[openers->process[op->actor]];
+
+	show_outcome(op, op_is_on_event(op) ? events[op->arg[ARG_EVENT]] : NULL, trace, index, out);
+	/* A trace has the thread id of the first actor of each name. */
+	if (op_is_birth(op) && !(openers->born & BIT(op->arg[0])) &&
+	    trace->results[index].is_done && trace->results[index].value >= 0)
+		text_add(out, " tid=%d", trace->header.tids[op->arg[0]]);
+	openers->born |= op_is_birth(op) ? BIT(op->arg[0]) : 0;
+	text_add(out, "\n");
+	follow(openers, op);
+}
+
+void trace_show_outcomes(const struct program *program, const struct trace *trace, struct text *out)
+{
+	struct openers *openers = allocate(sizeof(*openers));
+
+	for (size_t index = 0; index < MIN(program->count, trace->count); index++)
+		show_next(openers, &program->items[index], trace, index, out);
+	free(openers);
+}
+
 void trace_show(const struct program *program, const struct trace *trace, struct text *out)
 {
 	struct openers *openers = allocate(sizeof(*openers));
-	uint64_t born = 0;
 	uint32_t race = 0;
 
 	for (size_t index = 0; index < MIN(program->count, trace->count); index++) {
 		const struct op *op = &program->items[index];
-		const struct op *const *events = openers->of[openers->process[op->actor]];
 
 		if (op->race != race)
 			text_add(out, "%s%s", race ? "     end\n" : "",
 				 op->race ? "     race\n" : "");
 		race = op->race;
 		show_op(op, index, out);
-		show_outcome(op, op_is_on_event(op) ? events[op->arg[ARG_EVENT]] : NULL, trace,
-			     index, out);
-		/* A trace has the thread id of the first actor of each name. */
-		if (op_is_birth(op) && !(born & BIT(op->arg[0])) && trace->results[index].is_done &&
-		    trace->results[index].value >= 0)
-			text_add(out, " tid=%d", trace->header.tids[op->arg[0]]);
-		born |= op_is_birth(op) ? BIT(op->arg[0]) : 0;
-		text_add(out, "\n");
-		follow(openers, op);
+		show_next(openers, op, trace, index, out);
 	}
 	free(openers);
 	if (race)

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "program/link.h"
+#include "vm/arch.h"
 #include "vm/crash.h"
 #include "vm/target.h"
 
@@ -47,6 +48,7 @@ const char *guest_console(struct guest *guest);
 const char *guest_loss(const struct guest *guest);
 
 bool guest_is_emulated(const struct guest *guest); /* as opposed to run by KVM */
+bool guests_use_kvm(const struct arch *arch);	   /* as far as their boots have shown */
 bool guest_is_restored(const struct guest *guest); /* as opposed to booted */
 pid_t guest_process_id(const struct guest *guest); /* QEMU's */
 

@@ -80,10 +80,15 @@ static bool is_kvm_to_blame(const struct guest *guest)
 	       (!guest->console.received || qemu_kvm_has_failed(guest->qemu));
 }
 
+bool guests_use_kvm(const struct arch *arch)
+{
+	return !kvm_has_failed && qemu_can_use_kvm(arch);
+}
+
 bool guest_boot(struct guest *guest, const struct target *target, const struct qemu_state *state,
 		struct error *error)
 {
-	guest->uses_kvm = !guest->is_host && !kvm_has_failed && qemu_can_use_kvm(guest->arch);
+	guest->uses_kvm = !guest->is_host && guests_use_kvm(guest->arch);
 	if (!guest_launch(guest, target, state, error) || !await_greeting(guest, target, error)) {
 		if (!is_kvm_to_blame(guest))
 			return false;

@@ -1,0 +1,12 @@
+/* The configuration that a kernel was built with. */
+#pragma once
+
+#include "base/text.h"
+#include "vm/target.h"
+
+/*
+ * Looks in the image, beside it and in its build tree; for the host, in /proc and /boot. Fills the
+ * empty texts with the configuration and where it came from, or returns false. May take a second.
+ */
+bool kernel_config_find(const struct target *target, const char *release, struct text *config,
+			struct text *origin);

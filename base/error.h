@@ -8,6 +8,9 @@ enum exit_status {
 	STATUS_FINDING = 1,
 	STATUS_BAD_INPUT = 2,
 	STATUS_NO_TARGET = 3,
+	/* For `git bisect run`, which takes any other status but 0 for a bad commit. */
+	STATUS_UNTESTABLE = 125,
+	STATUS_STOP_BISECTING = 255,
 };
 
 struct error {

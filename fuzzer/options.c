@@ -239,8 +239,8 @@ static uint64_t seed_from_clock(void)
 	return (clock_now() ^ (uint64_t)getpid() << 20) % 1000000000;
 }
 
-bool options_parse(struct options *options, const struct command_spec *command, char **arguments,
-		   struct error *error)
+static bool parse_arguments(struct options *options, const struct command_spec *command,
+			    char **arguments, struct error *error)
 {
 	bool takes_flags = true;
 
@@ -270,4 +270,18 @@ bool options_parse(struct options *options, const struct command_spec *command, 
 	return options->operand_count >= command->least_operands ||
 	       bad_input(error, "an operand is missing; usage: perfidy %s [FLAG...]%s",
 			 command->name, command->operands);
+}
+
+bool options_parse(struct options *options, const struct command_spec *command, char **arguments,
+		   struct error *error)
+{
+	bool bisects = false;
+
+	for (char **at = arguments; *at; at++)
+		bisects |= command->help[FLAG_BISECT] && flag_in(*at) == FLAG_BISECT;
+
+	bool is_parsed = parse_arguments(options, command, arguments, error);
+	if (!is_parsed && bisects)
+		error->status = STATUS_STOP_BISECTING;
+	return is_parsed;
 }

@@ -19,7 +19,7 @@ for group in "$@"; do
 	build) wanted="$wanted $build" ;;
 	fuzz) wanted="$wanted $build $qemu" ;;
 	cross) wanted="$wanted $build $cross" ;;
-	test) wanted="$wanted libcmocka-dev jq strace afl++" ;;
+	test) wanted="$wanted libcmocka-dev jq strace afl++ git perl python3-junitparser python3-yaml" ;;
 	kernel) wanted="$wanted flex bison bc libelf-dev xz-utils linux-source-6.12" ;;
 	afl) wanted="$wanted afl++ libclang-rt-dev" ;;
 	lint) wanted="$wanted clang-format clang-tidy shellcheck" ;;

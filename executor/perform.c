@@ -213,6 +213,8 @@ static long perform_on_mapping(const struct op *op, size_t index)
 			       : NOT_MAPPED;
 	if (op->kind == OP_DRAIN) {
 		drain_ring(index, event);
+	} else if (op->kind == OP_REMAP) {
+		remap_ring(ring);
 	} else {
 		mappings[event].ring = NULL;
 		unmap_ring(ring);
@@ -346,6 +348,9 @@ static long perform_other(const struct op *op, size_t index)
 		return move_to_cpu((int)value);
 	case OP_JOIN:
 		return join_cgroup(arena->cgroups[value]);
+	case OP_MAKE_CGROUP:
+		make_cgroup_in(arena->cgroups[value]);
+		return 0;
 	case OP_DROP_PRIVILEGE:
 		return drop_privilege();
 	case OP_PARANOID:

@@ -11,14 +11,14 @@ static const char *const allowed[] = {
 	/* The interface under test, and its workloads. */
 	"perf_event_open", "ioctl", "read", "close", "dup", "fcntl", "mmap", "munmap", "madvise",
 	"poll", "ppoll", "prctl", "bpf", "getpgid", "getrusage", "mlockall", "munlockall",
-	"timerfd_create", "timerfd_settime", "clock_getres",
+	"mremap", "timerfd_create", "timerfd_settime", "clock_getres",
 	/* Actors and their turns. */
 	"clone", "clone3", "execve", "exit", "exit_group", "wait4", "kill", "setpgid", "getpid",
 	"gettid", "geteuid", "setresuid", "futex", "sched_yield", "sched_setaffinity", "pause",
 	"clock_gettime", "clock_nanosleep", "restart_syscall",
 	"rt_sigaction", "rt_sigprocmask", "rt_sigreturn",
 	/* /proc, sysctls and cgroups. */
-	"openat", "write",
+	"openat", "write", "mkdirat", "unlinkat",
 	/* The C library, as a thread or an image starts. */
 	"brk", "mprotect", "arch_prctl", "set_tid_address", "set_robust_list", "rseq", "prlimit64",
 	"getrandom", "readlink", "readlinkat", "uname", "newfstatat", "faccessat", "access",

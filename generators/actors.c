@@ -136,6 +136,8 @@ bool change_actors(struct draft *draft, enum op_kind kind)
 	case OP_JOIN:
 		draft->newcomer = actor;
 		return draft_add(draft, op_with(kind, actor, between(draft, 0, CGROUPS - 1)));
+	case OP_MAKE_CGROUP:
+		return draft_add(draft, op_with(kind, actor, between(draft, 0, CGROUPS - 1)));
 	case OP_PARANOID:
 		return draft_add(draft, op_with(kind, 0, draw_paranoid_level(draft)));
 	case OP_SAMPLE_RATE:

@@ -53,7 +53,7 @@ static const uint8_t side_changes[OP_KINDS] = {
 	[OP_ENABLE_OWN] = 2, [OP_ASYNC] = 1,	  [OP_MMAP] = 2,     [OP_MUNMAP] = 1,
 	[OP_NAP] = 3,	     [OP_RENAME] = 1,	  [OP_MAP_CODE] = 1, [OP_FORK] = 2,
 	[OP_THREAD] = 2,     [OP_EXIT] = 2,	  [OP_KILL] = 1,     [OP_STOP] = 2,
-	[OP_MOVE] = 4,
+	[OP_MOVE] = 4,	     [OP_REMAP] = 1,
 };
 
 enum source source_draw(struct random *random, uint64_t sources)

@@ -33,7 +33,8 @@ const struct theme themes[] = {
 	{ "time.cgroup,count.exact", 6, CLOCKS | EXACT | BIT(SOURCE_CGROUP_SWITCHES),
 	  BIT(FEATURE_CGROUPS), 1,
 	  { [IN_CGROUP] = 90, [SPINS] = 70, [STARTS_CHILD_FIRST] = 50 },
-	  { [OP_JOIN] = 10, [OP_MOVE] = 4, [OP_ENABLE] = 6, [OP_OPEN] = 2, [OP_NAP] = 2 } },
+	  { [OP_JOIN] = 10, [OP_MOVE] = 4, [OP_ENABLE] = 6, [OP_OPEN] = 2, [OP_NAP] = 2,
+	    [OP_MAKE_CGROUP] = 1 } },
 	/* Every channel, one after another. */
 	{ "read.agree,count.reset,count.monotonic,time.order,time.monotonic,time.advances", 9,
 	  CLOCKS | EXACT, 0, 1,
@@ -118,7 +119,7 @@ const struct theme themes[] = {
 	  { [WANTS_SIDEBAND] = 100, [MAPS] = 100, [INHERITS] = 40, [ON_OTHER_TASK] = 30,
 	    [STARTS_CHILD_FIRST] = 30, [IN_GROUP] = 20 },
 	  { [OP_RENAME] = 6, [OP_MAP_CODE] = 6, [OP_FORK] = 4, [OP_THREAD] = 3, [OP_EXIT] = 4,
-	    [OP_NAP] = 4, [OP_ENABLE] = 4, [OP_MOVE] = 2, [OP_EXEC] = 1 } },
+	    [OP_NAP] = 4, [OP_ENABLE] = 4, [OP_MOVE] = 2, [OP_EXEC] = 1, [OP_MAKE_CGROUP] = 1 } },
 	/* Redirection. */
 	{ "ring.redirect", 7, EXACT, 0, 2,
 	  { [SAMPLES] = 95, [MAPS] = 100, [BESIDE_RING] = 95 },
@@ -159,7 +160,7 @@ const struct theme themes[] = {
 	  { [RELEASES_ALL] = 100, [MAPS] = 60, [INHERITS] = 30, [IN_GROUP] = 25,
 	    [ON_WHOLE_CPU] = 20, [ERRS] = 15 },
 	  { [OP_OPEN] = 8, [OP_CLOSE] = 5, [OP_MUNMAP] = 3, [OP_MMAP] = 3, [OP_DUP] = 2,
-	    [OP_FORK] = 2, [OP_EXIT] = 2, [OP_MODIFY] = 2, [OP_SET_OUTPUT] = 1 } },
+	    [OP_FORK] = 2, [OP_EXIT] = 2, [OP_MODIFY] = 2, [OP_SET_OUTPUT] = 1, [OP_REMAP] = 2 } },
 	/* Error paths, and what they leave behind. */
 	{ "call.atomic,call.release,kernel", 3, EXACT | CLOCKS, BIT(FEATURE_FAIL_NTH), 1,
 	  { [STARVES] = 45, [RELEASES_ALL] = 100, [INHERITS] = 50, [IN_GROUP] = 40, [MAPS] = 30,

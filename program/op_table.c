@@ -124,6 +124,7 @@ const struct op_spec op_specs[OP_KINDS] = {
 		.args = { EVENT, NUMBER("pages", 0, 1024),
 			  SWITCH("read_only", "PROT_READ | PROT_WRITE", "PROT_READ") } },
 	[OP_MUNMAP] = { "munmap", ON_MAPPING, .in_c = "unmap_ring($0)", .args = { EVENT } },
+	[OP_REMAP] = { "remap", ON_MAPPING, .in_c = "remap_ring($0)", .args = { EVENT } },
 
 	[OP_READ] = { "read", QUICK, .in_c = "read($0, &$r, $1)",
 		.args = { EVENT, OPTION("size", MAX_READ_SIZE, 0, MAX_READ_SIZE) } },
@@ -172,6 +173,8 @@ const struct op_spec op_specs[OP_KINDS] = {
 		.in_c = "move_to_cpu($0)", .args = { NUMBER("cpu", 0, 1) } },
 	[OP_JOIN] = { "join", CAN_FAIL | PRIVILEGED, BIT(FEATURE_CGROUPS),
 		.in_c = "join_cgroup($0)", .args = { CHOICE("cgroup", cgroup_choices) } },
+	[OP_MAKE_CGROUP] = { "make_cgroup", PRIVILEGED, BIT(FEATURE_CGROUPS),
+		.in_c = "make_cgroup_in($0)", .args = { CHOICE("cgroup", cgroup_choices) } },
 	[OP_DROP_PRIVILEGE] = { "drop_privilege", CAN_FAIL | PRIVILEGED, BIT(FEATURE_OTHER_USERS),
 		.in_c = "drop_privilege()" },
 

@@ -46,7 +46,7 @@ static const struct header {
 } headers[] = {
 	{ "err.h", "err errx warnx" },
 	{ "errno.h", "errno E*" },
-	{ "fcntl.h", "open openat fcntl" },
+	{ "fcntl.h", "open openat fcntl AT_*" },
 	{ "limits.h", "INT_MAX" },
 	{ "linux/bpf.h", "BPF_* bpf_attr" },
 	{ "linux/futex.h", "FUTEX_*" },
@@ -62,10 +62,10 @@ static const struct header {
 	{ "stdlib.h", "exit atexit atoi strtol" },
 	{ "string.h", "memcpy memmem memset strcmp strlen strstr strsignal" },
 	{ "sys/ioctl.h", "ioctl" },
-	{ "sys/mman.h", "mmap munmap mlockall memfd_create MAP_*" },
+	{ "sys/mman.h", "mmap munmap mremap mlockall memfd_create MAP_*" },
 	{ "sys/prctl.h", "prctl" },
 	{ "sys/resource.h", "getrusage" },
-	{ "sys/stat.h", "mkdir" },
+	{ "sys/stat.h", "mkdir mkdirat" },
 	{ "sys/syscall.h", "SYS_*" },
 	{ "sys/timerfd.h", "timerfd_*" },
 	{ "sys/wait.h", "wait waitpid" },
@@ -74,7 +74,8 @@ static const struct header {
 };
 
 static const struct header gnu_extensions = {
-	.names = "sched_setaffinity memmem gettid memfd_create RUSAGE_THREAD F_SETSIG F_SETOWN_EX"
+	.names =
+		"sched_setaffinity memmem gettid memfd_create mremap RUSAGE_THREAD F_SETSIG F_SETOWN_EX"
 };
 
 struct word {

@@ -238,7 +238,7 @@ static void note_needs(struct emitter *emitter, const struct op *op)
 		note_cgroup(emitter, op->arg[OPEN_CGROUP]);
 	else if (op->kind == OP_OPEN && op->arg[OPEN_TARGET] >= 0)
 		emitter->named_tasks |= BIT(op->arg[OPEN_TARGET]);
-	else if (op->kind == OP_JOIN)
+	else if (op->kind == OP_JOIN || op->kind == OP_MAKE_CGROUP)
 		note_cgroup(emitter, op->arg[0]);
 	else if (op->kind == OP_EXIT)
 		emitter->named_tasks |= BIT(op->actor);

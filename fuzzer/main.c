@@ -1,30 +1,50 @@
 #include <errno.h>
+#include <pwd.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/interrupt.h"
 #include "fuzzer/afl/channel.h"
 #include "fuzzer/afl_target.h"
-#include "fuzzer/usage.h"
-#include "program/trace.h"
+#include "fuzzer/help.h"
+#include "fuzzer/version.h"
 
-#define VERSION "0.1.0"
+/* The commit. Only this file is compiled again when it changes. */
+#ifndef REVISION
+#define REVISION "unknown"
+#endif
+
+static bool means_help(const char *word)
+{
+	return !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
+}
+
+/* A system service gets no HOME, and the cache is there. */
+static void supply_home(void)
+{
+	const char *home = getenv("HOME");
+	const struct passwd *account = home && *home ? NULL : getpwuid(geteuid());
+
+	if (account)
+		setenv("HOME", account->pw_dir, 1);
+}
 
 static enum exit_status dispatch(char **arguments)
 {
 	const char *name = arguments[0];
-	bool wants_help = !strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help");
+	bool wants_help = means_help(name);
 	struct options options;
 	struct error error;
 
-	if (strcmp(name, "--version") == 0) {
-		printf("perfidy %s (program format %d, trace format %d)\n", VERSION,
-		       PROGRAM_VERSION, TRACE_VERSION);
+	if (!strcmp(name, "--version") || !strcmp(name, "-V") || !strcmp(name, "version")) {
+		version_print(REVISION, stdout);
 		return STATUS_CLEAN;
 	}
 	if (strcmp(name, AFL_TARGET_ARGUMENT) == 0)
 		return afl_be_target();
-	if (wants_help && !arguments[1]) {
-		usage_print(stdout);
+	if (wants_help && (!arguments[1] || means_help(arguments[1]))) {
+		help_print_overview(stdout);
 		return STATUS_CLEAN;
 	}
 
@@ -32,7 +52,7 @@ static enum exit_status dispatch(char **arguments)
 	if (!command)
 		return error_report(&error);
 	if (wants_help || options_ask_for_help(command, arguments + 1)) {
-		command_print_help(command, stdout);
+		help_print_command(command, stdout);
 		return STATUS_CLEAN;
 	}
 	if (!options_parse(&options, command, arguments + 1, &error))
@@ -45,9 +65,10 @@ static enum exit_status dispatch(char **arguments)
 int main(int argc, char **argv)
 {
 	if (argc < 2) {
-		usage_print(stderr);
+		help_print_overview(stderr);
 		return STATUS_BAD_INPUT;
 	}
+	supply_home();
 
 	enum exit_status status = dispatch(argv + 1);
 	if (fflush(stdout) == 0 && !ferror(stdout))

@@ -15,7 +15,7 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_UNTIL] = { "--until", "CONSOLE" },
 	[FLAG_CRASH] = { "--crash", "CONSOLE" },
 	[FLAG_ONLY] = { "--only", "AREA,..." },
-	[FLAG_ENGINE] = { "--engine", "NAME" },
+	[FLAG_ENGINE] = { "--engine", "ENGINE" },
 	[FLAG_SHARD] = { "--shard", "I/N" },
 	[FLAG_NEW_KERNEL] = { "--new-kernel", NULL },
 	[FLAG_FORMAT] = { "--format", "FORMAT" },
@@ -26,16 +26,16 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_EXPORT] = { "--export", "DIR" },
 	[FLAG_KNOWN] = { "--known", "PATH" },
 	[FLAG_BASELINE] = { "--baseline", "KERNEL" },
-	[FLAG_BASELINE_FAULT] = { "--baseline-fault", "NAME" },
+	[FLAG_BASELINE_FAULT] = { "--baseline-fault", "FAULT" },
 	[FLAG_KERNEL] = { "--kernel", "KERNEL" },
 	[FLAG_ARCH] = { "--arch", "ARCH" },
 	[FLAG_APPEND] = { "--append", "CMDLINE" },
-	[FLAG_FAULT] = { "--fault", "NAME" },
+	[FLAG_FAULT] = { "--fault", "FAULT" },
 	[FLAG_HOST] = { "--host", NULL },
 	[FLAG_OTHER_KERNEL] = { "--other-kernel", "KERNEL" },
 	[FLAG_OTHER_ARCH] = { "--other-arch", "ARCH" },
 	[FLAG_OTHER_APPEND] = { "--other-append", "CMDLINE" },
-	[FLAG_OTHER_FAULT] = { "--other-fault", "NAME" },
+	[FLAG_OTHER_FAULT] = { "--other-fault", "FAULT" },
 };
 
 // clang-format off
@@ -62,7 +62,7 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_STOP_ON_FINDING] = "stop once the first new finding is minimized", \
 	[FLAG_ONLY] = "keep to these oracles, oracle prefixes or event sources"
 
-static const struct command_spec commands[] = {
+const struct command_spec command_specs[] = {
 	{
 		.name = "fuzz",
 		.operands = "",
@@ -245,41 +245,14 @@ static const struct command_spec commands[] = {
 };
 // clang-format on
 
+const size_t command_count = ARRAY_SIZE(command_specs);
+
 const struct command_spec *command_named(const char *name, struct error *error)
 {
-	for_each_in_array(command, commands)
+	for_each_in_array(command, command_specs)
 		if (strcmp(command->name, name) == 0)
 			return command;
-	error_set(error, STATUS_BAD_INPUT, "unknown command \"%.60s\"; see perfidy --help", name);
+	error_set(error, STATUS_BAD_INPUT, "unknown command \"%.60s\"%s; see perfidy --help", name,
+		  starts_with(name, "--") ? ": flags go after the command" : "");
 	return NULL;
-}
-
-void usage_print(FILE *out)
-{
-	fputs("Usage: perfidy COMMAND [FLAG...] [OPERAND...]\n\n"
-	      "Finds the places where Linux's perf_event interface gives a wrong answer.\n"
-	      "Every program runs in a disposable QEMU guest, unless --host is given.\n\n"
-	      "Commands:\n",
-	      out);
-	for_each_in_array(command, commands)
-		fprintf(out, "  %-10s%s\n", command->name, command->summary);
-	fputs("\n`perfidy COMMAND --help` lists a command's flags; `perfidy --version` gives the "
-	      "version.\n\n"
-	      "Exit status: 0 nothing new found, 1 a new finding, 2 bad usage or input,\n"
-	      "3 the target could not be run.\n",
-	      out);
-}
-
-void command_print_help(const struct command_spec *command, FILE *out)
-{
-	fprintf(out, "Usage: perfidy %s [FLAG...]%s\n\n%s\n\nFlags:\n", command->name,
-		command->operands, command->description);
-	for (int flag = 0; flag < FLAGS; flag++) {
-		const struct flag_spec *spec = &flag_specs[flag];
-
-		if (command->help[flag])
-			fprintf(out, "  %s %-*s%s\n", spec->name, 23 - (int)strlen(spec->name),
-				spec->value ?: "", command->help[flag]);
-	}
-	fprintf(out, "  %-24s%s\n", "--help", "show this text");
 }

@@ -1,8 +1,6 @@
 /* The commands and their flags: what is parsed, and what --help says. */
 #pragma once
 
-#include <stdio.h>
-
 #include "fuzzer/options.h"
 
 enum flag {
@@ -41,7 +39,8 @@ enum flag {
 
 struct flag_spec {
 	const char *name;
-	const char *value; /* what to call it; NULL if the flag takes none */
+	/* What to call it; NULL if the flag takes none. Completion goes by this name. */
+	const char *value;
 };
 
 struct command_spec {
@@ -55,10 +54,14 @@ struct command_spec {
 };
 
 extern const struct flag_spec flag_specs[FLAGS];
+extern const struct command_spec command_specs[];
+extern const size_t command_count;
+
+#define for_each_command(command)                                                                  \
+	for (const struct command_spec *command = command_specs;                                   \
+	     (command) < command_specs + command_count; (command)++)
 
 const struct command_spec *command_named(const char *name, struct error *error);
-void usage_print(FILE *out);
-void command_print_help(const struct command_spec *command, FILE *out);
 
 /* `arguments` follow the command's name and end with NULL. They are reordered in place. */
 bool options_parse(struct options *options, const struct command_spec *command, char **arguments,

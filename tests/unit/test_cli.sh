@@ -12,14 +12,23 @@ refuses() {
 }
 
 expect "--version" 0 "program format 1" "$PERFIDY" --version
+expect "it names the commit" 0 "commit: " "$PERFIDY" version
+mkdir "$scratch/tools"
+printf '#!/bin/sh\necho "QEMU 99"\n' >"$scratch/tools/qemu-system-$(uname -m)"
+chmod +x "$scratch/tools/"*
+expect "and QEMU's version" 0 "QEMU 99" env PATH="$scratch/tools" "$PERFIDY" -V
+expect "and what is missing" 0 "cc is not in PATH" env PATH="$scratch/tools" "$PERFIDY" --version
 expect "--help" 0 "Exit status" "$PERFIDY" --help
-for command in fuzz run minimize emit diff exec probe oracles; do
+for command in fuzz report merge regress run minimize emit import diff exec probe oracles; do
 	expect "$command --help" 0 "Usage: perfidy $command" "$PERFIDY" "$command" --help
+	expect "has an example" 0 "  perfidy $command " "$PERFIDY" "$command" -h
 done
 expect "help fuzz" 0 "--stop-on-finding" "$PERFIDY" help fuzz
+expect "help --help" 0 "Commands:" "$PERFIDY" help --help
 
 refuses "Usage: perfidy COMMAND"
 refuses 'unknown command "fuz"' fuz
+refuses "flags go after the command" --kernel 6.1 fuzz
 refuses "fuzz takes no flag --fast" fuzz --fast
 refuses "run takes no flag --jobs" run --jobs 2 "$program"
 refuses "emit takes no flag --seed" emit --seed 1 "$program"

@@ -20,6 +20,9 @@ require_apt() {
 # lock_folder FOLDER: waits for any other script that fills it.
 lock_folder() {
 	mkdir -p "$cache" || fail "cannot create the cache $cache; set PERFIDY_CACHE"
+	if [ ! -w "$cache" ] || { [ -e "$1.lock" ] && [ ! -w "$1.lock" ]; }; then
+		fail "cannot write to the cache $cache; set PERFIDY_CACHE"
+	fi
 	exec 9>"$1.lock"
 	flock 9
 }

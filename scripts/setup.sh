@@ -2,7 +2,7 @@
 # Usage: setup.sh GROUP...
 #
 # Installs the Debian packages that are missing for each of: build, fuzz, test, kernel, afl, lint,
-# and cross, which is what guests of the other architecture need.
+# deb, deb-test, and cross, which is what guests of the other architecture need.
 set -eu
 
 build="gcc make libc6-dev linux-libc-dev libarchive-dev libjansson-dev libseccomp-dev libpfm4-dev"
@@ -19,12 +19,14 @@ for group in "$@"; do
 	build) wanted="$wanted $build" ;;
 	fuzz) wanted="$wanted $build $qemu" ;;
 	cross) wanted="$wanted $build $cross" ;;
-	test) wanted="$wanted libcmocka-dev jq strace afl++ git perl python3-junitparser python3-yaml" ;;
+	test) wanted="$wanted libcmocka-dev jq strace afl++ git perl python3-junitparser python3-yaml dpkg-dev mandoc man-db" ;;
 	kernel) wanted="$wanted flex bison bc libelf-dev xz-utils linux-source-6.12" ;;
 	afl) wanted="$wanted afl++ libclang-rt-dev" ;;
+	deb) wanted="$wanted dpkg-dev" ;;
+	deb-test) wanted="$wanted git lintian" ;;
 	lint) wanted="$wanted clang-format clang-tidy shellcheck" ;;
 	*)
-		echo "setup.sh: unknown group \"$group\": use build, fuzz, cross, test, kernel, afl or lint" >&2
+		echo "setup.sh: unknown group \"$group\": use build, fuzz, cross, test, kernel, afl, lint, deb or deb-test" >&2
 		exit 2
 		;;
 	esac

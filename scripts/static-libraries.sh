@@ -30,6 +30,10 @@ finish_if_cached
 begin_folder "$libraries" "$arch"
 for package in libseccomp-dev libpfm4-dev; do
 	unpack_package "$package" ./usr/include ./usr/lib
+	# For the Built-Using field of our own package.
+	# shellcheck disable=SC2016 # for dpkg-deb
+	dpkg-deb -W --showformat '${source:Package} (= ${source:Version})\n' "$work/$package"_*.deb \
+		>>"$work/result/sources"
 done
 mv "$work/usr/include" "$work/result/include"
 mkdir "$work/result/lib"

@@ -71,7 +71,10 @@ static bool is_ours(const char *path)
 	       (file.st_uid == program.st_uid || file.st_uid == geteuid());
 }
 
-/* $PERFIDY_SOURCE, or the nearest folder above this program that holds the script. */
+/*
+ * In $PERFIDY_SOURCE, or where `make install` puts it beside this program, or in the nearest folder
+ * above this program that holds it.
+ */
 static char *find_fault_kernel_script(void)
 {
 	const char *source = getenv("PERFIDY_SOURCE");
@@ -79,14 +82,19 @@ static char *find_fault_kernel_script(void)
 	if (source && *source)
 		return format("%s/" FAULT_KERNEL_SCRIPT, source);
 
-	char *folder = realpath("/proc/self/exe", NULL), *script = NULL;
-	for (char *slash; folder && !script && (slash = strrchr(folder, '/'));) {
+	char *folder = realpath("/proc/self/exe", NULL), *script = NULL, *slash;
+	for (int height = 0; folder && !script && (slash = strrchr(folder, '/')); height++) {
 		*slash = '\0';
-		script = format("%s/" FAULT_KERNEL_SCRIPT, folder);
-		if (!is_ours(script) || !*folder) {
-			free(script);
-			script = NULL;
-		}
+
+		char *installed = format("%s/share/perfidy/" FAULT_KERNEL_SCRIPT, folder);
+		char *in_tree = format("%s/" FAULT_KERNEL_SCRIPT, folder);
+
+		if (height == 1 && is_ours(installed))
+			script = format("%s", installed);
+		else if (*folder && is_ours(in_tree))
+			script = format("%s", in_tree);
+		free(installed);
+		free(in_tree);
 	}
 	free(folder);
 	return script;

@@ -1,0 +1,225 @@
+/*
+ * Usage: describe DATE FAULT... <TEMPLATE
+ *
+ * Fills in a template from the command table, to make the manual page or the bash completion.
+ */
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzzer/examples.h"
+#include "fuzzer/usage.h"
+#include "fuzzer/version.h"
+#include "oracles/verdict.h"
+#include "vm/arch.h"
+
+static const char *date;
+static char **faults;
+
+/* For running text, `quoted` words become bold. Code must survive being copied from a terminal. */
+static void put_roff(const char *text, bool is_code)
+{
+	bool is_quoted = false, in_flag = false;
+
+	for (const char *at = text; *at; at++) {
+		if (*at == '.' && (at == text || at[-1] == '\n'))
+			fputs("\\&", stdout);
+		in_flag = starts_with(at, "--") || (in_flag && !isspace((unsigned char)*at));
+		if (*at == '`') {
+			is_quoted = !is_quoted;
+			fputs(is_quoted ? "\\fB" : "\\fR", stdout);
+		} else if (*at == '-' && (is_code || is_quoted || in_flag)) {
+			fputs("\\-", stdout);
+		} else if (*at == '\\') {
+			fputs("\\e", stdout);
+		} else if (*at == '\'') {
+			fputs("\\(aq", stdout);
+		} else if (*at == '~') {
+			fputs("\\(ti", stdout);
+		} else {
+			putchar(*at);
+		}
+	}
+}
+
+static void put_roff_line(const char *before, const char *text, bool is_code, const char *after)
+{
+	fputs(before, stdout);
+	put_roff(text, is_code);
+	puts(after);
+}
+
+static void put_synopsis(const struct command_spec *command)
+{
+	printf("\\fBperfidy %s\\fR [FLAG...]", command->name);
+	put_roff_line("", command->operands, true, "");
+}
+
+static void put_flags(const struct command_spec *command)
+{
+	for (int flag = 0; flag < FLAGS; flag++) {
+		const struct flag_spec *spec = &flag_specs[flag];
+
+		if (!command->help[flag])
+			continue;
+		put_roff_line(".TP\n\\fB", spec->name, true, spec->value ? "\\fR \\c" : "\\fR");
+		if (spec->value)
+			put_roff_line("\\fI", spec->value, true, "\\fR");
+		put_roff_line("", command->help[flag], false, "");
+	}
+}
+
+static void put_examples(const struct command_spec *command)
+{
+	for (const struct example *example = examples; example->command; example++) {
+		if (strcmp(example->command, command->name) != 0)
+			continue;
+		put_roff_line(".PP\n", example->purpose, false, ":");
+		/* Filled, so that a narrow terminal wraps it. */
+		printf(".RS 4\n\\fBperfidy %s ", command->name);
+		put_roff_line("", example->arguments, true, "\\fR\n.RE");
+	}
+}
+
+static void put_summaries(void)
+{
+	for_each_command(command) {
+		printf(".TP 10\n.B %s\n", command->name);
+		put_roff_line("", command->summary, false, "");
+	}
+}
+
+static void put_commands(void)
+{
+	for_each_command(command) {
+		printf(".SS %s\n", command->name);
+		put_synopsis(command);
+		put_roff_line(".PP\n", command->description, false, "");
+		put_flags(command);
+		put_examples(command);
+	}
+}
+
+static void put_command_names(void)
+{
+	for_each_command(command)
+		printf(" %s", command->name);
+}
+
+/* The arms of a `case` on the command's name. */
+static void put_command_cases(void)
+{
+	for_each_command(command) {
+		const char *operand = command->operands + strspn(command->operands, " [");
+
+		printf("\t%s) operand=%.*s most=%d owns_later_flags=%d flags='", command->name,
+		       (int)strcspn(operand, " .]"), operand, command->most_operands,
+		       command->owns_later_flags);
+		for (int flag = 0; flag < FLAGS; flag++)
+			if (command->help[flag])
+				printf("%s ", flag_specs[flag].name);
+		puts("--help' ;;");
+	}
+}
+
+static void put_flag_values(void)
+{
+	for_each_in_array(spec, flag_specs)
+		if (spec->value)
+			printf("\t\t[%s]='%s'\n", spec->name, spec->value);
+}
+
+static void put_arches(void)
+{
+	struct error never;
+	const struct arch *native = arch_named(NULL, &never);
+
+	printf(" %s %s", native->name, arch_other_than(native)->name);
+}
+
+static void put_faults(void)
+{
+	for (char **fault = faults; *fault; fault++)
+		printf(" %s", *fault);
+}
+
+/* With their prefixes. Bash drops the repeats. */
+static void put_oracles(void)
+{
+	for (int oracle = 0; oracle < oracle_count(); oracle++) {
+		const char *name = oracle_promise(oracle)->name;
+
+		printf(" %.*s %s", (int)strcspn(name, "."), name, name);
+	}
+}
+
+/* As --only calls them. */
+static void put_sources(void)
+{
+	fputs(" software", stdout);
+	for (const struct symbol *source = source_choices; source->word; source++)
+		printf(" %s", source->value == SOURCE_PMU ? "sysfs" : source->word);
+}
+
+static void put_version(void)
+{
+	fputs(PERFIDY_VERSION, stdout);
+}
+
+static void put_date(void)
+{
+	fputs(date, stdout);
+}
+
+static const struct blank {
+	const char *marker;
+	void (*fill)(void);
+} blanks[] = {
+	{ "@VERSION@", put_version },
+	{ "@DATE@", put_date },
+	{ "@SUMMARIES@\n", put_summaries },
+	{ "@COMMANDS@\n", put_commands },
+	{ " @COMMAND_NAMES@", put_command_names },
+	{ "\t# @COMMAND_CASES@\n", put_command_cases },
+	{ "\t\t# @FLAG_VALUES@\n", put_flag_values },
+	{ " @ARCHES@", put_arches },
+	{ " @FAULTS@", put_faults },
+	{ " @ORACLES@", put_oracles },
+	{ " @SOURCES@", put_sources },
+};
+
+/* Returns how much of the text it has dealt with. */
+static size_t put_next(const char *text)
+{
+	for_each_in_array(blank, blanks) {
+		if (starts_with(text, blank->marker)) {
+			blank->fill();
+			return strlen(blank->marker);
+		}
+	}
+	putchar(*text);
+	return 1;
+}
+
+int main(int argc, char **argv)
+{
+	char *line = NULL;
+	size_t capacity = 0;
+
+	if (argc < 2) {
+		fputs("usage: describe DATE FAULT... <TEMPLATE\n", stderr);
+		return STATUS_BAD_INPUT;
+	}
+	date = argv[1];
+	faults = argv + 2;
+	while (getline(&line, &capacity, stdin) > 0)
+		for (const char *at = line; *at;)
+			at += put_next(at);
+	free(line);
+	if (ferror(stdin) || fflush(stdout) != 0 || ferror(stdout)) {
+		perror("describe");
+		return STATUS_BAD_INPUT;
+	}
+	return STATUS_CLEAN;
+}

@@ -57,7 +57,7 @@ built_using() {
 		source_of "${CC:-cc}" "$library"
 	done
 	has_other_executor || return 0
-	source_of "$other_cc" libc.a
+	source_of "$other_cc" libc.a | sed -n '/^glibc /p'
 	folder=$(scripts/static-libraries.sh --where "$other_debian")
 	cat "$folder/sources" 2>/dev/null ||
 		say "Built-Using leaves out the $other libraries: remove $folder to fetch them with their versions"

@@ -50,6 +50,10 @@ begin_folder() {
 	printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >"$work/apt.conf"
 	# One unreachable source of several does not matter, if another has the packages.
 	private apt-get -qq update >"$work/log" 2>&1 || true
+	if [ -z "$(find "$work/lists" -maxdepth 1 -name '*_Packages*')" ]; then
+		tail -n 5 "$work/log" >&2
+		fail "apt got no list of packages: check the network, the proxy and /etc/apt"
+	fi
 }
 
 # unpack_package PACKAGE PATH...: leaves those paths of it under $work.

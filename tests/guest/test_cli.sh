@@ -48,6 +48,11 @@ if chown 65534 "$scratch/tree/kernel/build.sh" 2>/dev/null && ((UID != 65534)); 
 		env -u PERFIDY_SOURCE "$scratch/link" probe --fault none
 fi
 
+PREFIX="$scratch/a prefix" DESTDIR='' packaging/install.sh install "$(dirname "$PERFIDY")" >/dev/null
+expect "an installed perfidy fuzzes the fault kernel, outside the checkout" 0 "logs/" \
+	env -u PERFIDY_SOURCE -C "$scratch" "$scratch/a prefix/bin/perfidy" fuzz --fault none \
+	--programs 3 --seed 1 --jobs 1
+
 head -c 100000 "$(kernel/build.sh)" >"$scratch/truncated"
 expect "a truncated kernel" 2 "is cut short" "$PERFIDY" probe --kernel "$scratch/truncated"
 expect "a kernel that never reaches init" 3 "died while booting" \

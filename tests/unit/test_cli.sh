@@ -70,6 +70,29 @@ for command in probe "run $program" "fuzz --programs 1 --out $scratch/campaign";
 		env PATH="$scratch" "$PERFIDY" $command --kernel "$scratch/bzImage"
 done
 
+# These get as far as the kernel, so the QEMU that they find is never run.
+with_tools() {
+	env PATH="$scratch/tools:$PATH" "$@"
+}
+
+mkdir -p "$scratch/source/kernel"
+# shellcheck disable=SC2016 # for that script
+printf '#!/bin/sh\necho "home is $HOME." >&2\n' >"$scratch/source/kernel/build.sh"
+chmod +x "$scratch/source/kernel/build.sh"
+if home=$(getent passwd "$UID" | cut -d: -f6) && [[ $home ]]; then
+	expect "without HOME, the account's is used" 3 "home is $home." \
+		with_tools env -u HOME PERFIDY_SOURCE="$scratch/source" "$PERFIDY" probe --fault none
+fi
+if command -v apt-get >/dev/null; then
+	expect "a cache that cannot be made" 3 "set PERFIDY_CACHE" \
+		with_tools PERFIDY_CACHE="$scratch/bad.txt/cache" "$PERFIDY" probe
+	echo "deb file:$scratch/absent ./" >"$scratch/sources.list"
+	printf 'Dir::Etc::%s "%s";\n' SourceList "$scratch/sources.list" SourceParts "$scratch/source" \
+		>"$scratch/apt.conf"
+	expect "apt's sources cannot be reached" 3 "check the network" \
+		with_tools PERFIDY_CACHE="$scratch/cache" APT_CONFIG="$scratch/apt.conf" "$PERFIDY" probe
+fi
+
 sed 's/^2 8 5000 6000 0 4/2 8 5000 6000 0 5/' "$trace" >"$scratch/sound.trace"
 head -n 22 "$trace" >"$scratch/short.trace"
 expect "a stored trace is judged without QEMU" 1 "at r2, new" env PATH= "$PERFIDY" run "$trace"

@@ -40,11 +40,15 @@ static void emit_heading(struct emitter *emitter, struct text *out)
 					promise->promise, promise->source));
 	if (!emitter->claims.count && !reproducer->is_crash)
 		say_comment(out, "No value is claimed, only that each call goes as expected.");
-	say(out, " *");
-	say(out,
-	    " * cc -pthread repro.c && %s./a.out  # exits 1 on the bug, 0 without, 4 if it "
-	    "cannot tell",
-	    omits(features, OMIT_PRIVILEGE) ? "" : "sudo ");
+	if (!reproducer->selftest || *reproducer->selftest->comment)
+		say(out, " *");
+	if (!reproducer->selftest)
+		say(out,
+		    " * cc -pthread repro.c && %s./a.out  # exits 1 on the bug, 0 without, 4 if it "
+		    "cannot tell",
+		    omits(features, OMIT_PRIVILEGE) ? "" : "sudo ");
+	else if (*reproducer->selftest->comment)
+		say_comment(out, reproducer->selftest->comment);
 	say(out, " */");
 }
 
@@ -101,7 +105,24 @@ static struct features features_assumed_for(const struct program *program)
 	return features;
 }
 
-void emit_program_for(const struct features *asked, const struct program *program, struct text *out)
+/* A selftest meets kernels that lack features, where such a call should skip it and not fail it. */
+static void drop_claims_of_support(struct claims *claims, const struct program *program,
+				   const struct trace *trace)
+{
+	size_t kept = 0;
+
+	for_each(claim, claims) {
+		struct program call = { .items = &program->items[claim->op], .count = 1 };
+
+		if (!claim_is_about(claim, VALUE_RESULT) || trace->results[claim->op].value < 0 ||
+		    !program_needs(&call))
+			claims->items[kept++] = *claim;
+	}
+	claims->count = kept;
+}
+
+static bool emit_predicted(const struct features *asked, const struct program *program,
+			   const struct selftest *selftest, struct text *out)
 {
 	struct features features = features_assumed_for(program);
 
@@ -112,16 +133,36 @@ void emit_program_for(const struct features *asked, const struct program *progra
 	struct claims claims =
 		claims_about(&features, program, &trace,
 			     program->check[0] ? oracle_named(program->check) : NONE);
+	bool is_crash = starts_with(program->check, "kernel.");
 
-	emit_c(&(struct reproducer){ .features = &features,
-				     .program = program,
-				     .trace = &trace,
-				     .is_crash = starts_with(program->check, "kernel."),
-				     .claims = claims.items,
-				     .claim_count = claims.count },
-	       out);
+	if (selftest)
+		drop_claims_of_support(&claims, program, &trace);
+
+	bool is_wanted = !selftest || is_crash || claims.count;
+	if (is_wanted)
+		emit_c(&(struct reproducer){ .features = &features,
+					     .program = program,
+					     .trace = &trace,
+					     .is_crash = is_crash,
+					     .claims = claims.items,
+					     .claim_count = claims.count,
+					     .runs_to_show = selftest ? selftest->runs_to_show : 0,
+					     .selftest = selftest },
+		       out);
 	free(claims.items);
 	trace_free(&trace);
+	return is_wanted;
+}
+
+void emit_program_for(const struct features *asked, const struct program *program, struct text *out)
+{
+	emit_predicted(asked, program, NULL, out);
+}
+
+bool emit_selftest(const struct features *asked, const struct program *program,
+		   const struct selftest *selftest, struct text *out)
+{
+	return emit_predicted(asked, program, selftest, out);
 }
 
 void emit_program(const struct program *program, struct text *out)

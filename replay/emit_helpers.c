@@ -18,12 +18,13 @@ EMBED(machine_fragment, "program/fragments/machine.h");
 EMBED(tasks_fragment, "program/fragments/tasks.h");
 EMBED(turns_fragment, "program/fragments/turns.h");
 EMBED(harness_fragment, "program/fragments/harness.h");
+EMBED(selftest_fragment, "program/fragments/selftest.h");
 
 /* Each comes after those that it uses. */
 static const char *const fragments[] = {
-	workloads_fragment, records_fragment, channels_fragment, counters_fragment,
-	checks_fragment,    drift_fragment,   signals_fragment,	 bpf_fragment,
-	machine_fragment,   tasks_fragment,   turns_fragment,	 harness_fragment,
+	workloads_fragment, records_fragment, channels_fragment, counters_fragment, checks_fragment,
+	drift_fragment,	    signals_fragment, bpf_fragment,	 machine_fragment,  tasks_fragment,
+	turns_fragment,	    harness_fragment, selftest_fragment,
 };
 
 static const char lone_musts[] =

@@ -236,6 +236,17 @@ static void emit_crash_run(struct emitter *emitter, struct text *out)
 	say(out, "\treturn 0;");
 }
 
+static void emit_ktap_report(struct emitter *emitter, struct text *out)
+{
+	const struct selftest *selftest = emitter->reproducer->selftest;
+
+	if (selftest)
+		say(out, "\treport_in_ktap(\"%s\", %s);\n", quoted(emitter, selftest->name),
+		    selftest->known_bug
+			    ? phrase(emitter, "\"%s\"", quoted(emitter, selftest->known_bug))
+			    : "NULL");
+}
+
 static void emit_outer_main(struct emitter *emitter, struct text *out)
 {
 	const struct program *program = emitter->program;
@@ -252,6 +263,7 @@ static void emit_outer_main(struct emitter *emitter, struct text *out)
 		say(out, "\t\tresume_%s();", step_name(emitter, index));
 	}
 	say_blank(out);
+	emit_ktap_report(emitter, out);
 	if (emitter->reproducer->is_crash)
 		emit_crash_run(emitter, out);
 	else if (emitter->is_supervised)
@@ -303,6 +315,8 @@ void emit_functions(struct emitter *emitter, struct text *out)
 	emit_other_tasks(emitter, out);
 	emit_resumptions(emitter, false, out);
 	say(out, "%s(void)\n{", has_task0 ? "static void task0" : "int main");
+	if (!has_task0)
+		emit_ktap_report(emitter, out);
 	emit_task(emitter, 0, 0, out);
 	say(out, "}\n");
 	emit_resumptions(emitter, true, out);

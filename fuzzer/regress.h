@@ -1,0 +1,25 @@
+/* The parts of `perfidy regress`. Each reports its own errors. */
+#pragma once
+
+#include "fuzzer/options.h"
+#include "fuzzer/regress_format.h"
+
+struct regression {
+	const struct options *options;
+	struct tests tests;
+	struct expected expected;
+	uint64_t required; /* bits of oracles */
+	const struct result_format *format;
+};
+
+enum exit_status regress_run(const struct regression *regression);
+enum exit_status regress_export(const struct regression *regression);
+enum exit_status regress_bisect(const struct options *options);
+enum exit_status regress_add(const struct options *options);
+
+bool regress_names_kernel(const struct options *options);
+/* Whether --require makes a failure of that test's skip, on a kernel with these features. */
+bool regress_requires(const struct regression *regression, const struct test *test,
+		      const struct features *features);
+/* With only such characters as a shell and make leave alone. The caller frees it. */
+char *test_file_name(const char *name);

@@ -283,8 +283,6 @@ void emit_op(struct emitter *emitter, size_t index, const char *indent, struct t
 	const struct op *op = &emitter->program->items[index];
 	struct call call = { emitter, index, op, &emitter->steps[index], NULL };
 
-	if (op->kind == OP_COLD) /* as every reproducer is */
-		return;
 	if (op->kind == OP_OPEN || op->kind == OP_MODIFY)
 		call.attr = emit_attr(emitter, index, out);
 	if (op->kind == OP_READ && step_keeps(call.step, VALUE_WORD) &&
@@ -302,7 +300,7 @@ void emit_op(struct emitter *emitter, size_t index, const char *indent, struct t
 	} else if (op->kind == OP_SPIN && !step_keeps(call.step, VALUE_WORD) &&
 		   emitter->of_kind[OP_SPIN] <= 2 && !emitter->rests_on_spin) {
 		emit_plain_spin(&call, indent, out);
-	} else {
+	} else if (op->kind != OP_COLD) { /* as every reproducer is */
 		say(out, "%s%s;", indent, statement(&call));
 	}
 	if (emitter->tracks_events && event_closed_by(&call) != NONE)

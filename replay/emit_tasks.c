@@ -166,7 +166,7 @@ static bool emit_action(struct emitter *emitter, size_t index, struct text *out)
 	const struct op *op = &emitter->program->items[index];
 	bool reacts = has_handlers(emitter->program, index);
 
-	if (op_spec(op)->in_c) {
+	if (op_spec(op)->in_c || op->kind == OP_COLD) {
 		if (reacts)
 			say(out, "\treact_with(during_%s);", step_name(emitter, index));
 		emit_op(emitter, index, "\t", out);

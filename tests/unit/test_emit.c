@@ -95,6 +95,29 @@ static void generated_programs_compile(void **state)
 	}
 }
 
+/* tests/guest/test_executor.c sees to it that they have every operation. */
+static void every_operation_compiles(void **state)
+{
+	char *pattern = format("%s/tests/data/programs/*.txt", source_tree());
+	glob_t files;
+
+	(void)state;
+	assert_int_equal(glob(pattern, 0, NULL, &files), 0);
+	for (char **path = files.gl_pathv; *path; path++) {
+		struct text text = { 0 }, code = { 0 };
+		struct program program;
+
+		assert_true(file_read(*path, 1 << 20, &text, &error));
+		assert_true(program_parse(&program, *path, &text, &error));
+		emit_program(&program, &code);
+		compile(&code, "-fsyntax-only");
+		program_free(&program);
+		text_free(&text);
+	}
+	globfree(&files);
+	free(pattern);
+}
+
 static void a_users_finding_asks_for_a_user(void **state)
 {
 	struct program program = parse_operations("t0: open e0 dummy\n");
@@ -324,7 +347,7 @@ static void the_printed_check_agrees_with_the_evaluator(void **state)
 
 		expected[i] = statuses[claim_evaluate(&claim, &trace)];
 		add_check(&(struct reproducer){ &features, &program, &trace, "", false, &claim, 1,
-						0 },
+						0, NULL },
 			  i, &checks);
 		text_add(&calls, "if (!fork()) { check%d(); _exit(0); }\n", i);
 		text_add(&calls,
@@ -385,6 +408,7 @@ int main(void)
 		cmocka_unit_test(a_reproducer_that_may_miss_repeats_itself),
 		{ "programs_compile_for_x86_64", generated_programs_compile, NULL, NULL, "x86_64" },
 		{ "programs_compile_for_arm64", generated_programs_compile, NULL, NULL, "arm64" },
+		cmocka_unit_test(every_operation_compiles),
 		cmocka_unit_test(a_users_finding_asks_for_a_user),
 		cmocka_unit_test(foreign_text_stays_text),
 		cmocka_unit_test(reproducers_are_short_and_have_only_what_they_use),

@@ -115,7 +115,8 @@ void add_coda(struct program *program, const struct features *features, struct r
 
 	draft.program = *program;
 	follow(&draft);
-	if (!draft.model->is_lost && draft.names <= MOST_NAMES)
+	if (!draft.model->is_lost && draft.names <= MOST_NAMES &&
+	    draft.cast.born < BIT(MOST_ACTORS))
 		play(&draft);
 	model_delete(draft.model);
 	*program = draft.program;

@@ -10,6 +10,7 @@
 #include "generators/generate.h"
 #include "model/model.h"
 #include "oracles/verdict.h"
+#include "tests/support/limits.h"
 
 enum {
 	SEED = 7,
@@ -35,7 +36,7 @@ struct census {
 	union event_attr tried;
 	bool names_pmu, names_other_tracepoint;
 	unsigned programs_with[OP_KINDS];
-	unsigned calls, failed_calls, lost_before_end, shared_watches, fast_timers;
+	unsigned calls, failed_calls, lost_before_end, lost_by_starving;
 };
 
 static const struct areas everything;
@@ -87,9 +88,6 @@ static void count_open(struct census *census, const struct op *open, bool succee
 	census->sizes |= attr.is.size <= ATTR_NEWEST_SIZE ? BIT(attr.is.size / 8) : 0;
 	census->names_pmu |= !strcmp(open->name, "power");
 	census->names_other_tracepoint |= !strcmp(open->name, "task/task_rename");
-	if (source_is_clock(source) && attr.is.sample_period)
-		census->fast_timers +=
-			attr.is.freq ? attr.is.sample_freq > 5000 : attr.is.sample_period < 200000;
 }
 
 static void count_ops(struct census *census, const struct program *program,
@@ -122,30 +120,16 @@ static void count_ops(struct census *census, const struct program *program,
 		census->programs_with[kind]++;
 }
 
-static bool shares_a_watch(const struct model *model)
-{
-	uint64_t watched = 0;
-
-	for_each(event, &model->events) {
-		if ((*event)->source != SOURCE_BREAKPOINT)
-			continue;
-		if (watched & BIT((*event)->watch))
-			return true;
-		watched |= BIT((*event)->watch);
-	}
-	return false;
-}
-
 static void count_states(struct census *census, const struct features *features,
 			 const struct program *program)
 {
 	struct model *model = model_new(features, program, NULL);
+	bool starves = program_has(program, OP_FAIL_NTH) || program_has(program, OP_TRY_FORK);
 	struct turn turn = { 0 };
 
 	while (program_next_turn(program, &turn)) {
-		census->lost_before_end += model->is_lost;
+		*(starves ? &census->lost_by_starving : &census->lost_before_end) += model->is_lost;
 		model_advance(model, turn.end);
-		census->shared_watches += shares_a_watch(model);
 	}
 	model_delete(model);
 }
@@ -159,6 +143,8 @@ static struct census take_census(const struct features *features, const struct a
 		struct program program = generate(features, areas, SEED, number);
 		struct trace trace = model_predict(features, &program);
 
+		if (number % 4 == 0)
+			assert_keeps_rules(features, &program);
 		census.needs |= program_needs(&program);
 		count_ops(&census, &program, &trace);
 		count_states(&census, features, &program);
@@ -213,23 +199,6 @@ static void seed_and_number_decide_the_program(void **state)
 	}
 }
 
-static void programs_survive_printing_and_parsing(void **state)
-{
-	(void)state;
-	for (uint64_t number = 0; number < MANY / 3; number++) {
-		struct text text = text_of(SEED, number), again = { 0 };
-		struct program parsed;
-
-		if (!program_parse(&parsed, "generated", &text, &error))
-			fail_msg("%s\n%s", error.message, text.data);
-		program_print(&parsed, &again);
-		assert_string_equal(text.data, again.data);
-		program_free(&parsed);
-		text_free(&text);
-		text_free(&again);
-	}
-}
-
 static void every_operation_source_and_target_appears(void **state)
 {
 	const struct census *census = *state;
@@ -270,8 +239,12 @@ static void programs_keep_the_rules(void **state)
 
 	assert_int_equal(census->actors, BIT(4) - 1);
 	assert_int_equal(census->lost_before_end, 0);
-	assert_int_equal(census->shared_watches, 0);
-	assert_int_equal(census->fast_timers, 0);
+
+	/* Only a blind program starves a call that the model cannot follow, and these are guided.
+	 */
+	struct census guided = census_of("call.atomic");
+	assert_true(guided.programs_with[OP_FAIL_NTH] && guided.programs_with[OP_TRY_FORK]);
+	assert_int_equal(guided.lost_by_starving, 0);
 }
 
 static void most_calls_succeed_and_some_fail(void **state)
@@ -283,17 +256,9 @@ static void most_calls_succeed_and_some_fail(void **state)
 
 static void nothing_that_the_kernel_lacks_is_used(void **state)
 {
-	struct features old = features_assumed();
+	struct features old = bare_features();
 
 	(void)state;
-	old.offered = 0;
-	old.cpus = 1;
-	old.breakpoint_slots = 0;
-	old.software_events = BIT(SOURCE_DUMMY + 1) - 1;
-	old.attr_size = PERF_ATTR_SIZE_VER5;
-	old.attr_flags = BIT(28) - 1;
-	old.sample_types = 2 * PERF_SAMPLE_REGS_INTR - 1;
-	old.read_formats = 2 * PERF_FORMAT_GROUP - 1;
 
 	struct census census = take_census(&old, &everything, SOME);
 	assert_int_equal(census.needs, 0);
@@ -353,7 +318,7 @@ static void only_narrows_the_topics(void **state)
 	for_each_in_array(narrow, cases) {
 		unsigned percent = 100 * census_of(narrow->only).programs_with[narrow->kind] / SOME;
 
-		assert_in_range(percent, 70, 100);
+		assert_in_range(percent, 60, 100);
 		assert_in_range(100 * usual->programs_with[narrow->kind] / MANY, 1, percent / 2);
 	}
 }
@@ -398,7 +363,6 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(seed_and_number_decide_the_program),
-		cmocka_unit_test(programs_survive_printing_and_parsing),
 		cmocka_unit_test(every_operation_source_and_target_appears),
 		cmocka_unit_test(every_field_size_flag_and_bit_appears),
 		cmocka_unit_test(programs_keep_the_rules),

@@ -59,6 +59,7 @@ bool perform_let_go(void)
 			close(table.fd[i]);
 		mappings[i].ring = NULL;
 		table.fd[i] = CLOSED_FD;
+		table.opened_by[i] = 0;
 	}
 	take_signals();
 	return !has_lost_track;

@@ -152,8 +152,11 @@ void runner_run(const void *request, size_t size, struct text *reply, struct tex
 			resolve(op);
 	}
 	held_prepare(&program);
-	warden_run(program_time_limit(&program));
+
+	bool is_fit = warden_run(program_time_limit(&program));
 	restore_machine(&program);
+	if (!is_fit)
+		runner_release();
 	arena_unload(reply);
 	if (arena_get()->manner.covers)
 		kcov_collect((enum coverage_kind)arena_get()->manner.covers, coverage);

@@ -103,20 +103,26 @@ void warden_stop(void)
 	warden = 0;
 }
 
-void warden_run(uint64_t time_limit)
+bool warden_run(uint64_t time_limit)
 {
 	struct pollfd report = { .fd = reports[0], .events = POLLIN };
 	struct arena *arena = arena_get();
 	uint64_t start = clock_now();
+	bool has_killed = false;
 
 	if (write(orders[1], "", 1) != 1)
 		give_up("the process that runs programs is gone");
 	while (poll(&report, 1, CHECK_MILLISECONDS) <= 0) {
 		if (arena->header.ending == ENDING_COMPLETE && clock_now() - start > time_limit)
 			arena->header.ending = ENDING_TIME_LIMIT;
-		if (arena->header.ending != ENDING_COMPLETE && arena->first_actor)
+		if (arena->header.ending != ENDING_COMPLETE && arena->first_actor) {
 			kill(-arena->first_actor, SIGKILL);
+			has_killed = true;
+		}
 	}
 	if (!await_report())
 		give_up("the process that runs programs has died");
+	/* The first actor may have reported just before it died, and then the warden does so too.
+	 */
+	return !has_killed || !arena->manner.reuses_first_actor;
 }

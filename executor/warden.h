@@ -9,4 +9,5 @@ bool warden_start(void);
 void warden_stop(void);
 
 /* Runs the program in the arena. Returns when none of its tasks is left. */
-void warden_run(uint64_t time_limit);
+/* False if the warden must be stopped before the next one. */
+bool warden_run(uint64_t time_limit);

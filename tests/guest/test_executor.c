@@ -1,8 +1,4 @@
-/*
- * The executor and sessions, on each kernel. In tests/data/programs/, "#> TEXT" after an operation
- * is part of how its result must be shown; any other operation must succeed.
- */
-#include <glob.h>
+/* The executor and sessions, on each kernel. */
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -12,101 +8,19 @@
 
 #include <cmocka.h>
 
-#include "base/clock.h"
-#include "base/file.h"
-#include "replay/session.h"
-#include "replay/show.h"
-
-#define HEADING "perfidy program 1\n"
+#include "program/omission.h"
+#include "tests/support/booted.h"
 
 static struct error error;
-static const char *kernel;
-static struct target *target;
-static struct session *session;
-
-static int boot(void **state)
-{
-	(void)state;
-	target = target_new(&(struct target_options){ .kernel = kernel }, &error);
-	session = target ? session_new(target, &error) : NULL;
-	return session ? 0 : (int)error_report(&error);
-}
-
-static int shut_down(void **state)
-{
-	(void)state;
-	session_delete(session);
-	target_delete(target);
-	return 0;
-}
-
-static struct program parse(const char *name, const char *source)
-{
-	struct text text = { 0 };
-	struct program program;
-
-	text_add(&text, "%s", source);
-	assert_string_equal(program_parse(&program, name, &text, &error) ? "" : error.message, "");
-	text_free(&text);
-	return program;
-}
 
 static struct trace trace_of(const struct program *program)
 {
-	struct run run = session_run(session, program, &error);
-
-	assert_string_equal(run.outcome == RUN_FAILED ? error.message : run.crash.title, "");
-	return run.trace;
+	return booted_run(program, (struct manner){ 0 }).trace;
 }
 
-/* Whole words, unless the expectation ends in "=". */
-static bool shows(const char *line, const char *expected)
-{
-	const char *at = strstr(line, expected);
-	const char *after = at ? at + strlen(expected) : NULL;
-
-	return at && (!*after || *after == ' ' || after[-1] == '=');
-}
-
-static int count_surprises(const char *name, char *source, char *shown)
-{
-	int surprises = 0;
-
-	for (char *line; (line = strsep(&source, "\n"));) {
-		const char *mark = strstr(line, "#> "), *result;
-
-		if (line[strcspn(line, "#:")] != ':')
-			continue;
-		do
-			result = strsep(&shown, "\n");
-		while (result[0] != 'r');
-		if (mark ? shows(result, mark + 3)
-			 : strstr(result, " = ") && !strstr(result, " = -"))
-			continue;
-		print_message("# %s: expected \"%s\": %s\n", name, mark ? mark + 3 : "success",
-			      result);
-		surprises++;
-	}
-	return surprises;
-}
-
-/* Returns the number of results that differ from those that the source expects. */
 static int run_source(const char *name, const char *source)
 {
-	struct program program = parse(name, source);
-	struct trace trace = trace_of(&program);
-	char *copy = format("%s", source);
-	struct text shown = { 0 };
-
-	trace_show(&program, &trace, &shown);
-
-	int surprises = count_surprises(name, copy, shown.data);
-	surprises += trace.header.ending != ENDING_COMPLETE;
-	free(copy);
-	text_free(&shown);
-	trace_free(&trace);
-	program_free(&program);
-	return surprises;
+	return booted_run_source(name, source, (struct manner){ 0 });
 }
 
 static const char *output_of(const char *script)
@@ -114,7 +28,7 @@ static const char *output_of(const char *script)
 	static char output[256];
 	char *const arguments[] = { "-c", (char *)script, NULL };
 	struct guest_exec exec = { .binary = "/bin/sh", .arguments = arguments };
-	struct guest *guest = session_guest(session, &error);
+	struct guest *guest = session_guest(booted.session, &error);
 
 	assert_non_null(guest);
 	assert_int_equal(guest_exec(guest, &exec, &error), GUEST_REPLIED);
@@ -140,33 +54,38 @@ static void assert_machine_is_as_new(void)
 
 static void every_operation_does_its_job_and_leaves_nothing(void **state)
 {
-	uint64_t kinds = 0;
+	struct examples examples = booted_examples();
 	int surprises = 0;
-	glob_t files;
 
 	(void)state;
-	assert_int_equal(glob("tests/data/programs/*.txt", 0, NULL, &files), 0);
-	for (char **path = files.gl_pathv; *path; path++) {
-		struct text source = { 0 };
-
-		assert_true(file_read(*path, 1 << 20, &source, &error));
-
-		struct program program = parse(*path, source.data);
-		uint64_t lacking = program_needs(&program) & ~session_features(session)->offered;
-		for_each(op, &program)
-			kinds |= BIT(op->kind);
-		if (lacking && !(lacking & BIT(FEATURE_COUNTERS))) /* those take a PMU */
-			assert_string_not_equal(kernel, "fault");  /* which offers all else */
-		for (int round = 0; !lacking && round < 3; round++)
-			surprises += run_source(*path, source.data);
+	if (strcmp(booted.kernel, "fault") == 0) /* which offers all but a PMU */
+		assert_int_equal(examples.lacking & ~BIT(FEATURE_COUNTERS), 0);
+	for_each(example, &examples) {
+		for (int round = 0; round < 3; round++)
+			surprises += run_source(example->name, example->source.data);
 		assert_machine_is_as_new();
-		program_free(&program);
-		text_free(&source);
 	}
-	globfree(&files);
 	assert_int_equal(surprises, 0);
-	assert_int_equal(kinds, BIT(OP_KINDS) - 1);
-	assert_int_equal(session_boots(session), 1);
+	assert_int_equal(examples.kinds, BIT(OP_KINDS) - 1);
+	assert_int_equal(session_boots(booted.session), 1);
+	examples_free(&examples);
+}
+
+static void only_the_fault_kernel_gives_coverage(void **state)
+{
+	const uint64_t aids = BIT(FEATURE_KCOV) | BIT(FEATURE_FAIL_NTH);
+	struct program program =
+		parse_source("covered", HEADING "t0: open e0 dummy\nt0: read e0\n");
+	struct run run = booted_run(&program, (struct manner){ .covers = COVER_EDGES });
+	bool has_them = strcmp(booted.kernel, "fault") == 0;
+
+	(void)state;
+	assert_int_equal(trace_finished(&run.trace, &program), program.count);
+	assert_int_equal(run.coverage.edges.count > 0, has_them);
+	assert_int_equal(features_lacking(session_features(booted.session)) & aids,
+			 has_them ? 0 : aids);
+	run_free(&run);
+	program_free(&program);
 }
 
 static void programs_run_after_a_binary(void **state)
@@ -198,7 +117,7 @@ static void no_task_outlives_its_program(void **state)
 
 static void the_longest_program_fits(void **state)
 {
-	struct program program = parse("longest", HEADING "t0: open e0 breakpoint\n");
+	struct program program = parse_source("longest", HEADING "t0: open e0 breakpoint\n");
 
 	(void)state;
 	while (program.count < MAX_OPS) {
@@ -227,7 +146,7 @@ static void assert_ends(const struct program *program, enum ending ending, size_
 /* The parser refuses a step of a stopped actor, so it is added behind its back. */
 static void a_stuck_program_meets_its_time_limit(void **state)
 {
-	struct program program = parse(
+	struct program program = parse_source(
 		"stuck", HEADING "t0: open e0 breakpoint inherit\nt0: fork t1\nt0: stop t1\n");
 	struct op never = op_new(OP_NAP, 1);
 
@@ -240,10 +159,10 @@ static void a_stuck_program_meets_its_time_limit(void **state)
 /* Likewise: a write far outside the watched page. */
 static void an_actor_that_crashes_ends_the_program(void **state)
 {
-	struct program program = parse("crasher", HEADING "t0: fork t1\n"
-							  "t1: drop_privilege\n"
-							  "t1: write 1\n"
-							  "t0: nap\n");
+	struct program program = parse_source("crasher", HEADING "t0: fork t1\n"
+								 "t1: drop_privilege\n"
+								 "t1: write 1\n"
+								 "t0: nap\n");
 
 	(void)state;
 	program.items[2].arg[WORK_OBJECT] = 1 << 20;
@@ -254,16 +173,16 @@ static void an_actor_that_crashes_ends_the_program(void **state)
 static void queued_programs_survive_the_loss_of_qemu(void **state)
 {
 	struct program programs[4];
-	pid_t qemu = guest_process_id(session_guest(session, &error));
-	unsigned boots = session_boots(session);
+	pid_t qemu = guest_process_id(session_guest(booted.session, &error));
+	unsigned boots = session_boots(booted.session);
 
 	(void)state;
 	kill(qemu, SIGSTOP);
 	for (int i = 0; i < 4; i++) {
-		programs[i] = parse("queued",
-				    HEADING "t0: open e0 breakpoint\nt0: write 1\nt0: read e0\n");
+		programs[i] = parse_source("queued", HEADING
+					   "t0: open e0 breakpoint\nt0: write 1\nt0: read e0\n");
 		programs[i].items[1].arg[WORK_TIMES] = i + 1;
-		assert_true(session_queue(session, &programs[i], (struct manner){ 0 }));
+		assert_true(session_queue(booted.session, &programs[i], (struct manner){ 0 }));
 	}
 	kill(qemu, SIGKILL);
 	for (int i = 0; i < 3; i++) {
@@ -272,9 +191,9 @@ static void queued_programs_survive_the_loss_of_qemu(void **state)
 		assert_int_equal(*(const int64_t *)trace_yielded(&trace, 2), i + 1);
 		trace_free(&trace);
 	}
-	session_flush(session);
+	session_flush(booted.session);
 	assert_machine_is_as_new();
-	assert_int_equal(session_boots(session), boots + 1);
+	assert_int_equal(session_boots(booted.session), boots + 1);
 	for_each_in_array(program, programs)
 		program_free(program);
 }
@@ -284,6 +203,7 @@ int main(int argc, char **argv)
 	static char *every_kernel[] = { "fault", "6.12", "6.1", NULL };
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_operation_does_its_job_and_leaves_nothing),
+		cmocka_unit_test(only_the_fault_kernel_gives_coverage),
 		cmocka_unit_test(programs_run_after_a_binary),
 		cmocka_unit_test(no_task_outlives_its_program),
 		cmocka_unit_test(the_longest_program_fits),
@@ -294,8 +214,8 @@ int main(int argc, char **argv)
 	int failures = 0;
 
 	for (char **name = argc > 1 ? argv + 1 : every_kernel; *name; name++) {
-		kernel = *name;
-		failures += cmocka_run_group_tests_name(kernel, tests, boot, shut_down);
+		booted.kernel = *name;
+		failures += cmocka_run_group_tests_name(*name, tests, booted_start, booted_stop);
 	}
 	return failures != 0;
 }

@@ -2,8 +2,8 @@
 # Usage: record-traces.sh NAME...
 #
 # Stores the traces that tests/unit/test_oracles.c judges: for a planted fault, a sound and a broken
-# one of corpus/faults/NAME.txt; for a known bug, one of corpus/known/NAME.txt that shows it. RUNS
-# is how often to try.
+# one of corpus/faults/NAME.txt; for a known bug, one of corpus/known/NAME.txt that shows it; and a
+# sound one of corpus/sound/NAME.txt. RUNS is how often to try.
 set -u
 cd "$(dirname "$0")/.." || exit
 PERFIDY=${PERFIDY:-build/perfidy}
@@ -35,6 +35,8 @@ record_name() {
 	elif [[ -f $known ]]; then
 		record "$known" known "known ($1)" --kernel 6.12 ||
 			record "$known" known "known ($1)" --kernel 6.1
+	elif [[ -f corpus/sound/$1.txt ]]; then
+		record "corpus/sound/$1.txt" sound "new failures: 0" --fault none
 	else
 		kernel/faults.sh x86_64 | grep -qxF "$1" || arch=arm64
 		record "$fault" sound "new failures: 0" --arch "$arch" --fault none &&

@@ -2,6 +2,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -109,11 +110,39 @@ static void the_other_kernel_is_like_the_first(void **state)
 	assert_string_equal(other.append, "");
 }
 
+static void engines_and_shards_go_by_name_and_number(void **state)
+{
+	static char *const bad[] = { "--engine=",   "--engine=AFL",    "--shard=0/2",
+				     "--shard=3/2", "--shard=1",       "--shard=1/",
+				     "--shard=/2",  "--shard=1/2/3",   "--shard=-1/2",
+				     "--shard=1/0", "--shard=1/100001" };
+	struct options options = parse((char *[]){ "fuzz", NULL });
+	struct error error;
+
+	(void)state;
+	assert_non_null(options.engine);
+	assert_int_equal(options.shards, 0);
+	assert_ptr_equal(parse((char *[]){ "fuzz", "--engine=native", NULL }).engine,
+			 &engine_native);
+	assert_ptr_equal(parse((char *[]){ "fuzz", "--engine=blind", NULL }).engine, &engine_blind);
+	options = parse((char *[]){ "fuzz", "--engine", "afl", "--shard", "2/3", NULL });
+	assert_ptr_equal(options.engine, &engine_afl);
+	assert_int_equal(options.shard, 2);
+	assert_int_equal(options.shards, 3);
+	for_each_in_array(flag, bad) {
+		assert_false(options_parse(&options, command_named("fuzz", &error),
+					   (char *[]){ *flag, NULL }, &error));
+		assert_int_equal(error.status, STATUS_BAD_INPUT);
+		assert_non_null(strstr(error.message, strchr(*flag, '=') + 1));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(durations_are_read_as_people_write_them),
 		cmocka_unit_test(every_flag_reaches_its_field),
+		cmocka_unit_test(engines_and_shards_go_by_name_and_number),
 		cmocka_unit_test(flags_may_follow_operands_but_not_a_binary),
 		cmocka_unit_test(the_other_kernel_is_like_the_first),
 	};

@@ -75,15 +75,29 @@ static void no_known_bug_hides_a_fault(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < faults.gl_pathc; i++) {
-		struct recording sound = load_trace(faults.gl_pathv[i], "sound");
 		struct recording broken = load_trace(faults.gl_pathv[i], "broken");
 
-		if (new_failures(&sound, &quirks) != 0 || new_failures(&broken, &quirks) != 1)
+		if (new_failures(&broken, &quirks) != 1)
 			fail_msg("%s is misjudged", faults.gl_pathv[i]);
-		recording_free(&sound);
 		recording_free(&broken);
 	}
 	globfree(&faults);
+}
+
+static void no_sound_trace_raises_an_alarm(void **state)
+{
+	glob_t names = trace_names("sound");
+	uint64_t quirks;
+
+	(void)state;
+	for (size_t i = 0; i < names.gl_pathc; i++) {
+		struct recording run = load_trace(names.gl_pathv[i], "sound");
+
+		if (new_failures(&run, &quirks))
+			fail_msg("%s is misjudged", names.gl_pathv[i]);
+		recording_free(&run);
+	}
+	globfree(&names);
 }
 
 static void the_emulator_may_leap_and_a_real_pmu_may_not(void **state)
@@ -203,6 +217,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_oracle_tells_sound_from_broken),
 		cmocka_unit_test(no_known_bug_hides_a_fault),
+		cmocka_unit_test(no_sound_trace_raises_an_alarm),
 		cmocka_unit_test(the_emulator_may_leap_and_a_real_pmu_may_not),
 		cmocka_unit_test(each_known_bug_is_recognized),
 		cmocka_unit_test(a_crash_is_known_by_title_and_precondition),

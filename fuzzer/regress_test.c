@@ -227,20 +227,25 @@ static bool goes_by(const struct builtin *builtin, const char *name)
 
 bool tests_add(struct tests *tests, const char *operand, struct error *error)
 {
+	bool is_shelf = operand && folder_exists(operand) && !is_finding(operand);
 	size_t before = tests->count;
 
-	if (operand && folder_exists(operand) && !is_finding(operand))
-		return add_folder(tests, operand, error) &&
-		       (tests->count > before ||
-			bad_input(error, "%s holds no program (*.txt) and no finding", operand));
-	if (operand && (folder_exists(operand) || file_exists(operand)))
+	if (is_shelf && !add_folder(tests, operand, error))
+		return false;
+	if (tests->count > before)
+		return true;
+	if (operand && !is_shelf && (folder_exists(operand) || file_exists(operand)))
 		return tests_add_file(tests, operand, error);
+	/* A folder with no tests, such as the checkout's oracles/, hides no built-in one. */
 	for_each(builtin, builtin_programs())
 		if ((!operand || goes_by(builtin, operand)) &&
 		    !tests_add_builtin(tests, builtin, error))
 			return false;
-	return tests->count > before ||
-	       bad_input(error, "%s: no such file, and no such test; see perfidy regress --list",
+	if (tests->count > before)
+		return true;
+	if (is_shelf)
+		return bad_input(error, "%s holds no program (*.txt) and no finding", operand);
+	return bad_input(error, "%s: no such file, and no such test; see perfidy regress --list",
 			 operand ?: "corpus");
 }
 

@@ -184,17 +184,23 @@ bool trial_is_stuck(const struct trial *trial)
 	return trial->mishaps >= MOST_MISHAPS && trial->mishaps > trial->telling_runs;
 }
 
+bool trial_has_crashed_out(const struct trial *trial)
+{
+	return trial->crashes >= MOST_CRASHES;
+}
+
 static bool can_go_on(struct trial *trial)
 {
 	return !trial->has_given_up && !trial->skip.length && !lacks_features(trial) &&
-	       !trial_is_stuck(trial) && trial->crashes < MOST_CRASHES &&
+	       !trial_is_stuck(trial) && !trial_has_crashed_out(trial) &&
 	       trial->runs < MOST_SILENT_RUNS * (trial->telling_runs + 1);
 }
 
 /* Some bugs hang on what the guest has run before. */
 static void run_again(struct trial *trial, bool has_missed)
 {
-	if (has_missed && trial->runs == USUAL_RUNS)
+	if (has_missed && (trial->runs == USUAL_RUNS || trial->runs == RUNS_FOR_KNOWN_BUG / 3 ||
+			   trial->runs == 2 * RUNS_FOR_KNOWN_BUG / 3))
 		session_retire_guest(trial->session);
 	run_once(trial);
 }
@@ -215,9 +221,14 @@ void trial_run(struct trial *trial, const struct expected *expected)
 	unsigned most = MAX(runs_for(rate_share(test->rate), 0.001),
 			    test->known != NONE ? RUNS_FOR_KNOWN_BUG : USUAL_RUNS);
 
-	while (can_go_on(trial) && !trial->crashes && !has_surprise(trial, expected) &&
-	       trial->telling_runs < (trial_shown(trial, NULL) ? USUAL_RUNS : most))
-		run_again(trial, is_due && !trial_shown(trial, NULL));
+	while (can_go_on(trial) && !has_surprise(trial, expected)) {
+		const struct shown *own = trial_shown(trial, NULL);
+
+		if (own ? own->sighting.symptom.is_crash || trial->telling_runs >= USUAL_RUNS
+			: trial->telling_runs >= most)
+			break;
+		run_again(trial, is_due && !own);
+	}
 	/* What broke one test must not break the next. */
 	if (has_surprise(trial, expected))
 		session_retire_guest(trial->session);

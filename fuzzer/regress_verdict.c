@@ -110,6 +110,19 @@ static void judge_new(struct test_result *result, const struct trial *trial,
 			 baseline->skip.length ? baseline->skip.data : "it fails in another way");
 }
 
+/* Whether a known bug gives the verdict. One that comes and goes is only mentioned. */
+static bool is_steady(const struct trial *trial, const struct shown *shown)
+{
+	const struct symptom *symptom = &shown->sighting.symptom;
+	const struct test *test = trial->test;
+
+	if (symptom->quirk == test->known)
+		return !test->is_erratic;
+	if (symptom->is_crash && !trial_shown(trial, NULL) && trial_has_crashed_out(trial))
+		return true;
+	return !(test->allowed & BIT(symptom->quirk)) && shown->runs >= trial->runs;
+}
+
 static void judge_failure(struct test_result *result, const struct trial *trial,
 			  const struct shown *shown, const struct trial *baseline,
 			  const struct expected *expected)
@@ -128,10 +141,7 @@ static void judge_failure(struct test_result *result, const struct trial *trial,
 		give(result, GRADE_XFAIL, "already there: ", symptom);
 	else if (symptom->quirk == NONE || (compares && baseline->telling_runs))
 		judge_new(result, trial, &shown->sighting, baseline);
-	else if (symptom->is_crash ||
-		 (symptom->quirk == test->known
-			  ? !test->is_erratic
-			  : !(test->allowed & BIT(symptom->quirk)) && shown->runs >= trial->runs))
+	else if (is_steady(trial, shown))
 		give(result, GRADE_XFAIL, "", symptom);
 }
 

@@ -30,7 +30,7 @@ struct test_result trial_result(const struct trial *trial, const struct trial *b
 				const struct expected *expected);
 void test_result_free(struct test_result *result);
 
-/* In a line: the known bug and its effect, or else the oracle and its complaint. */
+/* In a line: the known bug, or else the oracle and its complaint. */
 void symptom_describe(const struct symptom *symptom, struct text *out);
 /* Why no run has told. */
 void trial_explain_silence(const struct trial *trial, struct text *out);

@@ -31,7 +31,7 @@ bool file_read(const char *path, size_t limit, struct text *content, struct erro
 	return true;
 }
 
-static bool write_all(int fd, const char *bytes, size_t size)
+bool write_all(int fd, const char *bytes, size_t size)
 {
 	while (size) {
 		ssize_t written = write(fd, bytes, size);
@@ -78,8 +78,11 @@ static bool replace(const char *path, const void *bytes, size_t size, bool syncs
 	if (fd >= 0 && close(fd) != 0)
 		done = false;
 	if (!done || rename(partial, path) != 0) {
-		done = bad_input(error, "cannot write %s: %s", path, strerror(errno));
+		int cause = errno;
+
+		done = bad_input(error, "cannot write %s: %s", path, strerror(cause));
 		unlink(partial);
+		errno = cause;
 	}
 	free(partial);
 	return done;

@@ -6,10 +6,11 @@
 
 /* Appends the file to `content`; a file of more than `limit` bytes is an error. */
 bool file_read(const char *path, size_t limit, struct text *content, struct error *error);
-/* Writes under another name and renames, so that a reader sees all of it or none. */
+/* Writes under another name and renames, so that a reader sees all of it or none. Sets errno. */
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
 /* The same, and returns only when the disk has it, with the folders that lead to it. */
 bool file_write_durably(const char *path, const void *bytes, size_t size, struct error *error);
+bool write_all(int fd, const char *bytes, size_t size); /* false sets errno */
 bool file_exists(const char *path);
 bool folder_exists(const char *path);
 bool folder_create(const char *path, struct error *error); /* with its parents */

@@ -2,6 +2,7 @@
 #include "fuzzer/campaign.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,120 +12,231 @@
 #include "base/interrupt.h"
 #include "base/parallel.h"
 #include "fuzzer/output.h"
-#include "fuzzer/terminal.h"
+#include "fuzzer/status.h"
 
 #define TICK (50 * MILLISECOND)
 #define TERMINAL_STATUS_EVERY (250 * MILLISECOND)
 #define PLAIN_STATUS_EVERY (30 * SECOND)
-#define SUMMARY_EVERY (5 * SECOND)
-#define FEEDBACK_EVERY (120 * SECOND)
+#define PAUSE (2 * SECOND) /* between two ticks */
 
-static void save_summary(struct campaign *campaign, bool is_final)
+enum {
+	LARGE_BLOCK = 1 << 20
+};
+
+static void show(struct campaign *campaign, bool is_terminal, bool is_status_due)
 {
-	struct error error;
+	bool draws = is_terminal && terminal_is_ours(stdout);
+	struct window window = draws ? terminal_window(stdout) : (struct window){ 0 };
+	struct text status = { 0 };
 
-	if (!summary_save(campaign, is_final, &error))
-		campaign_fail(campaign, &error);
-	else if (is_final && !campaign->options->out)
-		output_mark_latest(campaign->folder);
-}
+	pthread_mutex_lock(&campaign->lock);
 
-static void save_feedback(struct campaign *campaign)
-{
-	struct text text = { 0 };
-	struct error error;
-	bool is_saved = true;
+	struct text news = campaign->news;
+	campaign->news = (struct text){ 0 };
+	if (draws && (is_status_due || news.length))
+		status_print_screen(campaign, window, &status);
+	else if (!is_terminal && is_status_due)
+		status_print_line(campaign, &news);
+	pthread_mutex_unlock(&campaign->lock);
 
-	if (campaign->corpus.count) {
-		corpus_print(&campaign->corpus, &text);
-		is_saved = save_text(campaign->folder, "corpus.txt", &text, &error);
-	}
-	if (is_saved && campaign->reach.blocks.count) {
-		reach_print(&campaign->reach, &text);
-		is_saved = save_text(campaign->folder, "coverage.txt", &text, &error);
-	}
-	if (!is_saved)
-		campaign_fail(campaign, &error);
+	/* Without the lock, since the output's reader may be slow. */
+	if (draws && news.length)
+		terminal_erase(stdout);
+	fputs(text_string(&news), stdout);
+	fflush(stdout);
+	if (status.length)
+		terminal_draw(stdout, status.data, window);
+	text_free(&news);
+	text_free(&status);
 }
 
 static void watch(struct campaign *campaign)
 {
 	bool is_terminal = terminal_redraws(stdout);
 	uint64_t status_every = is_terminal ? TERMINAL_STATUS_EVERY : PLAIN_STATUS_EVERY;
-	uint64_t last_status = clock_now(), last_summary = 0, last_feedback = last_status;
+	uint64_t last_status = clock_now();
 
-	for (; campaign->running_jobs; clock_sleep(TICK)) {
+	for (uint64_t last = last_status; campaign->running_jobs; clock_sleep(TICK)) {
 		uint64_t now = clock_now();
+		bool is_due = now - last_status >= status_every;
 
+		campaign->pauses += now - last > PAUSE;
+		last = now;
+		last_status = is_due ? now : last_status;
 		pthread_mutex_lock(&campaign->lock);
-		if (now - last_status >= status_every) {
-			status_show(campaign, is_terminal);
-			last_status = now;
-		}
-		if (campaign->first_boot_ended &&
-		    (!last_summary || now - last_summary >= SUMMARY_EVERY)) {
-			if (!last_summary && !campaign->options->out)
-				output_mark_latest(campaign->folder);
-			save_summary(campaign, false);
-			last_summary = now;
-		}
-		if (now - last_feedback >= FEEDBACK_EVERY) {
-			save_feedback(campaign);
-			last_feedback = now;
-		}
+
+		struct totals moment = campaign_totals(campaign);
+		history_offer(&campaign->history, &moment);
+		pthread_mutex_unlock(&campaign->lock);
+		show(campaign, is_terminal, is_due);
+	}
+	if (is_terminal && terminal_is_ours(stdout))
+		terminal_erase(stdout);
+}
+
+static bool start_thread(struct campaign *campaign, pthread_t *thread, void *(*work)(void *))
+{
+	int cause = pthread_create(thread, NULL, work, campaign);
+	struct error error;
+
+	if (cause) {
+		error_set(&error, STATUS_NO_TARGET, "cannot start %u jobs: %s", campaign->jobs,
+			  strerror(cause));
+		pthread_mutex_lock(&campaign->lock);
+		campaign_fail(campaign, &error);
 		pthread_mutex_unlock(&campaign->lock);
 	}
+	return !cause;
 }
 
 static void run_jobs(struct campaign *campaign)
 {
-	pthread_t *threads = allocate(campaign->jobs * sizeof(*threads));
+	pthread_t *threads = allocate((campaign->jobs + 1) * sizeof(*threads));
 	unsigned started = 0;
 
-	for (; started < campaign->jobs; started++) {
-		campaign->running_jobs++;
-
-		int cause = pthread_create(&threads[started], NULL, job_run, campaign);
-		if (cause) {
-			struct error error;
-
-			error_set(&error, STATUS_NO_TARGET, "cannot start job %u: %s", started + 1,
-				  strerror(cause));
-			campaign->running_jobs--;
-			pthread_mutex_lock(&campaign->lock);
-			campaign_fail(campaign, &error);
-			pthread_mutex_unlock(&campaign->lock);
-			break;
-		}
-	}
+	/* Left to itself, malloc comes to keep the logs of guests that are long gone. */
+	mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+	mallopt(M_TRIM_THRESHOLD, 4 * LARGE_BLOCK);
+	campaign->running_jobs = campaign->jobs;
+	while (started < campaign->jobs && start_thread(campaign, &threads[started], job_run))
+		started++;
+	campaign->running_jobs -= campaign->jobs - started;
+	started += start_thread(campaign, &threads[started], campaign_keep_saving);
 	watch(campaign);
 	while (started)
 		pthread_join(threads[--started], NULL);
 	free(threads);
 }
 
+static bool is_at_limit(const struct campaign *campaign)
+{
+	uint64_t time = campaign->options->time;
+
+	return (time && campaign_fuzzing_time(campaign) >= time) ||
+	       !numbers_are_left(&campaign->numbers) || campaign_is_satisfied(campaign);
+}
+
+static void introduce(const struct campaign *campaign)
+{
+	const struct options *options = campaign->options;
+	struct text text = { 0 };
+
+	text_add(&text, "%s", campaign->other_target ? "comparing" : "fuzzing");
+	if (!campaign->given)
+		text_add(&text, " with seed %" PRIu64, options->seed);
+	if (options->shards)
+		text_add(&text, " as shard %u of %u", options->shard, options->shards);
+	if (campaign->hunted)
+		text_add(&text, " until \"%s\"", campaign->hunted);
+	text_add(&text, ", into %s\n", campaign->folder);
+	if (campaign->is_resumed) {
+		text_add(&text, "resuming after ");
+		status_print_time(campaign->earlier.time, &text);
+		text_add(&text,
+			 "; programs: %" PRIu64 ", corpus: %zu, findings: %zu, pending: %zu\n",
+			 campaign->programs, campaign->corpus.count,
+			 ledger_count(&campaign->ledger, true), campaign->leftovers.count);
+	}
+	if (campaign->corpus_file.inherited.programs.count)
+		text_add(&text, "running the last kernel's corpus of %zu on this one\n",
+			 campaign->corpus_file.inherited.programs.count);
+	fputs(text.data, stdout);
+	fflush(stdout);
+	text_free(&text);
+}
+
+static void work(struct campaign *campaign)
+{
+	struct error error;
+
+	campaign->started = clock_now();
+	campaign->resumes += campaign->is_resumed;
+	introduce(campaign);
+	if (campaign_can_resume(campaign) &&
+	    !(campaign_rewrite_corpus(campaign) && campaign_save_state(campaign, false)))
+		return;
+	if (campaign_try_baseline(campaign, &error))
+		run_jobs(campaign);
+	else
+		campaign_fail(campaign, &error);
+}
+
+/* So that the command can be mended and given again. */
+static void remove_traces(struct campaign *campaign)
+{
+	static const char *const names[] = { CORPUS_FILE, "kernel", "baseline", STATE_FILE };
+
+	scratch_close(&campaign->scratch);
+	for_each_in_array(name, names) {
+		char *path = format("%s/%s", campaign->folder, *name);
+
+		if (campaign_can_resume(campaign))
+			folder_remove(path);
+		free(path);
+	}
+	rmdir(campaign->folder); /* if it is empty */
+}
+
+static void save_all(struct campaign *campaign)
+{
+	scratch_release_reserve(&campaign->scratch);
+	if (campaign->first_boot_ended && !campaign->cannot_write) {
+		campaign_save_feedback(campaign);
+		if (campaign_can_resume(campaign))
+			campaign_rewrite_corpus(campaign);
+	}
+	campaign_save_state(campaign, !campaign->has_failed);
+	campaign_save_summary(campaign, true);
+	if (!campaign->options->out)
+		output_mark_latest(campaign->folder);
+}
+
 static enum exit_status conclude(struct campaign *campaign)
 {
-	struct text text = { 0 };
 	enum exit_status status = STATUS_CLEAN;
 
-	status_clear(campaign);
-	if (campaign->first_boot_ended) {
-		save_feedback(campaign);
-		save_summary(campaign, true);
-		summary_print(campaign, &text);
-		fputs(text_string(&text), stdout);
-		text_free(&text);
-	} else {
-		rmdir(campaign->folder); /* if it is empty */
-		if (!campaign->has_failed)
-			campaign->has_failed = !no_target(&campaign->error,
-							  "interrupted before a guest had booted");
+	if (campaign->started && !campaign->first_boot_ended && !campaign->has_failed)
+		campaign->has_failed =
+			!no_target(&campaign->error, "interrupted before a guest had booted");
+	if (campaign_has_booted(campaign)) {
+		save_all(campaign);
+		summary_print(campaign, &campaign->news);
+		if (campaign_can_resume(campaign) && !is_at_limit(campaign))
+			text_add(&campaign->news, "to resume   give the same command%s\n",
+				 campaign->options->out ? "" : " with --out logs/latest");
+		fputs(text_string(&campaign->news), stdout);
+	} else if (!campaign->reach.marks.count && !campaign->leftovers.count &&
+		   !campaign->ledger.entries.count) {
+		remove_traces(campaign);
 	}
 	fflush(stdout);
 	if (campaign->has_failed)
 		status = error_report(&campaign->error);
-	return ledger_count(&campaign->ledger, true) ? STATUS_FINDING : status;
+	/* Earlier findings must not hide that this run could not be made. */
+	if (campaign->cannot_write || (campaign->has_failed && !campaign->first_boot_ended))
+		return status;
+	return ledger_count_labelled(&campaign->ledger, LABEL_NEW) || campaign_catch(campaign)
+		       ? STATUS_FINDING
+		       : status;
+}
+
+void campaign_free(struct campaign *campaign)
+{
+	scratch_close(&campaign->scratch);
+	session_delete(campaign->baseline.model);
+	target_delete(campaign->baseline.target);
+	fixes_free(&campaign->baseline.fixes);
+	expected_free(&campaign->expected);
+	corpus_file_close(&campaign->corpus_file);
+	ledger_free(&campaign->ledger);
+	corpus_free(&campaign->corpus);
+	reach_free(&campaign->reach);
+	numbers_free(&campaign->numbers);
+	paths_free(&campaign->leftovers);
+	text_free(&campaign->news);
+	free(campaign->diff.explained.items);
+	free(campaign->command);
+	free(campaign->folder);
 }
 
 enum exit_status campaign_run(struct campaign *campaign)
@@ -133,31 +245,24 @@ enum exit_status campaign_run(struct campaign *campaign)
 	unsigned guests = campaign->other_target ? SIDES : 1, cores = core_count();
 
 	campaign->jobs = campaign->target->is_host ? 1 : options->jobs ?: MAX(cores / guests, 1);
-	if (campaign->given)
+	campaign->numbers.shard = options->shard;
+	campaign->numbers.shards = options->shards;
+	campaign->numbers.limit = options->programs;
+	if (campaign->given) {
 		campaign->jobs = MIN(campaign->jobs, (unsigned)options->operand_count);
-	campaign->started = clock_now();
+		campaign->numbers.limit =
+			MIN(options->programs ?: UINT64_MAX, (uint64_t)options->operand_count);
+	}
 	campaign->ledger.admits_all = campaign->given;
 	campaign->ledger.hunted = campaign->hunted;
-	pthread_mutex_init(&campaign->triage_turn, NULL);
-	pthread_mutex_init(&campaign->lock, NULL);
-	campaign->folder = output_create(options->out, &campaign->error);
-	if (!campaign->folder)
-		return error_report(&campaign->error);
 	interrupt_catch_broken_pipe();
-	printf("%s", campaign->other_target ? "comparing" : "fuzzing");
-	if (!campaign->given)
-		printf(" with seed %" PRIu64, options->seed);
-	if (campaign->hunted)
-		printf(" until \"%s\"", campaign->hunted);
-	printf(", into %s\n", campaign->folder);
-	fflush(stdout);
-	run_jobs(campaign);
-
-	enum exit_status status = conclude(campaign);
-	ledger_free(&campaign->ledger);
-	corpus_free(&campaign->corpus);
-	reach_free(&campaign->reach);
-	free(campaign->diff.explained.items);
-	free(campaign->folder);
-	return status;
+	if (campaign_has_booted(campaign) && is_at_limit(campaign) && !campaign->leftovers.count &&
+	    !campaign_has_questions(campaign))
+		printf("the campaign in %s has finished%s\n", campaign->folder,
+		       campaign_is_satisfied(campaign)
+			       ? ""
+			       : "; a larger --time or --programs extends it");
+	else
+		work(campaign);
+	return conclude(campaign);
 }

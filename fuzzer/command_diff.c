@@ -31,8 +31,11 @@ enum exit_status command_diff(const struct options *options)
 				     .target = target,
 				     .other_target = other,
 				     .given = options->operand_count ? given : NULL };
-	enum exit_status status = other ? campaign_run(&campaign) : error_report(&error);
+	enum exit_status status = other && campaign_create(&campaign)
+					  ? campaign_run(&campaign)
+					  : error_report(other ? &campaign.error : &error);
 
+	campaign_free(&campaign);
 	target_delete(other);
 	target_delete(target);
 	for (int i = 0; i < options->operand_count; i++)

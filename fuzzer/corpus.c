@@ -52,9 +52,50 @@ static struct specimen *free_place(struct corpus *corpus)
 	return corpus->count < MAX_SPECIMENS ? vector_add(&corpus->places) : evict_one(corpus);
 }
 
+static uint16_t number_of(const struct corpus *corpus, const struct specimen *specimen)
+{
+	return (uint16_t)(specimen - corpus->places.items + 1);
+}
+
+static void disown(struct corpus *corpus, uint32_t mark)
+{
+	struct specimen *loser = owner_of(corpus, mark);
+
+	if (loser && !--loser->marks)
+		drop(corpus, loser);
+	corpus->owners[mark] = 0;
+}
+
+static struct specimen *add(struct corpus *corpus, const struct program *program, uint64_t id,
+			    uint64_t cost)
+{
+	struct specimen *specimen = free_place(corpus);
+
+	log_add_program(&specimen->packed, program);
+	specimen->id = id;
+	specimen->cost = cost;
+	corpus->last_id = MAX(corpus->last_id, id);
+	corpus->count++;
+	return specimen;
+}
+
+static void announce(const struct corpus *corpus, const struct specimen *specimen,
+		     struct marks *won)
+{
+	/* It has those of the program that it evicted, too. */
+	if (won->count < specimen->marks) {
+		won->count = 0;
+		for (uint32_t mark = 0; mark < MARKS; mark++)
+			if (corpus->owners[mark] == number_of(corpus, specimen))
+				*vector_add(won) = mark;
+	}
+	corpus->admitted(corpus->context, specimen, won);
+}
+
 bool corpus_offer(struct corpus *corpus, const struct program *program, const struct marks *marks,
 		  uint64_t cost)
 {
+	struct marks won = { 0 };
 	bool wins_any = false;
 
 	if (!corpus->owners)
@@ -64,22 +105,62 @@ bool corpus_offer(struct corpus *corpus, const struct program *program, const st
 	if (!wins_any)
 		return false;
 
-	struct specimen *specimen = free_place(corpus);
-	log_add_program(&specimen->packed, program);
-	specimen->id = ++corpus->last_id;
-	specimen->cost = cost;
-	corpus->count++;
+	struct specimen *specimen = add(corpus, program, corpus->last_id + 1, cost);
 	for_each(mark, marks) {
-		struct specimen *loser = owner_of(corpus, *mark);
-
 		if (!wins(corpus, *mark, cost))
 			continue;
-		if (loser && !--loser->marks)
-			drop(corpus, loser);
-		corpus->owners[*mark] = (uint16_t)(specimen - corpus->places.items + 1);
+		disown(corpus, *mark);
+		corpus->owners[*mark] = number_of(corpus, specimen);
 		specimen->marks++;
+		*vector_add(&won) = *mark;
 	}
+	if (corpus->admitted)
+		announce(corpus, specimen, &won);
+	free(won.items);
 	return true;
+}
+
+void corpus_restore(struct corpus *corpus, const struct program *program, const struct marks *owned,
+		    const struct specimen *traits)
+{
+	if (!corpus->owners)
+		corpus->owners = allocate(MARKS * sizeof(*corpus->owners));
+	/* First, so that a program which it evicted makes room. */
+	for_each(mark, owned)
+		disown(corpus, *mark);
+
+	struct specimen *specimen = add(corpus, program, traits->id, traits->cost);
+	specimen->spent = traits->spent;
+	for_each(mark, owned) {
+		specimen->marks += !corpus->owners[*mark];
+		corpus->owners[*mark] = number_of(corpus, specimen);
+	}
+}
+
+struct marks *corpus_owned_marks(const struct corpus *corpus)
+{
+	struct marks *owned = allocate(corpus->places.count * sizeof(*owned));
+
+	for (uint32_t mark = 0; corpus->owners && mark < MARKS; mark++)
+		if (corpus->owners[mark])
+			*vector_add(&owned[corpus->owners[mark] - 1]) = mark;
+	return owned;
+}
+
+struct corpus corpus_copy(const struct corpus *corpus)
+{
+	struct corpus copy = { .count = corpus->count, .last_id = corpus->last_id };
+
+	for_each(specimen, &corpus->places) {
+		struct specimen *twin = vector_add(&copy.places);
+
+		*twin = *specimen;
+		twin->packed = specimen->marks ? log_copy(&specimen->packed) : (struct log){ 0 };
+		twin->compared = (struct coverage){ 0 };
+	}
+	if (corpus->owners)
+		copy.owners = duplicate(corpus->owners, MARKS * sizeof(*corpus->owners));
+	return copy;
 }
 
 struct specimen *corpus_any(struct corpus *corpus, struct random *random)

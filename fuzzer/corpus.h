@@ -28,11 +28,22 @@ struct corpus {
 	size_t count;
 	uint16_t *owners; /* by mark: its place, plus one */
 	uint64_t last_id;
+	/* Optional. Hears of each program that an offer adds, and of all the marks that it owns. */
+	void (*admitted)(void *context, const struct specimen *specimen, const struct marks *owned);
+	void *context;
 };
 
 /* Keeps a copy if the program reached something new, or reached something much sooner. */
 bool corpus_offer(struct corpus *corpus, const struct program *program, const struct marks *marks,
 		  uint64_t cost);
+
+/* Adds a program as it was admitted before, with the id, the cost and the time spent of `traits`.
+ */
+void corpus_restore(struct corpus *corpus, const struct program *program, const struct marks *owned,
+		    const struct specimen *traits);
+/* The marks of each place. The caller frees their items, and the array. */
+struct marks *corpus_owned_marks(const struct corpus *corpus);
+struct corpus corpus_copy(const struct corpus *corpus); /* without the comparisons */
 
 /* These are good until the next offer; NULL if there is none. */
 struct specimen *corpus_any(struct corpus *corpus, struct random *random);

@@ -83,7 +83,7 @@ static bool start(struct job *job, struct error *error)
 
 	afl->fuzz = afl_process_new(format("%s/afl/%u", campaign->folder, job->number));
 	/* A resumed campaign must not make the same choices again. */
-	afl->random = random_new(~campaign->options->seed, campaign->next_number + job->number);
+	afl->random = random_new(~campaign->options->seed, campaign->numbers_before + job->number);
 	afl->known = &afl->outcomes[0];
 	afl->latest = &afl->outcomes[1];
 	draw_map(afl->known, NULL);

@@ -11,6 +11,7 @@
 enum {
 	KEPT_EXAMPLES = 5, /* of each way in which a program can fail to finish */
 	KEPT_CONSOLES = 100,
+	KEPT_LOGS = 10,
 	MAX_LOSSES_IN_A_ROW = 3,
 	GUEST_LIFE = 600000, /* in operations: a crash's log must be short enough to run again */
 };
@@ -26,14 +27,31 @@ bool job_is_over(const struct job *job)
 	       clock_now() >= campaign_end(campaign);
 }
 
+bool campaign_take_number(struct campaign *campaign, uint64_t *number)
+{
+	pthread_mutex_lock(&campaign->lock);
+
+	bool is_taken = numbers_take(&campaign->numbers, number);
+	pthread_mutex_unlock(&campaign->lock);
+	return is_taken;
+}
+
+void campaign_count_program(struct campaign *campaign, uint64_t *count, uint64_t number)
+{
+	pthread_mutex_lock(&campaign->lock);
+	++*count;
+	numbers_finish(&campaign->numbers, number);
+	pthread_mutex_unlock(&campaign->lock);
+}
+
 void campaign_keep(struct campaign *campaign, const char *shelf, const char *name,
 		   struct text *text)
 {
 	char *folder = format("%s/%s", campaign->folder, shelf), *file = format("%s.txt", name);
 	struct error error;
 
-	if (!save_text(folder, file, text, &error))
-		campaign_fail(campaign, &error);
+	if (!scratch_write(&campaign->scratch, folder, file, text, IN_DUE_COURSE, &error))
+		campaign_fail_to_write(campaign, &error);
 	free(folder);
 	free(file);
 }
@@ -71,12 +89,13 @@ void campaign_count_ending(struct campaign *campaign, const struct features *fea
 }
 
 /* True if it used the guest. Frees the sighting. */
-static bool sort_out(struct job *job, struct sighting *sighting, uint64_t number)
+static bool sort_out(struct job *job, struct sighting *sighting, const struct log *history,
+		     uint64_t number)
 {
 	const struct symptom *symptom = &sighting->symptom;
 
 	if (symptom->quirk == NONE || campaign_hunts(job->campaign, symptom))
-		return triage(job->campaign, &job->lab, sighting, number);
+		return triage(job->campaign, &job->lab, sighting, history, number);
 	pthread_mutex_lock(&job->campaign->lock);
 	campaign_count_known(job->campaign, &sighting->recording.program, symptom->quirk,
 			     symptom->oracle);
@@ -85,38 +104,58 @@ static bool sort_out(struct job *job, struct sighting *sighting, uint64_t number
 	return false;
 }
 
-bool job_investigate(struct job *job, struct sighting *sighting, uint64_t number)
+static void sort_out_strays(struct job *job, uint64_t number)
 {
 	struct lab *lab = &job->lab;
-	bool used_guest = sort_out(job, sighting, number);
 
 	while (lab->strays.count) {
 		struct sighting stray = lab->strays.items[--lab->strays.count];
 
-		sort_out(job, &stray, number);
+		sort_out(job, &stray, NULL, number);
 	}
+}
+
+bool job_investigate(struct job *job, struct sighting *sighting, uint64_t number)
+{
+	/* A crash brings its own. Another failure is not worth the copy unless it is admitted. */
+	bool needs_history = !sighting->symptom.is_crash && !job->lab.other;
+	bool used_guest = sort_out(
+		job, sighting, needs_history ? session_history(job->lab.session) : NULL, number);
+
+	sort_out_strays(job, number);
 	return used_guest;
+}
+
+static void keep_loss(struct campaign *campaign, const char *kind, uint64_t nth, struct text *text)
+{
+	char *shelf = format("%s/lost", campaign->folder);
+	char *name = format("%s-%" PRIu64 ".txt", kind, nth);
+
+	campaign_write(campaign, shelf, name, text, IN_DUE_COURSE);
+	free(shelf);
+	free(name);
 }
 
 static void keep_lost_console(void *context, const char *cause, const char *console,
 			      const struct log *history)
 {
 	struct campaign *campaign = context;
+	struct text text = { 0 };
 
 	pthread_mutex_lock(&campaign->lock);
-	if (campaign->lost_guests++ < KEPT_CONSOLES) {
-		char *name = format("console-%" PRIu64, campaign->lost_guests);
-		struct text text = { 0 };
 
-		text_add(&text, "%s\nperfidy: lost the guest: %s\n", console, cause);
-		campaign_keep(campaign, "lost", name, &text);
-		free(name);
-		name = format("log-%" PRIu64, campaign->lost_guests);
-		log_print(history, &text);
-		campaign_keep(campaign, "lost", name, &text);
-		free(name);
-	}
+	uint64_t nth = ++campaign->lost_guests;
 	pthread_mutex_unlock(&campaign->lock);
+	if (nth <= KEPT_CONSOLES) {
+		text_add(&text, "%s\nperfidy: lost the guest: %s\n", console, cause);
+		keep_loss(campaign, "console", nth, &text);
+	}
+	if (nth <= KEPT_LOGS) {
+		pthread_mutex_lock(&campaign->log_turn);
+		log_print(history, &text);
+		keep_loss(campaign, "log", nth, &text);
+		pthread_mutex_unlock(&campaign->log_turn);
+	}
 }
 
 void job_count_loss(struct job *job, const struct numbered_program *next, const struct error *error)
@@ -124,6 +163,7 @@ void job_count_loss(struct job *job, const struct numbered_program *next, const 
 	struct campaign *campaign = job->campaign;
 
 	pthread_mutex_lock(&campaign->lock);
+	numbers_finish(&campaign->numbers, next->number);
 	if (campaign->lost_programs++ < KEPT_EXAMPLES) {
 		char *name = format("lost-%" PRIu64, next->number);
 		struct text text = { 0 };
@@ -142,7 +182,11 @@ void job_count_boots(struct job *job)
 	unsigned boots = session_boots(job->lab.session) +
 			 (job->lab.other ? session_boots(job->lab.other) : 0);
 
+	if (boots == job->boots_counted)
+		return;
+	pthread_mutex_lock(&job->campaign->lock);
 	job->campaign->boots += boots - job->boots_counted;
+	pthread_mutex_unlock(&job->campaign->lock);
 	job->boots_counted = boots;
 }
 
@@ -167,6 +211,26 @@ static void measure_hole(struct job *job)
 	program_free(&program);
 }
 
+/* It is done even if --time is up, and has all the time that it needs. */
+static void take_up_earlier_work(struct job *job, bool is_first)
+{
+	struct campaign *campaign = job->campaign;
+	struct lab *lab = &job->lab;
+	uint64_t deadline = lab->deadline;
+
+	lab->deadline = 0;
+	if (is_first)
+		campaign_ask_questions(campaign, lab->session);
+	while (!interrupted() && !lab->has_failed && !campaign->is_stopping &&
+	       triage_leftover(campaign, lab))
+		sort_out_strays(job, 0);
+	lab->deadline = deadline;
+	pthread_mutex_lock(&campaign->lock);
+	if (is_first && campaign_is_satisfied(campaign))
+		campaign->is_stopping = true;
+	pthread_mutex_unlock(&campaign->lock);
+}
+
 static void work(struct job *job)
 {
 	struct campaign *campaign = job->campaign;
@@ -174,7 +238,7 @@ static void work(struct job *job)
 
 	pthread_mutex_lock(&campaign->lock);
 
-	bool is_first = !campaign->first_boot_ended;
+	bool is_first = !campaign->first_boot_ended, has_hole = campaign->hole.installs;
 	if (is_first) {
 		campaign->features = *session_features(lab->session);
 		if (lab->other)
@@ -193,8 +257,9 @@ static void work(struct job *job)
 		session_limit_history(lab->other, GUEST_LIFE);
 		job_compare(job);
 	} else {
-		if (is_first)
+		if (is_first && !has_hole)
 			measure_hole(job);
+		take_up_earlier_work(job, is_first);
 		job_fuzz(job);
 	}
 	job_count_boots(job);

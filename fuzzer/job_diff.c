@@ -18,9 +18,7 @@ static bool take_program(struct job *job, struct numbered_program *next)
 	struct campaign *campaign = job->campaign;
 	const struct options *options = campaign->options;
 
-	next->number = campaign->next_number++;
-	if ((options->programs && next->number >= options->programs) ||
-	    (campaign->given && next->number >= (uint64_t)options->operand_count))
+	if (!campaign_take_number(campaign, &next->number))
 		return false;
 	if (campaign->given)
 		next->program = program_copy(&campaign->given[next->number].recording.program);
@@ -51,14 +49,16 @@ static void set_apart(struct campaign *campaign, const char *feature, const stru
 	campaign_keep(campaign, "explained", feature, &text);
 }
 
-static bool lacks_feature(struct job *job, const struct program *program)
+static bool lacks_feature(struct job *job, const struct numbered_program *next)
 {
+	const struct program *program = &next->program;
 	uint64_t lacking = program_needs(program) & ~(session_features(job->lab.session)->offered &
 						      session_features(job->lab.other)->offered);
 
 	if (lacking) {
 		pthread_mutex_lock(&job->campaign->lock);
 		set_apart(job->campaign, feature_specs[next_bit(lacking, 0)].name, program);
+		numbers_finish(&job->campaign->numbers, next->number);
 		pthread_mutex_unlock(&job->campaign->lock);
 	}
 	return lacking;
@@ -154,7 +154,7 @@ static void compare_next(struct job *job, const struct numbered_program *next)
 	const struct run *first = &pair.runs[SIDE_FIRST], *other = &pair.runs[SIDE_OTHER];
 
 	if (has_ended(first) && has_ended(other)) {
-		job->campaign->programs++;
+		campaign_count_program(job->campaign, &job->campaign->programs, next->number);
 		job->losses_in_a_row = 0;
 	} else if (!interrupted()) {
 		job_count_loss(job, next, &job->lab.error);
@@ -177,7 +177,7 @@ void job_compare(struct job *job)
 	struct numbered_program next;
 
 	while (!job_is_over(job) && take_program(job, &next)) {
-		if (!lacks_feature(job, &next.program))
+		if (!lacks_feature(job, &next))
 			compare_next(job, &next);
 		program_free(&next.program);
 		job_count_boots(job);

@@ -16,6 +16,7 @@ enum {
 /* A ring. The guest has been handed the first `queued` of `count`. */
 struct pipeline {
 	struct numbered_program ahead[PIPELINE];
+	bool is_inherited[PIPELINE]; /* from another kernel's corpus */
 	size_t first, count, queued;
 };
 
@@ -28,7 +29,7 @@ static struct numbered_program *nth_in(struct pipeline *line, size_t nth)
 static struct manner manner_of(const struct numbered_program *next)
 {
 	return (struct manner){ .covers = next->covers,
-				.reuses_first_actor = next->number % 32 != 0 };
+				.reuses_first_actor = hash_of(next->number) % 32 != 0 };
 }
 
 static void lengthen(const struct job *job, struct numbered_program *next)
@@ -39,17 +40,39 @@ static void lengthen(const struct job *job, struct numbered_program *next)
 			       job->campaign->options->seed, next->number);
 }
 
+static bool take_inherited(struct job *job, struct numbered_program *next)
+{
+	struct corpus_file *file = &job->campaign->corpus_file;
+
+	if (!file->inherited.programs.count)
+		return false;
+	pthread_mutex_lock(&job->campaign->lock);
+
+	size_t index = file->inherited_taken;
+	file->inherited_taken += index < file->inherited.programs.count;
+	pthread_mutex_unlock(&job->campaign->lock);
+	if (index == file->inherited.programs.count)
+		return false;
+	next->program = log_program(&file->inherited, index);
+	next->covers = engine_coverage(job);
+	return true;
+}
+
 static void fill_pipeline(struct job *job, struct pipeline *line)
 {
 	const struct options *options = job->campaign->options;
 
 	while (line->count < PIPELINE &&
 	       !(options->engine->must_learn_first && options->engine->must_learn_first(job))) {
-		struct numbered_program next = { .number = job->campaign->next_number++ };
+		struct numbered_program next = { 0 };
 
-		if ((options->programs && next.number >= options->programs) ||
-		    !options->engine->next(job, &next))
+		if (!campaign_take_number(job->campaign, &next.number))
 			break;
+
+		bool is_inherited = take_inherited(job, &next);
+		if (!is_inherited && !options->engine->next(job, &next))
+			break;
+		line->is_inherited[(line->first + line->count) % PIPELINE] = is_inherited;
 		lengthen(job, &next);
 		*nth_in(line, line->count++) = next;
 	}
@@ -79,10 +102,15 @@ static void count_run(struct job *job, const struct numbered_program *next, cons
 		      const struct verdict *verdict, const struct marks *marks)
 {
 	struct campaign *campaign = job->campaign;
+	struct error error;
 
 	pthread_mutex_lock(&campaign->lock);
+	campaign->programs++;
+	numbers_finish(&campaign->numbers, next->number);
 	tally_add(&campaign->tally, &verdict->tally);
 	reach_add(&campaign->reach, &run->coverage, marks);
+	if (!corpus_file_add_reach(&campaign->corpus_file, &error))
+		campaign_fail_to_write(campaign, &error);
 	campaign_count_ending(campaign, session_features(job->lab.session), next, &run->trace);
 	for_each(failure, &verdict->failures)
 		if (failure->quirk != NONE)
@@ -124,7 +152,6 @@ static bool judge_trace(struct job *job, const struct numbered_program *next, st
 		struct sighting sighting =
 			sighting_of_failure(features, &next->program, &run->trace, failure);
 
-		sighting.history = log_copy(session_history(job->lab.session));
 		used_guest = job_investigate(job, &sighting, next->number);
 	}
 	if (spoils_guest)
@@ -137,15 +164,14 @@ static bool judge_trace(struct job *job, const struct numbered_program *next, st
 /* After a failure the queued programs stay in the pipeline, and are handed over again. */
 static void run_next(struct job *job, struct pipeline *line)
 {
+	struct campaign *campaign = job->campaign;
 	const struct numbered_program *next = nth_in(line, 0);
 	struct error error;
 	struct run run = session_run(job->lab.session, &next->program, &error);
 
 	line->queued -= line->queued > 0;
-	if (run.outcome == RUN_TRACED || run.outcome == RUN_CRASHED) {
-		job->campaign->programs++;
+	if (run.outcome == RUN_TRACED || run.outcome == RUN_CRASHED)
 		job->losses_in_a_row = 0;
-	}
 	if (run.outcome != RUN_TRACED)
 		teach(job, next, (struct lesson){ 0 });
 	if (run.outcome == RUN_TRACED) {
@@ -155,14 +181,20 @@ static void run_next(struct job *job, struct pipeline *line)
 		struct sighting sighting =
 			sighting_of_crash(job->lab.session, &next->program, &run);
 
+		campaign_count_program(campaign, &campaign->programs, next->number);
 		if (job_investigate(job, &sighting, next->number))
 			line->queued = 0;
 	} else if (run.outcome == RUN_OMITTED) {
-		job->campaign->omitted_programs++;
+		campaign_count_program(campaign, &campaign->omitted_programs, next->number);
 	} else if (run.outcome == RUN_FAILED && !interrupted()) {
 		job_count_loss(job, next, &error);
 		session_flush(job->lab.session);
 		line->queued = 0;
+	}
+	if (line->is_inherited[line->first] && run.outcome != RUN_INTERRUPTED) {
+		pthread_mutex_lock(&campaign->lock);
+		campaign->corpus_file.inherited_run++;
+		pthread_mutex_unlock(&campaign->lock);
 	}
 	run_free(&run);
 	drop_first(line);

@@ -9,17 +9,10 @@ enum {
 	THINNING = 8,
 };
 
-/* A key as it was seen or as it was after minimizing, and where it led. */
-struct ledger_key {
-	char *key;
-	size_t entry;
-	uint64_t repeats, next_sample;
-};
-
-struct ledger_kind {
-	char *kind;
-	unsigned folders, in_triage;
-	uint64_t passed_over; /* since its last triage */
+const char *const label_words[LABELS] = {
+	[LABEL_NEW] = "new",
+	[LABEL_ALREADY_THERE] = "already there",
+	[LABEL_KNOWN] = "known",
 };
 
 static struct ledger_key *find_key(const struct ledger *ledger, const char *key)
@@ -64,14 +57,30 @@ static bool is_sample_due(const struct ledger *ledger, const struct ledger_key *
 	       !(entry->symptom.is_crash && entry->is_confirmed);
 }
 
+void ledger_readmit(struct ledger *ledger, const struct symptom *seen)
+{
+	struct ledger_kind *kind = find_kind(ledger, seen->kind);
+
+	if (!kind) {
+		kind = vector_add(&ledger->kinds);
+		kind->kind = format("%s", seen->kind);
+	}
+	kind->in_triage++;
+}
+
+void ledger_put_off(struct ledger *ledger, const struct symptom *seen, uint64_t time_spent)
+{
+	ledger->triage_time += time_spent;
+	find_kind(ledger, seen->kind)->in_triage--;
+}
+
 bool ledger_admit(struct ledger *ledger, const struct symptom *seen, uint64_t work_time)
 {
 	struct ledger_kind *kind = find_kind(ledger, seen->kind);
 	struct ledger_key *key = find_key(ledger, seen->key);
 
 	if (!kind) {
-		*vector_add(&ledger->kinds) =
-			(struct ledger_kind){ .kind = format("%s", seen->kind), .in_triage = 1 };
+		ledger_readmit(ledger, seen);
 		return true;
 	}
 	if (key)
@@ -102,9 +111,14 @@ static struct entry *entry_for(const struct ledger *ledger, const char *key, boo
 				       : find_entry(ledger, key, false);
 }
 
+static bool has_room(const struct ledger *ledger, bool is_confirmed)
+{
+	return is_confirmed || ledger_count(ledger, false) < MAX_UNCONFIRMED;
+}
+
 bool ledger_knows(const struct ledger *ledger, const struct symptom *minimized, bool is_confirmed)
 {
-	return entry_for(ledger, minimized->key, is_confirmed);
+	return entry_for(ledger, minimized->key, is_confirmed) || !has_room(ledger, is_confirmed);
 }
 
 static void remember(struct ledger *ledger, const char *key, const struct entry *entry)
@@ -129,8 +143,12 @@ struct entry *ledger_settle(struct ledger *ledger, const struct symptom *seen,
 	struct entry *entry = entry_for(ledger, minimized->key, is_confirmed);
 	bool is_new = !entry;
 
-	ledger->triage_time += time_spent;
-	kind->in_triage--;
+	ledger_put_off(ledger, seen, time_spent);
+	kind->is_settled = true;
+	if (is_new && !has_room(ledger, is_confirmed)) {
+		ledger->untriaged++;
+		return NULL;
+	}
 	if (is_new) {
 		entry = vector_add(&ledger->entries);
 		entry->symptom = *minimized;
@@ -142,6 +160,27 @@ struct entry *ledger_settle(struct ledger *ledger, const struct symptom *seen,
 	remember(ledger, minimized->key, entry);
 	remember(ledger, seen->key, entry);
 	return is_new ? entry : NULL;
+}
+
+void ledger_adopt(struct ledger *ledger, const struct entry *entry)
+{
+	const struct symptom *symptom = &entry->symptom;
+
+	if (ledger_knows(ledger, symptom, entry->is_confirmed)) {
+		free(entry->name);
+		return;
+	}
+	ledger_readmit(ledger, symptom);
+	*ledger_settle(ledger, symptom, symptom, entry->is_confirmed, 0) = *entry;
+}
+
+size_t ledger_count_labelled(const struct ledger *ledger, enum label label)
+{
+	size_t count = 0;
+
+	for_each(entry, &ledger->entries)
+		count += entry->is_confirmed && entry_label(entry) == label;
+	return count;
 }
 
 size_t ledger_count(const struct ledger *ledger, bool is_confirmed)

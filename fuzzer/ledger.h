@@ -4,18 +4,55 @@
  */
 #pragma once
 
+#include "fuzzer/baseline.h"
 #include "replay/finding.h"
+
+enum {
+	MAX_UNCONFIRMED = 100 /* folders; further failures that do not come back are only counted */
+};
+
+enum label {
+	LABEL_NEW,
+	LABEL_ALREADY_THERE,
+	LABEL_KNOWN,
+	LABELS,
+};
+
+extern const char *const label_words[LABELS];
 
 /* A folder in findings/ or unconfirmed/. */
 struct entry {
 	char *name;
 	struct symptom symptom;
 	bool is_confirmed, is_minimized;
+	bool is_expected;     /* --known names it */
+	struct answer answer; /* the baseline's */
 	uint64_t duplicates;
 	uint64_t seen_after, saved_after; /* since the campaign began */
 	uint64_t programs_until_seen;
 	size_t operations, original_operations;
 	struct rate rate, reproducer_rate;
+};
+
+static inline enum label entry_label(const struct entry *entry)
+{
+	if (entry->is_expected)
+		return LABEL_KNOWN;
+	return entry->answer.kind == ANSWER_SHOWS ? LABEL_ALREADY_THERE : LABEL_NEW;
+}
+
+/* A key as it was seen or as it was after minimizing, and where it led. */
+struct ledger_key {
+	char *key;
+	size_t entry;
+	uint64_t repeats, next_sample;
+};
+
+struct ledger_kind {
+	char *kind;
+	unsigned folders, in_triage;
+	bool is_settled;      /* a triage of it has come to an end */
+	uint64_t passed_over; /* since its last triage */
 };
 
 struct ledger {
@@ -30,9 +67,15 @@ struct ledger {
 
 /*
  * Counts a new failure, and says whether to triage it. `work_time` is what all jobs together have
- * spent so far. Each yes is followed by ledger_settle().
+ * spent so far. Each yes is followed by ledger_settle() or ledger_put_off().
  */
 bool ledger_admit(struct ledger *ledger, const struct symptom *seen, uint64_t work_time);
+
+/* As a yes, for a failure that an earlier run of the campaign admitted. */
+void ledger_readmit(struct ledger *ledger, const struct symptom *seen);
+void ledger_put_off(struct ledger *ledger, const struct symptom *seen, uint64_t time_spent);
+/* Takes over an entry that was made after the ledger was last stored, with its name. */
+void ledger_adopt(struct ledger *ledger, const struct entry *entry);
 
 /* Whether settling on this would add no entry. */
 bool ledger_knows(const struct ledger *ledger, const struct symptom *minimized, bool is_confirmed);
@@ -43,4 +86,5 @@ struct entry *ledger_settle(struct ledger *ledger, const struct symptom *seen,
 			    uint64_t time_spent);
 
 size_t ledger_count(const struct ledger *ledger, bool is_confirmed);
+size_t ledger_count_labelled(const struct ledger *ledger, enum label label); /* confirmed ones */
 void ledger_free(struct ledger *ledger);

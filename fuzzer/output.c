@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,10 +11,13 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "replay/journal.h"
 
 #define LOGS "logs"
+/* A perfidy that was killed a moment ago may not have let go yet. */
+#define PATIENCE SECOND
 
 static char *create_dated(struct error *error)
 {
@@ -39,21 +43,39 @@ static char *create_dated(struct error *error)
 	}
 }
 
-static bool check_unused(const char *folder, int fd, struct error *error)
+static bool lock(int fd)
+{
+	uint64_t start = clock_now();
+
+	while (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+		if (clock_now() - start > PATIENCE)
+			return false;
+		clock_sleep(20 * MILLISECOND);
+	}
+	return true;
+}
+
+static bool check_free(const char *folder, int fd, bool may_hold_results, struct error *error)
 {
 	static const char *const results[] = {
 		"summary.json", "findings",    "unconfirmed", "pending",      "known",
 		"unfinished",	"report.txt",  "program.txt", "original.txt", "trace.txt",
 		"repro.c",	"console.log", "log.txt",     "culprits.txt", "explained",
-		"aside",	"afl",	       "corpus.txt",  "coverage.txt", JOURNAL_NAME,
+		"aside",	"afl",	       "corpus.txt",  "coverage.txt", "state.json",
+		"corpus.jsonl", "lost",
 	};
 
 	if (fd < 0 || access(folder, W_OK) != 0)
 		return bad_input(error, "cannot write to %s: %s", folder, strerror(errno));
-	if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+	if (!lock(fd))
 		return bad_input(error, "another perfidy is writing to %s", folder);
+	if (faccessat(fd, JOURNAL_NAME, F_OK, 0) == 0)
+		return bad_input(error,
+				 "%s holds earlier results: " JOURNAL_NAME " may have crashed the "
+				 "machine; rename it, or choose another --out",
+				 folder);
 	for_each_in_array(name, results)
-		if (faccessat(fd, *name, F_OK, 0) == 0)
+		if (!may_hold_results && faccessat(fd, *name, F_OK, 0) == 0)
 			return bad_input(error,
 					 "%s holds earlier results (%s): remove it, or choose "
 					 "another --out",
@@ -61,20 +83,42 @@ static bool check_unused(const char *folder, int fd, struct error *error)
 	return true;
 }
 
+static bool claim(const char *folder, bool may_hold_results, struct error *error)
+{
+	/* It stays open, and so locked, until the process ends. */
+	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	bool is_free = check_free(folder, fd, may_hold_results, error);
+
+	if (!is_free && fd >= 0)
+		close(fd);
+	return is_free;
+}
+
+bool output_claim(const char *folder, struct error *error)
+{
+	return claim(folder, true, error);
+}
+
 char *output_create(const char *wanted, struct error *error)
 {
-	if (!wanted)
-		return create_dated(error);
-	if (!folder_create(wanted, error))
+	if (wanted && !folder_create(wanted, error))
 		return NULL;
 
-	/* It stays open, and so locked, until the process ends. */
-	int fd = open(wanted, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (check_unused(wanted, fd, error))
-		return format("%s", wanted);
-	if (fd >= 0)
-		close(fd);
+	char *folder = wanted ? format("%s", wanted) : create_dated(error);
+	if (folder && claim(folder, false, error))
+		return folder;
+	free(folder);
 	return NULL;
+}
+
+char *output_latest(void)
+{
+	char name[NAME_MAX + 1];
+	ssize_t length = readlink(LOGS "/latest", name, sizeof(name));
+
+	return length > 0 && !memchr(name, '/', (size_t)length)
+		       ? format(LOGS "/%.*s", (int)length, name)
+		       : NULL;
 }
 
 /* The link is a convenience: a file system without symbolic links does without. */

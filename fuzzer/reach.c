@@ -35,18 +35,41 @@ static bool set_bit(uint64_t *bitmap, uint32_t bit)
 	return was_clear;
 }
 
+void reach_add_mark(struct reach *reach, uint32_t listed)
+{
+	if (!reach->seen_marks)
+		reach->seen_marks = allocate(MARKS / 8);
+	if (set_bit(reach->seen_marks, listed % MARKS)) {
+		++*(listed & EDGE_MARK ? &reach->edges : &reach->situations);
+		*vector_add(&reach->marks) = listed;
+	}
+}
+
+void reach_add_block(struct reach *reach, uint32_t block)
+{
+	if (!reach->seen_blocks)
+		reach->seen_blocks = allocate(BIT(BLOCK_BITS) / 8);
+	if (set_bit(reach->seen_blocks, block & (BIT(BLOCK_BITS) - 1)))
+		*vector_add(&reach->blocks) = block;
+}
+
 void reach_add(struct reach *reach, const struct coverage *coverage, const struct marks *marks)
 {
-	if (!reach->seen_marks) {
-		reach->seen_marks = allocate(MARKS / 8);
-		reach->seen_blocks = allocate(BIT(BLOCK_BITS) / 8);
-	}
 	for (size_t i = 0; i < marks->count; i++)
-		*(i < marks->edges ? &reach->edges : &reach->situations) +=
-			set_bit(reach->seen_marks, marks->items[i]);
+		reach_add_mark(reach, marks->items[i] | (i < marks->edges ? EDGE_MARK : 0));
 	for_each(edge, &coverage->edges)
-		if (set_bit(reach->seen_blocks, edge->to & (BIT(BLOCK_BITS) - 1)))
-			*vector_add(&reach->blocks) = edge->to;
+		reach_add_block(reach, edge->to);
+}
+
+struct reach reach_copy_lists(const struct reach *reach)
+{
+	struct reach copy = { 0 };
+
+	for_each(mark, &reach->marks)
+		*vector_add(&copy.marks) = *mark;
+	for_each(block, &reach->blocks)
+		*vector_add(&copy.blocks) = *block;
+	return copy;
 }
 
 void reach_print(const struct reach *reach, struct text *out)
@@ -60,6 +83,7 @@ void reach_free(struct reach *reach)
 {
 	free(reach->seen_marks);
 	free(reach->seen_blocks);
+	free(reach->marks.items);
 	free(reach->blocks.items);
 	*reach = (struct reach){ 0 };
 }

@@ -7,7 +7,8 @@
 enum {
 	MARK_BITS = 20,
 	MARKS = 1 << MARK_BITS,
-	BLOCK_BITS = 27, /* a kernel's code is no larger */
+	BLOCK_BITS = 27,   /* a kernel's code is no larger */
+	EDGE_MARK = MARKS, /* in a reach's list, added to the mark of an edge */
 };
 
 /* What one run reached, each as a number below MARKS. Two things may share a number. */
@@ -22,11 +23,15 @@ struct marks marks_of(const struct coverage *coverage, const struct situations *
 /* All zeroes is nothing. It takes no lock. */
 struct reach {
 	uint64_t *seen_marks, *seen_blocks; /* bitmaps */
-	VECTOR(uint32_t) blocks;
+	VECTOR(uint32_t) marks, blocks;	    /* in the order in which they were reached */
 	uint64_t edges, situations;
 };
 
 void reach_add(struct reach *reach, const struct coverage *coverage, const struct marks *marks);
+void reach_add_mark(struct reach *reach, uint32_t listed);
+void reach_add_block(struct reach *reach, uint32_t block);
+/* A copy that is good for printing only. */
+struct reach reach_copy_lists(const struct reach *reach);
 /* coverage.txt. docs/feedback.md describes it. */
 void reach_print(const struct reach *reach, struct text *out);
 void reach_free(struct reach *reach);

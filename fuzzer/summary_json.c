@@ -1,31 +1,12 @@
 /* summary.json. docs/campaigns.md describes it. */
-#include <inttypes.h>
-#include <jansson.h>
 #include <math.h>
-#include <stdlib.h>
-#include <sys/resource.h>
 
-#include "base/clock.h"
 #include "fuzzer/campaign.h"
+#include "fuzzer/ledger_json.h"
 
 enum {
 	SUMMARY_VERSION = 1
 };
-
-static void put(json_t *object, const char *key, json_t *value)
-{
-	json_object_set_new(object, key, value);
-}
-
-static json_t *number(uint64_t value)
-{
-	return json_integer((json_int_t)value);
-}
-
-static json_t *seconds(uint64_t time)
-{
-	return json_real(round((double)time / MILLISECOND) / 1000);
-}
 
 static json_t *share(uint64_t part, uint64_t whole)
 {
@@ -33,58 +14,13 @@ static json_t *share(uint64_t part, uint64_t whole)
 		     : json_null();
 }
 
-/* JSON must be UTF-8, and a guest's text need not be. */
-static json_t *string(const char *foreign)
-{
-	if (!foreign)
-		return json_null();
-
-	json_t *value = json_string(foreign);
-	if (!value) {
-		struct text plain = { 0 };
-
-		text_add_plain(&plain, foreign);
-		value = json_string(text_string(&plain));
-		text_free(&plain);
-	}
-	return value ?: json_null();
-}
-
-/* A seed may not fit a signed integer. */
-static json_t *seed(uint64_t value)
-{
-	return value <= INT64_MAX ? number(value) : json_sprintf("%" PRIu64, value);
-}
-
-static json_t *rate(struct rate value)
-{
-	return json_pack("{s:o, s:o}", "shown", number(value.shown), "runs", number(value.runs));
-}
-
 static json_t *entries(const struct ledger *ledger, bool is_confirmed)
 {
 	json_t *list = json_array();
 
-	for_each(entry, &ledger->entries) {
-		if (entry->is_confirmed != is_confirmed)
-			continue;
-
-		json_t *item = json_object();
-		put(item, "name", string(entry->name));
-		put(item, "oracle", string(symptom_promise(&entry->symptom)->name));
-		put(item, "title", string(entry->symptom.title));
-		put(item, "key", string(entry->symptom.key));
-		put(item, "seconds_until_seen", seconds(entry->seen_after));
-		put(item, "programs_until_seen", number(entry->programs_until_seen));
-		put(item, "seconds_until_saved", seconds(entry->saved_after));
-		put(item, "operations", number(entry->operations));
-		put(item, "original_operations", number(entry->original_operations));
-		put(item, "minimized", json_boolean(entry->is_minimized));
-		put(item, "duplicates", number(entry->duplicates));
-		put(item, "program_rate", rate(entry->rate));
-		put(item, "reproducer_rate", rate(entry->reproducer_rate));
-		json_array_append_new(list, item);
-	}
+	for_each(entry, &ledger->entries)
+		if (entry->is_confirmed == is_confirmed)
+			json_array_append_new(list, entry_to_json(entry));
 	return list;
 }
 
@@ -94,8 +30,8 @@ static json_t *claims(const struct campaign *campaign)
 
 	for (int oracle = 0; oracle < oracle_count(); oracle++)
 		if (oracle_applies(oracle, &campaign->features))
-			put(object, oracle_promise(oracle)->name,
-			    number(campaign->tally.claims[oracle]));
+			field_put(object, oracle_promise(oracle)->name,
+				  field_number(campaign->tally.claims[oracle]));
 	return object;
 }
 
@@ -105,8 +41,8 @@ static json_t *known(const struct campaign *campaign)
 
 	for (int quirk = 0; quirk < QUIRKS; quirk++)
 		if (campaign->known[quirk].programs)
-			put(object, quirk_specs[quirk].name,
-			    number(campaign->known[quirk].programs));
+			field_put(object, quirk_specs[quirk].name,
+				  field_number(campaign->known[quirk].programs));
 	return object;
 }
 
@@ -139,55 +75,66 @@ static json_t *sampling_hole(const struct hole *hole)
 		return json_null();
 
 	json_t *object = json_object();
-	put(object, "installs", number(hole->installs));
-	put(object, "period_ns", number(hole->period));
-	put(object, "usual_gap_ns", number(hole->usual_gap));
-	put(object, "install_gap_ns", number(hole->install_gap));
-	put(object, "longest_install_gap_ns", number(hole->longest_gap));
+	field_put(object, "installs", field_number(hole->installs));
+	field_put(object, "period_ns", field_number(hole->period));
+	field_put(object, "usual_gap_ns", field_number(hole->usual_gap));
+	field_put(object, "install_gap_ns", field_number(hole->install_gap));
+	field_put(object, "longest_install_gap_ns", field_number(hole->longest_gap));
 	return object;
 }
 
 static void put_kernel(json_t *object, const struct features *features, const struct target *target)
 {
-	put(object, "kernel", string(features->release));
-	put(object, "arch", string(target->arch));
-	put(object, "fault", string(target->fault));
+	field_put(object, "kernel", field_string(features->release));
+	field_put(object, "arch", field_string(target->arch));
+	field_put(object, "fault", field_string(target->fault));
 }
 
 static void put_run(json_t *root, const struct campaign *campaign)
 {
 	put_kernel(root, &campaign->features, campaign->target);
-	put(root, "host", json_boolean(campaign->target->is_host));
-	put(root, "only", string(campaign->options->only));
-	put(root, "until", string(campaign->hunted));
-	put(root, "until_found",
-	    string(campaign_catch(campaign) ? campaign_catch(campaign)->name : NULL));
-	put(root, "seed", seed(campaign->options->seed));
-	put(root, "jobs", number(campaign->jobs));
-	put(root, "seconds", seconds(clock_now() - campaign->started));
-	put(root, "fuzzing_seconds", seconds(clock_now() - campaign->first_boot_ended));
-	put(root, "programs", number(campaign->programs));
-	put(root, "omitted_programs", number(campaign->omitted_programs));
-	put(root, "boots", number(campaign->boots));
-	put(root, "lost_guests", number(campaign->lost_guests));
-	put(root, "unfinished",
-	    json_pack("{s:o, s:o, s:o}", "time_limit", number(campaign->endings[ENDING_TIME_LIMIT]),
-		      "abandoned", number(campaign->endings[ENDING_ABANDONED]), "lost",
-		      number(campaign->lost_programs)));
+	field_put(root, "kernel_hash",
+		  field_string(campaign->kernel_hash[0] ? campaign->kernel_hash : NULL));
+	field_put(root, "append", field_string(campaign->target->append));
+	field_put(root, "host", json_boolean(campaign->target->is_host));
+	field_put(root, "only", field_string(campaign->options->only));
+	field_put(root, "until", field_string(campaign->hunted));
+	field_put(root, "until_found",
+		  field_string(campaign_catch(campaign) ? campaign_catch(campaign)->name : NULL));
+	field_put(root, "seed", field_number(campaign->options->seed));
+	field_put(root, "shard",
+		  campaign->options->shards
+			  ? json_pack("{s:i, s:i}", "index", campaign->options->shard, "count",
+				      campaign->options->shards)
+			  : json_null());
+	field_put(root, "resumes", field_number(campaign->resumes));
+	field_put(root, "jobs", field_number(campaign->jobs));
+	field_put(root, "seconds", field_seconds(campaign_age(campaign)));
+	field_put(root, "fuzzing_seconds", field_seconds(campaign_fuzzing_time(campaign)));
+	field_put(root, "programs", field_number(campaign->programs));
+	field_put(root, "omitted_programs", field_number(campaign->omitted_programs));
+	field_put(root, "boots", field_number(campaign->boots));
+	field_put(root, "lost_guests", field_number(campaign->lost_guests));
+	field_put(root, "unfinished",
+		  json_pack("{s:o, s:o, s:o}", "time_limit",
+			    field_number(campaign->endings[ENDING_TIME_LIMIT]), "abandoned",
+			    field_number(campaign->endings[ENDING_ABANDONED]), "lost",
+			    field_number(campaign->lost_programs)));
 }
 
 static void put_checks(json_t *root, const struct campaign *campaign)
 {
 	const struct tally *tally = &campaign->tally;
 
-	put(root, "calls", number(tally->calls));
-	put(root, "calls_succeeded_share", share(tally->calls - tally->failed_calls, tally->calls));
-	put(root, "perf_calls_succeeded", number(tally->perf_calls));
-	put(root, "exact_reads", number(tally->exact_reads));
-	put(root, "exact_reads_checked_share",
-	    share(tally->exact_reads_checked, tally->exact_reads));
-	put(root, "claims", claims(campaign));
-	put(root, "undecided_claims", number(tally->undecided));
+	field_put(root, "calls", field_number(tally->calls));
+	field_put(root, "calls_succeeded_share",
+		  share(tally->calls - tally->failed_calls, tally->calls));
+	field_put(root, "perf_calls_succeeded", field_number(tally->perf_calls));
+	field_put(root, "exact_reads", field_number(tally->exact_reads));
+	field_put(root, "exact_reads_checked_share",
+		  share(tally->exact_reads_checked, tally->exact_reads));
+	field_put(root, "claims", claims(campaign));
+	field_put(root, "undecided_claims", field_number(tally->undecided));
 }
 
 static json_t *feedback(const struct campaign *campaign)
@@ -196,30 +143,32 @@ static json_t *feedback(const struct campaign *campaign)
 		return json_null();
 
 	json_t *object = json_object();
-	put(object, "engine", string(campaign->options->engine->name));
-	put(object, "blocks", number(campaign->reach.blocks.count));
-	put(object, "edges", number(campaign->reach.edges));
-	put(object, "situations", number(campaign->reach.situations));
-	put(object, "corpus", number(campaign->corpus.count));
+	field_put(object, "engine", field_string(campaign->options->engine->name));
+	field_put(object, "blocks", field_number(campaign->reach.blocks.count));
+	field_put(object, "edges", field_number(campaign->reach.edges));
+	field_put(object, "situations", field_number(campaign->reach.situations));
+	field_put(object, "corpus", field_number(campaign->corpus.count));
+	field_put(object, "admitted", field_number(campaign->corpus.last_id));
 	return object;
 }
 
-static uint64_t cpu_time_of(const struct rusage *usage)
+static json_t *resources(struct usage usage)
 {
-	return (uint64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * SECOND +
-	       (uint64_t)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * MICROSECOND;
-}
-
-static json_t *resources(void)
-{
-	struct rusage own, children;
 	json_t *object = json_object();
 
-	getrusage(RUSAGE_SELF, &own);
-	getrusage(RUSAGE_CHILDREN, &children);
-	put(object, "cpu_seconds", seconds(cpu_time_of(&own)));
-	put(object, "children_cpu_seconds", seconds(cpu_time_of(&children)));
-	put(object, "peak_kb", number((uint64_t)own.ru_maxrss));
+	field_put(object, "cpu_seconds", field_seconds(usage.cpu_time));
+	field_put(object, "children_cpu_seconds", field_seconds(usage.children_cpu_time));
+	field_put(object, "peak_kb", field_number(usage.peak_kb));
+	return object;
+}
+
+static json_t *baseline(const struct baseline *baseline)
+{
+	if (!baseline->target)
+		return json_null();
+
+	json_t *object = json_object();
+	put_kernel(object, &baseline->features, baseline->target);
 	return object;
 }
 
@@ -232,43 +181,40 @@ static json_t *diff(const struct campaign *campaign)
 
 	json_t *object = json_object(), *compared = json_object(), *explained = json_object();
 	for (int topic = 0; topic < TOPICS; topic++)
-		put(compared, topic_names[topic], number(tally->compared[topic]));
+		field_put(compared, topic_names[topic], field_number(tally->compared[topic]));
 	for_each(explanation, &tally->explained)
-		put(explained, explanation->feature, number(explanation->programs));
+		field_put(explained, explanation->feature, field_number(explanation->programs));
 	put_kernel(object, &tally->other_features, campaign->other_target);
-	put(object, "skipped", skipped(&tally->other_features));
-	put(object, "compared", compared);
-	put(object, "explained", explained);
-	put(object, "unsteady", number(tally->unsteady));
-	put(object, "shared_crashes", number(tally->shared_crashes));
+	field_put(object, "skipped", skipped(&tally->other_features));
+	field_put(object, "compared", compared);
+	field_put(object, "explained", explained);
+	field_put(object, "unsteady", field_number(tally->unsteady));
+	field_put(object, "shared_crashes", field_number(tally->shared_crashes));
 	return object;
 }
 
-bool summary_save(const struct campaign *campaign, bool is_final, struct error *error)
+void summary_print_json(const struct campaign *campaign, bool is_final, struct text *out)
 {
+	struct totals present = campaign_totals(campaign);
 	json_t *root = json_object();
-	struct text text = { 0 };
 
-	put(root, "version", number(SUMMARY_VERSION));
-	put(root, "finished", json_boolean(is_final));
-	put(root, "error", string(campaign->has_failed ? campaign->error.message : NULL));
+	field_put(root, "version", field_number(SUMMARY_VERSION));
+	field_put(root, "finished", json_boolean(is_final));
+	field_put(root, "error",
+		  field_string(campaign->has_failed ? campaign->error.message : NULL));
 	put_run(root, campaign);
 	put_checks(root, campaign);
-	put(root, "feedback", feedback(campaign));
-	put(root, "resources", resources());
-	put(root, "known", known(campaign));
-	put(root, "findings", entries(&campaign->ledger, true));
-	put(root, "unconfirmed", entries(&campaign->ledger, false));
-	put(root, "untriaged", number(campaign->ledger.untriaged));
-	put(root, "skipped", skipped(&campaign->features));
-	put(root, "sampling_hole", sampling_hole(&campaign->hole));
-	put(root, "diff", diff(campaign));
-
-	char *dumped = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-	json_decref(root);
-	if (!dumped)
-		return no_target(error, "out of memory while writing the summary");
-	text_add(&text, "%s\n", dumped);
-	free(dumped);
-	return save_text(campaign->folder, "summary.json", &text, error);
+	field_put(root, "feedback", feedback(campaign));
+	field_put(root, "resources", resources(campaign_usage(campaign)));
+	field_put(root, "known", known(campaign));
+	field_put(root, "findings", entries(&campaign->ledger, true));
+	field_put(root, "unconfirmed", entries(&campaign->ledger, false));
+	field_put(root, "untriaged", field_number(campaign->ledger.untriaged));
+	field_put(root, "skipped", skipped(&campaign->features));
+	field_put(root, "sampling_hole", sampling_hole(&campaign->hole));
+	field_put(root, "diff", diff(campaign));
+	field_put(root, "baseline", baseline(&campaign->baseline));
+	field_put(root, "fixed", fixes_to_json(&campaign->baseline.fixes));
+	field_put(root, "history", history_to_json(&campaign->history, &present));
+	field_print(root, false, out);
 }

@@ -1,5 +1,6 @@
 /* The closing summary, for people. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
 #include "fuzzer/campaign.h"
@@ -24,11 +25,20 @@ static void print_run(const struct campaign *campaign, struct text *out)
 		text_add(out, "\nother       ");
 		kernel_describe(&campaign->diff.other_features, campaign->other_target, out);
 	}
+	if (campaign->baseline.target && campaign->baseline.features.release[0]) {
+		text_add(out, "\nbaseline    ");
+		kernel_describe(&campaign->baseline.features, campaign->baseline.target, out);
+	}
 	if (!campaign->given)
 		text_add(out, "\nseed        %" PRIu64, campaign->options->seed);
-	text_add(out, "\nprograms    %" PRIu64 " in %.1f s; jobs: %u, boots: %u\n",
-		 (uint64_t)campaign->programs, in_units(clock_now() - campaign->started, SECOND),
-		 campaign->jobs, (unsigned)campaign->boots);
+	if (campaign->options->shards)
+		text_add(out, ", shard %u of %u", campaign->options->shard,
+			 campaign->options->shards);
+	text_add(out, "\nprograms    %" PRIu64 " in %.1f s; jobs: %u, boots: %" PRIu64 "\n",
+		 campaign->programs, in_units(campaign_age(campaign), SECOND), campaign->jobs,
+		 campaign->boots);
+	if (campaign->resumes)
+		text_add(out, "resumes     %" PRIu64 "\n", campaign->resumes);
 	if (endings[ENDING_TIME_LIMIT] || endings[ENDING_ABANDONED] || campaign->lost_programs)
 		text_add(out,
 			 "unfinished  %" PRIu64 " out of time, %" PRIu64 " abandoned, %" PRIu64
@@ -43,16 +53,13 @@ static void print_run(const struct campaign *campaign, struct text *out)
 static void print_checks(const struct campaign *campaign, struct text *out)
 {
 	const struct tally *tally = &campaign->tally;
-	uint64_t total = 0;
 	int shown = 0;
 
-	for (int oracle = 0; oracle < oracle_count(); oracle++)
-		total += tally->claims[oracle];
 	text_add(out, "calls       %" PRIu64 ", of which %.1f%% succeeded\n", tally->calls,
 		 percent(tally->calls - tally->failed_calls, tally->calls));
 	text_add(out, "exact reads %" PRIu64 ", of which %.1f%% had one right answer\n",
 		 tally->exact_reads, percent(tally->exact_reads_checked, tally->exact_reads));
-	text_add(out, "claims      %" PRIu64, total);
+	text_add(out, "claims      %" PRIu64, campaign_totals(campaign).of[TOTAL_CLAIMS]);
 	for (int oracle = 0; oracle < oracle_count(); oracle++)
 		if (oracle_applies(oracle, &campaign->features))
 			text_add(out, "%s%-18s%9" PRIu64, shown++ % 3 ? "   " : "\n  ",
@@ -119,6 +126,17 @@ static void print_diff(const struct campaign *campaign, struct text *out)
 			 tally->shared_crashes, campaign->folder);
 }
 
+static void print_answer(const struct answer *answer, struct text *out)
+{
+	if (answer->kind == ANSWER_UNASKED)
+		text_add(out, "    the baseline has not been asked; the same command does that\n");
+	else if (answer->kind == ANSWER_CANNOT_TELL)
+		text_add(out, "    the baseline cannot tell: %s\n", answer->reason);
+	else
+		text_add(out, "    the baseline showed it in %u of %u runs\n", answer->rate.shown,
+			 answer->rate.runs);
+}
+
 static void print_entry(const struct campaign *campaign, const struct entry *entry,
 			struct text *out)
 {
@@ -133,20 +151,44 @@ static void print_entry(const struct campaign *campaign, const struct entry *ent
 			 entry->reproducer_rate.shown, entry->reproducer_rate.runs);
 	else
 		text_add(out, "; repro.c was not run\n");
+	if (campaign->baseline.target && entry->is_confirmed && !entry->is_expected)
+		print_answer(&entry->answer, out);
 	if (entry->is_confirmed && !entry->is_minimized)
 		text_add(out, "    minimizing was cut short; perfidy %s carries it on\n",
 			 symptom_is_difference(&entry->symptom) ? "diff" : "minimize");
 }
 
-static void print_entries(const struct campaign *campaign, bool is_confirmed, struct text *out)
+static void print_unconfirmed(const struct campaign *campaign, struct text *out)
 {
-	size_t count = ledger_count(&campaign->ledger, is_confirmed);
-
-	if (count || is_confirmed)
-		text_add(out, "%-12s%zu\n", is_confirmed ? "new" : "unconfirmed", count);
+	if (ledger_count(&campaign->ledger, false))
+		text_add(out, "unconfirmed %zu\n", ledger_count(&campaign->ledger, false));
 	for_each(entry, &campaign->ledger.entries)
-		if (entry->is_confirmed == is_confirmed)
+		if (!entry->is_confirmed)
 			print_entry(campaign, entry, out);
+}
+
+static void print_labelled(const struct campaign *campaign, enum label label, struct text *out)
+{
+	size_t count = ledger_count_labelled(&campaign->ledger, label);
+
+	if (count || label == LABEL_NEW)
+		text_add(out, "%-11s %zu\n", label == LABEL_KNOWN ? "--known" : label_words[label],
+			 count);
+	for_each(entry, &campaign->ledger.entries)
+		if (entry->is_confirmed && entry_label(entry) == label)
+			print_entry(campaign, entry, out);
+}
+
+static void print_pending(const struct campaign *campaign, struct text *out)
+{
+	char *shelf = format("%s/pending", campaign->folder);
+	struct paths paths = folder_paths(shelf);
+
+	if (paths.count)
+		text_add(out, "pending     %zu in %s, not yet worked through\n", paths.count,
+			 shelf);
+	paths_free(&paths);
+	free(shelf);
 }
 
 void summary_print(const struct campaign *campaign, struct text *out)
@@ -163,8 +205,12 @@ void summary_print(const struct campaign *campaign, struct text *out)
 		if (campaign->known[quirk].programs)
 			text_add(out, "known       %s, in %" PRIu64 " of the programs\n",
 				 quirk_specs[quirk].name, campaign->known[quirk].programs);
-	print_entries(campaign, false, out);
-	print_entries(campaign, true, out);
+	for_each(fix, &campaign->baseline.fixes)
+		text_add(out, "fixed       %s: %s\n", fix->name, fix->title);
+	print_unconfirmed(campaign, out);
+	for (int label = LABELS; label--;)
+		print_labelled(campaign, (enum label)label, out);
+	print_pending(campaign, out);
 	if (campaign->ledger.untriaged)
 		text_add(out, "untriaged   %" PRIu64 " more failures were only counted\n",
 			 campaign->ledger.untriaged);

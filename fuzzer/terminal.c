@@ -5,6 +5,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 bool terminal_redraws(FILE *stream)
 {
 	const char *terminal = getenv("TERM");
@@ -12,12 +14,25 @@ bool terminal_redraws(FILE *stream)
 	return isatty(fileno(stream)) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
+struct window terminal_window(FILE *stream)
+{
+	struct winsize size = { 0 };
+
+	ioctl(fileno(stream), TIOCGWINSZ, &size);
+	return (struct window){ size.ws_col ?: 80, size.ws_row ?: 24 };
+}
+
+bool terminal_is_ours(FILE *stream)
+{
+	pid_t foreground = tcgetpgrp(fileno(stream));
+
+	return foreground < 0 || foreground == getpgrp();
+}
+
 /* A line that wrapped could not be redrawn. */
 static int room_in(FILE *stream)
 {
-	struct winsize size;
-
-	return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col - 1 : 79;
+	return (int)terminal_window(stream).columns - 1;
 }
 
 void terminal_show(FILE *stream, const char *line, bool redraws)
@@ -32,4 +47,46 @@ void terminal_show(FILE *stream, const char *line, bool redraws)
 void terminal_clear(FILE *stream)
 {
 	fputs("\r\033[K", stream);
+}
+
+/* Returns the line's end. */
+static const char *add_cut(struct text *out, const char *at, unsigned room)
+{
+	const char *no_color = getenv("NO_COLOR");
+
+	while (*at && *at != '\n') {
+		bool is_colour = *at == '\033';
+		size_t length = is_colour ? strspn(at + 1, "[0123456789") + 2 : 1;
+
+		if (is_colour ? !no_color || !*no_color : room)
+			text_add_bytes(out, at, length);
+		room -= !is_colour && room;
+		at += length;
+	}
+	return at;
+}
+
+void terminal_draw(FILE *stream, const char *lines, struct window window)
+{
+	struct text out = { 0 };
+	unsigned count = 0;
+
+	for (; *lines && count < MAX(window.rows - 1, 1U); count++) {
+		text_add(&out, "%s", count ? "\r\n" : "\r");
+		lines = add_cut(&out, lines, window.columns - 1);
+		lines += *lines == '\n';
+		text_add(&out, "\033[K");
+	}
+	text_add(&out, "\033[J\r");
+	if (count > 1)
+		text_add(&out, "\033[%uA", count - 1);
+	/* In one piece, which line buffering would not leave it in. */
+	fflush(stream);
+	write_all(fileno(stream), out.data, out.length);
+	text_free(&out);
+}
+
+void terminal_erase(FILE *stream)
+{
+	fputs("\r\033[J", stream);
 }

@@ -1,4 +1,4 @@
-/* A status line: redrawn in place on a terminal, and a plain line elsewhere. */
+/* A status line or screen, redrawn in place on a terminal. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,3 +7,23 @@
 bool terminal_redraws(FILE *stream);
 void terminal_show(FILE *stream, const char *line, bool redraws);
 void terminal_clear(FILE *stream); /* the line that was redrawn */
+
+#define BOLD "\033[1m"
+#define RED "\033[31m"
+#define GREEN "\033[32m"
+#define YELLOW "\033[33m"
+#define PLAIN "\033[0m"
+
+struct window {
+	unsigned columns, rows;
+};
+
+struct window terminal_window(FILE *stream);
+/* False while a shell has it in the background. */
+bool terminal_is_ours(FILE *stream);
+/*
+ * Replaces all from the cursor's line down with the lines, cut to fit the window, and without the
+ * colours above under NO_COLOR. The cursor stays on the first, which a resize leaves in place.
+ */
+void terminal_draw(FILE *stream, const char *lines, struct window window);
+void terminal_erase(FILE *stream); /* what was drawn */

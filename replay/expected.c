@@ -11,8 +11,8 @@
 
 static void add(struct expected *expected, const char *key, const char *folder)
 {
-	*vector_add(expected) =
-		(struct expectation){ format("%s", key), folder ? format("%s", folder) : NULL };
+	*vector_add(expected) = (struct expected_finding){ format("%s", key),
+							   folder ? format("%s", folder) : NULL };
 }
 
 static bool add_finding(struct expected *expected, const char *folder, struct error *error)
@@ -100,7 +100,7 @@ bool expected_load(struct expected *expected, const char *const *paths, size_t c
 	return true;
 }
 
-bool expectation_matches(const struct expectation *expectation, const struct symptom *symptom)
+bool expectation_matches(const struct expected_finding *expectation, const struct symptom *symptom)
 {
 	char *name = symptom_name(symptom);
 	struct text reported = { 0 };

@@ -3,14 +3,14 @@
 
 #include "replay/sighting.h"
 
-struct expectation {
+struct expected_finding {
 	char *key;    /* or a crash's title; from a text file, also a finding's name */
 	char *folder; /* the finding's, or NULL for a line of a text file */
 };
 
 /* All zeroes is none. */
 struct expected {
-	struct expectation *items;
+	struct expected_finding *items;
 	size_t count, capacity;
 };
 
@@ -20,6 +20,6 @@ struct expected {
  */
 bool expected_load(struct expected *expected, const char *const *paths, size_t count,
 		   struct error *error);
-bool expectation_matches(const struct expectation *expectation, const struct symptom *symptom);
+bool expectation_matches(const struct expected_finding *expectation, const struct symptom *symptom);
 bool expected_has(const struct expected *expected, const struct symptom *symptom);
 void expected_free(struct expected *expected);

@@ -27,7 +27,7 @@ struct session {
 	const struct target *target;
 	struct guest *guest; /* NULL until one is needed */
 	struct features features;
-	unsigned boots;
+	unsigned boots, kills;
 	struct log history;
 	size_t history_limit; /* 0 for none */
 	struct journal journal;
@@ -63,8 +63,10 @@ static bool parse_greeting(const char *greeting, struct features *features, stru
 
 void session_retire_guest(struct session *session)
 {
-	if (session->guest)
+	if (session->guest) {
+		session->kills += guest_was_killed(session->guest);
 		guest_stop(session->guest);
+	}
 	session->guest = NULL;
 	session->sent = 0;
 }
@@ -142,6 +144,11 @@ unsigned session_boots(const struct session *session)
 	return session->boots;
 }
 
+unsigned session_kills(const struct session *session)
+{
+	return session->kills;
+}
+
 const struct log *session_history(const struct session *session)
 {
 	return &session->history;
@@ -191,11 +198,17 @@ bool session_survey(struct session *session, const struct program *program, stru
 	if (program && !program_has_unknown_events(program, &session->features, &names))
 		return true;
 
-	struct guest *guest = session_guest(session, error);
-	bool is_known = guest && guest_survey(guest, &names, reply ?: &answer, error) &&
-			parse_greeting(text_string(reply ?: &answer), &session->features, error);
-	if (!is_known)
-		session_retire_guest(session);
+	bool is_known = false, was_killed = true;
+
+	for (int tries = 0; tries < MAX_KILLS_IN_A_ROW && !is_known && was_killed; tries++) {
+		struct guest *guest = session_guest(session, error);
+
+		is_known = guest && guest_survey(guest, &names, reply ?: &answer, error) &&
+			   parse_greeting(text_string(reply ?: &answer), &session->features, error);
+		was_killed = guest && guest_was_killed(guest);
+		if (!is_known)
+			session_retire_guest(session);
+	}
 	text_free(&names);
 	text_free(&answer);
 	return is_known;
@@ -316,7 +329,12 @@ struct run session_run(struct session *session, const struct program *program, s
 		return (struct run){ .outcome = interrupted() ? RUN_INTERRUPTED : RUN_FAILED };
 	if (!session->queued)
 		enqueue(session, program, (struct manner){ 0 });
-	for (int i = 0; i < ATTEMPTS && run.outcome == RUN_FAILED && !interrupted(); i++) {
+
+	/* A guest that was killed says nothing about the program. */
+	unsigned kills = session->kills;
+	for (unsigned i = 0; i < ATTEMPTS + MIN(session->kills - kills, MAX_KILLS_IN_A_ROW) &&
+			     run.outcome == RUN_FAILED && !interrupted();
+	     i++) {
 		run_free(&run);
 		run = attempt(session, program, error);
 	}

@@ -33,6 +33,8 @@ void session_delete(struct session *session);
 const struct features *session_features(const struct session *session);
 const struct target *session_target(const struct session *session);
 unsigned session_boots(const struct session *session);
+/* How many of its guests were killed from outside, taking along what earlier runs had left. */
+unsigned session_kills(const struct session *session);
 
 /* What the latest guest has run, to its death. Good until the session is next used. */
 const struct log *session_history(const struct session *session);

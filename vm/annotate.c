@@ -212,8 +212,7 @@ static struct text run_addr2line(const struct annotation *annotation)
 /* Kbuild links "source" to the source tree, unless it builds in it. */
 static void find_folders(struct annotation *annotation)
 {
-	const char *vmlinux = annotation->vmlinux;
-	char *build = format("%.*s", (int)(strrchr(vmlinux, '/') - vmlinux), vmlinux);
+	char *build = vmlinux_build_folder(annotation->vmlinux);
 	char *link = format("%s/source", build);
 
 	annotation->source_folder = realpath(link, NULL);

@@ -149,6 +149,9 @@ static enum guest_outcome collect_report(struct guest *guest, const char *logged
 	bool on_console = console_has_crash(guest);
 
 	let_console_settle(guest);
+	/* Half a report would get another title. */
+	if (guest_was_killed(guest))
+		return lose(guest, "QEMU ended");
 	if (!on_console && !console_has_crash(guest) && logged) {
 		console_add(&guest->console, "\n", 1);
 		console_add(&guest->console, logged, strlen(logged));
@@ -163,8 +166,7 @@ static enum guest_outcome explain_end(struct guest *guest)
 {
 	if (guest->is_host)
 		return lose(guest, "the executor died");
-	if (process_wait(guest->qemu->process) == 0 &&
-	    !qemu_has_said(guest->qemu, "terminating on signal") &&
+	if (process_wait(guest->qemu->process) == 0 && !guest_was_killed(guest) &&
 	    !strstr(text_string(&guest->console.text), "] reboot: "))
 		return crash_without_report(guest, "the guest reset without a report", false);
 	return lose(guest, "QEMU ended");
@@ -331,6 +333,11 @@ const char *guest_console(struct guest *guest)
 const char *guest_loss(const struct guest *guest)
 {
 	return text_string(&guest->loss);
+}
+
+bool guest_was_killed(const struct guest *guest)
+{
+	return guest->has_ended && !guest->is_host && qemu_was_killed(guest->qemu);
 }
 
 bool guest_is_emulated(const struct guest *guest)

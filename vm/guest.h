@@ -11,6 +11,10 @@
 
 struct guest;
 
+enum {
+	MAX_KILLS_IN_A_ROW = 10 /* then it is taken for a lack of memory, and no accident */
+};
+
 enum guest_outcome {
 	GUEST_REPLIED,
 	GUEST_CRASHED, /* the kernel reported a crash, or went silent: see guest_crash() */
@@ -46,6 +50,9 @@ const struct crash *guest_crash(const struct guest *guest);
 const char *guest_console(struct guest *guest);
 /* After GUEST_LOST: why, with the console's last lines. */
 const char *guest_loss(const struct guest *guest);
+
+/* Whether its QEMU has been seen to end by a signal from outside. */
+bool guest_was_killed(const struct guest *guest);
 
 bool guest_is_emulated(const struct guest *guest); /* as opposed to run by KVM */
 bool guests_use_kvm(const struct arch *arch);	   /* as far as their boots have shown */

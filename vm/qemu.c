@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/kvm.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -374,6 +375,15 @@ bool qemu_has_said(const struct qemu *qemu, const char *words)
 	ssize_t size = pread(qemu->complaints, start, sizeof(start), 0);
 
 	return size > 0 && memmem(start, (size_t)size, words, strlen(words));
+}
+
+bool qemu_was_killed(const struct qemu *qemu)
+{
+	int status = process_wait(qemu->process);
+
+	/* All but the first it catches, once it has got far enough. */
+	return status == 128 + SIGKILL || status == 128 + SIGTERM || status == 128 + SIGINT ||
+	       status == 128 + SIGHUP || qemu_has_said(qemu, "terminating on signal");
 }
 
 bool qemu_kvm_has_failed(const struct qemu *qemu)

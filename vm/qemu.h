@@ -39,6 +39,8 @@ bool qemu_save(const struct qemu *qemu);
 void qemu_ring_bell(const struct qemu *qemu);
 bool qemu_took_all_bells(const struct qemu *qemu);
 bool qemu_has_said(const struct qemu *qemu, const char *words);
+/* Whether a signal from outside has ended it. Waits a second if it still runs. */
+bool qemu_was_killed(const struct qemu *qemu);
 /* QEMU does not exit then, but halts the guest for good. */
 bool qemu_kvm_has_failed(const struct qemu *qemu);
 /* Appends the start of what QEMU itself has printed. */

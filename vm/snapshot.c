@@ -71,7 +71,8 @@ static void copy_console(struct console *copy, const struct console *console)
 	text_add_bytes(&copy->text, console->text.data, console->text.length);
 }
 
-static bool take(struct snapshot *snapshot, struct guest *guest, const struct target *target)
+/* One whose QEMU was killed stays due. */
+static enum stage take(struct snapshot *snapshot, struct guest *guest, const struct target *target)
 {
 	struct qemu_state *state = &snapshot->state;
 	struct error ignored; /* an ordinary boot will meet it again */
@@ -91,9 +92,13 @@ static bool take(struct snapshot *snapshot, struct guest *guest, const struct ta
 	} else {
 		close_files(state);
 	}
+
+	enum stage stage = STAGE_TAKEN;
+	if (!taken)
+		stage = guest->qemu && qemu_was_killed(guest->qemu) ? STAGE_DUE : STAGE_FAILED;
 	/* If it ran on, it would write to the snapshot. */
 	guest_reset(guest);
-	return taken;
+	return stage;
 }
 
 /* A bell that rings before QEMU has loaded the serial port's state is lost. */
@@ -148,16 +153,24 @@ bool snapshot_start_guest(struct guest *guest, const struct target *target)
 	if (snapshot->stage == STAGE_UNUSED)
 		snapshot->stage = STAGE_DUE;
 	else if (snapshot->stage == STAGE_DUE)
-		snapshot->stage = take(snapshot, guest, target) ? STAGE_TAKEN : STAGE_FAILED;
+		snapshot->stage = take(snapshot, guest, target);
 
 	bool is_taken = snapshot->stage == STAGE_TAKEN;
 	pthread_mutex_unlock(&snapshot->lock);
 
 	if (!is_taken)
 		return false;
-	if (restore(snapshot, guest, target))
-		return true;
+	for (int kills = 0; kills < MAX_KILLS_IN_A_ROW; kills++) {
+		if (restore(snapshot, guest, target))
+			return true;
+
+		/* A kernel that ran into a pause of the host may have taken that for a hang. */
+		bool is_accident = guest_was_killed(guest) ||
+				   (guest->qemu && stopwatch_was_just_paused(&guest->watch));
+		guest_reset(guest);
+		if (!is_accident || interrupted())
+			break;
+	}
 	snapshot->stage = STAGE_FAILED;
-	guest_reset(guest);
 	return false;
 }

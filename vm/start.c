@@ -76,7 +76,7 @@ bool guest_launch(struct guest *guest, const struct target *target, const struct
 
 static bool is_kvm_to_blame(const struct guest *guest)
 {
-	return guest->uses_kvm && guest->qemu && !interrupted() &&
+	return guest->uses_kvm && guest->qemu && !interrupted() && !guest_was_killed(guest) &&
 	       (!guest->console.received || qemu_kvm_has_failed(guest->qemu));
 }
 
@@ -111,8 +111,13 @@ struct guest *guest_start(const struct target *target, struct error *error)
 	struct guest *guest = allocate(sizeof(*guest));
 	guest->arch = arch;
 	guest->is_host = target->is_host;
-	if (snapshot_start_guest(guest, target) || guest_boot(guest, target, NULL, error))
-		return guest;
+	for (int kills = 0; kills < MAX_KILLS_IN_A_ROW; kills++) {
+		if (snapshot_start_guest(guest, target) || guest_boot(guest, target, NULL, error))
+			return guest;
+		if (!guest_was_killed(guest))
+			break;
+		guest_reset(guest);
+	}
 	guest_stop(guest);
 	return NULL;
 }

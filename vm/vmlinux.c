@@ -1,12 +1,14 @@
 #include "vm/vmlinux.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "vm/arch.h"
 
 #define BANNER "Linux version "
@@ -83,6 +85,22 @@ static char *cache_folder(void)
 				 : format("%s/.cache/perfidy", getenv("HOME") ?: "");
 }
 
+char *vmlinux_build_folder(const char *vmlinux)
+{
+	char *folder = format("%.*s", (int)(strrchr(vmlinux, '/') - vmlinux), vmlinux);
+	char *path = format("%s/" BUILD_FOLDER_NOTE, folder);
+	struct text note = { 0 };
+	struct error ignored;
+
+	if (file_read(path, PATH_MAX, &note, &ignored) && note.length) {
+		free(folder);
+		folder = format("%.*s", (int)strcspn(note.data, "\n"), note.data);
+	}
+	text_free(&note);
+	free(path);
+	return folder;
+}
+
 char *vmlinux_find(const struct target *target)
 {
 	char *folder = target->is_host ? NULL : realpath(target->image, NULL), *found = NULL;
@@ -92,12 +110,14 @@ char *vmlinux_find(const struct target *target)
 
 	struct mapping image = map_file(folder);
 	char *name = strrchr(folder, '/'), *cache = cache_folder();
+	char *build = vmlinux_build_folder(folder);
 
 	*name++ = '\0';
 
 	const char *release = strchrnul(name, '-'); /* as in "vmlinuz-6.1.0-9-amd64" */
 	char *candidates[] = {
 		format("%s/vmlinux", folder),
+		format("%s/vmlinux", build),
 		format("%s/vmlinux%s", folder, release),
 		format("%s/../../../vmlinux", folder),
 		format("%s/build/vmlinux", folder),
@@ -110,6 +130,7 @@ char *vmlinux_find(const struct target *target)
 		free(*candidate);
 	}
 	unmap_file(image);
+	free(build);
 	free(cache);
 	free(folder);
 	return found;

@@ -206,7 +206,7 @@ static void trials_get_their_verdicts(void **state)
 		char *comment = format("# %s%s\n", one->declaration ? "regress: " : "",
 				       one->declaration ?: "");
 		const char *kernels = one->kernel_and_baseline;
-		struct expectation known = { .key = (char *)one->known };
+		struct expected_finding known = { .key = (char *)one->known };
 		struct expected expected = { &known, one->known != NULL, 1 };
 		struct tests tests = { 0 };
 

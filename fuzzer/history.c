@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 
-static const char *const total_names[TOTALS] = {
+const char *const total_names[TOTALS] = {
 	[TOTAL_PROGRAMS] = "programs",	   [TOTAL_PERF_CALLS] = "perf_calls",
 	[TOTAL_CLAIMS] = "claims",	   [TOTAL_BLOCKS] = "blocks",
 	[TOTAL_SITUATIONS] = "situations", [TOTAL_FINDINGS] = "findings",

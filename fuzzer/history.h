@@ -17,6 +17,8 @@ enum total {
 	TOTALS,
 };
 
+extern const char *const total_names[TOTALS];
+
 struct totals {
 	uint64_t time; /* since the campaign began */
 	uint64_t of[TOTALS];

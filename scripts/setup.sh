@@ -19,14 +19,16 @@ for group in "$@"; do
 	build) wanted="$wanted $build" ;;
 	fuzz) wanted="$wanted $build $qemu" ;;
 	cross) wanted="$wanted $build $cross" ;;
-	test) wanted="$wanted libcmocka-dev jq strace afl++ git perl python3-junitparser python3-yaml dpkg-dev mandoc man-db" ;;
+	test) wanted="$wanted libcmocka-dev jq strace afl++ git perl python3-junitparser python3-yaml dpkg-dev mandoc man-db parallel" ;;
 	kernel) wanted="$wanted flex bison bc libelf-dev xz-utils linux-source-6.12" ;;
 	afl) wanted="$wanted afl++ libclang-rt-dev" ;;
 	deb) wanted="$wanted dpkg-dev" ;;
 	deb-test) wanted="$wanted git lintian" ;;
+	browser) wanted="$wanted chromium python3" ;;
+	cluster) wanted="$wanted slurmctld slurmd slurm-client munge" ;;
 	lint) wanted="$wanted clang-format clang-tidy shellcheck" ;;
 	*)
-		echo "setup.sh: unknown group \"$group\": use build, fuzz, cross, test, kernel, afl, lint, deb or deb-test" >&2
+		echo "setup.sh: unknown group \"$group\": use build, fuzz, cross, test, kernel, afl, lint, browser, cluster, deb or deb-test" >&2
 		exit 2
 		;;
 	esac

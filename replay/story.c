@@ -1,0 +1,153 @@
+#include "replay/story.h"
+
+#include <stdlib.h>
+
+#include "model/model.h"
+
+struct telling {
+	const struct features *features;
+	const struct program *program;
+	const struct trace *trace;
+	size_t count;	 /* of scenes */
+	size_t modelled; /* operations that the model can follow */
+};
+
+/* The operation that opened the event which this one uses, or NONE. */
+static int64_t subject_of(const struct model *model, size_t index)
+{
+	const struct op *op = &model->program->items[index];
+	const struct event *event = NULL;
+
+	if (op->kind == OP_OPEN)
+		return !model->trace || model->trace->results[index].value >= 0 ? (int64_t)index
+										: NONE;
+	if (op_is(op, ON_MAPPING))
+		event = model_mapped_event(model, op->actor, op->arg[ARG_EVENT]);
+	else if (op_is_on_event(op))
+		event = model_event(model, op->actor, op->arg[ARG_EVENT]);
+	return event ? (int64_t)event->opened_at : NONE;
+}
+
+/* The model takes a race, or a workload with its handlers, in one step. */
+static void step(const struct telling *telling, struct model *model, size_t index)
+{
+	if (index < telling->modelled)
+		model_advance(model, index + 1);
+}
+
+static int64_t *find_subjects(const struct telling *telling)
+{
+	struct model *model = model_new(telling->features, telling->program, telling->trace);
+	int64_t *subjects = allocate(telling->count * sizeof(*subjects));
+
+	for (size_t index = 0; index < telling->count; index++) {
+		subjects[index] = subject_of(model, index);
+		step(telling, model, index);
+	}
+	model_delete(model);
+	return subjects;
+}
+
+static void choose_events(struct story *story, const int64_t *subjects, size_t program_size)
+{
+	enum {
+		UNUSED,
+		FOLLOWED,
+		LEFT_OUT
+	} *choices = allocate(program_size * sizeof(*choices));
+	size_t followed = 0;
+
+	for (size_t index = story->count; index--;) {
+		if (subjects[index] == NONE || choices[subjects[index]] != UNUSED)
+			continue;
+		choices[subjects[index]] = followed++ < STORY_EVENTS ? FOLLOWED : LEFT_OUT;
+	}
+	for (size_t index = 0; index < program_size; index++)
+		if (choices[index] == FOLLOWED)
+			story->opens[story->event_count++] = (uint32_t)index;
+	story->events_left_out = followed - story->event_count;
+	free(choices);
+}
+
+static bool may_be_counting(const struct event *event)
+{
+	for_each(span, &event->spans[MAY_BE_RUNNING])
+		if (span->is_open)
+			return true;
+	return false;
+}
+
+static enum condition condition_of(const struct event *event)
+{
+	enum certainty is_on = NO;
+
+	for_each_bit(actor, event->covers)
+		is_on = either(is_on, event->copies[actor].is_on);
+	if (event->is_in_error == YES)
+		return CONDITION_BROKEN;
+	if (event->is_opaque || is_on == MAYBE)
+		return CONDITION_UNKNOWN;
+	if (is_on == NO)
+		return CONDITION_HALTED;
+	return may_be_counting(event) ? CONDITION_ACTIVE : CONDITION_WAITING;
+}
+
+static enum condition event_condition(const struct model *model, uint32_t open, bool is_known,
+				      enum condition before)
+{
+	for_each(event, &model->events)
+		if ((*event)->opened_at == open)
+			return is_known ? condition_of(*event) : CONDITION_UNKNOWN;
+	/* One that a race closes is there until the race ends. */
+	return is_known || before == CONDITION_ABSENT ? CONDITION_ABSENT : CONDITION_UNKNOWN;
+}
+
+static void tell(struct story *story, const struct telling *telling, const int64_t *subjects)
+{
+	struct model *model = model_new(telling->features, telling->program, telling->trace);
+	struct cast cast = cast_new();
+
+	for (size_t index = 0; index < story->count; index++) {
+		struct scene *scene = &story->scenes[index];
+
+		step(telling, model, index);
+		cast_step(&cast, &telling->program->items[index]);
+		for_each_bit(actor, cast.alive)
+			scene->actors[actor] =
+				cast.stopped & BIT(actor) ? CONDITION_HALTED : CONDITION_ACTIVE;
+
+		bool is_known = !model->is_lost && model->next_op == index + 1;
+		for (size_t lane = 0; lane < story->event_count; lane++) {
+			if (story->opens[lane] <= index)
+				scene->events[lane] = (uint8_t)event_condition(
+					model, story->opens[lane], is_known,
+					index ? scene[-1].events[lane] : CONDITION_ABSENT);
+			if (subjects[index] == story->opens[lane])
+				scene->touched |= (uint8_t)BIT(lane);
+		}
+	}
+	model_delete(model);
+}
+
+struct story story_of(const struct features *features, const struct program *program,
+		      const struct trace *trace, size_t last)
+{
+	const struct telling telling = {
+		features,
+		program,
+		trace,
+		last < program->count ? last + 1 : program->count,
+		trace ? trace_finished(trace, program) : program->count,
+	};
+	struct story story = { .count = telling.count };
+
+	if (!story.count)
+		return story;
+
+	int64_t *subjects = find_subjects(&telling);
+	story.scenes = allocate(story.count * sizeof(*story.scenes));
+	choose_events(&story, subjects, program->count);
+	tell(&story, &telling, subjects);
+	free(subjects);
+	return story;
+}

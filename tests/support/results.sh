@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Campaigns' folders for tests that boot nothing: copies of a stored one, changed with jq.
+# shellcheck disable=SC2034 # the tests use them
 
 stored=$PERFIDY_SOURCE/tests/data/campaign
 # The names of its two findings.

@@ -177,10 +177,10 @@ static void remove_traces(struct campaign *campaign)
 	rmdir(campaign->folder); /* if it is empty */
 }
 
-static void save_all(struct campaign *campaign)
+static void save_all(struct campaign *campaign, bool has_run)
 {
 	scratch_release_reserve(&campaign->scratch);
-	if (campaign->first_boot_ended && !campaign->cannot_write) {
+	if (has_run && !campaign->cannot_write) {
 		campaign_save_feedback(campaign);
 		if (campaign_can_resume(campaign))
 			campaign_rewrite_corpus(campaign);
@@ -194,16 +194,21 @@ static void save_all(struct campaign *campaign)
 static enum exit_status conclude(struct campaign *campaign)
 {
 	enum exit_status status = STATUS_CLEAN;
+	bool has_run = campaign->first_boot_ended;
 
-	if (campaign->started && !campaign->first_boot_ended && !campaign->has_failed)
+	if (campaign->started && !has_run && !campaign->has_failed)
 		campaign->has_failed =
 			!no_target(&campaign->error, "interrupted before a guest had booted");
+	/* The clocks stop, so that the state and the summaries agree. */
+	campaign->earlier = campaign_usage(campaign);
+	campaign->first_boot_ended = campaign->started = 0;
 	if (campaign_has_booted(campaign)) {
-		save_all(campaign);
+		save_all(campaign, has_run);
 		summary_print(campaign, &campaign->news);
 		if (campaign_can_resume(campaign) && !is_at_limit(campaign))
-			text_add(&campaign->news, "to resume   give the same command%s\n",
-				 campaign->options->out ? "" : " with --out logs/latest");
+			text_add(&campaign->news,
+				 "to resume   give the same command, with --out %s\n",
+				 campaign->folder);
 		fputs(text_string(&campaign->news), stdout);
 	} else if (!campaign->reach.marks.count && !campaign->leftovers.count &&
 		   !campaign->ledger.entries.count) {
@@ -213,7 +218,7 @@ static enum exit_status conclude(struct campaign *campaign)
 	if (campaign->has_failed)
 		status = error_report(&campaign->error);
 	/* Earlier findings must not hide that this run could not be made. */
-	if (campaign->cannot_write || (campaign->has_failed && !campaign->first_boot_ended))
+	if (campaign->cannot_write || (campaign->has_failed && !has_run))
 		return status;
 	return ledger_count_labelled(&campaign->ledger, LABEL_NEW) || campaign_catch(campaign)
 		       ? STATUS_FINDING
@@ -229,6 +234,7 @@ void campaign_free(struct campaign *campaign)
 	expected_free(&campaign->expected);
 	corpus_file_close(&campaign->corpus_file);
 	ledger_free(&campaign->ledger);
+	hazards_free(&campaign->hazards);
 	corpus_free(&campaign->corpus);
 	reach_free(&campaign->reach);
 	numbers_free(&campaign->numbers);

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "fuzzer/corpus_file.h"
+#include "fuzzer/hazard.h"
 #include "fuzzer/history.h"
 #include "fuzzer/hole.h"
 #include "fuzzer/kept_kernel.h"
@@ -73,7 +74,7 @@ struct campaign {
 	char kernel_identity[KERNEL_HASH_SIZE]; /* with the fault and the command line */
 	char *command;				/* the arguments, less --new-kernel */
 	unsigned jobs;
-	uint64_t started; /* this run of it; 0 if there was nothing left to do */
+	uint64_t started; /* this run of it; 0 before it and after it */
 	bool is_resumed;
 	uint64_t resumes, numbers_before;
 	struct usage earlier; /* in the runs before this one */
@@ -94,11 +95,12 @@ struct campaign {
 	struct reach reach;
 	struct corpus corpus; /* the native engine's */
 	struct corpus_file corpus_file;
-	uint64_t programs, omitted_programs, boots;
+	uint64_t programs, omitted_programs, shortened_programs, boots;
 	uint64_t endings[ENDINGS], lost_programs, lost_guests;
 	struct known known[QUIRKS];
 	struct diff_tally diff;
 	struct ledger ledger;
+	struct hazards hazards;
 	struct paths leftovers; /* in pending/, for a job to take up */
 	struct history history;
 	struct text news; /* lines that have yet to be printed */

@@ -69,14 +69,12 @@ static char *claim_latest(const struct campaign *campaign)
 	struct error ignored;
 	json_t *state = folder ? load_state(folder, &ignored) : NULL;
 	bool is_ours = json_is_false(json_object_get(state, "ended")) &&
-		       has_string(state, "command", campaign->command) &&
-		       output_claim(folder, &ignored);
+		       has_string(state, "command", campaign->command);
+	char *claimed = is_ours ? output_claim(folder, &ignored) : NULL;
 
 	json_decref(state);
-	if (is_ours)
-		return folder;
 	free(folder);
-	return NULL;
+	return claimed;
 }
 
 static bool choose_folder(struct campaign *campaign)
@@ -84,7 +82,7 @@ static bool choose_folder(struct campaign *campaign)
 	const char *out = campaign->options->out;
 
 	if (out && folder_has(out, STATE_FILE))
-		campaign->folder = output_claim(out, &campaign->error) ? format("%s", out) : NULL;
+		campaign->folder = output_claim(out, &campaign->error);
 	else if (out && (folder_has(out, "kernel") || folder_has(out, "baseline")))
 		error_set(
 			&campaign->error, STATUS_BAD_INPUT,

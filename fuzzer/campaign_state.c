@@ -18,6 +18,7 @@ static const struct counter {
 	COUNTER("numbers_begun", numbers.begun),
 	COUNTER("programs", programs),
 	COUNTER("omitted_programs", omitted_programs),
+	COUNTER("shortened_programs", shortened_programs),
 	COUNTER("lost_programs", lost_programs),
 	COUNTER("boots", boots),
 	COUNTER("lost_guests", lost_guests),
@@ -78,7 +79,7 @@ static struct features take_features(struct field_reader *reader, const json_t *
 static void put_usage(json_t *state, struct usage usage)
 {
 	field_put(state, "seconds", field_seconds(usage.time));
-	field_put(state, "fuzzing_seconds", field_seconds(usage.fuzzing_time + MILLISECOND / 2));
+	field_put(state, "fuzzing_seconds", field_seconds(usage.fuzzing_time));
 	field_put(state, "cpu_seconds", field_seconds(usage.cpu_time));
 	field_put(state, "children_cpu_seconds", field_seconds(usage.children_cpu_time));
 	field_put(state, "peak_kb", field_number(usage.peak_kb));

@@ -9,6 +9,7 @@ struct job {
 	void *engine_state;
 	unsigned number; /* from 1 */
 	unsigned boots_counted, losses_in_a_row;
+	struct crash last_crash; /* without a title, unless the last run ended in it */
 };
 
 bool job_is_over(const struct job *job);
@@ -19,6 +20,9 @@ bool job_investigate(struct job *job, struct sighting *sighting, uint64_t number
 void job_count_loss(struct job *job, const struct numbered_program *next,
 		    const struct error *error);
 void job_count_boots(struct job *job);
+/* See hazard.h. The first hears of every run, and how long it took. */
+void job_charge_run(struct job *job, const struct run *run, uint64_t time);
+void job_avoid_hazards(struct job *job, struct numbered_program *next);
 
 /* These three are called with the lock held. The first empties the text. */
 void campaign_keep(struct campaign *campaign, const char *shelf, const char *name,

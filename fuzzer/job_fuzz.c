@@ -74,6 +74,7 @@ static void fill_pipeline(struct job *job, struct pipeline *line)
 			break;
 		line->is_inherited[(line->first + line->count) % PIPELINE] = is_inherited;
 		lengthen(job, &next);
+		job_avoid_hazards(job, &next);
 		*nth_in(line, line->count++) = next;
 	}
 	while (line->queued < line->count &&
@@ -167,8 +168,10 @@ static void run_next(struct job *job, struct pipeline *line)
 	struct campaign *campaign = job->campaign;
 	const struct numbered_program *next = nth_in(line, 0);
 	struct error error;
+	uint64_t began = clock_now();
 	struct run run = session_run(job->lab.session, &next->program, &error);
 
+	job_charge_run(job, &run, clock_now() - began);
 	line->queued -= line->queued > 0;
 	if (run.outcome == RUN_TRACED || run.outcome == RUN_CRASHED)
 		job->losses_in_a_row = 0;

@@ -57,6 +57,17 @@ static bool is_sample_due(const struct ledger *ledger, const struct ledger_key *
 	       !(entry->symptom.is_crash && entry->is_confirmed);
 }
 
+static void count_untriaged(struct ledger *ledger, const struct symptom *seen)
+{
+	ledger->untriaged++;
+	for_each(entry, &ledger->entries) {
+		if (entry->is_confirmed && strcmp(entry->symptom.kind, seen->kind) == 0) {
+			entry->alike++;
+			return;
+		}
+	}
+}
+
 void ledger_readmit(struct ledger *ledger, const struct symptom *seen)
 {
 	struct ledger_kind *kind = find_kind(ledger, seen->kind);
@@ -99,7 +110,7 @@ bool ledger_admit(struct ledger *ledger, const struct symptom *seen, uint64_t wo
 	if (key)
 		ledger->entries.items[key->entry].duplicates++;
 	else
-		ledger->untriaged++;
+		count_untriaged(ledger, seen);
 	return false;
 }
 

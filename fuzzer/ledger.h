@@ -28,6 +28,7 @@ struct entry {
 	bool is_expected;     /* --known names it */
 	struct answer answer; /* the baseline's */
 	uint64_t duplicates;
+	uint64_t alike; /* untriaged failures of its kind, if it is the first of that kind */
 	uint64_t seen_after, saved_after; /* since the campaign began */
 	uint64_t programs_until_seen;
 	size_t operations, original_operations;

@@ -40,6 +40,7 @@ json_t *entry_to_json(const struct entry *entry)
 	field_put(item, "original_operations", field_number(entry->original_operations));
 	field_put(item, "minimized", json_boolean(entry->is_minimized));
 	field_put(item, "duplicates", field_number(entry->duplicates));
+	field_put(item, "alike", field_number(entry->alike));
 	field_put(item, "program_rate", field_rate(entry->rate));
 	field_put(item, "reproducer_rate", field_rate(entry->reproducer_rate));
 	return item;
@@ -95,6 +96,7 @@ static struct entry take_entry(struct field_reader *reader, const json_t *item)
 				      label_words[LABEL_KNOWN]) == 0,
 		.answer = take_answer(reader, item),
 		.duplicates = field_take_number(reader, item, "duplicates"),
+		.alike = field_take_number(reader, item, "alike"),
 		.seen_after = field_take_seconds(reader, item, "seconds_until_seen"),
 		.saved_after = field_take_seconds(reader, item, "seconds_until_saved"),
 		.programs_until_seen = field_take_number(reader, item, "programs_until_seen"),
@@ -105,13 +107,14 @@ static struct entry take_entry(struct field_reader *reader, const json_t *item)
 	};
 }
 
-/* The count would be out of date at once. */
+/* The counts would be out of date at once. */
 void entry_print_file(const struct entry *entry, struct text *out)
 {
 	json_t *root = json_pack("{s:i}", "version", ENTRY_VERSION);
 
 	json_object_update_new(root, entry_to_json(entry));
 	json_object_del(root, "duplicates");
+	json_object_del(root, "alike");
 	field_print(root, false, out);
 }
 
@@ -124,6 +127,7 @@ bool entry_load_file(struct entry *entry, const char *folder, struct error *erro
 
 	if (root) {
 		field_put(root, "duplicates", field_number(0));
+		field_put(root, "alike", field_number(0));
 		*entry = take_entry(&reader, root);
 		is_loaded = field_all_right(&reader, path, error);
 		if (!is_loaded)

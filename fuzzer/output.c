@@ -94,9 +94,24 @@ static bool claim(const char *folder, bool may_hold_results, struct error *error
 	return is_free;
 }
 
-bool output_claim(const char *folder, struct error *error)
+char *output_claim(const char *wanted, struct error *error)
 {
-	return claim(folder, true, error);
+	char *folder = format("%s", wanted), *real = NULL;
+	struct stat status;
+
+	for (size_t length = strlen(folder); length > 1 && folder[length - 1] == '/';)
+		folder[--length] = '\0';
+	/* The next campaign will point logs/latest elsewhere. */
+	if (lstat(folder, &status) == 0 && S_ISLNK(status.st_mode))
+		real = realpath(folder, NULL);
+	if (real) {
+		free(folder);
+		folder = real;
+	}
+	if (claim(folder, true, error))
+		return folder;
+	free(folder);
+	return NULL;
 }
 
 char *output_create(const char *wanted, struct error *error)

@@ -175,7 +175,7 @@ static size_t print_findings(const struct campaign *campaign, size_t room, struc
 			shown++;
 			text_add(out, "  %s%s" PLAIN " %s x%" PRIu64 ": ",
 				 label == LABEL_NEW ? RED : YELLOW, label_words[label], entry->name,
-				 entry->duplicates + 1);
+				 1 + entry->duplicates + entry->alike);
 			text_add_plain(out, entry->symptom.title);
 			text_add(out, "\n");
 		}

@@ -113,6 +113,7 @@ static void put_run(json_t *root, const struct campaign *campaign)
 	field_put(root, "fuzzing_seconds", field_seconds(campaign_fuzzing_time(campaign)));
 	field_put(root, "programs", field_number(campaign->programs));
 	field_put(root, "omitted_programs", field_number(campaign->omitted_programs));
+	field_put(root, "shortened_programs", field_number(campaign->shortened_programs));
 	field_put(root, "boots", field_number(campaign->boots));
 	field_put(root, "lost_guests", field_number(campaign->lost_guests));
 	field_put(root, "unfinished",

@@ -45,6 +45,10 @@ static void print_run(const struct campaign *campaign, struct text *out)
 			 " lost with their guest\n",
 			 endings[ENDING_TIME_LIMIT], endings[ENDING_ABANDONED],
 			 campaign->lost_programs);
+	if (campaign->shortened_programs)
+		text_add(out,
+			 "shortened   %" PRIu64 " programs, to avoid a crash that kept coming\n",
+			 campaign->shortened_programs);
 	if (campaign->lost_guests)
 		text_add(out, "lost guests %" PRIu64 "; their consoles are in %s/lost\n",
 			 campaign->lost_guests, campaign->folder);
@@ -144,6 +148,8 @@ static void print_entry(const struct campaign *campaign, const struct entry *ent
 		 entry->symptom.title);
 	text_add(out, "    seen after %.1f s; operations: %zu; duplicates: %" PRIu64,
 		 in_units(entry->seen_after, SECOND), entry->operations, entry->duplicates);
+	if (entry->alike)
+		text_add(out, ", and %" PRIu64 " alike", entry->alike);
 	if (!entry->is_confirmed)
 		text_add(out, "; back in %u of %u runs\n", entry->rate.shown, entry->rate.runs);
 	else if (entry->reproducer_rate.runs)

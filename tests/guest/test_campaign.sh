@@ -12,13 +12,13 @@ runs_to_its_count() {
 }
 
 spares_earlier_results() {
-	cp logs/latest/summary.json before.json &&
-		exits 2 "$PERFIDY" fuzz --fault none --programs 1 --out logs/latest &&
-		grep -q 'holds earlier results' output && cmp -s before.json logs/latest/summary.json
+	mkdir foreign && cp logs/latest/summary.json foreign &&
+		exits 2 "$PERFIDY" fuzz --fault none --programs 1 --out foreign &&
+		grep -q 'holds earlier results' output && [[ $(ls foreign) == summary.json ]]
 }
 
 check "a campaign runs as many programs as asked, into logs/latest" runs_to_its_count
-check "an earlier campaign is not overwritten" spares_earlier_results
+check "results that are no campaign to resume are not overwritten" spares_earlier_results
 
 survives_a_killed_guest() {
 	local pid
@@ -38,10 +38,12 @@ survives_a_killed_guest() {
 
 # script(1) gives it a terminal.
 redraws_its_status() {
-	TERM=xterm script -qec "$(printf %q "$PERFIDY") fuzz --fault none --seed 1 --jobs 1 \
-		--programs 100 --out terminal" /dev/null >output &&
-		grep -qE $'\r[0-9]+:[0-9]{2}  [0-9]+ programs, [^\r]*\e\\[K\r' output &&
-		grep -qE $'\r\e\\[K\r$' output
+	NO_COLOR=1 TERM=xterm script -qec "stty cols 50 rows 9; $(printf %q "$PERFIDY") fuzz \
+		--fault none --seed 1 --jobs 1 --time 1s --out terminal" /dev/null >output &&
+		grep -qE 'progress .*[0-9]%.* left' output &&
+		grep -q '^coverage ' output && grep -q '^findings  0 new' output &&
+		grep -q '^claims ' output && grep -q $'\r\e\\[J' output &&
+		! grep -qE $'\e\\[[0-9]*m|\e\\[([89]|[0-9]{2})A|[^\r\e]{50}\e\\[K' output
 }
 
 sums_up_without_a_reader() {
@@ -61,7 +63,7 @@ outlives_its_terminal() {
 }
 
 check "a killed guest is replaced, and its console is kept" survives_a_killed_guest
-check "a terminal gets one status line, which is cleared at the end" redraws_its_status
+check "a terminal gets a screen that fits it, and no colour under NO_COLOR" redraws_its_status
 check "a closed pipe does not kill a campaign" sums_up_without_a_reader
 check "under nohup, SIGHUP does not end a campaign" outlives_its_terminal
 

@@ -8,7 +8,9 @@
 #include <cmocka.h>
 
 #include "base/clock.h"
-#include "fuzzer/ledger.h"
+#include "base/random.h"
+#include "fuzzer/hazard.h"
+#include "fuzzer/ledger_json.h"
 
 #define PLENTY_OF_TIME (100000 * SECOND)
 
@@ -100,6 +102,7 @@ static void one_kind_does_not_flood_the_folder(void **state)
 		meet(ledger, "a", key, key, PLENTY_OF_TIME);
 	assert_in_range(ledger->entries.count, 3, 7);
 	assert_int_equal(ledger->entries.count + ledger->untriaged, 10000);
+	assert_int_equal(ledger->entries.items[0].alike, ledger->untriaged);
 }
 
 static void two_jobs_do_not_triage_one_kind(void **state)
@@ -153,6 +156,98 @@ static void sameness_ignores_the_key_and_heeds_the_quirk(void **state)
 	assert_false(symptom_same(&first, &second));
 }
 
+static void unconfirmed_folders_are_limited(void **state)
+{
+	struct ledger *ledger = *state;
+
+	for (int i = 0; i < MAX_UNCONFIRMED + 5; i++) {
+		struct symptom seen = symptom("a", i);
+
+		ledger_readmit(ledger, &seen);
+		ledger_settle(ledger, &seen, &seen, false, SECOND);
+	}
+	assert_int_equal(ledger_count(ledger, false), MAX_UNCONFIRMED);
+	assert_int_equal(ledger->untriaged, 5);
+	assert_true(meet(ledger, "b", 1, 1, PLENTY_OF_TIME));
+	assert_int_equal(ledger_count(ledger, true), 1);
+}
+
+static void name_entries(struct ledger *ledger)
+{
+	for_each(entry, &ledger->entries)
+		entry->name = entry->name ?: symptom_name(&entry->symptom);
+}
+
+static void store_and_load(struct ledger *ledger)
+{
+	struct field_reader reader = { 0 };
+
+	name_entries(ledger);
+
+	json_t *stored = ledger_to_json(ledger);
+	ledger_free(ledger);
+	*ledger = (struct ledger){ 0 };
+	ledger_from_json(ledger, stored, &reader);
+	assert_null(reader.damaged);
+	json_decref(stored);
+}
+
+static void a_stored_ledger_decides_as_the_original(void **state)
+{
+	struct ledger *ledger = *state, twin = { 0 };
+	struct random random = random_new(1, 0);
+
+	for (uint64_t i = 0; i < 400; i++) {
+		const char *kind = random_percent(&random, 50) ? "a" : "b";
+		int key = (int)random_below(&random, 12), minimized = key % 3;
+
+		assert_int_equal(meet(ledger, kind, key, minimized, i * SECOND / 5),
+				 meet(&twin, kind, key, minimized, i * SECOND / 5));
+		store_and_load(&twin);
+	}
+	name_entries(ledger);
+
+	json_t *first = ledger_to_json(ledger), *second = ledger_to_json(&twin);
+	assert_true(json_equal(first, second));
+	json_decref(first);
+	json_decref(second);
+	ledger_free(&twin);
+}
+
+static void labels_are_stored_and_only_new_ones_count(void **state)
+{
+	struct ledger *ledger = *state;
+	const char *const kinds[] = { "a", "b", "c", "d" };
+
+	for_each_in_array(kind, kinds)
+		meet(ledger, *kind, 0, 0, PLENTY_OF_TIME);
+	ledger->entries.items[0].is_expected = true;
+	ledger->entries.items[1].answer.kind = ANSWER_SHOWS;
+	ledger->entries.items[2].answer.kind = ANSWER_CANNOT_TELL;
+	store_and_load(ledger);
+	assert_int_equal(ledger_count_labelled(ledger, LABEL_KNOWN), 1);
+	assert_int_equal(ledger_count_labelled(ledger, LABEL_ALREADY_THERE), 1);
+	assert_int_equal(ledger_count_labelled(ledger, LABEL_NEW), 2);
+}
+
+static void a_crash_is_avoided_only_while_it_takes_too_long(void **state)
+{
+	struct op ops[] = { op_new(OP_POLL, 0), op_new(OP_OPEN, 0), op_new(OP_NAP, 0),
+			    op_new(OP_POLL, 0), op_new(OP_NAP, 0) };
+	struct op needed[] = { ops[1], ops[3] };
+	struct program program = { .items = ops, .count = ARRAY_SIZE(ops) };
+	struct program harmless = { .items = ops, .count = 3 };
+	struct hazards hazards = { 0 };
+
+	(void)state;
+	hazards_add(&hazards, "oops", &(struct program){ .items = needed, .count = 2 });
+	hazards_find(&hazards, "oops")->time_lost = HAZARD_PERCENT * SECOND;
+	assert_int_equal(hazards_safe_length(&hazards, &program, 99 * SECOND), 3);
+	assert_int_equal(hazards_safe_length(&hazards, &harmless, 99 * SECOND), 3);
+	assert_int_equal(hazards_safe_length(&hazards, &program, 101 * SECOND), program.count);
+	hazards_free(&hazards);
+}
+
 #define with_ledger(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -166,6 +261,10 @@ int main(void)
 		with_ledger(two_jobs_do_not_triage_one_kind),
 		with_ledger(a_crash_is_triaged_once),
 		with_ledger(an_unconfirmed_failure_gets_another_chance),
+		with_ledger(unconfirmed_folders_are_limited),
+		with_ledger(a_stored_ledger_decides_as_the_original),
+		with_ledger(labels_are_stored_and_only_new_ones_count),
+		cmocka_unit_test(a_crash_is_avoided_only_while_it_takes_too_long),
 		cmocka_unit_test(sameness_ignores_the_key_and_heeds_the_quirk),
 	};
 

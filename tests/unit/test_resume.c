@@ -1,0 +1,271 @@
+/* What a campaign carries from one run to the next, and what --known and --shard mean. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "fuzzer/corpus_file.h"
+#include "fuzzer/history.h"
+#include "fuzzer/numbers.h"
+#include "replay/expected.h"
+#include "replay/finding.h"
+
+static char *folder;
+static struct scratch scratch;
+static struct error error;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static int set_up(void **state)
+{
+	(void)state;
+	folder = folder_create_temporary(&error);
+	return !folder || !scratch_open(&scratch, folder, false, &error);
+}
+
+static int tear_down(void **state)
+{
+	(void)state;
+	scratch_close(&scratch);
+	folder_remove(folder);
+	free(folder);
+	return 0;
+}
+
+static void shards_run_each_number_once_however_they_are_stopped(void **state)
+{
+	enum {
+		SHARDS = 3,
+		EACH = 200
+	};
+	struct random random = random_new(1, 0);
+	unsigned runs[SHARDS * EACH] = { 0 };
+
+	(void)state;
+	for (unsigned shard = 1; shard <= SHARDS; shard++) {
+		struct numbers numbers = { .shard = shard, .shards = SHARDS, .limit = EACH };
+
+		for (uint64_t number; numbers_take(&numbers, &number);) {
+			assert_int_equal(number % SHARDS, shard - 1);
+			assert_in_range(number, 0, ARRAY_SIZE(runs) - 1);
+			if (random_percent(&random, 30)) {
+				numbers_owe(&numbers, number);
+			} else {
+				numbers_finish(&numbers, number);
+				runs[number]++;
+			}
+		}
+		assert_false(numbers_are_left(&numbers));
+		assert_int_equal(numbers.running.count, 0);
+		numbers_free(&numbers);
+	}
+	for_each_in_array(count, runs)
+		assert_int_equal(*count, 1);
+}
+
+static void a_history_of_any_length_fits_and_is_even(void **state)
+{
+	static struct history history, loaded;
+	struct field_reader reader = { 0 };
+	const uint64_t end = 30000 * SECOND;
+
+	(void)state;
+	for (uint64_t time = 0; time < end; time += 300 * MILLISECOND)
+		history_offer(&history, &(struct totals){ time, { time / SECOND } });
+	assert_in_range(history.count, MAX_HISTORY / 2 - 1, MAX_HISTORY - 1);
+	assert_int_equal(history.moments[0].time, 0);
+	for (size_t i = 1; i < history.count; i++)
+		assert_in_range(history.moments[i].time - history.moments[i - 1].time,
+				end / MAX_HISTORY, end / (MAX_HISTORY / 2));
+
+	json_t *list = history_to_json(&history, NULL);
+	history_from_json(&loaded, list, &reader);
+	assert_null(reader.damaged);
+	assert_int_equal(loaded.count, history.count);
+	assert_memory_equal(loaded.moments, history.moments, history.count * sizeof(struct totals));
+	json_decref(list);
+}
+
+struct store {
+	struct corpus corpus;
+	struct reach reach;
+	struct corpus_file file;
+};
+
+static void note(void *file, const struct specimen *specimen, const struct marks *owned)
+{
+	assert_true(corpus_file_add(file, specimen, owned, &error));
+}
+
+static bool store_load(struct store *store, const char *name, const char *kernel)
+{
+	*store = (struct store){ .file = { .corpus = &store->corpus,
+					   .reach = &store->reach,
+					   .kernel = kernel,
+					   .path = format("%s/%s", folder, name) } };
+
+	bool is_loaded = corpus_file_load(&store->file, &error);
+	store->corpus.admitted = note;
+	store->corpus.context = &store->file;
+	return is_loaded;
+}
+
+static void store_free(struct store *store)
+{
+	corpus_file_close(&store->file);
+	corpus_free(&store->corpus);
+	reach_free(&store->reach);
+}
+
+static void store_fill(struct store *store, const char *name, int offers)
+{
+	struct random random = random_new(2, 0);
+	struct op nap = op_new(OP_NAP, 0);
+
+	assert_true(store_load(store, name, "first"));
+	for (int i = 0; i < offers; i++) {
+		uint32_t items[] = { (uint32_t)random_below(&random, 50), 50 + (uint32_t)i };
+		struct marks marks = { .items = items, .count = 2 - !(i % 8), .edges = 1 };
+
+		if (!i || i == offers / 2)
+			assert_true(corpus_file_rewrite(&store->file, &scratch, &lock, &error));
+		reach_add(&store->reach, &(struct coverage){ 0 }, &marks);
+		reach_add_block(&store->reach, 0x81000000 + (uint32_t)i % 7);
+		assert_true(corpus_file_add_reach(&store->file, &error));
+		corpus_offer(&store->corpus, &(struct program){ .items = &nap, .count = 1 }, &marks,
+			     1 + random_below(&random, 1000));
+	}
+}
+
+static uint64_t owner_id(const struct corpus *corpus, uint32_t mark)
+{
+	return corpus->owners[mark] ? corpus->places.items[corpus->owners[mark] - 1].id : 0;
+}
+
+static void assert_loads_as(const struct store *kept, const char *name)
+{
+	struct store loaded;
+
+	assert_true(store_load(&loaded, name, "first"));
+	assert_int_equal(loaded.corpus.count, kept->corpus.count);
+	assert_int_equal(loaded.corpus.last_id, kept->corpus.last_id);
+	for (uint32_t mark = 0; mark < 2 * MAX_SPECIMENS; mark++)
+		assert_int_equal(owner_id(&loaded.corpus, mark), owner_id(&kept->corpus, mark));
+	assert_int_equal(loaded.reach.edges, kept->reach.edges);
+	assert_int_equal(loaded.reach.situations, kept->reach.situations);
+	assert_int_equal(loaded.reach.blocks.count, kept->reach.blocks.count);
+	store_free(&loaded);
+}
+
+static void the_journal_follows_a_corpus_through_evictions(void **state)
+{
+	struct store store;
+
+	(void)state;
+	store_fill(&store, "full", MAX_SPECIMENS * 8 / 7 + 40);
+	assert_int_equal(store.corpus.count, MAX_SPECIMENS);
+	assert_loads_as(&store, "full");
+	store_free(&store);
+}
+
+static void a_torn_end_is_harmless_and_other_damage_is_named(void **state)
+{
+	static const char torn[] = "\0\0\0\n{\"id\":999,\"co";
+	struct store store, loaded;
+
+	(void)state;
+	store_fill(&store, "torn", 30);
+	assert_true(write_all(store.file.fd, torn, sizeof(torn) - 1));
+	assert_loads_as(&store, "torn");
+	assert_true(write_all(store.file.fd, "\n", 1));
+	assert_false(store_load(&loaded, "torn", "first"));
+	assert_non_null(strstr(error.message, "/torn:"));
+	assert_non_null(strstr(error.message, "damaged"));
+	store_free(&loaded);
+	store_free(&store);
+}
+
+static void another_kernel_inherits_the_programs_until_it_has_run_them(void **state)
+{
+	struct store store;
+
+	(void)state;
+	store_fill(&store, "moved", 30);
+
+	size_t count = store.corpus.count;
+	for (int run = 0; run < 3; run++) {
+		store_free(&store);
+		assert_true(store_load(&store, "moved", "second"));
+		assert_int_equal(store.corpus.count + store.reach.marks.count, 0);
+		assert_int_equal(store.file.inherited.programs.count, run < 2 ? count : 0);
+		store.file.inherited_run = run ? count : count - 1;
+		assert_true(corpus_file_rewrite(&store.file, &scratch, &lock, &error));
+	}
+	store_free(&store);
+}
+
+static void put_file(const char *below, const char *name, const char *content)
+{
+	char *path = format("%s/%s", folder, below);
+	struct text text = { 0 };
+
+	text_add(&text, "%s", content);
+	assert_true(save_text(path, name, &text, &error));
+	free(path);
+}
+
+/* 1 if the path names the crash, 0 if it does not, and -1 if it is refused. */
+static int expects(const char *below, const char *title)
+{
+	char *path = format("%s/%s", folder, below);
+	struct crash crash = { 0 };
+	struct expected expected;
+	int result = -1;
+
+	snprintf(crash.title, sizeof(crash.title), "%s", title);
+
+	struct symptom symptom = symptom_of_crash(&crash);
+	if (expected_load(&expected, (const char *const[]){ path }, 1, &error))
+		result = expected_has(&expected, &symptom);
+	expected_free(&expected);
+	free(path);
+	return result;
+}
+
+static void known_findings_come_in_four_forms(void **state)
+{
+	const char *const forms[] = { "old", "old/findings", "old/findings/one", "list.txt" };
+
+	(void)state;
+	put_file("old/findings/one", "report.txt", "a title\n\nkey         BUG #1 in f\n");
+	put_file("old/unconfirmed/two", "report.txt", "key         BUG in g\n");
+	put_file(".", "list.txt", "# BUG in g\r\n\r\n  BUG #1 in f \r\n");
+	for_each_in_array(form, forms) {
+		assert_int_equal(expects(*form, "BUG #1 in f"), 1);
+		assert_int_equal(expects(*form, "BUG in g"), 0);
+		assert_int_equal(expects(*form, "BUG"), 0);
+	}
+	put_file("bad/keyless", "report.txt", "a title\n");
+	put_file("bad", "program.txt", "perfidy program 1\nt0: nap\n");
+	assert_int_equal(expects("bad/keyless", "BUG"), -1);
+	assert_int_equal(expects("bad/program.txt", "BUG"), -1);
+	assert_int_equal(expects("absent", "BUG"), -1);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(shards_run_each_number_once_however_they_are_stopped),
+		cmocka_unit_test(a_history_of_any_length_fits_and_is_even),
+		cmocka_unit_test(the_journal_follows_a_corpus_through_evictions),
+		cmocka_unit_test(a_torn_end_is_harmless_and_other_damage_is_named),
+		cmocka_unit_test(another_kernel_inherits_the_programs_until_it_has_run_them),
+		cmocka_unit_test(known_findings_come_in_four_forms),
+	};
+
+	return cmocka_run_group_tests(tests, set_up, tear_down);
+}

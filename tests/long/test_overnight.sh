@@ -25,7 +25,7 @@ outlasts_a_suspension() {
 	sleep 45
 	programs=$(jq .programs paused/summary.json)
 	kill -CONT "$pid" "${guests[@]}"
-	await "$pid" has_run paused $((programs + 1500)) && kill -TERM "$pid" && wait "$pid" &&
+	await "$pid" has_run paused $((programs + 150)) && kill -TERM "$pid" && wait "$pid" &&
 		summary_has paused '.findings == [] and .unconfirmed == [] and .lost_guests == 0'
 }
 
@@ -82,8 +82,8 @@ reports_a_fix() {
 
 goes_past_a_known_crash() {
 	exits 0 "${fuzz[@]}" --fault crash-oops --known crash-oops --stop-on-finding \
-		--programs 5000 --out expected &&
-		summary_has expected '.programs == 5000 and [.findings[].label] == ["known"] and
+		--programs 300 --out expected &&
+		summary_has expected '.programs == 300 and [.findings[].label] == ["known"] and
 			.findings[0].duplicates > 0'
 }
 

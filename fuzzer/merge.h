@@ -23,6 +23,8 @@ struct merge {
 		if (!(input)->is_repeat)
 
 json_t *merge_sources_of(const struct results *results);
+/* Whether both began with the same programs. */
+bool merge_sources_are_same(const json_t *a, const json_t *b);
 /* Refuses inputs that cannot be added up, and marks the repeats. */
 bool merge_check(struct merge *merge, struct error *error);
 /* Names the shards that are missing, and the campaigns that did not finish. */

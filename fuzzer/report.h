@@ -24,6 +24,7 @@ struct phrase {
 };
 
 struct phrase spell_count(uint64_t count);    /* 12,345 */
+struct phrase spell_times(uint64_t count);    /* once */
 struct phrase spell_roughly(double number);   /* 12.3k */
 struct phrase spell_duration(double seconds); /* 1 h 30 min */
 

@@ -40,6 +40,18 @@ struct phrase report_verdict(const struct results *results)
 	return phrase;
 }
 
+static void note_unasked(const struct results *results, struct notes *notes)
+{
+	size_t count = 0;
+
+	for_each(finding, &results->findings)
+		count += finding->standing == STANDING_NEW &&
+			 !json_is_object(json_at(finding->entry, "baseline"));
+	if (count && json_is_object(json_at(results->summary, "baseline")))
+		note_add(notes, "baseline", "it has not been tried with %zu of the new findings",
+			 count);
+}
+
 struct notes report_warnings(const struct results *results)
 {
 	const json_t *summary = results->summary, *sources = json_at(summary, "merged.sources");
@@ -58,6 +70,7 @@ struct notes report_warnings(const struct results *results)
 	if (*json_string_at(summary, "error"))
 		note_add(&notes, "stopped", "%s", json_string_at(summary, "error"));
 	merge_note_gaps(sources, &notes);
+	note_unasked(results, &notes);
 	for_each(finding, &results->findings)
 		if (finding->damage.length)
 			note_add(&notes, "damaged", "%s", text_string(&finding->damage));
@@ -95,7 +108,7 @@ static void note_run(struct notes *notes, const json_t *summary)
 	if (*json_string_at(summary, "feedback.engine"))
 		text_add(run, ", %s engine", json_string_at(summary, "feedback.engine"));
 	if (resumes)
-		text_add(run, ", resumed %s time%s", spell_count(resumes).text, plural(resumes));
+		text_add(run, ", resumed %s", spell_times(resumes).text);
 }
 
 struct notes report_setting(const struct results *results)
@@ -153,7 +166,7 @@ char *report_field(const struct saved_finding *finding, const char *label)
 
 char *report_circumstances(const struct saved_finding *finding)
 {
-	static const char *const leads[] = { NULL, NULL, "by ", "", "on ", "after " };
+	static const char *const leads[] = { NULL, NULL, "", "", "", "after " };
 	const char *part = json_string_at(finding->entry, "key");
 	struct text words = { 0 };
 
@@ -209,13 +222,12 @@ struct notes report_evidence(const struct saved_finding *finding)
 	note_rates(&notes, entry);
 	note_baseline(&notes, entry);
 
-	struct text *words =
-		note_add(&notes, "met", times == 1 ? "once" : "%s times", spell_count(times).text);
+	struct text *words = note_add(&notes, "met", "%s", spell_times(times).text);
 	if (campaigns)
 		text_add(words, " in %s campaign%s", spell_count(campaigns).text,
 			 plural(campaigns));
 	if (json_at(entry, "seconds_until_seen"))
-		text_add(words, ", first after %s",
+		text_add(words, ", %safter %s", times > 1 ? "first " : "",
 			 spell_duration(json_seconds_at(entry, "seconds_until_seen")).text);
 
 	words = note_add(&notes, "size", "%s operation%s", spell_count(size).text, plural(size));

@@ -109,7 +109,8 @@ struct notes report_skips(const struct results *results)
 	if (!*json_string_at(summary, "kernel"))
 		return notes;
 	note_features(&notes, json_at(summary, "skipped"), "");
-	note_features(&notes, json_at(summary, "diff.skipped"), "other ");
+	if (!json_equal(json_at(summary, "skipped"), json_at(summary, "diff.skipped")))
+		note_features(&notes, json_at(summary, "diff.skipped"), "other ");
 	if (json_total(claims) && !json_is_object(json_at(summary, "diff"))) {
 		note_idle_oracles(&notes, claims);
 		note_silent_oracles(&notes, claims);

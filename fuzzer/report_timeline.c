@@ -19,6 +19,7 @@ static const struct {
 	[CONDITION_ACTIVE] = { "active", "runnable", "enabled" },
 	[CONDITION_WAITING] = { "waiting", "", "enabled, cannot count" },
 	[CONDITION_HALTED] = { "halted", "stopped", "disabled" },
+	[CONDITION_ORPHANED] = { "orphaned", "", "without a task" },
 	[CONDITION_BROKEN] = { "broken", "", "in error" },
 	[CONDITION_UNKNOWN] = { "unknown", "", "unknown" },
 };

@@ -40,6 +40,15 @@ struct phrase spell_count(uint64_t count)
 	return phrase;
 }
 
+struct phrase spell_times(uint64_t count)
+{
+	struct phrase phrase = { "once" };
+
+	if (count != 1)
+		snprintf(phrase.text, sizeof(phrase.text), "%.30s times", spell_count(count).text);
+	return phrase;
+}
+
 struct phrase spell_roughly(double number)
 {
 	static const char *const units[] = { "", "k", "M", "G", "T" };

@@ -54,8 +54,7 @@ static void add_target(const struct target *target, const char *folder, bool is_
 	add_words(out, is_other ? "--other-kernel" : "--kernel", image);
 	if (target->fault)
 		add_words(out, is_other ? "--other-fault" : "--fault", target->fault);
-	/* The other kernel would take over the first's. */
-	if (target->append[0] || is_other)
+	if (target->append[0])
 		add_words(out, is_other ? "--other-append" : "--append", target->append);
 	free(image);
 }
@@ -78,6 +77,9 @@ static void with_perfidy(const struct finding *finding, const struct target *tar
 	add_target(target, folder, false, out);
 	if (other)
 		add_target(other, folder, true, out);
+	/* Or the other kernel would take over the first's. */
+	if (other && target->append[0] && !other->append[0])
+		add_words(out, "--other-append", "");
 	add_words(out, finding->needs_culprits ? "culprits.txt" : "program.txt", NULL);
 	text_add(out, "\n");
 	if (target->is_host || !arch)

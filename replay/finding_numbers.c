@@ -68,9 +68,15 @@ static void add_expected(const struct claim *claim, const struct trace *trace, s
 			sum_print(&one->seen, name_in_words, NULL, out);
 			text_add(out, " is ");
 		}
-		text_add(out, "%s", relations[one->relation]);
-		if (sum_evaluate(&one->bound, trace, &bound))
+		if (!sum_evaluate(&one->bound, trace, &bound)) {
+			text_add(out, "%sunknown", relations[one->relation]);
+		} else if (one->relation == IS_AT_MOST && bound == -1 &&
+			   is_errno(&one->seen, bound)) {
+			text_add(out, "an error");
+		} else {
+			text_add(out, "%s", relations[one->relation]);
 			add_number(&one->seen, bound, out);
+		}
 		if (one->bound.count) {
 			text_add(out, " (");
 			sum_print(&one->bound, name_in_words, NULL, out);

@@ -88,7 +88,7 @@ static enum condition condition_of(const struct event *event)
 	if (event->is_opaque || is_on == MAYBE)
 		return CONDITION_UNKNOWN;
 	if (is_on == NO)
-		return CONDITION_HALTED;
+		return event->covers ? CONDITION_HALTED : CONDITION_ORPHANED;
 	return may_be_counting(event) ? CONDITION_ACTIVE : CONDITION_WAITING;
 }
 

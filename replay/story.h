@@ -9,11 +9,12 @@ enum {
 
 enum condition {
 	CONDITION_ABSENT,
-	CONDITION_ACTIVE,  /* an actor can run; an event is enabled, and may be counting */
-	CONDITION_WAITING, /* an event is enabled, but its task, CPU or leader keeps it from
-			      counting */
-	CONDITION_HALTED,  /* stopped; disabled */
-	CONDITION_BROKEN,  /* the error state */
+	CONDITION_ACTIVE,   /* an actor can run; an event is enabled, and may be counting */
+	CONDITION_WAITING,  /* an event is enabled, but its task, CPU or leader keeps it from
+			       counting */
+	CONDITION_HALTED,   /* stopped; disabled */
+	CONDITION_ORPHANED, /* every task that an event followed has ended, or has shed it */
+	CONDITION_BROKEN,   /* the error state */
 	CONDITION_UNKNOWN,
 	CONDITIONS,
 };

@@ -7,7 +7,8 @@
 
 #include "base/file.h"
 
-#define EMBEDDED_MARK "IKCFG_ST\x1f\x8b"
+#define GZIP_MAGIC "\x1f\x8b"
+#define EMBEDDED_MARK "IKCFG_ST" GZIP_MAGIC
 #define EMBEDDED_END "IKCFG_ED"
 #define MAX_KERNEL_SIZE ((size_t)256 << 20)
 #define MAX_CONFIG_SIZE ((size_t)4 << 20)
@@ -16,11 +17,11 @@
 enum {
 	SETUP_SECTORS_AT = 0x1f1,
 	MAGIC_AT = 0x202,
-	PAYLOAD_OFFSET_AT = 0x248,
+	PAYLOAD_AT = 0x248,
 	SECTOR_SIZE = 512,
 };
 
-/* As far as it goes: other bytes follow a kernel's compressed stream. */
+/* As far as it goes. Bytes that are not compressed come back as they are. */
 static void unpack(const char *bytes, size_t size, size_t limit, struct text *out)
 {
 	struct archive *archive = archive_read_new();
@@ -45,16 +46,23 @@ static void unpack(const char *bytes, size_t size, size_t limit, struct text *ou
 static void unpack_bzimage(struct text *image)
 {
 	struct text kernel = { 0 };
-	uint32_t offset;
+	struct {
+		uint32_t offset, size;
+	} payload;
 
-	if (image->length < PAYLOAD_OFFSET_AT + sizeof(offset) ||
+	if (image->length < PAYLOAD_AT + sizeof(payload) ||
 	    memcmp(image->data + MAGIC_AT, "HdrS", 4) != 0)
 		return;
-	memcpy(&offset, image->data + PAYLOAD_OFFSET_AT, sizeof(offset));
+	memcpy(&payload, image->data + PAYLOAD_AT, sizeof(payload));
 
-	size_t start = ((size_t)(uint8_t)image->data[SETUP_SECTORS_AT] + 1) * SECTOR_SIZE + offset;
-	if (start < image->length)
-		unpack(image->data + start, image->length - start, MAX_KERNEL_SIZE, &kernel);
+	size_t start =
+		((size_t)(uint8_t)image->data[SETUP_SECTORS_AT] + 1) * SECTOR_SIZE + payload.offset;
+	if (payload.size > sizeof(uint32_t) && start + payload.size <= image->length) {
+		/* The kernel's size comes last, and only gzip has it as a part of the stream. */
+		size_t suffix = starts_with(image->data + start, GZIP_MAGIC) ? 0 : sizeof(uint32_t);
+
+		unpack(image->data + start, payload.size - suffix, MAX_KERNEL_SIZE, &kernel);
+	}
 	text_free(image);
 	*image = kernel;
 }
@@ -85,7 +93,7 @@ static bool read_embedded(const char *path, struct text *config)
 	const char *all = text_string(&image), *end = all + image.length;
 	const char *start = memmem(all, image.length, EMBEDDED_MARK, strlen(EMBEDDED_MARK));
 	if (start) {
-		start += strlen(EMBEDDED_END);
+		start += strlen(EMBEDDED_MARK) - strlen(GZIP_MAGIC);
 		end = memmem(start, (size_t)(end - start), EMBEDDED_END, strlen(EMBEDDED_END))
 			      ?: end;
 		unpack(start, (size_t)(end - start), MAX_CONFIG_SIZE, config);

@@ -60,8 +60,15 @@ merges_in_steps() {
 names_gaps() {
 	shard killed 1 '.finished = false' && mkdir unborn &&
 		exits 1 "$PERFIDY" merge killed unborn --out gaps && said 'unborn has no results yet' &&
-		exits 1 "$PERFIDY" report gaps && said 'missing shards 2-3 of 3 with seed 1' &&
+		exits 1 "$PERFIDY" report gaps && said 'missing shards 2-3 of 3' &&
 		said 'unfinished killed, seed 1, shard 1/3, after 10 s' && summary_has gaps '.finished | not'
+}
+
+minds_seeds_only_if_it_must() {
+	shard seeded 3 '.seed = "18446744073709551615"' && exits 1 "$PERFIDY" merge a b seeded --out drawn &&
+		summary_has drawn '.finished and .seed == null' &&
+		exits 1 "$PERFIDY" merge a b c seeded --out sets && summary_has sets '.programs == 900' &&
+		said 'missing shards 1-2 of 3 with seed 18446744073709551615'
 }
 
 takes_a_shard_that_never_booted() {
@@ -125,6 +132,7 @@ check "coverage is a union, and so is the corpus" unites_coverage
 check "merging in steps gives the same" merges_in_steps
 check "missing and unfinished shards are named" names_gaps
 check "so is one that never booted" takes_a_shard_that_never_booted
+check "shards may each have drawn a seed" minds_seeds_only_if_it_must
 check "a shard that is given twice counts once, and loses no finding" counts_a_repeat_once
 check "merges that overlap are refused" refuses_an_overlap
 check "so are different kernels" refuses_another_kernel

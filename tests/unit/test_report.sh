@@ -22,6 +22,18 @@ labels_excuse() {
 		said 'Fixed (1) a-bug: it has gone' && grep -q 'showed it in 1 of 3 runs' excused/report.html
 }
 
+says_what_the_baseline_has_not_seen() {
+	campaign unasked '.baseline = {kernel: "6.1"} | .findings[0].baseline = {shown: 0, runs: 9}' &&
+		exits 1 "$PERFIDY" report unasked && said 'not been tried with 1 of the new findings'
+}
+
+reads_a_diff() {
+	campaign two '.feedback = null | .claims |= map_values(0) | .diff = {kernel: "6.1", arch: "arm64",
+		compared: {errnos: 1200}, explained: {counters: 3}, unsteady: 2}' &&
+		exits 1 "$PERFIDY" report two && said 'other 6.1, arm64' && said 'comparisons 1,200' &&
+		said '3 explained by counters' && grep -q '<section id=compared' two/report.html
+}
+
 reads_an_older_campaign() {
 	campaign older 'del(.history, .shard, .resumes, .kernel_hash, .append, .baseline, .fixed,
 		.findings[].label)' && exits 1 "$PERFIDY" report older &&
@@ -127,6 +139,8 @@ refuses_what_is_no_campaign() {
 
 check "new findings come first, and fail the run" new_findings_come_first
 check "known and old findings do not" labels_excuse
+check "a finding that the baseline has not seen is pointed out" says_what_the_baseline_has_not_seen
+check "a diff has its second kernel and its comparisons" reads_a_diff
 check "a summary without history or labels is read" reads_an_older_campaign
 check "a running campaign is told from a killed one" tells_running_from_killed
 check "folders that the summary lacks are found" finds_folders_that_the_summary_lacks

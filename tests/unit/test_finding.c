@@ -1,0 +1,279 @@
+/* report.txt, what it is made of, and the timeline's states. */
+#include <archive.h>
+#include <archive_entry.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "base/file.h"
+#include "base/process.h"
+#include "base/random.h"
+#include "replay/finding.h"
+#include "replay/prose.h"
+#include "replay/story.h"
+#include "tests/support/traces.h"
+#include "vm/kernel_config.h"
+
+#define CONFIG "#\n# Linux/x86 6.12.3 Kernel Configuration\n#\nCONFIG_PERF_EVENTS=y\n"
+
+static struct target target = { .image = "/no/such image", .arch = "x86_64", .append = "" };
+
+static void assert_ascii(const struct text *text)
+{
+	for (size_t i = 0; i < text->length; i++)
+		if (text->data[i] != '\n' && text->data[i] != '\t')
+			assert_in_range(text->data[i], ' ', '~');
+}
+
+static void assert_field(const struct text *report, const char *label, const char *part)
+{
+	struct text value = { 0 };
+
+	assert_true(prose_find_field(report->data, label, &value));
+	if (!strstr(text_string(&value), part))
+		fail_msg("%s is \"%s\", without \"%s\"", label, value.data, part);
+	text_free(&value);
+}
+
+static struct text report_of(const struct recording *recording, const struct failure *failure)
+{
+	struct sighting sighting = sighting_of_failure(&recording->features, &recording->program,
+						       &recording->trace, failure);
+	struct finding finding = finding_new(&sighting);
+	struct text report = { 0 };
+
+	finding_report(&finding, &target, &report);
+	finding_free(&finding);
+	return report;
+}
+
+/* Only the key, which scripts read, and the trace's columns may be wider. */
+static void assert_wrapped(const char *line)
+{
+	for (; !starts_with(line, "r0 "); line = strchr(line, '\n') + 1)
+		if (!starts_with(line, "key ") && strchr(line, '\n')[1] != '\n')
+			assert_in_range(strcspn(line, "\n"), 0, PROSE_WIDTH);
+}
+
+static void every_stored_failure_has_a_report_and_a_story(void **state)
+{
+	glob_t names = trace_names("broken");
+
+	(void)state;
+	for (size_t i = 0; i < names.gl_pathc; i++) {
+		struct recording run = load_trace(names.gl_pathv[i], "broken");
+		struct verdict verdict = judge(&run.features, &run.program, &run.trace);
+		const struct failure *failure = first_new_failure(&verdict);
+		struct text report = report_of(&run, failure);
+		struct story story =
+			story_of(&run.features, &run.program, &run.trace, failure->claim.op);
+
+		assert_ascii(&report);
+		assert_wrapped(report.data);
+		assert_field(&report, "source", oracle_promise(failure->oracle)->source);
+		assert_field(&report, "expected", " is ");
+		assert_field(&report, "seen", " is ");
+		assert_field(&report, "config", "unknown");
+		assert_non_null(strstr(report.data, "perfidy run --kernel '/no/such image' "));
+		assert_null(strstr(report.data, "(null)"));
+		assert_int_equal(story.count, failure->claim.op + 1);
+		if (strcmp(names.gl_pathv[i], "unknown-flags-ignored") == 0)
+			assert_field(&report, "expected", "the result of r0 is an error");
+		free(story.scenes);
+		text_free(&report);
+		verdict_free(&verdict);
+		recording_free(&run);
+	}
+	globfree(&names);
+}
+
+static void a_console_cannot_forge_a_field(void **state)
+{
+	const struct crash crash = { .title = "\033[2J\xff\nkey forged" };
+	struct sighting sighting = { .symptom = symptom_of_crash(&crash),
+				     .recording.program = parse_operations("t0: nap\n") };
+	struct text report = { 0 };
+
+	(void)state;
+	text_add(&sighting.console, "[ 1.0] BUG \033\xc3\xa9\r\nkey forged\nconfirmed yes\n");
+
+	struct finding finding = finding_new(&sighting);
+	finding_report(&finding, &target, &report);
+	assert_ascii(&report);
+	assert_non_null(strstr(report.data, "\n[ 1.0] BUG \\x1b\\xc3\\xa9\n key forged\n"));
+	assert_null(strstr(report.data, "\nkey forged"));
+	assert_null(strstr(report.data, "\nconfirmed yes"));
+	text_free(&report);
+	finding_free(&finding);
+}
+
+static void a_shell_gives_each_word_back(void **state)
+{
+	static const char bytes[] = "a7 '\"\\$`*~#;!\n\t\033\xff";
+	struct random random = random_new(1, 0);
+	struct text script = { 0 }, words = { 0 };
+	struct error error;
+
+	(void)state;
+	text_add(&script, "printf '%%s|'");
+	for (int i = 0; i < 300; i++) {
+		char word[8] = "";
+
+		for (uint64_t at = random_below(&random, sizeof(word)); at--;)
+			word[at] = bytes[random_below(&random, strlen(bytes))];
+		text_add(&script, " ");
+		prose_add_shell_word(&script, word);
+		text_add(&words, "%s|", word);
+	}
+	assert_ascii(&script);
+
+	struct command shell = { .arguments = (const char *[]){ "bash", "-c", script.data, NULL } };
+	assert_true(command_run(&shell, &error));
+	assert_string_equal(text_string(&shell.output), words.data);
+	command_free(&shell);
+	text_free(&script);
+	text_free(&words);
+}
+
+static void only_harmless_characters_pass(void **state)
+{
+	static const char bytes[] =
+		"\xc3\xa9\xf0\x9f\x90\xa7 \xc2\x9b\xe2\x80\xae\xc0\xaf\r\n\xe2\x82";
+	struct text out = { 0 };
+
+	(void)state;
+	prose_add_visible(&out, bytes, strlen(bytes), UNICODE_LINES);
+	assert_string_equal(out.data, "\xc3\xa9\xf0\x9f\x90\xa7 "
+				      "\\xc2\\x9b\\xe2\\x80\\xae\\xc0\\xaf\n\\xe2\\x82");
+	text_free(&out);
+}
+
+static void add_packed(struct text *out, int filter, const char *bytes, size_t size)
+{
+	struct archive *archive = archive_write_new();
+	struct archive_entry *entry = archive_entry_new();
+	char packed[4096];
+	size_t used;
+
+	archive_write_add_filter(archive, filter);
+	archive_write_set_format_raw(archive);
+	archive_write_open_memory(archive, packed, sizeof(packed), &used);
+	archive_entry_set_filetype(entry, AE_IFREG);
+	archive_write_header(archive, entry);
+	archive_write_data(archive, bytes, size);
+	archive_write_free(archive);
+	archive_entry_free(entry);
+	text_add_bytes(out, packed, used);
+}
+
+/* Without a filter it is as arm64 has it; with one, a bzImage. */
+static struct text image_with_config(int filter)
+{
+	struct text kernel = { 0 }, image = { 0 };
+
+	text_add(&kernel, "code IKCFG_ST");
+	add_packed(&kernel, ARCHIVE_FILTER_GZIP, CONFIG, strlen(CONFIG));
+	text_add(&kernel, "IKCFG_ED data");
+	if (filter == ARCHIVE_FILTER_NONE)
+		return kernel;
+	memset(text_extend(&image, 1024 + 16), 0, 1024 + 16);
+	image.data[0x1f1] = 1;
+	strcpy(image.data + 0x202, "HdrS");
+	image.data[0x248] = 16;
+	add_packed(&image, filter, kernel.data, kernel.length);
+	if (filter != ARCHIVE_FILTER_GZIP)
+		text_add(&image, "size");
+	memcpy(image.data + 0x24c, &(uint32_t){ (uint32_t)image.length - 1024 - 16 }, 4);
+	text_add(&image, "the code that unpacks it");
+	text_free(&kernel);
+	return image;
+}
+
+/* `origin` is the end of it, or NULL if no configuration is to be found. */
+static void assert_config(char *image, const char *release, const char *origin)
+{
+	struct text config = { 0 }, found = { 0 };
+
+	assert_int_equal(
+		kernel_config_find(&(struct target){ .image = image }, release, &config, &found),
+		origin != NULL);
+	assert_string_equal(text_string(&config), origin ? CONFIG : "");
+	assert_true(ends_with(text_string(&found), origin ?: ""));
+	text_free(&config);
+	text_free(&found);
+}
+
+static void the_configuration_is_found_in_the_image_or_its_tree(void **state)
+{
+	static const int filters[] = { ARCHIVE_FILTER_NONE, ARCHIVE_FILTER_GZIP, ARCHIVE_FILTER_XZ,
+				       ARCHIVE_FILTER_ZSTD, ARCHIVE_FILTER_LZ4 };
+	struct error error;
+	char *tree = folder_create_temporary(&error), *boot = format("%s/arch/x86/boot", tree);
+	char *image = format("%s/bzImage", boot);
+	struct text text = { 0 };
+
+	(void)state;
+	text_add(&text, CONFIG);
+	assert_true(save_text(tree, ".config", &text, &error));
+	assert_true(save_text(boot, "bzImage", &text, &error));
+	assert_config(image, "6.12.3-mine", "/.config");
+	assert_config(image, "6.1.0-9-amd64", NULL);
+	for_each_in_array(filter, filters) {
+		text = image_with_config(*filter);
+		assert_true(save_text(boot, "bzImage", &text, &error));
+		assert_config(image, "6.12.3-mine", "the image itself");
+	}
+	folder_remove(tree);
+	free(image);
+	free(boot);
+	free(tree);
+}
+
+/* A letter for each operation's condition. */
+static void assert_story(const char *operations, const char *of_t1, const char *of_first_event)
+{
+	static const char letters[CONDITIONS] = ".AwhoB?";
+	struct features features = features_assumed();
+	struct program program = parse_operations(operations);
+	struct story story = story_of(&features, &program, NULL, SIZE_MAX);
+	char actor[16] = "", event[16] = "";
+
+	for (size_t i = 0; i < story.count; i++) {
+		actor[i] = letters[story.scenes[i].actors[1]];
+		event[i] = letters[story.scenes[i].events[0]];
+	}
+	assert_string_equal(actor, of_t1);
+	assert_string_equal(event, of_first_event);
+	free(story.scenes);
+	program_free(&program);
+}
+
+static void a_story_follows_tasks_and_events(void **state)
+{
+	(void)state;
+	assert_story("t0: fork t1\nt0: open e0 task-clock target=t1 disabled\nt0: enable e0\n"
+		     "t0: stop t1\nt0: continue t1\nt0: close e0\nt1: exit\n",
+		     "AAAhAA.", ".hAwA..");
+	assert_story("t0: fork t1\nt0: open e0 task-clock target=t1\nt1: exit\n", "AA.", ".Ao");
+	assert_story("t0: open e0 breakpoint cpu=1\nt0: move 1\nt0: move 0\n", "...", "wAw");
+	assert_story("t0: open e0 breakpoint\nt0: thread t1\n"
+		     "race\nt0: disable e0\nt1: enable e0\nend\nt0: disable e0\n",
+		     ".AAAA", "AA??h");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_stored_failure_has_a_report_and_a_story),
+		cmocka_unit_test(a_console_cannot_forge_a_field),
+		cmocka_unit_test(a_shell_gives_each_word_back),
+		cmocka_unit_test(only_harmless_characters_pass),
+		cmocka_unit_test(the_configuration_is_found_in_the_image_or_its_tree),
+		cmocka_unit_test(a_story_follows_tasks_and_events),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

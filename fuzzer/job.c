@@ -211,20 +211,31 @@ static void measure_hole(struct job *job)
 	program_free(&program);
 }
 
+static void set_deadline(struct job *job)
+{
+	const struct options *options = job->campaign->options;
+
+	if (options->time && !options->stop_on_finding)
+		job->lab.deadline = campaign_end(job->campaign) + OVERTIME;
+}
+
 /* It is done even if --time is up, and has all the time that it needs. */
 static void take_up_earlier_work(struct job *job, bool is_first)
 {
 	struct campaign *campaign = job->campaign;
 	struct lab *lab = &job->lab;
-	uint64_t deadline = lab->deadline;
+	uint64_t began = clock_now();
 
 	lab->deadline = 0;
-	if (is_first)
+	/* Or a short --time could be spent on the baseline alone. */
+	if (is_first && campaign->baseline.target) {
 		campaign_ask_questions(campaign, lab->session);
+		campaign->first_boot_ended += clock_now() - began;
+	}
 	while (!interrupted() && !lab->has_failed && !campaign->is_stopping &&
 	       triage_leftover(campaign, lab))
 		sort_out_strays(job, 0);
-	lab->deadline = deadline;
+	set_deadline(job);
 	pthread_mutex_lock(&campaign->lock);
 	if (is_first && campaign_is_satisfied(campaign))
 		campaign->is_stopping = true;
@@ -247,8 +258,7 @@ static void work(struct job *job)
 	}
 	pthread_mutex_unlock(&campaign->lock);
 
-	if (campaign->options->time && !campaign->options->stop_on_finding)
-		lab->deadline = campaign_end(campaign) + OVERTIME;
+	set_deadline(job);
 	session_set_folder(lab->session, campaign->folder);
 	session_listen_for_losses(lab->session, keep_lost_console, campaign);
 	session_limit_history(lab->session, GUEST_LIFE);

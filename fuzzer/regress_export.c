@@ -118,7 +118,7 @@ static char *excuse_for(const struct test *test)
 
 	return quirk == NONE ? NULL
 			     : format("known bug %s%s", quirk_specs[quirk].name,
-				      test->is_erratic ? ", which is erratic" : "");
+				      test->is_erratic ? ", whose absence proves nothing" : "");
 }
 
 static bool join(const struct test *test, struct program *joined)

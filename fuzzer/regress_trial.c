@@ -4,8 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "fuzzer/operand.h"
 #include "program/omission.h"
+#include "vm/usable_time.h"
+
+#define LEAST_OVERTIME (50 * MILLISECOND)
 
 enum {
 	USUAL_RUNS = 3,
@@ -72,7 +76,21 @@ static void note_mishap(struct trial *trial, const char *what)
 	trial->mishaps++;
 	text_truncate(&trial->mishap, 0);
 	text_add(&trial->mishap, "%s", what);
-	session_retire_guest(trial->session);
+}
+
+/*
+ * The time limit is on the guest's clock, which goes on while the host starves it. So such runs
+ * are not counted, until together they have had the time that one is allowed.
+ */
+static void note_overtime(struct trial *trial, const struct program *program, uint64_t usable)
+{
+	trial->overtime += MAX(usable, LEAST_OVERTIME);
+	if (trial->overtime < program_time_limit(program)) {
+		trial->starved_runs++;
+		return;
+	}
+	trial->overtime = 0;
+	note_mishap(trial, "the program ran past its time limit");
 }
 
 /* Several oracles can share a claim, and only one of them names the failure. */
@@ -125,6 +143,14 @@ static bool is_unknown_to_libpfm(struct trial *trial, const struct program *prog
 /* False if the test's next program must not follow. */
 static bool run_program(struct trial *trial, const struct program *program, bool *tells)
 {
+	struct guest *guest = session_guest(trial->session, &trial->error);
+
+	trial->has_given_up = !guest;
+	if (!guest)
+		return false;
+
+	uint64_t start = guest_usable_time(guest);
+	unsigned boots = session_boots(trial->session);
 	struct run run = session_run(trial->session, program, &trial->error);
 	struct error error;
 	bool goes_on = false;
@@ -143,12 +169,16 @@ static bool run_program(struct trial *trial, const struct program *program, bool
 	} else if (run.outcome != RUN_TRACED) {
 		trial->has_given_up = true;
 	} else if (!is_unknown_to_libpfm(trial, program)) {
+		bool is_same_guest =
+			boots == session_boots(trial->session) && !run.trace.header.spoils_guest;
+		uint64_t usable = is_same_guest ? guest_usable_time(guest) - start : 0;
+
 		*tells = judge_trace(trial, program, &run.trace);
 		goes_on = run.trace.header.ending == ENDING_COMPLETE;
-		if (!goes_on)
-			note_mishap(trial, run.trace.header.ending == ENDING_TIME_LIMIT
-						   ? "the program ran past its time limit"
-						   : "one of the program's actors was lost");
+		if (run.trace.header.ending == ENDING_TIME_LIMIT)
+			note_overtime(trial, program, usable);
+		else if (!goes_on)
+			note_mishap(trial, "one of the program's actors was lost");
 	}
 	run_free(&run);
 	return goes_on;
@@ -163,6 +193,7 @@ static void run_once(struct trial *trial)
 		if (!run_program(trial, program, &tells))
 			return;
 	trial->telling_runs += tells;
+	trial->overtime = 0;
 }
 
 static bool lacks_features(struct trial *trial)
@@ -193,15 +224,20 @@ static bool can_go_on(struct trial *trial)
 {
 	return !trial->has_given_up && !trial->skip.length && !lacks_features(trial) &&
 	       !trial_is_stuck(trial) && !trial_has_crashed_out(trial) &&
-	       trial->runs < MOST_SILENT_RUNS * (trial->telling_runs + 1);
+	       trial->runs - trial->starved_runs < MOST_SILENT_RUNS * (trial->telling_runs + 1);
 }
 
 /* Some bugs hang on what the guest has run before. */
 static void run_again(struct trial *trial, bool has_missed)
 {
-	if (has_missed && (trial->runs == USUAL_RUNS || trial->runs == RUNS_FOR_KNOWN_BUG / 3 ||
-			   trial->runs == 2 * RUNS_FOR_KNOWN_BUG / 3))
+	static const unsigned fresh_after[] = { USUAL_RUNS, RUNS_FOR_KNOWN_BUG / 3,
+						2 * RUNS_FOR_KNOWN_BUG / 3 };
+
+	if (has_missed && trial->fresh_starts < ARRAY_SIZE(fresh_after) &&
+	    trial->telling_runs >= fresh_after[trial->fresh_starts]) {
 		session_retire_guest(trial->session);
+		trial->fresh_starts++;
+	}
 	run_once(trial);
 }
 
@@ -230,7 +266,7 @@ void trial_run(struct trial *trial, const struct expected *expected)
 		run_again(trial, is_due && !own);
 	}
 	/* What broke one test must not break the next. */
-	if (has_surprise(trial, expected))
+	if (has_surprise(trial, expected) || trial_is_stuck(trial))
 		session_retire_guest(trial->session);
 }
 
@@ -251,7 +287,8 @@ struct rate trial_measure(struct trial *trial, size_t index)
 	while (trial->failures.items[index].runs < enough && trial->runs < RUNS_FOR_UNKNOWN_RATE &&
 	       can_go_on(trial))
 		run_once(trial);
-	return (struct rate){ trial->failures.items[index].runs, trial->runs };
+	return (struct rate){ trial->failures.items[index].runs,
+			      trial->runs - trial->starved_runs };
 }
 
 void trial_free(struct trial *trial)

@@ -120,7 +120,8 @@ static bool is_steady(const struct trial *trial, const struct shown *shown)
 		return !test->is_erratic;
 	if (symptom->is_crash && !trial_shown(trial, NULL) && trial_has_crashed_out(trial))
 		return true;
-	return !(test->allowed & BIT(symptom->quirk)) && shown->runs >= trial->runs;
+	return !(test->allowed & BIT(symptom->quirk)) &&
+	       shown->runs >= trial->runs - trial->starved_runs - trial->mishaps;
 }
 
 static void judge_failure(struct test_result *result, const struct trial *trial,
@@ -192,6 +193,9 @@ struct test_result trial_result(const struct trial *trial, const struct trial *b
 
 	for_each(shown, &trial->failures)
 		judge_failure(&result, trial, shown, baseline, expected);
+	if (trial->starved_runs)
+		text_add(&result.details, "The host's load cut %u of %u runs short.\n",
+			 trial->starved_runs, trial->runs);
 	if (trial->mishaps)
 		text_add(&result.details, "In %u of %u runs, %s.\n", trial->mishaps, trial->runs,
 			 trial->mishap.data);

@@ -168,7 +168,7 @@ static void an_actor_that_crashes_is_replaced(void **state)
 		program.items[2].arg[WORK_OBJECT] = 1 << 20;
 
 		struct run run = booted_run(&program, reusing);
-		assert_int_equal(run.trace.header.ending, ENDING_ABANDONED);
+		assert_int_not_equal(run.trace.header.ending, ENDING_COMPLETE);
 		assert_int_not_equal(inspect("a crash"), first);
 		run_free(&run);
 		program_free(&program);

@@ -123,10 +123,10 @@ static inline int fail_nth(long n)
 		write_number("/sys/kernel/debug/fail_page_alloc/verbose", 0);
 	}
 	/* The first try may itself meet the failure that an earlier call asked for. */
-	return write_number("/proc/thread-self/fail-nth", n) &&
-			       write_number("/proc/thread-self/fail-nth", n)
-		       ? -1
-		       : 0;
+	for (int tries = 0; tries < 2; tries++)
+		if (write_number("/proc/thread-self/fail-nth", n) == 0)
+			return 0;
+	return -1;
 }
 
 /* How many more breakpoints fit on a CPU, or with -1 in this task. */

@@ -26,6 +26,10 @@ queue_length() {
 	find "$1/afl/1/default/queue" -maxdepth 1 -name 'id:*' 2>/dev/null | wc -l
 }
 
+queue_contents() {
+	find "$1/afl/1/default" -maxdepth 2 -name 'id:*' -exec sha256sum {} + | cut -d ' ' -f 1 | sort -u
+}
+
 # has_queued CAMPAIGN MORE-THAN
 has_queued() {
 	(($(queue_length "$1") > $2))
@@ -34,7 +38,7 @@ has_queued() {
 descendants() {
 	local child
 
-	for child in $(cat /proc/"$1"/task/*/children 2>/dev/null); do
+	grep -lsx "PPid:.$1" /proc/[0-9]*/status | while IFS=/ read -r _ _ child _; do
 		echo "$child"
 		descendants "$child"
 	done
@@ -93,7 +97,16 @@ check "the kernel's edges are in the map" summary_has "$campaign" \
 	".finished and .feedback.edges > 1000 and
 	 $(statistic "$campaign" edges_found) > .feedback.situations + 500"
 
-campaign=$scratch/killed
-begin "$campaign"
+first_queue=$(queue_contents "$campaign")
+check "the same command resumes" begin "$campaign"
 kill -KILL "$pid"
 check "SIGKILL leaves no process and no shared memory" ends_with 137
+
+# As if it had been killed while it wrote them.
+: >"$campaign/afl/1/default/fuzzer_stats"
+echo "no program" >"$campaign/afl/1/default/queue/id:999999"
+seconds=$(jq '.fuzzing_seconds | ceil' "$campaign/summary.json")
+check "--time ends it, whatever its folder holds" \
+	exits 0 "${fuzz[@]}" --fault none --time $((seconds + 2)) --out "$campaign"
+check "the first run's queue is still there" \
+	test -z "$(comm -23 <(echo "$first_queue") <(queue_contents "$campaign"))"

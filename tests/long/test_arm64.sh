@@ -1,6 +1,8 @@
 #!/bin/bash
 # What the guest tests check on this machine's architecture, on arm64: each planted fault's program,
-# and reproducers.
+# reproducers, and the reuse of the first actor.
 set -u
 
-"$PERFIDY_BUILD/tests/guest/test_corpus" arm64 && GUEST_ARCH=arm64 "$PERFIDY_BUILD/tests/guest/test_emit"
+tests=$PERFIDY_BUILD/tests/guest
+"$tests/test_corpus" arm64 && GUEST_ARCH=arm64 "$tests/test_emit" &&
+	GUEST_ARCH=arm64 "$tests/test_reuse" 6.12

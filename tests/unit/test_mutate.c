@@ -34,7 +34,7 @@ static const char plain[] = "t0: open e0 breakpoint inherit sample_period=77\n"
 static bool is_same_step(const struct op *one, const struct op *other)
 {
 	return one->kind == other->kind && !memcmp(one->arg, other->arg, sizeof(one->arg)) &&
-	       !memcmp(&one->attr, &other->attr, sizeof(one->attr));
+	       !memcmp(one->attr.word, other->attr.word, sizeof(one->attr.word));
 }
 
 static const struct op *find_step(const struct program *program, const struct op *wanted)

@@ -188,7 +188,7 @@ static bool has_gone(struct search_for_fixes *search, const struct log *programs
 static void try_known(struct search_for_fixes *search, const char *name, const struct log *programs,
 		      struct wish wish)
 {
-	struct symptom symptom;
+	struct symptom symptom = { .quirk = NONE };
 
 	if (try_often(&search->baseline, programs, wish, FIRST_TRIES, &symptom).kind ==
 		    ANSWER_SHOWS &&

@@ -31,7 +31,7 @@ offers() {
 
 # choices_of ARGUMENT...: the words that perfidy lists as it refuses the last one.
 choices_of() {
-	"$PERFIDY" "$@" 2>&1 | sed -E 's/.*(: use|takes) //; s/, not .*//; s/ or / /'
+	"$PERFIDY" "$@" 2>&1 | sed -E 's/.*(: use|takes| is) //; s/, not .*//; s/ or / /'
 }
 
 commands=$("$PERFIDY" --help | sed -nE '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p')
@@ -47,7 +47,7 @@ offers "fuzz --only " "$oracles $sources"
 offers "regress --require " "$oracles"
 offers "fuzz --engine " "$(choices_of fuzz --engine '?')"
 offers "probe --arch " "$(choices_of probe --arch '?')"
-offers "regress --format " "ktap junit"
+offers "regress --format " "$(choices_of regress --format '?')"
 offers "diff --other-fault " "$faults"
 
 completes "mini|x" "<minimize><x>"

@@ -217,12 +217,12 @@ void campaign_save_summary(struct campaign *campaign, bool is_final);
 bool campaign_rewrite_corpus(struct campaign *campaign);
 void campaign_save_feedback(struct campaign *campaign); /* corpus.txt and coverage.txt */
 /* A thread's function: saves all these now and then, until the jobs have ended. */
-void *campaign_keep_saving(void *campaign);
+void *campaign_keep_saving(void *context);
 
 /* The rest are called with the lock held. */
 
 void campaign_fail_to_write(struct campaign *campaign, const struct error *error);
-void campaign_note_specimen(void *campaign, const struct specimen *specimen,
+void campaign_note_specimen(void *context, const struct specimen *specimen,
 			    const struct marks *owned);
 struct usage campaign_usage(const struct campaign *campaign);
 struct totals campaign_totals(const struct campaign *campaign);

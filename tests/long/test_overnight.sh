@@ -88,7 +88,8 @@ goes_past_a_known_crash() {
 }
 
 wants_a_baseline_that_boots() {
-	head -c 100000 mended/kernel/image >broken &&
+	cp mended/kernel/image broken &&
+		dd if=/dev/zero of=broken bs=64k seek=2 count=8 conv=notrunc status=none &&
 		exits 3 "${fuzz[@]}" --fault none --baseline broken --out unstarted &&
 		grep -q 'the baseline cannot be run' output && [[ ! -e unstarted ]]
 }

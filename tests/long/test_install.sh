@@ -88,9 +88,9 @@ check "make deb" exits 0 as_user "$tree" make deb || exit
 check "leaves the checkout clean" test -z "$(as_user "$tree" git status --porcelain)"
 deb=$scratch/perfidy.deb
 cp "$tree"/build/perfidy_*.deb "$deb"
-# The maintainer is the fallback, and the source names no copyright holder.
+# The source names no copyright holder.
 check "lintian" exits 0 as_user "$home" lintian --fail-on error,warning \
-	--suppress-tags bogus-mail-host,bogus-mail-host-in-debian-changelog,copyright-without-copyright-notice "$deb"
+	--suppress-tags copyright-without-copyright-notice "$deb"
 rm -rf "$tree"
 clone "$home/elsewhere"
 check "make deb in another folder" exits 0 as_user "$home/elsewhere" make deb

@@ -136,7 +136,7 @@ static void add_plot(const struct results *results, const struct plot_spec *spec
 {
 	struct series series = series_of(json_at(results->summary, "history"), spec, length);
 
-	if (series.most > 0) {
+	if (series.count && series.most > 0) {
 		double ceiling = round_ceiling(series.most);
 
 		html(out, "<figure id=plot-%s><figcaption>%s</figcaption>\n", spec->key,

@@ -162,7 +162,9 @@ bool results_load(struct results *results, const char *folder, struct error *err
 		size--;
 	*results = (struct results){ .folder = format("%.*s", (int)size, folder) };
 	load_summary(results);
-	results->is_running = is_running && !json_is_true(json_at(results->summary, "finished"));
+	/* A merge holds the lock too. */
+	results->is_running = is_running && !json_at(results->summary, "merged") &&
+			      !json_is_true(json_at(results->summary, "finished"));
 	results_load_findings(results);
 	return true;
 }

@@ -35,6 +35,20 @@ static void name_in_words(const void *context, struct value value, struct text *
 		text_add(out, "%s r%u", words[value.kind], value.op);
 }
 
+static void add_sum(const struct sum *sum, struct text *out)
+{
+	struct text formula = { 0 };
+
+	sum_print(sum, name_in_words, NULL, &formula);
+	for (const char *at = text_string(&formula); *at; at++) {
+		if (starts_with(at, "- ") || starts_with(at, "+ "))
+			text_add(out, *at == '-' ? "minus" : "plus");
+		else
+			text_add_bytes(out, at, 1);
+	}
+	text_free(&formula);
+}
+
 static bool is_errno(const struct sum *seen, int64_t number)
 {
 	return seen->count == 1 && seen->terms[0].value.kind == VALUE_RESULT && number < 0 &&
@@ -65,7 +79,7 @@ static void add_expected(const struct claim *claim, const struct trace *trace, s
 
 		text_add(out, is_first ? "" : ", or ");
 		if (is_first || !sum_same(&one->seen, &one[-1].seen)) {
-			sum_print(&one->seen, name_in_words, NULL, out);
+			add_sum(&one->seen, out);
 			text_add(out, " is ");
 		}
 		if (!sum_evaluate(&one->bound, trace, &bound)) {
@@ -79,7 +93,7 @@ static void add_expected(const struct claim *claim, const struct trace *trace, s
 		}
 		if (one->bound.count) {
 			text_add(out, " (");
-			sum_print(&one->bound, name_in_words, NULL, out);
+			add_sum(&one->bound, out);
 			text_add(out, ")");
 		}
 		if (one->allows_drift)
@@ -92,7 +106,7 @@ static void add_seen(const struct claim *claim, const struct trace *trace, struc
 	const struct comparison *first = &claim->alternatives[0];
 	int64_t seen, bound;
 
-	sum_print(&first->seen, name_in_words, NULL, out);
+	add_sum(&first->seen, out);
 	if (!sum_evaluate(&first->seen, trace, &seen)) {
 		text_add(out, " is missing");
 		return;

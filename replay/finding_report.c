@@ -7,7 +7,8 @@
 #include "vm/annotate.h"
 
 enum {
-	CRASH_LINES = 60
+	CRASH_LINES = 60,
+	UNBREAKABLE_SPACE = 1, /* a byte that no plain text has */
 };
 
 /* A field that scripts read stays on one line. */
@@ -23,8 +24,15 @@ void finding_add_field(struct text *out, const char *label, const char *value)
 	struct text plain = { 0 };
 
 	text_add_plain(&plain, value);
+	/* A reader that trims lines would take one that begins with "key" for that field. */
+	for (char *at = plain.data; at && (at = strstr(at, " key "));)
+		*at = UNBREAKABLE_SPACE;
 	text_add(out, "%-*s", LABEL_WIDTH, label);
+
+	size_t start = out->length;
 	prose_add_wrapped(out, text_string(&plain), LABEL_WIDTH);
+	for (char *at = out->data + start; (at = strchr(at, UNBREAKABLE_SPACE));)
+		*at = ' ';
 	text_free(&plain);
 }
 

@@ -82,6 +82,8 @@ static void every_stored_failure_has_a_report_and_a_story(void **state)
 		assert_int_equal(story.count, failure->claim.op + 1);
 		if (strcmp(names.gl_pathv[i], "unknown-flags-ignored") == 0)
 			assert_field(&report, "expected", "the result of r0 is an error");
+		if (strcmp(names.gl_pathv[i], "reset-clears-time") == 0)
+			assert_field(&report, "seen", " minus the time_");
 		free(story.scenes);
 		text_free(&report);
 		verdict_free(&verdict);
@@ -92,7 +94,10 @@ static void every_stored_failure_has_a_report_and_a_story(void **state)
 
 static void a_console_cannot_forge_a_field(void **state)
 {
-	const struct crash crash = { .title = "\033[2J\xff\nkey forged" };
+	const struct crash crash = {
+		.title =
+			"\033[2J\xff\nkey forged, in a title that would be wrapped just before key too"
+	};
 	struct sighting sighting = { .symptom = symptom_of_crash(&crash),
 				     .recording.program = parse_operations("t0: nap\n") };
 	struct text report = { 0 };
@@ -106,6 +111,7 @@ static void a_console_cannot_forge_a_field(void **state)
 	assert_non_null(strstr(report.data, "\n[ 1.0] BUG \\x1b\\xc3\\xa9\n key forged\n"));
 	assert_null(strstr(report.data, "\nkey forged"));
 	assert_null(strstr(report.data, "\nconfirmed yes"));
+	assert_non_null(strstr(report.data, "just\n            before key too\n"));
 	text_free(&report);
 	finding_free(&finding);
 }
@@ -181,7 +187,7 @@ static struct text image_with_config(int filter)
 		return kernel;
 	memset(text_extend(&image, 1024 + 16), 0, 1024 + 16);
 	image.data[0x1f1] = 1;
-	strcpy(image.data + 0x202, "HdrS");
+	memcpy(image.data + 0x202, "HdrS", sizeof("HdrS"));
 	image.data[0x248] = 16;
 	add_packed(&image, filter, kernel.data, kernel.length);
 	if (filter != ARCHIVE_FILTER_GZIP)

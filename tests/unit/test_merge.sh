@@ -60,6 +60,7 @@ merges_in_steps() {
 names_gaps() {
 	shard killed 1 '.finished = false' && mkdir unborn &&
 		exits 1 "$PERFIDY" merge killed unborn --out gaps && said 'unborn has no results yet' &&
+		! grep -q 'still running' output &&
 		exits 1 "$PERFIDY" report gaps && said 'missing shards 2-3 of 3' &&
 		said 'unfinished killed, seed 1, shard 1/3, after 10 s' && summary_has gaps '.finished | not'
 }

@@ -72,6 +72,17 @@ damage_loses_nothing_else() {
 		(($(grep -c 'class=reproducer' torn/report.html) == 2))
 }
 
+shortens_a_long_timeline() {
+	campaign long && {
+		echo 'perfidy program 1'
+		seq -f 't0: open e%g dummy' 0 7
+		seq -f 't0: write %g' 100
+	} >"long/findings/$crash/program.txt" && exits 1 "$PERFIDY" report long &&
+		[[ $(grep -o '[0-9]* more operations' long/report.html | xargs) == \
+			'2 more operations 70 more operations' ]] &&
+		grep -q 'Events that have no line: 2' long/report.html
+}
+
 a_torn_summary_is_named() {
 	campaign half && truncate -s 200 half/summary.json && exits 1 "$PERFIDY" report half &&
 		said '2 new findings' && grep -q 'half/summary.json:[0-9]*:' output &&
@@ -148,6 +159,7 @@ check "a confirmed failure in pending/ counts" counts_what_a_killed_campaign_had
 check "a campaign that ran nothing says so" an_empty_campaign_is_no_pass
 check "a damaged folder loses nothing else" damage_loses_nothing_else
 check "nor does a damaged summary" a_torn_summary_is_named
+check "a long timeline keeps its opens and its end" shortens_a_long_timeline
 check "a summary may hold any value" takes_any_value
 check "names, links and pipes lead nowhere" stays_inside_the_campaign
 check "hostile text stays text" text_stays_text

@@ -35,7 +35,7 @@ static void show(struct campaign *campaign, bool is_terminal, bool is_status_due
 	campaign->news = (struct text){ 0 };
 	if (draws && (is_status_due || news.length))
 		status_print_screen(campaign, window, &status);
-	else if (!is_terminal && is_status_due)
+	else if (!is_terminal && is_status_due && campaign->first_boot_ended)
 		status_print_line(campaign, &news);
 	pthread_mutex_unlock(&campaign->lock);
 

@@ -9,7 +9,7 @@
  */
 char *output_create(const char *wanted, struct error *error);
 /* Takes a folder that may hold results, unless another perfidy is using it. As above. */
-char *output_claim(const char *folder, struct error *error);
+char *output_claim(const char *wanted, struct error *error);
 /* The folder that logs/latest points at, or NULL. The caller frees the path. */
 char *output_latest(void);
 /* Points logs/latest at a folder that was created for NULL. */

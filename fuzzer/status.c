@@ -116,12 +116,10 @@ static void print_counts(const struct campaign *campaign, struct text *out)
 void status_print_line(const struct campaign *campaign, struct text *out)
 {
 	status_print_time(campaign_age(campaign), out);
-	if (campaign->first_boot_ended) {
-		text_add(out, "  %" PRIu64 " programs, %.0f/s  ", campaign->programs,
-			 rate_of(campaign->programs, campaign_fuzzing_time(campaign)));
-		print_counts(campaign, out);
-		print_time_left(campaign, out);
-	}
+	text_add(out, "  %" PRIu64 " programs, %.0f/s  ", campaign->programs,
+		 rate_of(campaign->programs, campaign_fuzzing_time(campaign)));
+	print_counts(campaign, out);
+	print_time_left(campaign, out);
 	print_activity(campaign, out);
 	text_add(out, "\n");
 }

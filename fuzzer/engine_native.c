@@ -1,11 +1,17 @@
 /* Generates some programs, and mutates those that reached something new. */
+#include <stdlib.h>
+
 #include "fuzzer/job.h"
 #include "generators/mutate.h"
+#include "generators/rarity.h"
 
 enum {
 	MUTANT_PERCENT = 40,
-	/* Until the corpus is this large, nearly every generated program is new. */
-	YOUNG_CORPUS = 400,
+	/* Until the corpus is this large, generated programs are new often enough. */
+	YOUNG_CORPUS = 3000,
+	CANDIDATES = 4,
+	/* Some run as they are, so that what no model state describes still comes up. */
+	UNCHOSEN_EVERY = 5,
 };
 
 /* Apart from the generator's, which goes by the same numbers. */
@@ -31,9 +37,10 @@ static bool choose_family(struct job *job, struct random *random, struct family 
 			  struct numbered_program *next)
 {
 	struct corpus *corpus = &job->campaign->corpus;
+	uint64_t age = MIN(corpus->count, YOUNG_CORPUS);
 
-	if (random_below(random, 100 * (uint64_t)YOUNG_CORPUS) >=
-	    MUTANT_PERCENT * MIN(corpus->count, YOUNG_CORPUS))
+	if (random_below(random, 100 * (uint64_t)YOUNG_CORPUS * YOUNG_CORPUS) >=
+	    MUTANT_PERCENT * age * age)
 		return false;
 
 	struct specimen *parent = corpus_next(corpus, random);
@@ -49,6 +56,25 @@ static bool choose_family(struct job *job, struct random *random, struct family 
 	return true;
 }
 
+static struct program generate_rare(struct job *job, uint64_t number)
+{
+	const struct options *options = job->campaign->options;
+	const struct features *features = session_features(job->lab.session);
+	struct program candidates[CANDIDATES] = { engine_generate(job, number) };
+
+	if (job->campaign->hunted || hash_of(number) % UNCHOSEN_EVERY == 0)
+		return candidates[0];
+	for (uint64_t draw = 1; draw < CANDIDATES; draw++)
+		candidates[draw] =
+			generate(features, &options->areas, options->seed ^ draw << 56, number);
+
+	size_t chosen = rarity_choose(job->engine_state, features, candidates, CANDIDATES);
+	for (size_t i = 0; i < CANDIDATES; i++)
+		if (i != chosen)
+			program_free(&candidates[i]);
+	return candidates[chosen];
+}
+
 static bool choose_next(struct job *job, struct numbered_program *next)
 {
 	struct campaign *campaign = job->campaign;
@@ -61,7 +87,7 @@ static bool choose_next(struct job *job, struct numbered_program *next)
 	bool is_mutant = choose_family(job, &random, &family, next);
 	pthread_mutex_unlock(&campaign->lock);
 	if (!is_mutant) {
-		next->program = engine_generate(job, next->number);
+		next->program = generate_rare(job, next->number);
 		return true;
 	}
 	next->program = next->specimen ? program_copy(&family.parent)
@@ -96,4 +122,18 @@ static void learn(struct job *job, const struct lesson *lesson)
 	pthread_mutex_unlock(&job->campaign->lock);
 }
 
-const struct engine engine_native = { .name = "native", .next = choose_next, .learn = learn };
+static bool start(struct job *job, struct error *error)
+{
+	(void)error;
+	job->engine_state = allocate(sizeof(struct rarity));
+	return true;
+}
+
+static void stop(struct job *job)
+{
+	free(job->engine_state);
+}
+
+const struct engine engine_native = {
+	.name = "native", .start = start, .next = choose_next, .learn = learn, .stop = stop
+};

@@ -101,9 +101,24 @@ static void switch_event(struct model *model, struct event *event, enum certaint
 		switch_copy(model, event, actor, is_on);
 }
 
+/* What live copies may keep through a RESET. */
+static struct range survivors_of_reset(struct model *model, const struct event *event)
+{
+	struct range counted = exactly(0);
+
+	for_each_bit(actor, event->covers)
+		range_add(&counted, event->copies[actor].count);
+	if (counted.most && event->attr.inherit_stat && event->is_shuffled &&
+	    may_meet_switch(model, event, model->program->items[model->now.op].actor) &&
+	    model_imitates(model, QUIRK_RESET_RACES_STAT_SWAP, event))
+		return range_if(MAYBE, counted);
+	return exactly(0);
+}
+
 static void reset_event(struct model *model, struct event *event)
 {
 	struct observation *reset = vector_add(&event->resets);
+	struct range survivors = survivors_of_reset(model, event);
 
 	*reset = (struct observation){
 		.channel = CHANNEL_RESET,
@@ -116,8 +131,9 @@ static void reset_event(struct model *model, struct event *event)
 		reset->kept = event->dead_count;
 	else
 		event->dead_count = exactly(0);
+	range_add(&reset->kept, survivors);
 	for_each_in_array(copy, event->copies)
-		copy->count = exactly(0);
+		copy->count = survivors;
 	event->is_vague |= model->is_racing;
 	event->offset_may_wrap = true;
 	if (event->ring && !model->is_racing) {

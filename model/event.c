@@ -146,6 +146,18 @@ int group_members(const struct model *model, const struct event *event,
 	return count;
 }
 
+bool may_meet_switch(const struct model *model, const struct event *event, int caller)
+{
+	int cpu = model->actors[caller].cpu;
+
+	if (event->task == NONE)
+		return event->cpu != cpu && (event->cgroup != NONE || model->is_racing);
+	for_each_bit(actor, event->covers & cast_ready(&model->cast) & ~BIT(caller))
+		if (cpu == UNKNOWN_CPU || model->actors[actor].cpu != cpu)
+			return true;
+	return false;
+}
+
 void group_give_up(struct model *model, struct event *event)
 {
 	for_each_event(member, model) {

@@ -45,6 +45,8 @@ bool event_has_children(const struct event *event);
 clockid_t attr_clock(const struct perf_event_attr *attr);
 void event_note(struct event *event, enum op_kind change, unsigned causes);
 void event_suspect(struct model *model, struct event *event, enum quirk quirk);
+/* Whether a call may meet the event being scheduled in or out on another CPU. */
+bool may_meet_switch(const struct model *model, const struct event *event, int caller);
 void group_give_up(struct model *model, struct event *event);
 void group_changed(struct model *model, struct event *leader);
 

@@ -46,19 +46,6 @@ static void observe_lost(struct model *model, const struct event *event, struct 
 		(struct fact){ .kind = FACT_LOST, .op = lost.op, .event = event, .lost = &fact });
 }
 
-/* Whether a read may meet the event being scheduled in or out on another CPU. */
-static bool may_meet_switch(const struct model *model, const struct event *event, int reader)
-{
-	int cpu = model->actors[reader].cpu;
-
-	if (event->task == NONE)
-		return event->cpu != cpu && (event->cgroup != NONE || model->is_racing);
-	for_each_bit(actor, event->covers & cast_ready(&model->cast) & ~BIT(reader))
-		if (cpu == UNKNOWN_CPU || model->actors[actor].cpu != cpu)
-			return true;
-	return false;
-}
-
 static bool read_suffers(struct model *model, const struct event *event,
 			 const struct observation *read, enum quirk quirk)
 {

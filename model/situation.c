@@ -14,6 +14,7 @@ enum view {
 	VIEW_RACE,
 	VIEW_SEEN_PLACE,
 	VIEW_SEEN_HISTORY,
+	VIEW_REFUSAL,
 };
 
 static void add(struct situations *out, const uint8_t aspects[8])
@@ -95,10 +96,11 @@ static uint8_t overflow_of(const struct event *event)
 			 (event->signalled != NONE || event->attr.sigtrap) << 2);
 }
 
-static void meet(const struct model *model, const struct op *op, const struct event *event,
+static void meet(struct model *model, const struct op *op, const struct event *event,
 		 struct situations *out)
 {
-	uint8_t fails = model->trace && model->trace->results[op - model->program->items].value < 0;
+	uint8_t fails = model->trace ? model->trace->results[op - model->program->items].value < 0
+				     : model_expect(model, op).must_fail;
 
 	NOTE(out, VIEW_PLACE, op->kind, fails, switch_of(event), role_in_group(model, event),
 	     target_seen_from(model, event, op->actor));
@@ -118,7 +120,7 @@ static const struct event *subject_of(const struct model *model, const struct op
 }
 
 /* What happens to a task happens to its events. */
-static void note_operation(const struct model *model, const struct op *op, struct situations *out)
+static void note_operation(struct model *model, const struct op *op, struct situations *out)
 {
 	const struct event *subject = subject_of(model, op);
 	int task = op_spec(op)->args[0].type == ARG_IS_ACTOR ? (int)op->arg[0] : op->actor;
@@ -132,7 +134,7 @@ static void note_operation(const struct model *model, const struct op *op, struc
 			meet(model, op, event, out);
 }
 
-void situations_of_step(const struct model *model, struct situations *out)
+void situations_of_step(struct model *model, struct situations *out)
 {
 	const struct op *first = &model->program->items[model->next_op];
 	const struct op *end = model->program->items + model->program->count;
@@ -149,7 +151,19 @@ void situations_of_step(const struct model *model, struct situations *out)
 	}
 }
 
-void situations_of_observation(const struct fact *fact, struct situations *out)
+static void note_refusal(const struct fact *fact, struct situations *out)
+{
+	const struct op *op = &fact->model->program->items[fact->op];
+	uint64_t reason = 0;
+
+	for (const char *at = fact->call->reason ?: ""; *at; at++)
+		reason = reason * 31 + (uint8_t)*at;
+	reason = hash_of(reason);
+	NOTE(out, VIEW_REFUSAL, op->kind, (uint8_t)reason, (uint8_t)(reason >> 8),
+	     (uint8_t)(fact->call->is_about_privilege ? 2 + fact->model->paranoid : 0));
+}
+
+static void note_observation(const struct fact *fact, struct situations *out)
 {
 	const struct event *event = fact->event;
 	uint8_t channel = (uint8_t)fact->observation->channel, change = (uint8_t)event->last_change;
@@ -157,4 +171,31 @@ void situations_of_observation(const struct fact *fact, struct situations *out)
 	NOTE(out, VIEW_SEEN_PLACE, channel, change, role_in_group(fact->model, event),
 	     target_seen_from(fact->model, event, fact->model->program->items[fact->op].actor));
 	NOTE(out, VIEW_SEEN_HISTORY, channel, change, children_of(event), class_of(event->source));
+}
+
+void situations_of_fact(const struct fact *fact, struct situations *out)
+{
+	if (fact->kind == FACT_OBSERVATION)
+		note_observation(fact, out);
+	else if (fact->kind == FACT_CALL && fact->call->must_fail)
+		note_refusal(fact, out);
+}
+
+static void hear(void *out, const struct fact *fact)
+{
+	situations_of_fact(fact, out);
+}
+
+void situations_predict(const struct features *features, const struct program *program,
+			struct situations *out)
+{
+	struct model *model = model_new(features, program, NULL);
+
+	model->listener = hear;
+	model->context = out;
+	while (model->next_op < program->count && !model->is_lost) {
+		situations_of_step(model, out);
+		model_advance(model, model->next_op + 1);
+	}
+	model_delete(model);
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/util.h"
+#include "program/program.h"
 
 struct fact;
 struct model;
@@ -16,5 +16,8 @@ struct situations {
 };
 
 /* Of the operation that comes next, with its handlers or the rest of its race. */
-void situations_of_step(const struct model *model, struct situations *out);
-void situations_of_observation(const struct fact *fact, struct situations *out);
+void situations_of_step(struct model *model, struct situations *out);
+void situations_of_fact(const struct fact *fact, struct situations *out);
+/* Those that a run on a sound kernel would most likely meet. */
+void situations_predict(const struct features *features, const struct program *program,
+			struct situations *out);

@@ -171,8 +171,8 @@ static void hear(void *context, const struct fact *fact)
 			checker->concerned |= BIT(oracle);
 	if (checker->pass->tally)
 		tally_fact(checker, fact);
-	if (checker->pass->situations && fact->kind == FACT_OBSERVATION)
-		situations_of_observation(fact, checker->pass->situations);
+	if (checker->pass->situations)
+		situations_of_fact(fact, checker->pass->situations);
 	for (checker->oracle = 0; checker->oracle < oracle_count(); checker->oracle++)
 		if (oracles[checker->oracle]->on[fact->kind])
 			oracles[checker->oracle]->on[fact->kind](fact, checker);

@@ -183,4 +183,9 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"when a child that inherited a tracepoint event exits, the event's BPF program stops running",
 		"perf_event_alloc() gives the child its parent's program, and perf_event_free_bpf_prog() detaches that from the tracepoint",
 	},
+	[QUIRK_RESET_RACES_STAT_SWAP] = {
+		"reset-races-stat-swap",
+		"with inherit_stat, a count survives RESET if a context switch on another CPU moves it between two copies",
+		"perf_event_for_each_child() clears one copy after another, while __perf_event_sync_stat() may swap a count into one that is already clear",
+	},
 };

@@ -31,7 +31,10 @@ hunt() {
 		sleep 0.25
 	done
 	kill -TERM $campaign 2>/dev/null || true
-	wait $campaign || (($? == 1)) || return
+	if ! { wait $campaign || (($? == 1)); }; then
+		tail -n 3 "$folder.log" >&2
+		return 1
+	fi
 	jq --argjson off "$(status_without_fault "$1" "$folder")" '(.findings[0] // {}) as $first |
 		{fault, arch, seed, oracle: $first.oracle, found: ($first != {} and $off == 0),
 		 is_false_alarm: ($first != {} and $off != 0),
@@ -54,6 +57,8 @@ status_without_fault() {
 	echo $status
 }
 
+# Campaigns under way end by themselves.
+trap wait EXIT
 mkdir -p "$out"
 results=()
 for fault in $faults; do
@@ -66,7 +71,7 @@ for fault in $faults; do
 	for seed in ${SEEDS:-1 2 3}; do
 		[[ ! -e $out/$fault-$seed.json ]] || continue
 		while (($(jobs -rp | wc -l) >= ${JOBS:-$(nproc)})); do
-			wait -n || true
+			wait -n
 		done
 		hunt "$fault" "$seed" &
 	done

@@ -13,7 +13,7 @@ if [[ $# != 2 || ! $1 =~ ^(quick|full)$ ]]; then
 fi
 mode=$1 out=$2
 build=${PERFIDY_BUILD:-$here/../build}
-export PERFIDY=${PERFIDY:-$build/perfidy} ENGINE=${ENGINE:-}
+export PERFIDY_SOURCE=${PERFIDY_SOURCE:-$here/..} PERFIDY=${PERFIDY:-$build/perfidy} ENGINE=${ENGINE:-}
 
 if [[ $mode == quick ]]; then
 	export FAULTS=${FAULTS:-$(grep -v '^#' "$here/quick.txt")} LIMIT=${LIMIT:-60}

@@ -8,26 +8,27 @@ cd "$scratch" || exit
 check "a hang fails the run" regress 1 junit --fault crash-hang faults/crash-hang oracles/count.exact
 check "and only its own test" parsed_as "fail faults/crash-hang" "pass oracles/count.exact"
 
-# Lets the guests of a perfidy run for 30 ms in every 4 s, from its first result on, for a while.
+# Lets the guests of a perfidy run for 0.3 s in every 7 s, from its first result on, for a while.
 starve() {
 	local round guests
 
 	until grep -q '^ok' results || ! kill -0 "$1"; do sleep 0.05; done
-	for ((round = 0; round < 8; round++)); do
+	for ((round = 0; round < 6; round++)); do
 		mapfile -t guests < <(pgrep -P "$1")
 		kill -STOP "${guests[@]}"
-		sleep 4
+		sleep 7
 		kill -CONT "${guests[@]}"
-		sleep 0.03
+		sleep 0.3
 	done
 } 2>/dev/null
 
-program slow.txt "check time.advances" "t0: open e0 dummy read_format=TOTAL_TIME_ENABLED" \
-	"t0: spin 100000" "t0: spin 100000" "t0: spin 100000" "t0: read e0"
+program slow.txt "check time.advances" "t0: open e0 dummy read_format=TOTAL_TIME_ENABLED"
+for _ in {1..100}; do printf 't0: %s\n' "spin 10000" "read e0"; done >>slow.txt
 : >results
 "$PERFIDY" regress --fault none oracles/count.exact slow.txt >results &
-starve $!
-check "a guest that the host starves fails nothing" wait $!
+starved=$!
+starve "$starved"
+check "a guest that the host starves fails nothing" wait "$starved"
 check "although runs were cut short" results_say "^# . The host's load cut" '^ok 2 slow$'
 
 bisect=("$PERFIDY" regress --bisect faults/crash-race)

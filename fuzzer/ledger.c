@@ -117,6 +117,10 @@ bool ledger_admit(struct ledger *ledger, const struct symptom *seen, uint64_t wo
 /* A failure that did not come back adds nothing to one with its key that did. */
 static struct entry *entry_for(const struct ledger *ledger, const char *key, bool is_confirmed)
 {
+	const struct ledger_key *known = find_key(ledger, key);
+
+	if (known && known->is_variant)
+		return &ledger->entries.items[known->entry];
 	return find_entry(ledger, key, true)
 		       ?: is_confirmed ? NULL
 				       : find_entry(ledger, key, false);
@@ -171,6 +175,18 @@ struct entry *ledger_settle(struct ledger *ledger, const struct symptom *seen,
 	remember(ledger, minimized->key, entry);
 	remember(ledger, seen->key, entry);
 	return is_new ? entry : NULL;
+}
+
+void ledger_settle_as_variant(struct ledger *ledger, const struct symptom *seen,
+			      const struct symptom *minimized, size_t finding, uint64_t time_spent)
+{
+	remember(ledger, minimized->key, &ledger->entries.items[finding]);
+
+	struct ledger_key *key = find_key(ledger, minimized->key);
+	key->entry = finding;
+	key->is_variant = true;
+	find_kind(ledger, seen->kind)->folders++;
+	ledger_settle(ledger, seen, minimized, true, time_spent);
 }
 
 void ledger_adopt(struct ledger *ledger, const struct entry *entry)

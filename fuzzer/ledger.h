@@ -20,6 +20,8 @@ enum label {
 
 extern const char *const label_words[LABELS];
 
+#define VARIANTS_SHELF "variants"
+
 /* A folder in findings/ or unconfirmed/. */
 struct entry {
 	char *name;
@@ -28,6 +30,7 @@ struct entry {
 	bool is_expected;     /* --known names it */
 	struct answer answer; /* the baseline's */
 	uint64_t duplicates;
+	const char *variant_of; /* a finding's key, in an entry that only describes a variant */
 	uint64_t alike; /* untriaged failures of its kind, if it is the first of that kind */
 	uint64_t seen_after, saved_after; /* since the campaign began */
 	uint64_t programs_until_seen;
@@ -47,6 +50,7 @@ struct ledger_key {
 	char *key;
 	size_t entry;
 	uint64_t repeats, next_sample;
+	bool is_variant; /* of that entry */
 };
 
 struct ledger_kind {
@@ -85,6 +89,10 @@ bool ledger_knows(const struct ledger *ledger, const struct symptom *minimized, 
 struct entry *ledger_settle(struct ledger *ledger, const struct symptom *seen,
 			    const struct symptom *minimized, bool is_confirmed,
 			    uint64_t time_spent);
+
+/* Counts a confirmed failure, and all that have its keys, with the finding at that index. */
+void ledger_settle_as_variant(struct ledger *ledger, const struct symptom *seen,
+			      const struct symptom *minimized, size_t finding, uint64_t time_spent);
 
 size_t ledger_count(const struct ledger *ledger, bool is_confirmed);
 size_t ledger_count_labelled(const struct ledger *ledger, enum label label); /* confirmed ones */

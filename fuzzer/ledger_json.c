@@ -115,6 +115,7 @@ void entry_print_file(const struct entry *entry, struct text *out)
 	json_object_update_new(root, entry_to_json(entry));
 	json_object_del(root, "duplicates");
 	json_object_del(root, "alike");
+	field_put(root, "variant_of", field_string(entry->variant_of));
 	field_print(root, false, out);
 }
 
@@ -145,11 +146,12 @@ json_t *ledger_to_json(const struct ledger *ledger)
 	for_each(entry, &ledger->entries)
 		json_array_append_new(entries, entry_to_json(entry));
 	for_each(key, &ledger->keys)
-		json_array_append_new(keys, json_pack("{s:o, s:o, s:o, s:o}", "key",
+		json_array_append_new(keys, json_pack("{s:o, s:o, s:o, s:o, s:b}", "key",
 						      field_string(key->key), "entry",
 						      field_number(key->entry), "repeats",
 						      field_number(key->repeats), "next_sample",
-						      field_number(key->next_sample)));
+						      field_number(key->next_sample), "variant",
+						      key->is_variant));
 	/* A kind whose first failure is still being worked on has to count as unseen. */
 	for_each(kind, &ledger->kinds)
 		if (kind->is_settled)
@@ -177,6 +179,7 @@ void ledger_from_json(struct ledger *ledger, const json_t *object, struct field_
 			.entry = field_take_number(reader, item, "entry"),
 			.repeats = field_take_number(reader, item, "repeats"),
 			.next_sample = field_take_number(reader, item, "next_sample"),
+			.is_variant = json_is_true(json_object_get(item, "variant")),
 		};
 
 		field_require(reader, "entry", key.entry < ledger->entries.count);

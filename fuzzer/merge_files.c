@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "fuzzer/ledger.h"
 #include "fuzzer/merge.h"
 
 enum {
@@ -98,6 +99,23 @@ static bool copy_shorter(struct merge *merge, const char *campaign, const char *
 	return is_done;
 }
 
+static bool copy_variants(struct merge *merge, const char *campaign, struct error *error)
+{
+	char *from = format("%s/" VARIANTS_SHELF, campaign),
+	     *to = format("%s/" VARIANTS_SHELF, merge->folder);
+	struct paths paths = is_real_folder(from) ? folder_paths(from) : (struct paths){ 0 };
+	bool is_done = true;
+
+	for_each(path, &paths)
+		if (is_done && is_real_folder(*path) && !folder_has(to, basename(*path)))
+			is_done = merge_copy_folder(merge, *path, VARIANTS_SHELF, basename(*path),
+						    error);
+	paths_free(&paths);
+	free(from);
+	free(to);
+	return is_done;
+}
+
 bool merge_copy_keepsakes(struct merge *merge, struct error *error)
 {
 	for_each(input, &merge->inputs) {
@@ -105,6 +123,7 @@ bool merge_copy_keepsakes(struct merge *merge, struct error *error)
 
 		if (!copy_kernel(merge, campaign, "kernel", error) ||
 		    !copy_kernel(merge, campaign, "baseline", error) ||
+		    !copy_variants(merge, campaign, error) ||
 		    !copy_shorter(merge, campaign, "known", error) ||
 		    !copy_shorter(merge, campaign, "explained", error))
 			return false;

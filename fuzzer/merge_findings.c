@@ -7,7 +7,7 @@
 
 struct distinct {
 	const struct saved_finding *best, *earliest, *excused;
-	uint64_t times, campaigns;
+	uint64_t times, alike, campaigns;
 };
 
 struct distincts {
@@ -90,6 +90,8 @@ static void gather(struct distincts *all, const struct merge *merge, bool of_rep
 			if (!of_repeats || !distinct->times) {
 				distinct->times = count_sum(distinct->times,
 							    json_count_at(entry, "duplicates") + 1);
+				distinct->alike =
+					count_sum(distinct->alike, json_count_at(entry, "alike"));
 				distinct->campaigns =
 					count_sum(distinct->campaigns,
 						  json_count_at(entry, "campaigns") ?: 1);
@@ -121,6 +123,7 @@ static json_t *entry_of(const struct distinct *distinct)
 		if (distinct->earliest && json_at(distinct->earliest->entry, *key))
 			json_object_set(entry, *key, json_at(distinct->earliest->entry, *key));
 	field_put(entry, "duplicates", field_number(distinct->times - 1));
+	field_put(entry, "alike", field_number(distinct->alike));
 	field_put(entry, "campaigns", field_number(distinct->campaigns));
 	return entry;
 }

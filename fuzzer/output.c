@@ -58,11 +58,11 @@ static bool lock(int fd)
 static bool check_free(const char *folder, int fd, bool may_hold_results, struct error *error)
 {
 	static const char *const results[] = {
-		"summary.json", "findings",    "unconfirmed", "pending",      "known",
-		"unfinished",	"report.txt",  "program.txt", "original.txt", "trace.txt",
-		"repro.c",	"console.log", "log.txt",     "culprits.txt", "explained",
-		"aside",	"afl",	       "corpus.txt",  "coverage.txt", "state.json",
-		"corpus.jsonl", "lost",
+		"summary.json", "findings",	"variants",    "unconfirmed", "pending",
+		"known",	"unfinished",	"report.txt",  "program.txt", "original.txt",
+		"trace.txt",	"repro.c",	"console.log", "log.txt",     "culprits.txt",
+		"explained",	"aside",	"afl",	       "corpus.txt",  "coverage.txt",
+		"state.json",	"corpus.jsonl", "lost",
 	};
 
 	if (fd < 0 || access(folder, W_OK) != 0)

@@ -229,6 +229,13 @@ struct notes report_evidence(const struct saved_finding *finding)
 	if (json_at(entry, "seconds_until_seen"))
 		text_add(words, ", %safter %s", times > 1 ? "first " : "",
 			 spell_duration(json_seconds_at(entry, "seconds_until_seen")).text);
+	if (json_count_at(entry, "alike"))
+		text_add(words, "; %s more alike were not minimized",
+			 spell_count(json_count_at(entry, "alike")).text);
+	for_each_item(variant, finding->variants)
+		note_add(&notes, "also as", "%s: %s (variants/%s)",
+			 json_string_at(variant, "oracle"), json_string_at(variant, "title"),
+			 json_string_at(variant, "name"));
 
 	words = note_add(&notes, "size", "%s operation%s", spell_count(size).text, plural(size));
 	if (original > size)

@@ -182,6 +182,7 @@ void results_free(struct results *results)
 {
 	for_each(finding, &results->findings) {
 		json_decref(finding->entry);
+		json_decref(finding->variants);
 		free(finding->folder);
 		text_free(&finding->report);
 		text_free(&finding->damage);

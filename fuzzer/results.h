@@ -31,6 +31,7 @@ struct saved_finding {
 	enum standing standing;
 	char *folder;	    /* NULL if its name could lead out of the campaign */
 	struct text report; /* empty if it cannot be read */
+	json_t *variants;   /* a list of their entries */
 	struct text damage; /* what is wrong with the folder */
 };
 

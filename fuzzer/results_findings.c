@@ -98,16 +98,22 @@ static json_t *entry_from_report(const struct saved_finding *finding, const char
 	return entry;
 }
 
-static json_t *entry_from_folder(const struct saved_finding *finding, const char *name)
+static json_t *entry_in(const char *folder)
 {
 	struct text text = { 0 };
 	struct error ignored;
-	json_t *entry =
-		finding->folder && results_read_file(finding->folder, ENTRY_FILE, &text, &ignored)
-			? json_loadb(text_string(&text), text.length, 0, NULL)
-			: NULL;
+	json_t *entry = results_read_file(folder, ENTRY_FILE, &text, &ignored)
+				? json_loadb(text_string(&text), text.length, 0, NULL)
+				: NULL;
 
 	text_free(&text);
+	return entry;
+}
+
+static json_t *entry_from_folder(const struct saved_finding *finding, const char *name)
+{
+	json_t *entry = finding->folder ? entry_in(finding->folder) : NULL;
+
 	if (*json_string_at(entry, "key"))
 		return entry;
 	json_decref(entry);
@@ -193,6 +199,27 @@ static void promote_confirmed(struct results *results)
 	}
 }
 
+static void load_variants(struct results *results)
+{
+	char *shelf = format("%s/" VARIANTS_SHELF, results->folder);
+	struct paths paths = is_real_folder(shelf) ? folder_paths(shelf) : (struct paths){ 0 };
+
+	for_each(finding, &results->findings)
+		finding->variants = json_array();
+	for_each(path, &paths) {
+		json_t *entry = is_real_folder(*path) ? entry_in(*path) : NULL;
+
+		for_each(finding, &results->findings)
+			if (entry && finding->standing < STANDING_UNCONFIRMED &&
+			    !strcmp(json_string_at(entry, "variant_of"),
+				    json_string_at(finding->entry, "key")))
+				json_array_append(finding->variants, entry);
+		json_decref(entry);
+	}
+	paths_free(&paths);
+	free(shelf);
+}
+
 static void sort_by_standing(struct results *results)
 {
 	__typeof__(results->findings) sorted = { 0 };
@@ -210,6 +237,7 @@ void results_load_findings(struct results *results)
 	load_shelf(results, STANDING_NEW);
 	load_shelf(results, STANDING_UNCONFIRMED);
 	load_shelf(results, STANDING_PENDING);
+	load_variants(results);
 	promote_confirmed(results);
 	sort_by_standing(results);
 }

@@ -164,6 +164,19 @@ static void print_entry(const struct campaign *campaign, const struct entry *ent
 			 symptom_is_difference(&entry->symptom) ? "diff" : "minimize");
 }
 
+static void print_variants(const struct campaign *campaign, struct text *out)
+{
+	size_t count = 0;
+
+	for_each(key, &campaign->ledger.keys)
+		count += key->is_variant;
+	if (count)
+		text_add(out,
+			 "variants    %zu, counted with those findings; see %s/" VARIANTS_SHELF
+			 "\n",
+			 count, campaign->folder);
+}
+
 static void print_unconfirmed(const struct campaign *campaign, struct text *out)
 {
 	if (ledger_count(&campaign->ledger, false))
@@ -217,6 +230,7 @@ void summary_print(const struct campaign *campaign, struct text *out)
 	for (int label = LABELS; label--;)
 		print_labelled(campaign, (enum label)label, out);
 	print_pending(campaign, out);
+	print_variants(campaign, out);
 	if (campaign->ledger.untriaged)
 		text_add(out, "untriaged   %" PRIu64 " more failures were only counted\n",
 			 campaign->ledger.untriaged);

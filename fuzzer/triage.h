@@ -18,3 +18,9 @@ bool work_is_duplicate(const struct work *work);
 void work_file_away(struct work *work);
 /* Leaves it to a later run: in pending/, or failing that as a program to be run again. */
 void work_put_off(const struct work *work);
+
+/* With the lock held: the index of the finding of which it is a variant, or NONE. */
+int work_find_parent(const struct work *work, const struct entry *made);
+/* False if its folder could not be put in place. */
+bool work_file_variant(const struct work *work, const char *staged, const struct entry *made,
+		       size_t parent);

@@ -128,14 +128,24 @@ static bool settle(const struct work *work, const char *staged, struct entry *ma
 void work_file_away(struct work *work)
 {
 	struct entry entry = { 0 };
+	struct symptom of_parent;
 	char *staged = NULL;
+	int parent = NONE;
 
 	if (!work_is_duplicate(work)) {
 		finding_annotate(&work->finding, session_target(work->lab->session));
 		entry = describe(work);
+		pthread_mutex_lock(&work->campaign->lock);
+		parent = work_find_parent(work, &entry);
+		if (parent != NONE) {
+			of_parent = work->campaign->ledger.entries.items[parent].symptom;
+			entry.variant_of = of_parent.key;
+		}
+		pthread_mutex_unlock(&work->campaign->lock);
 		staged = stage(work, &entry);
 	}
-	if (settle(work, staged, &entry))
+	if (staged && parent != NONE ? work_file_variant(work, staged, &entry, (size_t)parent)
+				     : settle(work, staged, &entry))
 		pending_remove(work->campaign, work->pending);
 	else
 		work_put_off(work);

@@ -51,10 +51,12 @@ static bool add_shelf(struct expected *expected, const char *shelf, struct error
 
 static bool add_campaign(struct expected *expected, const char *campaign, struct error *error)
 {
-	char *shelf = format("%s/findings", campaign);
-	bool is_read = add_shelf(expected, shelf, error);
+	char *findings = format("%s/findings", campaign),
+	     *variants = format("%s/variants", campaign);
+	bool is_read = add_shelf(expected, findings, error) && add_shelf(expected, variants, error);
 
-	free(shelf);
+	free(findings);
+	free(variants);
 	return is_read;
 }
 

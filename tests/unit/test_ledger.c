@@ -61,6 +61,29 @@ static void keys_meet_after_minimizing(void **state)
 	assert_int_equal(ledger->untriaged, 0);
 }
 
+static void a_variant_is_counted_with_its_finding(void **state)
+{
+	struct ledger *ledger = *state, stored = { 0 };
+	struct symptom seen = symptom("b", 1), minimized = symptom("b", 0);
+	struct field_reader reader = { 0 };
+
+	assert_true(meet(ledger, "a", 1, 0, PLENTY_OF_TIME));
+	ledger->entries.items[0].name = format("a");
+	assert_true(ledger_admit(ledger, &seen, PLENTY_OF_TIME));
+	ledger_settle_as_variant(ledger, &seen, &minimized, 0, SECOND);
+	assert_false(meet(ledger, "b", 1, 0, PLENTY_OF_TIME));
+	assert_true(meet(ledger, "b", 2, 0, PLENTY_OF_TIME));
+	assert_int_equal(ledger->entries.count, 1);
+	assert_int_equal(ledger->entries.items[0].duplicates, 3);
+
+	json_t *object = ledger_to_json(ledger);
+	ledger_from_json(&stored, object, &reader);
+	assert_true(ledger_knows(&stored, &minimized, true));
+	assert_false(ledger_knows(&stored, &seen, true));
+	json_decref(object);
+	ledger_free(&stored);
+}
+
 static void duplicates_are_sampled_ever_more_rarely(void **state)
 {
 	struct ledger *ledger = *state;
@@ -260,6 +283,7 @@ int main(void)
 		with_ledger(one_kind_does_not_flood_the_folder),
 		with_ledger(two_jobs_do_not_triage_one_kind),
 		with_ledger(a_crash_is_triaged_once),
+		with_ledger(a_variant_is_counted_with_its_finding),
 		with_ledger(an_unconfirmed_failure_gets_another_chance),
 		with_ledger(unconfirmed_folders_are_limited),
 		with_ledger(a_stored_ledger_decides_as_the_original),

@@ -1,0 +1,71 @@
+/* One bug breaks many promises in many places. Its later forms are counted with its finding. */
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "fuzzer/triage.h"
+#include "replay/kinship.h"
+
+enum {
+	MAX_VARIANT_FOLDERS = 200
+};
+
+static bool could_be_kin(const struct entry *entry)
+{
+	return entry->is_confirmed && entry->is_minimized && !entry->symptom.is_crash &&
+	       !symptom_is_difference(&entry->symptom);
+}
+
+static bool is_parent(const struct work *work, const struct entry *entry)
+{
+	char *path = format("%s/findings/%s/program.txt", work->campaign->folder, entry->name);
+	struct operand earlier;
+	struct error ignored; /* its owner may have moved it away */
+	bool is_kin = operand_load(&earlier, path, &ignored);
+
+	if (is_kin) {
+		is_kin = has_same_ingredients(&earlier.recording.program,
+					      &work->finding.best.recording.program);
+		operand_free(&earlier);
+	}
+	free(path);
+	return is_kin;
+}
+
+/* What is excused must not excuse what is not, so the labels have to agree. */
+int work_find_parent(const struct work *work, const struct entry *made)
+{
+	const struct ledger *ledger = &work->campaign->ledger;
+
+	if (!could_be_kin(made) || ledger->admits_all || work->finding.needs_culprits)
+		return NONE;
+	for_each(entry, &ledger->entries)
+		if (could_be_kin(entry) && entry_label(entry) == entry_label(made) &&
+		    is_parent(work, entry))
+			return (int)(entry - ledger->entries.items);
+	return NONE;
+}
+
+bool work_file_variant(const struct work *work, const char *staged, const struct entry *made,
+		       size_t parent)
+{
+	struct campaign *campaign = work->campaign;
+	char *shelf = format("%s/" VARIANTS_SHELF, campaign->folder);
+	struct paths kept = folder_paths(shelf);
+	struct error error;
+
+	pthread_mutex_lock(&campaign->lock);
+
+	/* A run that was killed may have left the folder, and no record of it. */
+	bool is_filed = kept.count >= MAX_VARIANT_FOLDERS || folder_has(shelf, made->name) ||
+			scratch_move(staged, shelf, made->name, &error);
+	if (is_filed)
+		ledger_settle_as_variant(&campaign->ledger, &work->finding.original.symptom,
+					 &made->symptom, parent, clock_now() - work->began);
+	else
+		campaign_fail_to_write(campaign, &error);
+	pthread_mutex_unlock(&campaign->lock);
+	path_sync(shelf);
+	paths_free(&kept);
+	free(shelf);
+	return is_filed;
+}

@@ -1,0 +1,77 @@
+/* Which minimized programs are taken for forms of one bug. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+#include "replay/kinship.h"
+
+static struct program parsed(const char *operations)
+{
+	struct text text = { 0 };
+	struct program program;
+	struct error error;
+
+	text_add(&text, "perfidy program 1\n%s", operations);
+	if (!program_parse(&program, "test", &text, &error))
+		fail_msg("%s", error.message);
+	text_free(&text);
+	return program;
+}
+
+static bool is_variant(const char *earlier_text, const char *later_text)
+{
+	struct program earlier = parsed(earlier_text), later = parsed(later_text);
+	bool is_kin = has_same_ingredients(&earlier, &later);
+
+	program_free(&earlier);
+	program_free(&later);
+	return is_kin;
+}
+
+static void another_channel_or_source_makes_no_other_bug(void **state)
+{
+	const char *in_samples = "t0: open e0 breakpoint sample_period=2\nt0: mmap e0 1\n"
+				 "t0: period e0 3\nt0: write 2\nt0: drain e0\n";
+	const char *in_counts = "t0: open e0 page-faults sample_period=3\nt0: refresh e0 1\n"
+				"t0: period e0 3\nt0: touch 3\nt0: read e0\n";
+
+	(void)state;
+	assert_true(is_variant(in_samples, in_counts));
+	assert_false(is_variant(in_counts, in_samples));
+}
+
+static void two_causes_behind_one_oracle_stay_apart(void **state)
+{
+	const char *stopped = "t0: fork t1\nt0: open e0 task-clock target=t1\nt0: stop t1\n"
+			      "t0: disable e0\nt0: read e0\n";
+	const char *member = "t0: open e0 task-clock\nt0: open e1 task-clock group=e0\n"
+			     "t0: disable e0\nt0: read e1\n";
+
+	(void)state;
+	assert_false(is_variant(stopped, member));
+	assert_false(is_variant(member, stopped));
+}
+
+static void a_program_with_hardly_a_cause_takes_in_only_its_like(void **state)
+{
+	const char *plain = "t0: open e0 task-clock\nt0: mmap e0 0\nt0: peek e0\n";
+
+	(void)state;
+	assert_true(is_variant(plain, "t0: open e0 task-clock\nt0: mmap e0 0\nt0: reset e0\n"
+				      "t0: peek e0\n"));
+	assert_false(is_variant(plain, "t0: open e0 task-clock\nt0: reset e0\nt0: read e0\n"));
+	assert_false(is_variant(plain, "t0: open e0 breakpoint\nt0: mmap e0 0\nt0: peek e0\n"));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(another_channel_or_source_makes_no_other_bug),
+		cmocka_unit_test(two_causes_behind_one_oracle_stay_apart),
+		cmocka_unit_test(a_program_with_hardly_a_cause_takes_in_only_its_like),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

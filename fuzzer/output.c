@@ -25,8 +25,12 @@ static char *create_dated(struct error *error)
 	struct tm local;
 	char date[32];
 
-	if (!folder_create(LOGS, error))
+	if (!folder_create(LOGS, error)) {
+		struct error cause = *error;
+
+		error_set(error, cause.status, "%s; --out names another", cause.message);
 		return NULL;
+	}
 	strftime(date, sizeof(date), "%Y-%m-%d-%H%M%S", localtime_r(&now, &local));
 	for (int nth = 1;; nth++) {
 		char *path = nth == 1 ? format(LOGS "/%s", date) : format(LOGS "/%s-%d", date, nth);

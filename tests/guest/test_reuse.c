@@ -76,6 +76,8 @@ static const struct mess {
 	  "t0: open e0 breakpoint\nt0: open e0 breakpoint watch=1\n" },
 	{ "a name mapped twice", false,
 	  "t0: open e0 breakpoint\nt0: mmap e0 512\nt0: close e0\nt0: open e0 dummy\nt0: mmap e0 1\n" },
+	{ "an event that a BPF map holds", false,
+	  "t0: open e0 task-clock target=all cpu=0 sample_period=500000\nt0: async e0\nt0: bpf_read e0\n" },
 	{ "a cgroup", false, "t0: thread t1\nt1: join d\n" },
 	{ "privilege", false, "t0: drop_privilege\n" },
 	{ "the task's name", false, "t0: rename\n" },

@@ -94,6 +94,16 @@ wants_a_baseline_that_boots() {
 		grep -q 'the baseline cannot be run' output && [[ ! -e unstarted ]]
 }
 
+counts_variants_with_their_finding() {
+	local flags=(--fault sample-times-zero --engine blind --programs 200)
+
+	exits 1 "${fuzz[@]}" "${flags[@]}" --out forms &&
+		summary_has forms '(.findings | length) <= 2 and .findings[0].duplicates > 0' &&
+		exits 1 "$PERFIDY" merge forms --out joined && exits 1 "$PERFIDY" report joined &&
+		grep -q 'also as' output && diff -r forms/variants joined/variants
+}
+
+check "a bug that breaks many promises has variants" counts_variants_with_their_finding
 check "a suspended host brings no false alarm" outlasts_a_suspension
 check "the blind engine resumes" resumes_with_engine blind
 check "afl-fuzz dies with perfidy, and resumes with its queue" resumes_with_engine afl

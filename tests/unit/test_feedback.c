@@ -7,6 +7,8 @@
 #include <cmocka.h>
 
 #include "fuzzer/corpus.h"
+#include "generators/generate.h"
+#include "generators/rarity.h"
 #include "model/model.h"
 #include "oracles/verdict.h"
 #include "tests/support/traces.h"
@@ -209,9 +211,30 @@ static void quick_specimens_are_mutated_more_often_and_slow_ones_too(void **stat
 	corpus_free(&corpus);
 }
 
+static void the_candidate_with_rarer_states_is_chosen(void **state)
+{
+	struct features features = features_assumed();
+	struct rarity *rarity = allocate(sizeof(*rarity));
+	struct program pair[2];
+
+	(void)state;
+	for (uint64_t i = 0; i < 2; i++)
+		pair[i] = generate(&features, &(struct areas){ 0 }, 1, i);
+	for (size_t worn = 0; worn < 2; worn++) {
+		*rarity = (struct rarity){ 0 };
+		for (int times = 0; times < 1000; times++)
+			rarity_choose(rarity, &features, &pair[worn], 1);
+		assert_int_equal(rarity_choose(rarity, &features, pair, 2), !worn);
+	}
+	for_each_in_array(program, pair)
+		program_free(program);
+	free(rarity);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_candidate_with_rarer_states_is_chosen),
 		cmocka_unit_test(one_call_meets_each_state_as_a_new_situation),
 		cmocka_unit_test(names_and_amounts_make_no_new_situation),
 		cmocka_unit_test(a_race_is_not_its_operations_in_lockstep),

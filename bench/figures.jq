@@ -5,7 +5,7 @@ def per_second: . + {per_second: ({programs: (.programs / .seconds), calls: (.ca
 	claims: ((.claims // 0) / .seconds)})};
 
 # perf_fuzzer prints these counts after each 10,000 calls, and then starts them afresh.
-def peer_calls: [scan("(?:Open|Close|Read|Ioctl|Mmap|Prctl) attempts:[ .]*[0-9]+[ .]*Successful: ([0-9]+)")[0]
+def peer_calls: [scan("(?:Open attempts: [0-9]+ +Successful: |(?:Close|Read|Ioctl|Mmap|Prctl):.)([0-9]+)")[0]
 	| tonumber] | add;
 
 # A run that found nothing counts with the time that it was given.

@@ -100,6 +100,7 @@ static json_t *run_peer(struct session *session, char **command)
 	struct text plain = { 0 };
 
 	text_add_plain(&plain, text_string(&exec.output));
+	text_add_plain(&plain, text_string(&exec.errors));
 
 	json_t *peer = json_pack("{s:f, s:i, s:s}", "seconds", seconds, "status", exec.status,
 				 "output", text_string(&plain));

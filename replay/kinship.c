@@ -1,5 +1,7 @@
 #include "replay/kinship.h"
 
+#include <string.h>
+
 enum {
 	ENOUGH_CAUSES = 2, /* fewer would be found in the programs of unrelated bugs */
 };
@@ -66,6 +68,11 @@ static void list_ingredients(const struct program *program, uint64_t words[WORDS
 	}
 }
 
+static bool break_one_area(const struct program *a, const struct program *b)
+{
+	return strncmp(a->check, b->check, strcspn(a->check, ".") + 1) == 0;
+}
+
 bool has_same_ingredients(const struct program *earlier, const struct program *later)
 {
 	uint64_t needed[WORDS] = { 0 }, held[WORDS] = { 0 };
@@ -78,5 +85,7 @@ bool has_same_ingredients(const struct program *earlier, const struct program *l
 	for (int word = 0; word < (causes < ENOUGH_CAUSES ? WORDS : CAUSES); word++)
 		if (needed[word] & ~held[word])
 			return false;
-	return true;
+	/* If it needs more, and breaks another sort of promise too, little is left in common. */
+	return break_one_area(earlier, later) ||
+	       (held[CHANGES] == needed[CHANGES] && held[FLAGS] == needed[FLAGS]);
 }

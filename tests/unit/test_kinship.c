@@ -2,6 +2,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
@@ -65,12 +66,29 @@ static void a_program_with_hardly_a_cause_takes_in_only_its_like(void **state)
 	assert_false(is_variant(plain, "t0: open e0 breakpoint\nt0: mmap e0 0\nt0: peek e0\n"));
 }
 
+static void needing_more_to_break_another_promise_is_another_bug(void **state)
+{
+	const char *own_id = "check read.identity\nt0: open e0 breakpoint inherit\nt0: fork t1\n"
+			     "t1: read e0\n";
+	const char *after_reset = "t0: open e0 breakpoint inherit\nt0: fork t1\nt0: reset e0\n"
+				  "t0: read e0\n";
+	char *same_area = format("check read.group\n%s", after_reset);
+	char *other_area = format("check count.reset\n%s", after_reset);
+
+	(void)state;
+	assert_true(is_variant(own_id, same_area));
+	assert_false(is_variant(own_id, other_area));
+	free(same_area);
+	free(other_area);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(another_channel_or_source_makes_no_other_bug),
 		cmocka_unit_test(two_causes_behind_one_oracle_stay_apart),
 		cmocka_unit_test(a_program_with_hardly_a_cause_takes_in_only_its_like),
+		cmocka_unit_test(needing_more_to_break_another_promise_is_another_bug),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

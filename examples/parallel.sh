@@ -21,10 +21,12 @@ shift 2
 mkdir -p "$out/shards"
 [[ -s $out/seed ]] || echo "${SEED:-$(date +%s)}" >"$out/seed"
 
+rm -f "$out/joblog"
 # A shard that finds something exits 1, so the job log tells more than parallel's own status.
 seq "$shards" | parallel --quote --workdir "$PWD" --line-buffer --tagstring '{}' \
 	--joblog "$out/joblog" "$perfidy" fuzz --jobs 1 "$@" --seed "$(<"$out/seed")" \
 	--shard "{}/$shards" --out "$out/shards/{}" || true
+[[ -s $out/joblog ]] || exit 3
 
 rm -rf "$out/merged"
 "$perfidy" merge "$out"/shards/*/ --out "$out/merged" >/dev/null || (($? == 1)) || exit 3

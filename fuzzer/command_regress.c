@@ -111,6 +111,9 @@ static bool load(struct regression *regression, struct error *error)
 	for (char **operand = options->operands; *operand; operand++)
 		if (!tests_add(&regression->tests, *operand, error))
 			return false;
+	if (options->operand_count && !regression->tests.count)
+		return bad_input(error, "%s has no finding, so there is nothing to test",
+				 options->operands[0]);
 	return (options->operand_count || tests_add(&regression->tests, NULL, error)) &&
 	       choose_format(regression, error) && require_all(regression, error) &&
 	       expected_load(&regression->expected, options->known, options->known_count, error);

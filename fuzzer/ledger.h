@@ -6,6 +6,7 @@
 
 #include "fuzzer/baseline.h"
 #include "replay/finding.h"
+#include "replay/shelves.h"
 
 enum {
 	MAX_UNCONFIRMED = 100 /* folders; further failures that do not come back are only counted */
@@ -19,8 +20,6 @@ enum label {
 };
 
 extern const char *const label_words[LABELS];
-
-#define VARIANTS_SHELF "variants"
 
 /* A folder in findings/ or unconfirmed/. */
 struct entry {
@@ -79,7 +78,7 @@ bool ledger_admit(struct ledger *ledger, const struct symptom *seen, uint64_t wo
 /* As a yes, for a failure that an earlier run of the campaign admitted. */
 void ledger_readmit(struct ledger *ledger, const struct symptom *seen);
 void ledger_put_off(struct ledger *ledger, const struct symptom *seen, uint64_t time_spent);
-/* Takes over an entry that was made after the ledger was last stored, with its name. */
+/* Takes over an entry with its name: one that the stored ledger lacks, or a former variant. */
 void ledger_adopt(struct ledger *ledger, const struct entry *entry);
 
 /* Whether settling on this would add no entry. */
@@ -93,6 +92,8 @@ struct entry *ledger_settle(struct ledger *ledger, const struct symptom *seen,
 /* Counts a confirmed failure, and all that have its keys, with the finding at that index. */
 void ledger_settle_as_variant(struct ledger *ledger, const struct symptom *seen,
 			      const struct symptom *minimized, size_t finding, uint64_t time_spent);
+/* The index of the finding of which it is a variant, or NONE. */
+int ledger_parent_of(const struct ledger *ledger, const struct symptom *minimized);
 
 size_t ledger_count(const struct ledger *ledger, bool is_confirmed);
 size_t ledger_count_labelled(const struct ledger *ledger, enum label label); /* confirmed ones */

@@ -21,6 +21,7 @@ static bool check_pair(const struct results *a, const struct results *b, struct 
 		{ "diff.fault", "second kernels", false },
 		{ "baseline.arch", "baselines", false },
 		{ "baseline.kernel", "baselines", true },
+		{ "baseline.kernel_hash", "baseline images", true },
 		{ "baseline.fault", "baselines", false },
 	};
 

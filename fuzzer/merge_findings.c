@@ -8,6 +8,7 @@
 struct distinct {
 	const struct saved_finding *best, *earliest, *excused;
 	uint64_t times, alike, campaigns;
+	bool is_variant; /* of another, which has taken its counts */
 };
 
 struct distincts {
@@ -107,6 +108,30 @@ static void gather(struct distincts *all, const struct merge *merge, bool of_rep
 	}
 }
 
+/* Which form of a bug is the finding depends on which one a shard met first. */
+static void fold_variants(struct distincts *all, const struct saved_finding *finding,
+			  bool of_excused)
+{
+	struct distinct *parent = distinct_for(all, finding);
+
+	/* What is excused must not excuse what is not. */
+	if (parent->is_variant || (parent->excused && finding->standing == STANDING_NEW) ||
+	    (finding->standing == STANDING_NEW) == of_excused)
+		return;
+	for_each_item(variant, finding->variants) {
+		for_each(form, all) {
+			if (form == parent || form->is_variant || !is_confirmed(form->best) ||
+			    strcmp(json_string_at(form->best->entry, "key"),
+				   json_string_at(variant, "key")) != 0)
+				continue;
+			form->is_variant = true;
+			parent->times = count_sum(parent->times, form->times);
+			parent->alike = count_sum(parent->alike, form->alike);
+			parent->campaigns = MAX(parent->campaigns, form->campaigns);
+		}
+	}
+}
+
 static json_t *entry_of(const struct distinct *distinct)
 {
 	static const char *const first_sight[] = { "seconds_until_seen", "programs_until_seen",
@@ -184,8 +209,13 @@ bool merge_findings(struct merge *merge, struct error *error)
 		field_put(merge->summary, spec->shelf, json_array());
 	gather(&all, merge, false);
 	gather(&all, merge, true);
+	/* The excused come first, since what a baseline has shown says the most. */
+	for (int round = 0; round < 2; round++)
+		for_each(input, &merge->inputs)
+			for_each(finding, &input->results.findings)
+				fold_variants(&all, finding, round == 0);
 	for_each(distinct, &all)
-		is_done = is_done && keep(merge, distinct, error);
+		is_done = is_done && (distinct->is_variant || keep(merge, distinct, error));
 	drop_unfixed(merge->summary);
 	free(all.items);
 	return is_done;

@@ -36,6 +36,7 @@ static const struct {
 	{ "fuzzing_seconds", RULE_LARGEST },
 	{ "programs", RULE_SUM },
 	{ "omitted_programs", RULE_SUM },
+	{ "shortened_programs", RULE_SUM },
 	{ "boots", RULE_SUM },
 	{ "lost_guests", RULE_SUM },
 	{ "unfinished", RULE_SUM },

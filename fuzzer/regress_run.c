@@ -112,14 +112,18 @@ static struct test_result run_test(struct runner *runner, size_t index, struct s
 	uint64_t start = clock_now();
 
 	trial_run(&trial, &regression->expected);
-	if (baseline && !trial.skip.length && !trial.has_given_up) {
+
+	/* What --host leaves out says nothing about its kernel. */
+	bool compares =
+		baseline && !trial.has_given_up && !(trial.skip.length && runner->target->is_host);
+	if (compares) {
 		trial_run(&other, &regression->expected);
 		trials_compare(&trial, &other);
 	}
 	if (trial.has_given_up || other.has_given_up) {
 		note_error(runner, trial.has_given_up ? &trial.error : &other.error);
 	} else {
-		result = trial_result(&trial, baseline ? &other : NULL, &regression->expected);
+		result = trial_result(&trial, compares ? &other : NULL, &regression->expected);
 		result.duration = clock_now() - start;
 		if (result.grade == GRADE_SKIP &&
 		    regress_requires(regression, test, session_features(session)))

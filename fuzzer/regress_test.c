@@ -5,10 +5,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/file.h"
 #include "base/lines.h"
 #include "fuzzer/operand.h"
 #include "program/parse.h"
+#include "replay/shelves.h"
 
 #define RATE_WORDS "it came back in " /* in a finding's report */
 
@@ -195,12 +195,12 @@ static bool is_link(const char *path)
 	return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
-static bool add_folder(struct tests *tests, const char *folder, struct error *error)
+static bool add_folder(struct tests *tests, const char *folder, struct error *error);
+
+static bool add_shelf(struct tests *tests, const char *shelf, struct error *error)
 {
-	bool is_campaign = folder_has(folder, "summary.json"), is_read = true;
-	int length = (int)strlen(folder) - ends_with(folder, "/");
-	char *shelf = format("%.*s%s", length, folder, is_campaign ? "/findings" : "");
 	struct paths paths = folder_paths(shelf);
+	bool is_read = true;
 
 	for_each(path, &paths) {
 		if (!is_read)
@@ -211,7 +211,22 @@ static bool add_folder(struct tests *tests, const char *folder, struct error *er
 			is_read = add_folder(tests, *path, error);
 	}
 	paths_free(&paths);
-	free(shelf);
+	return is_read;
+}
+
+static bool add_folder(struct tests *tests, const char *folder, struct error *error)
+{
+	char *plain = format("%.*s", (int)strlen(folder) - ends_with(folder, "/"), folder);
+	bool is_campaign = folder_is_campaign(folder);
+	bool is_read = is_campaign || add_shelf(tests, plain, error);
+
+	for_each_in_array(name, confirmed_shelves) {
+		char *shelf = format("%s/%s", plain, *name);
+
+		is_read = is_read && (!is_campaign || add_shelf(tests, shelf, error));
+		free(shelf);
+	}
+	free(plain);
 	return is_read;
 }
 
@@ -232,7 +247,7 @@ bool tests_add(struct tests *tests, const char *operand, struct error *error)
 
 	if (is_shelf && !add_folder(tests, operand, error))
 		return false;
-	if (tests->count > before)
+	if (tests->count > before || (is_shelf && folder_is_campaign(operand)))
 		return true;
 	if (operand && !is_shelf && (folder_exists(operand) || file_exists(operand)))
 		return tests_add_file(tests, operand, error);
@@ -253,10 +268,13 @@ bool tests_add_one(struct tests *tests, const char *operand, struct error *error
 {
 	size_t before = tests->count;
 
-	return tests_add(tests, operand, error) &&
-	       (tests->count == before + 1 ||
-		bad_input(error, "%s stands for %zu tests: name one, such as %s", operand,
-			  tests->count - before, tests->items[before].name));
+	if (!tests_add(tests, operand, error))
+		return false;
+	if (tests->count == before)
+		return bad_input(error, "%s has no finding", operand);
+	return tests->count == before + 1 ||
+	       bad_input(error, "%s stands for %zu tests: name one, such as %s", operand,
+			 tests->count - before, tests->items[before].name);
 }
 
 void tests_free(struct tests *tests)

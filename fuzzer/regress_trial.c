@@ -60,8 +60,14 @@ const struct shown *trial_shown(const struct trial *trial, const struct symptom 
 /* Takes the sighting over. */
 static void note(struct trial *trial, struct sighting sighting, bool breaks_check)
 {
-	struct shown *shown = (struct shown *)trial_shown(trial, &sighting.symptom);
+	struct shown *shown = NULL;
 
+	/* By the whole key, as --known is, so that an expected failure stands in for no other. */
+	for_each(earlier, &trial->failures)
+		if (earlier->sighting.symptom.quirk == sighting.symptom.quirk &&
+		    (sighting.symptom.quirk != NONE ||
+		     strcmp(earlier->sighting.symptom.key, sighting.symptom.key) == 0))
+			shown = earlier;
 	if (!shown) {
 		shown = vector_add(&trial->failures);
 		sighting_replace(&shown->sighting, &sighting);

@@ -206,6 +206,9 @@ struct test_result trial_result(const struct trial *trial, const struct trial *b
 		text_add(award(&result, GRADE_FAIL, &unused), "new: %s", trial->mishap.data);
 	else if (trial->telling_runs)
 		judge_absence(&result, trial, baseline, expected);
+	else if (trial->skip.length && baseline && baseline->telling_runs)
+		text_add(award(&result, GRADE_FAIL, &unused), "new: %s, unlike the baseline",
+			 trial->skip.data);
 	else
 		trial_explain_silence(trial, award(&result, GRADE_SKIP, &unused));
 	text_free(&unused);

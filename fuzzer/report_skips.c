@@ -76,6 +76,7 @@ static void note_counts(struct notes *notes, const json_t *summary)
 		{ "untriaged", "failures",
 		  "only counted: they resemble a saved one, or there was no time to minimize them" },
 		{ "omitted_programs", "programs", "left out by --host" },
+		{ "shortened_programs", "programs", "cut off before a crash that keeps coming" },
 		{ "unfinished.time_limit", "programs", "cut off at the time limit" },
 		{ "unfinished.abandoned", "programs",
 		  "abandoned: an actor was lost, or could not start" },

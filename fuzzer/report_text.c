@@ -169,5 +169,9 @@ enum exit_status report_show(const struct results *results)
 	text_free(&text);
 	if (results_count(results, STANDING_NEW))
 		return STATUS_FINDING;
-	return results->summary_is_damaged ? STATUS_BAD_INPUT : STATUS_CLEAN;
+	if (results->summary_is_damaged)
+		return STATUS_BAD_INPUT;
+	return results->is_running || json_count_at(results->summary, "programs")
+		       ? STATUS_CLEAN
+		       : STATUS_NO_TARGET;
 }

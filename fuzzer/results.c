@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "replay/shelves.h"
 
 #define LONGEST_CAMPAIGN 1e10 /* in seconds */
 
@@ -109,13 +110,6 @@ json_t *summary_load(const char *path, struct error *error)
 	return summary;
 }
 
-static bool is_campaign(const char *folder)
-{
-	return folder_has(folder, "summary.json") || folder_has(folder, "findings") ||
-	       folder_has(folder, "unconfirmed") || folder_has(folder, "pending") ||
-	       folder_has(folder, "state.json");
-}
-
 /* A campaign keeps its folder locked. */
 static bool is_locked(const char *folder)
 {
@@ -153,7 +147,7 @@ bool results_load(struct results *results, const char *folder, struct error *err
 				 file_exists(folder) ? "not a folder" : strerror(errno));
 
 	bool is_running = is_locked(folder);
-	if (!is_running && !is_campaign(folder))
+	if (!is_running && !folder_is_campaign(folder))
 		return bad_input(error, "%s holds no campaign: it has no summary.json%s", folder,
 				 folder_has(folder, "report.txt")
 					 ? "; it is one finding, so read its report.txt"

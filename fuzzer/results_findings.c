@@ -199,23 +199,43 @@ static void promote_confirmed(struct results *results)
 	}
 }
 
+static bool has_form(const struct saved_finding *finding, const char *key)
+{
+	for_each_item(variant, finding->variants)
+		if (strcmp(json_string_at(variant, "key"), key) == 0)
+			return true;
+	return strcmp(json_string_at(finding->entry, "key"), key) == 0;
+}
+
+/* After a merge, a variant's finding may itself be a variant. */
+static void attach_variants(struct saved_finding *finding, const json_t *entries)
+{
+	size_t before;
+
+	do {
+		before = json_array_size(finding->variants);
+		for_each_item(entry, entries)
+			if (has_form(finding, json_string_at(entry, "variant_of")) &&
+			    !has_form(finding, json_string_at(entry, "key")))
+				json_array_append_new(finding->variants, json_deep_copy(entry));
+	} while (json_array_size(finding->variants) > before);
+}
+
 static void load_variants(struct results *results)
 {
 	char *shelf = format("%s/" VARIANTS_SHELF, results->folder);
 	struct paths paths = is_real_folder(shelf) ? folder_paths(shelf) : (struct paths){ 0 };
+	json_t *entries = json_array();
 
-	for_each(finding, &results->findings)
+	for_each(path, &paths)
+		if (is_real_folder(*path))
+			json_array_append_new(entries, entry_in(*path));
+	for_each(finding, &results->findings) {
 		finding->variants = json_array();
-	for_each(path, &paths) {
-		json_t *entry = is_real_folder(*path) ? entry_in(*path) : NULL;
-
-		for_each(finding, &results->findings)
-			if (entry && finding->standing < STANDING_UNCONFIRMED &&
-			    !strcmp(json_string_at(entry, "variant_of"),
-				    json_string_at(finding->entry, "key")))
-				json_array_append(finding->variants, entry);
-		json_decref(entry);
+		if (finding->standing < STANDING_UNCONFIRMED)
+			attach_variants(finding, entries);
 	}
+	json_decref(entries);
 	paths_free(&paths);
 	free(shelf);
 }

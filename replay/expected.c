@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/lines.h"
+#include "replay/shelves.h"
 
 #define REPORT "report.txt"
 #define KEY_LABEL "key "
@@ -51,12 +51,14 @@ static bool add_shelf(struct expected *expected, const char *shelf, struct error
 
 static bool add_campaign(struct expected *expected, const char *campaign, struct error *error)
 {
-	char *findings = format("%s/findings", campaign),
-	     *variants = format("%s/variants", campaign);
-	bool is_read = add_shelf(expected, findings, error) && add_shelf(expected, variants, error);
+	bool is_read = true;
 
-	free(findings);
-	free(variants);
+	for_each_in_array(name, confirmed_shelves) {
+		char *shelf = format("%s/%s", campaign, *name);
+
+		is_read = is_read && add_shelf(expected, shelf, error);
+		free(shelf);
+	}
 	return is_read;
 }
 
@@ -83,7 +85,7 @@ static bool add_path(struct expected *expected, const char *path, struct error *
 {
 	if (!folder_exists(path))
 		return add_list(expected, path, error);
-	if (folder_has(path, "summary.json") || folder_has(path, "findings"))
+	if (folder_is_campaign(path))
 		return add_campaign(expected, path, error);
 	return folder_has(path, REPORT) ? add_finding(expected, path, error)
 					: add_shelf(expected, path, error);

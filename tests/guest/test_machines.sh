@@ -38,8 +38,15 @@ a_failed_shard_is_no_pass() {
 	exits 3 "$PERFIDY_SOURCE/examples/parallel.sh" failed 2 --kernel absent --programs 1
 }
 
+a_failed_resume_is_no_pass() {
+	mkdir -p stale/shards/1 && jq '.findings = []' "$PERFIDY_SOURCE/tests/data/campaign/summary.json" \
+		>stale/shards/1/summary.json && printf 'Seq\n1\t:\t0\t0\t0\t0\t0\t0\n' >stale/joblog &&
+		PARALLEL=--no-such-option exits 3 "$PERFIDY_SOURCE/examples/parallel.sh" stale 1 --programs 1
+}
+
 if check "two shards under GNU parallel find a fault" shards_find_a_fault; then
 	check "the merge has their totals and their coverage" totals_are_the_shards
 	check "the commands in report.txt reproduce it, wherever the campaign is" commands_reproduce_it
 fi
 check "shards that cannot run fail the script" a_failed_shard_is_no_pass
+check "so does a parallel that will not start" a_failed_resume_is_no_pass

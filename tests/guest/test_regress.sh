@@ -46,6 +46,16 @@ check "a failure that the baseline has too does not" \
 	faults/period-clears-count
 check "and is labelled so" results_say '^ok 1 .* # XFAIL already there: period.update'
 
+program two-sources.txt "t0: open e0 breakpoint sample_period=1" "t0: write 1" "t0: read e0" \
+	"t0: period e0 1" "t0: read e0" "perfidy program 1" "t0: open e0 page-faults sample_period=1" \
+	"t0: touch 1" "t0: read e0" "t0: period e0 1" "t0: read e0"
+check "one complaint about two sources" regress 1 ktap --fault period-clears-count two-sources.txt
+sed -n '/^# | key: .*breakpoint/s/^# | key: //p' results >first-key
+check "is not excused by --known with the first" \
+	regress 1 ktap --fault period-clears-count --known first-key two-sources.txt
+check "only the second is new" \
+	test "$(grep '^# | key: ' results | grep -oE 'breakpoint|page-faults')" = page-faults
+
 check "a kernel that does not boot gives status 3" \
 	regress 3 junit --kernel "$fault_kernel" --append rdinit=/nothing "${tests[@]}"
 check "and an error that holds its console" parsed_as "error boot"

@@ -112,6 +112,32 @@ weighs_the_evidence() {
 			all(.findings[]; .label == "already there" and .operations > 1 and .campaigns == 3)'
 }
 
+# with_variant NAME INDEX FINDING VARIANT [JQ-FILTER]
+with_variant() {
+	shard "$1" "$2" ".findings |= map(select(.name == \"$3\")) | ${5:-.}" && mkdir "$1/variants" &&
+		mv "$1/findings/$4" "$1/variants" &&
+		jq --slurpfile parent "$1/findings/$3/entry.json" '.variant_of = $parent[0].key' \
+			"$stored/findings/$4/entry.json" >"$1/variants/$4/entry.json"
+}
+
+joins_the_forms_of_a_bug() {
+	with_variant first 1 "$number" "$crash" && with_variant second 2 "$crash" "$number" &&
+		exits 1 "$PERFIDY" merge first second --out forms && said '1 new finding' &&
+		said 'also as' && summary_has forms '[.findings[].duplicates] == [4]' &&
+		with_variant old-first 1 "$number" "$crash" '.findings[].label = "already there"' &&
+		exits 0 "$PERFIDY" merge second old-first --out old-forms
+}
+
+drops_no_key() {
+	[[ $(jq -s '(.[0] | keys) - (.[1] | keys) | length' a/summary.json all/summary.json) == 0 ]]
+}
+
+refuses_another_baseline() {
+	shard base-1 1 '.baseline = {kernel: "6.12", kernel_hash: "1"}' &&
+		shard base-2 2 '.baseline = {kernel: "6.12", kernel_hash: "2"}' &&
+		exits 2 "$PERFIDY" merge base-1 base-2 --out mixed && said 'baseline images'
+}
+
 survives_damage() {
 	shard torn 2 '.findings[].operations -= 1' && rm "torn/findings/$number/repro.c" &&
 		echo 'not JSON' >>torn/corpus.jsonl && printf 'perfidy coverage 1\n00000abc\n' >torn/coverage.txt &&
@@ -137,6 +163,9 @@ check "shards may each have drawn a seed" minds_seeds_only_if_it_must
 check "a shard that is given twice counts once, and loses no finding" counts_a_repeat_once
 check "merges that overlap are refused" refuses_an_overlap
 check "so are different kernels" refuses_another_kernel
+check "and different builds of a baseline" refuses_another_baseline
+check "the merge has every key that a shard has" drops_no_key
+check "one shard's finding may be another's variant" joins_the_forms_of_a_bug
 check "what one shard has shown outweighs what another has missed" weighs_the_evidence
 check "a damaged folder or corpus costs only itself" survives_damage
 check "bad input is refused before anything is written" refuses_bad_usage

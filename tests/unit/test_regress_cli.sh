@@ -20,6 +20,13 @@ expect "a test goes by its bare name" 0 "known/orphan-gains-time" \
 mkdir empty
 expect "an unknown test" 2 "nothing: no such file, and no such test" "$PERFIDY" regress nothing
 expect "an empty folder" 2 "empty holds no program" "$PERFIDY" regress empty
+mkdir clean
+touch clean/state.json clean/coverage.txt
+expect "a campaign without findings adds no test" 0 "oracles/time.order" \
+	"$PERFIDY" regress --list clean oracles/time.order
+expect "and is not enough alone" 2 "clean has no finding" "$PERFIDY" regress clean
+cp -r "$source/tests/data/campaign/findings" clean/variants
+expect "a campaign's variants are tests" 0 "clean/variants/time.order" "$PERFIDY" regress --list clean
 expect "an unknown format" 2 "ktap or junit" "$PERFIDY" regress --format tap
 expect "an unknown oracle" 2 '"tim" is no oracle' "$PERFIDY" regress --require time,tim
 expect "an empty requirement" 2 '"" is no oracle' "$PERFIDY" regress --require time,

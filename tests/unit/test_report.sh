@@ -60,7 +60,7 @@ counts_what_a_killed_campaign_had_confirmed() {
 }
 
 an_empty_campaign_is_no_pass() {
-	mkdir unborn && echo '{}' >unborn/state.json && exits 0 "$PERFIDY" report unborn &&
+	mkdir unborn && echo '{}' >unborn/state.json && exits 3 "$PERFIDY" report unborn &&
 		said 'No program has run' && [[ -s unborn/report.html ]]
 }
 

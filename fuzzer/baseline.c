@@ -99,6 +99,8 @@ static struct answer try_often(struct lab *lab, const struct log *programs, stru
 		forget_strays(lab);
 
 		enum showing showing = run_all(lab, programs, wish, shown);
+		if (showing == SHOWING_GIVE_UP && !interrupted())
+			return cannot_tell(rate, "it could not be run: ", lab->error.message);
 		if (showing == SHOWING_GIVE_UP)
 			return (struct answer){ .kind = ANSWER_UNASKED };
 		if (showing == SHOWING_YES)

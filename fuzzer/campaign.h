@@ -45,13 +45,14 @@ struct diff_tally {
 
 /* What a campaign has used up. */
 struct usage {
-	uint64_t time, fuzzing_time, cpu_time, children_cpu_time, peak_kb;
+	uint64_t time, fuzzing_time, job_time, cpu_time, children_cpu_time, peak_kb;
 };
 
 struct baseline {
 	struct target *target; /* NULL if there is none */
 	struct session *model; /* without a guest: the jobs make theirs like it */
 	struct features features;
+	char hash[KERNEL_HASH_SIZE];
 	char identity[KERNEL_HASH_SIZE]; /* of all that its answers depend on */
 	/* These two change under the campaign's lock. */
 	struct fixes fixes;
@@ -84,6 +85,7 @@ struct campaign {
 	atomic_uint pending_folders; /* that this run has made */
 	atomic_uint pauses;	     /* times that perfidy was found to have been stopped */
 	atomic_bool is_stopping;
+	atomic_bool awaits_baseline; /* while the first job asks it, the clock has not started */
 	pthread_mutex_t triage_turn; /* with --stop-on-finding, one job triages at a time */
 	pthread_mutex_t log_turn; /* a guest's log is large as text, so one is written at a time */
 
@@ -119,7 +121,7 @@ static inline bool campaign_has_booted(const struct campaign *campaign)
 	return campaign->features.release[0];
 }
 
-/* These two count all of its runs. */
+/* These three count all of its runs. */
 static inline uint64_t campaign_age(const struct campaign *campaign)
 {
 	return campaign->earlier.time + (campaign->started ? clock_now() - campaign->started : 0);
@@ -130,6 +132,13 @@ static inline uint64_t campaign_fuzzing_time(const struct campaign *campaign)
 	uint64_t since = campaign->first_boot_ended;
 
 	return campaign->earlier.fuzzing_time + (since ? clock_now() - since : 0);
+}
+
+/* What all jobs together have spent. Their number may differ from one run to the next. */
+static inline uint64_t campaign_job_time(const struct campaign *campaign)
+{
+	return campaign->earlier.job_time +
+	       (campaign_age(campaign) - campaign->earlier.time) * campaign->jobs;
 }
 
 /* Stops the campaign, and keeps the first cause. Call it with the lock held. */
@@ -198,6 +207,11 @@ bool triage(struct campaign *campaign, struct lab *lab, struct sighting *sightin
 	    const struct log *history, uint64_t number);
 /* Works on a failure that an earlier run left in pending/. False if there is none. */
 bool triage_leftover(struct campaign *campaign, struct lab *lab);
+/*
+ * For a finding that is excused: those of its variants that --known does not name become findings,
+ * to be labelled by themselves. It takes the lock.
+ */
+void campaign_promote_variants(struct campaign *campaign, size_t parent);
 
 /* Boots the baseline, if there is one, and leaves no guest running. */
 bool campaign_try_baseline(struct campaign *campaign, struct error *error);

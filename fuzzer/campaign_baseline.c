@@ -58,6 +58,8 @@ static void ask_about(struct campaign *campaign, size_t index)
 	pthread_mutex_unlock(&campaign->lock);
 	entry.answer =
 		baseline_ask_folder(campaign->baseline.model, folder, &entry.symptom, entry.rate);
+	if (entry.answer.kind == ANSWER_SHOWS)
+		campaign_promote_variants(campaign, index);
 	pthread_mutex_lock(&campaign->lock);
 	campaign->ledger.entries.items[index].answer = entry.answer;
 	status_announce(campaign, &entry);
@@ -91,8 +93,12 @@ void campaign_ask_questions(struct campaign *campaign, struct session *kernel)
 		for_each(fix, &fixes)
 			text_add(&campaign->news, "fixed %s: %s\n", fix->name, fix->title);
 		pthread_mutex_unlock(&campaign->lock);
-	} else {
+	} else if (seeks_fixes) {
 		fixes_free(&fixes);
+		pthread_mutex_lock(&campaign->lock);
+		text_add(&campaign->news,
+			 "the search for fixes was cut short; resuming repeats it\n");
+		pthread_mutex_unlock(&campaign->lock);
 	}
 	campaign->replaying_jobs--;
 }

@@ -26,7 +26,9 @@ struct usage campaign_usage(const struct campaign *campaign)
 		return *earlier;
 	getrusage(RUSAGE_SELF, &own);
 	getrusage(RUSAGE_CHILDREN, &children);
-	return (struct usage){ campaign_age(campaign), campaign_fuzzing_time(campaign),
+	return (struct usage){ campaign_age(campaign),
+			       campaign_fuzzing_time(campaign),
+			       campaign_job_time(campaign),
 			       earlier->cpu_time + cpu_time_of(&own),
 			       earlier->children_cpu_time + cpu_time_of(&children),
 			       MAX(earlier->peak_kb, (uint64_t)own.ru_maxrss) };

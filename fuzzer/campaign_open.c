@@ -1,5 +1,6 @@
 /* Finds a campaign's folder, and takes up what earlier runs have left there. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -221,10 +222,33 @@ static void label_afresh(struct campaign *campaign, bool is_same_baseline)
 					    (size_t)(entry - campaign->ledger.entries.items));
 		}
 	}
+	for (size_t i = 0; i < campaign->ledger.entries.count; i++)
+		if (campaign->ledger.entries.items[i].is_expected)
+			campaign_promote_variants(campaign, i);
 	if (!is_same_baseline) {
 		fixes_free(&campaign->baseline.fixes);
 		campaign->baseline.fixes_for = 0;
 	}
+}
+
+/* The findings so far may show on no other. */
+static bool shelve_former_kernel(const struct campaign *campaign, const json_t *state,
+				 struct error *error)
+{
+	const char *hash = string_in(state, "kernel_hash") ?: "";
+	char *kernel = format("%s/kernel", campaign->folder);
+	char *name = format("kernel-%.*s", (int)strspn(hash, "0123456789abcdef"), hash);
+	bool is_needed = (campaign->ledger.entries.count || campaign->leftovers.count) &&
+			 strcmp(hash, campaign->kernel_hash) != 0 && folder_exists(kernel) &&
+			 !folder_has(campaign->folder, name);
+	bool is_done = !is_needed || scratch_move(kernel, campaign->folder, name, error);
+
+	if (is_needed && is_done)
+		printf("the kernel of the findings so far is now in %s/%s\n", campaign->folder,
+		       name);
+	free(kernel);
+	free(name);
+	return is_done;
 }
 
 static bool furnish(struct campaign *campaign, struct target *target,
@@ -237,6 +261,7 @@ static bool furnish(struct campaign *campaign, struct target *target,
 	/* The state comes before all else, since it marks the folder as a campaign's. */
 	if (!scratch_open(scratch, campaign->folder, !target->is_host, &error) ||
 	    (!state && !campaign_save_state(campaign, false)) ||
+	    !shelve_former_kernel(campaign, state, &error) ||
 	    !kernel_image_keep(image, target, scratch, campaign->folder, "kernel", &error) ||
 	    (campaign->baseline.target &&
 	     !kernel_image_keep(baseline, campaign->baseline.target, scratch, campaign->folder,
@@ -257,6 +282,7 @@ static bool open_with(struct campaign *campaign, struct options *options, struct
 	json_t *state = NULL;
 
 	memcpy(campaign->kernel_hash, image->hash, KERNEL_HASH_SIZE);
+	memcpy(campaign->baseline.hash, baseline->hash, KERNEL_HASH_SIZE);
 	identify(campaign->kernel_identity, image->hash, target);
 	if (campaign->baseline.target)
 		identify(campaign->baseline.identity, baseline->hash, campaign->baseline.target);

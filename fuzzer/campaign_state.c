@@ -80,6 +80,7 @@ static void put_usage(json_t *state, struct usage usage)
 {
 	field_put(state, "seconds", field_seconds(usage.time));
 	field_put(state, "fuzzing_seconds", field_seconds(usage.fuzzing_time));
+	field_put(state, "job_seconds", field_seconds(usage.job_time));
 	field_put(state, "cpu_seconds", field_seconds(usage.cpu_time));
 	field_put(state, "children_cpu_seconds", field_seconds(usage.children_cpu_time));
 	field_put(state, "peak_kb", field_number(usage.peak_kb));
@@ -89,6 +90,7 @@ static struct usage take_usage(struct field_reader *reader, const json_t *state)
 {
 	return (struct usage){ field_take_seconds(reader, state, "seconds"),
 			       field_take_seconds(reader, state, "fuzzing_seconds"),
+			       field_take_seconds(reader, state, "job_seconds"),
 			       field_take_seconds(reader, state, "cpu_seconds"),
 			       field_take_seconds(reader, state, "children_cpu_seconds"),
 			       field_take_number(reader, state, "peak_kb") };

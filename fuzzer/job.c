@@ -18,6 +18,7 @@ enum {
 
 /* How long after --time a failure may still be worked on. */
 #define OVERTIME (30 * SECOND)
+#define WAITING_STEP (50 * MILLISECOND)
 
 bool job_is_over(const struct job *job)
 {
@@ -231,7 +232,10 @@ static void take_up_earlier_work(struct job *job, bool is_first)
 	if (is_first && campaign->baseline.target) {
 		campaign_ask_questions(campaign, lab->session);
 		campaign->first_boot_ended += clock_now() - began;
+		campaign->awaits_baseline = false;
 	}
+	while (campaign->awaits_baseline)
+		clock_sleep(WAITING_STEP);
 	while (!interrupted() && !lab->has_failed && !campaign->is_stopping &&
 	       triage_leftover(campaign, lab))
 		sort_out_strays(job, 0);
@@ -254,6 +258,7 @@ static void work(struct job *job)
 		campaign->features = *session_features(lab->session);
 		if (lab->other)
 			campaign->diff.other_features = *session_features(lab->other);
+		campaign->awaits_baseline = campaign->baseline.target != NULL;
 		campaign->first_boot_ended = clock_now();
 	}
 	pthread_mutex_unlock(&campaign->lock);

@@ -189,10 +189,23 @@ void ledger_settle_as_variant(struct ledger *ledger, const struct symptom *seen,
 	ledger_settle(ledger, seen, minimized, true, time_spent);
 }
 
+int ledger_parent_of(const struct ledger *ledger, const struct symptom *minimized)
+{
+	const struct ledger_key *key = find_key(ledger, minimized->key);
+
+	return key && key->is_variant ? (int)key->entry : NONE;
+}
+
 void ledger_adopt(struct ledger *ledger, const struct entry *entry)
 {
 	const struct symptom *symptom = &entry->symptom;
 
+	if (entry->is_confirmed && ledger_parent_of(ledger, symptom) != NONE) {
+		struct ledger_key *key = find_key(ledger, symptom->key);
+
+		key->is_variant = false;
+		key->entry = ledger->entries.count;
+	}
 	if (ledger_knows(ledger, symptom, entry->is_confirmed)) {
 		free(entry->name);
 		return;

@@ -170,6 +170,7 @@ static json_t *baseline(const struct baseline *baseline)
 
 	json_t *object = json_object();
 	put_kernel(object, &baseline->features, baseline->target);
+	field_put(object, "kernel_hash", field_string(baseline->hash));
 	return object;
 }
 

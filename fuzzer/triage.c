@@ -20,15 +20,16 @@ static bool admit(struct campaign *campaign, const struct symptom *symptom,
 	if (campaign_is_satisfied(campaign))
 		campaign->ledger.untriaged++;
 	else
-		admitted = ledger_admit(&campaign->ledger, symptom,
-					campaign_age(campaign) * campaign->jobs);
+		admitted = ledger_admit(&campaign->ledger, symptom, campaign_job_time(campaign));
 	pthread_mutex_unlock(&campaign->lock);
 	return admitted;
 }
 
 static bool is_cut_short(const struct work *work)
 {
-	return interrupted() || work->lab->has_failed;
+	const struct lab *lab = work->lab;
+
+	return interrupted() || lab->has_failed || (lab->deadline && clock_now() >= lab->deadline);
 }
 
 static unsigned disturbances(const struct work *work)
@@ -86,6 +87,30 @@ static void report_progress(const struct work *work)
 	campaign_write(work->campaign, work->pending, "report.txt", &report, IN_DUE_COURSE);
 }
 
+/* False if the campaign has ended for want of space. Then the failure is kept as best it can be. */
+static bool save_at_once(struct work *work)
+{
+	struct campaign *campaign = work->campaign;
+	struct sighting *original = &work->finding.original;
+	const struct target *target = session_target(work->lab->session);
+
+	work->pending = pending_save(campaign, &work->finding, target, &work->seen_at);
+	if (work->pending)
+		return true;
+	scratch_release_reserve(&campaign->scratch);
+	log_free(&original->history);
+	work->pending = pending_save(campaign, &work->finding, target, &work->seen_at);
+	if (!work->pending) {
+		pthread_mutex_lock(&campaign->lock);
+		text_add(&campaign->news, "not saved: ");
+		text_add_plain(&campaign->news, original->symptom.kind);
+		text_add(&campaign->news, "\n");
+		program_print(&original->recording.program, &campaign->news);
+		pthread_mutex_unlock(&campaign->lock);
+	}
+	return false;
+}
+
 static void work_on(struct work *work)
 {
 	struct campaign *campaign = work->campaign;
@@ -99,13 +124,12 @@ static void work_on(struct work *work)
 	else
 		text_add(&finding->origin, "program %" PRIu64 " of seed %" PRIu64,
 			 work->seen_at.number, campaign->options->seed);
-	if (!work->pending)
-		work->pending = pending_save(campaign, finding, session_target(lab->session),
-					     &work->seen_at);
+
+	bool can_go_on = work->pending || save_at_once(work);
 	session_flush(lab->session);
 	if (!interrupted())
 		lab_keep_console(lab, &finding->original);
-	if (work->pending)
+	if (can_go_on)
 		insist(work, confirm);
 	if (finding->is_confirmed) {
 		report_progress(work);
@@ -113,7 +137,7 @@ static void work_on(struct work *work)
 		if (!work_is_duplicate(work))
 			insist(work, try_reproducer);
 	}
-	if (!work->pending ||
+	if (!can_go_on ||
 	    (!finding->is_confirmed && is_cut_short(work) && campaign_can_resume(campaign)))
 		work_put_off(work);
 	else

@@ -109,6 +109,14 @@ adopts_the_folder() {
 		mv state.json found && labels new 1
 }
 
+keeps_the_former_kernel() {
+	local image=found/kernel-$1/image
+
+	{ cat found/kernel/image && echo; } >patched && cp found/kernel/image former &&
+		labels new 1 --kernel patched --new-kernel && cmp former "$image" &&
+		cmp patched found/kernel/image
+}
+
 if check "work in pending/ is taken up again" takes_up_pending_work; then
 	check "a finding that the state lacks is not lost" adopts_the_folder
 	check "--known labels it, and it fails nothing" labels known 0 --known found
@@ -116,4 +124,6 @@ if check "work in pending/ is taken up again" takes_up_pending_work; then
 		labels 'already there' 0 --baseline-fault sample-times-zero
 	check "the baseline is named, and nothing is fixed" \
 		summary_has found '.baseline.fault == "sample-times-zero" and .fixed == []'
+	check "--new-kernel keeps the kernel that showed the finding" \
+		keeps_the_former_kernel "$(jq -r .kernel_hash found/summary.json)"
 fi

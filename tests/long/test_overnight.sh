@@ -103,7 +103,21 @@ counts_variants_with_their_finding() {
 		grep -q 'also as' output && diff -r forms/variants joined/variants
 }
 
+excuses_no_variant_with_its_finding() {
+	local flags=(--fault sample-times-zero --engine blind --programs 200) count
+
+	count=$(find forms/findings forms/variants -name entry.json | wc -l)
+	cp -a forms asked && jq -r '.findings[].key' forms/summary.json >keys &&
+		exits 0 "${fuzz[@]}" "${flags[@]}" --known forms --out forms &&
+		exits 1 "${fuzz[@]}" "${flags[@]}" --known keys --out forms &&
+		summary_has forms "(.findings | length) == $count" &&
+		exits 0 "$PERFIDY" fuzz --seed 1 --jobs 2 "${flags[@]}" --out asked \
+			--baseline-fault sample-times-zero &&
+		summary_has asked "[.findings[].baseline.answer] == [range($count) | \"shows it\"]"
+}
+
 check "a bug that breaks many promises has variants" counts_variants_with_their_finding
+check "each is labelled by itself once its finding is excused" excuses_no_variant_with_its_finding
 check "a suspended host brings no false alarm" outlasts_a_suspension
 check "the blind engine resumes" resumes_with_engine blind
 check "afl-fuzz dies with perfidy, and resumes with its queue" resumes_with_engine afl

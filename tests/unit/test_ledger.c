@@ -84,6 +84,22 @@ static void a_variant_is_counted_with_its_finding(void **state)
 	ledger_free(&stored);
 }
 
+static void a_variant_can_become_a_finding(void **state)
+{
+	struct ledger *ledger = *state;
+	struct entry promoted = { .symptom = symptom("b", 0), .is_confirmed = true };
+
+	assert_true(meet(ledger, "a", 1, 0, PLENTY_OF_TIME));
+	ledger_readmit(ledger, &promoted.symptom);
+	ledger_settle_as_variant(ledger, &promoted.symptom, &promoted.symptom, 0, SECOND);
+	assert_int_equal(ledger_parent_of(ledger, &promoted.symptom), 0);
+	ledger_adopt(ledger, &promoted);
+	assert_int_equal(ledger_parent_of(ledger, &promoted.symptom), NONE);
+	assert_false(meet(ledger, "b", 0, 0, PLENTY_OF_TIME));
+	assert_int_equal(ledger->entries.count, 2);
+	assert_int_equal(ledger->entries.items[1].duplicates, 1);
+}
+
 static void duplicates_are_sampled_ever_more_rarely(void **state)
 {
 	struct ledger *ledger = *state;
@@ -284,6 +300,7 @@ int main(void)
 		with_ledger(two_jobs_do_not_triage_one_kind),
 		with_ledger(a_crash_is_triaged_once),
 		with_ledger(a_variant_is_counted_with_its_finding),
+		with_ledger(a_variant_can_become_a_finding),
 		with_ledger(an_unconfirmed_failure_gets_another_chance),
 		with_ledger(unconfirmed_folders_are_limited),
 		with_ledger(a_stored_ledger_decides_as_the_original),

@@ -51,12 +51,14 @@ size_t rarity_choose(struct rarity *rarity, const struct features *features,
 		for_each(place, &situations)
 			worth += 1 / (1.0 + rarity->times_chosen[*place]);
 		worth /= cost_of(&candidates[i]);
-		free(worth > best_worth ? best.items : situations.items);
-		if (worth > best_worth) {
-			best = situations;
-			best_worth = worth;
-			chosen = i;
+		if (worth <= best_worth) {
+			free(situations.items);
+			continue;
 		}
+		free(best.items);
+		best = situations;
+		best_worth = worth;
+		chosen = i;
 	}
 	for_each(place, &best)
 		rarity->times_chosen[*place]++;

@@ -216,7 +216,7 @@ static void trials_get_their_verdicts(void **state)
 		assert_true(parse(&tests, comment));
 
 		struct trial trial = made_up(tests.items, kernels[0]);
-		struct trial baseline = made_up(tests.items, kernels[1] ?: (char)'p');
+		struct trial baseline = made_up(tests.items, *(kernels[1] ? &kernels[1] : "p"));
 		struct test_result result =
 			trial_result(&trial, kernels[1] ? &baseline : NULL, &expected);
 		if (result.grade != one->grade ||

@@ -13,10 +13,12 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "program/link.h"
 
 #define IVSHMEM_MODALIAS "pci:v00001AF4d00001110"
+#define CLOCK_SOURCE_PATH "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 
 static const struct {
 	const char *type, *path;
@@ -104,6 +106,29 @@ void boot(void)
 		dup2(null, STDIN_FILENO);
 		close(null);
 	}
+}
+
+static bool clock_is_provisional(void)
+{
+	struct text name = { 0 };
+	struct error ignored;
+	bool is_early = file_read(CLOCK_SOURCE_PATH, 4096, &name, &ignored) &&
+			starts_with(text_string(&name), "tsc-early");
+
+	text_free(&name);
+	return is_early;
+}
+
+/*
+ * x86 replaces its first clock source a second after the drivers start, or later if it had to
+ * measure again. CLOCK_MONOTONIC loses the time that the change takes, and perf's clock does not.
+ */
+void boot_await_clock(void)
+{
+	uint64_t deadline = clock_now() + 5 * SECOND;
+
+	while (clock_is_provisional() && clock_now() < deadline)
+		clock_sleep(10 * MILLISECOND);
 }
 
 static bool is_link_device(const char *folder)

@@ -6,6 +6,9 @@
 /* Mounts the kernel's file systems and pins its settings. */
 void boot(void);
 
+/* Returns when CLOCK_MONOTONIC and perf's clock keep step. */
+void boot_await_clock(void);
+
 /* The memory shared with the host. No child inherits it. */
 void *boot_map_link(void);
 

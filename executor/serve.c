@@ -197,6 +197,8 @@ static _Noreturn void serve_link(void *link_memory)
 
 	host = link_attach(link_memory, LINK_GUEST);
 	runner_start(&reply);
+	if (is_guest)
+		boot_await_clock();
 	kernel_log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (kernel_log < 0 && is_guest)
 		give_up("cannot open /dev/kmsg (%s): the kernel needs CONFIG_PRINTK",

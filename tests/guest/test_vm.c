@@ -118,13 +118,13 @@ static void every_kernel_boots_ready_to_fuzz(void **state)
 	for_each_in_array(kernel, kernels) {
 		boot(*kernel);
 		assert_true(guest_greeting(guest)[0]);
+		/* First, since "tsc-early" soon goes by itself. */
+		assert_setting("/sys/devices/system/clocksource/clocksource0/current_clocksource",
+			       "tsc\n");
 		assert_setting("/proc/sys/kernel/perf_event_paranoid", "2\n");
 		assert_setting("/proc/sys/kernel/perf_cpu_time_max_percent", "0\n");
 		assert_setting("/proc/sys/kernel/perf_event_max_sample_rate", "100000\n");
 		assert_setting("/sys/devices/system/cpu/online", "0-1\n");
-		assert_prints("read x </sys/devices/system/clocksource/clocksource0/"
-			      "current_clocksource; echo ${x%-early}",
-			      "tsc\n");
 		assert_prints(
 			"echo /sys/kernel/tracing/events/syscall? /sys/fs/cgroup/cgroup.proc?",
 			"/sys/kernel/tracing/events/syscalls /sys/fs/cgroup/cgroup.procs\n");

@@ -2,7 +2,7 @@
 # make ARCH=arm64 the same, able to run guests of the architecture that is not this machine's
 # make fuzz       install what is missing, build, and fuzz; takes the variables below
 # make check      the tests that need no guest
-# make test       those, and the tests that boot guests
+# make test       those, and the tests that boot guests; TEST_JOBS of them at once
 # make test-long  the campaigns in tests/long/
 # make fuzz-self  AFL++ on our own parsers; takes TIME, PARSERS, JOBS and OUT
 # make bench      how fast it finds faults and runs programs; `make bench-full` tries every fault
@@ -216,6 +216,7 @@ kernels: foreign-tools
 	@scripts/stock-kernel.sh 6.12 arm64 >/dev/null
 	@kernel/build.sh >/dev/null
 
+test: export TEST_JOBS ?= $(if $(filter 1,$(shell nproc)),1,2)
 test: kernels
 	$(call run_tests,$(UNIT_TESTS) $(GUEST_TESTS),all)
 

@@ -3,13 +3,15 @@
 #
 # Runs programs that print TAP, and ends with the totals. A program that reports nothing, reports
 # fewer results than it planned, or fails without saying which test did, counts as one failure.
+# With TEST_JOBS above 1, that many run at once, and each one's output comes when it ends.
 set -u
 
 export CMOCKA_MESSAGE_OUTPUT=TAP
 # No test may fuzz this machine's own kernel. A guest does not inherit the variable.
 export PERFIDY_FORBID_HOST=1
-log=$(mktemp)
-trap 'rm -f "$log"' EXIT
+export TEST_JOBS=${TEST_JOBS:-1}
+logs=$(mktemp -d)
+trap 'rm -rf "$logs"' EXIT
 trap 'exit 130' INT TERM
 
 passed=0 failed=0 skipped=0
@@ -19,11 +21,29 @@ count() {
 	grep -ciE "$1" "$log"
 }
 
-for test in "$@"; do
-	echo "# $test"
-	timeout --foreground --kill-after=10 "${TEST_TIME_LIMIT:-3h}" "$test" </dev/null 2>&1 |
-		tee "$log"
-	status=${PIPESTATUS[0]}
+# run_one LOG TEST
+run_one() {
+	{
+		echo "# $2"
+		timeout --foreground --kill-after=10 "${TEST_TIME_LIMIT:-3h}" "$2" </dev/null 2>&1
+		echo $? >"$1.status"
+	} | if ((TEST_JOBS > 1)); then
+		cat >"$1"
+		flock "${1%/*}" cat "$1"
+	else
+		tee "$1"
+	fi
+}
+export -f run_one
+
+for ((i = 1; i <= $#; i++)); do
+	printf '%s\0' "$logs/$i" "${!i}"
+done | xargs -0 -r -n 2 -P "$TEST_JOBS" bash -c 'run_one "$@"' run_one
+
+for ((i = 1; i <= $#; i++)); do
+	test=${!i} log=$logs/$i
+	touch "$log"
+	status=$(cat "$log.status") || status=1
 
 	# cmocka 1.1.5 reports a skipped test as "not ok".
 	skips=$(count '^(not )?ok .*# skip')

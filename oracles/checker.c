@@ -9,6 +9,7 @@ struct checker {
 	struct pass *pass;
 	const struct trace *trace;
 	struct model *model;
+	uint64_t listeners[FACT_KINDS], restaters; /* sets of oracles */
 
 	const struct fact *fact;
 	int oracle;
@@ -22,9 +23,12 @@ static uint64_t claimants(const struct checker *checker)
 	uint64_t found = BIT(checker->oracle);
 
 	for_each_bit(other, checker->concerned)
-		for_each_in_array(restated, oracles[other]->restates)
+		for_each_in_array(restated, oracles[other]->restates) {
+			if (!*restated)
+				break;
 			if (*restated == oracles[checker->oracle])
 				found |= BIT(other);
+		}
 	return found;
 }
 
@@ -166,16 +170,29 @@ static void hear(void *context, const struct fact *fact)
 
 	checker->fact = fact;
 	checker->concerned = 0;
-	for (int oracle = 0; oracle < oracle_count(); oracle++)
-		if (oracles[oracle]->is_concerned && oracles[oracle]->is_concerned(fact))
-			checker->concerned |= BIT(oracle);
+	if (checker->listeners[fact->kind])
+		for_each_bit(oracle, checker->restaters)
+			if (oracles[oracle]->is_concerned(fact))
+				checker->concerned |= BIT(oracle);
 	if (checker->pass->tally)
 		tally_fact(checker, fact);
 	if (checker->pass->situations)
 		situations_of_fact(fact, checker->pass->situations);
-	for (checker->oracle = 0; checker->oracle < oracle_count(); checker->oracle++)
-		if (oracles[checker->oracle]->on[fact->kind])
-			oracles[checker->oracle]->on[fact->kind](fact, checker);
+	for_each_bit(oracle, checker->listeners[fact->kind]) {
+		checker->oracle = oracle;
+		oracles[oracle]->on[fact->kind](fact, checker);
+	}
+}
+
+static void sort_oracles(struct checker *checker)
+{
+	for (int oracle = 0; oracle < oracle_count(); oracle++) {
+		for (int kind = 0; kind < FACT_KINDS; kind++)
+			if (oracles[oracle]->on[kind])
+				checker->listeners[kind] |= BIT(oracle);
+		if (oracles[oracle]->is_concerned)
+			checker->restaters |= BIT(oracle);
+	}
 }
 
 void pass_run(struct pass *pass, const struct run_to_check *run)
@@ -184,6 +201,7 @@ void pass_run(struct pass *pass, const struct run_to_check *run)
 	struct checker checker = { .pass = pass, .trace = run->trace, .model = model };
 	size_t end = trace_finished(run->trace, run->program);
 
+	sort_oracles(&checker);
 	model->imitation = pass->imitation;
 	model->listener = hear;
 	model->context = &checker;

@@ -30,30 +30,26 @@ int oracle_named(const char *name)
 	return NONE;
 }
 
-static void claim_one(struct checker *out, const struct premises *given,
-		      const struct comparison *comparison, const char *complaint)
+void claim_that(struct checker *out, const struct premises *given, struct sum seen,
+		enum relation relation, struct sum bound, const char *complaint)
 {
-	struct claim claim; /* too large to be zeroed each time */
+	struct claim claim;
 
-	claim.complaint = complaint;
-	claim.premises.count = 0;
-	claim.count = 1;
-	claim.alternatives[0] = *comparison;
+	claim_begin(&claim, complaint);
+	claim_allow(&claim, &seen, relation, &bound);
 	if (given)
 		premises_merge(&claim.premises, given);
 	claim_make(out, &claim);
 }
 
-void claim_that(struct checker *out, const struct premises *given, struct sum seen,
-		enum relation relation, struct sum bound, const char *complaint)
-{
-	claim_one(out, given, &(struct comparison){ seen, bound, relation, false }, complaint);
-}
-
 void claim_roughly(struct checker *out, struct sum seen, enum relation relation, struct sum bound,
 		   const char *complaint)
 {
-	claim_one(out, NULL, &(struct comparison){ seen, bound, relation, true }, complaint);
+	struct claim claim;
+
+	claim_begin(&claim, complaint);
+	claim_allow(&claim, &seen, relation, &bound)->allows_drift = true;
+	claim_make(out, &claim);
 }
 
 void claim_within(struct checker *out, const struct premises *given, struct sum seen,

@@ -85,15 +85,48 @@ bool value_evaluate(struct value value, const struct trace *trace, int64_t *numb
 
 struct sum constant(int64_t number)
 {
-	return (struct sum){ .constant = number };
+	struct sum sum; /* too large to be zeroed each time */
+
+	sum.constant = number;
+	sum.count = 0;
+	return sum;
 }
 
 struct sum just(struct value value)
 {
-	struct sum sum = constant(0);
+	struct sum sum;
 
-	sum_add(&sum, 1, value);
+	sum.constant = 0;
+	sum.count = value_exists(value);
+	sum.terms[0] = (struct term){ 1, value };
 	return sum;
+}
+
+/* Of the terms, only those in use. */
+static void sum_copy(struct sum *to, const struct sum *from)
+{
+	to->constant = from->constant;
+	to->count = from->count;
+	memcpy(to->terms, from->terms, MIN(from->count, MAX_TERMS) * sizeof(*to->terms));
+}
+
+void claim_begin(struct claim *claim, const char *complaint)
+{
+	claim->complaint = complaint;
+	claim->premises.count = 0;
+	claim->count = 0;
+}
+
+struct comparison *claim_allow(struct claim *claim, const struct sum *seen, enum relation relation,
+			       const struct sum *bound)
+{
+	struct comparison *comparison = &claim->alternatives[claim->count++];
+
+	sum_copy(&comparison->seen, seen);
+	sum_copy(&comparison->bound, bound);
+	comparison->relation = relation;
+	comparison->allows_drift = false;
+	return comparison;
 }
 
 void sum_add(struct sum *sum, int64_t factor, struct value value)

@@ -123,6 +123,11 @@ void premises_add(struct premises *premises, struct value value, enum relation r
 void premises_merge(struct premises *premises, const struct premises *more);
 bool premises_hold(const struct premises *premises, const struct trace *trace);
 
+/* A claim is too large to be zeroed, or filled by assignment, millions of times. */
+void claim_begin(struct claim *claim, const char *complaint);
+struct comparison *claim_allow(struct claim *claim, const struct sum *seen, enum relation relation,
+			       const struct sum *bound); /* adds an alternative */
+
 bool comparison_same(const struct comparison *a, const struct comparison *b);
 enum truth comparison_evaluate(const struct comparison *comparison, const struct trace *trace);
 enum truth claim_evaluate(const struct claim *claim, const struct trace *trace);

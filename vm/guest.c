@@ -13,7 +13,7 @@
 
 #define LONGEST_SLEEP (20 * MILLISECOND)
 /* The executor rings no bell while it has more to do. */
-#define SLEEP_WHILE_QUEUED MILLISECOND
+#define SLEEP_FOR_EACH_QUEUED (MILLISECOND / 2)
 #define QUIET_AFTER_REPORT (300 * MILLISECOND)
 #define QUIET_AFTER_END_MARKER (10 * MILLISECOND)
 #define LONGEST_REPORT (5 * SECOND)
@@ -37,11 +37,16 @@ void guest_listen(struct guest *guest, uint64_t timeout)
 void guest_await_message(struct guest *guest)
 {
 	uint64_t received = guest->console.received;
-	bool is_queued = guest->unanswered > 1 || guest->backlog.bytes.length;
+	uint64_t sleep = MIN(guest->unanswered * SLEEP_FOR_EACH_QUEUED, LONGEST_SLEEP);
 
+	/* The rest of a request waits for room in the link. */
+	if (guest->backlog.bytes.length)
+		sleep = MILLISECOND;
+	else if (guest->unanswered <= 1)
+		sleep = LONGEST_SLEEP;
 	link_want_bell(&guest->link, true);
 	if (!link_has_message(&guest->link))
-		guest_listen(guest, is_queued ? SLEEP_WHILE_QUEUED : LONGEST_SLEEP);
+		guest_listen(guest, sleep);
 	link_want_bell(&guest->link, false);
 	/* Text comes a byte at a time, and waking for each would slow QEMU down. */
 	if (guest->console.received != received && !link_has_message(&guest->link))

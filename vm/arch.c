@@ -96,8 +96,11 @@ static const struct arch arches[] = {
 		.qemu_package = "qemu-system-x86",
 		.emulated_machine = PC_MACHINE,
 		.kvm_machine = PC_MACHINE,
-		/* Level 2 of the ABI. Wider registers would only slow each context switch. */
-		.emulated_cpu = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdtscp",
+		/*
+		 * Level 2 of the ABI, less the CMPXCHG16B with which QEMU 7.2 corrupts the flags.
+		 * Wider registers would only slow each context switch.
+		 */
+		.emulated_cpu = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdtscp,-cx16",
 		.host_can_virtualize = has_vmx_or_svm,
 		/* No check of one timer against another survives a busy host. */
 		.command_line = "console=ttyS0,115200 earlyprintk=serial,ttyS0,115200 "

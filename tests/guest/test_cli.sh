@@ -35,6 +35,11 @@ expect "exec reports a crash" 1 "the kernel crashed: WARNING in made_up" \
 	"$PERFIDY" exec --fault none /bin/sh -c \
 	'echo "WARNING: CPU: 0 PID: 1 at a.c:1 made_up+0x1/0x2" >/dev/kmsg'
 expect "exec refuses what is no binary" 2 "Makefile" "$PERFIDY" exec --fault none ./Makefile
+if [[ $(uname -m) == x86_64 ]]; then
+	cc -static -O2 -Wall -Wextra -Werror -o "$scratch/flags_check" tests/data/flags_check.c
+	expect "a guest has no instruction that corrupts the flags" 0 "the flags are sound" \
+		"$PERFIDY" exec --fault none "$scratch/flags_check"
+fi
 
 mkdir -p "$scratch/tree/build" "$scratch/tree/kernel"
 cp "$PERFIDY" "$scratch/tree/build/perfidy"

@@ -62,5 +62,5 @@ static inline bool is_same_occasion(const struct occasion *a, const struct occas
 struct imitation {
 	uint64_t quirks;
 	size_t exception_count;
-	struct occasion exceptions[32];
+	struct occasion exceptions[128];
 };

@@ -87,7 +87,7 @@ void sideband_noise(struct model *model, struct event *event)
 	may_write(model, event, PERF_RECORD_UNTHROTTLE, may_throttle);
 }
 
-/* A wakeup of the ring, or the end of a task, may send SIGIO too. */
+/* A wakeup of the ring, the end of a task or a failed fork may send SIGIO too. */
 void signal_perhaps(struct model *model, const struct event *event)
 {
 	if (event->signalled == NONE)

@@ -114,6 +114,7 @@ void abort_fork(struct model *model, int parent)
 		if (!is_in_task(event, parent) || !passes_on(event, false))
 			continue;
 		event_note(event, OP_TRY_FORK, CAUSE_FAILED_CALL);
+		signal_perhaps(model, event);
 		if (event->has_bpf && event->source == SOURCE_TRACEPOINT &&
 		    model_imitates(model, QUIRK_CHILD_DETACHES_BPF, event))
 			event->gates_tracepoint = both(event->gates_tracepoint, MAYBE);

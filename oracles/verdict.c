@@ -5,12 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "oracles/checker.h"
 
 #define ALL_QUIRKS (BIT(QUIRKS) - 1)
 
 enum {
-	DOUBTED_OCCASIONS = 8, /* tried in every combination */
+	DOUBTED_OCCASIONS = 32,
+	EXHAUSTED_OCCASIONS = 8, /* so many are tried in every combination */
+	SAMPLED_COMBINATIONS = 128,
 };
 
 struct attempt {
@@ -83,6 +86,45 @@ static size_t choose_doubted(const struct pass *pass, struct occasion doubted[DO
 	return count;
 }
 
+static bool try_toggling(struct attempt *best, const struct occasion *doubted, uint64_t chosen,
+			 const struct run_to_check *run)
+{
+	struct imitation imitation = best->imitation;
+
+	for_each_bit(which, chosen)
+		toggle_exception(&imitation, &doubted[which]);
+	return try_instead(best, &imitation, run);
+}
+
+static bool try_every_combination(struct attempt *best, const struct occasion *doubted,
+				  size_t count, const struct run_to_check *run)
+{
+	for (int changes = 1; changes <= (int)count; changes++)
+		for (uint64_t chosen = 1; chosen < BIT(count); chosen++)
+			if (count_bits(chosen) == changes &&
+			    try_toggling(best, doubted, chosen, run))
+				return true;
+	return false;
+}
+
+/*
+ * Few of many occasions matter to one claim, so a sample finds them. The window grows slowly,
+ * because earlier claims have settled the older ones. The seed is fixed, and so is the verdict.
+ */
+static bool try_some_combinations(struct attempt *best, const struct occasion *doubted,
+				  size_t count, const struct run_to_check *run)
+{
+	struct random random = random_new(0, 0);
+
+	for (size_t window = EXHAUSTED_OCCASIONS; window < count;) {
+		window = MIN(window + window / 4, count);
+		for (int i = 0; i < SAMPLED_COMBINATIONS; i++)
+			if (try_toggling(best, doubted, random_below(&random, BIT(window)), run))
+				return true;
+	}
+	return false;
+}
+
 /* Whether a quirk shows may hang on the scheduler, and a kernel may have had some mended. */
 static bool improve(struct attempt *best, const struct run_to_check *run)
 {
@@ -90,22 +132,12 @@ static bool improve(struct attempt *best, const struct run_to_check *run)
 	size_t count = choose_doubted(&best->pass, doubted);
 	uint64_t met = quirks_met(&best->pass);
 
-	for (int changes = 1; changes <= (int)count; changes++) {
-		for (uint64_t chosen = 1; chosen < BIT(count); chosen++) {
-			if (count_bits(chosen) != changes)
-				continue;
-
-			struct imitation imitation = best->imitation;
-			for_each_bit(which, chosen)
-				toggle_exception(&imitation, &doubted[which]);
-			if (try_instead(best, &imitation, run))
-				return true;
-		}
-	}
+	if (try_every_combination(best, doubted, MIN(count, EXHAUSTED_OCCASIONS), run))
+		return true;
 	for (uint64_t mended = met; mended; mended = (mended - 1) & met)
 		if (try_instead(best, &(struct imitation){ .quirks = ALL_QUIRKS & ~mended }, run))
 			return true;
-	return false;
+	return try_some_combinations(best, doubted, count, run);
 }
 
 /* A quirk has shown if the run cannot be accounted for as far without it. */

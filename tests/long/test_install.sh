@@ -25,7 +25,7 @@ trap 'exit 130' INT TERM
 # new_home NAME
 new_home() {
 	home=$scratch/$1
-	install -d -o "$user" "$home" "$home/work"
+	install -d -o "$user" "$home" "$home/empty"
 }
 
 # as_user FOLDER COMMAND...
@@ -38,7 +38,7 @@ as_user() {
 
 # says STATUS TEXT COMMAND...: run by the user, in a folder that holds nothing of ours.
 says() {
-	exits "$1" as_user "$home/work" "${@:3}" || return
+	exits "$1" as_user "$home/empty" "${@:3}" || return
 	grep -qF -- "$2" "$scratch/output" && return
 	tail -n 20 "$scratch/output" | sed 's/^/#   /'
 	return 1
@@ -50,7 +50,7 @@ does_its_job() {
 	check "$from: fuzz downloads the kernel" \
 		says 0 "downloading linux-image-6.12" "$perfidy" fuzz --programs 20 --seed 1 --jobs 1
 	check "$from: into the user's cache" test -s "$(echo "$home"/.cache/perfidy/stock-6.12-*/vmlinuz)"
-	check "$from: and checks claims" summary_has "$home/work/logs/latest" \
+	check "$from: and checks claims" summary_has "$home/empty/logs/latest" \
 		'.programs == 20 and (.claims | add) > 0'
 	check "$from: report" says 0 report.html "$perfidy" report
 	check "$from: regress" says 0 "KTAP version 1" "$perfidy" regress --jobs 1
@@ -113,7 +113,7 @@ image=$(kernel/build.sh)
 folder=$home/.cache/perfidy/$(basename "${image%/*}")
 install -d -o "$user" "$folder"
 install -o "$user" -t "$folder" "$image" "${image%/*}/image.stamp"
-install -o "$user" tests/data/programs/tasks.txt "$home/work"
+install -o "$user" tests/data/programs/tasks.txt "$home/empty"
 check "the package: it catches a planted fault" \
 	says 1 ", new: " timeout 300 "$perfidy" run --fault stopped-task-time tasks.txt
 

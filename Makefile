@@ -55,16 +55,19 @@ GUEST_LINK = -static -no-pie -Wl,--gc-sections,--strip-debug -T executor/tables.
 GUEST_LIBRARIES = -lseccomp -lpfm -pthread
 HOST_LIBRARIES = -ljansson -larchive -lm -pthread
 
-sources_in = $(wildcard $(addsuffix /*.c,$(1)))
+sources_in = $(wildcard $(addsuffix /*.c,$(1)) $(addsuffix /*/*.c,$(1)))
 objects_of = $(patsubst %.c,$(BUILD)/objects/$(1)/%.o,$(2))
 tests_in = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/$(1)/test_*.c)) \
 	$(wildcard tests/$(1)/test_*.sh)
 
 SHARED_SOURCES := $(call sources_in,base program)
-HOST_SOURCES := $(SHARED_SOURCES) $(call sources_in,model generators oracles vm replay fuzzer)
+# A library for afl-fuzz, and no part of perfidy.
+AFL_MUTATOR := fuzzer/engines/afl_mutator.c
+HOST_SOURCES := $(SHARED_SOURCES) \
+	$(filter-out $(AFL_MUTATOR),$(call sources_in,model generators oracles vm replay fuzzer))
 HARNESS_SOURCES := $(filter-out tests/fuzz/main.c,$(call sources_in,tests/fuzz))
 TESTED_SOURCES := $(HARNESS_SOURCES) \
-	$(filter-out fuzzer/main.c,$(HOST_SOURCES)) $(call sources_in,tests/support)
+	$(filter-out fuzzer/cli/main.c,$(HOST_SOURCES)) $(call sources_in,tests/support)
 # Without the executor, so that a harness which could start one does not link.
 AFL_SOURCES := $(HARNESS_SOURCES) $(filter-out fuzzer/% generators/% vm/initramfs.c,$(HOST_SOURCES))
 UNIT_TESTS := $(call tests_in,unit)
@@ -108,15 +111,15 @@ $(BUILD)/objects/test/%.o: %.c Makefile
 # Only clang's own assembler takes this code, and it does not list the files that EMBED() names.
 $(BUILD)/objects/afl/%.o: %.c Makefile
 	$(call step,CC) $(AFL_CC) $(LANGUAGE) $(SANITIZE) -MMD -MP -c $< -o $@
-$(call objects_of,afl,replay/emit_helpers.c): $(wildcard program/fragments/*)
+$(call objects_of,afl,replay/emit/helpers.c): $(wildcard program/fragments/*)
 
 $(call objects_of,host,vm/initramfs.c) $(call objects_of,test,vm/initramfs.c): \
 	$(BUILD)/executor $(BUILD)/objects/foreign-executor
 
-$(call objects_of,host,fuzzer/engine_afl.c) $(call objects_of,test,fuzzer/engine_afl.c): \
+$(call objects_of,host,fuzzer/engines/afl.c) $(call objects_of,test,fuzzer/engines/afl.c): \
 	$(BUILD)/afl-mutator.so
 
-$(BUILD)/afl-mutator.so: fuzzer/afl/mutator.c fuzzer/afl/channel.h
+$(BUILD)/afl-mutator.so: $(AFL_MUTATOR) fuzzer/engines/afl_channel.h
 	$(call step,LD) $(CC) $(LANGUAGE) $(WARNINGS) -O2 -fPIC -shared $< -o $@
 
 $(BUILD)/objects/guest.a: $(call objects_of,guest,$(SHARED_SOURCES))

@@ -1,13 +1,14 @@
 /* The command line, parsed. */
 #pragma once
 
-#include "fuzzer/engine.h"
 #include "generators/generate.h"
 #include "vm/target.h"
 
 enum {
 	MAX_KNOWN_PATHS = 64
 };
+
+struct engine;
 
 struct options {
 	struct target_options target;
@@ -37,6 +38,14 @@ struct options {
 
 /* The second kernel of `diff`: like the first, as far as no --other- flag says otherwise. */
 struct target_options options_other_target(const struct options *options);
+
+/* Whether any flag says what to run on. */
+static inline bool options_name_target(const struct options *options)
+{
+	const struct target_options *target = &options->target;
+
+	return target->kernel || target->arch || target->append || target->fault || target->is_host;
+}
 
 static inline bool options_have_baseline(const struct options *options)
 {

@@ -129,7 +129,7 @@ describe_tree() (
 )
 
 export SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(date +%s)}
-version=$(sed -n 's/^#define PERFIDY_VERSION "\(.*\)"$/\1/p' fuzzer/version.h)
+version=$(sed -n 's/^#define PERFIDY_VERSION "\(.*\)"$/\1/p' fuzzer/cli/version.h)
 maintainer=$(maintainer)
 choose_architectures
 work=$(mktemp -d)

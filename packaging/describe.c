@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzzer/examples.h"
-#include "fuzzer/usage.h"
-#include "fuzzer/version.h"
+#include "fuzzer/cli/examples.h"
+#include "fuzzer/cli/usage.h"
+#include "fuzzer/cli/version.h"
 #include "oracles/verdict.h"
 #include "vm/arch.h"
 

@@ -13,12 +13,12 @@ SOURCE_TIME = $(or $(SOURCE_DATE_EPOCH),$(call git_says,log -1 --format=%ct),$(s
 $(BUILD)/objects/revision: always
 	@mkdir -p $(@D); now='$(REVISION)'; [ "$$(cat $@ 2>/dev/null)" = "$$now" ] || echo "$$now" >$@
 
-$(call objects_of,host,fuzzer/main.c): $(BUILD)/objects/revision
-$(call objects_of,host,fuzzer/main.c): private LANGUAGE += \
+$(call objects_of,host,fuzzer/cli/main.c): $(BUILD)/objects/revision
+$(call objects_of,host,fuzzer/cli/main.c): private LANGUAGE += \
 	-DREVISION="\"$$(cat $(BUILD)/objects/revision)\""
 
 $(BUILD)/objects/describe: \
-		$(call objects_of,host,packaging/describe.c $(filter-out fuzzer/main.c,$(HOST_SOURCES)))
+		$(call objects_of,host,packaging/describe.c $(filter-out fuzzer/cli/main.c,$(HOST_SOURCES)))
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(HOST_LIBRARIES) -o $@
 
 DESCRIPTIONS = $(BUILD)/perfidy.1 $(BUILD)/perfidy.bash

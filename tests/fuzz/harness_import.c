@@ -1,7 +1,7 @@
 /* Other tools' traces. Each reader gets every input, whatever format it seems to have. */
 #include <stdlib.h>
 
-#include "replay/import.h"
+#include "replay/import/import.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/logs.h"
 

@@ -1,6 +1,6 @@
 /* A program, or a log of many. */
 #include "program/parse.h"
-#include "replay/emit.h"
+#include "replay/emit/emit.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/logs.h"
 

@@ -4,7 +4,7 @@
 
 #include "oracles/verdict.h"
 #include "program/parse.h"
-#include "replay/emit.h"
+#include "replay/emit/emit.h"
 #include "replay/show.h"
 #include "tests/fuzz/harness.h"
 

@@ -21,8 +21,8 @@ vocabulary_of() {
 	program) echo program/{op_table,parse,attr,symbol}.c ;;
 	trace) echo program/{op_table,recording,attr,features,catalog}.c ;;
 	console) echo vm/{crash,crash_file,frames,klog,klog_prefix,stack}.c ;;
-	perf_fuzzer) echo replay/import_perf_fuzzer{,_attr}.c ;;
-	syzkaller | strace) echo replay/import_{"$1",syscalls,syscalls_tasks,attr,files}.c ;;
+	perf_fuzzer) echo replay/import/perf_fuzzer{,_attr}.c ;;
+	syzkaller | strace) echo replay/import/{"$1",syscalls,syscalls_tasks,attr,files}.c ;;
 	esac
 }
 

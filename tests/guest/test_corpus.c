@@ -12,7 +12,7 @@
 #include <cmocka.h>
 
 #include "base/process.h"
-#include "fuzzer/regress_verdict.h"
+#include "fuzzer/regress/verdict.h"
 
 enum {
 	TRIES = 400, /* for a bug that needs a race, or a CPU that nothing else takes */

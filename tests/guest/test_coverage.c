@@ -11,8 +11,8 @@
 #include "base/file.h"
 #include "generators/mutate.h"
 #include "oracles/verdict.h"
-#include "replay/compile.h"
-#include "replay/emit.h"
+#include "replay/emit/compile.h"
+#include "replay/emit/emit.h"
 #include "tests/support/booted.h"
 #include "tests/support/traces.h"
 

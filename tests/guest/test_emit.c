@@ -15,12 +15,12 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "fuzzer/operand.h"
 #include "generators/generate.h"
 #include "oracles/verdict.h"
-#include "replay/compile.h"
-#include "replay/emit.h"
-#include "replay/session.h"
+#include "replay/emit/compile.h"
+#include "replay/emit/emit.h"
+#include "replay/lab/session.h"
+#include "replay/operand.h"
 
 enum {
 	CRASHED = -2, /* in place of an exit status */

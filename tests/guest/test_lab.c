@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "replay/confirm.h"
+#include "replay/confirm/confirm.h"
 
 static const char padded[] = "perfidy program 1\n"
 			     "t0: touch 9\n"

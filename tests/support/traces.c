@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "fuzzer/operand.h"
+#include "replay/operand.h"
 
 struct program parse_operations(const char *lines)
 {

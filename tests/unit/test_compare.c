@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "replay/compare.h"
+#include "replay/lab/compare.h"
 #include "tests/support/traces.h"
 
 static struct contrast compare(const struct recording *a, const struct recording *b)

@@ -16,9 +16,9 @@
 #include "model/model.h"
 #include "oracles/verdict.h"
 #include "program/fragments/records.h"
-#include "replay/compile.h"
-#include "replay/emit_internal.h"
-#include "replay/finding.h"
+#include "replay/emit/compile.h"
+#include "replay/emit/internal.h"
+#include "replay/finding/finding.h"
 #include "tests/support/traces.h"
 
 enum {

@@ -9,8 +9,8 @@
 #include <cmocka.h>
 
 #include "base/file.h"
-#include "fuzzer/examples.h"
-#include "fuzzer/usage.h"
+#include "fuzzer/cli/examples.h"
+#include "fuzzer/cli/usage.h"
 #include "vm/arch.h"
 
 /* The parser leaves these to whatever boots the kernel. */

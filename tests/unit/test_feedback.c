@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "fuzzer/corpus.h"
+#include "fuzzer/feedback/corpus.h"
 #include "generators/generate.h"
 #include "generators/rarity.h"
 #include "model/model.h"

@@ -10,9 +10,9 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "base/prose.h"
 #include "base/random.h"
-#include "replay/finding.h"
-#include "replay/prose.h"
+#include "replay/finding/finding.h"
 #include "replay/story.h"
 #include "tests/support/traces.h"
 #include "vm/kernel_config.h"

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "fuzzer/hole.h"
+#include "fuzzer/campaign/hole.h"
 #include "program/fragments/records.h"
 
 static void add_sample(struct records *records, uint64_t time)

@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "base/random.h"
 #include "program/parse.h"
-#include "replay/import.h"
+#include "replay/import/import.h"
 #include "tests/unit/test_import_rules.h"
 
 static struct error error;

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "replay/kinship.h"
+#include "replay/finding/kinship.h"
 
 static struct program parsed(const char *operations)
 {

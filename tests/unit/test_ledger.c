@@ -9,8 +9,8 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "fuzzer/hazard.h"
-#include "fuzzer/ledger_json.h"
+#include "fuzzer/campaign/hazard.h"
+#include "fuzzer/ledger/ledger_json.h"
 
 #define PLENTY_OF_TIME (100000 * SECOND)
 

@@ -10,7 +10,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "replay/minimize.h"
+#include "replay/minimize/minimize.h"
 
 #define HEADING "perfidy program 1\n"
 

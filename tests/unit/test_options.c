@@ -7,7 +7,8 @@
 #include <cmocka.h>
 
 #include "base/clock.h"
-#include "fuzzer/usage.h"
+#include "fuzzer/cli/usage.h"
+#include "fuzzer/engines/engines.h"
 
 static struct options parse(char **arguments)
 {

@@ -9,10 +9,10 @@
 #include <cmocka.h>
 
 #include "base/file.h"
-#include "fuzzer/operand.h"
 #include "generators/generate.h"
 #include "model/model.h"
 #include "oracles/verdict.h"
+#include "replay/operand.h"
 #include "tests/support/traces.h"
 
 static size_t count_claims(const struct recording *run, int oracle, enum truth truth)

@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "base/file.h"
-#include "fuzzer/regress.h"
+#include "fuzzer/regress/regress.h"
 
 #define BODY "check count.exact\nt0: open e0 breakpoint\nt0: read e0\n"
 #define KEY "count.exact | the count is wrong | read | breakpoint | the caller | open"

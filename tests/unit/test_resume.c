@@ -9,11 +9,11 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "fuzzer/corpus_file.h"
-#include "fuzzer/history.h"
-#include "fuzzer/numbers.h"
-#include "replay/expected.h"
-#include "replay/finding.h"
+#include "fuzzer/campaign/numbers.h"
+#include "fuzzer/feedback/corpus_file.h"
+#include "fuzzer/store/history.h"
+#include "replay/finding/expected.h"
+#include "replay/finding/finding.h"
 
 static char *folder;
 static struct scratch scratch;

@@ -1,0 +1,44 @@
+/* What decides on a job's next program, and learns from its run. */
+#pragma once
+
+#include "fuzzer/feedback/reach.h"
+#include "program/trace.h"
+
+struct job;
+
+struct numbered_program {
+	struct program program;
+	uint64_t number;
+	size_t coda_at; /* the engine's own operations come before */
+	enum coverage_kind covers;
+	uint64_t specimen; /* the corpus's id for it, if it runs for its comparisons */
+};
+
+struct lesson {
+	const struct numbered_program *program; /* as the engine gave it */
+	struct coverage *coverage;		/* the engine may change it */
+	const struct marks *marks;
+	uint64_t cost;	 /* the run's time, without the coda */
+	bool is_fertile; /* it ran to its end, and showed nothing that its mutants would show again
+			  */
+};
+
+/* Any function but `next` may be NULL. */
+struct engine {
+	const char *name;
+	/* Before a guest boots. */
+	bool (*is_available)(struct error *error);
+	bool (*start)(struct job *job, struct error *error);
+	/* The number is set. False if the job is over, or has failed. */
+	bool (*next)(struct job *job, struct numbered_program *next);
+	/* True while it can give no program until one that it gave has run. */
+	bool (*must_learn_first)(const struct job *job);
+	/* After every program, in order. */
+	void (*learn)(struct job *job, const struct lesson *lesson);
+	void (*stop)(struct job *job);
+};
+
+/* The generator's program of that number. */
+struct program engine_generate(const struct job *job, uint64_t number);
+/* Edges, if the job's kernel offers them. */
+enum coverage_kind engine_coverage(const struct job *job);

@@ -1,0 +1,250 @@
+/* What every job does. */
+#include "fuzzer/campaign/job.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+
+enum {
+	KEPT_CONSOLES = 100,
+	KEPT_LOGS = 10,
+	MAX_LOSSES_IN_A_ROW = 3,
+	GUEST_LIFE = 600000, /* in operations: a crash's log must be short enough to run again */
+};
+
+/* How long after --time a failure may still be worked on. */
+#define OVERTIME (30 * SECOND)
+#define WAITING_STEP (50 * MILLISECOND)
+
+bool job_is_over(const struct job *job)
+{
+	const struct campaign *campaign = job->campaign;
+
+	return job->lab.has_failed || campaign->is_stopping || interrupted() ||
+	       clock_now() >= campaign_end(campaign);
+}
+
+/* True if it used the guest. Frees the sighting. */
+static bool sort_out(struct job *job, struct sighting *sighting, const struct log *history,
+		     uint64_t number)
+{
+	const struct symptom *symptom = &sighting->symptom;
+
+	if (symptom->quirk == NONE || campaign_hunts(job->campaign, symptom))
+		return triage(job->campaign, &job->lab, sighting, history, number);
+	pthread_mutex_lock(&job->campaign->lock);
+	campaign_count_known(job->campaign, &sighting->recording.program, symptom->quirk,
+			     symptom->oracle);
+	pthread_mutex_unlock(&job->campaign->lock);
+	sighting_free(sighting);
+	return false;
+}
+
+static void sort_out_strays(struct job *job, uint64_t number)
+{
+	struct lab *lab = &job->lab;
+
+	while (lab->strays.count) {
+		struct sighting stray = lab->strays.items[--lab->strays.count];
+
+		sort_out(job, &stray, NULL, number);
+	}
+}
+
+bool job_investigate(struct job *job, struct sighting *sighting, uint64_t number)
+{
+	/* A crash brings its own. Another failure is not worth the copy unless it is admitted. */
+	bool needs_history = !sighting->symptom.is_crash && !job->lab.other;
+	bool used_guest = sort_out(
+		job, sighting, needs_history ? session_history(job->lab.session) : NULL, number);
+
+	sort_out_strays(job, number);
+	return used_guest;
+}
+
+static void keep_loss(struct campaign *campaign, const char *kind, uint64_t nth, struct text *text)
+{
+	char *shelf = format("%s/lost", campaign->folder);
+	char *name = format("%s-%" PRIu64 ".txt", kind, nth);
+
+	campaign_write(campaign, shelf, name, text, IN_DUE_COURSE);
+	free(shelf);
+	free(name);
+}
+
+static void keep_lost_console(void *context, const char *cause, const char *console,
+			      const struct log *history)
+{
+	struct campaign *campaign = context;
+	struct text text = { 0 };
+
+	pthread_mutex_lock(&campaign->lock);
+
+	uint64_t nth = ++campaign->lost_guests;
+	pthread_mutex_unlock(&campaign->lock);
+	if (nth <= KEPT_CONSOLES) {
+		text_add(&text, "%s\nperfidy: lost the guest: %s\n", console, cause);
+		keep_loss(campaign, "console", nth, &text);
+	}
+	if (nth <= KEPT_LOGS) {
+		pthread_mutex_lock(&campaign->log_turn);
+		log_print(history, &text);
+		keep_loss(campaign, "log", nth, &text);
+		pthread_mutex_unlock(&campaign->log_turn);
+	}
+}
+
+void job_count_loss(struct job *job, const struct numbered_program *next, const struct error *error)
+{
+	struct campaign *campaign = job->campaign;
+
+	pthread_mutex_lock(&campaign->lock);
+	numbers_finish(&campaign->numbers, next->number);
+	if (campaign->lost_programs++ < KEPT_EXAMPLES) {
+		char *name = format("lost-%" PRIu64, next->number);
+		struct text text = { 0 };
+
+		program_print(&next->program, &text);
+		campaign_keep(campaign, "unfinished", name, &text);
+		free(name);
+	}
+	if (++job->losses_in_a_row == MAX_LOSSES_IN_A_ROW)
+		campaign_fail(campaign, error);
+	pthread_mutex_unlock(&campaign->lock);
+}
+
+void job_count_boots(struct job *job)
+{
+	unsigned boots = session_boots(job->lab.session) +
+			 (job->lab.other ? session_boots(job->lab.other) : 0);
+
+	if (boots == job->boots_counted)
+		return;
+	pthread_mutex_lock(&job->campaign->lock);
+	job->campaign->boots += boots - job->boots_counted;
+	pthread_mutex_unlock(&job->campaign->lock);
+	job->boots_counted = boots;
+}
+
+static void measure_hole(struct job *job)
+{
+	struct program program = hole_program(session_features(job->lab.session));
+	struct error ignored; /* if no guest can be had, the first program will say so */
+	struct run run = session_run(job->lab.session, &program, &ignored);
+
+	if (run.outcome == RUN_TRACED) {
+		struct hole hole = hole_measure(&program, &run.trace);
+
+		pthread_mutex_lock(&job->campaign->lock);
+		job->campaign->hole = hole;
+		pthread_mutex_unlock(&job->campaign->lock);
+	} else if (run.outcome == RUN_CRASHED) {
+		struct sighting sighting = sighting_of_crash(job->lab.session, &program, &run);
+
+		job_investigate(job, &sighting, 0);
+	}
+	run_free(&run);
+	program_free(&program);
+}
+
+static void set_deadline(struct job *job)
+{
+	const struct options *options = job->campaign->options;
+
+	if (options->time && !options->stop_on_finding)
+		job->lab.deadline = campaign_end(job->campaign) + OVERTIME;
+}
+
+/* It is done even if --time is up, and has all the time that it needs. */
+static void take_up_earlier_work(struct job *job, bool is_first)
+{
+	struct campaign *campaign = job->campaign;
+	struct lab *lab = &job->lab;
+	uint64_t began = clock_now();
+
+	lab->deadline = 0;
+	/* Or a short --time could be spent on the baseline alone. */
+	if (is_first && campaign->baseline.target) {
+		campaign_ask_questions(campaign, lab->session);
+		campaign->first_boot_ended += clock_now() - began;
+		campaign->awaits_baseline = false;
+	}
+	while (campaign->awaits_baseline)
+		clock_sleep(WAITING_STEP);
+	while (!interrupted() && !lab->has_failed && !campaign->is_stopping &&
+	       triage_leftover(campaign, lab))
+		sort_out_strays(job, 0);
+	set_deadline(job);
+	pthread_mutex_lock(&campaign->lock);
+	if (is_first && campaign_is_satisfied(campaign))
+		campaign->is_stopping = true;
+	pthread_mutex_unlock(&campaign->lock);
+}
+
+static void work(struct job *job)
+{
+	struct campaign *campaign = job->campaign;
+	struct lab *lab = &job->lab;
+
+	pthread_mutex_lock(&campaign->lock);
+
+	bool is_first = !campaign->first_boot_ended, has_hole = campaign->hole.installs;
+	if (is_first) {
+		campaign->features = *session_features(lab->session);
+		if (lab->other)
+			campaign->diff.other_features = *session_features(lab->other);
+		campaign->awaits_baseline = campaign->baseline.target != NULL;
+		campaign->first_boot_ended = clock_now();
+	}
+	pthread_mutex_unlock(&campaign->lock);
+
+	set_deadline(job);
+	session_set_folder(lab->session, campaign->folder);
+	session_listen_for_losses(lab->session, keep_lost_console, campaign);
+	session_limit_history(lab->session, GUEST_LIFE);
+	if (lab->other) {
+		session_listen_for_losses(lab->other, keep_lost_console, campaign);
+		session_limit_history(lab->other, GUEST_LIFE);
+		job_compare(job);
+	} else {
+		if (is_first && !has_hole)
+			measure_hole(job);
+		take_up_earlier_work(job, is_first);
+		job_fuzz(job);
+	}
+	job_count_boots(job);
+}
+
+void *job_run(void *campaign)
+{
+	struct job job = { .campaign = campaign };
+	const struct target *other = job.campaign->other_target;
+	struct lab *lab = &job.lab;
+
+	job.number = ++job.campaign->numbered_jobs;
+	lab->session = session_new(job.campaign->target, &lab->error);
+	if (lab->session && other)
+		lab->other = session_new(other, &lab->error);
+	lab->has_failed = !lab->session || (other && !lab->other);
+	for (enum side side = 0; side < SIDES && !lab->has_failed; side++) {
+		struct session *session = lab_side(lab, side);
+
+		if (session && offers(session_features(session), FEATURE_COUNTERS))
+			lab->has_failed = !session_survey(session, NULL, NULL, &lab->error);
+	}
+	if (!lab->has_failed)
+		work(&job);
+	session_delete(lab->session);
+	session_delete(lab->other);
+	if (lab->has_failed && !interrupted()) {
+		pthread_mutex_lock(&job.campaign->lock);
+		campaign_fail(campaign, &lab->error);
+		pthread_mutex_unlock(&job.campaign->lock);
+	}
+	lab_free(lab);
+	job.campaign->running_jobs--;
+	return NULL;
+}

@@ -1,0 +1,207 @@
+/* Takes a campaign's failure from its first sighting to its folder. */
+#include "fuzzer/campaign/triage.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/interrupt.h"
+
+enum {
+	MAX_TRIES = 4, /* at a step that a killed guest or a pause has spoilt */
+};
+
+static bool admit(struct campaign *campaign, const struct symptom *symptom,
+		  struct milestone *seen_at)
+{
+	bool admitted = false;
+
+	pthread_mutex_lock(&campaign->lock);
+	seen_at->programs = campaign->programs;
+	if (campaign_is_satisfied(campaign))
+		campaign->ledger.untriaged++;
+	else
+		admitted = ledger_admit(&campaign->ledger, symptom, campaign_job_time(campaign));
+	pthread_mutex_unlock(&campaign->lock);
+	return admitted;
+}
+
+static bool is_cut_short(const struct work *work)
+{
+	const struct lab *lab = work->lab;
+
+	return interrupted() || lab->has_failed || (lab->deadline && clock_now() >= lab->deadline);
+}
+
+static unsigned disturbances(const struct work *work)
+{
+	const struct lab *lab = work->lab;
+
+	return work->campaign->pauses + session_kills(lab->session) +
+	       (lab->other ? session_kills(lab->other) : 0);
+}
+
+/* A killed guest takes along what earlier programs had prepared, and a pause eats the budget. */
+static void insist(struct work *work, bool (*step)(struct finding *finding, struct lab *lab))
+{
+	for (int tries = 1;; tries++) {
+		unsigned before = disturbances(work);
+
+		if (step(&work->finding, work->lab) || disturbances(work) == before ||
+		    is_cut_short(work) || tries == MAX_TRIES)
+			return;
+	}
+}
+
+static bool confirm(struct finding *finding, struct lab *lab)
+{
+	struct sighting original = sighting_copy(&finding->original);
+
+	sighting_replace(&finding->best, &original);
+	log_free(&finding->culprits);
+	finding->needs_culprits = false;
+	finding_confirm(finding, lab);
+	return finding->is_confirmed;
+}
+
+static bool shrink(struct finding *finding, struct lab *lab)
+{
+	finding_minimize(finding, lab);
+	return finding->shrinking != SHRINKING_CUT_SHORT;
+}
+
+static bool try_reproducer(struct finding *finding, struct lab *lab)
+{
+	finding->reproducer_rate = finding->single_try_rate = finding->other_passes =
+		(struct rate){ 0 };
+	finding->reproducer_undecided = 0;
+	text_free(&finding->reproducer_trouble);
+	finding_try_reproducer(finding, lab);
+	return !finding->reproducer_trouble.length && finding->reproducer_rate.shown;
+}
+
+static void report_progress(const struct work *work)
+{
+	struct text report = { 0 };
+
+	finding_report(&work->finding, session_target(work->lab->session), &report);
+	campaign_write(work->campaign, work->pending, "report.txt", &report, IN_DUE_COURSE);
+}
+
+/* False if the campaign has ended for want of space. Then the failure is kept as best it can be. */
+static bool save_at_once(struct work *work)
+{
+	struct campaign *campaign = work->campaign;
+	struct sighting *original = &work->finding.original;
+	const struct target *target = session_target(work->lab->session);
+
+	work->pending = pending_save(campaign, &work->finding, target, &work->seen_at);
+	if (work->pending)
+		return true;
+	scratch_release_reserve(&campaign->scratch);
+	log_free(&original->history);
+	work->pending = pending_save(campaign, &work->finding, target, &work->seen_at);
+	if (!work->pending) {
+		pthread_mutex_lock(&campaign->lock);
+		text_add(&campaign->news, "not saved: ");
+		text_add_plain(&campaign->news, original->symptom.kind);
+		text_add(&campaign->news, "\n");
+		program_print(&original->recording.program, &campaign->news);
+		pthread_mutex_unlock(&campaign->lock);
+	}
+	return false;
+}
+
+static void work_on(struct work *work)
+{
+	struct campaign *campaign = work->campaign;
+	struct finding *finding = &work->finding;
+	struct lab *lab = work->lab;
+
+	campaign->triaging_jobs++;
+	work->began = clock_now();
+	if (campaign->given)
+		text_add(&finding->origin, "%s", campaign->given[work->seen_at.number].path);
+	else
+		text_add(&finding->origin, "program %" PRIu64 " of seed %" PRIu64,
+			 work->seen_at.number, campaign->options->seed);
+
+	bool can_go_on = work->pending || save_at_once(work);
+	session_flush(lab->session);
+	if (!interrupted())
+		lab_keep_console(lab, &finding->original);
+	if (can_go_on)
+		insist(work, confirm);
+	if (finding->is_confirmed) {
+		report_progress(work);
+		insist(work, shrink);
+		if (!work_is_duplicate(work))
+			insist(work, try_reproducer);
+	}
+	if (!can_go_on ||
+	    (!finding->is_confirmed && is_cut_short(work) && campaign_can_resume(campaign)))
+		work_put_off(work);
+	else
+		work_file_away(work);
+	finding_free(finding);
+	free(work->pending);
+	campaign->triaging_jobs--;
+}
+
+bool triage(struct campaign *campaign, struct lab *lab, struct sighting *sighting,
+	    const struct log *history, uint64_t number)
+{
+	bool takes_turns = campaign->options->stop_on_finding;
+	struct work work = { .campaign = campaign,
+			     .lab = lab,
+			     .seen_at = { .number = number, .time = campaign_age(campaign) } };
+
+	if (takes_turns)
+		pthread_mutex_lock(&campaign->triage_turn);
+
+	bool admitted = admit(campaign, &sighting->symptom, &work.seen_at);
+	if (admitted) {
+		if (history)
+			sighting->history = log_copy(history);
+		work.finding = finding_new(sighting);
+		work_on(&work);
+	}
+	if (takes_turns)
+		pthread_mutex_unlock(&campaign->triage_turn);
+	sighting_free(sighting);
+	return admitted;
+}
+
+bool triage_leftover(struct campaign *campaign, struct lab *lab)
+{
+	struct work work = { .campaign = campaign, .lab = lab };
+	struct sighting sighting;
+	struct error error;
+
+	pthread_mutex_lock(&campaign->lock);
+	if (campaign->leftovers.count)
+		work.pending = campaign->leftovers.items[--campaign->leftovers.count];
+	pthread_mutex_unlock(&campaign->lock);
+	if (!work.pending)
+		return false;
+
+	bool is_loaded = pending_load(work.pending, session_features(lab->session), &sighting,
+				      &work.seen_at, &error);
+	pthread_mutex_lock(&campaign->lock);
+	if (is_loaded) {
+		ledger_readmit(&campaign->ledger, &sighting.symptom);
+	} else {
+		char *shelf = format("%s/lost", campaign->folder);
+
+		text_add(&campaign->news, "%s; its folder goes to %s\n", error.message, shelf);
+		if (!scratch_move(work.pending, shelf, basename(work.pending), &error))
+			campaign_fail_to_write(campaign, &error);
+		free(shelf);
+		free(work.pending);
+	}
+	pthread_mutex_unlock(&campaign->lock);
+	if (is_loaded) {
+		work.finding = finding_new(&sighting);
+		work_on(&work);
+	}
+	return true;
+}

@@ -1,0 +1,68 @@
+#include "fuzzer/cli/examples.h"
+
+// clang-format off
+const struct example examples[] = {
+	{ "fuzz", "Fuzz Debian's 6.12 kernel for a minute; the first run downloads it",
+	  "--time 1m" },
+	{ "fuzz", "Fuzz your own build overnight; the same command resumes it",
+	  "--kernel ~/linux --time 8h --jobs 4 --out night" },
+	{ "fuzz", "Ask what your patches broke",
+	  "--kernel patched/bzImage --baseline base/bzImage --time 1h" },
+	{ "fuzz", "Be the second of four machines, and expect last night's findings",
+	  "--seed 7 --shard 2/4 --known night --time 8h --out shard-2" },
+	{ "fuzz", "Watch it catch a planted bug; the first run builds a kernel",
+	  "--fault stopped-task-time --stop-on-finding" },
+
+	{ "report", "Sum up a campaign, and write night/report.html",
+	  "night" },
+	{ "report", "Write the page where a web server finds it",
+	  "night --out ~/public_html" },
+
+	{ "merge", "Join the shards of a campaign",
+	  "shard-* --out night" },
+
+	{ "regress", "Test a kernel, with KTAP on standard output",
+	  "--kernel arch/x86/boot/bzImage" },
+	{ "regress", "In CI: JUnit XML, and no test of times or counts may be skipped",
+	  "--kernel bzImage --format junit --require time,count > results.xml" },
+	{ "regress", "Judge one build for `git bisect run`",
+	  "--kernel . --bisect ~/night/findings/NAME" },
+	{ "regress", "Keep a finding as a test in a corpus of your own",
+	  "--add night/findings/NAME my-corpus" },
+	{ "regress", "Write the corpus as kselftests that need no perfidy",
+	  "--export selftests" },
+
+	{ "run", "See whether a kernel still has the bug of a finding",
+	  "--kernel bzImage night/findings/NAME" },
+	{ "run", "Run a program on arm64, and keep its trace",
+	  "--arch arm64 --out traces program.txt" },
+
+	{ "minimize", "Shrink a failing program, for ten minutes at most",
+	  "program.txt --kernel bzImage --time 10m --out small" },
+	{ "minimize", "Find the calls of another fuzzer's log that cause a crash",
+	  "fuzzer.log.gz --crash console.log --kernel bzImage --out small" },
+
+	{ "emit", "Turn a program into C",
+	  "program.txt > repro.c" },
+
+	{ "import", "Turn the output of strace into a program",
+	  "strace.log > program.txt" },
+
+	{ "diff", "Compare Debian's two kernels",
+	  "--kernel 6.1 --other-kernel 6.12 --time 10m" },
+	{ "diff", "Compare one program on x86-64 and arm64",
+	  "--arch x86_64 --other-arch arm64 program.txt" },
+
+	{ "exec", "Run a compiled reproducer without risk to this machine",
+	  "--kernel bzImage --time 1m ./repro" },
+	{ "exec", "Look at a guest's kernel",
+	  "/bin/cat /proc/version" },
+
+	{ "probe", "See what your kernel's configuration leaves untested",
+	  "--kernel ~/linux" },
+
+	{ "oracles", "See how often a campaign checked each promise",
+	  "night" },
+	{ 0 },
+};
+// clang-format on

@@ -1,0 +1,267 @@
+/* From the words of a command line to its options. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "fuzzer/cli/usage.h"
+#include "fuzzer/engines/engines.h"
+
+enum {
+	MAX_JOBS = 256,
+	MAX_SHARDS = 100000,
+};
+
+static const struct unit {
+	const char *suffix;
+	uint64_t length;
+} units[] = {
+	{ "d", 86400 * SECOND }, { "h", 3600 * SECOND }, { "ms", MILLISECOND },
+	{ "m", 60 * SECOND },	 { "s", SECOND },
+};
+
+static const struct unit *unit_at(const char *text)
+{
+	for_each_in_array(unit, units)
+		if (starts_with(text, unit->suffix))
+			return unit;
+	return NULL;
+}
+
+bool duration_parse(const char *text, uint64_t *nanoseconds)
+{
+	/* Short enough to be added to any reading of the clock. */
+	const double longest = (double)(INT64_MAX / 2);
+	const char *at = text;
+	double total = 0;
+
+	while (isdigit((unsigned char)*at)) {
+		const char *digits_end = at + strspn(at, "0123456789.");
+		const struct unit *unit = unit_at(digits_end);
+		char *end;
+		double amount = strtod(at, &end);
+
+		if (end != digits_end || (!unit && at != text))
+			return false;
+		total += amount * (double)(unit ? unit->length : SECOND);
+		at = end + (unit ? strlen(unit->suffix) : 0);
+	}
+	if (*at || total < 1 || total > longest)
+		return false;
+	*nanoseconds = (uint64_t)total;
+	return true;
+}
+
+static bool parse_count(enum flag flag, const char *text, uint64_t least, uint64_t most,
+			uint64_t *count, struct error *error)
+{
+	int64_t number;
+
+	if (*text == '-' || !number_parse(text, &number) || (uint64_t)number < least ||
+	    (uint64_t)number > most)
+		return bad_input(error,
+				 "%s takes a number from %" PRIu64 " to %" PRIu64 ", not \"%.60s\"",
+				 flag_specs[flag].name, least, most, text);
+	*count = (uint64_t)number;
+	return true;
+}
+
+static bool parse_shard(struct options *options, const char *text, struct error *error)
+{
+	char *copy = format("%s", text), *rest = copy;
+	const char *first = strsep(&rest, "/");
+	int64_t shard, shards;
+	bool is_valid = rest && number_parse(first, &shard) && number_parse(rest, &shards) &&
+			shard >= 1 && shard <= shards && shards <= MAX_SHARDS;
+
+	free(copy);
+	if (!is_valid)
+		return bad_input(
+			error, "--shard takes I/N with I from 1 to N and N up to %d, not \"%.60s\"",
+			MAX_SHARDS, text);
+	options->shard = (unsigned)shard;
+	options->shards = (unsigned)shards;
+	return true;
+}
+
+static bool set_flag(struct options *options, enum flag flag, const char *value,
+		     struct error *error)
+{
+	const char **strings[FLAGS] = {
+		[FLAG_OUT] = &options->out,
+		[FLAG_UNTIL] = &options->console,
+		[FLAG_CRASH] = &options->console,
+		[FLAG_FORMAT] = &options->regress.format,
+		[FLAG_REQUIRE] = &options->regress.required,
+		[FLAG_BISECT] = &options->regress.bisected,
+		[FLAG_ADD] = &options->regress.added,
+		[FLAG_EXPORT] = &options->regress.exported,
+		[FLAG_BASELINE] = &options->baseline.kernel,
+		[FLAG_BASELINE_FAULT] = &options->baseline.fault,
+		[FLAG_KERNEL] = &options->target.kernel,
+		[FLAG_ARCH] = &options->target.arch,
+		[FLAG_APPEND] = &options->target.append,
+		[FLAG_FAULT] = &options->target.fault,
+		[FLAG_OTHER_KERNEL] = &options->other.kernel,
+		[FLAG_OTHER_ARCH] = &options->other.arch,
+		[FLAG_OTHER_APPEND] = &options->other.append,
+		[FLAG_OTHER_FAULT] = &options->other.fault,
+	};
+	bool *switches[FLAGS] = {
+		[FLAG_STOP_ON_FINDING] = &options->stop_on_finding,
+		[FLAG_NEW_KERNEL] = &options->takes_new_kernel,
+		[FLAG_LIST] = &options->regress.lists,
+		[FLAG_HOST] = &options->target.is_host,
+	};
+	uint64_t jobs;
+
+	switch (flag) {
+	case FLAG_TIME:
+		return duration_parse(value, &options->time) ||
+		       bad_input(error,
+				 "--time takes a duration like 90s, 8h or 1h30m, not \"%.60s\"",
+				 value);
+	case FLAG_PROGRAMS:
+		return parse_count(flag, value, 1, UINT64_MAX, &options->programs, error);
+	case FLAG_SEED:
+		options->has_seed = true;
+		return parse_count(flag, value, 0, UINT64_MAX, &options->seed, error);
+	case FLAG_JOBS:
+		if (!parse_count(flag, value, 1, MAX_JOBS, &jobs, error))
+			return false;
+		options->jobs = (unsigned)jobs;
+		return true;
+	case FLAG_SHARD:
+		return parse_shard(options, value, error);
+	case FLAG_KNOWN:
+		if (options->known_count == MAX_KNOWN_PATHS)
+			return bad_input(error,
+					 "--known can be given %d times: name a folder instead",
+					 MAX_KNOWN_PATHS);
+		options->known[options->known_count++] = value;
+		return true;
+	case FLAG_ONLY:
+		options->only = value;
+		options->areas = (struct areas){ 0 };
+		return areas_parse(&options->areas, value, error);
+	case FLAG_ENGINE:
+		options->engine = engine_named(value, error);
+		return options->engine;
+	default:
+		if (switches[flag])
+			*switches[flag] = true;
+		else
+			*strings[flag] = value;
+		return true;
+	}
+}
+
+static int flag_in(const char *argument)
+{
+	size_t length = strcspn(argument, "=");
+
+	for (int flag = 0; flag < FLAGS; flag++)
+		if (strlen(flag_specs[flag].name) == length &&
+		    starts_with(argument, flag_specs[flag].name))
+			return flag;
+	return NONE;
+}
+
+/* Leaves `*at` on the last argument that it used. */
+static bool parse_flag(struct options *options, const struct command_spec *command, char ***at,
+		       struct error *error)
+{
+	const char *argument = **at, *equals = strchr(argument, '=');
+	int flag = flag_in(argument);
+
+	if (flag == NONE || !command->help[flag])
+		return bad_input(error, "%s takes no flag %.60s; see perfidy %s --help",
+				 command->name, argument, command->name);
+
+	const struct flag_spec *spec = &flag_specs[flag];
+	if (!spec->value)
+		return equals ? bad_input(error, "%s takes no value", spec->name)
+			      : set_flag(options, (enum flag)flag, "", error);
+
+	const char *value = equals ? equals + 1 : *++*at;
+	if (!value || (!*value && flag != FLAG_APPEND && flag != FLAG_OTHER_APPEND) ||
+	    (!equals && flag_in(value) != NONE))
+		return bad_input(error, "%s needs a value: %s %s", spec->name, spec->name,
+				 spec->value);
+	return set_flag(options, (enum flag)flag, value, error);
+}
+
+static bool looks_like_flag(const char *argument)
+{
+	return argument[0] == '-' && argument[1];
+}
+
+bool options_ask_for_help(const struct command_spec *command, char **arguments)
+{
+	for (char **at = arguments; *at && strcmp(*at, "--") != 0; at++) {
+		int flag = flag_in(*at);
+
+		if (strcmp(*at, "--help") == 0 || strcmp(*at, "-h") == 0)
+			return true;
+		if (flag != NONE && flag_specs[flag].value && !strchr(*at, '=') && at[1])
+			at++;
+		else if (command->owns_later_flags && !looks_like_flag(*at))
+			break;
+	}
+	return false;
+}
+
+/* Small enough to type again. */
+static uint64_t seed_from_clock(void)
+{
+	return (clock_now() ^ (uint64_t)getpid() << 20) % 1000000000;
+}
+
+static bool parse_arguments(struct options *options, const struct command_spec *command,
+			    char **arguments, struct error *error)
+{
+	bool takes_flags = true;
+
+	*options = (struct options){ .seed = seed_from_clock(),
+				     .engine = &engine_native,
+				     .operands = arguments };
+	for (char **at = arguments; *at; at++) {
+		if (!takes_flags || !looks_like_flag(*at)) {
+			arguments[options->operand_count++] = *at;
+			takes_flags &= !command->owns_later_flags;
+		} else if (strcmp(*at, "--") == 0) {
+			takes_flags = false;
+		} else if (!parse_flag(options, command, &at, error)) {
+			return false;
+		}
+	}
+	arguments[options->operand_count] = NULL;
+
+	if (options->target.is_host && options->jobs > 1)
+		return bad_input(
+			error,
+			"--host runs one program at a time, so that a crash has one culprit: leave out --jobs");
+	if (options->operand_count > command->most_operands)
+		return bad_input(error, "unexpected \"%.200s\"; usage: perfidy %s [FLAG...]%s",
+				 arguments[command->most_operands], command->name,
+				 command->operands);
+	return options->operand_count >= command->least_operands ||
+	       bad_input(error, "an operand is missing; usage: perfidy %s [FLAG...]%s",
+			 command->name, command->operands);
+}
+
+bool options_parse(struct options *options, const struct command_spec *command, char **arguments,
+		   struct error *error)
+{
+	bool bisects = false;
+
+	for (char **at = arguments; *at; at++)
+		bisects |= command->help[FLAG_BISECT] && flag_in(*at) == FLAG_BISECT;
+
+	bool is_parsed = parse_arguments(options, command, arguments, error);
+	if (!is_parsed && bisects)
+		error->status = STATUS_STOP_BISECTING;
+	return is_parsed;
+}

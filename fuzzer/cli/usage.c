@@ -1,0 +1,258 @@
+#include "fuzzer/cli/usage.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "fuzzer/commands/commands.h"
+
+const struct flag_spec flag_specs[FLAGS] = {
+	[FLAG_TIME] = { "--time", "DURATION" },
+	[FLAG_PROGRAMS] = { "--programs", "N" },
+	[FLAG_JOBS] = { "--jobs", "N" },
+	[FLAG_SEED] = { "--seed", "S" },
+	[FLAG_OUT] = { "--out", "DIR" },
+	[FLAG_STOP_ON_FINDING] = { "--stop-on-finding", NULL },
+	[FLAG_UNTIL] = { "--until", "CONSOLE" },
+	[FLAG_CRASH] = { "--crash", "CONSOLE" },
+	[FLAG_ONLY] = { "--only", "AREA,..." },
+	[FLAG_ENGINE] = { "--engine", "ENGINE" },
+	[FLAG_SHARD] = { "--shard", "I/N" },
+	[FLAG_NEW_KERNEL] = { "--new-kernel", NULL },
+	[FLAG_FORMAT] = { "--format", "FORMAT" },
+	[FLAG_REQUIRE] = { "--require", "ORACLE,..." },
+	[FLAG_BISECT] = { "--bisect", "FINDING" },
+	[FLAG_LIST] = { "--list", NULL },
+	[FLAG_ADD] = { "--add", "FINDING" },
+	[FLAG_EXPORT] = { "--export", "DIR" },
+	[FLAG_KNOWN] = { "--known", "PATH" },
+	[FLAG_BASELINE] = { "--baseline", "KERNEL" },
+	[FLAG_BASELINE_FAULT] = { "--baseline-fault", "FAULT" },
+	[FLAG_KERNEL] = { "--kernel", "KERNEL" },
+	[FLAG_ARCH] = { "--arch", "ARCH" },
+	[FLAG_APPEND] = { "--append", "CMDLINE" },
+	[FLAG_FAULT] = { "--fault", "FAULT" },
+	[FLAG_HOST] = { "--host", NULL },
+	[FLAG_OTHER_KERNEL] = { "--other-kernel", "KERNEL" },
+	[FLAG_OTHER_ARCH] = { "--other-arch", "ARCH" },
+	[FLAG_OTHER_APPEND] = { "--other-append", "CMDLINE" },
+	[FLAG_OTHER_FAULT] = { "--other-fault", "FAULT" },
+};
+
+// clang-format off
+#define TARGET_FLAGS \
+	[FLAG_KERNEL] = "an image, a build tree, fault, debug, or Debian's 6.1 or 6.12 (the default)", \
+	[FLAG_ARCH] = "x86_64 or arm64; by default that of the image, or of this machine", \
+	[FLAG_APPEND] = "more for the kernel's command line", \
+	[FLAG_FAULT] = "boot the fault kernel with this planted fault, or with none"
+
+#define TARGET_OR_HOST_FLAGS \
+	TARGET_FLAGS, \
+	[FLAG_HOST] = "use this machine's own kernel, which may crash, and no guest"
+
+#define EXPECTATION_FLAGS \
+	[FLAG_KNOWN] = "findings that are expected, and fail nothing; may be repeated", \
+	[FLAG_BASELINE] = "replay failures on this kernel too; only new ones fail the run", \
+	[FLAG_BASELINE_FAULT] = "the baseline's planted fault, or none"
+
+#define CAMPAIGN_FLAGS \
+	[FLAG_TIME] = "start no program after this long: 90s, 8h, 1h30m", \
+	[FLAG_PROGRAMS] = "stop after this many programs", \
+	[FLAG_SEED] = "the same seed gives the same generated programs", \
+	[FLAG_OUT] = "where to write; by default a new folder in logs/", \
+	[FLAG_STOP_ON_FINDING] = "stop once the first new finding is minimized", \
+	[FLAG_ONLY] = "keep to these oracles, oracle prefixes or event sources"
+
+const struct command_spec command_specs[] = {
+	{
+		.name = "fuzz",
+		.operands = "",
+		.summary = "run a campaign of random programs",
+		.description =
+		"Runs random programs in guests and checks each result. A new failure is confirmed,\n"
+		"minimized and saved in DIR/findings/ with a C reproducer.",
+		.run = command_fuzz,
+		.help = {
+			CAMPAIGN_FLAGS,
+			[FLAG_JOBS] = "how many guests run at once",
+			[FLAG_UNTIL] = "hunt for the crash in this console log, and stop once it is saved",
+			[FLAG_ENGINE] = "what makes the programs: native (the default), blind or afl",
+			[FLAG_SHARD] = "be the I-th of N machines that share a seed, counting from 1",
+			[FLAG_NEW_KERNEL] = "resume the campaign in DIR although the kernel has changed",
+			EXPECTATION_FLAGS,
+			TARGET_OR_HOST_FLAGS,
+		},
+	},
+	{
+		.name = "report",
+		.operands = " [DIR]",
+		.summary = "sum up a campaign, on the terminal and as an HTML page",
+		.description =
+		"Prints what the campaign in DIR (by default logs/latest) found, new findings first, and\n"
+		"writes one self-contained page, DIR/report.html. The campaign may still be running.",
+		.run = command_report,
+		.dies_on_interrupt = true,
+		.most_operands = 1,
+		.help = { [FLAG_OUT] = "write report.html in this folder instead" },
+	},
+	{
+		.name = "merge",
+		.operands = " DIR... --out DIR",
+		.summary = "join campaigns from many machines",
+		.description =
+		"Adds up the campaigns and keeps the best folder of each distinct finding, for\n"
+		"`perfidy report`. The campaigns themselves are left as they are.",
+		.run = command_merge,
+		.dies_on_interrupt = true,
+		.least_operands = 1,
+		.most_operands = INT_MAX,
+		.help = { [FLAG_OUT] = "where to write the joined campaign" },
+	},
+	{
+		.name = "regress",
+		.operands = " [PATH...]",
+		.summary = "run the regression corpus",
+		.description =
+		"Runs the built-in corpus, or the programs, findings and folders that are named, and prints\n"
+		"a verdict for each. A known bug is an expected failure, and a missing feature is a skip.",
+		.run = command_regress,
+		.most_operands = INT_MAX,
+		.help = {
+			[FLAG_JOBS] = "how many guests run at once",
+			[FLAG_OUT] = "keep the trace or the console of each failure there",
+			[FLAG_FORMAT] = "ktap (the default) or junit",
+			[FLAG_REQUIRE] = "fail a test of these oracles, or prefixes, if it is skipped",
+			[FLAG_BISECT] = "for git bisect run: 1 if this finding shows, 125 if untestable",
+			[FLAG_LIST] = "name the tests, and run nothing",
+			[FLAG_ADD] = "add this finding to the corpus in PATH, and run nothing",
+			[FLAG_EXPORT] = "write the tests there as kselftests in C, and run nothing",
+			EXPECTATION_FLAGS,
+			TARGET_OR_HOST_FLAGS,
+		},
+	},
+	{
+		.name = "run",
+		.operands = " PROGRAM...",
+		.summary = "run and check programs; show the trace and each failed claim",
+		.description =
+		"Runs each program in a guest, and shows what each operation did and each claim that\n"
+		"failed. A stored trace is judged again without a boot, unless a kernel or a fault is\n"
+		"named. A known bug does not fail the run.",
+		.run = command_run_programs,
+		.least_operands = 1,
+		.most_operands = INT_MAX,
+		.help = { [FLAG_OUT] = "store each trace there, as NAME.trace", TARGET_OR_HOST_FLAGS },
+	},
+	{
+		.name = "minimize",
+		.operands = " INPUT --out DIR",
+		.summary = "shrink a program, a finding, a crash's log or another tool's trace",
+		.description =
+		"Finds the programs of the input that fail, shrinks them while they fail in the same way,\n"
+		"and writes a finding with a C reproducer. INPUT is a program, a log of programs, a stored\n"
+		"trace, a finding's folder, or anything that `perfidy import` reads. Progress goes to\n"
+		"standard error. Ctrl-C keeps the best so far.",
+		.run = command_minimize,
+		.least_operands = 1,
+		.most_operands = 1,
+		.help = {
+			[FLAG_OUT] = "where to write the finding",
+			[FLAG_CRASH] = "look for the crash in this console log, and no other failure",
+			[FLAG_TIME] = "end within this long, with the best so far: 90s, 10m",
+			[FLAG_JOBS] = "how many guests run at once",
+			TARGET_OR_HOST_FLAGS,
+		},
+	},
+	{
+		.name = "emit",
+		.operands = " PROGRAM",
+		.summary = "print a program as standalone C",
+		.description =
+		"Prints C that does what the program does and checks the result. Given a stored trace\n"
+		"with a failed claim, it checks that claim. The C program exits 0 where the kernel\n"
+		"behaves, 1 where it shows the bug, and 4 where it cannot tell. A guest is booted only\n"
+		"if libpfm4 has to encode a hardware event.",
+		.run = command_emit,
+		.dies_on_interrupt = true,
+		.least_operands = 1,
+		.most_operands = 1,
+		.help = { TARGET_FLAGS },
+	},
+	{
+		.name = "import",
+		.operands = " FILE",
+		.summary = "print a perf_fuzzer, syzkaller or strace trace as a program",
+		.description =
+		"Tells the format by itself, and prints the programs on standard output. On standard\n"
+		"error it counts and names the calls that were changed or left out. FILE may be\n"
+		"compressed; \"-\" is standard input. Nothing is run.",
+		.run = command_import,
+		.dies_on_interrupt = true,
+		.least_operands = 1,
+		.most_operands = 1,
+	},
+	{
+		.name = "diff",
+		.operands = " [PROGRAM...]",
+		.summary = "run the same programs on two kernels or architectures",
+		.description =
+		"Runs random programs, or those named, on two kernels, and compares errnos, exact counts\n"
+		"and the numbers of records and signals. A steady difference that no missing feature\n"
+		"explains is minimized and saved in DIR/findings/, with a C reproducer that exits 1 on the\n"
+		"first kernel and 0 on the other. The other is like the first but for the --other- flags.",
+		.run = command_diff,
+		.most_operands = INT_MAX,
+		.help = {
+			CAMPAIGN_FLAGS,
+			[FLAG_JOBS] = "how many pairs of guests run at once",
+			TARGET_FLAGS,
+			[FLAG_OTHER_KERNEL] = "the other kernel; it does not take over --fault",
+			[FLAG_OTHER_ARCH] = "the other guest's architecture",
+			[FLAG_OTHER_APPEND] = "for the other command line, in place of --append",
+			[FLAG_OTHER_FAULT] = "the other kernel's planted fault, or none",
+		},
+	},
+	{
+		.name = "exec",
+		.operands = " BINARY [ARG...]",
+		.summary = "run a Linux binary in a guest",
+		.description =
+		"Copies the binary and its libraries into a guest and runs it there as root. Its output\n"
+		"and exit status come back; a kernel crash gives status 1. Flags go before BINARY.",
+		.run = command_exec,
+		.least_operands = 1,
+		.most_operands = INT_MAX,
+		.owns_later_flags = true,
+		.help = { [FLAG_TIME] = "kill it after this long, with status 124", TARGET_FLAGS },
+	},
+	{
+		.name = "probe",
+		.operands = "",
+		.summary = "show what a kernel offers, and what will be skipped",
+		.description = "Boots the kernel and tries each feature that programs can use.",
+		.run = command_probe,
+		.help = { TARGET_OR_HOST_FLAGS },
+	},
+	{
+		.name = "oracles",
+		.operands = " [DIR]",
+		.summary = "show what each oracle checks, and the known bugs",
+		.description =
+		"Lists each promise with its source, and how many claims it made in the campaign in DIR\n"
+		"(by default logs/latest, if there is one). Then lists the known kernel bugs.",
+		.run = command_oracles,
+		.most_operands = 1,
+	},
+};
+// clang-format on
+
+const size_t command_count = ARRAY_SIZE(command_specs);
+
+const struct command_spec *command_named(const char *name, struct error *error)
+{
+	for_each_in_array(command, command_specs)
+		if (strcmp(command->name, name) == 0)
+			return command;
+	error_set(error, STATUS_BAD_INPUT, "unknown command \"%.60s\"%s; see perfidy --help", name,
+		  starts_with(name, "--") ? ": flags go after the command" : "");
+	return NULL;
+}

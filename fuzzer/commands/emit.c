@@ -1,0 +1,115 @@
+/* perfidy emit */
+#include <stdio.h>
+
+#include "fuzzer/commands/commands.h"
+#include "oracles/verdict.h"
+#include "program/reshape.h"
+#include "replay/emit/emit.h"
+#include "replay/lab/session.h"
+#include "replay/operand.h"
+
+/* The first new failure, or else the first known one. False if there is neither. */
+static bool emit_failure(const struct recording *recording, struct text *out)
+{
+	struct verdict verdict =
+		judge(&recording->features, &recording->program, &recording->trace);
+	const struct failure *chosen = NULL;
+
+	for_each(failure, &verdict.failures)
+		if (!chosen || (chosen->quirk != NONE && failure->quirk == NONE))
+			chosen = failure;
+
+	struct program program = recording->program;
+	snprintf(program.check, sizeof(program.check), "%s",
+		 chosen ? oracle_promise(chosen->oracle)->name : "");
+	if (chosen)
+		emit_c(&(struct reproducer){ .features = &recording->features,
+					     .program = &program,
+					     .trace = &recording->trace,
+					     .title = chosen->claim.complaint,
+					     .claims = &chosen->claim,
+					     .claim_count = 1 },
+		       out);
+	verdict_free(&verdict);
+	return out->length;
+}
+
+/* Only a guest's libpfm4 can encode a name, and only its PMU says how many events fit. */
+static bool learn_hardware(const struct options *options, const struct program *program,
+			   struct features *features, struct error *error)
+{
+	bool must_ask = program_has_unknown_events(program, features, NULL) ||
+			options->target.kernel || options->target.arch;
+
+	if (!(program_needs(program) & BIT(FEATURE_COUNTERS)))
+		return true;
+	if (!must_ask && !features->arch[0])
+		fputs("perfidy: checks that rest on the number of counters are left out; name a guest "
+		      "that has a PMU, as with --arch arm64\n",
+		      stderr);
+	if (!must_ask)
+		return true;
+
+	struct target *target = target_new(&options->target, error);
+	struct session *session = target ? session_new(target, error) : NULL;
+	bool has_learnt = session && session_survey(session, program, NULL, error);
+	if (has_learnt)
+		*features = *session_features(session);
+	session_delete(session);
+	target_delete(target);
+	return has_learnt;
+}
+
+static bool emit_whole(const struct options *options, const struct operand *operand,
+		       struct text *out, struct error *error)
+{
+	const struct program *program = &operand->recording.program;
+	struct features features =
+		operand->has_trace ? operand->recording.features : features_assumed();
+
+	if (!learn_hardware(options, program, &features, error) ||
+	    !operand_is_encoded(operand, &features, error))
+		return false;
+	if (program_first_reuse(program) < program->count &&
+	    !starts_with(program->check, "kernel."))
+		fprintf(stderr,
+			"perfidy: nothing is checked from operation %zu on, where an actor's name is "
+			"given again\n",
+			program_first_reuse(program));
+	emit_program_for(&features, program, out);
+	return true;
+}
+
+static bool load(struct operand *operand, const char *path, struct error *error)
+{
+	if (!operand_load_log(operand, path, error))
+		return false;
+	if (operand->recording.program.count ||
+	    (operand_can_run(operand, error) &&
+	     (log_join(&operand->log, &operand->recording.program) ||
+	      bad_input(
+		      error,
+		      "%s: as one program, the log is past the limit of %d operations or of %d actors; "
+		      "`perfidy minimize` takes it",
+		      operand->path, MAX_OPS, MAX_ACTORS))))
+		return true;
+	operand_free(operand);
+	return false;
+}
+
+enum exit_status command_emit(const struct options *options)
+{
+	struct text source = { 0 };
+	struct operand operand;
+	struct error error;
+
+	if (!load(&operand, options->operands[0], &error))
+		return error_report(&error);
+
+	bool is_emitted = (operand.has_trace && emit_failure(&operand.recording, &source)) ||
+			  emit_whole(options, &operand, &source, &error);
+	fputs(text_string(&source), stdout);
+	text_free(&source);
+	operand_free(&operand);
+	return is_emitted ? STATUS_CLEAN : error_report(&error);
+}

@@ -1,0 +1,62 @@
+/* perfidy fuzz */
+#include "fuzzer/campaign/campaign.h"
+#include "fuzzer/commands/commands.h"
+#include "vm/crash_file.h"
+
+static bool read_quarry(const char *path, struct crash *crash, struct leads *leads,
+			struct error *error)
+{
+	struct text report = { 0 };
+	struct stack stack;
+	bool is_read = crash_read_file(path, crash, &report, error);
+
+	crash_stack(text_string(&report), report.length, &stack);
+	for (size_t i = 0; i < stack.functions.count; i++)
+		leads_add(leads, stack.functions.names[i]);
+	text_free(&report);
+	return is_read;
+}
+
+/* The tree may be in the middle of a build. */
+static void mention_kept_kernel(const struct options *options)
+{
+	if (options->out && folder_has(options->out, "kernel/" KEPT_IMAGE))
+		fprintf(stderr,
+			"To go on with the kept kernel, pass --kernel %s/kernel/" KEPT_IMAGE "\n",
+			options->out);
+}
+
+static bool find_baseline(struct campaign *campaign)
+{
+	struct target_options wanted = options_baseline(campaign->options, campaign->target);
+
+	if (options_have_baseline(campaign->options))
+		campaign->baseline.target = target_new(&wanted, &campaign->error);
+	return campaign->baseline.target || !options_have_baseline(campaign->options);
+}
+
+enum exit_status command_fuzz(const struct options *given)
+{
+	struct options options = *given;
+	struct crash quarry;
+	struct campaign campaign = { .options = &options,
+				     .hunted = options.console ? quarry.title : NULL };
+	struct error *error = &campaign.error;
+	struct target *target = NULL;
+	enum exit_status status;
+
+	if ((options.engine->is_available && !options.engine->is_available(error)) ||
+	    (options.console && !read_quarry(options.console, &quarry, &campaign.leads, error)) ||
+	    !expected_load(&campaign.expected, options.known, options.known_count, error))
+		return error_report(error);
+	campaign.target = target = target_new(&options.target, error);
+	if (target && find_baseline(&campaign) && campaign_open(&campaign, &options, target))
+		status = campaign_run(&campaign);
+	else
+		status = error_report(error);
+	if (!target)
+		mention_kept_kernel(&options);
+	campaign_free(&campaign);
+	target_delete(target);
+	return status;
+}

@@ -1,0 +1,314 @@
+/* perfidy minimize: from any input to a finding's folder. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/interrupt.h"
+#include "base/parallel.h"
+#include "fuzzer/commands/commands.h"
+#include "fuzzer/commands/minimize_choice.h"
+#include "fuzzer/commands/minimize_progress.h"
+#include "fuzzer/store/output.h"
+#include "program/omission.h"
+#include "program/reshape.h"
+#include "replay/confirm/confirm.h"
+#include "vm/crash_file.h"
+
+enum {
+	MOST_JUDGED_IN_PIECES = 2000000, /* operations */
+	QUICK_TO_SAVE = 2000,
+};
+
+#define CHECKPOINT_EVERY (5 * SECOND)
+/* Of --time, for the last measurements: a fifth, or at most this. */
+#define LONGEST_RESERVE (30 * SECOND)
+
+struct task {
+	const struct options *options;
+	uint64_t started;
+	struct operand input;
+	size_t programs, operations; /* of the input, before long programs were cut */
+	struct crash wanted;	     /* it has no title unless --crash is given */
+	struct target *target;
+	char *folder;
+	struct lab lab;
+	uint64_t checkpoint_at;
+};
+
+/* So that not even SIGKILL loses much. The last save reports any trouble. */
+static void keep_checkpoint(void *context, const struct sighting *best)
+{
+	struct task *task = context;
+	struct text text = { 0 };
+	struct error ignored;
+
+	if (best->recording.program.count > QUICK_TO_SAVE &&
+	    clock_now() - task->checkpoint_at < CHECKPOINT_EVERY)
+		return;
+	if (!best->symptom.is_crash) {
+		recording_print(&best->recording, &text);
+		save_text(task->folder, "trace.txt", &text, &ignored);
+	}
+	program_print(&best->recording.program, &text);
+	save_text(task->folder, "program.txt", &text, &ignored);
+	task->checkpoint_at = clock_now();
+}
+
+static const char *why_it_stopped(const struct task *task)
+{
+	return task->lab.deadline && clock_now() >= task->lab.shrinks_until ? "the time was up"
+									    : "interrupted";
+}
+
+static bool start_jobs(struct task *task)
+{
+	struct lab *lab = &task->lab;
+	unsigned jobs = task->target->is_host ? 1 : task->options->jobs ?: core_count();
+
+	lab->session = session_new(task->target, &lab->error);
+	if (!lab->session)
+		return interrupted() &&
+		       no_target(&lab->error, "%s before a guest had booted", why_it_stopped(task));
+	session_set_folder(lab->session, task->folder);
+	while (lab_jobs(lab) < jobs)
+		*vector_add(&lab->helpers) = session_like(lab->session);
+	return true;
+}
+
+/* Under --host, a log with nothing to run is refused rather than found to pass. */
+static bool can_run_any(struct task *task)
+{
+	const struct log *log = &task->input.log;
+	bool can_run = false;
+
+	for (size_t index = 0; index < log->programs.count && !can_run; index++) {
+		struct program program = log_program(log, index);
+
+		can_run = session_allows(task->lab.session, &program, &task->lab.error);
+		program_free(&program);
+	}
+	return can_run;
+}
+
+/* Failures of another kind that turned up on the way are not thrown away. */
+static bool save_strays(struct task *task, const struct symptom *chosen, struct error *error)
+{
+	bool saved = true;
+
+	for_each(stray, &task->lab.strays) {
+		if (chosen && symptom_same(&stray->symptom, chosen))
+			continue;
+		if (stray->symptom.quirk != NONE) {
+			printf("also seen: %s, known as %s\n", stray->symptom.title,
+			       quirk_specs[stray->symptom.quirk].name);
+			continue;
+		}
+
+		struct finding finding = finding_new(stray);
+		char *name = symptom_name(&finding.best.symptom);
+		char *path = format("%s/unconfirmed/%s", task->folder, name);
+
+		text_add(&finding.origin, "met while minimizing %s", task->input.path);
+		saved &= finding_save(&finding, task->target, path, error);
+		printf("also seen: %s, in %s\n", finding.best.symptom.title, path);
+		free(path);
+		free(name);
+		finding_free(&finding);
+	}
+	return saved;
+}
+
+static bool save_account(const struct task *task, struct error *error)
+{
+	struct text text = { 0 };
+
+	if (!task->input.account)
+		return true;
+	text_add(&text, "%s", task->input.account);
+	return save_text(task->folder, "import.txt", &text, error);
+}
+
+static bool work_on(struct task *task, struct finding *finding, struct rate rate,
+		    struct error *error)
+{
+	struct lab *lab = &task->lab;
+
+	if (!interrupted())
+		lab_keep_console(lab, &finding->original);
+	if (!finding_save(finding, task->target, task->folder, error) || !save_account(task, error))
+		return false;
+	/* The console of --crash was the first sighting, so the search's is the second. */
+	finding->is_confirmed = task->wanted.title[0];
+	if (!rate.runs)
+		finding_confirm(finding, lab);
+	if (rate.runs ? finding_confirm_found(finding, lab, rate) : finding->is_confirmed)
+		finding_minimize(finding, lab);
+	if (finding->is_confirmed)
+		finding_try_reproducer(finding, lab);
+	finding_annotate(finding, task->target);
+	return finding_save(finding, task->target, task->folder, error);
+}
+
+static enum exit_status conclude(struct task *task, const struct finding *finding)
+{
+	struct text report = { 0 };
+	struct error error;
+
+	if (!save_strays(task, &finding->best.symptom, &error))
+		return error_report(&error);
+	finding_report(finding, task->target, &report);
+	printf("%s\nsaved in %s\n", text_string(&report), task->folder);
+	text_free(&report);
+
+	enum exit_status status = task->lab.has_failed && !interrupted()
+					  ? error_report(&task->lab.error)
+					  : STATUS_CLEAN;
+	return finding->is_confirmed &&
+			       (finding->best.symptom.quirk == NONE || task->wanted.title[0])
+		       ? STATUS_FINDING
+		       : status;
+}
+
+static void say_what_is_lacking(const struct task *task)
+{
+	const struct log *log = &task->input.log;
+	uint64_t needs = 0;
+
+	for (size_t index = 0; index < log->programs.count; index++) {
+		struct log_reader reader = log_read(log, index);
+
+		for (struct op op; log_next(&reader, &op);)
+			needs |= op_needs(&op);
+	}
+	for_each_bit(feature, needs & features_lacking(session_features(task->lab.session)))
+		printf("this kernel does not offer %s, which the input uses\n",
+		       feature_specs[feature].name);
+}
+
+/* False if there is more to it than that the input does not fail. */
+static bool has_passed(struct task *task, unsigned passes, struct error *error)
+{
+	const struct lab *lab = &task->lab;
+
+	if (lab->has_failed && !interrupted()) {
+		*error = lab->error;
+		return false;
+	}
+	if (!passes)
+		return no_target(error, "%s before all of %s had run", why_it_stopped(task),
+				 task->input.path);
+	if (!lab->finished_runs)
+		return no_target(
+			error, "no run of %s came to its end; `perfidy run` shows how far it gets",
+			task->input.path);
+	return operand_is_encoded(&task->input, session_features(lab->session), error);
+}
+
+static enum exit_status conclude_in_vain(struct task *task, unsigned passes)
+{
+	struct error error;
+
+	if (!save_strays(task, NULL, &error) || !has_passed(task, passes, &error))
+		return error_report(&error);
+	say_what_is_lacking(task);
+	if (task->wanted.title[0])
+		printf("%s did not bring \"%s\" in %u runs", task->input.path, task->wanted.title,
+		       passes);
+	else
+		printf("%s does not fail on this kernel", task->input.path);
+	printf(": nothing to minimize\n");
+	return STATUS_CLEAN;
+}
+
+static enum exit_status minimize_input(struct task *task)
+{
+	struct progress *progress = progress_start(&task->lab, task->started);
+	struct choice choice = { &task->input, task->wanted.title[0] ? task->wanted.title : NULL,
+				 task->lab.deadline ? task->lab.shrinks_until : 0 };
+	struct found found = choose_failure(&choice, &task->lab);
+	struct error error;
+
+	if (!found.merit) {
+		progress_stop(progress);
+		return conclude_in_vain(task, found.passes);
+	}
+
+	struct finding finding = finding_new(&found.sighting);
+	finding.input_size = task->operations;
+	text_add(&finding.origin, "%s", task->input.path);
+	if (task->programs > 1)
+		text_add(&finding.origin, ", a log of %zu programs", task->programs);
+
+	bool saved = work_on(task, &finding, found.rate, &error);
+	progress_stop(progress);
+
+	enum exit_status status = saved ? conclude(task, &finding) : error_report(&error);
+	finding_free(&finding);
+	return status;
+}
+
+static void set_up_lab(struct task *task)
+{
+	uint64_t time = task->options->time;
+	struct lab *lab = &task->lab;
+
+	lab->keeps_wrong_results = true;
+	lab->improved = keep_checkpoint;
+	lab->context = task;
+	lab->shrinks_until = UINT64_MAX;
+	if (!time)
+		return;
+	lab->deadline = clock_now() + time;
+	lab->shrinks_until = lab->deadline - MIN(time / 5, LONGEST_RESERVE);
+	interrupt_at(lab->deadline);
+}
+
+static bool prepare(struct task *task, struct error *error)
+{
+	const struct options *options = task->options;
+	struct text report = { 0 };
+
+	if (!options->out)
+		return bad_input(error, "minimize needs --out DIR");
+
+	bool is_read = (!options->console ||
+			crash_read_file(options->console, &task->wanted, &report, error)) &&
+		       operand_load_log(&task->input, options->operands[0], error) &&
+		       operand_add_earlier(&task->input, options->operands[0], error);
+	text_free(&report);
+	if (!is_read)
+		return false;
+	task->programs = task->input.log.programs.count;
+	task->operations = task->input.log.op_count;
+	log_cut_into_pieces(&task->input.log, MAX_OPS);
+	if (!options->console)
+		log_prepend_judgeable_pieces(&task->input.log, MOST_JUDGED_IN_PIECES);
+	task->target = target_new(&options->target, error);
+	task->folder = task->target ? output_create(options->out, error) : NULL;
+	return task->folder;
+}
+
+enum exit_status command_minimize(const struct options *options)
+{
+	struct task task = { .options = options };
+	struct lab *lab = &task.lab;
+	enum exit_status status;
+
+	if (prepare(&task, &lab->error)) {
+		task.started = task.checkpoint_at = clock_now();
+		set_up_lab(&task);
+	}
+	if (task.folder && start_jobs(&task) && can_run_any(&task))
+		status = minimize_input(&task);
+	else
+		status = error_report(&lab->error);
+	for (unsigned job = 0; job < lab_jobs(lab); job++)
+		session_delete(lab_session(lab, job));
+	lab_free(lab);
+	if (task.folder)
+		rmdir(task.folder); /* if it is empty */
+	free(task.folder);
+	target_delete(task.target);
+	operand_free(&task.input);
+	return status;
+}

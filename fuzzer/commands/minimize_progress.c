@@ -1,0 +1,87 @@
+#include "fuzzer/commands/minimize_progress.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "fuzzer/terminal.h"
+
+#define TICK (50 * MILLISECOND)
+#define TERMINAL_EVERY (250 * MILLISECOND)
+/* In a pipe: when the size has changed, and otherwise. */
+#define NEWS_EVERY (2 * SECOND)
+#define PLAIN_EVERY (30 * SECOND)
+
+struct progress {
+	const struct lab *lab;
+	uint64_t started;
+	pthread_t thread;
+	atomic_bool is_over;
+};
+
+static void describe(const struct progress *progress, struct text *out)
+{
+	static const char *const doing[] = {
+		[STAGE_SEARCHING] = "looking for the failure",
+		[STAGE_CONFIRMING] = "running it again",
+		[STAGE_FINDING_CULPRITS] = "finding the guilty programs",
+		[STAGE_SHRINKING] = "shrinking",
+		[STAGE_TRYING_REPRODUCER] = "trying repro.c",
+	};
+	const struct lab *lab = progress->lab;
+	uint64_t seconds = (clock_now() - progress->started) / SECOND;
+	size_t programs = lab->best_programs;
+
+	text_add(out, "%" PRIu64 ":%02" PRIu64 "  %s: ", seconds / 60, seconds % 60,
+		 doing[lab->stage]);
+	if (programs > 1)
+		text_add(out, "%zu programs, ", programs);
+	text_add(out, "%zu operations; %zu runs", (size_t)lab->best_operations, (size_t)lab->runs);
+}
+
+static void *report(void *context)
+{
+	struct progress *progress = context;
+	bool redraws = terminal_redraws(stderr);
+	uint64_t said_at = clock_now();
+	size_t said_size = 0;
+
+	for (; !progress->is_over; clock_sleep(TICK)) {
+		size_t size = progress->lab->best_operations;
+		uint64_t every = size == said_size ? PLAIN_EVERY : NEWS_EVERY;
+		struct text line = { 0 };
+
+		if (clock_now() - said_at < (redraws ? TERMINAL_EVERY : every))
+			continue;
+		describe(progress, &line);
+		terminal_show(stderr, text_string(&line), redraws);
+		text_free(&line);
+		said_at = clock_now();
+		said_size = size;
+	}
+	if (redraws)
+		terminal_clear(stderr);
+	return NULL;
+}
+
+struct progress *progress_start(const struct lab *lab, uint64_t started)
+{
+	struct progress *progress = allocate(sizeof(*progress));
+
+	progress->lab = lab;
+	progress->started = started;
+	if (pthread_create(&progress->thread, NULL, report, progress) == 0)
+		return progress;
+	free(progress);
+	return NULL;
+}
+
+void progress_stop(struct progress *progress)
+{
+	if (!progress)
+		return;
+	progress->is_over = true;
+	pthread_join(progress->thread, NULL);
+	free(progress);
+}

@@ -1,0 +1,145 @@
+/* perfidy probe */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzzer/commands/commands.h"
+#include "program/omission.h"
+#include "replay/lab/session.h"
+
+static void show_text(const char *label, const char *foreign, struct text *out)
+{
+	text_add(out, "%-22s", label);
+	text_add_plain(out, *foreign ? foreign : "none");
+	text_add(out, "\n");
+}
+
+static void show_machine(const struct features *features, bool is_emulated, struct text *out)
+{
+	show_text("kernel", features->release, out);
+	show_text("architecture", features->arch, out);
+	show_text("guest",
+		  is_host(features) ? "none: this machine"
+		  : is_emulated	    ? "emulated"
+				    : "KVM",
+		  out);
+	text_add(out, "%-22s%" PRIu64 "\n", "CPUs", features->cpus);
+	text_add(out, "%-22s%" PRIu64 " bytes\n", "perf_event_attr", features->attr_size);
+	text_add(out, "%-22s%" PRIu64 "\n", "breakpoint slots", features->breakpoint_slots);
+	text_add(out, "%-22s%" PRIu64 "\n", "hardware counters", features->counters);
+	show_text("other PMUs", features->pmus, out);
+	show_text("other tracepoints", features->tracepoints, out);
+}
+
+static void list_lacking_bits(const char *field, const struct symbol *bits, uint64_t known,
+			      struct text *out)
+{
+	for (; bits->word; bits++)
+		if (!(known & (uint64_t)bits->value))
+			text_add(out, "  %-22s not used in %s\n", bits->in_c, field);
+}
+
+static void list_skipped(const struct features *features, struct text *out)
+{
+	for_each_bit(omission, features->host_omits)
+		text_add(out, "  %-22s %s\n", omission_specs[omission].name,
+			 omission_specs[omission].reason);
+	for_each_bit(feature, features_lacking(features))
+		text_add(out, "  %-22s %s%s\n", feature_specs[feature].name,
+			 feature_specs[feature].without,
+			 feature_specs[feature].is_emulator_bug ? " (a bug in the emulator)" : "");
+	for_each_bit(source, features_assumed().software_events & ~features->software_events)
+		text_add(out, "  %-22s no such software event\n",
+			 symbol_valued(source_choices, source)->word);
+	list_lacking_bits("sample_type", sample_type_bits, features->sample_types, out);
+	list_lacking_bits("read_format", read_format_bits, features->read_formats, out);
+	for (const struct attr_field *field = attr_fields; field < attr_fields + attr_field_count;
+	     field++) {
+		bool is_flag = field->offset / 64 == ATTR_FLAGS_WORD;
+		uint64_t lacking_flags = attr_published_flags() & ~features->attr_flags;
+
+		if (is_flag ? lacking_flags & BIT(field->offset % 64)
+			    : field->offset / 8 >= features->attr_size &&
+				      field->offset / 8 < ATTR_NEWEST_SIZE)
+			text_add(out, "  %-22s not in this kernel's perf_event_attr\n",
+				 field->name);
+	}
+}
+
+static void list_tables(const char *survey, struct text *out)
+{
+	char *lines = format("%s", survey);
+
+	text_add(out, "\nlibpfm4's tables:\n");
+	for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
+		if (!starts_with(line, TABLE_KEY))
+			continue;
+		text_add(out, "  ");
+		text_add_plain(out, line + strlen(TABLE_KEY));
+		text_add(out, "\n");
+	}
+	free(lines);
+}
+
+/* The generic names are encoded anywhere, so they are shown only where they open. */
+static void list_hardware_events(const struct catalog *catalog, struct text *out)
+{
+	VECTOR(const struct catalog *) entries = { 0 };
+
+	for_each_entry(entry, catalog)
+		if (entry->limit || entry->attr.is.type >= PERF_TYPE_RAW)
+			*vector_add(&entries) = entry;
+	text_add(out, "\nHardware events (type, config, config1, how many fit):\n%s",
+		 entries.count ? "" : "  none\n");
+	while (entries.count--) {
+		const struct catalog *entry = entries.items[entries.count];
+
+		text_add(out, "  %2u %#12" PRIx64 " %#6" PRIx64 " %2u  ", entry->attr.is.type,
+			 (uint64_t)entry->attr.is.config, (uint64_t)entry->attr.is.config1,
+			 entry->fits);
+		text_add_plain(out, entry->name);
+		text_add(out, "\n");
+	}
+	free((void *)entries.items);
+}
+
+static void show_features(const struct features *features, bool is_emulated, const char *survey)
+{
+	struct text out = { 0 }, skipped = { 0 };
+
+	show_machine(features, is_emulated, &out);
+	text_add(&out, "\nOffered:\n");
+	for_each_bit(feature, features->offered)
+		text_add(&out, "  %s\n", feature_specs[feature].name);
+	list_skipped(features, &skipped);
+	text_add(&out, "\nSkipped:\n%s", skipped.length ? skipped.data : "  nothing\n");
+	list_tables(survey, &out);
+	list_hardware_events(features->catalog, &out);
+	fputs(out.data, stdout);
+	text_free(&out);
+	text_free(&skipped);
+}
+
+enum exit_status command_probe(const struct options *options)
+{
+	struct error error;
+	struct target *target = target_new(&options->target, &error);
+
+	if (!target)
+		return error_report(&error);
+
+	struct session *session = session_new(target, &error);
+	struct text survey = { 0 };
+	struct guest *guest = session && session_survey(session, NULL, &survey, &error)
+				      ? session_guest(session, &error)
+				      : NULL;
+	enum exit_status status = guest ? STATUS_CLEAN : error_report(&error);
+	if (guest)
+		show_features(session_features(session), guest_is_emulated(guest),
+			      text_string(&survey));
+	text_free(&survey);
+	session_delete(session);
+	target_delete(target);
+	return status;
+}

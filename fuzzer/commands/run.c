@@ -1,0 +1,268 @@
+/* perfidy run */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "fuzzer/commands/commands.h"
+#include "oracles/verdict.h"
+#include "program/omission.h"
+#include "replay/lab/sighting.h"
+#include "replay/operand.h"
+#include "replay/show.h"
+#include "vm/annotate.h"
+
+enum result_kind {
+	PASSED,
+	KNOWN,
+	FAILED,
+	UNFINISHED,
+	SKIPPED,
+	RESULT_KINDS
+};
+
+struct batch {
+	const struct options *options;
+	VECTOR(struct operand) operands;
+	struct target *target; /* NULL, like the session, until a program needs a guest */
+	struct session *session;
+	unsigned results[RESULT_KINDS], programs;
+	size_t part;	    /* of a log, from 1; 0 for a lone program */
+	struct text output; /* about the current program */
+};
+
+static void show_novelty(int quirk, struct text *out)
+{
+	if (quirk == NONE)
+		text_add(out, "new");
+	else
+		text_add(out, "known (%s)", quirk_specs[quirk].name);
+}
+
+static void show_failure(const struct failure *failure, const struct trace *trace, struct text *out)
+{
+	text_add(out, "\n%s at r%" PRIu32 ", ", oracle_promise(failure->oracle)->name,
+		 failure->claim.op);
+	show_novelty(failure->quirk, out);
+	text_add(out, ": %s\n", failure->claim.complaint);
+	claim_explain(&failure->claim, trace, "  ", out);
+}
+
+static enum result_kind show_verdict(struct batch *batch, const struct recording *recording)
+{
+	struct text *out = &batch->output;
+	struct verdict verdict =
+		judge(&recording->features, &recording->program, &recording->trace);
+	size_t known = 0, failures = verdict.failures.count;
+	uint64_t claims = 0;
+
+	trace_show(&recording->program, &recording->trace, out);
+	for_each(failure, &verdict.failures) {
+		show_failure(failure, &recording->trace, out);
+		known += failure->quirk != NONE;
+	}
+	if (program_first_reuse(&recording->program) < recording->program.count)
+		text_add(
+			out,
+			"\nFrom r%zu on, where an actor's name is given again, only a crash counts. "
+			"`perfidy minimize`\njudges the rest in pieces.\n",
+			program_first_reuse(&recording->program));
+	for_each_in_array(count, verdict.tally.claims)
+		claims += *count;
+	text_add(out, "\nclaims: %" PRIu64 ", new failures: %zu, known failures: %zu\n", claims,
+		 failures - known, known);
+	if (batch->session && verdict_spoils_guest(&verdict))
+		session_retire_guest(batch->session);
+	verdict_free(&verdict);
+	if (failures > known)
+		return FAILED;
+	if (recording->trace.header.ending != ENDING_COMPLETE)
+		return UNFINISHED;
+	return known ? KNOWN : PASSED;
+}
+
+static bool skip_if_unable(struct batch *batch, const struct program *program)
+{
+	uint64_t lacking =
+		program_needs(program) & features_lacking(session_features(batch->session));
+
+	for_each_bit(feature, lacking)
+		text_add(&batch->output, "skipped: this kernel does not offer %s (%s)\n",
+			 feature_specs[feature].name, feature_specs[feature].without);
+	batch->results[SKIPPED] += lacking != 0;
+	return lacking;
+}
+
+/* The file's name, less its extension. Operands that share one are told apart by position. */
+static char *trace_path(const struct batch *batch, const struct operand *operand)
+{
+	const char *name = basename(operand->path), *dot = strrchr(name, '.');
+	int length = (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name));
+	struct text path = { 0 };
+
+	text_add(&path, "%s/%.*s", batch->options->out, length, name);
+	for (const struct operand *other = batch->operands.items; other < operand; other++) {
+		const char *taken = basename(other->path);
+
+		if (strncmp(taken, name, (size_t)length) == 0 &&
+		    (!taken[length] || taken[length] == '.')) {
+			text_add(&path, ".%td", operand - batch->operands.items + 1);
+			break;
+		}
+	}
+	if (batch->part)
+		text_add(&path, "-%zu", batch->part);
+	text_add(&path, ".trace");
+	return path.data;
+}
+
+static bool judge_and_store(struct batch *batch, const struct operand *operand, struct error *error)
+{
+	struct text text = { 0 };
+
+	batch->results[show_verdict(batch, &operand->recording)]++;
+	if (!batch->options->out)
+		return true;
+	recording_print(&operand->recording, &text);
+
+	char *path = trace_path(batch, operand);
+	bool stored = file_write(path, text.data, text.length, error);
+	if (stored)
+		text_add(&batch->output, "stored in %s\n", path);
+	free(path);
+	text_free(&text);
+	return stored;
+}
+
+static void show_crash(struct batch *batch, const struct recording *recording,
+		       const struct run *run)
+{
+	int quirk = judge_crash(&recording->features, &recording->program, run->crash.title);
+
+	crash_annotate(batch->target,
+		       text_string(&run->console) + MIN(run->crash.offset, run->console.length),
+		       &batch->output);
+	text_add(&batch->output, "\n%s, ", run->crash.is_hang ? "kernel.hang" : "kernel.crash");
+	show_novelty(quirk, &batch->output);
+	text_add(&batch->output, ": %s\n", run->crash.title);
+	batch->results[quirk == NONE ? FAILED : KNOWN]++;
+}
+
+static void show_heading(struct batch *batch, const struct operand *operand, const char *how)
+{
+	text_add(&batch->output, "%s== ", batch->programs++ ? "\n" : "");
+	text_add_plain(&batch->output, operand->path);
+	if (batch->part)
+		text_add(&batch->output, ", program %zu", batch->part);
+	text_add(&batch->output, ", %s ", how);
+	text_add_plain(&batch->output, operand->recording.features.release);
+	if (batch->options->target.fault) {
+		text_add(&batch->output, " with fault ");
+		text_add_plain(&batch->output, batch->options->target.fault);
+	}
+	text_add(&batch->output, "\n");
+}
+
+static bool run_in_guest(struct batch *batch, struct operand *operand, struct error *error)
+{
+	struct recording *recording = &operand->recording;
+
+	if (!batch->session && (!(batch->target = target_new(&batch->options->target, error)) ||
+				!(batch->session = session_new(batch->target, error))))
+		return false;
+	session_set_folder(batch->session, batch->options->out);
+	recording->features = *session_features(batch->session);
+	show_heading(batch, operand, "run on");
+	if (skip_if_unable(batch, &recording->program))
+		return true;
+
+	struct run run = session_run(batch->session, &recording->program, error);
+	bool went_on = run.outcome == RUN_CRASHED || run.outcome == RUN_OMITTED;
+	recording->features = *session_features(batch->session);
+	if (run.outcome == RUN_TRACED &&
+	    !operand_is_encoded(operand, &recording->features, error)) {
+		went_on = false;
+	} else if (run.outcome == RUN_OMITTED) {
+		text_add(&batch->output, "skipped: %s\n", error->message);
+		batch->results[SKIPPED]++;
+	} else if (run.outcome == RUN_CRASHED) {
+		show_crash(batch, recording, &run);
+	} else if (run.outcome == RUN_TRACED) {
+		trace_free(&recording->trace);
+		recording->trace = trace_copy(&run.trace);
+		went_on = judge_and_store(batch, operand, error);
+	}
+	run_free(&run);
+	return went_on;
+}
+
+static bool run_operand(struct batch *batch, struct operand *operand, struct error *error)
+{
+	bool went_on;
+
+	if (operand->has_trace && !options_name_target(batch->options)) {
+		show_heading(batch, operand, "recorded on");
+		went_on = judge_and_store(batch, operand, error);
+	} else {
+		went_on = run_in_guest(batch, operand, error);
+	}
+	fputs(text_string(&batch->output), stdout);
+	fflush(stdout);
+	text_truncate(&batch->output, 0);
+	return went_on;
+}
+
+static bool run_log(struct batch *batch, struct operand *operand, struct error *error)
+{
+	bool went_on = true;
+
+	for (size_t index = 0; index < operand->log.programs.count && went_on; index++) {
+		recording_free(&operand->recording);
+		operand->recording.program = log_program(&operand->log, index);
+		batch->part = index + 1;
+		went_on = run_operand(batch, operand, error);
+	}
+	batch->part = 0;
+	return went_on;
+}
+
+static bool run_all(struct batch *batch, struct error *error)
+{
+	const unsigned *results = batch->results;
+
+	/* Every file is read first, so that a slip in the last does not cost a boot. */
+	for (char **path = batch->options->operands; *path; path++) {
+		struct operand *operand = vector_add(&batch->operands);
+
+		if (!operand_load_log(operand, *path, error) || !operand_can_run(operand, error))
+			return false;
+	}
+	if (batch->options->out && !folder_create(batch->options->out, error))
+		return false;
+	for_each(operand, &batch->operands)
+		if (!(operand->log.programs.count > 1 ? run_log : run_operand)(batch, operand,
+									       error))
+			return false;
+	if (batch->programs > 1)
+		printf("\n%u programs: %u passed, %u showed only known bugs, %u failed, "
+		       "%u did not finish, %u skipped\n",
+		       batch->programs, results[PASSED], results[KNOWN], results[FAILED],
+		       results[UNFINISHED], results[SKIPPED]);
+	return true;
+}
+
+enum exit_status command_run_programs(const struct options *options)
+{
+	struct batch batch = { .options = options };
+	struct error error;
+	enum exit_status status = run_all(&batch, &error) ? STATUS_CLEAN : error_report(&error);
+
+	session_delete(batch.session);
+	target_delete(batch.target);
+	for_each(operand, &batch.operands)
+		operand_free(operand);
+	free(batch.operands.items);
+	text_free(&batch.output);
+	return batch.results[FAILED] ? STATUS_FINDING : status;
+}

@@ -1,0 +1,202 @@
+/* Writes the journal. docs/campaigns.md has the format. */
+#include "fuzzer/feedback/corpus_file.h"
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "fuzzer/store/json_fields.h"
+
+enum {
+	SLACK = 1 << 20,
+	NUMBERS_ON_A_LINE = 4096,
+};
+
+static json_t *program_of(const struct log *log, size_t index)
+{
+	struct program program = log_program(log, index);
+	struct text text = { 0 };
+
+	program_print(&program, &text);
+
+	json_t *value = field_string(text_string(&text));
+	text_free(&text);
+	program_free(&program);
+	return value;
+}
+
+static void print_specimen(const struct specimen *specimen, const struct marks *owned,
+			   struct text *out)
+{
+	json_t *record = json_object(), *marks = json_array();
+
+	for_each(mark, owned)
+		json_array_append_new(marks, json_integer(*mark));
+	field_put(record, "id", field_number(specimen->id));
+	field_put(record, "cost", field_number(specimen->cost));
+	field_put(record, "spent", field_number(specimen->spent));
+	field_put(record, "marks", marks);
+	field_put(record, "program", program_of(&specimen->packed, 0));
+	field_print(record, true, out);
+}
+
+static void print_numbers(const char *key, const uint32_t *numbers, size_t first, size_t end,
+			  struct text *out)
+{
+	while (first < end) {
+		json_t *list = json_array();
+
+		for (size_t i = 0; i < NUMBERS_ON_A_LINE && first < end; i++)
+			json_array_append_new(list, json_integer(numbers[first++]));
+		field_print(json_pack("{s:o}", key, list), true, out);
+	}
+}
+
+static void print_reach(const struct reach *reach, size_t first_mark, size_t first_block,
+			struct text *out)
+{
+	print_numbers("reached", reach->marks.items, first_mark, reach->marks.count, out);
+	print_numbers("blocks", reach->blocks.items, first_block, reach->blocks.count, out);
+}
+
+static bool append(struct corpus_file *file, struct text *text, struct error *error)
+{
+	bool is_due = file->is_open && !file->is_torn;
+	bool is_written = !is_due || write_all(file->fd, text->data, text->length) ||
+			  cannot_write(file->path, error);
+
+	file->is_torn |= !is_written;
+	if (is_due && is_written)
+		file->size += text->length;
+	text_free(text);
+	return is_written;
+}
+
+bool corpus_file_add(struct corpus_file *file, const struct specimen *specimen,
+		     const struct marks *owned, struct error *error)
+{
+	struct text text = { 0 };
+
+	print_specimen(specimen, owned, &text);
+	return append(file, &text, error);
+}
+
+bool corpus_file_add_reach(struct corpus_file *file, struct error *error)
+{
+	struct text text = { 0 };
+
+	print_reach(file->reach, file->marks_written, file->blocks_written, &text);
+	file->marks_written = file->reach->marks.count;
+	file->blocks_written = file->reach->blocks.count;
+	return append(file, &text, error);
+}
+
+bool corpus_file_is_bloated(const struct corpus_file *file)
+{
+	return file->size > 2 * file->compact_size + SLACK;
+}
+
+/* What the file is to hold, copied so that it can be printed without the lock. */
+struct contents {
+	struct corpus corpus;
+	struct reach reach;
+	bool has_inherited;
+	size_t old_size;
+};
+
+static void print_contents(const struct corpus_file *file, const struct contents *contents,
+			   struct text *out)
+{
+	const struct corpus *corpus = &contents->corpus;
+	struct marks *owned = corpus_owned_marks(corpus);
+
+	field_print(json_pack("{s:i, s:o}", "version", CORPUS_FILE_VERSION, "kernel",
+			      field_string(file->kernel)),
+		    true, out);
+	print_reach(&contents->reach, 0, 0, out);
+	for (size_t i = 0; contents->has_inherited && i < file->inherited.programs.count; i++)
+		field_print(json_pack("{s:o}", "inherited", program_of(&file->inherited, i)), true,
+			    out);
+	for (size_t place = 0; place < corpus->places.count; place++) {
+		if (owned[place].count)
+			print_specimen(&corpus->places.items[place], &owned[place], out);
+		free(owned[place].items);
+	}
+	free(owned);
+}
+
+/* With the lock held. What was added meanwhile is carried over. */
+static bool take_over(struct corpus_file *file, int fd, const char *staged, size_t size,
+		      size_t old_size)
+{
+	size_t added = file->size - old_size;
+	char *bytes = allocate(added);
+	bool is_done =
+		(!added || pread(file->fd, bytes, added, (off_t)old_size) == (ssize_t)added) &&
+		write_all(fd, bytes, added) && rename(staged, file->path) == 0;
+
+	free(bytes);
+	if (is_done) {
+		file->fd = fd;
+		file->is_open = true;
+		file->is_torn = false;
+		file->compact_size = size;
+		file->size = size + added;
+	}
+	return is_done;
+}
+
+bool corpus_file_rewrite(struct corpus_file *file, const struct scratch *scratch,
+			 pthread_mutex_t *lock, struct error *error)
+{
+	char *staged = scratch_path(scratch, CORPUS_FILE), *folder = format("%s", file->path);
+	int fd = open(staged, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
+	int old_fd = file->is_open ? file->fd : -1;
+	struct text text = { 0 };
+
+	pthread_mutex_lock(lock);
+
+	struct contents contents = { corpus_copy(file->corpus), reach_copy_lists(file->reach),
+				     file->inherited_run < file->inherited.programs.count,
+				     file->size };
+	file->marks_written = file->reach->marks.count;
+	file->blocks_written = file->reach->blocks.count;
+	pthread_mutex_unlock(lock);
+	print_contents(file, &contents, &text);
+
+	bool is_done = fd >= 0 && write_all(fd, text.data, text.length) && fdatasync(fd) == 0;
+	pthread_mutex_lock(lock);
+	is_done = (is_done && take_over(file, fd, staged, text.length, contents.old_size)) ||
+		  cannot_write(file->path, error);
+	pthread_mutex_unlock(lock);
+	if (is_done)
+		path_sync(dirname(folder));
+	else
+		unlink(staged);
+
+	int unused = is_done ? old_fd : fd;
+	if (unused >= 0)
+		close(unused);
+	corpus_free(&contents.corpus);
+	reach_free(&contents.reach);
+	text_free(&text);
+	free(staged);
+	free(folder);
+	return is_done;
+}
+
+bool corpus_file_sync(const struct corpus_file *file, struct error *error)
+{
+	return !file->is_open || fdatasync(file->fd) == 0 || cannot_write(file->path, error);
+}
+
+void corpus_file_close(struct corpus_file *file)
+{
+	if (file->is_open)
+		close(file->fd);
+	log_free(&file->inherited);
+	free(file->path);
+	*file = (struct corpus_file){ 0 };
+}

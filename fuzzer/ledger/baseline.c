@@ -1,0 +1,277 @@
+#include "fuzzer/ledger/baseline.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "replay/builtin.h"
+#include "replay/operand.h"
+
+enum {
+	FIRST_TRIES = 3, /* of a known bug, before its rate is worth measuring */
+	MEASURING_RUNS = 10,
+	LEAST_RUNS = 5,
+	MOST_RUNS = 2000,
+	MOST_MISHAPS = 3, /* runs in a row that end in another crash, or do not end */
+};
+
+#define CHANCE_OF_MISSING 0.001
+#define BUDGET (120 * SECOND)
+
+const char *const answer_words[ANSWERS] = {
+	[ANSWER_UNASKED] = "not asked",
+	[ANSWER_SHOWS] = "shows it",
+	[ANSWER_PASSES] = "passes",
+	[ANSWER_CANNOT_TELL] = "cannot tell",
+};
+
+/* A few runs that all showed it do not prove that it always does. */
+static unsigned runs_to_be_sure(struct rate rate)
+{
+	double share = MAX(rate.shown, 0.5) / (MAX(rate.runs, rate.shown) + 2);
+	double runs = ceil(log(CHANCE_OF_MISSING) / log(1 - share));
+
+	return (unsigned)MAX(LEAST_RUNS, MIN(runs, MOST_RUNS));
+}
+
+static struct answer cannot_tell(struct rate rate, const char *cause, const char *detail)
+{
+	struct answer answer = { .kind = ANSWER_CANNOT_TELL, .rate = rate };
+
+	snprintf(answer.reason, sizeof(answer.reason), "%s%.200s", cause, detail);
+	return answer;
+}
+
+static uint64_t needs_of(const struct log *programs)
+{
+	uint64_t needs = 0;
+
+	for (size_t i = 0; i < programs->programs.count; i++) {
+		struct program program = log_program(programs, i);
+
+		needs |= program_needs(&program);
+		program_free(&program);
+	}
+	return needs;
+}
+
+/* Programs that depend on each other start from a fresh guest. */
+static enum showing run_all(struct lab *lab, const struct log *programs, struct wish wish,
+			    struct symptom *shown)
+{
+	enum showing showing = SHOWING_NO;
+	struct sighting seen = { 0 };
+
+	if (programs->programs.count > 1)
+		lab_retire_guests(lab);
+	for (size_t i = 0; i < programs->programs.count && showing == SHOWING_NO; i++) {
+		struct program program = log_program(programs, i);
+
+		showing = lab_look_for(lab, 0, &program, wish, &seen);
+		program_free(&program);
+	}
+	if (showing == SHOWING_YES && shown)
+		*shown = seen.symptom;
+	sighting_free(&seen);
+	return showing;
+}
+
+static void forget_strays(struct lab *lab)
+{
+	while (lab->strays.count)
+		sighting_free(&lab->strays.items[--lab->strays.count]);
+}
+
+static struct answer try_often(struct lab *lab, const struct log *programs, struct wish wish,
+			       unsigned runs, struct symptom *shown)
+{
+	uint64_t lacking = needs_of(programs) & ~session_features(lab->session)->offered;
+	uint64_t deadline = clock_now() + BUDGET;
+	struct rate rate = { 0 };
+
+	if (lacking)
+		return cannot_tell(rate, "it lacks ", feature_specs[next_bit(lacking, 0)].name);
+	for (unsigned mishaps = 0; rate.runs < runs;) {
+		size_t unfinished = lab->runs - lab->finished_runs;
+
+		forget_strays(lab);
+
+		enum showing showing = run_all(lab, programs, wish, shown);
+		if (showing == SHOWING_GIVE_UP && !interrupted())
+			return cannot_tell(rate, "it could not be run: ", lab->error.message);
+		if (showing == SHOWING_GIVE_UP)
+			return (struct answer){ .kind = ANSWER_UNASKED };
+		if (showing == SHOWING_YES)
+			return (struct answer){ .kind = ANSWER_SHOWS,
+						.rate = { 1, rate.runs + 1 } };
+		if (!lab->strays.count && lab->runs - lab->finished_runs == unfinished) {
+			rate.runs++;
+			mishaps = 0;
+		} else if (++mishaps == MOST_MISHAPS) {
+			return lab->strays.count
+				       ? cannot_tell(rate, "it crashes otherwise: ",
+						     lab->strays.items[0].symptom.title)
+				       : cannot_tell(rate, "the program does not finish there", "");
+		}
+		if (clock_now() > deadline && rate.runs >= LEAST_RUNS && rate.runs < runs)
+			return cannot_tell(rate, "it is too rare to rule out in the time", "");
+	}
+	return (struct answer){ .kind = ANSWER_PASSES, .rate = rate };
+}
+
+static void close_lab(struct lab *lab)
+{
+	session_delete(lab->session);
+	lab_free(lab);
+}
+
+struct answer baseline_ask(const struct session *model, const struct log *programs,
+			   const struct symptom *symptom, struct rate rate)
+{
+	uint64_t lacking = symptom_promise(symptom)->needs & ~session_features(model)->offered;
+
+	if (lacking)
+		return cannot_tell((struct rate){ 0 }, "it lacks ",
+				   feature_specs[next_bit(lacking, 0)].name);
+
+	struct lab lab = { .session = session_like(model) };
+	struct answer answer =
+		try_often(&lab, programs, wish_for(symptom), runs_to_be_sure(rate), NULL);
+
+	close_lab(&lab);
+	return answer;
+}
+
+static bool load_finding(struct operand *operand, const char *folder, struct error *error)
+{
+	if (!operand_load(operand, folder, error))
+		return false;
+	if (!folder_has(folder, "culprits.txt") || operand_add_earlier(operand, folder, error))
+		return true;
+	operand_free(operand);
+	return false;
+}
+
+struct answer baseline_ask_folder(const struct session *model, const char *folder,
+				  const struct symptom *symptom, struct rate rate)
+{
+	struct operand operand;
+	struct error error;
+
+	if (!load_finding(&operand, folder, &error))
+		return cannot_tell((struct rate){ 0 }, "", error.message);
+
+	struct answer answer = baseline_ask(model, &operand.log, symptom, rate);
+	operand_free(&operand);
+	return answer;
+}
+
+struct search_for_fixes {
+	struct lab baseline, kernel;
+	struct fixes *fixes;
+};
+
+static bool has_gone(struct search_for_fixes *search, const struct log *programs,
+		     const struct symptom *symptom)
+{
+	struct wish wish = wish_for(symptom);
+	struct rate rate = { 1, FIRST_TRIES };
+
+	if (try_often(&search->kernel, programs, wish, FIRST_TRIES, NULL).kind != ANSWER_PASSES)
+		return false;
+	for (int i = 0; i < (symptom->is_hang ? 0 : MEASURING_RUNS); i++, rate.runs++)
+		rate.shown += run_all(&search->baseline, programs, wish, NULL) == SHOWING_YES;
+	return try_often(&search->kernel, programs, wish, runs_to_be_sure(rate), NULL).kind ==
+	       ANSWER_PASSES;
+}
+
+static void try_known(struct search_for_fixes *search, const char *name, const struct log *programs,
+		      struct wish wish)
+{
+	struct symptom symptom = { .quirk = NONE };
+
+	if (try_often(&search->baseline, programs, wish, FIRST_TRIES, &symptom).kind ==
+		    ANSWER_SHOWS &&
+	    has_gone(search, programs, &symptom))
+		*vector_add(search->fixes) =
+			(struct fix){ format("%s", name),
+				      format("%s", symptom.quirk == NONE
+							   ? symptom.title
+							   : quirk_specs[symptom.quirk].effect) };
+}
+
+/* A program in corpus/known is named after its quirk. */
+static int is_named_quirk(const void *name, const struct symptom *symptom)
+{
+	return symptom->quirk != NONE && starts_with(name, quirk_specs[symptom->quirk].name);
+}
+
+static int is_expected(const void *expectation, const struct symptom *symptom)
+{
+	return expectation_matches(expectation, symptom);
+}
+
+static void try_builtin(struct search_for_fixes *search, const struct builtin *builtin)
+{
+	struct text text = { 0 };
+	struct log programs = { 0 };
+	struct program program;
+	struct error ignored;
+
+	text_add(&text, "%s", builtin->text);
+	if (program_parse(&program, builtin->name, &text, &ignored)) {
+		log_add_program(&programs, &program);
+		try_known(search, builtin->name, &programs,
+			  (struct wish){ is_named_quirk, builtin->name });
+		program_free(&program);
+	}
+	log_free(&programs);
+	text_free(&text);
+}
+
+static void try_expected(struct search_for_fixes *search,
+			 const struct expected_finding *expectation)
+{
+	char *folder = realpath(expectation->folder, NULL);
+	struct operand operand;
+	struct error ignored; /* a folder with a report alone is good for its key only */
+
+	if (folder && load_finding(&operand, folder, &ignored)) {
+		try_known(search, basename(folder), &operand.log,
+			  (struct wish){ is_expected, expectation });
+		operand_free(&operand);
+	}
+	free(folder);
+}
+
+bool baseline_find_fixes(const struct session *baseline, const struct session *kernel,
+			 const struct expected *expected, struct fixes *fixes)
+{
+	struct search_for_fixes search = { .baseline.session = session_like(baseline),
+					   .kernel.session = session_like(kernel),
+					   .fixes = fixes };
+
+	for_each(builtin, builtin_programs())
+		if (strcmp(builtin->folder, "known") == 0)
+			try_builtin(&search, builtin);
+	for_each(expectation, expected)
+		if (expectation->folder)
+			try_expected(&search, expectation);
+
+	bool is_whole = !interrupted() && !search.baseline.has_failed && !search.kernel.has_failed;
+	close_lab(&search.baseline);
+	close_lab(&search.kernel);
+	return is_whole;
+}
+
+void fixes_free(struct fixes *fixes)
+{
+	for_each(fix, fixes) {
+		free(fix->name);
+		free(fix->title);
+	}
+	free(fixes->items);
+	*fixes = (struct fixes){ 0 };
+}

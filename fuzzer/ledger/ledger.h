@@ -1,0 +1,100 @@
+/*
+ * A campaign's memory of its failures: which are duplicates, and which are worth the time to
+ * confirm and minimize. It reads no clock and takes no lock.
+ */
+#pragma once
+
+#include "fuzzer/ledger/baseline.h"
+#include "replay/finding/finding.h"
+#include "replay/finding/shelves.h"
+
+enum {
+	MAX_UNCONFIRMED = 100 /* folders; further failures that do not come back are only counted */
+};
+
+enum label {
+	LABEL_NEW,
+	LABEL_ALREADY_THERE,
+	LABEL_KNOWN,
+	LABELS,
+};
+
+extern const char *const label_words[LABELS];
+
+/* A folder in findings/ or unconfirmed/. */
+struct entry {
+	char *name;
+	struct symptom symptom;
+	bool is_confirmed, is_minimized;
+	bool is_expected;     /* --known names it */
+	struct answer answer; /* the baseline's */
+	uint64_t duplicates;
+	const char *variant_of; /* a finding's key, in an entry that only describes a variant */
+	uint64_t alike; /* untriaged failures of its kind, if it is the first of that kind */
+	uint64_t seen_after, saved_after; /* since the campaign began */
+	uint64_t programs_until_seen;
+	size_t operations, original_operations;
+	struct rate rate, reproducer_rate;
+};
+
+static inline enum label entry_label(const struct entry *entry)
+{
+	if (entry->is_expected)
+		return LABEL_KNOWN;
+	return entry->answer.kind == ANSWER_SHOWS ? LABEL_ALREADY_THERE : LABEL_NEW;
+}
+
+/* A key as it was seen or as it was after minimizing, and where it led. */
+struct ledger_key {
+	char *key;
+	size_t entry;
+	uint64_t repeats, next_sample;
+	bool is_variant; /* of that entry */
+};
+
+struct ledger_kind {
+	char *kind;
+	unsigned folders, in_triage;
+	bool is_settled;      /* a triage of it has come to an end */
+	uint64_t passed_over; /* since its last triage */
+};
+
+struct ledger {
+	VECTOR(struct entry) entries;
+	VECTOR(struct ledger_key) keys;
+	VECTOR(struct ledger_kind) kinds;
+	bool admits_all;    /* as when each program was named by the user */
+	const char *hunted; /* a kind that is never passed over for want of time, or NULL */
+	uint64_t triage_time;
+	uint64_t untriaged; /* failures that were passed over and match no entry */
+};
+
+/*
+ * Counts a new failure, and says whether to triage it. `work_time` is what all jobs together have
+ * spent so far. Each yes is followed by ledger_settle() or ledger_put_off().
+ */
+bool ledger_admit(struct ledger *ledger, const struct symptom *seen, uint64_t work_time);
+
+/* As a yes, for a failure that an earlier run of the campaign admitted. */
+void ledger_readmit(struct ledger *ledger, const struct symptom *seen);
+void ledger_put_off(struct ledger *ledger, const struct symptom *seen, uint64_t time_spent);
+/* Takes over an entry with its name: one that the stored ledger lacks, or a former variant. */
+void ledger_adopt(struct ledger *ledger, const struct entry *entry);
+
+/* Whether settling on this would add no entry. */
+bool ledger_knows(const struct ledger *ledger, const struct symptom *minimized, bool is_confirmed);
+
+/* Returns the new entry, for the caller to complete, or NULL for a duplicate. */
+struct entry *ledger_settle(struct ledger *ledger, const struct symptom *seen,
+			    const struct symptom *minimized, bool is_confirmed,
+			    uint64_t time_spent);
+
+/* Counts a confirmed failure, and all that have its keys, with the finding at that index. */
+void ledger_settle_as_variant(struct ledger *ledger, const struct symptom *seen,
+			      const struct symptom *minimized, size_t finding, uint64_t time_spent);
+/* The index of the finding of which it is a variant, or NONE. */
+int ledger_parent_of(const struct ledger *ledger, const struct symptom *minimized);
+
+size_t ledger_count(const struct ledger *ledger, bool is_confirmed);
+size_t ledger_count_labelled(const struct ledger *ledger, enum label label); /* confirmed ones */
+void ledger_free(struct ledger *ledger);

@@ -1,0 +1,126 @@
+/* Whether campaigns can be added up, and which of them are there twice. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzzer/merge/merge.h"
+
+/* A campaign that never booted has no release, and an older one has no hash. */
+static bool check_pair(const struct results *a, const struct results *b, struct error *error)
+{
+	static const struct {
+		const char *path, *what;
+		bool may_be_unknown;
+	} traits[] = {
+		{ "arch", "architectures", false },
+		{ "kernel", "kernels", true },
+		{ "kernel_hash", "kernel images", true },
+		{ "fault", "planted faults", false },
+		{ "append", "command lines", true },
+		{ "diff.arch", "second kernels", false },
+		{ "diff.kernel", "second kernels", true },
+		{ "diff.fault", "second kernels", false },
+		{ "baseline.arch", "baselines", false },
+		{ "baseline.kernel", "baselines", true },
+		{ "baseline.kernel_hash", "baseline images", true },
+		{ "baseline.fault", "baselines", false },
+	};
+
+	if (json_is_true(json_at(a->summary, "host")) != json_is_true(json_at(b->summary, "host")))
+		return bad_input(error,
+				 "only one of %s and %s ran with --host: merge each kind apart",
+				 a->folder, b->folder);
+	for_each_in_array(trait, traits) {
+		const char *first = json_string_at(a->summary, trait->path);
+		const char *second = json_string_at(b->summary, trait->path);
+		bool is_unknown =
+			strcmp(trait->path, "append") == 0
+				? !json_at(a->summary, "append") || !json_at(b->summary, "append")
+				: !*first || !*second;
+
+		if (strcmp(first, second) != 0 && !(trait->may_be_unknown && is_unknown))
+			return bad_input(
+				error,
+				"%s and %s have different %s (%s and %s): merge each kind apart",
+				a->folder, b->folder, trait->what, *first ? first : "none",
+				*second ? second : "none");
+	}
+	return true;
+}
+
+/* So that of two copies, the one that holds more is counted. */
+static int fullest_first(const void *left, const void *right)
+{
+	const struct input *a = *(struct input *const *)left, *b = *(struct input *const *)right;
+	const uint64_t sizes[][2] = {
+		{ json_array_size(a->sources), json_array_size(b->sources) },
+		{ json_count_at(a->results.summary, "programs"),
+		  json_count_at(b->results.summary, "programs") },
+	};
+
+	for_each_in_array(size, sizes)
+		if ((*size)[0] != (*size)[1])
+			return (*size)[0] < (*size)[1] ? 1 : -1;
+	return (a > b) - (a < b);
+}
+
+static size_t count_shared(const struct input *a, const struct input *b, struct text *example)
+{
+	size_t shared = 0;
+
+	for_each_item(one, a->sources) {
+		for_each_item(other, b->sources) {
+			if (!sources_are_same(one, other))
+				continue;
+			if (!example->length)
+				describe_share(one, "", example);
+			shared++;
+		}
+	}
+	return shared;
+}
+
+static bool check_repeat(struct merge *merge, struct input *const *order, size_t place,
+			 struct error *error)
+{
+	struct input *input = order[place];
+	const char *twin = NULL;
+	struct text example = { 0 };
+	size_t shared = 0;
+
+	for (size_t i = 0; i < place; i++) {
+		shared += order[i]->is_repeat ? 0 : count_shared(input, order[i], &example);
+		if (shared && !twin)
+			twin = order[i]->results.folder;
+	}
+	input->is_repeat = shared >= json_array_size(input->sources);
+	if (input->is_repeat)
+		note_add(&merge->remarks, "twice", "%s repeats %s (%s), so it is not counted again",
+			 input->results.folder, twin, text_string(&example));
+	else if (shared)
+		error_set(
+			error, STATUS_BAD_INPUT,
+			"%s and %s both hold %s, which would be counted twice: merge the campaigns "
+			"that they were made of",
+			twin, input->results.folder, text_string(&example));
+	text_free(&example);
+	return input->is_repeat || !shared;
+}
+
+bool merge_check(struct merge *merge, struct error *error)
+{
+	VECTOR(struct input *) order = { 0 };
+	bool fits = true;
+
+	for_each(input, &merge->inputs) {
+		*vector_add(&order) = input;
+		for (const struct input *other = merge->inputs.items; fits && other < input;
+		     other++)
+			fits = check_pair(&other->results, &input->results, error);
+	}
+	if (order.count)
+		qsort((void *)order.items, order.count, sizeof(*order.items), fullest_first);
+	for (size_t place = 0; fits && place < order.count; place++)
+		fits = check_repeat(merge, order.items, place, error);
+	free((void *)order.items);
+	return fits;
+}

@@ -1,0 +1,193 @@
+/* The union of what the campaigns reached, and one corpus that reaches it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/lines.h"
+#include "fuzzer/feedback/corpus_file.h"
+#include "fuzzer/merge/merge.h"
+#include "replay/operand.h"
+
+#define COVERAGE_HEADING "perfidy coverage 1"
+
+static void inherit(struct log *all, const struct log *more)
+{
+	for (size_t i = 0; i < more->programs.count; i++) {
+		struct program program = log_program(more, i);
+
+		log_add_program(all, &program);
+		program_free(&program);
+	}
+}
+
+static void offer_corpus(struct corpus *all, const struct corpus *more)
+{
+	struct marks *owned = corpus_owned_marks(more);
+
+	for (size_t place = 0; place < more->places.count; place++) {
+		const struct specimen *specimen = &more->places.items[place];
+
+		if (owned[place].count) {
+			struct program program = log_program(&specimen->packed, 0);
+
+			corpus_offer(all, &program, &owned[place], specimen->cost);
+			program_free(&program);
+		}
+		free(owned[place].items);
+	}
+	free(owned);
+}
+
+static bool add_journal(struct corpus_file *all, const char *folder, struct error *error)
+{
+	struct corpus corpus = { 0 };
+	struct reach reach = { 0 };
+	struct corpus_file file = { .corpus = &corpus,
+				    .reach = &reach,
+				    .kernel = all->kernel,
+				    .path = format("%s/" CORPUS_FILE, folder) };
+	bool is_read = corpus_file_load(&file, error);
+
+	if (is_read) {
+		for_each(mark, &reach.marks)
+			reach_add_mark(all->reach, *mark);
+		for_each(block, &reach.blocks)
+			reach_add_block(all->reach, *block);
+		offer_corpus(all->corpus, &corpus);
+		inherit(&all->inherited, &file.inherited);
+	}
+	corpus_file_close(&file);
+	corpus_free(&corpus);
+	reach_free(&reach);
+	return is_read;
+}
+
+/* Without the journal nothing says what each program reaches, so all are kept. */
+static bool add_programs(struct log *all, const char *folder, struct error *error)
+{
+	char *path = format("%s/corpus.txt", folder);
+	struct operand operand = { 0 };
+	bool is_read = !file_exists(path) || operand_load_log(&operand, path, error);
+
+	inherit(all, &operand.log);
+	operand_free(&operand);
+	free(path);
+	return is_read;
+}
+
+static bool parse_blocks(struct reach *all, struct lines *lines, struct error *error)
+{
+	if (strcmp(lines_next(lines) ?: "", COVERAGE_HEADING) != 0)
+		return bad_line(lines, error, "it does not begin with \"" COVERAGE_HEADING "\"");
+	for (char *line, *end; (line = lines_next(lines));) {
+		unsigned long block = strtoul(line, &end, 16);
+
+		if (*end || block > UINT32_MAX)
+			return bad_line(lines, error, "this is no address");
+		reach_add_block(all, (uint32_t)block);
+	}
+	return !lines_failed(lines, error);
+}
+
+static bool add_blocks(struct reach *all, const char *folder, struct error *error)
+{
+	char *path = format("%s/coverage.txt", folder);
+	struct lines lines;
+	bool is_read = true;
+
+	if (file_exists(path)) {
+		is_read = lines_open_file(&lines, path, error) && parse_blocks(all, &lines, error);
+		lines_close(&lines);
+	}
+	free(path);
+	return is_read;
+}
+
+/* A damaged file costs only what it held. */
+static void add_campaign(struct merge *merge, struct corpus_file *all, const struct input *input)
+{
+	const char *folder = input->results.folder;
+	bool has_journal = folder_has(folder, CORPUS_FILE);
+	struct error error;
+
+	if (has_journal && add_journal(all, folder, &error))
+		return;
+	if (has_journal)
+		note_add(&merge->remarks, "left out", "%s", error.message);
+	if (!input->is_repeat && !add_programs(&all->inherited, folder, &error))
+		note_add(&merge->remarks, "left out", "%s", error.message);
+	if (!add_blocks(all->reach, folder, &error))
+		note_add(&merge->remarks, "left out", "%s", error.message);
+}
+
+static bool save(struct merge *merge, struct corpus_file *all, struct error *error)
+{
+	pthread_mutex_t unshared = PTHREAD_MUTEX_INITIALIZER;
+	struct text text = { 0 };
+
+	if (*all->kernel && !corpus_file_rewrite(all, &merge->scratch, &unshared, error))
+		return false;
+	corpus_print(all->corpus, &text);
+	if (all->inherited.op_count)
+		log_print(&all->inherited, &text);
+	if (text.length && !scratch_write(&merge->scratch, merge->folder, "corpus.txt", &text,
+					  IN_DUE_COURSE, error))
+		return false;
+	if (!all->reach->blocks.count)
+		return true;
+	reach_print(all->reach, &text);
+	return scratch_write(&merge->scratch, merge->folder, "coverage.txt", &text, IN_DUE_COURSE,
+			     error);
+}
+
+/* The journals' own name for the kernel, which they share. The caller frees it. */
+static char *kernel_of_journals(const struct merge *merge)
+{
+	struct text kernel = { 0 };
+
+	for_each(input, &merge->inputs) {
+		char *path = format("%s/" CORPUS_FILE, input->results.folder);
+		json_t *heading =
+			kernel.length ? NULL : json_load_file(path, JSON_DISABLE_EOF_CHECK, NULL);
+
+		text_add(&kernel, "%s", json_string_at(heading, "kernel"));
+		json_decref(heading);
+		free(path);
+	}
+	return kernel.data ?: format("%s", "");
+}
+
+/* The summary has the most that one campaign reached, which stands if its files are gone. */
+static void raise_count(json_t *feedback, const char *key, uint64_t count)
+{
+	field_put(feedback, key, field_number(MAX(count, json_count_at(feedback, key))));
+}
+
+bool merge_coverage(struct merge *merge, struct error *error)
+{
+	json_t *feedback = json_at(merge->summary, "feedback");
+	struct corpus corpus = { 0 };
+	struct reach reach = { 0 };
+
+	if (!json_is_object(feedback))
+		return true;
+
+	char *kernel = kernel_of_journals(merge);
+	struct corpus_file all = { .corpus = &corpus,
+				   .reach = &reach,
+				   .kernel = kernel,
+				   .path = format("%s/" CORPUS_FILE, merge->folder) };
+	for_each(input, &merge->inputs)
+		add_campaign(merge, &all, input);
+	raise_count(feedback, "blocks", reach.blocks.count);
+	raise_count(feedback, "edges", reach.edges);
+	raise_count(feedback, "situations", reach.situations);
+	raise_count(feedback, "corpus", corpus.count + all.inherited.programs.count);
+
+	bool is_saved = save(merge, &all, error);
+	corpus_file_close(&all);
+	corpus_free(&corpus);
+	reach_free(&reach);
+	free(kernel);
+	return is_saved;
+}

@@ -1,0 +1,132 @@
+/* What a merged campaign takes over as it is. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "fuzzer/ledger/ledger.h"
+#include "fuzzer/merge/merge.h"
+
+enum {
+	COPY_STEP = 64 << 20
+};
+
+/* -1 for anything but a regular file. */
+static off_t size_of(const char *path)
+{
+	struct stat status;
+
+	return lstat(path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : -1;
+}
+
+/* What cannot be read is only remarked on: it must not cost the other findings. */
+static bool copy_file(struct merge *merge, const char *from, const char *folder,
+		      struct error *error)
+{
+	char *to = format("%s/%s", folder, basename(from));
+	int source = open(from, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+	ssize_t size = 0;
+
+	if (source < 0) {
+		note_add(&merge->remarks, "left out", "%s: %s", from, strerror(errno));
+	} else {
+		int copy = open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+
+		while ((size = copy < 0 ? -1 : sendfile(copy, source, NULL, COPY_STEP)) > 0)
+			continue;
+		if (copy >= 0 && close(copy) != 0)
+			size = -1;
+		if (size < 0)
+			error_set(error, STATUS_BAD_INPUT, "cannot copy %s to %s: %s", from,
+				  merge->folder, strerror(errno));
+		close(source);
+	}
+	free(to);
+	return size == 0;
+}
+
+bool merge_copy_folder(struct merge *merge, const char *from, const char *shelf, const char *name,
+		       struct error *error)
+{
+	char *staged = scratch_path(&merge->scratch, "folder");
+	char *place = format("%s/%s", merge->folder, shelf);
+	struct paths paths = folder_paths(from);
+	bool is_done = folder_create(staged, error);
+
+	for_each(path, &paths)
+		if (is_done && size_of(*path) >= 0)
+			is_done = copy_file(merge, *path, staged, error);
+	is_done = is_done && scratch_move(staged, place, name, error);
+	paths_free(&paths);
+	free(place);
+	free(staged);
+	return is_done;
+}
+
+static bool copy_kernel(struct merge *merge, const char *campaign, const char *name,
+			struct error *error)
+{
+	char *from = format("%s/%s", campaign, name);
+	bool is_done = !is_real_folder(from) || folder_has(merge->folder, name) ||
+		       merge_copy_folder(merge, from, ".", name, error);
+
+	free(from);
+	return is_done;
+}
+
+static bool copy_shorter(struct merge *merge, const char *campaign, const char *shelf,
+			 struct error *error)
+{
+	char *from = format("%s/%s", campaign, shelf), *to = format("%s/%s", merge->folder, shelf);
+	struct paths paths = is_real_folder(from) ? folder_paths(from) : (struct paths){ 0 };
+	bool is_done = true;
+
+	for_each(path, &paths) {
+		char *kept = format("%s/%s", to, basename(*path));
+		off_t size = size_of(*path), kept_size = size_of(kept);
+
+		if (is_done && size > 0 && (kept_size < 0 || size < kept_size))
+			is_done = folder_create(to, error) && copy_file(merge, *path, to, error);
+		free(kept);
+	}
+	paths_free(&paths);
+	free(from);
+	free(to);
+	return is_done;
+}
+
+static bool copy_variants(struct merge *merge, const char *campaign, struct error *error)
+{
+	char *from = format("%s/" VARIANTS_SHELF, campaign),
+	     *to = format("%s/" VARIANTS_SHELF, merge->folder);
+	struct paths paths = is_real_folder(from) ? folder_paths(from) : (struct paths){ 0 };
+	bool is_done = true;
+
+	for_each(path, &paths)
+		if (is_done && is_real_folder(*path) && !folder_has(to, basename(*path)))
+			is_done = merge_copy_folder(merge, *path, VARIANTS_SHELF, basename(*path),
+						    error);
+	paths_free(&paths);
+	free(from);
+	free(to);
+	return is_done;
+}
+
+bool merge_copy_keepsakes(struct merge *merge, struct error *error)
+{
+	for_each(input, &merge->inputs) {
+		const char *campaign = input->results.folder;
+
+		if (!copy_kernel(merge, campaign, "kernel", error) ||
+		    !copy_kernel(merge, campaign, "baseline", error) ||
+		    !copy_variants(merge, campaign, error) ||
+		    !copy_shorter(merge, campaign, "known", error) ||
+		    !copy_shorter(merge, campaign, "explained", error))
+			return false;
+	}
+	return true;
+}

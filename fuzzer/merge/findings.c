@@ -1,0 +1,222 @@
+/* One folder for each distinct finding of the campaigns. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "fuzzer/merge/merge.h"
+
+struct distinct {
+	const struct saved_finding *best, *earliest, *excused;
+	uint64_t times, alike, campaigns;
+	bool is_variant; /* of another, which has taken its counts */
+};
+
+struct distincts {
+	struct distinct *items;
+	size_t count, capacity;
+};
+
+static bool is_confirmed(const struct saved_finding *finding)
+{
+	return finding->standing < STANDING_UNCONFIRMED;
+}
+
+static double share_shown(const json_t *entry, const char *key)
+{
+	struct rate rate = json_rate_at(entry, key);
+
+	return rate.runs ? (double)rate.shown / rate.runs : 0;
+}
+
+enum {
+	MERITS = 8
+};
+
+/* The weightiest first. */
+static void merits_of(const struct saved_finding *finding, double merits[MERITS])
+{
+	const json_t *entry = finding->entry;
+	const double all[MERITS] = {
+		is_confirmed(finding),
+		finding->folder != NULL,
+		!finding->damage.length,
+		share_shown(entry, "reproducer_rate") > 0,
+		json_is_true(json_at(entry, "minimized")),
+		-(double)json_count_at(entry, "operations"),
+		share_shown(entry, "reproducer_rate"),
+		share_shown(entry, "program_rate"),
+	};
+
+	memcpy(merits, all, sizeof(all));
+}
+
+static bool is_better(const struct saved_finding *a, const struct saved_finding *b)
+{
+	double first[MERITS], second[MERITS];
+
+	merits_of(a, first);
+	merits_of(b, second);
+	for (int i = 0; i < MERITS; i++)
+		if (first[i] != second[i])
+			return first[i] > second[i];
+	return false;
+}
+
+static bool is_earlier(const struct saved_finding *a, const struct saved_finding *b)
+{
+	return json_at(a->entry, "seconds_until_seen") &&
+	       (!b || json_seconds_at(a->entry, "seconds_until_seen") <
+			      json_seconds_at(b->entry, "seconds_until_seen"));
+}
+
+static struct distinct *distinct_for(struct distincts *all, const struct saved_finding *finding)
+{
+	for_each(distinct, all)
+		if (strcmp(json_string_at(distinct->best->entry, "key"),
+			   json_string_at(finding->entry, "key")) == 0)
+			return distinct;
+	*vector_add(all) = (struct distinct){ .best = finding };
+	return &all->items[all->count - 1];
+}
+
+static void gather(struct distincts *all, const struct merge *merge, bool of_repeats)
+{
+	for_each(input, &merge->inputs) {
+		if (input->is_repeat != of_repeats)
+			continue;
+		for_each(finding, &input->results.findings) {
+			struct distinct *distinct = distinct_for(all, finding);
+			const json_t *entry = finding->entry;
+
+			if (!of_repeats || !distinct->times) {
+				distinct->times = count_sum(distinct->times,
+							    json_count_at(entry, "duplicates") + 1);
+				distinct->alike =
+					count_sum(distinct->alike, json_count_at(entry, "alike"));
+				distinct->campaigns =
+					count_sum(distinct->campaigns,
+						  json_count_at(entry, "campaigns") ?: 1);
+			}
+			if (is_better(finding, distinct->best))
+				distinct->best = finding;
+			if (is_earlier(finding, distinct->earliest))
+				distinct->earliest = finding;
+			/* A baseline that missed a flaky bug says less than one that showed it. */
+			if (is_confirmed(finding) && finding->standing != STANDING_NEW)
+				distinct->excused = finding;
+		}
+	}
+}
+
+/* Which form of a bug is the finding depends on which one a shard met first. */
+static void fold_variants(struct distincts *all, const struct saved_finding *finding,
+			  bool of_excused)
+{
+	struct distinct *parent = distinct_for(all, finding);
+
+	/* What is excused must not excuse what is not. */
+	if (parent->is_variant || (parent->excused && finding->standing == STANDING_NEW) ||
+	    (finding->standing == STANDING_NEW) == of_excused)
+		return;
+	for_each_item(variant, finding->variants) {
+		for_each(form, all) {
+			if (form == parent || form->is_variant || !is_confirmed(form->best) ||
+			    strcmp(json_string_at(form->best->entry, "key"),
+				   json_string_at(variant, "key")) != 0)
+				continue;
+			form->is_variant = true;
+			parent->times = count_sum(parent->times, form->times);
+			parent->alike = count_sum(parent->alike, form->alike);
+			parent->campaigns = MAX(parent->campaigns, form->campaigns);
+		}
+	}
+}
+
+static json_t *entry_of(const struct distinct *distinct)
+{
+	static const char *const first_sight[] = { "seconds_until_seen", "programs_until_seen",
+						   "seconds_until_saved" };
+	const struct saved_finding *labelled = distinct->excused ?: distinct->best;
+	json_t *entry = json_copy(distinct->best->entry);
+
+	if (is_confirmed(labelled)) {
+		field_put(entry, "label", field_string(standing_specs[labelled->standing].label));
+		json_object_set(entry, "baseline",
+				json_at(labelled->entry, "baseline") ?: json_null());
+	}
+	for_each_in_array(key, first_sight)
+		if (distinct->earliest && json_at(distinct->earliest->entry, *key))
+			json_object_set(entry, *key, json_at(distinct->earliest->entry, *key));
+	field_put(entry, "duplicates", field_number(distinct->times - 1));
+	field_put(entry, "alike", field_number(distinct->alike));
+	field_put(entry, "campaigns", field_number(distinct->campaigns));
+	return entry;
+}
+
+/* Two keys may have one hash. */
+static char *unused_name(const struct merge *merge, const char *shelf, const char *wanted)
+{
+	char *folder = format("%s/%s", merge->folder, shelf), *name = format("%s", wanted);
+
+	for (int nth = 2; folder_has(folder, name); nth++) {
+		free(name);
+		name = format("%s-%d", wanted, nth);
+	}
+	free(folder);
+	return name;
+}
+
+static bool keep(struct merge *merge, const struct distinct *distinct, struct error *error)
+{
+	const struct saved_finding *best = distinct->best;
+	const char *shelf = standing_specs[best->standing].shelf;
+	json_t *entry = entry_of(distinct);
+	bool is_kept = true;
+
+	if (best->folder) {
+		char *name = unused_name(merge, shelf, basename(best->folder));
+
+		is_kept = merge_copy_folder(merge, best->folder, shelf, name, error);
+		field_put(entry, "name", field_string(name));
+		free(name);
+	}
+	json_array_append_new(json_object_get(merge->summary, shelf), entry);
+	return is_kept;
+}
+
+/* One campaign may have met a flaky bug that another took for fixed. */
+static void drop_unfixed(json_t *summary)
+{
+	json_t *fixed = json_at(summary, "fixed");
+
+	for (size_t i = json_array_size(fixed); i--;) {
+		const char *name = json_string_at(json_array_get(fixed, i), "name");
+		bool was_met = json_count(json_object_get(json_at(summary, "known"), name));
+
+		for_each_item(entry, json_at(summary, "findings"))
+			was_met |= strcmp(json_string_at(entry, "name"), name) == 0;
+		if (was_met)
+			json_array_remove(fixed, i);
+	}
+}
+
+bool merge_findings(struct merge *merge, struct error *error)
+{
+	struct distincts all = { 0 };
+	bool is_done = true;
+
+	for_each_in_array(spec, standing_specs)
+		field_put(merge->summary, spec->shelf, json_array());
+	gather(&all, merge, false);
+	gather(&all, merge, true);
+	/* The excused come first, since what a baseline has shown says the most. */
+	for (int round = 0; round < 2; round++)
+		for_each(input, &merge->inputs)
+			for_each(finding, &input->results.findings)
+				fold_variants(&all, finding, round == 0);
+	for_each(distinct, &all)
+		is_done = is_done && (distinct->is_variant || keep(merge, distinct, error));
+	drop_unfixed(merge->summary);
+	free(all.items);
+	return is_done;
+}

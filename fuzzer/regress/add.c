@@ -1,0 +1,99 @@
+/* perfidy regress --add: a finding, as one commented file in a corpus. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "fuzzer/regress/regress.h"
+
+#define FINDINGS_FOLDER "found" /* of the built-in corpus */
+
+enum {
+	MAX_TEST_SIZE = 64 << 20
+};
+
+/* Only the folders in perfidy's own corpus/ are built in, and not files beside them. */
+static bool is_built_in(const char *corpus)
+{
+	return folder_has(corpus, "embed.mk");
+}
+
+static char *find_corpus(const struct options *options, struct error *error)
+{
+	if (options->operand_count)
+		return format("%s", options->operands[0]);
+	if (is_built_in("corpus"))
+		return format("corpus");
+
+	char *corpus = format("%s/corpus", getenv("PERFIDY_SOURCE") ?: ".");
+	if (is_built_in(corpus))
+		return corpus;
+	free(corpus);
+	error_set(error, STATUS_BAD_INPUT,
+		  "this is no checkout of perfidy, so name a folder: --add FINDING PATH");
+	return NULL;
+}
+
+/* A finding has the name that a campaign gives it, whatever its folder is called. */
+static char *name_for(const struct test *test)
+{
+	struct symptom symptom = { .oracle = test->oracle };
+
+	if (test->key && test->oracle != NONE) {
+		snprintf(symptom.key, sizeof(symptom.key), "%s", test->key);
+		return symptom_name(&symptom);
+	}
+	return test_file_name(test->known != NONE ? quirk_specs[test->known].name
+						  : basename(test->name));
+}
+
+static bool write_unless_taken(const char *path, const struct text *text, struct error *error)
+{
+	struct text old = { 0 };
+
+	if (!file_exists(path))
+		return file_write(path, text->data, text->length, error);
+
+	bool is_same = file_read(path, MAX_TEST_SIZE, &old, error) &&
+		       (strcmp(text_string(&old), text->data) == 0 ||
+			bad_input(error, "%s exists, and differs: remove it first", path));
+	text_free(&old);
+	return is_same;
+}
+
+static bool add(struct test *test, const char *corpus, struct error *error)
+{
+	char *folder = format("%s%s", corpus, is_built_in(corpus) ? "/" FINDINGS_FOLDER : "");
+	char *name = name_for(test), *path = format("%s/%s.txt", folder, *name ? name : "test");
+	struct text text = { 0 };
+
+	if (!test->comment.length)
+		text_add(&test->comment, "Expected: %s.",
+			 test->oracle == NONE ? "no oracle finds fault with this program"
+					      : oracle_promise(test->oracle)->promise);
+	test_print(test, &text);
+
+	bool is_added = folder_create(folder, error) && write_unless_taken(path, &text, error);
+	if (is_added)
+		printf("%s\n", path);
+	if (is_added && is_built_in(corpus))
+		fputs("perfidy: `make` builds it in\n", stderr);
+	text_free(&text);
+	free(path);
+	free(name);
+	free(folder);
+	return is_added;
+}
+
+enum exit_status regress_add(const struct options *options)
+{
+	struct tests tests = { 0 };
+	struct error error;
+	char *corpus = find_corpus(options, &error);
+	bool is_added = corpus && tests_add_one(&tests, options->regress.added, &error) &&
+			add(&tests.items[0], corpus, &error);
+
+	tests_free(&tests);
+	free(corpus);
+	return is_added ? STATUS_CLEAN : error_report(&error);
+}

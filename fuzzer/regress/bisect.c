@@ -1,0 +1,102 @@
+/* perfidy regress --bisect: one kernel's verdict, as `git bisect run` wants it. */
+#include <stdio.h>
+
+#include "base/interrupt.h"
+#include "fuzzer/regress/regress.h"
+
+enum {
+	LEAST_RUNS = 30 /* a rate of 3 in 3 is no proof that a bug always shows */
+};
+
+/* On standard error: a failure to write to the other would change the exit status. */
+static enum exit_status say(enum exit_status status, const char *reason)
+{
+	if (interrupted())
+		status = STATUS_STOP_BISECTING;
+	fprintf(stderr, "perfidy: %s: %s\n",
+		status == STATUS_CLEAN	      ? "good"
+		: status == STATUS_FINDING    ? "bad"
+		: status == STATUS_UNTESTABLE ? "cannot test this kernel"
+					      : "stopping the bisection",
+		interrupted() ? "interrupted" : reason);
+	return status;
+}
+
+/* Only the first new failure of a run is seen, so another can hide the one that is wanted. */
+static const struct symptom *other_failure(const struct trial *trial)
+{
+	for_each(shown, &trial->failures)
+		if (shown->sighting.symptom.quirk == NONE || shown->sighting.symptom.is_crash)
+			return &shown->sighting.symptom;
+	return NULL;
+}
+
+static enum exit_status decide(struct trial *trial, struct text *reason)
+{
+	const struct test *test = trial->test;
+	unsigned runs = MAX(runs_to_rule_out(test->rate), LEAST_RUNS);
+	const struct shown *shown = trial_look_for(trial, NULL, runs);
+
+	if (shown) {
+		symptom_describe(&shown->sighting.symptom, reason);
+		text_add(reason, ", in run %u", trial->runs);
+		return STATUS_FINDING;
+	}
+	if (trial->has_given_up) {
+		text_add(reason, "%s", trial->error.message);
+	} else if (other_failure(trial)) {
+		text_add(reason, "it fails in another way: ");
+		symptom_describe(other_failure(trial), reason);
+	} else if (trial->telling_runs < runs) {
+		trial_explain_silence(trial, reason);
+	} else if (test->is_erratic) {
+		text_add(reason, "the bug is erratic, so %u runs without it prove nothing", runs);
+	} else {
+		text_add(reason, "it did not show in %u runs", runs);
+		return STATUS_CLEAN;
+	}
+	return STATUS_UNTESTABLE;
+}
+
+/* Otherwise no commit would fare better: a flag is wrong, or there is no QEMU. */
+static bool is_about_image(const struct error *error, const char *kernel)
+{
+	return kernel && error->status == STATUS_BAD_INPUT && starts_with(error->message, kernel);
+}
+
+static enum exit_status test_kernel(const struct test *test, const struct target *target)
+{
+	struct trial trial = { .test = test };
+	struct text reason = { 0 };
+
+	trial.session = session_new(target, &trial.error);
+	if (!trial.session)
+		return say(STATUS_UNTESTABLE, trial.error.message);
+
+	enum exit_status status = decide(&trial, &reason);
+	status = say(status, reason.data);
+	text_free(&reason);
+	session_delete(trial.session);
+	trial_free(&trial);
+	return status;
+}
+
+enum exit_status regress_bisect(const struct options *options)
+{
+	struct tests tests = { 0 };
+	struct target *target = NULL;
+	enum exit_status status;
+	struct error error;
+
+	if (!tests_add_one(&tests, options->regress.bisected, &error))
+		status = say(STATUS_STOP_BISECTING, error.message);
+	else if ((target = target_new(&options->target, &error)))
+		status = test_kernel(&tests.items[0], target);
+	else
+		status = say(is_about_image(&error, options->target.kernel) ? STATUS_UNTESTABLE
+									    : STATUS_STOP_BISECTING,
+			     error.message);
+	target_delete(target);
+	tests_free(&tests);
+	return status;
+}

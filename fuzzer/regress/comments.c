@@ -1,0 +1,157 @@
+/* What a test's comments say. To every other command they are only comments. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/lines.h"
+#include "fuzzer/regress/test.h"
+
+#define KEY_JOINT " | "
+
+static size_t telling_length(const char *key)
+{
+	const char *first = strstr(key, KEY_JOINT);
+	const char *second = first ? strstr(first + 1, KEY_JOINT) : NULL;
+
+	return second ? (size_t)(second - key) : strlen(key);
+}
+
+bool keys_agree(const char *a, const char *b)
+{
+	return telling_length(a) == telling_length(b) && strncmp(a, b, telling_length(a)) == 0;
+}
+
+bool key_is_crash(const char *key)
+{
+	return telling_length(key) == strlen(key);
+}
+
+static bool read_bug(struct lines *lines, const char *name, int *quirk, struct error *error)
+{
+	for (*quirk = 0; name && *quirk < QUIRKS; ++*quirk)
+		if (strcmp(quirk_specs[*quirk].name, name) == 0)
+			return true;
+	return bad_line(lines, error, "\"%.60s\" names no known bug; see perfidy oracles",
+			name ?: "");
+}
+
+static bool read_rate(struct lines *lines, char *word, struct rate *rate, struct error *error)
+{
+	const char *first = strsep(&word, "/");
+	int64_t shown, runs;
+
+	if (!word || !number_parse(first, &shown) || !number_parse(word, &runs) || shown < 1 ||
+	    shown > runs || runs > UINT16_MAX)
+		return bad_line(lines, error, "a rate is SHOWN/RUNS, such as 8/150, within 1 to %d",
+				UINT16_MAX);
+	*rate = (struct rate){ (unsigned)shown, (unsigned)runs };
+	return true;
+}
+
+static bool read_declaration(struct test *test, struct lines *lines, char *rest,
+			     struct error *error)
+{
+	const char *word = next_word(&rest) ?: "";
+	int allowed;
+
+	if (strcmp(word, "finding") == 0) {
+		rest += strspn(rest, " \t");
+		free(test->key);
+		test->key = format("%s", rest);
+		return *rest ||
+		       bad_line(lines, error, "\"finding\" needs a key or a crash's title");
+	}
+	if (strcmp(word, "known") == 0 || strcmp(word, "erratic") == 0) {
+		if (test->known != NONE)
+			return bad_line(lines, error,
+					"a test shows one known bug; name others with \"allows\"");
+		test->is_erratic = strcmp(word, "erratic") == 0;
+		if (!read_bug(lines, next_word(&rest), &test->known, error))
+			return false;
+	} else if (strcmp(word, "allows") == 0) {
+		if (!read_bug(lines, next_word(&rest), &allowed, error))
+			return false;
+		test->allowed |= BIT(allowed);
+	} else if (strcmp(word, "rate") == 0) {
+		if (!read_rate(lines, next_word(&rest), &test->rate, error))
+			return false;
+	} else if (strcmp(word, "harmful") == 0) {
+		test->is_harmful = true;
+	} else {
+		return bad_line(
+			lines, error,
+			"unknown declaration \"%.40s\": it is one of known, erratic, allows, "
+			"finding, rate, harmful",
+			word);
+	}
+	word = next_word(&rest);
+	return !word || bad_line(lines, error, "unexpected \"%.40s\"", word);
+}
+
+bool test_read_comments(struct test *test, struct lines *lines, struct error *error)
+{
+	bool has_begun = false;
+
+	for (char *line; (line = lines_next_with_comment(lines));) {
+		if (*line != '#') {
+			has_begun |= strchr(line, ':') != NULL;
+			continue;
+		}
+		line += strspn(line, "# \t");
+		if (starts_with(line, DECLARATION)) {
+			if (!read_declaration(test, lines, line + strlen(DECLARATION), error))
+				return false;
+		} else if (!has_begun && *line) {
+			text_add(&test->comment, "%s", test->comment.length ? " " : "");
+			text_add_plain(&test->comment, line);
+		}
+	}
+	return !lines_failed(lines, error);
+}
+
+static void print_comment(const char *words, struct text *out)
+{
+	enum {
+		WIDTH = 98
+	};
+
+	while (*words) {
+		size_t length = strlen(words);
+		const char *space = length > WIDTH ? memrchr(words, ' ', WIDTH + 1) : NULL;
+
+		length = space ? (size_t)(space - words) : length;
+		text_add(out, "# %s%.*s\n",
+			 starts_with(words + strspn(words, "# "), DECLARATION) ? "." : "",
+			 (int)length, words);
+		words += length + strspn(words + length, " ");
+	}
+}
+
+static void print_comments(const struct test *test, struct text *out)
+{
+	print_comment(text_string(&test->comment), out);
+	if (test->known != NONE)
+		text_add(out, "# " DECLARATION " %s %s\n", test->is_erratic ? "erratic" : "known",
+			 quirk_specs[test->known].name);
+	for_each_bit(quirk, test->allowed)
+		text_add(out, "# " DECLARATION " allows %s\n", quirk_specs[quirk].name);
+	if (test->key)
+		text_add(out, "# " DECLARATION " finding %s\n", test->key);
+	if (test->rate.runs)
+		text_add(out, "# " DECLARATION " rate %u/%u\n", test->rate.shown, test->rate.runs);
+	if (test->is_harmful)
+		text_add(out, "# " DECLARATION " harmful\n");
+}
+
+void test_print(const struct test *test, struct text *out)
+{
+	struct text programs = { 0 };
+
+	for_each(program, &test->programs)
+		program_print(program, &programs);
+
+	size_t heading = strcspn(text_string(&programs), "\n") + 1;
+	text_add_bytes(out, programs.data, heading);
+	print_comments(test, out);
+	text_add(out, "%s", programs.data + heading);
+	text_free(&programs);
+}

@@ -1,0 +1,255 @@
+/* perfidy regress --export: the tests as a folder for the kernel's tools/testing/selftests. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/embed.h"
+#include "base/file.h"
+#include "fuzzer/regress/regress.h"
+#include "program/reshape.h"
+#include "replay/emit/emit.h"
+#include "replay/finding/finding.h"
+#include "replay/operand.h"
+
+#define MARK "# Written by `perfidy regress --export`, which replaces it.\n"
+
+EMBED(selftest_rules, "fuzzer/regress/selftests/rules.mk");
+EMBED(selftest_runner, "fuzzer/regress/selftests/run_tests.sh");
+EMBED(selftest_config, "fuzzer/regress/selftests/config");
+
+enum {
+	MAX_MAKEFILE_SIZE = 16 << 20,
+	TIME_LIMIT_SECONDS = 120,
+};
+
+struct shipment {
+	const char *folder;
+	struct features features;
+	struct paths names;
+	struct text makefile, harmful, ignored;
+	size_t harmful_count;
+};
+
+static bool is_ours_to_fill(const char *folder, struct error *error)
+{
+	char *path = format("%s/Makefile", folder);
+	struct paths paths = folder_paths(folder);
+	struct text makefile = { 0 };
+	bool is_ours = (!paths.count && !folder_has(folder, ".gitignore")) ||
+		       (file_read(path, MAX_MAKEFILE_SIZE, &makefile, error) &&
+			starts_with(text_string(&makefile), MARK));
+
+	text_free(&makefile);
+	paths_free(&paths);
+	free(path);
+	return is_ours ||
+	       bad_input(error, "%s holds files that no export wrote: name another folder", folder);
+}
+
+/* Only a guest's libpfm4 can encode a name, and only its PMU says how many events fit. */
+static bool ask_guest(const struct regression *regression, struct features *features,
+		      struct error *error)
+{
+	struct target *target = target_new(&regression->options->target, error);
+	struct session *session = target ? session_new(target, error) : NULL;
+	bool has_learnt = session;
+
+	for_each(test, &regression->tests)
+		for_each(program, &test->programs)
+			has_learnt = has_learnt && session_survey(session, program, NULL, error);
+	if (has_learnt && offers(session_features(session), FEATURE_COUNTERS))
+		*features = *session_features(session);
+	session_delete(session);
+	target_delete(target);
+	return has_learnt;
+}
+
+static bool is_harmful(const struct test *test, const struct features *features)
+{
+	bool crashes = (test->key && key_is_crash(test->key)) ||
+		       (test->known != NONE && quirk_specs[test->known].crash);
+
+	for_each(program, &test->programs)
+		crashes |= judge_crash(features, program, NULL) != NONE;
+	return crashes || test->is_harmful;
+}
+
+static bool is_taken(const struct shipment *shipment, const char *name)
+{
+	static const char *const reserved[] = { "Makefile", "config",  "settings",   "all",
+						"clean",    "install", "emit_tests", "run_tests" };
+
+	for_each(taken, &shipment->names)
+		if (strcmp(*taken, name) == 0)
+			return true;
+	for_each_in_array(word, reserved)
+		if (strcmp(*word, name) == 0)
+			return true;
+	return !*name;
+}
+
+/* From the test's name and its folder's. A dot would pass for the start of a suffix. */
+static char *choose_name(const struct shipment *shipment, const struct test *test)
+{
+	const char *slash = strrchr(test->name, '/');
+	const char *start = slash ? memrchr(test->name, '/', (size_t)(slash - test->name)) : NULL;
+	char *stem = test_file_name(start ?: test->name);
+
+	for (char *dot; (dot = strchr(stem, '.'));)
+		*dot = '-';
+
+	char *name = format("%s", stem);
+	for (unsigned number = 2; is_taken(shipment, name); number++) {
+		free(name);
+		name = format("%s_%u", stem, number);
+	}
+	free(stem);
+	return name;
+}
+
+/* C has no model with which to tell a known bug from another failure of the same check. */
+static char *excuse_for(const struct test *test)
+{
+	int quirk = test->known != NONE ? test->known
+		    : test->allowed	? next_bit(test->allowed, 0)
+					: NONE;
+
+	return quirk == NONE ? NULL
+			     : format("known bug %s%s", quirk_specs[quirk].name,
+				      test->is_erratic ? ", whose absence proves nothing" : "");
+}
+
+static bool join(const struct test *test, struct program *joined)
+{
+	struct log log = { 0 };
+
+	for_each(program, &test->programs)
+		log_add_program(&log, program);
+
+	bool is_joined = log_join(&log, joined);
+	log_free(&log);
+	return is_joined;
+}
+
+/* Returns why it cannot be written, or NULL. */
+static const char *emit_test(const struct shipment *shipment, const struct test *test,
+			     const char *name, struct text *out)
+{
+	struct operand operand = { .path = test->name };
+	struct program *program = &operand.recording.program;
+	char *excuse = excuse_for(test);
+	struct selftest selftest = { name, text_string(&test->comment), excuse, 0 };
+	const char *obstacle = NULL;
+	struct error ignored;
+
+	if (!rate_is_steady(test->rate))
+		selftest.runs_to_show = 1 + test->rate.runs / test->rate.shown;
+	if (test->programs.count == 1)
+		*program = program_copy(test_program(test));
+	if (test->programs.count > 1 && !join(test, program))
+		obstacle = "its programs are too many for one file";
+	else if (program_has_unknown_events(program, &shipment->features, NULL) ||
+		 !operand_is_encoded(&operand, &shipment->features, &ignored))
+		obstacle = "it takes a guest that knows its hardware events";
+	else if (!emit_selftest(&shipment->features, program, &selftest, out))
+		obstacle =
+			program_needs(program) & BIT(FEATURE_COUNTERS) &&
+					!shipment->features.arch[0]
+				? "its checks rest on the PMU: name a guest that has one, as with "
+				  "--arch arm64"
+				: "it would check nothing";
+	program_free(program);
+	free(excuse);
+	return obstacle;
+}
+
+static bool export_test(struct shipment *shipment, const struct test *test, struct error *error)
+{
+	char *name = choose_name(shipment, test), *file = format("%s.c", name);
+	struct text source = { 0 };
+	const char *obstacle = emit_test(shipment, test, name, &source);
+	bool is_saved = obstacle || save_text(shipment->folder, file, &source, error);
+
+	free(file);
+	if (obstacle) {
+		text_add_plain(&source, test->name);
+		fprintf(stderr, "perfidy: left out %s: %s\n", text_string(&source), obstacle);
+		text_free(&source);
+		free(name);
+		return true;
+	}
+	if (is_harmful(test, &shipment->features)) {
+		text_add(&shipment->harmful, "TEST_GEN_PROGS_EXTENDED += %s\n", name);
+		shipment->harmful_count++;
+	} else {
+		text_add(&shipment->makefile, "TEST_GEN_PROGS += %s\n", name);
+	}
+	text_add(&shipment->ignored, "/%s\n", name);
+	*vector_add(&shipment->names) = name;
+	return is_saved;
+}
+
+static bool save_string(const char *folder, const char *name, const char *string,
+			struct error *error)
+{
+	struct text text = { 0 };
+
+	text_add(&text, "%s", string);
+	return save_text(folder, name, &text, error);
+}
+
+static bool save_scaffolding(struct shipment *shipment, struct error *error)
+{
+	char *runner = format("%s/run_tests.sh", shipment->folder);
+	char *settings = format("timeout=%d\n", TIME_LIMIT_SECONDS);
+
+	if (shipment->harmful_count)
+		text_add(&shipment->makefile,
+			 "\n# Built, and run only by hand: these can crash a kernel, or leave it "
+			 "broken.\n%s",
+			 shipment->harmful.data);
+	text_add(&shipment->makefile, "\n%s", selftest_rules);
+
+	bool is_saved =
+		save_text(shipment->folder, "Makefile", &shipment->makefile, error) &&
+		save_text(shipment->folder, ".gitignore", &shipment->ignored, error) &&
+		save_string(shipment->folder, "config", selftest_config, error) &&
+		save_string(shipment->folder, "settings", settings, error) &&
+		save_string(shipment->folder, "run_tests.sh", selftest_runner, error) &&
+		(chmod(runner, 0755) == 0 || bad_input(error, "%s: %s", runner, strerror(errno)));
+	free(settings);
+	free(runner);
+	return is_saved;
+}
+
+enum exit_status regress_export(const struct regression *regression)
+{
+	const struct options *options = regression->options;
+	struct shipment shipment = { .folder = options->regress.exported,
+				     .features = features_assumed() };
+	struct error error;
+	/* The mark goes in first, so that an export which was cut short can be repeated. */
+	bool is_done = is_ours_to_fill(shipment.folder, &error) &&
+		       (!options_name_target(options) ||
+			ask_guest(regression, &shipment.features, &error)) &&
+		       save_string(shipment.folder, "Makefile", MARK, &error);
+
+	text_add(&shipment.makefile, MARK "\n");
+	for_each(test, &regression->tests)
+		is_done = is_done && export_test(&shipment, test, &error);
+	is_done =
+		is_done &&
+		(shipment.names.count || bad_input(&error, "none of the tests can be exported")) &&
+		save_scaffolding(&shipment, &error);
+	if (is_done)
+		printf("%s: %zu selftests, of which %zu run only by hand; %zu left out\n",
+		       shipment.folder, shipment.names.count, shipment.harmful_count,
+		       regression->tests.count - shipment.names.count);
+	paths_free(&shipment.names);
+	text_free(&shipment.makefile);
+	text_free(&shipment.harmful);
+	text_free(&shipment.ignored);
+	return is_done ? STATUS_CLEAN : error_report(&error);
+}

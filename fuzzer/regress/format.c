@@ -1,0 +1,18 @@
+#include "fuzzer/regress/format.h"
+
+size_t suite_count(const struct suite *suite, enum grade grade)
+{
+	size_t count = 0;
+
+	for (size_t index = 0; index < suite->count; index++)
+		count += suite->results[index].grade == grade;
+	return count;
+}
+
+void suite_add_totals(const struct suite *suite, struct text *out)
+{
+	text_add(out, "Totals: pass:%zu fail:%zu xfail:%zu xpass:%zu skip:%zu error:%zu",
+		 suite_count(suite, GRADE_PASS), suite_count(suite, GRADE_FAIL),
+		 suite_count(suite, GRADE_XFAIL), suite_count(suite, GRADE_XPASS),
+		 suite_count(suite, GRADE_SKIP), suite_count(suite, GRADE_ERROR));
+}

@@ -1,0 +1,18 @@
+/* The parts of `perfidy regress`. Each reports its own errors. */
+#pragma once
+
+#include "fuzzer/options.h"
+#include "fuzzer/regress/format.h"
+
+struct regression {
+	const struct options *options;
+	struct tests tests;
+	struct expected expected;
+	uint64_t required; /* bits of oracles */
+	const struct result_format *format;
+};
+
+enum exit_status regress_run(const struct regression *regression);
+enum exit_status regress_export(const struct regression *regression);
+enum exit_status regress_bisect(const struct options *options);
+enum exit_status regress_add(const struct options *options);

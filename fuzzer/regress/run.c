@@ -1,0 +1,311 @@
+/* Runs the tests on several guests at once, and prints their results in order. */
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/parallel.h"
+#include "fuzzer/regress/regress.h"
+#include "replay/finding/finding.h"
+
+enum {
+	TESTS_WORTH_A_BOOT = 20,
+	MOST_USUAL_JOBS = 4,
+};
+
+struct runner {
+	const struct regression *regression;
+	struct target *target, *baseline;
+
+	pthread_mutex_t lock; /* for what follows */
+	struct suite suite;
+	struct test_result *results; /* with room for one more; a name marks those that are in */
+	size_t next;
+	bool has_begun;
+	struct error error; /* the first; its status is 0 if there was none */
+};
+
+static void print(struct text *text)
+{
+	fputs(text_string(text), stdout);
+	fflush(stdout);
+	text_free(text);
+}
+
+/* The plan comes first, and is not known until some test has run: see conclude(). */
+static void print_results(struct runner *runner)
+{
+	const struct result_format *format = runner->regression->format;
+	struct suite *suite = &runner->suite;
+	struct text out = { 0 };
+
+	for (size_t index = 0; index < suite->planned && !runner->has_begun; index++) {
+		runner->has_begun =
+			runner->results[index].name && runner->results[index].grade != GRADE_SKIP;
+		if (runner->has_begun && format->begin)
+			format->begin(suite, &out);
+	}
+	for (; runner->has_begun && suite->count < suite->planned &&
+	       runner->results[suite->count].name;
+	     suite->count++)
+		if (format->add)
+			format->add(suite, suite->count, &out);
+	print(&out);
+}
+
+static void note_error(struct runner *runner, const struct error *error)
+{
+	pthread_mutex_lock(&runner->lock);
+	if (!runner->error.status)
+		runner->error = *error;
+	pthread_mutex_unlock(&runner->lock);
+}
+
+/* Under the test's number too, since tests of different folders may share a name. */
+static void save_failures(struct runner *runner, const struct trial *trial, size_t index,
+			  struct test_result *result)
+{
+	for_each(shown, &trial->failures) {
+		if (shown->sighting.symptom.quirk != NONE && result->grade != GRADE_FAIL)
+			continue;
+
+		char *name = symptom_name(&shown->sighting.symptom);
+		char *folder =
+			format("%s/%zu-%s", runner->regression->options->out, index + 1, name);
+		struct sighting sighting = sighting_copy(&shown->sighting);
+		struct finding finding = finding_new(&sighting);
+		struct error error;
+
+		text_add(&finding.origin, "the regression test %s", trial->test->name);
+		if (finding_save(&finding, runner->target, folder, &error))
+			text_add(&result->details, "saved in %s\n", folder);
+		else
+			text_add(&result->details, "not saved: %s\n", error.message);
+		finding_free(&finding);
+		free(folder);
+		free(name);
+	}
+}
+
+static bool needs_counters(const struct test *test)
+{
+	return program_needs(test_program(test)) & BIT(FEATURE_COUNTERS);
+}
+
+/* By --require, on a kernel with these features. Most have no PMU, and would meet no requirement.
+ */
+static bool is_required(const struct regression *regression, const struct test *test,
+			const struct features *features)
+{
+	if (test->oracle == NONE || !(regression->required & BIT(test->oracle)))
+		return false;
+	if (needs_counters(test) && !offers(features, FEATURE_COUNTERS))
+		for_each(other, &regression->tests)
+			if (other->oracle == test->oracle && !needs_counters(other))
+				return false;
+	return true;
+}
+
+static void enforce_requirement(struct test_result *result)
+{
+	struct text reason = result->summary;
+
+	result->grade = GRADE_FAIL;
+	result->summary = (struct text){ 0 };
+	text_add(&result->summary, "required, but %s", text_string(&reason));
+	text_free(&reason);
+}
+
+/* A result without a name if the guests gave out first. */
+static struct test_result run_test(struct runner *runner, size_t index, struct session *session,
+				   struct session *baseline)
+{
+	const struct regression *regression = runner->regression;
+	const struct test *test = &regression->tests.items[index];
+	struct trial trial = { .test = test, .session = session };
+	struct trial other = { .test = test, .session = baseline };
+	struct test_result result = { 0 };
+	uint64_t start = clock_now();
+
+	trial_run(&trial, &regression->expected);
+
+	/* What --host leaves out says nothing about its kernel. */
+	bool compares =
+		baseline && !trial.has_given_up && !(trial.skip.length && runner->target->is_host);
+	if (compares) {
+		trial_run(&other, &regression->expected);
+		trials_compare(&trial, &other);
+	}
+	if (trial.has_given_up || other.has_given_up) {
+		note_error(runner, trial.has_given_up ? &trial.error : &other.error);
+	} else {
+		result = trial_result(&trial, compares ? &other : NULL, &regression->expected);
+		result.duration = clock_now() - start;
+		if (result.grade == GRADE_SKIP &&
+		    is_required(regression, test, session_features(session)))
+			enforce_requirement(&result);
+		if (regression->options->out)
+			save_failures(runner, &trial, index, &result);
+	}
+	trial_free(&trial);
+	trial_free(&other);
+	return result;
+}
+
+static struct session *boot(struct runner *runner, const struct target *target,
+			    struct text *description)
+{
+	struct error error;
+	struct session *session = session_new(target, &error);
+
+	if (!session) {
+		note_error(runner, &error);
+		return NULL;
+	}
+	session_set_folder(session, runner->regression->options->out);
+	pthread_mutex_lock(&runner->lock);
+	if (!description->length)
+		kernel_describe(session_features(session), target, description);
+	pthread_mutex_unlock(&runner->lock);
+	return session;
+}
+
+static void work(void *context, unsigned job)
+{
+	struct runner *runner = context;
+	struct session *session = boot(runner, runner->target, &runner->suite.kernel);
+	struct session *baseline = session && runner->baseline
+					   ? boot(runner, runner->baseline, &runner->suite.baseline)
+					   : NULL;
+
+	(void)job;
+	pthread_mutex_lock(&runner->lock);
+	while (!runner->error.status && runner->next < runner->suite.planned) {
+		size_t index = runner->next++;
+
+		pthread_mutex_unlock(&runner->lock);
+
+		struct test_result result = run_test(runner, index, session, baseline);
+		pthread_mutex_lock(&runner->lock);
+		runner->results[index] = result;
+		print_results(runner);
+	}
+	pthread_mutex_unlock(&runner->lock);
+	session_delete(session);
+	session_delete(baseline);
+}
+
+static struct test_result *add_result(struct runner *runner, size_t index, const char *name,
+				      enum grade grade)
+{
+	runner->results[index] = (struct test_result){ .name = name, .grade = grade };
+	return &runner->results[index];
+}
+
+/* Whatever went wrong, a reader of the output alone must not take the run for a pass. */
+static void conclude(struct runner *runner)
+{
+	const char *message = runner->error.message;
+	struct suite *suite = &runner->suite;
+	struct text out = { 0 };
+
+	if (!runner->next) {
+		struct test_result *result = add_result(runner, 0, "boot", GRADE_ERROR);
+
+		suite->planned = 1;
+		text_add(&result->summary, "%.*s", (int)strcspn(message, "\n"), message);
+		text_add(&result->details, "%s\n", message);
+	}
+	for (size_t index = 0; index < suite->planned; index++)
+		if (!runner->results[index].name)
+			text_add(&add_result(runner, index,
+					     runner->regression->tests.items[index].name,
+					     GRADE_ERROR)
+					  ->summary,
+				 "not run: %.*s", (int)strcspn(message, "\n"), message);
+	print_results(runner);
+	if (!runner->has_begun)
+		text_add(
+			&add_result(runner, suite->planned++, "something-ran", GRADE_FAIL)->summary,
+			"every test was skipped");
+	print_results(runner);
+	runner->regression->format->end(suite, &out);
+	print(&out);
+}
+
+/* For a CI job's log, where the XML itself is not shown. */
+static void print_digest(const struct suite *suite)
+{
+	struct text out = { 0 };
+
+	for (const struct test_result *result = suite->results;
+	     result < suite->results + suite->count; result++) {
+		if (result->grade != GRADE_FAIL && result->grade != GRADE_XPASS)
+			continue;
+		text_add(&out, "%s ", result->grade == GRADE_FAIL ? "FAIL" : "XPASS");
+		text_add_plain(&out, result->name);
+		text_add(&out, ": ");
+		text_add_plain(&out, result->summary.data);
+		text_add(&out, "\n");
+	}
+	suite_add_totals(suite, &out);
+	fprintf(stderr, "%s\n", out.data);
+	text_free(&out);
+}
+
+static bool find_targets(struct runner *runner)
+{
+	const struct options *options = runner->regression->options;
+
+	if ((options->out && !folder_create(options->out, &runner->error)) ||
+	    !(runner->target = target_new(&options->target, &runner->error)))
+		return false;
+
+	struct target_options baseline = options_baseline(options, runner->target);
+	return !options_have_baseline(options) ||
+	       (runner->baseline = target_new(&baseline, &runner->error));
+}
+
+static unsigned job_count(const struct regression *regression)
+{
+	size_t tests = regression->tests.count;
+	unsigned usual =
+		MIN(MIN(core_count(), MOST_USUAL_JOBS), 1 + (unsigned)tests / TESTS_WORTH_A_BOOT);
+
+	if (regression->options->target.is_host)
+		return 1;
+	return (unsigned)MIN(regression->options->jobs ?: usual, tests);
+}
+
+enum exit_status regress_run(const struct regression *regression)
+{
+	size_t count = regression->tests.count;
+	struct runner runner = { .regression = regression,
+				 .lock = PTHREAD_MUTEX_INITIALIZER,
+				 .results = allocate((count + 1) * sizeof(*runner.results)) };
+
+	runner.suite = (struct suite){ .planned = count, .results = runner.results };
+	interrupt_catch_broken_pipe();
+	if (find_targets(&runner))
+		run_in_parallel(job_count(regression), work, &runner);
+	if (runner.next || runner.error.status != STATUS_BAD_INPUT) {
+		conclude(&runner);
+		if (!regression->format->add)
+			print_digest(&runner.suite);
+	}
+
+	enum exit_status status = runner.error.status ? error_report(&runner.error) : STATUS_CLEAN;
+	if (suite_count(&runner.suite, GRADE_FAIL))
+		status = STATUS_FINDING;
+	for (size_t index = 0; index <= count; index++)
+		test_result_free(&runner.results[index]);
+	free(runner.results);
+	text_free(&runner.suite.kernel);
+	text_free(&runner.suite.baseline);
+	target_delete(runner.target);
+	target_delete(runner.baseline);
+	return status;
+}

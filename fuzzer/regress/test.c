@@ -1,0 +1,302 @@
+/* Where tests come from. */
+#include "fuzzer/regress/test.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/lines.h"
+#include "program/parse.h"
+#include "replay/finding/shelves.h"
+#include "replay/operand.h"
+
+#define RATE_WORDS "it came back in " /* in a finding's report */
+
+static struct test *add_empty(struct tests *tests, const char *name)
+{
+	struct test *test = vector_add(tests);
+	size_t length = strlen(name);
+
+	while (length > 1 && name[length - 1] == '/')
+		length--;
+	if (ends_with(name, ".txt"))
+		length -= strlen(".txt");
+	*test = (struct test){ .name = format("%.*s", (int)length, name), .known = NONE };
+	return test;
+}
+
+static bool take_programs(struct test *test, const struct log *log, struct error *error)
+{
+	if (!log->op_count)
+		return bad_input(error, "%s: the program has no operations", test->name);
+	for (size_t index = 0; index < log->programs.count; index++)
+		*vector_add(&test->programs) = log_program(log, index);
+	test->oracle = oracle_named(log->check);
+	return true;
+}
+
+bool tests_add_builtin(struct tests *tests, const struct builtin *builtin, struct error *error)
+{
+	char *name = format("%s/%s.txt", builtin->folder, builtin->name);
+	struct test *test = add_empty(tests, name);
+	struct text text = { 0 };
+	struct lines lines;
+	struct log log = { 0 };
+
+	text_add(&text, "%s", builtin->text);
+
+	bool is_read = lines_open(&lines, name, &text, error) && parse_log(&lines, &log, error) &&
+		       take_programs(test, &log, error);
+	lines_close(&lines);
+	if (is_read) {
+		is_read = lines_open(&lines, name, &text, error) &&
+			  test_read_comments(test, &lines, error);
+		lines_close(&lines);
+	}
+	log_free(&log);
+	text_free(&text);
+	free(name);
+	return is_read;
+}
+
+static bool read_comments(struct test *test, const char *path, struct error *error)
+{
+	struct lines lines;
+	bool is_read =
+		lines_open_file(&lines, path, error) && test_read_comments(test, &lines, error);
+
+	lines_close(&lines);
+	return is_read;
+}
+
+static void describe(struct test *test, const struct symptom *symptom, const char *release)
+{
+	test->oracle = symptom->oracle;
+	test->known = symptom->quirk;
+	if (symptom->quirk == NONE)
+		test->key = format("%s", symptom->key);
+	snprintf(test->programs.items[test->programs.count - 1].check, CHECK_SIZE, "%s",
+		 symptom_promise(symptom)->name);
+	text_add(&test->comment, "Found%s", *release ? " on Linux " : "");
+	text_add_plain(&test->comment, release);
+	text_add(&test->comment, ": ");
+	text_add_plain(&test->comment, symptom->title);
+	text_add(&test->comment, ". Expected: %s.", symptom_promise(symptom)->promise);
+}
+
+/* The trace is judged again, since its bug may have become a known one. */
+static void learn_from_trace(struct test *test, const struct recording *recording)
+{
+	struct verdict verdict =
+		judge(&recording->features, &recording->program, &recording->trace);
+	const struct failure *failure = first_new_failure(&verdict) ?: verdict.failures.items;
+
+	if (failure) {
+		struct symptom symptom = symptom_of_failure(failure);
+
+		describe(test, &symptom, recording->features.release);
+	}
+	verdict_free(&verdict);
+}
+
+static void learn_from_title(struct test *test, const char *title)
+{
+	struct crash crash = { .is_hang = test->oracle == oracle_named("kernel.hang") };
+	struct features features = features_assumed();
+
+	snprintf(crash.title, sizeof(crash.title), "%s", title);
+
+	struct symptom symptom = symptom_of_crash(&crash);
+	symptom.quirk = judge_crash(&features, test_program(test), crash.title);
+	describe(test, &symptom, "");
+}
+
+static void learn_rate(struct test *test, const char *words)
+{
+	char *end;
+	unsigned long shown = strtoul(words + strlen(RATE_WORDS), &end, 10);
+	unsigned long runs = strtoul(end + strspn(end, " of"), NULL, 10);
+
+	if (shown && shown <= runs && runs <= UINT16_MAX)
+		test->rate = (struct rate){ (unsigned)shown, (unsigned)runs };
+}
+
+/* A folder without one is only a program. */
+static void learn_from_report(struct test *test, const char *folder)
+{
+	char *path = format("%s/report.txt", folder);
+	struct error ignored;
+	struct lines lines;
+	bool is_open = lines_open_file(&lines, path, &ignored);
+
+	for (const char *line; is_open && (line = lines_next_with_comment(&lines));) {
+		const char *value = line + strcspn(line, " ");
+
+		if (starts_with(line, "confirmed ") && strstr(line, RATE_WORDS))
+			learn_rate(test, strstr(line, RATE_WORDS));
+		else if (starts_with(line, "key ") && key_is_crash(value) && !test->key &&
+			 test->known == NONE)
+			learn_from_title(test, value + strspn(value, " "));
+	}
+	lines_close(&lines);
+	free(path);
+}
+
+static bool add_culprits(struct test *test, const char *folder, struct error *error)
+{
+	char *path = format("%s/culprits.txt", folder);
+	struct operand culprits = { 0 };
+	bool is_read = !file_exists(path) || (operand_load_log(&culprits, path, error) &&
+					      operand_can_run(&culprits, error) &&
+					      take_programs(test, &culprits.log, error));
+
+	operand_free(&culprits);
+	free(path);
+	return is_read;
+}
+
+bool tests_add_file(struct tests *tests, const char *path, struct error *error)
+{
+	struct test *test = add_empty(tests, path);
+	bool is_folder = folder_exists(path);
+	struct operand operand;
+
+	if (is_folder && folder_has(path, "other-trace.txt"))
+		return bad_input(error,
+				 "%s is a difference between two kernels, which no oracle judges; "
+				 "run it with `perfidy diff`",
+				 path);
+	if (!operand_load_log(&operand, path, error))
+		return false;
+
+	bool is_read = operand_can_run(&operand, error) &&
+		       (!is_folder || add_culprits(test, path, error)) &&
+		       take_programs(test, &operand.log, error);
+	if (is_read && operand.has_trace)
+		learn_from_trace(test, &operand.recording);
+	else if (is_read && !operand.account)
+		is_read = read_comments(test, operand.path, error);
+	if (is_read && is_folder)
+		learn_from_report(test, path);
+	operand_free(&operand);
+	return is_read;
+}
+
+static bool is_finding(const char *folder)
+{
+	return folder_has(folder, "program.txt") || folder_has(folder, "trace.txt");
+}
+
+/* It could lead back to a folder above. */
+static bool is_link(const char *path)
+{
+	struct stat status;
+
+	return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+static bool add_folder(struct tests *tests, const char *folder, struct error *error);
+
+static bool add_shelf(struct tests *tests, const char *shelf, struct error *error)
+{
+	struct paths paths = folder_paths(shelf);
+	bool is_read = true;
+
+	for_each(path, &paths) {
+		if (!is_read)
+			break;
+		if (folder_exists(*path) ? is_finding(*path) : ends_with(*path, ".txt"))
+			is_read = tests_add_file(tests, *path, error);
+		else if (folder_exists(*path) && !is_link(*path))
+			is_read = add_folder(tests, *path, error);
+	}
+	paths_free(&paths);
+	return is_read;
+}
+
+static bool add_folder(struct tests *tests, const char *folder, struct error *error)
+{
+	char *plain = format("%.*s", (int)strlen(folder) - ends_with(folder, "/"), folder);
+	bool is_campaign = folder_is_campaign(folder);
+	bool is_read = is_campaign || add_shelf(tests, plain, error);
+
+	for_each_in_array(name, confirmed_shelves) {
+		char *shelf = format("%s/%s", plain, *name);
+
+		is_read = is_read && (!is_campaign || add_shelf(tests, shelf, error));
+		free(shelf);
+	}
+	free(plain);
+	return is_read;
+}
+
+static bool goes_by(const struct builtin *builtin, const char *name)
+{
+	const char *slash = name + strlen(builtin->folder);
+
+	if (strcmp(name, builtin->name) == 0)
+		return true;
+	return starts_with(name, builtin->folder) &&
+	       (!*slash || (*slash == '/' && (!slash[1] || strcmp(slash + 1, builtin->name) == 0)));
+}
+
+bool tests_add(struct tests *tests, const char *operand, struct error *error)
+{
+	bool is_shelf = operand && folder_exists(operand) && !is_finding(operand);
+	size_t before = tests->count;
+
+	if (is_shelf && !add_folder(tests, operand, error))
+		return false;
+	if (tests->count > before || (is_shelf && folder_is_campaign(operand)))
+		return true;
+	if (operand && !is_shelf && (folder_exists(operand) || file_exists(operand)))
+		return tests_add_file(tests, operand, error);
+	/* A folder with no tests, such as the checkout's oracles/, hides no built-in one. */
+	for_each(builtin, builtin_programs())
+		if ((!operand || goes_by(builtin, operand)) &&
+		    !tests_add_builtin(tests, builtin, error))
+			return false;
+	if (tests->count > before)
+		return true;
+	if (is_shelf)
+		return bad_input(error, "%s holds no program (*.txt) and no finding", operand);
+	return bad_input(error, "%s: no such file, and no such test; see perfidy regress --list",
+			 operand ?: "corpus");
+}
+
+bool tests_add_one(struct tests *tests, const char *operand, struct error *error)
+{
+	size_t before = tests->count;
+
+	if (!tests_add(tests, operand, error))
+		return false;
+	if (tests->count == before)
+		return bad_input(error, "%s has no finding", operand);
+	return tests->count == before + 1 ||
+	       bad_input(error, "%s stands for %zu tests: name one, such as %s", operand,
+			 tests->count - before, tests->items[before].name);
+}
+
+void tests_free(struct tests *tests)
+{
+	for_each(test, tests) {
+		for_each(program, &test->programs)
+			program_free(program);
+		free(test->programs.items);
+		text_free(&test->comment);
+		free(test->name);
+		free(test->key);
+	}
+	free(tests->items);
+	*tests = (struct tests){ 0 };
+}
+
+char *test_file_name(const char *name)
+{
+	char *plain = format("%s", name + strspn(name, "./-"));
+
+	for (char *at = plain; *at; at++)
+		*at = isalnum((unsigned char)*at) || strchr("._", *at) ? *at : '-';
+	return plain;
+}

@@ -1,0 +1,222 @@
+#include "fuzzer/regress/verdict.h"
+
+#include <string.h>
+
+#include "replay/show.h"
+#include "vm/annotate.h"
+
+/* Only a failure that would show again on that kernel can tell two kernels apart. */
+static bool is_comparable(const struct test *test, const struct symptom *symptom)
+{
+	return symptom->quirk == NONE || (symptom->quirk == test->known && !test->is_erratic);
+}
+
+static void look_elsewhere(struct trial *here, struct trial *there)
+{
+	for (size_t index = 0; index < here->failures.count; index++) {
+		struct symptom symptom = here->failures.items[index].sighting.symptom;
+
+		if (is_comparable(here->test, &symptom) && !there->skip.length &&
+		    !trial_shown(there, &symptom))
+			trial_look_for(there, &symptom,
+				       runs_to_rule_out(trial_measure(here, index)));
+	}
+}
+
+void trials_compare(struct trial *trial, struct trial *baseline)
+{
+	struct trial *const both[] = { trial, baseline };
+
+	look_elsewhere(baseline, trial);
+	look_elsewhere(trial, baseline);
+	for_each_in_array(side, both)
+		for_each(shown, &(*side)->failures)
+			if (shown->sighting.symptom.quirk == NONE)
+				session_retire_guest((*side)->session);
+}
+
+void symptom_describe(const struct symptom *symptom, struct text *out)
+{
+	if (symptom->quirk == NONE)
+		text_add(out, "%s: %s", symptom_promise(symptom)->name, symptom->title);
+	else
+		text_add(out, "known bug %s", quirk_specs[symptom->quirk].name);
+}
+
+void trial_explain_silence(const struct trial *trial, struct text *out)
+{
+	int oracle = trial->test->oracle;
+
+	if (trial->skip.length)
+		text_add(out, "%s", trial->skip.data);
+	else if (trial_is_stuck(trial))
+		text_add(out, "%s", trial->mishap.data);
+	else
+		text_add(out, "%s made no claim",
+			 oracle == NONE ? "the oracles" : oracle_promise(oracle)->name);
+}
+
+/* Returns where the reason goes: the summary, unless that holds something graver. */
+static struct text *award(struct test_result *result, enum grade grade, struct text *unused)
+{
+	if (grade < result->grade || (grade == result->grade && result->summary.length))
+		return unused;
+	result->grade = grade;
+	text_truncate(&result->summary, 0);
+	return &result->summary;
+}
+
+static void give(struct test_result *result, enum grade grade, const char *label,
+		 const struct symptom *symptom)
+{
+	struct text unused = { 0 }, *reason = award(result, grade, &unused);
+
+	text_add(reason, "%s", label);
+	symptom_describe(symptom, reason);
+	text_free(&unused);
+}
+
+static void show_evidence(const struct trial *trial, const struct sighting *sighting,
+			  struct text *out)
+{
+	const struct recording *recording = &sighting->recording;
+
+	if (sighting->symptom.is_crash) {
+		program_print(&recording->program, out);
+		crash_annotate(session_target(trial->session),
+			       text_string(&sighting->console) + sighting->crash_offset, out);
+		text_add(out, "%s", ends_with(text_string(out), "\n") ? "" : "\n");
+		return;
+	}
+	trace_show(&recording->program, &recording->trace, out);
+	text_add(out, "At r%u, %s\n", sighting->claim.op, sighting->symptom.kind);
+	claim_explain(&sighting->claim, &recording->trace, "  ", out);
+}
+
+static void judge_new(struct test_result *result, const struct trial *trial,
+		      const struct sighting *sighting, const struct trial *baseline)
+{
+	struct text *details = &result->details;
+
+	give(result, GRADE_FAIL, "new: ", &sighting->symptom);
+	if (trial->test->comment.length)
+		text_add(details, "About this test: %s\n", trial->test->comment.data);
+	show_evidence(trial, sighting, details);
+	text_add(details, "key: %s\n", sighting->symptom.key);
+	if (baseline && baseline->telling_runs)
+		text_add(details, "The baseline did not show it in %u runs.\n", baseline->runs);
+	else if (baseline)
+		text_add(details, "The baseline cannot tell: %s.\n",
+			 baseline->skip.length ? baseline->skip.data : "it fails in another way");
+}
+
+/* Whether a known bug gives the verdict. One that comes and goes is only mentioned. */
+static bool is_steady(const struct trial *trial, const struct shown *shown)
+{
+	const struct symptom *symptom = &shown->sighting.symptom;
+	const struct test *test = trial->test;
+
+	if (symptom->quirk == test->known)
+		return !test->is_erratic;
+	if (symptom->is_crash && !trial_shown(trial, NULL) && trial_has_crashed_out(trial))
+		return true;
+	return !(test->allowed & BIT(symptom->quirk)) &&
+	       shown->runs >= trial->runs - trial->starved_runs - trial->mishaps;
+}
+
+static void judge_failure(struct test_result *result, const struct trial *trial,
+			  const struct shown *shown, const struct trial *baseline,
+			  const struct expected *expected)
+{
+	const struct symptom *symptom = &shown->sighting.symptom;
+	const struct test *test = trial->test;
+	bool compares = baseline && is_comparable(test, symptom);
+
+	symptom_describe(symptom, &result->details);
+	text_add(&result->details, ", in %u of %u runs%s%s\n", shown->runs, trial->runs,
+		 symptom->quirk == NONE ? "" : ": ",
+		 symptom->quirk == NONE ? "" : quirk_specs[symptom->quirk].effect);
+	if (expected_has(expected, symptom))
+		give(result, GRADE_XFAIL, "expected by --known: ", symptom);
+	else if (compares && trial_shown(baseline, symptom))
+		give(result, GRADE_XFAIL, "already there: ", symptom);
+	else if (symptom->quirk == NONE || (compares && baseline->telling_runs))
+		judge_new(result, trial, &shown->sighting, baseline);
+	else if (is_steady(trial, shown))
+		give(result, GRADE_XFAIL, "", symptom);
+}
+
+static bool is_listed(const struct test *test, const struct expected *expected)
+{
+	struct symptom symptom = { .oracle = test->oracle, .quirk = NONE };
+
+	snprintf(symptom.key, sizeof(symptom.key), "%s", test->key ?: "");
+	return test->key && test->oracle != NONE && expected_has(expected, &symptom);
+}
+
+/* Without a baseline nothing tells a bug that was mended from one that this kernel never had. */
+static void judge_absence(struct test_result *result, const struct trial *trial,
+			  const struct trial *baseline, const struct expected *expected)
+{
+	const struct test *test = trial->test;
+	struct text unused = { 0 };
+
+	if (test->is_erratic)
+		text_add(award(result, GRADE_PASS, &unused),
+			 "nothing new; known bug %s is erratic, so this is no sign of a fix",
+			 quirk_specs[test->known].name);
+	for (size_t index = 0; baseline && index < baseline->failures.count; index++) {
+		const struct symptom *symptom = &baseline->failures.items[index].sighting.symptom;
+
+		if (is_comparable(test, symptom) && !trial_shown(trial, symptom))
+			give(result, GRADE_XPASS, "fixed: ", symptom);
+	}
+	if (baseline && trial_is_stuck(baseline))
+		text_add(award(result, GRADE_XPASS, &unused), "fixed: %s", baseline->mishap.data);
+	if (!trial_shown(trial, NULL) && !(baseline && baseline->telling_runs)) {
+		if (test->known != NONE && !test->is_erratic)
+			text_add(award(result, GRADE_XPASS, &unused),
+				 "known bug %s does not show: mended, or never in this kernel",
+				 quirk_specs[test->known].name);
+		else if (is_listed(test, expected))
+			text_add(award(result, GRADE_XPASS, &unused),
+				 "what --known expects does not show: %s", test->key);
+	}
+	text_free(&unused);
+}
+
+struct test_result trial_result(const struct trial *trial, const struct trial *baseline,
+				const struct expected *expected)
+{
+	struct test_result result = { .name = trial->test->name };
+	struct text unused = { 0 };
+
+	for_each(shown, &trial->failures)
+		judge_failure(&result, trial, shown, baseline, expected);
+	if (trial->starved_runs)
+		text_add(&result.details, "The host's load cut %u of %u runs short.\n",
+			 trial->starved_runs, trial->runs);
+	if (trial->mishaps)
+		text_add(&result.details, "In %u of %u runs, %s.\n", trial->mishaps, trial->runs,
+			 trial->mishap.data);
+	if (trial_is_stuck(trial) && baseline && trial_is_stuck(baseline))
+		text_add(award(&result, GRADE_XFAIL, &unused), "already there: %s",
+			 trial->mishap.data);
+	else if (trial_is_stuck(trial))
+		text_add(award(&result, GRADE_FAIL, &unused), "new: %s", trial->mishap.data);
+	else if (trial->telling_runs)
+		judge_absence(&result, trial, baseline, expected);
+	else if (trial->skip.length && baseline && baseline->telling_runs)
+		text_add(award(&result, GRADE_FAIL, &unused), "new: %s, unlike the baseline",
+			 trial->skip.data);
+	else
+		trial_explain_silence(trial, award(&result, GRADE_SKIP, &unused));
+	text_free(&unused);
+	return result;
+}
+
+void test_result_free(struct test_result *result)
+{
+	text_free(&result->summary);
+	text_free(&result->details);
+}

@@ -1,0 +1,155 @@
+/* One finding on the page. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzzer/report/page.h"
+#include "replay/finding/finding.h"
+
+static void add_promise(const struct saved_finding *finding, struct text *out)
+{
+	char *promise = report_field(finding, "promise"), *source = report_field(finding, "source");
+
+	if (promise)
+		html(out, "<blockquote><p class=promise>%s</p><cite>%s</cite></blockquote>\n",
+		     promise, source ?: "");
+	free(promise);
+	free(source);
+}
+
+static void add_numbers(const struct saved_finding *finding, struct text *out)
+{
+	static const char *const labels[] = { "expected", "seen" };
+	struct notes notes = { 0 };
+
+	for_each_in_array(label, labels) {
+		char *value = report_field(finding, *label);
+
+		if (value)
+			note_add(&notes, *label, "%s", value);
+		free(value);
+	}
+	html_notes(out, "numbers", notes);
+}
+
+static void open_part(const char *class, const char *heading, bool is_open, struct text *out)
+{
+	html(out, "<details class=%s%s><summary>%s</summary>\n", class, is_open ? " open" : "",
+	     heading);
+}
+
+static void add_part(const char *class, const char *heading, bool is_open, const char *lines,
+		     size_t size, struct text *out)
+{
+	open_part(class, heading, is_open, out);
+	html_lines(out, lines, size);
+	html(out, "</details>\n");
+}
+
+static void add_crash(const struct saved_finding *finding, struct text *out)
+{
+	static const char heading[] = "\n" CRASH_HEADING "\n\n";
+	const char *report = text_string(&finding->report), *start = strstr(report, heading);
+
+	if (start)
+		add_part("crash", "The kernel's report", true, start + strlen(heading),
+			 finding->report.length - (size_t)(start - report) - strlen(heading), out);
+}
+
+/* The first paragraph under the heading, less its indent. */
+static void add_command(const struct saved_finding *finding, struct text *out)
+{
+	static const char heading[] = "\n" COMMANDS_HEADING "\n\n";
+	const char *line = strstr(text_string(&finding->report), heading);
+	struct text command = { 0 };
+
+	if (!line)
+		return;
+	line += strlen(heading);
+	for (size_t size; starts_with(line, "    "); line += size + (line[size] == '\n')) {
+		size = strcspn(line, "\n");
+		text_add(&command, "%.*s\n", (int)size - 4, line + 4);
+	}
+	html(out, "<h4>Run it again, in that folder</h4>\n<div class=command>");
+	html_lines(out, text_string(&command), command.length);
+	html(out, "</div>\n");
+	text_free(&command);
+}
+
+static void add_reproducer(const struct saved_finding *finding, struct text *out)
+{
+	struct text source = { 0 };
+	struct error error;
+
+	if (results_read_file(finding->folder, "repro.c", &source, &error)) {
+		size_t lines = 0;
+
+		for (size_t i = 0; i < source.length; i++)
+			lines += source.data[i] == '\n';
+
+		char *heading = format("repro.c, %zu line%s", lines, plural(lines));
+		add_part("reproducer", heading, finding->standing == STANDING_NEW,
+			 text_string(&source), source.length, out);
+		free(heading);
+	} else {
+		html(out, "<p class=damage>No reproducer: %s</p>\n", error.message);
+	}
+	text_free(&source);
+}
+
+/* A campaign may have gone on with another kernel since. */
+static void note_kernel(const struct saved_finding *finding, struct notes *notes)
+{
+	char *release = report_field(finding, "kernel"), *fault = report_field(finding, "fault");
+
+	if (release)
+		note_add(notes, "kernel", "%s%s%s", release, fault ? ", fault " : "", fault ?: "");
+	free(release);
+	free(fault);
+}
+
+static void add_body(const struct saved_finding *finding, struct text *out)
+{
+	struct notes evidence = report_evidence(finding);
+
+	if (finding->damage.length)
+		html(out, "<p class=damage>%s</p>\n", text_string(&finding->damage));
+	add_promise(finding, out);
+	add_numbers(finding, out);
+	note_kernel(finding, &evidence);
+	if (finding->folder)
+		note_add(&evidence, "folder", "%s", finding->folder);
+	html_notes(out, "facts evidence", evidence);
+	if (!finding->folder)
+		return;
+	page_timeline(finding, out);
+	add_command(finding, out);
+	add_crash(finding, out);
+	add_reproducer(finding, out);
+	if (finding->report.length)
+		add_part("mail", "report.txt, to paste into an email", false, finding->report.data,
+			 finding->report.length, out);
+}
+
+void page_title(const struct saved_finding *finding, struct text *out)
+{
+	char *circumstances = report_circumstances(finding);
+
+	html(out, "<span class=oracle>%s</span> <span class=title>%s</span>",
+	     json_string_at(finding->entry, "oracle"), json_string_at(finding->entry, "title"));
+	if (circumstances)
+		html(out, " <span class=circumstances>%s</span>", circumstances);
+	free(circumstances);
+}
+
+void page_finding(const struct saved_finding *finding, size_t number, struct text *out)
+{
+	bool is_new = finding->standing == STANDING_NEW;
+
+	html(out, "<details class=\"finding%s\" id=finding-%zu%s><summary>", is_new ? " new" : "",
+	     number, is_new ? " open" : "");
+	html(out, "<h3>");
+	page_title(finding, out);
+	html(out, "</h3></summary>\n");
+	add_body(finding, out);
+	html(out, "</details>\n");
+}

@@ -1,0 +1,57 @@
+/* A campaign's folder, read back. It may be running, damaged, or a stranger's. */
+#pragma once
+
+#include "fuzzer/store/json_paths.h"
+
+#define MAX_RESULT_FILE_SIZE ((size_t)64 << 20)
+
+enum {
+	READABLE_SUMMARY_VERSION = 1
+};
+
+/* In the order in which they are shown. */
+enum standing {
+	STANDING_NEW,
+	STANDING_ALREADY_THERE,
+	STANDING_KNOWN,
+	STANDING_UNCONFIRMED,
+	STANDING_PENDING,
+	STANDINGS,
+};
+
+struct standing_spec {
+	const char *label, *shelf;
+	const char *heading, *meaning;
+};
+
+extern const struct standing_spec standing_specs[STANDINGS];
+
+struct saved_finding {
+	json_t *entry; /* as summary.json has it, or would have */
+	enum standing standing;
+	char *folder;	    /* NULL if its name could lead out of the campaign */
+	struct text report; /* empty if it cannot be read */
+	json_t *variants;   /* a list of their entries */
+	struct text damage; /* what is wrong with the folder */
+};
+
+struct results {
+	char *folder;
+	json_t *summary;     /* an empty object if it cannot be read */
+	struct text trouble; /* why it cannot */
+	bool summary_is_damaged, is_running;
+	VECTOR(struct saved_finding) findings; /* by standing */
+};
+
+/* False only if the folder is no campaign's. Then nothing is left to free. */
+bool results_load(struct results *results, const char *folder, struct error *error);
+void results_free(struct results *results);
+size_t results_count(const struct results *results, enum standing standing);
+void results_load_findings(struct results *results);
+
+/* NULL sets the error. */
+json_t *summary_load(const char *path, struct error *error);
+/* Appends a regular file. A link could lead to a private file, and a pipe could block. */
+bool results_read_file(const char *folder, const char *name, struct text *content,
+		       struct error *error);
+bool is_real_folder(const char *path); /* and no link to one */

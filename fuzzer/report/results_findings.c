@@ -1,0 +1,263 @@
+/* The findings that a summary lists, and those that only have a folder so far. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/prose.h"
+#include "fuzzer/ledger/ledger_json.h"
+#include "fuzzer/report/results.h"
+
+const struct standing_spec standing_specs[STANDINGS] = {
+	[STANDING_NEW] = { "new", "findings", "New", "" },
+	[STANDING_ALREADY_THERE] = { "already there", "findings", "Already there",
+				     "The baseline kernel shows these too." },
+	[STANDING_KNOWN] = { "known", "findings", "Known", "They are counted, and fail no run." },
+	[STANDING_UNCONFIRMED] = { "unconfirmed", "unconfirmed", "Unconfirmed",
+				   "These failed once, and did not come back or were not run again." },
+	[STANDING_PENDING] = { "pending", "pending", "Pending",
+			       "Confirming and minimizing these had not ended." },
+};
+
+static bool is_plain_name(const char *name)
+{
+	return *name && *name != '.' && !strchr(name, '/');
+}
+
+bool is_real_folder(const char *path)
+{
+	struct stat status;
+
+	return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static void inspect(struct saved_finding *finding, const char *shelf, const char *name)
+{
+	static const char *const needed[] = { "program.txt", "repro.c" };
+	char *folder = format("%s/%s", shelf, name);
+	struct error error;
+
+	if (!is_plain_name(name) || !is_real_folder(shelf) || !is_real_folder(folder)) {
+		text_add(&finding->damage, "%s is missing, or is no folder of this campaign",
+			 folder);
+		free(folder);
+		return;
+	}
+	finding->folder = folder;
+	if (!results_read_file(folder, "report.txt", &finding->report, &error)) {
+		text_truncate(&finding->report, 0);
+		text_add(&finding->damage, "%s", error.message);
+	} else if (!strstr(text_string(&finding->report), "\nkey ")) {
+		text_add(&finding->damage, "%s/report.txt is cut short, or is no report", folder);
+	}
+	for_each_in_array(file, needed)
+		if (!finding->damage.length && !folder_has(folder, *file))
+			text_add(&finding->damage, "%s/%s is missing", folder, *file);
+}
+
+static char *field(const struct saved_finding *finding, const char *label)
+{
+	struct text value = { 0 };
+
+	prose_find_field(text_string(&finding->report), label, &value);
+	return value.data ?: format("%s", "");
+}
+
+/* From "... in 3 of 8 runs". */
+static json_t *rate_in(const char *words)
+{
+	const char *shown = strstr(words, " in "), *runs = shown ? strstr(shown, " of ") : NULL;
+
+	return json_pack("{s:i, s:i}", "shown", runs ? (int)strtol(shown + 4, NULL, 10) : 0, "runs",
+			 runs ? (int)strtol(runs + 4, NULL, 10) : 0);
+}
+
+static json_t *entry_from_report(const struct saved_finding *finding, const char *name)
+{
+	const char *report = text_string(&finding->report);
+	char *oracle = format("%.*s", (int)strcspn(report, "\n"), report);
+	char *title = strstr(oracle, ": "), *key = field(finding, "key");
+	char *operations = field(finding, "operations"), *confirmed = field(finding, "confirmed");
+	char *reproducer = field(finding, "repro.c");
+
+	if (title)
+		*title = '\0';
+
+	json_t *entry = json_pack(
+		"{s:o, s:o, s:o, s:o, s:i, s:b, s:i, s:o, s:o}", "name", field_string(name),
+		"oracle", field_string(title ? oracle : ""), "title",
+		field_string(title ? title + 2 : name), "key", field_string(*key ? key : name),
+		"operations", (int)strtol(operations, NULL, 10), "minimized",
+		ends_with(operations, ", minimized"), "duplicates", 0, "program_rate",
+		rate_in(confirmed), "reproducer_rate", rate_in(reproducer));
+	free(oracle);
+	free(key);
+	free(operations);
+	free(confirmed);
+	free(reproducer);
+	return entry;
+}
+
+static json_t *entry_in(const char *folder)
+{
+	struct text text = { 0 };
+	struct error ignored;
+	json_t *entry = results_read_file(folder, ENTRY_FILE, &text, &ignored)
+				? json_loadb(text_string(&text), text.length, 0, NULL)
+				: NULL;
+
+	text_free(&text);
+	return entry;
+}
+
+static json_t *entry_from_folder(const struct saved_finding *finding, const char *name)
+{
+	json_t *entry = finding->folder ? entry_in(finding->folder) : NULL;
+
+	if (*json_string_at(entry, "key"))
+		return entry;
+	json_decref(entry);
+	return entry_from_report(finding, name);
+}
+
+/* A label that this perfidy does not know excuses nothing. */
+static enum standing standing_of(const json_t *entry, enum standing shelved)
+{
+	const char *label = json_string_at(entry, "label");
+
+	if (shelved == STANDING_NEW)
+		for (enum standing excuse = STANDING_ALREADY_THERE; excuse <= STANDING_KNOWN;
+		     excuse++)
+			if (strcmp(label, standing_specs[excuse].label) == 0)
+				return excuse;
+	return shelved;
+}
+
+static bool is_listed(const json_t *list, const char *name)
+{
+	for_each_item(entry, list)
+		if (strcmp(json_string_at(entry, "name"), name) == 0)
+			return true;
+	return false;
+}
+
+static void add(struct results *results, enum standing shelved, const char *shelf, const char *name,
+		const json_t *entry)
+{
+	struct saved_finding *finding = vector_add(&results->findings);
+
+	inspect(finding, shelf, name);
+	finding->entry =
+		json_is_object(entry) ? json_deep_copy(entry) : entry_from_folder(finding, name);
+	finding->standing = standing_of(finding->entry, shelved);
+}
+
+/* A campaign that is killed may have saved a folder since its last summary. */
+static void load_shelf(struct results *results, enum standing shelved)
+{
+	char *shelf = format("%s/%s", results->folder, standing_specs[shelved].shelf);
+	const json_t *list = json_object_get(results->summary, standing_specs[shelved].shelf);
+	struct paths paths = folder_paths(shelf);
+
+	for_each_item(entry, list)
+		add(results, shelved, shelf, json_string_at(entry, "name"), entry);
+	for_each(path, &paths) {
+		const char *name = basename(*path);
+		bool is_being_written = results->is_running && !folder_has(*path, "report.txt");
+
+		if (is_plain_name(name) && folder_exists(*path) && !is_listed(list, name) &&
+		    !is_being_written)
+			add(results, shelved, shelf, name, NULL);
+	}
+	paths_free(&paths);
+	free(shelf);
+}
+
+static bool has_twin(const struct results *results, const struct saved_finding *finding)
+{
+	for_each(other, &results->findings)
+		if (other->standing < STANDING_UNCONFIRMED &&
+		    !strcmp(json_string_at(other->entry, "key"),
+			    json_string_at(finding->entry, "key")))
+			return true;
+	return false;
+}
+
+/* What a dead campaign had confirmed is new, unless a baseline or --known might have excused it. */
+static void promote_confirmed(struct results *results)
+{
+	if (results->is_running || json_is_object(json_at(results->summary, "baseline")) ||
+	    json_at(results->summary, "merged") || results_count(results, STANDING_KNOWN))
+		return;
+	for_each(finding, &results->findings) {
+		char *confirmed = field(finding, "confirmed");
+
+		if (finding->standing == STANDING_PENDING && starts_with(confirmed, "yes") &&
+		    !has_twin(results, finding))
+			finding->standing = STANDING_NEW;
+		free(confirmed);
+	}
+}
+
+static bool has_form(const struct saved_finding *finding, const char *key)
+{
+	for_each_item(variant, finding->variants)
+		if (strcmp(json_string_at(variant, "key"), key) == 0)
+			return true;
+	return strcmp(json_string_at(finding->entry, "key"), key) == 0;
+}
+
+/* After a merge, a variant's finding may itself be a variant. */
+static void attach_variants(struct saved_finding *finding, const json_t *entries)
+{
+	size_t before;
+
+	do {
+		before = json_array_size(finding->variants);
+		for_each_item(entry, entries)
+			if (has_form(finding, json_string_at(entry, "variant_of")) &&
+			    !has_form(finding, json_string_at(entry, "key")))
+				json_array_append_new(finding->variants, json_deep_copy(entry));
+	} while (json_array_size(finding->variants) > before);
+}
+
+static void load_variants(struct results *results)
+{
+	char *shelf = format("%s/" VARIANTS_SHELF, results->folder);
+	struct paths paths = is_real_folder(shelf) ? folder_paths(shelf) : (struct paths){ 0 };
+	json_t *entries = json_array();
+
+	for_each(path, &paths)
+		if (is_real_folder(*path))
+			json_array_append_new(entries, entry_in(*path));
+	for_each(finding, &results->findings) {
+		finding->variants = json_array();
+		if (finding->standing < STANDING_UNCONFIRMED)
+			attach_variants(finding, entries);
+	}
+	json_decref(entries);
+	paths_free(&paths);
+	free(shelf);
+}
+
+static void sort_by_standing(struct results *results)
+{
+	__typeof__(results->findings) sorted = { 0 };
+
+	for (enum standing standing = 0; standing < STANDINGS; standing++)
+		for_each(finding, &results->findings)
+			if (finding->standing == standing)
+				*vector_add(&sorted) = *finding;
+	free(results->findings.items);
+	results->findings = sorted;
+}
+
+void results_load_findings(struct results *results)
+{
+	load_shelf(results, STANDING_NEW);
+	load_shelf(results, STANDING_UNCONFIRMED);
+	load_shelf(results, STANDING_PENDING);
+	load_variants(results);
+	promote_confirmed(results);
+	sort_by_standing(results);
+}

@@ -1,0 +1,177 @@
+/* The report on a terminal. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/prose.h"
+#include "fuzzer/report/report.h"
+#include "fuzzer/terminal.h"
+
+enum {
+	LABEL_COLUMN = 14,
+	KNOWN_BUGS_SHOWN = 5,
+};
+
+struct printer {
+	struct text *out;
+	bool has_colours;
+};
+
+static void add_visible(struct text *out, const char *foreign)
+{
+	prose_add_visible(out, foreign, strlen(foreign), UNICODE_LINE);
+}
+
+static void print_line(const struct printer *printer, const char *colour, const char *words)
+{
+	if (printer->has_colours)
+		text_add(printer->out, "%s", colour);
+	add_visible(printer->out, words);
+	text_add(printer->out, printer->has_colours ? PLAIN "\n" : "\n");
+}
+
+/* The colour goes on after wrapping, since it takes no room. */
+static void print_note(const struct printer *printer, const char *colour, int indent,
+		       const char *label, const char *words)
+{
+	struct text visible = { 0 }, lines = { 0 };
+
+	add_visible(&visible, words);
+	text_add(&lines, "%*s%-*s ", indent, "", LABEL_COLUMN - 1, label);
+	prose_add_wrapped(&lines, text_string(&visible), (size_t)indent + LABEL_COLUMN);
+	if (colour && printer->has_colours)
+		text_add(printer->out, "%s%.*s" PLAIN "\n", colour, (int)lines.length - 1,
+			 lines.data);
+	else
+		text_add(printer->out, "%s", lines.data);
+	text_free(&visible);
+	text_free(&lines);
+}
+
+/* Frees them. */
+static void print_notes(const struct printer *printer, const char *colour, int indent,
+			struct notes notes)
+{
+	for_each(note, &notes)
+		print_note(printer, colour, indent, note->label, text_string(&note->words));
+	notes_free(&notes);
+}
+
+static void print_heading(const struct printer *printer, const char *heading, size_t count)
+{
+	char *words = format("%s (%zu)", heading, count);
+
+	text_add(printer->out, "\n");
+	print_line(printer, BOLD, words);
+	free(words);
+}
+
+static void print_finding(const struct printer *printer, const struct saved_finding *finding)
+{
+	static const char *const fields[] = { "promise", "expected", "seen" };
+	bool is_new = finding->standing == STANDING_NEW;
+	char *circumstances = report_circumstances(finding);
+	char *title = format("  %s: %s", json_string_at(finding->entry, "oracle"),
+			     json_string_at(finding->entry, "title"));
+
+	print_line(printer, is_new ? RED : "", title);
+	free(title);
+	if (circumstances)
+		print_note(printer, NULL, 4, "case", circumstances);
+	free(circumstances);
+	for_each_in_array(label, fields) {
+		char *value = is_new ? report_field(finding, *label) : NULL;
+
+		if (value)
+			print_note(printer, NULL, 4, *label, value);
+		free(value);
+	}
+	if (is_new)
+		print_notes(printer, NULL, 4, report_evidence(finding));
+	if (finding->folder) {
+		text_add(printer->out, "    ");
+		add_visible(printer->out, finding->folder);
+		text_add(printer->out, "\n");
+	}
+}
+
+static void print_findings(const struct printer *printer, const struct results *results,
+			   enum standing standing, size_t others)
+{
+	size_t count = results_count(results, standing) + others;
+
+	if (count)
+		print_heading(printer, standing_specs[standing].heading, count);
+	for_each(finding, &results->findings)
+		if (finding->standing == standing)
+			print_finding(printer, finding);
+}
+
+static void print_known(const struct printer *printer, const struct results *results)
+{
+	struct ranking bugs = report_ranking(json_at(results->summary, "known"));
+	struct text list = { 0 };
+
+	print_findings(printer, results, STANDING_KNOWN, bugs.count);
+	for (size_t i = 0; i < MIN(bugs.count, KNOWN_BUGS_SHOWN); i++)
+		text_add(&list, "%s%s (%s)", i ? ", " : "", bugs.items[i].name,
+			 spell_count(bugs.items[i].count).text);
+	if (bugs.count > KNOWN_BUGS_SHOWN)
+		text_add(&list, ", and %zu more", bugs.count - KNOWN_BUGS_SHOWN);
+	if (bugs.count)
+		print_note(printer, NULL, 2, "kernel bugs", list.data);
+	text_free(&list);
+	free(bugs.items);
+}
+
+static void print_fixed(const struct printer *printer, const json_t *fixed)
+{
+	if (json_array_size(fixed))
+		print_heading(printer, "Fixed", json_array_size(fixed));
+	for_each_item(bug, fixed) {
+		char *words = format("  %s: %s", json_string_at(bug, "name"),
+				     json_string_at(bug, "title"));
+
+		print_line(printer, GREEN, words);
+		free(words);
+	}
+}
+
+void report_print(const struct results *results, bool has_colours, struct text *out)
+{
+	static const char *const moods[] = {
+		[MOOD_GOOD] = BOLD GREEN, [MOOD_DOUBTFUL] = BOLD YELLOW, [MOOD_BAD] = BOLD RED
+	};
+	const struct printer printer = { out, has_colours };
+	struct notes skips = report_skips(results);
+
+	print_line(&printer, moods[report_mood(results)], report_verdict(results).text);
+	print_notes(&printer, YELLOW, 2, report_warnings(results));
+	print_notes(&printer, NULL, 2, report_setting(results));
+	print_notes(&printer, NULL, 2, report_totals(results));
+	print_findings(&printer, results, STANDING_NEW, 0);
+	print_findings(&printer, results, STANDING_ALREADY_THERE, 0);
+	print_known(&printer, results);
+	print_fixed(&printer, json_at(results->summary, "fixed"));
+	print_findings(&printer, results, STANDING_UNCONFIRMED, 0);
+	print_findings(&printer, results, STANDING_PENDING, 0);
+	if (skips.count)
+		print_heading(&printer, "Skipped", skips.count);
+	print_notes(&printer, NULL, 2, skips);
+}
+
+enum exit_status report_show(const struct results *results)
+{
+	const char *refusal = getenv("NO_COLOR");
+	struct text text = { 0 };
+
+	report_print(results, terminal_redraws(stdout) && !(refusal && *refusal), &text);
+	fputs(text.data, stdout);
+	text_free(&text);
+	if (results_count(results, STANDING_NEW))
+		return STATUS_FINDING;
+	if (results->summary_is_damaged)
+		return STATUS_BAD_INPUT;
+	return results->is_running || json_count_at(results->summary, "programs")
+		       ? STATUS_CLEAN
+		       : STATUS_NO_TARGET;
+}

@@ -1,0 +1,157 @@
+#include "fuzzer/store/json_fields.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "program/symbol.h"
+
+void field_put(json_t *object, const char *key, json_t *value)
+{
+	json_object_set_new(object, key, value);
+}
+
+json_t *field_number(uint64_t value)
+{
+	return value <= INT64_MAX ? json_integer((json_int_t)value)
+				  : json_sprintf("%" PRIu64, value);
+}
+
+json_t *field_seconds(uint64_t time)
+{
+	return json_real(round((double)time / MILLISECOND) / 1000);
+}
+
+/* JSON must be UTF-8, and a guest's text need not be. */
+json_t *field_string(const char *foreign)
+{
+	if (!foreign)
+		return json_null();
+
+	json_t *value = json_string(foreign);
+	if (!value) {
+		struct text plain = { 0 };
+
+		text_add_plain(&plain, foreign);
+		value = json_string(text_string(&plain));
+		text_free(&plain);
+	}
+	return value ?: json_null();
+}
+
+json_t *field_rate(struct rate rate)
+{
+	return json_pack("{s:o, s:o}", "shown", field_number(rate.shown), "runs",
+			 field_number(rate.runs));
+}
+
+static int add_to_text(const char *bytes, size_t size, void *text)
+{
+	text_add_bytes(text, bytes, size);
+	return 0;
+}
+
+void field_print(json_t *value, bool is_one_line, struct text *out)
+{
+	json_dump_callback(value, add_to_text, out,
+			   (is_one_line ? JSON_COMPACT : JSON_INDENT(2)) | JSON_REAL_PRECISION(12));
+	text_add(out, "\n");
+	json_decref(value);
+}
+
+void field_require(struct field_reader *reader, const char *key, bool is_right)
+{
+	if (!is_right && !reader->damaged)
+		reader->damaged = key;
+}
+
+uint64_t field_take_number(struct field_reader *reader, const json_t *object, const char *key)
+{
+	const json_t *value = json_object_get(object, key);
+	int64_t number = json_integer_value(value);
+	bool is_right = json_is_string(value) ? number_parse(json_string_value(value), &number)
+					      : json_is_integer(value) && number >= 0;
+
+	field_require(reader, key, is_right);
+	return is_right ? (uint64_t)number : 0;
+}
+
+uint64_t field_take_seconds(struct field_reader *reader, const json_t *object, const char *key)
+{
+	const json_t *value = json_object_get(object, key);
+	double seconds = json_number_value(value);
+	bool is_right = json_is_number(value) && seconds >= 0 && seconds < INT32_MAX;
+
+	field_require(reader, key, is_right);
+	return is_right ? (uint64_t)round(seconds * 1000) * MILLISECOND : 0;
+}
+
+bool field_take_flag(struct field_reader *reader, const json_t *object, const char *key)
+{
+	const json_t *value = json_object_get(object, key);
+
+	field_require(reader, key, json_is_boolean(value));
+	return json_is_true(value);
+}
+
+const char *field_take_string(struct field_reader *reader, const json_t *object, const char *key)
+{
+	const char *string = json_string_value(json_object_get(object, key));
+
+	field_require(reader, key, string);
+	return string ?: "";
+}
+
+struct rate field_take_rate(struct field_reader *reader, const json_t *object, const char *key)
+{
+	const json_t *rate = json_object_get(object, key);
+
+	return (struct rate){ (unsigned)field_take_number(reader, rate, "shown"),
+			      (unsigned)field_take_number(reader, rate, "runs") };
+}
+
+json_t *field_take_list(struct field_reader *reader, const json_t *object, const char *key)
+{
+	json_t *list = json_object_get(object, key);
+
+	field_require(reader, key, json_is_array(list));
+	return list;
+}
+
+bool field_check_version(const json_t *root, const char *path, unsigned version,
+			 struct error *error)
+{
+	struct field_reader reader = { 0 };
+	uint64_t found = field_take_number(&reader, root, "version");
+
+	if (found > version)
+		return bad_input(error,
+				 "%s is of version %" PRIu64 ", and this perfidy reads version %u: "
+				 "use a newer one",
+				 path, found, version);
+	field_require(&reader, "version", found);
+	return field_all_right(&reader, path, error);
+}
+
+json_t *field_load(const char *path, unsigned version, struct error *error)
+{
+	json_error_t cause;
+	json_t *root = json_load_file(path, 0, &cause);
+
+	if (root && field_check_version(root, path, version, error))
+		return root;
+	if (!root && cause.line > 0)
+		error_set(error, STATUS_BAD_INPUT, "%s:%d: damaged: %s", path, cause.line,
+			  cause.text);
+	else if (!root)
+		error_set(error, STATUS_BAD_INPUT, "%s: %s", path, cause.text);
+	json_decref(root);
+	return NULL;
+}
+
+bool field_all_right(const struct field_reader *reader, const char *path, struct error *error)
+{
+	return !reader->damaged ||
+	       bad_input(error, "%s: damaged: \"%s\" is missing or wrong", path, reader->damaged);
+}

@@ -1,0 +1,140 @@
+/* Brings a failure back, by its program alone or else with those that ran before it. */
+#include "replay/confirm/confirm.h"
+
+#include <string.h>
+
+#include "program/reshape.h"
+#include "replay/confirm/search.h"
+#include "replay/lab/pair.h"
+
+enum {
+	TOO_LONG_TO_MEASURE = 1000, /* operations: better once it is shorter */
+	TELLING_CRASHES = 4,
+};
+
+/* When earlier programs may be to blame, a replay of them tries this one again too. */
+#define BRIEF_RERUN_BUDGET (4 * SECOND)
+#define REPLAY_BUDGET (150 * SECOND)
+#define FREQUENT 0.3
+
+static bool has_earlier_programs(const struct sighting *sighting)
+{
+	return sighting->history.programs.count > 1;
+}
+
+static bool comes_back(struct finding *finding, struct lab *lab, uint64_t budget)
+{
+	struct sighting seen = { 0 };
+
+	lab->stage = STAGE_CONFIRMING;
+	lab_retire_guests(lab);
+	finding->rate = lab_measure(lab, &finding->best, budget, &seen);
+	if (!finding->rate.shown)
+		return false;
+	finding->is_confirmed = true;
+	sighting_replace(&finding->best, &seen);
+	return true;
+}
+
+static struct found replay(struct lab *lab, const struct sighting *sighting, uint64_t budget)
+{
+	return lab_search(lab, &(struct search){ .log = &sighting->history,
+						 .wish = wish_for(&sighting->symptom),
+						 .best_merit = 1,
+						 .patient_until = clock_now() + RERUN_BUDGET,
+						 .deadline = lab_allow(lab, budget) });
+}
+
+static bool comes_back_joined(struct finding *finding, struct lab *lab)
+{
+	struct sighting *best = &finding->best;
+	struct program joined;
+
+	if (!log_join(&finding->culprits, &joined))
+		return false;
+
+	struct sighting last = sighting_copy(best);
+	program_free(&best->recording.program);
+	best->recording.program = joined;
+
+	bool has_come = comes_back(finding, lab, RERUN_BUDGET);
+	if (!has_come)
+		sighting_replace(best, &last);
+	sighting_free(&last);
+	return has_come;
+}
+
+/* The best sighting's history has shown the failure at this rate. */
+static void blame_history(struct finding *finding, struct lab *lab, struct rate rate)
+{
+	struct sighting *best = &finding->best;
+
+	lab_find_culprits(lab, best, rate, lab_allow_shrinking(lab, REPLAY_BUDGET));
+	finding->culprits = log_copy(&best->history);
+	memcpy(finding->culprits.check, best->recording.program.check, CHECK_SIZE);
+	if (comes_back_joined(finding, lab))
+		return;
+
+	struct found again = replay(lab, best, REPLAY_BUDGET);
+	finding->needs_culprits = has_earlier_programs(best);
+	finding->is_confirmed |= again.merit > 0;
+	finding->rate = again.merit		? again.rate
+			: finding->is_confirmed ? rate
+						: (struct rate){ 0, again.passes };
+	sighting_free(&again.sighting);
+}
+
+/* A crash that comes often, yet never at a guest's first run, is prepared by the run before. */
+static bool comes_back_alone(struct finding *finding, struct lab *lab, uint64_t budget)
+{
+	if (!comes_back(finding, lab, budget))
+		return false;
+	if (has_earlier_programs(&finding->best) && finding->rate.shown >= TELLING_CRASHES &&
+	    rate_share(finding->rate) >= FREQUENT)
+		blame_history(finding, lab, (struct rate){ 1, 1 });
+	return true;
+}
+
+static void confirm_difference(struct finding *finding, struct lab *lab)
+{
+	session_retire_guest(lab->session);
+	session_retire_guest(lab->other);
+	finding->rate = pair_repeat(lab, &finding->best, STEADY_RUNS);
+	finding->is_confirmed = finding->rate.shown == STEADY_RUNS;
+}
+
+void finding_confirm(struct finding *finding, struct lab *lab)
+{
+	const struct sighting *original = &finding->original;
+	bool can_replay = has_earlier_programs(original), is_crash = original->symptom.is_crash;
+
+	if (symptom_is_difference(&original->symptom)) {
+		confirm_difference(finding, lab);
+		return;
+	}
+	if (comes_back_alone(finding, lab,
+			     can_replay && is_crash ? BRIEF_RERUN_BUDGET : RERUN_BUDGET) ||
+	    !can_replay)
+		return;
+
+	struct found found = replay(lab, original, is_crash ? REPLAY_BUDGET : RERUN_BUDGET);
+	if (!found.merit)
+		return;
+	finding->is_confirmed = true;
+	sighting_replace(&finding->best, &found.sighting);
+	finding_confirm_found(finding, lab, found.rate);
+}
+
+bool finding_confirm_found(struct finding *finding, struct lab *lab, struct rate rate)
+{
+	if (has_earlier_programs(&finding->best)) {
+		if (!comes_back_alone(finding, lab, BRIEF_RERUN_BUDGET))
+			blame_history(finding, lab, rate);
+	} else if (finding->best.recording.program.count >= TOO_LONG_TO_MEASURE) {
+		finding->rate = rate;
+		return true;
+	} else if (!comes_back_alone(finding, lab, RERUN_BUDGET) && finding->is_confirmed) {
+		finding->rate = (struct rate){ rate.shown, rate.runs + finding->rate.runs };
+	}
+	return finding->is_confirmed;
+}

@@ -1,0 +1,181 @@
+/* Compiles a finding's repro.c on the host, and runs it in the guest. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "replay/confirm/confirm.h"
+#include "replay/emit/compile.h"
+
+enum {
+	SHOWS_THE_BUG = 1, /* the reproducer's exit statuses */
+	CANNOT_TELL = 4,
+	USUAL_RUNS = 5,
+	MAX_RUNS = 40, /* while it has not shown */
+};
+
+#define RUN_LIMIT (30 * SECOND)
+#define RUNS_BUDGET (15 * SECOND)
+
+static bool run_once(struct finding *finding, struct lab *lab, const char *binary,
+		     struct error *error)
+{
+	const struct symptom *symptom = &finding->best.symptom;
+	struct guest_exec exec = { .binary = binary, .time_limit = RUN_LIMIT };
+	struct guest *guest = session_guest(lab->session, error);
+
+	if (!guest)
+		return false;
+
+	enum guest_outcome outcome = guest_exec(guest, &exec, error);
+	bool ran = outcome == GUEST_REPLIED || outcome == GUEST_CRASHED;
+
+	finding->reproducer_rate.runs += ran;
+	if (outcome == GUEST_CRASHED) {
+		finding->reproducer_rate.shown +=
+			symptom->is_crash && strcmp(guest_crash(guest)->title, symptom->title) == 0;
+	} else if (outcome == GUEST_REPLIED) {
+		finding->reproducer_rate.shown +=
+			!symptom->is_crash && exec.status == SHOWS_THE_BUG;
+		finding->reproducer_undecided += exec.status == CANNOT_TELL;
+	}
+	if (outcome != GUEST_REPLIED || (symptom_spoils_guest(symptom) && !symptom->is_crash))
+		session_retire_guest(lab->session);
+	text_free(&exec.output);
+	text_free(&exec.errors);
+	return ran;
+}
+
+static bool run_often(struct finding *finding, struct lab *lab, const char *binary,
+		      struct error *error)
+{
+	const struct rate *rate = &finding->reproducer_rate;
+	unsigned enough = symptom_spoils_guest(&finding->best.symptom) ? 2 : USUAL_RUNS;
+	uint64_t deadline = lab_allow(lab, RUNS_BUDGET);
+
+	/* As its reader will first run it: with nothing left over from other programs. */
+	session_retire_guest(lab->session);
+	while (rate->runs < (rate->shown ? enough : MAX_RUNS) && clock_now() < deadline)
+		if (!run_once(finding, lab, binary, error))
+			return false;
+	return true;
+}
+
+/* A difference's reproducer has to pass where the program did. */
+static bool run_on_other(struct finding *finding, struct lab *lab, const char *binary,
+			 struct error *error)
+{
+	struct rate *rate = &finding->other_passes;
+
+	while (rate->runs < USUAL_RUNS) {
+		struct guest_exec exec = { .binary = binary, .time_limit = RUN_LIMIT };
+		struct guest *guest = session_guest(lab->other, error);
+		bool ran = guest && guest_exec(guest, &exec, error) == GUEST_REPLIED;
+
+		text_free(&exec.output);
+		text_free(&exec.errors);
+		if (!ran) {
+			session_retire_guest(lab->other);
+			return false;
+		}
+		rate->runs++;
+		rate->shown += exec.status == 0;
+	}
+	return true;
+}
+
+static bool compile_for(const struct session *session, const char *source, const char *binary,
+			struct error *error)
+{
+	return compile_c(arch_named(session_target(session)->arch, error), source, binary, NULL,
+			 error);
+}
+
+static bool try_in(const char *folder, struct finding *finding, struct lab *lab,
+		   struct error *error)
+{
+	char *source = format("%s/repro.c", folder), *binary = format("%s/repro", folder);
+	struct text text = { 0 };
+
+	finding_emit(finding, &text);
+
+	bool tried = save_text(folder, "repro.c", &text, error) &&
+		     compile_for(lab->session, source, binary, error) &&
+		     run_often(finding, lab, binary, error);
+	if (tried && symptom_is_difference(&finding->best.symptom))
+		tried = compile_for(lab->other, source, binary, error) &&
+			run_on_other(finding, lab, binary, error);
+	free(source);
+	free(binary);
+	return tried;
+}
+
+static void measure_reproducer(struct finding *finding, struct lab *lab)
+{
+	struct error error;
+
+	if (interrupted() || lab->has_failed || (lab->deadline && clock_now() >= lab->deadline))
+		return;
+
+	char *folder = folder_create_temporary(&error);
+	if (!(folder && try_in(folder, finding, lab, &error)) && !interrupted())
+		text_add(&finding->reproducer_trouble, "not run: %s", error.message);
+	if (folder)
+		folder_remove(folder);
+	free(folder);
+}
+
+static double share_shown(const struct finding *finding)
+{
+	return (double)finding->reproducer_rate.shown / MAX(finding->reproducer_rate.runs, 1);
+}
+
+/* Minimizing can leave a timing failure too small to show outside the executor. */
+static void try_wider(struct finding *finding, struct lab *lab)
+{
+	struct sighting original = sighting_copy(&finding->original);
+	log_free(&original.history);
+
+	struct finding wider = finding_new(&original);
+
+	finding_minimize_widely(&wider, lab);
+	if (wider.is_confirmed)
+		measure_reproducer(&wider, lab);
+	if (share_shown(&wider) > share_shown(finding)) {
+		sighting_replace(&finding->best, &wider.best);
+		finding->rate = wider.rate;
+		finding->shrinking = wider.shrinking;
+		finding->reproducer_rate = wider.reproducer_rate;
+		finding->reproducer_undecided = wider.reproducer_undecided;
+	}
+	finding_free(&wider);
+}
+
+/* A race that the executor nearly always wins may be rare for a program that has just started. */
+static void try_repeating(struct finding *finding, struct lab *lab)
+{
+	struct rate once = finding->reproducer_rate;
+	unsigned undecided = finding->reproducer_undecided;
+
+	finding->single_try_rate = once;
+	finding->reproducer_rate = (struct rate){ 0 };
+	finding->reproducer_undecided = 0;
+	measure_reproducer(finding, lab);
+	if (share_shown(finding) > (double)once.shown / once.runs)
+		return;
+	finding->single_try_rate = (struct rate){ 0 };
+	finding->reproducer_rate = once;
+	finding->reproducer_undecided = undecided;
+}
+
+void finding_try_reproducer(struct finding *finding, struct lab *lab)
+{
+	lab->stage = STAGE_TRYING_REPRODUCER;
+	measure_reproducer(finding, lab);
+	if (finding->reproducer_rate.runs && share_shown(finding) <= 0.5 &&
+	    margin_of(&finding->best) != UINT64_MAX)
+		try_wider(finding, lab);
+	if (!rate_is_steady(finding->reproducer_rate))
+		try_repeating(finding, lab);
+}

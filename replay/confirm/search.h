@@ -1,0 +1,29 @@
+/* From a log of programs to the few that fail. */
+#pragma once
+
+#include "replay/lab/lab.h"
+
+struct search {
+	const struct log *log; /* none of its programs is too long to run */
+	struct wish wish;
+	int best_merit; /* ends the search at once */
+	int good_merit; /* ends it once the whole log has run; 0 for none */
+	/* Until then the log is run again and again, in case the failure is flaky. */
+	uint64_t patient_until;
+	unsigned most_passes; /* 0 for no limit */
+	uint64_t deadline;
+};
+
+struct found {
+	int merit;		  /* 0 if nothing was found */
+	struct sighting sighting; /* with its history */
+	struct rate rate;	  /* of runs of that history */
+	unsigned passes;	  /* how often the whole log was run */
+};
+
+/* Runs ever longer ends of the log, on all jobs. */
+struct found lab_search(struct lab *lab, const struct search *search);
+
+/* Leaves in a sighting's history the programs that the failure needs. */
+void lab_find_culprits(struct lab *lab, struct sighting *sighting, struct rate rate,
+		       uint64_t deadline);

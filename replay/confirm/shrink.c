@@ -1,0 +1,158 @@
+/* Gives the minimizer a lab to run its candidates in. */
+#include <stdlib.h>
+
+#include "base/interrupt.h"
+#include "replay/confirm/confirm.h"
+#include "replay/lab/pair.h"
+#include "replay/minimize/minimize.h"
+
+enum {
+	TELLING_RUNS = 5, /* fewer that show nothing prove nothing */
+	MAX_ROUNDS = 3,
+};
+
+#define BUDGET (40 * SECOND)
+#define COSTLY_BUDGET (150 * SECOND)
+
+struct trial {
+	struct lab *lab;
+	struct symptom symptom;
+	struct sighting best;
+	uint64_t least_margin;
+	bool has_shown;
+};
+
+/* A crash leaves no trace that would tell. */
+static size_t end_of_failure(const struct sighting *sighting)
+{
+	const struct program *program = &sighting->recording.program;
+	size_t last = sighting->claim.op, end = last + 1;
+
+	if (sighting->symptom.is_crash)
+		return 0;
+	while (end < program->count && (program->items[end].signal ||
+					(program->items[end].race &&
+					 program->items[end].race == program->items[last].race)))
+		end++;
+	return end;
+}
+
+static struct look look_in_lab(void *context, unsigned job, const struct program *candidate)
+{
+	const struct trial *trial = context;
+	struct sighting seen = { 0 };
+	struct look look = { .showing =
+				     lab_look(trial->lab, job, candidate, &trial->symptom, &seen) };
+
+	if (look.showing == SHOWING_YES && margin_of(&seen) < trial->least_margin)
+		look.showing = SHOWING_NO;
+	if (look.showing != SHOWING_YES) {
+		sighting_free(&seen);
+		return look;
+	}
+	look.end = end_of_failure(&seen);
+	/* A hang takes too long to be seen twice. The last measurement checks that one. */
+	look.is_suspect = seen.history.programs.count > 1 && !trial->symptom.is_hang;
+	look.evidence = duplicate(&seen, sizeof(seen));
+	return look;
+}
+
+static void settle(void *context, void *evidence, bool is_best_so_far)
+{
+	struct trial *trial = context;
+	struct lab *lab = trial->lab;
+
+	trial->has_shown = true;
+	if (is_best_so_far) {
+		sighting_replace(&trial->best, evidence);
+		lab->best_operations = trial->best.recording.program.count;
+		if (lab->improved)
+			lab->improved(lab->context, &trial->best);
+	}
+	sighting_free(evidence);
+	free(evidence);
+}
+
+/* False if the shorter program was run again in vain: it owed its failure to earlier runs. */
+static bool measure_shorter(struct finding *finding, struct trial *trial)
+{
+	struct sighting seen = { 0 };
+
+	if (symptom_is_difference(&trial->symptom))
+		return pair_repeat(trial->lab, &trial->best, STEADY_RUNS).shown == STEADY_RUNS ||
+		       interrupted();
+	if (trial->symptom.is_crash)
+		lab_retire_guests(trial->lab);
+
+	struct rate rate = lab_measure(trial->lab, &trial->best, RERUN_BUDGET, &seen);
+	sighting_free(&seen);
+	trial->has_shown |= rate.shown > 0;
+	if (rate.shown)
+		finding->rate = rate;
+	return rate.shown || rate.runs < TELLING_RUNS * MAX(1 / rate_share(finding->rate), 1);
+}
+
+static void shrink_once(struct finding *finding, struct trial *trial, uint64_t deadline)
+{
+	struct program program = program_copy(&finding->best.recording.program);
+	struct minimizing how = {
+		.look = look_in_lab,
+		.settle = settle,
+		.context = trial,
+		.jobs = lab_jobs(trial->lab),
+		.rate = finding->rate,
+		.end = end_of_failure(&finding->best),
+		.is_costly = symptom_spoils_guest(&trial->symptom),
+		.deadline = deadline,
+	};
+
+	trial->best = sighting_copy(&finding->best);
+	finding->shrinking = minimize(&program, &how) ? SHRINKING_DONE : SHRINKING_CUT_SHORT;
+	lab_widen(trial->lab, &trial->best);
+	if (measure_shorter(finding, trial))
+		sighting_replace(&finding->best, &trial->best);
+	else
+		finding->shrinking = SHRINKING_CUT_SHORT;
+	sighting_free(&trial->best);
+	program_free(&program);
+}
+
+static void shrink(struct finding *finding, struct lab *lab, uint64_t least_margin)
+{
+	struct trial trial = { .lab = lab,
+			       .symptom = finding->best.symptom,
+			       .least_margin = least_margin };
+	uint64_t deadline = lab_allow_shrinking(
+		lab, symptom_spoils_guest(&trial.symptom) ? COSTLY_BUDGET : BUDGET);
+
+	if (finding->needs_culprits)
+		return;
+	lab->stage = STAGE_SHRINKING;
+	lab->best_programs = 1;
+	lab->best_operations = finding->best.recording.program.count;
+
+	/* If the failure has become much rarer, candidates had too few tries. */
+	for (int round = 0; round < MAX_ROUNDS; round++) {
+		double assumed = rate_share(finding->rate);
+
+		shrink_once(finding, &trial, deadline);
+		if (finding->shrinking != SHRINKING_DONE || clock_now() > deadline ||
+		    rate_share(finding->rate) > assumed / 3)
+			break;
+	}
+	finding->is_confirmed |= trial.has_shown;
+	if (!finding->is_confirmed)
+		finding->rate.shown = 0;
+}
+
+void finding_minimize(struct finding *finding, struct lab *lab)
+{
+	shrink(finding, lab, 0);
+}
+
+void finding_minimize_widely(struct finding *finding, struct lab *lab)
+{
+	finding_confirm(finding, lab);
+	if (finding->is_confirmed)
+		shrink(finding, lab, MIN(margin_of(&finding->best) / 2, WIDE_MARGIN));
+}

@@ -1,0 +1,225 @@
+/* A perf_event_attr as a designated initializer. */
+#include <inttypes.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "replay/emit/internal.h"
+
+enum {
+	LARGEST_ATTR = 4096, /* the kernel reads no more */
+	FIELDS_WIDTH = 84,
+	ONE_LINE_WIDTH = 65,
+};
+
+struct setting {
+	const char *name, *value;
+};
+
+static union event_attr attr_of(const struct emitter *emitter, const struct op *op,
+				const struct op *open)
+{
+	return op_encoded_attr(emitter->reproducer->features, open,
+			       op->kind == OP_MODIFY ? op : NULL);
+}
+
+/* A lookup may fail only if the open did, and the name is not one that every kernel has. */
+static struct setting looked_up(struct emitter *emitter, const struct op *open, const char *field,
+				const char *function, const char *name)
+{
+	bool exists = emitter->trace->results[open - emitter->program->items].value >= 0 ||
+		      !strcmp(name, CALL_ENTRY_TRACEPOINT) || !strcmp(name, CALL_EXIT_TRACEPOINT);
+	const char *call = phrase(emitter, "%s(\"%s\")", function, quoted(emitter, name));
+
+	return (struct setting){ field, exists ? phrase(emitter, "must(%s)", call) : call };
+}
+
+/* Only root can look a tracepoint up. */
+static bool looks_up_early(const struct emitter *emitter)
+{
+	return emitter->of_kind[OP_DROP_PRIVILEGE];
+}
+
+static const char *tracepoint_variable(struct emitter *emitter, const struct op *open)
+{
+	const char *name = step_name(emitter, (size_t)(open - emitter->program->items));
+
+	return shared_variable(emitter, "long", phrase(emitter, "tracepoint_for_%s", name));
+}
+
+void emit_early_lookups(struct emitter *emitter, struct text *out)
+{
+	if (!looks_up_early(emitter))
+		return;
+	for_each(op, emitter->program)
+		if (op->kind == OP_OPEN && op->arg[OPEN_SOURCE] == SOURCE_TRACEPOINT)
+			say(out, "\t%s = %s;", tracepoint_variable(emitter, op),
+			    looked_up(emitter, op, "config", "tracepoint_id", op->name).value);
+}
+
+static struct setting address_of(struct emitter *emitter, int64_t watch)
+{
+	return (struct setting){ "bp_addr",
+				 phrase(emitter, "(long)&%s", watched_variable(emitter, watch)) };
+}
+
+/* The fields that the event's source decides. Has no name for any other. */
+static struct setting source_setting(struct emitter *emitter, const struct op *open,
+				     const char *field)
+{
+	enum source source = (enum source)open->arg[OPEN_SOURCE];
+	const struct symbol *symbol = symbol_valued(source_choices, source);
+	bool is_probe = source == SOURCE_KPROBE || source == SOURCE_UPROBE;
+
+	if (!strcmp(field, "type") && (is_probe || source == SOURCE_PMU))
+		return looked_up(emitter, open, field, "pmu_type",
+				 is_probe ? symbol->word : open->name);
+	if (!strcmp(field, "config") && source_is_software(source))
+		return (struct setting){ field, symbol->in_c };
+	if (!strcmp(field, "config") && source == SOURCE_TRACEPOINT && looks_up_early(emitter))
+		return (struct setting){ field, tracepoint_variable(emitter, open) };
+	if (!strcmp(field, "config") && source == SOURCE_TRACEPOINT)
+		return looked_up(emitter, open, field, "tracepoint_id", open->name);
+	if (!strcmp(field, "config1") && source == SOURCE_BREAKPOINT)
+		return address_of(emitter, open->arg[OPEN_WATCH]);
+	if (!strcmp(field, "config1") && source == SOURCE_KPROBE)
+		return (struct setting){ "kprobe_func", "(long)traced_kernel_function()" };
+	if (!strcmp(field, "config1") && source == SOURCE_UPROBE)
+		return (struct setting){ "uprobe_path", "(long)\"/proc/self/exe\"" };
+	if (!strcmp(field, "config2") && source == SOURCE_UPROBE)
+		return (struct setting){ "probe_offset", "traced_call_offset()" };
+	return (struct setting){ 0 };
+}
+
+static struct setting setting_of(struct emitter *emitter, const struct op *op,
+				 const struct op *open, const struct attr_field *field)
+{
+	union event_attr attr = attr_of(emitter, op, open);
+	int64_t value = attr_get(&attr, field);
+	struct text text = { 0 };
+
+	if (op->kind == OP_MODIFY && !strcmp(field->name, "config1"))
+		return address_of(emitter, op->arg[MODIFY_WATCH]);
+	if (!strcmp(field->name, "size") && !open->attr.is.size && value == ATTR_USUAL_SIZE)
+		return (struct setting){ "size", "sizeof(struct perf_event_attr)" };
+
+	struct setting setting = source_setting(emitter, open, field->name);
+	bool is_encoding = open->arg[OPEN_SOURCE] == SOURCE_HARDWARE &&
+			   (!strcmp(field->name, "type") || !strcmp(field->name, "config"));
+	if (setting.name || (!value && !is_encoding) || field->is_recent)
+		return setting;
+	if (is_encoding && !field->choices)
+		text_add(&text, "%#" PRIx64 " /* %s */", value, open->name);
+	else
+		attr_print_value(&text, field, value, SPELL_C);
+	return (struct setting){ attr_field_name(field, &attr), phrase_from(emitter, &text) };
+}
+
+static bool outgrows_header(const union event_attr *attr)
+{
+	for (size_t i = 0; i < attr_field_count; i++)
+		if (attr_fields[i].is_recent && attr_get(attr, &attr_fields[i]))
+			return true;
+	return attr->is.size > ATTR_USUAL_SIZE;
+}
+
+/* Static, so that the words past the header's struct are zero. */
+static void emit_wide_attr(struct emitter *emitter, const struct op *op, const struct op *open,
+			   const char *name, struct text *out)
+{
+	union event_attr attr = attr_of(emitter, op, open);
+
+	say(out, "\tstatic union { uint64_t word[%u]; struct perf_event_attr attr; } %s;",
+	    MAX(ATTR_WORDS, (MIN(attr.is.size, LARGEST_ATTR) + 7) / 8), name);
+	for (const struct attr_field *field = attr_fields; field < attr_fields + attr_field_count;
+	     field++) {
+		struct setting setting = setting_of(emitter, op, open, field);
+		uint64_t value = (uint64_t)attr_get(&attr, field);
+
+		if (setting.name)
+			say(out, "\t%s.attr.%s = %s;", name, setting.name, setting.value);
+		else if (value)
+			say(out, "\t%s.word[%d] |= %#" PRIx64 "; /* %s */", name,
+			    field->offset / 64, value << field->offset % 64, field->name);
+	}
+}
+
+/* With a size of 0, the kernel reads the first version of the struct. */
+static bool needs_size(const struct op *open, const union event_attr *attr)
+{
+	for (size_t i = 0; i < attr_field_count; i++)
+		if (attr_fields[i].offset >= 8 * PERF_ATTR_SIZE_VER0 &&
+		    attr_get(attr, &attr_fields[i]))
+			return true;
+	return open->attr.is.size || open->arg[OPEN_SOURCE] == SOURCE_UPROBE;
+}
+
+/* A line each for what is counted, how it is sampled and read, the flags, and what is watched. */
+static int line_for(const struct attr_field *field)
+{
+	static const size_t starts[] = {
+		offsetof(struct perf_event_attr, sample_period),
+		offsetof(struct perf_event_attr, read_format) + 8,
+		offsetof(struct perf_event_attr, bp_type),
+		offsetof(struct perf_event_attr, branch_sample_type),
+	};
+	int line = 0;
+
+	for_each_in_array(start, starts)
+		line += field->offset >= 8 * *start;
+	return line;
+}
+
+static const char *fields_in_c(struct emitter *emitter, const struct op *op, const struct op *open)
+{
+	union event_attr attr = attr_of(emitter, op, open);
+	struct text fields = { 0 };
+	size_t width = 0;
+	int line = NONE;
+
+	for (const struct attr_field *field = attr_fields; field < attr_fields + attr_field_count;
+	     field++) {
+		struct setting setting = setting_of(emitter, op, open, field);
+
+		if (!setting.name || (!strcmp(field->name, "size") && !needs_size(open, &attr)))
+			continue;
+
+		const char *next = phrase(emitter, ".%s = %s,", setting.name, setting.value);
+		bool fits = line == line_for(field) && width + strlen(next) <= FIELDS_WIDTH;
+
+		text_add(&fields, "%s%s", fits ? " " : "\n\t\t", next);
+		width = (fits ? width : 0) + strlen(next) + 1;
+		line = line_for(field);
+	}
+	return phrase_from(emitter, &fields);
+}
+
+const char *emit_attr(struct emitter *emitter, size_t index, struct text *out)
+{
+	const struct op *op = &emitter->program->items[index], never_opened = op_new(OP_OPEN, 0);
+	const struct op *open = emitter->steps[index].opener ?: &never_opened;
+	union event_attr attr = attr_of(emitter, op, open);
+	unsigned ordinal = emitter->steps[index].ordinal;
+	const char *name = op->kind == OP_MODIFY ? "modified" : "attr";
+
+	if (ordinal)
+		name = phrase(emitter, "%s%u", name, ordinal);
+	if (outgrows_header(&attr)) {
+		say_blank(out);
+		emit_wide_attr(emitter, op, open, name, out);
+		return name;
+	}
+
+	/* The kernel corrects a size that it refuses, so such a struct serves only once. */
+	const char *fields = fields_in_c(emitter, op, open);
+	if (emitter->last_attr && !open->attr.is.size && !strcmp(fields, emitter->last_attr_fields))
+		return emitter->last_attr;
+	emitter->last_attr = name;
+	emitter->last_attr_fields = fields;
+	say_blank(out);
+	if (*fields && !strchr(fields + 1, '\n') && strlen(name) + strlen(fields) <= ONE_LINE_WIDTH)
+		say(out, "\tstruct perf_event_attr %s = { %.*s };", name, (int)strlen(fields) - 4,
+		    fields + strlen("\n\t\t"));
+	else
+		say(out, "\tstruct perf_event_attr %s = {%s\n\t};", name, fields);
+	return name;
+}

@@ -1,0 +1,247 @@
+/* Claims as C. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "replay/emit/internal.h"
+
+/* What is counted or found in records gets a short name: in messages, and in a lone claim. */
+struct naming {
+	struct emitter *emitter;
+	bool is_short;
+	struct text *locals; /* where short names are declared, if they are */
+};
+
+static const char *declare_local(const struct naming *naming, struct value value, const char *code)
+{
+	struct emitter *emitter = naming->emitter;
+	const char *name = records_value_name(emitter, value),
+		   *locals = text_string(naming->locals);
+
+	/* The members of a group have fields of the same name. */
+	if (strstr(locals, phrase(emitter, " %s = ", name)) &&
+	    !strstr(locals, phrase(emitter, " %s = %s;", name, code)))
+		name = phrase(emitter, "%s_at_%u", name, value.offset);
+	if (!strstr(locals, phrase(emitter, " %s = ", name)))
+		text_add(naming->locals, "\tlong %s = %s;\n", name, code);
+	return name;
+}
+
+static void name_value(const void *context, struct value value, struct text *out)
+{
+	const struct naming *naming = context;
+	const char *code = value_in_c(naming->emitter, value);
+	enum ring_reading reading = naming->emitter->ring_reading;
+	bool is_long = reading == RING_IS_COPIED
+			       ? value.kind > VALUE_TID
+			       : reading == RING_IS_WALKED && value.kind == VALUE_FIELD;
+
+	if (is_long && naming->locals)
+		code = declare_local(naming, value, code);
+	else if (is_long && naming->is_short)
+		code = records_value_name(naming->emitter, value);
+	text_add(out, "%s", code);
+}
+
+static const char *seen_in_c(const struct naming *naming, const struct comparison *comparison)
+{
+	struct text text = { 0 };
+
+	sum_print(&comparison->seen, name_value, naming, &text);
+	return phrase_from(naming->emitter, &text);
+}
+
+static const char *bound_in_c(const struct naming *naming, const struct comparison *comparison)
+{
+	struct text text = { 0 };
+
+	bound_print(comparison, name_value, naming, &text);
+	return phrase_from(naming->emitter, &text);
+}
+
+static const char *condition(const struct naming *naming, const struct comparison *comparison,
+			     bool negated)
+{
+	const char *seen = seen_in_c(naming, comparison), *bound = bound_in_c(naming, comparison);
+
+	/* A compiler warns of a variable that is compared with itself. */
+	if (strcmp(seen, bound) == 0)
+		return (comparison->relation == IS_UNEQUAL) == negated ? "1" : "0";
+	return phrase(naming->emitter, "%s %s %s", seen,
+		      relation_sign(comparison->relation, negated), bound);
+}
+
+static struct comparison premise_as_comparison(const struct premise *premise)
+{
+	return (struct comparison){ .seen = just(premise->value),
+				    .bound = constant(premise->bound),
+				    .relation = premise->relation };
+}
+
+/* For a format string. `shared->` means nothing to the reader of a message. */
+static void add_words(struct emitter *emitter, const char *words, struct text *out)
+{
+	for (const char *at = quoted(emitter, words); *at; at++) {
+		if (starts_with(at, "shared->"))
+			at += strlen("shared->");
+		text_add(out, *at == '%' ? "%%%%" : "%c", *at);
+	}
+}
+
+/* Appends "X is %ld, expected at most %ld" to the message, and its numbers to the arguments. */
+static void describe(const struct naming *naming, const struct comparison *comparison,
+		     bool names_subject, struct text *message, struct text *arguments)
+{
+	static const char *const expectations[] = { [IS_EQUAL] = "",
+						    [IS_UNEQUAL] = "anything but ",
+						    [IS_AT_MOST] = "at most ",
+						    [IS_AT_LEAST] = "at least " };
+	const char *seen = seen_in_c(naming, comparison), *bound = bound_in_c(naming, comparison);
+
+	if (names_subject) {
+		struct naming briefly = { naming->emitter, true, naming->locals };
+
+		add_words(naming->emitter, seen_in_c(&briefly, comparison), message);
+		text_add(message, " is %%ld, expected ");
+		text_add(arguments, ", %s%s", comparison->seen.count ? "" : "(long)", seen);
+	}
+	text_add(message, "%s", expectations[comparison->relation]);
+	if (comparison->bound.count || comparison->allows_drift) {
+		text_add(message, "%%ld");
+		text_add(arguments, ", %s", bound);
+	} else {
+		add_words(naming->emitter, bound, message);
+	}
+}
+
+static void emit_complaint(const struct naming *naming, const struct claim *claim, struct text *out)
+{
+	const struct comparison *comparisons = claim->alternatives;
+	struct text message = { 0 }, arguments = { 0 }, opening = { 0 };
+
+	for (size_t i = 0; i < claim->count; i++) {
+		bool is_new = i == 0 || strcmp(seen_in_c(naming, &comparisons[i]),
+					       seen_in_c(naming, &comparisons[i - 1])) != 0;
+
+		text_add(&message, "%s", i == 0 ? "" : is_new ? "; or " : " or ");
+		describe(naming, &comparisons[i], is_new, &message, &arguments);
+	}
+	add_words(naming->emitter, claim->complaint, &opening);
+	if (opening.length + message.length < 70) {
+		say(out, "\t\terrx(1, \"%s: %s\"%s);", text_string(&opening), text_string(&message),
+		    text_string(&arguments));
+	} else {
+		say(out, "\t\terrx(1, \"%s: \"", text_string(&opening));
+		say(out, "\t\t     \"%s\"%s);", text_string(&message), text_string(&arguments));
+	}
+	text_free(&message);
+	text_free(&arguments);
+	text_free(&opening);
+}
+
+static void emit_premises(struct emitter *emitter, const struct premises *premises,
+			  struct text *out)
+{
+	struct naming naming = { .emitter = emitter };
+
+	for (size_t i = 0; i < premises->count; i++) {
+		struct comparison comparison = premise_as_comparison(&premises->items[i]);
+		const struct naming briefly = { .emitter = emitter, .is_short = true };
+		struct text message = { 0 };
+
+		add_words(emitter, condition(&briefly, &comparison, true), &message);
+		say(out, "\tif (%s)", condition(&naming, &comparison, true));
+		say(out, "\t\terrx(4, \"cannot tell: %s\");", text_string(&message));
+		text_free(&message);
+	}
+}
+
+/* Turns `b - a <= 0` into `b <= a`, whose message shows both numbers. */
+static struct claim rearranged(struct claim claim)
+{
+	for (size_t i = 0; i < claim.count; i++) {
+		struct comparison *comparison = &claim.alternatives[i];
+		struct sum *seen = &comparison->seen;
+
+		if (seen->count != 2 || seen->constant || seen->terms[0].factor != 1 ||
+		    seen->terms[1].factor != -1 || comparison->bound.count ||
+		    comparison->allows_drift)
+			continue;
+		sum_add(&comparison->bound, 1, seen->terms[1].value);
+		seen->count = 1;
+	}
+	return claim;
+}
+
+static void emit_claim(struct emitter *emitter, const struct claim *claim, struct text *out)
+{
+	bool is_alone = emitter->claims.count == 1;
+	struct text locals = { 0 }, test = { 0 };
+	struct naming naming = { .emitter = emitter, .locals = is_alone ? &locals : NULL };
+
+	if (is_alone)
+		emit_premises(emitter, &claim->premises, out);
+	for (size_t i = 0; !is_alone && i < claim->premises.count; i++) {
+		struct comparison comparison = premise_as_comparison(&claim->premises.items[i]);
+
+		text_add(&test, "%s && ", condition(&naming, &comparison, false));
+	}
+	for (size_t i = 0; i < claim->count; i++)
+		text_add(&test, "%s%s", i ? " && " : "",
+			 condition(&naming, &claim->alternatives[i], true));
+	if (locals.length) {
+		say_blank(out);
+		text_add(out, "%s", locals.data);
+	}
+	say(out, "\tif (%s)", text_string(&test));
+	emit_complaint(&naming, claim, out);
+	text_free(&locals);
+	text_free(&test);
+}
+
+/* What is claimed of later operations rests on this call having gone as it did. */
+static void emit_late_check(struct emitter *emitter, size_t op, struct text *out)
+{
+	int64_t result = emitter->trace->results[op].value;
+	const char *name = value_in_c(emitter, value_of(VALUE_RESULT, op));
+
+	if (result >= 0 && emitter->program->items[op].kind == OP_READ)
+		say(out, "\tif (%s != %" PRId64 ")", name, result);
+	else
+		say(out, "\tif (%s %s 0)", name, result < 0 ? ">=" : "<");
+	say(out, "\t\terrx(4, \"cannot tell: %s gave %%ld\", %s);", step_name(emitter, op), name);
+}
+
+/* One claim needs all of its spins. Of many claims, some still tell if any spin ran. */
+static void emit_spin_check(struct emitter *emitter, struct text *out)
+{
+	const char *joint = emitter->claims.count == 1 ? " || " : " && ";
+	struct text test = { 0 };
+
+	for (size_t op = 0; op < emitter->program->count; op++)
+		if (spin_must_run(emitter, op))
+			text_add(&test, "%s!%s", test.length ? joint : "",
+				 yield_variable(emitter, op));
+	say(out, "\tif (%s)", phrase_from(emitter, &test));
+	say(out, "\t\terrx(4, \"cannot tell: switched out while spinning\");");
+}
+
+void emit_check(struct emitter *emitter, struct text *out)
+{
+	size_t checked = 0;
+
+	if (emitter->claims.count && emitter->ring_reading == RING_IS_COPIED)
+		say_blank(out);
+	for_each(claim, &emitter->claims) {
+		bool rests_on_own_call =
+			claim_is_about(*claim, VALUE_WORD) && !claim_is_about(*claim, VALUE_RESULT);
+
+		for (; checked < (*claim)->op + rests_on_own_call; checked++)
+			if (emitter->steps[checked].handling == CALL_IS_CHECKED_LATER)
+				emit_late_check(emitter, checked, out);
+
+		struct claim readable = rearranged(**claim);
+		emit_claim(emitter, &readable, out);
+	}
+	if (emitter->rests_on_spin)
+		emit_spin_check(emitter, out);
+}

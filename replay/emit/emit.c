@@ -1,0 +1,173 @@
+/* A reproducer, from top to bottom. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/model.h"
+#include "oracles/verdict.h"
+#include "replay/emit/internal.h"
+
+static const struct promise *promise_checked(const struct emitter *emitter)
+{
+	int oracle = oracle_named(emitter->program->check);
+
+	if (oracle == NONE && emitter->claims.count == 1)
+		oracle = oracle_named(emitter->claims.items[0]->oracle);
+	return oracle == NONE || !emitter->claims.count ? NULL : oracle_promise(oracle);
+}
+
+static void emit_heading(struct emitter *emitter, struct text *out)
+{
+	const struct reproducer *reproducer = emitter->reproducer;
+	const struct features *features = reproducer->features;
+	const struct promise *promise = promise_checked(emitter);
+	const char *kernel = "";
+
+	if (features->release[0] && features->arch[0])
+		kernel = phrase(emitter, " (Linux %s, %s)", features->release, features->arch);
+	say(out, "/*");
+	if (reproducer->title)
+		say_comment(out, phrase(emitter, "perf_event: %s%s", reproducer->title, kernel));
+	else if (reproducer->is_crash)
+		say_comment(out,
+			    "perf_event: these calls should not make the kernel warn or hang.");
+	else if (!promise)
+		say_comment(out,
+			    phrase(emitter, "perf_event: checks what these calls give%s.", kernel));
+	if (promise)
+		say_comment(out, phrase(emitter, "%s: %s. See %s.",
+					reproducer->title ? "Expected" : "perf_event promises",
+					promise->promise, promise->source));
+	if (!emitter->claims.count && !reproducer->is_crash)
+		say_comment(out, "No value is claimed, only that each call goes as expected.");
+	if (!reproducer->selftest || *reproducer->selftest->comment)
+		say(out, " *");
+	if (!reproducer->selftest)
+		say(out,
+		    " * cc -pthread repro.c && %s./a.out  # exits 1 on the bug, 0 without, 4 if it "
+		    "cannot tell",
+		    omits(features, OMIT_PRIVILEGE) ? "" : "sudo ");
+	else if (*reproducer->selftest->comment)
+		say_comment(out, reproducer->selftest->comment);
+	say(out, " */");
+}
+
+static void emit_with_trace(const struct reproducer *reproducer, struct text *out)
+{
+	struct emitter emitter = emitter_new(reproducer);
+	struct text functions = { 0 }, code = { 0 };
+
+	emit_functions(&emitter, &functions);
+	localize_variables(&emitter, &functions);
+	emit_variables(&emitter, &code);
+	text_add(&code, "%s", text_string(&functions));
+
+	emit_heading(&emitter, out);
+	emit_helpers(text_string(&code), emitter.is_supervised, out);
+	fold_lines(text_string(&code), out);
+	text_free(&functions);
+	text_free(&code);
+	emitter_free(&emitter);
+}
+
+void emit_c(const struct reproducer *reproducer, struct text *out)
+{
+	if (reproducer->trace && reproducer->trace->count == reproducer->program->count) {
+		emit_with_trace(reproducer, out);
+		return;
+	}
+
+	/* A crash leaves no trace. */
+	struct features assumed = features_assumed();
+	struct trace trace =
+		model_predict(reproducer->features->release[0] ? reproducer->features : &assumed,
+			      reproducer->program);
+	struct reproducer predicted = *reproducer;
+
+	predicted.trace = &trace;
+	emit_with_trace(&predicted, out);
+	trace_free(&trace);
+}
+
+/* Where a tracepoint is missing, the reproducer cannot tell. */
+static struct features features_assumed_for(const struct program *program)
+{
+	struct features features = features_assumed();
+
+	for_each(op, program) {
+		size_t used = strlen(features.tracepoints);
+
+		if (op->kind == OP_OPEN && op->arg[OPEN_SOURCE] == SOURCE_TRACEPOINT &&
+		    !strstr(features.tracepoints, op->name))
+			snprintf(features.tracepoints + used, sizeof(features.tracepoints) - used,
+				 "%s ", op->name);
+	}
+	return features;
+}
+
+/* A selftest meets kernels that lack features, where such a call should skip it and not fail it. */
+static void drop_claims_of_support(struct claims *claims, const struct program *program,
+				   const struct trace *trace)
+{
+	size_t kept = 0;
+
+	for_each(claim, claims) {
+		struct program call = { .items = &program->items[claim->op], .count = 1 };
+
+		if (!claim_is_about(claim, VALUE_RESULT) || trace->results[claim->op].value < 0 ||
+		    !program_needs(&call))
+			claims->items[kept++] = *claim;
+	}
+	claims->count = kept;
+}
+
+static bool emit_predicted(const struct features *asked, const struct program *program,
+			   const struct selftest *selftest, struct text *out)
+{
+	struct features features = features_assumed_for(program);
+
+	features.catalog = asked->catalog;
+	memcpy(features.arch, asked->arch, sizeof(features.arch));
+
+	struct trace trace = model_predict(&features, program);
+	struct claims claims =
+		claims_about(&features, program, &trace,
+			     program->check[0] ? oracle_named(program->check) : NONE);
+	bool is_crash = starts_with(program->check, "kernel.");
+
+	if (selftest)
+		drop_claims_of_support(&claims, program, &trace);
+
+	bool is_wanted = !selftest || is_crash || claims.count;
+	if (is_wanted)
+		emit_c(&(struct reproducer){ .features = &features,
+					     .program = program,
+					     .trace = &trace,
+					     .is_crash = is_crash,
+					     .claims = claims.items,
+					     .claim_count = claims.count,
+					     .runs_to_show = selftest ? selftest->runs_to_show : 0,
+					     .selftest = selftest },
+		       out);
+	free(claims.items);
+	trace_free(&trace);
+	return is_wanted;
+}
+
+void emit_program_for(const struct features *asked, const struct program *program, struct text *out)
+{
+	emit_predicted(asked, program, NULL, out);
+}
+
+bool emit_selftest(const struct features *asked, const struct program *program,
+		   const struct selftest *selftest, struct text *out)
+{
+	return emit_predicted(asked, program, selftest, out);
+}
+
+void emit_program(const struct program *program, struct text *out)
+{
+	struct features assumed = features_assumed();
+
+	emit_program_for(&assumed, program, out);
+}

@@ -1,0 +1,326 @@
+/* A reproducer's functions, what it sets up first, and what it puts back. */
+#include "program/omission.h"
+#include "replay/emit/internal.h"
+
+#define SYSCTL "/proc/sys/kernel/perf_"
+
+enum {
+	RACE_TRIES = 200,
+	RACE_SECONDS = 10,
+	SURE_FACTOR = 20, /* times the runs that it takes on average */
+	SPIN_TRIES = 5,
+};
+
+/* A lone task may run anywhere, unless something can tell where it is. */
+static bool cpu_matters(const struct op *op)
+{
+	if (op->kind == OP_OPEN)
+		return op->arg[OPEN_CPU] != NONE || op->attr.is.sample_type & PERF_SAMPLE_CPU ||
+		       op->arg[OPEN_SOURCE] == SOURCE_CPU_MIGRATIONS;
+	return op->kind == OP_FORK || op->kind == OP_THREAD || op->kind == OP_MOVE ||
+	       op->kind == OP_HOTPLUG;
+}
+
+static bool needs_pinning(const struct program *program)
+{
+	for_each(op, program)
+		if (cpu_matters(op))
+			return true;
+	return false;
+}
+
+static const char *cgroup_path(struct emitter *emitter, int cgroup)
+{
+	return phrase(emitter, "\"/sys/fs/cgroup/repro-%s\"",
+		      symbol_valued(cgroup_choices, cgroup)->word);
+}
+
+/* What each image of the program does as it starts. */
+static void emit_image_steps(struct emitter *emitter, struct text *out)
+{
+	if (emitter->shares_memory)
+		say(out,
+		    "\tshared = must(mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, %s, 0));",
+		    emitter->has_exec ? "MAP_SHARED, SHARED_FD" : "MAP_SHARED | MAP_ANONYMOUS, -1");
+	if (emitter->has_exec && (program_has(emitter->program, OP_WRITE) ||
+				  program_needs(emitter->program) & BIT(FEATURE_BREAKPOINTS)))
+		say(out, "\tmust(mmap(WATCHED_PAGE, 1, PROT_READ | PROT_WRITE, "
+			 "MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0));");
+	if (emitter->takes_turns && !emitter->shares_memory &&
+	    program_has(emitter->program, OP_FORK))
+		say(out,
+		    "\tturn = must(mmap(NULL, 4, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));");
+	else if (emitter->takes_turns)
+		say(out, "\tturn = &%s;", shared_variable(emitter, "int", "turns_taken"));
+	if (emitter->catches_signals)
+		say(out, "\tcatch_signals();");
+}
+
+static const char *kept_reader(struct emitter *emitter)
+{
+	return shared_variable(emitter, "struct bpf_reader", "kept_reader");
+}
+
+static bool changes_paranoid(const struct program *program)
+{
+	return program_has(program, OP_PARANOID) || program_has(program, OP_DROP_PRIVILEGE);
+}
+
+static void emit_saved(struct emitter *emitter, const char *name, const char *file,
+		       struct text *out)
+{
+	say(out, "\t%s = read_number(\"" SYSCTL "%s\", \"\");",
+	    private_variable(emitter, "long", name), file);
+}
+
+static void emit_saving(struct emitter *emitter, struct text *out)
+{
+	if (changes_paranoid(emitter->program))
+		emit_saved(emitter, "old_paranoid", "event_paranoid", out);
+	if (program_has(emitter->program, OP_SAMPLE_RATE)) {
+		emit_saved(emitter, "old_rate", "event_max_sample_rate", out);
+		emit_saved(emitter, "old_percent", "cpu_time_max_percent", out);
+	}
+}
+
+static void emit_restoring(struct emitter *emitter, const char *indent, struct text *out)
+{
+	if (changes_paranoid(emitter->program))
+		say(out, "%sset_paranoid(old_paranoid);", indent);
+	if (program_has(emitter->program, OP_SAMPLE_RATE)) {
+		say(out, "%sset_sample_rate(old_rate);", indent);
+		say(out, "%swrite_number(\"" SYSCTL "cpu_time_max_percent\", old_percent);",
+		    indent);
+	}
+	if (program_has(emitter->program, OP_HOTPLUG))
+		say(out, "%sset_second_cpu_online(1);", indent);
+	for (int cgroup = CGROUPS - 1; cgroup >= 0; cgroup--)
+		if (emitter->cgroups & BIT(cgroup))
+			say(out, "%srmdir(%s);", indent, cgroup_path(emitter, cgroup));
+}
+
+static void emit_clean_up(struct emitter *emitter, struct text *out)
+{
+	say(out, "static void clean_up(void)\n{");
+	if (program_has(emitter->program, OP_JOIN))
+		say(out,
+		    "\t(void)!write(open(\"/sys/fs/cgroup/cgroup.procs\", O_WRONLY), \"0\", 1);");
+	emit_restoring(emitter, "\t", out);
+	say(out, "}\n");
+}
+
+static bool may_wait_for_ever(const struct emitter *emitter)
+{
+	for_each(op, emitter->program)
+		if (op->kind == OP_STOP && !stops_by_waiting(emitter, op))
+			return true;
+	return emitter->takes_turns;
+}
+
+static bool cleans_up_at_exit(const struct emitter *emitter)
+{
+	return emitter->changes_machine && !emitter->is_supervised;
+}
+
+void emit_first_steps(struct emitter *emitter, struct text *out)
+{
+	const struct program *program = emitter->program;
+	const struct features *features = emitter->reproducer->features;
+
+	if (omits(features, OMIT_PRIVILEGE) && !emitter->reproducer->is_crash)
+		say(out,
+		    "\tif (!geteuid() || read_number(\"/proc/sys/kernel/perf_event_paranoid\", \"\") != %d)\n"
+		    "\t\terrx(4, \"cannot tell: this needs an ordinary user, at paranoid level %d\");",
+		    (int)features->host_paranoid, (int)features->host_paranoid);
+	else if (emitter->first_open_call != SIZE_MAX && !emitter->reproducer->is_crash)
+		say(out, "\tif (geteuid() != 0)\n\t\terrx(4, \"cannot tell: this needs root\");");
+	if (!emitter->is_supervised && may_wait_for_ever(emitter))
+		say(out, "\tsignal(SIGALRM, time_out);\n\talarm(%u);", time_limit(program));
+	if (cleans_up_at_exit(emitter)) {
+		emit_saving(emitter, out);
+		say(out, "\tatexit(clean_up);");
+	}
+	if (program_has(program, OP_EXIT) || program_has(program, OP_KILL))
+		say(out, "\tsignal(SIGCHLD, SIG_IGN);");
+	if (needs_pinning(program))
+		say(out, "\tmust(%s); /* on CPU 0 */", move_in_c(emitter, 0));
+	emit_counter_needs(emitter, out);
+	if (emitter->has_exec) {
+		say(out, "\tmust(dup2(memfd_create(\"shared\", 0), SHARED_FD));");
+		say(out, "\tmust(ftruncate(SHARED_FD, sizeof(*shared)));");
+		if (!emitter->events.count)
+			shared_variable(emitter, "int",
+					"turns_taken"); /* so that it is never empty */
+	}
+	emit_image_steps(emitter, out);
+	if (emitter->named_tasks & BIT(0))
+		say(out, "\t%s = getpid();", task_variable(emitter, 0));
+	for_each_bit(cgroup, emitter->cgroups)
+		say(out, "\t%s = make_cgroup(%s);", cgroup_variable(emitter, cgroup),
+		    cgroup_path(emitter, cgroup));
+	emit_early_lookups(emitter, out);
+	if (program_has(program, OP_DROP_PRIVILEGE))
+		say(out, "\tmust(set_paranoid(%d));", USUAL_PARANOID);
+	if (program_has(program, OP_BPF_READ))
+		say(out, "\tmust(load_reader());");
+	if (program_has(program, OP_BPF_READ) && emitter->has_exec)
+		say(out, "\t%s = reader;", kept_reader(emitter));
+}
+
+void emit_steps_after_exec(struct emitter *emitter, struct text *out)
+{
+	emit_image_steps(emitter, out);
+	if (program_has(emitter->program, OP_BPF_READ))
+		say(out, "\treader = %s;", kept_reader(emitter));
+}
+
+static void emit_supervised_runs(struct emitter *emitter, struct text *out)
+{
+	bool is_crash = emitter->reproducer->is_crash;
+	const char *run = phrase(emitter, "supervise(task0, %u)", time_limit(emitter->program));
+	bool repeats = emitter->is_repeated || emitter->rests_on_spin;
+	struct text restoring = { 0 };
+
+	emit_saving(emitter, out);
+	emit_restoring(emitter, repeats ? "\t\t" : "\t", &restoring);
+	if (repeats && !is_crash)
+		say(out, "\tint verdict = 4;");
+	if (emitter->is_repeated) {
+		say(out, "\tlong deadline = time(NULL) + %d;\n", RACE_SECONDS);
+		say(out,
+		    "\tfor (int tries = 0; tries < TRIES && %s && time(NULL) < deadline; tries++) {",
+		    is_crash ? "count_kernel_reports() == old_reports" : "verdict != 1");
+		say(out, is_crash ? "\t\t%s;" : "\t\tint status = %s;\n", run);
+		if (!is_crash)
+			say(out, "\t\tverdict = status == 4 ? verdict : status;");
+	} else if (repeats) {
+		say(out, "\n\tfor (int tries = 0; tries < %d && verdict == 4; tries++) {",
+		    SPIN_TRIES);
+		say(out, "\t\tverdict = %s;", run);
+	} else {
+		say(out,
+		    is_crash	       ? "\t%s;"
+		    : restoring.length ? "\tint verdict = %s;\n"
+				       : "\treturn %s;",
+		    run);
+	}
+	text_add(out, "%s%s", text_string(&restoring), repeats ? "\t}\n" : "");
+	if (!is_crash && (repeats || restoring.length))
+		say(out, "\treturn verdict;");
+	text_free(&restoring);
+}
+
+static void emit_retries(struct text *out)
+{
+	say(out, "\tint status, tries = 0;\n");
+	say(out, "\tdo {\n\t\tif (must(fork()) == 0)\n\t\t\ttask0();\n\t\twait(&status);");
+	say(out, "\t} while (WEXITSTATUS(status) == 4 && ++tries < %d);", SPIN_TRIES);
+	say(out, "\treturn WIFEXITED(status) ? WEXITSTATUS(status) : 4;");
+}
+
+/* An oops kills the task, and the last close of an event may be what warns. */
+static void emit_crash_run(struct emitter *emitter, struct text *out)
+{
+	say(out, "\tint old_reports = count_kernel_reports();\n");
+	if (emitter->is_supervised) {
+		emit_supervised_runs(emitter, out);
+	} else {
+		if (program_has(emitter->program, OP_FORK))
+			say(out, "\tprctl(PR_SET_CHILD_SUBREAPER, 1);");
+		say(out, "\tif (must(fork()) == 0)\n\t\ttask0();\n\twhile (wait(NULL) > 0)\n\t\t;");
+	}
+	say(out, "\tif (count_kernel_reports() > old_reports)");
+	say(out, "\t\terrx(1, \"the kernel has warned or oopsed; see dmesg\");");
+	say(out, "\tif (old_reports) /* many come only once after a boot */");
+	say(out, "\t\terrx(4, \"cannot tell: dmesg is closed to us, or had a report already\");");
+	say(out, "\treturn 0;");
+}
+
+static void emit_ktap_report(struct emitter *emitter, struct text *out)
+{
+	const struct selftest *selftest = emitter->reproducer->selftest;
+
+	if (selftest)
+		say(out, "\treport_in_ktap(\"%s\", %s);\n", quoted(emitter, selftest->name),
+		    selftest->known_bug
+			    ? phrase(emitter, "\"%s\"", quoted(emitter, selftest->known_bug))
+			    : "NULL");
+}
+
+static void emit_outer_main(struct emitter *emitter, struct text *out)
+{
+	const struct program *program = emitter->program;
+
+	if (emitter->is_repeated)
+		say(out, "#ifndef TRIES\n#define TRIES %u\n#endif\n",
+		    MAX(RACE_TRIES, SURE_FACTOR * emitter->reproducer->runs_to_show));
+	say(out, "int main(%s)\n{", emitter->has_exec ? "int argc, char **argv" : "void");
+	for (size_t index = 0; index < program->count; index++) {
+		if (program->items[index].kind != OP_EXEC)
+			continue;
+		say(out, "\tif (argc == 3 && atoi(argv[2]) == %u)",
+		    MAX(emitter->steps[index].ordinal, 1));
+		say(out, "\t\tresume_%s();", step_name(emitter, index));
+	}
+	say_blank(out);
+	emit_ktap_report(emitter, out);
+	if (emitter->reproducer->is_crash)
+		emit_crash_run(emitter, out);
+	else if (emitter->is_supervised)
+		emit_supervised_runs(emitter, out);
+	else if (emitter->rests_on_spin)
+		emit_retries(out);
+	else
+		say(out, "\ttask0();");
+	say(out, "}\n");
+}
+
+/* The youngest comes first, since a task refers to those that it starts. */
+static void emit_other_tasks(struct emitter *emitter, struct text *out)
+{
+	for (size_t index = emitter->program->count; index--;) {
+		const struct op *op = &emitter->program->items[index];
+
+		if (!op_is_birth(op) || emitter->sleepers & BIT(op->arg[0]))
+			continue;
+		say(out,
+		    op->kind == OP_FORK ? "static void %s(void)\n{"
+					: "static void *%s(void *tid)\n{",
+		    task_function(emitter, op));
+		emit_task(emitter, (int)op->arg[0], index + 1, out);
+		say(out, "%s}\n", op->kind == OP_FORK ? "" : "\treturn NULL;\n");
+	}
+}
+
+static void emit_resumptions(struct emitter *emitter, bool of_first_task, struct text *out)
+{
+	for (size_t index = 0; index < emitter->program->count; index++) {
+		const struct op *op = &emitter->program->items[index];
+
+		if (op->kind != OP_EXEC || (op->actor == 0) != of_first_task)
+			continue;
+		say(out, "static void resume_%s(void)\n{", step_name(emitter, index));
+		emit_task(emitter, op->actor, index + 1, out);
+		say(out, "}\n");
+	}
+}
+
+void emit_functions(struct emitter *emitter, struct text *out)
+{
+	bool has_task0 = emitter->runs_in_child || emitter->has_exec;
+
+	if (cleans_up_at_exit(emitter))
+		emit_clean_up(emitter, out);
+	emit_handlers(emitter, out);
+	emit_other_tasks(emitter, out);
+	emit_resumptions(emitter, false, out);
+	say(out, "%s(void)\n{", has_task0 ? "static void task0" : "int main");
+	if (!has_task0)
+		emit_ktap_report(emitter, out);
+	emit_task(emitter, 0, 0, out);
+	say(out, "}\n");
+	emit_resumptions(emitter, true, out);
+	if (has_task0)
+		emit_outer_main(emitter, out);
+	text_truncate(out, out->length - 1);
+}

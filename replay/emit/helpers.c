@@ -1,0 +1,251 @@
+/* Finds the helpers and the headers that a piece of C needs. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/embed.h"
+#include "replay/emit/internal.h"
+
+EMBED(workloads_fragment, "program/fragments/workloads.h");
+EMBED(records_fragment, "program/fragments/records.h");
+EMBED(channels_fragment, "program/fragments/channels.h");
+EMBED(counters_fragment, "program/fragments/counters.h");
+EMBED(checks_fragment, "program/fragments/checks.h");
+EMBED(drift_fragment, "program/fragments/drift.h");
+EMBED(signals_fragment, "program/fragments/signals.h");
+EMBED(bpf_fragment, "program/fragments/bpf.h");
+EMBED(machine_fragment, "program/fragments/machine.h");
+EMBED(tasks_fragment, "program/fragments/tasks.h");
+EMBED(turns_fragment, "program/fragments/turns.h");
+EMBED(harness_fragment, "program/fragments/harness.h");
+EMBED(selftest_fragment, "program/fragments/selftest.h");
+
+/* Each comes after those that it uses. */
+static const char *const fragments[] = {
+	workloads_fragment, records_fragment, channels_fragment, counters_fragment, checks_fragment,
+	drift_fragment,	    signals_fragment, bpf_fragment,	 machine_fragment,  tasks_fragment,
+	turns_fragment,	    harness_fragment, selftest_fragment,
+};
+
+static const char lone_musts[] =
+	"#define must(x) "
+	"({ __auto_type r = (x); if ((long)r == -1) err(4, \"cannot tell: %s\", #x); r; })\n"
+	"\n"
+	"#define must_fail(x) ({ if ((long)(x) != -1) errx(4, \"cannot tell: %s succeeded\", #x); -1; })\n";
+
+/* The other tasks would wait for this one, so its whole process group ends. */
+static const char supervised_musts[] =
+	"#define give_up(why) (warnx(\"cannot tell: %s\", why), kill(0, SIGKILL), _exit(4))\n"
+	"\n"
+	"#define must(x) ({ __auto_type r = (x); if ((long)r == -1) give_up(#x \" failed\"); r; })\n"
+	"\n"
+	"#define must_fail(x) ({ if ((long)(x) != -1) give_up(#x \" succeeded\"); -1; })\n";
+
+/* A name that ends with * is a prefix. */
+static const struct header {
+	const char *path, *names;
+} headers[] = {
+	{ "err.h", "err errx warnx" },
+	{ "errno.h", "errno E*" },
+	{ "fcntl.h", "open openat fcntl AT_*" },
+	{ "limits.h", "INT_MAX" },
+	{ "linux/bpf.h", "BPF_* bpf_attr" },
+	{ "linux/futex.h", "FUTEX_*" },
+	{ "linux/hw_breakpoint.h", "HW_BREAKPOINT_*" },
+	{ "linux/perf_event.h", "PERF_* perf_event_*" },
+	{ "malloc.h", "mallopt" },
+	{ "poll.h", "poll" },
+	{ "pthread.h", "pthread_*" },
+	{ "sched.h", "sched_*" },
+	{ "signal.h", "kill signal sigaction siginfo_t sigset_t SIG*" },
+	{ "stdint.h", "uint* int64_t INT64_MIN" },
+	{ "stdio.h", "snprintf FILE" },
+	{ "stdlib.h", "exit atexit atoi strtol" },
+	{ "string.h", "memcpy memmem memset strcmp strlen strstr strsignal" },
+	{ "sys/ioctl.h", "ioctl" },
+	{ "sys/mman.h", "mmap munmap mremap mlockall memfd_create MAP_*" },
+	{ "sys/prctl.h", "prctl" },
+	{ "sys/resource.h", "getrusage" },
+	{ "sys/stat.h", "mkdir mkdirat" },
+	{ "sys/syscall.h", "SYS_*" },
+	{ "sys/timerfd.h", "timerfd_*" },
+	{ "sys/wait.h", "wait waitpid" },
+	{ "time.h", "time clock_gettime CLOCK_*" },
+	{ "unistd.h", NULL }, /* always */
+};
+
+static const struct header gnu_extensions = {
+	.names =
+		"sched_setaffinity memmem gettid memfd_create mremap RUSAGE_THREAD F_SETSIG F_SETOWN_EX"
+};
+
+struct word {
+	const char *start;
+	size_t length;
+	bool is_tag; /* follows `struct` */
+};
+
+/* A definition in a fragment, with the comment above it. */
+struct helper {
+	char *code;
+	struct word name;
+	bool is_used;
+};
+
+struct library {
+	VECTOR(struct helper) helpers;
+	bool includes[ARRAY_SIZE(headers)], needs_gnu;
+};
+
+static bool is_word_character(char character)
+{
+	return isalnum((unsigned char)character) || character == '_';
+}
+
+static bool word_is(struct word word, const char *string)
+{
+	return word.length == strlen(string) && strncmp(word.start, string, word.length) == 0;
+}
+
+/* Steps to the next identifier that is not in a comment or a string, and is not a member. */
+static bool next_word(struct word *word)
+{
+	const char *at = word->start + word->length;
+	bool is_member = false;
+
+	word->is_tag = word_is(*word, "struct");
+	while (*at) {
+		const char *start = at++;
+
+		if (start[0] == '/' && start[1] == '*') {
+			at = strstr(at, "*/") + 2;
+		} else if (*start == '"') {
+			at = strchr(at, '"') + 1;
+		} else if (is_word_character(*start)) {
+			while (is_word_character(*at))
+				at++;
+			if (!is_member) {
+				word->start = start;
+				word->length = (size_t)(at - start);
+				return true;
+			}
+		} else if (start[0] == '-' && start[1] == '>') {
+			at++;
+		}
+		is_member = *start == '.' || (start[0] == '-' && start[1] == '>');
+		word->is_tag &= *start == ' ';
+	}
+	return false;
+}
+
+/* What a paragraph defines: a macro, a struct, a function or a variable. */
+static struct word defined_name(const char *code)
+{
+	struct word word = { .start = code };
+
+	next_word(&word);
+	if (word_is(word, "define") || word_is(word, "struct")) {
+		next_word(&word);
+		return word;
+	}
+	while (!strchr("();", word.start[word.length]) && next_word(&word))
+		;
+	return word;
+}
+
+/* Takes the code over. Parameters on a second line move along with those on the first. */
+static char *without_inline(char *code)
+{
+	const char *line = strstr(code, "static inline ");
+
+	if (!line)
+		return code;
+
+	const char *name = line + strlen("static inline "), *rest = strchr(name, '\n') + 1;
+	int column = rest[-2] == ',' ? (int)(strlen("static ") + strcspn(name, "(") + 1) : 0;
+	char *plain = format("%.*sstatic %.*s%.*s%*s%s", (int)(line - code), code,
+			     (int)(rest - name), name, column / 8, "\t\t\t\t\t\t\t\t\t\t",
+			     column % 8, "", rest + strspn(rest, "\t "));
+
+	free(code);
+	return plain;
+}
+
+/* A paragraph ends at a blank line that is followed by an unindented one, other than an #if. */
+static void add_helpers(struct library *library, const char *fragment)
+{
+	for (const char *at = fragment, *end; *at; at = end + strspn(end, "\n")) {
+		for (end = strstr(at, "\n\n");
+		     end && (end[2] == '\t' || starts_with(end + 2, "#if"));)
+			end = strstr(end + 2, "\n\n");
+		end = end ?: at + strlen(at) - 1;
+
+		char *code = format("%.*s\n", (int)(end - at), at);
+		if (strstr(code, "#pragma") || strstr(code, "#include")) {
+			free(code);
+			continue;
+		}
+		code = without_inline(code);
+		*vector_add(&library->helpers) = (struct helper){ code, defined_name(code), false };
+	}
+}
+
+static bool header_declares(const struct header *header, struct word word)
+{
+	for (const char *at = header->names; at && *at; at += strspn(at, "* ")) {
+		size_t length = strcspn(at, "* ");
+
+		if ((at[length] == '*' ? word.length >= length : word.length == length) &&
+		    strncmp(word.start, at, length) == 0)
+			return true;
+		at += length;
+	}
+	return false;
+}
+
+static void mark_used(struct library *library, const char *code)
+{
+	for (struct word word = { .start = code }; next_word(&word);) {
+		for (size_t i = 0; i < ARRAY_SIZE(headers); i++)
+			library->includes[i] |=
+				!library->includes[i] && header_declares(&headers[i], word);
+		library->needs_gnu |= header_declares(&gnu_extensions, word);
+		for_each(helper, &library->helpers) {
+			if (helper->is_used || helper->name.is_tag != word.is_tag ||
+			    helper->name.length != word.length ||
+			    strncmp(helper->name.start, word.start, word.length) != 0)
+				continue;
+			helper->is_used = true;
+			mark_used(library, helper->code);
+		}
+	}
+}
+
+void emit_helpers(const char *code, bool is_supervised, struct text *out)
+{
+	struct library library = { 0 };
+	bool follows_macro = false;
+
+	add_helpers(&library, is_supervised ? supervised_musts : lone_musts);
+	for_each_in_array(fragment, fragments)
+		add_helpers(&library, *fragment);
+	mark_used(&library, code);
+
+	if (library.needs_gnu)
+		text_add(out, "#define _GNU_SOURCE\n");
+	for (size_t i = 0; i < ARRAY_SIZE(headers); i++)
+		if (library.includes[i] || !headers[i].names)
+			text_add(out, "#include <%s>\n", headers[i].path);
+	text_add(out, "\n");
+	for_each(helper, &library.helpers) {
+		/* Macros need no blank line between them. */
+		if (helper->is_used && follows_macro && starts_with(helper->code, "#define"))
+			text_truncate(out, out->length - 1);
+		if (helper->is_used) {
+			text_add(out, "%s\n", helper->code);
+			follows_macro = strstr(helper->code, "#define");
+		}
+		free(helper->code);
+	}
+	free(library.helpers.items);
+}

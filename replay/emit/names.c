@@ -1,0 +1,265 @@
+/* A reproducer's variables, and the C for each value that a claim can name. */
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "program/layout.h"
+#include "replay/emit/internal.h"
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+static void declare(struct emitter *emitter, struct variable variable)
+{
+	if (tfind(variable.name, &emitter->declared, by_name))
+		return;
+	if (!tsearch(variable.name, &emitter->declared, by_name))
+		abort();
+	*vector_add(&emitter->variables) = variable;
+}
+
+/* The name is without the brackets that may follow it in the declaration. */
+const char *shared_variable(struct emitter *emitter, const char *type, const char *name)
+{
+	declare(emitter, (struct variable){ type, name, "", emitter->shares_memory });
+	return phrase(emitter, "%s%.*s", emitter->shares_memory ? "shared->" : "",
+		      (int)strcspn(name, "["), name);
+}
+
+const char *private_variable(struct emitter *emitter, const char *type, const char *name)
+{
+	declare(emitter, (struct variable){ type, name, "", false });
+	name += *name == '*';
+	return phrase(emitter, "%.*s", (int)strcspn(name, "["), name);
+}
+
+const char *event_variable(struct emitter *emitter, int64_t event)
+{
+	const char *name = phrase(emitter, "event%" PRId64, event);
+
+	declare(emitter, (struct variable){ "int", name,
+					    emitter->tracks_events ? " = CLOSED_FD" : "", false });
+	return name;
+}
+
+const char *task_variable(struct emitter *emitter, int64_t actor)
+{
+	return shared_variable(emitter, "pid_t", phrase(emitter, "tid%" PRId64, actor));
+}
+
+const char *cgroup_variable(struct emitter *emitter, int64_t cgroup)
+{
+	return shared_variable(emitter, "int", symbol_valued(cgroup_choices, cgroup)->in_c);
+}
+
+const char *watched_variable(struct emitter *emitter, int64_t index)
+{
+	if (emitter->has_exec)
+		declare(emitter, (struct variable){ "volatile long", "*const watched",
+						    " = WATCHED_PAGE", false });
+	else
+		private_variable(emitter, "_Alignas(128) volatile long",
+				 phrase(emitter, "watched[%d]", 2 * WATCHED_VARIABLES));
+	return phrase(emitter, "watched[%" PRId64 "]", index);
+}
+
+static const char *numbered(struct emitter *emitter, const char *stem, size_t op)
+{
+	unsigned ordinal = emitter->steps[op].ordinal;
+
+	return ordinal ? phrase(emitter, "%s%u", stem, ordinal) : stem;
+}
+
+const char *step_name(struct emitter *emitter, size_t op)
+{
+	return numbered(emitter, op_spec(&emitter->program->items[op])->name, op);
+}
+
+static uint32_t words_read(const struct emitter *emitter, size_t op)
+{
+	return (uint32_t)MIN(MAX(emitter->trace->results[op].value, 0), MAX_READ_SIZE) / 8;
+}
+
+bool read_fits_exactly(const struct emitter *emitter, size_t op)
+{
+	const struct step *step = &emitter->steps[op];
+
+	return emitter->program->items[op].arg[ARG_VALUE] == MAX_READ_SIZE &&
+	       step->handling == CALL_MUST_SUCCEED && !step_keeps(step, VALUE_RESULT) &&
+	       step->words <= words_read(emitter, op);
+}
+
+const char *read_word_name(struct emitter *emitter, size_t op, int word)
+{
+	const struct op *opener = emitter->steps[op].opener;
+	struct read_layout layout = read_layout(opener ? opener->attr.is.read_format : 0, 1);
+	int member =
+		layout.stride && word >= layout.count ? (word - layout.count) / layout.stride : 0;
+	int place = word - member * layout.stride;
+	const char *name = place == layout.members   ? "members"
+			   : place == layout.enabled ? "enabled"
+			   : place == layout.running ? "running"
+			   : place == layout.count   ? "count"
+			   : place == layout.id	     ? "id"
+			   : place == layout.lost    ? "lost"
+						     : NULL;
+
+	if (!name)
+		return phrase(emitter, "word%d", word);
+	return member ? phrase(emitter, "sibling%d_%s", member, name) : name;
+}
+
+static const char *read_type(struct emitter *emitter, size_t op)
+{
+	int words = (int)MAX(emitter->steps[op].words, words_read(emitter, op));
+	struct text type = { 0 };
+
+	text_add(&type, "struct { long ");
+	for (int word = 0; word < words; word++)
+		text_add(&type, "%s%s", word ? ", " : "", read_word_name(emitter, op, word));
+	if (!read_fits_exactly(emitter, op))
+		text_add(&type, ", spare[%d]", MAX_READ_SIZE / 8);
+	text_add(&type, "; }");
+	return phrase_from(emitter, &type);
+}
+
+static const char *yield_name(struct emitter *emitter, size_t op)
+{
+	static const char *const ordinals[] = { "first", "second", "third", "fourth", "fifth" };
+	static const char *const stems[OP_KINDS] = {
+		[OP_ID] = "event_id",	      [OP_DRAIN] = "drained",
+		[OP_POLL] = "revents",	      [OP_SIGNALS] = "received",
+		[OP_RESOURCES] = "resources", [OP_CLOCK] = "clock_reading",
+		[OP_WRITE] = "written_at",    [OP_TOUCH] = "touched_at",
+		[OP_SPIN] = "time_spun",      [OP_TICKS] = "ticks_spun",
+	};
+	unsigned reading = emitter->steps[op].reading;
+
+	if (!reading)
+		return numbered(emitter, stems[emitter->program->items[op].kind], op);
+	if (emitter->readings == 1)
+		return "seen";
+	if (emitter->readings <= ARRAY_SIZE(ordinals))
+		return ordinals[reading - 1];
+	return phrase(emitter, "reading%u", reading);
+}
+
+const char *yield_variable(struct emitter *emitter, size_t op)
+{
+	const char *type = op_spec(&emitter->program->items[op])->yields ?: read_type(emitter, op);
+
+	return shared_variable(emitter, type, yield_name(emitter, op));
+}
+
+static const char *word_in_c(struct emitter *emitter, struct value value)
+{
+	static const char *const members[OP_KINDS][5] = {
+		[OP_BPF_READ] = { "count", "enabled", "running" },
+		[OP_PEEK] = { "count", "enabled", "running" },
+		[OP_USER_READ] = { "count", "enabled", "running" },
+		[OP_SIGNALS] = { "count", "code", "fd", "traps", "trap_data" },
+		[OP_RESOURCES] = { "free_slots", "pinned_kb" },
+	};
+	const struct op *op = &emitter->program->items[value.op];
+
+	if (op->kind != OP_READ && !op_spec(op)->yields)
+		return "0L";
+
+	const char *variable = yield_variable(emitter, value.op);
+	const char *member = op->kind == OP_READ ? read_word_name(emitter, value.op, (int)value.nth)
+						 : members[op->kind][MIN(value.nth, 4)];
+	return member ? phrase(emitter, "%s.%s", variable, member) : variable;
+}
+
+static const char *records_in_c(struct emitter *emitter, struct value value)
+{
+	const char *records = yield_variable(emitter, value.op);
+	const char *type = record_type_name(value.type) ?: phrase(emitter, "%u", value.type);
+
+	switch (value.kind) {
+	case VALUE_BYTES:
+		return phrase(emitter, "(long)%s.size", records);
+	case VALUE_UNFRAMED:
+		return phrase(emitter, "unframed_bytes(&%s)", records);
+	case VALUE_RECORDS:
+		return phrase(emitter, "count_records(&%s, %s)", records, type);
+	case VALUE_LOST:
+		return phrase(emitter, "count_lost(&%s)", records);
+	case VALUE_MISORDERED:
+		return phrase(emitter, "misordered_throttles(&%s)", records);
+	default:
+		if (!value.size)
+			return phrase(emitter,
+				      "(field(&%s, %s, %u, 4, 2) & PERF_RECORD_MISC_CPUMODE_MASK)",
+				      records, type, value.nth);
+		return phrase(emitter, "field(&%s, %s, %u, %u, %u)", records, type, value.nth,
+			      value.offset, value.size);
+	}
+}
+
+const char *value_in_c(struct emitter *emitter, struct value value)
+{
+	static const char *const patterns[] = {
+		[VALUE_RESULT] = "%s_result",
+		[VALUE_BEGIN] = "before_%s",
+		[VALUE_END] = "after_%s",
+		[VALUE_PROGRESS] = "progress_at_%s",
+	};
+
+	if (value.kind == VALUE_TID)
+		return phrase(emitter, "(long)%s", task_variable(emitter, value.op));
+	if (value.kind == VALUE_WORD)
+		return word_in_c(emitter, value);
+	if (value.kind > VALUE_TID && emitter->ring_reading != RING_IS_COPIED)
+		return ring_value_in_c(emitter, value);
+	if (value.kind > VALUE_TID)
+		return records_in_c(emitter, value);
+	return shared_variable(emitter, "long",
+			       phrase(emitter, patterns[value.kind], step_name(emitter, value.op)));
+}
+
+static bool are_alike(const struct variable *a, const struct variable *b)
+{
+	return a->is_shared == b->is_shared && strcmp(a->type, b->type) == 0;
+}
+
+/* One declaration for each type. */
+static void emit_declarations(const struct emitter *emitter, bool are_shared, struct text *out)
+{
+	/* At -O2, gcc drops a store to a static variable that only a thread or handler reads. */
+	bool is_concurrent = emitter->has_handlers || emitter->of_kind[OP_THREAD];
+	const char *storage = is_concurrent ? "" : "static ";
+
+	for_each(first, &emitter->variables) {
+		struct text names = { 0 };
+
+		if (first->is_shared != are_shared)
+			continue;
+		for_each(variable, &emitter->variables) {
+			if (!are_alike(first, variable))
+				continue;
+			if (variable < first)
+				break;
+			text_add(&names, "%s%s%s", names.length ? ", " : "", variable->name,
+				 variable->initial);
+		}
+		if (names.length)
+			say(out, "%s%s %s;", are_shared ? "\t" : storage, first->type, names.data);
+		text_free(&names);
+	}
+}
+
+void emit_variables(const struct emitter *emitter, struct text *out)
+{
+	emit_declarations(emitter, false, out);
+	if (emitter->shares_memory) {
+		say_blank(out);
+		say(out, "static struct {");
+		emit_declarations(emitter, true, out);
+		say(out, "} *shared;");
+	}
+	say_blank(out);
+}

@@ -1,0 +1,310 @@
+/* One operation as C, from its row of the operation table. */
+#include <inttypes.h>
+#include <linux/bpf.h>
+#include <string.h>
+
+#include "replay/emit/internal.h"
+
+struct call {
+	struct emitter *emitter;
+	size_t index;
+	const struct op *op;
+	const struct step *step;
+	const char *attr; /* what $a stands for */
+};
+
+static const char *ring_variable(struct emitter *emitter, int64_t event)
+{
+	return private_variable(emitter, "struct perf_event_mmap_page",
+				phrase(emitter, "*ring%" PRId64, event));
+}
+
+static const char *event_argument(const struct call *call, int position)
+{
+	int64_t event = call->op->arg[position];
+
+	if (event == NONE) /* an ioctl compares all 64 bits */
+		return call->op->kind == OP_OPEN ? "-1" : "-1L";
+	if (op_is(call->op, ON_MAPPING))
+		return ring_variable(call->emitter, event);
+	if (call->emitter->tracks_events || call->step->open_args & BIT(position))
+		return event_variable(call->emitter, event);
+	return "CLOSED_FD";
+}
+
+static const char *yield_argument(const struct call *call)
+{
+	struct emitter *emitter = call->emitter;
+
+	if (step_keeps(call->step, VALUE_WORD))
+		return yield_variable(emitter, call->index);
+	if (call->op->kind == OP_READ)
+		return private_variable(emitter, "char",
+					phrase(emitter, "ignored[%d]", MAX_READ_SIZE));
+	if (call->op->kind == OP_DRAIN)
+		return private_variable(emitter, "__thread struct records", "discarded");
+	return phrase(emitter, "(%s){ 0 }", op_spec(call->op)->yields);
+}
+
+static const char *plain_argument(const struct call *call, int position)
+{
+	const struct arg_spec *spec = &op_spec(call->op)->args[position];
+	int64_t value = call->op->arg[position];
+	struct text text = { 0 };
+
+	if (spec->type == ARG_IS_EVENT)
+		return event_argument(call, position);
+	if (spec->type == ARG_IS_ACTOR && value >= 0)
+		return task_variable(call->emitter, value);
+	if (spec->type == ARG_IS_SWITCH)
+		return spec->in_c[value != 0];
+	if (spec->symbols == cgroup_choices)
+		return cgroup_variable(call->emitter, value);
+	if (spec->type == ARG_IS_BITS)
+		bits_print(&text, spec->symbols, (uint64_t)value, SPELL_C);
+	else
+		choice_print(&text, spec->symbols, value, SPELL_C);
+	return phrase_from(call->emitter, &text);
+}
+
+static const char *argument(const struct call *call, int position)
+{
+	const struct op *op = call->op;
+	bool is_in_cgroup = op->kind == OP_OPEN && op->arg[OPEN_CGROUP] != NONE;
+
+	if (is_in_cgroup && position == OPEN_TARGET)
+		return plain_argument(call, OPEN_CGROUP);
+	if (is_in_cgroup && position == OPEN_FLAGS && !op->arg[OPEN_FLAGS])
+		return "PERF_FLAG_PID_CGROUP";
+	if (is_in_cgroup && position == OPEN_FLAGS)
+		return phrase(call->emitter, "PERF_FLAG_PID_CGROUP | %s",
+			      plain_argument(call, position));
+	if (op->kind == OP_READ && position == ARG_VALUE && step_keeps(call->step, VALUE_WORD) &&
+	    read_fits_exactly(call->emitter, call->index))
+		return phrase(call->emitter, "sizeof(%s)", yield_argument(call));
+	return plain_argument(call, position);
+}
+
+static const char *bpf_type_name(const struct op *open)
+{
+	switch (open ? bpf_type_for(open) : BPF_PROG_TYPE_PERF_EVENT) {
+	case BPF_PROG_TYPE_TRACEPOINT:
+		return "BPF_PROG_TYPE_TRACEPOINT";
+	case BPF_PROG_TYPE_KPROBE:
+		return "BPF_PROG_TYPE_KPROBE";
+	default:
+		return "BPF_PROG_TYPE_PERF_EVENT";
+	}
+}
+
+static const char *placeholder(const struct call *call, char letter)
+{
+	switch (letter) {
+	case 'a':
+		return call->attr;
+	case 'r':
+		return yield_argument(call);
+	case 't':
+		return bpf_type_name(call->step->opener);
+	case 'v':
+		return watched_variable(call->emitter, call->op->arg[WORK_OBJECT]);
+	case 'w':
+		return phrase(call->emitter, "%d", call->op->actor);
+	default:
+		return argument(call, letter - '0');
+	}
+}
+
+const char *move_in_c(struct emitter *emitter, int64_t cpu)
+{
+	return phrase(emitter,
+		      "sched_setaffinity(0, sizeof(cpu_set_t), &(cpu_set_t){ { 1 << %d } })",
+		      (int)cpu);
+}
+
+static const char *expand(const struct call *call)
+{
+	const char *at = op_spec(call->op)->in_c;
+	struct text text = { 0 };
+
+	if (call->op->kind == OP_MOVE)
+		return move_in_c(call->emitter, call->op->arg[0]);
+	if (call->op->kind == OP_MMAP)
+		at = phrase(call->emitter, "mmap(NULL, %" PRId64 " * getpagesize()%s",
+			    1 + call->op->arg[ARG_VALUE], strstr(at, ", $2"));
+	if (call->op->kind == OP_JOIN)
+		at = "write(openat($0, \"cgroup.procs\", O_WRONLY), \"0\", 1)";
+	if (call->op->kind == OP_DRAIN && call->step->is_read_in_place)
+		at = "snapshot($0, &$r)";
+	if (starts_with(at, "$r = ") && !step_keeps(call->step, VALUE_WORD))
+		at += strlen("$r = ");
+	for (; *at; at++)
+		if (*at == '$')
+			text_add(&text, "%s", placeholder(call, *++at));
+		else
+			text_add_bytes(&text, at, 1);
+	return phrase_from(call->emitter, &text);
+}
+
+/* The variable that receives the call's descriptor or mapping, if it is to give one. */
+static const char *receiver(const struct call *call)
+{
+	const struct op *op = call->op;
+	bool succeeded = call->emitter->trace->results[call->index].value >= 0;
+
+	if (op->kind == OP_MMAP && succeeded)
+		return ring_variable(call->emitter, op->arg[ARG_EVENT]);
+	if (op->kind != OP_OPEN && op->kind != OP_DUP)
+		return NULL;
+	if (!succeeded && !call->emitter->reproducer->is_crash)
+		return NULL;
+	return event_variable(call->emitter, op->arg[op->kind == OP_OPEN ? ARG_EVENT : ARG_VALUE]);
+}
+
+static const char *statement(const struct call *call)
+{
+	struct emitter *emitter = call->emitter;
+	const char *code = expand(call), *target = receiver(call);
+	enum handling handling = call->step->handling;
+
+	if (handling == CALL_MUST_SUCCEED || handling == CALL_MUST_FAIL)
+		code = phrase(emitter, handling == CALL_MUST_FAIL ? "must_fail(%s)" : "must(%s)",
+			      code);
+	if (target)
+		code = phrase(emitter, "%s = %s", target, code);
+	if (!step_keeps(call->step, VALUE_RESULT) || !op_is(call->op, CAN_FAIL)) {
+		/* Some C libraries insist that the result of read() or write() is used. */
+		bool is_bare = (call->op->kind == OP_READ || call->op->kind == OP_JOIN) &&
+			       handling == CALL_IS_UNCHECKED;
+
+		return is_bare ? phrase(emitter, "(void)!%s", code) : code;
+	}
+	return phrase(emitter,
+		      call->op->kind == OP_MMAP ? "%s = (%s) == MAP_FAILED ? -errno : 0"
+						: "%s = outcome(%s)",
+		      value_in_c(emitter, value_of(VALUE_RESULT, call->index)), code);
+}
+
+void emit_stamp(struct emitter *emitter, enum value_kind kind, size_t op, const char *indent,
+		struct text *out)
+{
+	if (step_keeps(&emitter->steps[op], kind))
+		say(out, "%s%s = %s;", indent, value_in_c(emitter, value_of(kind, op)),
+		    kind == VALUE_PROGRESS ? "progress" : "now(CLOCK_MONOTONIC)");
+}
+
+static void emit_on_mapping(const struct call *call, const char *indent, struct text *out)
+{
+	struct emitter *emitter = call->emitter;
+
+	if (emitter->trace->results[call->index].value == NOT_MAPPED)
+		return;
+
+	const char *ring = ring_variable(emitter, call->op->arg[ARG_EVENT]);
+	if (call->op->kind == OP_DRAIN && emitter->ring_reading != RING_IS_COPIED) {
+		emit_ring_reading(emitter, ring, out);
+		return;
+	}
+	if (call->index < emitter->first_open_call && !emitter->has_race) {
+		if (call->op->kind == OP_USER_READ && step_keeps(call->step, VALUE_WORD))
+			emit_page_needs(emitter, ring, indent, out);
+		say(out, "%s%s;", indent, statement(call));
+		return;
+	}
+	say(out, "%sif (%s && %s != MAP_FAILED)", indent, ring, ring);
+	say(out, "%s\t%s;", indent, statement(call));
+	if (call->op->kind == OP_MUNMAP)
+		say(out, "%s%s = NULL;", indent, ring);
+}
+
+/*
+ * A workload's helper serves handlers, uprobes, signals on arm64, and an emulator that confuses two
+ * breakpoints. Without those, this statement in a loop does the same. NULL if the helper is needed.
+ */
+static const char *plain_work(const struct call *call)
+{
+	const unsigned *opens = call->emitter->of_source;
+	const struct op *op = call->op;
+
+	if (call->emitter->has_handlers || step_keeps(call->step, VALUE_WORD))
+		return NULL;
+	if (op->kind == OP_CALL && !opens[SOURCE_UPROBE])
+		return phrase(call->emitter, "getpgid(%s)", argument(call, WORK_OBJECT));
+	if (op->kind == OP_WRITE && opens[SOURCE_BREAKPOINT] <= 1 &&
+	    !call->emitter->of_kind[OP_MODIFY] && !call->emitter->catches_signals)
+		return phrase(call->emitter, "%s = 1", placeholder(call, 'v'));
+	return NULL;
+}
+
+static void emit_plain_work(const struct call *call, struct text *out)
+{
+	int64_t times = call->op->arg[WORK_TIMES];
+
+	if (times > 1)
+		say(out, "\tfor (int i = 0; i < %" PRId64 "; i++)", times);
+	say(out, "%s%s;", times > 1 ? "\t\t" : "\t", plain_work(call));
+}
+
+static void emit_plain_spin(const struct call *call, const char *indent, struct text *out)
+{
+	say(out,
+	    "%sfor (long start = now(CLOCK_MONOTONIC); now(CLOCK_MONOTONIC) - start < %" PRId64
+	    ";)",
+	    indent, call->op->arg[0] * 1000);
+	say(out, "%s\t; /* keep the CPU busy */", indent);
+}
+
+static void emit_stop(const struct call *call, struct text *out)
+{
+	struct emitter *emitter = call->emitter;
+
+	if (!stops_by_waiting(emitter, call->op)) {
+		for_each_bit(thread, call->step->stops)
+			say(out, "\tmust(stop_task(%s));", task_variable(emitter, thread));
+		return;
+	}
+	say(out, "\tmust(kill(%s, SIGSTOP));", argument(call, 0));
+	say(out, "\tmust(waitpid(%s, NULL, WUNTRACED));", argument(call, 0));
+	say(out, "\tusleep(10000); /* it reports the stop before it leaves the CPU */");
+}
+
+/* The name that the call leaves without an open event, or NONE. */
+static int64_t event_closed_by(const struct call *call)
+{
+	const struct op *op = call->op;
+
+	if (op->kind == OP_CLOSE || (op->kind == OP_OPEN && !receiver(call)))
+		return op->arg[ARG_EVENT];
+	return op->kind == OP_DUP && !receiver(call) ? op->arg[ARG_VALUE] : NONE;
+}
+
+void emit_op(struct emitter *emitter, size_t index, const char *indent, struct text *out)
+{
+	const struct op *op = &emitter->program->items[index];
+	struct call call = { emitter, index, op, &emitter->steps[index], NULL };
+
+	if (op->kind == OP_OPEN || op->kind == OP_MODIFY)
+		call.attr = emit_attr(emitter, index, out);
+	if (op->kind == OP_READ && step_keeps(call.step, VALUE_WORD) &&
+	    !read_fits_exactly(emitter, index))
+		say(out, "%smemset(&%s, %#x, sizeof(%s));", indent, yield_argument(&call),
+		    READ_FILLER, yield_argument(&call));
+	emit_stamp(emitter, VALUE_PROGRESS, index, indent, out);
+	emit_stamp(emitter, VALUE_BEGIN, index, indent, out);
+	if (op_is(op, ON_MAPPING)) {
+		emit_on_mapping(&call, indent, out);
+	} else if (plain_work(&call)) {
+		emit_plain_work(&call, out);
+	} else if (op->kind == OP_STOP) {
+		emit_stop(&call, out);
+	} else if (op->kind == OP_SPIN && !step_keeps(call.step, VALUE_WORD) &&
+		   emitter->of_kind[OP_SPIN] <= 2 && !emitter->rests_on_spin) {
+		emit_plain_spin(&call, indent, out);
+	} else if (op->kind != OP_COLD) { /* as every reproducer is */
+		say(out, "%s%s;", indent, statement(&call));
+	}
+	if (emitter->tracks_events && event_closed_by(&call) != NONE)
+		say(out, "%s%s = CLOSED_FD;", indent,
+		    event_variable(emitter, event_closed_by(&call)));
+	emit_stamp(emitter, VALUE_END, index, indent, out);
+}

@@ -1,0 +1,355 @@
+/* Decides what a reproducer has to keep, check and set up. */
+#include <search.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "program/cast.h"
+#include "replay/emit/internal.h"
+
+const struct op *birth_of(const struct program *program, int64_t actor, size_t index)
+{
+	while (actor && index--)
+		if (op_is_birth(&program->items[index]) && program->items[index].arg[0] == actor)
+			return &program->items[index];
+	return NULL;
+}
+
+/* With room for what the executor does ahead of time. */
+unsigned time_limit(const struct program *program)
+{
+	return 2 + (unsigned)(3 * program_time_limit(program) / SECOND);
+}
+
+static void add_values(struct values *values, const struct sum *sum)
+{
+	for (size_t i = 0; i < sum->count; i++)
+		values->items[values->count++] = sum->terms[i].value;
+}
+
+struct values values_of(const struct claim *claim)
+{
+	struct values values = { .count = 0 };
+
+	for (size_t i = 0; i < claim->premises.count; i++)
+		values.items[values.count++] = claim->premises.items[i].value;
+	for (size_t i = 0; i < claim->count; i++) {
+		add_values(&values, &claim->alternatives[i].seen);
+		add_values(&values, &claim->alternatives[i].bound);
+	}
+	return values;
+}
+
+static bool sum_has(const struct sum *sum, enum value_kind kind, uint32_t op)
+{
+	for (size_t i = 0; i < sum->count; i++)
+		if (sum->terms[i].value.kind == kind && sum->terms[i].value.op == op)
+			return true;
+	return false;
+}
+
+bool claim_is_about(const struct claim *claim, enum value_kind kind)
+{
+	for (size_t i = 0; i < claim->count; i++)
+		if (sum_has(&claim->alternatives[i].seen, kind, claim->op) ||
+		    sum_has(&claim->alternatives[i].bound, kind, claim->op))
+			return true;
+	return false;
+}
+
+static bool is_printable(const struct claim *claim)
+{
+	for (size_t i = 0; i < claim->count; i++)
+		if (claim->alternatives[i].seen.count > MAX_TERMS ||
+		    claim->alternatives[i].bound.count > MAX_TERMS)
+			return false;
+	return claim->count && claim->premises.count <= MAX_PREMISES;
+}
+
+/* By operation; a call's result comes before what the call yielded. */
+static int compare_claims(const void *left, const void *right)
+{
+	const struct claim *a = *(const struct claim *const *)left;
+	const struct claim *b = *(const struct claim *const *)right;
+
+	if (a->op != b->op)
+		return a->op < b->op ? -1 : 1;
+	return claim_is_about(b, VALUE_RESULT) - claim_is_about(a, VALUE_RESULT)
+		       ?: (a > b) - (a < b);
+}
+
+static void keep_value(struct emitter *emitter, struct value value)
+{
+	if (value.kind == VALUE_TID) {
+		emitter->named_tasks |= BIT(value.op);
+		return;
+	}
+
+	struct step *step = &emitter->steps[value.op];
+	step->kept |= BIT(value.kind > VALUE_TID ? VALUE_WORD : value.kind);
+	if (value.kind == VALUE_WORD)
+		step->words = MAX(step->words, value.nth + 1);
+}
+
+static void keep_values(struct emitter *emitter)
+{
+	for_each(claim, &emitter->claims) {
+		struct values values = values_of(*claim);
+
+		for_each(value, &values)
+			keep_value(emitter, *value);
+	}
+}
+
+static void plan_claims(struct emitter *emitter)
+{
+	for (size_t n = 0; n < emitter->reproducer->claim_count; n++) {
+		const struct claim *claim = &emitter->reproducer->claims[n];
+
+		if (!is_printable(claim))
+			continue;
+		*vector_add(&emitter->claims) = claim;
+		if (claim_is_about(claim, VALUE_RESULT))
+			emitter->first_open_call = MIN(emitter->first_open_call, claim->op);
+	}
+	if (emitter->claims.count)
+		qsort(emitter->claims.items, emitter->claims.count, sizeof(*emitter->claims.items),
+		      compare_claims);
+}
+
+static enum handling handling_of(const struct emitter *emitter, size_t index)
+{
+	const struct op *op = &emitter->program->items[index];
+	const struct result *result = &emitter->trace->results[index];
+	const struct claim *last =
+		emitter->claims.count ? emitter->claims.items[emitter->claims.count - 1] : NULL;
+
+	if (op_spec(op)->args[0].type == ARG_IS_ACTOR)
+		return CALL_MUST_SUCCEED;
+	if (!op_is(op, CAN_FAIL) || !result->is_done || emitter->reproducer->is_crash)
+		return CALL_IS_UNCHECKED;
+	if (index < emitter->first_open_call || op->kind >= OP_FORK)
+		return result->value < 0 ? CALL_MUST_FAIL : CALL_MUST_SUCCEED;
+	if (last &&
+	    (index < last->op || (index == last->op && !claim_is_about(last, VALUE_RESULT))))
+		return CALL_IS_CHECKED_LATER;
+	return CALL_IS_UNCHECKED;
+}
+
+static void plan_steps(struct emitter *emitter)
+{
+	unsigned seen[OP_KINDS] = { 0 };
+
+	for (size_t index = 0; index < emitter->program->count; index++) {
+		enum op_kind kind = emitter->program->items[index].kind;
+		struct step *step = &emitter->steps[index];
+
+		step->handling = handling_of(emitter, index);
+		if (step->handling == CALL_IS_CHECKED_LATER)
+			step->kept |= BIT(VALUE_RESULT);
+		step->ordinal = emitter->of_kind[kind] > 1 ? ++seen[kind] : 0;
+		if (step_keeps(step, VALUE_WORD) && (kind == OP_READ || kind == OP_BPF_READ ||
+						     kind == OP_PEEK || kind == OP_USER_READ))
+			step->reading = ++emitter->readings;
+	}
+}
+
+/* One process's names for events. */
+struct table {
+	struct name {
+		const struct op *opener;
+		bool is_open, is_read_in_place;
+	} names[MAX_EVENTS];
+};
+
+static void follow_event(struct emitter *emitter, size_t index, struct table *table, bool *is_used)
+{
+	const struct op *op = &emitter->program->items[index];
+	bool succeeded = emitter->trace->results[index].value >= 0;
+	struct step *step = &emitter->steps[index];
+	struct name *event = &table->names[op->arg[ARG_EVENT]];
+
+	for (int arg = 0; arg < MAX_ARGS; arg++)
+		if (arg_is_event(op, arg) && table->names[op->arg[arg]].is_open)
+			step->open_args |= BIT(arg);
+	step->opener = op->kind == OP_OPEN ? op : event->opener;
+	step->is_read_in_place = event->is_read_in_place;
+	if (op->kind == OP_OPEN || op->kind == OP_DUP) {
+		int64_t name = op->arg[op->kind == OP_OPEN ? ARG_EVENT : ARG_VALUE];
+
+		table->names[name].opener = step->opener;
+		table->names[name].is_open = succeeded;
+		is_used[name] = true;
+	} else if (op->kind == OP_CLOSE) {
+		event->is_open = false;
+	} else if (op->kind == OP_MMAP && succeeded && step->opener) {
+		event->is_read_in_place = ring_is_read_in_place(step->opener, op);
+	}
+}
+
+static void follow_program(struct emitter *emitter)
+{
+	struct table *tables = allocate(MAX_ACTORS * sizeof(*tables));
+	struct cast cast = cast_new();
+	unsigned lives[MAX_ACTORS] = { 0 };
+	bool is_used[MAX_EVENTS] = { 0 };
+
+	for (size_t index = 0; index < emitter->program->count; index++) {
+		const struct op *op = &emitter->program->items[index];
+		struct table *table = &tables[cast.process[op->actor]];
+		struct step *step = &emitter->steps[index];
+
+		if (op->kind == OP_OPEN || op_is_on_event(op))
+			follow_event(emitter, index, table, is_used);
+		else if (op->kind == OP_FORK)
+			tables[op->arg[0]] = *table;
+		else if (op->kind == OP_STOP)
+			step->stops = cast_threads_of(&cast, (int)op->arg[0]);
+		if (op_is_birth(op))
+			step->life = lives[op->arg[0]]++;
+		emitter->reuses_names |= step->life > 0;
+		emitter->named_tasks |= step->stops;
+		cast_step(&cast, op);
+	}
+	for (int name = 0; name < MAX_EVENTS; name++)
+		if (is_used[name])
+			*vector_add(&emitter->events) = name;
+	free(tables);
+}
+
+static void note_cgroup(struct emitter *emitter, int64_t cgroup)
+{
+	for (int outer = 0; outer < CGROUPS; outer++)
+		if (cgroup_contains((enum cgroup)outer, (int)cgroup))
+			emitter->cgroups |= BIT(outer);
+}
+
+static void note_needs(struct emitter *emitter, const struct op *op)
+{
+	emitter->has_race |= op->race != 0;
+	emitter->has_exec |= op->kind == OP_EXEC;
+	emitter->has_handlers |= op->signal != 0;
+	emitter->takes_turns |= op->actor != 0;
+	emitter->catches_signals |= op->kind == OP_ASYNC || op->attr.is.sigtrap;
+	emitter->changes_machine |= op_is(op, CHANGES_MACHINE);
+	/* Only the first task's own children can be made to die with it. */
+	emitter->is_supervised |=
+		op->kind == OP_DROP_PRIVILEGE || (op->kind == OP_FORK && op->actor != 0);
+	if (op->kind == OP_OPEN && op->arg[OPEN_CGROUP] != NONE)
+		note_cgroup(emitter, op->arg[OPEN_CGROUP]);
+	else if (op->kind == OP_OPEN && op->arg[OPEN_TARGET] >= 0)
+		emitter->named_tasks |= BIT(op->arg[OPEN_TARGET]);
+	else if (op->kind == OP_JOIN || op->kind == OP_MAKE_CGROUP)
+		note_cgroup(emitter, op->arg[0]);
+	else if (op->kind == OP_EXIT)
+		emitter->named_tasks |= BIT(op->actor);
+	else if (op_spec(op)->args[0].type == ARG_IS_ACTOR)
+		emitter->named_tasks |= BIT(op->arg[0]);
+}
+
+/* A spin that was switched out in the recording as well is not what the claim rests on. */
+bool spin_must_run(const struct emitter *emitter, size_t op)
+{
+	int64_t ran;
+
+	return emitter->program->items[op].kind == OP_SPIN &&
+	       step_keeps(&emitter->steps[op], VALUE_WORD) &&
+	       (!value_evaluate(word_of(op, 0, NULL), emitter->trace, &ran) || ran);
+}
+
+/* A parent on the same CPU can simply wait for its child to stop. */
+bool stops_by_waiting(const struct emitter *emitter, const struct op *stop)
+{
+	const struct program *program = emitter->program;
+
+	return emitter->sleepers & BIT(stop->arg[0]) && !stop->race &&
+	       birth_of(program, stop->arg[0], (size_t)(stop - program->items))->actor ==
+		       stop->actor &&
+	       emitter->of_kind[OP_STOP] == 1 && !program_has(program, OP_MOVE);
+}
+
+/* A lone child whose results are not checked, and that names no task, shares only the turns. */
+static bool child_only_works(const struct emitter *emitter)
+{
+	const struct program *program = emitter->program;
+
+	for_each(op, program) {
+		bool names_task = op_spec(op)->args[0].type == ARG_IS_ACTOR ||
+				  (op->kind == OP_OPEN && op->arg[OPEN_TARGET] >= 0);
+
+		if (op->actor != 0 && (emitter->steps[op - program->items].kept || names_task))
+			return false;
+	}
+	return emitter->of_kind[OP_FORK] == 1 && !program_has(program, OP_THREAD);
+}
+
+static void plan_tasks(struct emitter *emitter)
+{
+	const struct program *program = emitter->program;
+	bool is_crash = emitter->reproducer->is_crash, forks = program_has(program, OP_FORK);
+
+	for_each(op, program) {
+		if (op->kind == OP_FORK && !emitter->catches_signals && !emitter->counts_faults &&
+		    !emitter->reuses_names)
+			emitter->sleepers |= BIT(op->arg[0]);
+		emitter->sleepers &= ~BIT(op->actor);
+		emitter->rests_on_spin |= spin_must_run(emitter, (size_t)(op - program->items));
+	}
+	emitter->has_race &= emitter->takes_turns;
+	emitter->is_repeated = emitter->has_race || emitter->reproducer->runs_to_show;
+	emitter->changes_machine |= emitter->cgroups != 0;
+	emitter->tracks_events =
+		emitter->has_race || emitter->has_exec || is_crash || emitter->reuses_names;
+	emitter->is_supervised |= emitter->is_repeated ||
+				  (emitter->changes_machine && (forks || emitter->tracks_events)) ||
+				  (is_crash && program_has(program, OP_STOP)) ||
+				  (emitter->has_exec && (forks || emitter->takes_turns));
+	emitter->runs_in_child = emitter->is_supervised || is_crash || emitter->rests_on_spin;
+	emitter->shares_memory = emitter->has_exec ||
+				 (forks && (emitter->counts_faults ||
+					    (emitter->takes_turns && !child_only_works(emitter))));
+}
+
+struct emitter emitter_new(const struct reproducer *reproducer)
+{
+	const struct program *program = reproducer->program;
+	struct emitter emitter = {
+		.reproducer = reproducer,
+		.program = program,
+		.trace = reproducer->trace,
+		.steps = allocate((program->count + 1) * sizeof(struct step)),
+		.first_open_call = reproducer->is_crash ? 0 : SIZE_MAX,
+		.counts_faults = program_counts_faults(program),
+	};
+
+	for_each(op, program) {
+		emitter.of_kind[op->kind]++;
+		if (op->kind == OP_OPEN)
+			emitter.of_source[op->arg[OPEN_SOURCE]]++;
+	}
+	plan_claims(&emitter);
+	follow_program(&emitter);
+	plan_ring(&emitter);
+	keep_values(&emitter);
+	plan_steps(&emitter);
+	for_each(op, program)
+		note_needs(&emitter, op);
+	plan_tasks(&emitter);
+	return emitter;
+}
+
+static void leave_alone(void *name)
+{
+	(void)name;
+}
+
+void emitter_free(struct emitter *emitter)
+{
+	tdestroy(emitter->declared, leave_alone);
+	for_each(string, &emitter->strings)
+		free(*string);
+	free(emitter->strings.items);
+	free(emitter->variables.items);
+	free(emitter->claims.items);
+	free(emitter->events.items);
+	free(emitter->steps);
+}

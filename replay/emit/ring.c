@@ -1,0 +1,275 @@
+/* A ring that is read once, at the very end, has not wrapped and needs no copy. */
+#include <ctype.h>
+#include <string.h>
+
+#include "program/layout.h"
+#include "replay/emit/internal.h"
+
+const char *records_value_name(struct emitter *emitter, struct value value)
+{
+	static const char *const names[] = { [VALUE_BYTES] = "bytes",
+					     [VALUE_UNFRAMED] = "stray_bytes",
+					     [VALUE_LOST] = "reported_lost",
+					     [VALUE_MISORDERED] = "throttles_out_of_order" };
+	const char *type = record_type_name(value.type) ?: "PERF_RECORD_OTHER";
+	unsigned drain = emitter->steps[value.op].ordinal;
+	struct text name = { 0 };
+
+	type += strlen("PERF_RECORD_");
+	if (drain)
+		text_add(&name, "drain%u_", drain);
+	if (value.kind == VALUE_FIELD)
+		text_add(&name, "%s%u_%s", type, value.nth, value.name ?: "word");
+	else if (value.kind == VALUE_RECORDS)
+		text_add(&name, value.type == PERF_RECORD_SAMPLE ? "%ss" : "%s_records", type);
+	else
+		text_add(&name, "%s", names[value.kind]);
+	for (char *at = name.data; *at; at++)
+		*at = isalnum((unsigned char)*at) ? (char)tolower(*at) : '_';
+	return phrase_from(emitter, &name);
+}
+
+static size_t last_index(const struct emitter *emitter)
+{
+	return emitter->program->count - 1;
+}
+
+static const struct perf_event_attr *ring_attr(const struct emitter *emitter)
+{
+	return &emitter->steps[last_index(emitter)].opener->attr.is;
+}
+
+static bool ends_with_only_drain(const struct emitter *emitter)
+{
+	const struct program *program = emitter->program;
+
+	if (emitter->of_kind[OP_DRAIN] != 1 || emitter->of_kind[OP_MMAP] != 1)
+		return false;
+
+	size_t index = last_index(emitter);
+	const struct op *op = &program->items[index];
+	const struct step *step = &emitter->steps[index];
+
+	for_each(other, program)
+		if (other->race || (other->kind == OP_OPEN && other != step->opener &&
+				    other->arg[ARG_EVENT] == op->arg[ARG_EVENT]))
+			return false;
+	return op->kind == OP_DRAIN && op->actor == 0 && !op->signal && step->opener &&
+	       !step->is_read_in_place && !program_has(program, OP_DUP) &&
+	       emitter->trace->results[index].value != NOT_MAPPED;
+}
+
+/* The recording, if there is one, must agree: the bug may be in the samples' size. */
+static bool was_filled_with_samples(const struct emitter *emitter, size_t size)
+{
+	size_t index = last_index(emitter);
+	int64_t bytes, samples;
+
+	return !value_evaluate(value_of(VALUE_BYTES, index), emitter->trace, &bytes) ||
+	       !value_evaluate(records_of(index, PERF_RECORD_SAMPLE), emitter->trace, &samples) ||
+	       bytes == samples * (int64_t)size;
+}
+
+/* Nothing can write a record of another type or size: no side band, LOST or THROTTLE. */
+static bool holds_only_samples(const struct emitter *emitter)
+{
+	const struct program *program = emitter->program;
+	const struct perf_event_attr *attr = ring_attr(emitter);
+	int64_t source = emitter->steps[last_index(emitter)].opener->arg[OPEN_SOURCE];
+	size_t size = sample_size(attr, 1);
+
+	for_each(op, program)
+		if (op->kind == OP_SET_OUTPUT || op->kind == OP_PAUSE ||
+		    op->kind == OP_SAMPLE_RATE || (op->kind == OP_OPEN && op->arg[OPEN_FLAGS]))
+			return false;
+	if (attr->mmap || attr->mmap_data || attr->mmap2 || attr->comm || attr->task ||
+	    attr->context_switch || attr->namespaces || attr->ksymbol || attr->bpf_event ||
+	    attr->cgroup || attr->text_poke || attr->inherit_stat || attr->freq ||
+	    attr->read_format & PERF_FORMAT_GROUP)
+		return false;
+	return (source == SOURCE_BREAKPOINT || source == SOURCE_PAGE_FAULTS ||
+		source_is_tracing((enum source)source)) &&
+	       size == 8 * (size_t)sample_layout(attr, 1).words &&
+	       was_filled_with_samples(emitter, size);
+}
+
+/* The sample's member at a byte offset, and its size. NULL if none begins there. */
+static const char *sample_member(struct emitter *emitter, uint32_t offset, unsigned *size)
+{
+	struct sample_layout layout = sample_layout(ring_attr(emitter), 1);
+	int word = (int)offset / 8;
+
+	*size = word == layout.tid || word == layout.cpu ? 4 : 8;
+	if (word == 0 || word >= layout.words || offset % *size)
+		return NULL;
+	if (word == layout.tid)
+		return offset % 8 ? "tid" : "pid";
+	if (word == layout.cpu)
+		return offset % 8 ? "reserved" : "cpu";
+	if (layout.read != NONE && word >= layout.read) {
+		const char *name = read_word_name(emitter, last_index(emitter), word - layout.read);
+
+		return strcmp(name, "id") == 0 ? "read_id" : name;
+	}
+	return word == layout.identifier  ? "identifier"
+	       : word == layout.ip	  ? "ip"
+	       : word == layout.time	  ? "time"
+	       : word == layout.address	  ? "addr"
+	       : word == layout.id	  ? "id"
+	       : word == layout.stream_id ? "stream_id"
+					  : "period";
+}
+
+/* The premises keep the check from looking for a record that is not there. */
+static bool presumes_record(const struct claim *claim, struct value field)
+{
+	for (size_t i = 0; i < claim->premises.count; i++) {
+		const struct premise *premise = &claim->premises.items[i];
+
+		if (premise->value.kind == VALUE_RECORDS && premise->value.type == field.type &&
+		    premise->bound > field.nth &&
+		    (premise->relation == IS_EQUAL || premise->relation == IS_AT_LEAST))
+			return true;
+	}
+	return false;
+}
+
+/* The plainest way of reading that gives this value. */
+static enum ring_reading reading_for(struct emitter *emitter, const struct claim *claim,
+				     struct value value, bool only_samples)
+{
+	bool is_of_sample = only_samples && value.type == PERF_RECORD_SAMPLE;
+	unsigned size;
+
+	if (value.kind <= VALUE_TID || (value.kind == VALUE_RECORDS && is_of_sample))
+		return RING_IS_ARRAY;
+	if (value.kind == VALUE_RECORDS && record_type_name(value.type))
+		return RING_IS_WALKED;
+	if (value.kind != VALUE_FIELD || !value.size || !presumes_record(claim, value) ||
+	    !record_type_name(value.type))
+		return RING_IS_COPIED;
+	if (is_of_sample && sample_member(emitter, value.offset, &size) && size == value.size)
+		return RING_IS_ARRAY;
+	return RING_IS_WALKED;
+}
+
+static bool counts_lost_records(const struct claim *claim)
+{
+	return claim_is_about(claim, VALUE_LOST);
+}
+
+/* Where no LOST record can appear, a claim about them only repeats the one about samples. */
+static void drop_claims_about_lost(struct emitter *emitter)
+{
+	size_t kept = 0;
+	bool counts_samples = false;
+
+	for_each(claim, &emitter->claims)
+		counts_samples |=
+			claim_is_about(*claim, VALUE_RECORDS) && !counts_lost_records(*claim);
+	for_each(claim, &emitter->claims)
+		if (!counts_samples || !counts_lost_records(*claim))
+			emitter->claims.items[kept++] = *claim;
+	emitter->claims.count = kept;
+}
+
+void plan_ring(struct emitter *emitter)
+{
+	if (!ends_with_only_drain(emitter) || emitter->first_open_call != SIZE_MAX)
+		return;
+
+	bool only_samples = holds_only_samples(emitter);
+	enum ring_reading reading = RING_IS_ARRAY;
+
+	if (only_samples)
+		drop_claims_about_lost(emitter);
+	for_each(claim, &emitter->claims) {
+		struct values values = values_of(*claim);
+
+		for_each(value, &values) {
+			enum ring_reading needed =
+				reading_for(emitter, *claim, *value, only_samples);
+
+			reading = MIN(reading, needed);
+		}
+	}
+	emitter->ring_reading = reading;
+}
+
+const char *ring_value_in_c(struct emitter *emitter, struct value value)
+{
+	unsigned size;
+
+	if (value.kind == VALUE_RECORDS)
+		return records_value_name(emitter, value);
+	if (emitter->ring_reading == RING_IS_WALKED)
+		return phrase(emitter, "field_in_ring(ring%d, %s, %u, %u, %u)",
+			      (int)emitter->program->items[value.op].arg[ARG_EVENT],
+			      record_type_name(value.type), value.nth, value.offset, value.size);
+	return phrase(emitter, "%ssample[%u].%s", value.size == 4 ? "(long)" : "", value.nth,
+		      sample_member(emitter, value.offset, &size));
+}
+
+static void emit_sample_array(struct emitter *emitter, const char *ring, struct text *out)
+{
+	uint32_t end = (uint32_t)sample_size(ring_attr(emitter), 1);
+	struct text members = { 0 };
+
+	for (unsigned offset = 8, size, last_size = 0; offset < end; offset += size) {
+		const char *name = sample_member(emitter, offset, &size);
+		const char *joint = size == last_size ? "," : size == 4 ? "; __u32" : "; long";
+
+		text_add(&members, "%s %s", joint, name);
+		last_size = size;
+	}
+	say(out, "\tstruct sample { struct perf_event_header header%s; };",
+	    phrase_from(emitter, &members));
+	say(out, "\tstruct sample *sample = (void *)%s + %s->data_offset;", ring, ring);
+}
+
+static const char *count_in_c(struct emitter *emitter, const char *ring, struct value value,
+			      bool has_array)
+{
+	const char *head =
+		phrase(emitter, "__atomic_load_n(&%s->data_head, __ATOMIC_ACQUIRE)", ring);
+
+	if (emitter->ring_reading == RING_IS_WALKED)
+		return phrase(emitter, "count_in_ring(%s, %s);", ring,
+			      record_type_name(value.type));
+	if (has_array)
+		return phrase(emitter, "%s / sizeof(*sample);", head);
+	return phrase(emitter, "%s / %zu; /* bytes each */", head,
+		      sample_size(ring_attr(emitter), 1));
+}
+
+void emit_ring_reading(struct emitter *emitter, const char *ring, struct text *out)
+{
+	struct text counts = { 0 };
+	bool has_array = false;
+
+	for_each(claim, &emitter->claims) {
+		struct values values = values_of(*claim);
+
+		for_each(value, &values)
+			has_array |= value->kind == VALUE_FIELD &&
+				     emitter->ring_reading == RING_IS_ARRAY;
+	}
+	for_each(claim, &emitter->claims) {
+		struct values values = values_of(*claim);
+
+		for_each(value, &values) {
+			if (value->kind != VALUE_RECORDS)
+				continue;
+
+			const char *line = phrase(emitter, "\tlong %s = %s\n",
+						  records_value_name(emitter, *value),
+						  count_in_c(emitter, ring, *value, has_array));
+			if (!strstr(text_string(&counts), line))
+				text_add(&counts, "%s", line);
+		}
+	}
+	say_blank(out);
+	if (has_array)
+		emit_sample_array(emitter, ring, out);
+	text_add(out, "%s", phrase_from(emitter, &counts));
+}

@@ -1,0 +1,261 @@
+/* What each task does, turn by turn, as executor/actor.c does it. */
+#include "replay/emit/internal.h"
+
+static void emit_wait(const struct emitter *emitter, int number, struct text *out)
+{
+	say(out, "\t%s_until_turn(%d);", emitter->program->spins ? "spin" : "sleep", number);
+}
+
+static bool has_handlers(const struct program *program, size_t index)
+{
+	return !program->items[index].signal && index + 1 < program->count &&
+	       program->items[index + 1].signal;
+}
+
+static void emit_handler(struct emitter *emitter, size_t workload, struct text *out)
+{
+	const struct op *ops = emitter->program->items;
+
+	say(out, "static void during_%s(int nth_signal)\n{", step_name(emitter, workload));
+	for (size_t i = workload + 1; i < emitter->program->count && ops[i].signal; i++) {
+		if (ops[i].signal != ops[i - 1].signal)
+			say(out, "\t%sif (nth_signal == %d) {", ops[i - 1].signal ? "} else " : "",
+			    ops[i].signal);
+		emitter->last_attr = NULL;
+		emit_op(emitter, i, "\t\t", out);
+	}
+	say(out, "\t}\n}\n");
+}
+
+void emit_handlers(struct emitter *emitter, struct text *out)
+{
+	for (size_t index = 0; index < emitter->program->count; index++)
+		if (has_handlers(emitter->program, index))
+			emit_handler(emitter, index, out);
+}
+
+static const char *ready_variable(struct emitter *emitter, int64_t actor)
+{
+	return shared_variable(emitter, "volatile int",
+			       phrase(emitter, "task%d_is_ready", (int)actor));
+}
+
+static void emit_sleeper(struct emitter *emitter, int child, struct text *out)
+{
+	const char *pid =
+		emitter->shares_memory
+			? private_variable(emitter, "pid_t", phrase(emitter, "child%d", child))
+			: task_variable(emitter, child);
+
+	say(out, "\t%s = must(fork());", pid);
+	say(out, "\tif (%s == 0)\n\t\t_exit(sleep(%u));", pid, time_limit(emitter->program));
+	if (emitter->shares_memory && emitter->named_tasks & BIT(child))
+		say(out, "\t%s = %s;", task_variable(emitter, child), pid);
+}
+
+static bool is_killed(const struct program *program, int actor)
+{
+	for_each(op, program)
+		if (op->kind == OP_KILL && op->arg[0] == actor)
+			return true;
+	return false;
+}
+
+static void emit_sleepers_end(struct emitter *emitter, struct text *out)
+{
+	for_each_bit(child, emitter->sleepers)
+		if (!is_killed(emitter->program, child))
+			say(out, "\tkill(%s%d, SIGKILL);", emitter->shares_memory ? "child" : "tid",
+			    child);
+}
+
+const char *task_function(struct emitter *emitter, const struct op *birth)
+{
+	unsigned life = emitter->steps[birth - emitter->program->items].life;
+
+	return life ? phrase(emitter, "task%d_%u", (int)birth->arg[0], life + 1)
+		    : phrase(emitter, "task%d", (int)birth->arg[0]);
+}
+
+static void emit_birth(struct emitter *emitter, const struct op *op, struct text *out)
+{
+	int child = (int)op->arg[0];
+	const char *start = op->kind == OP_THREAD    ? "start_thread"
+			    : emitter->is_supervised ? "start_process"
+						     : "start_child";
+
+	if (op->kind == OP_FORK && emitter->counts_faults && emitter->reuses_names)
+		say(out, "\t%s = 0;", ready_variable(emitter, child));
+	if (emitter->sleepers & BIT(child))
+		emit_sleeper(emitter, child, out);
+	else if (emitter->named_tasks & BIT(child))
+		say(out, "\t%s = must(%s(%s));", task_variable(emitter, child), start,
+		    task_function(emitter, op));
+	else
+		say(out, "\tmust(%s(%s));", start, task_function(emitter, op));
+	if (op->kind == OP_FORK && emitter->counts_faults) {
+		say(out, "\tprefault();");
+		say(out, "\twhile (!%s)\n\t\tsched_yield();", ready_variable(emitter, child));
+	}
+}
+
+static const char *kept_event(struct emitter *emitter, int actor, int event)
+{
+	return shared_variable(emitter, "int", phrase(emitter, "task%d_event%d", actor, event));
+}
+
+static bool exec_may_close(const struct program *program)
+{
+	for_each(op, program)
+		if (op->kind == OP_OPEN && op->arg[OPEN_FLAGS] & PERF_FLAG_FD_CLOEXEC)
+			return true;
+	return false;
+}
+
+static void emit_exec(struct emitter *emitter, size_t index, struct text *out)
+{
+	const struct op *op = &emitter->program->items[index];
+	unsigned ordinal = MAX(emitter->steps[index].ordinal, 1);
+
+	for_each(event, &emitter->events)
+		say(out,
+		    exec_may_close(emitter->program) ? "\t%s = across_exec(%s);" : "\t%s = %s;",
+		    kept_event(emitter, op->actor, *event), event_variable(emitter, *event));
+	if (op->arg[0] || emitter->catches_signals)
+		say(out, "\texec_self(%d, %u); /* goes on in resume_%s() */", (int)op->arg[0],
+		    ordinal, step_name(emitter, index));
+	else
+		say(out,
+		    "\texecl(\"/proc/self/exe\", \"actor\", \"resume\", \"%u\", NULL); "
+		    "/* goes on in resume_%s() */",
+		    ordinal, step_name(emitter, index));
+	say(out, "\terr(4, \"cannot tell: exec\");");
+}
+
+static void emit_prologue(struct emitter *emitter, int actor, size_t from, struct text *out)
+{
+	const struct op *birth = birth_of(emitter->program, actor, from);
+	bool resumes = from && emitter->program->items[from - 1].kind == OP_EXEC;
+
+	emitter->last_attr = NULL;
+	if (resumes) {
+		if (emitter->program->items[from - 1].arg[0])
+			say(out, "\tfinish_exec();");
+		emit_steps_after_exec(emitter, out);
+		for_each(event, &emitter->events)
+			say(out, "\t%s = %s;", event_variable(emitter, *event),
+			    kept_event(emitter, actor, *event));
+	} else if (!birth) {
+		emit_first_steps(emitter, out);
+	} else if (birth->kind == OP_FORK && emitter->of_kind[OP_SIGNALS]) {
+		say(out, "\tcaught = (struct signals){ 0 };");
+	}
+	if (emitter->counts_faults)
+		say(out, "\tprefault();");
+	if (resumes)
+		emit_stamp(emitter, VALUE_END, from - 1, "\t", out);
+	else if (birth && birth->kind == OP_THREAD)
+		say(out, "\t*(volatile pid_t *)tid = gettid();");
+	else if (birth && emitter->counts_faults)
+		say(out, "\t%s = 1;", ready_variable(emitter, actor));
+}
+
+/* False if the task's function ends with it. */
+static bool emit_action(struct emitter *emitter, size_t index, struct text *out)
+{
+	const struct op *op = &emitter->program->items[index];
+	bool reacts = has_handlers(emitter->program, index);
+
+	if (op_spec(op)->in_c || op->kind == OP_COLD) {
+		if (reacts)
+			say(out, "\treact_with(during_%s);", step_name(emitter, index));
+		emit_op(emitter, index, "\t", out);
+		if (reacts)
+			say(out, "\treact_with(NULL);");
+		return true;
+	}
+	emit_stamp(emitter, VALUE_BEGIN, index, "\t", out);
+	if (op->kind == OP_EXEC) {
+		emit_exec(emitter, index, out);
+		return false;
+	}
+	if (op->kind != OP_EXIT)
+		emit_birth(emitter, op, out);
+	emit_stamp(emitter, VALUE_END, index, "\t", out);
+	if (op->kind != OP_EXIT)
+		return true;
+	say(out, "\tend_turn();");
+	say(out, birth_of(emitter->program, op->actor, index)->kind == OP_FORK
+			 ? "\t_exit(0);"
+			 : "\tsyscall(SYS_exit, 0);");
+	return false;
+}
+
+static void emit_arrival(struct emitter *emitter, const struct turn *before,
+			 const struct turn *turn, struct text *out)
+{
+	say_blank(out);
+	if (turn->starts_at)
+		emit_wait(emitter, turn->starts_at, out);
+	for (size_t index = before->first; index < before->end; index++) {
+		const struct op *op = &emitter->program->items[index];
+
+		if (op->kind != OP_EXIT)
+			continue;
+		say(out, "\twait_until_gone(%s);", task_variable(emitter, op->actor));
+		emit_stamp(emitter, VALUE_END, index, "\t", out);
+	}
+	if (turn->is_race) {
+		say(out, "\tend_turn();");
+		say(out, "\tspin_until_turn(%d); /* the racers start together */",
+		    turn->all_arrived_at);
+	}
+}
+
+static void emit_ending(struct emitter *emitter, int actor, const struct turn *last,
+			struct text *out)
+{
+	if (actor != 0) {
+		say(out, "\tfor (;;)\n\t\t%s();",
+		    emitter->program->spins ? "sched_yield" : "pause");
+		return;
+	}
+	if (emitter->takes_turns && last->actors != BIT(0))
+		emit_wait(emitter, last->ends_at, out);
+	if (!emitter->is_supervised)
+		emit_sleepers_end(emitter, out);
+	emit_check(emitter, out);
+	say(out, emitter->runs_in_child || emitter->has_exec ? "\texit(0);" : "\treturn 0;");
+}
+
+/* Where another actor takes its name, if one does. */
+static size_t end_of_life(const struct program *program, int actor, size_t from)
+{
+	while (from < program->count &&
+	       !(op_is_birth(&program->items[from]) && program->items[from].arg[0] == actor))
+		from++;
+	return from;
+}
+
+void emit_task(struct emitter *emitter, int actor, size_t from, struct text *out)
+{
+	const struct program *program = emitter->program;
+	size_t end = end_of_life(program, actor, from);
+	struct turn turn = { 0 };
+
+	emit_prologue(emitter, actor, from, out);
+	for (struct turn before = turn; turn.end < end && program_next_turn(program, &turn);
+	     before = turn) {
+		if (!(turn.actors & BIT(actor)) || turn.end < from)
+			continue;
+		if (emitter->takes_turns && turn.first >= from)
+			emit_arrival(emitter, &before, &turn, out);
+		for (size_t index = MAX(turn.first, from); index < turn.end; index++)
+			if (program->items[index].actor == actor && !program->items[index].signal &&
+			    !emit_action(emitter, index, out))
+				return;
+		if (emitter->takes_turns && (turn.end < program->count || turn.actors != BIT(0)))
+			say(out, "\tend_turn();");
+	}
+	emit_ending(emitter, actor, &turn, out);
+}

@@ -1,0 +1,143 @@
+/* Lines of C. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "replay/emit/internal.h"
+
+enum {
+	TAB = 8,
+	CODE_WIDTH = 100,
+	SHORTEST_START = 10,
+	SHORTEST_REST = 20,
+	COMMENT_WIDTH = 97
+};
+
+const char *phrase_from(struct emitter *emitter, struct text *text)
+{
+	char *string = format("%s", text_string(text));
+
+	text_free(text);
+	*text = (struct text){ 0 };
+	return *vector_add(&emitter->strings) = string;
+}
+
+const char *phrase(struct emitter *emitter, const char *pattern, ...)
+{
+	struct text text = { 0 };
+	va_list arguments;
+
+	va_start(arguments, pattern);
+	text_add_list(&text, pattern, arguments);
+	va_end(arguments);
+	return phrase_from(emitter, &text);
+}
+
+const char *quoted(struct emitter *emitter, const char *foreign)
+{
+	struct text text = { 0 };
+
+	for (const unsigned char *at = (const unsigned char *)foreign; *at; at++) {
+		bool is_plain = *at >= ' ' && *at <= '~' && !strchr("\"\\?", *at);
+
+		text_add(&text, is_plain ? "%c" : "\\%03o", *at);
+	}
+	return phrase_from(emitter, &text);
+}
+
+/* How good a place the space at `at` is to fold a line; 0 if it is none. */
+static int fold_merit(const char *at, int depth)
+{
+	static const char *const after[] = { " -", " +", " |", " <", " >", "!=", "==", "&&" };
+
+	if (at[-1] == ',')
+		return 1000 - 20 * depth + (int)ARRAY_SIZE(after);
+	for (int i = 0; i < (int)ARRAY_SIZE(after); i++)
+		if (strncmp(at - 2, after[i], 2) == 0)
+			return 1000 - 20 * depth + MAX(i, 2);
+	return 0;
+}
+
+/* The best space within `room`, or else the first one past it. NULL if there is none. */
+static const char *find_fold(const char *line, size_t room)
+{
+	const char *best = NULL;
+	int depth = 0, best_merit = 1;
+	bool in_string = false;
+
+	for (const char *at = line; *at && (!best || at <= line + room); at++) {
+		in_string ^= *at == '"';
+		if (best && strnlen(at, SHORTEST_REST) < SHORTEST_REST)
+			break;
+		if (in_string)
+			continue;
+		depth += (*at == '(') - (*at == ')');
+		if (*at == ' ' && at >= line + SHORTEST_START &&
+		    fold_merit(at, depth) >= best_merit) {
+			best_merit = fold_merit(at, depth);
+			best = at;
+		}
+	}
+	return best;
+}
+
+static void fold_line(const char *line, struct text *out)
+{
+	int tabs = (int)strspn(line, "\t");
+	const char *rest = line + tabs, *fold;
+	size_t room = CODE_WIDTH - TAB * (size_t)tabs;
+
+	text_add(out, "%.*s", tabs, line);
+	while (strnlen(rest, room + 1) > room && (fold = find_fold(rest, room))) {
+		text_add(out, "%.*s\n%.*s     ", (int)(fold - rest), rest, tabs, line);
+		room = CODE_WIDTH - TAB * (size_t)tabs - 5;
+		rest = fold + 1;
+	}
+	text_add(out, "%s\n", rest);
+}
+
+void fold_lines(const char *code, struct text *out)
+{
+	while (*code) {
+		size_t length = strcspn(code, "\n");
+		char *line = format("%.*s", (int)length, code);
+
+		fold_line(line, out);
+		free(line);
+		code += length + (code[length] == '\n');
+	}
+}
+
+void say(struct text *out, const char *pattern, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, pattern);
+	text_add_list(out, pattern, arguments);
+	va_end(arguments);
+	text_add(out, "\n");
+}
+
+void say_blank(struct text *out)
+{
+	const char *end = text_string(out) + out->length - MIN(out->length, 2);
+
+	if (out->length && strcmp(end, "\n\n") != 0 && strcmp(end, "{\n") != 0)
+		text_add(out, "\n");
+}
+
+void say_comment(struct text *out, const char *foreign)
+{
+	struct text plain = { 0 };
+
+	text_add_plain(&plain, foreign);
+	for (const char *rest = text_string(&plain); *rest; rest += strspn(rest, " ")) {
+		size_t length = strlen(rest);
+		const char *space =
+			length > COMMENT_WIDTH ? memrchr(rest, ' ', COMMENT_WIDTH) : NULL;
+
+		length = space ? (size_t)(space - rest) : length;
+		text_add(out, " * %.*s\n", (int)length, rest);
+		rest += length;
+	}
+	text_free(&plain);
+}

@@ -1,0 +1,138 @@
+#include "replay/finding/expected.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/lines.h"
+#include "replay/finding/shelves.h"
+
+#define REPORT "report.txt"
+#define KEY_LABEL "key "
+
+static void add(struct expected *expected, const char *key, const char *folder)
+{
+	*vector_add(expected) = (struct expected_finding){ format("%s", key),
+							   folder ? format("%s", folder) : NULL };
+}
+
+static bool add_finding(struct expected *expected, const char *folder, struct error *error)
+{
+	char *path = format("%s/" REPORT, folder), *line = NULL;
+	struct lines lines;
+	bool is_open = lines_open_file(&lines, path, error);
+
+	while (is_open && (line = lines_next_with_comment(&lines)) && !starts_with(line, KEY_LABEL))
+		continue;
+	if (line)
+		add(expected, line + strlen(KEY_LABEL) + strspn(line + strlen(KEY_LABEL), " "),
+		    folder);
+	else if (is_open && !lines_failed(&lines, error))
+		error_set(error, STATUS_BAD_INPUT, "%s: no line gives the finding's key", path);
+	lines_close(&lines);
+	free(path);
+	return line;
+}
+
+static bool add_shelf(struct expected *expected, const char *shelf, struct error *error)
+{
+	struct paths paths = folder_paths(shelf);
+	size_t before = expected->count;
+	bool is_read = true;
+
+	for_each(path, &paths)
+		if (is_read && folder_has(*path, REPORT))
+			is_read = add_finding(expected, *path, error);
+	if (is_read && paths.count && expected->count == before)
+		is_read = bad_input(error, "%s holds no finding: no folder in it has a " REPORT,
+				    shelf);
+	paths_free(&paths);
+	return is_read;
+}
+
+static bool add_campaign(struct expected *expected, const char *campaign, struct error *error)
+{
+	bool is_read = true;
+
+	for_each_in_array(name, confirmed_shelves) {
+		char *shelf = format("%s/%s", campaign, *name);
+
+		is_read = is_read && add_shelf(expected, shelf, error);
+		free(shelf);
+	}
+	return is_read;
+}
+
+/* A title may hold a "#", so only a whole line is a comment. */
+static bool add_list(struct expected *expected, const char *path, struct error *error)
+{
+	struct lines lines;
+	bool is_read = lines_open_file(&lines, path, error);
+
+	for (char *line; is_read && (line = lines_next_with_comment(&lines));) {
+		if (starts_with(line, "perfidy ") || strcmp(line, "{") == 0)
+			is_read = bad_line(&lines, error,
+					   "this is no list of keys and crash titles; name the "
+					   "folder of a finding or of a campaign");
+		else if (*line != '#')
+			add(expected, line, NULL);
+	}
+	is_read = is_read && !lines_failed(&lines, error);
+	lines_close(&lines);
+	return is_read;
+}
+
+static bool add_path(struct expected *expected, const char *path, struct error *error)
+{
+	if (!folder_exists(path))
+		return add_list(expected, path, error);
+	if (folder_is_campaign(path))
+		return add_campaign(expected, path, error);
+	return folder_has(path, REPORT) ? add_finding(expected, path, error)
+					: add_shelf(expected, path, error);
+}
+
+bool expected_load(struct expected *expected, const char *const *paths, size_t count,
+		   struct error *error)
+{
+	*expected = (struct expected){ 0 };
+	for (size_t i = 0; i < count; i++) {
+		if (!add_path(expected, paths[i], error)) {
+			expected_free(expected);
+			return false;
+		}
+	}
+	return true;
+}
+
+bool expectation_matches(const struct expected_finding *expectation, const struct symptom *symptom)
+{
+	char *name = symptom_name(symptom);
+	struct text reported = { 0 };
+
+	text_add_plain(&reported, symptom->key);
+
+	bool matches = strcmp(expectation->key, symptom->key) == 0 ||
+		       strcmp(expectation->key, text_string(&reported)) == 0 ||
+		       strcmp(expectation->key, name) == 0;
+	text_free(&reported);
+	free(name);
+	return matches;
+}
+
+bool expected_has(const struct expected *expected, const struct symptom *symptom)
+{
+	for_each(expectation, expected)
+		if (expectation_matches(expectation, symptom))
+			return true;
+	return false;
+}
+
+void expected_free(struct expected *expected)
+{
+	for_each(expectation, expected) {
+		free(expectation->key);
+		free(expectation->folder);
+	}
+	free(expected->items);
+	*expected = (struct expected){ 0 };
+}

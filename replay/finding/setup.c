@@ -1,0 +1,165 @@
+/* What a finding was seen on: the kernel's build, its configuration, and the machine. */
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/process.h"
+#include "replay/finding/internal.h"
+#include "vm/guest.h"
+#include "vm/kernel_config.h"
+
+#define EMULATOR_PATIENCE (20 * SECOND)
+
+/* Those that change what perf does, or what the kernel can notice. */
+static const char *const telling_options[] = {
+	"SMP",
+	"HZ",
+	"NO_HZ_IDLE",
+	"NO_HZ_FULL",
+	"HIGH_RES_TIMERS",
+	"PREEMPT_NONE",
+	"PREEMPT_VOLUNTARY",
+	"PREEMPT",
+	"PREEMPT_LAZY",
+	"PREEMPT_RT",
+	"PREEMPT_DYNAMIC",
+	"HOTPLUG_CPU",
+	"PERF_EVENTS",
+	"HW_PERF_EVENTS",
+	"DEBUG_PERF_USE_VMALLOC",
+	"CGROUP_PERF",
+	"EVENT_TRACING",
+	"KPROBE_EVENTS",
+	"UPROBE_EVENTS",
+	"BPF_EVENTS",
+	"KCOV",
+	"KASAN",
+	"KCSAN",
+	"UBSAN",
+	"PROVE_LOCKING",
+	"DEBUG_ATOMIC_SLEEP",
+	"FAULT_INJECTION",
+};
+
+struct setup {
+	char *image;
+	struct text config, config_origin, emulator;
+};
+
+static void ask_emulator(const char *arch_name, struct text *out)
+{
+	struct error ignored;
+	const struct arch *arch = arch_named(arch_name, &ignored);
+
+	if (!arch)
+		return;
+
+	const char *const arguments[] = { arch->qemu, "--version", NULL };
+	struct command command = { .arguments = arguments,
+				   .time_limit = EMULATOR_PATIENCE,
+				   .outlasts_interrupt = true };
+	const char *version = command_run(&command, &ignored)
+				      ? strstr(text_string(&command.output), " version ")
+				      : NULL;
+
+	version = version ? version + strlen(" version") : "";
+	text_add(out, "%s%.*s, ", arch->qemu, (int)strcspn(version, "\n"), version);
+	if (guests_use_kvm(arch))
+		text_add(out, "under KVM (-machine %s -cpu host)", arch->kvm_machine);
+	else
+		text_add(out, "emulated (TCG, -machine %s -cpu %s)", arch->emulated_machine,
+			 arch->emulated_cpu);
+	command_free(&command);
+}
+
+/* A finding is saved several times, so each kernel is looked into once. */
+static struct setup setup_of(const struct finding *finding, const struct target *target)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static VECTOR(struct setup) known;
+	struct setup setup = { 0 };
+
+	pthread_mutex_lock(&lock);
+	for_each(earlier, &known)
+		if (strcmp(earlier->image, target->image) == 0)
+			setup = *earlier;
+	if (!setup.image) {
+		setup.image = format("%s", target->image);
+		kernel_config_find(target, finding->best.recording.features.release, &setup.config,
+				   &setup.config_origin);
+		if (!target->is_host)
+			ask_emulator(target->arch, &setup.emulator);
+		*vector_add(&known) = setup;
+	}
+	pthread_mutex_unlock(&lock);
+	return setup;
+}
+
+void finding_add_config(const struct finding *finding, const struct target *target,
+			struct text *out)
+{
+	struct setup setup = setup_of(finding, target);
+
+	text_add_bytes(out, text_string(&setup.config), setup.config.length);
+}
+
+static void report_config(const struct setup *setup, struct text *out)
+{
+	struct text value = { 0 };
+
+	if (!setup->config.length) {
+		finding_add_field(out, "config",
+				  "unknown: the image has no IKCONFIG, and no .config is near it");
+		return;
+	}
+	for_each_in_array(option, telling_options) {
+		char *start = format("\nCONFIG_%s=", *option);
+		const char *line = strstr(setup->config.data, start);
+
+		if (line) {
+			line += strlen("\nCONFIG_");
+			text_add(&value, "%.*s ", (int)strcspn(line, "\r\n"), line);
+		}
+		free(start);
+	}
+	finding_add_field(out, "config", text_string(&value));
+	text_truncate(&value, 0);
+	text_add(&value, "(all of it is in kernel.config, from %s)",
+		 text_string(&setup->config_origin));
+	finding_add_field(out, "", text_string(&value));
+	text_free(&value);
+}
+
+/* The rest of the console's first line that has these words. */
+static void report_from_console(const struct finding *finding, const char *label, const char *words,
+				struct text *out)
+{
+	const char *found = strstr(text_string(finding_console(finding)), words);
+
+	if (!found)
+		return;
+	found += strlen(words);
+
+	char *value = format("%.*s", (int)strcspn(found, "\r\n"), found);
+	finding_add_field(out, label, value);
+	free(value);
+}
+
+void finding_report_setup(const struct finding *finding, const struct target *target,
+			  struct text *out)
+{
+	struct setup setup = setup_of(finding, target);
+	const struct features *features = &finding->best.recording.features;
+	char *machine = format("%s, %" PRIu64 " CPUs, %s",
+			       target->is_host ? "the host itself" : text_string(&setup.emulator),
+			       features->cpus,
+			       offers(features, FEATURE_COUNTERS) ? "with a PMU" : "no PMU");
+
+	report_from_console(finding, "build", "] Linux version ", out);
+	report_config(&setup, out);
+	finding_add_field(out, "machine", machine);
+	report_from_console(finding, "cmdline", "] Kernel command line: ", out);
+	free(machine);
+}

@@ -1,0 +1,185 @@
+/* What a trace does with an open event: ioctls, reads and polls. */
+#include <stdio.h>
+#include <sys/ioctl.h>
+
+#include "replay/import/builder.h"
+
+#define SIZE_BITS (_IOC_SIZEMASK << _IOC_SIZESHIFT)
+
+static const struct {
+	const char *name;
+	uint32_t request;
+	enum op_kind kind;
+	bool has_size_of_pointer;
+} ioctls[] = {
+	{ "ENABLE", PERF_EVENT_IOC_ENABLE, OP_ENABLE, false },
+	{ "DISABLE", PERF_EVENT_IOC_DISABLE, OP_DISABLE, false },
+	{ "REFRESH", PERF_EVENT_IOC_REFRESH, OP_REFRESH, false },
+	{ "RESET", PERF_EVENT_IOC_RESET, OP_RESET, false },
+	{ "PERIOD", PERF_EVENT_IOC_PERIOD, OP_PERIOD, false },
+	{ "SET_OUTPUT", PERF_EVENT_IOC_SET_OUTPUT, OP_SET_OUTPUT, false },
+	{ "SET_FILTER", PERF_EVENT_IOC_SET_FILTER, OP_SET_FILTER, true },
+	{ "ID", PERF_EVENT_IOC_ID, OP_ID, true },
+	{ "SET_BPF", PERF_EVENT_IOC_SET_BPF, OP_SET_BPF, false },
+	{ "PAUSE_OUTPUT", PERF_EVENT_IOC_PAUSE_OUTPUT, OP_PAUSE, false },
+	{ "QUERY_BPF", PERF_EVENT_IOC_QUERY_BPF, OP_QUERY_BPF, true },
+	{ "MODIFY_ATTRIBUTES", PERF_EVENT_IOC_MODIFY_ATTRIBUTES, OP_MODIFY, true },
+};
+
+enum op_kind ioctl_kind(uint32_t request)
+{
+	for_each_in_array(known, ioctls) {
+		uint32_t of_32_bit_task = (known->request & ~SIZE_BITS) | 4 << _IOC_SIZESHIFT;
+
+		if (request == known->request ||
+		    (known->has_size_of_pointer && request == of_32_bit_task))
+			return known->kind;
+	}
+	return OP_KINDS;
+}
+
+void call_name_ioctl(struct builder *builder, enum op_kind kind)
+{
+	for_each_in_array(known, ioctls)
+		if (known->kind == kind)
+			snprintf(builder->call.name, CALL_NAME_SIZE, "ioctl %s", known->name);
+}
+
+int variable_at(struct builder *builder, uint64_t address)
+{
+	struct scene *scene = &builder->scene;
+
+	call_changed(builder, "the breakpoint is set on a watched variable");
+	for (size_t i = 0; i < scene->watched_count; i++)
+		if (scene->watched[i] == address / 8)
+			return (int)i;
+	if (scene->watched_count == WATCHED_VARIABLES)
+		return (int)(address / 8 % WATCHED_VARIABLES);
+	scene->watched[scene->watched_count] = address / 8;
+	return (int)scene->watched_count++;
+}
+
+/* Where the call may have failed for its descriptor, it is made to fail here. */
+static int event_or_unopened(struct builder *builder, int fd)
+{
+	int event = event_of(builder, fd);
+
+	if (event != NONE)
+		return event;
+	if (builder->call.outcome != OUTCOME_SUCCESS)
+		return UNOPENED_EVENT;
+	call_left_out(builder, "the open of its event is missing");
+	return NONE;
+}
+
+static enum filter choose_filter(struct builder *builder, const char *text)
+{
+	for (const struct symbol *filter = filter_choices; text && filter->word; filter++)
+		if (is_named(text, filter->in_c))
+			return (enum filter)filter->value;
+	call_changed(builder, "the filter is one of the three of `set_filter`");
+	return builder->call.outcome == OUTCOME_SUCCESS ? FILTER_ZERO : FILTER_MALFORMED;
+}
+
+static bool fill_modify(struct builder *builder, struct op *op, const union event_attr *attr)
+{
+	if (!attr) {
+		call_left_out(builder, "the trace lacks the new attributes");
+		return false;
+	}
+	op->arg[MODIFY_WATCH] = variable_at(builder, attr->is.bp_addr);
+	op->arg[MODIFY_DISABLED] = attr->is.disabled != 0;
+	op->arg[MODIFY_SIG_DATA] = (int64_t)attr->is.sig_data;
+	if (attr->is.bp_len)
+		op->arg[MODIFY_LENGTH] =
+			build_clamped(builder, OP_MODIFY, MODIFY_LENGTH, (int64_t)attr->is.bp_len);
+	call_changed(builder, "only the address, bp_len, disabled and sig_data are modified");
+	return true;
+}
+
+static bool fill_argument(struct builder *builder, struct op *op, const struct foreign_ioctl *ioctl)
+{
+	int64_t *argument = &op->arg[ARG_VALUE], value = ioctl->value;
+
+	switch (op->kind) {
+	case OP_ENABLE:
+	case OP_DISABLE:
+	case OP_RESET:
+		*argument = value & PERF_IOC_FLAG_GROUP;
+		break;
+	case OP_REFRESH:
+		*argument = build_clamped(builder, OP_REFRESH, ARG_VALUE, (int32_t)value);
+		break;
+	case OP_PERIOD:
+		*argument = value;
+		break;
+	case OP_PAUSE:
+		*argument = value != 0;
+		break;
+	case OP_SET_OUTPUT:
+		return (int)value == -1 ||
+		       (*argument = event_or_unopened(builder, (int)value)) != NONE;
+	case OP_SET_FILTER:
+		*argument = choose_filter(builder, ioctl->filter);
+		break;
+	case OP_SET_BPF:
+		call_changed(builder, "the BPF program is one that keeps every occurrence");
+		*argument = 1;
+		break;
+	case OP_MODIFY:
+		return fill_modify(builder, op, ioctl->attr);
+	default:
+		break;
+	}
+	return true;
+}
+
+void build_ioctl(struct builder *builder, int fd, const struct foreign_ioctl *ioctl)
+{
+	enum op_kind kind = ioctl_kind(ioctl->request);
+
+	if (kind == OP_KINDS) {
+		if (ioctl->request == FIOASYNC && ioctl->value)
+			build_on_event(builder, OP_ASYNC, fd);
+		else if (event_of(builder, fd) != NONE)
+			call_left_out(builder, "the request is not one of perf's");
+		return;
+	}
+
+	struct op op = op_new(kind, builder->call.actor);
+	call_name_ioctl(builder, kind);
+	op.arg[ARG_EVENT] = event_or_unopened(builder, fd);
+	if (op.arg[ARG_EVENT] != NONE && fill_argument(builder, &op, ioctl))
+		build_op(builder, &op);
+}
+
+void build_on_event(struct builder *builder, enum op_kind kind, int fd)
+{
+	int event = event_of(builder, fd);
+
+	if (event != NONE)
+		build_simple(builder, kind, event, 0);
+}
+
+void build_read(struct builder *builder, int fd, uint64_t size)
+{
+	int event = event_of(builder, fd);
+
+	if (event == NONE)
+		return;
+	if (builder->call.outcome == OUTCOME_SUCCESS && builder->call.result > MAX_READ_SIZE)
+		call_changed(builder, "the buffer is cut down to 2048 bytes");
+	build_simple(builder, OP_READ, event, (int64_t)MIN(size, MAX_READ_SIZE));
+}
+
+void build_poll(struct builder *builder, int fd, bool waits, bool *polled)
+{
+	int event = event_of(builder, fd);
+
+	if (event == NONE || polled[event])
+		return;
+	polled[event] = true;
+	if (waits)
+		call_changed(builder, "it does not wait");
+	build_simple(builder, OP_POLL, event, 0);
+}

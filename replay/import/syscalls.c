@@ -1,0 +1,251 @@
+/* The table of system calls, and the arguments of those that concern descriptors. */
+#include <fcntl.h>
+#include <linux/close_range.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+
+#include "replay/import/syscalls.h"
+
+#define MOST_TOUCHED_PAGES 64
+
+static void on_open(const struct call *call)
+{
+	struct foreign_open open = { .pid = integer(call, 1),
+				     .cpu = integer(call, 2),
+				     .group_fd = integer(call, 3),
+				     .flags = number(call, 4) };
+
+	if (attr_from_term(call->builder, argument(call, 0), call->dialect, &open))
+		build_open(call->builder, &open);
+}
+
+static void on_ioctl(const struct call *call)
+{
+	const struct term *last = argument(call, 2);
+	struct foreign_ioctl ioctl = { .request = (uint32_t)number(call, 1) };
+	enum op_kind kind = ioctl_kind(ioctl.request);
+	bool points_to_value = kind == OP_PERIOD || ioctl.request == FIOASYNC;
+	struct foreign_open modified = { 0 };
+
+	call_name_ioctl(call->builder, kind);
+	if (kind != OP_KINDS && kind != OP_ID && kind != OP_QUERY_BPF &&
+	    (last->kind == TERM_ABSENT || last->has_unknown_name)) {
+		call_left_out(call->builder, UNREADABLE);
+		return;
+	}
+	if (kind == OP_PERIOD && last->kind == TERM_NUMBER) {
+		call_left_out(call->builder, "no operation passes a bad pointer");
+		return;
+	}
+	ioctl.value = points_to_value ? term_at(last, 0)->number : last->number;
+	ioctl.filter = last->bytes;
+	if (kind == OP_MODIFY && attr_from_term(call->builder, last, call->dialect, &modified))
+		ioctl.attr = &modified.attr;
+	build_ioctl(call->builder, integer(call, 0), &ioctl);
+}
+
+static void on_close(const struct call *call)
+{
+	build_close(call->builder, integer(call, 0), integer(call, 0));
+}
+
+static void on_close_range(const struct call *call)
+{
+	int first = integer(call, 0), last = (int)MIN((uint32_t)number(call, 1), INT32_MAX);
+
+	if (!(number(call, 2) & CLOSE_RANGE_CLOEXEC)) {
+		if (first >= 0)
+			build_close(call->builder, first, last);
+		return;
+	}
+	for_each(descriptor, &calling_process(call->builder)->descriptors)
+		descriptor->closes_on_exec |= descriptor->fd >= first && descriptor->fd <= last;
+}
+
+static void on_dup(const struct call *call)
+{
+	struct builder *builder = call->builder;
+	int new_fd = call->variant ? integer(call, 1) : (int)builder->call.result;
+
+	build_dup(builder, integer(call, 0), new_fd, number(call, 2) & O_CLOEXEC);
+}
+
+static void on_fcntl(const struct call *call)
+{
+	struct builder *builder = call->builder;
+	int fd = integer(call, 0),
+	    command = argument(call, 1)->has_unknown_name ? NONE : integer(call, 1);
+
+	if (command == F_DUPFD || command == F_DUPFD_CLOEXEC) {
+		build_dup(builder, fd, (int)builder->call.result, command == F_DUPFD_CLOEXEC);
+	} else if (event_of(builder, fd) == NONE) {
+		call_left_out(builder, NOT_ON_EVENT);
+	} else if (command == F_SETFL && number(call, 2) & O_ASYNC) {
+		build_on_event(builder, OP_ASYNC, fd);
+	} else if (command == F_SETOWN || command == F_SETOWN_EX || command == F_SETSIG) {
+		call_left_out(builder, "O_ASYNC stands for it, with SIGIO to the caller");
+	} else if (command == F_SETFD) {
+		descriptor_of(builder, fd)->closes_on_exec = number(call, 2) & FD_CLOEXEC;
+		call_left_out(builder, "it takes effect at the next exec");
+	} else {
+		call_left_out(builder, NO_OPERATION);
+	}
+}
+
+static void on_other_mmap(const struct call *call)
+{
+	struct builder *builder = call->builder;
+	uint64_t size = number(call, 1), protection = number(call, 2), flags = number(call, 3);
+
+	if (flags & MAP_FIXED)
+		build_munmap(builder, number(call, 0), size);
+	if (protection & PROT_EXEC) {
+		build_work(builder, OP_MAP_CODE, 0, 0);
+	} else if (flags & MAP_ANONYMOUS && protection & PROT_WRITE && size &&
+		   call->dialect == DIALECT_STRACE) {
+		call_changed(builder, "page faults do not show, so up to 64 new pages are touched");
+		build_work(builder, OP_TOUCH,
+			   (int64_t)MIN((size - 1) / 4096 + 1, MOST_TOUCHED_PAGES), 0);
+	}
+}
+
+static void on_mmap(const struct call *call)
+{
+	struct builder *builder = call->builder;
+	bool has_succeeded = builder->call.outcome == OUTCOME_SUCCESS;
+	uint64_t flags = number(call, 3);
+
+	if (flags & MAP_ANONYMOUS || event_of(builder, integer(call, 4)) == NONE) {
+		if (!call_failed(builder))
+			on_other_mmap(call);
+	} else if (number(call, 5)) {
+		call_left_out(builder, AUX_AREA);
+	} else if (!(flags & MAP_SHARED)) {
+		call_left_out(builder, "no operation maps a ring privately");
+	} else {
+		build_mmap(builder, integer(call, 4),
+			   has_succeeded ? (uint64_t)builder->call.result : number(call, 0),
+			   number(call, 1), number(call, 2) & PROT_WRITE);
+	}
+}
+
+static void on_munmap(const struct call *call)
+{
+	build_munmap(call->builder, number(call, 0), number(call, 1));
+}
+
+static void on_read(const struct call *call)
+{
+	const struct descriptor *file = descriptor_of(call->builder, integer(call, 0));
+
+	if (file && file->kind != FILE_EVENT)
+		build_file_read(call->builder, file, argument(call, 1)->bytes);
+	else /* strace prints the size only once the call has returned */
+		build_read(call->builder, integer(call, 0),
+			   argument(call, 2)->kind == TERM_NUMBER ? number(call, 2)
+								  : MAX_READ_SIZE);
+}
+
+static void on_write(const struct call *call)
+{
+	const struct descriptor *file = descriptor_of(call->builder, integer(call, 0));
+	const struct term *data = argument(call, 1);
+	char formatted[24];
+
+	snprintf(formatted, sizeof(formatted), "%d", (int)term_at(data, 0)->number);
+	if (file)
+		build_file_write(call->builder, file,
+				 data->kind == TERM_LIST ? formatted : data->bytes);
+}
+
+static void on_file_open(const struct call *call)
+{
+	build_file_open(call->builder, call->variant ? integer(call, 0) : AT_FDCWD,
+			argument(call, call->variant)->bytes);
+}
+
+static void on_poll(const struct call *call)
+{
+	const struct term *timeout = argument(call, 2);
+	bool waits = call->variant ? timeout->kind != TERM_LIST || term_at(timeout, 0)->number ||
+					     term_at(timeout, 1)->number
+				   : timeout->number != 0;
+	bool polled[MAX_EVENTS] = { 0 };
+	const struct term *entries = argument(call, 0);
+
+	if (term_at(entries, 0)->kind == TERM_NUMBER) /* one entry, not an array */
+		build_poll(call->builder, (int)entries->first->number, waits, polled);
+	for (const struct term *entry = entries->first; entry; entry = entry->next)
+		if (entry->first)
+			build_poll(call->builder, (int)entry->first->number, waits, polled);
+}
+
+/* In the order of their names. */
+static const struct syscall syscalls[] = {
+	{ "clock_nanosleep", on_sleep, 0, 0, true },
+	{ "clone", on_clone, 1, 0, false },
+	{ "clone3", on_clone, 1, 1, false },
+	{ "close", on_close, 1, 0, true },
+	{ "close_range", on_close_range, 3, 0, false },
+	{ "dup", on_dup, 1, 0, false },
+	{ "dup2", on_dup, 2, 1, false },
+	{ "dup3", on_dup, 3, 1, false },
+	{ "execve", on_exec, 0, 0, false },
+	{ "execveat", on_exec, 0, 0, false },
+	{ "exit", on_exit_call, 0, false, true },
+	{ "exit_group", on_exit_call, 0, true, true },
+	{ "fcntl", on_fcntl, 2, 0, false },
+	{ "fcntl64", on_fcntl, 2, 0, false },
+	{ "fork", on_clone, 0, 0, false },
+	{ "getpgid", on_getpgid, 1, 0, true },
+	{ "getpid", on_own_pid, 0, 0, false },
+	{ "gettid", on_own_pid, 0, 0, false },
+	{ "ioctl", on_ioctl, 2, 0, true },
+	{ "kill", on_kill, 2, 0, false },
+	{ "mmap", on_mmap, 6, 0, true },
+	{ "mmap2", on_mmap, 6, 0, true },
+	{ "munmap", on_munmap, 2, 0, false },
+	{ "nanosleep", on_sleep, 0, 0, true },
+	{ "open", on_file_open, 1, 0, false },
+	{ "openat", on_file_open, 2, 1, false },
+	{ "perf_event_open", on_open, 5, 0, true },
+	{ "poll", on_poll, 1, 0, true },
+	{ "ppoll", on_poll, 1, 1, true },
+	{ "prctl", on_prctl, 1, 0, true },
+	{ "read", on_read, 1, 0, true },
+	{ "sched_setaffinity", on_affinity, 3, 0, false },
+	{ "set_tid_address", on_own_pid, 0, 0, false },
+	{ "setresuid", on_setuid, 3, 1, false },
+	{ "setreuid", on_setuid, 2, 1, false },
+	{ "setuid", on_setuid, 1, 0, false },
+	{ "syz_clone", on_clone, 1, 0, false },
+	{ "syz_clone3", on_clone, 1, 1, false },
+	{ "tgkill", on_kill, 3, 1, false },
+	{ "tkill", on_kill, 2, 0, false },
+	{ "vfork", on_clone, 0, 0, false },
+	{ "write", on_write, 2, 0, true },
+};
+
+static int compare_name(const void *name, const void *syscall)
+{
+	return strcmp(name, ((const struct syscall *)syscall)->name);
+}
+
+const struct syscall *syscall_named(const char *name)
+{
+	return bsearch(name, syscalls, ARRAY_SIZE(syscalls), sizeof(*syscalls), compare_name);
+}
+
+void build_syscall(struct builder *builder, const struct syscall *syscall,
+		   const struct term *arguments, enum dialect dialect)
+{
+	if (!arguments || term_count(arguments) < syscall->least_arguments)
+		call_left_out(builder, UNREADABLE);
+	else if (call_failed(builder) && !syscall->is_made_if_failed)
+		call_left_out(builder, "it failed, and changed nothing");
+	/* The children of a task that has no actor must be known to have none. */
+	else if (builder->call.actor != NONE || syscall->build == on_clone)
+		syscall->build(&(struct call){ builder, arguments, dialect, syscall->variant });
+}

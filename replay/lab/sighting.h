@@ -1,0 +1,58 @@
+/* One run in which something went wrong, and what makes another run's failure the same. */
+#pragma once
+
+#include "oracles/verdict.h"
+#include "replay/lab/session.h"
+
+struct symptom {
+	bool is_crash, is_hang; /* a hang is a crash too */
+	int oracle;		/* that names it; NONE for a difference between two kernels */
+	int quirk;		/* NONE if it is new */
+	/* The same while it is minimized: the claim's oracle and complaint, or a crash's title. */
+	char kind[320];
+	char title[320];
+	char key[320]; /* equal for duplicates */
+};
+
+struct sighting {
+	struct symptom symptom;
+	struct recording recording; /* a crash leaves its trace empty */
+	struct claim claim;	    /* unless it is a crash */
+	struct text console;
+	size_t crash_offset; /* in the console */
+	struct log history;  /* what the guest had run, this program last; may be empty */
+	struct {
+		const struct target *target;
+		struct features features;
+		struct trace trace;
+	} other; /* of a difference: the other kernel's run */
+};
+
+static inline bool symptom_is_difference(const struct symptom *symptom)
+{
+	return symptom->oracle == NONE;
+}
+
+const struct promise *symptom_promise(const struct symptom *symptom);
+
+struct symptom symptom_of_failure(const struct failure *failure);
+struct symptom symptom_of_crash(const struct crash *crash);
+bool symptom_same(const struct symptom *a, const struct symptom *b);
+/* Whether the kernel that showed it is of no further use. */
+bool symptom_spoils_guest(const struct symptom *symptom);
+bool verdict_spoils_guest(const struct verdict *verdict);
+/* For a folder: the oracle, and a short hash of the key. The caller frees it. */
+char *symptom_name(const struct symptom *symptom);
+
+/* These copy what they are given, and make the program's `check` the oracle, if any. */
+struct sighting sighting_of_failure(const struct features *features, const struct program *program,
+				    const struct trace *trace, const struct failure *failure);
+struct sighting sighting_of_crash(const struct session *session, const struct program *program,
+				  const struct run *run);
+struct sighting sighting_copy(const struct sighting *sighting);
+void sighting_free(struct sighting *sighting);
+/* Frees `*old`, and moves `*fresh` there. */
+void sighting_replace(struct sighting *old, struct sighting *fresh);
+
+/* The first that no quirk explains, or NULL. */
+const struct failure *first_new_failure(const struct verdict *verdict);

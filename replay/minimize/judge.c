@@ -1,0 +1,316 @@
+/* How the minimizer judges candidates: how often each runs, and on which job. */
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/parallel.h"
+#include "replay/minimize/passes.h"
+
+enum {
+	MAX_TRIES = 200,
+	MEASURING_RUNS = 600,
+	MEASURED_SHOWINGS = 6,
+	STEADY_SHOWINGS = 2,
+	EXPECTED_SHOWINGS = 3,
+};
+
+/* Enough to see, nine times in ten, a failure that is as frequent as before. */
+static unsigned tries_for(struct rate rate)
+{
+	if (rate_is_steady(rate))
+		return 1;
+
+	double tries = ceil(log(0.1) / log(1 - rate_share(rate)));
+	return (unsigned)MIN(MAX(tries, 2), MAX_TRIES);
+}
+
+static struct look look_once(const struct minimizing *how, unsigned job,
+			     const struct program *candidate)
+{
+	if (how->deadline && clock_now() > how->deadline)
+		return (struct look){ .showing = SHOWING_GIVE_UP };
+	return candidate->count ? how->look(how->context, job, candidate) : (struct look){ 0 };
+}
+
+static void give_back(const struct minimizing *how, void *evidence, bool is_best)
+{
+	static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+	pthread_mutex_lock(&turn);
+	how->settle(how->context, evidence, is_best);
+	pthread_mutex_unlock(&turn);
+}
+
+void shrinker_discard(const struct shrinker *shrinker, void *evidence)
+{
+	give_back(shrinker->how, evidence, false);
+}
+
+struct look shrinker_look(const struct shrinker *shrinker, unsigned job,
+			  const struct program *candidate)
+{
+	struct look look = look_once(shrinker->how, job, candidate);
+
+	/* A long and flaky candidate would take too long to be seen twice. */
+	if (look.showing != SHOWING_YES || !look.is_suspect ||
+	    (candidate->count > LONG_PROGRAM && !rate_is_steady(shrinker->rate)))
+		return look;
+	shrinker_discard(shrinker, look.evidence);
+	look.showing = SHOWING_NO;
+	for (unsigned left = tries_for(shrinker->rate); left && look.showing == SHOWING_NO; left--)
+		look = look_once(shrinker->how, job, candidate);
+	return look;
+}
+
+void shrinker_adopt(struct shrinker *shrinker, struct program *candidate, void *evidence)
+{
+	program_free(shrinker->best);
+	*shrinker->best = *candidate;
+	*candidate = (struct program){ 0 };
+	shrinker->improvements++;
+	give_back(shrinker->how, evidence, true);
+}
+
+static enum showing run_best(void *context, unsigned job)
+{
+	const struct shrinker *shrinker = context;
+	struct look look = look_once(shrinker->how, job, shrinker->best);
+
+	if (look.showing == SHOWING_YES)
+		shrinker_discard(shrinker, look.evidence);
+	return look.showing;
+}
+
+static bool is_measured(void *context, struct rate seen)
+{
+	const struct shrinker *shrinker = context;
+	bool is_steady = rate_is_steady(seen) && rate_is_steady(shrinker->rate);
+
+	/* Long runs are dear, and it is enough to learn that the rate is much lower than thought.
+	 */
+	if (shrinker->best->count > LONG_PROGRAM &&
+	    seen.runs >= EXPECTED_SHOWINGS / rate_share(shrinker->rate))
+		return true;
+	return seen.runs >= MEASURING_RUNS ||
+	       seen.shown >= (is_steady ? STEADY_SHOWINGS : MEASURED_SHOWINGS);
+}
+
+void shrinker_measure(struct shrinker *shrinker)
+{
+	struct measuring how = { shrinker->how->jobs, run_best, is_measured, shrinker,
+				 shrinker->gave_up };
+
+	shrinker->rate = rate_measure(&how);
+	/* It owed its failure to luck or to earlier runs, and no candidate could be judged. */
+	shrinker->gave_up =
+		how.gave_up || (!shrinker->rate.shown && shrinker->rate.runs >= MAX_TRIES / 2);
+}
+
+struct entrant {
+	size_t index;
+	struct program program;
+	uint64_t hash;
+	struct rate seen;
+	unsigned misses; /* since it last showed */
+	unsigned running;
+	void *evidence; /* of its last showing */
+};
+
+struct contest {
+	struct shrinker *shrinker;
+	candidate_maker *make;
+	const void *context;
+	size_t count, made;
+	unsigned tries, showings; /* it must show so often, each time within so many tries */
+	pthread_mutex_t lock;
+	VECTOR(struct entrant *) entrants; /* in order; those that have lost are dropped */
+};
+
+static bool has_won(const struct contest *contest, const struct entrant *entrant)
+{
+	return entrant->seen.shown >= contest->showings && entrant->misses < contest->tries;
+}
+
+static void dismiss(const struct shrinker *shrinker, struct entrant *entrant)
+{
+	if (entrant->seen.shown)
+		shrinker_discard(shrinker, entrant->evidence);
+	program_free(&entrant->program);
+	free(entrant);
+}
+
+static bool was_tried(const struct contest *contest, uint64_t hash)
+{
+	for_each(tried, &contest->shrinker->tried)
+		if (*tried == hash)
+			return true;
+	for_each(entrant, &contest->entrants)
+		if ((*entrant)->hash == hash)
+			return true;
+	return false;
+}
+
+/* A candidate goes through its text, so what is run is exactly what can be saved. */
+static struct entrant *enter_next(struct contest *contest)
+{
+	struct entrant entrant = { .index = contest->made++ };
+	struct program candidate =
+		contest->make(contest->shrinker, entrant.index, contest->context);
+	struct text text = { 0 };
+	struct error ignored;
+
+	program_repair(&candidate);
+	program_part_names(&candidate);
+	program_print(&candidate, &text);
+	entrant.hash = hash_string(text_string(&text));
+
+	bool is_new = !was_tried(contest, entrant.hash) &&
+		      program_parse(&entrant.program, "candidate", &text, &ignored);
+	text_free(&text);
+	program_free(&candidate);
+	return is_new ? *vector_add(&contest->entrants) = duplicate(&entrant, sizeof(entrant))
+		      : NULL;
+}
+
+/* Jobs share the runs that a candidate is sure to need, and otherwise look ahead. */
+static struct entrant *next_to_run(struct contest *contest)
+{
+	struct entrant *fresh = NULL;
+
+	if (contest->shrinker->gave_up)
+		return NULL;
+	for_each(each, &contest->entrants) {
+		struct entrant *entrant = *each;
+
+		if (has_won(contest, entrant))
+			return NULL;
+		if (entrant->misses >= contest->tries)
+			continue;
+		if (entrant->running < (contest->tries == 1 && entrant->seen.shown
+						? contest->showings - entrant->seen.shown
+						: contest->tries - entrant->misses))
+			return entrant;
+	}
+	while (!fresh && contest->made < contest->count)
+		fresh = enter_next(contest);
+	return fresh;
+}
+
+static void count_look(struct contest *contest, struct entrant *entrant, const struct look *look)
+{
+	struct shrinker *shrinker = contest->shrinker;
+
+	shrinker->gave_up |= look->showing == SHOWING_GIVE_UP;
+	entrant->seen.runs++;
+	if (look->showing == SHOWING_YES) {
+		if (entrant->seen.shown++)
+			shrinker_discard(shrinker, entrant->evidence);
+		entrant->evidence = look->evidence;
+		entrant->misses = contest->tries == 1 ? entrant->misses : 0;
+	} else if (!has_won(contest, entrant)) {
+		entrant->misses++;
+	}
+	if (entrant->running || entrant->misses < contest->tries)
+		return;
+
+	size_t kept = 0;
+	for_each(other, &contest->entrants)
+		if (*other != entrant)
+			contest->entrants.items[kept++] = *other;
+	contest->entrants.count = kept;
+	*vector_add(&shrinker->tried) = entrant->hash;
+	dismiss(shrinker, entrant);
+}
+
+static void compete(void *context, unsigned job)
+{
+	struct contest *contest = context;
+
+	pthread_mutex_lock(&contest->lock);
+	for (struct entrant *entrant; (entrant = next_to_run(contest));) {
+		entrant->running++;
+		pthread_mutex_unlock(&contest->lock);
+
+		struct look look = shrinker_look(contest->shrinker, job, &entrant->program);
+		pthread_mutex_lock(&contest->lock);
+		entrant->running--;
+		count_look(contest, entrant, &look);
+	}
+	pthread_mutex_unlock(&contest->lock);
+}
+
+static void crown(struct shrinker *shrinker, struct entrant *winner)
+{
+	*vector_add(&shrinker->tried) = winner->hash;
+	shrinker_adopt(shrinker, &winner->program, winner->evidence);
+
+	/* The rate changes as the program shrinks: let old measurements fade. */
+	shrinker->rate.shown += winner->seen.shown;
+	shrinker->rate.runs += winner->seen.runs;
+	if (shrinker->rate.shown > 16)
+		shrinker->rate = (struct rate){ shrinker->rate.shown / 2, shrinker->rate.runs / 2 };
+	free(winner);
+}
+
+size_t shrinker_try_each(struct shrinker *shrinker, candidate_maker *make, const void *context,
+			 size_t count)
+{
+	struct contest contest = { .shrinker = shrinker,
+				   .make = make,
+				   .context = context,
+				   .count = count,
+				   .tries = tries_for(shrinker->rate),
+				   .lock = PTHREAD_MUTEX_INITIALIZER };
+	size_t won = count;
+
+	/* One lucky run would trade a reliable program for a flaky one: ask again if that is cheap.
+	 */
+	contest.showings = shrinker->how->is_costly ? 1 : (contest.tries == 1 ? 3 : 2);
+	run_in_parallel(shrinker->how->jobs, compete, &contest);
+	for_each(entrant, &contest.entrants) {
+		if (won == count && has_won(&contest, *entrant)) {
+			won = (*entrant)->index;
+			crown(shrinker, *entrant);
+		} else {
+			dismiss(shrinker, *entrant);
+		}
+	}
+	free((void *)contest.entrants.items);
+	return won;
+}
+
+static struct program copy_given(const struct shrinker *shrinker, size_t index, const void *given)
+{
+	(void)shrinker;
+	(void)index;
+	return program_copy(given);
+}
+
+bool shrinker_try(struct shrinker *shrinker, struct program *candidate)
+{
+	bool is_better = shrinker_try_each(shrinker, copy_given, candidate, 1) == 0;
+
+	program_free(candidate);
+	return is_better;
+}
+
+bool shrinker_try_op(struct shrinker *shrinker, size_t index, const struct op *op)
+{
+	if (index >= shrinker->best->count || shrinker->gave_up)
+		return false;
+
+	struct program candidate = program_copy(shrinker->best);
+	candidate.items[index] = *op;
+	return shrinker_try(shrinker, &candidate);
+}
+
+void shrinker_note_best(struct shrinker *shrinker)
+{
+	struct text text = { 0 };
+
+	program_print(shrinker->best, &text);
+	*vector_add(&shrinker->tried) = hash_string(text_string(&text));
+	text_free(&text);
+}

@@ -16,3 +16,7 @@ enum exit_status regress_run(const struct regression *regression);
 enum exit_status regress_export(const struct regression *regression);
 enum exit_status regress_bisect(const struct options *options);
 enum exit_status regress_add(const struct options *options);
+
+/* Whether --require makes a failure of that test's skip, on a kernel with these features. */
+bool regress_requires(const struct regression *regression, const struct test *test,
+		      const struct features *features);

@@ -95,10 +95,9 @@ static bool needs_counters(const struct test *test)
 	return program_needs(test_program(test)) & BIT(FEATURE_COUNTERS);
 }
 
-/* By --require, on a kernel with these features. Most have no PMU, and would meet no requirement.
- */
-static bool is_required(const struct regression *regression, const struct test *test,
-			const struct features *features)
+/* Most guests have no PMU, and would meet no requirement at all. */
+bool regress_requires(const struct regression *regression, const struct test *test,
+		      const struct features *features)
 {
 	if (test->oracle == NONE || !(regression->required & BIT(test->oracle)))
 		return false;
@@ -145,7 +144,7 @@ static struct test_result run_test(struct runner *runner, size_t index, struct s
 		result = trial_result(&trial, compares ? &other : NULL, &regression->expected);
 		result.duration = clock_now() - start;
 		if (result.grade == GRADE_SKIP &&
-		    is_required(regression, test, session_features(session)))
+		    regress_requires(regression, test, session_features(session)))
 			enforce_requirement(&result);
 		if (regression->options->out)
 			save_failures(runner, &trial, index, &result);

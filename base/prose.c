@@ -95,28 +95,3 @@ void prose_add_shell_word(struct text *out, const char *word)
 	}
 	text_add(out, "'");
 }
-
-static const char *next_line(const char *line)
-{
-	const char *end = strchrnul(line, '\n');
-
-	return end + (*end == '\n');
-}
-
-bool prose_find_field(const char *page, const char *label, struct text *value)
-{
-	size_t size = strlen(label);
-	const char *line = page;
-
-	while (*line && (strncmp(line, label, size) != 0 || line[size] != ' '))
-		line = next_line(line);
-	if (!*line)
-		return false;
-	for (line += size;; text_add(value, " ")) {
-		line += strspn(line, " ");
-		text_add_bytes(value, line, strcspn(line, "\r\n"));
-		line = next_line(line);
-		if (strspn(line, " ") < LABEL_WIDTH)
-			return true;
-	}
-}

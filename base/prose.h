@@ -5,7 +5,6 @@
 
 enum {
 	PROSE_WIDTH = 76, /* leaves room for a reply's "> " */
-	LABEL_WIDTH = 12,
 };
 
 enum alphabet {
@@ -22,6 +21,3 @@ void prose_add_wrapped(struct text *out, const char *words, size_t indent);
 
 /* One word for a shell, in printable ASCII. */
 void prose_add_shell_word(struct text *out, const char *word);
-
-/* The line that begins with the label and a space, less those, joined with its indented sequel. */
-bool prose_find_field(const char *page, const char *label, struct text *value);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/interrupt.h"
+#include "replay/finding/saved_report.h"
 
 enum {
 	MAX_TRIES = 4, /* at a step that a killed guest or a pause has spoilt */
@@ -84,7 +85,7 @@ static void report_progress(const struct work *work)
 	struct text report = { 0 };
 
 	finding_report(&work->finding, session_target(work->lab->session), &report);
-	campaign_write(work->campaign, work->pending, "report.txt", &report, IN_DUE_COURSE);
+	campaign_write(work->campaign, work->pending, REPORT_FILE, &report, IN_DUE_COURSE);
 }
 
 /* False if the campaign has ended for want of space. Then the failure is kept as best it can be. */

@@ -8,10 +8,9 @@
 
 #include "base/lines.h"
 #include "program/parse.h"
+#include "replay/finding/saved_report.h"
 #include "replay/finding/shelves.h"
 #include "replay/operand.h"
-
-#define RATE_WORDS "it came back in " /* in a finding's report */
 
 static struct test *add_empty(struct tests *tests, const char *name)
 {
@@ -112,35 +111,23 @@ static void learn_from_title(struct test *test, const char *title)
 	describe(test, &symptom, "");
 }
 
-static void learn_rate(struct test *test, const char *words)
-{
-	char *end;
-	unsigned long shown = strtoul(words + strlen(RATE_WORDS), &end, 10);
-	unsigned long runs = strtoul(end + strspn(end, " of"), NULL, 10);
-
-	if (shown && shown <= runs && runs <= UINT16_MAX)
-		test->rate = (struct rate){ (unsigned)shown, (unsigned)runs };
-}
-
 /* A folder without one is only a program. */
 static void learn_from_report(struct test *test, const char *folder)
 {
-	char *path = format("%s/report.txt", folder);
+	struct text report = { 0 };
 	struct error ignored;
-	struct lines lines;
-	bool is_open = lines_open_file(&lines, path, &ignored);
 
-	for (const char *line; is_open && (line = lines_next_with_comment(&lines));) {
-		const char *value = line + strcspn(line, " ");
+	saved_report_load_fields(folder, &report, &ignored);
 
-		if (starts_with(line, "confirmed ") && strstr(line, RATE_WORDS))
-			learn_rate(test, strstr(line, RATE_WORDS));
-		else if (starts_with(line, "key ") && key_is_crash(value) && !test->key &&
-			 test->known == NONE)
-			learn_from_title(test, value + strspn(value, " "));
-	}
-	lines_close(&lines);
-	free(path);
+	struct rate rate = saved_report_rate(&report, "confirmed");
+	char *key = saved_report_field(&report, "key");
+
+	if (rate.shown && rate.runs <= UINT16_MAX)
+		test->rate = rate;
+	if (key && key_is_crash(key) && !test->key && test->known == NONE)
+		learn_from_title(test, key);
+	free(key);
+	text_free(&report);
 }
 
 static bool add_culprits(struct test *test, const char *folder, struct error *error)

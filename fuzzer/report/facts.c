@@ -152,18 +152,6 @@ struct notes report_totals(const struct results *results)
 	return notes;
 }
 
-char *report_field(const struct saved_finding *finding, const char *label)
-{
-	struct text value = { 0 };
-	char older[32];
-
-	/* An older report has expected and seen only as a formula, under the trace. */
-	snprintf(older, sizeof(older), "%*s:", LABEL_WIDTH, label);
-	if (!prose_find_field(text_string(&finding->report), label, &value))
-		prose_find_field(text_string(&finding->report), older, &value);
-	return value.data;
-}
-
 char *report_circumstances(const struct saved_finding *finding)
 {
 	static const char *const leads[] = { NULL, NULL, "", "", "", "after " };

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "fuzzer/report/page.h"
-#include "replay/finding/finding.h"
 
 static void add_promise(const struct saved_finding *finding, struct text *out)
 {
-	char *promise = report_field(finding, "promise"), *source = report_field(finding, "source");
+	char *promise = saved_report_field(&finding->report, "promise"),
+	     *source = saved_report_field(&finding->report, "source");
 
 	if (promise)
 		html(out, "<blockquote><p class=promise>%s</p><cite>%s</cite></blockquote>\n",
@@ -22,7 +22,7 @@ static void add_numbers(const struct saved_finding *finding, struct text *out)
 	struct notes notes = { 0 };
 
 	for_each_in_array(label, labels) {
-		char *value = report_field(finding, *label);
+		char *value = saved_report_field(&finding->report, *label);
 
 		if (value)
 			note_add(&notes, *label, "%s", value);
@@ -47,28 +47,20 @@ static void add_part(const char *class, const char *heading, bool is_open, const
 
 static void add_crash(const struct saved_finding *finding, struct text *out)
 {
-	static const char heading[] = "\n" CRASH_HEADING "\n\n";
-	const char *report = text_string(&finding->report), *start = strstr(report, heading);
+	const struct text *report = &finding->report;
+	const char *start = saved_report_crash(report);
 
 	if (start)
-		add_part("crash", "The kernel's report", true, start + strlen(heading),
-			 finding->report.length - (size_t)(start - report) - strlen(heading), out);
+		add_part("crash", "The kernel's report", true, start,
+			 report->length - (size_t)(start - report->data), out);
 }
 
-/* The first paragraph under the heading, less its indent. */
 static void add_command(const struct saved_finding *finding, struct text *out)
 {
-	static const char heading[] = "\n" COMMANDS_HEADING "\n\n";
-	const char *line = strstr(text_string(&finding->report), heading);
 	struct text command = { 0 };
 
-	if (!line)
+	if (!saved_report_add_command(&finding->report, &command))
 		return;
-	line += strlen(heading);
-	for (size_t size; starts_with(line, "    "); line += size + (line[size] == '\n')) {
-		size = strcspn(line, "\n");
-		text_add(&command, "%.*s\n", (int)size - 4, line + 4);
-	}
 	html(out, "<h4>Run it again, in that folder</h4>\n<div class=command>");
 	html_lines(out, text_string(&command), command.length);
 	html(out, "</div>\n");
@@ -99,7 +91,8 @@ static void add_reproducer(const struct saved_finding *finding, struct text *out
 /* A campaign may have gone on with another kernel since. */
 static void note_kernel(const struct saved_finding *finding, struct notes *notes)
 {
-	char *release = report_field(finding, "kernel"), *fault = report_field(finding, "fault");
+	char *release = saved_report_field(&finding->report, "kernel"),
+	     *fault = saved_report_field(&finding->report, "fault");
 
 	if (release)
 		note_add(notes, "kernel", "%s%s%s", release, fault ? ", fault " : "", fault ?: "");

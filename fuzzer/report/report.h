@@ -50,10 +50,8 @@ struct notes report_totals(const struct results *results);
 struct notes report_skips(const struct results *results);
 /* How often a finding was seen and reproduces, and its size. */
 struct notes report_evidence(const struct saved_finding *finding);
-/* A field of its report.txt. The caller frees it; NULL if there is none. */
-char *report_field(const struct saved_finding *finding, const char *label);
 
-/* What tells it from others with its title: the rest of its key. Likewise freed, or NULL. */
+/* What tells it from others with its title: the rest of its key. To be freed, or NULL. */
 char *report_circumstances(const struct saved_finding *finding);
 
 struct tallied {

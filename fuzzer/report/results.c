@@ -94,7 +94,7 @@ bool results_load(struct results *results, const char *folder, struct error *err
 	bool is_running = is_locked(folder);
 	if (!is_running && !folder_is_campaign(folder))
 		return bad_input(error, "%s holds no campaign: it has no summary.json%s", folder,
-				 folder_has(folder, "report.txt")
+				 folder_has(folder, REPORT_FILE)
 					 ? "; it is one finding, so read its report.txt"
 					 : "");
 	while (size > 1 && folder[size - 1] == '/')

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fuzzer/store/json_paths.h"
+#include "replay/finding/saved_report.h"
 
 #define MAX_RESULT_FILE_SIZE ((size_t)64 << 20)
 

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/prose.h"
 #include "fuzzer/ledger/ledger_json.h"
 #include "fuzzer/report/results.h"
 
@@ -44,7 +43,7 @@ static void inspect(struct saved_finding *finding, const char *shelf, const char
 		return;
 	}
 	finding->folder = folder;
-	if (!results_read_file(folder, "report.txt", &finding->report, &error)) {
+	if (!results_read_file(folder, REPORT_FILE, &finding->report, &error)) {
 		text_truncate(&finding->report, 0);
 		text_add(&finding->damage, "%s", error.message);
 	} else if (!strstr(text_string(&finding->report), "\nkey ")) {
@@ -57,19 +56,7 @@ static void inspect(struct saved_finding *finding, const char *shelf, const char
 
 static char *field(const struct saved_finding *finding, const char *label)
 {
-	struct text value = { 0 };
-
-	prose_find_field(text_string(&finding->report), label, &value);
-	return value.data ?: format("%s", "");
-}
-
-/* From "... in 3 of 8 runs". */
-static json_t *rate_in(const char *words)
-{
-	const char *shown = strstr(words, " in "), *runs = shown ? strstr(shown, " of ") : NULL;
-
-	return json_pack("{s:i, s:i}", "shown", runs ? (int)strtol(shown + 4, NULL, 10) : 0, "runs",
-			 runs ? (int)strtol(runs + 4, NULL, 10) : 0);
+	return saved_report_field(&finding->report, label) ?: format("%s", "");
 }
 
 static json_t *entry_from_report(const struct saved_finding *finding, const char *name)
@@ -77,8 +64,7 @@ static json_t *entry_from_report(const struct saved_finding *finding, const char
 	const char *report = text_string(&finding->report);
 	char *oracle = format("%.*s", (int)strcspn(report, "\n"), report);
 	char *title = strstr(oracle, ": "), *key = field(finding, "key");
-	char *operations = field(finding, "operations"), *confirmed = field(finding, "confirmed");
-	char *reproducer = field(finding, "repro.c");
+	char *operations = field(finding, "operations");
 
 	if (title)
 		*title = '\0';
@@ -89,12 +75,11 @@ static json_t *entry_from_report(const struct saved_finding *finding, const char
 		field_string(title ? title + 2 : name), "key", field_string(*key ? key : name),
 		"operations", (int)strtol(operations, NULL, 10), "minimized",
 		ends_with(operations, ", minimized"), "duplicates", 0, "program_rate",
-		rate_in(confirmed), "reproducer_rate", rate_in(reproducer));
+		field_rate(saved_report_rate(&finding->report, "confirmed")), "reproducer_rate",
+		field_rate(saved_report_rate(&finding->report, "repro.c")));
 	free(oracle);
 	free(key);
 	free(operations);
-	free(confirmed);
-	free(reproducer);
 	return entry;
 }
 
@@ -163,7 +148,7 @@ static void load_shelf(struct results *results, enum standing shelved)
 		add(results, shelved, shelf, json_string_at(entry, "name"), entry);
 	for_each(path, &paths) {
 		const char *name = basename(*path);
-		bool is_being_written = results->is_running && !folder_has(*path, "report.txt");
+		bool is_being_written = results->is_running && !folder_has(*path, REPORT_FILE);
 
 		if (is_plain_name(name) && folder_exists(*path) && !is_listed(list, name) &&
 		    !is_being_written)
@@ -189,14 +174,10 @@ static void promote_confirmed(struct results *results)
 	if (results->is_running || json_is_object(json_at(results->summary, "baseline")) ||
 	    json_at(results->summary, "merged") || results_count(results, STANDING_KNOWN))
 		return;
-	for_each(finding, &results->findings) {
-		char *confirmed = field(finding, "confirmed");
-
-		if (finding->standing == STANDING_PENDING && starts_with(confirmed, "yes") &&
-		    !has_twin(results, finding))
+	for_each(finding, &results->findings)
+		if (finding->standing == STANDING_PENDING &&
+		    saved_report_is_confirmed(&finding->report) && !has_twin(results, finding))
 			finding->standing = STANDING_NEW;
-		free(confirmed);
-	}
 }
 
 static bool has_form(const struct saved_finding *finding, const char *key)

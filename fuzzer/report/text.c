@@ -79,7 +79,7 @@ static void print_finding(const struct printer *printer, const struct saved_find
 		print_note(printer, NULL, 4, "case", circumstances);
 	free(circumstances);
 	for_each_in_array(label, fields) {
-		char *value = is_new ? report_field(finding, *label) : NULL;
+		char *value = is_new ? saved_report_field(&finding->report, *label) : NULL;
 
 		if (value)
 			print_note(printer, NULL, 4, *label, value);

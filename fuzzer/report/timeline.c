@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "fuzzer/report/page.h"
-#include "replay/finding/finding.h"
 #include "replay/show.h"
 #include "replay/story.h"
 
@@ -224,7 +223,6 @@ static void add_legend(const struct chart *chart)
 
 void page_timeline(const struct saved_finding *finding, struct text *out)
 {
-	const char *failure = strstr(text_string(&finding->report), "\n" FAILURE_HEADING);
 	struct chart chart = {
 		.has_trace = !starts_with(json_string_at(finding->entry, "oracle"), "kernel."),
 		.failure = SIZE_MAX,
@@ -236,9 +234,9 @@ void page_timeline(const struct saved_finding *finding, struct text *out)
 		html(out, "<p class=damage>No timeline: %s</p>\n", error.message);
 		return;
 	}
-	if (failure && chart.has_trace)
-		chart.failure = strtoul(failure + strlen("\n" FAILURE_HEADING), NULL, 10);
-	chart.cited = report_field(finding, "where");
+	if (chart.has_trace)
+		chart.failure = saved_report_failed_op(&finding->report);
+	chart.cited = saved_report_field(&finding->report, "where");
 	chart.story = story_of(&chart.recording.features, &chart.recording.program,
 			       chart.has_trace ? &chart.recording.trace : NULL, chart.failure);
 	html(out, "<h4>Timeline</h4>\n<div class=wide><table class=timeline>\n");

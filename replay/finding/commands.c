@@ -6,8 +6,6 @@
 #include "replay/finding/internal.h"
 #include "vm/arch.h"
 
-#define INDENT "    "
-
 /* Some words that stay together. A long command goes on after a backslash. */
 static void add_words(struct text *out, const char *plain, const char *quoted)
 {
@@ -18,7 +16,9 @@ static void add_words(struct text *out, const char *plain, const char *quoted)
 	if (quoted)
 		prose_add_shell_word(&words, quoted);
 	text_add(out, "%s%s",
-		 column + words.length + strlen("  \\") > PROSE_WIDTH ? " \\\n" INDENT INDENT : " ",
+		 column + words.length + strlen("  \\") > PROSE_WIDTH
+			 ? " \\\n" COMMAND_INDENT COMMAND_INDENT
+			 : " ",
 		 words.data);
 	text_free(&words);
 }
@@ -61,7 +61,7 @@ static void add_target(const struct target *target, const char *folder, bool is_
 
 static void add_compile(const char *compiler, bool is_static, struct text *out)
 {
-	text_add(out, INDENT "%s%s -pthread -o repro repro.c\n", compiler,
+	text_add(out, COMMAND_INDENT "%s%s -pthread -o repro repro.c\n", compiler,
 		 is_static ? " -static" : "");
 }
 
@@ -73,7 +73,7 @@ static void with_perfidy(const struct finding *finding, const struct target *tar
 	const struct arch *arch = arch_named(target->arch, &ignored);
 
 	text_add(out, "\n" COMMANDS_HEADING "\n\n");
-	text_add(out, INDENT "perfidy %s", other ? "diff" : "run");
+	text_add(out, COMMAND_INDENT "perfidy %s", other ? "diff" : "run");
 	add_target(target, folder, false, out);
 	if (other)
 		add_target(other, folder, true, out);
@@ -86,7 +86,7 @@ static void with_perfidy(const struct finding *finding, const struct target *tar
 		return;
 	text_add(out, "\nTo run the C reproducer in a disposable guest:\n\n");
 	add_compile(arch_compiler(arch), !arch_is_native(arch), out);
-	text_add(out, INDENT "perfidy exec");
+	text_add(out, COMMAND_INDENT "perfidy exec");
 	add_target(target, folder, false, out);
 	add_words(out, "./repro", NULL);
 	text_add(out, "\n");
@@ -98,13 +98,13 @@ static void without_perfidy(const struct finding *finding, const struct target *
 	text_add(out, "\nWithout perfidy, on a test machine that runs this kernel%s:\n\n",
 		 target->append[0] ? ", booted with\nthe appended words" : "");
 	if (target->fault && strcmp(target->fault, "none") != 0) {
-		text_add(out, INDENT "echo ");
+		text_add(out, COMMAND_INDENT "echo ");
 		prose_add_shell_word(out, target->fault);
 		add_words(out, "| sudo tee /sys/module/planted/parameters/fault", NULL);
 		text_add(out, "\n");
 	}
 	add_compile("cc", false, out);
-	text_add(out, INDENT "%s./repro\n\n",
+	text_add(out, COMMAND_INDENT "%s./repro\n\n",
 		 omits(&finding->best.recording.features, OMIT_PRIVILEGE) ? "" : "sudo ");
 	text_add(
 		out,

@@ -4,10 +4,8 @@
 #include <string.h>
 
 #include "base/lines.h"
+#include "replay/finding/saved_report.h"
 #include "replay/finding/shelves.h"
-
-#define REPORT "report.txt"
-#define KEY_LABEL "key "
 
 static void add(struct expected *expected, const char *key, const char *folder)
 {
@@ -17,20 +15,19 @@ static void add(struct expected *expected, const char *key, const char *folder)
 
 static bool add_finding(struct expected *expected, const char *folder, struct error *error)
 {
-	char *path = format("%s/" REPORT, folder), *line = NULL;
-	struct lines lines;
-	bool is_open = lines_open_file(&lines, path, error);
+	struct text report = { 0 };
+	bool is_read = saved_report_load_fields(folder, &report, error);
+	char *key = saved_report_field(&report, "key");
+	bool has_key = key;
 
-	while (is_open && (line = lines_next_with_comment(&lines)) && !starts_with(line, KEY_LABEL))
-		continue;
-	if (line)
-		add(expected, line + strlen(KEY_LABEL) + strspn(line + strlen(KEY_LABEL), " "),
-		    folder);
-	else if (is_open && !lines_failed(&lines, error))
-		error_set(error, STATUS_BAD_INPUT, "%s: no line gives the finding's key", path);
-	lines_close(&lines);
-	free(path);
-	return line;
+	if (has_key)
+		add(expected, key, folder);
+	else if (is_read)
+		error_set(error, STATUS_BAD_INPUT,
+			  "%s/" REPORT_FILE ": no line gives the finding's key", folder);
+	free(key);
+	text_free(&report);
+	return has_key;
 }
 
 static bool add_shelf(struct expected *expected, const char *shelf, struct error *error)
@@ -40,11 +37,11 @@ static bool add_shelf(struct expected *expected, const char *shelf, struct error
 	bool is_read = true;
 
 	for_each(path, &paths)
-		if (is_read && folder_has(*path, REPORT))
+		if (is_read && folder_has(*path, REPORT_FILE))
 			is_read = add_finding(expected, *path, error);
 	if (is_read && paths.count && expected->count == before)
-		is_read = bad_input(error, "%s holds no finding: no folder in it has a " REPORT,
-				    shelf);
+		is_read = bad_input(
+			error, "%s holds no finding: no folder in it has a " REPORT_FILE, shelf);
 	paths_free(&paths);
 	return is_read;
 }
@@ -87,8 +84,8 @@ static bool add_path(struct expected *expected, const char *path, struct error *
 		return add_list(expected, path, error);
 	if (folder_is_campaign(path))
 		return add_campaign(expected, path, error);
-	return folder_has(path, REPORT) ? add_finding(expected, path, error)
-					: add_shelf(expected, path, error);
+	return folder_has(path, REPORT_FILE) ? add_finding(expected, path, error)
+					     : add_shelf(expected, path, error);
 }
 
 bool expected_load(struct expected *expected, const char *const *paths, size_t count,

@@ -141,5 +141,5 @@ bool finding_save(const struct finding *finding, const struct target *target, co
 	if (text.length)
 		saved &= save_text(folder, "kernel.config", &text, error);
 	finding_report_for(finding, target, folder, &text);
-	return save_text(folder, "report.txt", &text, error) && saved;
+	return save_text(folder, REPORT_FILE, &text, error) && saved;
 }

@@ -4,11 +4,6 @@
 #include "replay/lab/look.h"
 #include "replay/lab/sighting.h"
 
-/* Lines of report.txt, by which its readers find their way. */
-#define COMMANDS_HEADING "To reproduce it with perfidy, in this report's folder:"
-#define CRASH_HEADING "The kernel's report:"
-#define FAILURE_HEADING "At r"
-
 enum shrinking {
 	SHRINKING_NOT_BEGUN,
 	SHRINKING_CUT_SHORT,

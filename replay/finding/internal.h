@@ -3,6 +3,7 @@
 
 #include "base/prose.h"
 #include "replay/finding/finding.h"
+#include "replay/finding/saved_report.h"
 
 /* A label and a value, wrapped. */
 void finding_add_field(struct text *out, const char *label, const char *value);

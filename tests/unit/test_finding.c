@@ -13,6 +13,7 @@
 #include "base/prose.h"
 #include "base/random.h"
 #include "replay/finding/finding.h"
+#include "replay/finding/saved_report.h"
 #include "replay/story.h"
 #include "tests/support/traces.h"
 #include "vm/kernel_config.h"
@@ -30,12 +31,11 @@ static void assert_ascii(const struct text *text)
 
 static void assert_field(const struct text *report, const char *label, const char *part)
 {
-	struct text value = { 0 };
+	char *value = saved_report_field(report, label);
 
-	assert_true(prose_find_field(report->data, label, &value));
-	if (!strstr(text_string(&value), part))
-		fail_msg("%s is \"%s\", without \"%s\"", label, value.data, part);
-	text_free(&value);
+	if (!value || !strstr(value, part))
+		fail_msg("%s is \"%s\", without \"%s\"", label, value ?: "missing", part);
+	free(value);
 }
 
 static struct text report_of(const struct recording *recording, const struct failure *failure)
@@ -79,6 +79,7 @@ static void every_stored_failure_has_a_report_and_a_story(void **state)
 		assert_field(&report, "config", "unknown");
 		assert_non_null(strstr(report.data, "perfidy run --kernel '/no/such image' "));
 		assert_null(strstr(report.data, "(null)"));
+		assert_int_equal(saved_report_failed_op(&report), failure->claim.op);
 		assert_int_equal(story.count, failure->claim.op + 1);
 		if (strcmp(names.gl_pathv[i], "unknown-flags-ignored") == 0)
 			assert_field(&report, "expected", "the result of r0 is an error");
@@ -90,6 +91,34 @@ static void every_stored_failure_has_a_report_and_a_story(void **state)
 		recording_free(&run);
 	}
 	globfree(&names);
+}
+
+static void a_report_reads_back_as_it_was_written(void **state)
+{
+	const struct crash crash = { .title = "WARNING in f" };
+	struct sighting sighting = { .symptom = symptom_of_crash(&crash) };
+	struct text report = { 0 }, command = { 0 };
+
+	(void)state;
+	text_add(&sighting.console, "[ 1.0] WARNING: in f\n");
+
+	struct finding finding = finding_new(&sighting);
+
+	finding.is_confirmed = true;
+	finding.rate = (struct rate){ 3, 8 };
+	finding_report(&finding, &target, &report);
+	assert_field(&report, "key", crash.title);
+	assert_true(saved_report_is_confirmed(&report));
+	assert_int_equal(saved_report_rate(&report, "confirmed").shown, 3);
+	assert_int_equal(saved_report_rate(&report, "confirmed").runs, 8);
+	assert_int_equal(saved_report_rate(&report, "repro.c").runs, 0);
+	assert_int_equal(saved_report_failed_op(&report), SIZE_MAX);
+	assert_string_equal(saved_report_crash(&report), "[ 1.0] WARNING: in f\n");
+	assert_true(saved_report_add_command(&report, &command));
+	assert_string_equal(command.data, "perfidy run --kernel '/no/such image' program.txt\n");
+	text_free(&command);
+	text_free(&report);
+	finding_free(&finding);
 }
 
 static void a_console_cannot_forge_a_field(void **state)
@@ -274,6 +303,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_stored_failure_has_a_report_and_a_story),
+		cmocka_unit_test(a_report_reads_back_as_it_was_written),
 		cmocka_unit_test(a_console_cannot_forge_a_field),
 		cmocka_unit_test(a_shell_gives_each_word_back),
 		cmocka_unit_test(only_harmless_characters_pass),

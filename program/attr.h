@@ -10,7 +10,6 @@ enum {
 	ATTR_NEWEST_SIZE = 136,
 	ATTR_WORDS = 18, /* one more than is published, to try a struct from the future */
 	ATTR_FLAGS_WORD = 5,
-	ATTR_AUX_WORD = 14,
 };
 
 union event_attr {

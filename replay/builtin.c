@@ -32,11 +32,3 @@ const struct builtins *builtin_programs(void)
 	pthread_once(&once, unpack);
 	return &programs;
 }
-
-const struct builtin *builtin_named(const char *folder, const char *name)
-{
-	for_each(program, builtin_programs())
-		if (strcmp(program->folder, folder) == 0 && strcmp(program->name, name) == 0)
-			return program;
-	return NULL;
-}

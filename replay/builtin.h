@@ -15,5 +15,3 @@ struct builtins {
 
 /* By folder, then by name. Any thread may ask, and nobody frees them. */
 const struct builtins *builtin_programs(void);
-/* NULL if there is none. */
-const struct builtin *builtin_named(const char *folder, const char *name);

@@ -80,14 +80,6 @@ bool qemu_can_use_kvm(const struct arch *arch)
 	return works;
 }
 
-static const char *accelerator(const struct target *target, bool use_kvm)
-{
-	if (use_kvm)
-		return "kvm";
-	/* With a thread for each CPU, the emulator breaks when the kernel patches its own code. */
-	return target->parallel_cpus ? "tcg,thread=multi" : "tcg,thread=single";
-}
-
 struct arguments {
 	char **items;
 	size_t count, capacity;
@@ -163,7 +155,8 @@ static struct process *launch(const struct target *target, const struct arch *ar
 		"-display", "none",
 		"-nic", "none",
 		"-machine", use_kvm ? arch->kvm_machine : arch->emulated_machine,
-		"-accel", accelerator(target, use_kvm),
+		/* With a thread for each CPU, the emulator breaks when the kernel patches its code. */
+		"-accel", use_kvm ? "kvm" : "tcg,thread=single",
 		"-cpu", use_kvm ? "host,pmu=on" : arch->emulated_cpu,
 		"-smp", "2",
 		"-m", RAM_SIZE,
@@ -369,7 +362,7 @@ bool qemu_took_all_bells(const struct qemu *qemu)
 	return ioctl(qemu->spare_reader, FIONREAD, &waiting) == 0 && !waiting;
 }
 
-bool qemu_has_said(const struct qemu *qemu, const char *words)
+static bool qemu_has_said(const struct qemu *qemu, const char *words)
 {
 	char start[4096];
 	ssize_t size = pread(qemu->complaints, start, sizeof(start), 0);

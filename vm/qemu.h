@@ -38,7 +38,6 @@ bool qemu_save(const struct qemu *qemu);
 /* Wakes an executor that waits for a request. */
 void qemu_ring_bell(const struct qemu *qemu);
 bool qemu_took_all_bells(const struct qemu *qemu);
-bool qemu_has_said(const struct qemu *qemu, const char *words);
 /* Whether a signal from outside has ended it. Waits a second if it still runs. */
 bool qemu_was_killed(const struct qemu *qemu);
 /* QEMU does not exit then, but halts the guest for good. */

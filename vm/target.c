@@ -227,7 +227,6 @@ struct target *target_new(const struct target_options *options, struct error *er
 	target->arch = arch->name;
 	target->append = format("%s", options->append ? options->append : "");
 	target->fault = fault ? format("%s", fault) : NULL;
-	target->parallel_cpus = options->parallel_cpus;
 	target->snapshot = snapshot_new();
 	return target;
 }

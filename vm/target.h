@@ -8,9 +8,8 @@ struct target_options {
 	const char *kernel; /* an image, a build tree, or a name such as "6.1" */
 	const char *arch;
 	const char *append;
-	const char *fault;  /* a planted fault, or "none": either selects the fault kernel */
-	bool is_host;	    /* the machine's own kernel */
-	bool parallel_cpus; /* emulate each CPU on a host thread of its own */
+	const char *fault; /* a planted fault, or "none": either selects the fault kernel */
+	bool is_host;	   /* the machine's own kernel */
 };
 
 struct target {
@@ -18,7 +17,7 @@ struct target {
 	const char *arch;
 	char *append; /* never NULL */
 	char *fault;  /* NULL unless this is the fault kernel */
-	bool parallel_cpus, is_host;
+	bool is_host;
 	struct snapshot *snapshot; /* of a guest that booted from all the above; may be NULL */
 };
 

@@ -143,7 +143,7 @@ static bool add_culprits(struct test *test, const char *folder, struct error *er
 	return is_read;
 }
 
-bool tests_add_file(struct tests *tests, const char *path, struct error *error)
+static bool tests_add_file(struct tests *tests, const char *path, struct error *error)
 {
 	struct test *test = add_empty(tests, path);
 	bool is_folder = folder_exists(path);

@@ -33,9 +33,10 @@ static inline const struct program *test_program(const struct test *test)
 
 /* These append. On failure the caller still frees the tests. */
 bool tests_add_builtin(struct tests *tests, const struct builtin *builtin, struct error *error);
-/* A program, a log, a stored trace or a finding's folder. */
-bool tests_add_file(struct tests *tests, const char *path, struct error *error);
-/* That, or a folder of them, a campaign, or the name of a built-in test or folder. NULL is all. */
+/*
+ * A program, a log, a stored trace or a finding's folder; a folder of them; a campaign; or the name
+ * of a built-in test or folder. NULL is all.
+ */
 bool tests_add(struct tests *tests, const char *operand, struct error *error);
 /* The same, for an operand that must stand for one test. */
 bool tests_add_one(struct tests *tests, const char *operand, struct error *error);

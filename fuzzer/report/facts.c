@@ -7,7 +7,8 @@
 #include "fuzzer/report/report.h"
 #include "fuzzer/report/sources.h"
 
-void describe_kernel(const json_t *kernel, struct text *out)
+/* Of a summary, or of its `baseline` or `diff`. */
+static void describe_kernel(const json_t *kernel, struct text *out)
 {
 	const char *release = json_string_at(kernel, "kernel");
 

@@ -39,8 +39,6 @@ enum mood {
 	MOOD_BAD,
 };
 
-/* Of a summary, or of its `baseline` or `diff`. */
-void describe_kernel(const json_t *kernel, struct text *out);
 struct phrase report_verdict(const struct results *results);
 enum mood report_mood(const struct results *results);
 /* What keeps the report from being the whole story. */
@@ -67,7 +65,6 @@ struct ranking {
 /* An object's counts, the largest first. */
 struct ranking report_ranking(const json_t *object);
 
-void report_print(const struct results *results, bool has_colours, struct text *out);
-/* Prints it on standard output, and returns what the campaign amounts to. */
+/* Prints the report on standard output, and returns what the campaign amounts to. */
 enum exit_status report_show(const struct results *results);
 void report_page(const struct results *results, struct text *out);

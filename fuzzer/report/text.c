@@ -136,7 +136,7 @@ static void print_fixed(const struct printer *printer, const json_t *fixed)
 	}
 }
 
-void report_print(const struct results *results, bool has_colours, struct text *out)
+static void report_print(const struct results *results, bool has_colours, struct text *out)
 {
 	static const char *const moods[] = {
 		[MOOD_GOOD] = BOLD GREEN, [MOOD_DOUBTFUL] = BOLD YELLOW, [MOOD_BAD] = BOLD RED

@@ -164,10 +164,3 @@ bool emit_selftest(const struct features *asked, const struct program *program,
 {
 	return emit_predicted(asked, program, selftest, out);
 }
-
-void emit_program(const struct program *program, struct text *out)
-{
-	struct features assumed = features_assumed();
-
-	emit_program_for(&assumed, program, out);
-}

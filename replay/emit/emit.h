@@ -25,9 +25,10 @@ struct reproducer {
 /* The C program exits 0 where the kernel behaves, 1 where it shows the bug, 4 if it cannot tell. */
 void emit_c(const struct reproducer *reproducer, struct text *out);
 
-/* With no run to go by: checks the claims of the program's `check` oracle, or else all. */
-void emit_program(const struct program *program, struct text *out);
-/* The same, for the hardware events of a kernel that has been asked. */
+/*
+ * With no run to go by: checks the claims of the program's `check` oracle, or else all. `asked`
+ * gives the hardware events: those of a kernel, or features_assumed().
+ */
 void emit_program_for(const struct features *asked, const struct program *program,
 		      struct text *out);
 /* The same, as a selftest. False, and nothing is added, if it would check nothing. */

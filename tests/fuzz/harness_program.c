@@ -1,8 +1,8 @@
 /* A program, or a log of many. */
 #include "program/parse.h"
-#include "replay/emit/emit.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/logs.h"
+#include "tests/support/emitted.h"
 
 static bool parse(const struct text *text, struct log *log, struct error *error)
 {

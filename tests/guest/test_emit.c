@@ -18,9 +18,9 @@
 #include "generators/generate.h"
 #include "oracles/verdict.h"
 #include "replay/emit/compile.h"
-#include "replay/emit/emit.h"
 #include "replay/lab/session.h"
 #include "replay/operand.h"
+#include "tests/support/emitted.h"
 
 enum {
 	CRASHED = -2, /* in place of an exit status */

@@ -19,6 +19,7 @@
 #include "replay/emit/compile.h"
 #include "replay/emit/internal.h"
 #include "replay/finding/finding.h"
+#include "tests/support/emitted.h"
 #include "tests/support/traces.h"
 
 enum {

@@ -1,4 +1,4 @@
-/* The monotonic clock, in nanoseconds. */
+/* Time in nanoseconds, by the monotonic clock unless another is named. */
 #pragma once
 
 #include <stdint.h>
@@ -8,12 +8,17 @@
 #define MILLISECOND (1000 * MICROSECOND)
 #define SECOND (1000 * MILLISECOND)
 
+static inline uint64_t clock_read(clockid_t clock)
+{
+	struct timespec now = { 0 };
+
+	clock_gettime(clock, &now);
+	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
 static inline uint64_t clock_now(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+	return clock_read(CLOCK_MONOTONIC);
 }
 
 static inline struct timespec clock_timespec(uint64_t duration)

@@ -113,6 +113,13 @@ bool folder_exists(const char *path)
 	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool is_real_folder(const char *path)
+{
+	struct stat status;
+
+	return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 bool folder_create(const char *path, struct error *error)
 {
 	char *parent = format("%s", path);
@@ -185,4 +192,15 @@ bool folder_has(const char *folder, const char *name)
 
 	free(path);
 	return has;
+}
+
+bool save_text(const char *folder, const char *name, struct text *text, struct error *error)
+{
+	char *path = format("%s/%s", folder, name);
+	bool saved = folder_create(folder, error) &&
+		     file_write(path, text_string(text), text->length, error);
+
+	free(path);
+	text_free(text);
+	return saved;
 }

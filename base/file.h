@@ -10,9 +10,12 @@ bool file_read(const char *path, size_t limit, struct text *content, struct erro
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
 /* The same, and returns only when the disk has it, with the folders that lead to it. */
 bool file_write_durably(const char *path, const void *bytes, size_t size, struct error *error);
+/* Writes the text as a file in the folder, which is created if need be, and empties it. */
+bool save_text(const char *folder, const char *name, struct text *text, struct error *error);
 bool write_all(int fd, const char *bytes, size_t size); /* false sets errno */
 bool file_exists(const char *path);
 bool folder_exists(const char *path);
+bool is_real_folder(const char *path);			   /* and no link to one */
 bool folder_create(const char *path, struct error *error); /* with its parents */
 char *folder_create_temporary(struct error *error);	   /* the caller frees the path */
 void folder_remove(const char *path);			   /* with all that it holds */

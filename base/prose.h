@@ -21,3 +21,8 @@ void prose_add_wrapped(struct text *out, const char *words, size_t indent);
 
 /* One word for a shell, in printable ASCII. */
 void prose_add_shell_word(struct text *out, const char *word);
+
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}

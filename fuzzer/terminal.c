@@ -14,6 +14,13 @@ bool terminal_redraws(FILE *stream)
 	return isatty(fileno(stream)) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
+bool terminal_allows_colours(void)
+{
+	const char *refusal = getenv("NO_COLOR");
+
+	return !refusal || !*refusal;
+}
+
 struct window terminal_window(FILE *stream)
 {
 	struct winsize size = { 0 };
@@ -52,13 +59,13 @@ void terminal_clear(FILE *stream)
 /* Returns the line's end. */
 static const char *add_cut(struct text *out, const char *at, unsigned room)
 {
-	const char *no_color = getenv("NO_COLOR");
+	bool allows_colours = terminal_allows_colours();
 
 	while (*at && *at != '\n') {
 		bool is_colour = *at == '\033';
 		size_t length = is_colour ? strspn(at + 1, "[0123456789") + 2 : 1;
 
-		if (is_colour ? !no_color || !*no_color : room)
+		if (is_colour ? allows_colours : room)
 			text_add_bytes(out, at, length);
 		room -= !is_colour && room;
 		at += length;

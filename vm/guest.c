@@ -359,3 +359,8 @@ pid_t guest_process_id(const struct guest *guest)
 {
 	return process_id(guest->qemu->process);
 }
+
+uint64_t guest_usable_time(struct guest *guest)
+{
+	return stopwatch_read(&guest->watch);
+}

@@ -59,6 +59,9 @@ bool guests_use_kvm(const struct arch *arch);	   /* as far as their boots have s
 bool guest_is_restored(const struct guest *guest); /* as opposed to booted */
 pid_t guest_process_id(const struct guest *guest); /* QEMU's */
 
+/* Since it started: the time in which it ran, or slept of its own accord. */
+uint64_t guest_usable_time(struct guest *guest);
+
 struct guest_exec {
 	const char *binary;	/* a path on the host */
 	char *const *arguments; /* after the program's name; NULL-terminated, or NULL */

@@ -19,19 +19,11 @@ enum activity {
 	STOPPED,
 };
 
-static uint64_t read_clock(clockid_t clock)
-{
-	struct timespec time = { 0 };
-
-	clock_gettime(clock, &time);
-	return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
-}
-
 static uint64_t cpu_time_of(pid_t process)
 {
 	clockid_t clock;
 
-	return clock_getcpuclockid(process, &clock) == 0 ? read_clock(clock) : 0;
+	return clock_getcpuclockid(process, &clock) == 0 ? clock_read(clock) : 0;
 }
 
 static enum activity thread_activity(const char *stat_path)
@@ -70,7 +62,7 @@ static enum activity activity_of(pid_t process)
 
 struct stopwatch stopwatch_new(pid_t process)
 {
-	uint64_t now = read_clock(CLOCK_BOOTTIME);
+	uint64_t now = clock_read(CLOCK_BOOTTIME);
 
 	return (struct stopwatch){
 		.process = process,
@@ -95,7 +87,7 @@ static bool was_starved(struct stopwatch *watch, uint64_t now)
 
 uint64_t stopwatch_read(struct stopwatch *watch)
 {
-	uint64_t now = read_clock(CLOCK_BOOTTIME), passed = now - watch->sampled_at;
+	uint64_t now = clock_read(CLOCK_BOOTTIME), passed = now - watch->sampled_at;
 
 	if (passed < SAMPLE_INTERVAL)
 		return watch->elapsed;

@@ -18,10 +18,9 @@
 #include "generators/leads.h"
 #include "program/omission.h"
 #include "replay/confirm/confirm.h"
+#include "replay/finding/shelves.h"
 #include "replay/lab/pair.h"
 #include "replay/operand.h"
-
-#define STATE_FILE "state.json"
 
 enum {
 	KEPT_EXAMPLES = 5 /* of each kind of program that is no finding */

@@ -140,7 +140,7 @@ void campaign_save_summary(struct campaign *campaign, bool is_final)
 	pthread_mutex_lock(&campaign->lock);
 	summary_print_json(campaign, is_final, &text);
 	pthread_mutex_unlock(&campaign->lock);
-	campaign_write(campaign, campaign->folder, "summary.json", &text, AT_ONCE);
+	campaign_write(campaign, campaign->folder, SUMMARY_FILE, &text, AT_ONCE);
 }
 
 bool campaign_rewrite_corpus(struct campaign *campaign)

@@ -4,10 +4,6 @@
 #include "fuzzer/campaign/campaign.h"
 #include "fuzzer/ledger/ledger_json.h"
 
-enum {
-	SUMMARY_VERSION = 1
-};
-
 static json_t *share(uint64_t part, uint64_t whole)
 {
 	return whole ? json_real(round(10000.0 * (double)part / (double)whole) / 10000)

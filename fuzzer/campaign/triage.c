@@ -26,13 +26,6 @@ static bool admit(struct campaign *campaign, const struct symptom *symptom,
 	return admitted;
 }
 
-static bool is_cut_short(const struct work *work)
-{
-	const struct lab *lab = work->lab;
-
-	return interrupted() || lab->has_failed || (lab->deadline && clock_now() >= lab->deadline);
-}
-
 static unsigned disturbances(const struct work *work)
 {
 	const struct lab *lab = work->lab;
@@ -48,7 +41,7 @@ static void insist(struct work *work, bool (*step)(struct finding *finding, stru
 		unsigned before = disturbances(work);
 
 		if (step(&work->finding, work->lab) || disturbances(work) == before ||
-		    is_cut_short(work) || tries == MAX_TRIES)
+		    lab_must_stop(work->lab) || tries == MAX_TRIES)
 			return;
 	}
 }
@@ -139,7 +132,7 @@ static void work_on(struct work *work)
 			insist(work, try_reproducer);
 	}
 	if (!can_go_on ||
-	    (!finding->is_confirmed && is_cut_short(work) && campaign_can_resume(campaign)))
+	    (!finding->is_confirmed && lab_must_stop(work->lab) && campaign_can_resume(campaign)))
 		work_put_off(work);
 	else
 		work_file_away(work);

@@ -56,7 +56,7 @@ static bool join(struct merge *merge, struct error *error)
 		return false;
 	merge_history(merge);
 	field_print(json_incref(merge->summary), false, &text);
-	return scratch_write(&merge->scratch, merge->folder, "summary.json", &text, AT_ONCE, error);
+	return scratch_write(&merge->scratch, merge->folder, SUMMARY_FILE, &text, AT_ONCE, error);
 }
 
 static enum exit_status conclude(struct merge *merge)

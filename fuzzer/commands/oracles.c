@@ -30,7 +30,7 @@ static void show_oracles(const json_t *claims)
 enum exit_status command_oracles(const struct options *options)
 {
 	const char *named = options->operand_count ? options->operands[0] : LATEST_SUMMARY;
-	char *path = format(folder_exists(named) ? "%s/summary.json" : "%s", named);
+	char *path = format(folder_exists(named) ? "%s/" SUMMARY_FILE : "%s", named);
 	struct error error;
 	json_t *summary = summary_load(path, &error);
 	const json_t *claims = json_at(summary, "claims");

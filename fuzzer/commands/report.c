@@ -6,7 +6,6 @@
 #include "base/prose.h"
 #include "fuzzer/commands/commands.h"
 #include "fuzzer/report/report.h"
-#include "replay/finding/finding.h"
 
 #define LATEST "logs/latest"
 #define PAGE "report.html"

@@ -2,10 +2,9 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum {
-	COVERAGE_VERSION = 1
-};
+#define COVERAGE_HEADING "perfidy coverage 1"
 
 static uint32_t mark_of(uint64_t key)
 {
@@ -74,9 +73,23 @@ struct reach reach_copy_lists(const struct reach *reach)
 
 void reach_print(const struct reach *reach, struct text *out)
 {
-	text_add(out, "perfidy coverage %d\n", COVERAGE_VERSION);
+	text_add(out, COVERAGE_HEADING "\n");
 	for_each(block, &reach->blocks)
 		text_add(out, "%08" PRIx32 "\n", *block);
+}
+
+bool reach_parse(struct reach *reach, struct lines *lines, struct error *error)
+{
+	if (strcmp(lines_next(lines) ?: "", COVERAGE_HEADING) != 0)
+		return bad_line(lines, error, "it does not begin with \"" COVERAGE_HEADING "\"");
+	for (char *line, *end; (line = lines_next(lines));) {
+		unsigned long block = strtoul(line, &end, 16);
+
+		if (*end || block > UINT32_MAX)
+			return bad_line(lines, error, "this is no address");
+		reach_add_block(reach, (uint32_t)block);
+	}
+	return !lines_failed(lines, error);
 }
 
 void reach_free(struct reach *reach)

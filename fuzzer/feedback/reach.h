@@ -1,6 +1,7 @@
 /* How far a campaign has got: the kernel's edges and blocks, and the model's situations. */
 #pragma once
 
+#include "base/lines.h"
 #include "model/situation.h"
 #include "program/coverage.h"
 
@@ -34,4 +35,6 @@ void reach_add_block(struct reach *reach, uint32_t block);
 struct reach reach_copy_lists(const struct reach *reach);
 /* coverage.txt. docs/feedback.md describes it. */
 void reach_print(const struct reach *reach, struct text *out);
+bool reach_parse(struct reach *reach, struct lines *lines,
+		 struct error *error); /* adds its blocks */
 void reach_free(struct reach *reach);

@@ -53,12 +53,9 @@ static struct symptom take_symptom(struct field_reader *reader, const json_t *it
 	struct symptom symptom = { .is_crash = starts_with(oracle, "kernel."),
 				   .is_hang = strcmp(oracle, "kernel.hang") == 0,
 				   .oracle = oracle_named(oracle),
-				   .quirk = NONE };
+				   .quirk = quirk_named(quirk) };
 
 	field_require(reader, "oracle", symptom.oracle != NONE);
-	for (int known = 0; known < QUIRKS; known++)
-		if (strcmp(quirk_specs[known].name, quirk) == 0)
-			symptom.quirk = known;
 	snprintf(symptom.kind, sizeof(symptom.kind), "%s", field_take_string(reader, item, "kind"));
 	snprintf(symptom.title, sizeof(symptom.title), "%s",
 		 field_take_string(reader, item, "title"));

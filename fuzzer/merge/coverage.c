@@ -8,8 +8,6 @@
 #include "fuzzer/merge/merge.h"
 #include "replay/operand.h"
 
-#define COVERAGE_HEADING "perfidy coverage 1"
-
 static void inherit(struct log *all, const struct log *more)
 {
 	for (size_t i = 0; i < more->programs.count; i++) {
@@ -75,20 +73,6 @@ static bool add_programs(struct log *all, const char *folder, struct error *erro
 	return is_read;
 }
 
-static bool parse_blocks(struct reach *all, struct lines *lines, struct error *error)
-{
-	if (strcmp(lines_next(lines) ?: "", COVERAGE_HEADING) != 0)
-		return bad_line(lines, error, "it does not begin with \"" COVERAGE_HEADING "\"");
-	for (char *line, *end; (line = lines_next(lines));) {
-		unsigned long block = strtoul(line, &end, 16);
-
-		if (*end || block > UINT32_MAX)
-			return bad_line(lines, error, "this is no address");
-		reach_add_block(all, (uint32_t)block);
-	}
-	return !lines_failed(lines, error);
-}
-
 static bool add_blocks(struct reach *all, const char *folder, struct error *error)
 {
 	char *path = format("%s/coverage.txt", folder);
@@ -96,7 +80,7 @@ static bool add_blocks(struct reach *all, const char *folder, struct error *erro
 	bool is_read = true;
 
 	if (file_exists(path)) {
-		is_read = lines_open_file(&lines, path, error) && parse_blocks(all, &lines, error);
+		is_read = lines_open_file(&lines, path, error) && reach_parse(all, &lines, error);
 		lines_close(&lines);
 	}
 	free(path);

@@ -167,7 +167,7 @@ void merge_totals(struct merge *merge)
 
 	for_each_counted(input, merge) json_array_extend(sources, input->sources);
 	sources_note_gaps(sources, &gaps);
-	field_put(merge->summary, "version", field_number(READABLE_SUMMARY_VERSION));
+	field_put(merge->summary, "version", field_number(SUMMARY_VERSION));
 	field_put(merge->summary, "finished", json_boolean(!gaps.count));
 	field_put(merge->summary, "merged", json_pack("{s:o}", "sources", sources));
 	for_each_in_array(rule, rules)

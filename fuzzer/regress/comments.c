@@ -5,32 +5,11 @@
 #include "base/lines.h"
 #include "fuzzer/regress/test.h"
 
-#define KEY_JOINT " | "
-
-static size_t telling_length(const char *key)
-{
-	const char *first = strstr(key, KEY_JOINT);
-	const char *second = first ? strstr(first + 1, KEY_JOINT) : NULL;
-
-	return second ? (size_t)(second - key) : strlen(key);
-}
-
-bool keys_agree(const char *a, const char *b)
-{
-	return telling_length(a) == telling_length(b) && strncmp(a, b, telling_length(a)) == 0;
-}
-
-bool key_is_crash(const char *key)
-{
-	return telling_length(key) == strlen(key);
-}
-
 static bool read_bug(struct lines *lines, const char *name, int *quirk, struct error *error)
 {
-	for (*quirk = 0; name && *quirk < QUIRKS; ++*quirk)
-		if (strcmp(quirk_specs[*quirk].name, name) == 0)
-			return true;
-	return bad_line(lines, error, "\"%.60s\" names no known bug; see perfidy oracles",
+	*quirk = quirk_named(name ?: "");
+	return *quirk != NONE ||
+	       bad_line(lines, error, "\"%.60s\" names no known bug; see perfidy oracles",
 			name ?: "");
 }
 

@@ -10,7 +10,6 @@
 #include "fuzzer/regress/regress.h"
 #include "program/reshape.h"
 #include "replay/emit/emit.h"
-#include "replay/finding/finding.h"
 #include "replay/operand.h"
 
 #define MARK "# Written by `perfidy regress --export`, which replaces it.\n"

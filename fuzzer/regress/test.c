@@ -4,7 +4,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/lines.h"
 #include "program/parse.h"
@@ -175,14 +174,6 @@ static bool is_finding(const char *folder)
 	return folder_has(folder, "program.txt") || folder_has(folder, "trace.txt");
 }
 
-/* It could lead back to a folder above. */
-static bool is_link(const char *path)
-{
-	struct stat status;
-
-	return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-}
-
 static bool add_folder(struct tests *tests, const char *folder, struct error *error);
 
 static bool add_shelf(struct tests *tests, const char *shelf, struct error *error)
@@ -195,7 +186,7 @@ static bool add_shelf(struct tests *tests, const char *shelf, struct error *erro
 			break;
 		if (folder_exists(*path) ? is_finding(*path) : ends_with(*path, ".txt"))
 			is_read = tests_add_file(tests, *path, error);
-		else if (folder_exists(*path) && !is_link(*path))
+		else if (is_real_folder(*path)) /* a link could lead back to a folder above */
 			is_read = add_folder(tests, *path, error);
 	}
 	paths_free(&paths);

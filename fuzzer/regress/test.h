@@ -49,7 +49,3 @@ struct lines;
 bool test_read_comments(struct test *test, struct lines *lines, struct error *error);
 /* As a file that gives the same test. */
 void test_print(const struct test *test, struct text *out);
-
-/* Whether two keys have the same oracle and complaint, or are the same crash's title. */
-bool keys_agree(const char *a, const char *b);
-bool key_is_crash(const char *key);

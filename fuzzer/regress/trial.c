@@ -7,7 +7,6 @@
 #include "base/clock.h"
 #include "program/omission.h"
 #include "replay/operand.h"
-#include "vm/usable_time.h"
 
 #define LEAST_OVERTIME (50 * MILLISECOND)
 

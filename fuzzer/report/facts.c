@@ -6,6 +6,7 @@
 #include "base/prose.h"
 #include "fuzzer/report/report.h"
 #include "fuzzer/report/sources.h"
+#include "replay/lab/sighting.h"
 
 /* Of a summary, or of its `baseline` or `diff`. */
 static void describe_kernel(const json_t *kernel, struct text *out)
@@ -162,12 +163,12 @@ char *report_circumstances(const struct saved_finding *finding)
 	if (starts_with(json_string_at(finding->entry, "oracle"), "kernel."))
 		return NULL;
 	for_each_in_array(lead, leads) {
-		const char *end = strstr(part, " | ") ?: part + strlen(part);
+		const char *end = strstr(part, KEY_JOINT) ?: part + strlen(part);
 
 		if (*lead && end > part && *part != '-')
 			text_add(&words, "%s%s%.*s", words.length ? ", " : "", *lead,
 				 (int)(end - part), part);
-		part = *end ? end + strlen(" | ") : end;
+		part = *end ? end + strlen(KEY_JOINT) : end;
 	}
 	return words.data;
 }

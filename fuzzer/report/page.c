@@ -8,6 +8,7 @@
 #include "base/embed.h"
 #include "fuzzer/report/sources.h"
 #include "oracles/verdict.h"
+#include "replay/lab/sighting.h"
 
 EMBED(report_style, "fuzzer/report/report.css");
 
@@ -52,18 +53,15 @@ static void add_known_bugs(const json_t *known, struct text *out)
 	struct ranking bugs = report_ranking(known);
 
 	for_each(bug, &bugs) {
-		const struct quirk_spec *spec = NULL;
+		int quirk = quirk_named(bug->name);
 
-		for_each_in_array(quirk, quirk_specs)
-			if (strcmp(quirk->name, bug->name) == 0)
-				spec = quirk;
 		html(out,
 		     "<details class=bug><summary><code>%s</code> <span class=count>%s program%s",
 		     bug->name, spell_count(bug->count).text, plural(bug->count));
 		html(out, "</span></summary>\n");
-		if (spec)
-			html(out, "<p>%s</p><p class=aside>Cause: %s</p>\n", spec->effect,
-			     spec->cause);
+		if (quirk != NONE)
+			html(out, "<p>%s</p><p class=aside>Cause: %s</p>\n",
+			     quirk_specs[quirk].effect, quirk_specs[quirk].cause);
 		html(out, "</details>\n");
 	}
 	free(bugs.items);

@@ -1,6 +1,7 @@
 /* The morning's report: what the terminal and the page both say, and each of the two. */
 #pragma once
 
+#include "base/prose.h"
 #include "fuzzer/report/results.h"
 
 struct note {
@@ -27,11 +28,6 @@ struct phrase spell_count(uint64_t count);    /* 12,345 */
 struct phrase spell_times(uint64_t count);    /* once */
 struct phrase spell_roughly(double number);   /* 12.3k */
 struct phrase spell_duration(double seconds); /* 1 h 30 min */
-
-static inline const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
 
 enum mood {
 	MOOD_GOOD,

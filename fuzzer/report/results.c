@@ -31,10 +31,10 @@ static json_t *summary_parse(const char *path, const struct text *text, struct e
 
 	if (!summary)
 		error_set(error, STATUS_BAD_INPUT, "%s:%d: %s", path, cause.line, cause.text);
-	else if (json_count_at(summary, "version") > READABLE_SUMMARY_VERSION)
+	else if (json_count_at(summary, "version") > SUMMARY_VERSION)
 		error_set(error, STATUS_BAD_INPUT,
 			  "%s is from a later perfidy: this one reads version %d", path,
-			  READABLE_SUMMARY_VERSION);
+			  SUMMARY_VERSION);
 	else if (!json_is_object(json_at(summary, "claims")))
 		error_set(error, STATUS_BAD_INPUT,
 			  "%s is no campaign's summary: it has no \"claims\"", path);
@@ -68,11 +68,11 @@ static bool is_locked(const char *folder)
 
 static void load_summary(struct results *results)
 {
-	char *path = format("%s/summary.json", results->folder);
+	char *path = format("%s/" SUMMARY_FILE, results->folder);
 	struct text text = { 0 };
 	struct error error;
 
-	if (results_read_file(results->folder, "summary.json", &text, &error))
+	if (results_read_file(results->folder, SUMMARY_FILE, &text, &error))
 		results->summary = summary_parse(path, &text, &error);
 	if (!results->summary) {
 		results->summary = json_object();

@@ -3,12 +3,9 @@
 
 #include "fuzzer/store/json_paths.h"
 #include "replay/finding/saved_report.h"
+#include "replay/finding/shelves.h"
 
 #define MAX_RESULT_FILE_SIZE ((size_t)64 << 20)
-
-enum {
-	READABLE_SUMMARY_VERSION = 1
-};
 
 /* In the order in which they are shown. */
 enum standing {
@@ -55,4 +52,3 @@ json_t *summary_load(const char *path, struct error *error);
 /* Appends a regular file. A link could lead to a private file, and a pipe could block. */
 bool results_read_file(const char *folder, const char *name, struct text *content,
 		       struct error *error);
-bool is_real_folder(const char *path); /* and no link to one */

@@ -1,7 +1,6 @@
 /* The findings that a summary lists, and those that only have a folder so far. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "fuzzer/ledger/ledger_json.h"
@@ -21,13 +20,6 @@ const struct standing_spec standing_specs[STANDINGS] = {
 static bool is_plain_name(const char *name)
 {
 	return *name && *name != '.' && !strchr(name, '/');
-}
-
-bool is_real_folder(const char *path)
-{
-	struct stat status;
-
-	return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 static void inspect(struct saved_finding *finding, const char *shelf, const char *name)

@@ -161,10 +161,9 @@ static void report_print(const struct results *results, bool has_colours, struct
 
 enum exit_status report_show(const struct results *results)
 {
-	const char *refusal = getenv("NO_COLOR");
 	struct text text = { 0 };
 
-	report_print(results, terminal_redraws(stdout) && !(refusal && *refusal), &text);
+	report_print(results, terminal_redraws(stdout) && terminal_allows_colours(), &text);
 	fputs(text.data, stdout);
 	text_free(&text);
 	if (results_count(results, STANDING_NEW))

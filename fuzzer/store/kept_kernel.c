@@ -13,7 +13,6 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "replay/finding/finding.h"
 #include "vm/kernel_config.h"
 #include "vm/vmlinux.h"
 

@@ -115,7 +115,7 @@ static void measure_reproducer(struct finding *finding, struct lab *lab)
 {
 	struct error error;
 
-	if (interrupted() || lab->has_failed || (lab->deadline && clock_now() >= lab->deadline))
+	if (lab_must_stop(lab))
 		return;
 
 	char *folder = folder_create_temporary(&error);

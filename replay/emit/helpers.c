@@ -1,5 +1,4 @@
 /* Finds the helpers and the headers that a piece of C needs. */
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -96,11 +95,6 @@ struct library {
 	VECTOR(struct helper) helpers;
 	bool includes[ARRAY_SIZE(headers)], needs_gnu;
 };
-
-static bool is_word_character(char character)
-{
-	return isalnum((unsigned char)character) || character == '_';
-}
 
 static bool word_is(struct word word, const char *string)
 {

@@ -1,6 +1,8 @@
 /* What the parts of the emitter share. */
 #pragma once
 
+#include <ctype.h>
+
 #include "replay/emit/emit.h"
 
 /* How a reproducer treats a call's result. */
@@ -71,6 +73,11 @@ struct emitter {
 static inline bool step_keeps(const struct step *step, enum value_kind kind)
 {
 	return step->kept & BIT(kind);
+}
+
+static inline bool is_word_character(char character)
+{
+	return isalnum((unsigned char)character) || character == '_';
 }
 
 /* Every value that a claim names. */

@@ -1,5 +1,4 @@
 /* Moves a variable's declaration to the statement that first sets it. */
-#include <ctype.h>
 #include <string.h>
 
 #include "replay/emit/internal.h"
@@ -12,11 +11,6 @@ struct mentions {
 	const char *first, *second, *last;
 	bool is_read;
 };
-
-static bool is_word_character(char character)
-{
-	return isalnum((unsigned char)character) || character == '_';
-}
 
 static struct mentions find_mentions(const char *code, const char *name)
 {

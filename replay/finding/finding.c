@@ -87,17 +87,6 @@ void finding_emit(const struct finding *finding, struct text *out)
 	trace_free(&predicted);
 }
 
-bool save_text(const char *folder, const char *name, struct text *text, struct error *error)
-{
-	char *path = format("%s/%s", folder, name);
-	bool saved = folder_create(folder, error) &&
-		     file_write(path, text_string(text), text->length, error);
-
-	free(path);
-	text_free(text);
-	return saved;
-}
-
 static bool save_log(const char *folder, const char *name, const struct log *log,
 		     struct error *error)
 {

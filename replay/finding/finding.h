@@ -44,6 +44,3 @@ void finding_report(const struct finding *finding, const struct target *target, 
 /* Creates the folder if need be, and replaces each file atomically. */
 bool finding_save(const struct finding *finding, const struct target *target, const char *folder,
 		  struct error *error);
-
-/* Writes the text as a file in the folder, and empties it. */
-bool save_text(const char *folder, const char *name, struct text *text, struct error *error);

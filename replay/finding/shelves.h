@@ -3,14 +3,20 @@
 
 #include "base/file.h"
 
+#define STATE_FILE "state.json"
+#define SUMMARY_FILE "summary.json"
 #define VARIANTS_SHELF "variants"
+
+enum {
+	SUMMARY_VERSION = 1
+};
 
 static const char *const confirmed_shelves[] = { "findings", VARIANTS_SHELF };
 
 /* It may be running, or have been killed before its first summary. */
 static inline bool folder_is_campaign(const char *folder)
 {
-	return folder_has(folder, "summary.json") || folder_has(folder, "state.json") ||
+	return folder_has(folder, SUMMARY_FILE) || folder_has(folder, STATE_FILE) ||
 	       folder_has(folder, "findings") || folder_has(folder, "unconfirmed") ||
 	       folder_has(folder, "pending");
 }

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/prose.h"
+
 enum {
 	MAX_ROWS = 4096, /* Linux has a tenth as many system calls */
 	PAGE_WIDTH = 100,
@@ -82,11 +84,6 @@ static void print_row(const void *node, VISIT visit, void *state)
 	printer->column += item.length + 2;
 	printer->previous = row;
 	text_free(&item);
-}
-
-static const char *plural(size_t count)
-{
-	return count == 1 ? "" : "s";
 }
 
 void import_account_print(const struct import_account *account, FILE *out)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/interrupt.h"
 #include "replay/lab/pair.h"
 
 enum {
@@ -44,6 +45,11 @@ uint64_t lab_allow(const struct lab *lab, uint64_t budget)
 uint64_t lab_allow_shrinking(const struct lab *lab, uint64_t budget)
 {
 	return lab->shrinks_until ?: lab_allow(lab, budget);
+}
+
+bool lab_must_stop(const struct lab *lab)
+{
+	return interrupted() || lab->has_failed || (lab->deadline && clock_now() >= lab->deadline);
 }
 
 void lab_keep_stray(struct lab *lab, struct sighting *sighting)

@@ -47,6 +47,9 @@ uint64_t lab_allow(const struct lab *lab, uint64_t budget);
 /* The same, for a step that makes the failure smaller. */
 uint64_t lab_allow_shrinking(const struct lab *lab, uint64_t budget);
 
+/* Interrupted, without a guest, or past its deadline. */
+bool lab_must_stop(const struct lab *lab);
+
 /* How much a failure is wanted; 0 for not at all. */
 struct wish {
 	int (*merit)(const void *context, const struct symptom *symptom);

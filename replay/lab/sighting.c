@@ -138,3 +138,29 @@ const struct failure *first_new_failure(const struct verdict *verdict)
 			return failure;
 	return NULL;
 }
+
+static size_t telling_length(const char *key)
+{
+	const char *first = strstr(key, KEY_JOINT);
+	const char *second = first ? strstr(first + 1, KEY_JOINT) : NULL;
+
+	return second ? (size_t)(second - key) : strlen(key);
+}
+
+bool keys_agree(const char *a, const char *b)
+{
+	return telling_length(a) == telling_length(b) && strncmp(a, b, telling_length(a)) == 0;
+}
+
+bool key_is_crash(const char *key)
+{
+	return telling_length(key) == strlen(key);
+}
+
+int quirk_named(const char *name)
+{
+	for (int quirk = 0; quirk < QUIRKS; quirk++)
+		if (strcmp(quirk_specs[quirk].name, name) == 0)
+			return quirk;
+	return NONE;
+}

@@ -56,3 +56,12 @@ void sighting_replace(struct sighting *old, struct sighting *fresh);
 
 /* The first that no quirk explains, or NULL. */
 const struct failure *first_new_failure(const struct verdict *verdict);
+
+#define KEY_JOINT " | "
+
+/* Whether two keys have the same oracle and complaint, or are the same crash's title. */
+bool keys_agree(const char *a, const char *b);
+bool key_is_crash(const char *key);
+
+/* NONE if there is none. */
+int quirk_named(const char *name);

@@ -194,6 +194,8 @@ static inline bool campaign_is_satisfied(const struct campaign *campaign)
 bool campaign_open(struct campaign *campaign, struct options *options, struct target *target);
 /* The same for `perfidy diff`, which always starts afresh. */
 bool campaign_create(struct campaign *campaign);
+/* If the kept kernel, which has that hash, is about to be replaced: keeps it for the findings. */
+bool campaign_shelve_kernel(const struct campaign *campaign, const char *hash, struct error *error);
 /* Runs one that is open, and whose options, targets and given programs are set, and reports on it.
  */
 enum exit_status campaign_run(struct campaign *campaign);

@@ -231,26 +231,6 @@ static void label_afresh(struct campaign *campaign, bool is_same_baseline)
 	}
 }
 
-/* The findings so far may show on no other. */
-static bool shelve_former_kernel(const struct campaign *campaign, const json_t *state,
-				 struct error *error)
-{
-	const char *hash = string_in(state, "kernel_hash") ?: "";
-	char *kernel = format("%s/kernel", campaign->folder);
-	char *name = format("kernel-%.*s", (int)strspn(hash, "0123456789abcdef"), hash);
-	bool is_needed = (campaign->ledger.entries.count || campaign->leftovers.count) &&
-			 strcmp(hash, campaign->kernel_hash) != 0 && folder_exists(kernel) &&
-			 !folder_has(campaign->folder, name);
-	bool is_done = !is_needed || scratch_move(kernel, campaign->folder, name, error);
-
-	if (is_needed && is_done)
-		printf("the kernel of the findings so far is now in %s/%s\n", campaign->folder,
-		       name);
-	free(kernel);
-	free(name);
-	return is_done;
-}
-
 static bool furnish(struct campaign *campaign, struct target *target,
 		    const struct kernel_image *image, const struct kernel_image *baseline,
 		    const json_t *state)
@@ -261,7 +241,7 @@ static bool furnish(struct campaign *campaign, struct target *target,
 	/* The state comes before all else, since it marks the folder as a campaign's. */
 	if (!scratch_open(scratch, campaign->folder, !target->is_host, &error) ||
 	    (!state && !campaign_save_state(campaign, false)) ||
-	    !shelve_former_kernel(campaign, state, &error) ||
+	    !campaign_shelve_kernel(campaign, string_in(state, "kernel_hash") ?: "", &error) ||
 	    !kernel_image_keep(image, target, scratch, campaign->folder, "kernel", &error) ||
 	    (campaign->baseline.target &&
 	     !kernel_image_keep(baseline, campaign->baseline.target, scratch, campaign->folder,

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "fuzzer/ledger/ledger.h"
 #include "fuzzer/merge/merge.h"
+#include "fuzzer/store/kept_kernel.h"
 
 enum {
 	COPY_STEP = 64 << 20
@@ -78,6 +79,19 @@ static bool copy_kernel(struct merge *merge, const char *campaign, const char *n
 	return is_done;
 }
 
+/* The reports of findings from before a --new-kernel name these. */
+static bool copy_former_kernels(struct merge *merge, const char *campaign, struct error *error)
+{
+	struct paths paths = folder_paths(campaign);
+	bool is_done = true;
+
+	for_each(path, &paths)
+		if (is_done && starts_with(basename(*path), FORMER_KERNEL_PREFIX))
+			is_done = copy_kernel(merge, campaign, basename(*path), error);
+	paths_free(&paths);
+	return is_done;
+}
+
 static bool copy_shorter(struct merge *merge, const char *campaign, const char *shelf,
 			 struct error *error)
 {
@@ -123,6 +137,7 @@ bool merge_copy_keepsakes(struct merge *merge, struct error *error)
 
 		if (!copy_kernel(merge, campaign, "kernel", error) ||
 		    !copy_kernel(merge, campaign, "baseline", error) ||
+		    !copy_former_kernels(merge, campaign, error) ||
 		    !copy_variants(merge, campaign, error) ||
 		    !copy_shorter(merge, campaign, "known", error) ||
 		    !copy_shorter(merge, campaign, "explained", error))

@@ -5,6 +5,7 @@
 #include "vm/target.h"
 
 #define KEPT_IMAGE "image"
+#define FORMER_KERNEL_PREFIX "kernel-" /* and its hash: a folder beside kernel/ */
 
 enum {
 	KERNEL_HASH_SIZE = 17

@@ -114,7 +114,9 @@ keeps_the_former_kernel() {
 
 	{ cat found/kernel/image && echo; } >patched && cp found/kernel/image former &&
 		labels new 1 --kernel patched --new-kernel && cmp former "$image" &&
-		cmp patched found/kernel/image
+		cmp patched found/kernel/image &&
+		grep -qF "../../kernel-$1/image" found/findings/*/report.txt &&
+		! grep -qF ../../kernel/image found/findings/*/report.txt
 }
 
 if check "work in pending/ is taken up again" takes_up_pending_work; then
@@ -124,6 +126,6 @@ if check "work in pending/ is taken up again" takes_up_pending_work; then
 		labels 'already there' 0 --baseline-fault sample-times-zero
 	check "the baseline is named, and nothing is fixed" \
 		summary_has found '.baseline.fault == "sample-times-zero" and .fixed == []'
-	check "--new-kernel keeps the kernel that showed the finding" \
+	check "--new-kernel keeps the kernel that showed the finding, and its report names that" \
 		keeps_the_former_kernel "$(jq -r .kernel_hash found/summary.json)"
 fi

@@ -138,6 +138,11 @@ refuses_another_baseline() {
 		exits 2 "$PERFIDY" merge base-1 base-2 --out mixed && said 'baseline images'
 }
 
+keeps_former_kernels() {
+	shard renewed 2 && mkdir renewed/kernel-0a && echo former >renewed/kernel-0a/image &&
+		exits 1 "$PERFIDY" merge a renewed --out both && cmp {renewed,both}/kernel-0a/image
+}
+
 survives_damage() {
 	shard torn 2 '.findings[].operations -= 1' && rm "torn/findings/$number/repro.c" &&
 		echo 'not JSON' >>torn/corpus.jsonl && printf 'perfidy coverage 1\n00000abc\n' >torn/coverage.txt &&
@@ -167,5 +172,6 @@ check "and different builds of a baseline" refuses_another_baseline
 check "the merge has every key that a shard has" drops_no_key
 check "one shard's finding may be another's variant" joins_the_forms_of_a_bug
 check "what one shard has shown outweighs what another has missed" weighs_the_evidence
+check "a kernel from before --new-kernel comes along" keeps_former_kernels
 check "a damaged folder or corpus costs only itself" survives_damage
 check "bad input is refused before anything is written" refuses_bad_usage

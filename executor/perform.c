@@ -212,10 +212,10 @@ static long perform_on_mapping(const struct op *op, size_t index)
 		return counter_is_own(mappings[event].opener, op->actor)
 			       ? yield(index, read_counter(ring))
 			       : NOT_MAPPED;
+	if (op->kind == OP_REMAP)
+		return yield(index, remap_ring(ring));
 	if (op->kind == OP_DRAIN) {
 		drain_ring(index, event);
-	} else if (op->kind == OP_REMAP) {
-		remap_ring(ring);
 	} else {
 		mappings[event].ring = NULL;
 		unmap_ring(ring);
@@ -260,7 +260,7 @@ static long perform_on_descriptor(const struct op *op, size_t index)
 	case OP_BPF_READ:
 		return bpf_read(fd, op->actor, &reading) ?: yield(index, reading);
 	case OP_POLL:
-		return yield(index, poll_now(fd));
+		return yield(index, poll_now(fd, (short)value));
 	default:
 		return ioctl(fd, request, value);
 	}

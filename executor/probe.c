@@ -152,6 +152,29 @@ static bool samples_can_read_inherited(void)
 	return opened(open_attr(&attr, 0, -1, 0));
 }
 
+/* Whether an overflow's SIGTRAP is sent only on the way back to user space. */
+static bool sends_sigtrap_late(void)
+{
+	union event_attr attr = { 0 };
+	sigset_t trap, before, pending;
+
+	attr.is.type = PERF_TYPE_TRACEPOINT;
+	attr.is.size = ATTR_USUAL_SIZE;
+	attr.is.config = (uint64_t)tracepoint_id("syscalls/sys_enter_rt_sigpending");
+	attr.is.sample_period = 1;
+	attr.is.sigtrap = attr.is.remove_on_exec = 1;
+	sigemptyset(&trap);
+	sigaddset(&trap, SIGTRAP);
+	sigprocmask(SIG_BLOCK, &trap, &before);
+
+	int fd = open_attr(&attr, 0, -1, 0);
+	sigpending(&pending);
+
+	bool was_sent = opened(fd) && sigtimedwait(&trap, NULL, &(struct timespec){ 0 }) == SIGTRAP;
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return was_sent && !sigismember(&pending, SIGTRAP);
+}
+
 static bool takes_bpf_programs(void)
 {
 	int event = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
@@ -187,8 +210,13 @@ static void add_name(char *list, size_t size, const char *name)
 static void list_other_sources(struct features *features)
 {
 	static const char *const tracepoints[] = {
-		"sched/sched_switch",	    "sched/sched_wakeup", "sched/sched_process_fork",
-		"sched/sched_process_exit", "task/task_rename",	  "timer/hrtimer_start",
+		"sched/sched_switch",
+		"sched/sched_wakeup",
+		"sched/sched_process_fork",
+		"sched/sched_process_exit",
+		"task/task_rename",
+		"timer/hrtimer_start",
+		EXEC_TRACEPOINT,
 	};
 	struct dirent **entries;
 	int count = scandir("/sys/bus/event_source/devices", &entries, NULL, alphasort);
@@ -241,6 +269,7 @@ void probe_kernel(struct features *features)
 	has[FEATURE_FAIL_NTH] = !omits(features, OMIT_SYSCTLS) &&
 				access("/sys/kernel/debug/failslab", F_OK) == 0 && fail_nth(0) == 0;
 	has[FEATURE_INHERITED_SAMPLE_READ] = samples_can_read_inherited();
+	has[FEATURE_LATE_SIGTRAP] = sends_sigtrap_late();
 	for (int feature = 0; feature < FEATURE_COUNT; feature++)
 		features->offered |= has[feature] ? BIT(feature) & ~withheld : 0;
 }

@@ -141,7 +141,8 @@ bool change_actors(struct draft *draft, enum op_kind kind)
 	case OP_PARANOID:
 		return draft_add(draft, op_with(kind, 0, draw_paranoid_level(draft)));
 	case OP_SAMPLE_RATE:
-		return draft_add(draft, op_with(kind, 0, one_of(draft, 1, 250, 500, 1000, 100000)));
+		return draft_add(draft,
+				 op_with(kind, 0, one_of(draft, 1, 100, 250, 500, 1000, 100000)));
 	case OP_HOTPLUG:
 		return hotplug(draft);
 	default:

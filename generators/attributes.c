@@ -1,4 +1,5 @@
 /* What an event asks for. Its source and target are settled before. */
+#include <string.h>
 #include <time.h>
 
 #include "generators/moves.h"
@@ -38,18 +39,9 @@ int64_t draw_period(struct draft *draft, const struct op *open)
 			      INT64_MAX);
 	if (source_is_clock(source) || source >= SOURCE_HARDWARE)
 		return SHORTEST_TIMER * one_of(draft, 1, 2, 2, 3, 4, 4, 8, 40);
-	if (tends_to(draft, FILLS_RING))
+	if (tends_to(draft, FILLS_RING) || !strcmp(open->name, EXEC_TRACEPOINT))
 		return one_of(draft, 1, 1, 1, 2);
 	return one_of(draft, 1, 2, 3, 3, 4, 5, 5, 7, 8, 10, 10, 16, 20, 50, 1000);
-}
-
-static uint64_t some_of(struct draft *draft, uint64_t bits, unsigned percent)
-{
-	uint64_t some = 0;
-
-	for_each_bit(bit, bits)
-		some |= chance(draft, percent) ? BIT(bit) : 0;
-	return some;
 }
 
 static void draw_read_format(struct draft *draft, struct perf_event_attr *attr, bool will_map)
@@ -208,6 +200,19 @@ void draw_attributes(struct draft *draft, struct op *open, bool will_map)
 		draw_pmu_wishes(draft, open);
 	for (int i = 0; i < 3 && tends_to(draft, SETS_RARE_FIELDS); i++)
 		set_rare_field(draft, open);
+}
+
+/* For an unprivileged actor: mostly user space alone, with one more wish that may be too much. */
+void draw_modest_request(struct draft *draft, struct op *open)
+{
+	struct perf_event_attr *attr = &open->attr.is;
+
+	attr->exclude_kernel = chance(draft, 65);
+	if (chance(draft, 40))
+		set_rare_field(draft, open);
+	else if (chance(draft, 30))
+		attr->sample_type |=
+			BIT(random_bit_of(&draft->random, symbols_mask(sample_type_bits)));
 }
 
 /* A published size that cuts off nothing that is set. */

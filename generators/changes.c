@@ -78,6 +78,15 @@ static struct op draw_async(struct draft *draft, struct handle handle)
 	return op_on(OP_ASYNC, worker.event && chance(draft, 85) ? worker : handle, 0);
 }
 
+/* Readers differ in what they ask for. */
+static int64_t draw_poll_events(struct draft *draft)
+{
+	const struct arg_spec *spec = &op_specs[OP_POLL].args[ARG_VALUE];
+
+	return chance(draft, 60) ? spec->usual
+				 : (int64_t)some_of(draft, symbols_mask(spec->symbols), 60);
+}
+
 struct op draw_change(struct draft *draft, enum op_kind kind, struct handle handle)
 {
 	struct event *event = handle.event;
@@ -116,6 +125,8 @@ struct op draw_change(struct draft *draft, enum op_kind kind, struct handle hand
 		return draw_async(draft, handle);
 	case OP_MMAP:
 		return draw_mmap(draft, handle);
+	case OP_POLL:
+		return op_on(kind, handle, draw_poll_events(draft));
 	default:
 		return op_with(kind, handle.actor, handle.name);
 	}

@@ -84,6 +84,15 @@ int64_t between(struct draft *draft, int64_t low, int64_t high)
 	return low + (int64_t)random_below(&draft->random, (uint64_t)(high - low) + 1);
 }
 
+uint64_t some_of(struct draft *draft, uint64_t bits, unsigned percent)
+{
+	uint64_t some = 0;
+
+	for_each_bit(bit, bits)
+		some |= chance(draft, percent) ? BIT(bit) : 0;
+	return some;
+}
+
 int64_t pick_number(struct draft *draft, const int64_t *numbers, size_t count)
 {
 	return numbers[random_below(&draft->random, count)];

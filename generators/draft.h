@@ -49,6 +49,7 @@ struct op op_on(enum op_kind kind, struct handle handle, int64_t value);
 bool chance(struct draft *draft, unsigned percent);
 bool tends_to(struct draft *draft, enum habit habit);
 int64_t between(struct draft *draft, int64_t low, int64_t high);
+uint64_t some_of(struct draft *draft, uint64_t bits, unsigned percent);
 int64_t pick_number(struct draft *draft, const int64_t *numbers, size_t count);
 #define one_of(draft, ...)                                                                         \
 	pick_number(draft, (const int64_t[]){ __VA_ARGS__ },                                       \

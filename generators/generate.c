@@ -14,6 +14,8 @@ static void set_stage(struct draft *draft)
 		draft_add(draft, op_new(OP_COLD, 0));
 	if (profile->habits[RELEASES_ALL])
 		draft_add(draft, op_new(OP_RESOURCES, 0));
+	if (profile->changes[OP_SAMPLE_RATE] && chance(draft, 50))
+		change_actors(draft, OP_SAMPLE_RATE);
 	if (tends_to(draft, DROPS_PRIVILEGE))
 		start_unprivileged_child(draft);
 	if (tends_to(draft, STARTS_CHILD_FIRST))

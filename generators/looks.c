@@ -7,7 +7,7 @@ static const enum op_kind channels[] = {
 
 static bool take_signals(struct draft *draft, const struct event *event, uint64_t *taken)
 {
-	uint64_t receivers = event->attr.sigtrap ? event->covers : 0;
+	uint64_t receivers = event->attr.sigtrap ? event->covers | BIT(event->task) : 0;
 	bool has_looked = false;
 
 	if (event->signalled != NONE)

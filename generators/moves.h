@@ -18,6 +18,7 @@ void take_step(struct draft *draft); /* changes, work and a look */
 
 /* attributes.c */
 void draw_attributes(struct draft *draft, struct op *open, bool will_map);
+void draw_modest_request(struct draft *draft, struct op *open);
 void draw_attr_size(struct draft *draft, struct op *open);
 int64_t draw_period(struct draft *draft, const struct op *open);
 void drop_what_is_lacking(const struct features *features, struct op *open);

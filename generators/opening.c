@@ -46,6 +46,10 @@ void draw_source(struct draft *draft, struct op *open, enum source source)
 			       chance(draft, 85) ? CALL_ENTRY_TRACEPOINT : CALL_EXIT_TRACEPOINT);
 		if (chance(draft, 3))
 			name_after_one(draft, open, draft->features->tracepoints);
+		/* What an exec does to an overflow shows only if one comes during it. */
+		if (draft->profile.changes[OP_EXEC] &&
+		    strstr(draft->features->tracepoints, EXEC_TRACEPOINT) && chance(draft, 40))
+			name_after_one(draft, open, EXEC_TRACEPOINT);
 		break;
 	case SOURCE_KPROBE:
 	case SOURCE_UPROBE:
@@ -197,7 +201,7 @@ bool draw_open(struct draft *draft, struct op *open, bool will_map)
 		draw_attributes(draft, open, will_map);
 	}
 	if (draft->cast.unprivileged & BIT(open->actor))
-		open->attr.is.exclude_kernel = chance(draft, 65);
+		draw_modest_request(draft, open);
 	if (chance(draft, 6))
 		open->arg[OPEN_FLAGS] |= PERF_FLAG_FD_CLOEXEC;
 	drop_what_is_lacking(draft->features, open);

@@ -81,6 +81,11 @@ const struct theme themes[] = {
 	{ "control.exec", 4, EXACT, 0, 1,
 	  { [HEEDS_EXEC] = 90, [INHERITS] = 100, [STARTS_HEIR] = 90 },
 	  { [OP_EXEC] = 10, [OP_FORK] = 4, [OP_ENABLE] = 4 } },
+	/* exec, while overflows are being signalled. */
+	{ "control.exec,overflow.signal", 2, EXACT | CLOCKS, 0, 1,
+	  { [SAMPLES] = 100, [TRAPS] = 60, [SIGNALS] = 40, [MAPS] = 30, [STARTS_CHILD_FIRST] = 40,
+	    [ON_OTHER_TASK] = 80 },
+	  { [OP_EXEC] = 12, [OP_ENABLE] = 3, [OP_REFRESH] = 2 } },
 	/* Periods. */
 	{ "period.spacing,period.update,ring.content", 10, EXACT, 0, 1,
 	  { [SAMPLES] = 100, [MAPS] = 95, [SAMPLES_COUNTS] = 40 },

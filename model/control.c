@@ -35,7 +35,19 @@ static void refresh_page(struct model *model, struct event *event, int actor)
 	    !page_is_written(model, event, actor))
 		return;
 	event->page_refreshed = model->now;
-	event->page_count_is_stale = event->offset_may_wrap = false;
+	event->page_count_is_stale = event->offset_may_wrap = event->page_may_be_torn = false;
+}
+
+/* An mmap or a RESET writes the page, while an interrupt or another CPU may do so too. */
+void note_page_written_by_call(struct model *model, struct event *event)
+{
+	bool is_interrupted =
+		event->causes & CAUSE_MULTIPLEXING || (event->encoding && is_sampling(event));
+
+	event->offset_may_wrap = true;
+	event->page_may_be_torn =
+		model->is_racing || is_interrupted ||
+		may_meet_switch(model, event, model->program->items[model->now.op].actor);
 }
 
 static void note_copy_scheduled_in(const struct model *model, struct event *event, int actor)
@@ -135,7 +147,7 @@ static void reset_event(struct model *model, struct event *event)
 	for_each_in_array(copy, event->copies)
 		copy->count = survivors;
 	event->is_vague |= model->is_racing;
-	event->offset_may_wrap = true;
+	note_page_written_by_call(model, event);
 	if (event->ring && !model->is_racing) {
 		event->page_refreshed = (struct moment){ model->now.tick + 1, model->now.op };
 		event->page_count_is_stale = false;

@@ -187,6 +187,7 @@ static void start_afresh(struct model *model, struct ring *ring)
 	if (is_quiet)
 		ring->quiet = model->now;
 	ring->drained = model->now;
+	ring->highest_rate = model->sample_rate;
 	memset(ring->due, 0, sizeof(ring->due));
 	ring->bytes = exactly(0);
 	ring->bursts.count = 0;

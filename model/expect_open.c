@@ -243,6 +243,17 @@ static void deny_if(bool condition, struct request *request, const char *reason)
 		must_fail(request->expectation, EACCES, reason);
 }
 
+/* Counts and samples are not the only way to learn of the kernel. */
+static bool tells_of_kernel(struct request *request)
+{
+	const struct perf_event_attr *attr = &request->event.attr;
+
+	if (!attr->exclude_kernel || attr->text_poke || attr->sample_type & PERF_SAMPLE_PHYS_ADDR)
+		return true;
+	return attr->sample_type & PERF_SAMPLE_CALLCHAIN && !attr->exclude_callchain_kernel &&
+	       !model_imitates(request->model, QUIRK_CALLCHAIN_NEEDS_NO_PRIVILEGE, &request->event);
+}
+
 static void check_privilege(struct request *request)
 {
 	const struct event *event = &request->event;
@@ -256,7 +267,7 @@ static void check_privilege(struct request *request)
 	request->expectation->is_about_privilege = true;
 	deny_if(level > 2 && offers(request->model->features, FEATURE_PARANOID_3), request,
 		"level 3 refuses every unprivileged open");
-	deny_if(level > 1 && (!attr->exclude_kernel || type & PERF_SAMPLE_PHYS_ADDR), request,
+	deny_if(level > 1 && tells_of_kernel(request), request,
 		"level 2 refuses to measure the kernel");
 	deny_if(level > 0 && event->task == NONE, request, "level 1 refuses CPU-wide events");
 	deny_if(attr->namespaces || event->source == SOURCE_KPROBE ||
@@ -264,8 +275,7 @@ static void check_privilege(struct request *request)
 		request, "probes and namespace records take privilege");
 	deny_if(is_stranger && cast->alive & ~cast->unprivileged & BIT(event->task), request,
 		"the task belongs to another user");
-	if (is_stranger || attr->text_poke || attr->type == PERF_TYPE_RAW ||
-	    type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK))
+	if (is_stranger || attr->type == PERF_TYPE_RAW || type & PERF_SAMPLE_BRANCH_STACK)
 		may_fail(request->expectation, EACCES);
 	if (level > -1 && event->source == SOURCE_TRACEPOINT && type & PERF_SAMPLE_RAW)
 		may_fail(request->expectation, EPERM);

@@ -87,6 +87,7 @@ void switch_copy(struct model *model, struct event *event, int actor, enum certa
 void control_event(struct model *model, const struct op *op, struct event *event);
 void control_own(struct model *model, const struct op *op);
 void control_failed(struct model *model, const struct op *op, struct event *event);
+void note_page_written_by_call(struct model *model, struct event *event);
 void note_scheduled_in(struct model *model, int actor);
 bool op_reaches(struct model *model, const struct op *op, struct event *event);
 
@@ -104,6 +105,8 @@ void event_hit(struct model *model, struct event *event, int actor, struct range
 
 /* workload.c */
 size_t run_workload(struct model *model, size_t index);
+bool may_count_exec(const struct model *model, const struct event *event, int actor);
+void count_exec(struct model *model, int actor);
 void count_switch(struct model *model, int actor, bool migrates);
 void count_noise(struct model *model, bool anyone_faults);
 bool event_is_noisy(const struct model *model, const struct event *event);

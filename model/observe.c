@@ -176,13 +176,21 @@ static bool page_runs_ahead(struct model *model, struct event *event, size_t ind
 							   event->opened_at });
 }
 
+/* A redirected event writes to the other event's page. */
+static bool page_is_sound(struct model *model, const struct event *event, size_t index)
+{
+	struct occasion torn = { QUIRK_PAGE_UPDATE_RACES, (uint32_t)index, event->opened_at };
+
+	return event->ring && !event->ring->is_shared && !event->ring->is_opaque &&
+	       !(event->page_may_be_torn && model_imitates_on(model, torn));
+}
+
 /* A snapshot from the last refresh on, which leaves out live children. */
 static void observe_page(struct model *model, size_t index, struct event *event)
 {
 	struct observation observation = reading_now(model, index, CHANNEL_USER_PAGE);
 
-	/* A redirected event writes to the other event's page. */
-	if (!event->ring || event->ring->is_shared || event->ring->is_opaque)
+	if (!page_is_sound(model, event, index))
 		return;
 	observation.start = event->page_refreshed;
 	for (int quantity = 0; quantity < QUANTITIES; quantity++)
@@ -210,8 +218,7 @@ static void observe_counter(struct model *model, size_t index, struct event *eve
 	struct observation observation = reading_now(model, index, CHANNEL_COUNTER);
 	struct event *leader = leader_of(event);
 
-	if (!event->ring || event->ring->is_shared || event->ring->is_opaque ||
-	    !asks_for_user_reads(event))
+	if (!asks_for_user_reads(event) || !page_is_sound(model, event, index))
 		return;
 
 	observation.times_run_ahead = page_runs_ahead(model, event, index);
@@ -315,6 +322,9 @@ void observe(struct model *model, size_t index)
 		break;
 	case OP_POLL:
 		observe_poll(model, index, event);
+		break;
+	case OP_REMAP:
+		model_tell(model, (struct fact){ .kind = FACT_REMAP, .op = index, .event = event });
 		break;
 	default:
 		break;

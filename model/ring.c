@@ -33,6 +33,7 @@ static struct ring *new_ring(struct model *model, const struct op *op, const str
 	ring->overwrites = op->arg[MMAP_READ_ONLY];
 	ring->watermark = MIN(watermark, ring->size) ?: ring->size / 2;
 	ring->drained = ring->quiet = model->now;
+	ring->highest_rate = model->sample_rate;
 	return ring;
 }
 
@@ -41,7 +42,7 @@ void map_ring(struct model *model, const struct op *op, struct event *event)
 	if (!event->ring) {
 		attach_ring(event, new_ring(model, op, event));
 		event->page_refreshed = model->now;
-		event->offset_may_wrap = true;
+		note_page_written_by_call(model, event);
 		event->page_count_is_stale = source_is_clock(event->source) || event->encoding;
 	}
 

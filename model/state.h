@@ -180,7 +180,8 @@ struct event {
 		fitted; /* its records of the latest tick, but for those that may be lost */
 	struct moment page_refreshed;
 	bool page_count_is_stale;
-	bool offset_may_wrap; /* the page was last written after a read of the counter */
+	bool page_may_be_torn; /* its last known write may have met another */
+	bool offset_may_wrap;  /* the page was last written after a read of the counter */
 	struct value id;
 
 	unsigned causes;
@@ -217,6 +218,7 @@ struct ring {
 	struct range due[RECORD_TYPES], bytes;
 	VECTOR(struct burst) bursts;
 	bool is_disorderly;	      /* the bursts do not account for every sample */
+	uint64_t highest_rate;	      /* of perf_event_max_sample_rate */
 	struct moment drained, quiet; /* no sample now in it was begun before `quiet` */
 
 	/* Since the accounts last balanced. */
@@ -284,7 +286,9 @@ struct model {
 
 	int64_t paranoid;
 	uint64_t sample_rate;
+	unsigned migrations; /* that the program may have caused */
 	bool second_cpu_is_offline, has_had_uprobe, has_lingering_events, has_leaked;
+	bool has_had_hotplug; /* which leaves actors free to migrate */
 	bool pmu_may_stand;
 	uint8_t haunted[CGROUPS]; /* CPUs on which a task that ended there may still run */
 	struct value free_slots;  /* last measured with no breakpoint open */

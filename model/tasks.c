@@ -237,10 +237,33 @@ static void remove_on_exec(struct model *model, struct event *event, int actor)
 		group_give_up(model, event);
 }
 
+/*
+ * An exec removes every sigtrap event, and perf_sigtrap() then drops what is still on its way. But
+ * an actor blocks its signals first, and so keeps one that is sent before it enters the kernel.
+ */
+static struct range traps_through_exec(struct model *model, int actor)
+{
+	struct range traps = model->has_lingering_events ? ANY_NUMBER : exactly(0);
+
+	for_each_event(event, model) {
+		if (!event->attr.sigtrap)
+			continue;
+		if (event_is_noisy(model, event) || source_is_faults(event->source))
+			return ANY_NUMBER;
+		if (may_count_exec(model, event, actor) &&
+		    !offers(model->features, FEATURE_LATE_SIGTRAP) &&
+		    model_imitates(model, QUIRK_SIGTRAP_OUTLIVES_EXEC, event))
+			range_add(&traps, (struct range){ 0, 1 });
+	}
+	return traps;
+}
+
 static void exec(struct model *model, const struct op *op)
 {
 	int actor = op->actor;
+	struct range traps = traps_through_exec(model, actor);
 
+	count_exec(model, actor);
 	model->rescheduled_at = model->now.tick;
 	end_actors(model, cast_ended_by(&model->cast, op));
 	for_each_event(event, model) {
@@ -263,10 +286,9 @@ static void exec(struct model *model, const struct op *op)
 		detach_events(model, actor, OP_EXEC);
 	drop_holdings(model, actor, true);
 	model->actors[actor].faults_freely = model->cast.unprivileged & BIT(actor);
-	model->actors[actor].mailbox = (struct mailbox){ .overflows = ANY_NUMBER,
-							 .traps = ANY_NUMBER,
-							 .is_mixed = true,
-							 .traps_are_mixed = true };
+	model->actors[actor].mailbox = (struct mailbox){
+		.overflows = ANY_NUMBER, .traps = traps, .is_mixed = true, .traps_are_mixed = true
+	};
 }
 
 static void move(struct model *model, int actor, int cpu)
@@ -288,6 +310,7 @@ static void hotplug(struct model *model, bool is_online)
 	model->second_cpu_is_offline = !is_online;
 	if (is_online)
 		return;
+	model->has_had_hotplug = true;
 	for_each_in_array(actor, model->actors)
 		if (actor->cpu == 1)
 			actor->cpu = UNKNOWN_CPU;
@@ -300,6 +323,7 @@ void task_operation(struct model *model, const struct op *op)
 {
 	int value = (int)op->arg[0];
 
+	model->migrations += op->kind == OP_MOVE;
 	switch (op->kind) {
 	case OP_FORK:
 	case OP_THREAD:
@@ -328,6 +352,8 @@ void task_operation(struct model *model, const struct op *op)
 		break;
 	case OP_SAMPLE_RATE:
 		model->sample_rate = (uint64_t)value;
+		for_each(ring, &model->rings)
+			(*ring)->highest_rate = MAX((*ring)->highest_rate, model->sample_rate);
 		break;
 	case OP_HOTPLUG:
 		hotplug(model, value);

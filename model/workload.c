@@ -108,13 +108,20 @@ static bool is_software_increment(const struct model *model, const struct event 
 	       event->attr.config == 0;
 }
 
+/* On a CPU, it would see the execs of strangers too. */
+static bool counts_execs(const struct event *event)
+{
+	return event->source == SOURCE_TRACEPOINT && event->task != NONE &&
+	       !strcmp(event->open.name, EXEC_TRACEPOINT);
+}
+
 static bool copy_is_noisy(const struct model *model, const struct event *event, int actor,
 			  bool anyone_faults)
 {
 	if (event->is_opaque)
 		return true;
 	if (event->source == SOURCE_DUMMY || event->source == SOURCE_BPF_OUTPUT ||
-	    is_software_increment(model, event))
+	    is_software_increment(model, event) || counts_execs(event))
 		return false;
 	if (source_is_faults(event->source))
 		return anyone_faults || event->task == NONE || model->has_had_uprobe ||
@@ -162,6 +169,23 @@ void count_noise(struct model *model, bool anyone_faults)
 			lose_allowance(event);
 			event_hit(model, event, actor, ANY_NUMBER, 0);
 		}
+	}
+}
+
+bool may_count_exec(const struct model *model, const struct event *event, int actor)
+{
+	return counts_execs(event) && event_follows(model, event, actor) != NO;
+}
+
+/* The actor enters execve(). Where the hit falls in the event's period is not followed. */
+void count_exec(struct model *model, int actor)
+{
+	for_each_event(event, model) {
+		if (!may_count_exec(model, event, actor))
+			continue;
+		lose_allowance(event);
+		event_copy(event, actor)->period = 0;
+		event_hit(model, event, actor, (struct range){ 0, 1 }, 0);
 	}
 }
 

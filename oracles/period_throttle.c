@@ -13,6 +13,36 @@ static void check_rate(const struct fact *fact, struct checker *out)
 	claim_roughly(out, covered, IS_AT_MOST, allowed, "the timer sampled faster than asked");
 }
 
+/*
+ * The sample that reaches a tick's share of perf_event_max_sample_rate brings a THROTTLE record. So
+ * the other samples stay below that rate, but for the ticks that the drain sees only a part of.
+ */
+static void check_limit(const struct fact *fact, struct checker *out)
+{
+	enum {
+		LOWEST_HZ = 100
+	};
+	const struct model *model = fact->model;
+	const struct ring *ring = fact->batch->ring;
+
+	if (ring->highest_rate >= USUAL_SAMPLE_RATE || ring->sampler->copies_ever > 1 ||
+	    ring->sampler->rings_ever > 1 || model->has_had_hotplug)
+		return;
+
+	int64_t gap = (int64_t)(SECOND / ring->highest_rate);
+	int64_t share = (int64_t)(ring->highest_rate + LOWEST_HZ - 1) / LOWEST_HZ;
+	struct sum needed = constant(0), allowed = just(value_of(VALUE_END, fact->op));
+	struct premises none_lost = { 1, { { value_of(VALUE_LOST, fact->op), IS_EQUAL, 0 } } };
+
+	sum_add(&needed, gap, records_of(fact->op, PERF_RECORD_SAMPLE));
+	sum_add(&needed, -gap * share, records_of(fact->op, PERF_RECORD_THROTTLE));
+	sum_add(&allowed, -1, value_of(VALUE_BEGIN, ring->drained.op));
+	/* The drain before may have come between a THROTTLE record and its sample. */
+	allowed.constant = gap * (share + 2 * (share - 1) * (1 + model->migrations));
+	claim_that(out, &none_lost, needed, IS_AT_MOST, allowed,
+		   "the timer passed perf_event_max_sample_rate without being throttled");
+}
+
 static struct value sample_time(const struct fact *fact, uint32_t nth, int word)
 {
 	return (struct value){ .kind = VALUE_FIELD,
@@ -59,6 +89,7 @@ static void check(const struct fact *fact, struct checker *out)
 	if (source_is_clock(ring->sampler->source)) {
 		check_spacing(fact, out);
 		check_rate(fact, out);
+		check_limit(fact, out);
 	}
 	if (ring->due[PERF_RECORD_THROTTLE].most && !ring->is_shared &&
 	    ring->sampler->copies_ever == 1)
@@ -69,7 +100,8 @@ static void check(const struct fact *fact, struct checker *out)
 const struct oracle period_throttle = {
 	.about = { .name = "period.throttle",
 		   .promise =
-			   "a timer samples no faster than asked, and THROTTLE and UNTHROTTLE alternate",
-		   .source = "perf_event_open(2), sample_period and PERF_RECORD_THROTTLE" },
+			   "a timer samples no faster than asked or allowed, and THROTTLE and UNTHROTTLE alternate",
+		   .source =
+			   "perf_event_open(2), sample_period, perf_event_max_sample_rate and PERF_RECORD_THROTTLE" },
 	.on = { [FACT_BATCH] = check },
 };

@@ -188,4 +188,19 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"with inherit_stat, a count survives RESET if a context switch on another CPU moves it between two copies",
 		"perf_event_for_each_child() clears one copy after another, while __perf_event_sync_stat() may swap a count into one that is already clear",
 	},
+	[QUIRK_CALLCHAIN_NEEDS_NO_PRIVILEGE] = {
+		"callchain-needs-no-privilege",
+		"at perf_event_paranoid 2, an unprivileged task may ask for the kernel's call chains",
+		"perf_event_open() asks perf_allow_kernel() about exclude_kernel, and not about exclude_callchain_kernel",
+	},
+	[QUIRK_SIGTRAP_OUTLIVES_EXEC] = {
+		"sigtrap-outlives-exec",
+		"a sigtrap event that overflows during an exec sends its SIGTRAP to the new program",
+		"__perf_pending_irq() sends the signal at once, before the exec has removed the event, so the check for that in perf_sigtrap() passes",
+	},
+	[QUIRK_PAGE_UPDATE_RACES] = {
+		"page-update-races",
+		"after an mmap or a RESET that an interrupt or another CPU met, the user page mixes older and newer values",
+		"perf_event_update_userpage() must not nest, and perf_mmap() and _perf_event_reset() call it with interrupts on and without the context's lock",
+	},
 };

@@ -5,6 +5,7 @@
 static void check(const struct fact *fact, struct checker *out)
 {
 	struct sum events = just(word_of(fact->op, 0, "events"));
+	int64_t asked = fact->model->program->items[fact->op].arg[ARG_VALUE];
 
 	if (fact->poll->hangs_up == YES) {
 		claim_that(out, NULL, events, IS_EQUAL, constant(POLLHUP),
@@ -16,7 +17,8 @@ static void check(const struct fact *fact, struct checker *out)
 	claim_that(out, NULL, events, IS_UNEQUAL, constant(POLLHUP),
 		   "poll says POLLHUP while a task is left");
 	if (fact->poll->is_ready == YES)
-		claim_that(out, NULL, events, IS_EQUAL, constant(POLLIN), "poll missed a wakeup");
+		claim_that(out, NULL, events, IS_EQUAL, constant(asked & (POLLIN | POLLRDNORM)),
+			   "poll missed a wakeup");
 	if (fact->poll->is_ready == NO)
 		claim_that(out, NULL, events, IS_EQUAL, constant(0), "poll woke with no cause");
 }

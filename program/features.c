@@ -33,6 +33,8 @@ const struct feature_spec feature_specs[FEATURE_COUNT] = {
 				       "no field gets a value that the kernel compared it with",
 				       false },
 	[FEATURE_FAIL_NTH] = { "fail-nth", "no allocation is made to fail", false },
+	[FEATURE_LATE_SIGTRAP] = { "late-sigtrap",
+				   "a SIGTRAP after an exec is taken for a known bug", false },
 };
 
 // clang-format off

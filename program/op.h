@@ -102,6 +102,8 @@ enum source {
 /* The tracepoints that `call` passes exactly once. */
 #define CALL_ENTRY_TRACEPOINT "syscalls/sys_enter_getpgid"
 #define CALL_EXIT_TRACEPOINT "syscalls/sys_exit_getpgid"
+/* The one that `exec` passes, while the old image is still there. */
+#define EXEC_TRACEPOINT "syscalls/sys_enter_execve"
 
 enum {
 	TARGET_SELF = -1,

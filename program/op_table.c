@@ -1,6 +1,7 @@
 /* One row for each operation: its arguments, its traits, and its line in a reproducer. */
 #include "program/op.h"
 
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <time.h>
 
@@ -54,6 +55,14 @@ static const struct symbol open_flag_bits[] = {
 	{ "FD_NO_GROUP", "PERF_FLAG_FD_NO_GROUP", PERF_FLAG_FD_NO_GROUP },
 	{ "FD_OUTPUT", "PERF_FLAG_FD_OUTPUT", PERF_FLAG_FD_OUTPUT },
 	{ "FD_CLOEXEC", "PERF_FLAG_FD_CLOEXEC", PERF_FLAG_FD_CLOEXEC },
+	{ 0 },
+};
+
+static const struct symbol poll_event_bits[] = {
+	{ "IN", "POLLIN", POLLIN },
+	{ "PRI", "POLLPRI", POLLPRI },
+	{ "OUT", "POLLOUT", POLLOUT },
+	{ "RDNORM", "POLLRDNORM", POLLRDNORM },
 	{ 0 },
 };
 
@@ -124,7 +133,7 @@ const struct op_spec op_specs[OP_KINDS] = {
 		.args = { EVENT, NUMBER("pages", 0, 1024),
 			  SWITCH("read_only", "PROT_READ | PROT_WRITE", "PROT_READ") } },
 	[OP_MUNMAP] = { "munmap", ON_MAPPING, .in_c = "unmap_ring($0)", .args = { EVENT } },
-	[OP_REMAP] = { "remap", ON_MAPPING, .in_c = "remap_ring($0)", .args = { EVENT } },
+	[OP_REMAP] = { "remap", ON_MAPPING, .in_c = "$r = remap_ring($0)", "long", .args = { EVENT } },
 
 	[OP_READ] = { "read", QUICK, .in_c = "read($0, &$r, $1)",
 		.args = { EVENT, OPTION("size", MAX_READ_SIZE, 0, MAX_READ_SIZE) } },
@@ -136,7 +145,8 @@ const struct op_spec op_specs[OP_KINDS] = {
 		.in_c = "$r = read_counter($0)", "struct reading", .args = { EVENT } },
 	[OP_DRAIN] = { "drain", ON_MAPPING, .in_c = "drain($0, &$r)", "struct records",
 		.args = { EVENT } },
-	[OP_POLL] = { "poll", .in_c = "$r = poll_now($0)", "long", .args = { EVENT } },
+	[OP_POLL] = { "poll", .in_c = "$r = poll_now($0, $1)", "long",
+		.args = { EVENT, NAMED(ARG_IS_BITS, "events", POLLIN, poll_event_bits) } },
 	[OP_SIGNALS] = { "signals", .in_c = "$r = take_signals()", "struct signals" },
 	[OP_RESOURCES] = { "resources", PRIVILEGED, .in_c = "$r = measure_resources()",
 		"struct resources" },

@@ -128,14 +128,13 @@ static void show_signals(struct yield yield, struct text *out)
 static void show_yield(const struct op *op, struct yield yield, struct text *out)
 {
 	static const struct symbol poll_bits[] = {
-		{ "POLLIN", NULL, POLLIN },
-		{ "POLLERR", NULL, POLLERR },
-		{ "POLLHUP", NULL, POLLHUP },
-		{ "POLLNVAL", NULL, POLLNVAL },
-		{ 0 },
+		{ "POLLIN", NULL, POLLIN },	{ "POLLRDNORM", NULL, POLLRDNORM },
+		{ "POLLERR", NULL, POLLERR },	{ "POLLHUP", NULL, POLLHUP },
+		{ "POLLNVAL", NULL, POLLNVAL }, { 0 },
 	};
 	static const char *const fields[OP_KINDS][3] = {
 		[OP_ID] = { "id" },
+		[OP_REMAP] = { "split" },
 		[OP_BPF_READ] = { "count", "enabled", "running" },
 		[OP_PEEK] = { "count", "enabled", "running" },
 		[OP_USER_READ] = { "count", "enabled", "running" },

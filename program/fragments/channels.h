@@ -59,21 +59,23 @@ static inline void unmap_ring(struct perf_event_mmap_page *ring)
 	munmap(ring, ring->data_offset + ring->data_size);
 }
 
-/* Moves a ring away and back. Then tries to split it, which newer kernels refuse. */
-static inline void remap_ring(struct perf_event_mmap_page *ring)
+/* Moves a ring away and back. Then tries to split it, and returns whether that worked. */
+static inline long remap_ring(struct perf_event_mmap_page *ring)
 {
 	size_t size = ring->data_offset + ring->data_size;
 	void *away = (char *)ring - (1L << 32);
 
 	if (mremap(ring, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, away) == away)
 		mremap(away, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, ring);
-	madvise(ring, ring->data_offset, MADV_RANDOM);
+
+	long was_split = ring->data_size && madvise(ring, ring->data_offset, MADV_RANDOM) == 0;
 	madvise(ring, size, MADV_NORMAL);
+	return was_split;
 }
 
-static inline long poll_now(int fd)
+static inline long poll_now(int fd, short events)
 {
-	struct pollfd request = { .fd = fd, .events = POLLIN };
+	struct pollfd request = { .fd = fd, .events = events };
 
 	while (poll(&request, 1, 0) < 0)
 		;

@@ -135,6 +135,7 @@ static const char *yield_name(struct emitter *emitter, size_t op)
 		[OP_RESOURCES] = "resources", [OP_CLOCK] = "clock_reading",
 		[OP_WRITE] = "written_at",    [OP_TOUCH] = "touched_at",
 		[OP_SPIN] = "time_spun",      [OP_TICKS] = "ticks_spun",
+		[OP_REMAP] = "was_split",
 	};
 	unsigned reading = emitter->steps[op].reading;
 

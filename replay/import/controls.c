@@ -181,5 +181,5 @@ void build_poll(struct builder *builder, int fd, bool waits, bool *polled)
 	polled[event] = true;
 	if (waits)
 		call_changed(builder, "it does not wait");
-	build_simple(builder, OP_POLL, event, 0);
+	build_simple(builder, OP_POLL, event, op_specs[OP_POLL].args[ARG_VALUE].usual);
 }

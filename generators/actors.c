@@ -64,6 +64,9 @@ static void give_share(struct draft *draft, int actor)
 	if (actor != NONE && event && watched_by(event) & BIT(actor) &&
 	    !event_copy(event, actor)->count.least && chance(draft, 70))
 		work_for(draft, event, actor);
+	/* A share of time must outweigh the hand-offs around it, for which no floor is known. */
+	if (actor != NONE && tends_to(draft, SPINS))
+		draft_add(draft, op_with(OP_SPIN, actor, LONGEST_SPIN));
 }
 
 static bool end(struct draft *draft, int actor)

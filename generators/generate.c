@@ -66,6 +66,8 @@ static void finish(struct draft *draft)
 		draft_add(draft, op_with(OP_HOTPLUG, 0, 1));
 	if (draft->profile.habits[RELEASES_ALL])
 		release_everything(draft);
+	else if (tends_to(draft, TEARS_DOWN))
+		race_teardown(draft);
 	else if (tends_to(draft, RACES_WILDLY))
 		(tends_to(draft, AIMS_RACE) ? race_pair : race_wildly)(draft);
 }

@@ -71,7 +71,12 @@ bool race_tamely(struct draft *draft);
 void race_wildly(struct draft *draft); /* the model cannot follow, so nothing may come after */
 
 /* pairs.c */
+void append_delay(struct draft *draft, int actor);
+void leave_one_holder(struct draft *draft, struct event *event, int holder);
 void race_pair(struct draft *draft); /* likewise */
+
+/* teardown.c */
+void race_teardown(struct draft *draft); /* likewise */
 
 /* blind.c, which uses neither the model nor the profile */
 void write_blindly(struct draft *draft, uint64_t sources);

@@ -43,7 +43,7 @@ static void append_one(struct draft *draft, struct event *event, int actor)
 }
 
 /* Windows last from a few instructions to a whole exec, so every order of magnitude gets a turn. */
-static void append_delay(struct draft *draft, int actor)
+void append_delay(struct draft *draft, int actor)
 {
 	int64_t most = INT64_C(1) << between(draft, 0, 11);
 
@@ -51,7 +51,7 @@ static void append_delay(struct draft *draft, int actor)
 }
 
 /* So that a close in the race is the last one, which frees the event. */
-static void leave_one_holder(struct draft *draft, struct event *event, int holder)
+void leave_one_holder(struct draft *draft, struct event *event, int holder)
 {
 	uint64_t others = ~cast_threads_of(&draft->cast, holder);
 

@@ -47,7 +47,8 @@ enum habit {
 	AWAITS_TURNS,
 	RACES,
 	RACES_WILDLY,
-	AIMS_RACE, /* a wild race is one pair of operations on one event */
+	AIMS_RACE,  /* a wild race is one pair of operations on one event */
+	TEARS_DOWN, /* the last race closes every event */
 	ERRS,
 	DROPS_PRIVILEGE,
 	RELEASES_ALL,

@@ -27,8 +27,9 @@ const struct theme themes[] = {
 	  { [OP_STOP] = 25, [OP_CONTINUE] = 3, [OP_ENABLE] = 16, [OP_RESET] = 2, [OP_KILL] = 1 } },
 	/* Time of children, alive and dead. */
 	{ "time.advances,time.ceiling,time.clock,time.monotonic", 4, TIMED, 0, 1,
-	  { [INHERITS] = 90, [STARTS_HEIR] = 50, [SPINS] = 90 },
-	  { [OP_FORK] = 6, [OP_THREAD] = 4, [OP_EXIT] = 5, [OP_ENABLE] = 6, [OP_KILL] = 1 } },
+	  { [INHERITS] = 90, [STARTS_HEIR] = 50, [SPINS] = 90, [ON_ONE_CPU] = 35 },
+	  { [OP_FORK] = 6, [OP_THREAD] = 4, [OP_EXIT] = 5, [OP_ENABLE] = 6, [OP_KILL] = 1,
+	    [OP_MOVE] = 3 } },
 	/* Cgroups. */
 	{ "time.cgroup,count.exact", 6, CLOCKS | EXACT | BIT(SOURCE_CGROUP_SWITCHES),
 	  BIT(FEATURE_CGROUPS), 1,
@@ -186,6 +187,11 @@ const struct theme themes[] = {
 	  { [RACES_WILDLY] = 100, [AIMS_RACE] = 100, [SAMPLES] = 50, [MAPS] = 50, [IN_GROUP] = 40,
 	    [INHERITS] = 40, [BESIDE_RING] = 30, [ON_OTHER_TASK] = 40, [STARTS_CHILD_FIRST] = 40 },
 	  { [OP_ENABLE] = 4, [OP_OPEN] = 2, [OP_THREAD] = 2, [OP_FORK] = 1 } },
+	/* Events that are closed under their tasks. */
+	{ "kernel", 4, EXACT | CLOCKS, BIT(FEATURE_SECOND_CPU), 2,
+	  { [TEARS_DOWN] = 100, [INHERITS] = 70, [STARTS_HEIR] = 100, [IN_GROUP] = 30,
+	    [SAMPLES] = 30 },
+	  { [OP_THREAD] = 8, [OP_FORK] = 3, [OP_ENABLE] = 2 } },
 	/* More events than counters. */
 	{ "pmu.rotation", 14, HARDWARE, BIT(FEATURE_COUNTERS), 2,
 	  { [CROWDS_PMU] = 70, [WANTS_PMU_ALONE] = 12, [PINS] = 10, [AWAITS_TURNS] = 40,

@@ -102,6 +102,7 @@ void blur_periods(struct model *model, struct event *event);
 uint64_t hits_until_overflow(struct model *model, struct event *event, int actor, uint64_t nth);
 void event_hit(struct model *model, struct event *event, int actor, struct range hits,
 	       uint64_t done_before);
+void stop_if_spent(struct model *model, struct event *event);
 
 /* workload.c */
 size_t run_workload(struct model *model, size_t index);

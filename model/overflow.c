@@ -197,11 +197,12 @@ static struct range count_overflows(struct copy *copy, struct range hits, struct
 	return exactly(burst->count);
 }
 
-static void spend_allowance(struct model *model, struct event *event, uint64_t overflows)
+/* Only once every event has taken the hit, since it changes what the others make of that. */
+void stop_if_spent(struct model *model, struct event *event)
 {
-	event->allowance -= MIN(overflows, event->allowance);
-	if (event->allowance)
+	if (!event->is_spent)
 		return;
+	event->is_spent = false;
 	switch_copy(model, event, MAX(event->task, 0), NO);
 	if (event->signalled != NONE)
 		model->actors[event->signalled].mailbox.ends_with_hangup = true;
@@ -279,6 +280,8 @@ void event_hit(struct model *model, struct event *event, int actor, struct range
 	/* Kernels differ on whether an overflow that a BPF program drops is signalled. */
 	signal_overflows(model, event, actor,
 			 range_if(copy->drops_samples == NO ? YES : MAYBE, overflows));
-	if (event->allowance && !event->allowance_is_unknown && overflows.least)
-		spend_allowance(model, event, overflows.least);
+	if (!event->allowance || event->allowance_is_unknown)
+		return;
+	event->allowance -= MIN(overflows.least, event->allowance);
+	event->is_spent = !event->allowance;
 }

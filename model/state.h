@@ -158,6 +158,7 @@ struct event {
 	uint64_t period, shortest_period;
 	uint64_t allowance;
 	bool allowance_is_unknown;
+	bool is_spent;	       /* by the hit that is being dealt out */
 	uint64_t ever_allowed; /* by every REFRESH; UNBOUNDED once anything else has enabled it */
 	uint64_t racers;       /* who switches it in the present race */
 	bool period_is_unknown;

@@ -253,6 +253,8 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 		event_hit(model, event, work->actor, seen, done);
 	}
 	free(sees);
+	for_each_event(event, model)
+		stop_if_spent(model, event);
 	model_settle(model);
 }
 

@@ -37,6 +37,22 @@ static size_t end_of_failure(const struct sighting *sighting)
 	return end;
 }
 
+/* What follows a failure cannot have caused it, so it goes without another run. */
+static void cut_tail(struct sighting *sighting)
+{
+	struct recording *run = &sighting->recording;
+	size_t end = end_of_failure(sighting);
+
+	if (!end || symptom_is_difference(&sighting->symptom))
+		return;
+
+	/* These change how the whole program is run. */
+	struct program tail = { .items = run->program.items + end,
+				.count = run->program.count - end };
+	if (!program_has(&tail, OP_COLD) && !program_counts_faults(&tail))
+		run->program.count = run->trace.count = end;
+}
+
 static struct look look_in_lab(void *context, unsigned job, const struct program *candidate)
 {
 	const struct trial *trial = context;
@@ -140,6 +156,8 @@ static void shrink(struct finding *finding, struct lab *lab, uint64_t least_marg
 		    rate_share(finding->rate) > assumed / 3)
 			break;
 	}
+	if (finding->shrinking != SHRINKING_DONE)
+		cut_tail(&finding->best);
 	finding->is_confirmed |= trial.has_shown;
 	if (!finding->is_confirmed)
 		finding->rate.shown = 0;

@@ -14,7 +14,8 @@ static const char padded[] = "perfidy program 1\n"
 			     "t0: spin 20000\n"
 			     "t0: read e0\n"
 			     "t0: reset e0\n"
-			     "t0: read e0\n";
+			     "t0: read e0\n"
+			     "t0: nap\n";
 
 static struct finding first_finding(struct lab *lab)
 {
@@ -40,7 +41,7 @@ static struct finding first_finding(struct lab *lab)
 	return finding_new(&sighting);
 }
 
-static void past_the_deadline_a_failure_is_confirmed_and_kept_whole(void **state)
+static void past_the_deadline_a_failure_is_confirmed_and_loses_only_its_tail(void **state)
 {
 	struct lab lab = { .deadline = 1 };
 	struct target *target =
@@ -58,7 +59,8 @@ static void past_the_deadline_a_failure_is_confirmed_and_kept_whole(void **state
 	finding_minimize(&finding, &lab);
 	assert_int_equal(finding.shrinking, SHRINKING_CUT_SHORT);
 	assert_int_equal(finding.best.recording.program.count,
-			 finding.original.recording.program.count);
+			 finding.original.recording.program.count - 1);
+	assert_int_equal(finding.best.claim.op + 1, finding.best.recording.program.count);
 	finding_try_reproducer(&finding, &lab);
 	assert_int_equal(finding.reproducer_rate.runs, 0);
 
@@ -71,7 +73,7 @@ static void past_the_deadline_a_failure_is_confirmed_and_kept_whole(void **state
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(past_the_deadline_a_failure_is_confirmed_and_kept_whole),
+		cmocka_unit_test(past_the_deadline_a_failure_is_confirmed_and_loses_only_its_tail),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

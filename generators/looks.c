@@ -51,7 +51,7 @@ static bool look_through(struct draft *draft, enum op_kind channel, struct event
 	struct handle handle =
 		(op_specs[channel].traits & ON_MAPPING ? find_mapping
 						       : find_descriptor)(draft, event, actors);
-	return draft_try(draft, op_with(channel, handle.actor, handle.name));
+	return draft_try(draft, draw_change(draft, channel, handle));
 }
 
 void look(struct draft *draft)

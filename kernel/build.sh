@@ -25,6 +25,11 @@ refuse() {
 	exit 2
 }
 
+# require_plain_path PATH ADVICE
+require_plain_path() {
+	[[ $1 != *[[:space:]:]* ]] || refuse "$1: Kbuild cannot work in a path with a space or a colon: $2"
+}
+
 read_arguments() {
 	while (($#)); do
 		case $1 in
@@ -64,7 +69,10 @@ here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 
 label=kernel variant=fault tree='' out='' config='' fault='' configure_only=''
 arch=$(uname -m | sed s/aarch64/arm64/)
-cache=$(realpath -m "${PERFIDY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfidy}")
+# A system service gets no HOME. With none, the shell takes ~ from the account.
+[[ ${HOME:-} ]] || unset HOME
+home=~
+cache=$(realpath -m "${PERFIDY_CACHE:-${XDG_CACHE_HOME:-$home/.cache}/perfidy}")
 read_arguments "$@"
 choose_architecture
 # An unknown name is left to the kernel, which lists those that it has.

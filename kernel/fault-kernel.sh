@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Builds Debian's source with the faults planted in it. Part of build.sh.
+# Builds Debian's source with the faults and fixes planted in it. Part of build.sh.
 # shellcheck disable=SC2154,SC2034 # variables are shared with build.sh and kbuild.sh
 
 readonly tarball=/usr/src/linux-source-6.12.tar.xz
@@ -7,6 +7,7 @@ readonly tarball=/usr/src/linux-source-6.12.tar.xz
 choose_variant() {
 	label="$variant kernel"
 	top=$cache/$variant-$arch
+	require_plain_path "$top" "set PERFIDY_CACHE to another folder"
 	source=$top/source
 	objects=$top/build
 	image=$top/${built_image##*/}
@@ -27,7 +28,8 @@ choose_edits() {
 	for name in $names; do
 		faults+=("$here/faults/$name.fault")
 	done
-	edits=("$here"/*.edit "${faults[@]}")
+	fixes=("$here"/fixes/*.fix)
+	edits=("$here"/*.edit "${faults[@]}" "${fixes[@]}")
 }
 
 source_identity() {
@@ -79,15 +81,16 @@ append() {
 	cat "$1" && printf '%s\n' "${@:2}"
 }
 
-list_faults() {
-	local fault name
-	for fault in "${faults[@]}"; do
-		name=$(basename "$fault" .fault)
+list_names() {
+	local file name
+	for file; do
+		name=${file##*/}
+		name=${name%.*}
 		printf 'PLANTED(%s, "%s")\n' "${name//-/_}" "$name"
 	done
 }
 
-# The files that faults name now, and those that they named before, to be restored.
+# The files that edits name now, and those that they named before, to be restored.
 files_to_plant() {
 	awk '$1 == "file" { print $2 }' "${edits[@]}"
 	find "$top/pristine" -type f ! -name Makefile -printf '%P\n'
@@ -104,7 +107,8 @@ instrument() {
 
 plant() {
 	local file original
-	update include/linux/planted_list.h list_faults
+	update include/linux/planted_list.h list_names "${faults[@]}"
+	update include/linux/planted_fixes.h list_names "${fixes[@]}"
 	update include/linux/planted.h cat "$here/planted.h"
 	update kernel/events/planted.c cat "$here/planted.c"
 

@@ -34,14 +34,12 @@ check_own_config() {
 }
 
 choose_folders() {
-	local path
 	source=$(realpath "$tree")
 	top=$(realpath -m "${out:-$cache/tree-$arch-$(sha256sum <<<"$source $variant" | cut -c-12)}")
 	objects=$top
 	[[ $top/ != "$source"/* ]] || refuse "$top is inside the source tree: give --out a folder elsewhere"
-	for path in "$source" "$top"; do
-		[[ $path != *[[:space:]:]* ]] || refuse "$path: Kbuild cannot work in a path with a space or a colon"
-	done
+	require_plain_path "$source" "move the tree"
+	require_plain_path "$top" "give --out another folder"
 	[[ ! -e $top || -e $top/lock || (-d $top && ! $(ls -A "$top")) ]] ||
 		refuse "$top is not empty, and this script did not make it: give --out a new folder"
 }

@@ -1,8 +1,8 @@
-# Plants faults in one kernel source file and prints the result.
+# Plants faults and fixes in one kernel source file and prints the result.
 #
-#   awk -v target=kernel/events/core.c -f plant.awk *.edit faults/*.fault SOURCE
+#   awk -v target=kernel/events/core.c -f plant.awk *.edit faults/*.fault fixes/*.fix SOURCE
 #
-# docs/faults.md describes the format of both kinds of file. An anchor that does
+# docs/faults.md describes the format of these files. An anchor that does
 # not match exactly one line of its function is an error.
 
 function die(where, message) {
@@ -17,10 +17,10 @@ function trimmed(text) {
 	return text
 }
 
-function begin_fault() {
+function begin_file() {
 	symbol = FILENAME
 	sub(/.*\//, "", symbol)
-	sub(/\.fault$/, "", symbol)
+	sub(/\.[a-z]+$/, "", symbol)
 	gsub(/-/, "_", symbol)
 	file = scope = breaks = editing = ""
 	if (!/^# ./)
@@ -40,14 +40,15 @@ function begin_edit() {
 	anchor[edits] = trimmed(substr(trimmed($0), length($1) + 1))
 }
 
-FILENAME ~ /\.(fault|edit)$/ {
+FILENAME ~ /\.(fault|fix|edit)$/ {
 	if (FNR == 1)
-		begin_fault()
+		begin_file()
 	if (/^(#|$)/)
 		next
 	if (/^\+/ && editing) {
 		line = substr($0, 2)
 		gsub(/FAULT_IS_ON/, "planted_is_on(PLANTED_" symbol ")", line)
+		gsub(/FIX_IS_ON/, "planted_fix_is_on(FIX_" symbol ")", line)
 		added[editing] = added[editing] line "\n"
 	} else if ($1 == "breaks") {
 		breaks = $2
@@ -92,8 +93,8 @@ FILENAME ~ /\.(fault|edit)$/ {
 			held = added[e] "\n" held
 		} else if (side[e] != "above" && trimmed($0) == anchor[e]) {
 			matches[e]++
-			# An if with no body must stand next to its anchor, not to another fault's lines.
-			if (side[e] == "before" && added[e] ~ /\)\n$/)
+			# An if or else with no body must stand next to its anchor, not to another file's lines.
+			if (side[e] == "before" && added[e] ~ /(\)|else)\n$/)
 				guards = guards added[e]
 			else if (side[e] == "before")
 				held = held added[e]

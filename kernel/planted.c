@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The switch for the planted faults: planted.fault and planted.names. */
+/* The switches for the planted faults and the trial fixes: planted.fault, .names and .fixes. */
 #include <linux/moduleparam.h>
 #include <linux/pid.h>
 #include <linux/planted.h>
@@ -10,11 +10,18 @@
 #include <linux/wait.h>
 
 enum planted_fault planted_fault __read_mostly;
+bool planted_fixes[PLANTED_FIXES] __read_mostly;
 
 static const char *const fault_names[] = {
 	"none",
 #define PLANTED(symbol, name) name,
 #include <linux/planted_list.h>
+#undef PLANTED
+};
+
+static const char *const fix_names[] = {
+#define PLANTED(symbol, name) name,
+#include <linux/planted_fixes.h>
 #undef PLANTED
 };
 
@@ -86,5 +93,44 @@ static int get_names(char *buffer, const struct kernel_param *param)
 	return length;
 }
 
+static bool is_word(const char *text, size_t length, const char *word)
+{
+	return strlen(word) == length && !strncmp(text, word, length);
+}
+
+/* The command line is read before there is an allocator, so the list is not copied. */
+static int set_fixes(const char *list, const struct kernel_param *param)
+{
+	bool wanted[PLANTED_FIXES] = {};
+
+	do {
+		size_t length = strcspn(list, ",\n");
+		bool is_known = is_word(list, length, "none");
+
+		for (int fix = 0; fix < PLANTED_FIXES; fix++)
+			if (is_word(list, length, "all") || is_word(list, length, fix_names[fix]))
+				is_known = wanted[fix] = true;
+		if (!is_known)
+			return -EINVAL;
+		list += length;
+	} while (*list++ == ',');
+
+	for (int fix = 0; fix < PLANTED_FIXES; fix++)
+		WRITE_ONCE(planted_fixes[fix], wanted[fix]);
+	return 0;
+}
+
+static int get_fixes(char *buffer, const struct kernel_param *param)
+{
+	int length = 0;
+
+	for (int fix = 0; fix < PLANTED_FIXES; fix++)
+		if (planted_fix_is_on(fix))
+			length += sysfs_emit_at(buffer, length, "%s%s", length ? "," : "",
+						fix_names[fix]);
+	return length + sysfs_emit_at(buffer, length, "%s\n", length ? "" : "none");
+}
+
 module_param_call(fault, set_fault, get_fault, NULL, 0644);
 module_param_call(names, set_names, get_names, NULL, 0444);
+module_param_call(fixes, set_fixes, get_fixes, NULL, 0644);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the lines of a planted fault may use. Installed as <linux/planted.h>. */
+/* What the lines of a planted fault or a trial fix may use. Installed as <linux/planted.h>. */
 #ifndef _LINUX_PLANTED_H
 #define _LINUX_PLANTED_H
 
@@ -16,6 +16,17 @@ enum planted_fault {
 extern enum planted_fault planted_fault;
 
 #define planted_is_on(fault) unlikely(READ_ONCE(planted_fault) == (fault))
+
+enum planted_fix {
+#define PLANTED(symbol, name) FIX_##symbol,
+#include <linux/planted_fixes.h>
+#undef PLANTED
+	PLANTED_FIXES
+};
+
+extern bool planted_fixes[PLANTED_FIXES];
+
+#define planted_fix_is_on(fix) unlikely(READ_ONCE(planted_fixes[fix]))
 
 /*
  * One word for each event, zero at first, for a fault that has to remember

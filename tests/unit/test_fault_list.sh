@@ -1,5 +1,5 @@
 #!/bin/bash
-# Which faults go into which architecture's kernel, and where their lines go.
+# Which faults go into which architecture's kernel, and where the lines of faults and fixes go.
 set -u
 # shellcheck source=tests/tap.sh
 . "$(dirname "$0")/../tap.sh"
@@ -34,3 +34,26 @@ planted() {
 
 expect "an if with no body guards its anchor, whatever else is planted there" 0 \
 	"other(); if (!planted_is_on(PLANTED_a)) work();" planted
+
+printf '%s\n' '# C.' 'file f.c' 'function f' 'before work();' '+if (FIX_IS_ON) better(); else' >"$scratch/c-d.fix"
+
+planted_with_fix() {
+	awk -v target=f.c -f kernel/plant.awk "$scratch"/{c-d.fix,a.fault,b.fault} "$scratch/f.c" | tr '\n' ' '
+}
+
+expect "so does the else of a fix, which has a switch of its own" 0 \
+	"other(); if (planted_fix_is_on(FIX_c_d)) better(); else if (!planted_is_on(PLANTED_a)) work();" \
+	planted_with_fix
+
+fixes_without_a_bug() {
+	local fix
+
+	for fix in kernel/fixes/*.fix; do
+		grep -qF "\"$(basename "$fix" .fix)\"," oracles/quirks.c || echo "$fix"
+	done | grep .
+}
+
+expect "each fix is named after a known bug" 1 "" fixes_without_a_bug
+expect "Kbuild's dislike of spaces is explained" 2 "set PERFIDY_CACHE to another folder" \
+	env PERFIDY_CACHE="$scratch/a b" kernel/build.sh x86_64
+expect "the build script needs no HOME" 0 "usage" env -u HOME -u XDG_CACHE_HOME -u PERFIDY_CACHE kernel/build.sh --help

@@ -192,24 +192,28 @@ static void any_results_can_be_judged(void **state)
 	assert_in_range(failures, 200, 400);
 }
 
-static void the_manual_lists_every_oracle_and_quirk(void **state)
+/* Frees the text. */
+static void assert_page_has(const char *page, char *text)
 {
-	char *path = format("%s/docs/oracles.md", source_tree());
+	char *path = format("%s/docs/%s", source_tree(), page);
 	struct text manual = { 0 };
 	struct error error;
 
-	(void)state;
 	assert_true(file_read(path, 1 << 20, &manual, &error));
-	for (int i = 0; i < oracle_count() + QUIRKS; i++) {
-		char *row = format("\n| `%s` |", i < QUIRKS ? quirk_specs[i].name
-							    : oracle_promise(i - QUIRKS)->name);
-
-		if (!strstr(manual.data, row))
-			fail_msg("no row%s", row);
-		free(row);
-	}
+	if (!strstr(manual.data, text))
+		fail_msg("%s lacks%s", page, text);
 	text_free(&manual);
 	free(path);
+	free(text);
+}
+
+static void the_manual_lists_every_oracle_and_quirk(void **state)
+{
+	(void)state;
+	for (int i = 0; i < oracle_count(); i++)
+		assert_page_has("oracles.md", format("\n| `%s` |", oracle_promise(i)->name));
+	for (int i = 0; i < QUIRKS; i++)
+		assert_page_has("findings.md", format("\n### %s\n", quirk_specs[i].name));
 }
 
 int main(void)

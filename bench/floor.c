@@ -149,7 +149,7 @@ static void work(const struct op *op)
 	else if (op->kind == OP_DRAIN && rings[first])
 		rings[first]->data_tail = rings[first]->data_head;
 	else if (op->kind == OP_POLL)
-		poll_now(fds[first], POLLIN);
+		poll_now(fds[first], (short)second);
 	else if (op->kind == OP_WRITE)
 		write_times(watched + second, first);
 	else if (op->kind == OP_TOUCH)

@@ -75,6 +75,7 @@ static void join_group(struct model *model, struct event *event, struct event *l
 	struct event *members[MAX_MEMBERS];
 
 	event->leader = leader;
+	event->was_ever_member = true;
 	leader->group_is_uneven |= event_has_children(leader);
 	group_changed(model, leader);
 	if (event->is_opaque || leader->is_opaque || event_is_foreign(event) ||

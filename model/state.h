@@ -141,6 +141,7 @@ struct event {
 	struct range dead_count; /* of children that have ended */
 
 	struct event *leader; /* NULL if it leads */
+	bool was_ever_member;
 	uint32_t regrouped_at;
 	bool group_is_uneven; /* a child's copy of the group may have other members */
 

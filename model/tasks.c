@@ -246,7 +246,7 @@ static struct range traps_through_exec(struct model *model, int actor)
 	struct range traps = model->has_lingering_events ? ANY_NUMBER : exactly(0);
 
 	for_each_event(event, model) {
-		if (!event->attr.sigtrap)
+		if (!event->attr.sigtrap || !(event->is_opaque || event->covers & BIT(actor)))
 			continue;
 		if (event_is_noisy(model, event) || source_is_faults(event->source))
 			return ANY_NUMBER;

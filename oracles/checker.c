@@ -83,15 +83,6 @@ static void note_failure(struct checker *checker, const struct claim *claim, uin
 		checker->model->is_lost = true;
 }
 
-static bool can_be_written(const struct claim *claim)
-{
-	for (size_t i = 0; i < claim->count; i++)
-		if (claim->alternatives[i].seen.count > MAX_TERMS ||
-		    claim->alternatives[i].bound.count > MAX_TERMS)
-			return false;
-	return claim->premises.count <= MAX_PREMISES;
-}
-
 /* The error state is a right answer, and no reason for a reproducer not to tell. */
 static void allow_empty_reads(struct claim *claim)
 {
@@ -126,7 +117,7 @@ void claim_make(struct checker *out, struct claim *claim)
 		premises_merge(&claim->premises, out->fact->premises);
 	allow_empty_reads(claim);
 	if (pass->claims) {
-		if (can_be_written(claim) &&
+		if (claim_is_complete(claim) &&
 		    (pass->only_oracle == NONE || by & BIT(pass->only_oracle)))
 			*vector_add(pass->claims) = *claim;
 		return;

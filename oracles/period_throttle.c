@@ -16,6 +16,7 @@ static void check_rate(const struct fact *fact, struct checker *out)
 /*
  * The sample that reaches a tick's share of perf_event_max_sample_rate brings a THROTTLE record. So
  * the other samples stay below that rate, but for the ticks that the drain sees only a part of.
+ * A kernel that throttles whole groups writes that record for the leader alone.
  */
 static void check_limit(const struct fact *fact, struct checker *out)
 {
@@ -26,7 +27,8 @@ static void check_limit(const struct fact *fact, struct checker *out)
 	const struct ring *ring = fact->batch->ring;
 
 	if (ring->highest_rate >= USUAL_SAMPLE_RATE || ring->sampler->copies_ever > 1 ||
-	    ring->sampler->rings_ever > 1 || model->has_had_hotplug)
+	    ring->sampler->rings_ever > 1 || ring->sampler->was_ever_member ||
+	    model->has_had_hotplug)
 		return;
 
 	int64_t gap = (int64_t)(SECOND / ring->highest_rate);

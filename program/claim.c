@@ -5,7 +5,7 @@
 #include "program/fragments/drift.h"
 #include "program/fragments/records.h"
 
-bool value_same(struct value a, struct value b)
+static bool value_same(struct value a, struct value b)
 {
 	return a.kind == b.kind && a.op == b.op && a.nth == b.nth && a.type == b.type &&
 	       a.offset == b.offset && a.size == b.size;
@@ -222,7 +222,17 @@ bool comparison_same(const struct comparison *a, const struct comparison *b)
 	       sum_same(&a->bound, &b->bound);
 }
 
-enum truth comparison_evaluate(const struct comparison *comparison, const struct trace *trace)
+bool claim_is_complete(const struct claim *claim)
+{
+	for (size_t i = 0; i < claim->count; i++)
+		if (claim->alternatives[i].seen.count > MAX_TERMS ||
+		    claim->alternatives[i].bound.count > MAX_TERMS)
+			return false;
+	return claim->premises.count <= MAX_PREMISES;
+}
+
+static enum truth comparison_evaluate(const struct comparison *comparison,
+				      const struct trace *trace)
 {
 	int64_t seen, bound;
 

@@ -109,7 +109,6 @@ static inline bool value_exists(struct value value)
 	return value.kind != VALUE_ABSENT;
 }
 
-bool value_same(struct value a, struct value b);
 bool value_evaluate(struct value value, const struct trace *trace, int64_t *number);
 
 struct sum constant(int64_t number);
@@ -129,7 +128,7 @@ struct comparison *claim_allow(struct claim *claim, const struct sum *seen, enum
 			       const struct sum *bound); /* adds an alternative */
 
 bool comparison_same(const struct comparison *a, const struct comparison *b);
-enum truth comparison_evaluate(const struct comparison *comparison, const struct trace *trace);
+bool claim_is_complete(const struct claim *claim); /* no term or premise was too many to hold */
 enum truth claim_evaluate(const struct claim *claim, const struct trace *trace);
 
 /* Appends a value's name. `value_name` is the one for people; a reproducer has its own. */

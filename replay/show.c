@@ -130,7 +130,8 @@ static void show_yield(const struct op *op, struct yield yield, struct text *out
 	static const struct symbol poll_bits[] = {
 		{ "POLLIN", NULL, POLLIN },	{ "POLLRDNORM", NULL, POLLRDNORM },
 		{ "POLLERR", NULL, POLLERR },	{ "POLLHUP", NULL, POLLHUP },
-		{ "POLLNVAL", NULL, POLLNVAL }, { 0 },
+		{ "POLLNVAL", NULL, POLLNVAL }, { "POLLPRI", NULL, POLLPRI },
+		{ "POLLOUT", NULL, POLLOUT },	{ 0 },
 	};
 	static const char *const fields[OP_KINDS][3] = {
 		[OP_ID] = { "id" },

@@ -260,5 +260,5 @@ void summary_print_json(const struct campaign *campaign, bool is_final, struct t
 
 static inline const char *entry_shelf(const struct entry *entry)
 {
-	return entry->is_confirmed ? "findings" : "unconfirmed";
+	return entry->is_confirmed ? FINDINGS_SHELF : UNCONFIRMED_SHELF;
 }

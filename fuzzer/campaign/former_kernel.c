@@ -37,8 +37,8 @@ static bool redirect_report(const struct campaign *campaign, const char *folder,
 static bool redirect_reports(const struct campaign *campaign, const char *former,
 			     struct error *error)
 {
-	static const char *const shelves[] = { "findings", VARIANTS_SHELF, "unconfirmed",
-					       "pending" };
+	static const char *const shelves[] = { FINDINGS_SHELF, VARIANTS_SHELF, UNCONFIRMED_SHELF,
+					       PENDING_SHELF };
 	bool is_done = true;
 
 	for_each_in_array(name, shelves) {

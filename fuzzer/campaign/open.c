@@ -182,7 +182,7 @@ static bool adopt_shelf(struct campaign *campaign, const char *name)
 static bool resume(struct campaign *campaign, struct options *options, const json_t *state)
 {
 	char *path = format("%s/" STATE_FILE, campaign->folder);
-	char *pending = format("%s/pending", campaign->folder);
+	char *pending = format("%s/" PENDING_SHELF, campaign->folder);
 	struct field_reader reader = { 0 };
 
 	state_from_json(campaign, state, &reader);
@@ -204,7 +204,7 @@ static bool resume(struct campaign *campaign, struct options *options, const jso
 		campaign->hole = (struct hole){ 0 };
 	}
 	return corpus_file_load(&campaign->corpus_file, &campaign->error) &&
-	       adopt_shelf(campaign, "unconfirmed") && adopt_shelf(campaign, "findings");
+	       adopt_shelf(campaign, UNCONFIRMED_SHELF) && adopt_shelf(campaign, FINDINGS_SHELF);
 }
 
 /* --known and --baseline may differ from one run to the next. */

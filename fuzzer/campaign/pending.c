@@ -54,7 +54,7 @@ char *pending_save(struct campaign *campaign, const struct finding *finding,
 	char *symptom = symptom_name(&finding->original.symptom);
 	char *name = format("%s-%" PRIu64 "-%u", symptom, campaign->resumes,
 			    ++campaign->pending_folders);
-	char *shelf = format("%s/pending", campaign->folder), *folder = NULL;
+	char *shelf = format("%s/" PENDING_SHELF, campaign->folder), *folder = NULL;
 	struct text text = { 0 };
 	struct error error;
 
@@ -79,7 +79,7 @@ char *pending_save(struct campaign *campaign, const struct finding *finding,
 
 void pending_remove(struct campaign *campaign, const char *folder)
 {
-	char *shelf = format("%s/pending", campaign->folder);
+	char *shelf = format("%s/" PENDING_SHELF, campaign->folder);
 
 	scratch_discard(&campaign->scratch, folder);
 	pthread_mutex_lock(&campaign->lock);

@@ -200,7 +200,7 @@ static void print_labelled(const struct campaign *campaign, enum label label, st
 
 static void print_pending(const struct campaign *campaign, struct text *out)
 {
-	char *shelf = format("%s/pending", campaign->folder);
+	char *shelf = format("%s/" PENDING_SHELF, campaign->folder);
 	struct paths paths = folder_paths(shelf);
 
 	if (paths.count)

@@ -18,7 +18,8 @@ static bool could_be_kin(const struct entry *entry)
 
 static bool is_parent(const struct work *work, const struct entry *entry)
 {
-	char *path = format("%s/findings/%s/program.txt", work->campaign->folder, entry->name);
+	char *path =
+		format("%s/" FINDINGS_SHELF "/%s/program.txt", work->campaign->folder, entry->name);
 	struct operand earlier;
 	struct error ignored; /* its owner may have moved it away */
 	bool is_kin = operand_load(&earlier, path, &ignored);

@@ -13,6 +13,7 @@
 #include "program/omission.h"
 #include "program/reshape.h"
 #include "replay/confirm/confirm.h"
+#include "replay/finding/shelves.h"
 #include "vm/crash_file.h"
 
 enum {
@@ -107,7 +108,7 @@ static bool save_strays(struct task *task, const struct symptom *chosen, struct 
 
 		struct finding finding = finding_new(stray);
 		char *name = symptom_name(&finding.best.symptom);
-		char *path = format("%s/unconfirmed/%s", task->folder, name);
+		char *path = format("%s/" UNCONFIRMED_SHELF "/%s", task->folder, name);
 
 		text_add(&finding.origin, "met while minimizing %s", task->input.path);
 		saved &= finding_save(&finding, task->target, path, error);

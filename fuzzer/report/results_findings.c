@@ -7,13 +7,14 @@
 #include "fuzzer/report/results.h"
 
 const struct standing_spec standing_specs[STANDINGS] = {
-	[STANDING_NEW] = { "new", "findings", "New", "" },
-	[STANDING_ALREADY_THERE] = { "already there", "findings", "Already there",
+	[STANDING_NEW] = { "new", FINDINGS_SHELF, "New", "" },
+	[STANDING_ALREADY_THERE] = { "already there", FINDINGS_SHELF, "Already there",
 				     "The baseline kernel shows these too." },
-	[STANDING_KNOWN] = { "known", "findings", "Known", "They are counted, and fail no run." },
-	[STANDING_UNCONFIRMED] = { "unconfirmed", "unconfirmed", "Unconfirmed",
+	[STANDING_KNOWN] = { "known", FINDINGS_SHELF, "Known",
+			     "They are counted, and fail no run." },
+	[STANDING_UNCONFIRMED] = { "unconfirmed", UNCONFIRMED_SHELF, "Unconfirmed",
 				   "These failed once, and did not come back or were not run again." },
-	[STANDING_PENDING] = { "pending", "pending", "Pending",
+	[STANDING_PENDING] = { "pending", PENDING_SHELF, "Pending",
 			       "Confirming and minimizing these had not ended." },
 };
 

@@ -13,6 +13,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "replay/finding/saved_report.h"
+#include "replay/finding/shelves.h"
 #include "replay/lab/journal.h"
 
 #define LOGS "logs"
@@ -62,11 +64,11 @@ static bool lock(int fd)
 static bool check_free(const char *folder, int fd, bool may_hold_results, struct error *error)
 {
 	static const char *const results[] = {
-		"summary.json", "findings",	"variants",    "unconfirmed", "pending",
-		"known",	"unfinished",	"report.txt",  "program.txt", "original.txt",
-		"trace.txt",	"repro.c",	"console.log", "log.txt",     "culprits.txt",
-		"explained",	"aside",	"afl",	       "corpus.txt",  "coverage.txt",
-		"state.json",	"corpus.jsonl", "lost",
+		SUMMARY_FILE, FINDINGS_SHELF, VARIANTS_SHELF, UNCONFIRMED_SHELF, PENDING_SHELF,
+		"known",      "unfinished",   REPORT_FILE,    "program.txt",	 "original.txt",
+		"trace.txt",  "repro.c",      "console.log",  "log.txt",	 "culprits.txt",
+		"explained",  "aside",	      "afl",	      "corpus.txt",	 "coverage.txt",
+		STATE_FILE,   "corpus.jsonl", "lost",
 	};
 
 	if (fd < 0 || access(folder, W_OK) != 0)

@@ -56,15 +56,6 @@ bool claim_is_about(const struct claim *claim, enum value_kind kind)
 	return false;
 }
 
-static bool is_printable(const struct claim *claim)
-{
-	for (size_t i = 0; i < claim->count; i++)
-		if (claim->alternatives[i].seen.count > MAX_TERMS ||
-		    claim->alternatives[i].bound.count > MAX_TERMS)
-			return false;
-	return claim->count && claim->premises.count <= MAX_PREMISES;
-}
-
 /* By operation; a call's result comes before what the call yielded. */
 static int compare_claims(const void *left, const void *right)
 {
@@ -105,7 +96,7 @@ static void plan_claims(struct emitter *emitter)
 	for (size_t n = 0; n < emitter->reproducer->claim_count; n++) {
 		const struct claim *claim = &emitter->reproducer->claims[n];
 
-		if (!is_printable(claim))
+		if (!claim->count || !claim_is_complete(claim))
 			continue;
 		*vector_add(&emitter->claims) = claim;
 		if (claim_is_about(claim, VALUE_RESULT))

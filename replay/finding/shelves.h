@@ -5,18 +5,21 @@
 
 #define STATE_FILE "state.json"
 #define SUMMARY_FILE "summary.json"
+#define FINDINGS_SHELF "findings"
 #define VARIANTS_SHELF "variants"
+#define UNCONFIRMED_SHELF "unconfirmed"
+#define PENDING_SHELF "pending"
 
 enum {
 	SUMMARY_VERSION = 1
 };
 
-static const char *const confirmed_shelves[] = { "findings", VARIANTS_SHELF };
+static const char *const confirmed_shelves[] = { FINDINGS_SHELF, VARIANTS_SHELF };
 
 /* It may be running, or have been killed before its first summary. */
 static inline bool folder_is_campaign(const char *folder)
 {
 	return folder_has(folder, SUMMARY_FILE) || folder_has(folder, STATE_FILE) ||
-	       folder_has(folder, "findings") || folder_has(folder, "unconfirmed") ||
-	       folder_has(folder, "pending");
+	       folder_has(folder, FINDINGS_SHELF) || folder_has(folder, UNCONFIRMED_SHELF) ||
+	       folder_has(folder, PENDING_SHELF);
 }

@@ -189,7 +189,7 @@ void build_ioctl(struct builder *builder, int fd, const struct foreign_ioctl *io
 void build_on_event(struct builder *builder, enum op_kind kind, int fd);
 void build_read(struct builder *builder, int fd, uint64_t size);
 /* `polled` has a flag for each event, so that a call polls it once. */
-void build_poll(struct builder *builder, int fd, bool waits, bool *polled);
+void build_poll(struct builder *builder, int fd, uint64_t asked, bool waits, bool *polled);
 int variable_at(struct builder *builder, uint64_t address);
 
 /* files.c: the files of sysfs, procfs, tracefs and cgroupfs. */

@@ -172,8 +172,9 @@ void build_read(struct builder *builder, int fd, uint64_t size)
 	build_simple(builder, OP_READ, event, (int64_t)MIN(size, MAX_READ_SIZE));
 }
 
-void build_poll(struct builder *builder, int fd, bool waits, bool *polled)
+void build_poll(struct builder *builder, int fd, uint64_t asked, bool waits, bool *polled)
 {
+	uint64_t known = symbols_mask(op_specs[OP_POLL].args[ARG_VALUE].symbols);
 	int event = event_of(builder, fd);
 
 	if (event == NONE || polled[event])
@@ -181,5 +182,6 @@ void build_poll(struct builder *builder, int fd, bool waits, bool *polled)
 	polled[event] = true;
 	if (waits)
 		call_changed(builder, "it does not wait");
-	build_simple(builder, OP_POLL, event, op_specs[OP_POLL].args[ARG_VALUE].usual);
+	/* HUP and ERR are reported unasked, and no event has more to say. */
+	build_simple(builder, OP_POLL, event, (int64_t)(asked & known));
 }

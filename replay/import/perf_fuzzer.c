@@ -1,5 +1,6 @@
 /* perf_fuzzer's replay logs: a letter and numbers for each call that succeeded. */
 #include <ctype.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -8,7 +9,6 @@
 enum {
 	CHILD_PID = FIRST_MADE_UP, /* there is one child at a time */
 	OUTSIDER_PID,
-	GUEST_SAMPLE_RATE = 100000,
 };
 
 struct reader {
@@ -162,7 +162,7 @@ static void read_poll(struct reader *reader)
 		hexadecimal(reader); /* always POLLIN */
 		/* Only a poll that found something ready is logged, so none has waited long. */
 		if (!reader->is_damaged)
-			build_poll(reader->builder, fd, false, polled);
+			build_poll(reader->builder, fd, POLLIN, false, polled);
 	}
 }
 
@@ -237,7 +237,7 @@ static void read_setting(struct reader *reader, char letter)
 		reader->attr_words = 0;
 	} else if (letter == 'G') {
 		builder->scene.pids[0] = (int)value;
-	} else if (value > 0 && value != GUEST_SAMPLE_RATE) {
+	} else if (value > 0 && value != USUAL_SAMPLE_RATE) {
 		call_begin(builder, "sysctl");
 		build_simple(builder, OP_SAMPLE_RATE,
 			     build_clamped(builder, OP_SAMPLE_RATE, 0, value), 0);

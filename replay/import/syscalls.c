@@ -166,6 +166,12 @@ static void on_file_open(const struct call *call)
 			argument(call, call->variant)->bytes);
 }
 
+static void poll_entry(const struct call *call, const struct term *entry, bool waits, bool *polled)
+{
+	build_poll(call->builder, (int)entry->first->number,
+		   (uint64_t)term_field(entry, "events", 1)->number, waits, polled);
+}
+
 static void on_poll(const struct call *call)
 {
 	const struct term *timeout = argument(call, 2);
@@ -176,10 +182,10 @@ static void on_poll(const struct call *call)
 	const struct term *entries = argument(call, 0);
 
 	if (term_at(entries, 0)->kind == TERM_NUMBER) /* one entry, not an array */
-		build_poll(call->builder, (int)entries->first->number, waits, polled);
+		poll_entry(call, entries, waits, polled);
 	for (const struct term *entry = entries->first; entry; entry = entry->next)
 		if (entry->first)
-			build_poll(call->builder, (int)entry->first->number, waits, polled);
+			poll_entry(call, entry, waits, polled);
 }
 
 /* In the order of their names. */

@@ -154,13 +154,18 @@ static struct census take_census(const struct features *features, const struct a
 	return census;
 }
 
-static struct census census_of(const char *only)
+static struct census census_of_size(const char *only, uint64_t programs)
 {
 	struct features features = full_kernel();
 	struct areas areas;
 
 	assert_true(areas_parse(&areas, only, &error));
-	return take_census(&features, &areas, SOME);
+	return take_census(&features, &areas, programs);
+}
+
+static struct census census_of(const char *only)
+{
+	return census_of_size(only, SOME);
 }
 
 static int take_full_census(void **state)
@@ -298,7 +303,8 @@ static void only_narrows_the_sources(void **state)
 
 	(void)state;
 	assert_int_equal(census_of("kprobe,task-clock").sources & ~BIT(SOURCE_DUMMY), wanted);
-	assert_int_equal(census_of("software").sources, BIT(SOURCE_BREAKPOINT) - 1);
+	/* Few themes take the rarest software events. */
+	assert_int_equal(census_of_size("software", MANY / 2).sources, BIT(SOURCE_BREAKPOINT) - 1);
 	assert_int_equal(census_of("sysfs").sources & ~BIT(SOURCE_DUMMY), BIT(SOURCE_PMU));
 	assert_true(census_of("pmu").sources & BIT(SOURCE_HARDWARE));
 }

@@ -169,6 +169,16 @@ static void a_quirk_excuses_only_the_value_that_it_predicts(void **state)
 	recording_free(&run);
 }
 
+static void a_race_excuses_nothing_where_it_has_no_rival(void **state)
+{
+	struct recording run = load_trace("idle-page", "wrong");
+	uint64_t quirks;
+
+	(void)state;
+	assert_int_equal(new_failures(&run, &quirks), 1);
+	recording_free(&run);
+}
+
 /* A broken kernel may answer anything, and the sanitizers are watching. */
 static void any_results_can_be_judged(void **state)
 {
@@ -226,6 +236,7 @@ int main(void)
 		cmocka_unit_test(each_known_bug_is_recognized),
 		cmocka_unit_test(a_crash_is_known_by_title_and_precondition),
 		cmocka_unit_test(a_quirk_excuses_only_the_value_that_it_predicts),
+		cmocka_unit_test(a_race_excuses_nothing_where_it_has_no_rival),
 		cmocka_unit_test(any_results_can_be_judged),
 		cmocka_unit_test(the_manual_lists_every_oracle_and_quirk),
 	};

@@ -257,6 +257,12 @@ static void observe_signals(struct model *model, size_t index, int actor)
 {
 	struct mailbox *mailbox = &model->actors[actor].mailbox;
 
+	for_each(event, &model->lingering) {
+		if (!(*event)->attr.sigtrap)
+			continue;
+		mailbox->traps.most = UNBOUNDED;
+		mailbox->traps_are_mixed = true;
+	}
 	model_tell(model, (struct fact){ .kind = FACT_SIGNALS,
 					 .op = index,
 					 .event = mailbox->sender ?: mailbox->trapper,

@@ -8,12 +8,16 @@ static bool is_in_task(const struct event *event, int actor)
 	return event->task != NONE && event->covers & BIT(actor);
 }
 
-/* The leader decides for its group. */
+static bool asks_to_pass_on(const struct event *event, bool is_thread)
+{
+	return event->attr.inherit && (is_thread || !event->attr.inherit_thread);
+}
+
+/* The leader decides for its group. A member that is beyond the model may have left that. */
 static bool passes_on(struct event *event, bool is_thread)
 {
-	const struct perf_event_attr *attr = &leader_of(event)->attr;
-
-	return attr->inherit && (is_thread || !attr->inherit_thread);
+	return asks_to_pass_on(leader_of(event), is_thread) ||
+	       (event->is_opaque && asks_to_pass_on(event, is_thread));
 }
 
 /*
@@ -243,7 +247,7 @@ static void remove_on_exec(struct model *model, struct event *event, int actor)
  */
 static struct range traps_through_exec(struct model *model, int actor)
 {
-	struct range traps = model->has_lingering_events ? ANY_NUMBER : exactly(0);
+	struct range traps = exactly(0);
 
 	for_each_event(event, model) {
 		if (!event->attr.sigtrap || !(event->is_opaque || event->covers & BIT(actor)))

@@ -253,6 +253,10 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 		event_hit(model, event, work->actor, seen, done);
 	}
 	free(sees);
+
+	/* __perf_event_overflow() leaves the disabling to an irq_work, so the group counts on. */
+	if (spends_allowance)
+		count_noise(model, false);
 	for_each_event(event, model)
 		stop_if_spent(model, event);
 	model_settle(model);

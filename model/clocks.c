@@ -60,6 +60,19 @@ void suspect_sleeping_context(struct model *model, struct event *event)
 	}
 }
 
+static bool may_rotate_under_cgroup(const struct model *model, int cpu)
+{
+	bool may_rotate = false, follows_cgroup = false;
+
+	for_each_event(event, model) {
+		if (event->task != NONE || event->cpu != cpu || !event->shares_pmu)
+			continue;
+		may_rotate |= event->causes & CAUSE_MULTIPLEXING;
+		follows_cgroup |= event->cgroup != NONE && copy_is_on(event, 0) != NO;
+	}
+	return may_rotate && follows_cgroup;
+}
+
 static void watch_cgroup_event(struct model *model, struct event *event)
 {
 	const struct cgroup_clocks *clocks = &model->cgroup_clocks[event->cpu];
@@ -68,6 +81,9 @@ static void watch_cgroup_event(struct model *model, struct event *event)
 		event_suspect(model, event, QUIRK_CGROUP_CLOCK_STARTS_STALE);
 	if (clocks->left_running & BIT(event->cgroup))
 		event_suspect(model, event, QUIRK_CGROUP_CLOCK_LEFT_RUNNING);
+	if (cgroups_on(model, event->cpu) & BIT(event->cgroup) &&
+	    may_rotate_under_cgroup(model, event->cpu))
+		event_suspect(model, event, QUIRK_ROTATION_STOPS_CGROUP_CLOCK);
 	for_each_event(other, model)
 		for_each_bit(actor, other->task == NONE ? 0 : other->covers)
 			if (event_is_placed(model, event, actor) != NO)

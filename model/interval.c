@@ -199,13 +199,10 @@ static void tell_neighbours(struct model *model, const struct event *event,
 	}
 }
 
-void add_observation(struct model *model, struct event *event,
-		     const struct observation *observation)
+static void take_in(struct model *model, struct event *event, const struct observation *observation)
 {
 	struct premises premises;
 
-	if (!model->listener)
-		return;
 	premises.count = 0;
 	add_premises(&premises, observation);
 	model_tell(model, (struct fact){ .kind = FACT_OBSERVATION,
@@ -223,4 +220,19 @@ void add_observation(struct model *model, struct event *event,
 	*kept = *observation;
 	if (kept->times_run_ahead)
 		kept->value[ENABLED] = kept->value[RUNNING] = (struct value){ 0 };
+}
+
+void add_observation(struct model *model, struct event *event,
+		     const struct observation *observation)
+{
+	if (!model->listener)
+		return;
+	if (is_afflicted(event, QUIRK_ROTATION_STOPS_CGROUP_CLOCK)) {
+		struct observation stale = *observation;
+
+		stale.is_whole[ENABLED] = stale.is_whole[RUNNING] = false;
+		take_in(model, event, &stale);
+	} else {
+		take_in(model, event, observation);
+	}
 }

@@ -203,4 +203,9 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"after an mmap or a RESET that an interrupt or another CPU met, the user page mixes older and newer values",
 		"perf_event_update_userpage() must not nest, and perf_mmap() and _perf_event_reset() call it with interrupts on and without the context's lock",
 	},
+	[QUIRK_ROTATION_STOPS_CGROUP_CLOCK] = {
+		"rotation-stops-cgroup-clock",
+		"after a CPU's hardware events have rotated, a cgroup event's times stand still until something reschedules them",
+		"ctx_sched_out() of the flexible events marks the cgroup's clock inactive, and ctx_sched_in() marks it active only if the context's time had stopped",
+	},
 };

@@ -31,10 +31,11 @@ record_name() {
 	local known=corpus/known/$1.txt fault=corpus/faults/$1.txt arch=x86_64
 
 	if [[ -f $known ]] && grep -q ' hardware ' "$known"; then
-		record "$known" known "known ($1)" --kernel 6.12 --arch arm64
-	elif [[ -f $known ]]; then
-		record "$known" known "known ($1)" --kernel 6.12 ||
-			record "$known" known "known ($1)" --kernel 6.1
+		arch=arm64
+	fi
+	if [[ -f $known ]]; then
+		record "$known" known "known ($1)" --kernel 6.12 --arch "$arch" ||
+			record "$known" known "known ($1)" --kernel 6.1 --arch "$arch"
 	elif [[ -f corpus/sound/$1.txt ]]; then
 		record "corpus/sound/$1.txt" sound "new failures: 0" --fault none
 	else

@@ -13,6 +13,7 @@ struct crash {
 	size_t headline; /* where the line starts that says what happened */
 	bool init_died;	 /* the panic that follows PID 1's exit, which is no bug of the kernel's */
 	bool may_change; /* more of the report might give another title */
+	bool awaits_another; /* it came in the middle of a report that is still to be printed */
 };
 
 /* The first report in `console`. */

@@ -21,7 +21,9 @@ bool reports_have_ended(const char *text)
 
 	while (crash_find(text, strlen(text), &crash)) {
 		/* After a hang, other CPUs may still add their traces. */
-		const char *last = crash.is_hang ? NULL : closing_line(text + crash.headline);
+		const char *last = crash.is_hang || crash.awaits_another
+					   ? NULL
+					   : closing_line(text + crash.headline);
 
 		text = last ? strchr(last, '\n') : NULL;
 		if (!text)

@@ -37,11 +37,26 @@ static void a_closing_line_ends_only_what_came_before(void **state)
 	assert_false(reports_have_ended("watchdog: BUG: soft lockup - CPU#0 stuck for 9s!\n" END));
 }
 
+#define CONSOLE_LOCKDEP                                                                            \
+	"WARNING: possible circular locking dependency detected\n"                                 \
+	"exe/1 is trying to acquire lock:\n(console_owner){-...}\n"                                \
+	"stack backtrace:\n <TASK>\n"
+
+static void lockdep_does_not_end_the_report_that_set_it_off(void **state)
+{
+	(void)state;
+	assert_true(reports_have_ended(CONSOLE_LOCKDEP " made_up+0x1/0x2\n </TASK>\n"));
+	assert_false(reports_have_ended(CONSOLE_LOCKDEP " report_bug+0x1/0x2\n </TASK>\n"));
+	assert_true(
+		reports_have_ended(CONSOLE_LOCKDEP " report_bug+0x1/0x2\n </TASK>\n" WARNING END));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_kind_has_its_closing_line),
 		cmocka_unit_test(a_closing_line_ends_only_what_came_before),
+		cmocka_unit_test(lockdep_does_not_end_the_report_that_set_it_off),
 	};
 
 	return cmocka_run_group_tests_name("report_end", tests, NULL, NULL);

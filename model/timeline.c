@@ -26,6 +26,19 @@ static bool may_have_holes(const struct model *model, const struct event *event)
 	return model->has_lingering_events;
 }
 
+/*
+ * Up to 6.1 a CPU's hardware events have a context of their own. A cgroup switch takes the two
+ * contexts in turn, and the cgroup's one clock runs on meanwhile.
+ */
+static bool switches_in_two_steps(const struct model *model, const struct event *event)
+{
+	for_each_event(other, model)
+		if (other->cgroup != NONE && other->cpu == event->cpu &&
+		    other->shares_pmu != event->shares_pmu)
+			return true;
+	return false;
+}
+
 static void count_tasks(const struct model *model, const struct event *event,
 			unsigned tasks[SPAN_KINDS])
 {
@@ -42,6 +55,8 @@ static void count_tasks(const struct model *model, const struct event *event,
 				enabled = NO;
 		} else if (!is_cpu_wide && !cgroup_may_run(model, event)) {
 			enabled = NO;
+		} else if (!is_cpu_wide && switches_in_two_steps(model, event)) {
+			runs = both(runs, MAYBE);
 		}
 		tasks[MAY_BE_ENABLED] += enabled != NO;
 		tasks[MAY_BE_RUNNING] += enabled != NO && runs != NO;

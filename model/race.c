@@ -82,6 +82,7 @@ static void end_race(struct model *model, size_t first, size_t end)
 				event->copies[actor].is_on = MAYBE;
 		event->racers = 0;
 	}
+	compete_for_counters(model);
 }
 
 size_t run_race(struct model *model, size_t first)

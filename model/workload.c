@@ -108,6 +108,17 @@ static bool is_software_increment(const struct model *model, const struct event 
 	       event->attr.config == 0;
 }
 
+/* The emulator's overflow timer may zero every counter, which ends each one's period. */
+static bool counters_may_leap(const struct model *model)
+{
+	if (offers(model->features, FEATURE_STEADY_COUNTERS))
+		return false;
+	for_each_event(event, model)
+		if (event->encoding && is_sampling(event) && !is_software_increment(model, event))
+			return true;
+	return false;
+}
+
 /* On a CPU, it would see the execs of strangers too. */
 static bool counts_execs(const struct event *event)
 {
@@ -120,8 +131,10 @@ static bool copy_is_noisy(const struct model *model, const struct event *event, 
 {
 	if (event->is_opaque)
 		return true;
+	if (is_software_increment(model, event))
+		return counters_may_leap(model);
 	if (event->source == SOURCE_DUMMY || event->source == SOURCE_BPF_OUTPUT ||
-	    is_software_increment(model, event) || counts_execs(event))
+	    counts_execs(event))
 		return false;
 	if (source_is_faults(event->source))
 		return anyone_faults || event->task == NONE || model->has_had_uprobe ||

@@ -38,19 +38,17 @@ static void refresh_page(struct model *model, struct event *event, int actor)
 	event->page_count_is_stale = event->offset_may_wrap = event->page_may_be_torn = false;
 }
 
-static bool switch_may_write_page(const struct event *event)
+static bool switch_may_change_page(const struct event *event)
 {
 	if (event->attr.inherit_stat)
 		return true;
-	if (!source_is_software(event->source) && !event->encoding && !event->shares_pmu)
-		return false;
 	for_each_bit(actor, event->covers)
 		if (copy_is_enabled(event, actor) != NO)
 			return true;
 	return false;
 }
 
-/* An mmap or a RESET writes the page, while an interrupt or another CPU may do so too. */
+/* An mmap or a RESET writes the page, while an interrupt or another CPU may change its values. */
 void note_page_written_by_call(struct model *model, struct event *event)
 {
 	bool is_interrupted =
@@ -59,7 +57,7 @@ void note_page_written_by_call(struct model *model, struct event *event)
 	event->offset_may_wrap = true;
 	event->page_may_be_torn =
 		model->is_racing || is_interrupted ||
-		(switch_may_write_page(event) &&
+		(switch_may_change_page(event) &&
 		 may_meet_switch(model, event, model->program->items[model->now.op].actor));
 }
 

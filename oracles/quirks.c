@@ -201,7 +201,7 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 	[QUIRK_PAGE_UPDATE_RACES] = {
 		"page-update-races",
 		"after an mmap or a RESET that an interrupt or another CPU met, the user page mixes older and newer values",
-		"perf_event_update_userpage() must not nest, and perf_mmap() and _perf_event_reset() call it with interrupts on and without the context's lock",
+		"perf_mmap() and _perf_event_reset() call perf_event_update_userpage() with interrupts on and without the context's lock, so it can nest, and can read times that another CPU is changing",
 	},
 	[QUIRK_ROTATION_STOPS_CGROUP_CLOCK] = {
 		"rotation-stops-cgroup-clock",

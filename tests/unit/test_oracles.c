@@ -169,14 +169,18 @@ static void a_quirk_excuses_only_the_value_that_it_predicts(void **state)
 	recording_free(&run);
 }
 
-static void a_race_excuses_nothing_where_it_has_no_rival(void **state)
+static void a_race_excuses_only_where_it_has_a_rival(void **state)
 {
-	struct recording run = load_trace("idle-page", "wrong");
+	struct recording idle = load_trace("idle-page", "wrong");
+	struct recording busy = load_trace("page-meets-switch", "wrong");
 	uint64_t quirks;
 
 	(void)state;
-	assert_int_equal(new_failures(&run, &quirks), 1);
-	recording_free(&run);
+	assert_int_equal(new_failures(&idle, &quirks), 1);
+	assert_int_equal(new_failures(&busy, &quirks), 0);
+	assert_int_equal(quirks, BIT(QUIRK_PAGE_UPDATE_RACES));
+	recording_free(&idle);
+	recording_free(&busy);
 }
 
 /* A broken kernel may answer anything, and the sanitizers are watching. */
@@ -236,7 +240,7 @@ int main(void)
 		cmocka_unit_test(each_known_bug_is_recognized),
 		cmocka_unit_test(a_crash_is_known_by_title_and_precondition),
 		cmocka_unit_test(a_quirk_excuses_only_the_value_that_it_predicts),
-		cmocka_unit_test(a_race_excuses_nothing_where_it_has_no_rival),
+		cmocka_unit_test(a_race_excuses_only_where_it_has_a_rival),
 		cmocka_unit_test(any_results_can_be_judged),
 		cmocka_unit_test(the_manual_lists_every_oracle_and_quirk),
 	};

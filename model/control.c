@@ -298,6 +298,12 @@ void control_failed(struct model *model, const struct op *op, struct event *even
 	event_note(event, op->kind, CAUSE_FAILED_CALL);
 	if (op->kind != OP_MODIFY || event->source != SOURCE_BREAKPOINT)
 		return;
+	if (event->attr.sigtrap && event->attr.size >= ATTR_USUAL_SIZE &&
+	    event->attr.sig_data != (uint64_t)op->arg[MODIFY_SIG_DATA] &&
+	    model_imitates(model, QUIRK_FAILED_MODIFY_SETS_SIG_DATA, event)) {
+		event->attr.sig_data = (uint64_t)op->arg[MODIFY_SIG_DATA];
+		event->is_vague |= event_has_children(event);
+	}
 	if (!model_imitates(model, QUIRK_FAILED_MODIFY_SWITCHES, event))
 		return;
 
@@ -309,7 +315,5 @@ void control_failed(struct model *model, const struct op *op, struct event *even
 		model_settle(model);
 		switch_copy(model, event, MAX(event->task, 0), certain(!event->attr.disabled));
 	}
-	if (event->attr.size >= ATTR_USUAL_SIZE)
-		event->attr.sig_data = (uint64_t)op->arg[MODIFY_SIG_DATA];
-	event->is_vague = true;
+	event->is_vague |= event_has_children(event);
 }

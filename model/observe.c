@@ -54,6 +54,24 @@ static bool read_suffers(struct model *model, const struct event *event,
 				 (struct occasion){ quirk, (uint32_t)read->op, event->opened_at });
 }
 
+/* Each time is true, but of another moment, so the two make an observation each. */
+static void add_torn_read(struct model *model, struct event *event, const struct observation *read)
+{
+	struct observation earlier = *read, later = *read;
+
+	earlier.value[RUNNING] = later.value[COUNT] = later.value[ENABLED] = (struct value){ 0 };
+	add_observation(model, event, &earlier);
+	add_observation(model, event, &later);
+}
+
+static bool read_is_torn(struct model *model, const struct event *event,
+			 const struct observation *read)
+{
+	return read->channel == CHANNEL_READ && value_exists(read->value[ENABLED]) &&
+	       value_exists(read->value[RUNNING]) &&
+	       read_suffers(model, event, read, QUIRK_READ_TEARS_TIMES);
+}
+
 static void observe_member(struct model *model, struct event *member,
 			   const struct observation *observation, struct value first_word,
 			   const struct read_layout *layout)
@@ -67,8 +85,12 @@ static void observe_member(struct model *model, struct event *member,
 	if (value_exists(id))
 		observe_id(model, member, id, observation->channel, &premises);
 	if (!member->attr.inherit_stat || !member->is_shuffled ||
-	    !read_suffers(model, member, observation, QUIRK_READ_RACES_STAT_SWAP))
-		add_observation(model, member, observation);
+	    !read_suffers(model, member, observation, QUIRK_READ_RACES_STAT_SWAP)) {
+		if (read_is_torn(model, member, observation))
+			add_torn_read(model, member, observation);
+		else
+			add_observation(model, member, observation);
+	}
 	if (value_exists(lost) && observation->channel != CHANNEL_SAMPLE && !member->is_opaque &&
 	    !model->is_racing)
 		observe_lost(model, member, lost, observation->channel);

@@ -208,4 +208,14 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"after a CPU's hardware events have rotated, a cgroup event's times stand still until something reschedules them",
 		"ctx_sched_out() of the flexible events marks the cgroup's clock inactive, and ctx_sched_in() marks it active only if the context's time had stopped",
 	},
+	[QUIRK_FAILED_MODIFY_SETS_SIG_DATA] = {
+		"failed-modify-sets-sig-data",
+		"a MODIFY_ATTRIBUTES that fails changes a breakpoint's sig_data all the same",
+		"perf_event_modify_attr() copies sig_data before it checks the rest, and does not put it back",
+	},
+	[QUIRK_READ_TEARS_TIMES] = {
+		"read-tears-times",
+		"a read that meets a context switch on another CPU gives time_enabled from before it and time_running from after it",
+		"__perf_event_read_value() loads the two times without the context's lock",
+	},
 };

@@ -112,6 +112,16 @@ static void await_lingering_events(const struct program *program)
 		cgroups_renew();
 }
 
+/* The known bug cgroup-switch-stops-pmu. Only the hardware PMU is quick to ask. */
+static bool may_have_stopped_pmu(const struct program *program)
+{
+	for_each(op, program)
+		if (samples_cgroup_switches(op) && program_has(program, OP_REFRESH))
+			return true;
+	return features.counters && program_needs(program) & BIT(FEATURE_CGROUPS) &&
+	       !counters_work();
+}
+
 static void restore_machine(const struct program *program)
 {
 	if (program_has(program, OP_PARANOID))
@@ -130,10 +140,8 @@ static void restore_machine(const struct program *program)
 		move_to_cpu(0);
 		cgroups_renew();
 	}
-
-	/* The known bug cgroup-switch-stops-pmu. */
-	if (features.counters && program_needs(program) & BIT(FEATURE_CGROUPS))
-		arena_get()->header.spoils_guest = !counters_work();
+	if (may_have_stopped_pmu(program))
+		arena_get()->header.spoils_guest = true;
 }
 
 void runner_run(const void *request, size_t size, struct text *reply, struct text *coverage)

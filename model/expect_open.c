@@ -273,8 +273,8 @@ static void check_privilege(struct request *request)
 	deny_if(attr->namespaces || event->source == SOURCE_KPROBE ||
 			event->source == SOURCE_UPROBE,
 		request, "probes and namespace records take privilege");
-	deny_if(is_stranger && cast->alive & ~cast->unprivileged & BIT(event->task), request,
-		"the task belongs to another user");
+	deny_if(is_stranger && cast->alive & ~cast->unprivileged & BIT(MAX(event->task, 0)),
+		request, "the task belongs to another user");
 	if (is_stranger || attr->type == PERF_TYPE_RAW || type & PERF_SAMPLE_BRANCH_STACK)
 		may_fail(request->expectation, EACCES);
 	if (level > -1 && event->source == SOURCE_TRACEPOINT && type & PERF_SAMPLE_RAW)

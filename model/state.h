@@ -291,7 +291,7 @@ struct model {
 	unsigned migrations; /* that the program may have caused */
 	bool second_cpu_is_offline, has_had_uprobe, has_lingering_events, has_leaked;
 	bool has_had_hotplug; /* which leaves actors free to migrate */
-	bool pmu_may_stand;
+	bool pmu_may_stand, software_may_stand, tracepoints_may_stand;
 	uint8_t haunted[CGROUPS]; /* CPUs on which a task that ended there may still run */
 	struct value free_slots;  /* last measured with no breakpoint open */
 	struct cgroup_clocks cgroup_clocks[MODELLED_CPUS];

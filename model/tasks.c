@@ -80,6 +80,8 @@ static void suspect_swaps(struct model *model, int child, const bool is_clone[2]
 			event_suspect(model, event, QUIRK_STAT_SWAPS_STRANGERS);
 		if (event->source == SOURCE_UPROBE)
 			event_suspect(model, event, QUIRK_UPROBE_LOST_IN_SWAP);
+		if (event->source == SOURCE_BREAKPOINT)
+			event_suspect(model, event, QUIRK_BREAKPOINT_SLOT_LOST_IN_SWAP);
 	}
 }
 

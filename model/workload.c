@@ -76,10 +76,19 @@ static bool may_echo(const struct model *model, const struct event *event)
 	return model->has_had_uprobe;
 }
 
+static enum certainty hears(const struct model *model, const struct event *event, int actor)
+{
+	bool may_stand = event->source == SOURCE_TRACEPOINT
+				 ? model->tracepoints_may_stand
+				 : source_is_software(event->source) && model->software_may_stand;
+
+	return both(event_follows(model, event, actor), may_stand ? MAYBE : YES);
+}
+
 static enum certainty counts(const struct model *model, const struct event *event,
 			     const struct op *work)
 {
-	enum certainty follows = event_follows(model, event, work->actor);
+	enum certainty follows = hears(model, event, work->actor);
 
 	if (event_workload(event) != work->kind || follows == NO)
 		return NO;
@@ -211,8 +220,7 @@ void count_switch(struct model *model, int actor, bool migrates)
 			event->source == SOURCE_CONTEXT_SWITCHES ||
 			(event->source == SOURCE_CPU_MIGRATIONS && migrates && event->cpu == NONE);
 
-		if (sees && !event->attr.exclude_kernel &&
-		    event_follows(model, event, actor) == YES)
+		if (sees && !event->attr.exclude_kernel && hears(model, event, actor) == YES)
 			event_hit(model, event, actor, (struct range){ 1, UNBOUNDED }, 0);
 	}
 }

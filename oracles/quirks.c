@@ -169,7 +169,7 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 	},
 	[QUIRK_CGROUP_SWITCH_STOPS_PMU] = {
 		"cgroup-switch-stops-pmu",
-		"when a cgroup switch puts a PMU's last cgroup event in the error state, that CPU's counters stand still until the next boot",
+		"when a PMU's last cgroup event goes off during a cgroup switch, that PMU counts nothing on that CPU until the next boot",
 		"perf_cgroup_switch() disables the PMUs that have cgroup events, and afterwards enables only those that still have one",
 	},
 	[QUIRK_SLEEPING_CONTEXT_WARNS] = {
@@ -217,5 +217,12 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		"read-tears-times",
 		"a read that meets a context switch on another CPU gives time_enabled from before it and time_running from after it",
 		"__perf_event_read_value() loads the two times without the context's lock",
+	},
+	[QUIRK_BREAKPOINT_SLOT_LOST_IN_SWAP] = {
+		"breakpoint-slot-lost-in-swap",
+		"after parent and child have swapped contexts, a task can be given one breakpoint too many, and the kernel warns",
+		"task_bp_pinned() counts a task's breakpoints by hw.target, which stays the task that the copy was made for",
+		.crash = "WARNING in arch_install_hw_breakpoint",
+		.arm64_crash = "WARNING in hw_breakpoint_control",
 	},
 };

@@ -244,7 +244,9 @@ int judge_crash(const struct features *features, const struct program *program, 
 	uint64_t titled = 0, met = 0;
 
 	for_each_bit(quirk, ALL_QUIRKS) {
-		const char *crash = quirk_specs[quirk].crash;
+		const struct quirk_spec *spec = &quirk_specs[quirk];
+		const char *crash =
+			is_arm64(features) && spec->arm64_crash ? spec->arm64_crash : spec->crash;
 
 		titled |= crash && strcmp(crash, title ?: crash) == 0 ? BIT(quirk) : 0;
 	}

@@ -23,9 +23,10 @@ int oracle_named(const char *name); /* NONE if there is none */
 
 struct quirk_spec {
 	const char *name, *effect;
-	const char *cause; /* in the kernel's source */
-	bool is_erratic;   /* on one kernel, it predicts rightly on some occasions only */
-	const char *crash; /* its title, if the bug is one */
+	const char *cause;	 /* in the kernel's source */
+	bool is_erratic;	 /* on one kernel, it predicts rightly on some occasions only */
+	const char *crash;	 /* its title, if the bug is one */
+	const char *arm64_crash; /* if it has another there */
 };
 
 extern const struct quirk_spec quirk_specs[QUIRKS];

@@ -41,6 +41,15 @@ bool program_counts_faults(const struct program *program)
 	return false;
 }
 
+bool samples_cgroup_switches(const struct op *op)
+{
+	enum source source = (enum source)op->arg[OPEN_SOURCE];
+
+	return op->kind == OP_OPEN && op->arg[OPEN_CGROUP] != NONE && op->attr.is.sample_period &&
+	       (source == SOURCE_CONTEXT_SWITCHES || source == SOURCE_CGROUP_SWITCHES ||
+		(source == SOURCE_TRACEPOINT && !starts_with(op->name, "syscalls/")));
+}
+
 uint64_t program_needs(const struct program *program)
 {
 	uint64_t needs = 0;

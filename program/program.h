@@ -23,6 +23,8 @@ void program_free(struct program *program);
 
 bool program_has(const struct program *program, enum op_kind kind);
 bool program_counts_faults(const struct program *program);
+/* Of an open: whether the event can overflow while its cgroup is being switched out. */
+bool samples_cgroup_switches(const struct op *op);
 uint64_t program_needs(const struct program *program); /* bits of enum feature */
 /* Hardware events that the catalog lacks. `names`, if given, gets each with a space. */
 bool program_has_unknown_events(const struct program *program, const struct features *features,

@@ -59,6 +59,7 @@ static bool run_often(struct finding *finding, struct lab *lab, const char *bina
 	while (rate->runs < (rate->shown ? enough : MAX_RUNS) && clock_now() < deadline)
 		if (!run_once(finding, lab, binary, error))
 			return false;
+	session_retire_guest(lab->session); /* the bug may have left damage */
 	return true;
 }
 

@@ -20,6 +20,7 @@ struct trial {
 	struct sighting best;
 	uint64_t least_margin;
 	bool has_shown;
+	bool leaves_damage; /* so every candidate gets a fresh guest */
 };
 
 /* A crash leaves no trace that would tell. */
@@ -57,6 +58,10 @@ static struct look look_in_lab(void *context, unsigned job, const struct program
 {
 	const struct trial *trial = context;
 	struct sighting seen = { 0 };
+
+	if (trial->leaves_damage)
+		session_retire_guest(lab_session(trial->lab, job));
+
 	struct look look = { .showing =
 				     lab_look(trial->lab, job, candidate, &trial->symptom, &seen) };
 
@@ -97,8 +102,7 @@ static bool measure_shorter(struct finding *finding, struct trial *trial)
 	if (symptom_is_difference(&trial->symptom))
 		return pair_repeat(trial->lab, &trial->best, STEADY_RUNS).shown == STEADY_RUNS ||
 		       interrupted();
-	if (trial->symptom.is_crash)
-		lab_retire_guests(trial->lab);
+	lab_retire_guests(trial->lab);
 
 	struct rate rate = lab_measure(trial->lab, &trial->best, RERUN_BUDGET, &seen);
 	sighting_free(&seen);
@@ -108,7 +112,8 @@ static bool measure_shorter(struct finding *finding, struct trial *trial)
 	return rate.shown || rate.runs < TELLING_RUNS * MAX(1 / rate_share(finding->rate), 1);
 }
 
-static void shrink_once(struct finding *finding, struct trial *trial, uint64_t deadline)
+/* False if what came out does not fail on a fresh guest. */
+static bool shrink_once(struct finding *finding, struct trial *trial, uint64_t deadline)
 {
 	struct program program = program_copy(&finding->best.recording.program);
 	struct minimizing how = {
@@ -118,19 +123,28 @@ static void shrink_once(struct finding *finding, struct trial *trial, uint64_t d
 		.jobs = lab_jobs(trial->lab),
 		.rate = finding->rate,
 		.end = end_of_failure(&finding->best),
-		.is_costly = symptom_spoils_guest(&trial->symptom),
+		.is_costly = symptom_spoils_guest(&trial->symptom) || trial->leaves_damage,
 		.deadline = deadline,
 	};
 
 	trial->best = sighting_copy(&finding->best);
 	finding->shrinking = minimize(&program, &how) ? SHRINKING_DONE : SHRINKING_CUT_SHORT;
 	lab_widen(trial->lab, &trial->best);
-	if (measure_shorter(finding, trial))
+
+	bool stands_alone = measure_shorter(finding, trial);
+	if (stands_alone)
 		sighting_replace(&finding->best, &trial->best);
 	else
 		finding->shrinking = SHRINKING_CUT_SHORT;
 	sighting_free(&trial->best);
 	program_free(&program);
+	return stands_alone;
+}
+
+/* Unforeseen: a wrong result that the kernel then repeats for every later program. */
+static bool may_leave_damage(const struct symptom *symptom)
+{
+	return !symptom_spoils_guest(symptom) && !symptom_is_difference(symptom);
 }
 
 static void shrink(struct finding *finding, struct lab *lab, uint64_t least_margin)
@@ -151,11 +165,18 @@ static void shrink(struct finding *finding, struct lab *lab, uint64_t least_marg
 	for (int round = 0; round < MAX_ROUNDS; round++) {
 		double assumed = rate_share(finding->rate);
 
-		shrink_once(finding, &trial, deadline);
+		if (!shrink_once(finding, &trial, deadline) && may_leave_damage(&trial.symptom) &&
+		    !trial.leaves_damage && !lab_must_stop(lab)) {
+			trial.leaves_damage = true;
+			deadline = lab_allow_shrinking(lab, COSTLY_BUDGET);
+			continue;
+		}
 		if (finding->shrinking != SHRINKING_DONE || clock_now() > deadline ||
 		    rate_share(finding->rate) > assumed / 3)
 			break;
 	}
+	if (trial.leaves_damage)
+		lab_retire_guests(lab);
 	if (finding->shrinking != SHRINKING_DONE)
 		cut_tail(&finding->best);
 	finding->is_confirmed |= trial.has_shown;

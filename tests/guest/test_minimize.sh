@@ -112,5 +112,14 @@ keeps_the_best_on_ctrl_c() {
 		exits 1 "$PERFIDY" run --fault crash-warn stopped/program.txt
 }
 
+# Once the fault has been set off, any read of a breakpoint fails on that guest.
+keeps_what_does_the_damage() {
+	exits 1 "$PERFIDY" minimize "$PERFIDY_SOURCE/corpus/faults/miscount-later.txt" \
+		--fault miscount-later --jobs 1 --out lasting &&
+		grep -q 'pause' lasting/program.txt &&
+		exits 1 "$PERFIDY" run --fault miscount-later lasting/program.txt
+}
+
+check "a wrong number that outlasts its program keeps its cause" keeps_what_does_the_damage
 check "a long program with a wrong number is shrunk" shrinks_a_wrong_number
 check "Ctrl-C keeps the best so far, which still fails" keeps_the_best_on_ctrl_c

@@ -204,7 +204,7 @@ struct test_result trial_result(const struct trial *trial, const struct trial *b
 			 trial->mishap.data);
 	else if (trial_is_stuck(trial))
 		text_add(award(&result, GRADE_FAIL, &unused), "new: %s", trial->mishap.data);
-	else if (trial->telling_runs)
+	else if (trial->telling_runs || (trial->test->is_erratic && trial_shown(trial, NULL)))
 		judge_absence(&result, trial, baseline, expected);
 	else if (trial->skip.length && baseline && baseline->telling_runs)
 		text_add(award(&result, GRADE_FAIL, &unused), "new: %s, unlike the baseline",

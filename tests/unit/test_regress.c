@@ -127,7 +127,7 @@ static struct trial made_up(const struct test *test, char kernel)
 	struct trial trial = { .test = test, .runs = 2, .telling_runs = 2 };
 	struct symptom symptom = { .oracle = test->oracle, .quirk = NONE, .key = KEY };
 
-	if (kernel == 's' || kernel == 'n' || kernel == 'h')
+	if (kernel == 's' || kernel == 'n' || kernel == 'h' || kernel == 'c')
 		trial.telling_runs = 0;
 	if (kernel == 's')
 		text_add(&trial.skip, "no breakpoints");
@@ -137,9 +137,9 @@ static struct trial made_up(const struct test *test, char kernel)
 	}
 	if (kernel == 'o')
 		strcpy(symptom.key, OTHER_KEY);
-	if (kernel == 'k' || kernel == 'r')
+	if (kernel == 'k' || kernel == 'r' || kernel == 'c')
 		symptom.quirk = QUIRK_ORPHAN_GAINS_TIME;
-	if (strchr("fokr", kernel)) {
+	if (strchr("fokrc", kernel)) {
 		const struct program *program = test_program(test);
 		struct trace trace = trace_new(program->count);
 		struct features features = features_assumed();
@@ -156,7 +156,7 @@ static struct trial made_up(const struct test *test, char kernel)
 
 /*
  * Kernels: p passes; f fails; o fails otherwise; k shows the known bug, and r shows it now and
- * then; s lacks a feature; n gives no claim; h never finishes.
+ * then, and c crashes with it at once; s lacks a feature; n gives no claim; h never finishes.
  */
 static const struct verdict_case {
 	const char *declaration, *kernel_and_baseline, *known;
@@ -177,6 +177,7 @@ static const struct verdict_case {
 	{ "known " BUG, "f", NULL, GRADE_FAIL, "new: " },
 	{ "erratic " BUG, "k", NULL, GRADE_PASS, "nothing new" },
 	{ "erratic " BUG, "p", NULL, GRADE_PASS, "nothing new" },
+	{ "erratic " BUG, "c", NULL, GRADE_PASS, "nothing new" },
 	{ "erratic " BUG, "f", NULL, GRADE_FAIL, "new: " },
 	{ NULL, "f", KEY, GRADE_XFAIL, "expected by --known" },
 	{ NULL, "o", KEY, GRADE_FAIL, "new: " },

@@ -93,10 +93,13 @@ static void coverage_outlasts_an_exec_and_takes_in_an_exit(void **state)
 	(void)state;
 	assert_in_range(count_own_edges("t0: exec\nt0: open e0 dummy\n", "t0: exec\n", false), 100,
 			2000);
-	/* Only the first four actors are covered, so the event shows in t1's exit alone. */
-	assert_in_range(count_own_edges("t0: fork t1\nt0: fork t4\nt4: open e0 dummy target=t1\n"
-					"t4: kill t1\n",
-					"t0: fork t1\nt0: fork t4\nt4: kill t1\n", false),
+	/*
+	 * Only the first four actors are covered, so the event shows in t1's exit alone. Without a
+	 * turn of its own, t1 might be killed before it has switched its coverage on.
+	 */
+	assert_in_range(count_own_edges("t0: fork t1\nt1: nap\nt0: fork t4\n"
+					"t4: open e0 dummy target=t1\nt4: kill t1\n",
+					"t0: fork t1\nt1: nap\nt0: fork t4\nt4: kill t1\n", false),
 			40, 2000);
 }
 

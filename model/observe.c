@@ -119,7 +119,10 @@ void observe_values(struct model *model, struct event *event, struct observation
 			word_after(first_word, has_times ? layout.enabled : NONE, "enabled");
 		observation.value[RUNNING] =
 			word_after(first_word, has_times ? layout.running : NONE, "running");
-		observation.shows_soundness = !is_sample && members[i] == event;
+		/* A read tells the error state of the original alone, and only while that lives. */
+		observation.shows_soundness = !is_sample && members[i] == event &&
+					      event->original_is_gone == NO &&
+					      event->copies_ever == 1;
 		observation.hits_so_far = members[i] == event ? hits_so_far : 0;
 
 		/* An inherited event's sample carries one thread's values. */

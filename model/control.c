@@ -40,12 +40,7 @@ static void refresh_page(struct model *model, struct event *event, int actor)
 
 static bool switch_may_change_page(const struct event *event)
 {
-	if (event->attr.inherit_stat)
-		return true;
-	for_each_bit(actor, event->covers)
-		if (copy_is_enabled(event, actor) != NO)
-			return true;
-	return false;
+	return event->attr.inherit_stat || event_may_be_enabled(event);
 }
 
 /* An mmap or a RESET writes the page, while an interrupt or another CPU may change its values. */

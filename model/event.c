@@ -33,6 +33,14 @@ enum certainty copy_is_enabled(const struct event *event, int actor)
 								  : copy_is_on(leader, actor));
 }
 
+bool event_may_be_enabled(const struct event *event)
+{
+	for_each_bit(actor, event->covers)
+		if (copy_is_enabled(event, actor) != NO)
+			return true;
+	return false;
+}
+
 bool event_is_foreign(const struct event *event)
 {
 	return event->source >= SOURCE_PMU;

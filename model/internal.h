@@ -40,6 +40,7 @@ enum certainty copy_is_enabled(const struct event *event, int actor);
 enum certainty copy_is_scheduled(const struct event *event, int actor);
 enum certainty event_is_placed(const struct model *model, const struct event *event, int actor);
 enum certainty event_listens(const struct model *model, const struct event *event, int actor);
+bool event_may_be_enabled(const struct event *event); /* any copy of it */
 bool event_is_foreign(const struct event *event);
 bool event_has_children(const struct event *event);
 clockid_t attr_clock(const struct perf_event_attr *attr);

@@ -47,14 +47,6 @@ static bool is_met(struct demand demand)
 	       !(demand.has_exclusive && demand.groups > 1);
 }
 
-static bool may_be_enabled(const struct event *event)
-{
-	for_each_bit(actor, event->covers)
-		if (copy_is_enabled(event, actor) != NO)
-			return true;
-	return false;
-}
-
 /* Whether the other may want a counter while the event does, on the same CPU. */
 static bool may_compete(const struct event *event, const struct event *other)
 {
@@ -62,7 +54,7 @@ static bool may_compete(const struct event *event, const struct event *other)
 		return false;
 	if (event->task != NONE && other->task != NONE && !(event->covers & other->covers))
 		return false;
-	return may_be_enabled(other);
+	return event_may_be_enabled(other);
 }
 
 /* The kernel serves a CPU's pinned groups, then a task's, then a CPU's flexible ones. */
@@ -159,7 +151,7 @@ void compete_for_counters(struct model *model)
 		struct event *leader = leader_of(event);
 		bool is_pinned = leader->attr.pinned;
 
-		if (!event->shares_pmu || !may_be_enabled(leader))
+		if (!event->shares_pmu || !event_may_be_enabled(leader))
 			continue;
 		event_note(event, event->last_change, is_pinned ? CAUSE_PINNING : 0);
 		if (event->allowance)

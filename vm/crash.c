@@ -203,35 +203,36 @@ bool crash_is_opening(const char *line)
 	return starts_with(line, "------------[ cut here ]") || starts_with(line, "==========");
 }
 
-static bool matches_any(const char *line, const char *const *patterns)
-{
-	while (*patterns && !klog_matches(line, *patterns))
-		patterns++;
-	return *patterns;
-}
+enum interruption {
+	INTERRUPTS_NOTHING,
+	OTHER_REPORT_IS_DUE,
+	OTHER_REPORT_FOLLOWS,
+};
 
 /*
  * Printing takes the console's locks, so a report that is made under one of perf's sets lockdep
  * off, and lockdep's report comes out first. The reader is at a headline.
  */
-static bool interrupts_a_report(struct klog_reader reader, bool *is_resumed)
+static enum interruption interruption_at(struct klog_reader reader)
 {
 	static const char *const console_locks[] = { "*(console_owner)*", "*((console_sem).lock)*",
-						     "*(&port_lock_key)*", NULL };
-	static const char *const reporters[] = { "*report_bug*", "*__warn*",  "*kasan_report*",
-						 "*ubsan_*",	 "*oops_*+*", NULL };
-	bool is_printing = false, is_reporting = false, names_lock = false;
+						     "*(&port_lock_key)*" };
+	static const char *const reporters[] = { "*report_bug*", "*__warn*", "*kasan_report*",
+						 "*ubsan_*", "*oops_*+*" };
+	bool is_printing = false, is_reporting = false, names_lock = false, is_resumed = false;
 
-	*is_resumed = false;
 	if (!starts_with(reader.line, "WARNING: possible circular"))
-		return false;
-	while (!*is_resumed && klog_next_line(&reader)) {
-		is_printing |= names_lock && matches_any(reader.line, console_locks);
-		is_reporting |= matches_any(reader.line, reporters);
+		return INTERRUPTS_NOTHING;
+	while (!is_resumed && klog_next_line(&reader)) {
+		is_printing |= names_lock && klog_matches_any(reader.line, console_locks,
+							      ARRAY_SIZE(console_locks));
+		is_reporting |= klog_matches_any(reader.line, reporters, ARRAY_SIZE(reporters));
 		names_lock = strstr(reader.line, "is trying to acquire lock:");
-		*is_resumed = kind_of(reader.line);
+		is_resumed = kind_of(reader.line);
 	}
-	return is_printing && is_reporting;
+	if (!is_printing || !is_reporting)
+		return INTERRUPTS_NOTHING;
+	return is_resumed ? OTHER_REPORT_FOLLOWS : OTHER_REPORT_IS_DUE;
 }
 
 /* Leaves the reader at the next headline, and `offset` where that report starts. NULL at the end.
@@ -242,10 +243,9 @@ static const struct report_kind *next_report(struct klog_reader *reader, size_t 
 
 	while (klog_next_line(reader)) {
 		const struct report_kind *kind = kind_of(reader->line);
-		bool is_resumed;
 
 		lines_since_opening++;
-		if (kind && !(interrupts_a_report(*reader, &is_resumed) && is_resumed)) {
+		if (kind && interruption_at(*reader) != OTHER_REPORT_FOLLOWS) {
 			*offset =
 				lines_since_opening <= MAX_OPENING_LINES ? opening : reader->start;
 			return kind;
@@ -274,9 +274,7 @@ bool crash_find(const char *console, size_t length, struct crash *crash)
 		return false;
 	crash->headline = reader.start;
 	describe(&reader, kind, crash);
-
-	bool is_resumed;
-	crash->awaits_another = interrupts_a_report(reader, &is_resumed);
+	crash->awaits_another = interruption_at(reader) == OTHER_REPORT_IS_DUE;
 	crash->may_change |= crash->awaits_another;
 	return true;
 }

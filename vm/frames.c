@@ -65,11 +65,7 @@ static const char *const entries[] = {
 
 static bool matches_any(const char *name, const char *const *patterns, size_t count)
 {
-	name += strspn(name, "_");
-	for (size_t i = 0; i < count; i++)
-		if (klog_matches(name, patterns[i]))
-			return true;
-	return false;
+	return klog_matches_any(name + strspn(name, "_"), patterns, count);
 }
 
 void frames_copy_name(const char *start, char name[FUNCTION_NAME_SIZE])

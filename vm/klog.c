@@ -20,6 +20,14 @@ bool klog_matches(const char *text, const char *pattern)
 	return fnmatch(pattern, text, 0) == 0;
 }
 
+bool klog_matches_any(const char *text, const char *const *patterns, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (klog_matches(text, patterns[i]))
+			return true;
+	return false;
+}
+
 /* Such as "[   12.345678]". */
 static bool is_at_timestamp(const struct klog_reader *reader)
 {

@@ -18,6 +18,7 @@ bool klog_next_line(struct klog_reader *reader);
 
 /* Whether all of the text matches the shell pattern. */
 bool klog_matches(const char *text, const char *pattern);
+bool klog_matches_any(const char *text, const char *const *patterns, size_t count);
 
 /* If `at` is a caller id in brackets, copies it and returns what follows. Otherwise NULL. */
 const char *klog_read_caller(const char *at, char caller[CALLER_SIZE]);

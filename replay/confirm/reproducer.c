@@ -12,7 +12,8 @@ enum {
 	SHOWS_THE_BUG = 1, /* the reproducer's exit statuses */
 	CANNOT_TELL = 4,
 	USUAL_RUNS = 5,
-	MAX_RUNS = 40, /* while it has not shown */
+	CRASH_RUNS = 2, /* each of which makes many tries */
+	MAX_RUNS = 40,	/* while it has not shown */
 };
 
 #define RUN_LIMIT (30 * SECOND)
@@ -51,7 +52,7 @@ static bool run_often(struct finding *finding, struct lab *lab, const char *bina
 		      struct error *error)
 {
 	const struct rate *rate = &finding->reproducer_rate;
-	unsigned enough = symptom_spoils_guest(&finding->best.symptom) ? 2 : USUAL_RUNS;
+	unsigned enough = finding->best.symptom.is_crash ? CRASH_RUNS : USUAL_RUNS;
 	uint64_t deadline = lab_allow(lab, RUNS_BUDGET);
 
 	/* As its reader will first run it: with nothing left over from other programs. */

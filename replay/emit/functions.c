@@ -7,6 +7,7 @@
 enum {
 	RACE_TRIES = 200,
 	RACE_SECONDS = 10,
+	STEADY_TRIES = 20,
 	SURE_FACTOR = 20, /* times the runs that it takes on average */
 	SPIN_TRIES = 5,
 };
@@ -174,6 +175,14 @@ void emit_steps_after_exec(struct emitter *emitter, struct text *out)
 		say(out, "\treader = %s;", kept_reader(emitter));
 }
 
+static void emit_loop_of_tries(const struct emitter *emitter, struct text *out)
+{
+	say(out, "\tlong deadline = time(NULL) + %d;\n", RACE_SECONDS);
+	say(out, "\tfor (int tries = 0; tries < TRIES && %s && time(NULL) < deadline; tries++) {",
+	    emitter->reproducer->is_crash ? "count_kernel_reports() == old_reports"
+					  : "verdict != 1");
+}
+
 static void emit_supervised_runs(struct emitter *emitter, struct text *out)
 {
 	bool is_crash = emitter->reproducer->is_crash;
@@ -186,10 +195,7 @@ static void emit_supervised_runs(struct emitter *emitter, struct text *out)
 	if (repeats && !is_crash)
 		say(out, "\tint verdict = 4;");
 	if (emitter->is_repeated) {
-		say(out, "\tlong deadline = time(NULL) + %d;\n", RACE_SECONDS);
-		say(out,
-		    "\tfor (int tries = 0; tries < TRIES && %s && time(NULL) < deadline; tries++) {",
-		    is_crash ? "count_kernel_reports() == old_reports" : "verdict != 1");
+		emit_loop_of_tries(emitter, out);
 		say(out, is_crash ? "\t\t%s;" : "\t\tint status = %s;\n", run);
 		if (!is_crash)
 			say(out, "\t\tverdict = status == 4 ? verdict : status;");
@@ -198,11 +204,7 @@ static void emit_supervised_runs(struct emitter *emitter, struct text *out)
 		    SPIN_TRIES);
 		say(out, "\t\tverdict = %s;", run);
 	} else {
-		say(out,
-		    is_crash	       ? "\t%s;"
-		    : restoring.length ? "\tint verdict = %s;\n"
-				       : "\treturn %s;",
-		    run);
+		say(out, restoring.length ? "\tint verdict = %s;\n" : "\treturn %s;", run);
 	}
 	text_add(out, "%s%s", text_string(&restoring), repeats ? "\t}\n" : "");
 	if (!is_crash && (repeats || restoring.length))
@@ -227,7 +229,9 @@ static void emit_crash_run(struct emitter *emitter, struct text *out)
 	} else {
 		if (program_has(emitter->program, OP_FORK))
 			say(out, "\tprctl(PR_SET_CHILD_SUBREAPER, 1);");
-		say(out, "\tif (must(fork()) == 0)\n\t\ttask0();\n\twhile (wait(NULL) > 0)\n\t\t;");
+		emit_loop_of_tries(emitter, out);
+		say(out, "\t\tif (must(fork()) == 0)\n\t\t\ttask0();");
+		say(out, "\t\twhile (wait(NULL) > 0)\n\t\t\t;\n\t}");
 	}
 	say(out, "\tif (count_kernel_reports() > old_reports)");
 	say(out, "\t\terrx(1, \"the kernel has warned or oopsed; see dmesg\");");
@@ -247,13 +251,19 @@ static void emit_ktap_report(struct emitter *emitter, struct text *out)
 			    : "NULL");
 }
 
+static unsigned tries_for(const struct emitter *emitter)
+{
+	if (!emitter->is_flaky)
+		return STEADY_TRIES;
+	return MAX(RACE_TRIES, SURE_FACTOR * emitter->reproducer->runs_to_show);
+}
+
 static void emit_outer_main(struct emitter *emitter, struct text *out)
 {
 	const struct program *program = emitter->program;
 
 	if (emitter->is_repeated)
-		say(out, "#ifndef TRIES\n#define TRIES %u\n#endif\n",
-		    MAX(RACE_TRIES, SURE_FACTOR * emitter->reproducer->runs_to_show));
+		say(out, "#ifndef TRIES\n#define TRIES %u\n#endif\n", tries_for(emitter));
 	say(out, "int main(%s)\n{", emitter->has_exec ? "int argc, char **argv" : "void");
 	for (size_t index = 0; index < program->count; index++) {
 		if (program->items[index].kind != OP_EXEC)

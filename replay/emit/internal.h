@@ -61,6 +61,7 @@ struct emitter {
 	bool changes_machine;
 	bool runs_in_child; /* main() runs the first task in a child */
 	bool is_supervised; /* and then ends the other tasks, and cleans up */
+	bool is_flaky;	    /* known to miss now and then */
 	bool is_repeated;   /* until it shows the bug, or the time is up */
 	bool rests_on_spin; /* which proves nothing if it is switched out */
 	bool tracks_events; /* which events are open is known only at run time */

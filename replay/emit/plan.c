@@ -286,11 +286,13 @@ static void plan_tasks(struct emitter *emitter)
 		emitter->rests_on_spin |= spin_must_run(emitter, (size_t)(op - program->items));
 	}
 	emitter->has_race &= emitter->takes_turns;
-	emitter->is_repeated = emitter->has_race || emitter->reproducer->runs_to_show;
+	emitter->is_flaky = emitter->has_race || emitter->reproducer->runs_to_show;
+	/* A crash costs a guest, so it is run too few times to tell that it always comes. */
+	emitter->is_repeated = emitter->is_flaky || is_crash;
 	emitter->changes_machine |= emitter->cgroups != 0;
 	emitter->tracks_events =
 		emitter->has_race || emitter->has_exec || is_crash || emitter->reuses_names;
-	emitter->is_supervised |= emitter->is_repeated ||
+	emitter->is_supervised |= emitter->is_flaky ||
 				  (emitter->changes_machine && (forks || emitter->tracks_events)) ||
 				  (is_crash && program_has(program, OP_STOP)) ||
 				  (emitter->has_exec && (forks || emitter->takes_turns));

@@ -182,7 +182,7 @@ static const struct example {
 	{ 76, "count_in_ring", "struct records",
 	  "check ring.sideband\nt0: open e0 dummy comm\nt0: mmap e0 1\nt0: fork t1\n"
 	  "t0: drain e0\n" },
-	{ 76, "count_kernel_reports", "supervise",
+	{ 86, "count_kernel_reports", "supervise",
 	  "check kernel.crash\nt0: open e0 task-clock inherit\nt0: disable e0\n"
 	  "t0: open e1 task-clock group=e0 inherit\nt0: fork t1\nt0: reset e1\n" },
 	{ 61, "atexit", "supervise",
@@ -403,9 +403,32 @@ static void a_reproducer_that_may_miss_repeats_itself(void **state)
 	assert_true(repeats_itself((struct rate){ 8, 160 }, (struct rate){ 0, 0 }));
 }
 
+/* In the second, the crash needs the child to exit with its parent's context, which is chance. */
+static void a_crashs_reproducer_always_repeats_itself(void **state)
+{
+	static const char *const programs[] = {
+		"t0: open e0 dummy\nt0: poll e0\n",
+		"t0: open e0 dummy cpu=0 inherit\nt0: mmap e0 0\nt0: fork t1\nt1: exit\nt0: poll e0\n",
+		"t0: fork t1\nt0: stop t1\n",
+	};
+
+	(void)state;
+	for_each_in_array(operations, programs) {
+		struct program program = parse_operations(*operations);
+		struct text code = { 0 };
+
+		strcpy(program.check, "kernel.crash");
+		emit_program_for(&features, &program, &code);
+		assert_non_null(strstr(code.data, "tries < TRIES && count_kernel_reports() =="));
+		text_free(&code);
+		program_free(&program);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_crashs_reproducer_always_repeats_itself),
 		cmocka_unit_test(a_reproducer_that_may_miss_repeats_itself),
 		{ "programs_compile_for_x86_64", generated_programs_compile, NULL, NULL, "x86_64" },
 		{ "programs_compile_for_arm64", generated_programs_compile, NULL, NULL, "arm64" },

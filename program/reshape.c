@@ -41,6 +41,20 @@ static bool shift_names(struct op *op)
 	return fits;
 }
 
+/* The model follows nothing after such a race, so a later program's wrong result would not show. */
+static void put_wild_races_in_lockstep(struct program *part)
+{
+	for_each(op, part) {
+		uint32_t race = op_is(op, RACES_TAMELY) ? 0 : op->race;
+
+		if (!race)
+			continue;
+		for_each(other, part)
+			if (other->race == race)
+				other->race = 0;
+	}
+}
+
 static bool add_part(struct program *joined, const struct program *part, bool is_last,
 		     uint32_t *races)
 {
@@ -68,13 +82,17 @@ static bool add_part(struct program *joined, const struct program *part, bool is
 bool log_join(const struct log *log, struct program *joined)
 {
 	bool fits = log->op_count <= MAX_OPS;
+	bool needs_model = log->check[0] && !starts_with(log->check, "kernel.");
 	uint32_t races = 0;
 
 	*joined = (struct program){ 0 };
 	for (size_t index = 0; fits && index < log->programs.count; index++) {
 		struct program part = log_program(log, index);
+		bool is_last = index + 1 == log->programs.count;
 
-		fits = add_part(joined, &part, index + 1 == log->programs.count, &races);
+		if (needs_model && !is_last)
+			put_wild_races_in_lockstep(&part);
+		fits = add_part(joined, &part, is_last, &races);
 		joined->spins = part.spins;
 		program_free(&part);
 	}

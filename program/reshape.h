@@ -5,7 +5,8 @@
 
 /*
  * One program that does what the log's do: a child process plays each but the last, and ends
- * before the next begins. False if that takes too many operations or actors.
+ * before the next begins. If the log checks a result, those programs' races that the model
+ * cannot follow go in lockstep. False if it takes too many operations or actors.
  */
 bool log_join(const struct log *log, struct program *joined);
 

@@ -9,7 +9,7 @@ set -u
 table=("| arch | fault | oracle | seconds until seen | until saved | operations |" "|---|---|---|---|---|---|")
 
 finds() {
-	local arch=$1 fault=$2 campaign=$scratch/$1-$2 row="| $1 | $2 | not found | | | |" finding
+	local arch=$1 fault=$2 campaign=$scratch/$1-$2 row="| $1 | $2 | not found | | | |"
 
 	exits 1 "$PERFIDY" fuzz --arch "$arch" --fault "$fault" --seed "${SEED:-1}" --time 10m \
 		--stop-on-finding --out "$campaign" &&
@@ -19,14 +19,7 @@ finds() {
 	echo "# $row"
 	table+=("$row")
 	[[ -d $campaign/findings ]] || return
-	finding=$campaign/findings/$(first_finding "$campaign" name)
-	if [[ $fault == miscount-later ]] && grep -q 'are only the last' "$finding/report.txt"; then
-		# Its damage may take two programs that cannot be joined into one.
-		exits 1 "$PERFIDY" run --fault "$fault" "$finding/culprits.txt" &&
-			exits 0 "$PERFIDY" run --fault none "$finding/culprits.txt"
-	else
-		reproduces_only_with "$fault" "$campaign"
-	fi
+	reproduces_only_with "$fault" "$campaign"
 }
 
 faults_for() {

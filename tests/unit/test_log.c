@@ -128,6 +128,30 @@ static void joined_programs_take_turns_in_children(void **state)
 	log_free(&log);
 }
 
+#define RACES HEADING "t0: thread t1\nrace\nt0: nap\nt1: nap\nend\nrace\nt0: nap\nt1: exit\nend\n"
+
+static size_t racers_once_joined(const char *text)
+{
+	struct log log = log_of(text);
+	struct program joined;
+	size_t racers = 0;
+
+	assert_true(log_join(&log, &joined));
+	for_each(op, &joined)
+		racers += op->race != 0;
+	program_free(&joined);
+	log_free(&log);
+	return racers;
+}
+
+static void an_earlier_race_does_not_hide_a_wrong_result(void **state)
+{
+	(void)state;
+	assert_int_equal(racers_once_joined(RACES HEADING "check count.exact\nt0: nap\n"), 2);
+	assert_int_equal(racers_once_joined(RACES HEADING "check kernel.crash\nt0: nap\n"), 4);
+	assert_int_equal(racers_once_joined(RACES HEADING "t0: nap\n"), 4);
+}
+
 static void joining_loses_no_operation(void **state)
 {
 	struct log log = { 0 };
@@ -301,6 +325,7 @@ int main(void)
 		cmocka_unit_test(a_log_is_its_programs_one_after_another),
 		cmocka_unit_test(each_program_of_a_log_stands_alone),
 		cmocka_unit_test(joined_programs_take_turns_in_children),
+		cmocka_unit_test(an_earlier_race_does_not_hide_a_wrong_result),
 		cmocka_unit_test(joining_loses_no_operation),
 		cmocka_unit_test(a_slice_has_what_its_operation_rests_on),
 		cmocka_unit_test(no_slice_needs_repair),

@@ -73,25 +73,15 @@ static bool may_rotate_under_cgroup(const struct model *model, int cpu)
 	return may_rotate && follows_cgroup;
 }
 
-/* Spending its allowance takes the event off in the middle of a cgroup switch. */
-static void suspect_stopped_source(struct model *model, struct event *event)
-{
-	if (!event->allowance || !samples_cgroup_switches(&event->open))
-		return;
-	event_suspect(model, event, QUIRK_CGROUP_SWITCH_STOPS_PMU);
-	if (!is_afflicted(event, QUIRK_CGROUP_SWITCH_STOPS_PMU))
-		return;
-	if (event->source == SOURCE_TRACEPOINT)
-		model->tracepoints_may_stand = true;
-	else
-		model->software_may_stand = true;
-}
-
 static void watch_cgroup_event(struct model *model, struct event *event)
 {
 	const struct cgroup_clocks *clocks = &model->cgroup_clocks[event->cpu];
 
-	suspect_stopped_source(model, event);
+	/* Spending its allowance takes the event off in the middle of a cgroup switch. */
+	if (event->allowance && samples_cgroup_switches(&event->open))
+		suspect_stopped_pmu(model, event,
+				    event->source == SOURCE_TRACEPOINT ? PMU_TRACEPOINT
+								       : PMU_SOFTWARE);
 	if (clocks->started_stale & BIT(event->cgroup))
 		event_suspect(model, event, QUIRK_CGROUP_CLOCK_STARTS_STALE);
 	if (clocks->left_running & BIT(event->cgroup))

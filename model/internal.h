@@ -55,6 +55,7 @@ void group_changed(struct model *model, struct event *leader);
 unsigned counters_for(const struct event *event); /* 0 if it takes none, or is not known to fit */
 bool asks_for_user_reads(const struct event *event);
 void join_pmu(struct model *model, struct event *event);
+void suspect_stopped_pmu(struct model *model, struct event *event, enum pmu_kind pmu);
 void compete_for_counters(struct model *model);
 void count_cycles(struct model *model, int actor);
 void note_ticks(struct model *model, int actor);

@@ -137,12 +137,12 @@ static bool may_lose_to_task(struct model *model, struct event *leader)
 }
 
 /* The event may go off in the middle of a cgroup switch. */
-static void suspect_stopped_pmu(struct model *model, struct event *event)
+void suspect_stopped_pmu(struct model *model, struct event *event, enum pmu_kind pmu)
 {
 	if (event->cgroup == NONE)
 		return;
 	event_suspect(model, event, QUIRK_CGROUP_SWITCH_STOPS_PMU);
-	model->pmu_may_stand |= is_afflicted(event, QUIRK_CGROUP_SWITCH_STOPS_PMU);
+	model->may_stand[pmu] |= is_afflicted(event, QUIRK_CGROUP_SWITCH_STOPS_PMU);
 }
 
 void compete_for_counters(struct model *model)
@@ -155,13 +155,13 @@ void compete_for_counters(struct model *model)
 			continue;
 		event_note(event, event->last_change, is_pinned ? CAUSE_PINNING : 0);
 		if (event->allowance)
-			suspect_stopped_pmu(model, event);
+			suspect_stopped_pmu(model, event, PMU_HARDWARE);
 		if (is_met(demand_beside(model, leader, rank_of(leader))) &&
 		    !may_lose_to_task(model, leader))
 			continue;
 		if (is_pinned) {
 			may_not_fit(leader);
-			suspect_stopped_pmu(model, leader);
+			suspect_stopped_pmu(model, leader, PMU_HARDWARE);
 			continue;
 		}
 		event_note(event, event->last_change, CAUSE_MULTIPLEXING);
@@ -178,7 +178,7 @@ void count_cycles(struct model *model, int actor)
 
 		/* A sampling event may be throttled. */
 		if (counters_for(event) && counts_cycles(event) && !attr->exclude_user &&
-		    !attr->exclude_host && !is_sampling(event) && !model->pmu_may_stand &&
+		    !attr->exclude_host && !is_sampling(event) && !model->may_stand[PMU_HARDWARE] &&
 		    event_follows(model, event, actor) == YES)
 			event_hit(model, event, actor, (struct range){ 1, UNBOUNDED }, 0);
 	}

@@ -262,6 +262,13 @@ struct cgroup_clocks {
 
 struct fact;
 
+enum pmu_kind {
+	PMU_HARDWARE,
+	PMU_SOFTWARE,
+	PMU_TRACEPOINT,
+	PMU_KINDS,
+};
+
 struct model {
 	const struct features *features;
 	const struct program *program;
@@ -290,10 +297,10 @@ struct model {
 	uint64_t sample_rate;
 	unsigned migrations; /* that the program may have caused */
 	bool second_cpu_is_offline, has_had_uprobe, has_lingering_events, has_leaked;
-	bool has_had_hotplug; /* which leaves actors free to migrate */
-	bool pmu_may_stand, software_may_stand, tracepoints_may_stand;
-	uint8_t haunted[CGROUPS]; /* CPUs on which a task that ended there may still run */
-	struct value free_slots;  /* last measured with no breakpoint open */
+	bool has_had_hotplug;	   /* which leaves actors free to migrate */
+	bool may_stand[PMU_KINDS]; /* since a cgroup switch, and until the next boot */
+	uint8_t haunted[CGROUPS];  /* CPUs on which a task that ended there may still run */
+	struct value free_slots;   /* last measured with no breakpoint open */
 	struct cgroup_clocks cgroup_clocks[MODELLED_CPUS];
 	VECTOR(struct moment) clock_readings;
 };

@@ -78,9 +78,10 @@ static bool may_echo(const struct model *model, const struct event *event)
 
 static enum certainty hears(const struct model *model, const struct event *event, int actor)
 {
-	bool may_stand = event->source == SOURCE_TRACEPOINT
-				 ? model->tracepoints_may_stand
-				 : source_is_software(event->source) && model->software_may_stand;
+	bool may_stand =
+		event->source == SOURCE_TRACEPOINT
+			? model->may_stand[PMU_TRACEPOINT]
+			: source_is_software(event->source) && model->may_stand[PMU_SOFTWARE];
 
 	return both(event_follows(model, event, actor), may_stand ? MAYBE : YES);
 }

@@ -111,7 +111,9 @@ static void tell_interval(struct model *model, const struct event *event, enum q
 	if (interval.may_have_run && quantity == COUNT &&
 	    is_afflicted(event, QUIRK_UNTHROTTLE_RECOUNTS))
 		interval.has_ceiling = false;
-	if (!interval.may_have_run && quantity != COUNT && last->times_run_ahead)
+	/* The page's lead is no part of a span that may have begun after it was written. */
+	if (quantity != COUNT && last->times_run_ahead &&
+	    (!interval.may_have_run || first->start.tick > event->page_refreshed.tick))
 		interval.has_ceiling = false;
 	interval.may_have_waited =
 		timeline_longest(event, MAY_BE_WAITING, first->start, last->end, &unused);

@@ -29,6 +29,7 @@ struct event event_from(const struct model *model, const struct op *op)
 		.copies_ever = 1,
 		.shortest_period = UINT64_MAX,
 		.sample_weight = attr.is.sample_period,
+		.least_period = attr.is.sample_period,
 	};
 	if (event.source == SOURCE_HARDWARE)
 		event.encoding = catalog_find(model->features->catalog, op->name) ?: &unknown;

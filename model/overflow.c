@@ -63,9 +63,10 @@ void change_period(struct model *model, struct event *event, uint64_t value)
 		is_frequency = !model_imitates(model, QUIRK_FREQUENCY_AS_PERIOD, event);
 	note_timer_period(event, value, is_frequency);
 	event->attr_is_stale = true;
+	event->least_period = model->is_racing ? MIN(event->least_period, value) : value;
 	event->sample_weight = event->ring && event->ring->due[PERF_RECORD_SAMPLE].most
 				       ? MIN(event->sample_weight, value)
-				       : value;
+				       : event->least_period;
 
 	bool skips = event_has_children(event) && event_workload(event) != OP_KINDS &&
 		     model_imitates(model, QUIRK_PERIOD_SKIPS_CHILDREN, event);

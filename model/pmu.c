@@ -243,5 +243,5 @@ void weigh_samples(struct event *event, size_t drain)
 	if (event->sampled.count < MAX_TERMS)
 		sum_add(&event->sampled, (int64_t)MIN(event->sample_weight, INT32_MAX),
 			records_of(drain, PERF_RECORD_SAMPLE));
-	event->sample_weight = event->period;
+	event->sample_weight = event->least_period;
 }

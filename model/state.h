@@ -174,6 +174,7 @@ struct event {
 	/* The least count that accounts for the samples drained, and each later one's share. */
 	struct sum sampled;
 	uint64_t sample_weight;
+	uint64_t least_period; /* that may be in force: of racing changes, any may have won */
 
 	struct ring *ring;
 	unsigned rings_ever;

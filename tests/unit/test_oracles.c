@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "generators/generate.h"
 #include "model/model.h"
@@ -150,11 +151,16 @@ static void a_crash_is_known_by_title_and_precondition(void **state)
 	free(path);
 }
 
+static int64_t *last_words(struct recording *run)
+{
+	return (int64_t *)(run->trace.data.data +
+			   run->trace.results[run->program.count - 1].offset);
+}
+
 static void a_quirk_excuses_only_the_value_that_it_predicts(void **state)
 {
 	struct recording run = load_trace("reset-keeps-dead-children", "known");
-	size_t read = run.program.count - 1;
-	int64_t *count = (int64_t *)(run.trace.data.data + run.trace.results[read].offset);
+	int64_t *count = last_words(&run);
 	uint64_t quirks;
 
 	(void)state;
@@ -181,6 +187,34 @@ static void a_race_excuses_only_where_it_has_a_rival(void **state)
 	assert_int_equal(quirks, BIT(QUIRK_PAGE_UPDATE_RACES));
 	recording_free(&idle);
 	recording_free(&busy);
+}
+
+static void a_page_may_lead_a_read_but_not_the_clock(void **state)
+{
+	struct recording run = load_trace("page-ahead-of-read", "wrong");
+	uint64_t quirks;
+
+	(void)state;
+	assert_int_equal(new_failures(&run, &quirks), 0);
+	assert_int_equal(quirks, BIT(QUIRK_PAGE_RUNS_AHEAD));
+	last_words(&run)[ENABLED] += SECOND;
+	last_words(&run)[RUNNING] += SECOND;
+	assert_int_not_equal(new_failures(&run, &quirks), 0);
+	recording_free(&run);
+}
+
+/* Its four samples need four of the shorter period. */
+static void either_of_two_racing_periods_may_win(void **state)
+{
+	struct recording run = load_trace("raced-periods", "sound");
+	uint64_t quirks;
+
+	(void)state;
+	last_words(&run)[COUNT] = 4 * INT64_C(250000);
+	assert_int_equal(new_failures(&run, &quirks), 0);
+	last_words(&run)[COUNT]--;
+	assert_int_equal(new_failures(&run, &quirks), 1);
+	recording_free(&run);
 }
 
 /* A broken kernel may answer anything, and the sanitizers are watching. */
@@ -241,6 +275,8 @@ int main(void)
 		cmocka_unit_test(a_crash_is_known_by_title_and_precondition),
 		cmocka_unit_test(a_quirk_excuses_only_the_value_that_it_predicts),
 		cmocka_unit_test(a_race_excuses_only_where_it_has_a_rival),
+		cmocka_unit_test(a_page_may_lead_a_read_but_not_the_clock),
+		cmocka_unit_test(either_of_two_racing_periods_may_win),
 		cmocka_unit_test(any_results_can_be_judged),
 		cmocka_unit_test(the_manual_lists_every_oracle_and_quirk),
 	};

@@ -153,6 +153,7 @@ static void promote(struct model *model, struct event *member, struct event *lea
 		if (was_held_back && model_imitates(model, QUIRK_ORPHAN_GAINS_TIME, member))
 			timeline_leap(model, member);
 	}
+	member->switched_at = MAX(member->switched_at, leader->switched_at);
 	member->leader = NULL;
 	member->group_is_uneven = false;
 	event_note(member, OP_CLOSE, CAUSE_SCOPE);

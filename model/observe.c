@@ -185,12 +185,16 @@ static struct observation reading_now(const struct model *model, size_t index, e
 	return observation;
 }
 
+static bool was_switched_since_page(struct event *event)
+{
+	return MAX(event->switched_at, leader_of(event)->switched_at) > event->page_refreshed.tick;
+}
+
 /* Whether the event may have left its counter since the page was last known to be written. */
 static bool may_have_left_counter(const struct model *model, struct event *event)
 {
 	return event->task == NONE || event_follows(model, event, event->task) != YES ||
-	       event->causes & CAUSE_MULTIPLEXING ||
-	       MAX(event->switched_at, leader_of(event)->switched_at) > event->page_refreshed.tick;
+	       event->causes & CAUSE_MULTIPLEXING || was_switched_since_page(event);
 }
 
 static bool page_runs_ahead(struct model *model, struct event *event, size_t index)
@@ -237,11 +241,17 @@ static bool is_negative(const struct model *model, struct value value)
 	return model->trace && value_evaluate(value, model->trace, &number) && number < 0;
 }
 
+/* A member of a group that waits is enabled with no word to its page, and stays so as an orphan. */
+static bool page_may_miss_switch(struct event *event)
+{
+	return leader_of(event)->causes & CAUSE_MULTIPLEXING &&
+	       (event->leader || was_switched_since_page(event));
+}
+
 /* The header's recipe adds the page's age to the times, as if the event had stayed as it was. */
 static void observe_counter(struct model *model, size_t index, struct event *event, int actor)
 {
 	struct observation observation = reading_now(model, index, CHANNEL_COUNTER);
-	struct event *leader = leader_of(event);
 
 	if (!asks_for_user_reads(event) || !page_is_sound(model, event, index))
 		return;
@@ -258,7 +268,7 @@ static void observe_counter(struct model *model, size_t index, struct event *eve
 	/* A throttled event runs with no counter. */
 	observation.is_whole[RUNNING] = !is_sampling(event);
 	if (!offers(model->features, FEATURE_USER_TIME) || copy_is_enabled(event, actor) != YES ||
-	    (event != leader && (leader->causes & CAUSE_MULTIPLEXING)))
+	    page_may_miss_switch(event))
 		observation.value[ENABLED] = observation.value[RUNNING] = (struct value){ 0 };
 	add_observation(model, event, &observation);
 }

@@ -216,6 +216,7 @@ kernels: foreign-tools
 	@scripts/setup.sh fuzz test kernel
 	@scripts/stock-kernel.sh 6.1 >/dev/null
 	@scripts/stock-kernel.sh 6.12 >/dev/null
+	@scripts/stock-kernel.sh 6.1 arm64 >/dev/null
 	@scripts/stock-kernel.sh 6.12 arm64 >/dev/null
 	@kernel/build.sh >/dev/null
 

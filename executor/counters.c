@@ -85,9 +85,21 @@ bool counters_work(void)
 	return least_on_any_cpu(counts_anything, &features_assumed().catalog->attr);
 }
 
-unsigned counters_free(void)
+/* An event of the CPU that waits for counters takes free ones only when another is installed. */
+static unsigned most_beside_waiting_events(const union event_attr *attr)
 {
-	return least_on_any_cpu(most_at_once, &features_assumed().catalog->attr);
+	close((int)syscall(SYS_perf_event_open, attr, -1, sched_getcpu(), -1, 0));
+	return most_at_once(attr);
+}
+
+/* The first look misses an event that waits behind one which goes meanwhile. */
+bool counters_are_free(unsigned count)
+{
+	for (int look = 0; look < 2; look++)
+		if (least_on_any_cpu(most_beside_waiting_events,
+				     &features_assumed().catalog->attr) < count)
+			return false;
+	return true;
 }
 
 void counters_measure(struct catalog *entry)

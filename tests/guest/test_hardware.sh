@@ -60,9 +60,30 @@ every_pmu_oracle_claims() {
 			 [true, true, true, true])'
 }
 
+# The exclusive event waits, holding no counter, and the BPF map keeps it after its program's end.
+no_event_outlasts_its_program() {
+	for _ in $(seq 60); do
+		cat <<-'END'
+			perfidy program 1
+			t0: open e0 hardware name=cycles target=all cpu=0
+			t0: open e1 hardware name=cycles target=all cpu=0 exclusive
+			t0: bpf_read e1
+			perfidy program 1
+			t0: open e0 hardware name=cycles read_format=TOTAL_TIME_ENABLED|TOTAL_TIME_RUNNING
+			t0: spin 6000
+			t0: open e1 hardware name=cycles read_format=TOTAL_TIME_ENABLED|TOTAL_TIME_RUNNING
+			t0: read e0
+			t0: read e1
+		END
+	done >"$scratch/log.txt"
+	exits 0 "$PERFIDY" run --arch arm64 --kernel 6.1 "$scratch/log.txt" &&
+		says '^120 programs: .* 0 failed, .* 0 skipped'
+}
+
 check "probe lists a forced x86 PMU" lists_x86_tables
 check "a reproducer has the raw encoding, and the name in a comment" emits_the_raw_encoding
 check "a name that libpfm4 does not know is refused" refuses_an_unknown_name
 check "probe lists arm64's events and counters" lists_the_arm64_pmu
 check "a trace carries its encodings" stores_the_encoding_with_the_trace
 check "every pmu oracle makes claims" every_pmu_oracle_claims
+check "an event that waits in a BPF map is gone before the next program" no_event_outlasts_its_program

@@ -148,6 +148,8 @@ static void promote(struct model *model, struct event *member, struct event *lea
 		bool was_held_back = copy->is_on != NO && copy_is_on(leader, actor) != YES;
 
 		copy->is_stalled |= copy_is_scheduled(member, actor) != YES;
+		if (was_held_back)
+			member->switched_at = model->now.tick;
 		if (was_held_back && model_imitates(model, QUIRK_ORPHAN_STARTS_LATE, member))
 			copy->is_stalled = member->may_lag = true;
 		if (was_held_back && model_imitates(model, QUIRK_ORPHAN_GAINS_TIME, member))

@@ -241,11 +241,13 @@ static bool is_negative(const struct model *model, struct value value)
 	return model->trace && value_evaluate(value, model->trace, &number) && number < 0;
 }
 
-/* A member of a group that waits is enabled with no word to its page, and stays so as an orphan. */
+/* What is enabled and not scheduled, as its group waits or through a known bug, keeps its page. */
 static bool page_may_miss_switch(struct event *event)
 {
-	return leader_of(event)->causes & CAUSE_MULTIPLEXING &&
-	       (event->leader || was_switched_since_page(event));
+	bool may_wait = leader_of(event)->causes & CAUSE_MULTIPLEXING;
+
+	return (may_wait && event->leader) ||
+	       ((may_wait || event->may_lag) && was_switched_since_page(event));
 }
 
 /* The header's recipe adds the page's age to the times, as if the event had stayed as it was. */

@@ -90,11 +90,14 @@ static void wake_reader(struct ring *ring, const struct event *event, unsigned t
 				 ? event->attr.wakeup_events
 				 : 0;
 
+	/* A ring's events count together, in no set order, each against its own threshold. */
+	ring->wakeups_are_unknown |= every && ring->wakeup_events && every != ring->wakeup_events;
+	ring->wakeup_events = every ?: ring->wakeup_events;
+
 	/* The two kinds of wakeup share a counter, so each moves the other's threshold. */
-	ring->counts_wakeup_events |= every;
 	ring->wakeups_are_unknown |=
 		!is_exact(written) || !size || ring->owes_lost_record != NO ||
-		(ring->counts_wakeup_events && ring->head + written.most * size > ring->watermark);
+		(ring->wakeup_events && ring->head + written.most * size > ring->watermark);
 	if (!ring->wakeups_are_unknown)
 		count_wakeups(ring, written.least, size, every);
 	else

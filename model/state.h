@@ -231,7 +231,8 @@ struct ring {
 	struct sum paid, ever_delivered;
 
 	enum certainty is_ready;
-	bool wakeups_are_unknown, counts_wakeup_events;
+	bool wakeups_are_unknown;
+	uint32_t wakeup_events; /* of the last event to count its samples, or 0 */
 	uint64_t head, watermark, woke_at, samples_to_wakeup;
 };
 

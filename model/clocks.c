@@ -95,11 +95,23 @@ static void watch_cgroup_event(struct model *model, struct event *event)
 				event_suspect(model, event, QUIRK_CGROUP_TIMESTAMP_MOVED);
 }
 
+/* While the rate is being set, perf_sample_event_took() may lower it after a PMU's interrupt. */
+static bool rate_may_dip(const struct model *model)
+{
+	if (model->program->items[model->now.op].kind != OP_SAMPLE_RATE)
+		return false;
+	for_each_event(event, model)
+		if ((event->encoding || event_is_foreign(event)) && event_may_be_enabled(event))
+			return true;
+	return model->has_lingering_events;
+}
+
 /* An idle CPU has no tick to start the throttle's count afresh. */
 static bool may_be_throttled(const struct model *model, const struct event *event)
 {
 	return event->task == NONE || event->shortest_period < 2 * SECOND / model->sample_rate ||
-	       model->sample_rate < USUAL_SAMPLE_RATE || is_host(model->features);
+	       model->sample_rate < USUAL_SAMPLE_RATE || is_host(model->features) ||
+	       rate_may_dip(model);
 }
 
 void watch_clocks(struct model *model)

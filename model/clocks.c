@@ -73,9 +73,21 @@ static bool may_rotate_under_cgroup(const struct model *model, int cpu)
 	return may_rotate && follows_cgroup;
 }
 
+/* 6.1 gives the hardware PMU a CPU context of its own, and both contexts set the cgroup's clock. */
+static bool other_pmu_starts_clock(const struct model *model, const struct event *event)
+{
+	for_each_event(other, model)
+		if (other->cgroup != NONE && other->cpu == event->cpu &&
+		    other->shares_pmu != event->shares_pmu &&
+		    other->switched_at == model->now.tick && copy_is_on(other, 0) != NO)
+			return true;
+	return false;
+}
+
 static void watch_cgroup_event(struct model *model, struct event *event)
 {
 	const struct cgroup_clocks *clocks = &model->cgroup_clocks[event->cpu];
+	bool is_on_cpu = cgroups_on(model, event->cpu) & BIT(event->cgroup);
 
 	/* Spending its allowance takes the event off in the middle of a cgroup switch. */
 	if (event->allowance && samples_cgroup_switches(&event->open))
@@ -86,9 +98,10 @@ static void watch_cgroup_event(struct model *model, struct event *event)
 		event_suspect(model, event, QUIRK_CGROUP_CLOCK_STARTS_STALE);
 	if (clocks->left_running & BIT(event->cgroup))
 		event_suspect(model, event, QUIRK_CGROUP_CLOCK_LEFT_RUNNING);
-	if (cgroups_on(model, event->cpu) & BIT(event->cgroup) &&
-	    may_rotate_under_cgroup(model, event->cpu))
+	if (is_on_cpu && may_rotate_under_cgroup(model, event->cpu))
 		event_suspect(model, event, QUIRK_ROTATION_STOPS_CGROUP_CLOCK);
+	if (is_on_cpu && other_pmu_starts_clock(model, event))
+		event_suspect(model, event, QUIRK_CGROUP_TIMESTAMP_MOVED);
 	for_each_event(other, model)
 		for_each_bit(actor, other->task == NONE ? 0 : other->covers)
 			if (event_is_placed(model, event, actor) != NO)

@@ -99,12 +99,22 @@ static void move_group(struct model *model, struct event *leader, const struct e
 	}
 }
 
+static bool are_rivals(const struct op *a, const struct op *b)
+{
+	return a->race && a->race == b->race && a->actor != b->actor;
+}
+
 void join_pmu(struct model *model, struct event *event)
 {
+	const struct op *open = &model->program->items[event->opened_at];
 	struct event *leader = leader_of(event);
 
-	if (event->encoding && event != leader && !leader->shares_pmu)
+	if (event->encoding && event != leader && !leader->shares_pmu) {
+		leader->moved_by = open;
 		move_group(model, leader, event);
+	} else if (event->encoding && leader->moved_by && are_rivals(leader->moved_by, open)) {
+		event_suspect(model, event, QUIRK_RACING_MOVES_DEADLOCK);
+	}
 	event->shares_pmu = event->encoding || leader->shares_pmu;
 }
 

@@ -225,4 +225,10 @@ const struct quirk_spec quirk_specs[QUIRKS] = {
 		.crash = "WARNING in arch_install_hw_breakpoint",
 		.arm64_crash = "WARNING in hw_breakpoint_control",
 	},
+	[QUIRK_RACING_MOVES_DEADLOCK] = {
+		"racing-moves-deadlock",
+		"of two opens that add a hardware event to one software group at once, the later never returns",
+		"__perf_event_ctx_lock_double() takes one mutex twice when the group has just been moved to the new event's context",
+		.crash = "task hung in __do_sys_perf_event_open",
+	},
 };

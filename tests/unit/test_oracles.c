@@ -151,6 +151,28 @@ static void a_crash_is_known_by_title_and_precondition(void **state)
 	free(path);
 }
 
+static int judge_two_joiners(const char *before, const char *after)
+{
+	char *text = format("t0: open e0 task-clock\nt0: thread t1\n%s"
+			    "t0: open e1 hardware name=cycles group=e0\n"
+			    "t1: open e2 hardware name=cycles target=t0 group=e0\n%s",
+			    before, after);
+	struct program program = parse_operations(text);
+	struct features features = features_assumed();
+	int quirk = judge_crash(&features, &program, "task hung in __do_sys_perf_event_open");
+
+	program_free(&program);
+	free(text);
+	return quirk;
+}
+
+static void a_hung_open_is_known_only_where_two_moves_race(void **state)
+{
+	(void)state;
+	assert_int_equal(judge_two_joiners("race\n", "end\n"), QUIRK_RACING_MOVES_DEADLOCK);
+	assert_int_equal(judge_two_joiners("", ""), NONE);
+}
+
 static int64_t *last_words(struct recording *run)
 {
 	return (int64_t *)(run->trace.data.data +
@@ -273,6 +295,7 @@ int main(void)
 		cmocka_unit_test(the_emulator_may_leap_and_a_real_pmu_may_not),
 		cmocka_unit_test(each_known_bug_is_recognized),
 		cmocka_unit_test(a_crash_is_known_by_title_and_precondition),
+		cmocka_unit_test(a_hung_open_is_known_only_where_two_moves_race),
 		cmocka_unit_test(a_quirk_excuses_only_the_value_that_it_predicts),
 		cmocka_unit_test(a_race_excuses_only_where_it_has_a_rival),
 		cmocka_unit_test(a_page_may_lead_a_read_but_not_the_clock),

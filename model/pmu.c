@@ -99,20 +99,24 @@ static void move_group(struct model *model, struct event *leader, const struct e
 	}
 }
 
-static bool are_rivals(const struct op *a, const struct op *b)
+static bool were_opened_at_once(const struct model *model, const struct event *first,
+				const struct event *second)
 {
+	const struct op *a = &model->program->items[first->opened_at];
+	const struct op *b = &model->program->items[second->opened_at];
+
 	return a->race && a->race == b->race && a->actor != b->actor;
 }
 
 void join_pmu(struct model *model, struct event *event)
 {
-	const struct op *open = &model->program->items[event->opened_at];
 	struct event *leader = leader_of(event);
 
 	if (event->encoding && event != leader && !leader->shares_pmu) {
-		leader->moved_by = open;
+		leader->moved_by = event;
 		move_group(model, leader, event);
-	} else if (event->encoding && leader->moved_by && are_rivals(leader->moved_by, open)) {
+	} else if (event->encoding && leader->moved_by &&
+		   were_opened_at_once(model, leader->moved_by, event)) {
 		event_suspect(model, event, QUIRK_RACING_MOVES_DEADLOCK);
 	}
 	event->shares_pmu = event->encoding || leader->shares_pmu;

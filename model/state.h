@@ -167,7 +167,7 @@ struct event {
 	const struct catalog *encoding; /* NULL unless it is a hardware event */
 	bool shares_pmu;		/* it is one, or has been in a group with one */
 	bool may_lag;			/* behind its leader, through a known bug */
-	const struct op *moved_by;	/* of a leader: the open that moved it, or NULL */
+	const struct event *moved_by;	/* of a leader: the member that moved it, or NULL */
 	bool has_moved;			/* to the PMU, with its group */
 	enum certainty is_in_error;
 	bool is_on_unless_in_error;

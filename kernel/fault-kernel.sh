@@ -7,7 +7,6 @@ readonly tarball=/usr/src/linux-source-6.12.tar.xz
 choose_variant() {
 	label="$variant kernel"
 	top=$cache/$variant-$arch
-	require_plain_path "$top" "set PERFIDY_CACHE to another folder"
 	source=$top/source
 	objects=$top/build
 	image=$top/${built_image##*/}
@@ -154,6 +153,7 @@ prepare_variant() {
 
 lock_variant() {
 	local missing=()
+	require_plain_path "$top" "set PERFIDY_CACHE to another folder"
 	[[ -r $tarball ]] || missing=(linux-source-6.12)
 	require_packages "${missing[@]}"
 	take_lock

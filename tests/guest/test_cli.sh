@@ -58,7 +58,13 @@ expect "an installed perfidy fuzzes the fault kernel, outside the checkout" 0 "l
 	env -u PERFIDY_SOURCE -C "$scratch" "$scratch/a prefix/bin/perfidy" fuzz --fault none \
 	--programs 3 --seed 1 --jobs 1
 
-head -c 100000 "$(kernel/build.sh)" >"$scratch/truncated"
+image=$(kernel/build.sh)
+folder=${image%/*}
+install -D -t "$scratch/a cache/${folder##*/}" "$image" "$folder/image.stamp"
+expect "a finished kernel needs no Kbuild, so its path may hold a space" 0 "a cache/fault-" \
+	env PERFIDY_CACHE="$scratch/a cache" kernel/build.sh
+
+head -c 100000 "$image" >"$scratch/truncated"
 expect "a truncated kernel" 2 "is cut short" "$PERFIDY" probe --kernel "$scratch/truncated"
 expect "a kernel that never reaches init" 3 "died while booting" \
 	"$PERFIDY" run --fault none --append rdinit=/absent $programs/control.txt

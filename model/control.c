@@ -277,8 +277,6 @@ void control_event(struct model *model, const struct op *op, struct event *event
 	case OP_ASYNC:
 		event->signalled = op->actor;
 		event->async_op = model->now.op;
-		model->actors[op->actor].mailbox.is_mixed |=
-			model->actors[op->actor].mailbox.sender == event;
 		break;
 	default:
 		break;

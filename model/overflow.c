@@ -205,8 +205,11 @@ void stop_if_spent(struct model *model, struct event *event)
 		return;
 	event->is_spent = false;
 	switch_copy(model, event, MAX(event->task, 0), NO);
-	if (event->signalled != NONE)
-		model->actors[event->signalled].mailbox.ends_with_hangup = true;
+	if (event->signalled == NONE)
+		return;
+
+	struct mailbox *mailbox = &model->actors[event->signalled].mailbox;
+	mailbox->has_hangup = mailbox->ends_with_hangup = true;
 }
 
 /* Whether a sample that was sized for the other's registers is too short for the event's own. */

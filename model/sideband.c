@@ -120,10 +120,11 @@ void signal_overflows(struct model *model, struct event *event, int actor, struc
 		return;
 
 	struct mailbox *mailbox = &model->actors[event->signalled].mailbox;
-	mailbox->is_mixed |= (mailbox->sender && mailbox->sender != event) ||
+	mailbox->is_mixed |= (mailbox->sender && mailbox->async_op != event->async_op) ||
 			     !is_exact(overflows) || model->is_racing ||
 			     event->allowance_is_unknown;
 	mailbox->sender = event;
+	mailbox->async_op = event->async_op;
 	mailbox->last_sent_at = model->now.tick;
 	mailbox->ends_with_hangup = false;
 	range_add(&mailbox->overflows, overflows);

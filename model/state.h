@@ -241,7 +241,8 @@ struct ring {
 struct mailbox {
 	struct range overflows, traps;
 	const struct event *sender, *trapper; /* NULL if there are several */
-	bool is_mixed, traps_are_mixed, ends_with_hangup;
+	uint32_t async_op; /* what had named the sender's descriptor when it sent */
+	bool is_mixed, traps_are_mixed, has_hangup, ends_with_hangup;
 	uint64_t trap_data;
 	uint32_t last_sent_at; /* the tick of the latest SIGIO that may be among them */
 };

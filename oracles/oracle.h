@@ -74,3 +74,11 @@ static inline bool is_on_one_channel(const struct interval *interval)
 {
 	return interval->first->channel == interval->last->channel;
 }
+
+/* A SIGIO that is sent while another waits is dropped, code and all. */
+static inline struct premises no_signal_merged(const struct fact *fact)
+{
+	return (struct premises){ 1,
+				  { { word_of(fact->op, SIGNALS_COUNT, "count"), IS_EQUAL,
+				      (int64_t)fact->signals->overflows.least } } };
+}

@@ -5,9 +5,7 @@
 static void check(const struct fact *fact, struct checker *out)
 {
 	const struct mailbox *due = fact->signals;
-	struct premises none_merged = { 1,
-					{ { word_of(fact->op, SIGNALS_COUNT, "count"), IS_EQUAL,
-					    (int64_t)due->overflows.least } } };
+	struct premises none_merged = no_signal_merged(fact);
 
 	if (due->ends_with_hangup && !due->is_mixed && due->overflows.least)
 		claim_that(out, &none_merged, just(word_of(fact->op, SIGNALS_CODE, "code")),

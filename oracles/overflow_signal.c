@@ -23,11 +23,13 @@ static void check_signals(const struct fact *fact, struct checker *out)
 	if (!due->overflows.least || due->is_mixed)
 		return;
 	claim_that(out, NULL, just(word_of(op, SIGNALS_FD, "fd")), IS_EQUAL,
-		   just(value_of(VALUE_RESULT, due->sender->async_op)),
-		   "SIGIO names the wrong descriptor");
+		   just(value_of(VALUE_RESULT, due->async_op)), "SIGIO names the wrong descriptor");
+
+	struct premises none_merged = no_signal_merged(fact);
 	if (!due->ends_with_hangup)
-		claim_that(out, NULL, just(word_of(op, SIGNALS_CODE, "code")), IS_EQUAL,
-			   constant(POLL_IN), "SIGIO does not say POLL_IN");
+		claim_that(out, due->has_hangup ? &none_merged : NULL,
+			   just(word_of(op, SIGNALS_CODE, "code")), IS_EQUAL, constant(POLL_IN),
+			   "SIGIO does not say POLL_IN");
 }
 
 static void check_handler(const struct fact *fact, struct checker *out)

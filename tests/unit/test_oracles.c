@@ -1,6 +1,7 @@
 /* Each oracle against a sound trace and a broken one. tests/record-traces.sh stores them. */
 #include <glob.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
@@ -239,6 +240,30 @@ static void either_of_two_racing_periods_may_win(void **state)
 	recording_free(&run);
 }
 
+static void only_a_merged_signal_may_keep_an_earlier_code(void **state)
+{
+	struct recording run = load_trace("hangup-swallows-signal", "sound");
+	uint64_t quirks;
+
+	(void)state;
+	last_words(&run)[SIGNALS_COUNT] = 2;
+	assert_int_equal(new_failures(&run, &quirks), 1);
+	last_words(&run)[SIGNALS_CODE] = POLL_IN;
+	assert_int_equal(new_failures(&run, &quirks), 0);
+	recording_free(&run);
+}
+
+static void a_signal_names_the_descriptor_of_when_it_was_sent(void **state)
+{
+	struct recording run = load_trace("signal-outlives-owner", "sound");
+	uint64_t quirks;
+
+	(void)state;
+	last_words(&run)[SIGNALS_FD]++;
+	assert_int_equal(new_failures(&run, &quirks), 1);
+	recording_free(&run);
+}
+
 /* A broken kernel may answer anything, and the sanitizers are watching. */
 static void any_results_can_be_judged(void **state)
 {
@@ -300,6 +325,8 @@ int main(void)
 		cmocka_unit_test(a_race_excuses_only_where_it_has_a_rival),
 		cmocka_unit_test(a_page_may_lead_a_read_but_not_the_clock),
 		cmocka_unit_test(either_of_two_racing_periods_may_win),
+		cmocka_unit_test(only_a_merged_signal_may_keep_an_earlier_code),
+		cmocka_unit_test(a_signal_names_the_descriptor_of_when_it_was_sent),
 		cmocka_unit_test(any_results_can_be_judged),
 		cmocka_unit_test(the_manual_lists_every_oracle_and_quirk),
 	};

@@ -2,8 +2,9 @@
 # Usage: stock-kernel.sh NAME|--list [DEBIAN-ARCH]
 #
 # Prints the path of one of Debian's cloud kernels, which it fetches first if the cache lacks it.
-# NAME is a version (6.16.12, 7.3-rc7), a series (6.12) or "latest". A version has a folder in the
-# cache, and any other name is a link to one. Exits 64 if Debian has no such kernel.
+# NAME is a version (6.16.12, 7.3-rc7), a series (6.12) or "latest", and "-rt" after it asks for the
+# PREEMPT_RT flavour. A version has a folder in the cache, and any other name is a link to one.
+# Exits 64 if Debian has no such kernel.
 set -eu
 
 # perfidy carries both scripts, and runs them as one.
@@ -15,7 +16,11 @@ case $(uname -m) in
 aarch64) arch=${2:-arm64} ;;
 *) arch=${2:-amd64} ;;
 esac
-kernel=$cache/stock-$name-$arch
+case $name in
+*-rt) name=${name%-rt} flavour=rt shelf=$cache/rt ;;
+*) flavour=cloud shelf=$cache/stock ;;
+esac
+kernel=$shelf-$name-$arch
 
 # Oldest first; an -rc comes before its release.
 by_version() {
@@ -36,7 +41,7 @@ name_of() {
 # "VERSION NAME" for each kernel in the cache. A folder that is named for a series tells its version
 # in its configuration.
 cached() {
-	for folder in "$cache"/stock-*-"$arch"; do
+	for folder in "$shelf"-*-"$arch"; do
 		[ -s "$folder/vmlinuz" ] || continue
 		version=$(name_of "$(realpath "$folder")")
 		case $version in
@@ -51,7 +56,7 @@ cached() {
 # linux-binary-*, so it is put after the empty linux-image-*.
 offered() {
 	private apt-cache pkgnames linux- |
-		grep -E "^linux-(image-[0-9]+\.[0-9]+\.|binary-(unsigned-)?[0-9])[^ ]*-cloud-$arch(-unsigned)?\$" >"$work/names" ||
+		grep -E "^linux-(image-[0-9]+\.[0-9]+\.|binary-(unsigned-)?[0-9])[^ ]*-$flavour-$arch(-unsigned)?\$" >"$work/names" ||
 		return 0
 	# shellcheck disable=SC2046 # a list of words
 	private apt-cache madison $(cat "$work/names") | awk '$3 ~ /^[0-9]+\.[0-9]+(\.[0-9]+|~rc[0-9]+)?-/ {
@@ -117,7 +122,7 @@ list() {
 			{ series = $1 "." $2 }
 			series != last || count == 10 { printf "%s  %-7s", last ? "\n" : "", series == last ? "" : series; count = 0 }
 			{ printf " %s", $0; count++; last = series }
-			END { print "\n" }'
+			END { print "\nMost have a PREEMPT_RT flavour too: add -rt to the name.\n" }'
 	else
 		tail -n 5 "$work/log" >&2
 		echo "perfidy: apt cannot get Debian's lists of packages, so only the cache is listed" >&2
@@ -148,17 +153,17 @@ finish_offline() {
 	fi
 	[ -n "${found:-}" ] || fail_for_lists
 	echo "perfidy: apt cannot get Debian's lists of packages, so $name is the cached ${found% *}" >&2
-	finish_with "$cache/stock-${found#* }-$arch"
+	finish_with "$shelf-${found#* }-$arch"
 }
 
 # Debian may have dropped a kernel that the cache still has.
 finish_or_refuse() {
 	found=$(cached | matching | head -n 1)
-	[ -z "$found" ] || finish_with "$cache/stock-${found#* }-$arch"
+	[ -z "$found" ] || finish_with "$shelf-${found#* }-$arch"
 	nearest=$({ cut -d ' ' -f 1 "$work/offered" && echo "$name"; } | by_version |
 		grep -xF -C 2 -- "$name" | grep -vxF -- "$name" | xargs)
-	[ -n "$nearest" ] || fail "apt knows no linux-image-*-cloud-$arch"
-	echo "perfidy: Debian has no kernel $name for $arch; the nearest are: $nearest" >&2
+	[ -n "$nearest" ] || fail "apt knows no linux-image-*-$flavour-$arch"
+	echo "perfidy: Debian has no $flavour kernel $name for $arch; the nearest are: $nearest" >&2
 	exit 64
 }
 
@@ -204,7 +209,7 @@ fi
 
 # A suite that has reached its end may keep its lists for longer than its packages.
 while read -r version _ package; do
-	folder=$cache/stock-$version-$arch
+	folder=$shelf-$version-$arch
 	[ ! -s "$folder/vmlinuz" ] || break
 	if download "$package" </dev/null; then
 		store "$package" "$folder"

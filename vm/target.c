@@ -164,9 +164,9 @@ static bool is_stock(const char *kernel)
 {
 	struct error ignored;
 
-	if (matches(kernel, "^[0-9]+\\.[0-9]+$"))
+	if (matches(kernel, "^[0-9]+\\.[0-9]+(-rt)?$"))
 		return true;
-	if (!matches(kernel, "^([0-9]+\\.[0-9]+(\\.|-rc)[0-9]+|latest)$"))
+	if (!matches(kernel, "^([0-9]+\\.[0-9]+(\\.|-rc)[0-9]+|latest)(-rt)?$"))
 		return false;
 	if (!folder_exists(kernel))
 		return !file_exists(kernel);

@@ -61,6 +61,7 @@ suite debian Debian stable-backports three-backports
 image 6.16.3+deb13-cloud-amd64 6.16.3-1~bpo13+1
 image 6.16.12+deb13-cloud-amd64 6.16.12-1~bpo13+1
 image 6.16.12+deb13-cloud-arm64 6.16.12-1~bpo13+1
+image 6.16.3+deb13-rt-amd64 6.16.3-1~bpo13+1
 package linux-image-7.3.8+deb13-cloud-amd64 7.3.8-1~bpo13+1
 package linux-binary-unsigned-7.3.8+deb13-cloud-amd64 7.3.8-1~bpo13+1 usr/lib/modules/7.3.8/vmlinuz.unsigned
 package linux-base-7.3.8+deb13-cloud-amd64 7.3.8-1~bpo13+1 usr/lib/modules/7.3.8/config
@@ -93,6 +94,10 @@ expect "a version need not be in its package's name" 0 \
 expect "latest is no -rc, and has its configuration from another package" 0 \
 	"[linux-binary-unsigned-7.3.8+deb13-cloud-amd64 linux-base-7.3.8+deb13-cloud-amd64]" get latest
 expect "each architecture has its own" 0 "[linux-image-6.16.12+deb13-cloud-arm64" get latest arm64
+expect "so has the PREEMPT_RT flavour" 0 "[linux-image-6.16.3+deb13-rt-amd64" get latest-rt
+expect "which is not taken for the other" 0 "[linux-image-6.16.12+deb13-cloud-amd64" get 6.16
+expect "and is refused where Debian lacks it" 2 "no rt kernel 6.12 for amd64; the nearest are: 6.16.3" \
+	"$PERFIDY" probe --arch x86_64 --kernel 6.12-rt
 expect "an -rc can be named, and a configuration may be gone" 0 "[linux-binary-7.4-cloud-amd64]" get 7.4-rc2
 expect "a version that Debian lacks is refused" 2 "nearest are: 6.12.100 6.16.3 6.16.12 7.3.8" \
 	"$PERFIDY" probe --arch x86_64 --kernel 6.16.5

@@ -12,6 +12,8 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
+include kernel/releases
+
 NATIVE := $(if $(filter aarch64,$(shell uname -m)),arm64,x86_64)
 FOREIGN := $(filter-out $(NATIVE),x86_64 arm64)
 
@@ -44,7 +46,8 @@ PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -I. -DEXECUTOR_PATH='"$(BUILD)/executor"' \
 	-DFOREIGN_EXECUTOR_PATH='"$(BUILD)/objects/foreign-executor"' \
-	-DAFL_MUTATOR_PATH='"$(BUILD)/afl-mutator.so"'
+	-DAFL_MUTATOR_PATH='"$(BUILD)/afl-mutator.so"' \
+	$(foreach name,OLDEST DEFAULT NEWEST FAULT,-D$(name)_SERIES='"$($(name)_SERIES)"')
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wno-format-nonliteral -Wundef -Wvla -Wpointer-arith $(if $(WERROR),-Werror)
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -96,20 +99,20 @@ define compile
 	@tr ' ' '\n' <$@.list | sed -n '/:$$/d; s|.*/.*|$@: &\n&:|p' >>$(@:.o=.d); rm $@.list
 endef
 
-$(BUILD)/objects/host/%.o: %.c Makefile
+$(BUILD)/objects/host/%.o: %.c Makefile kernel/releases
 	$(call compile,$(CFLAGS))
 
-$(BUILD)/objects/guest/%.o: %.c Makefile
+$(BUILD)/objects/guest/%.o: %.c Makefile kernel/releases
 	$(call compile,$(GUEST_FLAGS))
 
-$(BUILD)/objects/foreign/%.o: %.c Makefile | $(if $(HAS_FOREIGN_TOOLS),,foreign-tools)
+$(BUILD)/objects/foreign/%.o: %.c Makefile kernel/releases | $(if $(HAS_FOREIGN_TOOLS),,foreign-tools)
 	$(call compile,$(GUEST_FLAGS) -isystem '$(FOREIGN_LIBRARIES)/include',$(FOREIGN_CC))
 
-$(BUILD)/objects/test/%.o: %.c Makefile
+$(BUILD)/objects/test/%.o: %.c Makefile kernel/releases
 	$(call compile,$(SANITIZE))
 
 # Only clang's own assembler takes this code, and it does not list the files that EMBED() names.
-$(BUILD)/objects/afl/%.o: %.c Makefile
+$(BUILD)/objects/afl/%.o: %.c Makefile kernel/releases
 	$(call step,CC) $(AFL_CC) $(LANGUAGE) $(SANITIZE) -MMD -MP -c $< -o $@
 $(call objects_of,afl,replay/emit/helpers.c): $(wildcard program/fragments/*)
 
@@ -214,10 +217,10 @@ check:
 .PHONY: kernels
 kernels: foreign-tools
 	@scripts/setup.sh fuzz test kernel
-	@scripts/stock-kernel.sh 6.1 >/dev/null
-	@scripts/stock-kernel.sh 6.12 >/dev/null
-	@scripts/stock-kernel.sh 6.1 arm64 >/dev/null
-	@scripts/stock-kernel.sh 6.12 arm64 >/dev/null
+	@scripts/stock-kernel.sh $(OLDEST_SERIES) >/dev/null
+	@scripts/stock-kernel.sh $(DEFAULT_SERIES) >/dev/null
+	@scripts/stock-kernel.sh $(OLDEST_SERIES) arm64 >/dev/null
+	@scripts/stock-kernel.sh $(DEFAULT_SERIES) arm64 >/dev/null
 	@kernel/build.sh >/dev/null
 
 test: export TEST_JOBS ?= $(if $(filter 1,$(shell nproc)),1,2)

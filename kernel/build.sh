@@ -60,6 +60,8 @@ has_fault() {
 }
 
 here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+# shellcheck source=kernel/releases
+. "$here/releases"
 # shellcheck source=kernel/kbuild.sh
 . "$here/kbuild.sh"
 # shellcheck source=kernel/fault-kernel.sh

@@ -2,7 +2,8 @@
 # Builds Debian's source with the faults and fixes planted in it. Part of build.sh.
 # shellcheck disable=SC2154,SC2034 # variables are shared with build.sh and kbuild.sh
 
-readonly tarball=/usr/src/linux-source-6.12.tar.xz
+readonly source_package=linux-source-$FAULT_SERIES
+readonly tarball=/usr/src/$source_package.tar.xz
 
 choose_variant() {
 	label="$variant kernel"
@@ -154,7 +155,7 @@ prepare_variant() {
 lock_variant() {
 	local missing=()
 	require_plain_path "$top" "set PERFIDY_CACHE to another folder"
-	[[ -r $tarball ]] || missing=(linux-source-6.12)
+	[[ -r $tarball ]] || missing=("$source_package")
 	require_packages "${missing[@]}"
 	take_lock
 }

@@ -96,7 +96,8 @@ merge_config() {
 	local base=${1:-$objects/.config}
 	{
 		mkdir -p "$objects" && { [[ ${1:-} ]] || kernel_make tinyconfig; } &&
-			settings_in "$base" <(echo && wanted_config) >"$top/config.tmp" &&
+			settings_in "$base" <(echo && cat "$here/config/former-names.config" && wanted_config) \
+				>"$top/config.tmp" &&
 			mv "$top/config.tmp" "$objects/.config" && kernel_make olddefconfig
 	} >>"$top/build.log" || die_with_log "configuring failed"
 }

@@ -55,7 +55,7 @@ choose_fragments() {
 
 # Make expands a variable from the environment for each object, so no Makefile has to be edited.
 cover_perf() {
-	local objects='kernel/events/% kernel/trace/trace_event_perf.o arch/x86/events/% drivers/perf/%'
+	local objects='kernel/events/% kernel/unwind/% kernel/trace/trace_event_perf.o arch/x86/events/% drivers/perf/%'
 	make_environment+=("KCOV_INSTRUMENT=\$(if \$(filter $objects,\$@),y)")
 }
 

@@ -35,7 +35,7 @@ _perfidy_offer_in_list() {
 _perfidy_offer_kernels() {
 	local paths
 	compopt -o default
-	_perfidy_offer 6.1 6.12 latest fault debug
+	_perfidy_offer @OLDEST_SERIES@ @DEFAULT_SERIES@ @NEWEST_SERIES@ latest fault debug
 	((${#COMPREPLY[@]} > 0)) || return 0
 	# What begins a name needs no unquoting.
 	mapfile -t paths < <(compgen -f -- "$typed")

@@ -162,11 +162,6 @@ static void put_sources(void)
 		printf(" %s", source->value == SOURCE_PMU ? "sysfs" : source->word);
 }
 
-static void put_version(void)
-{
-	fputs(PERFIDY_VERSION, stdout);
-}
-
 static void put_date(void)
 {
 	fputs(date, stdout);
@@ -175,18 +170,23 @@ static void put_date(void)
 static const struct blank {
 	const char *marker;
 	void (*fill)(void);
+	const char *text; /* in place of that */
 } blanks[] = {
-	{ "@VERSION@", put_version },
-	{ "@DATE@", put_date },
-	{ "@SUMMARIES@\n", put_summaries },
-	{ "@COMMANDS@\n", put_commands },
-	{ " @COMMAND_NAMES@", put_command_names },
-	{ "\t# @COMMAND_CASES@\n", put_command_cases },
-	{ "\t\t# @FLAG_VALUES@\n", put_flag_values },
-	{ " @ARCHES@", put_arches },
-	{ " @FAULTS@", put_faults },
-	{ " @ORACLES@", put_oracles },
-	{ " @SOURCES@", put_sources },
+	{ "@VERSION@", .text = PERFIDY_VERSION },
+	{ "@OLDEST_SERIES@", .text = OLDEST_SERIES },
+	{ "@DEFAULT_SERIES@", .text = DEFAULT_SERIES },
+	{ "@NEWEST_SERIES@", .text = NEWEST_SERIES },
+	{ "@FAULT_SERIES@", .text = FAULT_SERIES },
+	{ "@DATE@", .fill = put_date },
+	{ "@SUMMARIES@\n", .fill = put_summaries },
+	{ "@COMMANDS@\n", .fill = put_commands },
+	{ " @COMMAND_NAMES@", .fill = put_command_names },
+	{ "\t# @COMMAND_CASES@\n", .fill = put_command_cases },
+	{ "\t\t# @FLAG_VALUES@\n", .fill = put_flag_values },
+	{ " @ARCHES@", .fill = put_arches },
+	{ " @FAULTS@", .fill = put_faults },
+	{ " @ORACLES@", .fill = put_oracles },
+	{ " @SOURCES@", .fill = put_sources },
 };
 
 /* Returns how much of the text it has dealt with. */
@@ -194,7 +194,10 @@ static size_t put_next(const char *text)
 {
 	for_each_in_array(blank, blanks) {
 		if (starts_with(text, blank->marker)) {
-			blank->fill();
+			if (blank->text)
+				fputs(blank->text, stdout);
+			else
+				blank->fill();
 			return strlen(blank->marker);
 		}
 	}

@@ -4,6 +4,8 @@
 # Installs the Debian packages that are missing for each of: build, fuzz, test, kernel, afl, lint,
 # deb, deb-test, and cross, which is what guests of the other architecture need.
 set -eu
+# shellcheck source=kernel/releases
+. "$(dirname "$0")/../kernel/releases"
 
 build="gcc make libc6-dev linux-libc-dev libarchive-dev libjansson-dev libseccomp-dev libpfm4-dev"
 if [ "$(uname -m)" = aarch64 ]; then
@@ -20,7 +22,7 @@ for group in "$@"; do
 	fuzz) wanted="$wanted $build $qemu" ;;
 	cross) wanted="$wanted $build $cross" ;;
 	test) wanted="$wanted libcmocka-dev jq strace afl++ git perl python3-junitparser python3-yaml dpkg-dev mandoc man-db parallel" ;;
-	kernel) wanted="$wanted flex bison bc libelf-dev xz-utils linux-source-6.12" ;;
+	kernel) wanted="$wanted flex bison bc libelf-dev xz-utils linux-source-$FAULT_SERIES" ;;
 	afl) wanted="$wanted afl++ libclang-rt-dev" ;;
 	deb) wanted="$wanted dpkg-dev" ;;
 	deb-test) wanted="$wanted git lintian" ;;

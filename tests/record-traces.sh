@@ -6,6 +6,8 @@
 # sound one of corpus/sound/NAME.txt. RUNS is how often to try.
 set -u
 cd "$(dirname "$0")/.." || exit
+# shellcheck source=kernel/releases
+. kernel/releases
 PERFIDY=${PERFIDY:-build/perfidy}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -34,7 +36,7 @@ record_name() {
 		arch=arm64
 	fi
 	if [[ -f $known ]]; then
-		for kernel in 6.12 6.1 latest; do
+		for kernel in "$DEFAULT_SERIES" "$OLDEST_SERIES" latest; do
 			record "$known" known "known ($1)" --kernel "$kernel" --arch "$arch" && return
 		done
 	elif [[ -f corpus/sound/$1.txt ]]; then

@@ -2,6 +2,8 @@
 # For shell tests: TAP results, a scratch folder, and the source tree as the current folder.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+# shellcheck source=kernel/releases
+. kernel/releases
 PERFIDY=${PERFIDY:-$PWD/build/perfidy}
 scratch=$(mktemp -d)
 results=0

@@ -15,7 +15,6 @@
 #include "vm/qemu.h"
 #include "vm/snapshot.h"
 
-#define DEFAULT_KERNEL "6.12"
 #define FAULT_KERNEL "fault"
 #define DEBUG_KERNEL "debug"
 #define FAULT_KERNEL_SCRIPT "kernel/build.sh"
@@ -191,7 +190,7 @@ static char *find_image(const char *kernel, const char *fault, const struct arch
 		return format("%s", kernel);
 	error_set(error, STATUS_BAD_INPUT,
 		  "%s: no such file; a kernel is an image, a build tree, fault, debug, or one of "
-		  "Debian's, such as 6.12, 6.16.12 or latest",
+		  "Debian's, such as " DEFAULT_SERIES " or latest",
 		  kernel);
 	return NULL;
 }
@@ -248,7 +247,7 @@ struct target *target_new(const struct target_options *options, struct error *er
 	if (options->is_host)
 		return host_ask(error) ? host_target(arch) : NULL;
 	if (!kernel)
-		kernel = fault ? FAULT_KERNEL : DEFAULT_KERNEL;
+		kernel = fault ? FAULT_KERNEL : DEFAULT_SERIES;
 	if (!fault && has_planted_faults(kernel))
 		fault = "none";
 

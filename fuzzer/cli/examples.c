@@ -2,7 +2,7 @@
 
 // clang-format off
 const struct example examples[] = {
-	{ "fuzz", "Fuzz Debian's 6.12 kernel for a minute; the first run downloads it",
+	{ "fuzz", "Fuzz Debian's " DEFAULT_SERIES " kernel for a minute; the first run downloads it",
 	  "--time 1m" },
 	{ "fuzz", "Fuzz your own build overnight; the same command resumes it",
 	  "--kernel ~/linux --time 8h --jobs 4 --out night" },
@@ -48,8 +48,8 @@ const struct example examples[] = {
 	{ "import", "Turn the output of strace into a program",
 	  "strace.log > program.txt" },
 
-	{ "diff", "Compare Debian's two kernels",
-	  "--kernel 6.1 --other-kernel 6.12 --time 10m" },
+	{ "diff", "Compare two of Debian's kernels",
+	  "--kernel " OLDEST_SERIES " --other-kernel " DEFAULT_SERIES " --time 10m" },
 	{ "diff", "Compare one program on x86-64 and arm64",
 	  "--arch x86_64 --other-arch arm64 program.txt" },
 

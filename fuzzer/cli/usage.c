@@ -41,7 +41,7 @@ const struct flag_spec flag_specs[FLAGS] = {
 
 // clang-format off
 #define TARGET_FLAGS \
-	[FLAG_KERNEL] = "an image, a build tree, fault, debug, or Debian's 6.12 (default), 6.16.12, latest...", \
+	[FLAG_KERNEL] = "an image, a build tree, fault, debug, or Debian's X.Y, X.Y.Z or latest; " DEFAULT_SERIES " by default", \
 	[FLAG_ARCH] = "x86_64 or arm64; by default that of the image, or of this machine", \
 	[FLAG_APPEND] = "more for the kernel's command line", \
 	[FLAG_FAULT] = "boot the fault kernel with this planted fault, or with none"
@@ -249,7 +249,7 @@ const struct command_spec command_specs[] = {
 		.summary = "list Debian's kernels, and those in the cache",
 		.description =
 		"Lists what --kernel can fetch from the Debian mirror that apt uses, and what the cache\n"
-		"holds. A series such as 6.12 means its newest version at the time of its first use, and\n"
+		"holds. A series such as " DEFAULT_SERIES " means its newest version at the time of its first use, and\n"
 		"latest the newest of all.",
 		.run = command_kernels,
 		.help = { [FLAG_ARCH] = "x86_64 or arm64; by default that of this machine" },

@@ -83,7 +83,7 @@ check "it is confirmed, minimized and reproduced" summary_has "$campaign" \
 
 campaign=$scratch/stock
 check "--programs ends a campaign on a stock kernel" exits 0 env ASAN_OPTIONS=detect_leaks=1 \
-	"${fuzz[@]}" --kernel 6.12 --programs 60 --out "$campaign"
+	"${fuzz[@]}" --kernel "$DEFAULT_SERIES" --programs 60 --out "$campaign"
 check "there it goes without KCOV, and says so" summary_has "$campaign" \
 	'.programs == 60 and .feedback.edges == 0 and any(.skipped[]; .feature == "kcov")'
 check "model states alone fill the queue" has_queued "$campaign" 20

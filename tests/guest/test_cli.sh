@@ -7,7 +7,7 @@ set -u
 programs=tests/data/programs
 
 expect "probe says what is offered" 0 "  breakpoints" "$PERFIDY" probe --fault none
-expect "probe says what is skipped" 0 "config3" "$PERFIDY" probe --kernel 6.1
+expect "probe says what is skipped" 0 "config3" "$PERFIDY" probe --kernel "$OLDEST_SERIES"
 expect "run passes sound programs" 0 "2 programs: 2 passed" \
 	"$PERFIDY" run --fault none --out "$scratch" $programs/control.txt $programs/tasks.txt
 expect "a stored trace is judged again" 0 "recorded on" "$PERFIDY" run "$scratch/tasks.trace"
@@ -16,7 +16,7 @@ expect "given a kernel it is run again" 0 "= 8 count=5" \
 expect "run skips what the kernel lacks" 3 "skipped: this kernel does not offer second-cpu" \
 	"$PERFIDY" run --fault none --append nr_cpus=1 $programs/races.txt
 expect "minimize takes no missing feature for a bug" 3 "does not offer bpf-read" \
-	"$PERFIDY" minimize --kernel 6.12 --jobs 1 --time 10s tests/data/verdicts/needs-bpf-read.txt --out "$scratch/lacking"
+	"$PERFIDY" minimize --kernel "$DEFAULT_SERIES" --jobs 1 --time 10s tests/data/verdicts/needs-bpf-read.txt --out "$scratch/lacking"
 expect "fuzz checks no other area in place of a missing one" 3 "--only pmu: this kernel does not offer counters" \
 	"$PERFIDY" fuzz --fault none --only pmu --jobs 1 --programs 3 --out "$scratch/no-pmu"
 expect "run shows a wrong number" 1 ", new: " \

@@ -200,7 +200,7 @@ static void queued_programs_survive_the_loss_of_qemu(void **state)
 
 int main(int argc, char **argv)
 {
-	static char *every_kernel[] = { "fault", "6.12", "6.1", NULL };
+	static char *every_kernel[] = { "fault", DEFAULT_SERIES, OLDEST_SERIES, NULL };
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_operation_does_its_job_and_leaves_nothing),
 		cmocka_unit_test(only_the_fault_kernel_gives_coverage),

@@ -76,7 +76,7 @@ no_event_outlasts_its_program() {
 			t0: read e1
 		END
 	done >"$scratch/log.txt"
-	exits 0 "$PERFIDY" run --arch arm64 --kernel 6.1 "$scratch/log.txt" &&
+	exits 0 "$PERFIDY" run --arch arm64 --kernel "$OLDEST_SERIES" "$scratch/log.txt" &&
 		says '^120 programs: .* 0 failed, .* 0 skipped'
 }
 

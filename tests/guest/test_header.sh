@@ -1,5 +1,5 @@
 #!/bin/bash
-# Our tables against the header of Debian's 6.12 source, which the fault kernel is built from.
+# Our tables against the header of the source that the fault kernel is built from.
 set -eu
 cd "$(dirname "$0")/../.."
 image=$(kernel/build.sh)

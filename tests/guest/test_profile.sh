@@ -36,7 +36,7 @@ check "a feature that the configuration promises in vain fails a campaign" \
 check "and is its finding" summary_has "$scratch/broken" \
 	'.profile.broken == ["tracepoints"] and [.findings[].title] == ["tracepoints is broken"]'
 
-if check "a bug that 6.12 has mended fails a campaign if it is put back" \
+if check "a bug that $FAULT_SERIES has mended fails a campaign if it is put back" \
 	comes_back callchain-needs-no-privilege callchain-needs-no-privilege; then
 	check "and the report names the fix that was lost" grep -q a4573a3838ae "$scratch"/back/findings/*/report.txt
 fi

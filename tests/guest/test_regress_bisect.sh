@@ -23,8 +23,8 @@ commit() {
 
 head -c 100000 "$fault_kernel" >truncated
 git init -q kernels && cd kernels || exit
-commit first "$("$PERFIDY_SOURCE/scripts/stock-kernel.sh" 6.1)"
-commit stock "$("$PERFIDY_SOURCE/scripts/stock-kernel.sh" 6.12)"
+commit first "$("$PERFIDY_SOURCE/scripts/stock-kernel.sh" "$OLDEST_SERIES")"
+commit stock "$("$PERFIDY_SOURCE/scripts/stock-kernel.sh" "$DEFAULT_SERIES")"
 commit sound "$fault_kernel"
 commit culprit "$fault_kernel" stopped-task-time
 commit crashing "$fault_kernel" crash-oops

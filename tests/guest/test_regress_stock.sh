@@ -5,7 +5,7 @@ set -u
 . "$PERFIDY_SOURCE/tests/support/regress.sh"
 cd "$scratch" || exit
 
-for kernel in "6.1 x86_64" "6.12 x86_64" "6.12 arm64"; do
+for kernel in "$OLDEST_SERIES x86_64" "$DEFAULT_SERIES x86_64" "$DEFAULT_SERIES arm64"; do
 	check "nothing is new on $kernel" regress 0 junit --kernel "${kernel% *}" --arch "${kernel#* }"
 	cat parsed >>all
 done

@@ -112,7 +112,7 @@ static void assert_setting(const char *path, const char *value)
 
 static void every_kernel_boots_ready_to_fuzz(void **state)
 {
-	static const char *const kernels[] = { "6.1", "6.12", "fault" };
+	static const char *const kernels[] = { OLDEST_SERIES, DEFAULT_SERIES, "fault" };
 
 	(void)state;
 	for_each_in_array(kernel, kernels) {
@@ -205,7 +205,7 @@ static void a_muted_console_hides_no_warning(void **state)
 static void a_panic_is_collected_whole(void **state)
 {
 	(void)state;
-	boot("6.12");
+	boot(DEFAULT_SERIES);
 	assert_int_equal(shell("echo c >/proc/sysrq-trigger", PATIENCE), GUEST_CRASHED);
 	assert_string_equal(guest_crash(guest)->title, "kernel panic: sysrq triggered crash");
 	assert_holds(guest_console(guest), "</TASK>");
@@ -223,7 +223,7 @@ static void silence_is_a_hang_but_a_pause_is_not(void **state)
 	pthread_t thread;
 
 	(void)state;
-	boot("6.12");
+	boot(DEFAULT_SERIES);
 	queue("echo started >/dev/kmsg; i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done");
 	while (!strstr(guest_console(guest), "] started"))
 		clock_sleep(MILLISECOND);
@@ -270,7 +270,7 @@ static void faults_are_switched_by_name(void **state)
 	assert_int_equal(error.status, STATUS_BAD_INPUT);
 	assert_holds(error.message, " stopped-task-time");
 
-	boot("6.1");
+	boot(OLDEST_SERIES);
 	assert_false(guest_set_fault(guest, "crash-warn", &error));
 	assert_int_equal(error.status, STATUS_BAD_INPUT);
 	assert_holds(error.message, "no planted faults");
@@ -373,7 +373,7 @@ static void a_failed_boot_names_its_cause(void **state)
 	(void)state;
 	assert_does_not_boot("fault", "pci=off", "CONFIG_PCI");
 	assert_does_not_boot("fault", "rdinit=/absent", "Kernel panic");
-	assert_does_not_boot("6.12", "rdinit=/absent root=/dev/sda rootwait",
+	assert_does_not_boot(DEFAULT_SERIES, "rdinit=/absent root=/dev/sda rootwait",
 			     "hangs while booting");
 }
 

@@ -48,8 +48,8 @@ does_its_job() {
 	local from=$1 perfidy=$2
 
 	check "$from: fuzz downloads the kernel" \
-		says 0 "downloading linux-image-6.12" "$perfidy" fuzz --programs 20 --seed 1 --jobs 1
-	check "$from: into the user's cache" test -s "$(echo "$home"/.cache/perfidy/stock-6.12-*/vmlinuz)"
+		says 0 "downloading linux-image-$DEFAULT_SERIES" "$perfidy" fuzz --programs 20 --seed 1 --jobs 1
+	check "$from: into the user's cache" test -s "$(echo "$home"/.cache/perfidy/stock-"$DEFAULT_SERIES"-*/vmlinuz)"
 	check "$from: and checks claims" summary_has "$home/empty/logs/latest" \
 		'.programs == 20 and (.claims | add) > 0'
 	check "$from: report" says 0 report.html "$perfidy" report

@@ -1,6 +1,8 @@
 #!/bin/bash
 # The whole corpus as kselftests: each builds, and none that runs by default fails on a stock kernel.
 set -u
+# shellcheck source=kernel/releases
+. "$PERFIDY_SOURCE/kernel/releases"
 
-"$PERFIDY_BUILD/tests/guest/test_regress_export" 6.12 x86_64 &&
-	"$PERFIDY_BUILD/tests/guest/test_regress_export" 6.12 arm64
+"$PERFIDY_BUILD/tests/guest/test_regress_export" "$DEFAULT_SERIES" x86_64 &&
+	"$PERFIDY_BUILD/tests/guest/test_regress_export" "$DEFAULT_SERIES" arm64

@@ -22,6 +22,6 @@ is_steady() {
 	done
 }
 
-for kernel in ${KERNELS:-6.1 6.12}; do
+for kernel in ${KERNELS:-$OLDEST_SERIES $DEFAULT_SERIES}; do
 	check "${RUNS:-20} runs on $kernel give the same verdicts" is_steady "$kernel"
 done

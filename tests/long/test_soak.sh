@@ -27,7 +27,7 @@ soak() {
 	fi
 }
 
-for target in x86_64/6.1 x86_64/6.12 arm64/6.12; do
+for target in "x86_64/$OLDEST_SERIES" {x86_64,arm64}"/$DEFAULT_SERIES"; do
 	check "stock $target" soak "${target%/*}" "${target#*/}" 0
 	check "stock $target on an overloaded host" soak "${target%/*}" "${target#*/}" $((2 * $(nproc)))
 done

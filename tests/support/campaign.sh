@@ -2,6 +2,8 @@
 # For tests that run campaigns: TAP, a scratch folder, and reproducers. tests/run.sh gives them
 # PERFIDY and PERFIDY_SOURCE.
 
+# shellcheck source=kernel/releases
+. "$PERFIDY_SOURCE/kernel/releases"
 scratch=$(mktemp -d)
 results=0
 

@@ -233,7 +233,7 @@ static void hold_open(uint32_t type, uint64_t config)
 
 static void resolve(struct op *open)
 {
-	struct perf_event_attr *attr = &open->attr.is;
+	struct perf_attr *attr = &open->attr.is;
 
 	open->attr = op_attr(open, NULL);
 	if (open->arg[OPEN_SOURCE] == SOURCE_TRACEPOINT)

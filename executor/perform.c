@@ -80,7 +80,7 @@ void perform_before_exec(struct descriptors *kept)
 
 void perform_resolve(struct op *open)
 {
-	struct perf_event_attr *attr = &open->attr.is;
+	struct perf_attr *attr = &open->attr.is;
 
 	open->attr = op_attr(open, NULL);
 	switch (open->arg[OPEN_SOURCE]) {

@@ -73,10 +73,10 @@ static void probe_attributes(struct features *features)
 	features->attr_size = attr.is.size;
 
 	features->attr_flags = known_bits(ATTR_FLAGS_WORD, published.attr_flags);
-	features->sample_types = known_bits(offsetof(struct perf_event_attr, sample_type) / 8,
-					    published.sample_types);
-	features->read_formats = known_bits(offsetof(struct perf_event_attr, read_format) / 8,
-					    published.read_formats);
+	features->sample_types =
+		known_bits(offsetof(struct perf_attr, sample_type) / 8, published.sample_types);
+	features->read_formats =
+		known_bits(offsetof(struct perf_attr, read_format) / 8, published.read_formats);
 	features->open_flags = published.open_flags;
 	for_each_bit(config, published.software_events)
 		if (opened(probe_open(PERF_TYPE_SOFTWARE, (uint64_t)config)))

@@ -10,7 +10,7 @@
 
 /* As in <perfmon/pfmlib_perf_event.h>, which brings a perf_event_attr of its own. */
 struct encoding_request {
-	struct perf_event_attr *attr;
+	struct perf_attr *attr;
 	char **full_name;
 	size_t size;
 	int index, cpu, flags, padding;

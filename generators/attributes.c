@@ -44,7 +44,7 @@ int64_t draw_period(struct draft *draft, const struct op *open)
 	return one_of(draft, 1, 2, 3, 3, 4, 5, 5, 7, 8, 10, 10, 16, 20, 50, 1000);
 }
 
-static void draw_read_format(struct draft *draft, struct perf_event_attr *attr, bool will_map)
+static void draw_read_format(struct draft *draft, struct perf_attr *attr, bool will_map)
 {
 	attr->read_format = chance(draft, 80) ? BOTH_TIMES : some_of(draft, BOTH_TIMES, 50);
 	attr->read_format |= some_of(draft, PERF_FORMAT_ID, 35);
@@ -53,7 +53,7 @@ static void draw_read_format(struct draft *draft, struct perf_event_attr *attr, 
 		some_of(draft, PERF_FORMAT_GROUP, draft->profile.habits[IN_GROUP] ? 55 : 10);
 }
 
-static void draw_sample_type(struct draft *draft, struct perf_event_attr *attr)
+static void draw_sample_type(struct draft *draft, struct perf_attr *attr)
 {
 	const uint64_t telling = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 				 PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_CPU |
@@ -85,7 +85,7 @@ static void draw_sample_type(struct draft *draft, struct perf_event_attr *attr)
 
 static void draw_sampling(struct draft *draft, struct op *open)
 {
-	struct perf_event_attr *attr = &open->attr.is;
+	struct perf_attr *attr = &open->attr.is;
 
 	attr->freq = tends_to(draft, USES_FREQUENCY);
 	attr->sample_period = (uint64_t)draw_period(draft, open);
@@ -103,7 +103,7 @@ static void draw_sampling(struct draft *draft, struct op *open)
 	}
 }
 
-static void draw_sideband(struct draft *draft, struct perf_event_attr *attr)
+static void draw_sideband(struct draft *draft, struct perf_attr *attr)
 {
 	attr->task = chance(draft, 50);
 	attr->comm = chance(draft, 50);
@@ -117,7 +117,7 @@ static void draw_sideband(struct draft *draft, struct perf_event_attr *attr)
 		draw_sample_type(draft, attr);
 }
 
-static void draw_life_cycle(struct draft *draft, struct perf_event_attr *attr)
+static void draw_life_cycle(struct draft *draft, struct perf_attr *attr)
 {
 	attr->disabled = tends_to(draft, STARTS_DISABLED);
 	attr->inherit_thread = attr->inherit && chance(draft, 15);
@@ -153,6 +153,10 @@ static void set_rare_field(struct draft *draft, struct op *open)
 		"config1",
 		"config2",
 		"config3",
+		"config4",
+		"sample_simd_pred_reg_qwords",
+		"sample_simd_vec_reg_qwords",
+		"sample_simd_vec_reg_user",
 	};
 	const char *name = random_item(&draft->random, names);
 	const struct attr_field *field = attr_field_named(name);
@@ -163,7 +167,7 @@ static void set_rare_field(struct draft *draft, struct op *open)
 
 static void draw_pmu_wishes(struct draft *draft, struct op *open)
 {
-	struct perf_event_attr *attr = &open->attr.is;
+	struct perf_attr *attr = &open->attr.is;
 
 	attr->pinned = tends_to(draft, PINS);
 	attr->exclusive = tends_to(draft, WANTS_PMU_ALONE);
@@ -173,7 +177,7 @@ static void draw_pmu_wishes(struct draft *draft, struct op *open)
 
 void draw_attributes(struct draft *draft, struct op *open, bool will_map)
 {
-	struct perf_event_attr *attr = &open->attr.is;
+	struct perf_attr *attr = &open->attr.is;
 
 	draw_life_cycle(draft, attr);
 	draw_read_format(draft, attr, will_map);
@@ -205,7 +209,7 @@ void draw_attributes(struct draft *draft, struct op *open, bool will_map)
 /* For an unprivileged actor: mostly user space alone, with one more wish that may be too much. */
 void draw_modest_request(struct draft *draft, struct op *open)
 {
-	struct perf_event_attr *attr = &open->attr.is;
+	struct perf_attr *attr = &open->attr.is;
 
 	attr->exclude_kernel = chance(draft, 65);
 	if (chance(draft, 40))
@@ -218,9 +222,11 @@ void draw_modest_request(struct draft *draft, struct op *open)
 /* A published size that cuts off nothing that is set. */
 void draw_attr_size(struct draft *draft, struct op *open)
 {
-	int64_t size = one_of(draft, PERF_ATTR_SIZE_VER0, PERF_ATTR_SIZE_VER1, PERF_ATTR_SIZE_VER2,
-			      PERF_ATTR_SIZE_VER3, PERF_ATTR_SIZE_VER4, PERF_ATTR_SIZE_VER5,
-			      PERF_ATTR_SIZE_VER6, PERF_ATTR_SIZE_VER7, ATTR_NEWEST_SIZE);
+	int64_t size = one_of(
+		draft, PERF_ATTR_SIZE_VER0, PERF_ATTR_SIZE_VER1, PERF_ATTR_SIZE_VER2,
+		PERF_ATTR_SIZE_VER3, PERF_ATTR_SIZE_VER4, PERF_ATTR_SIZE_VER5, PERF_ATTR_SIZE_VER6,
+		PERF_ATTR_SIZE_VER7, offsetof(struct perf_attr, config4),
+		offsetof(struct perf_attr, sample_simd_regs_enabled), ATTR_NEWEST_SIZE);
 
 	if (size == PERF_ATTR_SIZE_VER0 && !source_is_software(source_of(open)))
 		return;
@@ -232,7 +238,7 @@ void draw_attr_size(struct draft *draft, struct op *open)
 
 void drop_what_is_lacking(const struct features *features, struct op *open)
 {
-	struct perf_event_attr *attr = &open->attr.is;
+	struct perf_attr *attr = &open->attr.is;
 
 	open->attr.word[ATTR_FLAGS_WORD] &= features->attr_flags;
 	open->arg[OPEN_FLAGS] &= (int64_t)features->open_flags;

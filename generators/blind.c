@@ -87,7 +87,7 @@ static void draw_fields(struct draft *draft, struct op *open)
 static bool finish_open(struct blind *blind, struct op *open)
 {
 	struct draft *draft = blind->draft;
-	struct perf_event_attr *attr = &open->attr.is;
+	struct perf_attr *attr = &open->attr.is;
 
 	draw_fields(draft, open);
 	draw_source(draft, open, random_item(&draft->random, blind->sources));

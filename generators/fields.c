@@ -61,8 +61,7 @@ static void change_argument(struct op *op, int arg, struct random *random)
 static bool is_fixed(const struct attr_field *field)
 {
 	return starts_with(field->name, "config") || !strcmp(field->name, "type") ||
-	       !strcmp(field->name, "size") || starts_with(field->name, "__") ||
-	       !strcmp(field->name, "unpublished");
+	       !strcmp(field->name, "size") || starts_with(field->name, "__");
 }
 
 static void change_attribute(union event_attr *attr, struct random *random)

@@ -33,7 +33,7 @@ static void name_hardware_event(struct draft *draft, struct op *open)
 
 void draw_source(struct draft *draft, struct op *open, enum source source)
 {
-	struct perf_event_attr *attr = &open->attr.is;
+	struct perf_attr *attr = &open->attr.is;
 
 	open->arg[OPEN_SOURCE] = source;
 	switch (source) {
@@ -149,7 +149,7 @@ static void copy_target(struct op *open, const struct event *other)
 static void draw_companion(struct draft *draft, struct op *open, struct handle other, bool joins,
 			   bool will_map)
 {
-	struct perf_event_attr *attr = &open->attr.is;
+	struct perf_attr *attr = &open->attr.is;
 
 	open->actor = (uint8_t)other.actor;
 	copy_target(open, other.event);

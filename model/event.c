@@ -121,7 +121,7 @@ bool event_has_children(const struct event *event)
 	       (event->covers && event->original_is_gone != NO);
 }
 
-clockid_t attr_clock(const struct perf_event_attr *attr)
+clockid_t attr_clock(const struct perf_attr *attr)
 {
 	return attr->use_clockid ? attr->clockid : NONE;
 }

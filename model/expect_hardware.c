@@ -44,11 +44,11 @@ static void expect_to_fit(const struct model *model, const struct event *event,
 void expect_hardware(struct model *model, const struct event *event, struct event *leader,
 		     struct expectation *expectation)
 {
-	const struct perf_event_attr *attr = &event->attr, *asked = &event->open.attr.is;
+	const struct perf_attr *attr = &event->attr, *asked = &event->open.attr.is;
 
 	/* What these mean, and how many counters they take, is up to the PMU. */
 	expectation->is_unknown |= !counters_for(event) || asked->config1 & ~USER_ACCESS_BIT ||
-				   asked->config2 || event->open.attr.word[ATTR_USUAL_SIZE / 8] ||
+				   asked->config2 || asked->config3 || asked->config4 ||
 				   attr->precise_ip || attr->aux_output || attr->aux_sample_size ||
 				   attr->sample_type & PERF_SAMPLE_BRANCH_STACK;
 	if (expectation->is_unknown)

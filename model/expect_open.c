@@ -49,8 +49,8 @@ static void check_struct(struct request *request)
 			doubt_if(attr.word[word] && 8 * word >= ATTR_NEWEST_SIZE, request);
 	}
 	doubt_if(attr.is.size % 8, request);
-	doubt_if(attr_get(&attr, attr_field_named("aux_action")), request);
-	refuse_if(request->event.attr.__reserved_2, request, "a reserved field is set");
+	doubt_if(attr.is.aux_action || attr.is.reserved_4, request);
+	refuse_if(request->event.attr.reserved_2, request, "a reserved field is set");
 	check_bits(request, attr.word[ATTR_FLAGS_WORD], features->attr_flags, published.attr_flags);
 	check_bits(request, attr.is.sample_type, features->sample_types, published.sample_types);
 	check_bits(request, attr.is.read_format, features->read_formats, published.read_formats);
@@ -65,13 +65,17 @@ static void check_registers(struct request *request, uint64_t type, uint64_t mas
 	};
 
 	refuse_if(request->event.attr.sample_type & type && !mask, request, "no register is named");
+	/* Which SIMD registers there are is up to the CPU and the PMU. */
+	doubt_if(request->event.attr.sample_type & type &&
+			 request->event.attr.sample_simd_regs_enabled,
+		 request);
 	/* has_extended_regs() looks at the masks even if no sample would hold them. */
 	doubt_if(mask > ON_EVERY_ARCHITECTURE, request);
 }
 
 static void check_sampling(struct request *request)
 {
-	const struct perf_event_attr *attr = &request->event.attr;
+	const struct perf_attr *attr = &request->event.attr;
 	struct expectation *expectation = request->expectation;
 	uint64_t type = attr->sample_type;
 
@@ -107,7 +111,7 @@ static void check_sampling(struct request *request)
 
 static void check_flags(struct request *request)
 {
-	const struct perf_event_attr *attr = &request->event.attr;
+	const struct perf_attr *attr = &request->event.attr;
 
 	refuse_if(attr->inherit_thread && !attr->inherit, request, "inherit_thread needs inherit");
 	refuse_if(attr->remove_on_exec && attr->enable_on_exec, request,
@@ -143,7 +147,7 @@ static void check_target(struct request *request)
 static void check_leader(struct request *request, const struct event *leader)
 {
 	const struct event *event = &request->event;
-	const struct perf_event_attr *attr = &event->attr;
+	const struct perf_attr *attr = &event->attr;
 
 	refuse_if(leader->leader, request, "a member cannot lead");
 	refuse_if(attr->pinned || attr->exclusive, request,
@@ -246,7 +250,7 @@ static void deny_if(bool condition, struct request *request, const char *reason)
 /* Counts and samples are not the only way to learn of the kernel. */
 static bool tells_of_kernel(struct request *request)
 {
-	const struct perf_event_attr *attr = &request->event.attr;
+	const struct perf_attr *attr = &request->event.attr;
 
 	if (!attr->exclude_kernel || attr->text_poke || attr->sample_type & PERF_SAMPLE_PHYS_ADDR)
 		return true;
@@ -256,7 +260,7 @@ static bool tells_of_kernel(struct request *request)
 static void check_privilege(struct request *request)
 {
 	const struct event *event = &request->event;
-	const struct perf_event_attr *attr = &event->attr;
+	const struct perf_attr *attr = &event->attr;
 	const struct cast *cast = &request->model->cast;
 	int64_t level = request->model->paranoid;
 	uint64_t type = attr->sample_type;

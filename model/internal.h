@@ -43,7 +43,7 @@ enum certainty event_listens(const struct model *model, const struct event *even
 bool event_may_be_enabled(const struct event *event); /* any copy of it */
 bool event_is_foreign(const struct event *event);
 bool event_has_children(const struct event *event);
-clockid_t attr_clock(const struct perf_event_attr *attr);
+clockid_t attr_clock(const struct perf_attr *attr);
 void event_note(struct event *event, enum op_kind change, unsigned causes);
 /* Whether a call may meet the event being scheduled in or out on another CPU. */
 bool may_meet_switch(const struct model *model, const struct event *event, int caller);

@@ -139,7 +139,7 @@ void compete_for_counters(struct model *model)
 void count_cycles(struct model *model, int actor)
 {
 	for_each_event(event, model) {
-		const struct perf_event_attr *attr = &event->attr;
+		const struct perf_attr *attr = &event->attr;
 
 		/* A sampling event may be throttled. */
 		if (counters_for(event) && counts_cycles(event) && !attr->exclude_user &&

@@ -2,7 +2,7 @@
 #include "model/internal.h"
 
 /* mmap2 works only together with mmap. */
-static enum certainty wants(const struct perf_event_attr *attr, unsigned type)
+static enum certainty wants(const struct perf_attr *attr, unsigned type)
 {
 	switch (type) {
 	case PERF_RECORD_FORK:
@@ -40,7 +40,7 @@ void sideband(struct model *model, int actor, unsigned type, struct range record
 void sideband_mapping(struct model *model, int actor, bool is_code, struct range records)
 {
 	for_each_event(event, model) {
-		const struct perf_event_attr *attr = &event->attr;
+		const struct perf_attr *attr = &event->attr;
 		enum certainty gets =
 			is_code ? either(certain(attr->mmap), attr->mmap2 ? MAYBE : NO)
 				: certain(attr->mmap_data);
@@ -59,7 +59,7 @@ static void may_write(struct model *model, struct event *event, unsigned type, b
 /* Records that come of what the scheduler, the C library or the kernel's own threads do. */
 void sideband_noise(struct model *model, struct event *event)
 {
-	const struct perf_event_attr *attr = &event->attr;
+	const struct perf_attr *attr = &event->attr;
 	bool is_on = false, sees_strangers = event->task == NONE;
 
 	for_each_bit(actor, event->covers)

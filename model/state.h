@@ -153,7 +153,7 @@ struct copy {
 struct event {
 	uint32_t opened_at;
 	struct op open;
-	struct perf_event_attr attr;
+	struct perf_attr attr;
 	enum source source;
 	int task, cpu, cgroup; /* NONE where it has none */
 	int owner, signalled;  /* whose prctl reaches it; who gets its SIGIO */

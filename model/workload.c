@@ -30,7 +30,7 @@ static enum certainty passes_gate(const struct model *model, const struct event 
 static enum certainty sees_call(const struct model *model, const struct event *event,
 				int64_t argument)
 {
-	const struct perf_event_attr *attr = &event->attr;
+	const struct perf_attr *attr = &event->attr;
 	enum certainty sees = passes_gate(model, event);
 
 	if (event->filter != NONE && (event->filter == FILTER_ZERO) != (argument == 0))

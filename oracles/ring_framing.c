@@ -38,7 +38,7 @@ static size_t body_size(const struct fact *fact)
 
 static void check_record(const struct fact *fact, struct checker *out)
 {
-	const struct perf_event_attr *attr = &fact->event->attr;
+	const struct perf_attr *attr = &fact->event->attr;
 	struct value size = field_of(fact, offsetof(struct perf_event_header, size), 2, "size");
 	int members = fact->record->members;
 	struct range due = ANY_NUMBER;

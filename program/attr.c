@@ -9,6 +9,7 @@
 // clang-format on
 #define BYTE(n) (8 * (n))
 #define FLAG(n) (64 * ATTR_FLAGS_WORD + (n))
+#define PUBLISHED_FLAGS 40
 
 const struct symbol sample_type_bits[] = {
 	SYMBOL(PERF_SAMPLE_, IP),
@@ -79,17 +80,17 @@ static const struct symbol type_choices[] = {
 	{ 0 },
 };
 
-static bool has_frequency(const struct perf_event_attr *attr)
+static bool has_frequency(const struct perf_attr *attr)
 {
 	return attr->freq;
 }
 
-static bool has_watermark(const struct perf_event_attr *attr)
+static bool has_watermark(const struct perf_attr *attr)
 {
 	return attr->watermark;
 }
 
-static bool is_breakpoint(const struct perf_event_attr *attr)
+static bool is_breakpoint(const struct perf_attr *attr)
 {
 	return attr->bp_type;
 }
@@ -140,7 +141,9 @@ const struct attr_field attr_fields[] = {
 	{ "inherit_thread", FLAG(35), 1 },
 	{ "remove_on_exec", FLAG(36), 1 },
 	{ "sigtrap", FLAG(37), 1 },
-	{ "__reserved_1", FLAG(38), 26, .is_recent = true },
+	{ "defer_callchain", FLAG(38), 1, .is_recent = true },
+	{ "defer_output", FLAG(39), 1, .is_recent = true },
+	{ "__flags_from_40", FLAG(PUBLISHED_FLAGS), 64 - PUBLISHED_FLAGS, .is_recent = true },
 	{ "wakeup_events", BYTE(48), 32, .alias = "wakeup_watermark", .uses_alias = has_watermark },
 	{ "bp_type", BYTE(52), 32, .choices = breakpoint_choices },
 	{ "config1", BYTE(56), 64, .alias = "bp_addr", .uses_alias = is_breakpoint },
@@ -157,7 +160,22 @@ const struct attr_field attr_fields[] = {
 	{ "aux_action", BYTE(116), 32, .is_recent = true, .bits = aux_action_bits },
 	{ "sig_data", BYTE(120), 64 },
 	{ "config3", BYTE(128), 64, .is_recent = true },
-	{ "unpublished", BYTE(136), 64, .is_recent = true },
+	{ "config4", BYTE(136), 64, .is_recent = true },
+	{ "sample_simd_regs_enabled", BYTE(144), 16, .is_recent = true },
+	{ "sample_simd_pred_reg_qwords", BYTE(146), 16, .is_recent = true },
+	{ "sample_simd_vec_reg_qwords", BYTE(148), 16, .is_recent = true },
+	{ "__reserved_4", BYTE(150), 16, .is_recent = true },
+	{ "sample_simd_pred_reg_intr", BYTE(152), 32, .is_recent = true },
+	{ "sample_simd_pred_reg_user", BYTE(156), 32, .is_recent = true },
+	{ "sample_simd_vec_reg_intr", BYTE(160), 64, .is_recent = true },
+	{ "sample_simd_vec_reg_user", BYTE(168), 64, .is_recent = true },
+	{ "__word_22", BYTE(176), 64, .is_recent = true },
+};
+
+/* A name in a stored program keeps its bits when the kernel gives them a meaning. */
+static const struct attr_field former_fields[] = {
+	{ "__reserved_1", FLAG(38), 26 },
+	{ "unpublished", BYTE(136), 64 },
 };
 
 const size_t attr_field_count = ARRAY_SIZE(attr_fields);
@@ -166,6 +184,9 @@ const struct attr_field *attr_field_named(const char *name)
 {
 	for_each_in_array(field, attr_fields)
 		if (!strcmp(field->name, name) || (field->alias && !strcmp(field->alias, name)))
+			return field;
+	for_each_in_array(field, former_fields)
+		if (!strcmp(field->name, name))
 			return field;
 	return NULL;
 }
@@ -211,5 +232,5 @@ void attr_print_value(struct text *out, const struct attr_field *field, int64_t 
 
 uint64_t attr_published_flags(void)
 {
-	return BIT(attr_field_named("__reserved_1")->offset % 64) - 1;
+	return BIT(PUBLISHED_FLAGS) - 1;
 }

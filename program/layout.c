@@ -28,7 +28,7 @@ struct read_layout read_layout(uint64_t read_format, int members)
 	return layout;
 }
 
-struct sample_layout sample_layout(const struct perf_event_attr *attr, int members)
+struct sample_layout sample_layout(const struct perf_attr *attr, int members)
 {
 	uint64_t type = attr->sample_type;
 	struct sample_layout layout;
@@ -50,18 +50,18 @@ struct sample_layout sample_layout(const struct perf_event_attr *attr, int membe
 	return layout;
 }
 
-static size_t unvarying_size(const struct perf_event_attr *attr, int members)
+static size_t unvarying_size(const struct perf_attr *attr, int members)
 {
 	return 8 * (size_t)(sample_layout(attr, members).words +
 			    count_bits(attr->sample_type & SAMPLE_TRAILING_WORDS));
 }
 
-size_t sample_size(const struct perf_event_attr *attr, int members)
+size_t sample_size(const struct perf_attr *attr, int members)
 {
 	return attr->sample_type & SAMPLE_VARYING ? 0 : unvarying_size(attr, members);
 }
 
-size_t largest_record_size(const struct perf_event_attr *attr)
+size_t largest_record_size(const struct perf_attr *attr)
 {
 	enum {
 		USUAL_GROUP = 16,
@@ -80,7 +80,7 @@ size_t largest_record_size(const struct perf_event_attr *attr)
 	return MAX(size, SIDE_BAND);
 }
 
-size_t sample_id_size(const struct perf_event_attr *attr)
+size_t sample_id_size(const struct perf_attr *attr)
 {
 	uint64_t fields = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
 			  PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;

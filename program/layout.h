@@ -18,7 +18,7 @@ struct sample_layout {
 	int words;
 };
 
-struct sample_layout sample_layout(const struct perf_event_attr *attr, int members);
+struct sample_layout sample_layout(const struct perf_attr *attr, int members);
 
 /* The sample types that follow that part, each of them one word long. */
 #define SAMPLE_TRAILING_WORDS                                                                      \
@@ -27,8 +27,8 @@ struct sample_layout sample_layout(const struct perf_event_attr *attr, int membe
 	 PERF_SAMPLE_CODE_PAGE_SIZE)
 
 /* In bytes; 0 if it varies from sample to sample. */
-size_t sample_size(const struct perf_event_attr *attr, int members);
+size_t sample_size(const struct perf_attr *attr, int members);
 /* No record of this event is longer. */
-size_t largest_record_size(const struct perf_event_attr *attr);
+size_t largest_record_size(const struct perf_attr *attr);
 /* What sample_id_all appends to the other records. */
-size_t sample_id_size(const struct perf_event_attr *attr);
+size_t sample_id_size(const struct perf_attr *attr);

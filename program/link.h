@@ -8,7 +8,7 @@
 #include "base/text.h"
 
 #define LINK_MEMORY_SIZE ((size_t)8 << 20)
-#define LINK_MAX_REQUEST ((size_t)64 << 20)
+#define LINK_MAX_REQUEST ((size_t)72 << 20)
 #define LINK_MAX_REPLY ((size_t)16 << 20)
 /* A longer message travels in pieces of this size, and a last one. */
 #define LINK_PIECE ((size_t)1 << 20)

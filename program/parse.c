@@ -104,7 +104,7 @@ static bool parse_attribute(struct parser *parser, struct op *op, const struct a
 
 	if (attr_get(&parser->given_fields, field))
 		return refuse(parser, "%s is given twice", field->name);
-	attr_set(&parser->given_fields, field, 1);
+	attr_set(&parser->given_fields, field, -1);
 	if (!word && field->width > 1)
 		return refuse(parser, "%s needs a value", field->name);
 	if (word && !(field->bits ? bits_parse(field->bits, word, &value)
@@ -188,7 +188,7 @@ static bool parse_options(struct parser *parser, struct op *op, char *rest)
 static const char *open_objection(const struct op *op)
 {
 	enum source source = (enum source)op->arg[OPEN_SOURCE];
-	const struct perf_event_attr *attr = &op->attr.is;
+	const struct perf_attr *attr = &op->attr.is;
 	bool is_named =
 		source == SOURCE_TRACEPOINT || source == SOURCE_HARDWARE || source == SOURCE_PMU;
 	bool is_probe = source == SOURCE_KPROBE || source == SOURCE_UPROBE;

@@ -5,8 +5,7 @@
 #define LATEST_DATE (4 * EARLIEST_DATE)
 
 /* Whether a sample that was sized for the other's registers is too short for the event's own. */
-static bool has_more_registers(const struct perf_event_attr *attr,
-			       const struct perf_event_attr *other)
+static bool has_more_registers(const struct perf_attr *attr, const struct perf_attr *other)
 {
 	uint64_t both_have = attr->sample_type & other->sample_type;
 

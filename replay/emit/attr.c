@@ -157,10 +157,10 @@ static bool needs_size(const struct op *open, const union event_attr *attr)
 static int line_for(const struct attr_field *field)
 {
 	static const size_t starts[] = {
-		offsetof(struct perf_event_attr, sample_period),
-		offsetof(struct perf_event_attr, read_format) + 8,
-		offsetof(struct perf_event_attr, bp_type),
-		offsetof(struct perf_event_attr, branch_sample_type),
+		offsetof(struct perf_attr, sample_period),
+		offsetof(struct perf_attr, read_format) + 8,
+		offsetof(struct perf_attr, bp_type),
+		offsetof(struct perf_attr, branch_sample_type),
 	};
 	int line = 0;
 

@@ -34,7 +34,7 @@ static size_t last_index(const struct emitter *emitter)
 	return emitter->program->count - 1;
 }
 
-static const struct perf_event_attr *ring_attr(const struct emitter *emitter)
+static const struct perf_attr *ring_attr(const struct emitter *emitter)
 {
 	return &emitter->steps[last_index(emitter)].opener->attr.is;
 }
@@ -74,7 +74,7 @@ static bool was_filled_with_samples(const struct emitter *emitter, size_t size)
 static bool holds_only_samples(const struct emitter *emitter)
 {
 	const struct program *program = emitter->program;
-	const struct perf_event_attr *attr = ring_attr(emitter);
+	const struct perf_attr *attr = ring_attr(emitter);
 	int64_t source = emitter->steps[last_index(emitter)].opener->arg[OPEN_SOURCE];
 	size_t size = sample_size(attr, 1);
 

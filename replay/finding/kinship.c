@@ -40,7 +40,7 @@ static bool only_shows(const struct op *op)
 
 static void add_open(uint64_t words[WORDS], const struct op *open)
 {
-	const struct perf_event_attr *attr = &open->attr.is;
+	const struct perf_attr *attr = &open->attr.is;
 
 	words[TRAITS] |= (uint64_t)((attr->sample_period != 0) << SAMPLES |
 				    (open->arg[OPEN_GROUP] != NONE) << IS_MEMBER |

@@ -18,7 +18,7 @@ static void settle_size(union event_attr *attr)
 
 static void make_breakpoint(struct builder *builder, struct op *op, bool is_abridged)
 {
-	struct perf_event_attr *attr = &op->attr.is;
+	struct perf_attr *attr = &op->attr.is;
 
 	op->arg[OPEN_SOURCE] = SOURCE_BREAKPOINT;
 	op->arg[OPEN_WATCH] = variable_at(builder, attr->bp_addr);
@@ -48,7 +48,7 @@ static void make_tracepoint(struct builder *builder, struct op *op)
 
 static void make_dynamic(struct builder *builder, struct op *op)
 {
-	struct perf_event_attr *attr = &op->attr.is;
+	struct perf_attr *attr = &op->attr.is;
 	const char *name = label_of(builder, FILE_PMU_TYPE, attr->type);
 
 	if (name && !is_named(name, "kprobe") && !is_named(name, "uprobe")) {
@@ -70,7 +70,7 @@ static void make_dynamic(struct builder *builder, struct op *op)
 
 static void choose_source(struct builder *builder, struct op *op, bool is_abridged)
 {
-	struct perf_event_attr *attr = &op->attr.is;
+	struct perf_attr *attr = &op->attr.is;
 
 	op->arg[OPEN_SOURCE] = SOURCE_RAW;
 	if (attr->type == PERF_TYPE_SOFTWARE && attr->config < SOURCE_BREAKPOINT) {

@@ -102,7 +102,7 @@ static bool change_source(struct shrinker *shrinker, size_t index, enum source s
 /* As a timer's, such a period would end at once, and make a race of whatever follows. */
 static bool has_short_period(const struct op *open)
 {
-	const struct perf_event_attr *attr = &open->attr.is;
+	const struct perf_attr *attr = &open->attr.is;
 
 	return !attr->freq && attr->sample_period && attr->sample_period < SHORTEST_TIMER;
 }

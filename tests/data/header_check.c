@@ -52,12 +52,22 @@ static void check_ioctl(const char *name, unsigned long request)
 	check(is_known, name);
 }
 
-#define FIELD(name) check_field(#name, &(union event_attr){ .is.name = -1 });
+union header_attr {
+	union event_attr ours;
+	struct perf_event_attr theirs;
+};
+
+#define FIELD(name)                                                                                \
+	{                                                                                          \
+		static union header_attr all_ones;                                                 \
+		all_ones.theirs.name = -1;                                                         \
+		check_field(#name, &all_ones.ours);                                                \
+	}
 #define SAMPLE(name) check_symbol(sample_type_bits, #name, name);
 #define FORMAT(name) check_symbol(read_format_bits, #name, name);
 #define SOFTWARE(name) check_symbol(source_choices, #name, name);
 #define IOCTL(name) check_ioctl(#name, name);
-#define FLAG(name) check(features_assumed().open_flags & (name), #name);
+#define FLAG(name) check(features_assumed().open_flags &(name), #name);
 
 int main(void)
 {

@@ -222,7 +222,7 @@ static void every_operation_source_and_target_appears(void **state)
 
 static void every_field_size_flag_and_bit_appears(void **state)
 {
-	static const unsigned sizes[] = { 64, 72, 80, 96, 104, 112, 120, 128, 136 };
+	static const unsigned sizes[] = { 64, 72, 80, 96, 104, 112, 120, 128, 136, 144, 176 };
 	const struct census *census = *state;
 	uint64_t sample_types = symbols_mask(sample_type_bits);
 

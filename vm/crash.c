@@ -24,6 +24,7 @@ static const struct report_kind {
 } kinds[] = {
 	{ "WARNING: CPU: *", "WARNING", INNERMOST, false, false },
 	{ "WARNING: *, CPU#*", "WARNING", INNERMOST, false, false },
+	{ "WARNING: \\[*", "WARNING", INNERMOST, false, false }, /* a condition may fill the line */
 	{ "WARNING: at *", "WARNING", INNERMOST, false, false },
 	{ "WARNING: possible circular locking*", "possible deadlock", INNERMOST, false, false },
 	{ "WARNING: possible recursive locking*", "possible deadlock", INNERMOST, false, false },

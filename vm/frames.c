@@ -13,10 +13,12 @@
 static const char *const machinery[] = {
 	/* reporting */
 	"dump_stack*", "dump_backtrace*", "show_stack", "show_regs", "show_trace*", "panic", "vpanic",
-	"warn", "warn_*", "report_bug", "handle_bug", "die", "die_*", "oops_*", "print_*", "printk",
+	"warn", "warn_*", "report_bug*", "handle_bug", "die", "die_*", "oops_*", "print_*", "printk",
 	"vprintk*", "sched_show_task", "nmi_*", "check_panic_on_warn", "stack_chk_fail",
 	"dump_cpu_task", "rcu_dump_cpu_stacks", "rcu_sched_clock_irq", "rcu_pending", "check_cpu_stall",
 	"watchdog_*", "ex_handler_*", "fixup_exception", "bug_handler", "bug_brk_handler",
+	"cfi_brk_handler", "WARN_trap", "SCT__WARN_trap", "panic_*", "sys_info", "hung_task_info",
+	"cpumask_backtrace",
 	/* sanitizers and other checks */
 	"kasan_*", "asan_*", "kcsan_*", "tsan_*", "kmsan_*", "msan_*", "kfence_*", "ubsan_*",
 	"sanitizer_cov_*", "check_kcov_mode", "write_comp_data", "check_memory_region*",
@@ -35,12 +37,14 @@ static const char *const machinery[] = {
 	"check_irq_usage", "check_wait_context", "assign_lock_key", "look_up_lock_class",
 	"reacquire_held_locks", "rcu_read_*lock*", "rcu_note_context_switch", "percpu_down_*",
 	"percpu_up_*", "percpu_rwsem_*", "rt_spin_*", "fs_reclaim_acquire", "osq_lock",
-	"perf_event_ctx_lock*",
+	"perf_event_ctx_lock*", "rt_read_*", "rt_write_*", "rtlock_*", "rwbase_*",
+	"task_blocks_on_rt_mutex", "try_to_take_rt_mutex",
 	/* waiting */
 	"schedule", "schedule_timeout*", "schedule_preempt_disabled", "schedule_hrtimeout*",
 	"io_schedule*", "preempt_schedule*", "cond_resched", "context_switch", "switch_to*",
 	"wait_for_common", "wait_for_completion*", "do_wait_for_common", "msleep*", "delay*",
-	"udelay", "const_udelay", "synchronize_*rcu*", "wait_rcu_gp",
+	"udelay", "const_udelay", "synchronize_*rcu*", "wait_rcu_gp", "schedule_rtlock",
+	"dynamic_*_resched", "dynamic_preempt_*",
 	/* helpers that fail for their caller's mistake */
 	"memcpy*", "memmove*", "memset*", "memcmp", "strlen", "strnlen", "strcmp", "strncmp",
 	"strscpy", "kfree", "kmem_cache_free", "slab_free*", "kvfree", "poison_slab_object",
@@ -51,7 +55,8 @@ static const char *const machinery[] = {
 	"end_repeat_nmi", "do_user_addr_fault", "do_kern_addr_fault", "bad_area*",
 	"kernelmode_fixup_or_oops", "handle_page_fault", "handle_invalid_op", "handle_stack_overflow",
 	"do_kernel_fault", "call_break_hook", "brk_handler", "el1*", "call_on_irq_stack",
-	"do_interrupt_handler",
+	"do_interrupt_handler", "call_el1_break_hook", "do_el1_*", "arm64_*_kernel_mode*",
+	"arm64_*_el1_dbg", "*_irqentry_exit_cond_resched",
 };
 
 static const char *const entries[] = {
@@ -60,6 +65,7 @@ static const char *const entries[] = {
 	"process_one_work", "process_scheduled_works", "smpboot_thread_fn", "syscall_exit_*",
 	"exit_to_user_mode*", "task_work_run", "fput", "do_notify_resume", "common_startup_64",
 	"secondary_startup_64*", "secondary_switched", "primary_switched",
+	"arm64_*_user_mode",
 };
 /* clang-format on */
 

@@ -22,6 +22,9 @@ static const char *const allowed[] = {
 	/* The C library, as a thread or an image starts. */
 	"brk", "mprotect", "arch_prctl", "set_tid_address", "set_robust_list", "rseq", "prlimit64",
 	"getrandom", "readlink", "readlinkat", "uname", "newfstatat", "faccessat", "access",
+	/* What one of its releases, on some architecture, calls in place of those above. */
+	"fstat", "statx", "faccessat2", "open", "mkdir", "rmdir", "unlink", "dup2", "dup3", "waitid",
+	"nanosleep", "getrlimit", "sched_getaffinity", "sysinfo",
 };
 // clang-format on
 

@@ -12,7 +12,12 @@ static void set_named_field(struct builder *builder, union event_attr *attr,
 	const struct attr_field *field = attr_field_named(term->key);
 	const struct symbol *aux_bit = symbol_named(aux_action->bits, term->key);
 
-	if (field)
+	/* What is reserved shrinks from one strace to the next. The flags are counted by
+	 * themselves. */
+	if (term->lowest_bit && term->lowest_bit < 64 * ATTR_WORDS)
+		attr->word[term->lowest_bit / 64 ?: ATTR_FLAGS_WORD] |= (uint64_t)term->number
+									<< term->lowest_bit % 64;
+	else if (field)
 		attr_set(attr, field, term->number);
 	else if (aux_bit)
 		attr_set(attr, aux_action, attr_get(attr, aux_action) | aux_bit->value);
@@ -32,8 +37,17 @@ static bool read_named_fields(struct builder *builder, const struct term *list,
 	}
 	open->is_abridged = true;
 	for (const struct term *term = list->first; term; term = term->next) {
+		if (term->has_unknown_name && is_named(term->key, "size")) {
+			call_changed(builder,
+				     "a size with an unknown name becomes the newest known one");
+			open->attr.is.size = ATTR_NEWEST_SIZE;
+			continue;
+		}
 		if (term->has_unknown_name)
 			call_changed(builder, UNKNOWN_NAME);
+		if (term->kind == TERM_ELLIPSIS && !open->is_abridged)
+			call_changed(builder,
+				     "the fields that are newer than this strace are left at 0");
 		if (starts_with(term->key, "wakeup_"))
 			open->is_abridged = false;
 		if (term->number)
@@ -55,7 +69,9 @@ static const char layout_of_2015[] = "2x32 4x64 " FLAGS_IN_BYTES;
 static const char layout_of_2016[] = CONFIG_IN_BYTES FLAGS_IN_BYTES "2x16 ";
 static const char layout_of_2017[] = FIRST_FLAGS "35 2x32 u 3x64 32 64 32 2x16 ";
 static const char layout_of_2018[] = FIRST_FLAGS "35 2x32 u 2x64 2x32 64 32 2x16 ";
-static const char layout_of_2021[] = FIRST_FLAGS "9x1 26 2x32 u 2x64 2x32 64 32 2x16 2x32 64 ";
+/* syzkaller's own ends at sig_data. A description that goes on has to follow the kernel's. */
+static const char layout_of_2021[] = FIRST_FLAGS "9x1 26 2x32 u 2x64 2x32 64 32 2x16 2x32 64 "
+						 "2x64 4x16 2x32 2x64 ";
 
 enum {
 	FIELDS_OF_2015 = 21,
@@ -116,7 +132,7 @@ static bool read_unnamed_fields(struct builder *builder, const struct term *list
 	if (term)
 		call_changed(builder, "the fields after the last known one are left at 0");
 	if (term_at(list, 1)->has_unknown_name) /* AUTO */
-		attr->is.size = ATTR_USUAL_SIZE;
+		attr->is.size = MAX(ATTR_USUAL_SIZE, (offset + 63) / 64 * 8);
 	return true;
 }
 
@@ -136,7 +152,8 @@ static bool read_squashed(struct builder *builder, const struct term *list, unio
 		const struct symbol *resource = symbol_named(resource_sizes, part->key);
 
 		memcpy((char *)attr + offset, part->bytes, MIN(part->size, sizeof(*attr) - offset));
-		offset += resource ? (size_t)resource->value : part->size;
+		offset += resource ? (size_t)resource->value
+				   : part->size + MIN(part->zeroes, sizeof(*attr));
 		if (part->kind != TERM_STRING)
 			call_changed(builder, "a resource among the attributes is left at 0");
 	}

@@ -71,6 +71,7 @@ static const struct symbol constants[] = {
 	CONSTANT(PR_TASK_PERF_EVENTS_DISABLE),
 	/* Newer than the oldest headers that perfidy builds with. */
 	SPELLED("PERF_ATTR_SIZE_VER8", 136), SPELLED("PERF_ATTR_SIZE_VER9", 144),
+	SPELLED("PERF_ATTR_SIZE_VER10", 176),
 	SPELLED("PERF_SAMPLE_BRANCH_PRIV_SAVE", 1 << 18),
 	SPELLED("PERF_SAMPLE_BRANCH_COUNTERS", 1 << 19),
 	{ 0 },

@@ -71,6 +71,20 @@ static void skip_annotation(struct parser *parser)
 	take(parser, "(deleted)");
 }
 
+/* The comment says "Bits 63..38" or "Bits 931..959". */
+static unsigned lowest_bit_in(const char *comment)
+{
+	static const char opening[] = " /* Bits ";
+	char *end;
+
+	if (!starts_with(comment, opening))
+		return 0;
+
+	unsigned long first = strtoul(comment + strlen(opening), &end, 10);
+	unsigned long last = starts_with(end, "..") ? strtoul(end + 2, NULL, 10) : 0;
+	return (unsigned)MIN(first, last);
+}
+
 static bool parse_atom(struct parser *parser, struct term *term, uint64_t *value)
 {
 	skip_space(parser);
@@ -82,6 +96,7 @@ static bool parse_atom(struct parser *parser, struct term *term, uint64_t *value
 	parser->at += length;
 	if (isdigit((unsigned char)start[sign])) {
 		*value = strtoull(start, &end, 0);
+		term->lowest_bit = lowest_bit_in(end);
 	} else if (parser->dialect == DIALECT_SYZKALLER && *start == 'r') {
 		*value = FIRST_MADE_UP + strtoull(start + 1, &end, 10) % MADE_UP_RANGE;
 		term->is_resource = true;
@@ -166,8 +181,10 @@ static bool parse_string(struct parser *parser, struct term *term)
 	term->kind = TERM_STRING;
 	term->bytes = start;
 	term->size = (size_t)(end - start);
-	if (!take(parser, "...") && take(parser, "/"))
+	if (!take(parser, "...") && take(parser, "/")) {
+		term->zeroes = MAX(strtoull(parser->at, NULL, 0), term->size) - term->size;
 		parser->at += name_length(parser->at);
+	}
 	return true;
 }
 

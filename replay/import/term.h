@@ -23,8 +23,9 @@ struct term {
 	bool is_resource;
 	int64_t defines;       /* a resource that gets this field's value; or 0 */
 	bool has_unknown_name; /* which counts as 0 */
-	const char *bytes;     /* never NULL, and followed by a NUL */
-	size_t size;
+	unsigned lowest_bit; /* where strace says in a comment that a reserved field begins; or 0 */
+	const char *bytes;   /* never NULL, and followed by a NUL */
+	size_t size, zeroes; /* syzkaller leaves out the zeroes at the end */
 	struct term *first, *next;
 };
 

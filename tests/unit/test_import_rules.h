@@ -9,6 +9,8 @@
 #define FUZZER_OPEN(arguments) "O " arguments " 1 80 9 0 0 0 " ZEROES_49 "\n"
 #define STRACE_DUMMY "perf_event_open({type=1, size=128, config=9, wakeup_events=0}, "
 #define STRACE_OPEN(fd) STRACE_DUMMY "0, -1, -1, 0) = " #fd "\n"
+#define STRACE_SIZED(size, fields) \
+	"perf_event_open({type=1, size=PERF_ATTR_SIZE_" size ", config=9, " fields "}, 0, -1, -1, 0) = 3\n"
 #define SYZ_ATTR(fields) "perf_event_open(&(0x7f0000000000)=" fields ", 0x0, -1, -1, 0x0)\n"
 #define SYZ_OPEN(name) #name " = " SYZ_ATTR("{0x1, 0x80, 0x9}")
 #define NIL_9 "0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, "
@@ -80,6 +82,20 @@ static const struct rule {
 	  "t0: open e0 raw type=HW_CACHE size=144 config=0x800010002 sample_freq=4 sample_type=IP "
 	  "freq\nt0: close e0\n",
 	  "unknown name is left at 0" },
+	{ STRACE_SIZED("VER10", "defer_output=1, wakeup_events=0, config4=0x5, "
+		       "sample_simd_regs_enabled=1, sample_simd_vec_reg_user=0xff"),
+	  "dummy size=176 defer_output config4=5 sample_simd_regs_enabled=1 "
+	  "sample_simd_vec_reg_user=255\n", "1 carried over" },
+	{ STRACE_SIZED("VER11", "wakeup_events=0, sig_data=0x5"), "dummy size=176 sig_data=5\n",
+	  "a size with an unknown name" },
+	{ STRACE_SIZED("VER9", "wakeup_events=0, ..."), "dummy size=144\n", "newer than this strace" },
+	{ STRACE_SIZED("VER7", "__reserved_1=0x3 /* Bits 63..38 */, wakeup_events=0"),
+	  "dummy defer_callchain defer_output\n", "1 carried over" },
+	{ STRACE_SIZED("VER7", "__reserved_1=0x101 /* Bits 63..30 */, wakeup_events=0"),
+	  "dummy bpf_event defer_callchain\n", "" },
+	{ STRACE_SIZED("VER7", "defer_output=1, __reserved_1=0x1 /* Bits 63..40 */, wakeup_events=0, "
+		       "aux_pause=1, __reserved_3=0x1 /* Bits 931..959 */"),
+	  "dummy defer_output __flags_from_40=1 aux_action=aux_pause|0x8\n", "" },
 	{ "open(\"/sys/bus/event_source/devices/kprobe/type\", O_RDONLY) = 3\n"
 	  "read(3, \"8\\n\", 9) = 2\n"
 	  "openat(AT_FDCWD, \"/sys/kernel/tracing/events/cgroup/cgroup_mkdir/id\", 0) = 3\n"
@@ -137,6 +153,11 @@ static const struct rule {
 	{ SYZ_ATTR("{0x5, AUTO, " NIL_9 NIL_9 NIL_9 NIL_9 NIL_9 "0x0, 0x0, 0x0, @perf_bp, "
 		   "0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x8}"),
 	  "breakpoint bp_type=7 bp_len=9 sig_data=8\n", "" },
+	{ SYZ_ATTR("{0x1, AUTO, " NIL_9 NIL_9 NIL_9 NIL_9 NIL_9 "0x2, 0x0, 0x0, @perf_config_ext, "
+		   NIL_9 "0x0, 0x0, 0x3, 0x4, 0x1}"),
+	  "cpu-clock size=152 defer_output config3=3 config4=4 sample_simd_regs_enabled=1\n", "" },
+	{ SYZ_ATTR("ANY=[@ANYBLOB=\"01000000b0000000\"/168, @ANYBLOB=\"07\"]"),
+	  "cpu-clock size=176 sample_simd_vec_reg_user=7\n", "" },
 	{ SYZ_ATTR("ANY=[@ANYBLOB=\"0100000080000000\", @ANYRES64=r9, @ANYBLOB='\\x05\\x00'/9]"),
 	  "t0: open e0 cpu-clock sample_period=5\n", "a resource among the attributes" },
 

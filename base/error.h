@@ -1,6 +1,8 @@
 /* A failure on its way to the user. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/util.h"
 
 enum exit_status {
@@ -24,6 +26,9 @@ void error_set(struct error *error, enum exit_status status, const char *pattern
 /* These are false, so that a function can `return bad_input(error, ...)`. */
 #define bad_input(error, ...) (error_set(error, STATUS_BAD_INPUT, __VA_ARGS__), false)
 #define no_target(error, ...) (error_set(error, STATUS_NO_TARGET, __VA_ARGS__), false)
+
+/* Tells the user something on standard error, unless that flag is up, and raises it. */
+void notice_once(atomic_bool *is_said, const char *pattern, ...) PRINTF_LIKE(2);
 
 /* Prints the message on standard error and returns its status. */
 enum exit_status error_report(const struct error *error);

@@ -30,7 +30,6 @@ static const struct {
 	{ "tracefs", "/sys/kernel/tracing", NULL },
 	{ "debugfs", "/sys/kernel/debug", NULL },
 	{ "cgroup2", "/sys/fs/cgroup", NULL },
-	{ "tmpfs", "/tmp", NULL },
 };
 
 static const struct {
@@ -90,6 +89,9 @@ static void mount_file_systems(void)
 			give_up("cannot mount %s (%s): the kernel needs %s", system->path,
 				strerror(errno), system->required_option);
 	}
+	/* If it is there already, it holds the user's files. */
+	if (mkdir("/tmp", 0755) == 0)
+		mount("tmpfs", "/tmp", "tmpfs", 0, NULL);
 }
 
 void boot(void)

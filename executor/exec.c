@@ -63,8 +63,9 @@ static void restore_defaults(void)
 
 static _Noreturn void become_binary(char **arguments, int output, int errors)
 {
-	static char *const environment[] = { "HOME=/tmp", "PATH=/bin", "LD_LIBRARY_PATH=/lib",
-					     LINK_GUEST_VARIABLE "=1", NULL };
+	static char *const environment[] = { "HOME=/tmp", "PATH=/usr/local/bin:/bin:/sbin",
+					     "LD_LIBRARY_PATH=/lib", LINK_GUEST_VARIABLE "=1",
+					     NULL };
 
 	setsid();
 	restore_defaults();

@@ -5,7 +5,8 @@
 #include "vm/target.h"
 
 enum {
-	MAX_KNOWN_PATHS = 64
+	MAX_KNOWN_PATHS = 64,
+	MAX_CARRIED_PATHS = 256,
 };
 
 struct engine;
@@ -24,6 +25,9 @@ struct options {
 	struct target_options baseline; /* what the --baseline flags say */
 	const char *known[MAX_KNOWN_PATHS];
 	unsigned known_count;
+	const char *carried[MAX_CARRIED_PATHS]; /* what --with says */
+	unsigned carried_count;
+	uint64_t memory; /* in bytes; 0 if not given */
 	struct {
 		const char *format, *required, *bisected, *added, *exported; /* NULL if not given */
 		bool lists;
@@ -44,7 +48,8 @@ static inline bool options_name_target(const struct options *options)
 {
 	const struct target_options *target = &options->target;
 
-	return target->kernel || target->arch || target->append || target->fault || target->is_host;
+	return target->kernel || target->arch || target->append || target->fault || target->qemu ||
+	       target->is_host;
 }
 
 static inline bool options_have_baseline(const struct options *options)

@@ -47,7 +47,7 @@ _perfidy_offer_kernels() {
 _perfidy_offer_value() {
 	local oracles=( @ORACLES@)
 	case $1 in
-	'' | N | S | I/N | DURATION | CMDLINE) ;;
+	'' | N | S | I/N | DURATION | SIZE | CMDLINE) ;;
 	ARCH) _perfidy_offer @ARCHES@ ;;
 	AREA,...) _perfidy_offer_in_list "${oracles[@]}" @SOURCES@ ;;
 	DIR) compopt -o dirnames ;;

@@ -9,6 +9,8 @@ set -u
 export CMOCKA_MESSAGE_OUTPUT=TAP
 # No test may fuzz this machine's own kernel. A guest does not inherit the variable.
 export PERFIDY_FORBID_HOST=1
+# The tests expect the emulator's machine, such as no PMU on x86-64. PERFIDY_ACCEL=kvm allows KVM.
+export PERFIDY_ACCEL=${PERFIDY_ACCEL:-tcg}
 export TEST_JOBS=${TEST_JOBS:-1}
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT

@@ -49,7 +49,7 @@ static void measure_tsc(void)
 	tsc_khz = (last.cycles - first.cycles) * MILLISECOND / (last.time - first.time);
 }
 
-/* The emulated TSC is the host's. On a busy host the guest's own calibration fails or errs. */
+/* A guest's TSC runs as the host's. On a busy host the guest's own calibration fails or errs. */
 static void describe_tsc(struct text *command_line)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -101,11 +101,13 @@ static const struct arch arches[] = {
 		 * Wider registers would only slow each context switch.
 		 */
 		.emulated_cpu = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdtscp,-cx16",
+		/* With kvmclock, perf's clock is not the TSC, and the user page has no times. */
+		.kvm_cpu = "host,pmu=on,kvmclock=off",
 		.host_can_virtualize = has_vmx_or_svm,
 		/* No check of one timer against another survives a busy host. */
 		.command_line = "console=ttyS0,115200 earlyprintk=serial,ttyS0,115200 "
 				"tsc=reliable clocksource=tsc no_timer_check reboot=t edd=off",
-		.describe_emulated_clock = describe_tsc,
+		.describe_clock = describe_tsc,
 	},
 	{
 		.name = "arm64",
@@ -123,6 +125,8 @@ static const struct arch arches[] = {
 		.kvm_machine = "virt,gic-version=host",
 		/* It has a PMU, and no pointer authentication or SVE to slow the emulator. */
 		.emulated_cpu = "cortex-a57",
+		/* That has a PMU if KVM offers one. Where it does not, pmu=on would be refused. */
+		.kvm_cpu = "host",
 		.command_line = "console=ttyAMA0 earlycon kpti=off",
 	},
 };

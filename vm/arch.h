@@ -17,11 +17,11 @@ struct arch {
 
 	const char *qemu, *qemu_package;
 	const char *emulated_machine, *kvm_machine;
-	const char *emulated_cpu;
+	const char *emulated_cpu, *kvm_cpu;
 	bool (*host_can_virtualize)(void); /* NULL if a working /dev/kvm says it all */
 	const char *command_line;
-	/* Adds to an emulated kernel's command line; may be NULL. */
-	void (*describe_emulated_clock)(struct text *command_line);
+	/* Adds to the kernel's command line; may be NULL. */
+	void (*describe_clock)(struct text *command_line);
 };
 
 /* NULL names the host's. */

@@ -1,8 +1,10 @@
 #include "vm/binary.h"
 
 #include <elf.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 
@@ -21,8 +23,8 @@ struct needs {
 struct search {
 	struct binary *binary;
 	const struct arch *arch;
-	VECTOR(char *) host_paths; /* one for each of the binary's files */
-	struct text folders;	   /* separated by colons */
+	size_t programs;     /* how many of the binary's files, from the first, are no libraries */
+	struct text folders; /* separated by colons */
 };
 
 static bool copy_out(const struct text *file, uint64_t offset, void *item, size_t size)
@@ -105,46 +107,65 @@ static struct needs read_needs(const struct text *file)
 	return needs;
 }
 
-/* Only ELF files are taken, so a hostile binary cannot ask for any other file of the host's. */
+static bool is_script(const struct text *file)
+{
+	return starts_with(text_string(file), "#!");
+}
+
+/* A program gets only ELF files, so a hostile one cannot ask for any other file of the host's. */
 static bool add_file(struct search *search, const char *host_path, const char *guest_path,
 		     struct error *error)
 {
 	struct text content = { 0 };
 	bool usable = file_read(host_path, MAX_FILE_SIZE, &content, error);
 
-	if (usable && !is_program_for(&content, search->arch))
-		usable = bad_input(error, "%s is not a 64-bit ELF program for %s", host_path,
-				   search->arch->name);
+	if (usable && !is_program_for(&content, search->arch) &&
+	    (search->binary->files.count || !is_script(&content)))
+		usable = bad_input(error, "%s is not a 64-bit ELF program for %s, nor a #! script",
+				   host_path, search->arch->name);
 	if (!usable) {
 		text_free(&content);
 		return false;
 	}
-	*vector_add(&search->host_paths) = format("%s", host_path);
 	*vector_add(&search->binary->files) =
-		(struct binary_file){ format("%s", guest_path), content };
+		(struct binary_file){ format("%s", host_path), format("%s", guest_path), content };
 	return true;
 }
 
-static bool add_library(struct search *search, const char *name)
+static bool is_there(const struct search *search, const char *guest_path)
 {
-	bool is_path = strchr(name, '/');
-	char *guest_path = format("%s%s", !is_path ? "/lib/" : *name == '/' ? "" : "/tmp/", name);
-	char *folders = format("%s", text_string(&search->folders)), *rest = folders;
+	const struct binary *binary = search->binary;
+
+	for_each(file, &binary->files)
+		if (strcmp(file->guest_path, guest_path) == 0)
+			return true;
+	return binary->guest_has && binary->guest_has(binary->guest, guest_path);
+}
+
+static bool add_by_path(struct search *search, const char *path)
+{
+	char *guest_path = format("%s%s", *path == '/' ? "" : "/tmp/", path);
+	/* Where a cross compiler's C library has its loader. */
+	char *cross_path = format("/usr/%s%s", search->arch->triplet, path);
 	struct error ignored;
-	bool found = false;
+	bool found = is_there(search, guest_path) || add_file(search, path, guest_path, &ignored) ||
+		     (*path == '/' && add_file(search, cross_path, guest_path, &ignored));
 
-	for_each(file, &search->binary->files)
-		found |= strcmp(file->guest_path, guest_path) == 0;
-	if (is_path && !found)
-		found = add_file(search, name, guest_path, &ignored);
-	if (*name == '/' && !found) {
-		/* Where a cross compiler's C library has its loader. */
-		char *path = format("/usr/%s%s", search->arch->triplet, name);
+	free(cross_path);
+	free(guest_path);
+	return found;
+}
 
-		found = add_file(search, path, guest_path, &ignored);
-		free(path);
-	}
-	for (char *folder; !is_path && !found && (folder = strsep(&rest, ":"));) {
+/* From the first of the host's folders, which are separated by colons, that has it. */
+static bool add_by_name(struct search *search, const char *name, const char *host_folders,
+			const char *guest_folder)
+{
+	char *guest_path = format("%s/%s", guest_folder, name);
+	char *folders = format("%s", host_folders), *rest = folders;
+	bool found = is_there(search, guest_path);
+	struct error ignored;
+
+	for (char *folder; !found && (folder = strsep(&rest, ":"));) {
 		char *path = format("%s/%s", folder, name);
 
 		found = *folder && add_file(search, path, guest_path, &ignored);
@@ -152,6 +173,48 @@ static bool add_library(struct search *search, const char *name)
 	}
 	free(folders);
 	free(guest_path);
+	return found;
+}
+
+static bool add_library(struct search *search, const char *name)
+{
+	if (strchr(name, '/'))
+		return add_by_path(search, name);
+
+	char *multiarch_path = format("/lib/%s/%s", search->arch->triplet, name);
+	bool found = is_there(search, multiarch_path) ||
+		     add_by_name(search, name, text_string(&search->folders), "/lib");
+
+	free(multiarch_path);
+	return found;
+}
+
+/* And the command that it runs, if the interpreter is env. */
+static bool add_interpreter(struct search *search, struct error *error)
+{
+	const struct binary_file script = search->binary->files.items[0];
+	const char *start = script.content.data + strlen("#!");
+	char *line = format("%.*s", (int)strcspn(start, "\n"), start), *rest;
+	const char *name = strtok_r(line, " \t", &rest) ?: "";
+	bool found = add_by_path(search, name);
+
+	if (found && ends_with(name, "/env")) {
+		while ((name = strtok_r(NULL, " \t", &rest)) && (*name == '-' || strchr(name, '=')))
+			continue;
+		found = !name || (strchr(name, '/') ? add_by_path(search, name)
+						    : add_by_name(search, name,
+								  getenv("PATH") ?: "", "/bin"));
+	}
+	if (!found) {
+		struct text plain = { 0 };
+
+		text_add_plain(&plain, name);
+		error_set(error, STATUS_BAD_INPUT,
+			  "%s needs the interpreter \"%.200s\", which this machine lacks for %s",
+			  script.host_path, text_string(&plain), search->arch->name);
+		text_free(&plain);
+	}
+	free(line);
 	return found;
 }
 
@@ -181,12 +244,12 @@ static void add_search_path(struct search *search, const char *search_path, cons
 static bool add_needs_of(struct search *search, size_t index, struct error *error)
 {
 	struct needs needs = read_needs(&search->binary->files.items[index].content);
-	const char *path = search->host_paths.items[index];
+	const char *path = search->binary->files.items[index].host_path;
 	bool complete = true;
 
 	if (*needs.search_path)
 		add_search_path(search, needs.search_path, path);
-	if (index == 0 && needs.loader) {
+	if (index < search->programs && needs.loader) {
 		complete = add_library(search, needs.loader) ||
 			   bad_input(error, "%s needs the loader %s, which is missing", path,
 				     needs.loader);
@@ -208,19 +271,20 @@ bool binary_load(struct binary *binary, const char *path, const struct arch *arc
 {
 	struct search search = { .binary = binary, .arch = arch };
 	const char *from_user = getenv("LD_LIBRARY_PATH");
-	char *guest_path = format("/bin/%s", basename(path));
+	char *guest_path = binary_guest_path(path);
 
 	text_add(&search.folders, "%s:/usr/local/lib:/lib/%s:/usr/lib/%s:/usr/%s/lib",
 		 from_user ? from_user : "", arch->triplet, arch->triplet, arch->triplet);
 	text_add(&search.folders, ":/lib64:/usr/lib64:/lib:/usr/lib");
 
 	bool complete = add_file(&search, path, guest_path, error);
-	for (size_t i = 0; complete && i < search.host_paths.count; i++)
-		complete = add_needs_of(&search, i, error);
+	bool is_interpreted = complete && is_script(&binary->files.items[0].content);
 
-	for_each(host_path, &search.host_paths)
-		free(*host_path);
-	free(search.host_paths.items);
+	if (is_interpreted)
+		complete = add_interpreter(&search, error);
+	search.programs = binary->files.count;
+	for (size_t i = is_interpreted; complete && i < binary->files.count; i++)
+		complete = add_needs_of(&search, i, error);
 	text_free(&search.folders);
 	free(guest_path);
 	return complete;
@@ -229,9 +293,30 @@ bool binary_load(struct binary *binary, const char *path, const struct arch *arc
 void binary_free(struct binary *binary)
 {
 	for_each(file, &binary->files) {
+		free(file->host_path);
 		free(file->guest_path);
 		text_free(&file->content);
 	}
 	free(binary->files.items);
 	*binary = (struct binary){ 0 };
+}
+
+bool binary_may_have_needs(const char *path, const struct arch *arch)
+{
+	char start[sizeof(Elf64_Ehdr) + 1] = "";
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return false;
+
+	ssize_t size = read(fd, start, sizeof(start) - 1);
+	struct text file = { .data = start, .length = (size_t)MAX(size, 0) };
+
+	close(fd);
+	return is_program_for(&file, arch) || (is_script(&file) && access(path, X_OK) == 0);
+}
+
+char *binary_guest_path(const char *path)
+{
+	return format("/bin/%s", basename(path));
 }

@@ -1,4 +1,5 @@
 /* What a guest does besides running programs: executing a binary, a survey, switching its fault. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -105,14 +106,16 @@ enum guest_outcome guest_exec(struct guest *guest, struct guest_exec *exec, stru
 		return refuse(error, "under --host nothing runs outside the sandbox");
 
 	struct binary binary = { 0 };
-	enum guest_outcome outcome =
-		binary_load(&binary, exec->binary, guest->arch, error) ? GUEST_REPLIED : GUEST_LOST;
+	bool is_found = exec->is_in_cargo || binary_load(&binary, exec->binary, guest->arch, error);
+	enum guest_outcome outcome = is_found ? GUEST_REPLIED : GUEST_LOST;
+	char *guest_path = binary_guest_path(exec->binary);
 
 	for_each(file, &binary.files)
 		if (outcome == GUEST_REPLIED)
 			outcome = copy_file(guest, file, error);
 	if (outcome == GUEST_REPLIED)
-		outcome = run(guest, binary.files.items[0].guest_path, exec, error);
+		outcome = run(guest, guest_path, exec, error);
+	free(guest_path);
 	binary_free(&binary);
 	return outcome;
 }

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "vm/internal.h"
+#include "vm/kvm.h"
 #include "vm/report_end.h"
 
 #define LONGEST_SLEEP (20 * MILLISECOND)
@@ -223,10 +224,17 @@ bool guest_send(struct guest *guest, enum link_kind kind, const void *bytes, siz
 	return true;
 }
 
-static void add_output(struct text *output, const struct text *piece)
+static void add_output(struct guest_exec *exec, enum link_kind kind, const struct text *piece)
 {
-	if (output->length < MAX_EXEC_OUTPUT)
+	struct text *output = kind == LINK_OUTPUT ? &exec->output : &exec->errors;
+	FILE *stream = kind == LINK_OUTPUT ? stdout : stderr;
+
+	if (exec->passes_output_on) {
+		fwrite(text_string(piece), 1, piece->length, stream);
+		fflush(stream);
+	} else if (output->length < MAX_EXEC_OUTPUT) {
 		text_add_bytes(output, piece->data, piece->length);
+	}
 }
 
 /* False if the wait goes on. */
@@ -239,8 +247,7 @@ static bool take_message(struct guest *guest, enum link_kind kind, const struct 
 		return true;
 	}
 	if ((kind == LINK_OUTPUT || kind == LINK_ERRORS) && guest->exec) {
-		add_output(kind == LINK_OUTPUT ? &guest->exec->output : &guest->exec->errors,
-			   message);
+		add_output(guest->exec, kind, message);
 		return false;
 	}
 	if (kind == LINK_COVERAGE && guest->unanswered) {
@@ -348,6 +355,11 @@ bool guest_was_killed(const struct guest *guest)
 bool guest_is_emulated(const struct guest *guest)
 {
 	return !guest->uses_kvm;
+}
+
+const char *guest_explain_no_pmu(const struct guest *guest)
+{
+	return kvm_explain_no_pmu(guest->arch, guest->uses_kvm, "/sys");
 }
 
 bool guest_is_restored(const struct guest *guest)

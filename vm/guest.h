@@ -56,6 +56,8 @@ bool guest_was_killed(const struct guest *guest);
 
 bool guest_is_emulated(const struct guest *guest); /* as opposed to run by KVM */
 bool guests_use_kvm(const struct arch *arch);	   /* as far as their boots have shown */
+/* For a guest that has no counters: why, and what to do about it. */
+const char *guest_explain_no_pmu(const struct guest *guest);
 bool guest_is_restored(const struct guest *guest); /* as opposed to booted */
 pid_t guest_process_id(const struct guest *guest); /* QEMU's */
 
@@ -66,6 +68,8 @@ struct guest_exec {
 	const char *binary;	/* a path on the host */
 	char *const *arguments; /* after the program's name; NULL-terminated, or NULL */
 	uint64_t time_limit;	/* 0 for none */
+	bool is_in_cargo;	/* so the guest has it, and all that it needs */
+	bool passes_output_on;	/* to our own streams as it comes, and collects none */
 
 	int status; /* as a shell gives it: 128 + the signal, 124 past the time limit */
 	struct text output, errors; /* appended to, up to 64 MiB; the caller frees them */

@@ -1,9 +1,11 @@
-/* The guest's whole file system: the executor as /init, and the devices that it cannot wait for. */
+/* A guest's whole file system: the executor, the devices that it cannot wait for, and any cargo. */
 #pragma once
 
-#include "vm/arch.h"
+#include "vm/cargo.h"
 
-bool initramfs_write(const struct arch *arch, int fd, struct error *error);
+/* `cargo` may be NULL. */
+bool initramfs_write(const struct arch *arch, const struct cargo *cargo, int fd,
+		     struct error *error);
 /* The native executor by itself. On failure errno says why. */
 bool initramfs_write_executor(int fd);
 /* The foreign one is built in only where there were tools to compile it. */

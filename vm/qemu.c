@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/kvm.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -10,16 +10,18 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "program/link.h"
 #include "vm/host.h"
 #include "vm/initramfs.h"
 
-#define RAM_SIZE "512M"
-#define MONITOR_PATIENCE (30 * SECOND)
+#define PATIENCE (30 * SECOND)
 #define POLL_MILLISECONDS 20
 #define CONSOLE_PIPE_SIZE (256 << 10)
 /* A 16550 interrupts at once when it holds this many bytes, and only after a delay for fewer. */
@@ -50,34 +52,46 @@ static const char common_command_line[] =
 	"psi=0 cgroup_disable=memory,cpu,io,pids noautogroup rcupdate.rcu_expedited=1 " LINK_GUEST_VARIABLE
 	"=1";
 
-bool qemu_can_start(const struct arch *arch, struct error *error)
+char *qemu_program(const char *choice, const struct arch *arch)
+{
+	return choice && folder_exists(choice) ? format("%s/%s", choice, arch->qemu)
+					       : format("%s", choice ?: arch->qemu);
+}
+
+bool qemu_add_version(const char *choice, const struct arch *arch, struct text *out)
+{
+	char *program = qemu_program(choice, arch);
+	struct command command = { .arguments = (const char *[]){ program, "--version", NULL },
+				   .time_limit = PATIENCE,
+				   .outlasts_interrupt = true };
+	struct error ignored;
+	bool has_run = command_run(&command, &ignored) && command.status == 0;
+
+	text_add(out, "%s", text_string(&command.output));
+	command_free(&command);
+	free(program);
+	return has_run;
+}
+
+bool qemu_can_start(const char *choice, const struct arch *arch, struct error *error)
 {
 	if (!initramfs_has_executor(arch))
 		return no_target(error,
 				 "this perfidy was built without the %s executor: rebuild it with "
 				 "`make ARCH=%s`",
 				 arch->name, arch->name);
-	return command_exists(arch->qemu) ||
-	       no_target(error, "QEMU is missing: %s is not in PATH; install the package %s",
-			 arch->qemu, arch->qemu_package);
-}
+	if (!choice)
+		return command_exists(arch->qemu) ||
+		       no_target(error,
+				 "QEMU is missing: %s is not in PATH; install the package %s",
+				 arch->qemu, arch->qemu_package);
 
-bool qemu_can_use_kvm(const struct arch *arch)
-{
-	const char *choice = getenv("PERFIDY_ACCEL");
+	char *program = qemu_program(choice, arch);
+	bool can_run = access(program, X_OK) == 0 ||
+		       bad_input(error, "--qemu: cannot run %s: %s", program, strerror(errno));
 
-	if (!arch_is_native(arch) || (choice && strcmp(choice, "tcg") == 0))
-		return false;
-	if (arch->host_can_virtualize && !arch->host_can_virtualize())
-		return false;
-
-	int kvm = open("/dev/kvm", O_RDWR | O_CLOEXEC);
-	if (kvm < 0)
-		return false;
-
-	bool works = ioctl(kvm, KVM_GET_API_VERSION, 0) == KVM_API_VERSION;
-	close(kvm);
-	return works;
+	free(program);
+	return can_run;
 }
 
 struct arguments {
@@ -100,12 +114,12 @@ static PRINTF_LIKE(3) void add_option(struct arguments *arguments, const char *o
 }
 
 static void add_kernel(struct arguments *arguments, const struct target *target,
-		       const struct arch *arch, bool use_kvm)
+		       const struct arch *arch)
 {
 	struct text clock = { 0 };
 
-	if (!use_kvm && arch->describe_emulated_clock)
-		arch->describe_emulated_clock(&clock);
+	if (arch->describe_clock)
+		arch->describe_clock(&clock);
 	add_option(arguments, "-kernel", "%s", target->image);
 	add_option(arguments, "-initrd", "/proc/self/fd/%d", FILE_INITRAMFS);
 	add_option(arguments, "-append", "%s %s%s %s", arch->command_line, common_command_line,
@@ -113,12 +127,11 @@ static void add_kernel(struct arguments *arguments, const struct target *target,
 	text_free(&clock);
 }
 
-static void add_state(struct arguments *arguments, const struct qemu_state *state)
+static void add_state(struct arguments *arguments, const struct qemu_state *state, uint64_t memory)
 {
 	add_option(arguments, "-object",
-		   "memory-backend-file,id=ram,share=%s,size=" RAM_SIZE
-		   ",mem-path=/proc/self/fd/%d",
-		   state->is_saved ? "off" : "on", FILE_RAM);
+		   "memory-backend-file,id=ram,share=%s,size=%" PRIu64 ",mem-path=/proc/self/fd/%d",
+		   state->is_saved ? "off" : "on", memory, FILE_RAM);
 	add_option(arguments, "-machine", "memory-backend=ram");
 	if (state->is_saved) {
 		add_option(arguments, "-incoming", "fd:%d", FILE_DEVICES);
@@ -136,7 +149,7 @@ static void add_console(struct arguments *arguments, const struct qemu_state *st
 {
 	if (state && !state->is_saved) {
 		add_option(arguments, "-chardev", "stdio,id=monitor,signal=off");
-		add_option(arguments, "-mon", "chardev=monitor,mode=control");
+		add_option(arguments, "-qmp", "chardev:monitor");
 		add_option(arguments, "-chardev", "file,id=console,path=/proc/self/fd/%d",
 			   FILE_MOVED_CONSOLE);
 	} else {
@@ -151,30 +164,32 @@ static struct process *launch(const struct target *target, const struct arch *ar
 {
 	/* clang-format off */
 	const char *const plain[] = {
-		arch->qemu, "-nodefaults", "-no-user-config", "-no-reboot",
+		"-nodefaults", "-no-user-config", "-no-reboot",
 		"-display", "none",
 		"-nic", "none",
 		"-machine", use_kvm ? arch->kvm_machine : arch->emulated_machine,
 		/* With a thread for each CPU, the emulator breaks when the kernel patches its code. */
 		"-accel", use_kvm ? "kvm" : "tcg,thread=single",
-		"-cpu", use_kvm ? "host,pmu=on" : arch->emulated_cpu,
+		"-cpu", use_kvm ? arch->kvm_cpu : arch->emulated_cpu,
 		"-smp", "2",
-		"-m", RAM_SIZE,
 		/* Only a master may be saved. */
 		"-device", "ivshmem-plain,memdev=link,master=on",
 	};
 	/* clang-format on */
+	uint64_t memory = target->cargo ? target->cargo->memory : GUEST_MEMORY;
 	struct arguments arguments = { 0 };
 
+	*vector_add(&arguments) = qemu_program(target->qemu, arch);
 	for_each_in_array(argument, plain)
 		*vector_add(&arguments) = format("%s", *argument);
+	add_option(&arguments, "-m", "%" PRIu64 "M", memory >> 20);
 	add_console(&arguments, state);
 	add_option(&arguments, "-object",
 		   "memory-backend-file,id=link,share=on,size=%zu,mem-path=/proc/self/fd/%d",
 		   LINK_MEMORY_SIZE, FILE_LINK);
-	add_kernel(&arguments, target, arch, use_kvm);
+	add_kernel(&arguments, target, arch);
 	if (state)
-		add_state(&arguments, state);
+		add_state(&arguments, state, memory);
 	*vector_add(&arguments) = NULL;
 
 	struct process *process =
@@ -231,6 +246,24 @@ static int reopen(int fd)
 	return copy;
 }
 
+/* A pipe that holds all of the file. It is the one source that every QEMU takes for -incoming. */
+static int pour(int fd)
+{
+	struct stat file;
+	off_t offset = 0;
+	int ends[2];
+
+	if (fstat(fd, &file) != 0 || pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
+		return -1;
+
+	bool is_full = fcntl(ends[1], F_SETPIPE_SZ, (int)file.st_size) >= 0 &&
+		       sendfile(ends[1], fd, &offset, (size_t)file.st_size) == file.st_size;
+	close(ends[1]);
+	if (!is_full)
+		close(ends[0]);
+	return is_full ? ends[0] : -1;
+}
+
 static bool open_monitor(struct qemu *qemu, int files[FILE_COUNT])
 {
 	int ends[2];
@@ -246,7 +279,7 @@ static bool open_monitor(struct qemu *qemu, int files[FILE_COUNT])
 static bool open_state(struct qemu *qemu, const struct qemu_state *state, int files[FILE_COUNT])
 {
 	files[FILE_RAM] = reopen(state->ram);
-	files[FILE_DEVICES] = reopen(state->devices);
+	files[FILE_DEVICES] = state->is_saved ? pour(state->devices) : reopen(state->devices);
 	return files[FILE_RAM] >= 0 && files[FILE_DEVICES] >= 0 &&
 	       (state->is_saved || open_monitor(qemu, files));
 }
@@ -258,14 +291,14 @@ static void close_if_open(int fd)
 }
 
 /* True once QEMU has answered that many commands, and refused none. */
-static bool await_answers(const struct qemu *qemu, int count)
+static bool await_answers(const struct qemu *qemu, int count, struct error *error)
 {
 	struct pollfd output = { .fd = qemu->monitor_output, .events = POLLIN };
 	uint64_t start = clock_now();
 	struct text heard = { 0 };
 	size_t counted = 0;
 
-	while (count && !interrupted() && clock_now() - start < MONITOR_PATIENCE &&
+	while (count && !interrupted() && clock_now() - start < PATIENCE &&
 	       !strstr(text_string(&heard), "{\"error\"")) {
 		char block[4096];
 
@@ -280,6 +313,11 @@ static bool await_answers(const struct qemu *qemu, int count)
 		     count--)
 			counted = (size_t)(at - heard.data) + 1;
 	}
+
+	const char *refusal = strstr(text_string(&heard), "{\"error\"") ?: "its monitor is silent";
+	if (count)
+		error_set(error, STATUS_NO_TARGET, "QEMU did not save the guest: %.*s",
+			  (int)strcspn(refusal, "\r\n"), refusal);
 	text_free(&heard);
 	return !count;
 }
@@ -288,15 +326,15 @@ static bool await_answers(const struct qemu *qemu, int count)
  * Despite its name the command needs no Xen. A migration with x-ignore-shared would do as well,
  * but it cannot be loaded once the guest has given the link's memory an address.
  */
-bool qemu_save(const struct qemu *qemu)
+bool qemu_save(const struct qemu *qemu, struct error *error)
 {
-	return dprintf(qemu->console_input,
-		       "{'execute': 'qmp_capabilities'}\n"
-		       "{'execute': 'stop'}\n"
-		       "{'execute': 'xen-save-devices-state',"
-		       " 'arguments': {'filename': '/proc/self/fd/%d'}}\n",
-		       FILE_DEVICES) > 0 &&
-	       await_answers(qemu, 3);
+	dprintf(qemu->console_input,
+		"{'execute': 'qmp_capabilities'}\n"
+		"{'execute': 'stop'}\n"
+		"{'execute': 'xen-save-devices-state',"
+		" 'arguments': {'filename': '/proc/self/fd/%d'}}\n",
+		FILE_DEVICES);
+	return await_answers(qemu, 3, error);
 }
 
 struct qemu *qemu_start(const struct target *target, const struct arch *arch, bool use_kvm,
@@ -317,9 +355,9 @@ struct qemu *qemu_start(const struct target *target, const struct arch *arch, bo
 	else if (target->is_host)
 		qemu->process = host_launch(files[FILE_CONSOLE_INPUT], files[FILE_CONSOLE_OUTPUT],
 					    files[FILE_LINK], error);
-	else if (qemu_can_start(arch, error) &&
+	else if (qemu_can_start(target->qemu, arch, error) &&
 		 ((state && state->is_saved) ||
-		  initramfs_write(arch, files[FILE_INITRAMFS], error)))
+		  initramfs_write(arch, target->cargo, files[FILE_INITRAMFS], error)))
 		qemu->process = launch(target, arch, use_kvm, state, files, error);
 	for_each_in_array(file, files)
 		close_if_open(*file);

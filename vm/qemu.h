@@ -22,10 +22,12 @@ struct qemu_state {
 	bool is_saved; /* then QEMU resumes that guest, and leaves the files as they are */
 };
 
+/* `choice` is what --qemu says, or NULL. The caller frees the result. */
+char *qemu_program(const char *choice, const struct arch *arch);
 /* Whether QEMU and the executor for this architecture are both at hand. */
-bool qemu_can_start(const struct arch *arch, struct error *error);
-/* Whether KVM seems to work, and $PERFIDY_ACCEL is not "tcg". */
-bool qemu_can_use_kvm(const struct arch *arch);
+bool qemu_can_start(const char *choice, const struct arch *arch, struct error *error);
+/* Appends what `qemu --version` prints. */
+bool qemu_add_version(const char *choice, const struct arch *arch, struct text *out);
 
 /* `state` may be NULL. */
 struct qemu *qemu_start(const struct target *target, const struct arch *arch, bool use_kvm,
@@ -33,7 +35,7 @@ struct qemu *qemu_start(const struct target *target, const struct arch *arch, bo
 void qemu_stop(struct qemu *qemu);
 
 /* Halts a guest that was started with an unsaved state for good, and fills that state's files. */
-bool qemu_save(const struct qemu *qemu);
+bool qemu_save(const struct qemu *qemu, struct error *error);
 
 /* Wakes an executor that waits for a request. */
 void qemu_ring_bell(const struct qemu *qemu);

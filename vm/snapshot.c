@@ -71,17 +71,28 @@ static void copy_console(struct console *copy, const struct console *console)
 	text_add_bytes(&copy->text, console->text.data, console->text.length);
 }
 
+static enum stage give_up(const struct error *cause)
+{
+	static atomic_bool is_said;
+
+	if (!interrupted())
+		notice_once(&is_said,
+			    "snapshots do not work, so every guest boots (try another --qemu; "
+			    "PERFIDY_SNAPSHOTS=off accepts that): %s",
+			    cause->message);
+	return STAGE_FAILED;
+}
+
 /* One whose QEMU was killed stays due. */
 static enum stage take(struct snapshot *snapshot, struct guest *guest, const struct target *target)
 {
 	struct qemu_state *state = &snapshot->state;
-	struct error ignored; /* an ordinary boot will meet it again */
+	struct error cause;
 
 	state->ram = memfd_create("guest-ram", MFD_CLOEXEC);
 	state->devices = memfd_create("guest-devices", MFD_CLOEXEC);
 
-	bool taken = state->ram >= 0 && state->devices >= 0 &&
-		     guest_boot(guest, target, state, &ignored) && qemu_save(guest->qemu);
+	bool taken = guest_boot(guest, target, state, &cause) && qemu_save(guest->qemu, &cause);
 	if (taken) {
 		guest_listen(guest, 0);
 		state->is_saved = true;
@@ -95,7 +106,7 @@ static enum stage take(struct snapshot *snapshot, struct guest *guest, const str
 
 	enum stage stage = STAGE_TAKEN;
 	if (!taken)
-		stage = guest->qemu && qemu_was_killed(guest->qemu) ? STAGE_DUE : STAGE_FAILED;
+		stage = guest->qemu && qemu_was_killed(guest->qemu) ? STAGE_DUE : give_up(&cause);
 	/* If it ran on, it would write to the snapshot. */
 	guest_reset(guest);
 	return stage;
@@ -120,18 +131,24 @@ static bool answers_ping(struct guest *guest)
 }
 
 static bool restore(const struct snapshot *snapshot, struct guest *guest,
-		    const struct target *target)
+		    const struct target *target, struct error *error)
 {
-	struct error ignored;
-
 	guest->uses_kvm = snapshot->uses_kvm;
-	if (!guest_launch(guest, target, &snapshot->state, &ignored))
+	if (!guest_launch(guest, target, &snapshot->state, error))
 		return false;
 	link_resume(&guest->link, &snapshot->link);
 	copy_console(&guest->console, &snapshot->console);
 	text_add(&guest->greeting, "%s", text_string(&snapshot->greeting));
 
 	guest->is_restored = answers_ping(guest);
+	if (!guest->is_restored) {
+		struct text complaints = { 0 };
+
+		qemu_add_complaints(guest->qemu, &complaints);
+		error_set(error, STATUS_NO_TARGET, "a restored guest does not answer%s",
+			  text_string(&complaints));
+		text_free(&complaints);
+	}
 	return guest->is_restored;
 }
 
@@ -145,6 +162,7 @@ static bool are_wanted(void)
 bool snapshot_start_guest(struct guest *guest, const struct target *target)
 {
 	struct snapshot *snapshot = target->snapshot;
+	struct error cause;
 
 	if (!snapshot || !are_wanted())
 		return false;
@@ -161,7 +179,7 @@ bool snapshot_start_guest(struct guest *guest, const struct target *target)
 	if (!is_taken)
 		return false;
 	for (int kills = 0; kills < MAX_KILLS_IN_A_ROW; kills++) {
-		if (restore(snapshot, guest, target))
+		if (restore(snapshot, guest, target, &cause))
 			return true;
 
 		/* A kernel that ran into a pause of the host may have taken that for a hang. */
@@ -171,6 +189,6 @@ bool snapshot_start_guest(struct guest *guest, const struct target *target)
 		if (!is_accident || interrupted())
 			break;
 	}
-	snapshot->stage = STAGE_FAILED;
+	snapshot->stage = give_up(&cause);
 	return false;
 }

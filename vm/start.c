@@ -4,12 +4,15 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "vm/cargo.h"
 #include "vm/host.h"
 #include "vm/internal.h"
+#include "vm/kvm.h"
 #include "vm/snapshot.h"
 
 #define LONGEST_SILENCE (20 * SECOND)
 #define LONGEST_BOOT (300 * SECOND)
+#define TIME_FOR_MEBIBYTE (SECOND / 4)
 
 /* /dev/kvm can open and still not run a guest, as under some hypervisors. */
 static atomic_bool kvm_has_failed;
@@ -38,11 +41,13 @@ static bool explain_failed_boot(struct guest *guest, const struct target *target
 
 static bool await_greeting(struct guest *guest, const struct target *target, struct error *error)
 {
+	/* The kernel says nothing while it unpacks files. */
+	uint64_t unpacking = target->cargo ? (target->cargo->size >> 20) * TIME_FOR_MEBIBYTE : 0;
 	uint64_t now = 0, heard_at = 0;
 	enum link_kind kind;
 
 	while (!link_has_message(&guest->link) && !guest->has_ended &&
-	       now - heard_at < LONGEST_SILENCE && now < LONGEST_BOOT &&
+	       now - heard_at < LONGEST_SILENCE + unpacking && now < LONGEST_BOOT + unpacking &&
 	       !qemu_kvm_has_failed(guest->qemu)) {
 		uint64_t received = guest->console.received;
 
@@ -82,22 +87,51 @@ static bool is_kvm_to_blame(const struct guest *guest)
 
 bool guests_use_kvm(const struct arch *arch)
 {
-	return !kvm_has_failed && qemu_can_use_kvm(arch);
+	return !kvm_has_failed && kvm_is_wanted(arch) && !kvm_obstacle(arch);
+}
+
+static void say_why_emulated(const char *reason)
+{
+	static atomic_bool is_said;
+
+	notice_once(&is_said,
+		    "guests are emulated, which is slow (PERFIDY_ACCEL=tcg accepts that), since %s",
+		    reason);
+}
+
+/* If this boot fails too, KVM was not to blame. */
+static bool emulate_instead(struct guest *guest, const struct target *target,
+			    const struct qemu_state *state, struct error *error)
+{
+	struct text reason = { 0 };
+
+	text_add(&reason, "the kernel did not start under KVM: try another --qemu, and see what "
+			  "dmesg says of kvm");
+	qemu_add_complaints(guest->qemu, &reason);
+	guest_reset(guest);
+
+	bool has_booted =
+		guest_launch(guest, target, state, error) && await_greeting(guest, target, error);
+	if (has_booted) {
+		say_why_emulated(reason.data);
+		kvm_has_failed = true;
+	}
+	text_free(&reason);
+	return has_booted;
 }
 
 bool guest_boot(struct guest *guest, const struct target *target, const struct qemu_state *state,
 		struct error *error)
 {
-	guest->uses_kvm = !guest->is_host && guests_use_kvm(guest->arch);
-	if (!guest_launch(guest, target, state, error) || !await_greeting(guest, target, error)) {
-		if (!is_kvm_to_blame(guest))
-			return false;
-		guest_reset(guest);
-		if (!guest_launch(guest, target, state, error) ||
-		    !await_greeting(guest, target, error))
-			return false;
-		kvm_has_failed = true;
-	}
+	bool wants_kvm = !guest->is_host && !kvm_has_failed && kvm_is_wanted(guest->arch);
+	const char *obstacle = wants_kvm ? kvm_obstacle(guest->arch) : NULL;
+
+	guest->uses_kvm = wants_kvm && !obstacle;
+	if ((!guest_launch(guest, target, state, error) || !await_greeting(guest, target, error)) &&
+	    (!is_kvm_to_blame(guest) || !emulate_instead(guest, target, state, error)))
+		return false;
+	if (obstacle)
+		say_why_emulated(obstacle);
 	return !target->fault || guest_set_fault(guest, target->fault, error);
 }
 

@@ -177,13 +177,15 @@ static bool is_stock(const char *kernel)
 }
 
 /* What keeps any guest from starting is reported before a download or a build. */
-static char *find_image(const char *kernel, const char *fault, const struct arch *arch,
-			struct error *error)
+static char *find_image(const char *kernel, const char *fault, const char *qemu,
+			const struct arch *arch, struct error *error)
 {
 	if (has_planted_faults(kernel))
-		return qemu_can_start(arch, error) ? fault_image(kernel, fault, arch, error) : NULL;
+		return qemu_can_start(qemu, arch, error) ? fault_image(kernel, fault, arch, error)
+							 : NULL;
 	if (is_stock(kernel))
-		return qemu_can_start(arch, error) ? run_stock_script(kernel, arch, error) : NULL;
+		return qemu_can_start(qemu, arch, error) ? run_stock_script(kernel, arch, error)
+							 : NULL;
 	if (folder_exists(kernel))
 		return image_in_tree(kernel, arch, error);
 	if (file_exists(kernel))
@@ -197,11 +199,11 @@ static char *find_image(const char *kernel, const char *fault, const struct arch
 
 static bool check_options(const struct target_options *options, struct error *error)
 {
-	if (options->is_host &&
-	    (options->kernel || options->arch || options->append || options->fault))
+	if (options->is_host && (options->kernel || options->arch || options->append ||
+				 options->fault || options->qemu))
 		return bad_input(
 			error,
-			"--host boots nothing: leave out --kernel, --arch, --append and --fault");
+			"--host boots nothing: leave out --kernel, --arch, --append, --fault and --qemu");
 	if (options->append && strlen(options->append) > MAX_APPEND)
 		return bad_input(error, "--append is longer than %d bytes", MAX_APPEND);
 	if (options->fault && !*options->fault)
@@ -224,7 +226,7 @@ static bool check_image(const char *image, const struct arch **arch, bool arch_i
 	if (arch_is_fixed && found != *arch)
 		return bad_input(error, "%s is for %s, not %s", image, found->name, (*arch)->name);
 	*arch = found;
-	return qemu_can_start(found, error);
+	return true;
 }
 
 static struct target *host_target(const struct arch *arch)
@@ -235,6 +237,16 @@ static struct target *host_target(const struct arch *arch)
 				 .is_host = true };
 
 	return duplicate(&target, sizeof(target));
+}
+
+/* Not the real path, since a wrapper may go by its link's name. */
+static char *absolute(const char *path)
+{
+	char *here = *path == '/' ? NULL : getcwd(NULL, 0);
+	char *whole = here ? format("%s/%s", here, path) : format("%s", path);
+
+	free(here);
+	return whole;
 }
 
 struct target *target_new(const struct target_options *options, struct error *error)
@@ -251,8 +263,9 @@ struct target *target_new(const struct target_options *options, struct error *er
 	if (!fault && has_planted_faults(kernel))
 		fault = "none";
 
-	char *image = find_image(kernel, fault, arch, error);
-	if (!image || !check_image(image, &arch, options->arch != NULL, error)) {
+	char *image = find_image(kernel, fault, options->qemu, arch, error);
+	if (!image || !check_image(image, &arch, options->arch != NULL, error) ||
+	    !qemu_can_start(options->qemu, arch, error)) {
 		free(image);
 		return NULL;
 	}
@@ -262,6 +275,7 @@ struct target *target_new(const struct target_options *options, struct error *er
 	target->arch = arch->name;
 	target->append = format("%s", options->append ? options->append : "");
 	target->fault = fault ? format("%s", fault) : NULL;
+	target->qemu = options->qemu ? absolute(options->qemu) : NULL;
 	target->snapshot = snapshot_new();
 	return target;
 }
@@ -274,5 +288,6 @@ void target_delete(struct target *target)
 	free(target->image);
 	free(target->append);
 	free(target->fault);
+	free(target->qemu);
 	free(target);
 }

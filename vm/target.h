@@ -3,20 +3,25 @@
 
 #include "base/error.h"
 
+#define GUEST_MEMORY ((uint64_t)512 << 20)
+
 /* As the user gave them; NULL where absent. */
 struct target_options {
 	const char *kernel; /* an image, a build tree, or a name such as "6.1" */
 	const char *arch;
 	const char *append;
 	const char *fault; /* a planted fault, or "none": either selects the fault kernel */
+	const char *qemu;  /* a program, or a folder that has one for each architecture */
 	bool is_host;	   /* the machine's own kernel */
 };
 
 struct target {
 	char *image;
 	const char *arch;
-	char *append; /* never NULL */
-	char *fault;  /* NULL unless this is the fault kernel */
+	char *append;		   /* never NULL */
+	char *fault;		   /* NULL unless this is the fault kernel */
+	char *qemu;		   /* absolute; NULL for the one in PATH */
+	const struct cargo *cargo; /* may be NULL; it has the guest's size, and is not freed here */
 	bool is_host;
 	struct snapshot *snapshot; /* of a guest that booted from all the above; may be NULL */
 };

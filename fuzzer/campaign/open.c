@@ -34,7 +34,8 @@ static char *command_line(void)
 
 static void identify(char identity[KERNEL_HASH_SIZE], const char *hash, const struct target *target)
 {
-	char *all = format("%s\n%s\n%s", hash, target->fault ?: "none", target->append);
+	char *all = format("%s\n%s\n%s%s%s", hash, target->fault ?: "none", target->append,
+			   target->qemu ? "\n" : "", target->qemu ?: "");
 
 	snprintf(identity, KERNEL_HASH_SIZE, "%016" PRIx64, hash_string(all));
 	free(all);
@@ -135,7 +136,8 @@ static bool refuse_kernel(struct campaign *campaign, const json_t *state)
 	const char *const flags[][2] = { { "--out", campaign->folder },
 					 { "--kernel", image },
 					 { "--fault", string_in(state, "fault") },
-					 { "--append", string_in(state, "append") } };
+					 { "--append", string_in(state, "append") },
+					 { "--qemu", string_in(state, "qemu") } };
 	struct text kept = { 0 };
 
 	if (!json_is_true(json_object_get(state, "host"))) {
@@ -153,7 +155,7 @@ static bool refuse_kernel(struct campaign *campaign, const json_t *state)
 		"To go on with this one, add --new-kernel. To start afresh, choose another --out.",
 		campaign->folder,
 		has_string(state, "kernel_hash", campaign->kernel_hash)
-			? "--fault or --append has changed"
+			? "--fault, --append or --qemu has changed"
 			: "the image has changed",
 		text_string(&kept));
 	text_free(&kept);

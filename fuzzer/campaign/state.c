@@ -186,6 +186,7 @@ json_t *state_to_json(const struct campaign *campaign, bool has_ended)
 	field_put(state, "host", json_boolean(campaign->target->is_host));
 	field_put(state, "fault", field_string(campaign->target->fault));
 	field_put(state, "append", field_string(campaign->target->append));
+	field_put(state, "qemu", field_string(campaign->target->qemu));
 	field_put(state, "features", features_to_json(&campaign->features));
 	field_put(state, "baseline_identity", field_string(campaign->baseline.identity));
 	field_put(state, "baseline_features", features_to_json(&campaign->baseline.features));

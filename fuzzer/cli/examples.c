@@ -57,6 +57,8 @@ const struct example examples[] = {
 	  "--kernel bzImage --time 1m ./repro" },
 	{ "exec", "Look at a guest's kernel",
 	  "/bin/cat /proc/version" },
+	{ "exec", "Let a script drive the real perf",
+	  "--kernel bzImage --with /usr/bin/perf --with /bin/sleep ./test.sh" },
 
 	{ "probe", "See what your kernel's configuration leaves untested",
 	  "--kernel ~/linux" },

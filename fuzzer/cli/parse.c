@@ -12,6 +12,7 @@
 enum {
 	MAX_JOBS = 256,
 	MAX_SHARDS = 100000,
+	MAX_GIBIBYTES = 8, /* a quarter of it is as much as an initramfs can be */
 };
 
 static const struct unit {
@@ -86,6 +87,20 @@ static bool parse_shard(struct options *options, const char *text, struct error 
 	return true;
 }
 
+static bool parse_memory(struct options *options, const char *text, struct error *error)
+{
+	char *unit;
+	uint64_t amount = strtoul(text, &unit, 10);
+	int shift = strcasecmp(unit, "G") == 0 ? 30 : 20;
+
+	options->memory = amount << shift;
+	return (isdigit((unsigned char)*text) && (shift == 30 || strcasecmp(unit, "M") == 0) &&
+		amount <= (uint64_t)MAX_GIBIBYTES << (30 - shift) &&
+		options->memory >= GUEST_MEMORY) ||
+	       bad_input(error, "--memory takes a size from %" PRIu64 "M to %dG, not \"%.60s\"",
+			 GUEST_MEMORY >> 20, MAX_GIBIBYTES, text);
+}
+
 static bool set_flag(struct options *options, enum flag flag, const char *value,
 		     struct error *error)
 {
@@ -105,6 +120,7 @@ static bool set_flag(struct options *options, enum flag flag, const char *value,
 		[FLAG_ARCH] = &options->target.arch,
 		[FLAG_APPEND] = &options->target.append,
 		[FLAG_FAULT] = &options->target.fault,
+		[FLAG_QEMU] = &options->target.qemu,
 		[FLAG_OTHER_KERNEL] = &options->other.kernel,
 		[FLAG_OTHER_ARCH] = &options->other.arch,
 		[FLAG_OTHER_APPEND] = &options->other.append,
@@ -143,6 +159,15 @@ static bool set_flag(struct options *options, enum flag flag, const char *value,
 					 MAX_KNOWN_PATHS);
 		options->known[options->known_count++] = value;
 		return true;
+	case FLAG_WITH:
+		if (options->carried_count == MAX_CARRIED_PATHS)
+			return bad_input(error,
+					 "--with can be given %d times: name a folder instead",
+					 MAX_CARRIED_PATHS);
+		options->carried[options->carried_count++] = value;
+		return true;
+	case FLAG_MEMORY:
+		return parse_memory(options, value, error);
 	case FLAG_ONLY:
 		options->only = value;
 		options->areas = (struct areas){ 0 };

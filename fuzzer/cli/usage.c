@@ -24,6 +24,8 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_LIST] = { "--list", NULL },
 	[FLAG_ADD] = { "--add", "FINDING" },
 	[FLAG_EXPORT] = { "--export", "DIR" },
+	[FLAG_WITH] = { "--with", "PATH" },
+	[FLAG_MEMORY] = { "--memory", "SIZE" },
 	[FLAG_KNOWN] = { "--known", "PATH" },
 	[FLAG_BASELINE] = { "--baseline", "KERNEL" },
 	[FLAG_BASELINE_FAULT] = { "--baseline-fault", "FAULT" },
@@ -32,6 +34,7 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_ARCH] = { "--arch", "ARCH" },
 	[FLAG_APPEND] = { "--append", "CMDLINE" },
 	[FLAG_FAULT] = { "--fault", "FAULT" },
+	[FLAG_QEMU] = { "--qemu", "PATH" },
 	[FLAG_HOST] = { "--host", NULL },
 	[FLAG_OTHER_KERNEL] = { "--other-kernel", "KERNEL" },
 	[FLAG_OTHER_ARCH] = { "--other-arch", "ARCH" },
@@ -44,7 +47,8 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_KERNEL] = "an image, a build tree, fault, debug, or Debian's X.Y, X.Y.Z or latest; " DEFAULT_SERIES " by default", \
 	[FLAG_ARCH] = "x86_64 or arm64; by default that of the image, or of this machine", \
 	[FLAG_APPEND] = "more for the kernel's command line", \
-	[FLAG_FAULT] = "boot the fault kernel with this planted fault, or with none"
+	[FLAG_FAULT] = "boot the fault kernel with this planted fault, or with none", \
+	[FLAG_QEMU] = "the QEMU to use, or a folder that has one for each architecture"
 
 #define TARGET_OR_HOST_FLAGS \
 	TARGET_FLAGS, \
@@ -225,15 +229,21 @@ const struct command_spec command_specs[] = {
 	{
 		.name = "exec",
 		.operands = " BINARY [ARG...]",
-		.summary = "run a Linux binary in a guest",
+		.summary = "run a Linux binary or a script in a guest",
 		.description =
-		"Copies the binary and its libraries into a guest and runs it there as root. Its output\n"
-		"and exit status come back; a kernel crash gives status 1. Flags go before BINARY.",
+		"Copies the binary and its libraries, or a #! script and its interpreter, into a guest and\n"
+		"runs it there as root, in /tmp. Its output and exit status come back; a kernel crash gives\n"
+		"status 1. Flags go before BINARY.",
 		.run = command_exec,
 		.least_operands = 1,
 		.most_operands = INT_MAX,
 		.owns_later_flags = true,
-		.help = { [FLAG_TIME] = "kill it after this long, with status 124", TARGET_FLAGS },
+		.help = {
+			[FLAG_TIME] = "kill it after this long, with status 124",
+			[FLAG_WITH] = "copy this file or folder too; PATH:GUEST-PATH moves it; may be repeated",
+			[FLAG_MEMORY] = "from 512M (the default) to 8G; files may fill a quarter of it",
+			TARGET_FLAGS,
+		},
 	},
 	{
 		.name = "probe",

@@ -8,8 +8,8 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "program/trace.h"
+#include "vm/guest.h"
 #include "vm/initramfs.h"
-#include "vm/qemu.h"
 
 #ifdef __clang__
 #define COMPILER __VERSION__
@@ -43,7 +43,7 @@ static void print_guests(const struct arch *arch, FILE *out)
 		fputs("not built in\n", out);
 		return;
 	}
-	fputs(qemu_can_use_kvm(arch) ? "KVM\n" : "emulated\n", out);
+	fputs(guests_use_kvm(arch) ? "KVM\n" : "emulated\n", out);
 	print_tool("QEMU:", arch->qemu, out);
 	print_tool("compiler:", arch_compiler(arch), out);
 }

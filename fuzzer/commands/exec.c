@@ -3,18 +3,16 @@
 #include <string.h>
 
 #include "fuzzer/commands/commands.h"
-#include "vm/binary.h"
+#include "vm/cargo.h"
 #include "vm/guest.h"
 
-/* So that a mistyped name does not cost a boot. */
-static bool can_load(const char *path, const struct target *target, struct error *error)
+static bool load_cargo(struct cargo *cargo, const struct options *options,
+		       const struct target *target, struct error *error)
 {
-	const struct arch *arch = arch_named(target->arch, error);
-	struct binary binary = { 0 };
-	bool loads = arch && binary_load(&binary, path, arch, error);
-
-	binary_free(&binary);
-	return loads;
+	for (unsigned i = 0; i < options->carried_count; i++)
+		if (!cargo_add(cargo, options->carried[i], error))
+			return false;
+	return cargo_complete(cargo, options->operands[0], arch_named(target->arch, error), error);
 }
 
 static enum exit_status report_crash(struct guest *guest)
@@ -32,15 +30,12 @@ static enum exit_status execute(struct guest *guest, const struct options *optio
 {
 	struct guest_exec exec = { .binary = options->operands[0],
 				   .arguments = options->operands + 1,
-				   .time_limit = options->time };
+				   .time_limit = options->time,
+				   .is_in_cargo = true,
+				   .passes_output_on = true };
 	struct error error;
 	enum guest_outcome outcome = guest_exec(guest, &exec, &error);
 
-	fwrite(text_string(&exec.output), 1, exec.output.length, stdout);
-	fflush(stdout);
-	fwrite(text_string(&exec.errors), 1, exec.errors.length, stderr);
-	text_free(&exec.output);
-	text_free(&exec.errors);
 	if (outcome == GUEST_CRASHED)
 		return report_crash(guest);
 	return outcome == GUEST_REPLIED ? (enum exit_status)exec.status : error_report(&error);
@@ -59,11 +54,15 @@ enum exit_status command_exec(const struct options *options)
 	if (!target)
 		return error_report(&error);
 
+	struct cargo *cargo = cargo_new(options->memory ?: GUEST_MEMORY);
+	target->cargo = cargo;
+
 	struct guest *guest =
-		can_load(options->operands[0], target, &error) ? guest_start(target, &error) : NULL;
+		load_cargo(cargo, options, target, &error) ? guest_start(target, &error) : NULL;
 	enum exit_status status = guest ? execute(guest, options) : error_report(&error);
 	if (guest)
 		guest_stop(guest);
 	target_delete(target);
+	cargo_delete(cargo);
 	return status;
 }

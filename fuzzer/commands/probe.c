@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/prose.h"
 #include "fuzzer/commands/commands.h"
 #include "fuzzer/profile/profile.h"
 #include "program/omission.h"
@@ -15,20 +16,25 @@ static void show_text(const char *label, const char *foreign, struct text *out)
 	text_add(out, "\n");
 }
 
-static void show_machine(const struct features *features, bool is_emulated, struct text *out)
+static void show_machine(const struct features *features, const struct guest *guest,
+			 struct text *out)
 {
 	show_text("kernel", features->release, out);
 	show_text("version", features->version, out);
 	show_text("architecture", features->arch, out);
 	show_text("guest",
-		  is_host(features) ? "none: this machine"
-		  : is_emulated	    ? "emulated"
-				    : "KVM",
+		  is_host(features)	     ? "none: this machine"
+		  : guest_is_emulated(guest) ? "emulated"
+					     : "KVM",
 		  out);
 	text_add(out, "%-22s%" PRIu64 "\n", "CPUs", features->cpus);
 	text_add(out, "%-22s%" PRIu64 " bytes\n", "perf_event_attr", features->attr_size);
 	text_add(out, "%-22s%" PRIu64 "\n", "breakpoint slots", features->breakpoint_slots);
 	text_add(out, "%-22s%" PRIu64 "\n", "hardware counters", features->counters);
+	if (!features->counters && !is_host(features)) {
+		text_add(out, "%-22s", "no PMU, since");
+		prose_add_wrapped(out, guest_explain_no_pmu(guest), 22);
+	}
 	show_text("other PMUs", features->pmus, out);
 	show_text("other tracepoints", features->tracepoints, out);
 }
@@ -126,11 +132,12 @@ static void list_hardware_events(const struct catalog *catalog, struct text *out
 	free((void *)entries.items);
 }
 
-static void show_features(const struct features *features, bool is_emulated, const char *survey)
+static void show_features(const struct features *features, const struct guest *guest,
+			  const char *survey)
 {
 	struct text out = { 0 }, skipped = { 0 };
 
-	show_machine(features, is_emulated, &out);
+	show_machine(features, guest, &out);
 	text_add(&out, "\nOffered:\n");
 	for_each_bit(feature, features->offered & ~features->broken)
 		text_add(&out, "  %s\n", feature_specs[feature].name);
@@ -164,8 +171,7 @@ enum exit_status command_probe(const struct options *options)
 			: NULL;
 	enum exit_status status = guest ? STATUS_CLEAN : error_report(&error);
 	if (guest)
-		show_features(session_features(session), guest_is_emulated(guest),
-			      text_string(&survey));
+		show_features(session_features(session), guest, text_string(&survey));
 	text_free(&survey);
 	session_delete(session);
 	target_delete(target);

@@ -4,11 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/process.h"
 #include "fuzzer/store/json_paths.h"
+#include "vm/qemu.h"
 #include "vm/vmlinux.h"
 
 #define LARGEST_FILE ((size_t)1 << 30)
@@ -39,17 +38,14 @@ static uint64_t key_of(const struct target *target)
 {
 	struct error ignored;
 	const struct arch *arch = arch_named(target->arch, &ignored);
-	struct command qemu = { .arguments = (const char *[]){ arch->qemu, "--version", NULL },
-				.time_limit = 30 * SECOND };
 	struct text all = { 0 };
 	bool is_known = add_hash(target->image, &all) && add_hash("/proc/self/exe", &all) &&
-			command_run(&qemu, &ignored) && qemu.status == 0;
+			qemu_add_version(target->qemu, arch, &all);
 
-	text_add(&all, "%s\n%s\n%d\n%s", target->fault ?: "", target->append, guests_use_kvm(arch),
-		 text_string(&qemu.output));
+	text_add(&all, "%s\n%s\n%s\n%d", target->fault ?: "", target->append, target->qemu ?: "",
+		 guests_use_kvm(arch));
 
 	uint64_t key = is_known ? hash_string(all.data) : 0;
-	command_free(&qemu);
 	text_free(&all);
 	return key;
 }

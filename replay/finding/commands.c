@@ -56,6 +56,8 @@ static void add_target(const struct target *target, const char *folder, bool is_
 		add_words(out, is_other ? "--other-fault" : "--fault", target->fault);
 	if (target->append[0])
 		add_words(out, is_other ? "--other-append" : "--append", target->append);
+	if (target->qemu && !is_other)
+		add_words(out, "--qemu", target->qemu);
 	free(image);
 }
 

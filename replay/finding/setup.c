@@ -4,13 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
-#include "base/process.h"
 #include "replay/finding/internal.h"
 #include "vm/guest.h"
 #include "vm/kernel_config.h"
-
-#define EMULATOR_PATIENCE (20 * SECOND)
+#include "vm/qemu.h"
 
 /* Those that change what perf does, or what the kernel can notice. */
 static const char *const telling_options[] = {
@@ -48,30 +45,26 @@ struct setup {
 	struct text config, config_origin, emulator;
 };
 
-static void ask_emulator(const char *arch_name, struct text *out)
+static void ask_emulator(const struct target *target, struct text *out)
 {
 	struct error ignored;
-	const struct arch *arch = arch_named(arch_name, &ignored);
+	const struct arch *arch = arch_named(target->arch, &ignored);
 
 	if (!arch)
 		return;
 
-	const char *const arguments[] = { arch->qemu, "--version", NULL };
-	struct command command = { .arguments = arguments,
-				   .time_limit = EMULATOR_PATIENCE,
-				   .outlasts_interrupt = true };
-	const char *version = command_run(&command, &ignored)
-				      ? strstr(text_string(&command.output), " version ")
-				      : NULL;
+	struct text said = { 0 };
+	const char *version =
+		qemu_add_version(target->qemu, arch, &said) ? strstr(said.data, " version ") : NULL;
 
 	version = version ? version + strlen(" version") : "";
 	text_add(out, "%s%.*s, ", arch->qemu, (int)strcspn(version, "\n"), version);
 	if (guests_use_kvm(arch))
-		text_add(out, "under KVM (-machine %s -cpu host)", arch->kvm_machine);
+		text_add(out, "under KVM (-machine %s -cpu %s)", arch->kvm_machine, arch->kvm_cpu);
 	else
 		text_add(out, "emulated (TCG, -machine %s -cpu %s)", arch->emulated_machine,
 			 arch->emulated_cpu);
-	command_free(&command);
+	text_free(&said);
 }
 
 /* A finding is saved several times, so each kernel is looked into once. */
@@ -90,7 +83,7 @@ static struct setup setup_of(const struct finding *finding, const struct target 
 		kernel_config_find(target, finding->best.recording.features.release, &setup.config,
 				   &setup.config_origin);
 		if (!target->is_host)
-			ask_emulator(target->arch, &setup.emulator);
+			ask_emulator(target, &setup.emulator);
 		*vector_add(&known) = setup;
 	}
 	pthread_mutex_unlock(&lock);

@@ -73,6 +73,7 @@ void session_retire_guest(struct session *session)
 
 static bool boot(struct session *session, struct error *error)
 {
+	static atomic_bool has_missed_pmu;
 	struct features features = { 0 };
 
 	session->guest = guest_start(session->target, error);
@@ -82,6 +83,9 @@ static bool boot(struct session *session, struct error *error)
 		session_retire_guest(session);
 		return false;
 	}
+	if (!features.counters && !guest_is_emulated(session->guest))
+		notice_once(&has_missed_pmu, "the guest has no PMU, since %s",
+			    guest_explain_no_pmu(session->guest));
 	log_free(&session->history);
 	session->boots++;
 	if (!session->features.release[0])

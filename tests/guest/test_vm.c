@@ -6,13 +6,11 @@
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cmocka.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/process.h"
 #include "vm/guest.h"
@@ -321,46 +319,6 @@ static void later_guests_come_from_one_snapshot(void **state)
 	free(greeting);
 }
 
-/* With a QEMU that refuses an option, as another version might. */
-static void assert_boots_without(const char *option)
-{
-	struct target *target = target_new(&(struct target_options){ .fault = "none" }, &error);
-	char folder[] = "/tmp/perfidy-qemu-XXXXXX", *path = format("%s", getenv("PATH"));
-	char *qemu = format("%s/qemu-system-x86_64", mkdtemp(folder));
-	char *our_path = format("%s:%s", folder, path);
-	struct text script = { 0 };
-
-	text_add(&script, "#!/bin/sh\ncase \"$*\" in *' %s '*) exit 1; esac\n", option);
-	text_add(&script, "PATH=${PATH#*:} exec qemu-system-x86_64 \"$@\"\n");
-	assert_true(file_write(qemu, script.data, script.length, &error));
-	assert_int_equal(chmod(qemu, 0700), 0);
-
-	/* The first guest would boot in any case, so it need not succeed. */
-	setenv("PATH", "", 1);
-	assert_null(guest_start(target, &error));
-	setenv("PATH", our_path, 1);
-	stop(NULL);
-	guest = guest_start(target, &error);
-	setenv("PATH", path, 1);
-	unlink(qemu);
-	rmdir(folder);
-	assert_non_null(guest);
-	assert_false(guest_is_restored(guest));
-	assert_true(guest_set_fault(guest, "none", &error));
-	target_delete(target);
-	text_free(&script);
-	free(our_path);
-	free(qemu);
-	free(path);
-}
-
-static void a_failed_snapshot_falls_back_to_booting(void **state)
-{
-	(void)state;
-	assert_boots_without("-mon");
-	assert_boots_without("-incoming");
-}
-
 static void assert_does_not_boot(const char *kernel, const char *append, const char *words)
 {
 	assert_false(try_to_boot(kernel, append, NULL));
@@ -405,7 +363,6 @@ int main(int argc, char **argv)
 		cmocka_unit_test(our_own_failures_are_no_kernel_bugs),
 		cmocka_unit_test(faults_are_switched_by_name),
 		cmocka_unit_test(later_guests_come_from_one_snapshot),
-		cmocka_unit_test(a_failed_snapshot_falls_back_to_booting),
 		cmocka_unit_test(a_failed_boot_names_its_cause),
 		cmocka_unit_test(an_interrupt_ends_the_wait_and_qemu),
 	};

@@ -46,6 +46,11 @@ exits() {
 	return 1
 }
 
+# skip DESCRIPTION REASON
+skip() {
+	echo "ok $((++results)) - $1 # SKIP $2"
+}
+
 # summary_has CAMPAIGN JQ-EXPRESSION
 summary_has() {
 	jq -e "$2" "$1/summary.json" >/dev/null && return

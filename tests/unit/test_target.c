@@ -13,6 +13,7 @@
 #include "base/random.h"
 #include "vm/binary.h"
 #include "vm/guest.h"
+#include "vm/kvm.h"
 
 #define QEMU "bin/qemu-system-x86_64"
 
@@ -171,6 +172,57 @@ static void a_missing_qemu_names_its_package(void **state)
 	assert_refused(OPTIONS(.kernel = "image"), STATUS_NO_TARGET, "package qemu-system-x86");
 }
 
+static void a_chosen_qemu_is_a_program_or_a_folder(void **state)
+{
+	static const char *const choices[] = { "own", "own/qemu-system-x86_64" };
+
+	(void)state;
+	assert_int_equal(unlink(QEMU), 0);
+	put_script("own/qemu-system-x86_64", "echo chosen >&2");
+	for_each_in_array(choice, choices) {
+		struct target *target =
+			target_new(&OPTIONS(.kernel = "image", .qemu = *choice), &error);
+
+		assert_non_null(target);
+		assert_int_equal(target->qemu[0], '/');
+		assert_null(guest_start(target, &error));
+		assert_error(STATUS_NO_TARGET, "chosen");
+		target_delete(target);
+	}
+	assert_refused(OPTIONS(.qemu = "absent"), STATUS_BAD_INPUT, "--qemu: cannot run absent");
+	assert_refused(OPTIONS(.qemu = "bin"), STATUS_BAD_INPUT, "bin/qemu-system-x86_64: No such");
+	assert_refused(OPTIONS(.qemu = "own", .is_host = true), STATUS_BAD_INPUT, "boots nothing");
+}
+
+static void assert_no_pmu_since(const char *arch, bool uses_kvm, const char *words)
+{
+	const char *reason = kvm_explain_no_pmu(arch_named(arch, &error), uses_kvm, "sys");
+
+	assert_string_equal(strstr(reason, words) ? words : reason, words);
+}
+
+static void a_missing_pmu_is_explained(void **state)
+{
+	(void)state;
+	assert_no_pmu_since("x86_64", false, "QEMU emulates none");
+	assert_no_pmu_since("arm64", false, "CONFIG_HW_PERF_EVENTS");
+
+	/* KVM clears the parameter by itself on such hosts, so it is not to blame. */
+	put("sys/module/kvm/parameters/enable_pmu", "N\n", 2);
+	assert_no_pmu_since("x86_64", true, "has none itself");
+	assert_no_pmu_since("arm64", true, "has no PMUv3");
+	put("sys/bus/event_source/devices/cpu_core/type", "4\n", 2);
+	assert_no_pmu_since("x86_64", true, "hybrid");
+
+	folder_remove("sys/bus");
+	put("sys/bus/event_source/devices/cpu/type", "4\n", 2);
+	assert_no_pmu_since("x86_64", true, "enable_pmu=Y");
+	put("sys/module/kvm/parameters/enable_pmu", "Y\n", 2);
+	assert_no_pmu_since("x86_64", true, "CONFIG_CPU_SUP_INTEL");
+	put("sys/bus/event_source/devices/armv8_pmuv3_0/type", "8\n", 2);
+	assert_no_pmu_since("arm64", true, "withholds");
+}
+
 static void a_failed_boot_is_explained(void **state)
 {
 	struct target *target = target_new(&OPTIONS(.kernel = "image"), &error);
@@ -205,7 +257,8 @@ static void a_dynamic_binary_brings_its_libraries(void **state)
 	assert_non_null(strstr(text_string(&paths), " /lib/libc.so.6 "));
 	assert_non_null(strstr(text_string(&paths), " /lib/libz.so.1 ")); /* for libarchive */
 
-	assert_false(load(QEMU, &binary));
+	put_image("image", 4096);
+	assert_false(load("image", &binary));
 	assert_error(STATUS_BAD_INPUT, "is not a 64-bit ELF program for x86_64");
 	text_free(&paths);
 	binary_free(&binary);
@@ -251,6 +304,8 @@ int main(void)
 		FOLDER_TEST(the_script_chooses_the_variant),
 		FOLDER_TEST(what_is_no_kernel_is_refused),
 		FOLDER_TEST(a_missing_qemu_names_its_package),
+		FOLDER_TEST(a_chosen_qemu_is_a_program_or_a_folder),
+		FOLDER_TEST(a_missing_pmu_is_explained),
 		FOLDER_TEST(a_failed_boot_is_explained),
 		FOLDER_TEST(a_dynamic_binary_brings_its_libraries),
 		FOLDER_TEST(a_damaged_binary_is_read_safely),

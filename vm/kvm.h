@@ -1,0 +1,12 @@
+/* What the host gives its guests: KVM and a PMU, or else the reason and what to do about it. */
+#pragma once
+
+#include "vm/arch.h"
+
+/* Whether the guest is of the host's architecture, and $PERFIDY_ACCEL is not "tcg". */
+bool kvm_is_wanted(const struct arch *arch);
+/* NULL if KVM seems to work. */
+const char *kvm_obstacle(const struct arch *arch);
+
+/* For a guest that has no counters. `sysfs` is where the host has that. */
+const char *kvm_explain_no_pmu(const struct arch *arch, bool uses_kvm, const char *sysfs);

@@ -8,8 +8,11 @@
 
 static pthread_t threads[MAX_ACTORS];
 
-static bool leaves_a_mark(const struct op *op)
+static bool leaves_a_mark(const struct op *op, bool is_own)
 {
+	/* Of two processes that map one ring, either may keep the charge for it. */
+	if (!is_own)
+		return op->kind == OP_MMAP;
 	return op->kind == OP_EXEC || op->kind == OP_JOIN || op->kind == OP_DROP_PRIVILEGE ||
 	       op->kind == OP_FAIL_NTH || op->kind == OP_RENAME;
 }
@@ -22,7 +25,7 @@ static bool can_be_undone(const struct program *program, struct cast *cast)
 		 * program. */
 		if (cast_reuses_name(cast, op) || op->kind == OP_HOTPLUG ||
 		    op->kind == OP_BPF_READ || (op->race && !op_is(op, RACES_TAMELY)) ||
-		    (cast->process[op->actor] == 0 && leaves_a_mark(op)))
+		    leaves_a_mark(op, cast->process[op->actor] == 0))
 			return false;
 		cast_step(cast, op);
 	}

@@ -3,7 +3,7 @@
 #include <linux/hw_breakpoint.h>
 #include <string.h>
 
-#include "model/internal.h"
+#include "model/hook.h"
 
 struct request {
 	struct model *model;
@@ -248,13 +248,20 @@ static void deny_if(bool condition, struct request *request, const char *reason)
 }
 
 /* Counts and samples are not the only way to learn of the kernel. */
+static bool is_guarded(struct request *request, enum question question)
+{
+	return ask_bugs(request->model, question, NULL, request->op->actor, YES) == YES;
+}
+
 static bool tells_of_kernel(struct request *request)
 {
 	const struct perf_attr *attr = &request->event.attr;
+	bool has_callchain =
+		attr->sample_type & PERF_SAMPLE_CALLCHAIN && !attr->exclude_callchain_kernel;
 
-	if (!attr->exclude_kernel || attr->text_poke || attr->sample_type & PERF_SAMPLE_PHYS_ADDR)
-		return true;
-	return attr->sample_type & PERF_SAMPLE_CALLCHAIN && !attr->exclude_callchain_kernel;
+	return !attr->exclude_kernel || attr->sample_type & PERF_SAMPLE_PHYS_ADDR ||
+	       (attr->text_poke && is_guarded(request, GUARDS_TEXT_POKE)) ||
+	       (has_callchain && is_guarded(request, GUARDS_CALLCHAIN));
 }
 
 static void check_privilege(struct request *request)

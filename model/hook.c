@@ -33,6 +33,13 @@ enum certainty ask_bugs(struct model *model, enum question question, struct even
 	return scene.answer;
 }
 
+bool bug_denies(struct scene *scene, enum question question)
+{
+	if (scene->question == question)
+		scene->answer = NO;
+	return scene->question == question;
+}
+
 void *bug_memo(struct scene *scene, struct event *event, size_t size)
 {
 	struct memos *memos = event ? &event->memos : &scene->model->memos;

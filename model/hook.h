@@ -10,6 +10,9 @@ enum question {
 	FITS,	       /* does the leader's group get its counters? */
 	GETS_TURN,     /* does rotation get round to it? */
 	REPORTS_SHARE, /* does an exiting child write PERF_RECORD_READ? */
+	/* Of an open, which has no event yet: does that take privilege? */
+	GUARDS_CALLCHAIN,
+	GUARDS_TEXT_POKE,
 };
 
 /*
@@ -48,6 +51,8 @@ void call_hooks(struct model *model, enum hook hook, struct scene *scene);
 enum certainty ask_bugs(struct model *model, enum question question, struct event *event, int actor,
 			enum certainty answer);
 
+/* For ON_QUESTION: answers that one with NO. */
+bool bug_denies(struct scene *scene, enum question question);
 /* What the bug remembers about an event, or with NULL about the run. It begins as zeroes. */
 void *bug_memo(struct scene *scene, struct event *event, size_t size);
 /* Where chance decides between predictions, the trace may say which came true. */

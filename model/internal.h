@@ -153,6 +153,7 @@ void observe_id(struct model *model, struct event *event, struct value id, enum 
 
 /* ring.c */
 void map_ring(struct model *model, const struct op *op, struct event *event);
+int64_t ring_kilobytes(const struct model *model, const struct ring *ring); /* with its page */
 void unmap_ring(struct model *model, struct event *event, int process);
 void attach_ring(struct event *event, struct ring *ring);
 void ring_write(struct model *model, struct event *event, unsigned type, struct range records,

@@ -3,6 +3,10 @@
 
 #include "model/hook.h"
 
+enum {
+	DEFAULT_MLOCK_KB = 516 /* for each CPU that is online */
+};
+
 static const char *const quantity_names[QUANTITIES] = { "count", "enabled", "running" };
 
 /* So many words on, in a read's buffer or in a record. */
@@ -260,7 +264,12 @@ static void observe_resources(struct model *model, size_t index, int actor)
 {
 	struct resources_fact fact = { .maps_nothing = true };
 	bool is_bare = !model->has_lingering_events && !model->second_cpu_is_offline;
+	int64_t kilobytes = 0;
 
+	for_each(ring, &model->rings)
+		kilobytes += ring_kilobytes(model, *ring);
+	/* On the host, the user's other processes may have taken it. */
+	fact.fits_allowance = kilobytes <= DEFAULT_MLOCK_KB && !is_host(model->features);
 	for_each_event(event, model) {
 		is_bare &= event->source != SOURCE_BREAKPOINT && !event_is_foreign(event);
 		fact.maps_nothing &= !event->mappings[model->cast.process[actor]];

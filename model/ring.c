@@ -50,9 +50,15 @@ void map_ring(struct model *model, const struct op *op, struct event *event)
 	event->ring->is_opaque |= is_blind(model, BLIND_TWO_MAPPINGS,
 					   event->ring->overwrites != op->arg[MMAP_READ_ONLY]);
 	event->ring->mappings++;
+	event->ring->mappers |= BIT(model->cast.process[op->actor]);
 	event->mappings[model->cast.process[op->actor]]++;
 	process_of(model, op->actor)->mappings[op->arg[ARG_EVENT]] = event;
 	sideband_mapping(model, op->actor, false, (struct range){ 0, 1 });
+}
+
+int64_t ring_kilobytes(const struct model *model, const struct ring *ring)
+{
+	return (int64_t)((ring->size + model->features->page_size) >> 10);
 }
 
 void unmap_ring(struct model *model, struct event *event, int process)

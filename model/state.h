@@ -242,6 +242,7 @@ struct burst {
 struct ring {
 	uint64_t size;
 	int mappings;
+	uint64_t mappers; /* the processes that have ever mapped it */
 	bool is_read_in_place, is_backward, overwrites;
 	bool is_paused, is_opaque, is_shared;
 	bool may_be_torn; /* through a known bug, a record may destroy the one before */

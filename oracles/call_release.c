@@ -6,15 +6,19 @@ static void check(const struct fact *fact, struct checker *out)
 		claim_that(out, NULL, just(word_of(fact->op, 0, "free_slots")), IS_EQUAL,
 			   just(fact->resources->free_slots_before),
 			   "breakpoint slots were not given back");
-	if (fact->resources->maps_nothing)
-		claim_that(out, NULL, just(word_of(fact->op, 1, "pinned_kb")), IS_EQUAL,
-			   constant(0), "VmPin is not zero, though no ring is mapped");
+	if (fact->resources->maps_nothing || fact->resources->fits_allowance)
+		claim_that(
+			out, NULL, just(word_of(fact->op, 1, "pinned_kb")), IS_EQUAL, constant(0),
+			fact->resources->maps_nothing
+				? "VmPin is not zero, though no ring is mapped"
+				: "VmPin is not zero, though the rings fit in perf_event_mlock_kb");
 }
 
 const struct oracle call_release = {
 	.about = { .name = "call.release",
 		   .promise =
 			   "closing and unmapping everything gives back the breakpoint slots and the locked memory",
-		   .source = "release_bp_slot(); perf_mmap_close()" },
+		   .source =
+			   "release_bp_slot(); perf_mmap_close(); perf_event_open(2), perf_event_mlock_kb" },
 	.on = { [FACT_RESOURCES] = check },
 };

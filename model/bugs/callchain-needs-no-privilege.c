@@ -2,19 +2,7 @@
 
 static bool overlook_callchain(struct scene *scene)
 {
-	if (scene->fact->kind != FACT_CALL || scene->op->kind != OP_OPEN ||
-	    !scene->fact->call->is_about_privilege ||
-	    scene->model->actors[scene->op->actor].is_starved)
-		return false;
-
-	struct op as_seen = *scene->op;
-	as_seen.attr.is.exclude_callchain_kernel = true;
-
-	struct expectation expectation = model_expect(scene->model, &as_seen);
-	if (expectation.must_fail == scene->fact->call->must_fail)
-		return false;
-	*scene->fact->call = expectation;
-	return true;
+	return bug_denies(scene, GUARDS_CALLCHAIN);
 }
 
 const struct known_bug callchain_needs_no_privilege = {
@@ -30,5 +18,5 @@ const struct known_bug callchain_needs_no_privilege = {
 	.fix = { "a4573a3838ae",
 		 "perf/core: Check kernel access when kernel callchains are requested" },
 	.notes = "We have shown that the open succeeds, and no more. The fix is Dapeng Mi's.",
-	.on = { [ON_FACT] = overlook_callchain },
+	.on = { [ON_QUESTION] = overlook_callchain },
 };

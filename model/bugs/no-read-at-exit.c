@@ -2,10 +2,7 @@
 
 static bool write_nothing(struct scene *scene)
 {
-	if (scene->question != REPORTS_SHARE)
-		return false;
-	scene->answer = NO;
-	return true;
+	return bug_denies(scene, REPORTS_SHARE);
 }
 
 const struct known_bug no_read_at_exit = {

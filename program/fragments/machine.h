@@ -22,7 +22,8 @@ static inline long read_number(const char *path, const char *label)
 
 	if (fd >= 0)
 		close(fd);
-	return size > 0 && (at = strstr(text, label)) ? strtol(at + strlen(label), NULL, 10) : -1;
+	at = size > 0 ? strstr(text, label) : NULL;
+	return at ? (long)strtoul(at + strlen(label), NULL, 10) : -1;
 }
 
 static inline int write_number(const char *path, long number)

@@ -51,6 +51,12 @@ skip() {
 	echo "ok $((++results)) - $1 # SKIP $2"
 }
 
+# is_dropped KERNEL ARCH: Debian answers that it has no such kernel. A dead mirror is not that.
+is_dropped() {
+	"$PERFIDY_SOURCE/scripts/stock-kernel.sh" "$1" "${2/x86_64/amd64}" &>/dev/null
+	(($? == 64))
+}
+
 # summary_has CAMPAIGN JQ-EXPRESSION
 summary_has() {
 	jq -e "$2" "$1/summary.json" >/dev/null && return

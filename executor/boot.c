@@ -35,15 +35,10 @@ static const struct {
 static const struct {
 	const char *path, *value;
 } settings[] = {
-	/* The kernel lowers the rate when interrupts are slow, and refuses a rate once told not to.
-	 */
-	{ "/proc/sys/kernel/perf_event_max_sample_rate", "100000" },
-	{ "/proc/sys/kernel/perf_cpu_time_max_percent", "0" },
+	/* Every program starts from here, and sets any other level itself. */
 	{ "/proc/sys/kernel/perf_event_paranoid", "2" },
 	/* On arm64, a task may read its counters only if this allows it. */
 	{ "/proc/sys/kernel/perf_user_access", "1" },
-	/* It would take a hardware counter. */
-	{ "/proc/sys/kernel/nmi_watchdog", "0" },
 	/* Let the kernel name a hang before the host runs out of patience. */
 	{ "/proc/sys/kernel/watchdog_thresh", "4" },
 	{ "/proc/sys/kernel/hung_task_timeout_secs", "8" },
@@ -158,7 +153,8 @@ static void *map_device(const char *folder)
 
 	void *memory = mmap(NULL, LINK_MEMORY_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (memory == MAP_FAILED)
-		give_up("cannot map %s: %s", resource, strerror(errno));
+		give_up("cannot map %s: %s%s", resource, strerror(errno),
+			errno == EPERM ? "; the kernel must not be locked down" : "");
 	if (madvise(memory, LINK_MEMORY_SIZE, MADV_DONTFORK) != 0)
 		give_up("madvise: %s: the kernel needs CONFIG_ADVISE_SYSCALLS", strerror(errno));
 	close(fd);

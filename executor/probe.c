@@ -12,6 +12,7 @@
 #include "executor/perform.h"
 #include "program/fragments/machine.h"
 #include "program/fragments/tasks.h"
+#include "program/link.h"
 #include "program/omission.h"
 
 static union event_attr dummy_attr(void)
@@ -137,11 +138,13 @@ static bool open_cgroups(void)
 static bool probe_cgroups(void)
 {
 	const char *path = "/sys/fs/cgroup";
+	bool is_tuned = getenv(LINK_TUNED_VARIABLE);
 
-	mount(NULL, path, NULL, MS_REMOUNT, "favordynmods");
+	if (is_tuned)
+		mount(NULL, path, NULL, MS_REMOUNT, "favordynmods");
 	if (open_cgroups())
 		return true;
-	return (!mount("perf", path, "cgroup", 0, "perf_event,favordynmods") ||
+	return ((is_tuned && !mount("perf", path, "cgroup", 0, "perf_event,favordynmods")) ||
 		!mount("perf", path, "cgroup", 0, "perf_event")) &&
 	       open_cgroups();
 }

@@ -16,7 +16,11 @@
 #include "program/fragments/tasks.h"
 #include "program/omission.h"
 
+#define SAMPLE_RATE_PATH "/proc/sys/kernel/perf_event_max_sample_rate"
+#define TIME_PERCENT_PATH "/proc/sys/kernel/perf_cpu_time_max_percent"
+
 static struct features features;
+static long time_percent; /* as the guest booted; at 0 the kernel leaves the sample rate alone */
 
 static VECTOR(struct known_pmu {
 	char name[NAME_SIZE];
@@ -56,6 +60,24 @@ static void resolve(struct op *open)
 		open->attr.is.type = type_of_pmu(symbol_valued(source_choices, source)->word);
 }
 
+static void restore_sample_rate(void)
+{
+	set_sample_rate(USUAL_SAMPLE_RATE);
+	if (time_percent > 0)
+		write_number(TIME_PERCENT_PATH, time_percent);
+}
+
+/* perf_sample_event_took() never raises it again, so the last rate is the lowest. */
+static void note_lowered_rate(void)
+{
+	long rate = time_percent > 0 ? read_number(SAMPLE_RATE_PATH, "") : 0;
+
+	if (rate > 0 && rate != USUAL_SAMPLE_RATE) {
+		arena_get()->header.lowered_rate = (uint64_t)rate;
+		restore_sample_rate();
+	}
+}
+
 void runner_start(struct text *greeting)
 {
 	if (!arena_create()) {
@@ -64,8 +86,11 @@ void runner_start(struct text *greeting)
 	}
 	host_survey(&features);
 	probe_kernel(&features);
-	if (!is_host(&features))
+	if (!is_host(&features)) {
 		kcov_open(&features);
+		time_percent = read_number(TIME_PERCENT_PATH, "");
+		restore_sample_rate();
+	}
 	move_to_cpu(0);
 	if (warden_start())
 		features_print(&features, "", greeting);
@@ -127,7 +152,9 @@ static void restore_machine(const struct program *program)
 	if (program_has(program, OP_PARANOID))
 		set_paranoid(USUAL_PARANOID);
 	if (program_has(program, OP_SAMPLE_RATE))
-		set_sample_rate(USUAL_SAMPLE_RATE);
+		restore_sample_rate();
+	else
+		note_lowered_rate();
 	if (program_has(program, OP_HOTPLUG))
 		set_second_cpu_online(1);
 	/* That takes whole CPUs to find out, and only events on whole CPUs would notice. */
@@ -160,6 +187,10 @@ void runner_run(const void *request, size_t size, struct text *reply, struct tex
 			resolve(op);
 	}
 	held_prepare(&program);
+	/* Its own setting would hide how low the kernel had taken the rate, so it is held from now.
+	 */
+	if (time_percent > 0 && program_has(&program, OP_SAMPLE_RATE))
+		set_sample_rate(USUAL_SAMPLE_RATE);
 
 	bool is_fit = warden_run(program_time_limit(&program));
 	restore_machine(&program);

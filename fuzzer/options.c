@@ -18,6 +18,7 @@ struct target_options options_baseline(const struct options *options, const stru
 	struct target_options baseline = options->baseline;
 
 	baseline.arch = first->arch;
+	baseline.settings = options->target.settings;
 	baseline.qemu = first->qemu;
 	baseline.append = baseline.append ?: options->target.append;
 	if (!baseline.kernel && !baseline.fault) {

@@ -48,8 +48,8 @@ static inline bool options_name_target(const struct options *options)
 {
 	const struct target_options *target = &options->target;
 
-	return target->kernel || target->arch || target->append || target->fault || target->qemu ||
-	       target->is_host;
+	return target->kernel || target->arch || target->append || target->settings ||
+	       target->fault || target->qemu || target->is_host;
 }
 
 static inline bool options_have_baseline(const struct options *options)

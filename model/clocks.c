@@ -53,7 +53,7 @@ static bool rate_may_dip(const struct model *model)
 static bool may_be_throttled(const struct model *model, const struct event *event)
 {
 	return event->task == NONE || event->shortest_period < 2 * SECOND / model->sample_rate ||
-	       model->sample_rate < USUAL_SAMPLE_RATE || is_host(model->features) ||
+	       least_sample_rate(model) < USUAL_SAMPLE_RATE || is_host(model->features) ||
 	       rate_may_dip(model);
 }
 

@@ -30,6 +30,15 @@ void expect_limit(const struct model *model, struct expectation *expectation, bo
 		must_fail(expectation, error, reason);
 }
 
+void expect_frequency(const struct model *model, struct expectation *expectation,
+		      uint64_t frequency)
+{
+	expect_limit(model, expectation, frequency > model->sample_rate, EINVAL,
+		     "the frequency is above the maximum rate");
+	if (frequency > least_sample_rate(model))
+		may_fail(expectation, EINVAL);
+}
+
 /* Each layer has its own errno for a failed allocation. */
 void expect_starvation(struct expectation *expectation, bool succeeded)
 {
@@ -77,8 +86,7 @@ static void expect_period(struct model *model, struct event *event, uint64_t val
 	refuse_if(!is_sampling(event), expectation, "only a sampling event has a period");
 	refuse_if(!value || value & BIT(63), expectation, "a period is from 1 to 2^63 - 1");
 	if (is_frequency)
-		expect_limit(model, expectation, value > model->sample_rate, EINVAL,
-			     "the frequency is above the maximum rate");
+		expect_frequency(model, expectation, value);
 	if (event->encoding && !is_frequency && value < SHORTEST_HARDWARE_PERIOD)
 		may_fail(expectation, EINVAL);
 }

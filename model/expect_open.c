@@ -80,9 +80,7 @@ static void check_sampling(struct request *request)
 	uint64_t type = attr->sample_type;
 
 	if (attr->freq)
-		expect_limit(request->model, expectation,
-			     attr->sample_freq > request->model->sample_rate, EINVAL,
-			     "the frequency is above the maximum rate");
+		expect_frequency(request->model, expectation, attr->sample_freq);
 	else
 		refuse_if(attr->sample_period >> 63, request, "the period is out of range");
 	refuse_if((type & PERF_SAMPLE_WEIGHT_TYPE) == PERF_SAMPLE_WEIGHT_TYPE, request,

@@ -74,6 +74,8 @@ void may_fail(struct expectation *expectation, int error);
 /* For a call that some limit of the machine's applies to. On the host, others move that limit. */
 void expect_limit(const struct model *model, struct expectation *expectation, bool is_beyond,
 		  int error, const char *reason);
+void expect_frequency(const struct model *model, struct expectation *expectation,
+		      uint64_t frequency);
 void expect_open(struct model *model, const struct op *op, struct expectation *expectation);
 void expect_hardware(struct model *model, const struct event *event, struct event *leader,
 		     struct expectation *expectation);

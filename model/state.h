@@ -345,3 +345,11 @@ struct model {
 	struct cgroup_clocks cgroup_clocks[MODELLED_CPUS];
 	VECTOR(struct moment) clock_readings;
 };
+
+/* Nothing tells when in a run the kernel lowered perf_event_max_sample_rate. */
+static inline uint64_t least_sample_rate(const struct model *model)
+{
+	uint64_t lowered = model->trace ? model->trace->header.lowered_rate : 0;
+
+	return lowered ? MIN(lowered, model->sample_rate) : model->sample_rate;
+}

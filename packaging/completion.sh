@@ -48,6 +48,7 @@ _perfidy_offer_value() {
 	local oracles=( @ORACLES@)
 	case $1 in
 	'' | N | S | I/N | DURATION | SIZE | CMDLINE) ;;
+	SETTINGS) _perfidy_offer tuned kernel ;;
 	ARCH) _perfidy_offer @ARCHES@ ;;
 	AREA,...) _perfidy_offer_in_list "${oracles[@]}" @SOURCES@ ;;
 	DIR) compopt -o dirnames ;;

@@ -19,6 +19,7 @@
 #define LINK_FAREWELL "executor gives up: "
 /* In PID 1's environment: the machine is a disposable guest. */
 #define LINK_GUEST_VARIABLE "PERFIDY_GUEST"
+#define LINK_TUNED_VARIABLE "PERFIDY_TUNED" /* unless the guest has the kernel's own settings */
 
 /* Under --host the executor gets this argument, and the link's memory as this descriptor. */
 #define LINK_HOST_ARGUMENT "--on-this-machine"

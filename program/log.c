@@ -88,6 +88,7 @@ void log_add(struct log *log, const struct op *op)
 void log_add_program(struct log *log, const struct program *program)
 {
 	log_begin_program(log, program->spins);
+	last_entry(log)->is_untuned = program->is_untuned;
 	memcpy(log->check, program->check, sizeof(log->check));
 	for_each(op, program)
 		log_add(log, op);
@@ -152,7 +153,8 @@ bool log_next(struct log_reader *reader, struct op *op)
 
 static struct program without_operations(const struct log *log, size_t index)
 {
-	struct program program = { .spins = log->programs.items[index].spins };
+	const struct log_entry *entry = &log->programs.items[index];
+	struct program program = { .spins = entry->spins, .is_untuned = entry->is_untuned };
 
 	if (index + 1 == log->programs.count)
 		memcpy(program.check, log->check, sizeof(program.check));

@@ -14,7 +14,7 @@ enum {
 
 struct log_entry {
 	size_t first_byte, count;
-	bool spins;
+	bool spins, is_untuned;
 };
 
 /* All zeroes is an empty one. */

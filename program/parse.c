@@ -293,6 +293,10 @@ static bool parse_directive(struct parser *parser, char *rest)
 		program->spins = strcmp(value, "spin") == 0;
 		if (!program->spins && strcmp(value, "sleep") != 0)
 			return refuse(parser, "waiting is spin or sleep, not \"%.40s\"", value);
+	} else if (value && strcmp(word, "settings") == 0) {
+		program->is_untuned = strcmp(value, settings_name(true)) == 0;
+		if (strcmp(value, settings_name(program->is_untuned)) != 0)
+			return refuse(parser, "settings is tuned or kernel, not \"%.40s\"", value);
 	} else if (value && strcmp(word, "check") == 0) {
 		if (value[strspn(value, NAME_LETTERS ".")] ||
 		    strlen(value) >= sizeof(program->check))
@@ -354,6 +358,7 @@ bool parse_log(struct lines *lines, struct log *log, struct error *error)
 			return false;
 		}
 		log->programs.items[log->programs.count - 1].spins = directives.spins;
+		log->programs.items[log->programs.count - 1].is_untuned = directives.is_untuned;
 		memcpy(log->check, directives.check, sizeof(log->check));
 	} while (heading);
 	return true;

@@ -56,6 +56,8 @@ void print_heading(const struct program *program, struct text *out)
 	text_add(out, "perfidy program %d\n", PROGRAM_VERSION);
 	if (program->check[0])
 		text_add(out, "check %s\n", program->check);
+	if (program->is_untuned)
+		text_add(out, "settings %s\n", settings_name(true));
 	if (program->spins)
 		text_add(out, "waiting spin\n");
 }

@@ -12,10 +12,17 @@ enum {
 
 struct program {
 	bool spins;		/* an actor that waits for its turn spins, rather than sleeps */
+	bool is_untuned;	/* its guest has the kernel's own settings */
 	char check[CHECK_SIZE]; /* the oracle that the program is about, if any */
 	struct op *items;
 	size_t count, capacity;
 };
+
+/* As programs, flags and reports call them. */
+static inline const char *settings_name(bool is_untuned)
+{
+	return is_untuned ? "kernel" : "tuned";
+}
 
 void program_add(struct program *program, const struct op *op);
 struct program program_copy(const struct program *program);

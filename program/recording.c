@@ -6,6 +6,8 @@
 #include "program/parse.h"
 #include "program/trace.h"
 
+#define LOWERED_RATE "lowered_rate"
+
 static void print_result(const struct trace *trace, size_t op, struct text *out)
 {
 	const struct result *result = &trace->results[op];
@@ -53,6 +55,8 @@ void recording_print(const struct recording *recording, struct text *out)
 	for (size_t op = 0; op < trace->count; op++)
 		if (trace->results[op].is_done)
 			print_result(trace, op, out);
+	if (trace->header.lowered_rate)
+		text_add(out, LOWERED_RATE " %" PRIu64 "\n", trace->header.lowered_rate);
 	text_add(out, "tids");
 	for_each_in_array(tid, trace->header.tids)
 		text_add(out, " %d", *tid);
@@ -103,6 +107,21 @@ static bool parse_tids(struct trace *trace, char *rest)
 	return true;
 }
 
+static bool parse_line(struct trace *trace, char *line)
+{
+	int64_t rate;
+
+	if (starts_with(line, "tids"))
+		return parse_tids(trace, line + strlen("tids"));
+	if (!starts_with(line, LOWERED_RATE))
+		return parse_result(trace, line);
+	line += strlen(LOWERED_RATE);
+	if (!parse_numbers(&line, &rate, 1) || rate < 1 || rate > INT32_MAX)
+		return false;
+	trace->header.lowered_rate = (uint64_t)rate;
+	return true;
+}
+
 static bool parse_results(struct lines *lines, struct trace *trace, struct error *error)
 {
 	for (char *line; (line = lines_next(lines));) {
@@ -117,8 +136,7 @@ static bool parse_results(struct lines *lines, struct trace *trace, struct error
 					       bad_line(lines, error, "text after the ending");
 			return bad_line(lines, error, "unknown ending \"%.40s\"", name);
 		}
-		if (!(starts_with(line, "tids") ? parse_tids(trace, line + strlen("tids"))
-						: parse_result(trace, line)))
+		if (!parse_line(trace, line))
 			return bad_line(lines, error, "malformed result");
 	}
 	return bad_line(lines, error, "the trace is cut short: it has no ending");

@@ -94,6 +94,7 @@ bool log_join(const struct log *log, struct program *joined)
 			put_wild_races_in_lockstep(&part);
 		fits = add_part(joined, &part, is_last, &races);
 		joined->spins = part.spins;
+		joined->is_untuned = part.is_untuned;
 		program_free(&part);
 	}
 	memcpy(joined->check, log->check, sizeof(joined->check));
@@ -164,7 +165,8 @@ void log_cut_into_pieces(struct log *log, size_t limit)
 	if (!is_needed)
 		return;
 	for (size_t index = 0; index < log->programs.count; index++) {
-		struct program piece = { .spins = log->programs.items[index].spins };
+		const struct log_entry *entry = &log->programs.items[index];
+		struct program piece = { .spins = entry->spins, .is_untuned = entry->is_untuned };
 		struct log_reader reader = log_read(log, index);
 
 		for (struct op op; log_next(&reader, &op);) {
@@ -204,7 +206,7 @@ static void add_with_parted_names(struct log *pieces, const struct program *piec
 /* It ends early if the actors that last leave no name free. */
 static void add_judgeable_pieces(struct log *pieces, const struct program *program, size_t limit)
 {
-	struct program piece = { .spins = program->spins };
+	struct program piece = { .spins = program->spins, .is_untuned = program->is_untuned };
 	size_t births = 0;
 
 	for_each(op, program) {

@@ -84,7 +84,8 @@ size_t trace_judgeable(const struct trace *trace, const struct program *program,
 
 void request_encode(const struct program *program, struct manner manner, struct text *out)
 {
-	struct request_header header = { program->spins, (uint32_t)program->count, manner };
+	struct request_header header = { program->spins, program->is_untuned,
+					 (uint32_t)program->count, manner };
 
 	text_truncate(out, 0);
 	text_add_bytes(out, &header, sizeof(header));
@@ -96,6 +97,7 @@ struct program request_program(const struct text *request)
 	struct request_header *header = (struct request_header *)request->data;
 
 	return (struct program){ .spins = header->spins,
+				 .is_untuned = header->is_untuned,
 				 .items = (struct op *)(header + 1),
 				 .count = header->op_count };
 }

@@ -31,6 +31,7 @@ struct trace_header {
 	uint32_t ending, data_size;
 	int32_t tids[MAX_ACTORS];
 	uint64_t spoils_guest; /* the run broke something that only a boot mends */
+	uint64_t lowered_rate; /* what the kernel itself made of perf_event_max_sample_rate, or 0 */
 };
 
 /* How a program is to be run. All zeroes is as its reproducer would run. */
@@ -41,7 +42,8 @@ struct manner {
 
 /* The executor's request starts with this; the operations follow. */
 struct request_header {
-	uint32_t spins, op_count;
+	uint16_t spins, is_untuned;
+	uint32_t op_count;
 	struct manner manner;
 };
 

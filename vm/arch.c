@@ -127,7 +127,7 @@ static const struct arch arches[] = {
 		.emulated_cpu = "cortex-a57",
 		/* That has a PMU if KVM offers one. Where it does not, pmu=on would be refused. */
 		.kvm_cpu = "host",
-		.command_line = "console=ttyAMA0 earlycon kpti=off",
+		.command_line = "console=ttyAMA0 earlycon",
 	},
 };
 

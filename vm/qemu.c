@@ -40,17 +40,20 @@ enum qemu_file {
 	FILE_COUNT,
 };
 
+/* Nothing in these may switch off a checker. docs/guests.md gives the reason for each word. */
 static const char common_command_line[] =
 	/* A dead kernel reboots at once, which ends QEMU. */
 	"panic=-1 oops=panic "
 	/* Boot messages tell a slow kernel from a stuck one. */
-	"loglevel=7 printk.time=1 printk.devkmsg=on "
-	/* Time spent on protection and self-tests is wasted here. */
-	"mitigations=off nokaslr init_on_alloc=0 audit=0 cryptomgr.notests "
-	"lsm=capability hardened_usercopy=off randomize_kstack_offset=off norandmaps "
+	"loglevel=7 printk.time=1 printk.devkmsg=on " LINK_GUEST_VARIABLE "=1";
+
+static const char tuned_command_line[] =
+	/* Time spent on protection is wasted here. */
+	" mitigations=off nokaslr randomize_kstack_offset=off norandmaps"
 	/* So is that spent on accounts which nobody reads, and on waiting for ticks. */
-	"psi=0 cgroup_disable=memory,cpu,io,pids noautogroup rcupdate.rcu_expedited=1 " LINK_GUEST_VARIABLE
-	"=1";
+	" audit=0 psi=0 cgroup_disable=memory,cpu,io,pids noautogroup rcupdate.rcu_expedited=1"
+	/* A sample rate that stays as it is lets more be claimed. */
+	" sysctl.kernel.perf_cpu_time_max_percent=0 " LINK_TUNED_VARIABLE "=1";
 
 char *qemu_program(const char *choice, const struct arch *arch)
 {
@@ -122,8 +125,9 @@ static void add_kernel(struct arguments *arguments, const struct target *target,
 		arch->describe_clock(&clock);
 	add_option(arguments, "-kernel", "%s", target->image);
 	add_option(arguments, "-initrd", "/proc/self/fd/%d", FILE_INITRAMFS);
-	add_option(arguments, "-append", "%s %s%s %s", arch->command_line, common_command_line,
-		   text_string(&clock), target->append);
+	add_option(arguments, "-append", "%s %s%s%s %s", arch->command_line, common_command_line,
+		   target->is_untuned ? "" : tuned_command_line, text_string(&clock),
+		   target->append);
 	text_free(&clock);
 }
 

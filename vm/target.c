@@ -10,6 +10,7 @@
 #include "base/embed.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "program/program.h"
 #include "vm/arch.h"
 #include "vm/host.h"
 #include "vm/qemu.h"
@@ -204,6 +205,12 @@ static bool check_options(const struct target_options *options, struct error *er
 		return bad_input(
 			error,
 			"--host boots nothing: leave out --kernel, --arch, --append, --fault and --qemu");
+	if (options->is_host && options->settings)
+		return bad_input(error, "--host changes no setting: leave out --settings");
+	if (options->settings && strcmp(options->settings, settings_name(false)) != 0 &&
+	    strcmp(options->settings, settings_name(true)) != 0)
+		return bad_input(error, "--settings takes tuned or kernel, not \"%.60s\"",
+				 options->settings);
 	if (options->append && strlen(options->append) > MAX_APPEND)
 		return bad_input(error, "--append is longer than %d bytes", MAX_APPEND);
 	if (options->fault && !*options->fault)
@@ -234,7 +241,8 @@ static struct target *host_target(const struct arch *arch)
 	struct target target = { .image = format("this machine"),
 				 .arch = arch->name,
 				 .append = format("%s", ""),
-				 .is_host = true };
+				 .is_host = true,
+				 .has_fixed_settings = true };
 
 	return duplicate(&target, sizeof(target));
 }
@@ -276,8 +284,24 @@ struct target *target_new(const struct target_options *options, struct error *er
 	target->append = format("%s", options->append ? options->append : "");
 	target->fault = fault ? format("%s", fault) : NULL;
 	target->qemu = options->qemu ? absolute(options->qemu) : NULL;
+	target->has_fixed_settings = options->settings;
+	target->is_untuned =
+		options->settings && strcmp(options->settings, settings_name(true)) == 0;
 	target->snapshot = snapshot_new();
+	target->other_snapshot = snapshot_new();
 	return target;
+}
+
+struct target target_view(const struct target *target, bool is_untuned)
+{
+	struct target view = *target;
+
+	if (is_untuned != target->is_untuned) {
+		view.is_untuned = is_untuned;
+		view.snapshot = target->other_snapshot;
+		view.other_snapshot = target->snapshot;
+	}
+	return view;
 }
 
 void target_delete(struct target *target)
@@ -285,6 +309,7 @@ void target_delete(struct target *target)
 	if (!target)
 		return;
 	snapshot_delete(target->snapshot);
+	snapshot_delete(target->other_snapshot);
 	free(target->image);
 	free(target->append);
 	free(target->fault);

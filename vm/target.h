@@ -10,9 +10,10 @@ struct target_options {
 	const char *kernel; /* an image, a build tree, or a name such as "6.1" */
 	const char *arch;
 	const char *append;
-	const char *fault; /* a planted fault, or "none": either selects the fault kernel */
-	const char *qemu;  /* a program, or a folder that has one for each architecture */
-	bool is_host;	   /* the machine's own kernel */
+	const char *fault;    /* a planted fault, or "none": either selects the fault kernel */
+	const char *qemu;     /* a program, or a folder that has one for each architecture */
+	const char *settings; /* "tuned" or "kernel" */
+	bool is_host;	      /* the machine's own kernel */
 };
 
 struct target {
@@ -23,12 +24,24 @@ struct target {
 	char *qemu;		   /* absolute; NULL for the one in PATH */
 	const struct cargo *cargo; /* may be NULL; it has the guest's size, and is not freed here */
 	bool is_host;
+	bool is_untuned;	   /* it boots with the kernel's own settings */
+	bool has_fixed_settings;   /* otherwise each program chooses */
 	struct snapshot *snapshot; /* of a guest that booted from all the above; may be NULL */
+	struct snapshot *other_snapshot; /* likewise, with the other settings */
 };
 
 /* Finds the image, downloading or building it into the cache first if need be. */
 struct target *target_new(const struct target_options *options, struct error *error);
 void target_delete(struct target *target);
+
+/* The settings that a program gets, given those that it asks for. */
+static inline bool target_is_untuned(const struct target *target, bool is_asked)
+{
+	return target->has_fixed_settings ? target->is_untuned : is_asked;
+}
+
+/* The same kernel with these settings. It owns nothing. */
+struct target target_view(const struct target *target, bool is_untuned);
 
 /* Debian's kernels and those in the cache, as text for the user. The caller frees it. */
 char *target_list_stock_kernels(const char *arch_name, struct error *error);

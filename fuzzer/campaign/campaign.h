@@ -112,7 +112,8 @@ struct campaign {
 	struct corpus corpus; /* the native engine's */
 	struct corpus_file corpus_file;
 	uint64_t programs, omitted_programs, shortened_programs, boots;
-	uint64_t former_programs; /* that ended before the last --new-kernel */
+	uint64_t untuned_programs; /* that left a trace with the kernel's own settings */
+	uint64_t former_programs;  /* that ended before the last --new-kernel */
 	uint64_t endings[ENDINGS], lost_programs, lost_guests;
 	struct known known[KNOWN_BUG_COUNT];
 	struct diff_tally diff;

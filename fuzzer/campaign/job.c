@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "fuzzer/campaign/schedule.h"
 #include "generators/areas.h"
 #include "replay/lab/checked.h"
 
@@ -27,6 +28,19 @@ bool job_is_over(const struct job *job)
 
 	return job->lab.has_failed || campaign->is_stopping || interrupted() ||
 	       clock_now() >= campaign_end(campaign);
+}
+
+void job_choose_settings(const struct job *job, struct numbered_program *next)
+{
+	const struct campaign *campaign = job->campaign;
+	const struct options *options = campaign->options;
+	struct progress done = { campaign_fuzzing_time(campaign),
+				 next->number / MAX(options->shards, 1U) };
+	struct progress budget = { options->time, options->programs };
+
+	next->program.is_untuned = target_is_untuned(
+		campaign->target,
+		campaign->given ? next->program.is_untuned : is_time_for_untuned(done, budget));
 }
 
 /* True if it used the guest. Frees the sighting. */

@@ -20,6 +20,8 @@ bool job_investigate(struct job *job, struct sighting *sighting, uint64_t number
 /* Every guest that was given the program was lost, or none would boot. */
 void job_count_loss(struct job *job, const struct numbered_program *next,
 		    const struct error *error);
+/* Decides whether the program runs with the kernel's own settings. */
+void job_choose_settings(const struct job *job, struct numbered_program *next);
 void job_count_boots(struct job *job);
 /* See hazard.h. The first hears of every run, and how long it took. */
 void job_charge_run(struct job *job, const struct run *run, uint64_t time);

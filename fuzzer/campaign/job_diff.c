@@ -25,6 +25,7 @@ static bool take_program(struct job *job, struct numbered_program *next)
 		next->program =
 			generate(session_features(lab_side(&job->lab, next->number % SIDES)),
 				 &options->areas, options->seed, next->number);
+	job_choose_settings(job, next);
 	return true;
 }
 
@@ -175,6 +176,7 @@ static void follow_traces(struct job *job, const struct numbered_program *next,
 	pthread_mutex_lock(&campaign->lock);
 	campaign_count_ending(campaign, session_features(lab_side(&job->lab, worse)), next,
 			      &pair->runs[worse].trace);
+	campaign->untuned_programs += next->program.is_untuned;
 	for (int topic = 0; topic < TOPICS; topic++)
 		campaign->diff.compared[topic] += contrast->compared[topic];
 	if (contrast->likeness == RUNS_DIFFER_BY_FEATURE)

@@ -83,6 +83,7 @@ static void fill_pipeline(struct job *job, struct pipeline *line)
 		line->is_inherited[(line->first + line->count) % PIPELINE] = is_inherited;
 		lengthen(job, &next);
 		job_avoid_hazards(job, &next);
+		job_choose_settings(job, &next);
 		*nth_in(line, line->count++) = next;
 	}
 	while (line->queued < line->count &&
@@ -115,6 +116,7 @@ static void count_run(struct job *job, const struct numbered_program *next, cons
 
 	pthread_mutex_lock(&campaign->lock);
 	campaign->programs++;
+	campaign->untuned_programs += next->program.is_untuned;
 	numbers_finish(&campaign->numbers, next->number);
 	tally_add(&campaign->tally, &verdict->tally);
 	reach_add(&campaign->reach, &run->coverage, marks);
@@ -135,6 +137,7 @@ static void teach(struct job *job, const struct numbered_program *ran, struct le
 	struct numbered_program given = *ran;
 
 	given.program.count = ran->coda_at;
+	given.program.is_untuned = false;
 	lesson.program = &given;
 	if (engine->learn)
 		engine->learn(job, &lesson);

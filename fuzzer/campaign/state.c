@@ -127,6 +127,7 @@ static void put_counts(json_t *state, const struct campaign *campaign)
 		json_array_append_new(owed, field_number(*number));
 	for_each(number, &campaign->numbers.owed)
 		json_array_append_new(owed, field_number(*number));
+	field_put(state, "untuned_programs", field_number(campaign->untuned_programs));
 	field_put(state, "former_programs", field_number(campaign->former_programs));
 	field_put(state, "hole_installs", field_number(campaign->hole.installs));
 	field_put(state, "claims", claims);
@@ -147,6 +148,8 @@ static void take_counts(struct campaign *campaign, const json_t *state, struct f
 	for_each_in_array(counter, counters)
 		*(uint64_t *)((char *)campaign + counter->offset) =
 			field_take_number(reader, state, counter->name);
+	if (json_object_get(state, "untuned_programs"))
+		campaign->untuned_programs = field_take_number(reader, state, "untuned_programs");
 	if (json_object_get(state, "former_programs"))
 		campaign->former_programs = field_take_number(reader, state, "former_programs");
 	campaign->hole.installs = (unsigned)field_take_number(reader, state, "hole_installs");

@@ -110,6 +110,7 @@ static void put_run(json_t *root, const struct campaign *campaign)
 	field_put(root, "fuzzing_seconds", field_seconds(campaign_fuzzing_time(campaign)));
 	field_put(root, "programs", field_number(campaign->programs));
 	field_put(root, "former_programs", field_number(campaign->former_programs));
+	field_put(root, "untuned_programs", field_number(campaign->untuned_programs));
 	field_put(root, "omitted_programs", field_number(campaign->omitted_programs));
 	field_put(root, "shortened_programs", field_number(campaign->shortened_programs));
 	field_put(root, "boots", field_number(campaign->boots));

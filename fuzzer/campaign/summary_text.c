@@ -43,6 +43,9 @@ static void print_run(const struct campaign *campaign, struct text *out)
 	text_add(out, "\nprograms    %" PRIu64 " in %.1f s; jobs: %u, boots: %" PRIu64 "\n",
 		 campaign->programs, in_units(campaign_age(campaign), SECOND), campaign->jobs,
 		 campaign->boots);
+	if (campaign->untuned_programs)
+		text_add(out, "settings    the kernel's own for %" PRIu64 " of those programs\n",
+			 campaign->untuned_programs);
 	if (campaign->resumes)
 		text_add(out, "resumes     %" PRIu64 "\n", campaign->resumes);
 	if (endings[ENDING_TIME_LIMIT] || endings[ENDING_ABANDONED] || campaign->lost_programs)

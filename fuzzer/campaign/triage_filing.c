@@ -52,6 +52,7 @@ static struct entry describe(const struct work *work)
 		.is_minimized = finding->shrinking == SHRINKING_DONE,
 		.is_private = finding_is_private(finding),
 		.is_expected = expected_has(&campaign->expected, &finding->best.symptom),
+		.is_untuned = finding->best.recording.program.is_untuned,
 		.is_of_other = work->lab->is_turned,
 		.seen_after = work->seen_at.time,
 		.programs_until_seen = work->seen_at.programs,

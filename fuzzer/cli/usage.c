@@ -33,6 +33,7 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_KERNEL] = { "--kernel", "KERNEL" },
 	[FLAG_ARCH] = { "--arch", "ARCH" },
 	[FLAG_APPEND] = { "--append", "CMDLINE" },
+	[FLAG_SETTINGS] = { "--settings", "SETTINGS" },
 	[FLAG_FAULT] = { "--fault", "FAULT" },
 	[FLAG_QEMU] = { "--qemu", "PATH" },
 	[FLAG_HOST] = { "--host", NULL },
@@ -47,6 +48,7 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_KERNEL] = "an image, a build tree, fault, debug, or Debian's X.Y, X.Y.Z or latest; " DEFAULT_SERIES " by default", \
 	[FLAG_ARCH] = "x86_64 or arm64; by default that of the image, or of this machine", \
 	[FLAG_APPEND] = "more for the kernel's command line", \
+	[FLAG_SETTINGS] = "tuned for speed, or kernel for its own defaults, in every guest", \
 	[FLAG_FAULT] = "boot the fault kernel with this planted fault, or with none", \
 	[FLAG_QEMU] = "the QEMU to use, or a folder that has one for each architecture"
 

@@ -349,7 +349,11 @@ static bool prepare(struct task *task, struct error *error)
 	if (!options->console)
 		log_prepend_judgeable_pieces(&task->input.log, MOST_JUDGED_IN_PIECES);
 	task->target = target_new(&options->target, error);
-	task->folder = task->target ? output_create(options->out, OUTPUT_FINDING, error) : NULL;
+	if (!task->target)
+		return false;
+	for_each(entry, &task->input.log.programs)
+		entry->is_untuned = target_is_untuned(task->target, entry->is_untuned);
+	task->folder = output_create(options->out, OUTPUT_FINDING, error);
 	return task->folder;
 }
 

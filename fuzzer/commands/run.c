@@ -243,13 +243,14 @@ static void show_heading(struct batch *batch, const struct operand *operand, con
 		text_add(&batch->output, " with fault ");
 		text_add_plain(&batch->output, batch->options->target.fault);
 	}
-	text_add(&batch->output, "\n");
+	text_add(&batch->output, "%s\n",
+		 operand->recording.program.is_untuned ? ", with the kernel's own settings" : "");
 }
 
-static bool boot(struct batch *batch, struct error *error)
+static bool boot(struct batch *batch, const struct program *first, struct error *error)
 {
 	return (batch->target = target_new(&batch->options->target, error)) &&
-	       (batch->session = session_new(batch->target, error)) &&
+	       (batch->session = session_for(batch->target, first, error)) &&
 	       kernel_profile_complete(
 		       batch->session,
 		       (struct profiling){ .known = &batch->known, .only_recalls = true }, error);
@@ -277,8 +278,10 @@ static bool run_in_guest(struct batch *batch, struct operand *operand, struct er
 	struct recording *recording = &operand->recording;
 	struct features stored = recording->features;
 
-	if (!batch->session && !boot(batch, error))
+	if (!batch->session && !boot(batch, &recording->program, error))
 		return false;
+	recording->program.is_untuned =
+		target_is_untuned(batch->target, recording->program.is_untuned);
 	session_set_folder(batch->session, batch->options->out);
 	recording->features = *session_features(batch->session);
 	show_heading(batch, operand, "run on");

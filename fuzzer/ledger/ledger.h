@@ -30,6 +30,7 @@ struct entry {
 	struct symptom symptom;
 	bool is_confirmed, is_minimized, is_private;
 	bool is_expected;     /* --known names it */
+	bool is_untuned;      /* its guest had the kernel's own settings */
 	bool is_of_other;     /* `diff` met it on the other kernel, and the first one answers */
 	struct answer answer; /* the baseline's */
 	uint64_t duplicates;

@@ -38,6 +38,7 @@ json_t *entry_to_json(const struct entry *entry)
 		  field_string(symptom->returned ? symptom->returned->name : NULL));
 	field_put(item, "confirmed", json_boolean(entry->is_confirmed));
 	field_put(item, "private", json_boolean(entry->is_private));
+	field_put(item, "settings", field_string(settings_name(entry->is_untuned)));
 	field_put(item, "label", field_string(label_words[entry_label(entry)]));
 	field_put(item, "baseline", answer_to_json(&entry->answer));
 	field_put(item, "seconds_until_seen", field_seconds(entry->seen_after));
@@ -101,6 +102,8 @@ static struct entry take_entry(struct field_reader *reader, const json_t *item)
 		.is_minimized = field_take_flag(reader, item, "minimized"),
 		.is_expected = strcmp(field_take_string(reader, item, "label"),
 				      label_words[LABEL_KNOWN]) == 0,
+		.is_untuned = strcmp(json_string_value(json_object_get(item, "settings")) ?: "",
+				     settings_name(true)) == 0,
 		.answer = take_answer(reader, item),
 		.duplicates = field_take_number(reader, item, "duplicates"),
 		.alike = field_take_number(reader, item, "alike"),

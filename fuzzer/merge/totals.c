@@ -37,6 +37,7 @@ static const struct {
 	{ "fuzzing_seconds", RULE_LARGEST },
 	{ "programs", RULE_SUM },
 	{ "former_programs", RULE_SUM },
+	{ "untuned_programs", RULE_SUM },
 	{ "omitted_programs", RULE_SUM },
 	{ "shortened_programs", RULE_SUM },
 	{ "boots", RULE_SUM },

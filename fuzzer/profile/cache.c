@@ -44,6 +44,7 @@ static uint64_t key_of(const struct target *target)
 
 	text_add(&all, "%s\n%s\n%s\n%d", target->fault ?: "", target->append, target->qemu ?: "",
 		 guests_use_kvm(arch));
+	text_add(&all, "%s", settings_name(target->is_untuned));
 
 	uint64_t key = is_known ? hash_string(all.data) : 0;
 	text_free(&all);

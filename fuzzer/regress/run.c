@@ -120,6 +120,9 @@ static void save_failures(struct runner *runner, const struct trial *trial,
 		/* Its guest may have run that test too. */
 		if (!is_private && has_private_test(&runner->regression->tests))
 			log_free(&finding.original.history);
+		finding.best.recording.program.is_untuned =
+			finding.original.recording.program.is_untuned = target_is_untuned(
+				runner->target, finding.best.recording.program.is_untuned);
 		text_add(&finding.origin, "the regression test %s", trial->test->name);
 		if (baseline)
 			trial_tell_of(baseline, &shown->sighting.symptom, &finding.baseline);

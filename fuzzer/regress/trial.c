@@ -151,8 +151,9 @@ static bool is_unknown_to_libpfm(struct trial *trial, const struct program *prog
 /* False if the test's next program must not follow. */
 static bool run_program(struct trial *trial, const struct program *program, bool *tells)
 {
-	struct guest *guest = session_guest(trial->session, &trial->error);
+	session_suit(trial->session, program);
 
+	struct guest *guest = session_guest(trial->session, &trial->error);
 	trial->has_given_up = !guest;
 	if (!guest)
 		return false;

@@ -54,7 +54,7 @@ static void fork_phase(struct scene *scene, struct copy *copy, int actor)
 	scene->model->went_by_chance = true;
 	if (scene->signal_in > 1 && copy->drops_samples == NO)
 		return;
-	if (old.least == 1 && scene->model->sample_rate < USUAL_SAMPLE_RATE)
+	if (old.least == 1 && least_sample_rate(scene->model) < USUAL_SAMPLE_RATE)
 		copy->period = 0; /* two overflows on one hit may throttle it */
 	else if (!is_exact(old) || !is_exact(copy->phase.left))
 		blur_phase(copy, old.most);

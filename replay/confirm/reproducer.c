@@ -55,6 +55,7 @@ static bool run_often(struct finding *finding, struct lab *lab, const char *bina
 	unsigned enough = finding->best.symptom.is_crash ? CRASH_RUNS : USUAL_RUNS;
 	uint64_t deadline = lab_allow(lab, RUNS_BUDGET);
 
+	session_suit(lab->session, &finding->best.recording.program);
 	/* As its reader will first run it: with nothing left over from other programs. */
 	session_retire_guest(lab->session);
 	while (rate->runs < (rate->shown ? enough : MAX_RUNS) && clock_now() < deadline)
@@ -70,6 +71,7 @@ static bool run_on_other(struct finding *finding, struct lab *lab, const char *b
 {
 	struct rate *rate = &finding->other_passes;
 
+	session_suit(lab->other, &finding->best.recording.program);
 	while (rate->runs < USUAL_RUNS) {
 		struct guest_exec exec = { .binary = binary, .time_limit = RUN_LIMIT };
 		struct guest *guest = session_guest(lab->other, error);

@@ -90,6 +90,8 @@ static void with_perfidy(const struct finding *finding, const struct target *tar
 	add_compile(arch_compiler(arch), !arch_is_native(arch), out);
 	text_add(out, COMMAND_INDENT "perfidy exec");
 	add_target(target, folder, false, out);
+	if (finding->best.recording.program.is_untuned)
+		add_words(out, "--settings", settings_name(true));
 	add_words(out, "./repro", NULL);
 	text_add(out, "\n");
 }

@@ -42,6 +42,8 @@ void kernel_describe(const struct features *features, const struct target *targe
 	}
 	if (target->is_host)
 		text_add(out, ", the host's own");
+	if (target->is_untuned)
+		text_add(out, ", the kernel's own settings");
 	if (target->append[0]) {
 		text_add(out, ", with ");
 		text_add_plain(out, target->append);

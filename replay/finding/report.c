@@ -94,6 +94,10 @@ static void report_kernel(const struct sighting *best, const struct target *targ
 	add_line(out, "arch", target->arch);
 	if (target->fault)
 		add_line(out, "fault", target->fault);
+	if (!target->is_host)
+		add_line(out, "settings",
+			 best->recording.program.is_untuned ? "kernel (its own defaults)"
+							    : "tuned (for speed)");
 	if (target->append[0])
 		add_line(out, "appended", target->append);
 	if (best->other.target) {

@@ -21,11 +21,13 @@ struct request {
 	struct text bytes;
 	uint64_t patience;
 	struct manner manner;
+	bool is_untuned;
 };
 
 struct session {
 	const struct target *target;
 	struct guest *guest; /* NULL until one is needed */
+	bool is_untuned;     /* that guest, or the next */
 	struct features features;
 	unsigned boots, kills;
 	struct log history;
@@ -71,12 +73,22 @@ void session_retire_guest(struct session *session)
 	session->sent = 0;
 }
 
+void session_suit(struct session *session, const struct program *program)
+{
+	bool is_untuned = target_is_untuned(session->target, program->is_untuned);
+
+	if (is_untuned != session->is_untuned)
+		session_retire_guest(session);
+	session->is_untuned = is_untuned;
+}
+
 static bool boot(struct session *session, struct error *error)
 {
 	static atomic_bool has_missed_pmu;
+	struct target target = target_view(session->target, session->is_untuned);
 	struct features features = { 0 };
 
-	session->guest = guest_start(session->target, error);
+	session->guest = guest_start(&target, error);
 	if (!session->guest)
 		return false;
 	if (!parse_greeting(guest_greeting(session->guest), &features, error)) {
@@ -95,9 +107,16 @@ static bool boot(struct session *session, struct error *error)
 
 struct session *session_new(const struct target *target, struct error *error)
 {
+	return session_for(target, &(struct program){ 0 }, error);
+}
+
+struct session *session_for(const struct target *target, const struct program *program,
+			    struct error *error)
+{
 	struct session *session = allocate(sizeof(*session));
 
 	session->target = target;
+	session_suit(session, program);
 	if (boot(session, error))
 		return session;
 	free(session);
@@ -110,6 +129,7 @@ struct session *session_like(const struct session *model)
 
 	session->target = model->target;
 	session->features = model->features;
+	session->is_untuned = model->is_untuned;
 	return session;
 }
 
@@ -181,13 +201,15 @@ static void announce_loss(struct session *session, const char *cause)
 				  &session->history);
 }
 
-/* What the link has no room for yet is sent on a later call. */
+/* What the link has no room for yet, or needs another guest, is sent on a later call. */
 static void send_queued(struct session *session)
 {
 	for (; session->guest && session->sent < session->queued; session->sent++) {
-		const struct text *bytes = &session->queue[session->sent].bytes;
+		const struct request *request = &session->queue[session->sent];
 
-		if (!guest_send(session->guest, LINK_PROGRAM, bytes->data, bytes->length))
+		if (request->is_untuned != session->is_untuned ||
+		    !guest_send(session->guest, LINK_PROGRAM, request->bytes.data,
+				request->bytes.length))
 			break;
 	}
 }
@@ -227,7 +249,9 @@ static void enqueue(struct session *session, const struct program *program, stru
 {
 	struct request *request = &session->queue[session->queued++];
 	*request = (struct request){ .patience = program_time_limit(program) + PATIENCE,
-				     .manner = manner };
+				     .manner = manner,
+				     .is_untuned = target_is_untuned(session->target,
+								     program->is_untuned) };
 	request_encode(program, manner, &request->bytes);
 	send_queued(session);
 }
@@ -334,6 +358,7 @@ struct run session_run(struct session *session, const struct program *program, s
 		return (struct run){ .outcome = RUN_OMITTED };
 	if (session->target->is_host && !journal_write(&session->journal, program, error))
 		return run;
+	session_suit(session, program);
 	if (!session->queued && !session_survey(session, program, NULL, error))
 		return (struct run){ .outcome = interrupted() ? RUN_INTERRUPTED : RUN_FAILED };
 	if (!session->queued)

@@ -27,6 +27,9 @@ struct session;
 
 /* Boots. The target must outlive the session. */
 struct session *session_new(const struct target *target, struct error *error);
+/* The same, with the settings that this program will need. */
+struct session *session_for(const struct target *target, const struct program *program,
+			    struct error *error);
 /* Another on the same target. It boots when it is first used. */
 struct session *session_like(const struct session *model);
 void session_delete(struct session *session);
@@ -74,6 +77,11 @@ bool session_queue(struct session *session, const struct program *program, struc
 /* Waits for the queued programs, and forgets them. */
 void session_flush(struct session *session);
 
+/*
+ * Replaces the guest if the program asks for other settings, unless the target has chosen.
+ * session_run() does so itself.
+ */
+void session_suit(struct session *session, const struct program *program);
 /* The next program runs on a fresh boot. */
 void session_retire_guest(struct session *session);
 /* For guest_exec() and guest_console(): the idle guest, booted if need be. NULL sets `error`. */

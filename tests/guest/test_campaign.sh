@@ -63,6 +63,7 @@ outlives_its_terminal() {
 }
 
 check "a killed guest is replaced, and its console is kept" survives_a_killed_guest
+check "the last quarter of a short campaign has the kernel's own settings" summary_has killed '.untuned_programs == 25'
 check "a terminal gets a screen that fits it, and no colour under NO_COLOR" redraws_its_status
 check "a closed pipe does not kill a campaign" sums_up_without_a_reader
 check "under nohup, SIGHUP does not end a campaign" outlives_its_terminal

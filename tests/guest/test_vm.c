@@ -122,6 +122,8 @@ static void every_kernel_boots_ready_to_fuzz(void **state)
 		assert_setting("/proc/sys/kernel/perf_event_paranoid", "2\n");
 		assert_setting("/proc/sys/kernel/perf_cpu_time_max_percent", "0\n");
 		assert_setting("/proc/sys/kernel/perf_event_max_sample_rate", "100000\n");
+		if (strcmp(*kernel, "fault") != 0) /* AppArmor answers */
+			assert_setting("/proc/self/attr/current", "unconfined\n");
 		assert_setting("/sys/devices/system/cpu/online", "0-1\n");
 		assert_prints(
 			"echo /sys/kernel/tracing/events/syscall? /sys/fs/cgroup/cgroup.proc?",

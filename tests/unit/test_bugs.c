@@ -313,6 +313,21 @@ static void one_series_ways_loosen_no_other(void **state)
 	recording_free(&run);
 }
 
+/* Its open is refused a frequency that was allowed when the program began. */
+static void a_lowered_rate_excuses_only_what_is_above_it(void **state)
+{
+	struct recording run = load_trace("../verdicts/lowered-rate", "trace");
+	uint64_t frequency = run.program.items[run.program.count - 1].attr.is.sample_freq;
+
+	(void)state;
+	assert_string_equal(last_word(&run), "passes");
+	run.trace.header.lowered_rate = frequency;
+	assert_string_equal(last_word(&run), "new");
+	run.trace.header.lowered_rate = 0;
+	assert_string_equal(last_word(&run), "new");
+	recording_free(&run);
+}
+
 static void blind_spots_are_counted(void **state)
 {
 	struct recording run = load_trace("../verdicts/limit-spent-in-group-enable", "trace");
@@ -337,6 +352,7 @@ int main(void)
 		cmocka_unit_test(each_record_is_consistent),
 		cmocka_unit_test(no_record_excuses_an_arbitrary_value),
 		cmocka_unit_test(one_series_ways_loosen_no_other),
+		cmocka_unit_test(a_lowered_rate_excuses_only_what_is_above_it),
 		cmocka_unit_test(blind_spots_are_counted),
 	};
 

@@ -46,6 +46,7 @@ refuses 'unexpected "8h"' fuzz 8h
 refuses "an operand is missing" run
 refuses "--out" minimize "$program"
 refuses sparc probe --arch sparc
+refuses "--settings takes tuned or kernel" probe --settings fast
 refuses "fuzz takes no flag --other-kernel" fuzz --other-kernel 6.1
 refuses "name no PROGRAM" diff --only time "$program"
 refuses "absent.txt: No such file" diff "$program" absent.txt

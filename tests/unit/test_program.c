@@ -54,14 +54,17 @@ static void assert_prints_as(const char *source, const char *expected)
 static struct program generated(uint64_t number)
 {
 	struct features features = features_assumed();
+	struct program program = generate(&features, &(struct areas){ 0 }, 1, number);
 
-	return generate(&features, &(struct areas){ 0 }, 1, number);
+	program.is_untuned = number % 3 == 0;
+	return program;
 }
 
 static void assert_same_programs(const struct program *a, const struct program *b)
 {
 	assert_int_equal(a->count, b->count);
 	assert_int_equal(a->spins, b->spins);
+	assert_int_equal(a->is_untuned, b->is_untuned);
 	for (size_t i = 0; i < a->count; i++) {
 		const struct op *x = &a->items[i], *y = &b->items[i];
 

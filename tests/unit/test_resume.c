@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "fuzzer/campaign/numbers.h"
+#include "fuzzer/campaign/schedule.h"
 #include "fuzzer/feedback/corpus_file.h"
 #include "fuzzer/store/history.h"
 #include "replay/finding/expected.h"
@@ -256,10 +257,40 @@ static void known_findings_come_in_four_forms(void **state)
 	assert_int_equal(expects("absent", "BUG"), -1);
 }
 
+static void a_quarter_of_any_campaign_is_untuned_in_few_stretches(void **state)
+{
+	static const struct progress budgets[] = {
+		{ 20 * SECOND, 0 }, { 60 * SECOND, 0 }, { 3600 * SECOND, 0 },
+		{ 0, 100 },	    { 0, 72000 },	{ 60 * SECOND, 1000000 },
+	};
+	const uint64_t each = 50 * MILLISECOND;
+
+	(void)state;
+	for_each_in_array(budget, budgets) {
+		uint64_t all = budget->time ? budget->time / each : budget->programs;
+		uint64_t untuned = 0, changes = 0;
+		bool was = false;
+
+		for (uint64_t done = 0; done < all; done++) {
+			bool is = is_time_for_untuned((struct progress){ done * each, done },
+						      *budget);
+
+			untuned += is;
+			changes += is != was;
+			was = is;
+		}
+		assert_int_equal(4 * untuned, all);
+		assert_in_range(changes, 1, 1 + all * each / (120 * SECOND));
+	}
+	assert_false(is_time_for_untuned((struct progress){ SECOND, 19 },
+					 (struct progress){ SECOND, 20 }));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(shards_run_each_number_once_however_they_are_stopped),
+		cmocka_unit_test(a_quarter_of_any_campaign_is_untuned_in_few_stretches),
 		cmocka_unit_test(a_history_of_any_length_fits_and_is_even),
 		cmocka_unit_test(the_journal_follows_a_corpus_through_evictions),
 		cmocka_unit_test(a_torn_end_is_harmless_and_other_damage_is_named),

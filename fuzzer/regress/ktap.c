@@ -50,9 +50,14 @@ static void begin(const struct suite *suite, struct text *out)
 
 static void add(const struct suite *suite, size_t index, struct text *out)
 {
+	/* KTAP has no directive for an unexpected pass, so that is diagnostic data. */
 	static const char *const directives[GRADES] = {
-		[GRADE_PASS] = "",	  [GRADE_SKIP] = "SKIP ", [GRADE_XPASS] = "XPASS ",
-		[GRADE_XFAIL] = "XFAIL ", [GRADE_FAIL] = "",	  [GRADE_ERROR] = "ERROR ",
+		[GRADE_PASS] = "",
+		[GRADE_SKIP] = "SKIP ",
+		[GRADE_XPASS] = "unexpected pass: ",
+		[GRADE_XFAIL] = "XFAIL ",
+		[GRADE_FAIL] = "",
+		[GRADE_ERROR] = "ERROR ",
 	};
 	const struct test_result *result = &suite->results[index];
 

@@ -45,7 +45,8 @@ static inline void report_in_ktap(const char *name, const char *known_bug)
 	if (verdict == KSFT_SKIP)
 		printf("ok 1 %s # SKIP %s\n", name, reason);
 	else if (known_bug && (verdict == KSFT_PASS || verdict == KSFT_FAIL))
-		printf("ok 1 %s # %s %s\n", name, verdict ? "XFAIL" : "XPASS", known_bug);
+		printf("ok 1 %s # %s %s\n", name,
+		       verdict ? "XFAIL" : "unexpected pass:", known_bug);
 	else
 		printf("%s 1 %s\n", verdict ? "not ok" : "ok", name);
 	if (verdict == KSFT_PASS || (verdict == KSFT_FAIL && known_bug))

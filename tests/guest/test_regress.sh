@@ -18,7 +18,7 @@ check "the kernel's parser reads each verdict" parsed_as "fail faults/crash-warn
 	"pass own/a _ SKIP <&>" "pass own/mended" "skip own/silent" "skip own/unable" \
 	"pass known/reset-keeps-dead-children"
 check "each has its reason" results_say '^not ok 1 .* # new: kernel.crash: .*_perf_event_reset' \
-	'^# \| .*_perf_event_reset' '^ok 3 .* # XPASS known bug orphan-gains-time' \
+	'^# \| .*_perf_event_reset' '^ok 3 .* # unexpected pass: known bug orphan-gains-time' \
 	'^ok 4 .* # SKIP ring.poll made no claim' '^ok 5 .* # SKIP .*(counters|no_such_event)' \
 	'^ok 6 .* # XFAIL known bug reset-keeps-dead-children' \
 	'^# Totals: pass:1 fail:1 xfail:1 xpass:1 skip:2 error:0'
@@ -39,7 +39,7 @@ check "nor is it to a parser" parsed_as "skip own/silent" "fail something-ran"
 check "a new failure fails a run with a baseline" \
 	regress 1 ktap --fault stopped-task-time --baseline-fault period-clears-count \
 	faults/stopped-task-time faults/period-clears-count known/reset-keeps-dead-children
-check "each failure has its label" results_say '^not ok 1 .* # new: time' '^ok 2 .* # XPASS fixed: ' \
+check "each failure has its label" results_say '^not ok 1 .* # new: time' '^ok 2 .* # unexpected pass: fixed: ' \
 	'^ok 3 .* # XFAIL already there: known bug'
 check "a failure that the baseline has too does not" \
 	regress 0 ktap --fault period-clears-count --baseline-fault period-clears-count \

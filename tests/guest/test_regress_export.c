@@ -149,7 +149,7 @@ static void nothing_fails_that_runs_by_default(void **state)
 			continue;
 
 		int status = run("alone", line + strlen(listed));
-		if (status != KSFT_PASS || strstr(output.data, "# XPASS"))
+		if (status != KSFT_PASS || strstr(output.data, "# unexpected pass"))
 			print_message("# %s", output.data + strlen("KTAP version 1\n1..1\n"));
 		*(status == KSFT_PASS ? &passed : status == KSFT_SKIP ? &skipped : &failed) += 1;
 	}

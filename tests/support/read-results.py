@@ -5,7 +5,9 @@ Prints "STATUS NAME" for each test, as other people's parsers see it: junitparse
 own parser of KTAP. Fails if the parser finds fault with the file.
 """
 import contextlib
+import inspect
 import io
+import re
 import sys
 
 
@@ -26,9 +28,16 @@ def read_ktap(path, linux):
     sys.path.insert(0, linux + "/tools/testing/kunit")
     with contextlib.redirect_stdout(io.StringIO()) as report, open(path) as lines:
         import kunit_parser
+        import kunit_printer
 
-        run = kunit_parser.parse_run_tests(lines)
+        # Newer parsers are told where to print.
+        takes_printer = "printer" in inspect.signature(kunit_parser.parse_run_tests).parameters
+        run = kunit_parser.parse_run_tests(lines, *[kunit_printer.stdout] * takes_printer)
     assert run.counts.errors == 0 and run.expected_count == len(run.subtests), report.getvalue()
+    # The parser knows only SKIP. These are the directives of Documentation/dev-tools/ktap.rst.
+    with open(path) as lines:
+        directives = set(re.findall(r"^(?:not )?ok [^#\n]*# ([A-Z]+)\b", lines.read(), re.M))
+    assert directives <= {"SKIP", "TODO", "XFAIL", "TIMEOUT", "ERROR"}, directives
     words = {"SUCCESS": "pass", "FAILURE": "fail", "SKIPPED": "skip"}
     for test in run.subtests:
         yield words[test.status.name], test.name

@@ -10,7 +10,7 @@ permissions:
 jobs:
   regress:
     runs-on: ubuntu-latest
-    container: debian:12
+    container: debian:13
     timeout-minutes: 90
     env:
       PERFIDY_REPOSITORY: ${{ vars.PERFIDY_REPOSITORY }}
@@ -24,15 +24,17 @@ jobs:
           /opt/perfidy/scripts/setup.sh fuzz
           make -C /opt/perfidy -j"$(nproc)" install
 
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           path: linux
+          persist-credentials: false
 
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         if: env.BASE != ''
         with:
           ref: ${{ env.BASE }}
           path: base
+          persist-credentials: false
 
       - name: Build the kernels
         run: |
@@ -44,7 +46,7 @@ jobs:
           perfidy regress --kernel build ${BASE:+--baseline build-base}
           --require time,count --out failures --format junit > perfidy.xml
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: perfidy

@@ -1,7 +1,7 @@
 # For a kernel tree: include this from .gitlab-ci.yml, and set the project's CI variable
 # PERFIDY_REPOSITORY to the git URL of perfidy. A merge request fails only for what it broke.
 perfidy:
-  image: debian:12
+  image: debian:13
   timeout: 90 minutes
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"

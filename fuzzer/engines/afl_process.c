@@ -42,13 +42,20 @@ bool afl_process_has_queue(const struct afl_process *afl)
 	return holds_entries(afl, "queue") || holds_entries(afl, "_resume");
 }
 
-/* afl-fuzz refuses to start if it was killed while it wrote them. */
+/*
+ * afl-fuzz refuses to start if it was killed while it wrote the first. From the second it would
+ * take its old map, which may be another kernel's, and not run its queue again.
+ */
 static void remove_statistics(const struct afl_process *afl)
 {
-	char *path = format("%s/default/fuzzer_stats", afl->folder);
+	static const char *const names[] = { "fuzzer_stats", "fastresume.bin" };
 
-	unlink(path);
-	free(path);
+	for_each_in_array(name, names) {
+		char *path = format("%s/default/%s", afl->folder, *name);
+
+		unlink(path);
+		free(path);
+	}
 }
 
 static struct process *launch(const struct afl_process *afl, uint32_t seed,

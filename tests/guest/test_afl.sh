@@ -99,6 +99,7 @@ check "the kernel's edges are in the map" summary_has "$campaign" \
 
 first_queue=$(queue_contents "$campaign")
 check "the same command resumes" begin "$campaign"
+check "and runs the queue again" test "$(grep -c 'Attempting dry run' "$campaign/afl/1/log.txt")" -gt 10
 kill -KILL "$pid"
 check "SIGKILL leaves no process and no shared memory" ends_with 137
 

@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "executor/accepted.h"
 #include "executor/boot.h"
 #include "executor/exec.h"
 #include "executor/runner.h"
@@ -153,6 +154,8 @@ static void answer(enum link_kind kind, const struct text *request, struct text 
 		break;
 	case LINK_SURVEY:
 		survey(text_string(request), reply);
+		if (is_guest && !request->length)
+			accepted_probe(reply);
 		break;
 	case LINK_FAULT:
 		set_fault(text_string(request), reply);

@@ -6,6 +6,7 @@
 
 #include "base/prose.h"
 #include "fuzzer/commands/commands.h"
+#include "fuzzer/profile/gaps.h"
 #include "fuzzer/profile/profile.h"
 #include "program/omission.h"
 
@@ -68,10 +69,19 @@ static void list_skipped(const struct features *features, struct text *out)
 
 		if (is_flag ? lacking_flags & BIT(field->offset % 64)
 			    : field->offset / 8 >= features->attr_size &&
-				      field->offset / 8 < ATTR_NEWEST_SIZE)
+				      !starts_with(field->name, "__"))
 			text_add(out, "  %-22s not in this kernel's perf_event_attr\n",
 				 field->name);
 	}
+}
+
+static void list_gaps(const struct features *features, const char *survey, struct text *out)
+{
+	struct text gaps = { 0 };
+
+	gaps_print(features, survey, &gaps);
+	text_add(out, "\nNot generated:\n%s", gaps.length ? gaps.data : "  nothing\n");
+	text_free(&gaps);
 }
 
 static const char *what_witnesses_say(const struct features *features, const struct known_bug *bug)
@@ -146,6 +156,8 @@ static void show_features(const struct features *features, const struct guest *g
 		text_add(&out, "  %s\n", feature_specs[feature].name);
 	list_skipped(features, &skipped);
 	text_add(&out, "\nSkipped:\n%s", skipped.length ? skipped.data : "  nothing\n");
+	if (!is_host(features))
+		list_gaps(features, survey, &out);
 	list_known_bugs(features, &out);
 	list_tables(survey, &out);
 	list_hardware_events(features->catalog, &out);

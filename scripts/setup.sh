@@ -26,11 +26,12 @@ for group in "$@"; do
 	afl) wanted="$wanted afl++ libclang-rt-dev" ;;
 	deb) wanted="$wanted dpkg-dev" ;;
 	deb-test) wanted="$wanted git lintian" ;;
+	chroot) wanted="$wanted debootstrap git" ;;
 	browser) wanted="$wanted chromium python3" ;;
 	cluster) wanted="$wanted slurmctld slurmd slurm-client munge" ;;
 	lint) wanted="$wanted clang-format clang-tidy shellcheck" ;;
 	*)
-		echo "setup.sh: unknown group \"$group\": use build, fuzz, cross, test, kernel, afl, lint, browser, cluster, deb or deb-test" >&2
+		echo "setup.sh: unknown group \"$group\": use build, fuzz, cross, test, kernel, afl, lint, chroot, browser, cluster, deb or deb-test" >&2
 		exit 2
 		;;
 	esac

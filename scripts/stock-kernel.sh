@@ -68,45 +68,6 @@ offered() {
 	}' | by_version | cut -d ' ' -f 1,2,4
 }
 
-# The first of the system's sources that has this label.
-mirror_of() {
-	# shellcheck disable=SC2016 # for apt
-	private apt-get indextargets --format '$(REPO_URI)' "Label: $1" | head -n 1
-}
-
-# What Debian's suites say of themselves. Other publishers have a "stable" too.
-releases() {
-	grep -lsx 'Origin: Debian.*' "$work"/lists/*Release | xargs -r -d '\n' grep -hE '^(Suite|Codename):'
-}
-
-# add_source MIRROR SUITE: unless there is no such mirror, or the suite is there under any name.
-add_source() {
-	[ -z "$1" ] || releases | grep -q ": $2\$" || echo "deb $1 $2 main" >>"$work/sources.list"
-}
-
-# Adds Debian's other suites to the system's. Fails if one that exists could not be read.
-get_all_lists() {
-	mirror=$(mirror_of Debian) security=$(mirror_of Debian-Security)
-	if [ -z "$mirror" ]; then
-		echo "perfidy: of the sources that answered, none is a mirror of Debian" >>"$work/log"
-		return 1
-	fi
-	eval "$(apt-config shell system_list Dir::Etc::SourceList/f)"
-	{ cat "${system_list:-}" 2>/dev/null; echo; } >"$work/sources.list"
-	echo "Dir::Etc::SourceList \"$work/sources.list\";" >>"$work/apt.conf"
-	for suite in oldoldstable oldstable stable testing unstable experimental; do
-		add_source "$mirror" "$suite"
-	done
-	get_lists
-	# Only a release's codename is sure to name its other suites.
-	for codename in $(releases | awk '/^Suite:/ { is = /: (old)*stable$/ } is && /^Codename:/ { print $2 }'); do
-		add_source "$mirror" "$codename-backports"
-		add_source "$security" "$codename-security"
-	done
-	get_lists && ! grep 'Failed to fetch' "$work/log" | grep -vE "$not_found" |
-		grep -qF -e "${mirror##*@}" -e "${security:-$mirror}"
-}
-
 begin() {
 	require_apt "Debian's kernel" "give --kernel an image instead"
 	lock_folder "$cache/stock-$arch"

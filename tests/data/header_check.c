@@ -5,6 +5,10 @@
 #include <sys/ioctl.h>
 
 #include "program/op.h"
+#include "replay/import/term.h"
+
+/* As in program/claim.h, whose struct term is another. */
+const char *record_type_name(unsigned type);
 
 static int differences, checks;
 
@@ -52,6 +56,30 @@ static void check_ioctl(const char *name, unsigned long request)
 	check(is_known, name);
 }
 
+/* A record has its name in our table, or is one whose content no oracle looks at. */
+static void check_record(const char *name, unsigned type)
+{
+	static const char *const unread[] = { "AUX",	    "ITRACE_START", "LOST_SAMPLES",
+					      "NAMESPACES", "KSYMBOL",	    "BPF_EVENT",
+					      "CGROUP",	    "TEXT_POKE",    "AUX_OUTPUT_HW_ID" };
+	bool is_known = !strcmp(name, record_type_name(type) ?: "");
+
+	for_each_in_array(ending, unread)
+		is_known |=
+			!record_type_name(type) && !strcmp(name + strlen("PERF_RECORD_"), *ending);
+	if (!strcmp(name, "PERF_RECORD_CALLCHAIN_DEFERRED"))
+		is_known = type == RECORD_CALLCHAIN_DEFERRED;
+	check(is_known, name);
+}
+
+/* The names that strace prints. */
+static void check_imported(const char *name, int64_t value)
+{
+	int64_t ours;
+
+	check(constant_named(name, strlen(name), &ours) && ours == value, name);
+}
+
 union header_attr {
 	union event_attr ours;
 	struct perf_event_attr theirs;
@@ -63,6 +91,10 @@ union header_attr {
 		all_ones.theirs.name = -1;                                                         \
 		check_field(#name, &all_ones.ours);                                                \
 	}
+/* struct perf_attr must agree too. */
+#define MEMBER(name) check_field(#name, &(union event_attr){ .is.name = -1 });
+#define RECORD(name) check_record(#name, name);
+#define IMPORTED(name) check_imported(#name, name);
 #define SAMPLE(name) check_symbol(sample_type_bits, #name, name);
 #define FORMAT(name) check_symbol(read_format_bits, #name, name);
 #define SOFTWARE(name) check_symbol(source_choices, #name, name);

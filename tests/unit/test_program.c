@@ -11,6 +11,7 @@
 #include "generators/generate.h"
 #include "program/parse.h"
 #include "replay/show.h"
+#include "tests/support/traces.h"
 
 #define HEADING "perfidy program 1\n"
 
@@ -351,9 +352,27 @@ static void a_reply_is_not_taken_on_trust(void **state)
 	text_free(&reply);
 }
 
+/* Stored programs have these names, from before the bits were published. */
+static void former_names_keep_their_bits(void **state)
+{
+	struct program program =
+		parse_operations("t0: open e0 dummy __reserved_1=0x2000003 unpublished=7\n");
+	struct text printed = { 0 };
+
+	(void)state;
+	op_print(&program.items[0], &printed);
+	assert_string_equal(
+		printed.data,
+		"open e0 dummy defer_callchain defer_output __flags_from_40=8388608 config4=7");
+	assert_int_equal(op_attr(&program.items[0], NULL).is.size, 144);
+	text_free(&printed);
+	program_free(&program);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(former_names_keep_their_bits),
 		cmocka_unit_test(generated_programs_survive_printing),
 		cmocka_unit_test(every_attribute_bit_survives_printing),
 		cmocka_unit_test(repair_leaves_a_program_that_parses),

@@ -28,6 +28,9 @@ static uint64_t bits_of(const struct attr_field *field)
 		}
 		if (passes_checks(attr, 0))
 			return mask;
+		attr.is.inherit = attr.is.remove_on_exec = 1; /* what others have depended on */
+		if (passes_checks(attr, 0))
+			return mask;
 	}
 	return 0;
 }

@@ -20,7 +20,7 @@ static void the_masks_are_the_headers(void **state)
 			    "takes sample_type 0x1ffffff\n"
 			    "takes read_format 0x1f\n"
 			    "takes branch_sample_type 0xfffff\n"
-			    "takes aux_action 0\n"
+			    "takes aux_action 0x7\n"
 			    "takes __reserved_2 0\n"
 			    "takes __reserved_4 0\n"
 			    "takes open_flags 0xf\n"

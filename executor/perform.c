@@ -261,6 +261,8 @@ static long perform_on_descriptor(const struct op *op, size_t index)
 		return bpf_read(fd, op->actor, &reading) ?: yield(index, reading);
 	case OP_POLL:
 		return yield(index, poll_now(fd, (short)value));
+	case OP_FDINFO:
+		return yield(index, read_fdinfo(fd));
 	default:
 		return ioctl(fd, request, value);
 	}

@@ -7,9 +7,11 @@
 #include <sys/mount.h>
 #include <sys/utsname.h>
 
+#include "base/clock.h"
 #include "executor/cgroups.h"
 #include "executor/counters.h"
 #include "executor/perform.h"
+#include "program/fragments/channels.h"
 #include "program/fragments/machine.h"
 #include "program/fragments/tasks.h"
 #include "program/link.h"
@@ -177,6 +179,81 @@ static bool keeps_page_unshared(void)
 	return is_refused;
 }
 
+static struct records drained;
+
+/* NULL if that fails. */
+static struct perf_event_mmap_page *map_ring(int fd)
+{
+	void *ring =
+		mmap(NULL, 2 * (size_t)getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	return ring == MAP_FAILED ? NULL : ring;
+}
+
+/* A kernel that has no user space unwinder for the architecture takes the flag, and ignores it. */
+static bool defers_callchains(void)
+{
+	union event_attr attr = dummy_attr();
+
+	attr.is.config = PERF_COUNT_SW_PAGE_FAULTS;
+	attr.is.disabled = 0;
+	attr.is.sample_period = 1;
+	attr.is.sample_type = PERF_SAMPLE_CALLCHAIN;
+	attr.is.exclude_callchain_kernel = attr.is.defer_callchain = 1;
+
+	int fd = open_attr(&attr, 0, -1, 0);
+	struct perf_event_mmap_page *ring = map_ring(fd);
+	if (ring) {
+		touch_pages(1);
+		drain(ring, &drained);
+		unmap_ring(ring);
+	}
+	close(fd);
+	return ring && count_cookies(&drained, sizeof(struct perf_event_header));
+}
+
+/* At the lowest rate a timer's first sample throttles it. Does its leader log that? */
+static bool throttles_groups(void)
+{
+	union event_attr timer = dummy_attr();
+	int leader = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	struct perf_event_mmap_page *ring = map_ring(leader);
+	long throttles = 0, count = 0;
+
+	timer.is.config = PERF_COUNT_SW_TASK_CLOCK;
+	timer.is.disabled = timer.is.exclude_kernel = 0;
+	timer.is.sample_period = 100 * MICROSECOND;
+
+	int member = (int)syscall(SYS_perf_event_open, &timer, 0, -1, leader, 0);
+	struct perf_event_mmap_page *own = map_ring(member);
+	if (ring && own && set_sample_rate(1) == 0 &&
+	    ioctl(leader, PERF_EVENT_IOC_ENABLE, 0) == 0) {
+		for (int spins = 0; spins < 1000 && !count; spins++) {
+			spin(200);
+			drain(own, &drained);
+			count = count_records(&drained, PERF_RECORD_SAMPLE);
+		}
+		drain(ring, &drained);
+		throttles = count_records(&drained, PERF_RECORD_THROTTLE);
+	}
+	if (own)
+		unmap_ring(own);
+	if (ring)
+		unmap_ring(ring);
+	close(member);
+	close(leader);
+	return throttles;
+}
+
+static bool has_fdinfo(void)
+{
+	int fd = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	struct fdinfo info = read_fdinfo(fd);
+
+	close(fd);
+	return info.type != -1;
+}
+
 static bool takes_bpf_programs(void)
 {
 	int event = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
@@ -219,6 +296,7 @@ static void list_other_sources(struct features *features)
 		"task/task_rename",
 		"timer/hrtimer_start",
 		EXEC_TRACEPOINT,
+		"syscalls/sys_enter_exit",
 	};
 	struct dirent **entries;
 	int count = scandir("/sys/bus/event_source/devices", &entries, NULL, alphasort);
@@ -273,6 +351,9 @@ void probe_kernel(struct features *features)
 				access("/sys/kernel/debug/failslab", F_OK) == 0 && fail_nth(0) == 0;
 	has[FEATURE_INHERITED_SAMPLE_READ] = samples_can_read_inherited();
 	has[FEATURE_UNSHARED_PAGE] = keeps_page_unshared();
+	has[FEATURE_GROUP_THROTTLE] = !omits(features, OMIT_SYSCTLS) && throttles_groups();
+	has[FEATURE_DEFERRED_CALLCHAINS] = defers_callchains();
+	has[FEATURE_FDINFO] = has_fdinfo();
 	for (int feature = 0; feature < FEATURE_COUNT; feature++)
 		features->offered |= has[feature] ? BIT(feature) & ~withheld : 0;
 }

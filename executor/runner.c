@@ -85,11 +85,12 @@ void runner_start(struct text *greeting)
 		return;
 	}
 	host_survey(&features);
+	if (!is_host(&features))
+		time_percent = read_number(TIME_PERCENT_PATH, "");
 	probe_kernel(&features);
 	if (!is_host(&features)) {
 		kcov_open(&features);
-		time_percent = read_number(TIME_PERCENT_PATH, "");
-		restore_sample_rate();
+		restore_sample_rate(); /* which a probe has lowered */
 	}
 	move_to_cpu(0);
 	if (warden_start())

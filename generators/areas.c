@@ -12,10 +12,10 @@ static const char *const oracles[] = {
 	"read.agree",	    "period.spacing",  "period.update",	 "period.throttle",
 	"overflow.refresh", "overflow.signal", "ring.framing",	 "ring.conservation",
 	"ring.content",	    "ring.sideband",   "ring.redirect",	 "ring.poll",
-	"control.scope",    "control.exec",    "control.modify", "call.result",
-	"call.atomic",	    "call.privilege",  "call.release",	 "pmu.rotation",
-	"pmu.pinned",	    "pmu.group",       "pmu.userread",	 "kernel.crash",
-	"kernel.hang",
+	"ring.callchain",   "control.scope",   "control.exec",	 "control.modify",
+	"call.result",	    "call.atomic",     "call.privilege", "call.release",
+	"pmu.rotation",	    "pmu.pinned",      "pmu.group",	 "pmu.userread",
+	"kernel.crash",	    "kernel.hang",
 };
 
 _Static_assert(ARRAY_SIZE(oracles) <= 64, "each oracle needs a bit");

@@ -117,6 +117,26 @@ static void draw_sideband(struct draft *draft, struct perf_attr *attr)
 		draw_sample_type(draft, attr);
 }
 
+/* An event may ask for deferred callchains, take them, or both. */
+static void draw_deferral(struct draft *draft, struct op *open)
+{
+	struct perf_attr *attr = &open->attr.is;
+
+	attr->defer_callchain = chance(draft, attr->sample_period ? 85 : 10);
+	attr->defer_output = chance(draft, attr->sample_period ? 65 : 95);
+	attr->sample_id_all |= chance(draft, 60);
+	if (!attr->sample_type)
+		draw_sample_type(draft, attr);
+	if (attr->sample_period && chance(draft, 95))
+		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	attr->exclude_callchain_kernel = chance(draft, 30);
+	attr->exclude_callchain_user = chance(draft, 5);
+
+	/* The unwinder's own faults are the kernel's. */
+	if (source_is_faults(source_of(open)) && !attr->exclude_user && chance(draft, 85))
+		attr->exclude_kernel = 1;
+}
+
 static void draw_life_cycle(struct draft *draft, struct perf_attr *attr)
 {
 	attr->disabled = tends_to(draft, STARTS_DISABLED);
@@ -200,6 +220,8 @@ void draw_attributes(struct draft *draft, struct op *open, bool will_map)
 		attr->exclude_user = chance(draft, 50);
 		attr->exclude_kernel = !attr->exclude_user;
 	}
+	if (tends_to(draft, DEFERS_CALLCHAINS))
+		draw_deferral(draft, open);
 	if (source_of(open) == SOURCE_HARDWARE)
 		draw_pmu_wishes(draft, open);
 	for (int i = 0; i < 3 && tends_to(draft, SETS_RARE_FIELDS); i++)

@@ -142,7 +142,7 @@ static bool is_worthwhile(struct draft *draft, const struct op *op, const struct
 	case OP_SET_OUTPUT:
 		return event->ring || op->arg[ARG_VALUE] != NONE;
 	case OP_ASYNC:
-		return is_sampling(event);
+		return is_sampling(event) || signals_errors(draft, event);
 	case OP_MMAP:
 		/* A second mapping under one name would hide the first. */
 		return !model_mapped_event(draft->model, op->actor, op->arg[ARG_EVENT]);

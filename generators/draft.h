@@ -65,5 +65,12 @@ uint64_t watched_by(const struct event *event);
 struct event *pick_event(struct draft *draft);
 bool is_anchor(const struct event *event);
 
+/* Whether poll and SIGIO would tell that it has no counter. */
+static inline bool signals_errors(const struct draft *draft, const struct event *event)
+{
+	return offers(draft->features, FEATURE_POLL_ERROR) && event->attr.pinned &&
+	       event->shares_pmu;
+}
+
 struct handle find_descriptor(struct draft *draft, struct event *event, uint64_t actors);
 struct handle find_mapping(struct draft *draft, struct event *event, uint64_t actors);

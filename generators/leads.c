@@ -15,6 +15,7 @@ static const struct lead {
 	{ "perf_read", BIT(OP_READ), 0 },
 	{ "perf_event_read_local", BIT(OP_BPF_READ), 0 },
 	{ "perf_poll", BIT(OP_POLL), 0 },
+	{ "perf_show_fdinfo", BIT(OP_FDINFO), 0 },
 	{ "perf_mmap", BIT(OP_MMAP), 0 },
 	{ "perf_output", BIT(OP_MMAP), 0 },
 	{ "ring_buffer", BIT(OP_MMAP), 0 },

@@ -28,9 +28,10 @@ static bool is_worth_a_look(struct draft *draft, enum op_kind channel, const str
 	case OP_DRAIN:
 		return event->ring && event->ring->size &&
 		       (event->ring->samplers || event->ring->has_other_records ||
-			chance(draft, 30));
+			event->ring->callchains.listeners || chance(draft, 30));
 	case OP_POLL:
-		return event->attr.wakeup_events || chance(draft, event->ring ? 25 : 2);
+		return event->attr.wakeup_events || signals_errors(draft, event) ||
+		       chance(draft, event->ring ? 25 : 2);
 	case OP_BPF_READ:
 		return tends_to(draft, READS_BY_BPF);
 	default:
@@ -54,6 +55,17 @@ static bool look_through(struct draft *draft, enum op_kind channel, struct event
 	return draft_try(draft, draw_change(draft, channel, handle));
 }
 
+/* Only a read shows that a pinned event has failed, and so what poll and SIGIO have to say. */
+static void look_at_error(struct draft *draft, struct event *event)
+{
+	uint64_t signals_taken = 0;
+
+	if (!signals_errors(draft, event) || event->is_in_error == NO)
+		return;
+	look_through(draft, OP_POLL, event, &signals_taken);
+	look_through(draft, OP_SIGNALS, event, &signals_taken);
+}
+
 void look(struct draft *draft)
 {
 	struct event *event = draft->focus && chance(draft, 75) ? draft->focus : pick_event(draft);
@@ -66,6 +78,7 @@ void look(struct draft *draft)
 		if ((*channel == OP_READ && !has_looked) ||
 		    chance(draft, *channel == OP_READ ? 50 : 70))
 			has_looked |= look_through(draft, *channel, event, &signals_taken);
+	look_at_error(draft, event);
 }
 
 void look_at_everything(struct draft *draft)
@@ -77,6 +90,8 @@ void look_at_everything(struct draft *draft)
 		for_each(event, &draft->model->events)
 			if (!is_anchor(*event))
 				look_through(draft, *channel, *event, &signals_taken);
+	for_each(event, &draft->model->events)
+		look_at_error(draft, *event);
 
 	/* A leader's times bound those of the members that were read before it. */
 	for_each(event, &draft->model->events)

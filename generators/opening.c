@@ -219,7 +219,7 @@ static void equip(struct draft *draft, struct event *event, bool will_map)
 
 	if (will_map && !event->ring && !stays_unmapped)
 		draft_try(draft, draw_change(draft, OP_MMAP, handle));
-	if (is_sampling(event) && tends_to(draft, SIGNALS))
+	if ((is_sampling(event) || signals_errors(draft, event)) && tends_to(draft, SIGNALS))
 		draft_try(draft, draw_change(draft, OP_ASYNC, handle));
 }
 

@@ -6,7 +6,7 @@ static const unsigned weights[OP_KINDS] = {
 	[OP_CLOSE] = 12, [OP_MMAP] = 8,	   [OP_MUNMAP] = 8,  [OP_SET_OUTPUT] = 8, [OP_OPEN] = 6,
 	[OP_ENABLE] = 4, [OP_DISABLE] = 4, [OP_RESET] = 1,   [OP_PERIOD] = 2,	  [OP_REFRESH] = 2,
 	[OP_READ] = 4,	 [OP_POLL] = 2,	   [OP_EXIT] = 12,   [OP_FORK] = 6,	  [OP_THREAD] = 4,
-	[OP_EXEC] = 4,	 [OP_MOVE] = 3,	   [OP_HOTPLUG] = 1, [OP_REMAP] = 2,
+	[OP_EXEC] = 4,	 [OP_MOVE] = 3,	   [OP_HOTPLUG] = 1, [OP_REMAP] = 2,	  [OP_FDINFO] = 2,
 };
 
 static void append_kind(struct draft *draft, enum op_kind kind, struct event *event, int actor)

@@ -27,6 +27,7 @@ static const uint8_t side_habits[HABITS] = {
 	[TRAPS] = 8,
 	[WANTS_SIDEBAND] = 8,
 	[WANTS_WAKEUPS] = 25,
+	[DEFERS_CALLCHAINS] = 20,
 	[WRITES_BACKWARD] = 10,
 	[SETS_RARE_FIELDS] = 40,
 	[MAPS] = 50,
@@ -53,7 +54,7 @@ static const uint8_t side_changes[OP_KINDS] = {
 	[OP_ENABLE_OWN] = 2, [OP_ASYNC] = 1,	  [OP_MMAP] = 2,     [OP_MUNMAP] = 1,
 	[OP_NAP] = 3,	     [OP_RENAME] = 1,	  [OP_MAP_CODE] = 1, [OP_FORK] = 2,
 	[OP_THREAD] = 2,     [OP_EXIT] = 2,	  [OP_KILL] = 1,     [OP_STOP] = 2,
-	[OP_MOVE] = 4,	     [OP_REMAP] = 1,
+	[OP_MOVE] = 4,	     [OP_REMAP] = 1,	  [OP_FDINFO] = 1,
 };
 
 enum source source_draw(struct random *random, uint64_t sources)
@@ -158,6 +159,10 @@ static void complete(struct profile *profile, const struct features *features)
 		profile->habits[IN_CGROUP] = 0;
 	if (omits(features, OMIT_CPU_WIDE))
 		profile->habits[ON_WHOLE_CPU] = 0;
+	/* A kernel may take the flags and defer nothing, which is checked as well. */
+	if (!(features->attr_flags &
+	      (union event_attr){ .is.defer_output = 1 }.word[ATTR_FLAGS_WORD]))
+		profile->habits[DEFERS_CALLCHAINS] = 0;
 	if (!offers(features, FEATURE_FAIL_NTH))
 		profile->habits[STARVES] = 0;
 	if (!offers(features, FEATURE_OTHER_USERS))

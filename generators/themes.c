@@ -60,7 +60,8 @@ const struct theme themes[] = {
 	/* Neighbours that come and go. */
 	{ "count.bystander,period.spacing,read.identity", 5, EXACT | CLOCKS, 0, 2,
 	  { [SAMPLES] = 50, [MAPS] = 50, [ON_WHOLE_CPU] = 25, [STARTS_DISABLED] = 35 },
-	  { [OP_OPEN] = 8, [OP_CLOSE] = 6, [OP_ENABLE] = 6, [OP_DUP] = 2, [OP_ID] = 3 } },
+	  { [OP_OPEN] = 8, [OP_CLOSE] = 6, [OP_ENABLE] = 6, [OP_DUP] = 2, [OP_ID] = 3,
+	    [OP_FDINFO] = 3 } },
 	/* Groups. */
 	{ "read.group,read.layout,read.identity,control.scope,time.stands", 10, EXACT | CLOCKS, 0, 2,
 	  { [IN_GROUP] = 90, [STARTS_DISABLED] = 35, [SPINS] = 30, [SAMPLES_COUNTS] = 70 },
@@ -96,6 +97,13 @@ const struct theme themes[] = {
 	  { [SAMPLES] = 100, [MAPS] = 100, [SPINS] = 100, [USES_FREQUENCY] = 25,
 	    [SAMPLES_COUNTS] = 40 },
 	  { [OP_PERIOD] = 6, [OP_ENABLE] = 5, [OP_SAMPLE_RATE] = 5, [OP_NAP] = 2 } },
+	/* Groups that a member has throttled. */
+	{ "period.throttle,time.clock,count.exact", 3, CLOCKS | BIT(SOURCE_BREAKPOINT),
+	  BIT(FEATURE_GROUP_THROTTLE), 2,
+	  { [IN_GROUP] = 100, [SAMPLES] = 70, [MAPS] = 100, [BESIDE_RING] = 50, [SPINS] = 100,
+	    [STARTS_DISABLED] = 20 },
+	  { [OP_SAMPLE_RATE] = 6, [OP_ENABLE] = 6, [OP_PERIOD] = 3, [OP_NAP] = 4, [OP_CLOSE] = 1,
+	    [OP_SET_OUTPUT] = 3, [OP_OPEN] = 1 } },
 	/* Signals, allowances and handlers. */
 	{ "overflow,period.update", 10, EXACT, 0, 1,
 	  { [SAMPLES] = 100, [SIGNALS] = 90, [HANDLES_SIGNALS] = 55, [MAPS] = 40,
@@ -126,6 +134,21 @@ const struct theme themes[] = {
 	    [STARTS_CHILD_FIRST] = 30, [IN_GROUP] = 20 },
 	  { [OP_RENAME] = 6, [OP_MAP_CODE] = 6, [OP_FORK] = 4, [OP_THREAD] = 3, [OP_EXIT] = 4,
 	    [OP_NAP] = 4, [OP_ENABLE] = 4, [OP_MOVE] = 2, [OP_EXEC] = 1, [OP_MAKE_CGROUP] = 1 } },
+	/* Deferred callchains, of every kind of target. */
+	{ "ring.callchain", 5, EXACT | CLOCKS | BIT(SOURCE_CONTEXT_SWITCHES),
+	  BIT(FEATURE_DEFERRED_CALLCHAINS), 1,
+	  { [DEFERS_CALLCHAINS] = 95, [SAMPLES] = 90, [MAPS] = 95, [STARTS_CHILD_FIRST] = 40,
+	    [ON_OTHER_TASK] = 35, [INHERITS] = 30, [ON_ONE_CPU] = 15, [ON_WHOLE_CPU] = 15,
+	    [IN_CGROUP] = 8, [STARTS_HEIR] = 20 },
+	  { [OP_ENABLE] = 5, [OP_MOVE] = 3, [OP_NAP] = 2, [OP_FORK] = 1, [OP_THREAD] = 1,
+	    [OP_EXIT] = 2, [OP_OPEN] = 2, [OP_DRAIN] = 2 } },
+	/* Those that another event takes, or that are lost. */
+	{ "ring.callchain,ring.conservation", 4, EXACT | BIT(SOURCE_DUMMY),
+	  BIT(FEATURE_DEFERRED_CALLCHAINS), 2,
+	  { [DEFERS_CALLCHAINS] = 95, [SAMPLES] = 65, [MAPS] = 100, [BESIDE_RING] = 60,
+	    [FILLS_RING] = 25, [WRITES_BACKWARD] = 8 },
+	  { [OP_SET_OUTPUT] = 6, [OP_PAUSE] = 4, [OP_DRAIN] = 5, [OP_ENABLE] = 4, [OP_REFRESH] = 1,
+	    [OP_CLOSE] = 1 } },
 	/* Redirection. */
 	{ "ring.redirect", 7, EXACT, 0, 2,
 	  { [SAMPLES] = 95, [MAPS] = 100, [BESIDE_RING] = 95 },
@@ -143,7 +166,7 @@ const struct theme themes[] = {
 	/* Breakpoints that move. */
 	{ "control.modify,call.atomic", 4, BIT(SOURCE_BREAKPOINT), 0, 1,
 	  { [INHERITS] = 35, [STARTS_HEIR] = 30, [ERRS] = 15 },
-	  { [OP_MODIFY] = 12, [OP_ENABLE] = 4, [OP_FORK] = 2, [OP_THREAD] = 1 } },
+	  { [OP_MODIFY] = 12, [OP_ENABLE] = 4, [OP_FORK] = 2, [OP_THREAD] = 1, [OP_FDINFO] = 3 } },
 	/* Filters. */
 	{ "control.modify,count.exact", 3, BIT(SOURCE_TRACEPOINT), 0, 1,
 	  { [INHERITS] = 35 },
@@ -202,6 +225,11 @@ const struct theme themes[] = {
 	  { [CROWDS_PMU] = 40, [PINS] = 75, [WANTS_PMU_ALONE] = 35, [SPINS] = 70, [IN_GROUP] = 10,
 	    [AWAITS_TURNS] = 15 },
 	  { [OP_ENABLE] = 10, [OP_READ] = 8, [OP_CLOSE] = 3, [OP_OPEN] = 2, [OP_NAP] = 3 } },
+	/* The error state, as poll and SIGIO tell it. */
+	{ "pmu.pinned", 6, HARDWARE, BIT(FEATURE_COUNTERS) | BIT(FEATURE_POLL_ERROR), 2,
+	  { [PINS] = 90, [WANTS_PMU_ALONE] = 60, [SIGNALS] = 70, [STARTS_DISABLED] = 50, [MAPS] = 30,
+	    [ON_WHOLE_CPU] = 15 },
+	  { [OP_ENABLE] = 12, [OP_READ] = 6, [OP_OPEN] = 2, [OP_CLOSE] = 1, [OP_NAP] = 2 } },
 	/* Groups that fill the PMU, now or when they are enabled. */
 	{ "pmu.group", 10, HARDWARE | BIT(SOURCE_TASK_CLOCK) | BIT(SOURCE_BREAKPOINT),
 	  BIT(FEATURE_COUNTERS), 3,

@@ -50,6 +50,7 @@
 	X(REGROUPED, "ring.regrouped", "a record is not taken apart, as its group has changed") \
 	X(RECORD_SIZE, "ring.record-size", "a record's size has no upper bound") \
 	X(MIXED_RECORDS, "ring.mixed-records", "lost samples are not added up in a ring that has other records") \
+	X(UNPAIRED_COOKIES, "ring.cookies", "cookies are not paired with deferred callchains, as the ring may miss some, or its samples differ") \
 	X(UNKNOWN_WAKEUP, "ring.wakeup", "poll may or may not find the ring ready") \
 	X(MIXED_SIGNALS, "signal.mixed", "a SIGIO's code, and which descriptor it names, are not judged, as it may have several causes") \
 	X(MIXED_TRAPS, "signal.mixed-traps", "a SIGTRAP's sig_data is not judged, as it may have several causes") \

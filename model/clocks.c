@@ -1,4 +1,4 @@
-/* The clocks of cgroups, and the throttling of timers. */
+/* The clocks of cgroups, and throttling. */
 #include "base/clock.h"
 #include "model/internal.h"
 
@@ -57,12 +57,38 @@ static bool may_be_throttled(const struct model *model, const struct event *even
 	       rate_may_dip(model);
 }
 
+/* A software event is throttled only when it overflows twice on one hit. */
+static bool may_reach_limit(const struct model *model, const struct event *event)
+{
+	if (!is_sampling(event) || !event_may_be_enabled(event))
+		return false;
+	for_each_bit(actor, event->covers)
+		if (!event->copies[actor].period && !source_is_clock(event->source))
+			return true;
+	return (source_is_clock(event->source) || event->encoding || counts_delays(event)) &&
+	       may_be_throttled(model, event);
+}
+
+/* perf_event_throttle_group() stops even what only counts. The host's rate is not ours to lower, so
+ * it cannot be probed. */
+void throttle_group(struct model *model, struct event *event)
+{
+	if (!offers(model->features, FEATURE_GROUP_THROTTLE) && !is_host(model->features))
+		return;
+	for_each_event(member, model)
+		if (leader_of(member) == leader_of(event))
+			member->may_be_throttled = member->may_be_stopped =
+				member->was_ever_stopped = true;
+}
+
 void watch_clocks(struct model *model)
 {
 	for (int cpu = 0; cpu < MODELLED_CPUS; cpu++)
 		watch_cpu(model, cpu);
 	for_each_event(event, model) {
 		event->may_be_throttled |= is_sampling(event) && may_be_throttled(model, event);
+		if (may_reach_limit(model, event))
+			throttle_group(model, event);
 		/* Others' installs reschedule it at any time, and it counts only while it is in. */
 		event->may_miss_holes =
 			event->source == SOURCE_CPU_CLOCK && is_host(model->features);

@@ -35,6 +35,7 @@ static void note_copy_scheduled_in(const struct model *model, struct event *even
 	if (event->is_shuffled || model->is_racing)
 		return;
 	event->copies[actor].is_stalled = false;
+	event->may_be_stopped &= event->copies_ever > 1;
 	event->copies[actor].scheduled_at = model->now.tick;
 }
 
@@ -157,6 +158,7 @@ void control_own(struct model *model, const struct op *op)
 static void modify_breakpoint(struct model *model, const struct op *op, struct event *event)
 {
 	event->watch = (int)op->arg[MODIFY_WATCH];
+	event->attr.bp_len = (uint64_t)op->arg[MODIFY_LENGTH];
 	event->attr.disabled = op->arg[MODIFY_DISABLED] != 0;
 	if (event->attr.size >= ATTR_USUAL_SIZE)
 		event->attr.sig_data = (uint64_t)op->arg[MODIFY_SIG_DATA];
@@ -226,6 +228,7 @@ void control_event(struct model *model, const struct op *op, struct event *event
 	case OP_ASYNC:
 		event->signalled = op->actor;
 		event->async_op = model->now.op;
+		event->error_signal = (struct error_signal){ 0 };
 		break;
 	default:
 		break;

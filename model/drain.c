@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "model/internal.h"
-#include "program/fragments/records.h"
 
 /* Looked at in each drain, where no workload accounts for them. */
 enum {
@@ -58,14 +57,25 @@ static void observe_sample(struct drain *drain, struct event *event, const struc
 
 	for_each_in_array(word, ids)
 		if (*word != NONE)
-			observe_id(drain->model, event, field_of(fact, 8 * (size_t)*word, 8, "id"),
+			observe_id(drain->model, event, field_of(fact, 8 * *word, 8, "id"),
 				   CHANNEL_SAMPLE, &drain->premises);
 	if (layout.read == NONE)
 		return;
 	when.premise_count = drain->premises.count;
 	memcpy(when.premises, drain->premises.items, when.premise_count * sizeof(struct premise));
-	observe_values(drain->model, event, when, field_of(fact, 8 * (size_t)layout.read, 8, NULL),
+	observe_values(drain->model, event, when, field_of(fact, 8 * layout.read, 8, NULL),
 		       fact->record->members);
+}
+
+static void observe_sample_id(struct drain *drain, struct event *event, const struct fact *fact)
+{
+	int offsets[] = { sample_id_offset(&event->attr, PERF_SAMPLE_ID),
+			  sample_id_offset(&event->attr, PERF_SAMPLE_IDENTIFIER) };
+
+	for_each_in_array(offset, offsets)
+		if (*offset)
+			observe_id(drain->model, event, field_of(fact, *offset, 8, "id"),
+				   CHANNEL_SAMPLE, &drain->premises);
 }
 
 /* False if the event's records cannot be taken apart, since its group is no longer the same. */
@@ -102,6 +112,8 @@ static void tell_record(struct drain *drain, struct event *event, struct record_
 	model_tell(drain->model, fact);
 	if (record.type == PERF_RECORD_SAMPLE)
 		observe_sample(drain, event, &fact, when);
+	if (record.type == PERF_RECORD_CALLCHAIN_DEFERRED)
+		observe_sample_id(drain, event, &fact);
 }
 
 /* Counting in the order of writing, which is not that of a backward ring. */
@@ -164,6 +176,39 @@ static void tell_loose_samples(struct drain *drain)
 	drain->premises = roomy;
 }
 
+/* The first deferred callchain and the last. */
+static void tell_callchains(struct drain *drain)
+{
+	const unsigned type = PERF_RECORD_CALLCHAIN_DEFERRED;
+	const struct callchains *callchains = &drain->ring->callchains;
+	uint64_t total = drain->records ? (uint64_t)count_records(drain->records, type)
+					: drain->ring->due[type].least;
+	struct premises roomy = drain->premises;
+
+	if (!callchains->listener || !drain->ring->due[type].most)
+		return;
+	for (uint64_t i = 0; i < total; i += MAX(total - 1, 1)) {
+		const struct burst *cause = callchains->is_disorderly ? NULL
+					    : i			      ? &callchains->last
+								      : &callchains->first;
+		uint32_t nth = position(drain->ring, i, total);
+		struct observation when = { .start.op = callchains->listener->opened_at,
+					    .end = drain->model->now };
+
+		if (cause)
+			when.start = when.end = cause->at;
+		if (cause && (i || drain->ring->is_backward))
+			premises_add(&drain->premises, records_of(drain->op, type), IS_EQUAL,
+				     (int64_t)total);
+		else
+			premises_add(&drain->premises, records_of(drain->op, type), IS_AT_LEAST,
+				     nth + 1);
+		tell_record(drain, callchains->listener,
+			    (struct record_fact){ .type = type, .nth = nth, .burst = cause }, when);
+		drain->premises = roomy;
+	}
+}
+
 /* The first side-band record of each kind that has a fixed size. */
 static void tell_other_records(struct drain *drain)
 {
@@ -196,7 +241,9 @@ static void start_afresh(struct model *model, struct ring *ring)
 	memset(ring->due, 0, sizeof(ring->due));
 	ring->bytes = exactly(0);
 	ring->bursts.count = ring->fork = 0;
-	ring->is_disorderly = false;
+	ring->is_disorderly = ring->callchains.is_disorderly = false;
+	ring->callchains.may_have_cookies = ring->callchains.may_lack_cookies = false;
+	ring->callchains.unanswered = 0;
 	if (ring->owes_lost_record == NO) {
 		ring->owed = exactly(0);
 		ring->paid = constant(0);
@@ -216,6 +263,7 @@ void drain_ring(struct model *model, size_t index, struct event *event)
 {
 	struct ring *ring = event->ring;
 	struct batch batch = { .ring = ring };
+	int reader = model->program->items[index].actor;
 
 	if (!ring || !ring->size || is_blind(model, BLIND_UNKNOWN_RING, ring->is_opaque))
 		return;
@@ -237,6 +285,12 @@ void drain_ring(struct model *model, size_t index, struct event *event)
 	sum_add(&ring->paid, 1, records_of(index, PERF_RECORD_SAMPLE));
 	sum_add(&ring->paid, 1, value_of(VALUE_LOST, index));
 	sum_add(&ring->ever_delivered, 1, records_of(index, PERF_RECORD_SAMPLE));
+	if (ring->callchains.listeners) {
+		sum_add(&ring->paid, 1, records_of(index, PERF_RECORD_CALLCHAIN_DEFERRED));
+		sum_add(&ring->callchains.ever_delivered, 1,
+			records_of(index, PERF_RECORD_CALLCHAIN_DEFERRED));
+	}
+	part_callchains(model, ring, reader);
 	if (ring->sampler && ring->sampler->encoding && batch.is_intact)
 		weigh_samples(ring->sampler, index);
 	model_tell(model, (struct fact){ .kind = FACT_BATCH,
@@ -250,6 +304,7 @@ void drain_ring(struct model *model, size_t index, struct event *event)
 		tell_bursts(&drain, PERF_RECORD_SAMPLE);
 		tell_bursts(&drain, PERF_RECORD_READ);
 	}
+	tell_callchains(&drain);
 	if (batch.is_intact)
 		drain.premises.count = 0;
 	if (is_blind(model, BLIND_LOOSE_SAMPLES,
@@ -257,6 +312,8 @@ void drain_ring(struct model *model, size_t index, struct event *event)
 	    ring->sampler)
 		tell_loose_samples(&drain);
 	tell_other_records(&drain);
-	if (!ring->is_read_in_place)
-		start_afresh(model, ring);
+	if (ring->is_read_in_place)
+		return;
+	start_afresh(model, ring);
+	part_callchains(model, ring, reader);
 }

@@ -13,6 +13,17 @@ enum {
 	SIGNALS_TRAP_DATA
 };
 
+/* And those of `fdinfo`. */
+enum {
+	FDINFO_TYPE,
+	FDINFO_PMU_TYPE,
+	FDINFO_CONFIG,
+	FDINFO_CONFIG1,
+	FDINFO_CONFIG2,
+	FDINFO_CONFIG3,
+	FDINFO_CONFIG4,
+};
+
 enum {
 	MAX_DRAIN_BYTES = 64 << 10
 };
@@ -106,8 +117,10 @@ enum fact_kind {
 	FACT_BATCH,
 	FACT_RECORD,
 	FACT_SIGNALS,
+	FACT_ERROR_SIGNAL,
 	FACT_HANDLER,
 	FACT_POLL,
+	FACT_FDINFO,
 	FACT_REMAP,
 	FACT_RESOURCES,
 	FACT_KINDS,
@@ -143,14 +156,14 @@ static inline struct premise is_not_empty(size_t read)
 	return (struct premise){ value_of(VALUE_RESULT, read), IS_UNEQUAL, 0 };
 }
 
-static inline struct value field_of(const struct fact *fact, size_t offset, size_t size,
+static inline struct value field_of(const struct fact *fact, int offset, size_t size,
 				    const char *name)
 {
 	return (struct value){ .kind = VALUE_FIELD,
 			       .op = (uint32_t)fact->op,
 			       .type = (uint16_t)fact->record->type,
 			       .nth = fact->record->nth,
-			       .offset = (uint32_t)offset,
+			       .offset = offset,
 			       .size = (uint8_t)size,
 			       .name = name };
 }
@@ -158,5 +171,5 @@ static inline struct value field_of(const struct fact *fact, size_t offset, size
 /* One of a PERF_RECORD_READ's values, which follow the header and the pid and tid. */
 static inline struct value read_record_word(const struct fact *fact, int word, const char *name)
 {
-	return word == NONE ? (struct value){ 0 } : field_of(fact, 16 + 8 * (size_t)word, 8, name);
+	return word == NONE ? (struct value){ 0 } : field_of(fact, 16 + 8 * word, 8, name);
 }

@@ -10,6 +10,7 @@ enum question {
 	FITS,	       /* does the leader's group get its counters? */
 	GETS_TURN,     /* does rotation get round to it? */
 	REPORTS_SHARE, /* does an exiting child write PERF_RECORD_READ? */
+	DEFERS,	       /* does the sample leave the user part of its callchain for later? */
 	/* Of an open, which has no event yet: does that take privilege? */
 	GUARDS_CALLCHAIN,
 	GUARDS_TEXT_POKE,

@@ -141,6 +141,8 @@ void timeline_shortest(const struct event *event, bool running, bool is_sound, s
 /* The cgroups that may be on a CPU, themselves or through one below them. */
 uint64_t cgroups_on(const struct model *model, int cpu);
 void watch_clocks(struct model *model);
+/* The event may be throttled from here on. */
+void throttle_group(struct model *model, struct event *event);
 
 /* interval.c */
 void add_observation(struct model *model, struct event *event, struct observation observation);
@@ -167,6 +169,20 @@ void sideband_mapping(struct model *model, int actor, bool is_code, struct range
 void sideband_noise(struct model *model, struct event *event);
 void signal_overflows(struct model *model, struct event *event, int actor, struct range overflows);
 void signal_perhaps(struct model *model, const struct event *event);
+void signal_error(struct model *model, struct event *pinned); /* it may enter the error state */
+
+/* deferred.c */
+bool event_defers(const struct model *model, const struct event *event);
+void join_callchains(struct callchains *callchains, struct event *event);
+/* `is_noise`: they are not the samples of an exact workload. */
+void sample_callchains(struct model *model, const struct burst *burst, struct range overflows,
+		       bool is_noise);
+void unwind_after_hits(struct model *model, int actor, uint64_t hits);
+void watch_callchains(struct model *model);
+/* The actor has finished an operation that began after the tick `since`. */
+void note_return_to_user(struct model *model, int actor, uint32_t since);
+/* A drain may come between another task's sample and its record. */
+void part_callchains(struct model *model, struct ring *ring, int reader);
 
 /* drain.c */
 void drain_ring(struct model *model, size_t index, struct event *event);

@@ -118,6 +118,7 @@ void open_event(struct model *model, const struct op *op, const struct expectati
 						       : expectation->is_unknown;
 	event->attr_is_stale = event->attr.branch_sample_type != 0; /* the kernel clears it */
 	model->has_had_uprobe |= event->source == SOURCE_UPROBE;
+	model->has_had_deferral |= event_defers(model, event);
 	is_blind(model, BLIND_UNKNOWN_EVENT, event->is_opaque);
 
 	int task = MAX(event->task, 0);
@@ -148,6 +149,8 @@ static void promote(struct model *model, struct event *member, struct event *lea
 	}
 	member->switched_at = MAX(member->switched_at, leader->switched_at);
 	member->leader = NULL;
+	if (member->ring)
+		member->ring->has_had_leader = true;
 	member->group_is_uneven = false;
 	event_note(member, OP_CLOSE, CAUSE_SCOPE);
 }

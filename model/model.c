@@ -117,6 +117,7 @@ void model_settle(struct model *model)
 	watch_clocks(model);
 	for_each_event(event, model)
 		tell_bugs(model, ON_SETTLE, .event = event);
+	watch_callchains(model);
 	for_each_event(event, model) {
 		blur_periods(event);
 		sideband_noise(model, event);
@@ -128,7 +129,7 @@ static bool can_fault(const struct op *op)
 {
 	return op->kind == OP_MMAP || op_is(op, ON_MAPPING) ||
 	       (op->kind >= OP_FORK && op->kind != OP_MOVE) || op->kind == OP_RESOURCES ||
-	       op->kind == OP_FAIL_NTH;
+	       op->kind == OP_FDINFO || op->kind == OP_FAIL_NTH;
 }
 
 static void apply_to_event(struct model *model, const struct op *op, struct event *event)
@@ -328,6 +329,7 @@ void model_advance(struct model *model, size_t end)
 	while (model->next_op < end && !model->has_stopped) {
 		size_t index = model->next_op;
 		const struct op *op = &model->program->items[index];
+		uint32_t since = model->now.tick;
 
 		model_lose_if(model, BLIND_STARVED_OP, starves_beyond_knowing(model, op));
 		if (reuses_name(model, op)) {
@@ -341,6 +343,8 @@ void model_advance(struct model *model, size_t end)
 			model_perform(model, index);
 			model->next_op++;
 		}
+		if (!op->race)
+			note_return_to_user(model, op->actor, since);
 	}
 }
 

@@ -15,7 +15,7 @@ static struct value word_after(struct value first, int words, const char *name)
 	if (words == NONE)
 		return (struct value){ 0 };
 	if (first.kind == VALUE_FIELD)
-		first.offset += 8 * (uint32_t)words;
+		first.offset += 8 * words;
 	else
 		first.nth += (uint32_t)words;
 	first.name = name;
@@ -211,7 +211,7 @@ static void observe_counter(struct model *model, size_t index, struct event *eve
 	}
 
 	/* A throttled event runs with no counter. */
-	observation.is_whole[RUNNING] = !is_sampling(event);
+	observation.is_whole[RUNNING] = !is_sampling(event) && !event->was_ever_stopped;
 	if (is_blind(model, BLIND_COUNTER_TIMES,
 		     !offers(model->features, FEATURE_USER_TIME) ||
 			     copy_is_enabled(event, actor) != YES || page_may_miss_switch(event)))
@@ -241,6 +241,18 @@ static void observe_poll(struct model *model, size_t index, struct event *event)
 					 .poll = &fact });
 }
 
+/* The signal may have been taken before the read that showed the error. */
+static void observe_error_signal(struct model *model, size_t index, struct event *event)
+{
+	struct error_signal *signal = &event->error_signal;
+
+	sum_add(&signal->taken, 1, word_of(index, SIGNALS_COUNT, "count"));
+	if (!signal->is_owed)
+		return;
+	model_tell(model, (struct fact){ .kind = FACT_ERROR_SIGNAL, .op = index, .event = event });
+	*signal = (struct error_signal){ 0 };
+}
+
 static void observe_signals(struct model *model, size_t index, int actor)
 {
 	struct mailbox *mailbox = &model->actors[actor].mailbox;
@@ -256,6 +268,9 @@ static void observe_signals(struct model *model, size_t index, int actor)
 					 .event = mailbox->sender ?: mailbox->trapper,
 					 .signals = mailbox });
 	*mailbox = (struct mailbox){ 0 };
+	for_each_event(event, model)
+		if (event->signalled == actor && event->error_signal.is_armed && !event->is_opaque)
+			observe_error_signal(model, index, event);
 	for_each(event, &model->lingering)
 		signal_perhaps(model, *event);
 }
@@ -319,6 +334,10 @@ void observe(struct model *model, size_t index)
 		break;
 	case OP_POLL:
 		observe_poll(model, index, event);
+		break;
+	case OP_FDINFO:
+		model_tell(model,
+			   (struct fact){ .kind = FACT_FDINFO, .op = index, .event = event });
 		break;
 	case OP_REMAP:
 		model_tell(model, (struct fact){ .kind = FACT_REMAP, .op = index, .event = event });

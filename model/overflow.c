@@ -242,6 +242,9 @@ void event_hit(struct model *model, struct event *event, int actor, struct range
 	bool is_traceable = burst.count && copy->drops_samples == NO && !model->is_racing;
 	ring_write(model, event, PERF_RECORD_SAMPLE, range_if(YES - copy->drops_samples, overflows),
 		   is_traceable ? &burst : NULL);
+	sample_callchains(model, &burst, overflows,
+			  hits.most == UNBOUNDED || model->program->items[model->now.op].kind !=
+							    event_workload(event));
 	signal_overflows(model, event, actor,
 			 range_if(either(YES - copy->drops_samples,
 					 model->ways.signals_filtered_overflows ? MAYBE : NO),

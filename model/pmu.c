@@ -124,9 +124,9 @@ void compete_for_counters(struct model *model)
 		    ask_bugs(model, FITS, leader, NONE, YES) == YES)
 			continue;
 		if (is_pinned) {
-			may_not_fit(leader);
 			if (offers(model->features, FEATURE_POLL_ERROR))
-				signal_perhaps(model, leader);
+				signal_error(model, leader);
+			may_not_fit(leader);
 			continue;
 		}
 		event_note(event, event->last_change, CAUSE_MULTIPLEXING);
@@ -143,7 +143,7 @@ void count_cycles(struct model *model, int actor)
 
 		/* A sampling event may be throttled. */
 		if (counters_for(event) && counts_cycles(event) && !attr->exclude_user &&
-		    !attr->exclude_host && !is_sampling(event) &&
+		    !attr->exclude_host && !is_sampling(event) && !event->may_be_stopped &&
 		    ask_bugs(model, SEES_HIT, event, actor, event_follows(model, event, actor)) ==
 			    YES)
 			event_hit(model, event, actor, (struct range){ 1, UNBOUNDED }, 0);
@@ -182,6 +182,13 @@ void note_ticks(struct model *model, int actor)
 	}
 }
 
+/* An irq_work sends the signal. On another CPU than the owner's, it may be late. */
+static bool signals_at_once(const struct model *model, const struct event *event)
+{
+	return event->task == event->signalled ||
+	       (event->cpu != NONE && event->cpu == model->actors[event->signalled].cpu);
+}
+
 /* A read has returned 0, which settles it until the next ENABLE. */
 void note_error_state(struct model *model, struct event *event, size_t read)
 {
@@ -191,6 +198,8 @@ void note_error_state(struct model *model, struct event *event, size_t read)
 	premises_add(&model->premises, value_of(VALUE_RESULT, read), IS_EQUAL, 0);
 	switch_copy(model, event, MAX(event->task, 0), NO);
 	event->is_in_error = YES;
+	event->error_signal.is_owed |=
+		event->error_signal.is_armed && signals_at_once(model, event);
 }
 
 /* An interrupt may come late, but never early. */

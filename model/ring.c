@@ -13,12 +13,15 @@ void attach_ring(struct event *event, struct ring *ring)
 	event->rings_ever++;
 	ring->is_shared |= ring->first_writer && ring->first_writer != event;
 	ring->first_writer = ring->first_writer ?: event;
+	ring->has_had_leader |= !event->leader;
+	ring->has_outsiders |= leader_of(event) != ring->first_writer;
 	ring->is_opaque |= event->is_opaque;
 	ring->causes |= event->causes | (ring->is_shared ? CAUSE_REDIRECT : 0);
 	ring->largest_record =
 		MAX(ring->largest_record, largest_record_size(&event->attr) + LOST_RECORD_ROOM);
 	if (is_sampling(event) && ring->sampler != event)
 		ring->sampler = ring->samplers++ ? NULL : event;
+	join_callchains(&ring->callchains, event);
 }
 
 static struct ring *new_ring(struct model *model, const struct op *op, const struct event *event)
@@ -164,7 +167,7 @@ void ring_write(struct model *model, struct event *event, unsigned type, struct 
 	if (!ring || !ring->size || !records.most)
 		return;
 	if (type != PERF_RECORD_SAMPLE) {
-		ring->has_other_records = true;
+		ring->has_other_records |= type != PERF_RECORD_CALLCHAIN_DEFERRED;
 		signal_perhaps(model, event);
 	}
 	range_add(&ring->owed, records);

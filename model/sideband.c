@@ -83,6 +83,7 @@ void sideband_noise(struct model *model, struct event *event)
 		may_throttle |= is_sampling(event) && !event->copies[actor].period;
 	may_throttle |= is_sampling(event) && event_workload(event) == OP_KINDS &&
 			event_is_noisy(model, event);
+	may_throttle |= event->was_ever_stopped && !event->leader;
 	may_write(model, event, PERF_RECORD_THROTTLE, may_throttle);
 	may_write(model, event, PERF_RECORD_UNTHROTTLE, may_throttle);
 }
@@ -96,7 +97,24 @@ void signal_perhaps(struct model *model, const struct event *event)
 	struct mailbox *mailbox = &model->actors[event->signalled].mailbox;
 	mailbox->overflows.most = UNBOUNDED;
 	mailbox->is_mixed = true;
+	mailbox->are_errors = false;
 	mailbox->last_sent_at = model->now.tick;
+}
+
+void signal_error(struct model *model, struct event *pinned)
+{
+	if (pinned->signalled == NONE)
+		return;
+
+	struct mailbox *mailbox = &model->actors[pinned->signalled].mailbox;
+	bool is_alone = !mailbox->overflows.most ||
+			(mailbox->are_errors && mailbox->async_op == pinned->async_op);
+
+	signal_perhaps(model, pinned);
+	mailbox->are_errors = is_alone;
+	mailbox->async_op = pinned->async_op;
+	if (pinned->is_in_error == NO && !pinned->error_signal.is_owed)
+		pinned->error_signal = (struct error_signal){ .is_armed = true };
 }
 
 static void trap(struct model *model, const struct event *event, int actor, struct range overflows)
@@ -126,7 +144,7 @@ void signal_overflows(struct model *model, struct event *event, int actor, struc
 	mailbox->sender = event;
 	mailbox->async_op = event->async_op;
 	mailbox->last_sent_at = model->now.tick;
-	mailbox->ends_with_hangup = false;
+	mailbox->ends_with_hangup = mailbox->are_errors = false;
 	range_add(&mailbox->overflows, overflows);
 
 	/* Another thread can take the ring's wakeup and the overflow as two signals. */

@@ -6,11 +6,12 @@
 #include "model/range.h"
 #include "program/cast.h"
 #include "program/claim.h"
+#include "program/fragments/records.h"
 #include "program/omission.h"
 
 enum {
 	MAX_MEMBERS = 16, /* a larger group is not followed */
-	RECORD_TYPES = PERF_RECORD_SWITCH_CPU_WIDE + 1,
+	RECORD_TYPES = PERF_RECORD_CALLCHAIN_DEFERRED + 1,
 	OTHER_RECORDS = 0, /* in place of a type that the model does not count */
 	UNKNOWN_CPU = -2,
 	MODELLED_CPUS = 2,		/* those that an actor can move to */
@@ -150,6 +151,13 @@ struct copy {
 	uint32_t scheduled_at;	  /* the last tick in which it surely was scheduled anew, or off */
 };
 
+/* The SIGIO that a pinned event sends as it enters the error state. */
+struct error_signal {
+	bool is_armed;	  /* it had an owner before it can have failed */
+	bool is_owed;	  /* and a read has shown that it did */
+	struct sum taken; /* by the owner, since it was armed */
+};
+
 struct event {
 	uint32_t opened_at;
 	struct op open;
@@ -177,7 +185,9 @@ struct event {
 	bool is_vague;	       /* which copy counted what is unknown */
 	bool lingers;	       /* a BPF map may hold it after the last close */
 	bool may_be_throttled; /* a timer, at any time so far */
-	bool may_miss_holes;   /* its count may lack time for which it was said to run */
+	bool may_be_stopped;   /* with its throttled group, until it is next scheduled */
+	bool was_ever_stopped;
+	bool may_miss_holes; /* its count may lack time for which it was said to run */
 	bool attr_is_stale, has_bpf;
 	enum certainty gates_tracepoint;
 	int watch, filter; /* `watch` is NONE if its copies may differ */
@@ -195,6 +205,7 @@ struct event {
 	bool has_moved;			/* to the PMU, with its group */
 	enum certainty is_in_error;
 	bool is_on_unless_in_error;
+	struct error_signal error_signal;
 	uint32_t switched_at;
 	/* The least count that accounts for the samples drained, and each later one's share. */
 	struct sum sampled;
@@ -239,15 +250,35 @@ struct burst {
 	struct range share;   /* a READ record's count */
 };
 
+/* A ring's deferred callchains, and its samples' cookies. */
+struct callchains {
+	int offset; /* of the callchain in each sample; 0 if there are none, NONE if there is no one
+		       place */
+	struct event *listener; /* with defer_output; NULL unless there is exactly one */
+	unsigned listeners;
+	uint64_t heard; /* the actors whose records surely reach the ring */
+	struct sum ever_delivered;
+
+	/* For as long as the ring's `due`. */
+	bool may_have_cookies, may_lack_cookies;
+	uint64_t unanswered;	  /* how many cookies may rightly have no record */
+	struct burst first, last; /* what caused those records */
+	bool is_disorderly;	  /* that is unknown */
+};
+
 struct ring {
 	uint64_t size;
 	int mappings;
 	uint64_t mappers; /* the processes that have ever mapped it */
 	bool is_read_in_place, is_backward, overwrites;
 	bool is_paused, is_opaque, is_shared;
-	bool may_be_torn; /* through a known bug, a record may destroy the one before */
+	bool may_be_torn;	 /* through a known bug, a record may destroy the one before */
+	bool may_throttle_twice; /* likewise */
 	struct event *first_writer, *sampler; /* `sampler` is NULL unless there is exactly one */
 	unsigned samplers, causes;
+	bool has_had_leader; /* among its writers */
+	bool has_outsiders;  /* some writer is not in a group that the first one leads */
+	struct callchains callchains;
 	size_t largest_record;
 
 	/* Since the last drain; in a ring that is read in place, since the start. */
@@ -260,7 +291,7 @@ struct ring {
 	struct moment drained, quiet; /* no sample now in it was begun before `quiet` */
 
 	/* Since the accounts last balanced. */
-	bool has_other_records;
+	bool has_other_records; /* than samples and deferred callchains */
 	enum certainty owes_lost_record;
 	struct range owed, ever_owed;
 	struct sum paid, ever_delivered;
@@ -277,14 +308,16 @@ struct mailbox {
 	const struct event *sender, *trapper; /* NULL if there are several */
 	uint32_t async_op; /* what had named the sender's descriptor when it sent */
 	bool is_mixed, traps_are_mixed, has_hangup, ends_with_hangup;
+	bool are_errors; /* every SIGIO is for the error state of the event of `async_op` */
 	uint64_t trap_data;
 	uint32_t last_sent_at; /* the tick of the latest SIGIO that may be among them */
 };
 
 struct actor {
 	int cpu, cgroup;
-	bool faults_freely; /* its memory may not all be present */
-	bool is_starved;    /* one of its allocations may be made to fail */
+	bool faults_freely;	/* its memory may not all be present */
+	bool is_starved;	/* one of its allocations may be made to fail */
+	uint32_t may_unwind_at; /* the last tick in which noise may have deferred its callchain */
 	struct mailbox mailbox;
 	/* Of a process's first actor. */
 	struct event *descriptors[MAX_EVENTS], *mappings[MAX_EVENTS];
@@ -339,7 +372,10 @@ struct model {
 	uint64_t sample_rate;
 	unsigned migrations; /* that the program may have caused */
 	bool second_cpu_is_offline, has_had_uprobe, has_lingering_events, has_leaked;
-	bool has_had_hotplug;	  /* which leaves actors free to migrate */
+	bool has_had_deferral;
+	uint64_t unwinding;    /* the actors that may write a deferred callchain at any time */
+	struct range requests; /* for deferred callchains, by the hits that are being dealt out */
+	bool has_had_hotplug;  /* which leaves actors free to migrate */
 	uint8_t haunted[CGROUPS]; /* CPUs on which a task that ended there may still run */
 	struct value free_slots;  /* last measured with no breakpoint open */
 	struct cgroup_clocks cgroup_clocks[MODELLED_CPUS];

@@ -256,6 +256,9 @@ static void exec(struct model *model, const struct op *op)
 		detach_events(model, actor, OP_EXEC);
 	drop_holdings(model, actor, true);
 	model->actors[actor].faults_freely = model->cast.unprivileged & BIT(actor);
+	for_each_event(event, model)
+		if (event->signalled == actor)
+			event->error_signal = (struct error_signal){ 0 };
 	model->actors[actor].mailbox = (struct mailbox){
 		.overflows = ANY_NUMBER, .traps = traps, .is_mixed = true, .traps_are_mixed = true
 	};

@@ -74,7 +74,8 @@ static bool may_echo(const struct model *model, const struct event *event)
 
 static enum certainty hears(struct model *model, struct event *event, int actor)
 {
-	return ask_bugs(model, SEES_HIT, event, actor, event_follows(model, event, actor));
+	return both(ask_bugs(model, SEES_HIT, event, actor, event_follows(model, event, actor)),
+		    event->may_be_stopped ? MAYBE : YES);
 }
 
 static enum certainty counts(struct model *model, struct event *event, const struct op *work)
@@ -142,6 +143,10 @@ static bool copy_is_noisy(const struct model *model, const struct event *event, 
 	if (event->source == SOURCE_DUMMY || event->source == SOURCE_BPF_OUTPUT ||
 	    counts_execs(event))
 		return false;
+	/* unwind_user() follows whatever the frame pointer holds, and may fault. */
+	if (source_is_faults(event->source) && model->has_had_deferral &&
+	    !event->attr.exclude_kernel)
+		return true;
 	if (source_is_faults(event->source))
 		return anyone_faults || event->task == NONE || model->has_had_uprobe ||
 		       model->actors[actor].faults_freely;
@@ -272,6 +277,7 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 		event_hit(model, event, work->actor, seen, done);
 	}
 	free(sees);
+	unwind_after_hits(model, work->actor, hits);
 
 	/* __perf_event_overflow() leaves the disabling to an irq_work, so the group counts on. */
 	if (spends_allowance)
@@ -330,7 +336,8 @@ static struct range hits_until_signal(struct model *model, const struct op *work
 		    (is_mine && event_is_noisy(model, event)))
 			return exactly(0);
 		is_doubtful |= is_mine && event->allowance_is_unknown;
-		may_wake |= is_mine && event->ring && event->ring->has_other_records;
+		may_wake |= is_mine && event->ring &&
+			    (event->ring->has_other_records || event->ring->callchains.listeners);
 		senders += sends_signal(model, event, work) != NO;
 	}
 	if (model->has_lingering_events ||

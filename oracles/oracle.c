@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/intern.h"
+
 #define ADDRESS_OF(name) &(name),
 const struct oracle *const oracles[] = { ORACLES(ADDRESS_OF) };
 
@@ -64,6 +66,22 @@ void claim_within(struct checker *out, const struct premises *given, struct sum 
 			   complaint);
 	if (range.most < UNBOUNDED)
 		claim_that(out, given, seen, IS_AT_MOST, constant((int64_t)range.most), complaint);
+}
+
+void claim_in_time(struct checker *out, const struct fact *fact, int offset, const char *what)
+{
+	const struct record_fact *record = fact->record;
+	struct sum since_before = just(field_of(fact, offset, 8, "time"));
+	struct sum since_after = since_before;
+
+	sum_add(&since_before, -1, record->clock_before);
+	sum_add(&since_after, -1, record->clock_after);
+	if (value_exists(record->clock_before))
+		claim_roughly(out, since_before, IS_AT_LEAST, constant(0),
+			      intern("the %s's time is before its cause", what));
+	if (value_exists(record->clock_after))
+		claim_roughly(out, since_after, IS_AT_MOST, constant(0),
+			      intern("the %s's time is after its cause", what));
 }
 
 unsigned causes_of(const struct fact *fact)

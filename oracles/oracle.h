@@ -30,7 +30,8 @@ struct oracle {
 	X(time_order) X(time_monotonic) X(count_monotonic) X(read_agree) X(time_stands) \
 	X(time_ceiling) X(time_advances) X(time_running) X(time_clock) X(count_exact) \
 	X(ring_framing) X(period_spacing) X(period_throttle) X(overflow_signal) \
-	X(ring_conservation) X(ring_content) X(ring_sideband) X(ring_poll) X(count_bystander) \
+	X(ring_conservation) X(ring_content) X(ring_sideband) X(ring_poll) X(ring_callchain) \
+	X(count_bystander) \
 	X(read_group) X(time_cgroup) X(count_inherit) X(count_reset) X(overflow_refresh) \
 	X(period_update) X(ring_redirect) X(control_scope) X(control_exec) X(control_modify) \
 	X(call_atomic) X(pmu_rotation) X(pmu_pinned) X(pmu_group) X(pmu_userread) \
@@ -61,6 +62,8 @@ void claim_near(struct checker *out, struct sum seen, enum relation relation, st
 		int64_t skew, const char *complaint);
 void claim_within(struct checker *out, const struct premises *given, struct sum seen,
 		  struct range range, const char *complaint);
+/* That the time at `offset` in the fact's record, which is a `what`, is that of its cause. */
+void claim_in_time(struct checker *out, const struct fact *fact, int offset, const char *what);
 
 /* Bits of enum cause: what has happened to the event or the ring that the fact is about. */
 unsigned causes_of(const struct fact *fact);

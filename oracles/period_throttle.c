@@ -1,6 +1,17 @@
 #include "base/clock.h"
 #include "oracles/oracle.h"
 
+enum {
+	THROTTLE_SIZE = 32
+};
+
+/* Whether every writer is in one group, which is throttled as one and whose leader logs that. */
+static bool is_of_one_group(const struct fact *fact)
+{
+	return offers(fact->model->features, FEATURE_GROUP_THROTTLE) &&
+	       !fact->batch->ring->has_outsiders;
+}
+
 static void check_rate(const struct fact *fact, struct checker *out)
 {
 	const struct event *timer = fact->batch->ring->sampler;
@@ -28,7 +39,8 @@ static void check_limit(const struct fact *fact, struct checker *out)
 
 	if (is_blind(model, BLIND_UNCHECKED_THROTTLE,
 		     ring->highest_rate >= USUAL_SAMPLE_RATE || ring->sampler->copies_ever > 1 ||
-			     ring->sampler->rings_ever > 1 || ring->sampler->was_ever_member ||
+			     ring->sampler->rings_ever > 1 ||
+			     (ring->sampler->was_ever_member && !is_of_one_group(fact)) ||
 			     model->has_had_hotplug))
 		return;
 
@@ -52,7 +64,7 @@ static struct value sample_time(const struct fact *fact, uint32_t nth, int word)
 			       .op = (uint32_t)fact->op,
 			       .type = PERF_RECORD_SAMPLE,
 			       .nth = nth,
-			       .offset = 8 * (uint32_t)word,
+			       .offset = 8 * word,
 			       .size = 8,
 			       .name = "time" };
 }
@@ -82,23 +94,52 @@ static void check_spacing(const struct fact *fact, struct checker *out)
 	claim_make(out, &claim);
 }
 
-static void check(const struct fact *fact, struct checker *out)
+/* A counter's interrupt may be on its way when another member stops the group. */
+static bool stops_at_once(const struct ring *ring)
+{
+	return ring->first_writer->copies_ever == 1 &&
+	       (!ring->first_writer->shares_pmu || ring->samplers < 2);
+}
+
+static void check_order(const struct fact *fact, struct checker *out)
 {
 	const struct ring *ring = fact->batch->ring;
 	struct premises none_lost = { 1, { { value_of(VALUE_LOST, fact->op), IS_EQUAL, 0 } } };
+	bool is_alone = ring->sampler && !ring->is_shared && ring->sampler->copies_ever == 1;
 
-	if (!ring->samplers ||
-	    is_blind(fact->model, BLIND_UNCHECKED_RATE, !ring->sampler || !fact->batch->is_intact))
-		return;
-	if (source_is_clock(ring->sampler->source)) {
+	if (ring->due[PERF_RECORD_THROTTLE].most && fact->batch->is_intact &&
+	    (is_alone || (is_of_one_group(fact) && stops_at_once(ring))))
+		claim_within(out, &none_lost, just(value_of(VALUE_MISORDERED, fact->op)),
+			     (struct range){
+				     0, ring->may_throttle_twice ? ring->size / THROTTLE_SIZE : 0 },
+			     "THROTTLE and UNTHROTTLE do not alternate");
+}
+
+static void check_members_are_silent(const struct fact *fact, struct checker *out)
+{
+	struct sum records = just(records_of(fact->op, PERF_RECORD_THROTTLE));
+
+	sum_add(&records, 1, records_of(fact->op, PERF_RECORD_UNTHROTTLE));
+	if (offers(fact->model->features, FEATURE_GROUP_THROTTLE) &&
+	    !fact->batch->ring->has_had_leader)
+		claim_that(out, &fact->batch->is_roomy, records, IS_EQUAL, constant(0),
+			   "a member logs throttling, which is for its leader to do");
+}
+
+static void check(const struct fact *fact, struct checker *out)
+{
+	const struct ring *ring = fact->batch->ring;
+
+	if (ring->samplers &&
+	    !is_blind(fact->model, BLIND_UNCHECKED_RATE,
+		      !ring->sampler || !fact->batch->is_intact) &&
+	    source_is_clock(ring->sampler->source)) {
 		check_spacing(fact, out);
 		check_rate(fact, out);
 		check_limit(fact, out);
 	}
-	if (ring->due[PERF_RECORD_THROTTLE].most && !ring->is_shared &&
-	    ring->sampler->copies_ever == 1)
-		claim_that(out, &none_lost, just(value_of(VALUE_MISORDERED, fact->op)), IS_EQUAL,
-			   constant(0), "THROTTLE and UNTHROTTLE do not alternate");
+	check_order(fact, out);
+	check_members_are_silent(fact, out);
 }
 
 const struct oracle period_throttle = {

@@ -1,3 +1,5 @@
+#include <signal.h>
+
 #include "oracles/oracle.h"
 
 static void check_error_state(const struct fact *fact, struct checker *out)
@@ -5,6 +7,27 @@ static void check_error_state(const struct fact *fact, struct checker *out)
 	if (fact->read->is_in_error == YES)
 		claim_that(out, NULL, just(value_of(VALUE_RESULT, fact->op)), IS_EQUAL, constant(0),
 			   "the event left the error state without an ENABLE");
+}
+
+static void check_error_was_signalled(const struct fact *fact, struct checker *out)
+{
+	claim_that(out, NULL, fact->event->error_signal.taken, IS_AT_LEAST, constant(1),
+		   "the event entered the error state with no SIGIO");
+}
+
+static void check_error_signal(const struct fact *fact, struct checker *out)
+{
+	struct premises has_come = {
+		1, { { word_of(fact->op, SIGNALS_COUNT, "count"), IS_AT_LEAST, 1 } }
+	};
+
+	if (!fact->signals->are_errors)
+		return;
+	claim_that(out, &has_come, just(word_of(fact->op, SIGNALS_CODE, "code")), IS_EQUAL,
+		   constant(POLL_ERR), "the SIGIO for the error state does not say POLL_ERR");
+	claim_that(out, &has_come, just(word_of(fact->op, SIGNALS_FD, "fd")), IS_EQUAL,
+		   just(value_of(VALUE_RESULT, fact->signals->async_op)),
+		   "the SIGIO for the error state names the wrong descriptor");
 }
 
 static bool has_always_led(const struct event *event)
@@ -45,7 +68,10 @@ const struct oracle pmu_pinned = {
 			   "a pinned event runs whenever its target does, or reads as empty until ENABLE; an exclusive group runs alone",
 		   .source = "perf_event_open(2), pinned and exclusive",
 		   .needs = BIT(FEATURE_COUNTERS) },
-	.on = { [FACT_READ] = check_error_state, [FACT_NEIGHBOURS] = check_exclusive },
+	.on = { [FACT_READ] = check_error_state,
+		[FACT_NEIGHBOURS] = check_exclusive,
+		[FACT_SIGNALS] = check_error_signal,
+		[FACT_ERROR_SIGNAL] = check_error_was_signalled },
 	.is_concerned = is_pinned,
 	.restates = { &time_advances, &time_running, &time_stands, &read_layout_kept },
 };

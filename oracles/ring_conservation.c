@@ -46,6 +46,10 @@ static void check_lost(const struct fact *fact, struct checker *out)
 		return;
 
 	struct sum total = event->ring->ever_delivered;
+	const struct sum *callchains = &event->ring->callchains.ever_delivered;
+
+	for (size_t i = 0; i < MIN(callchains->count, MAX_TERMS); i++)
+		sum_add(&total, 1, callchains->terms[i].value);
 	sum_add(&total, 1, fact->lost->lost);
 	claim_within(out, NULL, total, event->ring->ever_owed,
 		     "samples and PERF_FORMAT_LOST do not add up to the samples due");

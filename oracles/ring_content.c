@@ -1,28 +1,12 @@
 #include "base/intern.h"
 #include "oracles/oracle.h"
 
-static void check_field(const struct fact *fact, struct checker *out, int word, size_t offset,
+static void check_field(const struct fact *fact, struct checker *out, int word, int offset,
 			size_t size, const char *name, struct sum due)
 {
 	if (word != NONE)
-		claim_that(out, NULL, just(field_of(fact, 8 * (size_t)word + offset, size, name)),
-			   IS_EQUAL, due, intern("the sample has the wrong %s", name));
-}
-
-static void check_time(const struct fact *fact, struct checker *out, int word)
-{
-	const struct record_fact *record = fact->record;
-	struct sum since_before = just(field_of(fact, 8 * (size_t)word, 8, "time"));
-	struct sum since_after = since_before;
-
-	sum_add(&since_before, -1, record->clock_before);
-	sum_add(&since_after, -1, record->clock_after);
-	if (value_exists(record->clock_before))
-		claim_roughly(out, since_before, IS_AT_LEAST, constant(0),
-			      "the sample's time is before its cause");
-	if (value_exists(record->clock_after))
-		claim_roughly(out, since_after, IS_AT_MOST, constant(0),
-			      "the sample's time is after its cause");
+		claim_that(out, NULL, just(field_of(fact, 8 * word + offset, size, name)), IS_EQUAL,
+			   due, intern("the sample has the wrong %s", name));
 }
 
 static void check_address(const struct fact *fact, struct checker *out, int word)
@@ -48,7 +32,7 @@ static void check(const struct fact *fact, struct checker *out)
 	if (fact->record->type != PERF_RECORD_SAMPLE)
 		return;
 	if (at.time != NONE)
-		check_time(fact, out, at.time);
+		claim_in_time(out, fact, 8 * at.time, "sample");
 	if (cpu != NONE)
 		check_field(fact, out, at.cpu, 0, 4, "cpu", constant(cpu));
 	if (!cause)

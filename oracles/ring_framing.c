@@ -43,6 +43,8 @@ static void check_record(const struct fact *fact, struct checker *out)
 	int members = fact->record->members;
 	struct range due = ANY_NUMBER;
 
+	if (fact->record->type == PERF_RECORD_CALLCHAIN_DEFERRED)
+		return; /* its size is ring.callchain's to check */
 	if (fact->record->type != PERF_RECORD_SAMPLE && body_size(fact))
 		due = exactly(body_size(fact) + sample_id_size(attr));
 	else if (fact->record->type == PERF_RECORD_SAMPLE && sample_size(attr, members))

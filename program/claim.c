@@ -15,9 +15,14 @@ static bool evaluate_field(struct value value, const struct records *records, in
 {
 	const struct perf_event_header *record = find_record(records, value.type, value.nth);
 
-	if (!record || value.offset + value.size > record->size)
+	if (!record)
 		return false;
-	*number = value.size ? record_field(record, value.offset, value.size) : record_mode(record);
+
+	int offset = value.offset < 0 ? record->size + value.offset : value.offset;
+	if (offset < 0 || offset + value.size > record->size)
+		return false;
+	*number =
+		value.size ? record_field(record, (size_t)offset, value.size) : record_mode(record);
 	return true;
 }
 
@@ -43,6 +48,15 @@ static bool evaluate_records(struct value value, const struct trace *trace, int6
 		return true;
 	case VALUE_MISORDERED:
 		*number = misordered_throttles(records);
+		return true;
+	case VALUE_COOKIES:
+		*number = count_cookies(records, value.offset);
+		return true;
+	case VALUE_UNANSWERED:
+		*number = unanswered_cookies(records, value.offset);
+		return true;
+	case VALUE_REPEATED:
+		*number = repeated_cookies(records);
 		return true;
 	default:
 		return evaluate_field(value, records, number);

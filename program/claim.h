@@ -17,6 +17,9 @@ enum value_kind {
 	VALUE_RECORDS,
 	VALUE_LOST,
 	VALUE_MISORDERED,
+	VALUE_COOKIES, /* these two take the offset of the samples' callchains */
+	VALUE_UNANSWERED,
+	VALUE_REPEATED,
 	VALUE_FIELD,
 };
 
@@ -26,8 +29,8 @@ struct value {
 	uint8_t size;  /* of a field, in bytes; 0 for a record's privilege mode */
 	uint16_t type; /* of the record */
 	uint32_t op;
-	uint32_t nth;	 /* which word, or which record of its type */
-	uint32_t offset; /* of a field in its record */
+	uint32_t nth;	/* which word, or which record of its type */
+	int32_t offset; /* of a field in its record; if negative, from the end */
 	const char *name;
 };
 

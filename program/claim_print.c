@@ -3,14 +3,25 @@
 #include <string.h>
 
 #include "program/claim.h"
+#include "program/fragments/records.h"
 
 const char *record_type_name(unsigned type)
 {
 #define RECORD(name) [PERF_RECORD_##name] = "PERF_RECORD_" #name
 	static const char *const names[] = {
-		RECORD(MMAP),	  RECORD(LOST),	      RECORD(COMM),   RECORD(EXIT),
-		RECORD(THROTTLE), RECORD(UNTHROTTLE), RECORD(FORK),   RECORD(READ),
-		RECORD(SAMPLE),	  RECORD(MMAP2),      RECORD(SWITCH), RECORD(SWITCH_CPU_WIDE),
+		RECORD(MMAP),
+		RECORD(LOST),
+		RECORD(COMM),
+		RECORD(EXIT),
+		RECORD(THROTTLE),
+		RECORD(UNTHROTTLE),
+		RECORD(FORK),
+		RECORD(READ),
+		RECORD(SAMPLE),
+		RECORD(MMAP2),
+		RECORD(SWITCH),
+		RECORD(SWITCH_CPU_WIDE),
+		RECORD(CALLCHAIN_DEFERRED),
 	};
 
 	return type < ARRAY_SIZE(names) ? names[type] : NULL;
@@ -31,10 +42,17 @@ const char *relation_sign(enum relation relation, bool negated)
 void value_name(const void *context, struct value value, struct text *out)
 {
 	static const char *const names[] = {
-		[VALUE_RESULT] = "result", [VALUE_BEGIN] = "begin",
-		[VALUE_END] = "end",	   [VALUE_PROGRESS] = "progress",
-		[VALUE_BYTES] = "bytes",   [VALUE_UNFRAMED] = "unframed_bytes",
-		[VALUE_LOST] = "lost",	   [VALUE_MISORDERED] = "misordered_throttles",
+		[VALUE_RESULT] = "result",
+		[VALUE_BEGIN] = "begin",
+		[VALUE_END] = "end",
+		[VALUE_PROGRESS] = "progress",
+		[VALUE_BYTES] = "bytes",
+		[VALUE_UNFRAMED] = "unframed_bytes",
+		[VALUE_LOST] = "lost",
+		[VALUE_MISORDERED] = "misordered_throttles",
+		[VALUE_COOKIES] = "cookies",
+		[VALUE_UNANSWERED] = "unanswered_cookies",
+		[VALUE_REPEATED] = "repeated_cookies",
 	};
 	const char *type = value.type ? record_type_name(value.type) + strlen("PERF_RECORD_") : "";
 

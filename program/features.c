@@ -43,6 +43,11 @@ const struct feature_spec feature_specs[FEATURE_COUNT] = {
 				    false },
 	[FEATURE_POLL_ERROR] = { "poll-error", "poll is expected to say nothing of the error state",
 				 false },
+	[FEATURE_GROUP_THROTTLE] = { "group-throttle",
+				     "each event is expected to be throttled by itself", false },
+	[FEATURE_DEFERRED_CALLCHAINS] = { "deferred-callchains",
+					  "no sample is expected to have a cookie", false },
+	[FEATURE_FDINFO] = { "fdinfo", "no event's fdinfo is read", false },
 };
 
 // clang-format off
@@ -110,8 +115,7 @@ struct features features_assumed(void)
 
 	return (struct features){
 		.release = "any kernel",
-		.offered = (BIT(FEATURE_COUNT) - 1) & ~BIT(FEATURE_UNSHARED_PAGE) &
-			   ~BIT(FEATURE_POLL_ERROR),
+		.offered = (BIT(FEATURE_COUNT) - 1) & ~FEATURE_WAYS,
 		.cpus = 2,
 		.page_size = 4096,
 		.breakpoint_slots = 4,

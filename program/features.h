@@ -27,8 +27,15 @@ enum feature {
 	FEATURE_FAIL_NTH,
 	FEATURE_UNSHARED_PAGE,
 	FEATURE_POLL_ERROR,
+	FEATURE_GROUP_THROTTLE,
+	FEATURE_DEFERRED_CALLCHAINS,
+	FEATURE_FDINFO,
 	FEATURE_COUNT,
 };
+
+/* Without one of these a kernel only does otherwise, which is checked as well. */
+#define FEATURE_WAYS                                                                               \
+	(BIT(FEATURE_UNSHARED_PAGE) | BIT(FEATURE_POLL_ERROR) | BIT(FEATURE_GROUP_THROTTLE))
 
 struct feature_spec {
 	const char *name;

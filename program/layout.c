@@ -73,11 +73,28 @@ size_t largest_record_size(const struct perf_attr *attr)
 	uint64_t type = attr->sample_type;
 	size_t size = unvarying_size(attr, USUAL_GROUP) + 8;
 
-	size += type & PERF_SAMPLE_CALLCHAIN ? CALLCHAIN : 0;
+	size += type & PERF_SAMPLE_CALLCHAIN || attr->defer_output ? CALLCHAIN : 0;
 	size += type & PERF_SAMPLE_RAW ? RAW : 0;
 	size += type & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR) ? REGISTERS : 0;
 	size += type & PERF_SAMPLE_STACK_USER ? 16 + attr->sample_stack_user : 0;
 	return MAX(size, SIDE_BAND);
+}
+
+int sample_id_offset(const struct perf_attr *attr, uint64_t field)
+{
+	static const uint64_t last_first[] = { PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_CPU,
+					       PERF_SAMPLE_STREAM_ID,  PERF_SAMPLE_ID,
+					       PERF_SAMPLE_TIME,       PERF_SAMPLE_TID };
+	int offset = 0;
+
+	for_each_in_array(each, last_first) {
+		if (!attr->sample_id_all || !(attr->sample_type & *each))
+			continue;
+		offset -= 8;
+		if (*each == field)
+			return offset;
+	}
+	return 0;
 }
 
 size_t sample_id_size(const struct perf_attr *attr)

@@ -32,3 +32,5 @@ size_t sample_size(const struct perf_attr *attr, int members);
 size_t largest_record_size(const struct perf_attr *attr);
 /* What sample_id_all appends to the other records. */
 size_t sample_id_size(const struct perf_attr *attr);
+/* Where that has a field, in bytes from the record's end and so negative; 0 if it has not. */
+int sample_id_offset(const struct perf_attr *attr, uint64_t field);

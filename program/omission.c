@@ -49,10 +49,8 @@ uint64_t features_lacking(const struct features *features)
 {
 	const uint64_t of_counters = BIT(FEATURE_USER_READS) | BIT(FEATURE_USER_TIME) |
 				     BIT(FEATURE_ROTATION) | BIT(FEATURE_STEADY_COUNTERS);
-	/* Without one of these a kernel only does otherwise, which is checked as well. */
-	const uint64_t ways = BIT(FEATURE_UNSHARED_PAGE) | BIT(FEATURE_POLL_ERROR);
 	uint64_t lacking = (BIT(FEATURE_COUNT) - 1) & ~features->offered &
-			   ~features_withheld(features) & ~ways;
+			   ~features_withheld(features) & ~FEATURE_WAYS;
 
 	if (!offers(features, FEATURE_KCOV))
 		lacking &= ~BIT(FEATURE_KCOV_COMPARISONS);

@@ -147,6 +147,8 @@ const struct op_spec op_specs[OP_KINDS] = {
 		.args = { EVENT } },
 	[OP_POLL] = { "poll", .in_c = "$r = poll_now($0, $1)", "long",
 		.args = { EVENT, NAMED(ARG_IS_BITS, "events", POLLIN, poll_event_bits) } },
+	[OP_FDINFO] = { "fdinfo", 0, BIT(FEATURE_FDINFO), .in_c = "$r = read_fdinfo($0)",
+		"struct fdinfo", .args = { EVENT } },
 	[OP_SIGNALS] = { "signals", .in_c = "$r = take_signals()", "struct signals" },
 	[OP_RESOURCES] = { "resources", PRIVILEGED, .in_c = "$r = measure_resources()",
 		"struct resources" },

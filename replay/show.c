@@ -116,6 +116,8 @@ static void show_signals(struct yield yield, struct text *out)
 	if (yield.words[COUNT]) {
 		if (yield.words[CODE] == POLL_IN || yield.words[CODE] == POLL_HUP)
 			text_add(out, " code=POLL_%s", yield.words[CODE] == POLL_IN ? "IN" : "HUP");
+		else if (yield.words[CODE] == POLL_ERR)
+			text_add(out, " code=POLL_ERR");
 		else
 			show_word(yield, CODE, "code", out);
 		show_word(yield, FD, "fd", out);
@@ -133,7 +135,7 @@ static void show_yield(const struct op *op, struct yield yield, struct text *out
 		{ "POLLNVAL", NULL, POLLNVAL }, { "POLLPRI", NULL, POLLPRI },
 		{ "POLLOUT", NULL, POLLOUT },	{ 0 },
 	};
-	static const char *const fields[OP_KINDS][3] = {
+	static const char *const fields[OP_KINDS][7] = {
 		[OP_ID] = { "id" },
 		[OP_REMAP] = { "split" },
 		[OP_BPF_READ] = { "count", "enabled", "running" },
@@ -141,6 +143,8 @@ static void show_yield(const struct op *op, struct yield yield, struct text *out
 		[OP_USER_READ] = { "count", "enabled", "running" },
 		[OP_TICKS] = { "ticks" },
 		[OP_RESOURCES] = { "free_slots", "pinned_kb" },
+		[OP_FDINFO] = { "type", "pmu_type", "config", "config1", "config2", "config3",
+				"config4" },
 		[OP_CLOCK] = { "time" },
 		[OP_SPIN] = { "ran" },
 	};
@@ -153,7 +157,7 @@ static void show_yield(const struct op *op, struct yield yield, struct text *out
 		text_add(out, " revents=");
 		bits_print(out, poll_bits, (uint64_t)yield.words[0], SPELL_PROGRAM);
 	}
-	for (int i = 0; i < 3 && fields[op->kind][i]; i++)
+	for (int i = 0; i < (int)ARRAY_SIZE(*fields) && fields[op->kind][i]; i++)
 		show_word(yield, i, fields[op->kind][i], out);
 }
 

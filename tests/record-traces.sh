@@ -3,7 +3,8 @@
 #
 # Stores the traces that tests/unit/test_oracles.c judges: for a planted fault, a sound and a broken
 # one of corpus/faults/NAME.txt; for a known bug, one of corpus/known/NAME.txt that shows it; and a
-# sound one of corpus/sound/NAME.txt. RUNS is how often to try.
+# sound one of corpus/sound/NAME.txt. RUNS is how often to try. KERNEL names a stock kernel for
+# such a sound trace, where the fault kernel lacks what it shows.
 set -u
 cd "$(dirname "$0")/.." || exit
 # shellcheck source=kernel/releases
@@ -39,6 +40,9 @@ record_name() {
 		for kernel in "$DEFAULT_SERIES" "$OLDEST_SERIES" latest; do
 			record "$known" known "known ($1)" --kernel "$kernel" --arch "$arch" && return
 		done
+	elif [[ -f corpus/sound/$1.txt && -v KERNEL ]]; then
+		grep -q ' hardware ' "corpus/sound/$1.txt" && arch=arm64
+		record "corpus/sound/$1.txt" sound "new failures: 0" --kernel "$KERNEL" --arch "$arch"
 	elif [[ -f corpus/sound/$1.txt ]]; then
 		record "corpus/sound/$1.txt" sound "new failures: 0" --fault none
 	else

@@ -75,6 +75,21 @@ static bool fork_before_swap(struct scene *scene)
 	return false;
 }
 
+/* Two overflows on the first hit may stop the group, which must be known before that hit. */
+static bool settle(struct scene *scene)
+{
+	struct event *event = scene->event;
+
+	if (scene->has_met && least_sample_rate(scene->model) < USUAL_SAMPLE_RATE) {
+		const struct stale *stale = bug_memo(scene, event, sizeof(*stale));
+
+		for_each_bit(actor, event->covers)
+			if (is_stale(stale, event, actor) && stale->period[actor].least == 1)
+				throttle_group(scene->model, event);
+	}
+	return fork_before_swap(scene);
+}
+
 static bool fire(struct scene *scene)
 {
 	struct copy *copy = event_copy(scene->event, scene->actor);
@@ -102,5 +117,5 @@ const struct known_bug period_fires_early = {
 	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 "
 			     "6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8" },
 	.trial_fix = "begin the new period on `PERF_EF_RELOAD`. Passes.",
-	.on = { [BEFORE_OP] = note_old_period, [ON_SETTLE] = fork_before_swap, [ON_HIT] = fire },
+	.on = { [BEFORE_OP] = note_old_period, [ON_SETTLE] = settle, [ON_HIT] = fire },
 };

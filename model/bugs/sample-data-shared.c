@@ -41,13 +41,33 @@ static bool meets_other_sampler(struct scene *scene)
 	return true;
 }
 
+/* The callchain is the first event's too, deferred or not. */
+static bool take_others_callchain(struct scene *scene)
+{
+	const struct event *event = scene->event;
+
+	if (scene->question != DEFERS || !source_is_software(event->source) ||
+	    source_is_clock(event->source))
+		return false;
+	for_each_event(other, scene->model) {
+		if (other->source == event->source && is_sampling(other) &&
+		    other->attr.sample_type & PERF_SAMPLE_CALLCHAIN &&
+		    event_may_be_enabled(other) &&
+		    event_defers(scene->model, other) != event_defers(scene->model, event)) {
+			scene->answer = MAYBE;
+			return true;
+		}
+	}
+	return false;
+}
+
 static bool is_reading_of_some_clock(struct scene *scene)
 {
 	const struct fact *fact = scene->fact;
 	int word = sample_layout(&scene->event->attr, fact->record->members).time;
 	int64_t time;
 
-	return word != NONE && bug_peek(scene, field_of(fact, 8 * (size_t)word, 8, NULL), &time) &&
+	return word != NONE && bug_peek(scene, field_of(fact, 8 * word, 8, NULL), &time) &&
 	       ((time >= 0 && time <= time_since_boot(scene->model, fact->op)) ||
 		(time >= EARLIEST_DATE && time <= LATEST_DATE));
 }
@@ -81,5 +101,7 @@ const struct known_bug sample_data_shared = {
 	.trial_fix = "initialize the data for each event. Passes.",
 	.notes =
 		"Earlier report: fixed in the tip tree in November 2026 by Usama Arif, and marked for stable: a3c976da55a8, [\"perf/core: Fix perf_sample_data reuse across software events\"](https://patch.msgid.link/20261119211235.99805-2-usama.arif@linux.dev). It blames bb447c27a467.",
-	.on = { [ON_HIT] = meets_other_sampler, [ON_FACT] = take_others_fields },
+	.on = { [ON_HIT] = meets_other_sampler,
+		[ON_QUESTION] = take_others_callchain,
+		[ON_FACT] = take_others_fields },
 };

@@ -26,6 +26,38 @@ static inline long read_number(const char *path, const char *label)
 	return at ? (long)strtoul(at + strlen(label), NULL, 10) : -1;
 }
 
+struct fdinfo {
+	long type, pmu_type, config, config1, config2, config3, config4;
+};
+
+/* The number on a line of fdinfo, or -1. */
+static inline long fdinfo_line(const char *text, const char *label)
+{
+	const char *at = strstr(text, label);
+
+	return at ? (long)strtoul(at + strlen(label), NULL, 0) : -1;
+}
+
+static inline struct fdinfo read_fdinfo(int event)
+{
+	char path[48], text[1024] = "";
+
+	snprintf(path, sizeof(path), "/proc/thread-self/fdinfo/%d", event);
+
+	int fd = open(path, O_RDONLY);
+	if (fd >= 0 && read(fd, text, sizeof(text) - 1) < 0)
+		text[0] = 0;
+	if (fd >= 0)
+		close(fd);
+	return (struct fdinfo){ fdinfo_line(text, "\nperf_event_attr.type:"),
+				fdinfo_line(text, "\npmu_type:"),
+				fdinfo_line(text, "\nperf_event_attr.config:"),
+				fdinfo_line(text, "\nperf_event_attr.config1:"),
+				fdinfo_line(text, "\nperf_event_attr.config2:"),
+				fdinfo_line(text, "\nperf_event_attr.config3:"),
+				fdinfo_line(text, "\nperf_event_attr.config4:") };
+}
+
 static inline int write_number(const char *path, long number)
 {
 	char text[24];

@@ -4,6 +4,12 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Older headers lack it. */
+#define PERF_RECORD_CALLCHAIN_DEFERRED 22
+
+/* Older headers lack it. */
+#define PERF_CONTEXT_USER_DEFERRED ((uint64_t)-640)
+
 struct records {
 	uint64_t size, data[8192];
 };
@@ -89,4 +95,65 @@ static inline long misordered_throttles(const struct records *records)
 		}
 	}
 	return misordered;
+}
+
+/* The cookie of a sample whose callchain is at `offset`; 0 if it has none. */
+static inline long sample_cookie(const struct perf_event_header *record, int offset)
+{
+	const uint64_t *chain = (const uint64_t *)record + offset / 8;
+	int words = record->type == PERF_RECORD_SAMPLE ? (record->size - offset) / 8 : 0;
+
+	for (int i = 1; i + 1 < words && (uint64_t)i < chain[0] && chain[i] != PERF_CONTEXT_USER;
+	     i++)
+		if (chain[i] == PERF_CONTEXT_USER_DEFERRED)
+			return (long)chain[i + 1];
+	return 0;
+}
+
+static inline long count_cookies(const struct records *records, int offset)
+{
+	long count = 0;
+
+	for (const struct perf_event_header *at = NULL; (at = next_record(records, at));)
+		count += sample_cookie(at, offset) != 0;
+	return count;
+}
+
+/* The first deferred callchain with that cookie, or NULL. */
+static inline const void *find_callchain(const struct records *records, long cookie)
+{
+	for (const struct perf_event_header *at = NULL; (at = next_record(records, at));)
+		if (at->type == PERF_RECORD_CALLCHAIN_DEFERRED && at->size >= 16 &&
+		    record_field(at, 8, 8) == cookie)
+			return at;
+	return NULL;
+}
+
+/* How many different cookies of samples no deferred callchain has. */
+static inline long unanswered_cookies(const struct records *records, int offset)
+{
+	long count = 0;
+
+	for (const struct perf_event_header *at = NULL; (at = next_record(records, at));) {
+		const struct perf_event_header *first = next_record(records, NULL);
+		long cookie = sample_cookie(at, offset);
+
+		if (!cookie || find_callchain(records, cookie))
+			continue;
+		while (sample_cookie(first, offset) != cookie)
+			first = next_record(records, first);
+		count += first == at;
+	}
+	return count;
+}
+
+/* The deferred callchains that have the cookie of an earlier one. */
+static inline long repeated_cookies(const struct records *records)
+{
+	long count = 0;
+
+	for (const struct perf_event_header *at = NULL; (at = next_record(records, at));)
+		if (at->type == PERF_RECORD_CALLCHAIN_DEFERRED && at->size >= 16)
+			count += find_callchain(records, record_field(at, 8, 8)) != at;
+	return count;
 }

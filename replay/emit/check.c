@@ -20,7 +20,7 @@ static const char *declare_local(const struct naming *naming, struct value value
 	/* The members of a group have fields of the same name. */
 	if (strstr(locals, phrase(emitter, " %s = ", name)) &&
 	    !strstr(locals, phrase(emitter, " %s = %s;", name, code)))
-		name = phrase(emitter, "%s_at_%u", name, value.offset);
+		name = phrase(emitter, "%s_at_%u", name, (unsigned)value.offset);
 	if (!strstr(locals, phrase(emitter, " %s = ", name)))
 		text_add(naming->locals, "\tlong %s = %s;\n", name, code);
 	return name;

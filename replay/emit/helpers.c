@@ -59,7 +59,7 @@ static const struct header {
 	{ "signal.h", "kill signal sigaction siginfo_t sigset_t SIG*" },
 	{ "stdint.h", "uint* int64_t INT64_MIN" },
 	{ "stdio.h", "snprintf FILE" },
-	{ "stdlib.h", "exit atexit atoi strtol" },
+	{ "stdlib.h", "exit atexit atoi strtol strtoul" },
 	{ "string.h", "memcpy memmem memset strcmp strlen strstr strsignal" },
 	{ "sys/ioctl.h", "ioctl" },
 	{ "sys/mman.h", "mmap munmap mremap mlockall memfd_create MAP_*" },

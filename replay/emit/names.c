@@ -135,7 +135,7 @@ static const char *yield_name(struct emitter *emitter, size_t op)
 		[OP_RESOURCES] = "resources", [OP_CLOCK] = "clock_reading",
 		[OP_WRITE] = "written_at",    [OP_TOUCH] = "touched_at",
 		[OP_SPIN] = "time_spun",      [OP_TICKS] = "ticks_spun",
-		[OP_REMAP] = "was_split",
+		[OP_REMAP] = "was_split",     [OP_FDINFO] = "fdinfo",
 	};
 	unsigned reading = emitter->steps[op].reading;
 
@@ -157,12 +157,14 @@ const char *yield_variable(struct emitter *emitter, size_t op)
 
 static const char *word_in_c(struct emitter *emitter, struct value value)
 {
-	static const char *const members[OP_KINDS][5] = {
+	static const char *const members[OP_KINDS][7] = {
 		[OP_BPF_READ] = { "count", "enabled", "running" },
 		[OP_PEEK] = { "count", "enabled", "running" },
 		[OP_USER_READ] = { "count", "enabled", "running" },
 		[OP_SIGNALS] = { "count", "code", "fd", "traps", "trap_data" },
 		[OP_RESOURCES] = { "free_slots", "pinned_kb" },
+		[OP_FDINFO] = { "type", "pmu_type", "config", "config1", "config2", "config3",
+				"config4" },
 	};
 	const struct op *op = &emitter->program->items[value.op];
 
@@ -171,7 +173,7 @@ static const char *word_in_c(struct emitter *emitter, struct value value)
 
 	const char *variable = yield_variable(emitter, value.op);
 	const char *member = op->kind == OP_READ ? read_word_name(emitter, value.op, (int)value.nth)
-						 : members[op->kind][MIN(value.nth, 4)];
+						 : members[op->kind][MIN(value.nth, 6)];
 	return member ? phrase(emitter, "%s.%s", variable, member) : variable;
 }
 
@@ -191,13 +193,20 @@ static const char *records_in_c(struct emitter *emitter, struct value value)
 		return phrase(emitter, "count_lost(&%s)", records);
 	case VALUE_MISORDERED:
 		return phrase(emitter, "misordered_throttles(&%s)", records);
+	case VALUE_COOKIES:
+		return phrase(emitter, "count_cookies(&%s, %d)", records, value.offset);
+	case VALUE_UNANSWERED:
+		return phrase(emitter, "unanswered_cookies(&%s, %d)", records, value.offset);
+	case VALUE_REPEATED:
+		return phrase(emitter, "repeated_cookies(&%s)", records);
 	default:
 		if (!value.size)
 			return phrase(emitter,
 				      "(field(&%s, %s, %u, 4, 2) & PERF_RECORD_MISC_CPUMODE_MASK)",
 				      records, type, value.nth);
-		return phrase(emitter, "field(&%s, %s, %u, %u, %u)", records, type, value.nth,
-			      value.offset, value.size);
+		return phrase(emitter, "%sfield(&%s, %s, %u, %d, %u)",
+			      value.offset < 0 ? "last_" : "", records, type, value.nth,
+			      abs(value.offset), value.size);
 	}
 }
 

@@ -7,10 +7,12 @@
 
 const char *records_value_name(struct emitter *emitter, struct value value)
 {
-	static const char *const names[] = { [VALUE_BYTES] = "bytes",
-					     [VALUE_UNFRAMED] = "stray_bytes",
-					     [VALUE_LOST] = "reported_lost",
-					     [VALUE_MISORDERED] = "throttles_out_of_order" };
+	static const char *const names[] = {
+		[VALUE_BYTES] = "bytes",	[VALUE_UNFRAMED] = "stray_bytes",
+		[VALUE_LOST] = "reported_lost", [VALUE_MISORDERED] = "throttles_out_of_order",
+		[VALUE_COOKIES] = "cookies",	[VALUE_UNANSWERED] = "unanswered",
+		[VALUE_REPEATED] = "repeated"
+	};
 	const char *type = record_type_name(value.type) ?: "PERF_RECORD_OTHER";
 	unsigned drain = emitter->steps[value.op].ordinal;
 	struct text name = { 0 };
@@ -85,7 +87,7 @@ static bool holds_only_samples(const struct emitter *emitter)
 	if (attr->mmap || attr->mmap_data || attr->mmap2 || attr->comm || attr->task ||
 	    attr->context_switch || attr->namespaces || attr->ksymbol || attr->bpf_event ||
 	    attr->cgroup || attr->text_poke || attr->inherit_stat || attr->freq ||
-	    attr->read_format & PERF_FORMAT_GROUP)
+	    attr->defer_output || attr->read_format & PERF_FORMAT_GROUP)
 		return false;
 	return (source == SOURCE_BREAKPOINT || source == SOURCE_PAGE_FAULTS ||
 		source_is_tracing((enum source)source)) &&
@@ -145,10 +147,11 @@ static enum ring_reading reading_for(struct emitter *emitter, const struct claim
 		return RING_IS_ARRAY;
 	if (value.kind == VALUE_RECORDS && record_type_name(value.type))
 		return RING_IS_WALKED;
-	if (value.kind != VALUE_FIELD || !value.size || !presumes_record(claim, value) ||
-	    !record_type_name(value.type))
+	if (value.kind != VALUE_FIELD || !value.size || value.offset < 0 ||
+	    !presumes_record(claim, value) || !record_type_name(value.type))
 		return RING_IS_COPIED;
-	if (is_of_sample && sample_member(emitter, value.offset, &size) && size == value.size)
+	if (is_of_sample && sample_member(emitter, (uint32_t)value.offset, &size) &&
+	    size == value.size)
 		return RING_IS_ARRAY;
 	return RING_IS_WALKED;
 }
@@ -203,11 +206,11 @@ const char *ring_value_in_c(struct emitter *emitter, struct value value)
 	if (value.kind == VALUE_RECORDS)
 		return records_value_name(emitter, value);
 	if (emitter->ring_reading == RING_IS_WALKED)
-		return phrase(emitter, "field_in_ring(ring%d, %s, %u, %u, %u)",
+		return phrase(emitter, "field_in_ring(ring%d, %s, %u, %d, %u)",
 			      (int)emitter->program->items[value.op].arg[ARG_EVENT],
 			      record_type_name(value.type), value.nth, value.offset, value.size);
 	return phrase(emitter, "%ssample[%u].%s", value.size == 4 ? "(long)" : "", value.nth,
-		      sample_member(emitter, value.offset, &size));
+		      sample_member(emitter, (uint32_t)value.offset, &size));
 }
 
 static void emit_sample_array(struct emitter *emitter, const char *ring, struct text *out)

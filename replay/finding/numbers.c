@@ -15,6 +15,9 @@ static void name_in_words(const void *context, struct value value, struct text *
 		[VALUE_UNFRAMED] = "the number of bytes outside any record in",
 		[VALUE_LOST] = "the number of records reported lost in",
 		[VALUE_MISORDERED] = "the number of misordered throttle records in",
+		[VALUE_COOKIES] = "the number of samples with a cookie in",
+		[VALUE_UNANSWERED] = "the number of cookies with no callchain in",
+		[VALUE_REPEATED] = "the number of callchains that repeat a cookie in",
 	};
 	const char *type = record_type_name(value.type) ?: "record";
 	bool is_time =

@@ -58,8 +58,9 @@ static void every_operation_does_its_job_and_leaves_nothing(void **state)
 	int surprises = 0;
 
 	(void)state;
-	if (strcmp(booted.kernel, "fault") == 0) /* which offers all but a PMU */
-		assert_int_equal(examples.lacking & ~BIT(FEATURE_COUNTERS), 0);
+	if (strcmp(booted.kernel, "fault") == 0) /* which lacks only a PMU, and what is newer */
+		assert_int_equal(examples.lacking & ~(BIT(FEATURE_COUNTERS) | BIT(FEATURE_FDINFO)),
+				 0);
 	for_each(example, &examples) {
 		for (int round = 0; round < 3; round++)
 			surprises += run_source(example->name, example->source.data);

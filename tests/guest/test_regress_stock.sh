@@ -15,8 +15,9 @@ never() {
 	comm -23 <(grep -o " $2/.*" all | sort -u) <(sed -n "s|^$1\( $2/\)|\1|p" all | sort -u)
 }
 
+# No long-term kernel defers callchains.
 each_oracle_passes() {
-	! never pass oracles | sed 's/^/# never passed:/' | grep . &&
+	! never pass oracles | grep -vF ring.callchain | sed 's/^/# never passed:/' | grep . &&
 		[[ $(grep -c ' oracles/' parsed) == $(find "$PERFIDY_SOURCE/corpus/oracles" -type f | wc -l) ]]
 }
 

@@ -263,7 +263,7 @@ static struct value any_value(struct random *random)
 				       .op = DRAIN,
 				       .type = PERF_RECORD_SAMPLE,
 				       .nth = (uint32_t)random_below(random, 2),
-				       .offset = 8 + 4 * (uint32_t)random_below(random, 2),
+				       .offset = 8 + 4 * (int)random_below(random, 2),
 				       .size = 4 * (uint8_t)random_below(random, 2),
 				       .name = "field" };
 	default:

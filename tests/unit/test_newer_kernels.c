@@ -1,0 +1,183 @@
+/* What no planted fault can break, as the fault kernel lacks it: sound traces are edited instead.
+ */
+#include <setjmp.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "model/facts.h"
+#include "oracles/verdict.h"
+#include "tests/support/traces.h"
+
+enum {
+	DEFERRED = PERF_RECORD_CALLCHAIN_DEFERRED,
+	UNKNOWN_TYPE = 63,
+};
+
+/* Adds to a word of what an operation yielded, or of its first record of a type. */
+struct edit {
+	const char *trace;
+	size_t op;
+	unsigned type;
+	int word; /* if negative, from the record's end */
+	int64_t change;
+	const char *complaint;
+};
+
+static int64_t *words_of(struct recording *run, size_t op)
+{
+	return (int64_t *)(run->trace.data.data + run->trace.results[op].offset);
+}
+
+static int64_t *record_in(struct recording *run, size_t op, unsigned type, long nth)
+{
+	int64_t *record = (int64_t *)find_record((struct records *)words_of(run, op), type, nth);
+
+	assert_non_null(record);
+	return record;
+}
+
+/* Frees the run. */
+static void assert_complaint(struct recording *run, const char *complaint)
+{
+	struct verdict verdict = judge(&run->features, &run->program, &run->trace);
+	const char *found = "nothing";
+
+	for_each(failure, &verdict.failures)
+		if (failure->bug == NONE)
+			found = failure->claim.complaint;
+	if (!strstr(found, complaint))
+		fail_msg("\"%s\" is wrong, and not \"%s\"", found, complaint);
+	verdict_free(&verdict);
+	recording_free(run);
+}
+
+static void each_wrong_word_is_noticed(void **state)
+{
+	static const char lost[] = "deferred-and-lost", targets[] = "deferred-for-every-target",
+			  group[] = "throttled-group-stops", error[] = "error-state-signals",
+			  fdinfo[] = "fdinfo-follows-modify";
+	static const struct edit edits[] = {
+		{ lost, 7, DEFERRED, 0, -(INT64_C(1) << 32), "wrong mode" },
+		{ lost, 7, DEFERRED, 1, 1, "never came" },
+		{ lost, 6, DEFERRED, 1, INT64_C(2) << 32, "have one cookie" }, /* the next one */
+		{ lost, 7, DEFERRED, 2, 1, "wrong size" },
+		{ lost, 7, DEFERRED, 3, INT64_MIN, "user space" },
+		{ lost, 7, DEFERRED, -4, 1, "wrong pid" },
+		{ lost, 7, DEFERRED, -4, INT64_C(1) << 32, "wrong tid" },
+		{ lost, 7, DEFERRED, -3, INT64_C(1) << 40, "after its cause" },
+		{ lost, 7, DEFERRED, -2, 1, "event's id" },
+		{ lost, 7, DEFERRED, -1, 1, "wrong cpu" },
+		{ lost, 7, PERF_RECORD_SAMPLE, -2, 1, "is not deferred" },
+		{ lost, 12, PERF_RECORD_LOST, 2, -2, "do not add up" },
+		{ lost, 13, 0, 2, -2, "PERF_FORMAT_LOST" },
+		/* Inherited and redirected, a CPU, a cgroup, and another task. */
+		{ targets, 15, DEFERRED, 0, UNKNOWN_TYPE - DEFERRED, "never came" },
+		{ targets, 16, DEFERRED, 0, UNKNOWN_TYPE - DEFERRED, "number of deferred" },
+		{ targets, 17, DEFERRED, 0, UNKNOWN_TYPE - DEFERRED, "do not add up" },
+		{ targets, 19, DEFERRED, 0, UNKNOWN_TYPE - DEFERRED, "do not add up" },
+		{ group, 13, 0, 0, -1, "the count is wrong" },
+		{ group, 14, PERF_RECORD_UNTHROTTLE, 0, -1, "do not alternate" },
+		{ group, 15, PERF_RECORD_SAMPLE, 0, PERF_RECORD_UNTHROTTLE - PERF_RECORD_SAMPLE,
+		  "a member logs" },
+		{ error, 4, 0, SIGNALS_COUNT, -1, "with no SIGIO" },
+		{ error, 4, 0, SIGNALS_CODE, POLL_IN - POLL_ERR, "does not say POLL_ERR" },
+		{ error, 4, 0, SIGNALS_FD, -1, "wrong descriptor" },
+		{ fdinfo, 4, 0, FDINFO_TYPE, 6, "wrong type" },
+		{ fdinfo, 4, 0, FDINFO_CONFIG, 1, "wrong config" },
+		{ fdinfo, 4, 0, FDINFO_CONFIG1, 1, "wrong config1" },
+		{ fdinfo, 4, 0, FDINFO_CONFIG3, 1, "wrong config3" },
+		{ fdinfo, 4, 0, FDINFO_CONFIG4, 1, "wrong config4" },
+		{ fdinfo, 5, 0, FDINFO_PMU_TYPE, 1, "wrong pmu_type" },
+		/* As they were before the breakpoint was modified. */
+		{ fdinfo, 5, 0, FDINFO_CONFIG1, -8, "wrong config1" },
+		{ fdinfo, 5, 0, FDINFO_CONFIG2, 4, "wrong config2" },
+	};
+
+	(void)state;
+	for_each_in_array(edit, edits) {
+		struct recording run = load_trace(edit->trace, "sound");
+		int64_t *words = edit->type ? record_in(&run, edit->op, edit->type, 0)
+					    : words_of(&run, edit->op);
+		int end = edit->word < 0 ? ((struct perf_event_header *)words)->size / 8 : 0;
+
+		words[end + edit->word] += edit->change;
+		assert_complaint(&run, edit->complaint);
+	}
+}
+
+static void only_those_that_ask_get_callchains(void **state)
+{
+	struct recording run = load_trace("deferred-and-lost", "sound");
+
+	(void)state;
+	run.program.items[1].attr.is.defer_output = 0;
+	assert_complaint(&run, "number of deferred callchains");
+
+	run = load_trace("deferred-and-lost", "sound");
+	run.program.items[0].attr.is.exclude_callchain_user = 1;
+	assert_complaint(&run, "do not add up");
+
+	run = load_trace("exit-drops-callchain", "known");
+	run.program.items[1].attr.is.defer_callchain = 0;
+	assert_complaint(&run, "nothing asked for that");
+}
+
+static void a_timers_cookies_are_answered_too(void **state)
+{
+	struct recording run = load_trace("deferred-timer", "sound");
+
+	(void)state;
+	record_in(&run, run.program.count - 1, DEFERRED, 0)[1]++;
+	assert_complaint(&run, "never came");
+}
+
+static void a_member_stops_only_where_groups_are_throttled(void **state)
+{
+	struct recording run = load_trace("throttled-group-stops", "sound");
+
+	(void)state;
+	assert_in_range(words_of(&run, 11)[0], 0, 19);
+	run.features.offered &= ~BIT(FEATURE_GROUP_THROTTLE);
+	assert_complaint(&run, "the count is wrong");
+}
+
+static void a_leader_must_log_for_its_member(void **state)
+{
+	struct recording run = load_trace("throttled-member-shares-ring", "sound");
+	size_t drain = run.program.count - 1;
+	const struct records *records = (struct records *)words_of(&run, drain);
+
+	(void)state;
+	for (unsigned type = PERF_RECORD_THROTTLE; type <= PERF_RECORD_UNTHROTTLE; type++)
+		while (count_records(records, type))
+			*record_in(&run, drain, type, 0) += UNKNOWN_TYPE - type;
+	assert_complaint(&run, "without being throttled");
+}
+
+static void an_older_kernel_may_not_signal_the_error_state(void **state)
+{
+	struct recording run = load_trace("error-state-signals", "sound");
+
+	(void)state;
+	run.features.offered &= ~BIT(FEATURE_POLL_ERROR);
+	assert_complaint(&run, "number of SIGIOs");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_wrong_word_is_noticed),
+		cmocka_unit_test(only_those_that_ask_get_callchains),
+		cmocka_unit_test(a_timers_cookies_are_answered_too),
+		cmocka_unit_test(a_member_stops_only_where_groups_are_throttled),
+		cmocka_unit_test(a_leader_must_log_for_its_member),
+		cmocka_unit_test(an_older_kernel_may_not_signal_the_error_state),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

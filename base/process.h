@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 #define PROCESS_TIMED_OUT 124
-#define PROCESS_MAX_FILES 8
+#define PROCESS_MAX_FILES 9
 
 struct command {
 	const char *const *arguments; /* from the program's name on; NULL-terminated */

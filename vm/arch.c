@@ -1,12 +1,10 @@
 #include "vm/arch.h"
 
 #include <elf.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -89,7 +87,7 @@ static const struct arch arches[] = {
 		.triplet = "x86_64-linux-gnu",
 		.cross_compiler = "x86_64-linux-gnu-gcc",
 		.elf_machine = EM_X86_64,
-		.image_in_tree = "arch/x86/boot/bzImage",
+		.images_in_tree = { "arch/x86/boot/bzImage" },
 		.image_magic = "HdrS",
 		.image_magic_offset = 0x202,
 		.qemu = "qemu-system-x86_64",
@@ -115,7 +113,8 @@ static const struct arch arches[] = {
 		.triplet = "aarch64-linux-gnu",
 		.cross_compiler = "aarch64-linux-gnu-gcc",
 		.elf_machine = EM_AARCH64,
-		.image_in_tree = "arch/arm64/boot/Image",
+		.images_in_tree = { "arch/arm64/boot/Image", "arch/arm64/boot/Image.gz",
+				    "arch/arm64/boot/vmlinuz.efi" },
 		.image_magic = "ARM\x64",
 		.image_magic_offset = 0x38,
 		.qemu = "qemu-system-aarch64",
@@ -155,33 +154,24 @@ static bool is_cut_short(const unsigned char *header, off_t size)
 	return size <= (header[0x1f1] + 1) * (off_t)512 + (units - (off_t)1) * 16;
 }
 
-const struct arch *arch_of_image(const char *path, struct error *error)
+const struct arch *arch_of_image(struct mapping image, const char *path, struct error *error)
 {
 	unsigned char header[1024] = { 0 };
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	struct stat status;
-	bool readable = fd >= 0 && fstat(fd, &status) == 0 && read(fd, header, sizeof(header)) >= 0;
 
-	if (!readable)
-		error_set(error, STATUS_BAD_INPUT, "%s: %s", path, strerror(errno));
-	if (fd >= 0)
-		close(fd);
-	if (!readable)
-		return NULL;
-
+	memcpy(header, image.bytes, MIN(image.size, sizeof(header)));
 	for_each_in_array(arch, arches) {
 		if (memcmp(header + arch->image_magic_offset, arch->image_magic,
 			   strlen(arch->image_magic)) != 0)
 			continue;
-		if (arch->elf_machine != EM_X86_64 || !is_cut_short(header, status.st_size))
+		if (arch->elf_machine != EM_X86_64 || !is_cut_short(header, (off_t)image.size))
 			return arch;
 		error_set(error, STATUS_BAD_INPUT, "%s: the kernel image is cut short", path);
 		return NULL;
 	}
 	error_set(error, STATUS_BAD_INPUT, "%s is not a kernel image%s", path,
 		  memcmp(header, ELFMAG, SELFMAG) == 0
-			  ? " but an ELF file: give a bzImage or a build tree"
-			  : ": give a bzImage or a build tree");
+			  ? " but an ELF file: give a bzImage, an Image or a build tree"
+			  : ": give a bzImage, an Image or a build tree");
 	return NULL;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "vm/image.h"
 
 struct arch {
 	const char *name;
@@ -11,7 +12,8 @@ struct arch {
 	const char *cross_compiler;
 	uint16_t elf_machine; /* EM_... */
 
-	const char *image_in_tree; /* where a build leaves the image */
+	const char
+		*images_in_tree[3]; /* where a build may leave one; the first that exists counts */
 	const char *image_magic;
 	size_t image_magic_offset;
 
@@ -26,7 +28,7 @@ struct arch {
 
 /* NULL names the host's. */
 const struct arch *arch_named(const char *name, struct error *error);
-const struct arch *arch_of_image(const char *path, struct error *error);
+const struct arch *arch_of_image(struct mapping image, const char *path, struct error *error);
 /* NULL unless the file begins as an ELF file for one of them. */
 const struct arch *arch_of_binary(const char *path);
 

@@ -1,11 +1,11 @@
 #include "vm/kernel_config.h"
 
-#include <archive.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "vm/image.h"
 
 #define GZIP_MAGIC "\x1f\x8b"
 #define EMBEDDED_MARK "IKCFG_ST" GZIP_MAGIC
@@ -21,50 +21,30 @@ enum {
 	SECTOR_SIZE = 512,
 };
 
-/* As far as it goes. Bytes that are not compressed come back as they are. */
-static void unpack(const char *bytes, size_t size, size_t limit, struct text *out)
-{
-	struct archive *archive = archive_read_new();
-	struct archive_entry *entry;
-	char block[16384];
-
-	archive_read_support_filter_gzip(archive);
-	archive_read_support_filter_bzip2(archive);
-	archive_read_support_filter_lzma(archive);
-	archive_read_support_filter_xz(archive);
-	archive_read_support_filter_lz4(archive);
-	archive_read_support_filter_zstd(archive);
-	archive_read_support_format_raw(archive);
-	if (archive_read_open_memory(archive, bytes, size) == ARCHIVE_OK &&
-	    archive_read_next_header(archive, &entry) == ARCHIVE_OK)
-		for (ssize_t got; out->length < limit &&
-				  (got = archive_read_data(archive, block, sizeof(block))) > 0;)
-			text_add_bytes(out, block, (size_t)got);
-	archive_read_free(archive);
-}
-
-static void unpack_bzimage(struct text *image)
+/* Empty unless it is a bzImage. */
+static struct text unpack_bzimage(struct mapping image)
 {
 	struct text kernel = { 0 };
+	struct error ignored;
 	struct {
 		uint32_t offset, size;
 	} payload;
 
-	if (image->length < PAYLOAD_AT + sizeof(payload) ||
-	    memcmp(image->data + MAGIC_AT, "HdrS", 4) != 0)
-		return;
-	memcpy(&payload, image->data + PAYLOAD_AT, sizeof(payload));
+	if (image.size < PAYLOAD_AT + sizeof(payload) ||
+	    memcmp(image.bytes + MAGIC_AT, "HdrS", 4) != 0)
+		return kernel;
+	memcpy(&payload, image.bytes + PAYLOAD_AT, sizeof(payload));
 
 	size_t start =
-		((size_t)(uint8_t)image->data[SETUP_SECTORS_AT] + 1) * SECTOR_SIZE + payload.offset;
-	if (payload.size > sizeof(uint32_t) && start + payload.size <= image->length) {
+		((size_t)(uint8_t)image.bytes[SETUP_SECTORS_AT] + 1) * SECTOR_SIZE + payload.offset;
+	if (payload.size > sizeof(uint32_t) && start + payload.size <= image.size) {
 		/* The kernel's size comes last, and only gzip has it as a part of the stream. */
-		size_t suffix = starts_with(image->data + start, GZIP_MAGIC) ? 0 : sizeof(uint32_t);
+		size_t suffix = starts_with(image.bytes + start, GZIP_MAGIC) ? 0 : sizeof(uint32_t);
 
-		unpack(image->data + start, payload.size - suffix, MAX_KERNEL_SIZE, &kernel);
+		unpack(image.bytes + start, payload.size - suffix, MAX_KERNEL_SIZE, &kernel,
+		       &ignored);
 	}
-	text_free(image);
-	*image = kernel;
+	return kernel;
 }
 
 static bool keep_if_config(struct text *config)
@@ -84,21 +64,24 @@ static bool is_regular(const char *path, struct stat *status)
 /* What CONFIG_IKCONFIG puts there. */
 static bool read_embedded(const char *path, struct text *config)
 {
-	struct text image = { 0 };
+	struct image image;
 	struct error ignored;
 
-	if (file_read(path, MAX_KERNEL_SIZE, &image, &ignored))
-		unpack_bzimage(&image);
+	if (!image_open(&image, path, &ignored))
+		return false;
 
-	const char *all = text_string(&image), *end = all + image.length;
-	const char *start = memmem(all, image.length, EMBEDDED_MARK, strlen(EMBEDDED_MARK));
+	struct text kernel = unpack_bzimage(image.plain);
+	const char *all = kernel.data ?: image.plain.bytes;
+	const char *end = all + (kernel.data ? kernel.length : image.plain.size);
+	const char *start = memmem(all, (size_t)(end - all), EMBEDDED_MARK, strlen(EMBEDDED_MARK));
 	if (start) {
 		start += strlen(EMBEDDED_MARK) - strlen(GZIP_MAGIC);
 		end = memmem(start, (size_t)(end - start), EMBEDDED_END, strlen(EMBEDDED_END))
 			      ?: end;
-		unpack(start, (size_t)(end - start), MAX_CONFIG_SIZE, config);
+		unpack(start, (size_t)(end - start), MAX_CONFIG_SIZE, config, &ignored);
 	}
-	text_free(&image);
+	text_free(&kernel);
+	image_close(&image);
 	return keep_if_config(config);
 }
 
@@ -124,7 +107,7 @@ static bool read_file(const char *path, const char *release, struct text *config
 	struct stat status;
 
 	if (is_regular(path, &status) && file_read(path, MAX_CONFIG_SIZE, &packed, &ignored))
-		unpack(text_string(&packed), packed.length, MAX_CONFIG_SIZE, config);
+		unpack(text_string(&packed), packed.length, MAX_CONFIG_SIZE, config, &ignored);
 	text_free(&packed);
 	if (!is_of_series(config, release))
 		text_truncate(config, 0);

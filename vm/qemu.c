@@ -33,12 +33,15 @@ enum qemu_file {
 	FILE_CONSOLE_OUTPUT,
 	FILE_COMPLAINTS,
 	FILE_LINK,
+	FILE_KERNEL, /* if its image had to be unpacked */
 	FILE_INITRAMFS,
 	FILE_DEVICES,
 	FILE_RAM,
 	FILE_MOVED_CONSOLE, /* the output, while a monitor has its usual place */
 	FILE_COUNT,
 };
+
+_Static_assert((int)FILE_COUNT <= PROCESS_MAX_FILES, "QEMU must get them all");
 
 /* Nothing in these may switch off a checker. docs/guests.md gives the reason for each word. */
 static const char common_command_line[] =
@@ -123,7 +126,10 @@ static void add_kernel(struct arguments *arguments, const struct target *target,
 
 	if (arch->describe_clock)
 		arch->describe_clock(&clock);
-	add_option(arguments, "-kernel", "%s", target->image);
+	if (target->is_packed)
+		add_option(arguments, "-kernel", "/proc/self/fd/%d", FILE_KERNEL);
+	else
+		add_option(arguments, "-kernel", "%s", target->image);
 	add_option(arguments, "-initrd", "/proc/self/fd/%d", FILE_INITRAMFS);
 	add_option(arguments, "-append", "%s %s%s%s %s", arch->command_line, common_command_line,
 		   target->is_untuned ? "" : tuned_command_line, text_string(&clock),
@@ -353,8 +359,10 @@ struct qemu *qemu_start(const struct target *target, const struct arch *arch, bo
 	qemu->monitor_output = -1;
 	qemu->link_memory = MAP_FAILED;
 
-	if (!open_console(qemu, files) || !open_memory_files(qemu, files) ||
-	    (state && !open_state(qemu, state, files)))
+	if (target->is_packed)
+		files[FILE_KERNEL] = reopen(target->unpacked);
+	if ((target->is_packed && files[FILE_KERNEL] < 0) || !open_console(qemu, files) ||
+	    !open_memory_files(qemu, files) || (state && !open_state(qemu, state, files)))
 		error_set(error, STATUS_NO_TARGET, "cannot prepare a guest: %s", strerror(errno));
 	else if (target->is_host)
 		qemu->process = host_launch(files[FILE_CONSOLE_INPUT], files[FILE_CONSOLE_OUTPUT],

@@ -1,8 +1,10 @@
 #include "vm/target.h"
 
+#include <errno.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sysexits.h>
 #include <unistd.h>
@@ -133,16 +135,15 @@ static char *image_in_tree(const char *tree, const struct arch *preferred, struc
 	const struct arch *const candidates[] = { preferred, arch_other_than(preferred) };
 
 	for_each_in_array(arch, candidates) {
-		char *image = format("%s/%s", tree, (*arch)->image_in_tree);
-
-		if (file_exists(image))
-			return image;
-		free(image);
+		for_each_in_array(name, (*arch)->images_in_tree) {
+			if (*name && folder_has(tree, *name))
+				return format("%s/%s", tree, *name);
+		}
 	}
 	error_set(error, STATUS_BAD_INPUT,
 		  "%s is not a built kernel tree: it has no %s or %s; " FAULT_KERNEL_SCRIPT
 		  " --tree builds one",
-		  tree, candidates[0]->image_in_tree, candidates[1]->image_in_tree);
+		  tree, candidates[0]->images_in_tree[0], candidates[1]->images_in_tree[0]);
 	return NULL;
 }
 
@@ -223,17 +224,37 @@ static bool check_options(const struct target_options *options, struct error *er
 	return true;
 }
 
-static bool check_image(const char *image, const struct arch **arch, bool arch_is_fixed,
-			struct error *error)
+/* QEMU cannot boot every compressed image, so it is given a file that has no name. */
+static bool keep_unpacked(struct target *target, const struct text *unpacked, struct error *error)
 {
-	const struct arch *found = arch_of_image(image, error);
+	if (!unpacked->length)
+		return true;
+	target->unpacked = memfd_create("kernel", MFD_CLOEXEC);
+	target->is_packed = target->unpacked >= 0;
+	return (target->is_packed &&
+		write_all(target->unpacked, unpacked->data, unpacked->length)) ||
+	       no_target(error, "cannot hold %s in memory: %s", target->image, strerror(errno));
+}
 
-	if (!found)
+/* `wanted` may be NULL. */
+static bool take_image(struct target *target, const struct arch *wanted, struct error *error)
+{
+	struct image image;
+
+	if (!image_open(&image, target->image, error))
 		return false;
-	if (arch_is_fixed && found != *arch)
-		return bad_input(error, "%s is for %s, not %s", image, found->name, (*arch)->name);
-	*arch = found;
-	return true;
+
+	const struct arch *found = arch_of_image(image.plain, target->image, error);
+	bool is_taken = found &&
+			(!wanted || found == wanted ||
+			 bad_input(error, "%s is for %s, not %s", target->image, found->name,
+				   wanted->name)) &&
+			qemu_can_start(target->qemu, found, error) &&
+			keep_unpacked(target, &image.unpacked, error);
+
+	target->arch = found ? found->name : NULL;
+	image_close(&image);
+	return is_taken;
 }
 
 static struct target *host_target(const struct arch *arch)
@@ -272,15 +293,11 @@ struct target *target_new(const struct target_options *options, struct error *er
 		fault = "none";
 
 	char *image = find_image(kernel, fault, options->qemu, arch, error);
-	if (!image || !check_image(image, &arch, options->arch != NULL, error) ||
-	    !qemu_can_start(options->qemu, arch, error)) {
-		free(image);
+	if (!image)
 		return NULL;
-	}
 
 	struct target *target = allocate(sizeof(*target));
 	target->image = image;
-	target->arch = arch->name;
 	target->append = format("%s", options->append ? options->append : "");
 	target->fault = fault ? format("%s", fault) : NULL;
 	target->qemu = options->qemu ? absolute(options->qemu) : NULL;
@@ -289,7 +306,10 @@ struct target *target_new(const struct target_options *options, struct error *er
 		options->settings && strcmp(options->settings, settings_name(true)) == 0;
 	target->snapshot = snapshot_new();
 	target->other_snapshot = snapshot_new();
-	return target;
+	if (take_image(target, options->arch ? arch : NULL, error))
+		return target;
+	target_delete(target);
+	return NULL;
 }
 
 struct target target_view(const struct target *target, bool is_untuned)
@@ -310,6 +330,8 @@ void target_delete(struct target *target)
 		return;
 	snapshot_delete(target->snapshot);
 	snapshot_delete(target->other_snapshot);
+	if (target->is_packed)
+		close(target->unpacked);
 	free(target->image);
 	free(target->append);
 	free(target->fault);

@@ -18,6 +18,8 @@ struct target_options {
 
 struct target {
 	char *image;
+	bool is_packed; /* that file is compressed, and QEMU gets this descriptor instead */
+	int unpacked;
 	const char *arch;
 	char *append;		   /* never NULL */
 	char *fault;		   /* NULL unless this is the fault kernel */

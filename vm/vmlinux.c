@@ -1,49 +1,19 @@
 #include "vm/vmlinux.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "vm/arch.h"
+#include "vm/image.h"
 
 #define BANNER "Linux version "
 #define LONGEST_BANNER 512
 
-struct mapping {
-	const char *bytes;
-	size_t size;
-};
-
-/* A vmlinux may be a gigabyte, of which only the start is read. Empty on failure. */
-static struct mapping map_file(const char *path)
-{
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	void *bytes = MAP_FAILED;
-	struct stat status;
-
-	if (fd < 0)
-		return (struct mapping){ "", 0 };
-	if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-		bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	close(fd);
-	return bytes == MAP_FAILED ? (struct mapping){ "", 0 }
-				   : (struct mapping){ bytes, (size_t)status.st_size };
-}
-
-static void unmap_file(struct mapping file)
-{
-	if (file.size)
-		munmap((void *)file.bytes, file.size);
-}
-
 /*
  * A banner reads "RELEASE (USER@HOST) (COMPILER) #BUILD DATE". A bzImage's header has it without
- * the compiler, and an arm64 Image is not compressed. So either holds both halves.
+ * the compiler, and an arm64 Image has all of it. So either holds both halves.
  */
 static bool has_banner(struct mapping image, const char *banner, const char *build)
 {
@@ -104,11 +74,14 @@ char *vmlinux_build_folder(const char *vmlinux)
 char *vmlinux_find(const struct target *target)
 {
 	char *folder = target->is_host ? NULL : realpath(target->image, NULL), *found = NULL;
+	struct error ignored;
+	struct image image;
 
-	if (!folder)
+	if (!folder || !image_open(&image, folder, &ignored)) {
+		free(folder);
 		return NULL;
+	}
 
-	struct mapping image = map_file(folder);
 	char *name = strrchr(folder, '/'), *cache = cache_folder();
 	char *build = vmlinux_build_folder(folder);
 
@@ -125,11 +98,11 @@ char *vmlinux_find(const struct target *target)
 		format("%s/debug-%s/build/vmlinux", cache, target->arch),
 	};
 	for_each_in_array(candidate, candidates) {
-		if (!found && arch_of_binary(*candidate) && is_source_of(image, *candidate))
+		if (!found && arch_of_binary(*candidate) && is_source_of(image.plain, *candidate))
 			found = realpath(*candidate, NULL);
 		free(*candidate);
 	}
-	unmap_file(image);
+	image_close(&image);
 	free(build);
 	free(cache);
 	free(folder);

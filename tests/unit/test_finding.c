@@ -1,6 +1,5 @@
 /* report.txt, what it is made of, and the timeline's states. */
 #include <archive.h>
-#include <archive_entry.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -15,6 +14,7 @@
 #include "replay/finding/finding.h"
 #include "replay/finding/saved_report.h"
 #include "replay/story.h"
+#include "tests/support/packing.h"
 #include "tests/support/traces.h"
 #include "vm/kernel_config.h"
 
@@ -184,24 +184,6 @@ static void only_harmless_characters_pass(void **state)
 	assert_string_equal(out.data, "\xc3\xa9\xf0\x9f\x90\xa7 "
 				      "\\xc2\\x9b\\xe2\\x80\\xae\\xc0\\xaf\n\\xe2\\x82");
 	text_free(&out);
-}
-
-static void add_packed(struct text *out, int filter, const char *bytes, size_t size)
-{
-	struct archive *archive = archive_write_new();
-	struct archive_entry *entry = archive_entry_new();
-	char packed[4096];
-	size_t used;
-
-	archive_write_add_filter(archive, filter);
-	archive_write_set_format_raw(archive);
-	archive_write_open_memory(archive, packed, sizeof(packed), &used);
-	archive_entry_set_filetype(entry, AE_IFREG);
-	archive_write_header(archive, entry);
-	archive_write_data(archive, bytes, size);
-	archive_write_free(archive);
-	archive_entry_free(entry);
-	text_add_bytes(out, packed, used);
 }
 
 /* Without a filter it is as arm64 has it; with one, a bzImage. */

@@ -1,0 +1,30 @@
+/* A kernel's image file, less the compression in which arm64 kernels are shipped. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+struct mapping {
+	const char *bytes;
+	size_t size;
+};
+
+/* Only what is looked at is read. Empty on failure, and unless it is a regular file. */
+struct mapping map_file(const char *path);
+void unmap_file(struct mapping file);
+
+struct image {
+	struct mapping plain; /* as QEMU can boot it: one of the next two */
+	struct mapping file;
+	struct text unpacked; /* from a compressed file, or from EFI zboot; otherwise empty */
+};
+
+/* On failure nothing is left to close. */
+bool image_open(struct image *image, const char *path, struct error *error);
+void image_close(struct image *image);
+
+/*
+ * Appends what the bytes decompress to, or themselves if they are not compressed. False, with the
+ * cause, if that is damaged or more than `limit` bytes.
+ */
+bool unpack(const char *bytes, size_t size, size_t limit, struct text *out, struct error *error);

@@ -40,6 +40,13 @@ bool bug_denies(struct scene *scene, enum question question)
 	return scene->question == question;
 }
 
+bool bug_may_miss_hits(struct scene *scene)
+{
+	if (scene->question == SEES_HIT && scene->has_met)
+		scene->answer = both(scene->answer, MAYBE);
+	return false;
+}
+
 void *bug_memo(struct scene *scene, struct event *event, size_t size)
 {
 	struct memos *memos = event ? &event->memos : &scene->model->memos;

@@ -54,6 +54,8 @@ enum certainty ask_bugs(struct model *model, enum question question, struct even
 
 /* For ON_QUESTION: answers that one with NO. */
 bool bug_denies(struct scene *scene, enum question question);
+/* For ON_QUESTION: once the precondition has held, the event may miss any hit. */
+bool bug_may_miss_hits(struct scene *scene);
 /* What the bug remembers about an event, or with NULL about the run. It begins as zeroes. */
 void *bug_memo(struct scene *scene, struct event *event, size_t size);
 /* Where chance decides between predictions, the trace may say which came true. */

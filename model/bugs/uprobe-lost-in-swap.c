@@ -5,13 +5,6 @@ static bool is_uprobe(struct scene *scene)
 	return scene->event->source == SOURCE_UPROBE;
 }
 
-static bool may_miss_hits(struct scene *scene)
-{
-	if (scene->question == SEES_HIT && scene->has_met)
-		scene->answer = both(scene->answer, MAYBE);
-	return false;
-}
-
 const struct known_bug uprobe_lost_in_swap = {
 	.name = "uprobe-lost-in-swap",
 	.symptom =
@@ -22,5 +15,5 @@ const struct known_bug uprobe_lost_in_swap = {
 			     "6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8" },
 	.trial_fix =
 		"never swap contexts that have a uprobe event, which costs them the fast switch. Passes.",
-	.on = { [ON_CLONE] = is_uprobe, [ON_QUESTION] = may_miss_hits },
+	.on = { [ON_CLONE] = is_uprobe, [ON_QUESTION] = bug_may_miss_hits },
 };

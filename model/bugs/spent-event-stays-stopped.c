@@ -1,0 +1,30 @@
+#include "model/hook.h"
+
+static bool may_spend_limit(struct scene *scene)
+{
+	struct event *event = scene->event;
+
+	if (event->allowance && !source_is_software(event->source) && !event->encoding)
+		*(bool *)bug_memo(scene, event, sizeof(bool)) = true;
+	return false;
+}
+
+static bool may_be_stopped(struct scene *scene)
+{
+	return *(bool *)bug_memo(scene, scene->event, sizeof(bool));
+}
+
+const struct known_bug spent_event_stays_stopped = {
+	.name = "spent-event-stays-stopped",
+	.symptom =
+		"a breakpoint, tracepoint or probe event that has spent its REFRESH counts nothing when it is enabled again",
+	.cause =
+		"__perf_event_overflow() stops it, and neither hw_breakpoint_add() nor perf_trace_add() clears PERF_HES_STOPPED",
+	.other_witnesses = { "spent-event-stays-stopped-tracepoint" },
+	.releases = { .has = "6.18.15", .lacks = "6.1.195 6.12.122 7.3.8" },
+	.fix = { NULL, "perf/hw_breakpoint: Clear stop state in hw_breakpoint_add()" },
+	.notes = "It also takes \"tracing/perf: Clear stop state in perf_trace_add()\".",
+	.on = { [ON_HIT] = may_spend_limit,
+		[ON_SWITCH_ON] = may_be_stopped,
+		[ON_QUESTION] = bug_may_miss_hits },
+};

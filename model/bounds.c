@@ -3,8 +3,9 @@
 
 /* Sums of a few of these still fit. */
 #define LARGEST_BOUND (INT64_C(1) << 58)
-/* perf's clock starts earlier in the boot than CLOCK_MONOTONIC does. */
-#define EARLY_BOOT (5 * (int64_t)SECOND)
+/* perf's clock starts before CLOCK_MONOTONIC does: on a busy host, by as long as a boot may take.
+ */
+#define EARLY_BOOT (300 * (int64_t)SECOND)
 
 int64_t bounded_product(int64_t a, int64_t b)
 {

@@ -11,6 +11,7 @@
 #include "executor/cgroups.h"
 #include "executor/counters.h"
 #include "executor/perform.h"
+#include "executor/ways.h"
 #include "program/fragments/channels.h"
 #include "program/fragments/machine.h"
 #include "program/fragments/tasks.h"
@@ -356,4 +357,5 @@ void probe_kernel(struct features *features)
 	has[FEATURE_FDINFO] = has_fdinfo();
 	for (int feature = 0; feature < FEATURE_COUNT; feature++)
 		features->offered |= has[feature] ? BIT(feature) & ~withheld : 0;
+	ways_probe(features);
 }

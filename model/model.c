@@ -1,28 +1,18 @@
 /* Steps through a program, and hands each operation to the file that knows it. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/hook.h"
-#include "program/release.h"
 
 #define DESCRIBE_BLIND_SPOT(spot, name, effect) { name, effect },
 const struct blind_spot_spec blind_spots[BLIND_SPOT_COUNT] = { BLIND_SPOTS(DESCRIBE_BLIND_SPOT) };
 
-/*
- * An older release may go either way, since vendors backport. Nobody takes an old way forward, so
- * a release is evidence enough.
- */
-static struct ways ways_of(const struct features *features)
+/* A trace from before they were probed may have gone either way, and the model allows for both. */
+static bool has_old_way(const struct features *features, const char *way)
 {
-	struct release release = release_of(features);
-
-	return (struct ways){
-		/* "perf: Rewrite core context handling" */
-		.has_context_per_pmu = release_compare(release, (struct release){ 6, 2, 0 }) < 0,
-		/* __perf_event_overflow() now returns as soon as the BPF program says no. */
-		.signals_filtered_overflows =
-			release_compare(release, (struct release){ 6, 10, 0 }) < 0,
-	};
+	return *features->old_ways ? strstr(features->old_ways, way) != NULL
+				   : may_have_old_ways(features);
 }
 
 struct model *model_new(const struct features *features, const struct program *program,
@@ -33,7 +23,9 @@ struct model *model_new(const struct features *features, const struct program *p
 	model->features = features;
 	model->program = program;
 	model->trace = trace;
-	model->ways = ways_of(features);
+	model->ways = (struct ways){ .has_context_per_pmu = has_old_way(features, CONTEXT_PER_PMU),
+				     .signals_filtered_overflows =
+					     has_old_way(features, FILTERED_SIGNALS) };
 	model->cast = cast_new();
 	model->actors[0].cgroup = NONE;
 	model->cast.unprivileged = omits(features, OMIT_PRIVILEGE);

@@ -333,8 +333,8 @@ struct cgroup_clocks {
 
 /* What one series does on purpose, and another does not. */
 struct ways {
-	bool has_context_per_pmu;
-	bool signals_filtered_overflows;
+	bool has_context_per_pmu;	 /* until "perf: Rewrite core context handling" */
+	bool signals_filtered_overflows; /* those to which a BPF program says no */
 };
 
 struct fact;

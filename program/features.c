@@ -64,7 +64,7 @@ static const struct entry {
 	NUMBER(breakpoint_slots), NUMBER(counters),   NUMBER(software_events),
 	NUMBER(attr_size),	  NUMBER(attr_flags), NUMBER(sample_types),
 	NUMBER(read_formats),	  NUMBER(open_flags), NUMBER(host_omits),
-	NUMBER(host_paranoid),	  STRING(version),
+	NUMBER(host_paranoid),	  STRING(version),    STRING(old_ways),
 };
 
 const char *const evidence_keys[EVIDENCE_KINDS] = {
@@ -115,6 +115,7 @@ struct features features_assumed(void)
 
 	return (struct features){
 		.release = "any kernel",
+		.old_ways = CONTEXT_PER_PMU " " FILTERED_SIGNALS,
 		.offered = (BIT(FEATURE_COUNT) - 1) & ~FEATURE_WAYS,
 		.cpus = 2,
 		.page_size = 4096,
@@ -165,7 +166,8 @@ void features_print(const struct features *features, const char *prefix, struct 
 		const void *field = (const char *)features + entry->offset;
 
 		if ((starts_with(entry->key, "host_") && !features->host_omits) ||
-		    (field == features->version && !*features->version))
+		    ((field == features->version || field == features->old_ways) &&
+		     !*(const char *)field))
 			continue;
 		text_add(out, "%s%s ", prefix, entry->key);
 		if (entry->string_size) {

@@ -64,8 +64,9 @@ struct features {
 	char release[96], version[96], arch[16]; /* from uname */
 	char pmus[256];				 /* what else sysfs lists, separated by spaces */
 	char tracepoints[256];			 /* a few more that exist, separated by spaces */
-	uint64_t offered;			 /* bits of enum feature */
-	uint64_t broken; /* those of them that are promised, and failed their probes */
+	char old_ways[64]; /* likewise, or "none"; empty if they were not probed */
+	uint64_t offered;  /* bits of enum feature */
+	uint64_t broken;   /* those of them that are promised, and failed their probes */
 	uint64_t cpus, page_size, breakpoint_slots, counters, software_events;
 	uint64_t attr_size, attr_flags, sample_types, read_formats, open_flags;
 	/* Bits of enum omission, and the sysctl; 0 in a guest. */
@@ -86,6 +87,16 @@ static inline bool is_arm64(const struct features *features)
 static inline bool offers(const struct features *features, enum feature feature)
 {
 	return features->offered & BIT(feature);
+}
+
+/* What earlier kernels did on purpose: see struct ways. */
+#define CONTEXT_PER_PMU "context-per-pmu"
+#define FILTERED_SIGNALS "filtered-signals"
+
+/* That feature came after both had gone. Nobody takes an old way forward, so it would be a bug. */
+static inline bool may_have_old_ways(const struct features *features)
+{
+	return !offers(features, FEATURE_INHERITED_SAMPLE_READ);
 }
 
 /* A kernel that offers everything: what is assumed when none has been asked. */

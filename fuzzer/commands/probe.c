@@ -36,6 +36,7 @@ static void show_machine(const struct features *features, const struct guest *gu
 		text_add(out, "%-22s", "no PMU, since");
 		prose_add_wrapped(out, guest_explain_no_pmu(guest), 22);
 	}
+	show_text("old ways", features->old_ways, out);
 	show_text("other PMUs", features->pmus, out);
 	show_text("other tracepoints", features->tracepoints, out);
 }

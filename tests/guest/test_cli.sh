@@ -8,6 +8,7 @@ programs=tests/data/programs
 
 expect "probe says what is offered" 0 "  breakpoints" "$PERFIDY" probe --fault none
 expect "probe says what is skipped" 0 "config3" "$PERFIDY" probe --kernel "$OLDEST_SERIES"
+expect "and finds an old way" 0 "filtered-signals" cat "$scratch/output"
 sed -n '/^Not generated:/,/^$/p' "$scratch/output" >"$scratch/gaps"
 expect "and which bits we do not generate" 0 "branch_sample_type     bits 0-18" cat "$scratch/gaps"
 expect "but none that we do" 1 "" grep -E '^  (flags|sample_type|read_format|open_flags|software|ioctls)' "$scratch/gaps"

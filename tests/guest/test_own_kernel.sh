@@ -50,6 +50,12 @@ expect "a file that is no configuration" 2 "not a kernel configuration" build --
 expect "a missing one" 2 "cannot read" build --config "$scratch/absent"
 expect "a folder in the tree" 2 "inside the source tree" build --out "$tree/build"
 expect "a folder that holds something else" 2 "is not empty" build --out "$scratch"
+expect "a folder with a space" 2 "cannot work in a path with a space" build --out "$scratch/a b"
+cp -r "$tree" "$scratch/my linux"
+expect "a tree with a space" 2 "my linux: Kbuild cannot work" build --tree "$scratch/my linux"
+expect "a cache with a space" 2 "set PERFIDY_CACHE" env PERFIDY_CACHE="$scratch/a b" kernel/build.sh
+expect "no HOME is needed" 0 "$out/.config" env -i PATH="$PATH" kernel/build.sh x86_64 --tree "$tree" --out "$out" --configure-only
+expect "an option is set under its former name too" 0 CONFIG_PROC_SYSCTL=y cat "$out/.config"
 expect "a folder that is no tree" 2 "not a Linux source tree" kernel/build.sh --tree "$scratch"
 expect "--out without a tree" 2 "need --tree" kernel/build.sh --out "$out"
 expect "a flag without its value" 2 "--tree needs a value" kernel/build.sh --tree

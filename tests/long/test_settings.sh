@@ -40,6 +40,10 @@ check "the kernel may lower its sample rate" has kernel perf_cpu_time_max_percen
 check "and the trace says that it did" lowers_its_rate
 check "a campaign's finding has its settings" a_finding_has_them
 for target in {x86_64,arm64}/{"$DEFAULT_SERIES","$NEWEST_SERIES"}; do
+	if is_dropped "${target#*/}" "${target%/*}"; then
+		skip "nothing is new on $target" "Debian no longer offers it: change kernel/releases"
+		continue
+	fi
 	check "nothing is new on $target" exits 0 "$PERFIDY" fuzz --arch "${target%/*}" --kernel "${target#*/}" \
 		--settings kernel --seed 1 --time 2m --out "${target/\//-}"
 done

@@ -308,7 +308,14 @@ static void one_series_ways_loosen_no_other(void **state)
 
 	(void)state;
 	assert_string_equal(last_word(&run), "passes");
-	set_release(&run.features, "6.12.122", "");
+	assert_true(features_parse_line(&run.features, "old_ways " CONTEXT_PER_PMU));
+	assert_string_equal(last_word(&run), "passes");
+	assert_true(features_parse_line(&run.features, "old_ways none"));
+	assert_string_equal(last_word(&run), "new");
+
+	/* As a later kernel's was stored before they were probed. */
+	run.features.old_ways[0] = '\0';
+	run.features.offered |= BIT(FEATURE_INHERITED_SAMPLE_READ);
 	assert_string_equal(last_word(&run), "new");
 	recording_free(&run);
 }

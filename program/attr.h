@@ -12,10 +12,6 @@ enum {
 	ATTR_FLAGS_WORD = 5,
 };
 
-/* Older headers lack these, and newer ones have them in enums, so they need other names. */
-#define RECORD_CALLCHAIN_DEFERRED 22
-#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
-
 /* The newest perf_event_attr. The header's has whatever size and fields its release had. */
 struct perf_attr {
 	uint32_t type, size;

@@ -67,8 +67,6 @@ static void check_record(const char *name, unsigned type)
 	for_each_in_array(ending, unread)
 		is_known |=
 			!record_type_name(type) && !strcmp(name + strlen("PERF_RECORD_"), *ending);
-	if (!strcmp(name, "PERF_RECORD_CALLCHAIN_DEFERRED"))
-		is_known = type == RECORD_CALLCHAIN_DEFERRED;
 	check(is_known, name);
 }
 

@@ -12,8 +12,7 @@
 #include "executor/counters.h"
 #include "executor/perform.h"
 #include "executor/ways.h"
-#include "program/fragments/channels.h"
-#include "program/fragments/machine.h"
+#include "program/fragments/offers.h"
 #include "program/fragments/tasks.h"
 #include "program/link.h"
 #include "program/omission.h"
@@ -180,8 +179,6 @@ static bool keeps_page_unshared(void)
 	return is_refused;
 }
 
-static struct records drained;
-
 /* NULL if that fails. */
 static struct perf_event_mmap_page *map_ring(int fd)
 {
@@ -191,34 +188,13 @@ static struct perf_event_mmap_page *map_ring(int fd)
 	return ring == MAP_FAILED ? NULL : ring;
 }
 
-/* A kernel that has no user space unwinder for the architecture takes the flag, and ignores it. */
-static bool defers_callchains(void)
-{
-	union event_attr attr = dummy_attr();
-
-	attr.is.config = PERF_COUNT_SW_PAGE_FAULTS;
-	attr.is.disabled = 0;
-	attr.is.sample_period = 1;
-	attr.is.sample_type = PERF_SAMPLE_CALLCHAIN;
-	attr.is.exclude_callchain_kernel = attr.is.defer_callchain = 1;
-
-	int fd = open_attr(&attr, 0, -1, 0);
-	struct perf_event_mmap_page *ring = map_ring(fd);
-	if (ring) {
-		touch_pages(1);
-		drain(ring, &drained);
-		unmap_ring(ring);
-	}
-	close(fd);
-	return ring && count_cookies(&drained, sizeof(struct perf_event_header));
-}
-
 /* At the lowest rate a timer's first sample throttles it. Does its leader log that? */
 static bool throttles_groups(void)
 {
 	union event_attr timer = dummy_attr();
 	int leader = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 	struct perf_event_mmap_page *ring = map_ring(leader);
+	static struct records drained;
 	long throttles = 0, count = 0;
 
 	timer.is.config = PERF_COUNT_SW_TASK_CLOCK;
@@ -244,15 +220,6 @@ static bool throttles_groups(void)
 	close(member);
 	close(leader);
 	return throttles;
-}
-
-static bool has_fdinfo(void)
-{
-	int fd = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
-	struct fdinfo info = read_fdinfo(fd);
-
-	close(fd);
-	return info.type != -1;
 }
 
 static bool takes_bpf_programs(void)

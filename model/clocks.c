@@ -69,11 +69,10 @@ static bool may_reach_limit(const struct model *model, const struct event *event
 	       may_be_throttled(model, event);
 }
 
-/* perf_event_throttle_group() stops even what only counts. The host's rate is not ours to lower, so
- * it cannot be probed. */
+/* perf_event_throttle_group() stops even what only counts. */
 void throttle_group(struct model *model, struct event *event)
 {
-	if (!offers(model->features, FEATURE_GROUP_THROTTLE) && !is_host(model->features))
+	if (model->ways.throttles_groups == NO)
 		return;
 	for_each_event(member, model)
 		if (leader_of(member) == leader_of(event))

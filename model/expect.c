@@ -133,8 +133,10 @@ static void expect_mmap(struct model *model, const struct op *op, struct event *
 	refuse_if(count_bits(pages) > 1, expectation, "a ring's size is a power of two");
 	refuse_if(event->ring && event->ring->size != pages * model->features->page_size,
 		  expectation, "the event has a ring of another size");
-	if (event->ring && !is_mapped(event) && offers(model->features, FEATURE_UNSHARED_PAGE))
+	if (event->ring && !is_mapped(event) && model->ways.unshares_page == YES)
 		must_fail(expectation, EBUSY, "the ring is another event's");
+	else if (event->ring && !is_mapped(event) && model->ways.unshares_page == MAYBE)
+		may_fail(expectation, EBUSY);
 	if (model->cast.unprivileged & BIT(op->actor))
 		may_fail(expectation, EPERM);
 	if (event->original_is_gone != NO)

@@ -8,11 +8,29 @@
 #define DESCRIBE_BLIND_SPOT(spot, name, effect) { name, effect },
 const struct blind_spot_spec blind_spots[BLIND_SPOT_COUNT] = { BLIND_SPOTS(DESCRIBE_BLIND_SPOT) };
 
+static enum certainty probed(const struct features *features, enum feature way)
+{
+	return offers(features, way) ? YES : is_any_kernel(features) ? MAYBE : NO;
+}
+
 /* A trace from before they were probed may have gone either way, and the model allows for both. */
 static bool has_old_way(const struct features *features, const char *way)
 {
 	return *features->old_ways ? strstr(features->old_ways, way) != NULL
 				   : may_have_old_ways(features);
+}
+
+static struct ways ways_of(const struct features *features)
+{
+	return (struct ways){
+		.has_context_per_pmu = has_old_way(features, CONTEXT_PER_PMU),
+		.signals_filtered_overflows = has_old_way(features, FILTERED_SIGNALS),
+		/* Its probe lowers the sample rate, which on a host is not ours to do. */
+		.throttles_groups =
+			is_host(features) ? MAYBE : probed(features, FEATURE_GROUP_THROTTLE),
+		.reports_errors = probed(features, FEATURE_POLL_ERROR),
+		.unshares_page = probed(features, FEATURE_UNSHARED_PAGE),
+	};
 }
 
 struct model *model_new(const struct features *features, const struct program *program,
@@ -23,9 +41,7 @@ struct model *model_new(const struct features *features, const struct program *p
 	model->features = features;
 	model->program = program;
 	model->trace = trace;
-	model->ways = (struct ways){ .has_context_per_pmu = has_old_way(features, CONTEXT_PER_PMU),
-				     .signals_filtered_overflows =
-					     has_old_way(features, FILTERED_SIGNALS) };
+	model->ways = ways_of(features);
 	model->cast = cast_new();
 	model->actors[0].cgroup = NONE;
 	model->cast.unprivileged = omits(features, OMIT_PRIVILEGE);

@@ -226,8 +226,8 @@ static void observe_poll(struct model *model, size_t index, struct event *event)
 
 	if (is_blind(model, BLIND_UNKNOWN_RING, event->is_opaque || (ring && ring->is_opaque)))
 		return;
-	if (offers(model->features, FEATURE_POLL_ERROR) && event->covers && event->attr.pinned)
-		fact.is_in_error = event->is_in_error;
+	if (event->covers && event->attr.pinned)
+		fact.is_in_error = both(event->is_in_error, model->ways.reports_errors);
 	if (fact.hangs_up == NO) {
 		fact.is_ready = ring->is_ready;
 		ring->is_ready = both(ring->is_ready, fact.is_in_error);

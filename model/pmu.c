@@ -124,8 +124,10 @@ void compete_for_counters(struct model *model)
 		    ask_bugs(model, FITS, leader, NONE, YES) == YES)
 			continue;
 		if (is_pinned) {
-			if (offers(model->features, FEATURE_POLL_ERROR))
+			if (model->ways.reports_errors == YES)
 				signal_error(model, leader);
+			else if (model->ways.reports_errors == MAYBE)
+				signal_perhaps(model, leader);
 			may_not_fit(leader);
 			continue;
 		}

@@ -7,6 +7,8 @@
 #include "base/intern.h"
 #include "program/attr.h"
 
+#define ANY_KERNEL "any kernel"
+
 enum {
 	LONGEST_EVIDENCE = 1 << 14, /* each addition interns the list again */
 };
@@ -114,7 +116,7 @@ struct features features_assumed(void)
 	};
 
 	return (struct features){
-		.release = "any kernel",
+		.release = ANY_KERNEL,
 		.old_ways = CONTEXT_PER_PMU " " FILTERED_SIGNALS,
 		.offered = (BIT(FEATURE_COUNT) - 1) & ~FEATURE_WAYS,
 		.cpus = 2,
@@ -129,6 +131,11 @@ struct features features_assumed(void)
 		.read_formats = symbols_mask(read_format_bits),
 		.open_flags = 2 * PERF_FLAG_FD_CLOEXEC - 1,
 	};
+}
+
+bool is_any_kernel(const struct features *features)
+{
+	return strcmp(features->release, ANY_KERNEL) == 0;
 }
 
 int features_aspects(void)

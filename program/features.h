@@ -102,6 +102,9 @@ static inline bool may_have_old_ways(const struct features *features)
 /* A kernel that offers everything: what is assumed when none has been asked. */
 struct features features_assumed(void);
 
+/* Whether they are those. Such a kernel may have any of FEATURE_WAYS. */
+bool is_any_kernel(const struct features *features);
+
 enum {
 	FEATURE_NAME_SIZE = 32
 };

@@ -27,7 +27,7 @@ static inline long read_number(const char *path, const char *label)
 }
 
 struct fdinfo {
-	long type, pmu_type, config, config1, config2, config3, config4;
+	long type, pmu, config, config1, config2, config3, config4;
 };
 
 /* The number on a line of fdinfo, or -1. */

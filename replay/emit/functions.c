@@ -123,6 +123,23 @@ static bool cleans_up_at_exit(const struct emitter *emitter)
 	return emitter->changes_machine && !emitter->is_supervised;
 }
 
+/* Where these are missing no call need fail, and the checks would. */
+static void emit_feature_needs(const struct emitter *emitter, struct text *out)
+{
+	bool defers = false;
+
+	for_each(op, emitter->program)
+		defers |= op->kind == OP_OPEN &&
+			  (op->attr.is.defer_callchain || op->attr.is.defer_output);
+	/* A finding names its architecture, and there an older kernel refuses the open. */
+	if (defers && is_any_kernel(emitter->reproducer->features))
+		say(out,
+		    "\tif (!defers_callchains())\n\t\terrx(4, \"cannot tell: the kernel defers no callchains\");");
+	if (program_has(emitter->program, OP_FDINFO))
+		say(out,
+		    "\tif (!has_fdinfo())\n\t\terrx(4, \"cannot tell: events have no fdinfo\");");
+}
+
 void emit_first_steps(struct emitter *emitter, struct text *out)
 {
 	const struct program *program = emitter->program;
@@ -146,6 +163,8 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 	if (needs_pinning(program))
 		say(out, "\tmust(%s); /* on CPU 0 */", move_in_c(emitter, 0));
 	emit_counter_needs(emitter, out);
+	if (!emitter->reproducer->is_crash)
+		emit_feature_needs(emitter, out);
 	if (emitter->has_exec) {
 		say(out, "\tmust(dup2(memfd_create(\"shared\", 0), SHARED_FD));");
 		say(out, "\tmust(ftruncate(SHARED_FD, sizeof(*shared)));");

@@ -14,6 +14,7 @@ EMBED(drift_fragment, "program/fragments/drift.h");
 EMBED(signals_fragment, "program/fragments/signals.h");
 EMBED(bpf_fragment, "program/fragments/bpf.h");
 EMBED(machine_fragment, "program/fragments/machine.h");
+EMBED(offers_fragment, "program/fragments/offers.h");
 EMBED(tasks_fragment, "program/fragments/tasks.h");
 EMBED(turns_fragment, "program/fragments/turns.h");
 EMBED(harness_fragment, "program/fragments/harness.h");
@@ -22,8 +23,8 @@ EMBED(selftest_fragment, "program/fragments/selftest.h");
 /* Each comes after those that it uses. */
 static const char *const fragments[] = {
 	workloads_fragment, records_fragment, channels_fragment, counters_fragment, checks_fragment,
-	drift_fragment,	    signals_fragment, bpf_fragment,	 machine_fragment,  tasks_fragment,
-	turns_fragment,	    harness_fragment, selftest_fragment,
+	drift_fragment,	    signals_fragment, bpf_fragment,	 machine_fragment,  offers_fragment,
+	tasks_fragment,	    turns_fragment,   harness_fragment,	 selftest_fragment,
 };
 
 static const char lone_musts[] =

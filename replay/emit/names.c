@@ -163,7 +163,7 @@ static const char *word_in_c(struct emitter *emitter, struct value value)
 		[OP_USER_READ] = { "count", "enabled", "running" },
 		[OP_SIGNALS] = { "count", "code", "fd", "traps", "trap_data" },
 		[OP_RESOURCES] = { "free_slots", "pinned_kb" },
-		[OP_FDINFO] = { "type", "pmu_type", "config", "config1", "config2", "config3",
+		[OP_FDINFO] = { "type", "pmu", "config", "config1", "config2", "config3",
 				"config4" },
 	};
 	const struct op *op = &emitter->program->items[value.op];

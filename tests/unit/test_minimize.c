@@ -338,6 +338,7 @@ static void a_long_program_costs_few_whole_runs(void **state)
 		struct rate first_seen;
 		unsigned most_whole_runs;
 	} cases[] = { { 100, { 1, 1 }, 15 }, { 10, { 1, 10 }, 200 }, { 10, { 1, 1 }, 250 } };
+	unsigned untidy = 0; /* one in twenty of the rare failures keeps a few operations more */
 
 	(void)state;
 	for_each_in_array(each, cases) {
@@ -353,11 +354,13 @@ static void a_long_program_costs_few_whole_runs(void **state)
 			assert_true(minimize(&program, &how));
 			assert_false(bug.was_given_nonsense);
 			assert_true(has_sequence(&program));
-			assert_in_range(program.count, 4, 5);
+			assert_in_range(program.count, 4, each->percent == 100 ? 5 : 8);
+			untidy += program.count > 5;
 			assert_in_range(bug.operations / 3000, 0, each->most_whole_runs);
 			program_free(&program);
 		}
 	}
+	assert_in_range(untidy, 0, 1);
 }
 
 static bool samples_hardware(const struct program *program)

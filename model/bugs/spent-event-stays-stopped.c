@@ -1,10 +1,15 @@
 #include "model/hook.h"
 
+static bool keeps_stop_state(const struct event *event)
+{
+	return !source_is_software(event->source) && !event->encoding;
+}
+
 static bool may_spend_limit(struct scene *scene)
 {
 	struct event *event = scene->event;
 
-	if (event->allowance && !source_is_software(event->source) && !event->encoding)
+	if (event->allowance && keeps_stop_state(event))
 		*(bool *)bug_memo(scene, event, sizeof(bool)) = true;
 	return false;
 }
@@ -12,6 +17,12 @@ static bool may_spend_limit(struct scene *scene)
 static bool may_be_stopped(struct scene *scene)
 {
 	return *(bool *)bug_memo(scene, scene->event, sizeof(bool));
+}
+
+/* It may be scheduled out before the tick has started its group again. */
+static bool may_have_been_throttled(struct scene *scene)
+{
+	return scene->event->was_ever_stopped && keeps_stop_state(scene->event);
 }
 
 const struct known_bug spent_event_stays_stopped = {
@@ -23,8 +34,10 @@ const struct known_bug spent_event_stays_stopped = {
 	.other_witnesses = { "spent-event-stays-stopped-tracepoint" },
 	.releases = { .has = "6.18.15", .lacks = "6.1.195 6.12.122 7.3.8" },
 	.fix = { NULL, "perf/hw_breakpoint: Clear stop state in hw_breakpoint_add()" },
-	.notes = "It also takes \"tracing/perf: Clear stop state in perf_trace_add()\".",
+	.notes =
+		"It also takes \"tracing/perf: Clear stop state in perf_trace_add()\". A member of a throttled group stays stopped likewise.",
 	.on = { [ON_HIT] = may_spend_limit,
+		[ON_SETTLE] = may_have_been_throttled,
 		[ON_SWITCH_ON] = may_be_stopped,
 		[ON_QUESTION] = bug_may_miss_hits },
 };

@@ -146,6 +146,19 @@ static void a_member_stops_only_where_groups_are_throttled(void **state)
 	assert_complaint(&run, "the count is wrong");
 }
 
+static void a_member_that_stays_stopped_is_a_known_bug(void **state)
+{
+	struct recording run = load_trace("throttled-member-restarts", "wrong");
+
+	(void)state;
+	assert_int_equal(words_of(&run, run.program.count - 1)[0], 0);
+	assert_complaint(&run, "nothing");
+
+	run = load_trace("throttled-member-restarts", "wrong");
+	features_note_bug(&run.features, "spent-event-stays-stopped", EVIDENCE_NOT_IN_BASELINE);
+	assert_complaint(&run, "the count is wrong");
+}
+
 static void a_leader_must_log_for_its_member(void **state)
 {
 	struct recording run = load_trace("throttled-member-shares-ring", "sound");
@@ -175,6 +188,7 @@ int main(void)
 		cmocka_unit_test(only_those_that_ask_get_callchains),
 		cmocka_unit_test(a_timers_cookies_are_answered_too),
 		cmocka_unit_test(a_member_stops_only_where_groups_are_throttled),
+		cmocka_unit_test(a_member_that_stays_stopped_is_a_known_bug),
 		cmocka_unit_test(a_leader_must_log_for_its_member),
 		cmocka_unit_test(an_older_kernel_may_not_signal_the_error_state),
 	};

@@ -191,7 +191,9 @@ static void draw_pmu_wishes(struct draft *draft, struct op *open)
 
 	attr->pinned = tends_to(draft, PINS);
 	attr->exclusive = tends_to(draft, WANTS_PMU_ALONE);
-	if (is_on_task(open) && tends_to(draft, READS_COUNTER))
+	/* To x86's own events the bit may mean something else. */
+	if (is_on_task(open) && tends_to(draft, READS_COUNTER) &&
+	    (is_arm64(draft->features) || strcmp(open->name, CYCLES) == 0))
 		attr->config1 = USER_ACCESS_BIT;
 }
 

@@ -45,9 +45,13 @@ void expect_hardware(struct model *model, const struct event *event, struct even
 		     struct expectation *expectation)
 {
 	const struct perf_attr *attr = &event->attr, *asked = &event->open.attr.is;
+	/* Of x86's own events, top-down ones refuse the bit, and others load it into a shared MSR.
+	 */
+	uint64_t harmless =
+		is_arm64(model->features) || attr->type == PERF_TYPE_HARDWARE ? USER_ACCESS_BIT : 0;
 
 	/* What these mean, and how many counters they take, is up to the PMU. */
-	expectation->is_unknown |= !counters_for(event) || asked->config1 & ~USER_ACCESS_BIT ||
+	expectation->is_unknown |= !counters_for(event) || asked->config1 & ~harmless ||
 				   asked->config2 || asked->config3 || asked->config4 ||
 				   attr->precise_ip || attr->aux_output || attr->aux_sample_size ||
 				   attr->sample_type & PERF_SAMPLE_BRANCH_STACK;

@@ -367,9 +367,9 @@ struct qemu *qemu_start(const struct target *target, const struct arch *arch, bo
 	else if (target->is_host)
 		qemu->process = host_launch(files[FILE_CONSOLE_INPUT], files[FILE_CONSOLE_OUTPUT],
 					    files[FILE_LINK], error);
+	/* A restored guest reads no initramfs, but QEMU 11 refuses an empty one. */
 	else if (qemu_can_start(target->qemu, arch, error) &&
-		 ((state && state->is_saved) ||
-		  initramfs_write(arch, target->cargo, files[FILE_INITRAMFS], error)))
+		 initramfs_write(arch, target->cargo, files[FILE_INITRAMFS], error))
 		qemu->process = launch(target, arch, use_kvm, state, files, error);
 	for_each_in_array(file, files)
 		close_if_open(*file);

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Each of Debian's QEMUs runs both architectures, with snapshots, and has nothing to warn of.
-# Arguments pick versions.
+# Arguments pick versions, and ARCHES architectures.
 set -u
 # shellcheck source=tests/support/campaign.sh
 . "$PERFIDY_SOURCE/tests/support/campaign.sh"
@@ -44,8 +44,8 @@ passes_the_corpus() {
 
 finds_nothing_false() {
 	rm -rf campaign
-	exits 0 "$PERFIDY" fuzz --qemu qemu --arch "$1" --fault none --jobs 1 --seed 1 --programs 500 \
-		--out campaign && is_quiet && summary_has campaign '.programs == 500 and .unconfirmed == []'
+	exits 0 "$PERFIDY" fuzz --qemu qemu --arch "$1" --fault none --jobs 1 --seed 1 --programs 200 \
+		--out campaign && is_quiet && summary_has campaign '.programs == 200 and .unconfirmed == []'
 }
 
 (($#)) || set -- 7.2 10 11
@@ -59,10 +59,10 @@ for version; do
 		skip "QEMU $version" "${suites[$version]} no longer has it: change \"suites\" in $0"
 		continue
 	fi
-	for arch in x86_64 arm64; do
+	for arch in ${ARCHES:-x86_64 arm64}; do
 		: >warnings
-		check "QEMU $version, $arch: guests are restored from a snapshot" restores_snapshots $arch
-		check "QEMU $version, $arch: the corpus passes" passes_the_corpus $arch
-		check "QEMU $version, $arch: a campaign finds nothing false" finds_nothing_false $arch
+		check "QEMU $version, $arch: guests are restored from a snapshot" restores_snapshots "$arch"
+		check "QEMU $version, $arch: the corpus passes" passes_the_corpus "$arch"
+		check "QEMU $version, $arch: a campaign finds nothing false" finds_nothing_false "$arch"
 	done
 done

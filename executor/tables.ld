@@ -9,4 +9,6 @@ SECTIONS {
 		. = ALIGN(64K);
 		event_tables_end = .;
 	}
+	/* The heap begins up to 1 GB after the last section, and must not lie on WATCHED_ADDRESS. */
+	.below_heap 0x10100000 : { LONG(0) }
 } INSERT AFTER .bss;

@@ -124,6 +124,10 @@ static void every_kernel_boots_ready_to_fuzz(void **state)
 		assert_setting("/proc/sys/kernel/perf_event_max_sample_rate", "100000\n");
 		if (strcmp(*kernel, "fault") != 0) /* AppArmor answers */
 			assert_setting("/proc/self/attr/current", "unconfined\n");
+		/* start_brk: however it is randomized, the heap is clear of the watched page. */
+		assert_prints(
+			"read -r all </proc/1/stat; set -- $all; echo $((${47} > 0x10000000))",
+			"1\n");
 		assert_setting("/sys/devices/system/cpu/online", "0-1\n");
 		assert_prints(
 			"echo /sys/kernel/tracing/events/syscall? /sys/fs/cgroup/cgroup.proc?",

@@ -231,8 +231,8 @@ void event_hit(struct model *model, struct event *event, int actor, struct range
 		overflows = exactly(event->allowance);
 		burst.count = MIN(burst.count, event->allowance);
 	}
-	if (copy->rival.left.most && !event->is_shuffled && copy->drops_samples == NO &&
-	    event->ring && !event->ring->is_paused &&
+	if (copy->period && copy->rival.left.most && !event->is_shuffled &&
+	    copy->drops_samples == NO && event->ring && !event->ring->is_paused &&
 	    is_exact(event->ring->due[PERF_RECORD_SAMPLE]))
 		event->ring->fork = overflows.most - overflows.least;
 

@@ -112,7 +112,7 @@ struct campaign {
 	struct corpus corpus; /* the native engine's */
 	struct corpus_file corpus_file;
 	uint64_t programs, omitted_programs, shortened_programs, boots;
-	uint64_t untuned_programs; /* that left a trace with the kernel's own settings */
+	uint64_t untuned_programs; /* that ran with the kernel's own settings */
 	uint64_t former_programs;  /* that ended before the last --new-kernel */
 	uint64_t endings[ENDINGS], lost_programs, lost_guests;
 	struct known known[KNOWN_BUG_COUNT];
@@ -244,7 +244,8 @@ void campaign_ask_questions(struct campaign *campaign, struct session *kernel);
 /* These take the lock themselves. A failure to write ends the campaign. */
 bool campaign_take_number(struct campaign *campaign, uint64_t *number);
 /* Adds the program to one of the campaign's counts, and never hands its number out again. */
-void campaign_count_program(struct campaign *campaign, uint64_t *count, uint64_t number);
+void campaign_count_program(struct campaign *campaign, uint64_t *count,
+			    const struct numbered_program *ran);
 bool campaign_write(struct campaign *campaign, const char *folder, const char *name,
 		    struct text *text, enum durability durability);
 bool campaign_save_state(struct campaign *campaign, bool has_ended);

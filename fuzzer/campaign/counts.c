@@ -14,11 +14,13 @@ bool campaign_take_number(struct campaign *campaign, uint64_t *number)
 	return is_taken;
 }
 
-void campaign_count_program(struct campaign *campaign, uint64_t *count, uint64_t number)
+void campaign_count_program(struct campaign *campaign, uint64_t *count,
+			    const struct numbered_program *ran)
 {
 	pthread_mutex_lock(&campaign->lock);
 	++*count;
-	numbers_finish(&campaign->numbers, number);
+	campaign->untuned_programs += ran->program.is_untuned;
+	numbers_finish(&campaign->numbers, ran->number);
 	pthread_mutex_unlock(&campaign->lock);
 }
 

@@ -176,7 +176,6 @@ static void follow_traces(struct job *job, const struct numbered_program *next,
 	pthread_mutex_lock(&campaign->lock);
 	campaign_count_ending(campaign, session_features(lab_side(&job->lab, worse)), next,
 			      &pair->runs[worse].trace);
-	campaign->untuned_programs += next->program.is_untuned;
 	for (int topic = 0; topic < TOPICS; topic++)
 		campaign->diff.compared[topic] += contrast->compared[topic];
 	if (contrast->likeness == RUNS_DIFFER_BY_FEATURE)
@@ -213,7 +212,7 @@ static void compare_next(struct job *job, const struct numbered_program *next)
 	const struct run *first = &pair.runs[SIDE_FIRST], *other = &pair.runs[SIDE_OTHER];
 
 	if (has_ended(first) && has_ended(other)) {
-		campaign_count_program(job->campaign, &job->campaign->programs, next->number);
+		campaign_count_program(job->campaign, &job->campaign->programs, next);
 		job->losses_in_a_row = 0;
 	} else if (!interrupted()) {
 		job_count_loss(job, next, &job->lab.error);

@@ -195,11 +195,11 @@ static void run_next(struct job *job, struct pipeline *line)
 		struct sighting sighting =
 			sighting_of_crash(job->lab.session, &next->program, &run);
 
-		campaign_count_program(campaign, &campaign->programs, next->number);
+		campaign_count_program(campaign, &campaign->programs, next);
 		if (job_investigate(job, &sighting, next->number))
 			line->queued = 0;
 	} else if (run.outcome == RUN_OMITTED) {
-		campaign_count_program(campaign, &campaign->omitted_programs, next->number);
+		campaign_count_program(campaign, &campaign->omitted_programs, next);
 	} else if (run.outcome == RUN_FAILED && !interrupted()) {
 		job_count_loss(job, next, &error);
 		session_flush(job->lab.session);

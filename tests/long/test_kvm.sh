@@ -10,8 +10,9 @@ trap 'rm -rf "$scratch"' EXIT
 
 # shellcheck source=/dev/null
 suite=$(. /etc/os-release && echo "$VERSION_CODENAME")
-root=$(tests/support/debian-root.sh host arm64 "$suite" qemu-system-arm gcc libc6-dev libarchive-dev \
-	libjansson-dev libseccomp-dev libpfm4-dev bash dash coreutils grep sed jq) || exit
+read -ra build_packages < <(sed -n 's/^build="\(.*\)"$/\1/p' scripts/setup.sh)
+root=$(tests/support/debian-root.sh host arm64 "$suite" "${build_packages[@]}" qemu-system-arm bash dash \
+	coreutils grep sed jq) || exit
 image=$(kernel/build.sh arm64) || exit
 build=$PERFIDY_BUILD/arm64-host
 make -s -j"$(nproc)" BUILD="$build" NATIVE=arm64 CFLAGS=-O1 CC="aarch64-linux-gnu-gcc --sysroot=$root" \

@@ -72,7 +72,15 @@ says_once_without() {
 		grep -qx "qemu: no $1" output
 }
 
+says_once_if_emulated() {
+	local -x PERFIDY_ACCEL=
+	local lacks_kvm
+
+	lacks_kvm=$("$PERFIDY" --version | grep -m 1 ' guests: ' | grep -c emulated)
+	says_once_without "$1" && (($(grep -c '^perfidy: guests are emulated.* since .*: ' output) == lacks_kvm))
+}
+
 check "a script drives perf, among files that keep their modes and links" carries_files_to_perf
 check "what a guest cannot take is refused at once" refuses_bad_cargo
 check "a guest that cannot be saved is spoken of, and boots" says_once_without -qmp
-check "so is one that cannot be restored" says_once_without -incoming
+check "so is one that cannot be restored, and a lack of KVM" says_once_if_emulated -incoming

@@ -5,8 +5,16 @@ set -u
 . "$PERFIDY_SOURCE/tests/support/regress.sh"
 cd "$scratch" || exit
 
-for kernel in "$OLDEST_SERIES x86_64" "$DEFAULT_SERIES x86_64" "$DEFAULT_SERIES arm64"; do
-	check "nothing is new on $kernel" regress 0 junit --kernel "${kernel% *}" --arch "${kernel#* }"
+dropped="Debian no longer offers it: change the line NEWEST_SERIES in kernel/releases"
+unoffered=none
+for kernel in "$OLDEST_SERIES x86_64" {"$DEFAULT_SERIES","$NEWEST_SERIES"}" "{x86_64,arm64}; do
+	series=${kernel% *} arch=${kernel#* }
+	if [[ $series == "$NEWEST_SERIES" ]] && is_dropped "$series" "$arch"; then
+		skip "nothing is new on $kernel" "$dropped"
+		unoffered=ring.callchain
+		continue
+	fi
+	check "nothing is new on $kernel" regress 0 junit --kernel "$series" --arch "$arch"
 	cat parsed >>all
 done
 
@@ -15,9 +23,8 @@ never() {
 	comm -23 <(grep -o " $2/.*" all | sort -u) <(sed -n "s|^$1\( $2/\)|\1|p" all | sort -u)
 }
 
-# No long-term kernel defers callchains.
 each_oracle_passes() {
-	! never pass oracles | grep -vF ring.callchain | sed 's/^/# never passed:/' | grep . &&
+	! never pass oracles | grep -vxF " oracles/$unoffered" | sed 's/^/# never passed:/' | grep . &&
 		[[ $(grep -c ' oracles/' parsed) == $(find "$PERFIDY_SOURCE/corpus/oracles" -type f | wc -l) ]]
 }
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Debian's stock kernels give no new failure, confirmed or not. Half of each soak runs with the
 # host's cores overloaded. SOAK_TIME is the length of a half. A half that fails keeps its folder.
+# SOAK_ONLY is a pattern for the targets to try, such as "arm64/*".
 set -u
 # shellcheck source=tests/support/campaign.sh
 . "$PERFIDY_SOURCE/tests/support/campaign.sh"
@@ -13,7 +14,7 @@ soak() {
 		while kill -0 $$ 2>/dev/null; do :; done &
 		loops+=($!)
 	done
-	exits 0 "$PERFIDY" fuzz --arch "$1" --kernel "$2" --time "${SOAK_TIME:-10m}" \
+	exits 0 "$PERFIDY" fuzz --arch "$1" --kernel "$2" --time "${SOAK_TIME:-5m}" \
 		${SEED:+--seed "$SEED"} --out "$campaign"
 	status=$?
 	((${#loops[@]} == 0)) || kill "${loops[@]}"
@@ -27,7 +28,15 @@ soak() {
 	fi
 }
 
-for target in "x86_64/$OLDEST_SERIES" {x86_64,arm64}"/$DEFAULT_SERIES"; do
+for target in {x86_64,arm64}/{"$OLDEST_SERIES","$DEFAULT_SERIES","$NEWER_SERIES","$NEWEST_SERIES"} \
+	"x86_64/$NEWEST_SERIES-rt"; do
+	# shellcheck disable=SC2053 # a pattern
+	[[ $target == ${SOAK_ONLY:-*} ]] || continue
+	if is_dropped "${target#*/}" "${target%/*}"; then
+		skip "stock $target" "Debian no longer offers it: change its line in kernel/releases"
+		continue
+	fi
+	check "the corpus on $target" exits 0 "$PERFIDY" regress --arch "${target%/*}" --kernel "${target#*/}"
 	check "stock $target" soak "${target%/*}" "${target#*/}" 0
 	check "stock $target on an overloaded host" soak "${target%/*}" "${target#*/}" $((2 * $(nproc)))
 done

@@ -53,6 +53,7 @@
 	X(UNPAIRED_COOKIES, "ring.cookies", "cookies are not paired with deferred callchains, as the ring may miss some, or its samples differ") \
 	X(UNKNOWN_WAKEUP, "ring.wakeup", "poll may or may not find the ring ready") \
 	X(MIXED_SIGNALS, "signal.mixed", "a SIGIO's code, and which descriptor it names, are not judged, as it may have several causes") \
+	X(LATE_SIGNALS, "signal.late", "a SIGIO need not have come yet, as PREEMPT_RT leaves it to a thread") \
 	X(MIXED_TRAPS, "signal.mixed-traps", "a SIGTRAP's sig_data is not judged, as it may have several causes") \
 	X(ANY_SIGNALS, "signal.unbounded", "any number of SIGIOs may come") \
 	X(NO_TURN, "pmu.no-turn", "a multiplexed event is not sure to get a turn") \

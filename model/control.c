@@ -229,6 +229,8 @@ void control_event(struct model *model, const struct op *op, struct event *event
 		event->signalled = op->actor;
 		event->async_op = model->now.op;
 		event->error_signal = (struct error_signal){ 0 };
+		if (model->ways.signals_late && (event->ring || event->ever_counted.most))
+			signal_perhaps(model, event);
 		break;
 	default:
 		break;

@@ -25,6 +25,7 @@ static struct ways ways_of(const struct features *features)
 	return (struct ways){
 		.has_context_per_pmu = has_old_way(features, CONTEXT_PER_PMU),
 		.signals_filtered_overflows = has_old_way(features, FILTERED_SIGNALS),
+		.signals_late = strstr(features->version, "PREEMPT_RT"),
 		/* Its probe lowers the sample rate, which on a host is not ours to do. */
 		.throttles_groups =
 			is_host(features) ? MAYBE : probed(features, FEATURE_GROUP_THROTTLE),

@@ -256,7 +256,11 @@ static void observe_error_signal(struct model *model, size_t index, struct event
 static void observe_signals(struct model *model, size_t index, int actor)
 {
 	struct mailbox *mailbox = &model->actors[actor].mailbox;
+	bool may_be_late = is_blind(model, BLIND_LATE_SIGNALS,
+				    model->ways.signals_late && mailbox->overflows.most);
 
+	if (may_be_late)
+		mailbox->overflows.least = 0;
 	for_each(event, &model->lingering) {
 		if (!(*event)->attr.sigtrap)
 			continue;
@@ -267,7 +271,8 @@ static void observe_signals(struct model *model, size_t index, int actor)
 					 .op = index,
 					 .event = mailbox->sender ?: mailbox->trapper,
 					 .signals = mailbox });
-	*mailbox = (struct mailbox){ 0 };
+	*mailbox = (struct mailbox){ .overflows.most = may_be_late ? mailbox->overflows.most : 0,
+				     .is_mixed = may_be_late };
 	for_each_event(event, model)
 		if (event->signalled == actor && event->error_signal.is_armed && !event->is_opaque)
 			observe_error_signal(model, index, event);

@@ -187,8 +187,9 @@ void note_ticks(struct model *model, int actor)
 /* An irq_work sends the signal. On another CPU than the owner's, it may be late. */
 static bool signals_at_once(const struct model *model, const struct event *event)
 {
-	return event->task == event->signalled ||
-	       (event->cpu != NONE && event->cpu == model->actors[event->signalled].cpu);
+	return !model->ways.signals_late &&
+	       (event->task == event->signalled ||
+		(event->cpu != NONE && event->cpu == model->actors[event->signalled].cpu));
 }
 
 /* A read has returned 0, which settles it until the next ENABLE. */

@@ -335,6 +335,7 @@ struct cgroup_clocks {
 struct ways {
 	bool has_context_per_pmu;	 /* until "perf: Rewrite core context handling" */
 	bool signals_filtered_overflows; /* those to which a BPF program says no */
+	bool signals_late;		 /* under PREEMPT_RT, an irq_work thread sends SIGIO */
 	enum certainty throttles_groups, reports_errors, unshares_page;
 };
 

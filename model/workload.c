@@ -388,8 +388,14 @@ static void run_handler(struct model *model, size_t index, uint64_t *done, size_
 	struct handler_fact fact = { hits <= (uint64_t)work->arg[WORK_TIMES] - *done ? *done + hits
 										     : 0 };
 	model_lose_if(model, BLIND_SIGNAL_POINT, !hits);
-	model_tell(model, (struct fact){ .kind = FACT_HANDLER, .op = first, .handler = &fact });
-	model->is_lost |= model->trace && model->trace->results[first].progress != fact.due_at;
+	/* One that was due earlier may come at any point. */
+	if (!model->ways.signals_late || !model->actors[work->actor].mailbox.overflows.most)
+		model_tell(model,
+			   (struct fact){ .kind = FACT_HANDLER, .op = first, .handler = &fact });
+
+	bool is_elsewhere = model->trace && model->trace->results[first].progress != fact.due_at;
+	model_lose_if(model, BLIND_SIGNAL_POINT, is_elsewhere && model->ways.signals_late);
+	model->is_lost |= is_elsewhere;
 	premises_add(&model->premises, value_of(VALUE_PROGRESS, first), IS_EQUAL,
 		     (int64_t)fact.due_at);
 

@@ -58,8 +58,12 @@ static void check_signals(const struct fact *fact, struct checker *out)
 
 static void check_handler(const struct fact *fact, struct checker *out)
 {
-	claim_that(out, NULL, just(value_of(VALUE_PROGRESS, fact->op)), IS_EQUAL,
-		   constant((int64_t)fact->handler->due_at),
+	struct value progress = value_of(VALUE_PROGRESS, fact->op);
+	struct premises has_come = { 1, { { progress, IS_UNEQUAL, 0 } } };
+	bool may_be_late = fact->model->ways.signals_late && fact->handler->due_at;
+
+	claim_that(out, may_be_late ? &has_come : NULL, just(progress),
+		   may_be_late ? IS_AT_LEAST : IS_EQUAL, constant((int64_t)fact->handler->due_at),
 		   "SIGIO came at the wrong point of the workload");
 }
 

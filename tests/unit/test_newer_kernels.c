@@ -181,6 +181,18 @@ static void an_older_kernel_may_not_signal_the_error_state(void **state)
 	assert_complaint(&run, "number of SIGIOs");
 }
 
+static void a_signal_may_be_late_only_under_preempt_rt_and_never_early(void **state)
+{
+	struct recording run = load_trace("late-signal-on-rt", "sound");
+
+	(void)state;
+	run.trace.results[4].progress = 2;
+	assert_complaint(&run, "wrong point");
+	run = load_trace("late-signal-on-rt", "sound");
+	*strstr(run.features.version, "_RT") = '\0';
+	assert_complaint(&run, "wrong point");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -191,6 +203,7 @@ int main(void)
 		cmocka_unit_test(a_member_that_stays_stopped_is_a_known_bug),
 		cmocka_unit_test(a_leader_must_log_for_its_member),
 		cmocka_unit_test(an_older_kernel_may_not_signal_the_error_state),
+		cmocka_unit_test(a_signal_may_be_late_only_under_preempt_rt_and_never_early),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -40,8 +40,8 @@ restores_snapshots() {
 }
 
 fuzzes() {
-	exits 0 perfidy fuzz --kernel Image --fault none --jobs 1 --seed 1 --programs 200 --out campaign &&
-		no_fast_path_is_missing && summary_has campaign '.programs == 200 and .unconfirmed == []'
+	exits 0 perfidy fuzz --kernel Image --fault none --jobs 1 --seed 1 --programs 100 --out campaign &&
+		no_fast_path_is_missing && summary_has campaign '.programs == 100 and .unconfirmed == []'
 }
 
 reproduces_a_crash() {

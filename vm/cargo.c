@@ -61,13 +61,26 @@ static struct cargo_item *find(const struct cargo *cargo, const char *path)
 	return found ? *found : NULL;
 }
 
+/* A link counts only if it leads to something. */
 static bool has(const void *cargo, const char *path)
 {
+	enum {
+		MOST_LINKS = 40 /* the kernel's MAXSYMLINKS */
+	};
 	char *normal = normalize(path);
-	bool is_there = find(cargo, normal);
+	const struct cargo_item *item = find(cargo, normal);
 
+	for (int links = 0; item && S_ISLNK(item->status.st_mode); links++) {
+		char *target = *item->source == '/' ? format("%s", item->source)
+						    : format("%s/../%s", normal, item->source);
+
+		free(normal);
+		normal = normalize(target);
+		item = links < MOST_LINKS ? find(cargo, normal) : NULL;
+		free(target);
+	}
 	free(normal);
-	return is_there;
+	return item;
 }
 
 static uint64_t size_of(const struct cargo_item *item)
@@ -89,6 +102,8 @@ static void store(struct cargo *cargo, struct cargo_item item)
 		place->guest_path = format("%s", item.guest_path);
 		tsearch(place, &cargo->by_path, by_guest_path);
 	}
+	if (!item.source && strcmp(item.guest_path, "/tmp") == 0)
+		item.status.st_mode = S_IFDIR | 01777;
 	item.guest_path = place->guest_path;
 	item.source = item.source ? format("%s", item.source) : NULL;
 	*place = item;
@@ -102,10 +117,9 @@ static const struct cargo_item *add_parents(struct cargo *cargo, char *path)
 		*slash = '\0';
 
 		const struct cargo_item *parent = find(cargo, path);
-		mode_t mode = S_IFDIR | (strcmp(path, "/tmp") == 0 ? 01777 : 0755);
 		if (!parent)
-			store(cargo,
-			      (struct cargo_item){ .guest_path = path, .status.st_mode = mode });
+			store(cargo, (struct cargo_item){ .guest_path = path,
+							  .status.st_mode = S_IFDIR | 0755 });
 		*slash = '/';
 		if (parent && parent->source)
 			return parent;
@@ -234,7 +248,15 @@ static bool add_binary_file(struct cargo *cargo, const struct binary_file *file,
 		.source = file->host_path,
 		.status = { .st_mode = S_IFREG | 0755, .st_size = (off_t)file->content.length },
 	};
-	bool added = add_item(cargo, file->host_path, item, error);
+	const struct cargo_item *other = find(cargo, item.guest_path);
+	struct stat status;
+	bool clashes =
+		other && other->is_named && stat(file->host_path, &status) == 0 &&
+		(status.st_ino != other->status.st_ino || status.st_dev != other->status.st_dev);
+	bool added =
+		clashes ? bad_input(error, "%s would replace what --with puts at %s: rename it",
+				    file->host_path, item.guest_path)
+			: add_item(cargo, file->host_path, item, error);
 
 	free(item.guest_path);
 	return added;

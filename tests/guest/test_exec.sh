@@ -35,6 +35,13 @@ carries_files_to_perf() {
 		prints 'data/file -rw-r----- 3' 'data/link lrwxrwxrwx 1' 'words words argument' helped counted
 }
 
+# /lib64 holds only a link to the loader.
+mends_what_folders_would_break() {
+	mkdir -m 700 private
+	exits 0 "$PERFIDY" exec --kernel "$kernel" --with /lib64/ --with private:. "$(command -v stat)" -c %a . &&
+		prints 1777
+}
+
 # refuses WORDS ARGUMENT...: before any QEMU starts.
 refuses() {
 	exits 2 "$PERFIDY" exec --kernel "$kernel" --qemu /bin/false "${@:2}" && grep -qF -- "$1" output
@@ -46,12 +53,14 @@ refuses_bad_cargo() {
 	printf '#!/absent/shell\n' >orphan
 	chmod +x orphan
 	mkdir folder
+	cp /bin/false true
 	refuses 'with large, the files are more than the 128 MiB' --with large /bin/true &&
 		refuses 'absent: No such file' --with absent /bin/true &&
 		refuses 'pipe is no file' --with pipe /bin/true &&
 		refuses 'has its own /proc' --with orphan:/tmp/../proc/x /bin/true &&
 		refuses 'where /tmp/orphan is no folder' --with orphan --with folder:orphan/x /bin/true &&
 		refuses 'where /tmp/folder is a folder' --with folder --with orphan:folder /bin/true &&
+		refuses 'would replace what --with puts at /usr/bin/true' --with /bin/true ./true &&
 		refuses 'takes PATH or PATH:GUEST-PATH' --with folder: /bin/true &&
 		refuses 'needs the interpreter "/absent/shell"' orphan &&
 		refuses 'needs the interpreter "/absent/shell"' --with orphan /bin/true &&
@@ -81,6 +90,7 @@ says_once_if_emulated() {
 }
 
 check "a script drives perf, among files that keep their modes and links" carries_files_to_perf
+check "a dangling link hides no loader, and /tmp stays open to all" mends_what_folders_would_break
 check "what a guest cannot take is refused at once" refuses_bad_cargo
 check "a guest that cannot be saved is spoken of, and boots" says_once_without -qmp
 check "so is one that cannot be restored, and a lack of KVM" says_once_if_emulated -incoming

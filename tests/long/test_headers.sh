@@ -45,7 +45,7 @@ for series in "$OLDEST_SERIES" "$DEFAULT_SERIES" "$NEWEST_SERIES"; do
 	tests/unit/test_header.sh "$headers/usr/include/linux/perf_event.h" >"$scratch/tables"
 	check "$series: our tables agree" exits 1 grep -A 20 '^not ok' "$scratch/tables"
 	check "$series: the model knows what its kernel makes of the newest fields" \
-		exits 0 "$PERFIDY" run --kernel "$series" tests/data/programs/newest-fields.txt
+		exits 0 "$PERFIDY" run --kernel "$series" corpus/sound/newest-fields.txt
 	[[ $series != "$DEFAULT_SERIES" ]] || continue
 
 	check "$series: reproducers of every operation and field build" exits 0 compile_all

@@ -1,0 +1,44 @@
+#include "model/hook.h"
+
+/* The timestamp goes back no further than to the open. */
+static bool note_race(struct scene *scene)
+{
+	struct model *model = scene->model;
+	struct event *event = scene->event;
+
+	if (scene->op->kind != OP_MMAP || scene->has_failed || !event || !model->trace ||
+	    event->page_refreshed.op != model->now.op || !event_may_be_enabled(event))
+		return false;
+	/* A timer's interrupt may preempt the caller. */
+	if (!may_meet_switch(model, event, scene->actor) && !event_is_noisy(model, event))
+		return false;
+	*(int64_t *)bug_memo(scene, event, sizeof(int64_t)) +=
+		time_between(model, event->opened_at, model->now.op);
+	return true;
+}
+
+static bool count_twice(struct scene *scene)
+{
+	const struct interval *span = scene_interval(scene);
+
+	if (!scene->has_met || !span || span->quantity == COUNT)
+		return false;
+
+	struct slack *slack = &scene->fact->slack;
+	*(span->quantity == ENABLED ? &slack->above : &slack->below) +=
+		*(int64_t *)bug_memo(scene, scene->event, sizeof(int64_t));
+	return false;
+}
+
+const struct known_bug mmap_rewinds_timestamp = {
+	.name = "mmap-rewinds-timestamp",
+	.symptom =
+		"after an mmap that met a context switch, an event's time_enabled is too high for good",
+	.cause =
+		"perf_mmap() calls perf_event_update_time() without the context's lock and with preemption on, and so may store a tstamp that the switch has already passed",
+	.is_erratic = true,
+	.releases = { .has = "7.3.8" },
+	.notes =
+		"It has shown in campaigns, and never again on replay. With the guest's CPUs in parallel, a loop of 3,435 mmaps of a task that yields all the time showed it. 6.12 has the same call.",
+	.on = { [AFTER_OP] = note_race, [ON_FACT] = count_twice },
+};

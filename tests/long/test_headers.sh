@@ -11,7 +11,7 @@ emit_all() {
 	local program
 
 	mkdir "$2"
-	for program in tests/data/programs/*.txt; do
+	for program in tests/data/programs/*.txt corpus/sound/newest-fields.txt; do
 		"$1" emit "$program" >"$2/$(basename "$program" .txt).c" || return
 	done
 }

@@ -39,6 +39,8 @@ static const struct {
 	{ "/proc/sys/kernel/perf_event_paranoid", "2" },
 	/* On arm64, a task may read its counters only if this allows it. */
 	{ "/proc/sys/kernel/perf_user_access", "1" },
+	/* A locked page that compaction moves takes a fault, which would be counted. */
+	{ "/proc/sys/vm/compact_unevictable_allowed", "0" },
 	/* Let the kernel name a hang before the host runs out of patience. */
 	{ "/proc/sys/kernel/watchdog_thresh", "4" },
 	{ "/proc/sys/kernel/hung_task_timeout_secs", "8" },

@@ -37,8 +37,6 @@ static const struct {
 } settings[] = {
 	/* Every program starts from here, and sets any other level itself. */
 	{ "/proc/sys/kernel/perf_event_paranoid", "2" },
-	/* On arm64, a task may read its counters only if this allows it. */
-	{ "/proc/sys/kernel/perf_user_access", "1" },
 	/* A locked page that compaction moves takes a fault, which would be counted. */
 	{ "/proc/sys/vm/compact_unevictable_allowed", "0" },
 	/* Let the kernel name a hang before the host runs out of patience. */

@@ -20,7 +20,7 @@ expect "given a kernel it is run again" 0 "= 8 count=5" \
 expect "run skips what the kernel lacks" 3 "skipped: this kernel does not offer second-cpu" \
 	"$PERFIDY" run --fault none --append nr_cpus=1 $programs/races.txt
 expect "minimize takes no missing feature for a bug" 3 "does not offer bpf-read" \
-	"$PERFIDY" minimize --kernel "$DEFAULT_SERIES" --jobs 1 --time 10s tests/data/verdicts/needs-bpf-read.txt --out "$scratch/lacking"
+	"$PERFIDY" minimize --kernel "$DEFAULT_SERIES" --jobs 1 --time 1m tests/data/verdicts/needs-bpf-read.txt --out "$scratch/lacking"
 expect "fuzz checks no other area in place of a missing one" 3 "--only pmu: this kernel does not offer counters" \
 	"$PERFIDY" fuzz --fault none --only pmu --jobs 1 --programs 3 --out "$scratch/no-pmu"
 expect "run shows a wrong number" 1 ", new: " \

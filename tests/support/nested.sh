@@ -39,9 +39,12 @@ restores_snapshots() {
 		lines 1 '^claims: [1-9].* new failures: 0' && lines 2 '-accel kvm .* -incoming' starts
 }
 
+# The outer emulator lets a task's reads of a counter past KVM: see its pmreg_access_xevcntr().
 fuzzes() {
-	exits 0 perfidy fuzz --kernel Image --fault none --jobs 1 --seed 1 --programs 100 --out campaign &&
-		no_fast_path_is_missing && summary_has campaign '.programs == 100 and .unconfirmed == []'
+	exits 0 perfidy fuzz --kernel Image --fault none --jobs 1 --seed 1 --programs 100 --out campaign \
+		--append sysctl.kernel.perf_user_access=0 &&
+		no_fast_path_is_missing && summary_has campaign '.programs == 100 and .unconfirmed == []' ||
+		{ cat campaign/*/*/report.txt && false; }
 }
 
 reproduces_a_crash() {

@@ -43,8 +43,10 @@ restores_snapshots() {
 fuzzes() {
 	exits 0 perfidy fuzz --kernel Image --fault none --jobs 1 --seed 1 --programs 100 --out campaign \
 		--append sysctl.kernel.perf_user_access=0 &&
-		no_fast_path_is_missing && summary_has campaign '.programs == 100 and .unconfirmed == []' ||
-		{ cat campaign/*/*/report.txt && false; }
+		no_fast_path_is_missing && summary_has campaign '.programs == 100 and .unconfirmed == []' &&
+		return
+	cat campaign/*/*/report.txt
+	return 1
 }
 
 reproduces_a_crash() {

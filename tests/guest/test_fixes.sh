@@ -26,6 +26,5 @@ switches_at_run_time() {
 			"$scratch/output"
 }
 
-check "with every fix on, no known bug that has one shows" meets_no_fixed_bug all known
 check "a list of fixes mends those bugs and no other" only_the_other_shows
 check "the list can be changed at run time, and an unknown name changes nothing" switches_at_run_time

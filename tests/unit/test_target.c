@@ -155,7 +155,8 @@ static void what_is_no_kernel_is_refused(void **state)
 	put_image("short", 3000);
 	put("Image", arm64, sizeof(arm64));
 	put("packed/arch/arm64/boot/Image.gz", "\x1f\x8b\x08\0\0\0\0\0\0\x03\xff\xff\xff", 13);
-	assert_refused(OPTIONS(.kernel = "packed"), STATUS_BAD_INPUT, "Image.gz: cannot decompress");
+	assert_refused(OPTIONS(.kernel = "packed"), STATUS_BAD_INPUT,
+		       "Image.gz: cannot decompress");
 	assert_refused(OPTIONS(.kernel = "absent"), STATUS_BAD_INPUT, "absent: no such file");
 	assert_refused(OPTIONS(.kernel = QEMU), STATUS_BAD_INPUT, "is not a kernel image");
 	assert_refused(OPTIONS(.kernel = "/bin/sh"), STATUS_BAD_INPUT, "but an ELF file");

@@ -37,8 +37,6 @@ static const struct {
 } settings[] = {
 	/* Every program starts from here, and sets any other level itself. */
 	{ "/proc/sys/kernel/perf_event_paranoid", "2" },
-	/* A locked page that compaction moves takes a fault, which would be counted. */
-	{ "/proc/sys/vm/compact_unevictable_allowed", "0" },
 	/* Let the kernel name a hang before the host runs out of patience. */
 	{ "/proc/sys/kernel/watchdog_thresh", "4" },
 	{ "/proc/sys/kernel/hung_task_timeout_secs", "8" },

@@ -126,8 +126,9 @@ static const struct arch arches[] = {
 		.emulated_cpu = "cortex-a57",
 		/* That has a PMU if KVM offers one. Where it does not, pmu=on would be refused. */
 		.kvm_cpu = "host",
-		/* The sysctl lets a task read its counters. */
-		.command_line = "console=ttyAMA0 earlycon sysctl.kernel.perf_user_access=1",
+		/* Tasks may read their counters, and DAMON would add to their page faults. */
+		.command_line = "console=ttyAMA0 earlycon sysctl.kernel.perf_user_access=1 "
+				"damon_stat.enabled=0",
 	},
 };
 

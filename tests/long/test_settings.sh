@@ -47,3 +47,9 @@ for target in {x86_64,arm64}/{"$DEFAULT_SERIES","$NEWEST_SERIES"}; do
 	check "nothing is new on $target" exits 0 "$PERFIDY" fuzz --arch "${target%/*}" --kernel "${target#*/}" \
 		--settings kernel --seed 1 --time 2m --out "${target/\//-}"
 done
+
+if ! is_dropped "$NEWEST_SERIES" arm64; then
+	mapfile -t copies < <(yes "$PERFIDY_SOURCE/tests/data/quiet-faults.txt" | head -n 250)
+	check "nothing in the background adds to page faults on arm64" \
+		exits 0 "$PERFIDY" run --kernel "$NEWEST_SERIES" --arch arm64 --settings kernel "${copies[@]}"
+fi

@@ -245,12 +245,12 @@ static void deny_if(bool condition, struct request *request, const char *reason)
 		must_fail(request->expectation, EACCES, reason);
 }
 
-/* Counts and samples are not the only way to learn of the kernel. */
 static bool is_guarded(struct request *request, enum question question)
 {
 	return ask_bugs(request->model, question, NULL, request->op->actor, YES) == YES;
 }
 
+/* Counts and samples are not the only way to learn of the kernel. */
 static bool tells_of_kernel(struct request *request)
 {
 	const struct perf_attr *attr = &request->event.attr;

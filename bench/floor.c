@@ -10,19 +10,19 @@
 #include <sys/prctl.h>
 
 #include "bench/ordinary.h"
-#include "program/cast.h"
 #include "program/fragments/channels.h"
 #include "program/fragments/machine.h"
 #include "program/fragments/tasks.h"
 #include "program/fragments/turns.h"
 #include "program/fragments/workloads.h"
 #include "program/link.h"
+#include "program/task_set.h"
 
 /* All that can be worked out before the clock starts. */
 struct plan {
 	struct program program;
 	VECTOR(struct turn) turns;
-	struct cast at_end;
+	struct task_set at_end;
 	int64_t names;
 	bool moves;
 };
@@ -247,13 +247,13 @@ static void resolve(struct op *open)
 static struct plan plan_for(struct program program)
 {
 	struct plan plan = { .program = program,
-			     .at_end = cast_new(),
+			     .at_end = task_set_new(),
 			     .moves = program_has(&program, OP_MOVE) };
 
 	for (struct turn next = { 0 }; program_next_turn(&program, &next);)
 		*vector_add(&plan.turns) = next;
 	for_each(op, &program) {
-		cast_step(&plan.at_end, op);
+		task_set_apply(&plan.at_end, op);
 		for (int arg = 0; arg < MAX_ARGS; arg++)
 			if (arg_is_event(op, arg))
 				plan.names = MAX(plan.names, op->arg[arg] + 1);

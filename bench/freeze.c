@@ -1,8 +1,8 @@
 /* Prints a new bench/ordinary.txt. Figures for different sets cannot be compared. */
 #include <stdio.h>
 
-#include "generators/coda.h"
 #include "generators/generate.h"
+#include "generators/tail.h"
 #include "program/log.h"
 
 enum {
@@ -42,7 +42,7 @@ int main(void)
 		struct program program = generate(&features, &(struct areas){ 0 }, SEED, number);
 		bool is_kept = true;
 
-		maybe_add_coda(&program, &features, SEED, number);
+		maybe_add_tail(&program, &features, SEED, number);
 		for_each(op, &program)
 			is_kept &= is_ordinary(op);
 		if (is_kept)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "replay/lab/sighting.h"
+#include "replay/reproduce/failure.h"
 
 enum {
 	BLOCKS = 200,
@@ -77,8 +77,8 @@ static void time_judging(const struct features *features, struct subject *subjec
 
 	subject->fastest =
 		MIN(subject->fastest ?: UINT64_MAX, clock_read(CLOCK_THREAD_CPUTIME_ID) - start);
-	if (first_new_failure(&verdict)) {
-		fprintf(stderr, "a failure is new: %s\n", first_new_failure(&verdict)->key);
+	if (first_new_violation(&verdict)) {
+		fprintf(stderr, "a failure is new: %s\n", first_new_violation(&verdict)->key);
 		exit(STATUS_FINDING);
 	}
 	verdict_free(&verdict);

@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "bench/ordinary.h"
 #include "oracles/verdict.h"
-#include "replay/lab/session.h"
+#include "replay/reproduce/session.h"
 
 enum {
 	TURNS = 5,

@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "program/cast.h"
+#include "program/task_set.h"
 
 enum {
 	ARENA_SIZE = 80 << 20,
@@ -67,18 +67,19 @@ static size_t most_yielded(const struct program *program)
 static void note_others(const struct program *program)
 {
 	uint64_t *others = at(arena->others_at), *life_ends[MAX_ACTORS] = { 0 };
-	struct cast cast = cast_new();
+	struct task_set task_set = task_set_new();
 
 	for (size_t index = 0; index < program->count; index++) {
 		const struct op *op = &program->items[index];
 
-		others[index] = op->kind == OP_STOP ? cast_threads_of(&cast, (int)op->arg[0])
-						    : cast_ended_by(&cast, op);
+		others[index] = op->kind == OP_STOP
+					? task_set_threads_of(&task_set, (int)op->arg[0])
+					: task_set_ended_by(&task_set, op);
 		if (life_ends[op->actor])
 			*life_ends[op->actor] = index + 1;
 		if (op_is_birth(op))
 			life_ends[op->arg[0]] = &others[index];
-		cast_step(&cast, op);
+		task_set_apply(&task_set, op);
 	}
 }
 

@@ -2,9 +2,9 @@
 
 #include "executor/kcov.h"
 #include "executor/perform.h"
-#include "program/cast.h"
 #include "program/fragments/tasks.h"
 #include "program/fragments/turns.h"
+#include "program/task_set.h"
 
 static pthread_t threads[MAX_ACTORS];
 
@@ -17,17 +17,17 @@ static bool leaves_a_mark(const struct op *op, bool is_own)
 	       op->kind == OP_FAIL_NTH || op->kind == OP_RENAME;
 }
 
-/* Leaves the cast as it is at the program's end. */
-static bool can_be_undone(const struct program *program, struct cast *cast)
+/* Leaves the task set as it is at the program's end. */
+static bool can_be_undone(const struct program *program, struct task_set *task_set)
 {
 	for_each(op, program) {
 		/* A BPF map keeps an event for a while, and that would signal into the next
 		 * program. */
-		if (cast_reuses_name(cast, op) || op->kind == OP_HOTPLUG ||
+		if (task_set_reuses_name(task_set, op) || op->kind == OP_HOTPLUG ||
 		    op->kind == OP_BPF_READ || (op->race && !op_is(op, RACES_TAMELY)) ||
-		    leaves_a_mark(op, cast->process[op->actor] == 0))
+		    leaves_a_mark(op, task_set->process[op->actor] == 0))
 			return false;
-		cast_step(cast, op);
+		task_set_apply(task_set, op);
 	}
 	return true;
 }
@@ -37,17 +37,17 @@ void reuse_note_thread(int actor)
 	threads[actor] = pthread_self();
 }
 
-static void end_others(const struct cast *cast)
+static void end_others(const struct task_set *task_set)
 {
 	struct arena *arena = arena_get();
 
-	for_each_bit(actor, cast->alive & ~BIT(0))
-		if (cast->process[actor] == actor)
+	for_each_bit(actor, task_set->alive & ~BIT(0))
+		if (task_set->process[actor] == actor)
 			kill(arena->header.tids[actor], SIGKILL);
 	__atomic_store_n(&arena->turn, INT_MAX, __ATOMIC_RELEASE);
 	syscall(SYS_futex, &arena->turn, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
-	for_each_bit(actor, cast->born & ~BIT(0)) {
-		if (cast->process[actor] != 0)
+	for_each_bit(actor, task_set->born & ~BIT(0)) {
+		if (task_set->process[actor] != 0)
 			continue;
 		pthread_join(threads[actor], NULL);
 		wait_until_gone(arena->header.tids[actor]);
@@ -60,12 +60,12 @@ static void end_others(const struct cast *cast)
 bool reuse_clear_up(const struct program *program)
 {
 	struct arena *arena = arena_get();
-	struct cast cast = cast_new();
+	struct task_set task_set = task_set_new();
 
-	if (!can_be_undone(program, &cast))
+	if (!can_be_undone(program, &task_set))
 		return false;
-	if (cast.born != BIT(0))
-		end_others(&cast);
+	if (task_set.born != BIT(0))
+		end_others(&task_set);
 
 	bool is_clean = perform_let_go();
 	if (arena->manner.covers)

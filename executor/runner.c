@@ -10,8 +10,8 @@
 #include "executor/kcov.h"
 #include "executor/perform.h"
 #include "executor/probe.h"
+#include "executor/supervisor.h"
 #include "executor/survey.h"
-#include "executor/warden.h"
 #include "program/fragments/machine.h"
 #include "program/fragments/tasks.h"
 #include "program/omission.h"
@@ -30,7 +30,7 @@ static VECTOR(struct known_pmu {
 void runner_release(void)
 {
 	held_release_all();
-	warden_stop();
+	supervisor_stop();
 }
 
 static uint32_t type_of_pmu(const char *name)
@@ -93,7 +93,7 @@ void runner_start(struct text *greeting)
 		restore_sample_rate(); /* which a probe has lowered */
 	}
 	move_to_cpu(0);
-	if (warden_start())
+	if (supervisor_start())
 		features_print(&features, "", greeting);
 	else
 		text_add(greeting, "error the kernel cannot confine the actors: "
@@ -177,7 +177,7 @@ void runner_run(const void *request, size_t size, struct text *reply, struct tex
 	if (!arena_load(request, size))
 		return;
 	/* First, so that it inherits none of the held events. */
-	if (!warden_start())
+	if (!supervisor_start())
 		give_up("cannot start the process that runs programs");
 
 	struct program program = arena_program();
@@ -193,7 +193,7 @@ void runner_run(const void *request, size_t size, struct text *reply, struct tex
 	if (time_percent > 0 && program_has(&program, OP_SAMPLE_RATE))
 		set_sample_rate(USUAL_SAMPLE_RATE);
 
-	bool is_fit = warden_run(program_time_limit(&program));
+	bool is_fit = supervisor_run(program_time_limit(&program));
 	restore_machine(&program);
 	if (!is_fit)
 		runner_release();

@@ -17,7 +17,7 @@ static bool would_be_cloned(const struct model *model, int parent)
 
 bool start_child(struct draft *draft, enum op_kind kind)
 {
-	int child = count_bits(draft->cast.born);
+	int child = count_bits(draft->task_set.born);
 	int parent = prefer_actor(draft, watched_by(draft->focus));
 
 	if (child == MOST_ACTORS)
@@ -39,7 +39,7 @@ static int64_t draw_paranoid_level(struct draft *draft)
 
 void start_unprivileged_child(struct draft *draft)
 {
-	int child = count_bits(draft->cast.born);
+	int child = count_bits(draft->task_set.born);
 
 	if (chance(draft, 75))
 		draft_add(draft, op_with(OP_PARANOID, 0, draw_paranoid_level(draft)));
@@ -47,12 +47,12 @@ void start_unprivileged_child(struct draft *draft)
 		draft_add(draft, op_new(OP_DROP_PRIVILEGE, child));
 }
 
-static uint64_t first_threads(const struct cast *cast)
+static uint64_t first_threads(const struct task_set *task_set)
 {
 	uint64_t first = 0;
 
-	for_each_bit(actor, cast->alive)
-		first |= BIT(cast->process[actor]);
+	for_each_bit(actor, task_set->alive)
+		first |= BIT(task_set->process[actor]);
 	return first;
 }
 
@@ -62,7 +62,7 @@ static void give_share(struct draft *draft, int actor)
 	struct event *event = draft->focus;
 
 	if (actor != NONE && event && watched_by(event) & BIT(actor) &&
-	    !event_copy(event, actor)->count.least && chance(draft, 70))
+	    !event_child(event, actor)->count.least && chance(draft, 70))
 		work_for(draft, event, actor);
 	/* A share of time must outweigh the hand-offs around it, for which no floor is known. */
 	if (actor != NONE && tends_to(draft, SPINS))
@@ -78,9 +78,9 @@ static bool end(struct draft *draft, int actor)
 /* Stops, continues or kills one of these child processes; the one being watched, if it can. */
 static bool signal_child(struct draft *draft, enum op_kind kind, uint64_t candidates)
 {
-	const struct cast *cast = &draft->cast;
+	const struct task_set *task_set = &draft->task_set;
 
-	candidates &= first_threads(cast) & ~BIT(0);
+	candidates &= first_threads(task_set) & ~BIT(0);
 
 	int target =
 		random_bit_of(&draft->random, candidates & watched_by(draft->focus) ?: candidates);
@@ -90,13 +90,14 @@ static bool signal_child(struct draft *draft, enum op_kind kind, uint64_t candid
 	if (kind == OP_KILL)
 		give_share(draft, target);
 
-	int sender = pick_actor(draft, ~cast_threads_of(cast, target) & ~cast->unprivileged);
+	int sender =
+		pick_actor(draft, ~task_set_threads_of(task_set, target) & ~task_set->unprivileged);
 	return draft_add(draft, op_with(kind, sender, target));
 }
 
 static bool exec(struct draft *draft)
 {
-	uint64_t able = first_threads(&draft->cast);
+	uint64_t able = first_threads(&draft->task_set);
 
 	able = able & watched_by(draft->focus) ?: able;
 
@@ -130,9 +131,9 @@ bool change_actors(struct draft *draft, enum op_kind kind)
 	case OP_KILL:
 		return signal_child(draft, kind, EVERYONE);
 	case OP_STOP:
-		return signal_child(draft, kind, ~draft->cast.stopped);
+		return signal_child(draft, kind, ~draft->task_set.stopped);
 	case OP_CONTINUE:
-		return signal_child(draft, kind, draft->cast.stopped);
+		return signal_child(draft, kind, draft->task_set.stopped);
 	case OP_MOVE:
 		draft->newcomer = actor;
 		return draft_try(draft, op_with(kind, actor, !draft->model->actors[actor].cpu));

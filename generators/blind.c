@@ -42,9 +42,9 @@ static int64_t draw_argument(struct draft *draft, const struct arg_spec *spec)
 	case ARG_IS_ACTOR:
 		return spec->symbols && chance(draft, 30)
 			       ? draw_symbol(draft, spec->symbols)
-			       : random_bit_of(&draft->random, draft->cast.born);
+			       : random_bit_of(&draft->random, draft->task_set.born);
 	case ARG_IS_NEW_ACTOR:
-		return count_bits(draft->cast.born);
+		return count_bits(draft->task_set.born);
 	case ARG_IS_NUMBER: {
 		int64_t number = one_of(draft, 0, 0, 1, 1, 1, 2, 2, 4, 8, 16, 50);
 

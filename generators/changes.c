@@ -7,7 +7,7 @@ enum {
 
 static bool is_on(const struct event *event)
 {
-	return event && event->covers && event->copies[next_bit(event->covers, 0)].is_on == YES;
+	return event && event->covers && event->children[next_bit(event->covers, 0)].is_on == YES;
 }
 
 /* Mostly the one that changes something. */

@@ -3,19 +3,19 @@
 struct draft draft_new(const struct features *features, struct random random)
 {
 	struct draft draft = {
-		.features = features, .random = random, .cast = cast_new(), .newcomer = NONE
+		.features = features, .random = random, .task_set = task_set_new(), .newcomer = NONE
 	};
 
-	draft.cast.unprivileged = omits(features, OMIT_PRIVILEGE);
+	draft.task_set.unprivileged = omits(features, OMIT_PRIVILEGE);
 	return draft;
 }
 
 bool draft_append(struct draft *draft, struct op op)
 {
 	if (op.actor >= MOST_ACTORS || op_needs(&op) & ~draft->features->offered ||
-	    op_omission(draft->features, &op) != NONE || cast_objection(&draft->cast, &op))
+	    op_omission(draft->features, &op) != NONE || task_set_objection(&draft->task_set, &op))
 		return false;
-	cast_step(&draft->cast, &op);
+	task_set_apply(&draft->task_set, &op);
 	program_add(&draft->program, &op);
 	return true;
 }
@@ -103,7 +103,7 @@ int pick_actor(struct draft *draft, uint64_t actors)
 	const struct program *program = &draft->program;
 	int last = program->count ? program->items[program->count - 1].actor : 0;
 
-	actors &= cast_ready(&draft->cast);
+	actors &= task_set_ready(&draft->task_set);
 	if (actors & BIT(last) && chance(draft, 35))
 		return last;
 	return random_bit_of(&draft->random, actors);
@@ -111,7 +111,7 @@ int pick_actor(struct draft *draft, uint64_t actors)
 
 int prefer_actor(struct draft *draft, uint64_t actors)
 {
-	return pick_actor(draft, actors & cast_ready(&draft->cast) ?: EVERYONE);
+	return pick_actor(draft, actors & task_set_ready(&draft->task_set) ?: EVERYONE);
 }
 
 uint64_t watched_by(const struct event *event)
@@ -142,7 +142,7 @@ static struct handle find(struct draft *draft, struct event *event, uint64_t act
 {
 	uint64_t names[MOST_ACTORS] = { 0 }, holders = 0;
 
-	for_each_bit(actor, event ? actors & cast_ready(&draft->cast) : 0) {
+	for_each_bit(actor, event ? actors & task_set_ready(&draft->task_set) : 0) {
 		for (int name = 0; name < draft->names; name++)
 			names[actor] |=
 				event_named(draft->model, actor, name) == event ? BIT(name) : 0;

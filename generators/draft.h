@@ -18,10 +18,10 @@ struct draft {
 	struct profile profile;
 	struct program program;
 	struct model *model;
-	struct cast cast;    /* ahead of the model's while a race or a handler is written */
-	struct event *focus; /* the event that the present step is about */
-	int newcomer;	     /* who has just been started, moved or replaced by exec; or NONE */
-	int names;	     /* of events, given out so far */
+	struct task_set task_set; /* ahead of the model's while a race or a handler is written */
+	struct event *focus;	  /* the event that the present step is about */
+	int newcomer; /* who has just been started, moved or replaced by exec; or NONE */
+	int names;    /* of events, given out so far */
 	uint32_t races;
 };
 
@@ -59,7 +59,7 @@ int64_t pick_number(struct draft *draft, const int64_t *numbers, size_t count);
 int pick_actor(struct draft *draft, uint64_t actors);
 /* Likewise, but any ready actor if none of `actors` is. */
 int prefer_actor(struct draft *draft, uint64_t actors);
-/* The actors that have a copy of the event; everyone if it is on a CPU, or is NULL. */
+/* The actors that have a child event of the event; everyone if it is on a CPU, or is NULL. */
 uint64_t watched_by(const struct event *event);
 /* Any event but those that only stop contexts from being swapped; NULL if there is none. */
 struct event *pick_event(struct draft *draft);

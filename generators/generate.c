@@ -38,7 +38,7 @@ void take_step(struct draft *draft)
 	if (!draft->focus && !open_one(draft))
 		return;
 	if ((tends_to(draft, ERRS) && make_mistake(draft)) ||
-	    (tends_to(draft, STARVES) && starve_a_call(draft))) {
+	    (tends_to(draft, INJECTS_FAULTS) && inject_fault(draft))) {
 		work(draft);
 		look(draft);
 		return;
@@ -96,6 +96,6 @@ struct program generate(const struct features *features, const struct areas *are
 		draft.profile = profile_draw(&draft.random, features, areas);
 		write_with_model(&draft);
 	}
-	draft.program.spins = count_bits(draft.cast.born) > 1 && chance(&draft, 30);
+	draft.program.spins = count_bits(draft.task_set.born) > 1 && chance(&draft, 30);
 	return draft.program;
 }

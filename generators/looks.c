@@ -102,7 +102,7 @@ void look_at_everything(struct draft *draft)
 
 void let_go(struct draft *draft, enum op_kind kind, const struct event *event)
 {
-	for_each_bit(actor, cast_ready(&draft->cast)) {
+	for_each_bit(actor, task_set_ready(&draft->task_set)) {
 		for (int name = 0; name < draft->names; name++) {
 			const struct event *held =
 				kind == OP_CLOSE ? model_event(draft->model, actor, name)
@@ -119,8 +119,8 @@ void release_everything(struct draft *draft)
 {
 	bool unmaps_first = chance(draft, 50);
 
-	for_each_bit(actor, draft->cast.alive & ~BIT(0))
-		if (draft->cast.stopped & BIT(actor) || chance(draft, 60))
+	for_each_bit(actor, draft->task_set.alive & ~BIT(0))
+		if (draft->task_set.stopped & BIT(actor) || chance(draft, 60))
 			draft_add(draft, op_with(OP_KILL, 0, actor));
 	let_go(draft, unmaps_first ? OP_MUNMAP : OP_CLOSE, NULL);
 	let_go(draft, unmaps_first ? OP_CLOSE : OP_MUNMAP, NULL);

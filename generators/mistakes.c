@@ -65,7 +65,7 @@ static void spoil_arguments(struct draft *draft, struct op *open)
 		open->arg[OPEN_FLAGS] |= INT64_MIN;
 		break;
 	case 3:
-		open->arg[OPEN_TARGET] = random_bit_of(&draft->random, draft->cast.born);
+		open->arg[OPEN_TARGET] = random_bit_of(&draft->random, draft->task_set.born);
 		open->arg[OPEN_CGROUP] = NONE;
 		break;
 	default:
@@ -104,11 +104,11 @@ static bool open_wrongly(struct draft *draft)
 /* One breakpoint more than there are slots; then the slots are given back. */
 static bool overfill_slots(struct draft *draft)
 {
-	struct op open = op_new(OP_OPEN, pick_actor(draft, ~draft->cast.unprivileged));
+	struct op open = op_new(OP_OPEN, pick_actor(draft, ~draft->task_set.unprivileged));
 	int first = draft->names;
 
 	if (!draft->focus || draft->focus->source != SOURCE_BREAKPOINT ||
-	    !(cast_ready(&draft->cast) & ~draft->cast.unprivileged))
+	    !(task_set_ready(&draft->task_set) & ~draft->task_set.unprivileged))
 		return false;
 	open.arg[OPEN_SOURCE] = SOURCE_BREAKPOINT;
 	open.attr.is.disabled = chance(draft, 50);

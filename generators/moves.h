@@ -58,8 +58,8 @@ void release_everything(struct draft *draft);
 /* mistakes.c */
 bool make_mistake(struct draft *draft);
 
-/* starvation.c */
-bool starve_a_call(struct draft *draft);
+/* fault_injection.c */
+bool inject_fault(struct draft *draft);
 
 /* races.c */
 /* Another actor that holds the event, on the CPU that the worker is not on; or NONE. */

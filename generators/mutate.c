@@ -1,11 +1,11 @@
-/* A mutation edits the parent freely. Grafting that into a new draft then makes it valid. */
+/* A mutation edits the parent freely. Splicing that into a new draft then makes it valid. */
 #include "generators/mutate.h"
 
 #include <string.h>
 
 #include "generators/fields.h"
-#include "generators/graft.h"
 #include "generators/moves.h"
+#include "generators/splice.h"
 
 enum {
 	LONGEST_PARENT = 120, /* that may still grow */
@@ -17,7 +17,7 @@ struct surgery {
 	const struct areas *areas;
 	const struct parents *parents;
 	struct program edited; /* the parent */
-	struct graft graft;
+	struct splice splice;
 };
 
 static size_t any_place(struct surgery *surgery, const struct program *program)
@@ -102,38 +102,38 @@ static void insert_steps(struct surgery *surgery)
 static void splice(struct surgery *surgery)
 {
 	const struct program *donor = surgery->parents->donor ?: surgery->parents->parent;
-	struct graft graft = graft_new(donor);
+	struct splice splice = splice_new(donor);
 	size_t first = next_seam(donor, any_place(surgery, donor));
 
-	graft_copy(&surgery->draft, &graft, first,
-		   next_seam(donor, first + (size_t)between(&surgery->draft, 2, 16)));
+	splice_copy(&surgery->draft, &splice, first,
+		    next_seam(donor, first + (size_t)between(&surgery->draft, 2, 16)));
 }
 
-/* Grafts one operation, as that of another actor, which is started if there is none. */
+/* Splices one operation, as that of another actor, which is started if there is none. */
 static size_t hand_over(struct surgery *surgery, size_t index)
 {
 	struct draft *draft = &surgery->draft;
 	struct op *op = &surgery->edited.items[index];
 	size_t end = next_seam(&surgery->edited, index + 1);
-	int *stands_for = &surgery->graft.actors[op->actor % MOST_ACTORS], own = *stands_for;
+	int *stands_for = &surgery->splice.actors[op->actor % MOST_ACTORS], own = *stands_for;
 	uint64_t others = own == NONE ? EVERYONE : ~BIT(own);
 
-	if (!(cast_ready(&draft->cast) & others))
+	if (!(task_set_ready(&draft->task_set) & others))
 		start_child(draft, chance(draft, 70) ? OP_THREAD : OP_FORK);
 	*stands_for = pick_actor(draft, others);
-	graft_copy(draft, &surgery->graft, index, end);
+	splice_copy(draft, &surgery->splice, index, end);
 	*stands_for = own;
 	return end;
 }
 
-/* Grafts a few operations as a race, every other one from the other CPU. */
+/* Splices a few operations as a race, every other one from the other CPU. */
 static size_t make_race(struct surgery *surgery, size_t first)
 {
 	struct draft *draft = &surgery->draft;
 	struct program *edited = &surgery->edited;
 	size_t end = next_seam(edited, first + (size_t)between(draft, 2, 6));
-	struct graft sides[2] = { surgery->graft, surgery->graft };
-	int own = surgery->graft.actors[edited->items[first].actor % MOST_ACTORS];
+	struct splice sides[2] = { surgery->splice, surgery->splice };
+	int own = surgery->splice.actors[edited->items[first].actor % MOST_ACTORS];
 	int rival = own == NONE ? NONE : find_rival(draft, pick_event(draft), own);
 	bool is_tame = true;
 
@@ -151,7 +151,7 @@ static size_t make_race(struct surgery *surgery, size_t first)
 		op.race = 1;
 		/* In a wild race, another thread may unmap a ring while it is read. */
 		if (is_tame || !op_is(&op, ON_MAPPING) || op.kind == OP_MUNMAP)
-			graft_one(draft, &sides[side], &op);
+			splice_one(draft, &sides[side], &op);
 	}
 	draft_catch_up(draft);
 	/* The model cannot follow a wild race, so the program ends with it. */
@@ -185,14 +185,14 @@ struct program mutate_by(enum mutation mutation, const struct features *features
 
 	if (edited->count)
 		edit(&surgery, mutation);
-	surgery.graft = graft_new(edited);
+	surgery.splice = splice_new(edited);
 	draft->model = model_new(features, &draft->program, NULL);
 
 	size_t place = next_seam(edited, edited->count ? 1 + any_place(&surgery, edited) : 0);
-	graft_copy(draft, &surgery.graft, 0, place);
-	graft_copy(draft, &surgery.graft, operate(&surgery, mutation, place), edited->count);
+	splice_copy(draft, &surgery.splice, 0, place);
+	splice_copy(draft, &surgery.splice, operate(&surgery, mutation, place), edited->count);
 	draft->program.spins =
-		count_bits(draft->cast.born) > 1 && edited->spins != chance(draft, 5);
+		count_bits(draft->task_set.born) > 1 && edited->spins != chance(draft, 5);
 
 	model_delete(draft->model);
 	program_free(edited);

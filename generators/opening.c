@@ -112,7 +112,7 @@ static int64_t draw_cpu(struct draft *draft, int actor)
 
 static void draw_target(struct draft *draft, struct op *open, bool will_map)
 {
-	uint64_t others = draft->cast.alive & ~BIT(open->actor);
+	uint64_t others = draft->task_set.alive & ~BIT(open->actor);
 	int task = open->actor;
 
 	/* Faults on a whole CPU include everyone else's, and so are never exact. */
@@ -177,8 +177,8 @@ static void draw_companion(struct draft *draft, struct op *open, struct handle o
 
 static int pick_opener(struct draft *draft)
 {
-	if (draft->cast.unprivileged && chance(draft, 85))
-		return prefer_actor(draft, draft->cast.unprivileged);
+	if (draft->task_set.unprivileged && chance(draft, 85))
+		return prefer_actor(draft, draft->task_set.unprivileged);
 	return prefer_actor(draft, chance(draft, 70) ? BIT(0) : EVERYONE);
 }
 
@@ -200,7 +200,7 @@ bool draw_open(struct draft *draft, struct op *open, bool will_map)
 		draw_target(draft, open, will_map);
 		draw_attributes(draft, open, will_map);
 	}
-	if (draft->cast.unprivileged & BIT(open->actor))
+	if (draft->task_set.unprivileged & BIT(open->actor))
 		draw_modest_request(draft, open);
 	if (chance(draft, 6))
 		open->arg[OPEN_FLAGS] |= PERF_FLAG_FD_CLOEXEC;
@@ -233,7 +233,7 @@ bool open_one(struct draft *draft)
 			continue;
 
 		/* What an unprivileged actor or a full group is refused matters as much. */
-		bool may_fail = draft->cast.unprivileged & BIT(open.actor);
+		bool may_fail = draft->task_set.unprivileged & BIT(open.actor);
 		may_fail |= open.arg[OPEN_SOURCE] == SOURCE_HARDWARE &&
 			    open.arg[OPEN_GROUP] != NONE && tends_to(draft, CROWDS_PMU);
 		if (!(may_fail ? draft_add : draft_try)(draft, open))
@@ -256,7 +256,7 @@ void open_anchor(struct draft *draft, int actor)
 
 	open.arg[OPEN_SOURCE] = SOURCE_DUMMY;
 	open.attr.is.disabled = 1;
-	open.attr.is.exclude_kernel = draft->cast.unprivileged >> actor & 1;
+	open.attr.is.exclude_kernel = draft->task_set.unprivileged >> actor & 1;
 	if (draft->names < MOST_NAMES - 1 && draft_try(draft, open))
 		draft->names++;
 }

@@ -17,8 +17,9 @@ static void append_kind(struct draft *draft, enum op_kind kind, struct event *ev
 		break;
 	case OP_FORK:
 	case OP_THREAD:
-		if (count_bits(draft->cast.born) < MOST_ACTORS)
-			append_racing(draft, op_with(kind, actor, count_bits(draft->cast.born)));
+		if (count_bits(draft->task_set.born) < MOST_ACTORS)
+			append_racing(draft,
+				      op_with(kind, actor, count_bits(draft->task_set.born)));
 		break;
 	case OP_MOVE:
 		append_racing(draft, op_with(kind, actor, !draft->model->actors[actor].cpu));
@@ -53,7 +54,7 @@ void append_delay(struct draft *draft, int actor)
 /* So that a close in the race is the last one, which frees the event. */
 void leave_one_holder(struct draft *draft, struct event *event, int holder)
 {
-	uint64_t others = ~cast_threads_of(&draft->cast, holder);
+	uint64_t others = ~task_set_threads_of(&draft->task_set, holder);
 
 	for (struct handle handle; (handle = find_descriptor(draft, event, others)).event;)
 		if (!draft_add(draft, op_with(OP_CLOSE, handle.actor, handle.name)))

@@ -43,7 +43,7 @@ static const uint8_t side_habits[HABITS] = {
 	[RACES] = 8,
 	[RACES_WILDLY] = 8,
 	[AIMS_RACE] = 60,
-	[STARVES] = 5,
+	[INJECTS_FAULTS] = 5,
 	[ERRS] = 12,
 };
 
@@ -164,7 +164,7 @@ static void complete(struct profile *profile, const struct features *features)
 	      (union event_attr){ .is.defer_output = 1 }.word[ATTR_FLAGS_WORD]))
 		profile->habits[DEFERS_CALLCHAINS] = 0;
 	if (!offers(features, FEATURE_FAIL_NTH))
-		profile->habits[STARVES] = 0;
+		profile->habits[INJECTS_FAULTS] = 0;
 	if (!offers(features, FEATURE_OTHER_USERS))
 		profile->habits[DROPS_PRIVILEGE] = 0;
 }

@@ -53,7 +53,7 @@ enum habit {
 	ERRS,
 	DROPS_PRIVILEGE,
 	RELEASES_ALL,
-	STARVES, /* has an allocation fail */
+	INJECTS_FAULTS, /* has an allocation fail */
 	HABITS,
 };
 

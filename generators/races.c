@@ -93,7 +93,7 @@ static void append_life_event(struct draft *draft, int actor)
 	if (kind == OP_MOVE)
 		op.arg[0] = between(draft, 0, 1);
 	else if (kind != OP_EXIT)
-		op.arg[0] = count_bits(draft->cast.born);
+		op.arg[0] = count_bits(draft->task_set.born);
 	if (op.arg[0] < MOST_ACTORS)
 		append_racing(draft, op);
 }
@@ -140,7 +140,7 @@ void race_wildly(struct draft *draft)
 		return;
 	draft->races++;
 
-	uint64_t racers = cast_ready(&draft->cast);
+	uint64_t racers = task_set_ready(&draft->task_set);
 	for_each_bit(actor, racers)
 		for (int64_t left = between(draft, 2, 6); left; left--)
 			append_anything(draft, actor, actor == first);

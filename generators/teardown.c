@@ -25,7 +25,7 @@ void race_teardown(struct draft *draft)
 	for_each(event, &draft->model->events)
 		leave_one_holder(draft, *event, closer);
 
-	uint64_t others = cast_ready(&draft->cast) & ~BIT(closer);
+	uint64_t others = task_set_ready(&draft->task_set) & ~BIT(closer);
 	int cpu = draft->model->actors[closer].cpu;
 	for_each_bit(actor, others)
 		if (draft->model->actors[actor].cpu == cpu)

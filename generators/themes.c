@@ -79,7 +79,7 @@ const struct theme themes[] = {
 	{ "control.exec", 4, EXACT | CLOCKS, 0, 1,
 	  { [HEEDS_EXEC] = 85, [STARTS_CHILD_FIRST] = 40, [ON_OTHER_TASK] = 80 },
 	  { [OP_EXEC] = 12, [OP_ENABLE] = 9 } },
-	/* exec, where other tasks have copies of the event. */
+	/* exec, where other tasks have child events of the event. */
 	{ "control.exec", 4, EXACT, 0, 1,
 	  { [HEEDS_EXEC] = 90, [INHERITS] = 100, [STARTS_HEIR] = 90 },
 	  { [OP_EXEC] = 10, [OP_FORK] = 4, [OP_ENABLE] = 4 } },
@@ -104,7 +104,7 @@ const struct theme themes[] = {
 	    [STARTS_DISABLED] = 20 },
 	  { [OP_SAMPLE_RATE] = 6, [OP_ENABLE] = 6, [OP_PERIOD] = 3, [OP_NAP] = 4, [OP_CLOSE] = 1,
 	    [OP_SET_OUTPUT] = 3, [OP_OPEN] = 1 } },
-	/* Signals, allowances and handlers. */
+	/* Signals, event limits and handlers. */
 	{ "overflow,period.update", 10, EXACT, 0, 1,
 	  { [SAMPLES] = 100, [SIGNALS] = 90, [HANDLES_SIGNALS] = 55, [MAPS] = 40,
 	    [STARTS_DISABLED] = 40 },
@@ -192,7 +192,7 @@ const struct theme themes[] = {
 	    [OP_FORK] = 2, [OP_EXIT] = 2, [OP_MODIFY] = 2, [OP_SET_OUTPUT] = 1, [OP_REMAP] = 2 } },
 	/* Error paths, and what they leave behind. */
 	{ "call.atomic,call.release,kernel", 3, EXACT | CLOCKS, BIT(FEATURE_FAIL_NTH), 1,
-	  { [STARVES] = 45, [RELEASES_ALL] = 100, [INHERITS] = 50, [IN_GROUP] = 40, [MAPS] = 30,
+	  { [INJECTS_FAULTS] = 45, [RELEASES_ALL] = 100, [INHERITS] = 50, [IN_GROUP] = 40, [MAPS] = 30,
 	    [SAMPLES] = 40, [SAMPLES_ANYTHING] = 30 },
 	  { [OP_ENABLE] = 4, [OP_OPEN] = 2, [OP_CLOSE] = 2, [OP_MUNMAP] = 2 } },
 	/* Races that the model can follow. */

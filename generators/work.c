@@ -19,21 +19,21 @@ static int64_t hits_to_fill(struct draft *draft, const struct event *event, int6
 /* Just short of the next overflow, exactly to it, or some way past. */
 static int64_t draw_hits(struct draft *draft, struct event *event, int actor)
 {
-	const struct copy *copy = event_copy(event, actor);
+	const struct child_event *child = event_child(event, actor);
 
-	if (!copy->period || copy->period > MOST_HITS / 4)
+	if (!child->period || child->period > MOST_HITS / 4)
 		return between(draft, 1, chance(draft, 85) ? 12 : 60);
 
-	int64_t period = (int64_t)copy->period,
-		left = (int64_t)MIN(copy->phase.left.most, MOST_HITS);
+	int64_t period = (int64_t)child->period,
+		left = (int64_t)MIN(child->phase.left.most, MOST_HITS);
 	if (event->ring && event->ring->size && period <= 2 && tends_to(draft, FILLS_RING))
 		return hits_to_fill(draft, event, period);
 	if (chance(draft, 20))
 		return between(draft, 1, period);
 
 	int64_t periods = one_of(draft, 0, 0, 1, 1, 2, 3, 5);
-	if (event->allowance && chance(draft, 50))
-		periods += (int64_t)event->allowance - 1;
+	if (event->event_limit && chance(draft, 50))
+		periods += (int64_t)event->event_limit - 1;
 	return left + periods * period + one_of(draft, -1, 0, 0, 1, period / 2);
 }
 
@@ -102,7 +102,7 @@ static bool last_handler_runs(const struct draft *draft)
 static bool append_handler(struct draft *draft, struct handle handle, int signal)
 {
 	size_t first = draft->program.count;
-	struct cast cast = draft->cast;
+	struct task_set task_set = draft->task_set;
 
 	for (int64_t left = between(draft, 1, 3); left; left--) {
 		struct op op = draw_handler_op(draft, handle);
@@ -114,7 +114,7 @@ static bool append_handler(struct draft *draft, struct handle handle, int signal
 	if (draft->program.count > first && last_handler_runs(draft))
 		return true;
 	draft->program.count = first;
-	draft->cast = cast;
+	draft->task_set = task_set;
 	return false;
 }
 
@@ -133,7 +133,7 @@ static void work_with_handlers(struct draft *draft, struct op op, struct event *
 
 static void switch_on(struct draft *draft, struct event *event, int actor)
 {
-	if (event_copy(event, actor)->is_on != NO || !(watched_by(event) & BIT(actor)))
+	if (event_child(event, actor)->is_on != NO || !(watched_by(event) & BIT(actor)))
 		return;
 
 	struct handle handle = find_descriptor(draft, event, EVERYONE);

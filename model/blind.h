@@ -7,7 +7,7 @@
 #define BLIND_SPOTS(X) \
 	X(WILD_RACE, "run.wild-race", "a race opens, closes or forks: only a crash counts from there on") \
 	X(NAME_REUSED, "run.name-reused", "an actor's name is given again: only a crash counts from there on") \
-	X(STARVED_OP, "run.starved", "an allocation may fail in a call that can stop half-way: only a crash counts from there on") \
+	X(INJECTED_FAULT, "run.starved", "an allocation may fail in a call that can stop half-way: only a crash counts from there on") \
 	X(FORK_SURVIVED, "run.fork-survived", "a fork that was to fail made a child: only a crash counts from there on") \
 	X(TASK_OP_FAILED, "run.task-call-failed", "a call on a task or the machine failed: only a crash counts from there on") \
 	X(NAMELESS_EXEC, "run.nameless-descriptor", "an exec may close a descriptor that has lost its name: only a crash counts from there on") \

@@ -32,7 +32,7 @@ int64_t time_since_boot(const struct model *model, size_t op)
 
 int64_t most_time(const struct model *model, const struct event *event, size_t op)
 {
-	return bounded_product(time_between(model, event->opened_at, op), event->copies_ever);
+	return bounded_product(time_between(model, event->opened_at, op), event->children_ever);
 }
 
 int64_t most_count(const struct model *model, const struct event *event, size_t op)
@@ -43,6 +43,6 @@ int64_t most_count(const struct model *model, const struct event *event, size_t 
 		most = bounded_product(most_time(model, event, op), LEAPING_GIGAHERTZ) +
 		       LONGEST_LEAP;
 	else if (counts_delays(event))
-		most = bounded_product(time_since_boot(model, op), event->copies_ever);
+		most = bounded_product(time_since_boot(model, op), event->children_ever);
 	return (int64_t)MIN((uint64_t)most, event->ever_counted.most);
 }

@@ -6,7 +6,7 @@ uint64_t cgroups_on(const struct model *model, int cpu)
 {
 	uint64_t present = 0, cgroups = 0;
 
-	for_each_bit(actor, cast_ready(&model->cast)) {
+	for_each_bit(actor, task_set_ready(&model->task_set)) {
 		const struct actor *state = &model->actors[actor];
 
 		if (state->cgroup != NONE && (state->cpu == cpu || state->cpu == UNKNOWN_CPU))
@@ -29,7 +29,7 @@ static void watch_cpu(struct model *model, int cpu)
 	enum certainty are_followed = NO;
 	for_each_event(event, model)
 		if (event->cgroup != NONE && event->cpu == cpu)
-			are_followed = either(are_followed, copy_is_on(event, 0));
+			are_followed = either(are_followed, child_is_on(event, 0));
 	if (clocks->are_followed != NO && are_followed != YES)
 		clocks->ran_at_stop |= cgroups_on(model, cpu);
 	if (clocks->are_followed != YES && are_followed != NO &&
@@ -63,7 +63,7 @@ static bool may_reach_limit(const struct model *model, const struct event *event
 	if (!is_sampling(event) || !event_may_be_enabled(event))
 		return false;
 	for_each_bit(actor, event->covers)
-		if (!event->copies[actor].period && !source_is_clock(event->source))
+		if (!event->children[actor].period && !source_is_clock(event->source))
 			return true;
 	return (source_is_clock(event->source) || event->encoding || counts_delays(event)) &&
 	       may_be_throttled(model, event);

@@ -10,7 +10,7 @@ static bool page_is_written(struct model *model, struct event *event, int actor)
 		return false;
 	if (!event->shares_pmu || event->may_lag)
 		return event_follows(model, event, actor) == YES;
-	if (copy_is_enabled(event, actor) != YES || event_is_placed(model, event, actor) != YES)
+	if (child_is_enabled(event, actor) != YES || event_is_placed(model, event, actor) != YES)
 		return false;
 	if (event == leader || !(leader->causes & CAUSE_MULTIPLEXING))
 		return true;
@@ -23,20 +23,20 @@ static bool page_is_written(struct model *model, struct event *event, int actor)
 /* Scheduling a software or a hardware event in refreshes its user page. */
 static void refresh_page(struct model *model, struct event *event, int actor)
 {
-	if (!event->ring || model->is_racing || event->task != actor || event->is_shuffled ||
+	if (!event->ring || model->is_racing || event->task != actor || event->is_context_swapped ||
 	    !page_is_written(model, event, actor))
 		return;
 	event->page_refreshed = model->now;
 	event->page_count_is_stale = event->page_is_from_call = false;
 }
 
-static void note_copy_scheduled_in(const struct model *model, struct event *event, int actor)
+static void note_child_scheduled_in(const struct model *model, struct event *event, int actor)
 {
-	if (event->is_shuffled || model->is_racing)
+	if (event->is_context_swapped || model->is_racing)
 		return;
-	event->copies[actor].is_stalled = false;
-	event->may_be_stopped &= event->copies_ever > 1;
-	event->copies[actor].scheduled_at = model->now.tick;
+	event->children[actor].is_stalled = false;
+	event->may_be_stopped &= event->children_ever > 1;
+	event->children[actor].scheduled_at = model->now.step;
 }
 
 /* The actor has left its CPU, and its events have been scheduled anew. */
@@ -45,31 +45,31 @@ void note_scheduled_in(struct model *model, int actor)
 	for_each_event(event, model) {
 		if (event->task == NONE || !(event->covers & BIT(actor)))
 			continue;
-		note_copy_scheduled_in(model, event, actor);
+		note_child_scheduled_in(model, event, actor);
 		if (model->program->items[model->now.op].kind == OP_NAP)
 			refresh_page(model, event, actor);
 	}
 }
 
-void switch_copy(struct model *model, struct event *event, int actor, enum certainty is_on)
+void switch_child(struct model *model, struct event *event, int actor, enum certainty is_on)
 {
-	struct copy *copy = &event->copies[actor];
-	enum certainty was_on = copy_is_on(event, actor);
+	struct child_event *child = &event->children[actor];
+	enum certainty was_on = child_is_on(event, actor);
 	const struct op *op = &model->program->items[model->now.op];
 
 	if (is_on != NO && (op->kind != OP_REFRESH || !op->arg[ARG_VALUE]))
 		event->ever_allowed = UNBOUNDED;
-	copy->is_on = is_on;
+	child->is_on = is_on;
 	event->is_on_unless_in_error = false;
-	event->switched_at = model->now.tick;
+	event->switched_at = model->now.step;
 	if (is_on == NO) {
 		for_each_event(member, model)
 			if (member == event || member->leader == event)
-				note_copy_scheduled_in(model, member, actor);
+				note_child_scheduled_in(model, member, actor);
 		return;
 	}
 	if (was_on != YES) {
-		model->rescheduled_at = model->now.tick;
+		model->rescheduled_at = model->now.step;
 		tell_bugs(model, ON_SWITCH_ON, .event = event, .actor = actor);
 	}
 	if (was_on == NO && op->actor == actor) {
@@ -80,8 +80,8 @@ void switch_copy(struct model *model, struct event *event, int actor, enum certa
 
 	/* An overflow can come within this very call, and take the event and its group off again.
 	 */
-	if (event->allowance && event_is_noisy(model, event))
-		lose_allowance(model, event);
+	if (event->event_limit && event_is_noisy(model, event))
+		lose_event_limit(model, event);
 }
 
 static void switch_event(struct model *model, struct event *event, enum certainty is_on)
@@ -91,7 +91,7 @@ static void switch_event(struct model *model, struct event *event, enum certaint
 	else if (is_on == YES)
 		event->is_in_error = both(event->is_in_error, MAYBE);
 	for_each_bit(actor, event->covers)
-		switch_copy(model, event, actor, is_on);
+		switch_child(model, event, actor, is_on);
 }
 
 static void reset_event(struct model *model, struct event *event)
@@ -108,12 +108,12 @@ static void reset_event(struct model *model, struct event *event)
 	tell_bugs(model, ON_RESET, .event = event, .reset = reset);
 	event->dead_count = (struct range){ (uint64_t)-reset->error[COUNT].above,
 					    (uint64_t)reset->error[COUNT].below };
-	for_each_in_array(copy, event->copies)
-		copy->count = exactly(0);
+	for_each_in_array(child, event->children)
+		child->count = exactly(0);
 	event->is_vague |= model->is_racing;
 	event->page_is_from_call = true;
 	if (event->ring && !model->is_racing) {
-		event->page_refreshed = (struct moment){ model->now.tick + 1, model->now.op };
+		event->page_refreshed = (struct moment){ model->now.step + 1, model->now.op };
 		event->page_count_is_stale = false;
 	}
 }
@@ -146,7 +146,7 @@ static void control_each(struct model *model, const struct op *op, unsigned caus
 	}
 	if (op->kind == OP_RESET) {
 		model_settle(model);
-		model_tick(model, model->now.op);
+		model_step(model, model->now.op);
 	}
 }
 
@@ -177,7 +177,7 @@ static void attach_program(struct event *event, bool keeps)
 		return;
 	}
 	for_each_bit(actor, event->covers | BIT(MAX(event->task, 0)))
-		event->copies[actor].drops_samples = YES;
+		event->children[actor].drops_samples = YES;
 }
 
 void control_event(struct model *model, const struct op *op, struct event *event)
@@ -193,7 +193,7 @@ void control_event(struct model *model, const struct op *op, struct event *event
 		break;
 	case OP_REFRESH:
 		event_note(event, op->kind, CAUSE_REFRESH);
-		event->allowance += (uint64_t)value;
+		event->event_limit += (uint64_t)value;
 		event->ever_allowed += (uint64_t)value;
 		switch_event(model, event, YES);
 		break;

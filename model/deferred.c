@@ -39,10 +39,10 @@ static uint64_t heard_by(const struct model *model, const struct ring *ring)
 	uint64_t heard = 0;
 
 	for_each_event(event, model) {
-		if (event->ring != ring || !event->attr.defer_output || event->allowance ||
+		if (event->ring != ring || !event->attr.defer_output || event->event_limit ||
 		    ring->is_paused)
 			continue;
-		for_each_bit(actor, model->cast.alive)
+		for_each_bit(actor, model->task_set.alive)
 			heard |= event_listens(model, event, actor) == YES ? BIT(actor) : 0;
 	}
 	return heard;
@@ -57,7 +57,7 @@ static void may_unwind(struct model *model, uint64_t actors)
 {
 	model->unwinding |= actors;
 	for_each_bit(actor, actors)
-		model->actors[actor].may_unwind_at = model->now.tick;
+		model->actors[actor].may_unwind_at = model->now.step;
 }
 
 /* Whom an event may sample at any time. A whole CPU has tasks besides the actors. */
@@ -69,7 +69,7 @@ static uint64_t sampled_by(const struct model *model, const struct event *event,
 		return UINT64_MAX;
 	if (event->task != NONE)
 		return BIT(actor);
-	for_each_bit(each, model->cast.alive)
+	for_each_bit(each, model->task_set.alive)
 		actors |= event_is_placed(model, event, each) != NO ? BIT(each) : 0;
 	return actors;
 }
@@ -107,7 +107,7 @@ void sample_callchains(struct model *model, const struct burst *burst, struct ra
 		return;
 
 	/* A BPF program gets the whole sample before it can drop it. */
-	if (event_copy(event, burst->actor)->drops_samples != NO)
+	if (event_child(event, burst->actor)->drops_samples != NO)
 		defers = MAYBE;
 	if (is_noise)
 		may_unwind(model, actors & (BIT(MAX_ACTORS) - 1));
@@ -157,8 +157,8 @@ void unwind_after_hits(struct model *model, int actor, uint64_t hits)
 static bool may_hear_noise(const struct model *model, const struct event *event)
 {
 	if (event->task == NONE && event->cgroup == NONE)
-		return copy_is_on(event, 0) != NO;
-	for_each_bit(actor, model->unwinding & model->cast.alive)
+		return child_is_on(event, 0) != NO;
+	for_each_bit(actor, model->unwinding & model->task_set.alive)
 		if (event_listens(model, event, actor) != NO)
 			return true;
 	return false;
@@ -172,7 +172,7 @@ static void watch_ring(struct model *model, struct ring *ring)
 {
 	struct callchains *callchains = &ring->callchains;
 	uint64_t heard = heard_by(model, ring);
-	uint64_t caught = (heard ^ callchains->heard) & model->unwinding & model->cast.alive;
+	uint64_t caught = (heard ^ callchains->heard) & model->unwinding & model->task_set.alive;
 
 	if (caught)
 		excuse(ring, ring->sampler && ring->sampler == callchains->listener
@@ -207,5 +207,5 @@ void note_return_to_user(struct model *model, int actor, uint32_t since)
 
 void part_callchains(struct model *model, struct ring *ring, int reader)
 {
-	excuse(ring, (uint64_t)count_bits(model->unwinding & model->cast.alive & ~BIT(reader)));
+	excuse(ring, (uint64_t)count_bits(model->unwinding & model->task_set.alive & ~BIT(reader)));
 }

@@ -19,14 +19,14 @@ struct drain {
 	struct premises premises;
 };
 
-static struct value clock_reading(const struct model *model, clockid_t clock, uint32_t tick,
+static struct value clock_reading(const struct model *model, clockid_t clock, uint32_t step,
 				  bool is_after)
 {
 	struct value value = { 0 };
 
 	for_each(reading, &model->clock_readings) {
 		if (model->program->items[reading->op].arg[0] != clock ||
-		    (reading->tick > tick) != is_after)
+		    (reading->step > step) != is_after)
 			continue;
 		value = word_of(reading->op, 0, "time");
 		if (is_after)
@@ -44,8 +44,8 @@ static void bracket_time(const struct model *model, const struct event *event,
 		record->clock_before = value_of(VALUE_BEGIN, when->start.op);
 		record->clock_after = value_of(VALUE_END, when->end.op);
 	} else {
-		record->clock_before = clock_reading(model, clock, when->start.tick, false);
-		record->clock_after = clock_reading(model, clock, when->end.tick, true);
+		record->clock_before = clock_reading(model, clock, when->start.step, false);
+		record->clock_after = clock_reading(model, clock, when->end.step, true);
 	}
 }
 
@@ -102,7 +102,7 @@ static void tell_record(struct drain *drain, struct event *event, struct record_
 			     .record = &record };
 
 	if (is_blind(drain->model, BLIND_REGROUPED,
-		     !count_members(drain->model, event, when.start.tick, &record.members)))
+		     !count_members(drain->model, event, when.start.step, &record.members)))
 		return;
 	when.channel = CHANNEL_SAMPLE;
 	when.op = drain->op;
@@ -134,7 +134,7 @@ static void tell_bursts(struct drain *drain, unsigned type)
 			continue;
 		is_blind(drain->model, BLIND_INNER_SAMPLES, burst->count > 2);
 		for (uint64_t i = 0; i < burst->count; i += MAX(burst->count - 1, 1)) {
-			uint64_t hit = burst->first ? burst->first + i * burst->step : 0;
+			uint64_t hit = burst->first ? burst->first + i * burst->stride : 0;
 
 			tell_record(drain, burst->event,
 				    (struct record_fact){

@@ -9,34 +9,34 @@ static int copy_index(const struct event *event, int actor)
 	return event->task == NONE ? 0 : actor;
 }
 
-struct copy *event_copy(struct event *event, int actor)
+struct child_event *event_child(struct event *event, int actor)
 {
-	return &event->copies[copy_index(event, actor)];
+	return &event->children[copy_index(event, actor)];
 }
 
-enum certainty copy_is_on(const struct event *event, int actor)
+enum certainty child_is_on(const struct event *event, int actor)
 {
 	int index = copy_index(event, actor);
 
 	if (!(event->covers & BIT(index)))
 		return NO;
-	return event->racers || event->is_opaque ? MAYBE : event->copies[index].is_on;
+	return event->racers || event->is_opaque ? MAYBE : event->children[index].is_on;
 }
 
-enum certainty copy_is_enabled(const struct event *event, int actor)
+enum certainty child_is_enabled(const struct event *event, int actor)
 {
 	const struct event *leader = event->leader;
 
 	/* A leader that is beyond the model may have let its members go. */
-	return both(copy_is_on(event, actor), !leader		  ? YES
-					      : leader->is_opaque ? MAYBE
-								  : copy_is_on(leader, actor));
+	return both(child_is_on(event, actor), !leader		   ? YES
+					       : leader->is_opaque ? MAYBE
+								   : child_is_on(leader, actor));
 }
 
 bool event_may_be_enabled(const struct event *event)
 {
 	for_each_bit(actor, event->covers)
-		if (copy_is_enabled(event, actor) != NO)
+		if (child_is_enabled(event, actor) != NO)
 			return true;
 	return false;
 }
@@ -48,16 +48,17 @@ bool event_is_foreign(const struct event *event)
 
 static bool may_be_stalled(const struct event *event, int actor)
 {
-	uint64_t suspects = event->is_shuffled ? event->covers : BIT(copy_index(event, actor));
+	uint64_t suspects =
+		event->is_context_swapped ? event->covers : BIT(copy_index(event, actor));
 
 	for_each_bit(suspect, suspects)
-		if (event->copies[suspect].is_stalled)
+		if (event->children[suspect].is_stalled)
 			return true;
 	return false;
 }
 
-/* Whether an enabled copy gets onto the PMU wherever it is allowed to run. */
-enum certainty copy_is_scheduled(const struct event *event, int actor)
+/* Whether an enabled child event gets onto the PMU wherever it is allowed to run. */
+enum certainty child_is_scheduled(const struct event *event, int actor)
 {
 	if (event_is_foreign(event) || may_be_stalled(event, actor) ||
 	    (event->leader && may_be_stalled(event->leader, actor)))
@@ -79,14 +80,14 @@ enum certainty event_is_placed(const struct model *model, const struct event *ev
 
 enum certainty event_follows(const struct model *model, const struct event *event, int actor)
 {
-	return both(both(copy_is_enabled(event, actor), copy_is_scheduled(event, actor)),
+	return both(both(child_is_enabled(event, actor), child_is_scheduled(event, actor)),
 		    event_is_placed(model, event, actor));
 }
 
 /* Side-band records take no notice of the leader. */
 enum certainty event_listens(const struct model *model, const struct event *event, int actor)
 {
-	return both(copy_is_on(event, actor), event_is_placed(model, event, actor));
+	return both(child_is_on(event, actor), event_is_placed(model, event, actor));
 }
 
 enum op_kind event_workload(const struct event *event)
@@ -152,7 +153,7 @@ bool may_meet_switch(const struct model *model, const struct event *event, int c
 
 	if (event->task == NONE)
 		return event->cpu != cpu && (event->cgroup != NONE || model->is_racing);
-	for_each_bit(actor, event->covers & cast_ready(&model->cast) & ~BIT(caller))
+	for_each_bit(actor, event->covers & task_set_ready(&model->task_set) & ~BIT(caller))
 		if (cpu == UNKNOWN_CPU || model->actors[actor].cpu != cpu)
 			return true;
 	return false;
@@ -174,5 +175,5 @@ void group_changed(struct model *model, struct event *leader)
 {
 	for_each_event(member, model)
 		if (leader_of(member) == leader)
-			member->regrouped_at = model->now.tick;
+			member->regrouped_at = model->now.step;
 }

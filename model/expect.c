@@ -40,7 +40,7 @@ void expect_frequency(const struct model *model, struct expectation *expectation
 }
 
 /* Each layer has its own errno for a failed allocation. */
-void expect_starvation(struct expectation *expectation, bool succeeded)
+void expect_injected_fault(struct expectation *expectation, bool succeeded)
 {
 	may_fail(expectation, ENOMEM);
 	expectation->is_unknown |= !succeeded;
@@ -137,7 +137,7 @@ static void expect_mmap(struct model *model, const struct op *op, struct event *
 		must_fail(expectation, EBUSY, "the ring is another event's");
 	else if (event->ring && !is_mapped(event) && model->ways.unshares_page == MAYBE)
 		may_fail(expectation, EBUSY);
-	if (model->cast.unprivileged & BIT(op->actor))
+	if (model->task_set.unprivileged & BIT(op->actor))
 		may_fail(expectation, EPERM);
 	if (event->original_is_gone != NO)
 		may_fail(expectation, ENODEV);
@@ -203,7 +203,7 @@ static void expect_on_event(struct model *model, const struct op *op, struct eve
 	case OP_QUERY_BPF:
 		refuse_if(event->source != SOURCE_TRACEPOINT, expectation,
 			  "only a tracepoint lists its programs");
-		if (model->cast.unprivileged & BIT(op->actor))
+		if (model->task_set.unprivileged & BIT(op->actor))
 			must_fail(expectation, EPERM, "listing programs takes privilege");
 		break;
 	case OP_PAUSE:

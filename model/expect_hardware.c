@@ -6,11 +6,12 @@
 /* Whether the kernel must count the member when it checks that a group fits. */
 static bool is_validated(const struct model *model, const struct event *member)
 {
-	const struct copy *copy = &member->copies[MAX(member->task, 0)];
+	const struct child_event *child = &member->children[MAX(member->task, 0)];
 
 	/* x86's validate_group() does not look at enable_on_exec. */
-	return !member->is_shuffled && !member->racers && member->is_in_error == NO &&
-	       (copy->is_on == YES || (copy->enables_on_exec == YES && is_arm64(model->features)));
+	return !member->is_context_swapped && !member->racers && member->is_in_error == NO &&
+	       (child->is_on == YES ||
+		(child->enables_on_exec == YES && is_arm64(model->features)));
 }
 
 static bool counts_the_same(const struct event *a, const struct event *b)

@@ -136,7 +136,7 @@ static void check_target(struct request *request)
 		  "there is no such CPU");
 	refuse_if(event->task == NONE && event->cpu == NONE, request,
 		  "an event needs a task or a CPU");
-	if (event->task != NONE && !(model->cast.alive & BIT(event->task)))
+	if (event->task != NONE && !(model->task_set.alive & BIT(event->task)))
 		must_fail(request->expectation, ESRCH, "the task is gone");
 	if (event->task == NONE && event->cpu == 1 && model->second_cpu_is_offline)
 		must_fail(request->expectation, ENODEV, "the CPU is offline");
@@ -159,7 +159,7 @@ static void check_leader(struct request *request, const struct event *leader)
 	doubt_if(leader->cgroup != event->cgroup, request);
 
 	/* The leader may by now be in the context of any task that inherited it. */
-	if (leader->is_shuffled && event->task != NONE) {
+	if (leader->is_context_swapped && event->task != NONE) {
 		may_fail(request->expectation, EINVAL);
 		doubt_if(leader->task != event->task, request);
 		return;
@@ -202,7 +202,7 @@ static void check_breakpoint(struct request *request)
 	for_each_event(other, model) {
 		if (other->source != SOURCE_BREAKPOINT)
 			continue;
-		anywhere += other->copies_ever;
+		anywhere += other->children_ever;
 		alike += other->task == event->task && other->cpu == event->cpu &&
 			 other->original_is_gone == NO && event_workload(other) == OP_WRITE;
 	}
@@ -266,11 +266,11 @@ static void check_privilege(struct request *request)
 {
 	const struct event *event = &request->event;
 	const struct perf_attr *attr = &event->attr;
-	const struct cast *cast = &request->model->cast;
+	const struct task_set *task_set = &request->model->task_set;
 	int64_t level = request->model->paranoid;
 	uint64_t type = attr->sample_type;
 	bool is_stranger = event->task != NONE &&
-			   cast->process[event->task] != cast->process[request->op->actor];
+			   task_set->process[event->task] != task_set->process[request->op->actor];
 
 	request->expectation->is_about_privilege = true;
 	deny_if(level > 2 && offers(request->model->features, FEATURE_PARANOID_3), request,
@@ -281,7 +281,7 @@ static void check_privilege(struct request *request)
 	deny_if(attr->namespaces || event->source == SOURCE_KPROBE ||
 			event->source == SOURCE_UPROBE,
 		request, "probes and namespace records take privilege");
-	deny_if(is_stranger && cast->alive & ~cast->unprivileged & BIT(MAX(event->task, 0)),
+	deny_if(is_stranger && task_set->alive & ~task_set->unprivileged & BIT(MAX(event->task, 0)),
 		request, "the task belongs to another user");
 	if (is_stranger || attr->type == PERF_TYPE_RAW || type & PERF_SAMPLE_BRANCH_STACK)
 		may_fail(request->expectation, EACCES);
@@ -299,6 +299,6 @@ void expect_open(struct model *model, const struct op *op, struct expectation *e
 	check_target(&request);
 	check_group(&request);
 	check_source(&request);
-	if (model->cast.unprivileged & BIT(op->actor))
+	if (model->task_set.unprivileged & BIT(op->actor))
 		check_privilege(&request);
 }

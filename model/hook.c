@@ -78,8 +78,8 @@ bool may_be_interrupted(const struct model *model, struct event *event)
 	const struct event *leader = leader_of(event);
 
 	return event->causes & CAUSE_MULTIPLEXING ||
-	       (event->allowance && event_is_noisy(model, event)) ||
-	       (leader->allowance && event_is_noisy(model, leader));
+	       (event->event_limit && event_is_noisy(model, event)) ||
+	       (leader->event_limit && event_is_noisy(model, leader));
 }
 
 bool read_may_meet_switch(const struct scene *scene, const struct observation *read)

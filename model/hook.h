@@ -76,7 +76,7 @@ static inline bool is_from_page(const struct observation *seen)
 static inline bool follows_cgroup(const struct event *event)
 {
 	return event->cgroup != NONE && event->cpu >= 0 && event->cpu < MODELLED_CPUS &&
-	       copy_is_on(event, 0) != NO;
+	       child_is_on(event, 0) != NO;
 }
 
 /* bounds.c: in nanoseconds and counts, by the trace's clock readings, up to the end of `op`. */

@@ -5,7 +5,7 @@
 
 #include "model/model.h"
 
-/* Steps through the open events, or through an event's copies. */
+/* Steps through the open events, or through an event's child events. */
 #define for_each_event(each, model)                                                                \
 	for (struct event **each##_at = (model)->events.items, *each;                              \
 	     each##_at && each##_at < (model)->events.items + (model)->events.count &&             \
@@ -14,7 +14,7 @@
 
 static inline struct actor *process_of(struct model *model, int actor)
 {
-	return &model->actors[model->cast.process[actor]];
+	return &model->actors[model->task_set.process[actor]];
 }
 
 static inline bool is_mapped(const struct event *event)
@@ -29,18 +29,18 @@ static inline bool is_mapped(const struct event *event)
 void model_tell(struct model *model, struct fact fact);
 void model_lose_if(struct model *model, enum blind_spot spot, bool condition);
 void memos_free(struct memos *memos);
-void model_tick(struct model *model, size_t op);
+void model_step(struct model *model, size_t op);
 void model_perform(struct model *model, size_t index);
 void model_settle(struct model *model);
 struct result *model_prediction(struct model *model, size_t op);
 
 /* event.c */
-enum certainty copy_is_on(const struct event *event, int actor); /* by its own switch */
-enum certainty copy_is_enabled(const struct event *event, int actor);
-enum certainty copy_is_scheduled(const struct event *event, int actor);
+enum certainty child_is_on(const struct event *event, int actor); /* by its own switch */
+enum certainty child_is_enabled(const struct event *event, int actor);
+enum certainty child_is_scheduled(const struct event *event, int actor);
 enum certainty event_is_placed(const struct model *model, const struct event *event, int actor);
 enum certainty event_listens(const struct model *model, const struct event *event, int actor);
-bool event_may_be_enabled(const struct event *event); /* any copy of it */
+bool event_may_be_enabled(const struct event *event); /* any child event of it */
 bool event_is_foreign(const struct event *event);
 bool event_has_children(const struct event *event);
 clockid_t attr_clock(const struct perf_attr *attr);
@@ -79,7 +79,7 @@ void expect_frequency(const struct model *model, struct expectation *expectation
 void expect_open(struct model *model, const struct op *op, struct expectation *expectation);
 void expect_hardware(struct model *model, const struct event *event, struct event *leader,
 		     struct expectation *expectation);
-void expect_starvation(struct expectation *expectation, bool succeeded);
+void expect_injected_fault(struct expectation *expectation, bool succeeded);
 void expect_output(const struct event *event, const struct event *output,
 		   struct expectation *expectation);
 
@@ -93,7 +93,7 @@ void drop_holdings(struct model *model, int process, bool is_exec);
 void event_free(struct event *event);
 
 /* control.c */
-void switch_copy(struct model *model, struct event *event, int actor, enum certainty is_on);
+void switch_child(struct model *model, struct event *event, int actor, enum certainty is_on);
 void control_event(struct model *model, const struct op *op, struct event *event);
 void control_own(struct model *model, const struct op *op);
 void control_failed(const struct op *op, struct event *event);
@@ -105,10 +105,10 @@ void abort_fork(struct model *model, int parent);
 void task_operation(struct model *model, const struct op *op);
 
 /* overflow.c */
-void start_period(struct event *event, struct copy *copy);
+void start_period(struct event *event, struct child_event *child);
 void change_period(struct model *model, struct event *event, uint64_t value);
 /* From here on the next overflow is at most so far away, and up to two may be extra. */
-void blur_phase(struct copy *copy, uint64_t longest);
+void blur_phase(struct child_event *child, uint64_t longest);
 void blur_periods(struct event *event);
 uint64_t hits_until_overflow(struct model *model, struct event *event, int actor, uint64_t nth);
 void event_hit(struct model *model, struct event *event, int actor, struct range hits,
@@ -124,7 +124,7 @@ void count_noise(struct model *model, bool anyone_faults);
 bool event_is_noisy(const struct model *model, const struct event *event);
 bool is_about_its_task(const struct event *event);
 bool counts_delays(const struct event *event);
-void lose_allowance(struct model *model, struct event *event);
+void lose_event_limit(struct model *model, struct event *event);
 
 /* timeline.c */
 void timeline_update(struct model *model, struct event *event);
@@ -179,7 +179,7 @@ void sample_callchains(struct model *model, const struct burst *burst, struct ra
 		       bool is_noise);
 void unwind_after_hits(struct model *model, int actor, uint64_t hits);
 void watch_callchains(struct model *model);
-/* The actor has finished an operation that began after the tick `since`. */
+/* The actor has finished an operation that began after the step `since`. */
 void note_return_to_user(struct model *model, int actor, uint32_t since);
 /* A drain may come between another task's sample and its record. */
 void part_callchains(struct model *model, struct ring *ring, int reader);

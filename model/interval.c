@@ -16,7 +16,7 @@ static bool follows(const struct observation *later, const struct observation *e
 {
 	bool is_passive = later->channel >= CHANNEL_USER_PAGE;
 
-	if (earlier->end.tick < later->start.tick)
+	if (earlier->end.step < later->start.step)
 		return true;
 	if (earlier->channel == CHANNEL_OPEN)
 		return true;
@@ -24,7 +24,7 @@ static bool follows(const struct observation *later, const struct observation *e
 		return later->channel == earlier->channel && later->op == earlier->op;
 	if (is_passive && earlier->channel != later->channel)
 		return false;
-	return earlier->end.tick < later->end.tick || earlier->actor == later->actor;
+	return earlier->end.step < later->end.step || earlier->actor == later->actor;
 }
 
 static bool is_reset_between(const struct event *event, const struct observation *first,
@@ -32,8 +32,8 @@ static bool is_reset_between(const struct event *event, const struct observation
 {
 	for_each(reset, &event->resets)
 		if (reset != first &&
-		    reset->start.tick >= MIN(first->start.tick, last->start.tick) &&
-		    reset->start.tick <= last->end.tick)
+		    reset->start.step >= MIN(first->start.step, last->start.step) &&
+		    reset->start.step <= last->end.step)
 			return true;
 	return false;
 }
@@ -44,14 +44,14 @@ static struct range hits_between(const struct event *event, const struct observa
 	struct range hits = exactly(0);
 
 	for (size_t i = event->increments.count; i--;) {
-		uint32_t tick = event->increments.items[i].tick;
+		uint32_t step = event->increments.items[i].step;
 		struct range amount = event->increments.items[i].amount;
-		bool ends_here = last->hits_so_far && tick == last->start.tick;
-		bool starts_here = first->hits_so_far && tick == first->start.tick;
+		bool ends_here = last->hits_so_far && step == last->start.step;
+		bool starts_here = first->hits_so_far && step == first->start.step;
 
-		if (tick < first->start.tick)
+		if (step < first->start.step)
 			break;
-		if (tick > last->end.tick)
+		if (step > last->end.step)
 			continue;
 		if (ends_here)
 			amount = exactly(last->hits_so_far);
@@ -59,8 +59,8 @@ static struct range hits_between(const struct event *event, const struct observa
 			amount.least -= MIN(amount.least, first->hits_so_far);
 			amount.most -= amount.most == UNBOUNDED ? 0 : first->hits_so_far;
 		}
-		if ((tick <= first->end.tick && !starts_here) ||
-		    (tick >= last->start.tick && !ends_here))
+		if ((step <= first->end.step && !starts_here) ||
+		    (step >= last->start.step && !ends_here))
 			amount.least = 0;
 		range_add(&hits, amount);
 	}
@@ -101,7 +101,7 @@ static void tell_interval(struct model *model, const struct event *event, enum q
 	timeline_shortest(event, quantity != ENABLED, last->shows_soundness, first->end,
 			  last->start, &interval.shortest);
 	for_each(chance, &event->chances)
-		if (chance->at.tick > first->end.tick && chance->at.tick < last->start.tick)
+		if (chance->at.step > first->end.step && chance->at.step < last->start.step)
 			interval.had_its_turn =
 				(struct premise){ word_of(chance->at.op, 0, "ticks"), IS_AT_LEAST,
 						  chance->ticks_needed };
@@ -127,12 +127,12 @@ static const struct observation *find_anchor(const struct event *event, enum qua
 	for (size_t i = count - MIN(count, SEARCH_DEPTH); i < count; i++)
 		if (has(&items[i], quantity) && items[i].is_whole[quantity] &&
 		    items[i].error[quantity].above == -items[i].error[quantity].below &&
-		    items[i].end.tick < last->start.tick &&
-		    items[i].start.tick >= anchor->start.tick)
+		    items[i].end.step < last->start.step &&
+		    items[i].start.step >= anchor->start.step)
 			anchor = &items[i];
 	for_each(reset, &event->resets)
-		if (quantity == COUNT && reset->end.tick < last->start.tick &&
-		    reset->start.tick >= anchor->start.tick)
+		if (quantity == COUNT && reset->end.step < last->start.step &&
+		    reset->start.step >= anchor->start.step)
 			anchor = reset;
 	return anchor;
 }
@@ -149,7 +149,7 @@ static void compare(struct model *model, const struct event *event, enum quantit
 			continue;
 		if (follows(newest, &items[i]))
 			before = &items[i];
-		else if (!after && newest->end.tick < items[i].start.tick)
+		else if (!after && newest->end.step < items[i].start.step)
 			after = &items[i];
 	}
 	tell_interval(model, event, quantity, anchor, newest, newest->op);
@@ -176,7 +176,7 @@ static void tell_neighbours(struct model *model, const struct event *event,
 		struct premises premises = { 0 };
 
 		if (other == event || !is_comparable(event, own) ||
-		    !is_comparable(other, pair.others) || pair.others->end.tick >= own->start.tick)
+		    !is_comparable(other, pair.others) || pair.others->end.step >= own->start.step)
 			continue;
 		add_premises(&premises, own);
 		add_premises(&premises, pair.others);

@@ -26,7 +26,7 @@ struct event event_from(const struct model *model, const struct op *op)
 		.signalled = NONE,
 		.watch = (int)op->arg[OPEN_WATCH],
 		.filter = NONE,
-		.copies_ever = 1,
+		.children_ever = 1,
 		.shortest_period = UINT64_MAX,
 		.sample_weight = attr.is.sample_period,
 		.least_period = attr.is.sample_period,
@@ -62,7 +62,7 @@ void name_event(struct model *model, int actor, int64_t name, struct event *even
 	process->descriptors[name] = event;
 	process->closes_on_exec[name] = false;
 	if (event)
-		event->descriptors[model->cast.process[actor]]++;
+		event->descriptors[model->task_set.process[actor]]++;
 }
 
 static void note_bystanders(struct model *model, const struct event *event)
@@ -111,7 +111,7 @@ void open_event(struct model *model, const struct op *op, const struct expectati
 		flags & PERF_FLAG_FD_CLOEXEC;
 	note_bystanders(model, event);
 	add_origin(model, event);
-	model->rescheduled_at = model->now.tick;
+	model->rescheduled_at = model->now.step;
 
 	/* A plain event of another PMU keeps time like any other. */
 	event->is_opaque = event->source == SOURCE_PMU ? event->attr.pinned || is_sampling(event)
@@ -122,29 +122,29 @@ void open_event(struct model *model, const struct op *op, const struct expectati
 	is_blind(model, BLIND_UNKNOWN_EVENT, event->is_opaque);
 
 	int task = MAX(event->task, 0);
-	struct copy *copy = &event->copies[task];
+	struct child_event *child = &event->children[task];
 	event->covers = BIT(task);
 	event->period = event->attr.sample_period;
-	start_period(event, copy);
-	copy->enables_on_exec = certain(event->attr.enable_on_exec);
+	start_period(event, child);
+	child->enables_on_exec = certain(event->attr.enable_on_exec);
 	if (other && !(flags & PERF_FLAG_FD_NO_GROUP))
 		join_group(model, event, other);
 	if (other && flags & PERF_FLAG_FD_OUTPUT)
 		attach_ring(event, other->ring);
 	join_pmu(model, event);
-	switch_copy(model, event, task, certain(!event->attr.disabled));
+	switch_child(model, event, task, certain(!event->attr.disabled));
 }
 
 static void promote(struct model *model, struct event *member, struct event *leader)
 {
 	for_each_bit(actor, member->covers) {
-		struct copy *copy = &member->copies[actor];
-		bool was_held_back = copy->is_on != NO && copy_is_on(leader, actor) != YES;
+		struct child_event *child = &member->children[actor];
+		bool was_held_back = child->is_on != NO && child_is_on(leader, actor) != YES;
 
-		copy->is_stalled |= copy_is_scheduled(member, actor) != YES;
+		child->is_stalled |= child_is_scheduled(member, actor) != YES;
 		if (!was_held_back)
 			continue;
-		member->switched_at = model->now.tick;
+		member->switched_at = model->now.step;
 		tell_bugs(model, ON_PROMOTE, .event = member, .actor = actor);
 	}
 	member->switched_at = MAX(member->switched_at, leader->switched_at);
@@ -204,7 +204,7 @@ void close_event(struct model *model, int actor, int64_t name)
 	struct event *event = model_event(model, actor, name);
 
 	process_of(model, actor)->descriptors[name] = NULL;
-	event->descriptors[model->cast.process[actor]]--;
+	event->descriptors[model->task_set.process[actor]]--;
 	release_if_unused(model, event);
 }
 

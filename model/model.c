@@ -43,9 +43,9 @@ struct model *model_new(const struct features *features, const struct program *p
 	model->program = program;
 	model->trace = trace;
 	model->ways = ways_of(features);
-	model->cast = cast_new();
+	model->task_set = task_set_new();
 	model->actors[0].cgroup = NONE;
-	model->cast.unprivileged = omits(features, OMIT_PRIVILEGE);
+	model->task_set.unprivileged = omits(features, OMIT_PRIVILEGE);
 	model->paranoid = is_host(features) ? (int64_t)features->host_paranoid : USUAL_PARANOID;
 	model->sample_rate = USUAL_SAMPLE_RATE;
 	return model;
@@ -80,12 +80,13 @@ void model_delete(struct model *model)
 
 struct event *model_event(const struct model *model, int actor, int64_t name)
 {
-	return name == NONE ? NULL : model->actors[model->cast.process[actor]].descriptors[name];
+	return name == NONE ? NULL
+			    : model->actors[model->task_set.process[actor]].descriptors[name];
 }
 
 struct event *model_mapped_event(const struct model *model, int actor, int64_t name)
 {
-	return model->actors[model->cast.process[actor]].mappings[name];
+	return model->actors[model->task_set.process[actor]].mappings[name];
 }
 
 void model_tell(struct model *model, struct fact fact)
@@ -103,10 +104,10 @@ void model_lose_if(struct model *model, enum blind_spot spot, bool condition)
 		model->is_lost = model->has_given_up = true;
 }
 
-void model_tick(struct model *model, size_t op)
+void model_step(struct model *model, size_t op)
 {
 	model->now.op = (uint32_t)op;
-	model->now.tick += !model->is_racing;
+	model->now.step += !model->is_racing;
 }
 
 struct result *model_prediction(struct model *model, size_t op)
@@ -157,7 +158,7 @@ static void apply_to_event(struct model *model, const struct op *op, struct even
 		break;
 	case OP_MUNMAP:
 		process_of(model, op->actor)->mappings[name] = NULL;
-		unmap_ring(model, event, model->cast.process[op->actor]);
+		unmap_ring(model, event, model->task_set.process[op->actor]);
 		release_if_unused(model, event);
 		break;
 	case OP_BPF_READ:
@@ -201,7 +202,7 @@ static void apply(struct model *model, const struct op *op, const struct expecta
 		sideband_mapping(model, actor, true, exactly(1));
 		break;
 	case OP_FAIL_NTH:
-		model->actors[actor].is_starved = op->arg[0];
+		model->actors[actor].injects_faults = op->arg[0];
 		break;
 	case OP_TRY_FORK:
 		model_lose_if(model, BLIND_FORK_SURVIVED, true);
@@ -253,7 +254,7 @@ static int64_t likely_result(struct model *model, const struct op *op, struct ev
 		return NOT_MAPPED;
 	if (expectation->must_fail)
 		return -expectation->errors[0];
-	if (op->kind == OP_TRY_FORK && model->actors[op->actor].is_starved)
+	if (op->kind == OP_TRY_FORK && model->actors[op->actor].injects_faults)
 		return -ENOMEM;
 	if (op->kind != OP_READ || event->is_in_error == YES)
 		return 0;
@@ -266,7 +267,7 @@ void model_perform(struct model *model, size_t index)
 	const struct op *op = &model->program->items[index];
 	struct event *event = subject_of(model, op);
 
-	model_tick(model, index);
+	model_step(model, index);
 	tell_bugs(model, BEFORE_OP, .event = event, .actor = op->actor);
 
 	struct expectation expectation = model_expect(model, op);
@@ -275,8 +276,8 @@ void model_perform(struct model *model, size_t index)
 	prediction->is_done = true;
 
 	bool succeeded = (model->trace ? &model->trace->results[index] : prediction)->value >= 0;
-	if (model->actors[op->actor].is_starved)
-		expect_starvation(&expectation, succeeded);
+	if (model->actors[op->actor].injects_faults)
+		expect_injected_fault(&expectation, succeeded);
 	if (op_is(op, CAN_FAIL) && op->kind < OP_FORK)
 		model_tell(model, (struct fact){ .kind = FACT_CALL,
 						 .op = index,
@@ -298,7 +299,7 @@ void model_perform(struct model *model, size_t index)
 		  .actor = op->actor, .has_failed = !succeeded);
 	if (!model->is_racing)
 		observe(model, index);
-	cast_step(&model->cast, op);
+	task_set_apply(&model->task_set, op);
 	if (can_fault(op))
 		count_noise(model, true);
 	model_settle(model);
@@ -311,24 +312,24 @@ static bool reuses_name(const struct model *model, const struct op *first)
 
 	for (const struct op *op = first;
 	     op == first || (op < end && op->race && op->race == first->race); op++)
-		if (cast_reuses_name(&model->cast, op))
+		if (task_set_reuses_name(&model->task_set, op))
 			return true;
 	return false;
 }
 
 /* These fail cleanly for want of memory. Any other may stop half-way, or fault again. */
-static bool bears_starvation(const struct op *op)
+static bool bears_injected_fault(const struct op *op)
 {
 	return op->kind == OP_OPEN || op->kind == OP_MMAP || op->kind == OP_READ ||
 	       op->kind == OP_SET_FILTER || op->kind == OP_TRY_FORK || op->kind == OP_FAIL_NTH;
 }
 
-static bool starves_beyond_knowing(const struct model *model, const struct op *op)
+static bool injects_beyond_knowing(const struct model *model, const struct op *op)
 {
 	if (!op->race)
-		return model->actors[op->actor].is_starved && !bears_starvation(op);
+		return model->actors[op->actor].injects_faults && !bears_injected_fault(op);
 	for_each_in_array(actor, model->actors)
-		if (actor->is_starved)
+		if (actor->injects_faults)
 			return true;
 	return false;
 }
@@ -338,9 +339,9 @@ void model_advance(struct model *model, size_t end)
 	while (model->next_op < end && !model->has_stopped) {
 		size_t index = model->next_op;
 		const struct op *op = &model->program->items[index];
-		uint32_t since = model->now.tick;
+		uint32_t since = model->now.step;
 
-		model_lose_if(model, BLIND_STARVED_OP, starves_beyond_knowing(model, op));
+		model_lose_if(model, BLIND_INJECTED_FAULT, injects_beyond_knowing(model, op));
 		if (reuses_name(model, op)) {
 			model_lose_if(model, BLIND_NAME_REUSED, true);
 			model->has_stopped = true;

@@ -55,5 +55,5 @@ int group_members(const struct model *model, const struct event *event,
 enum op_kind event_workload(const struct event *event);
 /* Whether the event, as far as its state and its target go, counts what this actor does. */
 enum certainty event_follows(const struct model *model, const struct event *event, int actor);
-/* The copy that would count it. */
-struct copy *event_copy(struct event *event, int actor);
+/* The child event that would count it. */
+struct child_event *event_child(struct event *event, int actor);

@@ -92,12 +92,13 @@ void observe_values(struct model *model, struct event *event, struct observation
 		/* A read tells the error state of the original alone, and only while that lives. */
 		observation.shows_soundness = !is_sample && members[i] == event &&
 					      event->original_is_gone == NO &&
-					      event->copies_ever == 1;
+					      event->children_ever == 1;
 		observation.hits_so_far = members[i] == event ? hits_so_far : 0;
 
 		/* An inherited event's sample carries one thread's values. */
 		for (int quantity = 0; quantity < QUANTITIES; quantity++)
-			observation.is_whole[quantity] = !is_sample || members[i]->copies_ever == 1;
+			observation.is_whole[quantity] =
+				!is_sample || members[i]->children_ever == 1;
 		observe_member(model, members[i], &observation, start, &layout);
 	}
 }
@@ -105,7 +106,7 @@ void observe_values(struct model *model, struct event *event, struct observation
 static struct observation observation_now(const struct model *model, size_t index,
 					  enum channel channel)
 {
-	struct moment now = { model->now.tick, (uint32_t)index };
+	struct moment now = { model->now.step, (uint32_t)index };
 
 	return (struct observation){ .channel = channel,
 				     .op = index,
@@ -158,7 +159,7 @@ static struct observation reading_now(const struct model *model, size_t index, e
 
 bool was_switched_since_page(struct event *event)
 {
-	return MAX(event->switched_at, leader_of(event)->switched_at) > event->page_refreshed.tick;
+	return MAX(event->switched_at, leader_of(event)->switched_at) > event->page_refreshed.step;
 }
 
 /* A redirected event writes to the other event's page. */
@@ -177,7 +178,7 @@ static void observe_page(struct model *model, size_t index, struct event *event)
 		return;
 	observation.start = event->page_refreshed;
 	for (int quantity = 0; quantity < QUANTITIES; quantity++)
-		observation.is_whole[quantity] = event->copies_ever == 1;
+		observation.is_whole[quantity] = event->children_ever == 1;
 	observation.is_whole[COUNT] &= !event->page_count_is_stale;
 
 	/* What the page has then is an offset to the counter. */
@@ -214,7 +215,7 @@ static void observe_counter(struct model *model, size_t index, struct event *eve
 	observation.is_whole[RUNNING] = !is_sampling(event) && !event->was_ever_stopped;
 	if (is_blind(model, BLIND_COUNTER_TIMES,
 		     !offers(model->features, FEATURE_USER_TIME) ||
-			     copy_is_enabled(event, actor) != YES || page_may_miss_switch(event)))
+			     child_is_enabled(event, actor) != YES || page_may_miss_switch(event)))
 		observation.value[ENABLED] = observation.value[RUNNING] = (struct value){ 0 };
 	add_observation(model, event, observation);
 }
@@ -289,10 +290,10 @@ static void observe_resources(struct model *model, size_t index, int actor)
 	for_each(ring, &model->rings)
 		kilobytes += ring_kilobytes(model, *ring);
 	/* On the host, the user's other processes may have taken it. */
-	fact.fits_allowance = kilobytes <= DEFAULT_MLOCK_KB && !is_host(model->features);
+	fact.fits_event_limit = kilobytes <= DEFAULT_MLOCK_KB && !is_host(model->features);
 	for_each_event(event, model) {
 		is_bare &= event->source != SOURCE_BREAKPOINT && !event_is_foreign(event);
-		fact.maps_nothing &= !event->mappings[model->cast.process[actor]];
+		fact.maps_nothing &= !event->mappings[model->task_set.process[actor]];
 	}
 	if (!is_blind(model, BLIND_BUSY_SLOTS, !is_bare)) {
 		fact.free_slots_before = model->free_slots;

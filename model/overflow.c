@@ -17,16 +17,16 @@ static void note_timer_period(struct event *event, uint64_t value, bool is_frequ
 	event->shortest_period = MIN(event->shortest_period, MAX(period, TIMER_FLOOR));
 }
 
-void start_period(struct event *event, struct copy *copy)
+void start_period(struct event *event, struct child_event *child)
 {
 	uint64_t period = samples_every_hit(event) ? 1 : MIN(event->period, UNBOUNDED);
 
 	if (event->shortest_period == UINT64_MAX && is_sampling(event))
 		note_timer_period(event, event->period, event->attr.freq);
-	copy->period = event->attr.freq || event->period_is_unknown ? 0 : period;
-	copy->phase = (struct phase){ .left = exactly(period) };
-	copy->rival = (struct phase){ 0 };
-	copy->spare_overflows = 0;
+	child->period = event->attr.freq || event->period_is_unknown ? 0 : period;
+	child->phase = (struct phase){ .left = exactly(period) };
+	child->rival = (struct phase){ 0 };
+	child->spare_overflows = 0;
 }
 
 void change_period(struct model *model, struct event *event, uint64_t value)
@@ -41,12 +41,12 @@ void change_period(struct model *model, struct event *event, uint64_t value)
 				       : event->least_period;
 	event->period = value;
 	for_each_bit(actor, event->covers)
-		start_period(event, &event->copies[actor]);
+		start_period(event, &event->children[actor]);
 }
 
-static bool is_irregular(const struct copy *copy)
+static bool is_irregular(const struct child_event *child)
 {
-	return copy->phase.gap_count || copy->rival.left.most;
+	return child->phase.gap_count || child->rival.left.most;
 }
 
 static uint64_t longest_wait(const struct phase *phase)
@@ -54,12 +54,12 @@ static uint64_t longest_wait(const struct phase *phase)
 	return MAX(phase->left.most, phase->gap_count ? phase->gaps[0] : 0);
 }
 
-void blur_phase(struct copy *copy, uint64_t longest)
+void blur_phase(struct child_event *child, uint64_t longest)
 {
-	longest = MAX(longest, MAX(longest_wait(&copy->phase), longest_wait(&copy->rival)));
-	copy->phase = (struct phase){ .left = { 1, MAX(longest, copy->period) } };
-	copy->rival = (struct phase){ 0 };
-	copy->spare_overflows = 2;
+	longest = MAX(longest, MAX(longest_wait(&child->phase), longest_wait(&child->rival)));
+	child->phase = (struct phase){ .left = { 1, MAX(longest, child->period) } };
+	child->rival = (struct phase){ 0 };
+	child->spare_overflows = 2;
 }
 
 /* When contexts are swapped, what is left of a period goes along. */
@@ -67,21 +67,21 @@ void blur_periods(struct event *event)
 {
 	uint64_t period = UNBOUNDED, most = 1, spare = 0;
 
-	if (!event->is_shuffled || !is_sampling(event) || count_bits(event->covers) < 2)
+	if (!event->is_context_swapped || !is_sampling(event) || count_bits(event->covers) < 2)
 		return;
 	for_each_bit(actor, event->covers) {
-		struct copy *copy = &event->copies[actor];
+		struct child_event *child = &event->children[actor];
 
-		if (is_irregular(copy))
-			blur_phase(copy, 0);
-		period = period != UNBOUNDED && period != copy->period ? 0 : copy->period;
-		most = MAX(most, MAX(copy->phase.left.most, copy->period));
-		spare = MAX(spare, copy->spare_overflows);
+		if (is_irregular(child))
+			blur_phase(child, 0);
+		period = period != UNBOUNDED && period != child->period ? 0 : child->period;
+		most = MAX(most, MAX(child->phase.left.most, child->period));
+		spare = MAX(spare, child->spare_overflows);
 	}
 	for_each_bit(actor, event->covers) {
-		event->copies[actor].period = period;
-		event->copies[actor].phase.left = (struct range){ 1, most };
-		event->copies[actor].spare_overflows = spare;
+		event->children[actor].period = period;
+		event->children[actor].phase.left = (struct range){ 1, most };
+		event->children[actor].spare_overflows = spare;
 	}
 }
 
@@ -98,16 +98,17 @@ static uint64_t hits_until(const struct phase *phase, uint64_t period, uint64_t 
 /* How many hits from now the n-th overflow is; 0 if that is unknown. */
 uint64_t hits_until_overflow(struct model *model, struct event *event, int actor, uint64_t nth)
 {
-	struct copy *copy = event_copy(event, actor);
+	struct child_event *child = event_child(event, actor);
 
 	tell_bugs(model, ON_HIT, .event = event, .actor = actor);
-	if (!copy->period || !is_exact(copy->phase.left) || copy->spare_overflows ||
-	    copy->drops_samples != NO)
+	if (!child->period || !is_exact(child->phase.left) || child->spare_overflows ||
+	    child->drops_samples != NO)
 		return 0;
 
-	uint64_t hits = hits_until(&copy->phase, copy->period, nth);
-	return !copy->rival.left.most || hits_until(&copy->rival, copy->period, nth) == hits ? hits
-											     : 0;
+	uint64_t hits = hits_until(&child->phase, child->period, nth);
+	return !child->rival.left.most || hits_until(&child->rival, child->period, nth) == hits
+		       ? hits
+		       : 0;
 }
 
 /* Advances an exact phase by so many hits, and returns the overflows among them. */
@@ -124,40 +125,42 @@ static uint64_t advance(struct phase *phase, uint64_t hits, uint64_t period)
 	return hits < left ? overflows : overflows + 1 + (hits - left) / period;
 }
 
-/* A swap in the middle of a workload spreads its hits over the copies, each with its own phase. */
-static struct range spread_over(int copies, struct range overflows, struct range hits)
+/* A swap in the middle of a workload spreads its hits over the child events, each with its own
+ * phase. */
+static struct range spread_over(int children, struct range overflows, struct range hits)
 {
-	uint64_t others = (uint64_t)copies - 1;
+	uint64_t others = (uint64_t)children - 1;
 
 	return (struct range){ overflows.least - MIN(overflows.least, others),
 			       MIN(overflows.most + others, MAX(hits.most, overflows.most)) };
 }
 
-static struct range count_overflows(struct copy *copy, struct range hits, struct burst *burst)
+static struct range count_overflows(struct child_event *child, struct range hits,
+				    struct burst *burst)
 {
 	/* perf_swevent_set_period() finds at most one period to make up for, beside this one. */
-	if (!copy->period)
+	if (!child->period)
 		return (struct range){ 0, MIN(2 * hits.most, UNBOUNDED) };
-	if (!is_exact(hits) && is_irregular(copy))
-		blur_phase(copy, 0);
-	if (!is_exact(hits) || !is_exact(copy->phase.left) || copy->spare_overflows) {
-		struct phase soonest = { .left = exactly(copy->phase.left.least) };
-		struct phase latest = { .left = exactly(copy->phase.left.most) };
+	if (!is_exact(hits) && is_irregular(child))
+		blur_phase(child, 0);
+	if (!is_exact(hits) || !is_exact(child->phase.left) || child->spare_overflows) {
+		struct phase soonest = { .left = exactly(child->phase.left.least) };
+		struct phase latest = { .left = exactly(child->phase.left.most) };
 
-		copy->phase.left = (struct range){ 1, MAX(latest.left.most, copy->period) };
-		return (struct range){ advance(&latest, hits.least, copy->period),
+		child->phase.left = (struct range){ 1, MAX(latest.left.most, child->period) };
+		return (struct range){ advance(&latest, hits.least, child->period),
 				       hits.most == UNBOUNDED
 					       ? UNBOUNDED
-					       : advance(&soonest, hits.most, copy->period) +
-							 copy->spare_overflows };
+					       : advance(&soonest, hits.most, child->period) +
+							 child->spare_overflows };
 	}
-	burst->first = copy->phase.gap_count ? 0 : copy->phase.left.least;
-	burst->step = copy->period;
+	burst->first = child->phase.gap_count ? 0 : child->phase.left.least;
+	burst->stride = child->period;
 
-	struct range overflows = exactly(advance(&copy->phase, hits.least, copy->period));
-	if (copy->rival.left.most)
+	struct range overflows = exactly(advance(&child->phase, hits.least, child->period));
+	if (child->rival.left.most)
 		return range_hull(overflows,
-				  exactly(advance(&copy->rival, hits.least, copy->period)));
+				  exactly(advance(&child->rival, hits.least, child->period)));
 	burst->count = overflows.least;
 	return overflows;
 }
@@ -168,7 +171,7 @@ void stop_if_spent(struct model *model, struct event *event)
 	if (!event->is_spent)
 		return;
 	event->is_spent = false;
-	switch_copy(model, event, MAX(event->task, 0), NO);
+	switch_child(model, event, MAX(event->task, 0), NO);
 	if (event->signalled == NONE)
 		return;
 
@@ -187,27 +190,27 @@ static void note_cause(const struct model *model, struct ring *ring, const struc
 		       ops[cause->at.op].arg[WORK_OBJECT] == work->arg[WORK_OBJECT];
 
 	*cause = *burst;
-	cause->step = 0;
+	cause->stride = 0;
 	if ((ring->due[PERF_RECORD_SAMPLE].most && !is_same) || hits.most == UNBOUNDED ||
 	    work->kind != event_workload(burst->event) || model->is_racing)
 		cause->event = NULL;
 }
 
-/* The caller sees to it that an allowance that is known runs out no sooner than the last hit. */
+/* The caller sees to it that an event limit that is known runs out no sooner than the last hit. */
 void event_hit(struct model *model, struct event *event, int actor, struct range hits,
 	       uint64_t done_before)
 {
-	struct copy *copy = event_copy(event, actor);
+	struct child_event *child = event_child(event, actor);
 	struct increment *last = event->increments.count
 					 ? &event->increments.items[event->increments.count - 1]
 					 : NULL;
 
 	if (!hits.most)
 		return;
-	if (!last || last->tick != model->now.tick)
-		(last = vector_add(&event->increments))->tick = model->now.tick;
+	if (!last || last->step != model->now.step)
+		(last = vector_add(&event->increments))->step = model->now.step;
 	range_add(&last->amount, hits);
-	range_add(&copy->count, hits);
+	range_add(&child->count, hits);
 	range_add(&event->ever_counted, hits);
 	if (!is_sampling(event))
 		return;
@@ -219,42 +222,42 @@ void event_hit(struct model *model, struct event *event, int actor, struct range
 			       .at = model->now,
 			       .done_before = done_before };
 	tell_bugs(model, ON_HIT, .event = event, .actor = actor);
-	is_blind(model, BLIND_UNKNOWN_PERIOD, !copy->period && hits.most < UNBOUNDED);
+	is_blind(model, BLIND_UNKNOWN_PERIOD, !child->period && hits.most < UNBOUNDED);
 
-	struct range overflows = count_overflows(copy, hits, &burst);
-	if (event->is_shuffled && copy->period > 1 && event->covers)
+	struct range overflows = count_overflows(child, hits, &burst);
+	if (event->is_context_swapped && child->period > 1 && event->covers)
 		overflows = spread_over(count_bits(event->covers), overflows, hits);
 
-	/* Of two overflows on one hit, the first may spend the allowance. */
-	if (event->allowance && !event->allowance_is_unknown &&
-	    overflows.least > event->allowance) {
-		overflows = exactly(event->allowance);
-		burst.count = MIN(burst.count, event->allowance);
+	/* Of two overflows on one hit, the first may spend the event limit. */
+	if (event->event_limit && !event->event_limit_is_unknown &&
+	    overflows.least > event->event_limit) {
+		overflows = exactly(event->event_limit);
+		burst.count = MIN(burst.count, event->event_limit);
 	}
-	if (copy->period && copy->rival.left.most && !event->is_shuffled &&
-	    copy->drops_samples == NO && event->ring && !event->ring->is_paused &&
+	if (child->period && child->rival.left.most && !event->is_context_swapped &&
+	    child->drops_samples == NO && event->ring && !event->ring->is_paused &&
 	    is_exact(event->ring->due[PERF_RECORD_SAMPLE]))
 		event->ring->fork = overflows.most - overflows.least;
 
 	if (event->ring && overflows.most)
 		note_cause(model, event->ring, &burst, hits);
 
-	bool is_traceable = burst.count && copy->drops_samples == NO && !model->is_racing;
-	ring_write(model, event, PERF_RECORD_SAMPLE, range_if(YES - copy->drops_samples, overflows),
-		   is_traceable ? &burst : NULL);
+	bool is_traceable = burst.count && child->drops_samples == NO && !model->is_racing;
+	ring_write(model, event, PERF_RECORD_SAMPLE,
+		   range_if(YES - child->drops_samples, overflows), is_traceable ? &burst : NULL);
 	sample_callchains(model, &burst, overflows,
 			  hits.most == UNBOUNDED || model->program->items[model->now.op].kind !=
 							    event_workload(event));
 	signal_overflows(model, event, actor,
-			 range_if(either(YES - copy->drops_samples,
+			 range_if(either(YES - child->drops_samples,
 					 model->ways.signals_filtered_overflows ? MAYBE : NO),
 				  overflows));
-	if (!event->allowance || event->allowance_is_unknown)
+	if (!event->event_limit || event->event_limit_is_unknown)
 		return;
 	if (!is_exact(overflows)) {
-		lose_allowance(model, event);
+		lose_event_limit(model, event);
 		return;
 	}
-	event->allowance -= MIN(overflows.least, event->allowance);
-	event->is_spent = !event->allowance;
+	event->event_limit -= MIN(overflows.least, event->event_limit);
+	event->is_spent = !event->event_limit;
 }

@@ -76,7 +76,7 @@ bool fits_beside(const struct model *model, const struct event *leader, int rank
 /* A group that had only software events moves to the PMU of the first hardware event to join. */
 static void move_group(struct model *model, struct event *leader, const struct event *newcomer)
 {
-	if (leader->copies_ever > 1)
+	if (leader->children_ever > 1)
 		group_give_up(model, leader, BLIND_MOVED_CHILDREN);
 	for_each_event(member, model) {
 		if (leader_of(member) != leader || member == newcomer)
@@ -102,11 +102,11 @@ void join_pmu(struct model *model, struct event *event)
 static void may_not_fit(struct event *pinned)
 {
 	for_each_bit(actor, pinned->covers) {
-		struct copy *copy = &pinned->copies[actor];
+		struct child_event *child = &pinned->children[actor];
 
 		pinned->is_on_unless_in_error |=
-			copy->is_on == YES && pinned->copies_ever == 1 && !pinned->racers;
-		copy->is_on = both(copy->is_on, MAYBE);
+			child->is_on == YES && pinned->children_ever == 1 && !pinned->racers;
+		child->is_on = both(child->is_on, MAYBE);
 	}
 	pinned->is_in_error = either(pinned->is_in_error, MAYBE);
 }
@@ -133,7 +133,7 @@ void compete_for_counters(struct model *model)
 		}
 		event_note(event, event->last_change, CAUSE_MULTIPLEXING);
 		for_each_bit(actor, event->covers)
-			event->copies[actor].is_stalled = true;
+			event->children[actor].is_stalled = true;
 	}
 }
 
@@ -173,8 +173,8 @@ void note_ticks(struct model *model, int actor)
 
 		if (!(event->causes & CAUSE_MULTIPLEXING) || leader->attr.pinned ||
 		    is_blind(model, BLIND_NO_TURN,
-			     event->may_lag || event->is_shuffled ||
-				     copy_is_enabled(event, actor) != YES ||
+			     event->may_lag || event->is_context_swapped ||
+				     child_is_enabled(event, actor) != YES ||
 				     event_is_placed(model, event, actor) != YES ||
 				     !fits_beside(model, leader, rank_of(leader) - 1)) ||
 		    ask_bugs(model, GETS_TURN, leader, actor, YES) != YES)
@@ -195,11 +195,11 @@ static bool signals_at_once(const struct model *model, const struct event *event
 /* A read has returned 0, which settles it until the next ENABLE. */
 void note_error_state(struct model *model, struct event *event, size_t read)
 {
-	if (event->is_in_error != MAYBE || event->copies_ever > 1 || event->racers ||
+	if (event->is_in_error != MAYBE || event->children_ever > 1 || event->racers ||
 	    model->premises.count >= MAX_PREMISES / 2)
 		return;
 	premises_add(&model->premises, value_of(VALUE_RESULT, read), IS_EQUAL, 0);
-	switch_copy(model, event, MAX(event->task, 0), NO);
+	switch_child(model, event, MAX(event->task, 0), NO);
 	event->is_in_error = YES;
 	event->error_signal.is_owed |=
 		event->error_signal.is_armed && signals_at_once(model, event);

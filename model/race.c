@@ -22,13 +22,13 @@ static void contest(struct model *model, const struct op *op)
 			event->is_in_error = both(event->is_in_error, MAYBE);
 		}
 		if (op->kind == OP_REFRESH && is_sampling(event) && !event->attr.inherit) {
-			event->allowance++;
-			event->allowance_is_unknown = true;
+			event->event_limit++;
+			event->event_limit_is_unknown = true;
 		}
 		if (op->kind == OP_PERIOD) {
 			event->period_is_unknown = true;
-			for_each_in_array(copy, event->copies)
-				copy->period = 0;
+			for_each_in_array(child, event->children)
+				child->period = 0;
 		}
 	}
 }
@@ -38,7 +38,7 @@ static void begin_race(struct model *model, size_t first, size_t end)
 	const struct op *ops = model->program->items;
 
 	/* It may begin at any time after the operation before it did. */
-	model_tick(model, first ? first - 1 : 0);
+	model_step(model, first ? first - 1 : 0);
 	for (size_t index = first; index < end; index++) {
 		model_lose_if(model, BLIND_WILD_RACE, !op_is(&ops[index], RACES_TAMELY));
 		contest(model, &ops[index]);
@@ -46,17 +46,17 @@ static void begin_race(struct model *model, size_t first, size_t end)
 	for_each_event(event, model) {
 		/* A cgroup's events may wait while the race reschedules others. */
 		if (event->racers)
-			model->rescheduled_at = model->now.tick;
-		if (event->allowance) {
-			event->allowance_is_unknown = true;
+			model->rescheduled_at = model->now.step;
+		if (event->event_limit) {
+			event->event_limit_is_unknown = true;
 			event->racers = UINT64_MAX;
 		}
 
 		/* A member that is enabled may wait, so say now that it may. */
 		for_each_bit(actor, event->covers)
 			if (event->racers && event->leader)
-				switch_copy(model, event, actor,
-					    either(event->copies[actor].is_on, MAYBE));
+				switch_child(model, event, actor,
+					     either(event->children[actor].is_on, MAYBE));
 	}
 	model_settle(model);
 	model->is_racing = true;
@@ -79,7 +79,7 @@ static void end_race(struct model *model, size_t first, size_t end)
 	for_each_event(event, model) {
 		for_each_bit(actor, event->covers)
 			if (count_bits(event->racers) > 1)
-				event->copies[actor].is_on = MAYBE;
+				event->children[actor].is_on = MAYBE;
 		event->racers = 0;
 	}
 	compete_for_counters(model);

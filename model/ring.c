@@ -53,8 +53,8 @@ void map_ring(struct model *model, const struct op *op, struct event *event)
 	event->ring->is_opaque |= is_blind(model, BLIND_TWO_MAPPINGS,
 					   event->ring->overwrites != op->arg[MMAP_READ_ONLY]);
 	event->ring->mappings++;
-	event->ring->mappers |= BIT(model->cast.process[op->actor]);
-	event->mappings[model->cast.process[op->actor]]++;
+	event->ring->mappers |= BIT(model->task_set.process[op->actor]);
+	event->mappings[model->task_set.process[op->actor]]++;
 	process_of(model, op->actor)->mappings[op->arg[ARG_EVENT]] = event;
 	sideband_mapping(model, op->actor, false, (struct range){ 0, 1 });
 }
@@ -131,7 +131,7 @@ static void add_burst(struct ring *ring, unsigned type, const struct burst *burs
 
 	if (type != PERF_RECORD_SAMPLE && type != PERF_RECORD_READ)
 		return;
-	ring->is_disorderly |= !burst || (last && last->at.tick == burst->at.tick);
+	ring->is_disorderly |= !burst || (last && last->at.step == burst->at.step);
 	if (!ring->is_disorderly)
 		*vector_add(&ring->bursts) = *burst;
 }
@@ -141,11 +141,11 @@ static uint64_t times(uint64_t records, size_t size)
 	return records >= UINT32_MAX ? UNBOUNDED : records * size;
 }
 
-/* Records of one tick come interleaved, so those that were counted first may be lost as well. */
+/* Records of one step come interleaved, so those that were counted first may be lost as well. */
 static void share_losses(struct model *model, const struct ring *ring)
 {
 	for_each_event(writer, model) {
-		if (writer->ring == ring && writer->fitted.tick == model->now.tick)
+		if (writer->ring == ring && writer->fitted.step == model->now.step)
 			range_add(&writer->lost, range_if(MAYBE, writer->fitted.amount));
 		if (writer->ring == ring)
 			writer->fitted.amount = exactly(0);
@@ -154,8 +154,8 @@ static void share_losses(struct model *model, const struct ring *ring)
 
 static void note_fitted(const struct model *model, struct event *event, struct range records)
 {
-	if (event->fitted.tick != model->now.tick)
-		event->fitted = (struct increment){ .tick = model->now.tick };
+	if (event->fitted.step != model->now.step)
+		event->fitted = (struct increment){ .step = model->now.step };
 	range_add(&event->fitted.amount, records);
 }
 

@@ -63,7 +63,7 @@ void sideband_noise(struct model *model, struct event *event)
 	bool is_on = false, sees_strangers = event->task == NONE;
 
 	for_each_bit(actor, event->covers)
-		is_on |= copy_is_on(event, actor) != NO;
+		is_on |= child_is_on(event, actor) != NO;
 	if (!event->ring || !is_on)
 		return;
 	may_write(model, event, switch_type(event), attr->context_switch);
@@ -80,7 +80,7 @@ void sideband_noise(struct model *model, struct event *event)
 	/* Whatever can overflow more than once at a stroke can be throttled. */
 	bool may_throttle = false;
 	for_each_bit(actor, event->covers)
-		may_throttle |= is_sampling(event) && !event->copies[actor].period;
+		may_throttle |= is_sampling(event) && !event->children[actor].period;
 	may_throttle |= is_sampling(event) && event_workload(event) == OP_KINDS &&
 			event_is_noisy(model, event);
 	may_throttle |= event->was_ever_stopped && !event->leader;
@@ -98,7 +98,7 @@ void signal_perhaps(struct model *model, const struct event *event)
 	mailbox->overflows.most = UNBOUNDED;
 	mailbox->is_mixed = true;
 	mailbox->are_errors = false;
-	mailbox->last_sent_at = model->now.tick;
+	mailbox->last_sent_at = model->now.step;
 }
 
 void signal_error(struct model *model, struct event *pinned)
@@ -140,10 +140,10 @@ void signal_overflows(struct model *model, struct event *event, int actor, struc
 	struct mailbox *mailbox = &model->actors[event->signalled].mailbox;
 	mailbox->is_mixed |= (mailbox->sender && mailbox->async_op != event->async_op) ||
 			     !is_exact(overflows) || model->is_racing ||
-			     event->allowance_is_unknown;
+			     event->event_limit_is_unknown;
 	mailbox->sender = event;
 	mailbox->async_op = event->async_op;
-	mailbox->last_sent_at = model->now.tick;
+	mailbox->last_sent_at = model->now.step;
 	mailbox->ends_with_hangup = mailbox->are_errors = false;
 	range_add(&mailbox->overflows, overflows);
 

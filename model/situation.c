@@ -30,7 +30,7 @@ static void add(struct situations *out, const uint8_t aspects[8])
 
 static uint8_t switch_of(const struct event *event)
 {
-	return event->covers && event->copies[next_bit(event->covers, 0)].is_on != NO;
+	return event->covers && event->children[next_bit(event->covers, 0)].is_on != NO;
 }
 
 static uint8_t role_in_group(const struct model *model, const struct event *event)
@@ -61,7 +61,7 @@ static uint8_t target_seen_from(const struct model *model, const struct event *e
 		return GONE;
 	if (event->task == actor)
 		return ITSELF;
-	if (model->cast.stopped & BIT(event->task))
+	if (model->task_set.stopped & BIT(event->task))
 		return STOPPED;
 	return model->actors[event->task].cpu == model->actors[actor].cpu ? ON_THIS_CPU
 									  : ON_THE_OTHER_CPU;
@@ -69,7 +69,7 @@ static uint8_t target_seen_from(const struct model *model, const struct event *e
 
 static uint8_t children_of(const struct event *event)
 {
-	return event_has_children(event) ? 2 : event->copies_ever > 1;
+	return event_has_children(event) ? 2 : event->children_ever > 1;
 }
 
 static uint8_t class_of(enum source source)
@@ -92,7 +92,7 @@ static uint8_t overflow_of(const struct event *event)
 {
 	if (!is_sampling(event))
 		return 0;
-	return (uint8_t)(1 | (event->allowance > 0) << 1 |
+	return (uint8_t)(1 | (event->event_limit > 0) << 1 |
 			 (event->signalled != NONE || event->attr.sigtrap) << 2);
 }
 

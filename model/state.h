@@ -4,10 +4,10 @@
 #include "model/blind.h"
 #include "model/bug.h"
 #include "model/range.h"
-#include "program/cast.h"
 #include "program/claim.h"
 #include "program/fragments/records.h"
 #include "program/omission.h"
+#include "program/task_set.h"
 
 enum {
 	MAX_MEMBERS = 16, /* a larger group is not followed */
@@ -23,9 +23,9 @@ enum {
 #define LONGEST_LEAP (INT64_C(1) << 32)
 #define LEAPING_GIGAHERTZ (LONGEST_LEAP / 10000)
 
-/* Ticks order what happens; a whole race is one tick. The operation's clocks bracket it. */
+/* Steps order what happens; a whole race is one step. The operation's clocks bracket it. */
 struct moment {
-	uint32_t tick, op;
+	uint32_t step, op;
 };
 
 /* What has happened to an event. Each has an oracle that answers for it. */
@@ -79,7 +79,7 @@ struct chance {
 };
 
 struct increment {
-	uint32_t tick;
+	uint32_t step;
 	struct range amount;
 };
 
@@ -125,7 +125,7 @@ struct observation {
 	struct value value[QUANTITIES];
 	bool is_whole[QUANTITIES]; /* if not, it may leave something out */
 	bool shows_soundness; /* the event's own read, which the error state would have emptied */
-	uint64_t hits_so_far; /* a sample's place in its tick's increment, or 0 */
+	uint64_t hits_so_far; /* a sample's place in its step's increment, or 0 */
 	struct slack error[QUANTITIES];
 	int64_t skew; /* how far apart the instants of its two times may be */
 	size_t premise_count;
@@ -139,8 +139,11 @@ struct phase {
 	uint64_t gaps[2];
 };
 
-/* An event as one task has it. An event on a CPU has only the first. */
-struct copy {
+/*
+ * An event as one task has it. As in perf_event_for_each_child(), the parent event is among them.
+ * An event on a CPU has only the first.
+ */
+struct child_event {
 	enum certainty is_on, enables_on_exec, drops_samples;
 	bool is_stalled;    /* on, but perhaps not scheduled */
 	struct range count; /* since the last RESET */
@@ -148,7 +151,7 @@ struct copy {
 	struct phase phase;
 	struct phase rival; /* that a known bug may have put in its place; all zeroes if none */
 	uint64_t spare_overflows; /* that such a bug may add at some point */
-	uint32_t scheduled_at;	  /* the last tick in which it surely was scheduled anew, or off */
+	uint32_t scheduled_at;	  /* the last step in which it surely was scheduled anew, or off */
 };
 
 /* The SIGIO that a pinned event sends as it enters the error state. */
@@ -168,9 +171,9 @@ struct event {
 	uint32_t async_op;
 	uint8_t descriptors[MAX_ACTORS], mappings[MAX_ACTORS]; /* by process */
 
-	uint64_t covers; /* the actors that have a copy */
-	struct copy copies[MAX_ACTORS];
-	unsigned copies_ever;
+	uint64_t covers; /* the actors that have a child event */
+	struct child_event children[MAX_ACTORS];
+	unsigned children_ever;
 	enum certainty original_is_gone;
 	struct range dead_count; /* of children that have ended */
 	struct range ever_counted;
@@ -178,22 +181,22 @@ struct event {
 	struct event *leader; /* NULL if it leads */
 	bool was_ever_member;
 	uint32_t regrouped_at;
-	bool group_is_uneven; /* a child's copy of the group may have other members */
+	bool group_is_uneven; /* a child's group may have other members */
 
-	bool is_opaque;	       /* beyond the model: next to nothing is claimed */
-	bool is_shuffled;      /* its copies may have changed places */
-	bool is_vague;	       /* which copy counted what is unknown */
-	bool lingers;	       /* a BPF map may hold it after the last close */
-	bool may_be_throttled; /* a timer, at any time so far */
-	bool may_be_stopped;   /* with its throttled group, until it is next scheduled */
+	bool is_opaque;		 /* beyond the model: next to nothing is claimed */
+	bool is_context_swapped; /* its child events may have changed places */
+	bool is_vague;		 /* which child event counted what is unknown */
+	bool lingers;		 /* a BPF map may hold it after the last close */
+	bool may_be_throttled;	 /* a timer, at any time so far */
+	bool may_be_stopped;	 /* with its throttled group, until it is next scheduled */
 	bool was_ever_stopped;
 	bool may_miss_holes; /* its count may lack time for which it was said to run */
 	bool attr_is_stale, has_bpf;
 	enum certainty gates_tracepoint;
-	int watch, filter; /* `watch` is NONE if its copies may differ */
+	int watch, filter; /* `watch` is NONE if its child events may differ */
 	uint64_t period, shortest_period;
-	uint64_t allowance;
-	bool allowance_is_unknown;
+	uint64_t event_limit;
+	bool event_limit_is_unknown;
 	bool is_spent;	       /* by the hit that is being dealt out */
 	uint64_t ever_allowed; /* by every REFRESH; UNBOUNDED once anything else has enabled it */
 	uint64_t racers;       /* who switches it in the present race */
@@ -216,7 +219,7 @@ struct event {
 	unsigned rings_ever;
 	struct range lost;
 	struct increment
-		fitted; /* its records of the latest tick, but for those that may be lost */
+		fitted; /* its records of the latest step, but for those that may be lost */
 	struct moment page_refreshed;
 	bool page_count_is_stale;
 	bool page_is_from_call; /* last known to be written by mmap or RESET, not the scheduler */
@@ -245,9 +248,9 @@ struct burst {
 	int actor, cpu;
 	struct moment at;
 	uint64_t count;
-	uint64_t done_before; /* hits of the workload before this tick */
-	uint64_t first, step; /* in hits of this tick; 0 if uneven */
-	struct range share;   /* a READ record's count */
+	uint64_t done_before;	/* hits of the workload before this step */
+	uint64_t first, stride; /* in hits of this step; 0 if uneven */
+	struct range share;	/* a READ record's count */
 };
 
 /* A ring's deferred callchains, and its samples' cookies. */
@@ -310,14 +313,14 @@ struct mailbox {
 	bool is_mixed, traps_are_mixed, has_hangup, ends_with_hangup;
 	bool are_errors; /* every SIGIO is for the error state of the event of `async_op` */
 	uint64_t trap_data;
-	uint32_t last_sent_at; /* the tick of the latest SIGIO that may be among them */
+	uint32_t last_sent_at; /* the step of the latest SIGIO that may be among them */
 };
 
 struct actor {
 	int cpu, cgroup;
 	bool faults_freely;	/* its memory may not all be present */
-	bool is_starved;	/* one of its allocations may be made to fail */
-	uint32_t may_unwind_at; /* the last tick in which noise may have deferred its callchain */
+	bool injects_faults;	/* one of its allocations may be made to fail */
+	uint32_t may_unwind_at; /* the last step in which noise may have deferred its callchain */
 	struct mailbox mailbox;
 	/* Of a process's first actor. */
 	struct event *descriptors[MAX_EVENTS], *mappings[MAX_EVENTS];
@@ -353,7 +356,7 @@ struct model {
 
 	size_t next_op;
 	struct moment now;
-	uint32_t rescheduled_at; /* the last tick in which an event was installed or enabled */
+	uint32_t rescheduled_at; /* the last step in which an event was installed or enabled */
 	bool is_racing;
 	bool is_lost;		  /* the program has done something that cannot be followed */
 	bool has_given_up;	  /* that, and not the kernel, is why it is lost */
@@ -364,7 +367,7 @@ struct model {
 	struct memos memos;
 	bool went_by_chance; /* it has taken from the trace what a bug left open */
 
-	struct cast cast;
+	struct task_set task_set;
 	struct actor actors[MAX_ACTORS];
 	VECTOR(struct event *) events, released;
 	VECTOR(struct event *) lingering; /* those of the released that may not be gone yet */

@@ -33,68 +33,68 @@ static bool makes_clone(struct model *model, int parent, bool is_thread, bool on
 	return true;
 }
 
-/* The state comes from the forking task's copy; all else from the original. */
-static void inherit(struct event *event, int parent, int child, bool is_clone)
+/* The state comes from the forking task's child event; all else from the original. */
+static void inherit(struct event *event, int parent, int task, bool is_clone)
 {
-	struct copy *copy = &event->copies[child];
-	const struct copy *original = &event->copies[event->task];
+	struct child_event *child = &event->children[task];
+	const struct child_event *original = &event->children[event->task];
 
-	*copy = (struct copy){
-		.is_on = event->copies[parent].is_on,
+	*child = (struct child_event){
+		.is_on = event->children[parent].is_on,
 		.enables_on_exec = original->enables_on_exec,
 		.drops_samples = original->drops_samples,
 	};
-	start_period(event, copy);
-	event->covers |= BIT(child);
-	event->copies_ever++;
-	event->is_shuffled |= is_clone;
+	start_period(event, child);
+	event->covers |= BIT(task);
+	event->children_ever++;
+	event->is_context_swapped |= is_clone;
 	event->is_vague |= is_clone;
 	event_note(event, OP_FORK, CAUSE_INHERITANCE);
 }
 
-static void copy_descriptors(struct model *model, int parent, int child)
+static void copy_descriptors(struct model *model, int parent, int task)
 {
 	const struct actor *from = process_of(model, parent);
-	struct actor *to = &model->actors[child];
+	struct actor *to = &model->actors[task];
 
 	memcpy((void *)to->descriptors, (const void *)from->descriptors, sizeof(to->descriptors));
 	memcpy(to->closes_on_exec, from->closes_on_exec, sizeof(to->closes_on_exec));
 	for_each_event(event, model)
-		event->descriptors[child] = event->descriptors[model->cast.process[parent]];
+		event->descriptors[task] = event->descriptors[model->task_set.process[parent]];
 }
 
-static void start_actor(struct model *model, int parent, int child, bool is_thread)
+static void start_actor(struct model *model, int parent, int task, bool is_thread)
 {
 	bool is_clone[2] = { makes_clone(model, parent, is_thread, false),
 			     makes_clone(model, parent, is_thread, true) };
-	bool cannot_prefault = model->cast.unprivileged & BIT(parent);
+	bool cannot_prefault = model->task_set.unprivileged & BIT(parent);
 
 	sideband(model, parent, PERF_RECORD_FORK, exactly(1));
-	model->actors[child].cpu = model->actors[parent].cpu;
-	model->actors[child].cgroup = model->actors[parent].cgroup;
-	model->actors[child].faults_freely = cannot_prefault;
+	model->actors[task].cpu = model->actors[parent].cpu;
+	model->actors[task].cgroup = model->actors[parent].cgroup;
+	model->actors[task].faults_freely = cannot_prefault;
 	for_each_event(event, model) {
 		if (is_in_task(event, parent) && passes_on(event, is_thread))
-			inherit(event, parent, child, is_clone[event->shares_pmu]);
+			inherit(event, parent, task, is_clone[event->shares_pmu]);
 		else if (is_in_task(event, parent) && event->attr.inherit)
 			event_note(event, OP_FORK, CAUSE_INHERITANCE);
 	}
 	for_each_event(event, model)
-		if (is_in_task(event, child) && is_clone[event->shares_pmu])
-			tell_bugs(model, ON_CLONE, .event = event, .actor = child);
+		if (is_in_task(event, task) && is_clone[event->shares_pmu])
+			tell_bugs(model, ON_CLONE, .event = event, .actor = task);
 	if (is_thread)
 		return;
-	copy_descriptors(model, parent, child);
+	copy_descriptors(model, parent, task);
 
 	/* The other threads run on while their pages are write-protected. */
-	for_each_bit(thread, cast_threads_of(&model->cast, parent))
+	for_each_bit(thread, task_set_threads_of(&model->task_set, parent))
 		model->actors[thread].faults_freely |= thread != parent || cannot_prefault;
 }
 
-/* The child's copies were made and freed, and the parent's pages may be write-protected. */
+/* The child events were made and freed, and the parent's pages may be write-protected. */
 void abort_fork(struct model *model, int parent)
 {
-	for_each_bit(thread, cast_threads_of(&model->cast, parent))
+	for_each_bit(thread, task_set_threads_of(&model->task_set, parent))
 		model->actors[thread].faults_freely = true;
 	for_each_event(event, model) {
 		if (!is_in_task(event, parent) || !passes_on(event, false))
@@ -112,33 +112,33 @@ static void report_share(struct model *model, struct event *event, int actor, bo
 				.actor = actor,
 				.at = model->now,
 				.count = 1,
-				.share = event->copies[actor].count };
+				.share = event->children[actor].count };
 
 	if (!event->attr.inherit_stat || !event->ring ||
 	    (is_exit && ask_bugs(model, REPORTS_SHARE, event, actor, YES) == NO))
 		return;
 	if (event->is_vague)
-		ring_write(model, event, PERF_RECORD_READ, (struct range){ !event->is_shuffled, 1 },
-			   NULL);
+		ring_write(model, event, PERF_RECORD_READ,
+			   (struct range){ !event->is_context_swapped, 1 }, NULL);
 	else
 		ring_write(model, event, PERF_RECORD_READ, exactly(1), &record);
 }
 
-static void remove_copy(struct model *model, struct event *event, int actor, bool is_exit)
+static void remove_child(struct model *model, struct event *event, int actor, bool is_exit)
 {
 	tell_bugs(model, ON_CHILD_END, .event = event, .actor = actor);
 	signal_perhaps(model, event);
-	if (event->is_shuffled || actor != event->task) {
+	if (event->is_context_swapped || actor != event->task) {
 		report_share(model, event, actor, is_exit);
 		range_add(&event->dead_count, event->is_vague ? range_if(MAYBE, event->ever_counted)
-							      : event->copies[actor].count);
+							      : event->children[actor].count);
 	}
 	event->covers &= ~BIT(actor);
 	event->is_in_error = both(event->is_in_error, MAYBE);
-	event->switched_at = model->now.tick;
-	if (!event->covers || (actor == event->task && !event->is_shuffled))
+	event->switched_at = model->now.step;
+	if (!event->covers || (actor == event->task && !event->is_context_swapped))
 		event->original_is_gone = YES;
-	else if (event->is_shuffled)
+	else if (event->is_context_swapped)
 		event->original_is_gone = either(event->original_is_gone, MAYBE);
 }
 
@@ -150,7 +150,7 @@ static void detach_events(struct model *model, int actor, enum op_kind change)
 			event->owner = NONE;
 		if (!is_in_task(event, actor))
 			continue;
-		remove_copy(model, event, actor, true);
+		remove_child(model, event, actor, true);
 		event_note(event, change,
 			   change == OP_EXEC	 ? CAUSE_EXEC
 			   : event->attr.inherit ? CAUSE_INHERITANCE
@@ -164,7 +164,7 @@ static void end_actors(struct model *model, uint64_t ended)
 		const struct actor *state = &model->actors[actor];
 
 		/* A stopped task has to run in order to die. */
-		model->cast.stopped &= ~BIT(actor);
+		model->task_set.stopped &= ~BIT(actor);
 		if (state->cgroup != NONE)
 			model->haunted[state->cgroup] |=
 				state->cpu == UNKNOWN_CPU ? 3 : BIT(state->cpu);
@@ -174,28 +174,28 @@ static void end_actors(struct model *model, uint64_t ended)
 	for_each_bit(actor, ended)
 		detach_events(model, actor, OP_EXIT);
 	for_each_bit(actor, ended)
-		if (model->cast.process[actor] == actor)
+		if (model->task_set.process[actor] == actor)
 			drop_holdings(model, actor, false);
 }
 
 static void enable_on_exec(const struct model *model, struct event *event, int actor)
 {
-	struct copy *copy = &event->copies[actor];
+	struct child_event *child = &event->children[actor];
 
-	copy->is_on = either(copy->is_on, copy->enables_on_exec);
-	if (copy->enables_on_exec != NO) {
+	child->is_on = either(child->is_on, child->enables_on_exec);
+	if (child->enables_on_exec != NO) {
 		event->is_in_error = both(event->is_in_error, MAYBE);
 		event->is_on_unless_in_error = false;
 		event->ever_allowed = UNBOUNDED;
-		event->switched_at = model->now.tick;
+		event->switched_at = model->now.step;
 	}
-	copy->enables_on_exec = NO;
+	child->enables_on_exec = NO;
 	event->attr_is_stale |= event->attr.enable_on_exec;
-	if (!event->is_shuffled || !event->attr.enable_on_exec)
+	if (!event->is_context_swapped || !event->attr.enable_on_exec)
 		return;
 
 	/* The spent flag may be the original's, or travel to another task. */
-	for_each_in_array(other, event->copies)
+	for_each_in_array(other, event->children)
 		other->enables_on_exec = MAYBE;
 }
 
@@ -206,7 +206,7 @@ static void remove_on_exec(struct model *model, struct event *event, int actor)
 	/* Kernels differ on whether the event stays in its group. */
 	if (group_members(model, event, members) > 1)
 		group_give_up(model, event, BLIND_REMOVED_ON_EXEC);
-	remove_copy(model, event, actor, false);
+	remove_child(model, event, actor, false);
 	if (event->original_is_gone == YES)
 		event->owner = NONE;
 	else if (event->original_is_gone == MAYBE)
@@ -234,8 +234,8 @@ static void exec(struct model *model, const struct op *op)
 	struct range traps = traps_through_exec(model, actor);
 
 	count_exec(model, actor);
-	model->rescheduled_at = model->now.tick;
-	end_actors(model, cast_ended_by(&model->cast, op));
+	model->rescheduled_at = model->now.step;
+	end_actors(model, task_set_ended_by(&model->task_set, op));
 	for_each_event(event, model) {
 		if (!is_in_task(event, actor))
 			continue;
@@ -255,7 +255,7 @@ static void exec(struct model *model, const struct op *op)
 	if (op->arg[0])
 		detach_events(model, actor, OP_EXEC);
 	drop_holdings(model, actor, true);
-	model->actors[actor].faults_freely = model->cast.unprivileged & BIT(actor);
+	model->actors[actor].faults_freely = model->task_set.unprivileged & BIT(actor);
 	for_each_event(event, model)
 		if (event->signalled == actor)
 			event->error_signal = (struct error_signal){ 0 };
@@ -304,20 +304,20 @@ void task_operation(struct model *model, const struct op *op)
 		break;
 	case OP_EXIT:
 	case OP_KILL:
-		end_actors(model, cast_ended_by(&model->cast, op));
+		end_actors(model, task_set_ended_by(&model->task_set, op));
 		break;
 	case OP_EXEC:
 		exec(model, op);
 		break;
 	case OP_STOP:
-		for_each_bit(thread, cast_threads_of(&model->cast, value))
+		for_each_bit(thread, task_set_threads_of(&model->task_set, value))
 			note_scheduled_in(model, thread);
 		break;
 	case OP_MOVE:
 		move(model, op->actor, value);
 		break;
 	case OP_JOIN:
-		for_each_bit(thread, cast_threads_of(&model->cast, op->actor))
+		for_each_bit(thread, task_set_threads_of(&model->task_set, op->actor))
 			model->actors[thread].cgroup = value;
 		break;
 	case OP_PARANOID:

@@ -3,7 +3,7 @@
 
 static bool cgroup_may_run(const struct model *model, const struct event *event)
 {
-	for_each_bit(actor, cast_ready(&model->cast))
+	for_each_bit(actor, task_set_ready(&model->task_set))
 		if (event_is_placed(model, event, actor) != NO)
 			return true;
 	for (int cgroup = 0; cgroup < CGROUPS; cgroup++)
@@ -46,12 +46,12 @@ static void count_tasks(const struct model *model, const struct event *event,
 	bool is_steady = is_cpu_wide && !may_have_holes(model, event);
 
 	for_each_bit(actor, event->covers) {
-		enum certainty enabled = copy_is_enabled(event, actor);
-		enum certainty runs = copy_is_scheduled(event, actor);
+		enum certainty enabled = child_is_enabled(event, actor);
+		enum certainty runs = child_is_scheduled(event, actor);
 
 		if (event->task != NONE) {
 			runs = both(runs, event_is_placed(model, event, actor));
-			if (model->cast.stopped & BIT(actor))
+			if (model->task_set.stopped & BIT(actor))
 				enabled = NO;
 		} else if (!is_cpu_wide && !cgroup_may_run(model, event)) {
 			enabled = NO;
@@ -107,7 +107,7 @@ void timeline_pause(struct model *model, struct event *event)
 
 void timeline_update(struct model *model, struct event *event)
 {
-	bool was_rescheduled = model->rescheduled_at == model->now.tick;
+	bool was_rescheduled = model->rescheduled_at == model->now.step;
 	unsigned tasks[SPAN_KINDS] = { 0 };
 
 	count_tasks(model, event, tasks);
@@ -129,16 +129,16 @@ void timeline_prove(struct model *model, int actor)
 		if (event->racers)
 			return;
 	for_each_event(event, model) {
-		bool unless_in_error = event->is_on_unless_in_error && !event->allowance &&
-				       copy_is_on(event, actor) != NO;
+		bool unless_in_error = event->is_on_unless_in_error && !event->event_limit &&
+				       child_is_on(event, actor) != NO;
 
-		if ((copy_is_enabled(event, actor) != YES && !unless_in_error) ||
+		if ((child_is_enabled(event, actor) != YES && !unless_in_error) ||
 		    (event->task == NONE &&
 		     (event->cgroup == NONE || event_is_placed(model, event, actor) != YES)))
 			continue;
 
-		enum certainty runs =
-			both(copy_is_scheduled(event, actor), event_is_placed(model, event, actor));
+		enum certainty runs = both(child_is_scheduled(event, actor),
+					   event_is_placed(model, event, actor));
 		*vector_add(&event->proofs) =
 			(struct proof){ model->now, runs == YES, unless_in_error };
 	}
@@ -162,7 +162,7 @@ static struct spans spans_since(const struct event *event, enum span_kind kind, 
 	for (; first; first--) {
 		const struct span *span = &recent.items[first - 1];
 
-		if (!span->is_leap && !span->is_open && span->to.tick < from.tick)
+		if (!span->is_leap && !span->is_open && span->to.step < from.step)
 			break;
 	}
 	if (first)
@@ -173,12 +173,12 @@ static struct spans spans_since(const struct event *event, enum span_kind kind, 
 static bool clip(struct span *span, struct moment from, struct moment to)
 {
 	if (span->is_leap)
-		return span->to.tick >= from.tick && span->to.tick <= to.tick;
-	if (span->from.tick > to.tick || (!span->is_open && span->to.tick < from.tick))
+		return span->to.step >= from.step && span->to.step <= to.step;
+	if (span->from.step > to.step || (!span->is_open && span->to.step < from.step))
 		return false;
-	if (span->from.tick <= from.tick)
+	if (span->from.step <= from.step)
 		span->from = from;
-	if (span->is_open || span->to.tick >= to.tick)
+	if (span->is_open || span->to.step >= to.step)
 		span->to = to;
 	return true;
 }
@@ -223,24 +223,24 @@ void timeline_shortest(const struct event *event, bool running, bool is_sound, s
 		       struct moment to, struct sum *time)
 {
 	*time = constant(0);
-	if (from.tick >= to.tick)
+	if (from.step >= to.step)
 		return;
 
 	struct spans spans = spans_since(event, running ? SURELY_RUNNING : SURELY_ENABLED, from);
 	for_each(stored, &spans) {
 		struct span span = *stored;
-		bool ended_in_time = !span.is_open && span.to.tick <= to.tick;
+		bool ended_in_time = !span.is_open && span.to.step <= to.step;
 
-		if (!clip(&span, from, to) || span.from.tick >= span.to.tick ||
+		if (!clip(&span, from, to) || span.from.step >= span.to.step ||
 		    time->count >= MAX_TERMS / 2)
 			continue;
 		sum_add(time, 1, value_of(VALUE_BEGIN, ended_in_time ? stored->to.op : to.op));
 		sum_add(time, -1, value_of(VALUE_END, span.from.op));
 	}
 	for_each(proof, &event->proofs)
-		if (proof->at.tick > from.tick && proof->at.tick < to.tick &&
+		if (proof->at.step > from.step && proof->at.step < to.step &&
 		    (!proof->unless_in_error ||
-		     (is_sound && proof->at.tick > event->switched_at)) &&
+		     (is_sound && proof->at.step > event->switched_at)) &&
 		    (proof->was_running || !running) && time->count < MAX_TERMS / 2)
 			sum_add(time, 1, word_of(proof->at.op, 0, "ran"));
 }

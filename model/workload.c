@@ -9,7 +9,7 @@ static bool same_tracepoint(const struct event *a, const struct event *b)
 	return a == b || (a->source == SOURCE_TRACEPOINT && !strcmp(a->open.name, b->open.name));
 }
 
-/* A BPF program on a tracepoint gates every event on it. A probe's copies have their own. */
+/* A BPF program on a tracepoint gates every event on it. A probe's child events have their own. */
 static enum certainty passes_gate(const struct model *model, const struct event *event)
 {
 	enum certainty is_gated = NO;
@@ -18,7 +18,7 @@ static enum certainty passes_gate(const struct model *model, const struct event 
 		if (same_tracepoint(event, other))
 			is_gated = either(is_gated, other->gates_tracepoint);
 	if (is_gated != NO)
-		return event->source != SOURCE_TRACEPOINT && event->copies_ever > 1
+		return event->source != SOURCE_TRACEPOINT && event->children_ever > 1
 			       ? MAYBE
 			       : YES - is_gated;
 	for_each(other, &model->lingering)
@@ -98,14 +98,14 @@ static enum certainty counts(struct model *model, struct event *event, const str
 }
 
 /* From here on the event may be disabled by any overflow. */
-void lose_allowance(struct model *model, struct event *event)
+void lose_event_limit(struct model *model, struct event *event)
 {
-	if (!event->allowance)
+	if (!event->event_limit)
 		return;
-	is_blind(model, BLIND_UNKNOWN_LIMIT, !event->allowance_is_unknown);
-	event->allowance_is_unknown = true;
-	for_each_in_array(copy, event->copies)
-		copy->is_on = both(copy->is_on, MAYBE);
+	is_blind(model, BLIND_UNKNOWN_LIMIT, !event->event_limit_is_unknown);
+	event->event_limit_is_unknown = true;
+	for_each_in_array(child, event->children)
+		child->is_on = both(child->is_on, MAYBE);
 }
 
 /* Only the kernel may write the register that this event counts writes to, and it never does. */
@@ -133,8 +133,8 @@ static bool counts_execs(const struct event *event)
 	       !strcmp(event->open.name, EXEC_TRACEPOINT);
 }
 
-static bool copy_is_noisy(const struct model *model, const struct event *event, int actor,
-			  bool anyone_faults)
+static bool child_is_noisy(const struct model *model, const struct event *event, int actor,
+			   bool anyone_faults)
 {
 	if (event->is_opaque)
 		return true;
@@ -156,8 +156,8 @@ static bool copy_is_noisy(const struct model *model, const struct event *event, 
 bool event_is_noisy(const struct model *model, const struct event *event)
 {
 	for_each_bit(actor, event->covers)
-		if (copy_is_noisy(model, event, actor, false) &&
-		    copy_is_enabled(event, actor) != NO)
+		if (child_is_noisy(model, event, actor, false) &&
+		    child_is_enabled(event, actor) != NO)
 			return true;
 	return event->is_restless;
 }
@@ -177,10 +177,11 @@ bool is_about_its_task(const struct event *event)
 
 static bool may_count_noise(const struct model *model, const struct event *event, int actor)
 {
-	if (copy_is_enabled(event, actor) == NO)
+	if (child_is_enabled(event, actor) == NO)
 		return false;
 	return event->task == NONE || event->is_opaque || is_about_its_task(event) ||
-	       (!(model->cast.stopped & BIT(actor)) && event_is_placed(model, event, actor) != NO);
+	       (!(model->task_set.stopped & BIT(actor)) &&
+		event_is_placed(model, event, actor) != NO);
 }
 
 /* Most sources count things that no program controls. */
@@ -188,10 +189,10 @@ void count_noise(struct model *model, bool anyone_faults)
 {
 	for_each_event(event, model) {
 		for_each_bit(actor, event->covers) {
-			if (!copy_is_noisy(model, event, actor, anyone_faults) ||
+			if (!child_is_noisy(model, event, actor, anyone_faults) ||
 			    !may_count_noise(model, event, actor))
 				continue;
-			lose_allowance(model, event);
+			lose_event_limit(model, event);
 			event_hit(model, event, actor, ANY_NUMBER, 0);
 		}
 	}
@@ -208,8 +209,8 @@ void count_exec(struct model *model, int actor)
 	for_each_event(event, model) {
 		if (!may_count_exec(model, event, actor))
 			continue;
-		lose_allowance(model, event);
-		event_copy(event, actor)->period = 0;
+		lose_event_limit(model, event);
+		event_child(event, actor)->period = 0;
 		event_hit(model, event, actor, (struct range){ 0, 1 }, 0);
 	}
 }
@@ -228,7 +229,7 @@ void count_switch(struct model *model, int actor, bool migrates)
 	}
 }
 
-/* The hits until the first allowance is spent; UNBOUNDED if none is. */
+/* The hits until the first event limit is spent; UNBOUNDED if none is. */
 static uint64_t hits_until_spent(struct model *model, const struct op *work)
 {
 	uint64_t soonest = UNBOUNDED;
@@ -237,12 +238,12 @@ static uint64_t hits_until_spent(struct model *model, const struct op *work)
 		enum certainty sees = counts(model, event, work);
 		uint64_t hits = 0;
 
-		if (!event->allowance || sees == NO)
+		if (!event->event_limit || sees == NO)
 			continue;
-		if (sees == YES && !event->allowance_is_unknown && !model->is_racing)
-			hits = hits_until_overflow(model, event, work->actor, event->allowance);
+		if (sees == YES && !event->event_limit_is_unknown && !model->is_racing)
+			hits = hits_until_overflow(model, event, work->actor, event->event_limit);
 		if (!hits)
-			lose_allowance(model, event);
+			lose_event_limit(model, event);
 		else
 			soonest = MIN(soonest, hits);
 	}
@@ -250,21 +251,21 @@ static uint64_t hits_until_spent(struct model *model, const struct op *work)
 }
 
 static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t hits,
-		    bool spends_allowance)
+		    bool spends_event_limit)
 {
 	const struct op *work = &model->program->items[index];
 	enum certainty *sees = allocate((model->events.count + 1) * sizeof(*sees));
 	size_t i = 0;
 
-	model_tick(model, index);
+	model_step(model, index);
 	for_each_event(event, model) {
 		sees[i] = counts(model, event, work);
 
 		/* A leader that the hit disables may take its members along before they see it. */
-		if (spends_allowance && event->leader && event->leader->allowance &&
+		if (spends_event_limit && event->leader && event->leader->event_limit &&
 		    sees[i] != NO) {
 			sees[i] = MAYBE;
-			lose_allowance(model, event);
+			lose_event_limit(model, event);
 		}
 		i++;
 	}
@@ -280,7 +281,7 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 	unwind_after_hits(model, work->actor, hits);
 
 	/* __perf_event_overflow() leaves the disabling to an irq_work, so the group counts on. */
-	if (spends_allowance)
+	if (spends_event_limit)
 		count_noise(model, false);
 	for_each_event(event, model)
 		stop_if_spent(model, event);
@@ -301,13 +302,13 @@ static void run_hits(struct model *model, size_t index, uint64_t *done, uint64_t
 /* The hits until the sampling event's next overflow; up to UNBOUNDED if that may never come. */
 static struct range hits_until_sent(struct event *event, int actor, enum certainty sees)
 {
-	const struct copy *copy = event_copy(event, actor);
-	struct range due = copy->period ? copy->phase.left : (struct range){ 1, UNBOUNDED };
+	const struct child_event *child = event_child(event, actor);
+	struct range due = child->period ? child->phase.left : (struct range){ 1, UNBOUNDED };
 
-	if (copy->rival.left.most)
-		due = range_hull(due, copy->rival.left);
-	if (sees == MAYBE || copy->drops_samples != NO || event->allowance_is_unknown ||
-	    (event->leader && event->leader->allowance))
+	if (child->rival.left.most)
+		due = range_hull(due, child->rival.left);
+	if (sees == MAYBE || child->drops_samples != NO || event->event_limit_is_unknown ||
+	    (event->leader && event->leader->event_limit))
 		due.most = UNBOUNDED;
 	return due;
 }
@@ -335,7 +336,7 @@ static struct range hits_until_signal(struct model *model, const struct op *work
 		if ((event->source == SOURCE_UPROBE && work->kind == OP_CALL) ||
 		    (is_mine && event_is_noisy(model, event)))
 			return exactly(0);
-		is_doubtful |= is_mine && event->allowance_is_unknown;
+		is_doubtful |= is_mine && event->event_limit_is_unknown;
 		may_wake |= is_mine && event->ring &&
 			    (event->ring->has_other_records || event->ring->callchains.listeners);
 		senders += sends_signal(model, event, work) != NO;
@@ -401,12 +402,12 @@ static void run_handler(struct model *model, size_t index, uint64_t *done, size_
 
 	run_hits(model, index, done, fact.due_at ?: (uint64_t)work->arg[WORK_TIMES]);
 
-	uint32_t entered_at = model->now.tick;
+	uint32_t entered_at = model->now.step;
 	for (size_t op = first; op < end; op++) {
 		if (fact.due_at)
 			model_perform(model, op);
 		else
-			cast_step(&model->cast, &model->program->items[op]);
+			task_set_apply(&model->task_set, &model->program->items[op]);
 		model_prediction(model, op)->progress = (uint32_t)fact.due_at;
 	}
 
@@ -422,9 +423,9 @@ size_t run_workload(struct model *model, size_t index)
 	size_t count = model->program->count, next = index + 1;
 	uint64_t done = 0;
 
-	model_tick(model, index);
+	model_step(model, index);
 	model_prediction(model, index)->is_done = true;
-	cast_step(&model->cast, &ops[index]);
+	task_set_apply(&model->task_set, &ops[index]);
 	if (ops[index].kind == OP_TOUCH)
 		sideband_mapping(model, ops[index].actor, false, exactly(1));
 	while (next < count && ops[next].signal) {

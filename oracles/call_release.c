@@ -6,7 +6,7 @@ static void check(const struct fact *fact, struct checker *out)
 		claim_that(out, NULL, just(word_of(fact->op, 0, "free_slots")), IS_EQUAL,
 			   just(fact->resources->free_slots_before),
 			   "breakpoint slots were not given back");
-	if (fact->resources->maps_nothing || fact->resources->fits_allowance)
+	if (fact->resources->maps_nothing || fact->resources->fits_event_limit)
 		claim_that(
 			out, NULL, just(word_of(fact->op, 1, "pinned_kb")), IS_EQUAL, constant(0),
 			fact->resources->maps_nothing

@@ -53,7 +53,7 @@ static const char *target_name(const struct event *event)
 {
 	if (event->task == NONE)
 		return event->cgroup == NONE ? "a CPU" : "a cgroup";
-	if (event->copies_ever > 1)
+	if (event->children_ever > 1)
 		return "inherited";
 	return event->task == event->open.actor ? "the caller" : "another task";
 }
@@ -69,24 +69,24 @@ void fact_locate(const struct fact *fact, char *place, size_t size)
 
 static void note_failure(struct checker *checker, const struct claim *claim, uint64_t by)
 {
-	struct failure *failure = &checker->pass->last_failure;
+	struct violation *violation = &checker->pass->last_failure;
 	char place[128];
 
-	failure->claim = *claim;
-	failure->oracle = 63 - __builtin_clzll(by);
-	failure->bug = NONE;
-	failure->event = checker->fact->event ? (int64_t)checker->fact->event->opened_at : NONE;
+	violation->claim = *claim;
+	violation->oracle = 63 - __builtin_clzll(by);
+	violation->bug = NONE;
+	violation->event = checker->fact->event ? (int64_t)checker->fact->event->opened_at : NONE;
 	fact_locate(checker->fact, place, sizeof(place));
-	snprintf(failure->key, sizeof(failure->key), "%s | %s | %s",
-		 oracles[failure->oracle]->about.name, claim->complaint, place);
+	snprintf(violation->key, sizeof(violation->key), "%s | %s | %s",
+		 oracles[violation->oracle]->about.name, claim->complaint, place);
 	if (!checker->pass->has_failed)
-		checker->pass->failure = *failure;
-	if (checker->pass->firsts && failure->event != NONE) {
+		checker->pass->violation = *violation;
+	if (checker->pass->firsts && violation->event != NONE) {
 		checker->has_failed =
 			checker->has_failed ?: allocate(checker->trace->count * sizeof(bool));
-		if (!checker->has_failed[failure->event])
-			*vector_add(checker->pass->firsts) = *failure;
-		checker->has_failed[failure->event] = true;
+		if (!checker->has_failed[violation->event])
+			*vector_add(checker->pass->firsts) = *violation;
+		checker->has_failed[violation->event] = true;
 	}
 	checker->pass->has_failed = true;
 	checker->model->is_lost |= !checker->pass->goes_on;

@@ -10,8 +10,8 @@ struct run_to_check {
 	const struct trace *trace;
 };
 
-struct failures {
-	struct failure *items;
+struct violations {
+	struct violation *items;
 	size_t count, capacity;
 };
 
@@ -25,11 +25,11 @@ struct pass {
 	size_t limit;	       /* the operation from which on nothing is claimed, or 0 */
 	struct bug_set
 		*met_by; /* gets, at each operation, the bugs that the event which it opens met */
-	struct failures *firsts; /* gets the first failure of each event */
-	bool goes_on;		 /* after a failure */
+	struct violations *firsts; /* gets the first failure of each event */
+	bool goes_on;		   /* after a failure */
 
 	bool has_failed;
-	struct failure failure, last_failure;
+	struct violation violation, last_failure;
 	bool has_given_up; /* at a blind spot */
 	size_t followed;   /* up to this operation; SIZE_MAX if the model never lost track */
 	struct bug_set met;

@@ -26,7 +26,7 @@ static void check_hardware(const struct fact *fact, struct checker *out)
 	const struct observation *read = fact->observation;
 
 	if (event->sampled.count && read->channel <= CHANNEL_BPF && !event->attr.freq &&
-	    event->copies_ever == 1 && !event->resets.count && !event->is_opaque)
+	    event->children_ever == 1 && !event->resets.count && !event->is_opaque)
 		claim_that(out, NULL, event->sampled, IS_AT_MOST, just(read->value[COUNT]),
 			   "there are more samples than periods in the count");
 }

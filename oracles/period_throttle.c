@@ -18,8 +18,9 @@ static void check_rate(const struct fact *fact, struct checker *out)
 	int64_t period = (int64_t)MIN(timer->shortest_period, SECOND);
 	struct sum covered = constant(0), allowed = fact->batch->longest;
 
-	/* Each copy may start with a period nearly run out, and one sample may be overdue. */
-	allowed.constant += 2 * period * timer->copies_ever;
+	/* Each child event may start with a period nearly run out, and one sample may be overdue.
+	 */
+	allowed.constant += 2 * period * timer->children_ever;
 	sum_add(&covered, period, records_of(fact->op, PERF_RECORD_SAMPLE));
 	claim_roughly(out, covered, IS_AT_MOST, allowed, "the timer sampled faster than asked");
 }
@@ -38,7 +39,7 @@ static void check_limit(const struct fact *fact, struct checker *out)
 	const struct ring *ring = fact->batch->ring;
 
 	if (is_blind(model, BLIND_UNCHECKED_THROTTLE,
-		     ring->highest_rate >= USUAL_SAMPLE_RATE || ring->sampler->copies_ever > 1 ||
+		     ring->highest_rate >= USUAL_SAMPLE_RATE || ring->sampler->children_ever > 1 ||
 			     ring->sampler->rings_ever > 1 ||
 			     (ring->sampler->was_ever_member && !is_of_one_group(fact)) ||
 			     model->has_had_hotplug))
@@ -78,7 +79,7 @@ static void check_spacing(const struct fact *fact, struct checker *out)
 	const struct event *timer = fact->batch->ring->sampler;
 	int word = sample_layout(&timer->attr, 1).time;
 
-	if (word == NONE || timer->copies_ever > 1)
+	if (word == NONE || timer->children_ever > 1)
 		return;
 
 	struct claim claim = { .complaint = "the timer's samples are closer than its period",
@@ -97,7 +98,7 @@ static void check_spacing(const struct fact *fact, struct checker *out)
 /* A counter's interrupt may be on its way when another member stops the group. */
 static bool stops_at_once(const struct ring *ring)
 {
-	return ring->first_writer->copies_ever == 1 &&
+	return ring->first_writer->children_ever == 1 &&
 	       (!ring->first_writer->shares_pmu || ring->samplers < 2);
 }
 
@@ -105,7 +106,7 @@ static void check_order(const struct fact *fact, struct checker *out)
 {
 	const struct ring *ring = fact->batch->ring;
 	struct premises none_lost = { 1, { { value_of(VALUE_LOST, fact->op), IS_EQUAL, 0 } } };
-	bool is_alone = ring->sampler && !ring->is_shared && ring->sampler->copies_ever == 1;
+	bool is_alone = ring->sampler && !ring->is_shared && ring->sampler->children_ever == 1;
 
 	if (ring->due[PERF_RECORD_THROTTLE].most && fact->batch->is_intact &&
 	    (is_alone || (is_of_one_group(fact) && stops_at_once(ring))))

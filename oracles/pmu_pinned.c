@@ -32,7 +32,7 @@ static void check_error_signal(const struct fact *fact, struct checker *out)
 
 static bool has_always_led(const struct event *event)
 {
-	return event->encoding && event->open.arg[OPEN_GROUP] == NONE && event->copies_ever == 1;
+	return event->encoding && event->open.arg[OPEN_GROUP] == NONE && event->children_ever == 1;
 }
 
 /* group_can_go_on(): a flexible exclusive group does not wait for pinned ones to go. */

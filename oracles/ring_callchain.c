@@ -85,7 +85,7 @@ static void check_sample_id(const struct fact *fact, struct checker *out)
 	if (!tid_at || !cause)
 		return;
 	check_field(fact, out, tid_at, 4, "pid",
-		    just(value_of(VALUE_TID, fact->model->cast.process[cause->actor])));
+		    just(value_of(VALUE_TID, fact->model->task_set.process[cause->actor])));
 	check_field(fact, out, tid_at + 4, 4, "tid",
 		    just(value_of(VALUE_TID, (size_t)cause->actor)));
 }

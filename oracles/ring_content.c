@@ -38,11 +38,11 @@ static void check(const struct fact *fact, struct checker *out)
 	if (!cause)
 		return;
 	check_field(fact, out, at.tid, 0, 4, "pid",
-		    just(value_of(VALUE_TID, fact->model->cast.process[cause->actor])));
+		    just(value_of(VALUE_TID, fact->model->task_set.process[cause->actor])));
 	check_field(fact, out, at.tid, 4, 4, "tid",
 		    just(value_of(VALUE_TID, (size_t)cause->actor)));
-	if (cause->step)
-		check_field(fact, out, at.period, 0, 8, "period", constant((int64_t)cause->step));
+	if (cause->stride)
+		check_field(fact, out, at.period, 0, 8, "period", constant((int64_t)cause->stride));
 	check_address(fact, out, at.address);
 
 	/* A system call's entry and exit are on the border of user space and kernel. */

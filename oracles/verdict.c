@@ -57,7 +57,7 @@ int judge_crash(const struct features *features, const struct program *program, 
 
 void verdict_free(struct verdict *verdict)
 {
-	free(verdict->failures.items);
+	free(verdict->violations.items);
 	free(verdict->situations.items);
 	*verdict = (struct verdict){ 0 };
 }

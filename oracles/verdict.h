@@ -22,7 +22,7 @@ const struct promise *oracle_promise(int oracle);
 bool oracle_applies(int oracle, const struct features *features);
 int oracle_named(const char *name); /* NONE if there is none */
 
-struct failure {
+struct violation {
 	/* The most general claim that fails. Its `oracle` and `complaint` stay while minimizing. */
 	struct claim claim;
 	int oracle; /* the most specific oracle that fails with it, which names the finding */
@@ -46,7 +46,7 @@ struct tally {
 };
 
 struct verdict {
-	VECTOR(struct failure) failures; /* in the order of the program */
+	VECTOR(struct violation) violations; /* in the order of the program */
 	struct tally tally;
 	struct situations situations;
 };

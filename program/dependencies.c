@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program/cast.h"
+#include "program/task_set.h"
 
 /* The operations that gave a process's names their meaning. */
 struct names {
@@ -13,7 +13,7 @@ struct names {
 
 struct walk {
 	struct dependency *all;
-	struct cast cast;
+	struct task_set task_set;
 	struct names names[MAX_ACTORS];
 	uint32_t birth[MAX_ACTORS], stop[MAX_ACTORS], workload;
 };
@@ -51,7 +51,7 @@ static uint32_t family_of(struct dependency *all, uint32_t event)
 
 static void follow_event(struct walk *walk, const struct op *op, uint32_t index)
 {
-	struct names *names = &walk->names[walk->cast.process[op->actor]];
+	struct names *names = &walk->names[walk->task_set.process[op->actor]];
 	struct dependency *own = &walk->all[index];
 	int64_t name = op->arg[ARG_EVENT];
 	int64_t other = op->kind == OP_OPEN	    ? op->arg[OPEN_GROUP]
@@ -105,7 +105,7 @@ static void follow_tasks(struct walk *walk, const struct op *op, uint32_t index)
 	if (op->kind == OP_FORK) {
 		struct names *names = &walk->names[actor];
 
-		*names = walk->names[walk->cast.process[op->actor]];
+		*names = walk->names[walk->task_set.process[op->actor]];
 		names->since = index;
 		memset(names->mapping, 0xff, sizeof(names->mapping));
 	} else if (op->kind == OP_CONTINUE) {
@@ -118,10 +118,10 @@ static void follow_tasks(struct walk *walk, const struct op *op, uint32_t index)
 	}
 	walk->all[index].is_lasting |=
 		op_is_birth(op) || (op->kind == OP_STOP && walk->stop[actor] == index);
-	for_each_bit(ended, cast_ended_by(&walk->cast, op)) {
+	for_each_bit(ended, task_set_ended_by(&walk->task_set, op)) {
 		undo(walk, walk->birth[ended], index);
 		undo(walk, walk->stop[ended], NO_OP);
-		if (walk->cast.process[ended] == ended)
+		if (walk->task_set.process[ended] == ended)
 			end_process(walk, &walk->names[ended]);
 	}
 }
@@ -133,7 +133,7 @@ struct dependency *dependencies_of(const struct program *program)
 
 	memset(walk, 0xff, sizeof(*walk));
 	walk->all = all;
-	walk->cast = cast_new();
+	walk->task_set = task_set_new();
 	walk->names[0].since = 0;
 	for (uint32_t index = 0; index < program->count; index++) {
 		const struct op *op = &program->items[index];
@@ -148,7 +148,7 @@ struct dependency *dependencies_of(const struct program *program)
 		if (op->kind == OP_OPEN || op_is_on_event(op))
 			follow_event(walk, op, index);
 		follow_tasks(walk, op, index);
-		cast_step(&walk->cast, op);
+		task_set_apply(&walk->task_set, op);
 	}
 	for (size_t index = 0; index < program->count; index++)
 		if (all[index].event != NO_OP)

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "program/cast.h"
+#include "program/task_set.h"
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
@@ -14,7 +14,7 @@ struct parser {
 	struct program *program;
 	struct log *log; /* takes the operations in the program's place, unless it is NULL */
 	size_t count;
-	struct cast cast;
+	struct task_set task_set;
 	uint32_t race, races;
 	/* The options and the fields that the current operation has set. */
 	uint64_t given_options;
@@ -215,7 +215,7 @@ static bool keep(struct parser *parser, const struct op *op)
 
 	if ((parser->log ? parser->log->op_count : parser->count) == (size_t)limit)
 		return refuse(parser, "more than the limit of %d operations", limit);
-	cast_step(&parser->cast, op);
+	task_set_apply(&parser->task_set, op);
 	parser->count++;
 	if (parser->log)
 		log_add(parser->log, op);
@@ -253,7 +253,7 @@ static bool parse_op(struct parser *parser, int actor, int signal, char *rest)
 		return false;
 
 	const char *objection = op.kind == OP_OPEN ? open_objection(&op) : NULL;
-	objection = objection ?: cast_objection(&parser->cast, &op);
+	objection = objection ?: task_set_objection(&parser->task_set, &op);
 	return objection ? refuse(parser, "%s", objection) : keep(parser, &op);
 }
 
@@ -271,7 +271,7 @@ static bool parse_step(struct parser *parser, char *prefix, char *rest)
 	}
 	if (!which || !number_parse(which, &number) || number < 1 || number >= UINT8_MAX)
 		return refuse(parser, "expected \"signal N:\", with N from 1 to 254");
-	return parse_op(parser, parser->cast.workload.actor, (int)number, rest);
+	return parse_op(parser, parser->task_set.workload.actor, (int)number, rest);
 }
 
 static bool parse_directive(struct parser *parser, char *rest)
@@ -311,7 +311,7 @@ static bool parse_directive(struct parser *parser, char *rest)
 /* Up to a line that starts with `last`, which is left in `*rest`; that is NULL at the end. */
 static bool parse_body(struct parser *parser, const char *last, char **rest)
 {
-	parser->cast = cast_new();
+	parser->task_set = task_set_new();
 	while ((*rest = lines_next(parser->lines)) && !(last && starts_with(*rest, last))) {
 		char *before_colon = strsep(rest, ":");
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "program/cast.h"
+#include "program/task_set.h"
 
 void program_add(struct program *program, const struct op *op)
 {
@@ -93,7 +93,7 @@ uint64_t program_time_limit(const struct program *program)
 
 void program_repair(struct program *program)
 {
-	struct cast cast = cast_new();
+	struct task_set task_set = task_set_new();
 	uint8_t written_signal = 0;
 	size_t kept = 0;
 
@@ -101,11 +101,11 @@ void program_repair(struct program *program)
 		struct op next = *op;
 
 		if (op->signal)
-			next.signal = cast.workload.signal + (op->signal != written_signal);
-		if (cast_objection(&cast, &next))
+			next.signal = task_set.workload.signal + (op->signal != written_signal);
+		if (task_set_objection(&task_set, &next))
 			continue;
 		written_signal = op->signal;
-		cast_step(&cast, &next);
+		task_set_apply(&task_set, &next);
 		program->items[kept++] = next;
 	}
 	program->count = kept;
@@ -113,11 +113,12 @@ void program_repair(struct program *program)
 
 size_t program_first_reuse(const struct program *program)
 {
-	struct cast cast = cast_new();
+	struct task_set task_set = task_set_new();
 	size_t index = 0;
 
-	for (; index < program->count && !cast_reuses_name(&cast, &program->items[index]); index++)
-		cast_step(&cast, &program->items[index]);
+	for (; index < program->count && !task_set_reuses_name(&task_set, &program->items[index]);
+	     index++)
+		task_set_apply(&task_set, &program->items[index]);
 	return index;
 }
 

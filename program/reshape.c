@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program/cast.h"
 #include "program/dependencies.h"
+#include "program/task_set.h"
 
 static void add_with(struct program *program, enum op_kind kind, int actor, int64_t value)
 {
@@ -16,10 +16,10 @@ static void add_with(struct program *program, enum op_kind kind, int actor, int6
 
 /* What the executor does between two programs. */
 static void add_clearing_up(struct program *joined, const struct program *part,
-			    const struct cast *cast)
+			    const struct task_set *task_set)
 {
-	for_each_bit(actor, cast->alive & ~BIT(0))
-		if (cast->process[actor] == actor)
+	for_each_bit(actor, task_set->alive & ~BIT(0))
+		if (task_set->process[actor] == actor)
 			add_with(joined, OP_KILL, 0, actor + 1);
 	add_with(joined, OP_EXIT, 1, 0);
 	if (program_has(part, OP_PARANOID))
@@ -58,7 +58,7 @@ static void put_wild_races_in_lockstep(struct program *part)
 static bool add_part(struct program *joined, const struct program *part, bool is_last,
 		     uint32_t *races)
 {
-	struct cast cast = cast_new();
+	struct task_set task_set = task_set_new();
 	uint32_t race = 0;
 
 	if (!is_last)
@@ -72,10 +72,10 @@ static bool add_part(struct program *joined, const struct program *part, bool is
 		if (!is_last && !shift_names(&moved))
 			return false;
 		program_add(joined, &moved);
-		cast_step(&cast, op);
+		task_set_apply(&task_set, op);
 	}
 	if (!is_last)
-		add_clearing_up(joined, part, &cast);
+		add_clearing_up(joined, part, &task_set);
 	return true;
 }
 

@@ -82,7 +82,7 @@ static enum condition condition_of(const struct event *event)
 	enum certainty is_on = NO;
 
 	for_each_bit(actor, event->covers)
-		is_on = either(is_on, event->copies[actor].is_on);
+		is_on = either(is_on, event->children[actor].is_on);
 	if (event->is_in_error == YES)
 		return CONDITION_BROKEN;
 	if (event->is_opaque || is_on == MAYBE)
@@ -105,16 +105,16 @@ static enum condition event_condition(const struct model *model, uint32_t open, 
 static void tell(struct story *story, const struct telling *telling, const int64_t *subjects)
 {
 	struct model *model = model_new(telling->features, telling->program, telling->trace);
-	struct cast cast = cast_new();
+	struct task_set task_set = task_set_new();
 
 	for (size_t index = 0; index < story->count; index++) {
 		struct scene *scene = &story->scenes[index];
 
 		step(telling, model, index);
-		cast_step(&cast, &telling->program->items[index]);
-		for_each_bit(actor, cast.alive)
+		task_set_apply(&task_set, &telling->program->items[index]);
+		for_each_bit(actor, task_set.alive)
 			scene->actors[actor] =
-				cast.stopped & BIT(actor) ? CONDITION_HALTED : CONDITION_ACTIVE;
+				task_set.stopped & BIT(actor) ? CONDITION_HALTED : CONDITION_ACTIVE;
 
 		bool is_known = !model->is_lost && model->next_op == index + 1;
 		for (size_t lane = 0; lane < story->event_count; lane++) {

@@ -14,7 +14,7 @@
 #include "fuzzer/campaign/status.h"
 #include "fuzzer/store/output.h"
 #include "fuzzer/store/summary_checked.h"
-#include "replay/lab/checked.h"
+#include "replay/reproduce/checked.h"
 
 #define TICK (50 * MILLISECOND)
 #define TERMINAL_STATUS_EVERY (250 * MILLISECOND)
@@ -252,7 +252,7 @@ void campaign_free(struct campaign *campaign)
 	expected_free(&campaign->expected);
 	corpus_file_close(&campaign->corpus_file);
 	ledger_free(&campaign->ledger);
-	hazards_free(&campaign->hazards);
+	suppressions_free(&campaign->suppressions);
 	corpus_free(&campaign->corpus);
 	reach_free(&campaign->reach);
 	numbers_free(&campaign->numbers);

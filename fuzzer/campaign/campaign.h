@@ -7,9 +7,9 @@
 
 #include "base/file.h"
 #include "fuzzer/campaign/engine.h"
-#include "fuzzer/campaign/hazard.h"
 #include "fuzzer/campaign/hole.h"
 #include "fuzzer/campaign/numbers.h"
+#include "fuzzer/campaign/suppression.h"
 #include "fuzzer/feedback/corpus_file.h"
 #include "fuzzer/ledger/ledger.h"
 #include "fuzzer/options.h"
@@ -22,8 +22,8 @@
 #include "program/omission.h"
 #include "replay/confirm/confirm.h"
 #include "replay/finding/shelves.h"
-#include "replay/lab/pair.h"
 #include "replay/operand.h"
+#include "replay/reproduce/pair.h"
 
 enum {
 	KEPT_EXAMPLES = 5 /* of each kind of program that is no finding */
@@ -118,7 +118,7 @@ struct campaign {
 	struct known known[KNOWN_BUG_COUNT];
 	struct diff_tally diff;
 	struct ledger ledger;
-	struct hazards hazards;
+	struct suppressions suppressions;
 	struct paths leftovers; /* in pending/, for a job to take up */
 	struct history history;
 	struct text news; /* lines that have yet to be printed */
@@ -218,12 +218,12 @@ void *job_run(void *campaign);
 /*
  * Takes over a new failure of the program `number`. Either counts it and returns false, or flushes
  * the session's queue, works on the failure and saves it. `history`, unless it is NULL, is copied
- * to the sighting in that case.
+ * to the failure in that case.
  */
-bool triage(struct campaign *campaign, struct lab *lab, struct sighting *sighting,
+bool triage(struct campaign *campaign, struct reproduction *repro, struct failure *failure,
 	    const struct log *history, uint64_t number);
 /* Works on a failure that an earlier run left in pending/. False if there is none. */
-bool triage_leftover(struct campaign *campaign, struct lab *lab);
+bool triage_leftover(struct campaign *campaign, struct reproduction *repro);
 /*
  * For a finding that is excused: those of its variants that --known does not name become findings,
  * to be labelled by themselves. It takes the lock.
@@ -233,7 +233,8 @@ void campaign_promote_variants(struct campaign *campaign, size_t parent);
 /* Takes the profile of the baseline, if there is one, and leaves no guest running. */
 bool campaign_try_baseline(struct campaign *campaign, struct error *error);
 /* Gives a job's sessions their profiles. The first to ask gets the witnesses' failures. */
-bool campaign_profile(struct campaign *campaign, struct lab *lab, struct sightings *failures);
+bool campaign_profile(struct campaign *campaign, struct reproduction *repro,
+		      struct failures *failures);
 /* Whether the kernels have yet to be asked about an earlier finding, or about other flags. */
 bool campaign_has_questions(const struct campaign *campaign);
 /* For report.txt: which it is and what it did. Nothing if there is none. */
@@ -266,8 +267,8 @@ void campaign_count_known(struct campaign *campaign, const struct program *progr
 			  int oracle);
 void campaign_count_ending(struct campaign *campaign, const struct features *features,
 			   const struct numbered_program *next, const struct trace *trace);
-void campaign_note_specimen(void *context, const struct specimen *specimen,
-			    const struct marks *owned);
+void campaign_note_corpus_entry(void *context, const struct corpus_entry *entry,
+				const struct marks *owned);
 struct usage campaign_usage(const struct campaign *campaign);
 struct totals campaign_totals(const struct campaign *campaign);
 char *entry_folder(const struct campaign *campaign, const struct entry *entry); /* to be freed */

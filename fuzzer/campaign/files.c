@@ -91,13 +91,13 @@ bool campaign_write(struct campaign *campaign, const char *folder, const char *n
 		&error);
 }
 
-void campaign_note_specimen(void *context, const struct specimen *specimen,
-			    const struct marks *owned)
+void campaign_note_corpus_entry(void *context, const struct corpus_entry *entry,
+				const struct marks *owned)
 {
 	struct campaign *campaign = context;
 	struct error error;
 
-	if (!corpus_file_add(&campaign->corpus_file, specimen, owned, &error))
+	if (!corpus_file_add(&campaign->corpus_file, entry, owned, &error))
 		campaign_fail_to_write(campaign, &error);
 }
 

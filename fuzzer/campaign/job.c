@@ -9,7 +9,7 @@
 #include "base/interrupt.h"
 #include "fuzzer/campaign/schedule.h"
 #include "generators/areas.h"
-#include "replay/lab/checked.h"
+#include "replay/reproduce/checked.h"
 
 enum {
 	KEPT_CONSOLES = 100,
@@ -26,7 +26,7 @@ bool job_is_over(const struct job *job)
 {
 	const struct campaign *campaign = job->campaign;
 
-	return job->lab.has_failed || campaign->is_stopping || interrupted() ||
+	return job->repro.has_failed || campaign->is_stopping || interrupted() ||
 	       clock_now() >= campaign_end(campaign);
 }
 
@@ -43,39 +43,39 @@ void job_choose_settings(const struct job *job, struct numbered_program *next)
 		campaign->given ? next->program.is_untuned : is_time_for_untuned(done, budget));
 }
 
-/* True if it used the guest. Frees the sighting. */
-static bool sort_out(struct job *job, struct sighting *sighting, const struct log *history,
+/* True if it used the guest. Frees the failure. */
+static bool sort_out(struct job *job, struct failure *failure, const struct log *history,
 		     uint64_t number)
 {
-	const struct symptom *symptom = &sighting->symptom;
+	const struct symptom *symptom = &failure->symptom;
 
 	if (symptom->bug == NONE || campaign_hunts(job->campaign, symptom))
-		return triage(job->campaign, &job->lab, sighting, history, number);
+		return triage(job->campaign, &job->repro, failure, history, number);
 	pthread_mutex_lock(&job->campaign->lock);
-	campaign_count_known(job->campaign, &sighting->recording.program, symptom->bug,
+	campaign_count_known(job->campaign, &failure->recording.program, symptom->bug,
 			     symptom->oracle);
 	pthread_mutex_unlock(&job->campaign->lock);
-	sighting_free(sighting);
+	failure_free(failure);
 	return false;
 }
 
 static void sort_out_strays(struct job *job, uint64_t number)
 {
-	struct lab *lab = &job->lab;
+	struct reproduction *repro = &job->repro;
 
-	while (lab->strays.count) {
-		struct sighting stray = lab->strays.items[--lab->strays.count];
+	while (repro->strays.count) {
+		struct failure stray = repro->strays.items[--repro->strays.count];
 
 		sort_out(job, &stray, NULL, number);
 	}
 }
 
-bool job_investigate(struct job *job, struct sighting *sighting, uint64_t number)
+bool job_investigate(struct job *job, struct failure *failure, uint64_t number)
 {
 	/* A crash brings its own. Another failure is not worth the copy unless it is admitted. */
-	bool needs_history = !sighting->symptom.is_crash && !job->lab.other;
+	bool needs_history = !failure->symptom.is_crash && !job->repro.other;
 	bool used_guest = sort_out(
-		job, sighting, needs_history ? session_history(job->lab.session) : NULL, number);
+		job, failure, needs_history ? session_history(job->repro.session) : NULL, number);
 
 	sort_out_strays(job, number);
 	return used_guest;
@@ -134,8 +134,8 @@ void job_count_loss(struct job *job, const struct numbered_program *next, const 
 
 void job_count_boots(struct job *job)
 {
-	unsigned boots = session_boots(job->lab.session) +
-			 (job->lab.other ? session_boots(job->lab.other) : 0);
+	unsigned boots = session_boots(job->repro.session) +
+			 (job->repro.other ? session_boots(job->repro.other) : 0);
 
 	if (boots == job->boots_counted)
 		return;
@@ -147,9 +147,9 @@ void job_count_boots(struct job *job)
 
 static void measure_hole(struct job *job)
 {
-	struct program program = hole_program(session_features(job->lab.session));
+	struct program program = hole_program(session_features(job->repro.session));
 	struct error ignored; /* if no guest can be had, the first program will say so */
-	struct run run = session_run(job->lab.session, &program, &ignored);
+	struct run run = session_run(job->repro.session, &program, &ignored);
 
 	if (run.outcome == RUN_TRACED) {
 		struct hole hole = hole_measure(&program, &run.trace);
@@ -158,9 +158,9 @@ static void measure_hole(struct job *job)
 		job->campaign->hole = hole;
 		pthread_mutex_unlock(&job->campaign->lock);
 	} else if (run.outcome == RUN_CRASHED) {
-		struct sighting sighting = sighting_of_crash(job->lab.session, &program, &run);
+		struct failure failure = failure_of_crash(job->repro.session, &program, &run);
 
-		job_investigate(job, &sighting, 0);
+		job_investigate(job, &failure, 0);
 	}
 	run_free(&run);
 	program_free(&program);
@@ -171,7 +171,7 @@ static void set_deadline(struct job *job)
 	const struct options *options = job->campaign->options;
 
 	if (options->time && !options->stop_on_finding)
-		job->lab.deadline = campaign_end(job->campaign) + OVERTIME;
+		job->repro.deadline = campaign_end(job->campaign) + OVERTIME;
 }
 
 /* Outside --time, which could otherwise be spent before any program has run. */
@@ -179,8 +179,8 @@ static void sort_out_witnesses(struct job *job)
 {
 	uint64_t began = clock_now();
 
-	for_each(sighting, &job->witnesses) {
-		sort_out(job, sighting, NULL, PROGRAM_OF_PROFILE);
+	for_each(failure, &job->witnesses) {
+		sort_out(job, failure, NULL, PROGRAM_OF_PROFILE);
 		sort_out_strays(job, PROGRAM_OF_PROFILE);
 	}
 	job->campaign->first_boot_ended += clock_now() - began;
@@ -190,20 +190,20 @@ static void sort_out_witnesses(struct job *job)
 static void take_up_earlier_work(struct job *job, bool is_first)
 {
 	struct campaign *campaign = job->campaign;
-	struct lab *lab = &job->lab;
+	struct reproduction *repro = &job->repro;
 	uint64_t began = clock_now();
 
-	lab->deadline = 0;
+	repro->deadline = 0;
 	/* Or a short --time could be spent on the baseline alone. */
 	if (is_first) {
-		campaign_ask_questions(campaign, lab->session);
+		campaign_ask_questions(campaign, repro->session);
 		campaign->first_boot_ended += clock_now() - began;
 		campaign->awaits_baseline = false;
 	}
 	while (campaign->awaits_baseline)
 		clock_sleep(WAITING_STEP);
-	while (!interrupted() && !lab->has_failed && !campaign->is_stopping &&
-	       triage_leftover(campaign, lab))
+	while (!interrupted() && !repro->has_failed && !campaign->is_stopping &&
+	       triage_leftover(campaign, repro))
 		sort_out_strays(job, 0);
 	sort_out_witnesses(job);
 	set_deadline(job);
@@ -216,27 +216,27 @@ static void take_up_earlier_work(struct job *job, bool is_first)
 static void work(struct job *job)
 {
 	struct campaign *campaign = job->campaign;
-	struct lab *lab = &job->lab;
+	struct reproduction *repro = &job->repro;
 
 	pthread_mutex_lock(&campaign->lock);
 
 	bool is_first = !campaign->first_boot_ended, has_hole = campaign->hole.installs;
 	if (is_first) {
-		campaign->features = *session_features(lab->session);
-		if (lab->other)
-			campaign->diff.other_features = *session_features(lab->other);
+		campaign->features = *session_features(repro->session);
+		if (repro->other)
+			campaign->diff.other_features = *session_features(repro->other);
 		campaign->awaits_baseline = campaign->baseline.target != NULL;
 		campaign->first_boot_ended = clock_now();
 	}
 	pthread_mutex_unlock(&campaign->lock);
 
 	set_deadline(job);
-	session_set_folder(lab->session, campaign->folder);
-	session_listen_for_losses(lab->session, keep_lost_console, campaign);
-	session_limit_history(lab->session, GUEST_LIFE);
-	if (lab->other) {
-		session_listen_for_losses(lab->other, keep_lost_console, campaign);
-		session_limit_history(lab->other, GUEST_LIFE);
+	session_set_folder(repro->session, campaign->folder);
+	session_listen_for_losses(repro->session, keep_lost_console, campaign);
+	session_limit_history(repro->session, GUEST_LIFE);
+	if (repro->other) {
+		session_listen_for_losses(repro->other, keep_lost_console, campaign);
+		session_limit_history(repro->other, GUEST_LIFE);
 		take_up_earlier_work(job, is_first);
 		job_compare(job);
 	} else {
@@ -277,34 +277,36 @@ void *job_run(void *campaign)
 {
 	struct job job = { .campaign = campaign };
 	const struct target *other = job.campaign->other_target;
-	struct lab *lab = &job.lab;
+	struct reproduction *repro = &job.repro;
 
 	job.number = ++job.campaign->numbered_jobs;
-	lab->session = session_new(job.campaign->target, &lab->error);
-	if (lab->session && other)
-		lab->other = session_new(other, &lab->error);
-	lab->has_failed = !lab->session || (other && !lab->other);
-	for (enum side side = 0; side < SIDES && !lab->has_failed; side++) {
-		struct session *session = lab_side(lab, side);
+	repro->session = session_new(job.campaign->target, &repro->error);
+	if (repro->session && other)
+		repro->other = session_new(other, &repro->error);
+	repro->has_failed = !repro->session || (other && !repro->other);
+	for (enum side side = 0; side < SIDES && !repro->has_failed; side++) {
+		struct session *session = reproduction_side(repro, side);
 
 		if (session && offers(session_features(session), FEATURE_COUNTERS))
-			lab->has_failed = !session_survey(session, NULL, NULL, &lab->error);
+			repro->has_failed = !session_survey(session, NULL, NULL, &repro->error);
 	}
-	lab->has_failed = lab->has_failed || !campaign_profile(campaign, lab, &job.witnesses);
-	for (enum side side = 0; side < SIDES && !lab->has_failed && lab_side(lab, side); side++)
-		lab->has_failed = !can_check_areas(
-			job.campaign->options, session_features(lab_side(lab, side)), &lab->error);
-	if (!lab->has_failed)
+	repro->has_failed = repro->has_failed || !campaign_profile(campaign, repro, &job.witnesses);
+	for (enum side side = 0;
+	     side < SIDES && !repro->has_failed && reproduction_side(repro, side); side++)
+		repro->has_failed = !can_check_areas(
+			job.campaign->options, session_features(reproduction_side(repro, side)),
+			&repro->error);
+	if (!repro->has_failed)
 		work(&job);
-	session_delete(lab->session);
-	session_delete(lab->other);
-	if (lab->has_failed && !interrupted()) {
+	session_delete(repro->session);
+	session_delete(repro->other);
+	if (repro->has_failed && !interrupted()) {
 		pthread_mutex_lock(&job.campaign->lock);
-		campaign_fail(campaign, &lab->error);
+		campaign_fail(campaign, &repro->error);
 		pthread_mutex_unlock(&job.campaign->lock);
 	}
-	sightings_free(&job.witnesses);
-	lab_free(lab);
+	failures_free(&job.witnesses);
+	reproduction_free(repro);
 	job.campaign->running_jobs--;
 	return NULL;
 }

@@ -22,9 +22,9 @@ static bool take_program(struct job *job, struct numbered_program *next)
 	if (campaign->given)
 		next->program = program_copy(&campaign->given[next->number].recording.program);
 	else
-		next->program =
-			generate(session_features(lab_side(&job->lab, next->number % SIDES)),
-				 &options->areas, options->seed, next->number);
+		next->program = generate(
+			session_features(reproduction_side(&job->repro, next->number % SIDES)),
+			&options->areas, options->seed, next->number);
 	job_choose_settings(job, next);
 	return true;
 }
@@ -52,8 +52,9 @@ static void set_apart(struct campaign *campaign, const char *feature, const stru
 static bool lacks_feature(struct job *job, const struct numbered_program *next)
 {
 	const struct program *program = &next->program;
-	uint64_t lacking = program_needs(program) & ~(session_features(job->lab.session)->offered &
-						      session_features(job->lab.other)->offered);
+	uint64_t lacking =
+		program_needs(program) & ~(session_features(job->repro.session)->offered &
+					   session_features(job->repro.other)->offered);
 
 	if (lacking) {
 		pthread_mutex_lock(&job->campaign->lock);
@@ -85,21 +86,21 @@ static void count_aside(struct campaign *campaign, uint64_t *count, const char *
 static bool follow_difference(struct job *job, const struct numbered_program *next,
 			      const struct pair *pair)
 {
-	struct sighting sighting = sighting_of_pair(&job->lab, &next->program, pair);
+	struct failure failure = failure_of_pair(&job->repro, &next->program, pair);
 
-	if (pair_repeat(&job->lab, &sighting, QUICK_REPEATS).shown == QUICK_REPEATS) {
-		job_investigate(job, &sighting, next->number);
+	if (pair_repeat(&job->repro, &failure, QUICK_REPEATS).shown == QUICK_REPEATS) {
+		job_investigate(job, &failure, next->number);
 		return true;
 	}
 
 	char *comment =
-		format("At r%u, once: %s; %" PRId64 " and %" PRId64, sighting.claim.op,
-		       sighting.symptom.title, pair->contrast.seen, pair->contrast.other_seen);
+		format("At r%u, once: %s; %" PRId64 " and %" PRId64, failure.claim.op,
+		       failure.symptom.title, pair->contrast.seen, pair->contrast.other_seen);
 	if (!interrupted())
 		count_aside(job->campaign, &job->campaign->diff.unsteady, "unsteady", next,
 			    comment);
 	free(comment);
-	sighting_free(&sighting);
+	failure_free(&failure);
 	return false;
 }
 
@@ -113,45 +114,46 @@ static bool follow_fix(struct job *job, const struct numbered_program *next,
 					     pair->verdicts[SIDE_FIRST] } };
 	struct run_to_check sides[SIDES];
 
-	lab_turn(&job->lab);
+	reproduction_turn(&job->repro);
 	for (enum side side = 0; side < SIDES; side++)
-		sides[side] = (struct run_to_check){ session_features(lab_side(&job->lab, side)),
+		sides[side] = (struct run_to_check){ session_features(
+							     reproduction_side(&job->repro, side)),
 						     &next->program, &turned.runs[side].trace };
 	turned.contrast = compare_runs(&sides[SIDE_FIRST], &sides[SIDE_OTHER]);
 
 	bool is_followed = turned.contrast.likeness == RUNS_DIFFER &&
 			   pair_blame(&turned) == BLAME_THIS &&
 			   follow_difference(job, next, &turned);
-	lab_turn(&job->lab);
+	reproduction_turn(&job->repro);
 	return is_followed;
 }
 
 /* A crash, or a failure in what is not compared, such as a time: as in a campaign of one. */
 static void follow_alone(struct job *job, const struct numbered_program *next, enum side side,
-			 const struct run *run, const struct failure *failure)
+			 const struct run *run, const struct violation *violation)
 {
-	struct lab *lab = &job->lab;
+	struct reproduction *repro = &job->repro;
 
 	if (side == SIDE_OTHER)
-		lab_turn(lab);
+		reproduction_turn(repro);
 
-	struct sighting sighting =
-		failure ? sighting_of_failure(session_features(lab->session), &next->program,
-					      &run->trace, failure)
-			: sighting_of_crash(lab->session, &next->program, run);
-	if (side == SIDE_FIRST || sighting.symptom.bug == NONE)
-		job_investigate(job, &sighting, next->number);
+	struct failure failure =
+		violation ? failure_of_violation(session_features(repro->session), &next->program,
+						 &run->trace, violation)
+			  : failure_of_crash(repro->session, &next->program, run);
+	if (side == SIDE_FIRST || failure.symptom.bug == NONE)
+		job_investigate(job, &failure, next->number);
 	else
-		sighting_free(&sighting);
+		failure_free(&failure);
 	if (side == SIDE_OTHER)
-		lab_turn(lab);
+		reproduction_turn(repro);
 }
 
 static void follow_failures(struct job *job, const struct numbered_program *next,
 			    const struct pair *pair)
 {
-	const struct failure *first = first_new_failure(&pair->verdicts[SIDE_FIRST]);
-	const struct failure *other = first_new_failure(&pair->verdicts[SIDE_OTHER]);
+	const struct violation *first = first_new_violation(&pair->verdicts[SIDE_FIRST]);
+	const struct violation *other = first_new_violation(&pair->verdicts[SIDE_OTHER]);
 	enum blame blame = pair->contrast.likeness == RUNS_DIFFER ? pair_blame(pair) : BLAME_OLD;
 	bool is_followed = (blame == BLAME_THIS || blame == BLAME_NEITHER) &&
 			   follow_difference(job, next, pair);
@@ -174,16 +176,16 @@ static void follow_traces(struct job *job, const struct numbered_program *next,
 				  : SIDE_FIRST;
 
 	pthread_mutex_lock(&campaign->lock);
-	campaign_count_ending(campaign, session_features(lab_side(&job->lab, worse)), next,
-			      &pair->runs[worse].trace);
+	campaign_count_ending(campaign, session_features(reproduction_side(&job->repro, worse)),
+			      next, &pair->runs[worse].trace);
 	for (int topic = 0; topic < TOPICS; topic++)
 		campaign->diff.compared[topic] += contrast->compared[topic];
 	if (contrast->likeness == RUNS_DIFFER_BY_FEATURE)
 		set_apart(campaign, contrast->feature, &next->program);
-	for_each(failure, &pair->verdicts[SIDE_FIRST].failures)
-		if (failure->bug != NONE)
-			campaign_count_known(campaign, &next->program, failure->bug,
-					     failure->oracle);
+	for_each(violation, &pair->verdicts[SIDE_FIRST].violations)
+		if (violation->bug != NONE)
+			campaign_count_known(campaign, &next->program, violation->bug,
+					     violation->oracle);
 	pthread_mutex_unlock(&campaign->lock);
 	follow_failures(job, next, pair);
 }
@@ -194,7 +196,7 @@ static void count_shared_crash(struct job *job, const struct numbered_program *n
 	struct campaign *campaign = job->campaign;
 	struct symptom symptom = symptom_of_crash(&run->crash);
 
-	symptom_judge_crash(&symptom, session_features(job->lab.session), &next->program);
+	symptom_judge_crash(&symptom, session_features(job->repro.session), &next->program);
 	count_aside(campaign, &campaign->diff.shared_crashes, "crash", next, run->crash.title);
 	pthread_mutex_lock(&campaign->lock);
 	closing_add_symptom(&campaign->diff.shared, HEADING_ALREADY_THERE, &symptom, NULL);
@@ -208,14 +210,14 @@ static bool has_ended(const struct run *run)
 
 static void compare_next(struct job *job, const struct numbered_program *next)
 {
-	struct pair pair = pair_run(&job->lab, &next->program);
+	struct pair pair = pair_run(&job->repro, &next->program);
 	const struct run *first = &pair.runs[SIDE_FIRST], *other = &pair.runs[SIDE_OTHER];
 
 	if (has_ended(first) && has_ended(other)) {
 		campaign_count_program(job->campaign, &job->campaign->programs, next);
 		job->losses_in_a_row = 0;
 	} else if (!interrupted()) {
-		job_count_loss(job, next, &job->lab.error);
+		job_count_loss(job, next, &job->repro.error);
 	}
 	if (first->outcome == RUN_TRACED && other->outcome == RUN_TRACED)
 		follow_traces(job, next, &pair);

@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "fuzzer/campaign/job.h"
-#include "generators/coda.h"
-#include "replay/lab/checked.h"
+#include "generators/tail.h"
+#include "replay/reproduce/checked.h"
 
 enum {
 	PIPELINE = 8, /* the program that runs, and those that wait in the guest */
@@ -35,9 +35,9 @@ static struct manner manner_of(const struct numbered_program *next)
 
 static void lengthen(const struct job *job, struct numbered_program *next)
 {
-	next->coda_at = next->program.count;
-	if (!next->specimen)
-		maybe_add_coda(&next->program, session_features(job->lab.session),
+	next->tail_at = next->program.count;
+	if (!next->entry)
+		maybe_add_tail(&next->program, session_features(job->repro.session),
 			       job->campaign->options->seed, next->number);
 }
 
@@ -52,7 +52,7 @@ static bool take_inherited(struct job *job, struct numbered_program *next)
 	pthread_mutex_lock(&job->campaign->lock);
 	while (!is_taken && file->inherited_taken < file->inherited.programs.count) {
 		next->program = log_program(&file->inherited, file->inherited_taken++);
-		is_taken = !kernel_lacks(session_features(job->lab.session),
+		is_taken = !kernel_lacks(session_features(job->repro.session),
 					 program_needs(&next->program), NULL);
 		if (!is_taken) {
 			program_free(&next->program);
@@ -82,12 +82,12 @@ static void fill_pipeline(struct job *job, struct pipeline *line)
 			break;
 		line->is_inherited[(line->first + line->count) % PIPELINE] = is_inherited;
 		lengthen(job, &next);
-		job_avoid_hazards(job, &next);
+		job_suppress_crashes(job, &next);
 		job_choose_settings(job, &next);
 		*nth_in(line, line->count++) = next;
 	}
 	while (line->queued < line->count &&
-	       session_queue(job->lab.session, &nth_in(line, line->queued)->program,
+	       session_queue(job->repro.session, &nth_in(line, line->queued)->program,
 			     manner_of(nth_in(line, line->queued))))
 		line->queued++;
 }
@@ -122,21 +122,21 @@ static void count_run(struct job *job, const struct numbered_program *next, cons
 	reach_add(&campaign->reach, &run->coverage, marks);
 	if (!corpus_file_add_reach(&campaign->corpus_file, &error))
 		campaign_fail_to_write(campaign, &error);
-	campaign_count_ending(campaign, session_features(job->lab.session), next, &run->trace);
-	for_each(failure, &verdict->failures)
-		if (failure->bug != NONE)
-			campaign_count_known(campaign, &next->program, failure->bug,
-					     failure->oracle);
+	campaign_count_ending(campaign, session_features(job->repro.session), next, &run->trace);
+	for_each(violation, &verdict->violations)
+		if (violation->bug != NONE)
+			campaign_count_known(campaign, &next->program, violation->bug,
+					     violation->oracle);
 	pthread_mutex_unlock(&campaign->lock);
 }
 
-/* What a coda reaches counts for the program, whose mutants get codas too. */
+/* What a tail reaches counts for the program, whose mutants get tails too. */
 static void teach(struct job *job, const struct numbered_program *ran, struct lesson lesson)
 {
 	const struct engine *engine = job->campaign->options->engine;
 	struct numbered_program given = *ran;
 
-	given.program.count = ran->coda_at;
+	given.program.count = ran->tail_at;
 	given.program.is_untuned = false;
 	lesson.program = &given;
 	if (engine->learn)
@@ -146,9 +146,9 @@ static void teach(struct job *job, const struct numbered_program *ran, struct le
 /* True if it used the guest. */
 static bool judge_trace(struct job *job, const struct numbered_program *next, struct run *run)
 {
-	const struct features *features = session_features(job->lab.session);
+	const struct features *features = session_features(job->repro.session);
 	struct verdict verdict = judge(features, &next->program, &run->trace);
-	const struct failure *failure = first_new_failure(&verdict);
+	const struct violation *violation = first_new_violation(&verdict);
 	struct marks marks = marks_of(&run->coverage, &verdict.situations);
 	bool used_guest = false, spoils_guest = verdict_spoils_guest(&verdict);
 
@@ -156,18 +156,18 @@ static bool judge_trace(struct job *job, const struct numbered_program *next, st
 	teach(job, next,
 	      (struct lesson){ .coverage = &run->coverage,
 			       .marks = &marks,
-			       .cost = cost_of(&run->trace, next->coda_at),
-			       .is_fertile = !failure && !spoils_guest &&
+			       .cost = cost_of(&run->trace, next->tail_at),
+			       .is_fertile = !violation && !spoils_guest &&
 					     !run->trace.header.spoils_guest &&
 					     run->trace.header.ending == ENDING_COMPLETE });
-	if (failure) {
-		struct sighting sighting =
-			sighting_of_failure(features, &next->program, &run->trace, failure);
+	if (violation) {
+		struct failure failure =
+			failure_of_violation(features, &next->program, &run->trace, violation);
 
-		used_guest = job_investigate(job, &sighting, next->number);
+		used_guest = job_investigate(job, &failure, next->number);
 	}
 	if (spoils_guest)
-		session_retire_guest(job->lab.session);
+		session_retire_guest(job->repro.session);
 	free(marks.items);
 	verdict_free(&verdict);
 	return used_guest;
@@ -180,7 +180,7 @@ static void run_next(struct job *job, struct pipeline *line)
 	const struct numbered_program *next = nth_in(line, 0);
 	struct error error;
 	uint64_t began = clock_now();
-	struct run run = session_run(job->lab.session, &next->program, &error);
+	struct run run = session_run(job->repro.session, &next->program, &error);
 
 	job_charge_run(job, &run, clock_now() - began);
 	line->queued -= line->queued > 0;
@@ -192,17 +192,16 @@ static void run_next(struct job *job, struct pipeline *line)
 		if (judge_trace(job, next, &run))
 			line->queued = 0;
 	} else if (run.outcome == RUN_CRASHED) {
-		struct sighting sighting =
-			sighting_of_crash(job->lab.session, &next->program, &run);
+		struct failure failure = failure_of_crash(job->repro.session, &next->program, &run);
 
 		campaign_count_program(campaign, &campaign->programs, next);
-		if (job_investigate(job, &sighting, next->number))
+		if (job_investigate(job, &failure, next->number))
 			line->queued = 0;
 	} else if (run.outcome == RUN_OMITTED) {
 		campaign_count_program(campaign, &campaign->omitted_programs, next);
 	} else if (run.outcome == RUN_FAILED && !interrupted()) {
 		job_count_loss(job, next, &error);
-		session_flush(job->lab.session);
+		session_flush(job->repro.session);
 		line->queued = 0;
 	}
 	if (line->is_inherited[line->first] && run.outcome != RUN_INTERRUPTED) {
@@ -220,8 +219,8 @@ void job_fuzz(struct job *job)
 	const struct engine *engine = job->campaign->options->engine;
 	struct pipeline line = { 0 };
 
-	if (engine->start && !engine->start(job, &job->lab.error))
-		job->lab.has_failed = true;
+	if (engine->start && !engine->start(job, &job->repro.error))
+		job->repro.has_failed = true;
 	while (!job_is_over(job)) {
 		fill_pipeline(job, &line);
 		if (!line.count)

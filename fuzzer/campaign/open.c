@@ -248,7 +248,7 @@ static bool furnish(struct campaign *campaign, struct target *target,
 	}
 	salvage_mark_private(campaign);
 	label_afresh(campaign, has_string(state, "baseline_identity", campaign->baseline.identity));
-	campaign->corpus.admitted = campaign_note_specimen;
+	campaign->corpus.admitted = campaign_note_corpus_entry;
 	campaign->corpus.context = campaign;
 	return !campaign->has_failed;
 }

@@ -35,7 +35,7 @@ char *finding_stage(struct campaign *campaign, const struct finding *finding,
 	return NULL;
 }
 
-static void print_seen(const struct sighting *sighting, const struct milestone *seen_at,
+static void print_seen(const struct failure *failure, const struct milestone *seen_at,
 		       struct text *out)
 {
 	json_t *root = json_object();
@@ -44,12 +44,12 @@ static void print_seen(const struct sighting *sighting, const struct milestone *
 	field_put(root, "program", field_number(seen_at->number));
 	field_put(root, "seconds_until_seen", field_seconds(seen_at->time));
 	field_put(root, "programs_until_seen", field_number(seen_at->programs));
-	field_put(root, "crash", json_boolean(sighting->symptom.is_crash));
-	field_put(root, "hang", json_boolean(sighting->symptom.is_hang));
+	field_put(root, "crash", json_boolean(failure->symptom.is_crash));
+	field_put(root, "hang", json_boolean(failure->symptom.is_hang));
 	field_put(root, "title",
-		  field_string(sighting->symptom.is_crash ? sighting->symptom.key
-							  : sighting->symptom.title));
-	field_put(root, "crash_offset", field_number(sighting->crash_offset));
+		  field_string(failure->symptom.is_crash ? failure->symptom.key
+							 : failure->symptom.title));
+	field_put(root, "crash_offset", field_number(failure->crash_offset));
 	field_print(root, false, out);
 }
 
@@ -120,16 +120,16 @@ void pending_remove(struct campaign *campaign, const char *folder)
 	pending_tidy(campaign);
 }
 
-static bool judge_again(const struct recording *recording, struct sighting *sighting)
+static bool judge_again(const struct recording *recording, struct failure *failure)
 {
 	struct verdict verdict =
 		judge(&recording->features, &recording->program, &recording->trace);
-	const struct failure *failure = first_new_failure(&verdict);
-	bool fails = failure;
+	const struct violation *violation = first_new_violation(&verdict);
+	bool fails = violation;
 
-	if (failure)
-		*sighting = sighting_of_failure(&recording->features, &recording->program,
-						&recording->trace, failure);
+	if (violation)
+		*failure = failure_of_violation(&recording->features, &recording->program,
+						&recording->trace, violation);
 	verdict_free(&verdict);
 	return fails;
 }
@@ -139,21 +139,22 @@ static int is_like(const void *key, const struct symptom *symptom)
 	return symptom->bug == NONE && keys_agree(key, symptom->key);
 }
 
-static bool run_again(struct lab *lab, const struct program *program, const char *key,
-		      struct sighting *sighting)
+static bool run_again(struct reproduction *repro, const struct program *program, const char *key,
+		      struct failure *failure)
 {
 	enum showing showing = SHOWING_NO;
 
 	for (int run = 0; run < RUNS_FOR_A_TRACE && showing == SHOWING_NO; run++)
-		showing = lab_look_for(lab, 0, program, (struct wish){ is_like, key }, sighting);
+		showing = reproduction_attempt_for(repro, 0, program, (struct wish){ is_like, key },
+						   failure);
 	return showing == SHOWING_YES;
 }
 
 /* A crash needs only its program, and a wrong result a trace in place of the damaged one. */
-static bool rebuild(const char *folder, const struct symptom *symptom, struct lab *lab,
-		    struct sighting *sighting, struct error *error)
+static bool rebuild(const char *folder, const struct symptom *symptom, struct reproduction *repro,
+		    struct failure *failure, struct error *error)
 {
-	const struct features *features = session_features(lab->session);
+	const struct features *features = session_features(repro->session);
 	struct operand stored;
 
 	if (!remains_load(&stored, folder, error))
@@ -161,34 +162,34 @@ static bool rebuild(const char *folder, const struct symptom *symptom, struct la
 
 	const struct program *program = &stored.recording.program;
 	bool is_rebuilt = program->count &&
-			  (symptom->is_crash || run_again(lab, program, symptom->key, sighting));
+			  (symptom->is_crash || run_again(repro, program, symptom->key, failure));
 
 	if (is_rebuilt && symptom->is_crash) {
-		sighting->symptom = *symptom;
-		symptom_judge_crash(&sighting->symptom, features, program);
-		sighting->recording = (struct recording){ .features = *features,
-							  .program = program_copy(program) };
+		failure->symptom = *symptom;
+		symptom_judge_crash(&failure->symptom, features, program);
+		failure->recording = (struct recording){ .features = *features,
+							 .program = program_copy(program) };
 	}
 	operand_free(&stored);
 	return is_rebuilt;
 }
 
 /* The failure stands without either. */
-static void add_circumstances(const char *folder, struct sighting *sighting)
+static void add_circumstances(const char *folder, struct failure *failure)
 {
 	char *console = format("%s/console.log", folder), *log = format("%s/log.txt", folder);
 	struct operand earlier;
 	struct error ignored;
 
-	text_truncate(&sighting->console, 0);
-	log_free(&sighting->history);
-	file_read(console, LARGEST_CONSOLE, &sighting->console, &ignored);
-	if (sighting->symptom.is_crash && !sighting->crash_offset)
-		crash_locate(text_string(&sighting->console), sighting->console.length,
-			     &sighting->crash_offset);
-	sighting->crash_offset = MIN(sighting->crash_offset, sighting->console.length);
+	text_truncate(&failure->console, 0);
+	log_free(&failure->history);
+	file_read(console, LARGEST_CONSOLE, &failure->console, &ignored);
+	if (failure->symptom.is_crash && !failure->crash_offset)
+		crash_locate(text_string(&failure->console), failure->console.length,
+			     &failure->crash_offset);
+	failure->crash_offset = MIN(failure->crash_offset, failure->console.length);
 	if (file_exists(log) && operand_load_log(&earlier, log, &ignored)) {
-		sighting->history = log_copy(&earlier.log);
+		failure->history = log_copy(&earlier.log);
 		operand_free(&earlier);
 	}
 	free(console);
@@ -206,8 +207,9 @@ static bool take_symptom(const json_t *seen, const char *folder, struct symptom 
 	return true;
 }
 
-enum pending_state pending_load(const char *folder, struct lab *lab, struct sighting *sighting,
-				struct milestone *seen_at, struct error *error)
+enum pending_state pending_load(const char *folder, struct reproduction *repro,
+				struct failure *failure, struct milestone *seen_at,
+				struct error *error)
 {
 	char *path = format("%s/" SEEN_FILE, folder);
 	json_t *seen = field_load(path, SEEN_VERSION, error);
@@ -216,19 +218,19 @@ enum pending_state pending_load(const char *folder, struct lab *lab, struct sigh
 	struct recording recording;
 	struct symptom symptom;
 
-	*sighting = (struct sighting){ .crash_offset = json_count_at(seen, "crash_offset") };
+	*failure = (struct failure){ .crash_offset = json_count_at(seen, "crash_offset") };
 	*seen_at = (struct milestone){ field_take_number(&lenient, seen, "program"),
 				       field_take_seconds(&lenient, seen, "seconds_until_seen"),
 				       field_take_number(&lenient, seen, "programs_until_seen") };
 	if (remains_read_trace(folder, "trace.txt", &recording, error)) {
-		state = judge_again(&recording, sighting) ? PENDING_LOADED : PENDING_EXPLAINED;
+		state = judge_again(&recording, failure) ? PENDING_LOADED : PENDING_EXPLAINED;
 		recording_free(&recording);
 	} else if (take_symptom(seen, folder, &symptom) &&
-		   rebuild(folder, &symptom, lab, sighting, error)) {
+		   rebuild(folder, &symptom, repro, failure, error)) {
 		state = PENDING_LOADED;
 	}
 	if (state == PENDING_LOADED)
-		add_circumstances(folder, sighting);
+		add_circumstances(folder, failure);
 	json_decref(seen);
 	free(path);
 	return state;

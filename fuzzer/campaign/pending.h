@@ -26,8 +26,9 @@ enum pending_state {
 	PENDING_DAMAGED,   /* the error says how; running its program did not make up for it */
 };
 
-enum pending_state pending_load(const char *folder, struct lab *lab, struct sighting *sighting,
-				struct milestone *seen_at, struct error *error);
+enum pending_state pending_load(const char *folder, struct reproduction *repro,
+				struct failure *failure, struct milestone *seen_at,
+				struct error *error);
 void pending_remove(struct campaign *campaign, const char *folder);
 /* Moves it to lost/, and says so. */
 void pending_set_aside(struct campaign *campaign, const char *folder, const char *reason);

@@ -32,35 +32,37 @@ bool campaign_try_baseline(struct campaign *campaign, struct error *error)
 	return true;
 }
 
-static bool complete_profiles(struct campaign *campaign, struct lab *lab,
-			      struct sightings *failures)
+static bool complete_profiles(struct campaign *campaign, struct reproduction *repro,
+			      struct failures *failures)
 {
 	const struct features *baseline = &campaign->baseline.features;
 	struct profiling how = { .known = &campaign->expected,
 				 .is_baseline = true,
 				 .is_compared = true };
 
-	if (lab->other && !kernel_profile_complete(lab->other, how, &lab->error))
+	if (repro->other && !kernel_profile_complete(repro->other, how, &repro->error))
 		return false;
 	/* The other kernel of a diff is its baseline, unless the hardware differs too. */
-	if (lab->other && strcmp(campaign->target->arch, campaign->other_target->arch) == 0)
-		baseline = session_features(lab->other);
+	if (repro->other && strcmp(campaign->target->arch, campaign->other_target->arch) == 0)
+		baseline = session_features(repro->other);
 	how.baseline = baseline->release[0] ? baseline : NULL;
 	how.is_baseline = false;
-	how.is_compared = how.baseline || lab->other;
+	how.is_compared = how.baseline || repro->other;
 	how.findings = campaign->given ? NULL : failures;
-	return kernel_profile_complete(lab->session, how, &lab->error);
+	return kernel_profile_complete(repro->session, how, &repro->error);
 }
 
-bool campaign_profile(struct campaign *campaign, struct lab *lab, struct sightings *failures)
+bool campaign_profile(struct campaign *campaign, struct reproduction *repro,
+		      struct failures *failures)
 {
 	pthread_mutex_lock(&campaign->profile_turn);
 
 	bool is_first = !campaign->profiles[0].release[0];
-	bool has_them = !is_first || complete_profiles(campaign, lab, failures);
+	bool has_them = !is_first || complete_profiles(campaign, repro, failures);
 
-	for (enum side side = 0; has_them && side < SIDES && lab_side(lab, side); side++) {
-		struct features *own = session_profile(lab_side(lab, side));
+	for (enum side side = 0; has_them && side < SIDES && reproduction_side(repro, side);
+	     side++) {
+		struct features *own = session_profile(reproduction_side(repro, side));
 
 		if (is_first)
 			campaign->profiles[side] = *own;

@@ -1,4 +1,4 @@
-/* Takes a campaign's failure from its first sighting to its folder. */
+/* Takes a campaign's failure from its first failure to its folder. */
 #include "fuzzer/campaign/triage.h"
 
 #include <inttypes.h>
@@ -30,58 +30,59 @@ static bool admit(struct campaign *campaign, const struct symptom *symptom,
 
 static unsigned disturbances(const struct work *work)
 {
-	const struct lab *lab = work->lab;
+	const struct reproduction *repro = work->repro;
 
-	return work->campaign->pauses + session_kills(lab->session) +
-	       (lab->other ? session_kills(lab->other) : 0);
+	return work->campaign->pauses + session_kills(repro->session) +
+	       (repro->other ? session_kills(repro->other) : 0);
 }
 
 /* A killed guest takes along what earlier programs had prepared, and a pause eats the budget. */
-static void insist(struct work *work, bool (*step)(struct finding *finding, struct lab *lab))
+static void insist(struct work *work,
+		   bool (*step)(struct finding *finding, struct reproduction *repro))
 {
 	for (int tries = 1;; tries++) {
 		unsigned before = disturbances(work);
 
-		if (step(&work->finding, work->lab) || disturbances(work) == before ||
-		    lab_must_stop(work->lab) || tries == MAX_TRIES)
+		if (step(&work->finding, work->repro) || disturbances(work) == before ||
+		    reproduction_must_stop(work->repro) || tries == MAX_TRIES)
 			return;
 	}
 }
 
 /* What the other kernel of a diff does wrong must not pass for a duplicate of the first's. */
-static void mark_side(const struct lab *lab, struct symptom *symptom)
+static void mark_side(const struct reproduction *repro, struct symptom *symptom)
 {
 	static const char mark[] = KEY_JOINT "on the other kernel";
 	size_t length = MIN(strlen(symptom->key), sizeof(symptom->key) - sizeof(mark));
 
-	if (lab->is_turned && !ends_with(symptom->key, mark))
+	if (repro->is_turned && !ends_with(symptom->key, mark))
 		memcpy(symptom->key + length, mark, sizeof(mark));
 }
 
-static bool confirm(struct finding *finding, struct lab *lab)
+static bool confirm(struct finding *finding, struct reproduction *repro)
 {
-	struct sighting original = sighting_copy(&finding->original);
+	struct failure original = failure_copy(&finding->original);
 
-	sighting_replace(&finding->best, &original);
+	failure_replace(&finding->best, &original);
 	log_free(&finding->culprits);
 	finding->needs_culprits = false;
-	finding_confirm(finding, lab);
+	finding_confirm(finding, repro);
 	return finding->is_confirmed;
 }
 
-static bool shrink(struct finding *finding, struct lab *lab)
+static bool shrink(struct finding *finding, struct reproduction *repro)
 {
-	finding_minimize(finding, lab);
+	finding_minimize(finding, repro);
 	return finding->shrinking != SHRINKING_CUT_SHORT;
 }
 
-static bool try_reproducer(struct finding *finding, struct lab *lab)
+static bool try_reproducer(struct finding *finding, struct reproduction *repro)
 {
 	finding->reproducer_rate = finding->single_try_rate = finding->other_passes =
 		(struct rate){ 0 };
 	finding->reproducer_undecided = 0;
 	text_free(&finding->reproducer_trouble);
-	finding_try_reproducer(finding, lab);
+	finding_try_reproducer(finding, repro);
 	return !finding->reproducer_trouble.length && finding->reproducer_rate.shown;
 }
 
@@ -89,7 +90,7 @@ static void report_progress(const struct work *work)
 {
 	struct text report = { 0 };
 
-	finding_report(&work->finding, session_target(work->lab->session), &report);
+	finding_report(&work->finding, session_target(work->repro->session), &report);
 	campaign_write(work->campaign, work->pending, REPORT_FILE, &report, IN_DUE_COURSE);
 }
 
@@ -97,8 +98,8 @@ static void report_progress(const struct work *work)
 static bool save_at_once(struct work *work)
 {
 	struct campaign *campaign = work->campaign;
-	struct sighting *original = &work->finding.original;
-	const struct target *target = session_target(work->lab->session);
+	struct failure *original = &work->finding.original;
+	const struct target *target = session_target(work->repro->session);
 
 	work->pending = pending_save(campaign, &work->finding, target, &work->seen_at);
 	if (work->pending)
@@ -121,7 +122,7 @@ static void work_on(struct work *work)
 {
 	struct campaign *campaign = work->campaign;
 	struct finding *finding = &work->finding;
-	struct lab *lab = work->lab;
+	struct reproduction *repro = work->repro;
 
 	campaign->triaging_jobs++;
 	work->began = clock_now();
@@ -134,21 +135,21 @@ static void work_on(struct work *work)
 			 work->seen_at.number, campaign->options->seed);
 
 	bool can_go_on = work->pending || save_at_once(work);
-	session_flush(lab->session);
+	session_flush(repro->session);
 	if (!interrupted())
-		lab_keep_console(lab, &finding->original);
+		reproduction_keep_console(repro, &finding->original);
 	if (can_go_on)
 		insist(work, confirm);
 	if (finding->is_confirmed) {
 		report_progress(work);
 		insist(work, shrink);
-		mark_side(lab, &finding->best.symptom);
+		mark_side(repro, &finding->best.symptom);
 		if (!work_is_duplicate(work))
 			insist(work, try_reproducer);
 	}
-	mark_side(lab, &finding->best.symptom);
-	if (!can_go_on ||
-	    (!finding->is_confirmed && lab_must_stop(work->lab) && campaign_can_resume(campaign))) {
+	mark_side(repro, &finding->best.symptom);
+	if (!can_go_on || (!finding->is_confirmed && reproduction_must_stop(work->repro) &&
+			   campaign_can_resume(campaign))) {
 		work_put_off(work);
 	} else if (!finding->is_confirmed && remains_are_confirmed(work->pending)) {
 		/* An earlier run confirmed it. It may be rare, or need the former kernel. */
@@ -162,35 +163,35 @@ static void work_on(struct work *work)
 	campaign->triaging_jobs--;
 }
 
-bool triage(struct campaign *campaign, struct lab *lab, struct sighting *sighting,
+bool triage(struct campaign *campaign, struct reproduction *repro, struct failure *failure,
 	    const struct log *history, uint64_t number)
 {
 	bool takes_turns = campaign->options->stop_on_finding;
 	struct work work = { .campaign = campaign,
-			     .lab = lab,
+			     .repro = repro,
 			     .seen_at = { .number = number, .time = campaign_age(campaign) } };
 
-	mark_side(lab, &sighting->symptom);
+	mark_side(repro, &failure->symptom);
 	if (takes_turns)
 		pthread_mutex_lock(&campaign->triage_turn);
 
-	bool admitted = admit(campaign, &sighting->symptom, &work.seen_at);
+	bool admitted = admit(campaign, &failure->symptom, &work.seen_at);
 	if (admitted) {
 		if (history)
-			sighting->history = log_copy(history);
-		work.finding = finding_new(sighting);
+			failure->history = log_copy(history);
+		work.finding = finding_new(failure);
 		work_on(&work);
 	}
 	if (takes_turns)
 		pthread_mutex_unlock(&campaign->triage_turn);
-	sighting_free(sighting);
+	failure_free(failure);
 	return admitted;
 }
 
-bool triage_leftover(struct campaign *campaign, struct lab *lab)
+bool triage_leftover(struct campaign *campaign, struct reproduction *repro)
 {
-	struct work work = { .campaign = campaign, .lab = lab };
-	struct sighting sighting;
+	struct work work = { .campaign = campaign, .repro = repro };
+	struct failure failure;
 	struct error error;
 
 	pthread_mutex_lock(&campaign->lock);
@@ -201,18 +202,18 @@ bool triage_leftover(struct campaign *campaign, struct lab *lab)
 		return false;
 
 	enum pending_state state =
-		pending_load(work.pending, lab, &sighting, &work.seen_at, &error);
+		pending_load(work.pending, repro, &failure, &work.seen_at, &error);
 	if (state == PENDING_LOADED) {
 		pthread_mutex_lock(&campaign->lock);
-		ledger_readmit(&campaign->ledger, &sighting.symptom);
+		ledger_readmit(&campaign->ledger, &failure.symptom);
 		pthread_mutex_unlock(&campaign->lock);
-		work.finding = finding_new(&sighting);
+		work.finding = finding_new(&failure);
 		work_on(&work);
 		return true;
 	}
 	if (state == PENDING_EXPLAINED)
 		pending_set_aside(campaign, work.pending, "its trace shows no new failure now");
-	else if (!lab_must_stop(lab))
+	else if (!reproduction_must_stop(repro))
 		salvage_pending(campaign, work.pending, error.message);
 	free(work.pending);
 	return true;

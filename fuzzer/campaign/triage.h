@@ -5,7 +5,7 @@
 
 struct work {
 	struct campaign *campaign;
-	struct lab *lab;
+	struct reproduction *repro;
 	struct finding finding;
 	struct milestone seen_at;
 	char *pending; /* its folder; NULL if that could not be written */

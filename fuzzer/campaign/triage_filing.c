@@ -33,7 +33,7 @@ static struct answer ask_baseline(const struct work *work)
 	log_add_program(&alone, &finding->best.recording.program);
 	work->campaign->replaying_jobs++;
 
-	struct answer answer = baseline_ask(work->lab->other ?: work->campaign->baseline.model,
+	struct answer answer = baseline_ask(work->repro->other ?: work->campaign->baseline.model,
 					    finding->needs_culprits ? &finding->culprits : &alone,
 					    &finding->best.symptom, finding->rate);
 	work->campaign->replaying_jobs--;
@@ -53,7 +53,7 @@ static struct entry describe(const struct work *work)
 		.is_private = finding_is_private(finding),
 		.is_expected = expected_has(&campaign->expected, &finding->best.symptom),
 		.is_untuned = finding->best.recording.program.is_untuned,
-		.is_of_other = work->lab->is_turned,
+		.is_of_other = work->repro->is_turned,
 		.seen_after = work->seen_at.time,
 		.programs_until_seen = work->seen_at.programs,
 		.operations = finding->best.recording.program.count,
@@ -62,7 +62,7 @@ static struct entry describe(const struct work *work)
 		.reproducer_rate = finding->reproducer_rate,
 	};
 
-	if ((campaign->baseline.model || work->lab->other) && entry.is_confirmed &&
+	if ((campaign->baseline.model || work->repro->other) && entry.is_confirmed &&
 	    !entry.is_expected)
 		entry.answer = ask_baseline(work);
 	entry.saved_after = campaign_age(campaign);
@@ -98,7 +98,7 @@ static char *stage(struct work *work, const struct entry *entry)
 		log_free(&finding->original.history);
 	tell_of_baseline(campaign, entry, finding);
 	entry_print_file(entry, &text);
-	return finding_stage(campaign, finding, session_target(work->lab->session), ENTRY_FILE,
+	return finding_stage(campaign, finding, session_target(work->repro->session), ENTRY_FILE,
 			     &text);
 }
 
@@ -156,7 +156,7 @@ void work_file_away(struct work *work)
 	int parent = NONE;
 
 	if (!work_is_duplicate(work)) {
-		finding_annotate(&work->finding, session_target(work->lab->session));
+		finding_annotate(&work->finding, session_target(work->repro->session));
 		entry = describe(work);
 		pthread_mutex_lock(&work->campaign->lock);
 		parent = work_find_parent(work, &entry);

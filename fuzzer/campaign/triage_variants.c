@@ -4,13 +4,13 @@
 #include "base/file.h"
 #include "fuzzer/campaign/triage.h"
 #include "fuzzer/ledger/ledger_json.h"
-#include "replay/finding/kinship.h"
+#include "replay/finding/duplicates.h"
 
 enum {
 	MAX_VARIANT_FOLDERS = 200
 };
 
-static bool could_be_kin(const struct entry *entry)
+static bool could_be_duplicates(const struct entry *entry)
 {
 	return entry->is_confirmed && entry->is_minimized && !entry->symptom.is_crash &&
 	       !entry->symptom.returned && !symptom_is_difference(&entry->symptom);
@@ -22,15 +22,15 @@ static bool is_parent(const struct work *work, const struct entry *entry)
 		format("%s/" FINDINGS_SHELF "/%s/program.txt", work->campaign->folder, entry->name);
 	struct operand earlier;
 	struct error ignored; /* its owner may have moved it away */
-	bool is_kin = operand_load(&earlier, path, &ignored);
+	bool is_duplicate = operand_load(&earlier, path, &ignored);
 
-	if (is_kin) {
-		is_kin = has_same_ingredients(&earlier.recording.program,
-					      &work->finding.best.recording.program);
+	if (is_duplicate) {
+		is_duplicate = has_same_ingredients(&earlier.recording.program,
+						    &work->finding.best.recording.program);
 		operand_free(&earlier);
 	}
 	free(path);
-	return is_kin;
+	return is_duplicate;
 }
 
 static bool has_room(const struct campaign *campaign)
@@ -49,11 +49,11 @@ int work_find_parent(const struct work *work, const struct entry *made)
 {
 	const struct ledger *ledger = &work->campaign->ledger;
 
-	if (!could_be_kin(made) || ledger->admits_all || work->finding.needs_culprits ||
+	if (!could_be_duplicates(made) || ledger->admits_all || work->finding.needs_culprits ||
 	    !has_room(work->campaign))
 		return NONE;
 	for_each(entry, &ledger->entries)
-		if (could_be_kin(entry) && entry_label(entry) == entry_label(made) &&
+		if (could_be_duplicates(entry) && entry_label(entry) == entry_label(made) &&
 		    entry->is_private == made->is_private && is_parent(work, entry))
 			return (int)(entry - ledger->entries.items);
 	return NONE;

@@ -6,20 +6,20 @@
 #include "program/headline.h"
 #include "program/reshape.h"
 #include "replay/emit/emit.h"
-#include "replay/lab/checked.h"
-#include "replay/lab/session.h"
 #include "replay/operand.h"
+#include "replay/reproduce/checked.h"
+#include "replay/reproduce/session.h"
 
 /* The first new failure, or else the first known one. False if there is neither. */
 static bool emit_failure(const struct recording *recording, struct text *out)
 {
 	struct verdict verdict =
 		judge(&recording->features, &recording->program, &recording->trace);
-	const struct failure *chosen = NULL;
+	const struct violation *chosen = NULL;
 
-	for_each(failure, &verdict.failures)
-		if (!chosen || (chosen->bug != NONE && failure->bug == NONE))
-			chosen = failure;
+	for_each(violation, &verdict.violations)
+		if (!chosen || (chosen->bug != NONE && violation->bug == NONE))
+			chosen = violation;
 
 	struct program program = recording->program;
 	snprintf(program.check, sizeof(program.check), "%s",

@@ -14,7 +14,7 @@
 #include "program/reshape.h"
 #include "replay/confirm/confirm.h"
 #include "replay/finding/shelves.h"
-#include "replay/lab/checked.h"
+#include "replay/reproduce/checked.h"
 #include "vm/crash_file.h"
 
 enum {
@@ -35,12 +35,12 @@ struct task {
 	struct crash wanted;	     /* it has no title unless --crash is given */
 	struct target *target;
 	char *folder;
-	struct lab lab;
+	struct reproduction repro;
 	uint64_t checkpoint_at;
 };
 
 /* So that not even SIGKILL loses much. The last save reports any trouble. */
-static void keep_checkpoint(void *context, const struct sighting *best)
+static void keep_checkpoint(void *context, const struct failure *best)
 {
 	struct task *task = context;
 	struct text text = { 0 };
@@ -60,40 +60,40 @@ static void keep_checkpoint(void *context, const struct sighting *best)
 
 static const char *why_it_stopped(const struct task *task)
 {
-	return task->lab.deadline && clock_now() >= task->lab.shrinks_until ? "the time was up"
-									    : "interrupted";
+	return task->repro.deadline && clock_now() >= task->repro.shrinks_until ? "the time was up"
+										: "interrupted";
 }
 
 static bool complete_profile(struct task *task)
 {
-	struct lab *lab = &task->lab;
+	struct reproduction *repro = &task->repro;
 	struct features *stored = &task->input.recording.features;
 	/* Nothing else is of interest then, excused or not. */
 	struct profiling how = { .known = &task->known, .only_recalls = task->wanted.title[0] };
 
 	kernel_profile_accept(stored, &task->known);
-	kernel_profile_inherit(session_profile(lab->session), stored);
-	if (kernel_profile_complete(lab->session, how, &lab->error))
+	kernel_profile_inherit(session_profile(repro->session), stored);
+	if (kernel_profile_complete(repro->session, how, &repro->error))
 		return true;
 	return interrupted() &&
-	       no_target(&lab->error, "%s before the kernel's profile was complete",
+	       no_target(&repro->error, "%s before the kernel's profile was complete",
 			 why_it_stopped(task));
 }
 
 static bool start_jobs(struct task *task)
 {
-	struct lab *lab = &task->lab;
+	struct reproduction *repro = &task->repro;
 	unsigned jobs = task->target->is_host ? 1 : task->options->jobs ?: core_count();
 
-	lab->session = session_new(task->target, &lab->error);
-	if (!lab->session)
-		return interrupted() &&
-		       no_target(&lab->error, "%s before a guest had booted", why_it_stopped(task));
-	session_set_folder(lab->session, task->folder);
+	repro->session = session_new(task->target, &repro->error);
+	if (!repro->session)
+		return interrupted() && no_target(&repro->error, "%s before a guest had booted",
+						  why_it_stopped(task));
+	session_set_folder(repro->session, task->folder);
 	if (!complete_profile(task))
 		return false;
-	while (lab_jobs(lab) < jobs)
-		*vector_add(&lab->helpers) = session_like(lab->session);
+	while (reproduction_jobs(repro) < jobs)
+		*vector_add(&repro->helpers) = session_like(repro->session);
 	return true;
 }
 
@@ -106,7 +106,7 @@ static bool can_run_any(struct task *task)
 	for (size_t index = 0; index < log->programs.count && !can_run; index++) {
 		struct program program = log_program(log, index);
 
-		can_run = session_allows(task->lab.session, &program, &task->lab.error);
+		can_run = session_allows(task->repro.session, &program, &task->repro.error);
 		program_free(&program);
 	}
 	return can_run;
@@ -117,7 +117,7 @@ static bool save_strays(struct task *task, const struct symptom *chosen, struct 
 {
 	bool saved = true;
 
-	for_each(stray, &task->lab.strays) {
+	for_each(stray, &task->repro.strays) {
 		if (chosen && symptom_same(&stray->symptom, chosen))
 			continue;
 		if (stray->symptom.bug != NONE) {
@@ -153,20 +153,20 @@ static bool save_account(const struct task *task, struct error *error)
 static bool work_on(struct task *task, struct finding *finding, struct rate rate,
 		    struct error *error)
 {
-	struct lab *lab = &task->lab;
+	struct reproduction *repro = &task->repro;
 
 	if (!interrupted())
-		lab_keep_console(lab, &finding->original);
+		reproduction_keep_console(repro, &finding->original);
 	if (!finding_save(finding, task->target, task->folder, error) || !save_account(task, error))
 		return false;
-	/* The console of --crash was the first sighting, so the search's is the second. */
+	/* The console of --crash was the first failure, so the search's is the second. */
 	finding->is_confirmed = task->wanted.title[0];
 	if (!rate.runs)
-		finding_confirm(finding, lab);
-	if (rate.runs ? finding_confirm_found(finding, lab, rate) : finding->is_confirmed)
-		finding_minimize(finding, lab);
+		finding_confirm(finding, repro);
+	if (rate.runs ? finding_confirm_found(finding, repro, rate) : finding->is_confirmed)
+		finding_minimize(finding, repro);
 	if (finding->is_confirmed)
-		finding_try_reproducer(finding, lab);
+		finding_try_reproducer(finding, repro);
 	finding_annotate(finding, task->target);
 	return finding_save(finding, task->target, task->folder, error);
 }
@@ -187,26 +187,26 @@ static uint64_t needs_of(const struct log *log)
 /* No failure has been confirmed. That is a pass only if the input had its full chance to fail. */
 static enum exit_status status_without_failure(const struct task *task)
 {
-	const struct lab *lab = &task->lab;
-	const struct features *features = session_features(lab->session);
+	const struct reproduction *repro = &task->repro;
+	const struct features *features = session_features(repro->session);
 	const char *path = task->input.path;
 	struct text why = { 0 };
 	struct error error;
 
 	fflush(stdout);
-	if (lab->has_failed && !interrupted())
-		return error_report(&lab->error);
+	if (repro->has_failed && !interrupted())
+		return error_report(&repro->error);
 	if (kernel_lacks(features, needs_of(&task->input.log), &why))
 		text_add(&why, ", which %s uses", path);
 	else if (!operand_is_encoded(&task->input, features, &error))
 		return error_report(&error);
-	else if (interrupted() || clock_now() >= lab->shrinks_until)
+	else if (interrupted() || clock_now() >= repro->shrinks_until)
 		text_add(&why, "%s before a failure of %s had come back", why_it_stopped(task),
 			 path);
-	else if (!lab->finished_runs)
+	else if (!repro->finished_runs)
 		text_add(&why, "no run of %s came to its end; `perfidy run` shows how far it gets",
 			 path);
-	else if (!lab->checked_runs && !task->wanted.title[0])
+	else if (!repro->checked_runs && !task->wanted.title[0])
 		text_add(&why, "no oracle has a claim to make about %s", path);
 
 	enum exit_status status = why.length ? report_nothing_checked(why.data) : STATUS_CLEAN;
@@ -227,8 +227,8 @@ static enum exit_status conclude(struct task *task, const struct finding *findin
 	if (!finding->is_confirmed)
 		return status_without_failure(task);
 
-	enum exit_status status = task->lab.has_failed && !interrupted()
-					  ? error_report(&task->lab.error)
+	enum exit_status status = task->repro.has_failed && !interrupted()
+					  ? error_report(&task->repro.error)
 					  : STATUS_CLEAN;
 	return (finding->best.symptom.bug == NONE &&
 		!expected_has(&task->known, &finding->best.symptom)) ||
@@ -253,9 +253,9 @@ static enum exit_status conclude_in_vain(struct task *task, unsigned passes)
 	return status;
 }
 
-static struct finding finding_of_input(const struct task *task, struct sighting *sighting)
+static struct finding finding_of_input(const struct task *task, struct failure *failure)
 {
-	struct finding finding = finding_new(sighting);
+	struct finding finding = finding_new(failure);
 
 	finding.input_size = task->operations;
 	text_add(&finding.origin, "%s", task->input.path);
@@ -267,9 +267,9 @@ static struct finding finding_of_input(const struct task *task, struct sighting 
 /* This kernel may fail a stored trace's program in another way. The two then change places. */
 static bool turn_to_stray(struct task *task, struct finding *finding)
 {
-	if (finding->is_confirmed || task->wanted.title[0] || lab_must_stop(&task->lab))
+	if (finding->is_confirmed || task->wanted.title[0] || reproduction_must_stop(&task->repro))
 		return false;
-	for_each(stray, &task->lab.strays) {
+	for_each(stray, &task->repro.strays) {
 		if (stray->symptom.bug != NONE || expected_has(&task->known, &stray->symptom))
 			continue;
 
@@ -278,7 +278,7 @@ static bool turn_to_stray(struct task *task, struct finding *finding)
 
 		unlink(trace); /* a crash has none to take its place */
 		free(trace);
-		sighting_replace(stray, &finding->original);
+		failure_replace(stray, &finding->original);
 		finding_free(finding);
 		*finding = other;
 		return true;
@@ -288,10 +288,10 @@ static bool turn_to_stray(struct task *task, struct finding *finding)
 
 static enum exit_status minimize_input(struct task *task)
 {
-	struct progress *progress = progress_start(&task->lab, task->started);
+	struct progress *progress = progress_start(&task->repro, task->started);
 	struct choice choice = { &task->input, task->wanted.title[0] ? task->wanted.title : NULL,
-				 task->lab.deadline ? task->lab.shrinks_until : 0 };
-	struct found found = choose_failure(&choice, &task->lab);
+				 task->repro.deadline ? task->repro.shrinks_until : 0 };
+	struct found found = choose_failure(&choice, &task->repro);
 	struct error error;
 
 	if (!found.merit) {
@@ -299,7 +299,7 @@ static enum exit_status minimize_input(struct task *task)
 		return conclude_in_vain(task, found.passes);
 	}
 
-	struct finding finding = finding_of_input(task, &found.sighting);
+	struct finding finding = finding_of_input(task, &found.failure);
 	bool saved = work_on(task, &finding, found.rate, &error);
 
 	if (saved && turn_to_stray(task, &finding))
@@ -311,20 +311,20 @@ static enum exit_status minimize_input(struct task *task)
 	return status;
 }
 
-static void set_up_lab(struct task *task)
+static void begin_reproduction(struct task *task)
 {
 	uint64_t time = task->options->time;
-	struct lab *lab = &task->lab;
+	struct reproduction *repro = &task->repro;
 
-	lab->keeps_wrong_results = true;
-	lab->improved = keep_checkpoint;
-	lab->context = task;
-	lab->shrinks_until = UINT64_MAX;
+	repro->keeps_wrong_results = true;
+	repro->improved = keep_checkpoint;
+	repro->context = task;
+	repro->shrinks_until = UINT64_MAX;
 	if (!time)
 		return;
-	lab->deadline = clock_now() + time;
-	lab->shrinks_until = lab->deadline - MIN(time / 5, LONGEST_RESERVE);
-	interrupt_at(lab->deadline);
+	repro->deadline = clock_now() + time;
+	repro->shrinks_until = repro->deadline - MIN(time / 5, LONGEST_RESERVE);
+	interrupt_at(repro->deadline);
 }
 
 static bool prepare(struct task *task, struct error *error)
@@ -360,20 +360,20 @@ static bool prepare(struct task *task, struct error *error)
 enum exit_status command_minimize(const struct options *options)
 {
 	struct task task = { .options = options };
-	struct lab *lab = &task.lab;
+	struct reproduction *repro = &task.repro;
 	enum exit_status status;
 
-	if (prepare(&task, &lab->error)) {
+	if (prepare(&task, &repro->error)) {
 		task.started = task.checkpoint_at = clock_now();
-		set_up_lab(&task);
+		begin_reproduction(&task);
 	}
 	if (task.folder && start_jobs(&task) && can_run_any(&task))
 		status = minimize_input(&task);
 	else
-		status = error_report(&lab->error);
-	for (unsigned job = 0; job < lab_jobs(lab); job++)
-		session_delete(lab_session(lab, job));
-	lab_free(lab);
+		status = error_report(&repro->error);
+	for (unsigned job = 0; job < reproduction_jobs(repro); job++)
+		session_delete(reproduction_session(repro, job));
+	reproduction_free(repro);
 	if (task.folder)
 		rmdir(task.folder); /* if it is empty */
 	free(task.folder);

@@ -42,20 +42,20 @@ static struct found stored_failure(const struct choice *choice)
 	struct verdict verdict = judge(&stored->features, &stored->program, &stored->trace);
 	struct found found = { 0 };
 
-	for_each(failure, &verdict.failures) {
-		struct symptom symptom = symptom_of_failure(failure, &stored->trace);
+	for_each(violation, &verdict.violations) {
+		struct symptom symptom = symptom_of_violation(violation, &stored->trace);
 		int merit = merit_of(choice, &symptom);
 
 		if (merit > found.merit) {
-			struct sighting sighting = sighting_of_failure(
-				&stored->features, &stored->program, &stored->trace, failure);
+			struct failure failure = failure_of_violation(
+				&stored->features, &stored->program, &stored->trace, violation);
 
-			sighting_replace(&found.sighting, &sighting);
+			failure_replace(&found.failure, &failure);
 			found.merit = merit;
 		}
 	}
 	if (found.merit && choice->input->log.programs.count > 1)
-		found.sighting.history = log_copy(&choice->input->log);
+		found.failure.history = log_copy(&choice->input->log);
 	verdict_free(&verdict);
 	return found;
 }
@@ -83,7 +83,7 @@ static struct search search_for(const struct choice *choice)
 	return search;
 }
 
-struct found choose_failure(const struct choice *choice, struct lab *lab)
+struct found choose_failure(const struct choice *choice, struct reproduction *repro)
 {
 	struct found stored =
 		choice->input->has_trace ? stored_failure(choice) : (struct found){ 0 };
@@ -92,8 +92,8 @@ struct found choose_failure(const struct choice *choice, struct lab *lab)
 	if (stored.merit >= MERIT_NEW)
 		return stored;
 
-	struct found fresh = lab_search(lab, &search);
+	struct found fresh = reproduction_search(repro, &search);
 	bool is_better = fresh.merit >= stored.merit;
-	sighting_free(is_better ? &stored.sighting : &fresh.sighting);
+	failure_free(is_better ? &stored.failure : &fresh.failure);
 	return is_better ? fresh : stored;
 }

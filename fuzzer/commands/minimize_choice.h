@@ -11,4 +11,4 @@ struct choice {
 };
 
 /* A stored trace's own failure has no runs in its rate. */
-struct found choose_failure(const struct choice *choice, struct lab *lab);
+struct found choose_failure(const struct choice *choice, struct reproduction *repro);

@@ -14,7 +14,7 @@
 #define PLAIN_EVERY (30 * SECOND)
 
 struct progress {
-	const struct lab *lab;
+	const struct reproduction *repro;
 	uint64_t started;
 	pthread_t thread;
 	atomic_bool is_over;
@@ -29,15 +29,16 @@ static void describe(const struct progress *progress, struct text *out)
 		[STAGE_SHRINKING] = "shrinking",
 		[STAGE_TRYING_REPRODUCER] = "trying repro.c",
 	};
-	const struct lab *lab = progress->lab;
+	const struct reproduction *repro = progress->repro;
 	uint64_t seconds = (clock_now() - progress->started) / SECOND;
-	size_t programs = lab->best_programs;
+	size_t programs = repro->best_programs;
 
 	text_add(out, "%" PRIu64 ":%02" PRIu64 "  %s: ", seconds / 60, seconds % 60,
-		 doing[lab->stage]);
+		 doing[repro->stage]);
 	if (programs > 1)
 		text_add(out, "%zu programs, ", programs);
-	text_add(out, "%zu operations; %zu runs", (size_t)lab->best_operations, (size_t)lab->runs);
+	text_add(out, "%zu operations; %zu runs", (size_t)repro->best_operations,
+		 (size_t)repro->runs);
 }
 
 static void *report(void *context)
@@ -48,7 +49,7 @@ static void *report(void *context)
 	size_t said_size = 0;
 
 	for (; !progress->is_over; clock_sleep(TICK)) {
-		size_t size = progress->lab->best_operations;
+		size_t size = progress->repro->best_operations;
 		uint64_t every = size == said_size ? PLAIN_EVERY : NEWS_EVERY;
 		struct text line = { 0 };
 
@@ -65,11 +66,11 @@ static void *report(void *context)
 	return NULL;
 }
 
-struct progress *progress_start(const struct lab *lab, uint64_t started)
+struct progress *progress_start(const struct reproduction *repro, uint64_t started)
 {
 	struct progress *progress = allocate(sizeof(*progress));
 
-	progress->lab = lab;
+	progress->repro = repro;
 	progress->started = started;
 	if (pthread_create(&progress->thread, NULL, report, progress) == 0)
 		return progress;

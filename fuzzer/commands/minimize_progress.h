@@ -1,10 +1,10 @@
-/* Says on standard error how the work in a lab is going. */
+/* Says on standard error how the work in a reproduction is going. */
 #pragma once
 
-#include "replay/lab/lab.h"
+#include "replay/reproduce/reproduction.h"
 
 struct progress;
 
-/* `started` is on clock_now(). The lab must outlive the reporter. */
-struct progress *progress_start(const struct lab *lab, uint64_t started);
+/* `started` is on clock_now(). The reproduction must outlive the reporter. */
+struct progress *progress_start(const struct reproduction *repro, uint64_t started);
 void progress_stop(struct progress *progress);

@@ -9,9 +9,9 @@
 #include "fuzzer/commands/commands.h"
 #include "fuzzer/profile/profile.h"
 #include "program/headline.h"
-#include "replay/lab/checked.h"
-#include "replay/lab/sighting.h"
 #include "replay/operand.h"
+#include "replay/reproduce/checked.h"
+#include "replay/reproduce/failure.h"
 #include "replay/show.h"
 #include "vm/annotate.h"
 
@@ -58,18 +58,18 @@ static bool show_symptom(struct batch *batch, const struct features *features,
 	return is_known;
 }
 
-static bool show_failure(struct batch *batch, const struct failure *failure,
+static bool show_failure(struct batch *batch, const struct violation *violation,
 			 const struct recording *recording)
 {
 	struct text *out = &batch->output;
-	struct symptom symptom = symptom_of_failure(failure, &recording->trace);
+	struct symptom symptom = symptom_of_violation(violation, &recording->trace);
 
-	text_add(out, "\n%s at r%" PRIu32 ", ", oracle_promise(failure->oracle)->name,
-		 failure->claim.op);
+	text_add(out, "\n%s at r%" PRIu32 ", ", oracle_promise(violation->oracle)->name,
+		 violation->claim.op);
 
 	bool is_known = show_symptom(batch, &recording->features, &symptom,
-				     claim_headline(&failure->claim, &recording->trace));
-	claim_explain(&failure->claim, &recording->trace, "  ", out);
+				     claim_headline(&violation->claim, &recording->trace));
+	claim_explain(&violation->claim, &recording->trace, "  ", out);
 	return is_known;
 }
 
@@ -86,12 +86,12 @@ static enum result_kind show_verdict(struct batch *batch, const struct recording
 	struct text *out = &batch->output;
 	struct verdict verdict =
 		judge(&recording->features, &recording->program, &recording->trace);
-	size_t known = 0, failures = verdict.failures.count;
+	size_t known = 0, violations = verdict.violations.count;
 	uint64_t claims = 0;
 
 	trace_show(&recording->program, &recording->trace, out);
-	for_each(failure, &verdict.failures) {
-		known += show_failure(batch, failure, recording);
+	for_each(violation, &verdict.violations) {
+		known += show_failure(batch, violation, recording);
 	}
 	if (program_first_reuse(&recording->program) < recording->program.count)
 		text_add(
@@ -102,17 +102,17 @@ static enum result_kind show_verdict(struct batch *batch, const struct recording
 	for_each_in_array(count, verdict.tally.claims)
 		claims += *count;
 	text_add(out, "\nclaims: %" PRIu64 ", new failures: %zu, known failures: %zu\n", claims,
-		 failures - known, known);
+		 violations - known, known);
 	if (batch->session && verdict_spoils_guest(&verdict))
 		session_retire_guest(batch->session);
 
 	struct text why = { 0 };
 	enum checking checking = checking_of(&recording->features, &recording->program,
 					     &recording->trace, &verdict.tally, &why);
-	enum result_kind kind = failures > known ? FAILED : known ? KNOWN : PASSED;
+	enum result_kind kind = violations > known ? FAILED : known ? KNOWN : PASSED;
 
 	/* Nothing after a new failure is judged, even if --known accepts that one. */
-	const struct failure *accepted = first_new_failure(&verdict);
+	const struct violation *accepted = first_new_violation(&verdict);
 	if (kind == KNOWN && accepted && accepted->claim.op + 1 < recording->program.count)
 		kind = note_unchecked(
 			batch, UNFINISHED,
@@ -261,8 +261,8 @@ static bool hear_witnesses(struct batch *batch, const struct program *program,
 			   const struct trace *trace, struct error *error)
 {
 	struct verdict verdict = judge(session_features(batch->session), program, trace);
-	bool is_due = !batch->has_heard_witnesses && verdict.failures.count &&
-		      verdict.failures.items[0].bug != NONE;
+	bool is_due = !batch->has_heard_witnesses && verdict.violations.count &&
+		      verdict.violations.items[0].bug != NONE;
 
 	batch->has_heard_witnesses |= is_due;
 	if (is_due && verdict_spoils_guest(&verdict))

@@ -97,8 +97,8 @@ static bool give_up(struct job *job)
 {
 	const struct afl *afl = job->engine_state;
 
-	job->lab.has_failed = true;
-	return no_target(&job->lab.error, "afl-fuzz has ended; see %s/log.txt", afl->fuzz.folder);
+	job->repro.has_failed = true;
+	return no_target(&job->repro.error, "afl-fuzz has ended; see %s/log.txt", afl->fuzz.folder);
 }
 
 static bool await_request(struct job *job, struct afl_header *header)
@@ -149,7 +149,8 @@ static struct program breed(struct job *job, uint64_t number)
 		donor = parse(&afl->parts[1]);
 	}
 	child = parent.count
-			? mutate(session_features(job->lab.session), &job->campaign->options->areas,
+			? mutate(session_features(job->repro.session),
+				 &job->campaign->options->areas,
 				 &(struct parents){ &parent, donor.count ? &donor : NULL, NULL },
 				 &afl->random)
 			: engine_generate(job, number);

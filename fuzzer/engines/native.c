@@ -24,16 +24,16 @@ struct family {
 	struct coverage compared;
 };
 
-static struct coverage comparisons_of(const struct specimen *specimen)
+static struct coverage comparisons_of(const struct corpus_entry *entry)
 {
 	struct coverage copy = { 0 };
 
-	for_each(operands, &specimen->compared.comparisons)
+	for_each(operands, &entry->compared.comparisons)
 		*vector_add(&copy.comparisons) = *operands;
 	return copy;
 }
 
-/* With the lock held. A specimen that has lasted a while first runs for its comparisons. */
+/* With the lock held. A corpus entry that has lasted a while first runs for its comparisons. */
 static bool choose_family(struct job *job, struct random *random, struct family *family,
 			  struct numbered_program *next)
 {
@@ -44,14 +44,14 @@ static bool choose_family(struct job *job, struct random *random, struct family 
 	    MUTANT_PERCENT * age * age)
 		return false;
 
-	struct specimen *parent = corpus_next(corpus, random);
+	struct corpus_entry *parent = corpus_next(corpus, random);
 	*family = (struct family){ log_program(&parent->packed, 0),
 				   log_program(&corpus_any(corpus, random)->packed, 0),
 				   comparisons_of(parent) };
 	if (!parent->has_been_compared && parent->spent > 4 * parent->cost &&
-	    offers(session_features(job->lab.session), FEATURE_KCOV_COMPARISONS)) {
+	    offers(session_features(job->repro.session), FEATURE_KCOV_COMPARISONS)) {
 		parent->has_been_compared = true;
-		next->specimen = parent->id;
+		next->entry = parent->id;
 		next->covers = COVER_COMPARISONS;
 	}
 	return true;
@@ -60,7 +60,7 @@ static bool choose_family(struct job *job, struct random *random, struct family 
 static struct program generate_rare(struct job *job, uint64_t number)
 {
 	const struct options *options = job->campaign->options;
-	const struct features *features = session_features(job->lab.session);
+	const struct features *features = session_features(job->repro.session);
 	struct program candidates[CANDIDATES] = { engine_generate(job, number) };
 
 	if (job->campaign->hunted || hash_of(number) % UNCHOSEN_EVERY == 0)
@@ -91,12 +91,12 @@ static bool choose_next(struct job *job, struct numbered_program *next)
 		next->program = generate_rare(job, next->number);
 		return true;
 	}
-	next->program = next->specimen ? program_copy(&family.parent)
-				       : mutate(session_features(job->lab.session),
-						&campaign->options->areas,
-						&(struct parents){ &family.parent, &family.donor,
-								   &family.compared },
-						&random);
+	next->program = next->entry ? program_copy(&family.parent)
+				    : mutate(session_features(job->repro.session),
+					     &campaign->options->areas,
+					     &(struct parents){ &family.parent, &family.donor,
+								&family.compared },
+					     &random);
 	program_free(&family.parent);
 	program_free(&family.donor);
 	coverage_free(&family.compared);
@@ -110,15 +110,15 @@ static void learn(struct job *job, const struct lesson *lesson)
 
 	if (!lesson->is_fertile)
 		return;
-	if (ran->specimen)
+	if (ran->entry)
 		keep_own_comparisons(lesson->coverage, &ran->program);
 	pthread_mutex_lock(&job->campaign->lock);
 
-	struct specimen *specimen = ran->specimen ? corpus_find(corpus, ran->specimen) : NULL;
-	if (specimen)
+	struct corpus_entry *entry = ran->entry ? corpus_find(corpus, ran->entry) : NULL;
+	if (entry)
 		for_each(operands, &lesson->coverage->comparisons)
-			*vector_add(&specimen->compared.comparisons) = *operands;
-	else if (!ran->specimen)
+			*vector_add(&entry->compared.comparisons) = *operands;
+	else if (!ran->entry)
 		corpus_offer(corpus, &ran->program, lesson->marks, lesson->cost);
 	pthread_mutex_unlock(&job->campaign->lock);
 }

@@ -6,9 +6,9 @@ enum {
 	CONTESTANTS = 3
 };
 
-_Static_assert(MAX_SPECIMENS < UINT16_MAX, "an owner must fit");
+_Static_assert(MAX_CORPUS_ENTRIES < UINT16_MAX, "an owner must fit");
 
-static struct specimen *owner_of(const struct corpus *corpus, uint32_t mark)
+static struct corpus_entry *owner_of(const struct corpus *corpus, uint32_t mark)
 {
 	return corpus->owners[mark] ? &corpus->places.items[corpus->owners[mark] - 1] : NULL;
 }
@@ -16,27 +16,27 @@ static struct specimen *owner_of(const struct corpus *corpus, uint32_t mark)
 /* A run's time varies, so a narrow win is none. */
 static bool wins(const struct corpus *corpus, uint32_t mark, uint64_t cost)
 {
-	const struct specimen *owner = owner_of(corpus, mark);
+	const struct corpus_entry *owner = owner_of(corpus, mark);
 
 	return !owner || cost < owner->cost / 2;
 }
 
-static void drop(struct corpus *corpus, struct specimen *specimen)
+static void drop(struct corpus *corpus, struct corpus_entry *entry)
 {
-	log_free(&specimen->packed);
-	coverage_free(&specimen->compared);
-	*specimen = (struct specimen){ 0 };
+	log_free(&entry->packed);
+	coverage_free(&entry->compared);
+	*entry = (struct corpus_entry){ 0 };
 	corpus->count--;
 }
 
 /* Its marks go to the program that takes its place, so that they do not seem new again. */
-static struct specimen *evict_one(struct corpus *corpus)
+static struct corpus_entry *evict_one(struct corpus *corpus)
 {
-	struct specimen *weakest = corpus->places.items;
+	struct corpus_entry *weakest = corpus->places.items;
 
-	for_each(specimen, &corpus->places)
-		if (specimen->spent / specimen->marks > weakest->spent / weakest->marks)
-			weakest = specimen;
+	for_each(entry, &corpus->places)
+		if (entry->spent / entry->marks > weakest->spent / weakest->marks)
+			weakest = entry;
 
 	uint32_t marks = weakest->marks;
 	drop(corpus, weakest);
@@ -44,52 +44,52 @@ static struct specimen *evict_one(struct corpus *corpus)
 	return weakest;
 }
 
-static struct specimen *free_place(struct corpus *corpus)
+static struct corpus_entry *free_place(struct corpus *corpus)
 {
-	for_each(specimen, &corpus->places)
-		if (!specimen->marks)
-			return specimen;
-	return corpus->count < MAX_SPECIMENS ? vector_add(&corpus->places) : evict_one(corpus);
+	for_each(entry, &corpus->places)
+		if (!entry->marks)
+			return entry;
+	return corpus->count < MAX_CORPUS_ENTRIES ? vector_add(&corpus->places) : evict_one(corpus);
 }
 
-static uint16_t number_of(const struct corpus *corpus, const struct specimen *specimen)
+static uint16_t number_of(const struct corpus *corpus, const struct corpus_entry *entry)
 {
-	return (uint16_t)(specimen - corpus->places.items + 1);
+	return (uint16_t)(entry - corpus->places.items + 1);
 }
 
 static void disown(struct corpus *corpus, uint32_t mark)
 {
-	struct specimen *loser = owner_of(corpus, mark);
+	struct corpus_entry *loser = owner_of(corpus, mark);
 
 	if (loser && !--loser->marks)
 		drop(corpus, loser);
 	corpus->owners[mark] = 0;
 }
 
-static struct specimen *add(struct corpus *corpus, const struct program *program, uint64_t id,
-			    uint64_t cost)
+static struct corpus_entry *add(struct corpus *corpus, const struct program *program, uint64_t id,
+				uint64_t cost)
 {
-	struct specimen *specimen = free_place(corpus);
+	struct corpus_entry *entry = free_place(corpus);
 
-	log_add_program(&specimen->packed, program);
-	specimen->id = id;
-	specimen->cost = cost;
+	log_add_program(&entry->packed, program);
+	entry->id = id;
+	entry->cost = cost;
 	corpus->last_id = MAX(corpus->last_id, id);
 	corpus->count++;
-	return specimen;
+	return entry;
 }
 
-static void announce(const struct corpus *corpus, const struct specimen *specimen,
+static void announce(const struct corpus *corpus, const struct corpus_entry *entry,
 		     struct marks *won)
 {
 	/* It has those of the program that it evicted, too. */
-	if (won->count < specimen->marks) {
+	if (won->count < entry->marks) {
 		won->count = 0;
 		for (uint32_t mark = 0; mark < MARKS; mark++)
-			if (corpus->owners[mark] == number_of(corpus, specimen))
+			if (corpus->owners[mark] == number_of(corpus, entry))
 				*vector_add(won) = mark;
 	}
-	corpus->admitted(corpus->context, specimen, won);
+	corpus->admitted(corpus->context, entry, won);
 }
 
 bool corpus_offer(struct corpus *corpus, const struct program *program, const struct marks *marks,
@@ -105,23 +105,23 @@ bool corpus_offer(struct corpus *corpus, const struct program *program, const st
 	if (!wins_any)
 		return false;
 
-	struct specimen *specimen = add(corpus, program, corpus->last_id + 1, cost);
+	struct corpus_entry *entry = add(corpus, program, corpus->last_id + 1, cost);
 	for_each(mark, marks) {
 		if (!wins(corpus, *mark, cost))
 			continue;
 		disown(corpus, *mark);
-		corpus->owners[*mark] = number_of(corpus, specimen);
-		specimen->marks++;
+		corpus->owners[*mark] = number_of(corpus, entry);
+		entry->marks++;
 		*vector_add(&won) = *mark;
 	}
 	if (corpus->admitted)
-		announce(corpus, specimen, &won);
+		announce(corpus, entry, &won);
 	free(won.items);
 	return true;
 }
 
 void corpus_restore(struct corpus *corpus, const struct program *program, const struct marks *owned,
-		    const struct specimen *traits)
+		    const struct corpus_entry *traits)
 {
 	if (!corpus->owners)
 		corpus->owners = allocate(MARKS * sizeof(*corpus->owners));
@@ -129,11 +129,11 @@ void corpus_restore(struct corpus *corpus, const struct program *program, const 
 	for_each(mark, owned)
 		disown(corpus, *mark);
 
-	struct specimen *specimen = add(corpus, program, traits->id, traits->cost);
-	specimen->spent = traits->spent;
+	struct corpus_entry *entry = add(corpus, program, traits->id, traits->cost);
+	entry->spent = traits->spent;
 	for_each(mark, owned) {
-		specimen->marks += !corpus->owners[*mark];
-		corpus->owners[*mark] = number_of(corpus, specimen);
+		entry->marks += !corpus->owners[*mark];
+		corpus->owners[*mark] = number_of(corpus, entry);
 	}
 }
 
@@ -151,11 +151,11 @@ struct corpus corpus_copy(const struct corpus *corpus)
 {
 	struct corpus copy = { .count = corpus->count, .last_id = corpus->last_id };
 
-	for_each(specimen, &corpus->places) {
-		struct specimen *twin = vector_add(&copy.places);
+	for_each(entry, &corpus->places) {
+		struct corpus_entry *twin = vector_add(&copy.places);
 
-		*twin = *specimen;
-		twin->packed = specimen->marks ? log_copy(&specimen->packed) : (struct log){ 0 };
+		*twin = *entry;
+		twin->packed = entry->marks ? log_copy(&entry->packed) : (struct log){ 0 };
 		twin->compared = (struct coverage){ 0 };
 	}
 	if (corpus->owners)
@@ -163,24 +163,24 @@ struct corpus corpus_copy(const struct corpus *corpus)
 	return copy;
 }
 
-struct specimen *corpus_any(struct corpus *corpus, struct random *random)
+struct corpus_entry *corpus_any(struct corpus *corpus, struct random *random)
 {
 	while (corpus->count) {
-		struct specimen *specimen =
+		struct corpus_entry *entry =
 			&corpus->places.items[random_below(random, corpus->places.count)];
 
-		if (specimen->marks)
-			return specimen;
+		if (entry->marks)
+			return entry;
 	}
 	return NULL;
 }
 
-struct specimen *corpus_next(struct corpus *corpus, struct random *random)
+struct corpus_entry *corpus_next(struct corpus *corpus, struct random *random)
 {
-	struct specimen *best = corpus_any(corpus, random);
+	struct corpus_entry *best = corpus_any(corpus, random);
 
 	for (int i = 1; best && i < CONTESTANTS; i++) {
-		struct specimen *other = corpus_any(corpus, random);
+		struct corpus_entry *other = corpus_any(corpus, random);
 
 		if (other->spent + other->cost < best->spent + best->cost)
 			best = other;
@@ -190,26 +190,26 @@ struct specimen *corpus_next(struct corpus *corpus, struct random *random)
 	return best;
 }
 
-struct specimen *corpus_find(struct corpus *corpus, uint64_t id)
+struct corpus_entry *corpus_find(struct corpus *corpus, uint64_t id)
 {
-	for_each(specimen, &corpus->places)
-		if (specimen->marks && specimen->id == id)
-			return specimen;
+	for_each(entry, &corpus->places)
+		if (entry->marks && entry->id == id)
+			return entry;
 	return NULL;
 }
 
 void corpus_print(const struct corpus *corpus, struct text *out)
 {
-	for_each(specimen, &corpus->places)
-		if (specimen->marks)
-			log_print(&specimen->packed, out);
+	for_each(entry, &corpus->places)
+		if (entry->marks)
+			log_print(&entry->packed, out);
 }
 
 void corpus_free(struct corpus *corpus)
 {
-	for_each(specimen, &corpus->places)
-		if (specimen->marks)
-			drop(corpus, specimen);
+	for_each(entry, &corpus->places)
+		if (entry->marks)
+			drop(corpus, entry);
 	free(corpus->places.items);
 	free(corpus->owners);
 	*corpus = (struct corpus){ 0 };

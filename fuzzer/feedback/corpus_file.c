@@ -27,18 +27,18 @@ static json_t *program_of(const struct log *log, size_t index)
 	return value;
 }
 
-static void print_specimen(const struct specimen *specimen, const struct marks *owned,
-			   struct text *out)
+static void print_corpus_entry(const struct corpus_entry *entry, const struct marks *owned,
+			       struct text *out)
 {
 	json_t *record = json_object(), *marks = json_array();
 
 	for_each(mark, owned)
 		json_array_append_new(marks, json_integer(*mark));
-	field_put(record, "id", field_number(specimen->id));
-	field_put(record, "cost", field_number(specimen->cost));
-	field_put(record, "spent", field_number(specimen->spent));
+	field_put(record, "id", field_number(entry->id));
+	field_put(record, "cost", field_number(entry->cost));
+	field_put(record, "spent", field_number(entry->spent));
 	field_put(record, "marks", marks);
-	field_put(record, "program", program_of(&specimen->packed, 0));
+	field_put(record, "program", program_of(&entry->packed, 0));
 	field_print(record, true, out);
 }
 
@@ -74,12 +74,12 @@ static bool append(struct corpus_file *file, struct text *text, struct error *er
 	return is_written;
 }
 
-bool corpus_file_add(struct corpus_file *file, const struct specimen *specimen,
+bool corpus_file_add(struct corpus_file *file, const struct corpus_entry *entry,
 		     const struct marks *owned, struct error *error)
 {
 	struct text text = { 0 };
 
-	print_specimen(specimen, owned, &text);
+	print_corpus_entry(entry, owned, &text);
 	return append(file, &text, error);
 }
 
@@ -121,7 +121,7 @@ static void print_contents(const struct corpus_file *file, const struct contents
 			    out);
 	for (size_t place = 0; place < corpus->places.count; place++) {
 		if (owned[place].count)
-			print_specimen(&corpus->places.items[place], &owned[place], out);
+			print_corpus_entry(&corpus->places.items[place], &owned[place], out);
 		free(owned[place].items);
 	}
 	free(owned);

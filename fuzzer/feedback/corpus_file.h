@@ -34,7 +34,7 @@ struct corpus_file {
 /* Fills the corpus and the reach from the file, if there is one, and changes nothing in it. */
 bool corpus_file_load(struct corpus_file *file, struct error *error);
 /* Once one of these has failed, they add nothing until the file is rewritten. */
-bool corpus_file_add(struct corpus_file *file, const struct specimen *specimen,
+bool corpus_file_add(struct corpus_file *file, const struct corpus_entry *entry,
 		     const struct marks *owned, struct error *error);
 bool corpus_file_add_reach(struct corpus_file *file, struct error *error);
 bool corpus_file_is_bloated(const struct corpus_file *file);

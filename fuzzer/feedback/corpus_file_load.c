@@ -47,12 +47,12 @@ static struct program take_program(struct field_reader *reader, const json_t *re
 	return program;
 }
 
-static void play_specimen(struct playback *playback, const json_t *record)
+static void play_corpus_entry(struct playback *playback, const json_t *record)
 {
 	struct field_reader *reader = &playback->reader;
-	struct specimen traits = { .id = field_take_number(reader, record, "id"),
-				   .cost = field_take_number(reader, record, "cost"),
-				   .spent = field_take_number(reader, record, "spent") };
+	struct corpus_entry traits = { .id = field_take_number(reader, record, "id"),
+				       .cost = field_take_number(reader, record, "cost"),
+				       .spent = field_take_number(reader, record, "spent") };
 	struct marks marks = take_numbers(reader, record, "marks", MARKS, 0);
 	struct program program = take_program(reader, record, "program");
 
@@ -84,7 +84,7 @@ static void play(struct playback *playback, const json_t *record)
 			log_add_program(&file->inherited, &program);
 		program_free(&program);
 	} else {
-		play_specimen(playback, record);
+		play_corpus_entry(playback, record);
 	}
 	free(numbers.items);
 }
@@ -113,11 +113,11 @@ static bool play_line(struct playback *playback, const char *line, size_t length
 
 static void inherit(struct corpus_file *file)
 {
-	for_each(specimen, &file->corpus->places) {
-		if (!specimen->marks)
+	for_each(entry, &file->corpus->places) {
+		if (!entry->marks)
 			continue;
 
-		struct program program = log_program(&specimen->packed, 0);
+		struct program program = log_program(&entry->packed, 0);
 		log_add_program(&file->inherited, &program);
 		program_free(&program);
 	}

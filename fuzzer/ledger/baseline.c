@@ -72,61 +72,61 @@ static uint64_t needs_of(const struct log *programs)
 }
 
 /* Programs that depend on each other start from a fresh guest. */
-static enum showing run_all(struct lab *lab, const struct log *programs, struct wish wish,
-			    struct symptom *shown)
+static enum showing run_all(struct reproduction *repro, const struct log *programs,
+			    struct wish wish, struct symptom *shown)
 {
 	enum showing showing = SHOWING_NO;
-	struct sighting seen = { 0 };
+	struct failure seen = { 0 };
 
 	if (programs->programs.count > 1)
-		lab_retire_guests(lab);
+		reproduction_retire_guests(repro);
 	for (size_t i = 0; i < programs->programs.count && showing == SHOWING_NO; i++) {
 		struct program program = log_program(programs, i);
 
-		showing = lab_look_for(lab, 0, &program, wish, &seen);
+		showing = reproduction_attempt_for(repro, 0, &program, wish, &seen);
 		program_free(&program);
 	}
 	if (showing == SHOWING_YES && shown)
 		*shown = seen.symptom;
-	sighting_free(&seen);
+	failure_free(&seen);
 	return showing;
 }
 
-static void forget_strays(struct lab *lab)
+static void forget_strays(struct reproduction *repro)
 {
-	while (lab->strays.count)
-		sighting_free(&lab->strays.items[--lab->strays.count]);
+	while (repro->strays.count)
+		failure_free(&repro->strays.items[--repro->strays.count]);
 }
 
-static struct answer try_often(struct lab *lab, const struct log *programs, struct wish wish,
-			       unsigned runs, struct symptom *shown)
+static struct answer try_often(struct reproduction *repro, const struct log *programs,
+			       struct wish wish, unsigned runs, struct symptom *shown)
 {
-	uint64_t lacking = needs_of(programs) & ~session_features(lab->session)->offered;
+	uint64_t lacking = needs_of(programs) & ~session_features(repro->session)->offered;
 	uint64_t deadline = clock_now() + BUDGET;
 	struct rate rate = { 0 };
 
 	if (lacking)
 		return cannot_tell(rate, "it lacks ", feature_specs[next_bit(lacking, 0)].name);
 	for (unsigned mishaps = 0; rate.runs < runs;) {
-		size_t unfinished = lab->runs - lab->finished_runs;
+		size_t unfinished = repro->runs - repro->finished_runs;
 
-		forget_strays(lab);
+		forget_strays(repro);
 
-		enum showing showing = run_all(lab, programs, wish, shown);
+		enum showing showing = run_all(repro, programs, wish, shown);
 		if (showing == SHOWING_GIVE_UP && !interrupted())
-			return cannot_tell(rate, "it could not be run: ", lab->error.message);
+			return cannot_tell(rate, "it could not be run: ", repro->error.message);
 		if (showing == SHOWING_GIVE_UP)
 			return (struct answer){ .kind = ANSWER_UNASKED };
 		if (showing == SHOWING_YES)
 			return (struct answer){ .kind = ANSWER_SHOWS,
 						.rate = { 1, rate.runs + 1 } };
-		if (!lab->strays.count && lab->runs - lab->finished_runs == unfinished) {
+		if (!repro->strays.count && repro->runs - repro->finished_runs == unfinished) {
 			rate.runs++;
 			mishaps = 0;
 		} else if (++mishaps == MOST_MISHAPS) {
-			return lab->strays.count
+			return repro->strays.count
 				       ? cannot_tell(rate, "it crashes otherwise: ",
-						     lab->strays.items[0].symptom.title)
+						     repro->strays.items[0].symptom.title)
 				       : cannot_tell(rate, "the program does not finish there", "");
 		}
 		if (clock_now() > deadline && rate.runs >= LEAST_RUNS && rate.runs < runs)
@@ -135,10 +135,10 @@ static struct answer try_often(struct lab *lab, const struct log *programs, stru
 	return (struct answer){ .kind = ANSWER_PASSES, .rate = rate };
 }
 
-static void close_lab(struct lab *lab)
+static void end_reproduction(struct reproduction *repro)
 {
-	session_delete(lab->session);
-	lab_free(lab);
+	session_delete(repro->session);
+	reproduction_free(repro);
 }
 
 /* A bug that is back on the kernel may be expected on the baseline. */
@@ -157,11 +157,11 @@ struct answer baseline_ask(const struct session *model, const struct log *progra
 		return cannot_tell((struct rate){ 0 }, "it lacks ",
 				   feature_specs[next_bit(lacking, 0)].name);
 
-	struct lab lab = { .session = session_like(model) };
-	struct answer answer = try_often(&lab, programs, (struct wish){ is_alike, symptom },
+	struct reproduction repro = { .session = session_like(model) };
+	struct answer answer = try_often(&repro, programs, (struct wish){ is_alike, symptom },
 					 runs_to_be_sure(rate), NULL);
 
-	close_lab(&lab);
+	end_reproduction(&repro);
 	return answer;
 }
 
@@ -190,7 +190,7 @@ struct answer baseline_ask_folder(const struct session *model, const char *folde
 }
 
 struct search_for_fixes {
-	struct lab baseline, kernel;
+	struct reproduction baseline, kernel;
 	struct fixes *fixes;
 };
 
@@ -290,8 +290,8 @@ bool baseline_find_fixes(const struct session *baseline, const struct session *k
 		try_builtin(&search, builtin);
 
 	bool is_whole = !interrupted() && !search.baseline.has_failed && !search.kernel.has_failed;
-	close_lab(&search.baseline);
-	close_lab(&search.kernel);
+	end_reproduction(&search.baseline);
+	end_reproduction(&search.kernel);
 	return is_whole;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "replay/finding/expected.h"
-#include "replay/lab/lab.h"
+#include "replay/reproduce/reproduction.h"
 
 enum answer_kind {
 	ANSWER_UNASKED, /* or the asking was cut short */

@@ -23,12 +23,12 @@ static void offer_corpus(struct corpus *all, const struct corpus *more)
 	struct marks *owned = corpus_owned_marks(more);
 
 	for (size_t place = 0; place < more->places.count; place++) {
-		const struct specimen *specimen = &more->places.items[place];
+		const struct corpus_entry *entry = &more->places.items[place];
 
 		if (owned[place].count) {
-			struct program program = log_program(&specimen->packed, 0);
+			struct program program = log_program(&entry->packed, 0);
 
-			corpus_offer(all, &program, &owned[place], specimen->cost);
+			corpus_offer(all, &program, &owned[place], entry->cost);
 			program_free(&program);
 		}
 		free(owned[place].items);

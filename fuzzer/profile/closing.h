@@ -1,7 +1,7 @@
 /* The short list with which `fuzz`, `regress` and `diff` end. */
 #pragma once
 
-#include "replay/lab/sighting.h"
+#include "replay/reproduce/failure.h"
 
 enum heading {
 	HEADING_NEW,

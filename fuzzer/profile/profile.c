@@ -11,11 +11,11 @@ enum {
 	MOST_NEW_CRASHES = 3, /* by then the kernel has failed, and each costs a guest */
 };
 
-void sightings_free(struct sightings *sightings)
+void failures_free(struct failures *failures)
 {
-	for_each(sighting, sightings)
-		sighting_free(sighting);
-	free(sightings->items);
+	for_each(failure, failures)
+		failure_free(failure);
+	free(failures->items);
 }
 
 static bool says(const struct features *features, int bug, enum evidence evidence)

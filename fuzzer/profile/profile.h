@@ -2,14 +2,14 @@
 #pragma once
 
 #include "replay/finding/expected.h"
-#include "replay/lab/session.h"
+#include "replay/reproduce/session.h"
 
-struct sightings {
-	struct sighting *items;
+struct failures {
+	struct failure *items;
 	size_t count, capacity;
 };
 
-void sightings_free(struct sightings *sightings);
+void failures_free(struct failures *failures);
 
 struct profiling {
 	const struct expected *known;	 /* what --known names, or NULL */
@@ -17,7 +17,7 @@ struct profiling {
 	bool is_baseline;		 /* it is judged as the other kernel will be */
 	bool is_compared;		 /* with another kernel: harmful witnesses run too */
 	bool only_recalls;		 /* no witness runs; a later call may run them */
-	struct sightings *findings;	 /* gets the witnesses' new failures, unless it is NULL */
+	struct failures *findings;	 /* gets the witnesses' new failures, unless it is NULL */
 };
 
 /*

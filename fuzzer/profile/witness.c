@@ -1,7 +1,7 @@
 #include "fuzzer/profile/witness.h"
 
 #include "replay/builtin.h"
-#include "replay/lab/checked.h"
+#include "replay/reproduce/checked.h"
 
 enum {
 	/* They would miss a bug that shows in every other run once in a million times. */
@@ -19,10 +19,10 @@ struct count {
 	bool has_shown, has_failed_newly;
 };
 
-/* Takes the sighting over. */
-static void note(struct hearing *hearing, struct sighting sighting, int bug, struct count *count)
+/* Takes the failure over. */
+static void note(struct hearing *hearing, struct failure failure, int bug, struct count *count)
 {
-	const struct symptom *symptom = &sighting.symptom;
+	const struct symptom *symptom = &failure.symptom;
 
 	count->has_shown |= bug != NONE && symptom_bug(symptom) == bug;
 	hearing->has_hung |= symptom->is_hang;
@@ -33,10 +33,10 @@ static void note(struct hearing *hearing, struct sighting sighting, int bug, str
 	}
 	if (symptom->bug == NONE && hearing->findings) {
 		if (!symptom->is_crash)
-			sighting.history = log_copy(session_history(hearing->session));
-		sighting_replace(vector_add(hearing->findings), &sighting);
+			failure.history = log_copy(session_history(hearing->session));
+		failure_replace(vector_add(hearing->findings), &failure);
 	}
-	sighting_free(&sighting);
+	failure_free(&failure);
 }
 
 /* A failure that is put down to another bug may be this one's too, so that run is no pass. */
@@ -47,14 +47,15 @@ static void judge_run(struct hearing *hearing, const struct program *program,
 	struct verdict verdict = judge(features, program, trace);
 	int oracle = oracle_named(program->check);
 
-	for_each(failure, &verdict.failures)
-		note(hearing, sighting_of_failure(features, program, trace, failure), bug, count);
+	for_each(violation, &verdict.violations)
+		note(hearing, failure_of_violation(features, program, trace, violation), bug,
+		     count);
 	if (checking_of(features, program, trace, &verdict.tally, NULL) == CHECKING_UNFINISHED)
 		count->mishaps++;
-	else if (!verdict.failures.count && oracle != NONE && verdict.tally.claims[oracle])
+	else if (!verdict.violations.count && oracle != NONE && verdict.tally.claims[oracle])
 		count->passes++;
 	if (verdict_spoils_guest(&verdict) ||
-	    (verdict.failures.count && bug != NONE && known_bugs[bug]->is_harmful))
+	    (verdict.violations.count && bug != NONE && known_bugs[bug]->is_harmful))
 		session_retire_guest(hearing->session);
 	verdict_free(&verdict);
 }
@@ -70,7 +71,7 @@ static void run_once(struct hearing *hearing, const struct program *program, int
 	if (run.outcome == RUN_TRACED)
 		judge_run(hearing, program, &run.trace, bug, count);
 	else if (run.outcome == RUN_CRASHED)
-		note(hearing, sighting_of_crash(session, program, &run), bug, count);
+		note(hearing, failure_of_crash(session, program, &run), bug, count);
 	else /* If another guest boots, it was the program that ended the last. */
 		hearing->has_given_up =
 			run.outcome == RUN_INTERRUPTED || !session_guest(session, hearing->error);

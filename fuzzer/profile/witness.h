@@ -12,7 +12,7 @@ enum testimony {
 /* All zeroes but for the first three. */
 struct hearing {
 	struct session *session;
-	struct sightings *findings; /* may be NULL */
+	struct failures *findings; /* may be NULL */
 	struct error *error;
 	unsigned new_failures, new_crashes;
 	bool has_hung;	   /* which takes half a minute each time */

@@ -26,9 +26,9 @@ static enum exit_status say(enum exit_status status, const char *reason)
 /* Only the first new failure of a run is seen, so another can hide the one that is wanted. */
 static const struct symptom *other_failure(const struct trial *trial)
 {
-	for_each(shown, &trial->failures)
-		if (shown->sighting.symptom.bug == NONE || shown->sighting.symptom.is_crash)
-			return &shown->sighting.symptom;
+	for_each(shown, &trial->violations)
+		if (shown->failure.symptom.bug == NONE || shown->failure.symptom.is_crash)
+			return &shown->failure.symptom;
 	return NULL;
 }
 
@@ -36,10 +36,10 @@ static enum exit_status decide(struct trial *trial, struct text *reason)
 {
 	const struct test *test = trial->test;
 	unsigned runs = MAX(runs_to_rule_out(test->rate), LEAST_RUNS);
-	const struct shown *shown = trial_look_for(trial, NULL, runs);
+	const struct shown *shown = trial_attempt_for(trial, NULL, runs);
 
 	if (shown) {
-		symptom_describe(&shown->sighting.symptom, reason);
+		symptom_describe(&shown->failure.symptom, reason);
 		text_add(reason, ", in run %u", trial->runs);
 		return STATUS_FINDING;
 	}

@@ -12,7 +12,7 @@
 #include "fuzzer/profile/stored.h"
 #include "fuzzer/regress/regress.h"
 #include "replay/finding/privacy.h"
-#include "replay/lab/checked.h"
+#include "replay/reproduce/checked.h"
 
 enum {
 	TESTS_WORTH_A_BOOT = 20,
@@ -73,10 +73,10 @@ static void note_error(struct runner *runner, const struct error *error)
 
 static bool trial_is_private(const struct trial *trial)
 {
-	bool is_private = trial->test->private_title && trial->failures.count;
+	bool is_private = trial->test->private_title && trial->violations.count;
 
-	for_each(shown, &trial->failures)
-		is_private = is_private || sighting_is_private(&shown->sighting);
+	for_each(shown, &trial->violations)
+		is_private = is_private || failure_is_private(&shown->failure);
 	return is_private;
 }
 
@@ -84,8 +84,8 @@ static bool trial_is_private(const struct trial *trial)
 static void withhold(struct test_result *result, const struct trial *trial, bool is_saved)
 {
 	text_truncate(&result->details, 0);
-	for_each(shown, &trial->failures) {
-		symptom_describe(&shown->sighting.symptom, &result->details);
+	for_each(shown, &trial->violations) {
+		symptom_describe(&shown->failure.symptom, &result->details);
 		text_add(&result->details, "\n");
 	}
 	text_add(&result->details, "Private: " PRIVATE_REASON ".%s\n",
@@ -105,16 +105,16 @@ static void save_failures(struct runner *runner, const struct trial *trial,
 			  const struct trial *baseline, size_t index, bool is_private,
 			  struct test_result *result)
 {
-	for_each(shown, &trial->failures) {
-		if (shown->sighting.symptom.bug != NONE && result->grade != GRADE_FAIL)
+	for_each(shown, &trial->violations) {
+		if (shown->failure.symptom.bug != NONE && result->grade != GRADE_FAIL)
 			continue;
 
-		char *name = symptom_name(&shown->sighting.symptom);
+		char *name = symptom_name(&shown->failure.symptom);
 		char *wanted = format("%s/%s%zu-%s", runner->regression->options->out,
 				      is_private ? "private-" : "", index + 1, name);
 		char *folder = path_unused(wanted, "");
-		struct sighting sighting = sighting_copy(&shown->sighting);
-		struct finding finding = finding_new(&sighting);
+		struct failure failure = failure_copy(&shown->failure);
+		struct finding finding = finding_new(&failure);
 		struct error error;
 
 		/* Its guest may have run that test too. */
@@ -125,7 +125,7 @@ static void save_failures(struct runner *runner, const struct trial *trial,
 				runner->target, finding.best.recording.program.is_untuned);
 		text_add(&finding.origin, "the regression test %s", trial->test->name);
 		if (baseline)
-			trial_tell_of(baseline, &shown->sighting.symptom, &finding.baseline);
+			trial_tell_of(baseline, &shown->failure.symptom, &finding.baseline);
 		if (finding_save(&finding, runner->target, folder, &error))
 			text_add(&result->details, "saved in %s\n", folder);
 		else

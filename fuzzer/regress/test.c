@@ -109,10 +109,11 @@ static void learn_from_trace(struct test *test, const struct recording *recordin
 {
 	struct verdict verdict =
 		judge(&recording->features, &recording->program, &recording->trace);
-	const struct failure *failure = first_new_failure(&verdict) ?: verdict.failures.items;
+	const struct violation *violation =
+		first_new_violation(&verdict) ?: verdict.violations.items;
 
-	if (failure) {
-		struct symptom symptom = symptom_of_failure(failure, &recording->trace);
+	if (violation) {
+		struct symptom symptom = symptom_of_violation(violation, &recording->trace);
 
 		describe(test, &symptom, recording->features.release);
 	}

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "replay/builtin.h"
-#include "replay/lab/look.h"
-#include "replay/lab/sighting.h"
+#include "replay/reproduce/attempt.h"
+#include "replay/reproduce/failure.h"
 
 #define DECLARATION "regress:" /* begins a comment that declares something */
 

@@ -39,7 +39,7 @@ static bool is_same(const struct symptom *a, const struct symptom *b)
 
 static bool is_own_bug(const struct test *test, const struct shown *shown)
 {
-	const struct symptom *symptom = &shown->sighting.symptom;
+	const struct symptom *symptom = &shown->failure.symptom;
 
 	if (test->known != NONE)
 		return symptom_bug(symptom) == test->known;
@@ -52,31 +52,31 @@ static bool is_own_bug(const struct test *test, const struct shown *shown)
 
 const struct shown *trial_shown(const struct trial *trial, const struct symptom *symptom)
 {
-	for_each(shown, &trial->failures)
-		if (symptom ? is_same(symptom, &shown->sighting.symptom)
+	for_each(shown, &trial->violations)
+		if (symptom ? is_same(symptom, &shown->failure.symptom)
 			    : is_own_bug(trial->test, shown))
 			return shown;
 	return NULL;
 }
 
-/* Takes the sighting over. */
-static void note(struct trial *trial, struct sighting sighting, bool breaks_check)
+/* Takes the failure over. */
+static void note(struct trial *trial, struct failure failure, bool breaks_check)
 {
 	struct shown *shown = NULL;
 
 	/* By the whole key, as --known is, so that an expected failure stands in for no other. */
-	for_each(earlier, &trial->failures)
-		if (earlier->sighting.symptom.bug == sighting.symptom.bug &&
-		    (sighting.symptom.bug != NONE ||
-		     strcmp(earlier->sighting.symptom.key, sighting.symptom.key) == 0))
+	for_each(earlier, &trial->violations)
+		if (earlier->failure.symptom.bug == failure.symptom.bug &&
+		    (failure.symptom.bug != NONE ||
+		     strcmp(earlier->failure.symptom.key, failure.symptom.key) == 0))
 			shown = earlier;
 	if (!shown) {
-		shown = vector_add(&trial->failures);
-		sighting_replace(&shown->sighting, &sighting);
+		shown = vector_add(&trial->violations);
+		failure_replace(&shown->failure, &failure);
 	}
 	shown->runs++;
 	shown->breaks_check |= breaks_check;
-	sighting_free(&sighting);
+	failure_free(&failure);
 }
 
 static void note_mishap(struct trial *trial, const char *what)
@@ -122,14 +122,14 @@ static bool judge_trace(struct trial *trial, const struct program *program,
 	int oracle = trial->test->oracle;
 	bool tells = verdict.tally.claims[oracle == NONE ? oracle_named("call.result") : oracle];
 
-	for_each(failure, &verdict.failures) {
-		struct sighting sighting = sighting_of_failure(features, program, trace, failure);
+	for_each(violation, &verdict.violations) {
+		struct failure failure = failure_of_violation(features, program, trace, violation);
 
-		if (failure->bug == NONE)
-			sighting.history = log_copy(session_history(trial->session));
-		note(trial, sighting,
-		     oracle == NONE || failure->oracle == oracle ||
-			     oracle_fails(oracle, &sighting.recording));
+		if (violation->bug == NONE)
+			failure.history = log_copy(session_history(trial->session));
+		note(trial, failure,
+		     oracle == NONE || violation->oracle == oracle ||
+			     oracle_fails(oracle, &failure.recording));
 	}
 	if (verdict_spoils_guest(&verdict))
 		session_retire_guest(trial->session);
@@ -165,7 +165,7 @@ static bool run_program(struct trial *trial, const struct program *program, bool
 	bool goes_on = false;
 
 	if (run.outcome == RUN_CRASHED) {
-		struct sighting crash = sighting_of_crash(trial->session, program, &run);
+		struct failure crash = failure_of_crash(trial->session, program, &run);
 		int oracle = trial->test->oracle;
 
 		trial->crashes++;
@@ -253,9 +253,9 @@ static void run_again(struct trial *trial, bool has_missed)
 
 static bool has_surprise(const struct trial *trial, const struct expected *expected)
 {
-	for_each(shown, &trial->failures)
-		if (shown->sighting.symptom.bug == NONE &&
-		    !expected_has(expected, &shown->sighting.symptom))
+	for_each(shown, &trial->violations)
+		if (shown->failure.symptom.bug == NONE &&
+		    !expected_has(expected, &shown->failure.symptom))
 			return true;
 	return false;
 }
@@ -275,7 +275,7 @@ void trial_run(struct trial *trial, const struct expected *expected)
 	while (can_go_on(trial) && !has_surprise(trial, expected)) {
 		const struct shown *own = trial_shown(trial, NULL);
 
-		if (own ? own->sighting.symptom.is_crash || trial->telling_runs >= USUAL_RUNS
+		if (own ? own->failure.symptom.is_crash || trial->telling_runs >= USUAL_RUNS
 			: trial->telling_runs >= most)
 			break;
 		run_again(trial, is_due && !own);
@@ -285,8 +285,8 @@ void trial_run(struct trial *trial, const struct expected *expected)
 		session_retire_guest(trial->session);
 }
 
-const struct shown *trial_look_for(struct trial *trial, const struct symptom *symptom,
-				   unsigned runs)
+const struct shown *trial_attempt_for(struct trial *trial, const struct symptom *symptom,
+				      unsigned runs)
 {
 	while (!trial_shown(trial, symptom) && trial->telling_runs < runs && can_go_on(trial))
 		run_again(trial, true);
@@ -297,20 +297,20 @@ struct rate trial_measure(struct trial *trial, size_t index)
 {
 	/* A hang takes too long to be seen again. */
 	unsigned enough =
-		trial->failures.items[index].sighting.symptom.is_hang ? 1 : SHOWINGS_FOR_RATE;
+		trial->violations.items[index].failure.symptom.is_hang ? 1 : SHOWINGS_FOR_RATE;
 
-	while (trial->failures.items[index].runs < enough && trial->runs < RUNS_FOR_UNKNOWN_RATE &&
-	       can_go_on(trial))
+	while (trial->violations.items[index].runs < enough &&
+	       trial->runs < RUNS_FOR_UNKNOWN_RATE && can_go_on(trial))
 		run_once(trial);
-	return (struct rate){ trial->failures.items[index].runs,
+	return (struct rate){ trial->violations.items[index].runs,
 			      trial->runs - trial->starved_runs };
 }
 
 void trial_free(struct trial *trial)
 {
-	for_each(shown, &trial->failures)
-		sighting_free(&shown->sighting);
-	free(trial->failures.items);
+	for_each(shown, &trial->violations)
+		failure_free(&shown->failure);
+	free(trial->violations.items);
 	text_free(&trial->mishap);
 	text_free(&trial->skip);
 }

@@ -5,7 +5,7 @@
 #include "replay/finding/expected.h"
 
 struct shown {
-	struct sighting sighting; /* the first */
+	struct failure failure; /* the first */
 	unsigned runs;
 	bool breaks_check; /* the test's own oracle is among those that fail */
 };
@@ -15,8 +15,8 @@ struct trial {
 	const struct test *test;
 	struct session *session;
 
-	VECTOR(struct shown) failures; /* each distinct one, known or not */
-	unsigned runs, telling_runs;   /* in the latter the test's oracle made a claim */
+	VECTOR(struct shown) violations; /* each distinct one, known or not */
+	unsigned runs, telling_runs;	 /* in the latter the test's oracle made a claim */
 	unsigned crashes, mishaps, fresh_starts;
 	unsigned starved_runs;	   /* cut short by the host's load */
 	uint64_t overtime;	   /* what the guest could use in the latest of those */
@@ -31,8 +31,8 @@ struct trial {
 /* As often as a verdict takes. A failure that nobody expects ends it at once. */
 void trial_run(struct trial *trial, const struct expected *expected);
 /* Goes on until the symptom shows, or that many runs have told. NULL is the test's own bug. */
-const struct shown *trial_look_for(struct trial *trial, const struct symptom *symptom,
-				   unsigned runs);
+const struct shown *trial_attempt_for(struct trial *trial, const struct symptom *symptom,
+				      unsigned runs);
 /* Goes on until it is known roughly how often the failure at that index shows. */
 struct rate trial_measure(struct trial *trial, size_t index);
 void trial_free(struct trial *trial);

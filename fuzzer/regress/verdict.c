@@ -13,15 +13,15 @@ static bool is_comparable(const struct test *test, const struct symptom *symptom
 	return symptom->bug == NONE || (symptom->bug == test->known && !test->is_erratic);
 }
 
-static void look_elsewhere(struct trial *here, struct trial *there)
+static void attempt_elsewhere(struct trial *here, struct trial *there)
 {
-	for (size_t index = 0; index < here->failures.count; index++) {
-		struct symptom symptom = here->failures.items[index].sighting.symptom;
+	for (size_t index = 0; index < here->violations.count; index++) {
+		struct symptom symptom = here->violations.items[index].failure.symptom;
 
 		if (is_comparable(here->test, &symptom) && !there->skip.length &&
 		    !trial_shown(there, &symptom))
-			trial_look_for(there, &symptom,
-				       runs_to_rule_out(trial_measure(here, index)));
+			trial_attempt_for(there, &symptom,
+					  runs_to_rule_out(trial_measure(here, index)));
 	}
 }
 
@@ -29,11 +29,11 @@ void trials_compare(struct trial *trial, struct trial *baseline)
 {
 	struct trial *const both[] = { trial, baseline };
 
-	look_elsewhere(baseline, trial);
-	look_elsewhere(trial, baseline);
+	attempt_elsewhere(baseline, trial);
+	attempt_elsewhere(trial, baseline);
 	for_each_in_array(side, both)
-		for_each(shown, &(*side)->failures)
-			if (shown->sighting.symptom.bug == NONE)
+		for_each(shown, &(*side)->violations)
+			if (shown->failure.symptom.bug == NONE)
 				session_retire_guest((*side)->session);
 }
 
@@ -118,48 +118,47 @@ static void give_words(struct test_result *result, enum grade grade, const char 
 	free(whole);
 }
 
-static void show_evidence(const struct trial *trial, const struct sighting *sighting,
+static void show_evidence(const struct trial *trial, const struct failure *failure,
 			  struct text *out)
 {
-	const struct recording *recording = &sighting->recording;
+	const struct recording *recording = &failure->recording;
 
-	if (sighting->symptom.is_crash) {
+	if (failure->symptom.is_crash) {
 		program_print(&recording->program, out);
 		crash_annotate(session_target(trial->session),
-			       text_string(&sighting->console) + sighting->crash_offset, out);
+			       text_string(&failure->console) + failure->crash_offset, out);
 		text_add(out, "%s", ends_with(text_string(out), "\n") ? "" : "\n");
 		return;
 	}
 	trace_show(&recording->program, &recording->trace, out);
-	text_add(out, "At r%u, %s: %s\n", sighting->claim.op, sighting->claim.oracle,
-		 claim_headline(&sighting->claim, &recording->trace));
-	claim_explain(&sighting->claim, &recording->trace, "  ", out);
+	text_add(out, "At r%u, %s: %s\n", failure->claim.op, failure->claim.oracle,
+		 claim_headline(&failure->claim, &recording->trace));
+	claim_explain(&failure->claim, &recording->trace, "  ", out);
 }
 
 static void judge_new(struct test_result *result, const struct trial *trial,
-		      const struct sighting *sighting, const struct trial *baseline)
+		      const struct failure *failure, const struct trial *baseline)
 {
 	struct text *details = &result->details;
 
-	give(result, GRADE_FAIL, "new: ", &sighting->symptom);
-	if (sighting->symptom.bug != NONE && !(baseline && baseline->telling_runs))
-		closing_add(&result->closing, HEADING_BACK, known_bugs[sighting->symptom.bug]->name,
+	give(result, GRADE_FAIL, "new: ", &failure->symptom);
+	if (failure->symptom.bug != NONE && !(baseline && baseline->telling_runs))
+		closing_add(&result->closing, HEADING_BACK, known_bugs[failure->symptom.bug]->name,
 			    "A test that was made from its return still shows it.");
 	else
-		closing_add_symptom(&result->closing, HEADING_NEW, &sighting->symptom,
-				    &sighting->recording.features);
-	if (sighting->symptom.returned) {
-		bug_print_return(&sighting->recording.features, sighting->symptom.returned,
-				 details);
+		closing_add_symptom(&result->closing, HEADING_NEW, &failure->symptom,
+				    &failure->recording.features);
+	if (failure->symptom.returned) {
+		bug_print_return(&failure->recording.features, failure->symptom.returned, details);
 		text_add(details, "\n");
 	}
 	if (trial->test->comment.length)
 		text_add(details, "About this test: %s\n", trial->test->comment.data);
-	show_evidence(trial, sighting, details);
-	text_add(details, "key: %s\n", sighting->symptom.key);
+	show_evidence(trial, failure, details);
+	text_add(details, "key: %s\n", failure->symptom.key);
 	if (baseline) {
 		text_add(details, "The baseline ");
-		trial_tell_of(baseline, &sighting->symptom, details);
+		trial_tell_of(baseline, &failure->symptom, details);
 		text_add(details, ".\n");
 	}
 }
@@ -167,7 +166,7 @@ static void judge_new(struct test_result *result, const struct trial *trial,
 /* Whether a known bug gives the verdict. One that comes and goes is only mentioned. */
 static bool is_steady(const struct trial *trial, const struct shown *shown)
 {
-	const struct symptom *symptom = &shown->sighting.symptom;
+	const struct symptom *symptom = &shown->failure.symptom;
 	const struct test *test = trial->test;
 
 	if (symptom->bug == test->known)
@@ -179,12 +178,12 @@ static bool is_steady(const struct trial *trial, const struct shown *shown)
 }
 
 /* The test of a bug that came back fails until that is mended again, as any finding's does. */
-static bool is_still_back(const struct test *test, const struct sighting *sighting)
+static bool is_still_back(const struct test *test, const struct failure *failure)
 {
 	int bug = test_returned_bug(test);
 
-	return bug != NONE && bug == sighting->symptom.bug &&
-	       !features_say(&sighting->recording.features, known_bugs[bug]->name,
+	return bug != NONE && bug == failure->symptom.bug &&
+	       !features_say(&failure->recording.features, known_bugs[bug]->name,
 			     EVIDENCE_IN_BASELINE);
 }
 
@@ -200,7 +199,7 @@ static void judge_failure(struct test_result *result, const struct trial *trial,
 			  const struct shown *shown, const struct trial *baseline,
 			  const struct expected *expected)
 {
-	const struct symptom *symptom = &shown->sighting.symptom;
+	const struct symptom *symptom = &shown->failure.symptom;
 	const struct test *test = trial->test;
 	bool compares = baseline && is_comparable(test, symptom);
 
@@ -214,8 +213,8 @@ static void judge_failure(struct test_result *result, const struct trial *trial,
 	else if (compares && trial_shown(baseline, symptom))
 		give(result, GRADE_XFAIL, "already there: ", symptom);
 	else if (symptom->bug == NONE || (compares && baseline->telling_runs) ||
-		 (is_still_back(test, &shown->sighting) && !is_listed(test, expected)))
-		judge_new(result, trial, &shown->sighting, baseline);
+		 (is_still_back(test, &shown->failure) && !is_listed(test, expected)))
+		judge_new(result, trial, &shown->failure, baseline);
 	else if (is_steady(trial, shown))
 		give(result, GRADE_XFAIL, "", symptom);
 }
@@ -231,8 +230,8 @@ static void judge_absence(struct test_result *result, const struct trial *trial,
 		text_add(award(result, GRADE_PASS, &unused),
 			 "nothing new; known bug %s is erratic, so this is no sign of a fix",
 			 known_bugs[test->known]->name);
-	for (size_t index = 0; baseline && index < baseline->failures.count; index++) {
-		const struct symptom *symptom = &baseline->failures.items[index].sighting.symptom;
+	for (size_t index = 0; baseline && index < baseline->violations.count; index++) {
+		const struct symptom *symptom = &baseline->violations.items[index].failure.symptom;
 
 		if (is_comparable(test, symptom) && !trial_shown(trial, symptom))
 			give(result, GRADE_XPASS, "fixed: ", symptom);
@@ -260,7 +259,7 @@ struct test_result trial_result(const struct trial *trial, const struct trial *b
 	struct test_result result = { .name = trial->test->name };
 	struct text unused = { 0 };
 
-	for_each(shown, &trial->failures)
+	for_each(shown, &trial->violations)
 		judge_failure(&result, trial, shown, baseline, expected);
 	if (trial->starved_runs)
 		text_add(&result.details, "The host's load cut %u of %u runs short.\n",
@@ -280,7 +279,7 @@ struct test_result trial_result(const struct trial *trial, const struct trial *b
 	else
 		trial_explain_silence(trial, award(&result, GRADE_SKIP, &unused));
 	result.has_verdict =
-		result.grade != GRADE_SKIP && (trial->telling_runs || trial->failures.count ||
+		result.grade != GRADE_SKIP && (trial->telling_runs || trial->violations.count ||
 					       (baseline && baseline->telling_runs));
 	text_free(&unused);
 	return result;

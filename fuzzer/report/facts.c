@@ -7,7 +7,7 @@
 #include "fuzzer/report/report.h"
 #include "fuzzer/report/sources.h"
 #include "fuzzer/store/summary_checked.h"
-#include "replay/lab/sighting.h"
+#include "replay/reproduce/failure.h"
 
 /* Of a summary, or of its `baseline` or `diff`. */
 static void describe_kernel(const json_t *kernel, struct text *out)

@@ -8,7 +8,7 @@
 #include "base/embed.h"
 #include "fuzzer/report/sources.h"
 #include "oracles/verdict.h"
-#include "replay/lab/sighting.h"
+#include "replay/reproduce/failure.h"
 
 EMBED(report_style, "fuzzer/report/report.css");
 

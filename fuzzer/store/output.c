@@ -17,7 +17,7 @@
 #include "fuzzer/store/kept_kernel.h"
 #include "replay/finding/saved_report.h"
 #include "replay/finding/shelves.h"
-#include "replay/lab/journal.h"
+#include "replay/reproduce/journal.h"
 
 #define LOGS "logs"
 /* A perfidy that was killed a moment ago may not have let go yet. */

@@ -8,8 +8,8 @@ static bool spare_children(struct scene *scene)
 	    !event || source_is_tracing(event->source) || !event_has_children(event))
 		return false;
 	for_each_bit(actor, event->covers | BIT(event->task))
-		event->copies[actor].drops_samples =
-			event->is_shuffled || !(event->covers & BIT(actor))
+		event->children[actor].drops_samples =
+			event->is_context_swapped || !(event->covers & BIT(actor))
 				? MAYBE
 				: certain(actor == event->task);
 	return true;

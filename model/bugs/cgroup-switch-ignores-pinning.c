@@ -11,7 +11,7 @@ static bool lose_to_task(struct scene *scene)
 	for_each_event(other, scene->model) {
 		has_cgroups |=
 			other->shares_pmu && other->cgroup != NONE && other->cpu == leader->cpu;
-		may_switch |= other->is_shuffled;
+		may_switch |= other->is_context_swapped;
 	}
 	if (!has_cgroups || !may_switch || fits_beside(scene->model, leader, LOWEST_RANK))
 		return false;

@@ -12,11 +12,11 @@ static bool *may_stand(struct scene *scene, enum source source)
 static bool may_go_off(struct scene *scene)
 {
 	struct event *event = scene->event;
-	bool by_switch =
-		event->allowance && follows_cgroup(event) && samples_cgroup_switches(&event->open);
+	bool by_switch = event->event_limit && follows_cgroup(event) &&
+			 samples_cgroup_switches(&event->open);
 	bool on_counter = event->cgroup != NONE && event->shares_pmu &&
 			  (event->is_in_error != NO ||
-			   (event->allowance && event_may_be_enabled(leader_of(event))));
+			   (event->event_limit && event_may_be_enabled(leader_of(event))));
 
 	*may_stand(scene, event->source) |= by_switch;
 	*may_stand(scene, SOURCE_HARDWARE) |= on_counter;

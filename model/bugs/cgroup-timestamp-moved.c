@@ -15,7 +15,7 @@ static bool shares_clock(struct scene *scene)
 				return true;
 		if (model->ways.has_context_per_pmu && follows_cgroup(other) &&
 		    other->cpu == event->cpu && other->shares_pmu != event->shares_pmu &&
-		    other->switched_at == model->now.tick &&
+		    other->switched_at == model->now.step &&
 		    cgroups_on(model, event->cpu) & BIT(event->cgroup))
 			return true;
 	}

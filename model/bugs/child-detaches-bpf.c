@@ -3,7 +3,7 @@
 /* When the program was attached. */
 struct then {
 	uint64_t covers;
-	unsigned copies_ever;
+	unsigned children_ever;
 };
 
 static bool note_older_children(struct scene *scene)
@@ -12,21 +12,22 @@ static bool note_older_children(struct scene *scene)
 
 	if (scene->op->kind == OP_SET_BPF && !scene->has_failed && event)
 		*(struct then *)bug_memo(scene, event, sizeof(struct then)) =
-			(struct then){ event->covers, event->copies_ever };
+			(struct then){ event->covers, event->children_ever };
 	return false;
 }
 
 static bool detach(struct scene *scene)
 {
 	struct event *event = scene->event;
-	bool is_unsure = scene->actor == NONE || event->is_shuffled;
+	bool is_unsure = scene->actor == NONE || event->is_context_swapped;
 
 	if (event->source != SOURCE_TRACEPOINT || event->gates_tracepoint == NO)
 		return false;
 
 	const struct then *then = bug_memo(scene, event, sizeof(*then));
-	if (scene->actor != NONE && (event->is_shuffled ? then->copies_ever == event->copies_ever
-							: then->covers >> scene->actor & 1))
+	if (scene->actor != NONE &&
+	    (event->is_context_swapped ? then->children_ever == event->children_ever
+				       : then->covers >> scene->actor & 1))
 		return false;
 	event->gates_tracepoint = is_unsure ? MAYBE : NO;
 	return true;

@@ -35,13 +35,13 @@ static bool leave_waiting(struct scene *scene)
 
 	if (!sleeps || !*sleeps || scene->event->opened_at == scene->model->now.op)
 		return false;
-	scene->event->copies[0].is_stalled = true;
+	scene->event->children[0].is_stalled = true;
 	return true;
 }
 
 static bool keep_waiting(struct scene *scene)
 {
-	scene->event->copies[0].is_stalled |= scene->has_met;
+	scene->event->children[0].is_stalled |= scene->has_met;
 	return false;
 }
 

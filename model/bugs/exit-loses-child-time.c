@@ -10,7 +10,7 @@ static bool forget_last_stretch(struct scene *scene)
 	bool is_removal = scene->op->kind == OP_EXEC && event->attr.remove_on_exec;
 	size_t count = event->proofs.count;
 
-	if (scene->actor == NONE || (scene->actor == event->task && !event->is_shuffled))
+	if (scene->actor == NONE || (scene->actor == event->task && !event->is_context_swapped))
 		return false;
 	event->proofs.count = 0;
 	for (const struct proof *proof = event->proofs.items;

@@ -21,7 +21,7 @@ static bool let_children_keep_theirs(struct scene *scene)
 	const struct op *ops = scene->model->program->items;
 	int64_t seen;
 
-	if (!event || !event->met.has[scene->bug] || event->copies_ever == 1 ||
+	if (!event || !event->met.has[scene->bug] || event->children_ever == 1 ||
 	    !bug_peek(scene, word_of(scene->fact->op, SIGNALS_TRAP_DATA, NULL), &seen))
 		return false;
 	for (const struct op *op = ops + event->opened_at; op < scene->op; op++)

@@ -10,16 +10,16 @@ static bool switch_as_opened(struct scene *scene)
 
 	/* It stops at the first of parent and children that refuses, which may be any. */
 	if (event->watch == NONE ||
-	    (event_has_children(event) && (event->is_shuffled || event->attr_is_stale))) {
+	    (event_has_children(event) && (event->is_context_swapped || event->attr_is_stale))) {
 		event->watch = NONE;
 		event->attr_is_stale = event->is_vague = true;
 		for_each_bit(actor, event->covers)
-			switch_copy(scene->model, event, actor, MAYBE);
+			switch_child(scene->model, event, actor, MAYBE);
 	} else if (event->covers & BIT(MAX(event->task, 0))) {
-		switch_copy(scene->model, event, MAX(event->task, 0), NO);
+		switch_child(scene->model, event, MAX(event->task, 0), NO);
 		model_settle(scene->model);
-		switch_copy(scene->model, event, MAX(event->task, 0),
-			    certain(!event->attr.disabled));
+		switch_child(scene->model, event, MAX(event->task, 0),
+			     certain(!event->attr.disabled));
 	}
 	return true;
 }

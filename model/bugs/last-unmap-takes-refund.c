@@ -9,7 +9,7 @@ static bool misplace_charge(struct scene *scene)
 		return false;
 	for_each(ring, &model->rings)
 		if (count_bits((*ring)->mappers) > 1 &&
-		    (*ring)->mappers & BIT(model->cast.process[scene->op->actor]))
+		    (*ring)->mappers & BIT(model->task_set.process[scene->op->actor]))
 			kilobytes += ring_kilobytes(model, *ring);
 	scene->fact->slack.above += kilobytes;
 	scene->fact->slack.below += kilobytes;

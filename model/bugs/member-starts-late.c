@@ -12,9 +12,9 @@ static bool leave_waiting(struct scene *scene)
 	struct event *event = scene->event;
 
 	if (!event->leader || pmu_of(event) == pmu_of(event->leader) ||
-	    copy_is_on(event->leader, scene->actor) == NO)
+	    child_is_on(event->leader, scene->actor) == NO)
 		return false;
-	event->copies[scene->actor].is_stalled = event->may_lag = true;
+	event->children[scene->actor].is_stalled = event->may_lag = true;
 	return true;
 }
 

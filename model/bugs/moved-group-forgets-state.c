@@ -12,9 +12,9 @@ static bool switch_as_opened(struct scene *scene)
 		int task = MAX(member->task, 0);
 		enum certainty at_open = certain(!member->attr.disabled);
 
-		if (leader_of(member) != mover->leader || member->copies[task].is_on == at_open)
+		if (leader_of(member) != mover->leader || member->children[task].is_on == at_open)
 			continue;
-		switch_copy(scene->model, member, task, at_open);
+		switch_child(scene->model, member, task, at_open);
 		switches = true;
 	}
 	return switches;

@@ -2,7 +2,7 @@
 
 static bool leave_waiting(struct scene *scene)
 {
-	scene->event->copies[scene->actor].is_stalled = scene->event->may_lag = true;
+	scene->event->children[scene->actor].is_stalled = scene->event->may_lag = true;
 	return true;
 }
 

@@ -10,10 +10,10 @@ struct stale {
 /* Any rescheduling puts the period right, and no program controls that. */
 static bool is_stale(const struct stale *stale, const struct event *event, int actor)
 {
-	const struct copy *copy = &event->copies[actor];
+	const struct child_event *child = &event->children[actor];
 
-	return stale->period[actor].most && copy->scheduled_at <= stale->since &&
-	       (!copy->period || copy->period == stale->new_period);
+	return stale->period[actor].most && child->scheduled_at <= stale->since &&
+	       (!child->period || child->period == stale->new_period);
 }
 
 static bool note_old_period(struct scene *scene)
@@ -26,42 +26,42 @@ static bool note_old_period(struct scene *scene)
 
 	struct stale *stale = bug_memo(scene, event, sizeof(*stale));
 	for_each_bit(actor, event->covers) {
-		uint64_t period = event->copies[actor].period;
+		uint64_t period = event->children[actor].period;
 		struct range old = period ? exactly(period) : (struct range){ 1, UNBOUNDED };
 
 		if (is_stale(stale, event, actor))
 			old = range_hull(old, stale->period[actor]);
 		/* A hit that only may have come has left an earlier period in the phase. */
-		if (event->copies[actor].spare_overflows)
-			old = range_hull(old, event->copies[actor].phase.left);
-		stale->period[actor] = copy_is_enabled(event, actor) == NO ? exactly(0) : old;
+		if (event->children[actor].spare_overflows)
+			old = range_hull(old, event->children[actor].phase.left);
+		stale->period[actor] = child_is_enabled(event, actor) == NO ? exactly(0) : old;
 	}
 	stale->new_period = MIN((uint64_t)scene->op->arg[ARG_VALUE], UNBOUNDED);
-	stale->since = scene->model->now.tick;
+	stale->since = scene->model->now.step;
 	return true;
 }
 
 /* The first hit overflows, and the next overflow is one old period after the PERIOD. */
-static void fork_phase(struct scene *scene, struct copy *copy, int actor)
+static void fork_phase(struct scene *scene, struct child_event *child, int actor)
 {
 	struct stale *stale = bug_memo(scene, scene->event, sizeof(*stale));
 	struct range old = stale->period[actor];
 
 	/* With a period of 1, the kernel does not look at what is left. */
-	if (copy->period == 1 || !is_stale(stale, scene->event, actor))
+	if (child->period == 1 || !is_stale(stale, scene->event, actor))
 		return;
 	stale->period[actor] = exactly(0);
 	scene->model->went_by_chance = true;
-	if (scene->signal_in > 1 && copy->drops_samples == NO)
+	if (scene->signal_in > 1 && child->drops_samples == NO)
 		return;
 	if (old.least == 1 && least_sample_rate(scene->model) < USUAL_SAMPLE_RATE)
-		copy->period = 0; /* two overflows on one hit may throttle it */
-	else if (!is_exact(old) || !is_exact(copy->phase.left))
-		blur_phase(copy, old.most);
+		child->period = 0; /* two overflows on one hit may throttle it */
+	else if (!is_exact(old) || !is_exact(child->phase.left))
+		blur_phase(child, old.most);
 	else if (old.most == 1)
-		copy->rival = (struct phase){ exactly(1), 2, { 0, 1 } };
+		child->rival = (struct phase){ exactly(1), 2, { 0, 1 } };
 	else
-		copy->rival = (struct phase){ exactly(1), 1, { old.most - 1 } };
+		child->rival = (struct phase){ exactly(1), 1, { old.most - 1 } };
 }
 
 /* Another task may take the period along. */
@@ -69,9 +69,9 @@ static bool fork_before_swap(struct scene *scene)
 {
 	struct event *event = scene->event;
 
-	if (scene->has_met && event->is_shuffled && count_bits(event->covers) > 1)
+	if (scene->has_met && event->is_context_swapped && count_bits(event->covers) > 1)
 		for_each_bit(actor, event->covers)
-			fork_phase(scene, &event->copies[actor], actor);
+			fork_phase(scene, &event->children[actor], actor);
 	return false;
 }
 
@@ -92,18 +92,18 @@ static bool settle(struct scene *scene)
 
 static bool fire(struct scene *scene)
 {
-	struct copy *copy = event_copy(scene->event, scene->actor);
+	struct child_event *child = event_child(scene->event, scene->actor);
 
 	if (scene->has_met)
-		fork_phase(scene, copy, (int)(copy - scene->event->copies));
+		fork_phase(scene, child, (int)(child - scene->event->children));
 
 	/* A signal tells the two apart. */
-	if (scene->signal_in && copy->rival.left.most && copy->drops_samples == NO &&
-	    copy->rival.left.most != copy->phase.left.most) {
-		if (scene->signal_in == copy->rival.left.most)
-			copy->phase = copy->rival;
+	if (scene->signal_in && child->rival.left.most && child->drops_samples == NO &&
+	    child->rival.left.most != child->phase.left.most) {
+		if (scene->signal_in == child->rival.left.most)
+			child->phase = child->rival;
 		if (scene->signal_in != UNBOUNDED)
-			copy->rival = (struct phase){ 0 };
+			child->rival = (struct phase){ 0 };
 	}
 	return false;
 }

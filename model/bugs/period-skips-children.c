@@ -2,7 +2,7 @@
 
 struct before {
 	uint64_t period;
-	struct copy copies[MAX_ACTORS];
+	struct child_event children[MAX_ACTORS];
 };
 
 static bool skips_children(const struct scene *scene)
@@ -19,7 +19,7 @@ static bool remember(struct scene *scene)
 	struct before *before = bug_memo(scene, scene->event, sizeof(*before));
 	before->period = scene->event->period;
 	for_each_bit(actor, scene->event->covers)
-		before->copies[actor] = scene->event->copies[actor];
+		before->children[actor] = scene->event->children[actor];
 	return true;
 }
 
@@ -36,10 +36,10 @@ static bool restore(struct scene *scene)
 		event->period = before->period;
 	event->period_is_unknown |= event->original_is_gone == MAYBE;
 	for_each_bit(actor, event->covers) {
-		if (event->is_shuffled)
-			event->copies[actor].period = 0;
+		if (event->is_context_swapped)
+			event->children[actor].period = 0;
 		else if (actor != event->task)
-			event->copies[actor] = before->copies[actor];
+			event->children[actor] = before->children[actor];
 	}
 	return true;
 }

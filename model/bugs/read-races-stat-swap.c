@@ -6,13 +6,14 @@ static bool miss_or_double(struct scene *scene)
 	struct observation *read = scene_observation(scene);
 	const struct event *event = scene->event;
 
-	if (!read_may_meet_switch(scene, read) || !event->attr.inherit_stat || !event->is_shuffled)
+	if (!read_may_meet_switch(scene, read) || !event->attr.inherit_stat ||
+	    !event->is_context_swapped)
 		return false;
 	for (enum quantity quantity = 0; quantity < QUANTITIES; quantity++) {
 		int64_t most =
 			(quantity == COUNT ? most_count : most_time)(scene->model, event, read->op);
 
-		read->error[quantity].above += bounded_product(most, event->copies_ever - 1);
+		read->error[quantity].above += bounded_product(most, event->children_ever - 1);
 		read->error[quantity].below += most;
 	}
 	read->skew += read->error[RUNNING].above;

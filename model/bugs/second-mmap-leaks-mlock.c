@@ -9,7 +9,7 @@ static bool charge_process(struct scene *scene)
 		return false;
 	for_each(ring, &model->rings)
 		if ((*ring)->mappings &&
-		    (*ring)->mappers & BIT(model->cast.process[scene->op->actor]))
+		    (*ring)->mappers & BIT(model->task_set.process[scene->op->actor]))
 			scene->fact->slack.above += ring_kilobytes(model, *ring);
 	return true;
 }

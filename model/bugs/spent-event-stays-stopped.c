@@ -9,7 +9,7 @@ static bool may_spend_limit(struct scene *scene)
 {
 	struct event *event = scene->event;
 
-	if (event->allowance && keeps_stop_state(event))
+	if (event->event_limit && keeps_stop_state(event))
 		*(bool *)bug_memo(scene, event, sizeof(bool)) = true;
 	return false;
 }

@@ -21,10 +21,10 @@ static bool count_wakeups(struct scene *scene)
 	struct event *event = scene->event;
 
 	for_each_bit(actor, is_about_its_task(event) ? event->covers : 0) {
-		if (copy_is_enabled(event, actor) != NO)
+		if (child_is_enabled(event, actor) != NO)
 			continue;
 		event->is_restless = true;
-		lose_allowance(scene->model, event);
+		lose_event_limit(scene->model, event);
 		event_hit(scene->model, event, actor,
 			  (struct range){ 0, (uint64_t)most_until_next_step(scene->model, event) },
 			  0);

@@ -5,7 +5,7 @@
 
 #include "program/reshape.h"
 #include "replay/confirm/search.h"
-#include "replay/lab/pair.h"
+#include "replay/reproduce/pair.h"
 
 enum {
 	TOO_LONG_TO_MEASURE = 1000, /* operations: better once it is shorter */
@@ -17,123 +17,126 @@ enum {
 #define REPLAY_BUDGET (150 * SECOND)
 #define FREQUENT 0.3
 
-static bool has_earlier_programs(const struct sighting *sighting)
+static bool has_earlier_programs(const struct failure *failure)
 {
-	return sighting->history.programs.count > 1;
+	return failure->history.programs.count > 1;
 }
 
-static bool comes_back(struct finding *finding, struct lab *lab, uint64_t budget)
+static bool comes_back(struct finding *finding, struct reproduction *repro, uint64_t budget)
 {
-	struct sighting seen = { 0 };
+	struct failure seen = { 0 };
 
-	lab->stage = STAGE_CONFIRMING;
-	lab_retire_guests(lab);
-	finding->rate = lab_measure(lab, &finding->best, budget, &seen);
+	repro->stage = STAGE_CONFIRMING;
+	reproduction_retire_guests(repro);
+	finding->rate = reproduction_measure(repro, &finding->best, budget, &seen);
 	if (!finding->rate.shown)
 		return false;
 	finding->is_confirmed = true;
-	sighting_replace(&finding->best, &seen);
+	failure_replace(&finding->best, &seen);
 	return true;
 }
 
-static struct found replay(struct lab *lab, const struct sighting *sighting, uint64_t budget)
+static struct found replay(struct reproduction *repro, const struct failure *failure,
+			   uint64_t budget)
 {
-	return lab_search(lab, &(struct search){ .log = &sighting->history,
-						 .wish = wish_for(&sighting->symptom),
-						 .best_merit = 1,
-						 .patient_until = clock_now() + RERUN_BUDGET,
-						 .deadline = lab_allow(lab, budget) });
+	return reproduction_search(
+		repro, &(struct search){ .log = &failure->history,
+					 .wish = wish_for(&failure->symptom),
+					 .best_merit = 1,
+					 .patient_until = clock_now() + RERUN_BUDGET,
+					 .deadline = reproduction_allow(repro, budget) });
 }
 
-static bool comes_back_joined(struct finding *finding, struct lab *lab)
+static bool comes_back_joined(struct finding *finding, struct reproduction *repro)
 {
-	struct sighting *best = &finding->best;
+	struct failure *best = &finding->best;
 	struct program joined;
 
 	if (!log_join(&finding->culprits, &joined))
 		return false;
 
-	struct sighting last = sighting_copy(best);
+	struct failure last = failure_copy(best);
 	program_free(&best->recording.program);
 	best->recording.program = joined;
 
-	bool has_come = comes_back(finding, lab, RERUN_BUDGET);
+	bool has_come = comes_back(finding, repro, RERUN_BUDGET);
 	if (!has_come)
-		sighting_replace(best, &last);
-	sighting_free(&last);
+		failure_replace(best, &last);
+	failure_free(&last);
 	return has_come;
 }
 
-/* The best sighting's history has shown the failure at this rate. */
-static void blame_history(struct finding *finding, struct lab *lab, struct rate rate)
+/* The best failure's history has shown the failure at this rate. */
+static void blame_history(struct finding *finding, struct reproduction *repro, struct rate rate)
 {
-	struct sighting *best = &finding->best;
+	struct failure *best = &finding->best;
 
-	lab_find_culprits(lab, best, rate, lab_allow_shrinking(lab, REPLAY_BUDGET));
+	reproduction_find_culprits(repro, best, rate,
+				   reproduction_allow_shrinking(repro, REPLAY_BUDGET));
 	finding->culprits = log_copy(&best->history);
 	memcpy(finding->culprits.check, best->recording.program.check, CHECK_SIZE);
-	if (comes_back_joined(finding, lab))
+	if (comes_back_joined(finding, repro))
 		return;
 
-	struct found again = replay(lab, best, REPLAY_BUDGET);
+	struct found again = replay(repro, best, REPLAY_BUDGET);
 	finding->needs_culprits = has_earlier_programs(best);
 	finding->is_confirmed |= again.merit > 0;
 	finding->rate = again.merit		? again.rate
 			: finding->is_confirmed ? rate
 						: (struct rate){ 0, again.passes };
-	sighting_free(&again.sighting);
+	failure_free(&again.failure);
 }
 
 /* A crash that comes often, yet never at a guest's first run, is prepared by the run before. */
-static bool comes_back_alone(struct finding *finding, struct lab *lab, uint64_t budget)
+static bool comes_back_alone(struct finding *finding, struct reproduction *repro, uint64_t budget)
 {
-	if (!comes_back(finding, lab, budget))
+	if (!comes_back(finding, repro, budget))
 		return false;
 	if (has_earlier_programs(&finding->best) && finding->rate.shown >= TELLING_CRASHES &&
 	    rate_share(finding->rate) >= FREQUENT)
-		blame_history(finding, lab, (struct rate){ 1, 1 });
+		blame_history(finding, repro, (struct rate){ 1, 1 });
 	return true;
 }
 
-static void confirm_difference(struct finding *finding, struct lab *lab)
+static void confirm_difference(struct finding *finding, struct reproduction *repro)
 {
-	session_retire_guest(lab->session);
-	session_retire_guest(lab->other);
-	finding->rate = pair_repeat(lab, &finding->best, STEADY_RUNS);
+	session_retire_guest(repro->session);
+	session_retire_guest(repro->other);
+	finding->rate = pair_repeat(repro, &finding->best, STEADY_RUNS);
 	finding->is_confirmed = finding->rate.shown == STEADY_RUNS;
 }
 
-void finding_confirm(struct finding *finding, struct lab *lab)
+void finding_confirm(struct finding *finding, struct reproduction *repro)
 {
-	const struct sighting *original = &finding->original;
+	const struct failure *original = &finding->original;
 	bool can_replay = has_earlier_programs(original), is_crash = original->symptom.is_crash;
 
 	if (symptom_is_difference(&original->symptom)) {
-		confirm_difference(finding, lab);
+		confirm_difference(finding, repro);
 		return;
 	}
-	if (comes_back_alone(finding, lab,
+	if (comes_back_alone(finding, repro,
 			     can_replay && is_crash ? BRIEF_RERUN_BUDGET : RERUN_BUDGET) ||
 	    !can_replay)
 		return;
 
-	struct found found = replay(lab, original, is_crash ? REPLAY_BUDGET : RERUN_BUDGET);
+	struct found found = replay(repro, original, is_crash ? REPLAY_BUDGET : RERUN_BUDGET);
 	if (!found.merit)
 		return;
 	finding->is_confirmed = true;
-	sighting_replace(&finding->best, &found.sighting);
-	finding_confirm_found(finding, lab, found.rate);
+	failure_replace(&finding->best, &found.failure);
+	finding_confirm_found(finding, repro, found.rate);
 }
 
-bool finding_confirm_found(struct finding *finding, struct lab *lab, struct rate rate)
+bool finding_confirm_found(struct finding *finding, struct reproduction *repro, struct rate rate)
 {
 	if (has_earlier_programs(&finding->best)) {
-		if (!comes_back_alone(finding, lab, BRIEF_RERUN_BUDGET))
-			blame_history(finding, lab, rate);
+		if (!comes_back_alone(finding, repro, BRIEF_RERUN_BUDGET))
+			blame_history(finding, repro, rate);
 	} else if (finding->best.recording.program.count >= TOO_LONG_TO_MEASURE) {
 		finding->rate = rate;
 		return true;
-	} else if (!comes_back_alone(finding, lab, RERUN_BUDGET) && finding->is_confirmed) {
+	} else if (!comes_back_alone(finding, repro, RERUN_BUDGET) && finding->is_confirmed) {
 		finding->rate = (struct rate){ rate.shown, rate.runs + finding->rate.runs };
 	}
 	return finding->is_confirmed;

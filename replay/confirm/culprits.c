@@ -8,60 +8,60 @@
 #define LAST_SUSPICION 100.
 
 struct inquiry {
-	struct lab *lab;
-	struct sighting *best;
+	struct reproduction *repro;
+	struct failure *best;
 	struct symptom symptom;
 	struct log suspects;
 	uint64_t deadline;
 };
 
-static struct look look_at_programs(void *context, unsigned job, const bool *kept)
+static struct attempt attempt_programs(void *context, unsigned job, const bool *kept)
 {
 	const struct inquiry *inquiry = context;
-	struct session *session = lab_session(inquiry->lab, job);
-	struct sighting seen = { 0 };
-	struct look look = { 0 };
+	struct session *session = reproduction_session(inquiry->repro, job);
+	struct failure seen = { 0 };
+	struct attempt attempt = { 0 };
 
 	session_retire_guest(session);
-	for (; look.end < inquiry->suspects.programs.count && look.showing == SHOWING_NO;
-	     look.end++) {
-		if (!kept[look.end])
+	for (; attempt.end < inquiry->suspects.programs.count && attempt.showing == SHOWING_NO;
+	     attempt.end++) {
+		if (!kept[attempt.end])
 			continue;
 
-		struct program program = log_program(&inquiry->suspects, look.end);
-		look.showing =
-			clock_now() > inquiry->deadline
-				? SHOWING_GIVE_UP
-				: lab_look(inquiry->lab, job, &program, &inquiry->symptom, &seen);
+		struct program program = log_program(&inquiry->suspects, attempt.end);
+		attempt.showing = clock_now() > inquiry->deadline
+					  ? SHOWING_GIVE_UP
+					  : reproduction_attempt(inquiry->repro, job, &program,
+								 &inquiry->symptom, &seen);
 		program_free(&program);
 	}
-	if (look.showing != SHOWING_YES)
-		return look;
+	if (attempt.showing != SHOWING_YES)
+		return attempt;
 	if (!seen.history.programs.count)
 		seen.history = log_copy(session_history(session));
-	look.evidence = duplicate(&seen, sizeof(seen));
-	return look;
+	attempt.evidence = duplicate(&seen, sizeof(seen));
+	return attempt;
 }
 
 static void settle(void *context, void *evidence, const bool *kept)
 {
 	const struct inquiry *inquiry = context;
-	struct sighting *seen = evidence;
+	struct failure *seen = evidence;
 
 	(void)kept;
 	if (seen->history.op_count < inquiry->best->history.op_count) {
-		sighting_replace(inquiry->best, seen);
-		inquiry->lab->best_programs = inquiry->best->history.programs.count;
-		inquiry->lab->best_operations = inquiry->best->history.op_count;
+		failure_replace(inquiry->best, seen);
+		inquiry->repro->best_programs = inquiry->best->history.programs.count;
+		inquiry->repro->best_operations = inquiry->best->history.op_count;
 	}
-	sighting_free(seen);
+	failure_free(seen);
 	free(seen);
 }
 
-void lab_find_culprits(struct lab *lab, struct sighting *sighting, struct rate rate,
-		       uint64_t deadline)
+void reproduction_find_culprits(struct reproduction *repro, struct failure *failure,
+				struct rate rate, uint64_t deadline)
 {
-	struct inquiry inquiry = { lab, sighting, sighting->symptom, log_copy(&sighting->history),
+	struct inquiry inquiry = { repro, failure, failure->symptom, log_copy(&failure->history),
 				   deadline };
 	size_t count = inquiry.suspects.programs.count;
 	struct sifting how = {
@@ -69,15 +69,15 @@ void lab_find_culprits(struct lab *lab, struct sighting *sighting, struct rate r
 		.count = count,
 		.run_cost = FRESH_GUEST_COST,
 		.rate = rate,
-		.jobs = lab_jobs(lab),
-		.look = look_at_programs,
+		.jobs = reproduction_jobs(repro),
+		.attempt = attempt_programs,
 		.settle = settle,
 		.context = &inquiry,
 	};
 
-	lab->stage = STAGE_FINDING_CULPRITS;
-	lab->best_programs = count;
-	lab->best_operations = inquiry.suspects.op_count;
+	repro->stage = STAGE_FINDING_CULPRITS;
+	repro->best_programs = count;
+	repro->best_operations = inquiry.suspects.op_count;
 	for (uint32_t i = 0; i < count; i++)
 		how.items[i] = (struct sift_item){
 			.suspicion =

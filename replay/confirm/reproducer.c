@@ -19,12 +19,12 @@ enum {
 #define RUN_LIMIT (30 * SECOND)
 #define RUNS_BUDGET (15 * SECOND)
 
-static bool run_once(struct finding *finding, struct lab *lab, const char *binary,
+static bool run_once(struct finding *finding, struct reproduction *repro, const char *binary,
 		     struct error *error)
 {
 	const struct symptom *symptom = &finding->best.symptom;
 	struct guest_exec exec = { .binary = binary, .time_limit = RUN_LIMIT };
-	struct guest *guest = session_guest(lab->session, error);
+	struct guest *guest = session_guest(repro->session, error);
 
 	if (!guest)
 		return false;
@@ -42,45 +42,45 @@ static bool run_once(struct finding *finding, struct lab *lab, const char *binar
 		finding->reproducer_undecided += exec.status == CANNOT_TELL;
 	}
 	if (outcome != GUEST_REPLIED || (symptom_spoils_guest(symptom) && !symptom->is_crash))
-		session_retire_guest(lab->session);
+		session_retire_guest(repro->session);
 	text_free(&exec.output);
 	text_free(&exec.errors);
 	return ran;
 }
 
-static bool run_often(struct finding *finding, struct lab *lab, const char *binary,
+static bool run_often(struct finding *finding, struct reproduction *repro, const char *binary,
 		      struct error *error)
 {
 	const struct rate *rate = &finding->reproducer_rate;
 	unsigned enough = finding->best.symptom.is_crash ? CRASH_RUNS : USUAL_RUNS;
-	uint64_t deadline = lab_allow(lab, RUNS_BUDGET);
+	uint64_t deadline = reproduction_allow(repro, RUNS_BUDGET);
 
-	session_suit(lab->session, &finding->best.recording.program);
+	session_suit(repro->session, &finding->best.recording.program);
 	/* As its reader will first run it: with nothing left over from other programs. */
-	session_retire_guest(lab->session);
+	session_retire_guest(repro->session);
 	while (rate->runs < (rate->shown ? enough : MAX_RUNS) && clock_now() < deadline)
-		if (!run_once(finding, lab, binary, error))
+		if (!run_once(finding, repro, binary, error))
 			return false;
-	session_retire_guest(lab->session); /* the bug may have left damage */
+	session_retire_guest(repro->session); /* the bug may have left damage */
 	return true;
 }
 
 /* A difference's reproducer has to pass where the program did. */
-static bool run_on_other(struct finding *finding, struct lab *lab, const char *binary,
+static bool run_on_other(struct finding *finding, struct reproduction *repro, const char *binary,
 			 struct error *error)
 {
 	struct rate *rate = &finding->other_passes;
 
-	session_suit(lab->other, &finding->best.recording.program);
+	session_suit(repro->other, &finding->best.recording.program);
 	while (rate->runs < USUAL_RUNS) {
 		struct guest_exec exec = { .binary = binary, .time_limit = RUN_LIMIT };
-		struct guest *guest = session_guest(lab->other, error);
+		struct guest *guest = session_guest(repro->other, error);
 		bool ran = guest && guest_exec(guest, &exec, error) == GUEST_REPLIED;
 
 		text_free(&exec.output);
 		text_free(&exec.errors);
 		if (!ran) {
-			session_retire_guest(lab->other);
+			session_retire_guest(repro->other);
 			return false;
 		}
 		rate->runs++;
@@ -96,7 +96,7 @@ static bool compile_for(const struct session *session, const char *source, const
 			 error);
 }
 
-static bool try_in(const char *folder, struct finding *finding, struct lab *lab,
+static bool try_in(const char *folder, struct finding *finding, struct reproduction *repro,
 		   struct error *error)
 {
 	char *source = format("%s/repro.c", folder), *binary = format("%s/repro", folder);
@@ -105,25 +105,25 @@ static bool try_in(const char *folder, struct finding *finding, struct lab *lab,
 	finding_emit(finding, &text);
 
 	bool tried = save_text(folder, "repro.c", &text, error) &&
-		     compile_for(lab->session, source, binary, error) &&
-		     run_often(finding, lab, binary, error);
+		     compile_for(repro->session, source, binary, error) &&
+		     run_often(finding, repro, binary, error);
 	if (tried && symptom_is_difference(&finding->best.symptom))
-		tried = compile_for(lab->other, source, binary, error) &&
-			run_on_other(finding, lab, binary, error);
+		tried = compile_for(repro->other, source, binary, error) &&
+			run_on_other(finding, repro, binary, error);
 	free(source);
 	free(binary);
 	return tried;
 }
 
-static void measure_reproducer(struct finding *finding, struct lab *lab)
+static void measure_reproducer(struct finding *finding, struct reproduction *repro)
 {
 	struct error error;
 
-	if (lab_must_stop(lab))
+	if (reproduction_must_stop(repro))
 		return;
 
 	char *folder = folder_create_temporary(&error);
-	if (!(folder && try_in(folder, finding, lab, &error)) && !interrupted())
+	if (!(folder && try_in(folder, finding, repro, &error)) && !interrupted())
 		text_add(&finding->reproducer_trouble, "not run: %s", error.message);
 	if (folder)
 		folder_remove(folder);
@@ -136,18 +136,18 @@ static double share_shown(const struct finding *finding)
 }
 
 /* Minimizing can leave a timing failure too small to show outside the executor. */
-static void try_wider(struct finding *finding, struct lab *lab)
+static void try_wider(struct finding *finding, struct reproduction *repro)
 {
-	struct sighting original = sighting_copy(&finding->original);
+	struct failure original = failure_copy(&finding->original);
 	log_free(&original.history);
 
 	struct finding wider = finding_new(&original);
 
-	finding_minimize_widely(&wider, lab);
+	finding_minimize_widely(&wider, repro);
 	if (wider.is_confirmed)
-		measure_reproducer(&wider, lab);
+		measure_reproducer(&wider, repro);
 	if (share_shown(&wider) > share_shown(finding)) {
-		sighting_replace(&finding->best, &wider.best);
+		failure_replace(&finding->best, &wider.best);
 		finding->rate = wider.rate;
 		finding->shrinking = wider.shrinking;
 		finding->reproducer_rate = wider.reproducer_rate;
@@ -157,7 +157,7 @@ static void try_wider(struct finding *finding, struct lab *lab)
 }
 
 /* A race that the executor nearly always wins may be rare for a program that has just started. */
-static void try_repeating(struct finding *finding, struct lab *lab)
+static void try_repeating(struct finding *finding, struct reproduction *repro)
 {
 	struct rate once = finding->reproducer_rate;
 	unsigned undecided = finding->reproducer_undecided;
@@ -165,7 +165,7 @@ static void try_repeating(struct finding *finding, struct lab *lab)
 	finding->single_try_rate = once;
 	finding->reproducer_rate = (struct rate){ 0 };
 	finding->reproducer_undecided = 0;
-	measure_reproducer(finding, lab);
+	measure_reproducer(finding, repro);
 	if (share_shown(finding) > (double)once.shown / once.runs)
 		return;
 	finding->single_try_rate = (struct rate){ 0 };
@@ -173,13 +173,13 @@ static void try_repeating(struct finding *finding, struct lab *lab)
 	finding->reproducer_undecided = undecided;
 }
 
-void finding_try_reproducer(struct finding *finding, struct lab *lab)
+void finding_try_reproducer(struct finding *finding, struct reproduction *repro)
 {
-	lab->stage = STAGE_TRYING_REPRODUCER;
-	measure_reproducer(finding, lab);
+	repro->stage = STAGE_TRYING_REPRODUCER;
+	measure_reproducer(finding, repro);
 	if (finding->reproducer_rate.runs && share_shown(finding) <= 0.5 &&
 	    margin_of(&finding->best) != UINT64_MAX)
-		try_wider(finding, lab);
+		try_wider(finding, repro);
 	if (!rate_is_steady(finding->reproducer_rate))
-		try_repeating(finding, lab);
+		try_repeating(finding, repro);
 }

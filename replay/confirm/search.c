@@ -24,7 +24,7 @@ struct plan {
 };
 
 struct searcher {
-	struct lab *lab;
+	struct reproduction *repro;
 	const struct search *search;
 
 	pthread_mutex_t lock;
@@ -113,25 +113,25 @@ static struct plan *next_plan(const struct searcher *searcher)
 	return repeat;
 }
 
-/* With the lock held. Takes the sighting over. */
-static void consider(struct searcher *searcher, const struct plan *plan, struct sighting *seen)
+/* With the lock held. Takes the failure over. */
+static void consider(struct searcher *searcher, const struct plan *plan, struct failure *seen)
 {
 	struct wish wish = searcher->search->wish;
 	struct found *found = &searcher->found;
 	int merit = wish.merit(wish.context, &seen->symptom);
-	struct sighting loser = *seen;
+	struct failure loser = *seen;
 
 	if (merit > found->merit) {
-		loser = found->sighting;
-		found->sighting = *seen;
+		loser = found->failure;
+		found->failure = *seen;
 		found->merit = merit;
 		found->rate = (struct rate){ 1, plan->ended + 1 };
 	}
 	if (loser.recording.program.count && loser.symptom.bug == NONE &&
-	    !symptom_same(&loser.symptom, &found->sighting.symptom))
-		lab_keep_stray(searcher->lab, &loser);
+	    !symptom_same(&loser.symptom, &found->failure.symptom))
+		reproduction_keep_stray(searcher->repro, &loser);
 	else
-		sighting_free(&loser);
+		failure_free(&loser);
 }
 
 /* False if the search ended before the plan did. */
@@ -143,18 +143,19 @@ static bool follow_plan(struct searcher *searcher, unsigned job, const struct pl
 
 	for (; index < log->programs.count && goes_on; index++) {
 		struct program program = log_program(log, index);
-		struct sighting seen = { 0 };
+		struct failure seen = { 0 };
 
 		if (plan->tail)
 			program = tail_of(program, plan->tail);
 
-		enum showing showing =
-			lab_look_for(searcher->lab, job, &program, searcher->search->wish, &seen);
+		enum showing showing = reproduction_attempt_for(searcher->repro, job, &program,
+								searcher->search->wish, &seen);
 		program_free(&program);
 		if (is_alone)
 			log_free(&seen.history);
 		else if (showing == SHOWING_YES && !seen.history.programs.count)
-			seen.history = log_copy(session_history(lab_session(searcher->lab, job)));
+			seen.history = log_copy(
+				session_history(reproduction_session(searcher->repro, job)));
 
 		pthread_mutex_lock(&searcher->lock);
 		searcher->gave_up |= showing == SHOWING_GIVE_UP;
@@ -169,7 +170,7 @@ static bool follow_plan(struct searcher *searcher, unsigned job, const struct pl
 static void work(void *context, unsigned job)
 {
 	struct searcher *searcher = context;
-	struct session *session = lab_session(searcher->lab, job);
+	struct session *session = reproduction_session(searcher->repro, job);
 	size_t last = searcher->search->log->programs.count - 1;
 	const struct plan *previous = NULL;
 
@@ -195,17 +196,17 @@ static void work(void *context, unsigned job)
 	pthread_mutex_unlock(&searcher->lock);
 }
 
-struct found lab_search(struct lab *lab, const struct search *search)
+struct found reproduction_search(struct reproduction *repro, const struct search *search)
 {
-	struct searcher searcher = { .lab = lab,
+	struct searcher searcher = { .repro = repro,
 				     .search = search,
 				     .lock = PTHREAD_MUTEX_INITIALIZER };
 
-	lab->stage = STAGE_SEARCHING;
-	lab->best_programs = search->log->programs.count;
-	lab->best_operations = search->log->op_count;
+	repro->stage = STAGE_SEARCHING;
+	repro->best_programs = search->log->programs.count;
+	repro->best_operations = search->log->op_count;
 	make_plans(&searcher);
-	run_in_parallel(lab_jobs(lab), work, &searcher);
+	run_in_parallel(reproduction_jobs(repro), work, &searcher);
 	searcher.found.passes = whole_log(&searcher)->ended;
 	free(searcher.plans.items);
 	return searcher.found;

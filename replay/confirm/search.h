@@ -1,7 +1,7 @@
 /* From a log of programs to the few that fail. */
 #pragma once
 
-#include "replay/lab/lab.h"
+#include "replay/reproduce/reproduction.h"
 
 struct search {
 	const struct log *log; /* none of its programs is too long to run */
@@ -15,15 +15,15 @@ struct search {
 };
 
 struct found {
-	int merit;		  /* 0 if nothing was found */
-	struct sighting sighting; /* with its history */
-	struct rate rate;	  /* of runs of that history */
-	unsigned passes;	  /* how often the whole log was run */
+	int merit;		/* 0 if nothing was found */
+	struct failure failure; /* with its history */
+	struct rate rate;	/* of runs of that history */
+	unsigned passes;	/* how often the whole log was run */
 };
 
 /* Runs ever longer ends of the log, on all jobs. */
-struct found lab_search(struct lab *lab, const struct search *search);
+struct found reproduction_search(struct reproduction *repro, const struct search *search);
 
-/* Leaves in a sighting's history the programs that the failure needs. */
-void lab_find_culprits(struct lab *lab, struct sighting *sighting, struct rate rate,
-		       uint64_t deadline);
+/* Leaves in a failure's history the programs that the failure needs. */
+void reproduction_find_culprits(struct reproduction *repro, struct failure *failure,
+				struct rate rate, uint64_t deadline);

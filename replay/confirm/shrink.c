@@ -1,10 +1,10 @@
-/* Gives the minimizer a lab to run its candidates in. */
+/* Gives the minimizer a reproduction to run its candidates in. */
 #include <stdlib.h>
 
 #include "base/interrupt.h"
 #include "replay/confirm/confirm.h"
-#include "replay/lab/pair.h"
 #include "replay/minimize/minimize.h"
+#include "replay/reproduce/pair.h"
 
 enum {
 	TELLING_RUNS = 5, /* fewer that show nothing prove nothing */
@@ -15,21 +15,21 @@ enum {
 #define COSTLY_BUDGET (150 * SECOND)
 
 struct trial {
-	struct lab *lab;
+	struct reproduction *repro;
 	struct symptom symptom;
-	struct sighting best;
+	struct failure best;
 	uint64_t least_margin;
 	bool has_shown;
 	bool leaves_damage; /* so every candidate gets a fresh guest */
 };
 
 /* A crash leaves no trace that would tell. */
-static size_t end_of_failure(const struct sighting *sighting)
+static size_t end_of_failure(const struct failure *failure)
 {
-	const struct program *program = &sighting->recording.program;
-	size_t last = sighting->claim.op, end = last + 1;
+	const struct program *program = &failure->recording.program;
+	size_t last = failure->claim.op, end = last + 1;
 
-	if (sighting->symptom.is_crash)
+	if (failure->symptom.is_crash)
 		return 0;
 	while (end < program->count && (program->items[end].signal ||
 					(program->items[end].race &&
@@ -39,12 +39,12 @@ static size_t end_of_failure(const struct sighting *sighting)
 }
 
 /* What follows a failure cannot have caused it, so it goes without another run. */
-static void cut_tail(struct sighting *sighting)
+static void cut_tail(struct failure *failure)
 {
-	struct recording *run = &sighting->recording;
-	size_t end = end_of_failure(sighting);
+	struct recording *run = &failure->recording;
+	size_t end = end_of_failure(failure);
 
-	if (!end || symptom_is_difference(&sighting->symptom))
+	if (!end || symptom_is_difference(&failure->symptom))
 		return;
 
 	/* These change how the whole program is run. */
@@ -54,58 +54,59 @@ static void cut_tail(struct sighting *sighting)
 		run->program.count = run->trace.count = end;
 }
 
-static struct look look_in_lab(void *context, unsigned job, const struct program *candidate)
+static struct attempt attempt_candidate(void *context, unsigned job,
+					const struct program *candidate)
 {
 	const struct trial *trial = context;
-	struct sighting seen = { 0 };
+	struct failure seen = { 0 };
 
 	if (trial->leaves_damage)
-		session_retire_guest(lab_session(trial->lab, job));
+		session_retire_guest(reproduction_session(trial->repro, job));
 
-	struct look look = { .showing =
-				     lab_look(trial->lab, job, candidate, &trial->symptom, &seen) };
+	struct attempt attempt = { .showing = reproduction_attempt(trial->repro, job, candidate,
+								   &trial->symptom, &seen) };
 
-	if (look.showing == SHOWING_YES && margin_of(&seen) < trial->least_margin)
-		look.showing = SHOWING_NO;
-	if (look.showing != SHOWING_YES) {
-		sighting_free(&seen);
-		return look;
+	if (attempt.showing == SHOWING_YES && margin_of(&seen) < trial->least_margin)
+		attempt.showing = SHOWING_NO;
+	if (attempt.showing != SHOWING_YES) {
+		failure_free(&seen);
+		return attempt;
 	}
-	look.end = end_of_failure(&seen);
+	attempt.end = end_of_failure(&seen);
 	/* A hang takes too long to be seen twice. The last measurement checks that one. */
-	look.is_suspect = seen.history.programs.count > 1 && !trial->symptom.is_hang;
-	look.evidence = duplicate(&seen, sizeof(seen));
-	return look;
+	attempt.is_suspect = seen.history.programs.count > 1 && !trial->symptom.is_hang;
+	attempt.evidence = duplicate(&seen, sizeof(seen));
+	return attempt;
 }
 
 static void settle(void *context, void *evidence, bool is_best_so_far)
 {
 	struct trial *trial = context;
-	struct lab *lab = trial->lab;
+	struct reproduction *repro = trial->repro;
 
 	trial->has_shown = true;
 	if (is_best_so_far) {
-		sighting_replace(&trial->best, evidence);
-		lab->best_operations = trial->best.recording.program.count;
-		if (lab->improved)
-			lab->improved(lab->context, &trial->best);
+		failure_replace(&trial->best, evidence);
+		repro->best_operations = trial->best.recording.program.count;
+		if (repro->improved)
+			repro->improved(repro->context, &trial->best);
 	}
-	sighting_free(evidence);
+	failure_free(evidence);
 	free(evidence);
 }
 
 /* False if the shorter program was run again in vain: it owed its failure to earlier runs. */
 static bool measure_shorter(struct finding *finding, struct trial *trial)
 {
-	struct sighting seen = { 0 };
+	struct failure seen = { 0 };
 
 	if (symptom_is_difference(&trial->symptom))
-		return pair_repeat(trial->lab, &trial->best, STEADY_RUNS).shown == STEADY_RUNS ||
+		return pair_repeat(trial->repro, &trial->best, STEADY_RUNS).shown == STEADY_RUNS ||
 		       interrupted();
-	lab_retire_guests(trial->lab);
+	reproduction_retire_guests(trial->repro);
 
-	struct rate rate = lab_measure(trial->lab, &trial->best, RERUN_BUDGET, &seen);
-	sighting_free(&seen);
+	struct rate rate = reproduction_measure(trial->repro, &trial->best, RERUN_BUDGET, &seen);
+	failure_free(&seen);
 	trial->has_shown |= rate.shown > 0;
 	if (rate.shown)
 		finding->rate = rate;
@@ -117,26 +118,26 @@ static bool shrink_once(struct finding *finding, struct trial *trial, uint64_t d
 {
 	struct program program = program_copy(&finding->best.recording.program);
 	struct minimizing how = {
-		.look = look_in_lab,
+		.attempt = attempt_candidate,
 		.settle = settle,
 		.context = trial,
-		.jobs = lab_jobs(trial->lab),
+		.jobs = reproduction_jobs(trial->repro),
 		.rate = finding->rate,
 		.end = end_of_failure(&finding->best),
 		.is_costly = symptom_spoils_guest(&trial->symptom) || trial->leaves_damage,
 		.deadline = deadline,
 	};
 
-	trial->best = sighting_copy(&finding->best);
+	trial->best = failure_copy(&finding->best);
 	finding->shrinking = minimize(&program, &how) ? SHRINKING_DONE : SHRINKING_CUT_SHORT;
-	lab_widen(trial->lab, &trial->best);
+	reproduction_widen(trial->repro, &trial->best);
 
 	bool stands_alone = measure_shorter(finding, trial);
 	if (stands_alone)
-		sighting_replace(&finding->best, &trial->best);
+		failure_replace(&finding->best, &trial->best);
 	else
 		finding->shrinking = SHRINKING_CUT_SHORT;
-	sighting_free(&trial->best);
+	failure_free(&trial->best);
 	program_free(&program);
 	return stands_alone;
 }
@@ -147,28 +148,28 @@ static bool may_leave_damage(const struct symptom *symptom)
 	return !symptom_spoils_guest(symptom) && !symptom_is_difference(symptom);
 }
 
-static void shrink(struct finding *finding, struct lab *lab, uint64_t least_margin)
+static void shrink(struct finding *finding, struct reproduction *repro, uint64_t least_margin)
 {
-	struct trial trial = { .lab = lab,
+	struct trial trial = { .repro = repro,
 			       .symptom = finding->best.symptom,
 			       .least_margin = least_margin };
-	uint64_t deadline = lab_allow_shrinking(
-		lab, symptom_spoils_guest(&trial.symptom) ? COSTLY_BUDGET : BUDGET);
+	uint64_t deadline = reproduction_allow_shrinking(
+		repro, symptom_spoils_guest(&trial.symptom) ? COSTLY_BUDGET : BUDGET);
 
 	if (finding->needs_culprits)
 		return;
-	lab->stage = STAGE_SHRINKING;
-	lab->best_programs = 1;
-	lab->best_operations = finding->best.recording.program.count;
+	repro->stage = STAGE_SHRINKING;
+	repro->best_programs = 1;
+	repro->best_operations = finding->best.recording.program.count;
 
 	/* If the failure has become much rarer, candidates had too few tries. */
 	for (int round = 0; round < MAX_ROUNDS; round++) {
 		double assumed = rate_share(finding->rate);
 
 		if (!shrink_once(finding, &trial, deadline) && may_leave_damage(&trial.symptom) &&
-		    !trial.leaves_damage && !lab_must_stop(lab)) {
+		    !trial.leaves_damage && !reproduction_must_stop(repro)) {
 			trial.leaves_damage = true;
-			deadline = lab_allow_shrinking(lab, COSTLY_BUDGET);
+			deadline = reproduction_allow_shrinking(repro, COSTLY_BUDGET);
 			continue;
 		}
 		if (finding->shrinking != SHRINKING_DONE || clock_now() > deadline ||
@@ -176,7 +177,7 @@ static void shrink(struct finding *finding, struct lab *lab, uint64_t least_marg
 			break;
 	}
 	if (trial.leaves_damage)
-		lab_retire_guests(lab);
+		reproduction_retire_guests(repro);
 	if (finding->shrinking != SHRINKING_DONE)
 		cut_tail(&finding->best);
 	finding->is_confirmed |= trial.has_shown;
@@ -184,14 +185,14 @@ static void shrink(struct finding *finding, struct lab *lab, uint64_t least_marg
 		finding->rate.shown = 0;
 }
 
-void finding_minimize(struct finding *finding, struct lab *lab)
+void finding_minimize(struct finding *finding, struct reproduction *repro)
 {
-	shrink(finding, lab, 0);
+	shrink(finding, repro, 0);
 }
 
-void finding_minimize_widely(struct finding *finding, struct lab *lab)
+void finding_minimize_widely(struct finding *finding, struct reproduction *repro)
 {
-	finding_confirm(finding, lab);
+	finding_confirm(finding, repro);
 	if (finding->is_confirmed)
-		shrink(finding, lab, MIN(margin_of(&finding->best) / 2, WIDE_MARGIN));
+		shrink(finding, repro, MIN(margin_of(&finding->best) / 2, WIDE_MARGIN));
 }

@@ -15,18 +15,18 @@ enum {
 #define BUDGET (15 * SECOND)
 
 struct widening {
-	struct lab *lab;
-	struct sighting *sighting;
+	struct reproduction *repro;
+	struct failure *failure;
 	uint64_t actors, deadline;
 };
 
-uint64_t margin_of(const struct sighting *sighting)
+uint64_t margin_of(const struct failure *failure)
 {
-	const struct trace *trace = &sighting->recording.trace;
+	const struct trace *trace = &failure->recording.trace;
 	uint64_t least = UINT64_MAX;
 
-	for (size_t i = 0; i < sighting->claim.count; i++) {
-		const struct comparison *comparison = &sighting->claim.alternatives[i];
+	for (size_t i = 0; i < failure->claim.count; i++) {
+		const struct comparison *comparison = &failure->claim.alternatives[i];
 		int64_t seen, bound;
 
 		if (comparison->allows_drift && sum_evaluate(&comparison->seen, trace, &seen) &&
@@ -55,31 +55,31 @@ static struct program with_delay(const struct program *program, size_t index, st
 
 static bool try_delay(struct widening *widening, size_t index, int actor, enum op_kind kind)
 {
-	struct sighting *sighting = widening->sighting, seen = { 0 };
+	struct failure *failure = widening->failure, seen = { 0 };
 	struct op delay = op_new(kind, actor);
 
 	delay.arg[0] = kind == OP_SPIN ? SPIN_MICROSECONDS : CALLS;
 
-	struct program longer = with_delay(&sighting->recording.program, index, delay);
+	struct program longer = with_delay(&failure->recording.program, index, delay);
 	size_t length = longer.count;
 	program_repair(&longer);
 
 	bool is_wide =
 		longer.count == length && length <= MAX_OPS && clock_now() < widening->deadline;
 	for (int run = 0; run < 2 && is_wide; run++)
-		is_wide = lab_look(widening->lab, 0, &longer, &sighting->symptom, &seen) ==
-				  SHOWING_YES &&
+		is_wide = reproduction_attempt(widening->repro, 0, &longer, &failure->symptom,
+					       &seen) == SHOWING_YES &&
 			  margin_of(&seen) >= WIDE_MARGIN;
 	if (is_wide)
-		sighting_replace(sighting, &seen);
-	sighting_free(&seen);
+		failure_replace(failure, &seen);
+	failure_free(&seen);
 	program_free(&longer);
 	return is_wide;
 }
 
 static bool try_everywhere(struct widening *widening, enum op_kind kind)
 {
-	const struct program *program = &widening->sighting->recording.program;
+	const struct program *program = &widening->failure->recording.program;
 
 	/* Lengthening a delay adds no operation, so that comes first. */
 	for (size_t i = 0; i < program->count && clock_now() < widening->deadline; i++)
@@ -93,15 +93,15 @@ static bool try_everywhere(struct widening *widening, enum op_kind kind)
 	return false;
 }
 
-void lab_widen(struct lab *lab, struct sighting *sighting)
+void reproduction_widen(struct reproduction *repro, struct failure *failure)
 {
-	struct widening widening = { lab, sighting, BIT(0), lab_allow(lab, BUDGET) };
+	struct widening widening = { repro, failure, BIT(0), reproduction_allow(repro, BUDGET) };
 
-	for_each(op, &sighting->recording.program)
+	for_each(op, &failure->recording.program)
 		if (op->kind == OP_FORK || op->kind == OP_THREAD)
 			widening.actors |= BIT(op->arg[0]);
 	/* A spin proves that the task ran, which may make it another failure. Calls prove nothing.
 	 */
-	if (margin_of(sighting) < OBVIOUS_MARGIN && !try_everywhere(&widening, OP_SPIN))
+	if (margin_of(failure) < OBVIOUS_MARGIN && !try_everywhere(&widening, OP_SPIN))
 		try_everywhere(&widening, OP_CALL);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "program/cast.h"
+#include "program/task_set.h"
 #include "replay/emit/internal.h"
 
 const struct op *birth_of(const struct program *program, int64_t actor, size_t index)
@@ -180,13 +180,13 @@ static void follow_event(struct emitter *emitter, size_t index, struct table *ta
 static void follow_program(struct emitter *emitter)
 {
 	struct table *tables = allocate(MAX_ACTORS * sizeof(*tables));
-	struct cast cast = cast_new();
+	struct task_set task_set = task_set_new();
 	unsigned lives[MAX_ACTORS] = { 0 };
 	bool is_used[MAX_EVENTS] = { 0 };
 
 	for (size_t index = 0; index < emitter->program->count; index++) {
 		const struct op *op = &emitter->program->items[index];
-		struct table *table = &tables[cast.process[op->actor]];
+		struct table *table = &tables[task_set.process[op->actor]];
 		struct step *step = &emitter->steps[index];
 
 		if (op->kind == OP_OPEN || op_is_on_event(op))
@@ -194,12 +194,12 @@ static void follow_program(struct emitter *emitter)
 		else if (op->kind == OP_FORK)
 			tables[op->arg[0]] = *table;
 		else if (op->kind == OP_STOP)
-			step->stops = cast_threads_of(&cast, (int)op->arg[0]);
+			step->stops = task_set_threads_of(&task_set, (int)op->arg[0]);
 		if (op_is_birth(op))
 			step->life = lives[op->arg[0]]++;
 		emitter->reuses_names |= step->life > 0;
 		emitter->named_tasks |= step->stops;
-		cast_step(&cast, op);
+		task_set_apply(&task_set, op);
 	}
 	for (int name = 0; name < MAX_EVENTS; name++)
 		if (is_used[name])

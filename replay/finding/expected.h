@@ -1,7 +1,7 @@
 /* The findings, bugs and lacks that the user knows of already: what --known names. */
 #pragma once
 
-#include "replay/lab/sighting.h"
+#include "replay/reproduce/failure.h"
 
 struct expected_finding {
 	char *key;    /* or a crash's title; from a text file, also a finding's name */

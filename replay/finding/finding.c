@@ -8,18 +8,18 @@
 #include "replay/emit/emit.h"
 #include "replay/finding/internal.h"
 
-struct finding finding_new(struct sighting *sighting)
+struct finding finding_new(struct failure *failure)
 {
-	struct finding finding = { .best = sighting_copy(sighting) };
+	struct finding finding = { .best = failure_copy(failure) };
 
-	sighting_replace(&finding.original, sighting);
+	failure_replace(&finding.original, failure);
 	return finding;
 }
 
 void finding_free(struct finding *finding)
 {
-	sighting_free(&finding->original);
-	sighting_free(&finding->best);
+	failure_free(&finding->original);
+	failure_free(&finding->best);
 	text_free(&finding->reproducer_trouble);
 	text_free(&finding->origin);
 	text_free(&finding->baseline);
@@ -62,7 +62,7 @@ static unsigned runs_to_show(const struct finding *finding)
 
 void finding_emit(const struct finding *finding, struct text *out)
 {
-	const struct sighting *best = &finding->best;
+	const struct failure *best = &finding->best;
 	bool is_crash = best->symptom.is_crash;
 	struct trace predicted = { 0 };
 	struct text title = { 0 };
@@ -103,7 +103,7 @@ static bool save_log(const char *folder, const char *name, const struct log *log
 bool finding_save(const struct finding *finding, const struct target *target, const char *folder,
 		  struct error *error)
 {
-	const struct sighting *best = &finding->best;
+	const struct failure *best = &finding->best;
 	const struct text *console = finding_console(finding);
 	struct text text = { 0 };
 	bool saved;

@@ -1,8 +1,8 @@
 /* A failure, what has been learnt about it, and its folder. docs/minimizing.md has the format. */
 #pragma once
 
-#include "replay/lab/look.h"
-#include "replay/lab/sighting.h"
+#include "replay/reproduce/attempt.h"
+#include "replay/reproduce/failure.h"
 
 enum shrinking {
 	SHRINKING_NOT_BEGUN,
@@ -11,7 +11,7 @@ enum shrinking {
 };
 
 struct finding {
-	struct sighting original, best;
+	struct failure original, best;
 	struct rate rate;    /* of the best program, when it is run again */
 	bool is_confirmed;   /* it came back on a fresh boot */
 	struct log culprits; /* if it did not come back alone: the programs with which it did */
@@ -30,8 +30,8 @@ struct finding {
 	struct text origin;   /* where the original came from, in a line */
 };
 
-/* Takes over the sighting. */
-struct finding finding_new(struct sighting *sighting);
+/* Takes over the failure. */
+struct finding finding_new(struct failure *failure);
 void finding_free(struct finding *finding);
 size_t finding_original_size(const struct finding *finding); /* in operations */
 

@@ -16,7 +16,7 @@ void finding_add_config(const struct finding *finding, const struct target *targ
 			struct text *out);
 
 /* The fields `expected`, `seen` and `where`. */
-void finding_report_numbers(const struct sighting *sighting, struct text *out);
+void finding_report_numbers(const struct failure *failure, struct text *out);
 
 /* The commands that reproduce it. `folder` is the finding's, or NULL. */
 void finding_report_commands(const struct finding *finding, const struct target *target,

@@ -158,23 +158,23 @@ static void report_where(const struct claim *claim, const struct program *progra
 	}
 }
 
-void finding_report_numbers(const struct sighting *sighting, struct text *out)
+void finding_report_numbers(const struct failure *failure, struct text *out)
 {
-	const struct recording *recording = &sighting->recording;
+	const struct recording *recording = &failure->recording;
 	struct text expected = { 0 }, seen = { 0 };
 
-	if (sighting->symptom.is_crash) {
+	if (failure->symptom.is_crash) {
 		text_add(&expected, "the program ends, and the kernel reports nothing");
-		text_add(&seen, "%s", sighting->symptom.title);
+		text_add(&seen, "%s", failure->symptom.title);
 	} else {
-		add_expected(&sighting->claim, &recording->trace, &expected);
-		text_add(&expected, sighting->other.target ? ", as on the other kernel" : "");
-		add_seen(&sighting->claim, &recording->trace, &seen);
+		add_expected(&failure->claim, &recording->trace, &expected);
+		text_add(&expected, failure->other.target ? ", as on the other kernel" : "");
+		add_seen(&failure->claim, &recording->trace, &seen);
 	}
 	finding_add_field(out, "expected", text_string(&expected));
 	finding_add_field(out, "seen", text_string(&seen));
-	if (!sighting->symptom.is_crash)
-		report_where(&sighting->claim, &recording->program, out);
+	if (!failure->symptom.is_crash)
+		report_where(&failure->claim, &recording->program, out);
 	text_free(&expected);
 	text_free(&seen);
 }

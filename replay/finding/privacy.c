@@ -36,36 +36,36 @@ bool recording_is_private(const struct recording *recording)
 		judge(&recording->features, &recording->program, &recording->trace);
 	bool is_private = false;
 
-	for_each(failure, &verdict.failures)
-		is_private |= failure->bug == NONE &&
-			      (tells_of_lapse(failure->key) ||
-			       follows_privileged_exec(&recording->program, failure->claim.op));
+	for_each(violation, &verdict.violations)
+		is_private |= violation->bug == NONE &&
+			      (tells_of_lapse(violation->key) ||
+			       follows_privileged_exec(&recording->program, violation->claim.op));
 	verdict_free(&verdict);
 	return is_private;
 }
 
-bool sighting_is_private(const struct sighting *sighting)
+bool failure_is_private(const struct failure *failure)
 {
-	const struct symptom *symptom = &sighting->symptom;
-	const struct recording *recording = &sighting->recording;
+	const struct symptom *symptom = &failure->symptom;
+	const struct recording *recording = &failure->recording;
 
-	if (console_tells_of_corruption(text_string(&sighting->console), sighting->console.length))
+	if (console_tells_of_corruption(text_string(&failure->console), failure->console.length))
 		return true;
 	if (symptom->bug == NONE && key_is_private(symptom->key))
 		return true;
 	if (symptom->is_crash)
 		return false;
 	return recording_is_private(recording) ||
-	       (sighting->other.target &&
+	       (failure->other.target &&
 		recording_is_private(&(struct recording){
-			sighting->other.features, recording->program, sighting->other.trace }));
+			failure->other.features, recording->program, failure->other.trace }));
 }
 
 bool finding_is_private(const struct finding *finding)
 {
 	const struct text *first = &finding->original.console;
 
-	return sighting_is_private(&finding->best) ||
+	return failure_is_private(&finding->best) ||
 	       console_tells_of_corruption(text_string(first), first->length);
 }
 

@@ -16,7 +16,7 @@
 bool key_is_private(const char *key);
 /* Any new failure in the trace counts, since the program shows them all. */
 bool recording_is_private(const struct recording *recording);
-bool sighting_is_private(const struct sighting *sighting);
+bool failure_is_private(const struct failure *failure);
 bool finding_is_private(const struct finding *finding);
 /* Asks every file, so that neither an older perfidy's folder nor a damaged one slips through. */
 bool folder_is_private(const char *folder);

@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "program/parse.h"
 #include "replay/finding/saved_report.h"
-#include "replay/lab/compare.h"
+#include "replay/reproduce/compare.h"
 
 #define LARGEST_FILE ((size_t)64 << 20)
 
@@ -107,11 +107,11 @@ static bool ask_trace(const char *folder, struct symptom *symptom)
 		return false;
 
 	struct verdict verdict = judge(&recording.features, &recording.program, &recording.trace);
-	const struct failure *failure = first_new_failure(&verdict);
-	bool is_told = failure;
+	const struct violation *violation = first_new_violation(&verdict);
+	bool is_told = violation;
 
-	if (failure)
-		*symptom = symptom_of_failure(failure, &recording.trace);
+	if (violation)
+		*symptom = symptom_of_violation(violation, &recording.trace);
 	verdict_free(&verdict);
 	recording_free(&recording);
 	return is_told;

@@ -1,8 +1,8 @@
 /* What a finding's folder still tells when one of its files is damaged or gone. */
 #pragma once
 
-#include "replay/lab/sighting.h"
 #include "replay/operand.h"
+#include "replay/reproduce/failure.h"
 
 /* Appends a regular file. A link could lead to a private file, and a pipe could block. */
 bool remains_read_file(const char *folder, const char *name, struct text *content,

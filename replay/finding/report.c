@@ -38,7 +38,7 @@ void finding_add_field(struct text *out, const char *label, const char *value)
 	text_free(&plain);
 }
 
-static void report_blame(const struct sighting *best, struct text *out)
+static void report_blame(const struct failure *best, struct text *out)
 {
 	const struct promise *broken = best->other.broken;
 	struct text words = { 0 };
@@ -53,7 +53,7 @@ static void report_blame(const struct sighting *best, struct text *out)
 	text_free(&words);
 }
 
-static void report_bug(const struct sighting *best, const struct known_bug *bug, struct text *out)
+static void report_bug(const struct failure *best, const struct known_bug *bug, struct text *out)
 {
 	struct text fix = { 0 }, why = { 0 };
 
@@ -72,7 +72,7 @@ static void report_bug(const struct sighting *best, const struct known_bug *bug,
 
 static void report_subject(const struct finding *finding, struct text *out)
 {
-	const struct sighting *best = &finding->best;
+	const struct failure *best = &finding->best;
 	const struct promise *promise = symptom_promise(&best->symptom);
 
 	text_add(out, "%s: %s", promise->name, finding->is_fixed ? "fixed: " : "");
@@ -87,8 +87,7 @@ static void report_subject(const struct finding *finding, struct text *out)
 		report_bug(best, known_bugs[symptom_bug(&best->symptom)], out);
 }
 
-static void report_kernel(const struct sighting *best, const struct target *target,
-			  struct text *out)
+static void report_kernel(const struct failure *best, const struct target *target, struct text *out)
 {
 	add_line(out, "kernel", best->recording.features.release);
 	add_line(out, "arch", target->arch);
@@ -146,7 +145,7 @@ static void report_evidence(const struct finding *finding, const struct target *
 			 finding->other_passes.shown, finding->other_passes.runs);
 }
 
-static void add_crash_report(const struct sighting *best, struct text *out)
+static void add_crash_report(const struct failure *best, struct text *out)
 {
 	const char *start = text_string(&best->console) + best->crash_offset, *end = start;
 
@@ -194,7 +193,7 @@ static void report_crash(const struct finding *finding, struct text *out)
 	text_free(&report);
 }
 
-static void report_claim(const struct sighting *best, struct text *out)
+static void report_claim(const struct failure *best, struct text *out)
 {
 	const struct recording *recording = &best->recording;
 

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "replay/lab/look.h"
+#include "replay/reproduce/attempt.h"
 
 #define REPORT_FILE "report.txt"
 #define LARGEST_REPORT ((size_t)64 << 20)

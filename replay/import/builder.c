@@ -51,10 +51,10 @@ static bool holds_race(const struct builder *builder)
 void builder_next_program(struct builder *builder)
 {
 	release_held(builder);
-	for_each_bit(actor, builder->scene.cast.born)
+	for_each_bit(actor, builder->scene.task_set.born)
 		process_clear(&builder->processes[actor]);
 	tdestroy(builder->scene.extras, free);
-	builder->scene = (struct scene){ .cast = cast_new() };
+	builder->scene = (struct scene){ .task_set = task_set_new() };
 }
 
 struct builder *builder_new(struct lines *lines, struct log *log, struct import_account *account)
@@ -140,7 +140,7 @@ void call_end(struct builder *builder)
 		release_held(builder);
 }
 
-static bool changes_cast(const struct op *op)
+static bool changes_task_set(const struct op *op)
 {
 	return (op->kind >= OP_FORK && op->kind <= OP_CONTINUE) || op->kind == OP_DROP_PRIVILEGE;
 }
@@ -149,8 +149,8 @@ static bool changes_cast(const struct op *op)
 static int free_racer(struct builder *builder)
 {
 	struct scene *scene = &builder->scene;
-	uint64_t idle = scene->racers & scene->cast.alive & ~held_actors(builder);
-	int racer = next_bit(~scene->cast.born, 0), count = count_bits(scene->racers);
+	uint64_t idle = scene->racers & scene->task_set.alive & ~held_actors(builder);
+	int racer = next_bit(~scene->task_set.born, 0), count = count_bits(scene->racers);
 
 	if (idle)
 		return next_bit(idle, 0);
@@ -160,7 +160,7 @@ static int free_racer(struct builder *builder)
 	struct op start = op_new(OP_THREAD, 0), move = op_new(OP_MOVE, racer);
 	start.arg[0] = racer;
 	move.arg[0] = 1;
-	cast_step(&scene->cast, &start);
+	task_set_apply(&scene->task_set, &start);
 	write_op(builder, &start);
 	if (count % 2 == 0)
 		write_op(builder, &move);
@@ -174,7 +174,7 @@ static void choose_racer(struct builder *builder, const struct op *op)
 	if (!holds_race(builder))
 		release_held(builder);
 
-	int racer = changes_cast(op) ? NONE : free_racer(builder);
+	int racer = changes_task_set(op) ? NONE : free_racer(builder);
 	if (racer == NONE) {
 		builder->call.is_async = false;
 		call_changed(builder, "it is made by t0, and the next call waits for it");
@@ -198,9 +198,9 @@ static bool lengthens_held_call(struct builder *builder, const struct op *op)
 
 static void place(struct builder *builder, const struct op *op)
 {
-	if (changes_cast(op) || builder->held.count >= MAX_RACE_OPS)
+	if (changes_task_set(op) || builder->held.count >= MAX_RACE_OPS)
 		release_held(builder);
-	if (!changes_cast(op) && (builder->call.is_async || holds_race(builder))) {
+	if (!changes_task_set(op) && (builder->call.is_async || holds_race(builder))) {
 		program_add(&builder->held, op);
 	} else if (!lengthens_held_call(builder, op)) {
 		release_held(builder);
@@ -221,19 +221,19 @@ bool build_op(struct builder *builder, const struct op *wanted)
 		op.actor = (uint8_t)builder->call.actor;
 	}
 
-	const char *objection = cast_objection(&builder->scene.cast, &op);
+	const char *objection = task_set_objection(&builder->scene.task_set, &op);
 	if (objection) {
 		call_left_out(builder, objection);
 		return false;
 	}
 
 	/* Each repeat of the others would need a name of its own. */
-	bool can_repeat = !changes_cast(&op) && op.kind > OP_DUP && op.kind != OP_MMAP;
+	bool can_repeat = !changes_task_set(&op) && op.kind > OP_DUP && op.kind != OP_MMAP;
 	if (builder->call.repeats && !can_repeat)
 		call_changed(builder, "it is made once, not repeatedly");
 	for (int i = 0; i <= (can_repeat ? builder->call.repeats : 0); i++)
 		place(builder, &op);
-	cast_step(&builder->scene.cast, &op);
+	task_set_apply(&builder->scene.task_set, &op);
 	builder->call.op_count++;
 	return true;
 }

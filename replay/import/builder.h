@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "base/lines.h"
-#include "program/cast.h"
 #include "program/log.h"
+#include "program/task_set.h"
 #include "replay/import/account.h"
 
 enum {
@@ -72,7 +72,7 @@ struct process {
 
 /* What is forgotten between two programs. */
 struct scene {
-	struct cast cast;
+	struct task_set task_set;
 	int pids[MAX_ACTORS]; /* 0 if it is not known */
 	uint64_t gone;	      /* t0 and its threads, which cannot end before the program */
 	uint64_t racers;

@@ -11,7 +11,7 @@ enum {
 
 struct process *calling_process(struct builder *builder)
 {
-	return &builder->processes[builder->scene.cast.process[builder->call.actor]];
+	return &builder->processes[builder->scene.task_set.process[builder->call.actor]];
 }
 
 void process_clear(struct process *process)

@@ -40,7 +40,7 @@ static bool is_call_of(const struct piece *piece, const char *const *names)
 /* A line without a pid belongs to the only task that is alive. */
 static void choose_actor(struct builder *builder, int pid)
 {
-	uint64_t alive = builder->scene.cast.alive & ~builder->scene.gone;
+	uint64_t alive = builder->scene.task_set.alive & ~builder->scene.gone;
 
 	if (pid)
 		call_is_by(builder, pid);
@@ -211,7 +211,7 @@ static void meet_task(struct reader *reader, const struct strace_line *line)
 	bool is_known = !line->pid || task_is_known(builder, line->pid);
 
 	/* Once every task has ended, another run follows. */
-	if (line->kind == STRACE_CALL && !(scene->cast.alive & ~scene->gone) &&
+	if (line->kind == STRACE_CALL && !(scene->task_set.alive & ~scene->gone) &&
 	    (!line->pid || !is_known || starts_with(line->body, "execve("))) {
 		while (reader->unfinished.count)
 			abandon(reader, reader->unfinished.items);
@@ -237,7 +237,7 @@ static void end_task(struct reader *reader, int pid, bool ends_process)
 	abandon_call_of(reader, pid);
 	forget_extra_task(builder, pid);
 	if (pid ? !actor_lives(builder, actor_of(builder, pid))
-		: !(builder->scene.cast.alive & ~builder->scene.gone))
+		: !(builder->scene.task_set.alive & ~builder->scene.gone))
 		return;
 	call_begin(builder, "exit");
 	choose_actor(builder, pid);

@@ -38,7 +38,7 @@ void forget_extra_task(struct builder *builder, int pid)
 
 int actor_of(const struct builder *builder, int pid)
 {
-	for_each_bit(actor, builder->scene.cast.born)
+	for_each_bit(actor, builder->scene.task_set.born)
 		if (pid > 0 && builder->scene.pids[actor] == pid)
 			return actor;
 	return NONE;
@@ -46,7 +46,7 @@ int actor_of(const struct builder *builder, int pid)
 
 bool actor_lives(const struct builder *builder, int actor)
 {
-	return actor != NONE && builder->scene.cast.alive & ~builder->scene.gone & BIT(actor);
+	return actor != NONE && builder->scene.task_set.alive & ~builder->scene.gone & BIT(actor);
 }
 
 bool task_is_known(const struct builder *builder, int pid)
@@ -71,13 +71,13 @@ void call_is_by(struct builder *builder, int pid)
 /* Fresh names go first, and then each in its turn. */
 static int unused_actor(struct scene *scene)
 {
-	int fresh = next_bit(~scene->cast.born, 0);
+	int fresh = next_bit(~scene->task_set.born, 0);
 
 	if (fresh < MAX_ACTORS)
 		return fresh;
 	for (int tries = 0; tries < MAX_ACTORS; tries++) {
 		scene->next_actor = (scene->next_actor + 1) % MAX_ACTORS;
-		if (!(scene->cast.alive & BIT(scene->next_actor)))
+		if (!(scene->task_set.alive & BIT(scene->next_actor)))
 			return scene->next_actor;
 	}
 	return NONE;
@@ -115,21 +115,21 @@ int build_task(struct builder *builder, int pid, bool is_thread)
 void build_exit(struct builder *builder, bool ends_process)
 {
 	struct scene *scene = &builder->scene;
-	int leader = scene->cast.process[builder->call.actor];
+	int leader = scene->task_set.process[builder->call.actor];
 	int actor = ends_process ? leader : builder->call.actor;
 	struct op exit = op_new(OP_EXIT, actor);
 
 	if (actor == 0) {
-		scene->gone |= ends_process ? cast_threads_of(&scene->cast, 0) : BIT(0);
+		scene->gone |= ends_process ? task_set_threads_of(&scene->task_set, 0) : BIT(0);
 		call_left_out(builder, T0_STAYS);
 		return;
 	}
-	if (scene->cast.stopped & BIT(actor)) { /* only a signal can have ended it */
+	if (scene->task_set.stopped & BIT(actor)) { /* only a signal can have ended it */
 		builder->call.actor = 0;
 		build_simple(builder, OP_KILL, leader, 0);
 		return;
 	}
-	if (!ends_process && count_bits(cast_ended_by(&scene->cast, &exit)) > 1)
+	if (!ends_process && count_bits(task_set_ended_by(&scene->task_set, &exit)) > 1)
 		call_changed(builder, "the other threads end with the first");
 	build_op(builder, &exit);
 }
@@ -137,7 +137,7 @@ void build_exit(struct builder *builder, bool ends_process)
 void build_exec(struct builder *builder)
 {
 	struct op exec = op_new(OP_EXEC, builder->call.actor);
-	const char *objection = cast_objection(&builder->scene.cast, &exec);
+	const char *objection = task_set_objection(&builder->scene.task_set, &exec);
 
 	if (!builder->scene.has_begun) {
 		call_left_out(builder, TOO_EARLY);
@@ -162,7 +162,7 @@ void build_signal(struct builder *builder, int pid, int64_t signal)
 			     signal == SIGKILL	 ? OP_KILL
 			     : signal == SIGSTOP ? OP_STOP
 						 : OP_CONTINUE,
-			     builder->scene.cast.process[actor], 0);
+			     builder->scene.task_set.process[actor], 0);
 }
 
 void build_affinity(struct builder *builder, int pid, uint64_t cpus, int64_t lowest)

@@ -26,12 +26,13 @@ static unsigned tries_for(struct rate rate)
 	return (unsigned)MIN(MAX(tries, 2), MAX_TRIES);
 }
 
-static struct look look_once(const struct minimizing *how, unsigned job,
-			     const struct program *candidate)
+static struct attempt attempt_once(const struct minimizing *how, unsigned job,
+				   const struct program *candidate)
 {
 	if (how->deadline && clock_now() > how->deadline)
-		return (struct look){ .showing = SHOWING_GIVE_UP };
-	return candidate->count ? how->look(how->context, job, candidate) : (struct look){ 0 };
+		return (struct attempt){ .showing = SHOWING_GIVE_UP };
+	return candidate->count ? how->attempt(how->context, job, candidate)
+				: (struct attempt){ 0 };
 }
 
 static void give_back(const struct minimizing *how, void *evidence, bool is_best)
@@ -48,20 +49,21 @@ void shrinker_discard(const struct shrinker *shrinker, void *evidence)
 	give_back(shrinker->how, evidence, false);
 }
 
-struct look shrinker_look(const struct shrinker *shrinker, unsigned job,
-			  const struct program *candidate)
+struct attempt shrinker_attempt(const struct shrinker *shrinker, unsigned job,
+				const struct program *candidate)
 {
-	struct look look = look_once(shrinker->how, job, candidate);
+	struct attempt attempt = attempt_once(shrinker->how, job, candidate);
 
 	/* A long and flaky candidate would take too long to be seen twice. */
-	if (look.showing != SHOWING_YES || !look.is_suspect ||
+	if (attempt.showing != SHOWING_YES || !attempt.is_suspect ||
 	    (candidate->count > LONG_PROGRAM && !rate_is_steady(shrinker->rate)))
-		return look;
-	shrinker_discard(shrinker, look.evidence);
-	look.showing = SHOWING_NO;
-	for (unsigned left = tries_for(shrinker->rate); left && look.showing == SHOWING_NO; left--)
-		look = look_once(shrinker->how, job, candidate);
-	return look;
+		return attempt;
+	shrinker_discard(shrinker, attempt.evidence);
+	attempt.showing = SHOWING_NO;
+	for (unsigned left = tries_for(shrinker->rate); left && attempt.showing == SHOWING_NO;
+	     left--)
+		attempt = attempt_once(shrinker->how, job, candidate);
+	return attempt;
 }
 
 void shrinker_adopt(struct shrinker *shrinker, struct program *candidate, void *evidence)
@@ -76,11 +78,11 @@ void shrinker_adopt(struct shrinker *shrinker, struct program *candidate, void *
 static enum showing run_best(void *context, unsigned job)
 {
 	const struct shrinker *shrinker = context;
-	struct look look = look_once(shrinker->how, job, shrinker->best);
+	struct attempt attempt = attempt_once(shrinker->how, job, shrinker->best);
 
-	if (look.showing == SHOWING_YES)
-		shrinker_discard(shrinker, look.evidence);
-	return look.showing;
+	if (attempt.showing == SHOWING_YES)
+		shrinker_discard(shrinker, attempt.evidence);
+	return attempt.showing;
 }
 
 static bool is_measured(void *context, struct rate seen)
@@ -198,16 +200,17 @@ static struct entrant *next_to_run(struct contest *contest)
 	return fresh;
 }
 
-static void count_look(struct contest *contest, struct entrant *entrant, const struct look *look)
+static void count_attempt(struct contest *contest, struct entrant *entrant,
+			  const struct attempt *attempt)
 {
 	struct shrinker *shrinker = contest->shrinker;
 
-	shrinker->gave_up |= look->showing == SHOWING_GIVE_UP;
+	shrinker->gave_up |= attempt->showing == SHOWING_GIVE_UP;
 	entrant->seen.runs++;
-	if (look->showing == SHOWING_YES) {
+	if (attempt->showing == SHOWING_YES) {
 		if (entrant->seen.shown++)
 			shrinker_discard(shrinker, entrant->evidence);
-		entrant->evidence = look->evidence;
+		entrant->evidence = attempt->evidence;
 		entrant->misses = contest->tries == 1 ? entrant->misses : 0;
 	} else if (!has_won(contest, entrant)) {
 		entrant->misses++;
@@ -233,10 +236,11 @@ static void compete(void *context, unsigned job)
 		entrant->running++;
 		pthread_mutex_unlock(&contest->lock);
 
-		struct look look = shrinker_look(contest->shrinker, job, &entrant->program);
+		struct attempt attempt =
+			shrinker_attempt(contest->shrinker, job, &entrant->program);
 		pthread_mutex_lock(&contest->lock);
 		entrant->running--;
-		count_look(contest, entrant, &look);
+		count_attempt(contest, entrant, &attempt);
 	}
 	pthread_mutex_unlock(&contest->lock);
 }

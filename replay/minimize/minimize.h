@@ -2,11 +2,11 @@
 #pragma once
 
 #include "program/program.h"
-#include "replay/lab/look.h"
+#include "replay/reproduce/attempt.h"
 
 struct minimizing {
 	/* Runs a candidate once. Called on several threads, each with its own `job`. */
-	struct look (*look)(void *context, unsigned job, const struct program *candidate);
+	struct attempt (*attempt)(void *context, unsigned job, const struct program *candidate);
 	/* Takes evidence back, one call at a time. */
 	void (*settle)(void *context, void *evidence, bool is_best_so_far);
 	void *context;

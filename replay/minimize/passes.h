@@ -19,8 +19,8 @@ struct shrinker {
 /* judge.c */
 
 /* One run; more if the showing is suspect. Safe in any job. */
-struct look shrinker_look(const struct shrinker *shrinker, unsigned job,
-			  const struct program *candidate);
+struct attempt shrinker_attempt(const struct shrinker *shrinker, unsigned job,
+				const struct program *candidate);
 /* Takes over the candidate, which has shown the failure. */
 void shrinker_adopt(struct shrinker *shrinker, struct program *candidate, void *evidence);
 void shrinker_discard(const struct shrinker *shrinker, void *evidence);

@@ -163,15 +163,16 @@ static struct cut choose(struct sifter *sifter)
 }
 
 /* Another job may have got further meanwhile. What this cut left out is cleared all the same. */
-static void count_showing(struct sifter *sifter, const struct cut *cut, const struct look *look)
+static void count_showing(struct sifter *sifter, const struct cut *cut,
+			  const struct attempt *attempt)
 {
 	const struct sifting *how = sifter->how;
 	bool is_best = cut->cost < sifter->cost;
 
 	for (size_t i = 0; i < how->count; i++)
-		if (!cut->kept[i] || (look->end && i >= look->end))
+		if (!cut->kept[i] || (attempt->end && i >= attempt->end))
 			how->items[i].suspicion = CLEARED;
-	how->settle(how->context, look->evidence, is_best ? cut->kept : NULL);
+	how->settle(how->context, attempt->evidence, is_best ? cut->kept : NULL);
 	if (!is_best)
 		return;
 	memcpy(sifter->kept, cut->kept, how->count);
@@ -187,12 +188,12 @@ static void run_cut(struct sifter *sifter, unsigned job, const struct cut *cut)
 	sifter->running++;
 	pthread_mutex_unlock(&sifter->lock);
 
-	struct look look = sifter->how->look(sifter->how->context, job, cut->kept);
+	struct attempt attempt = sifter->how->attempt(sifter->how->context, job, cut->kept);
 	pthread_mutex_lock(&sifter->lock);
 	sifter->running--;
-	sifter->gave_up |= look.showing == SHOWING_GIVE_UP;
-	if (look.showing == SHOWING_YES)
-		count_showing(sifter, cut, &look);
+	sifter->gave_up |= attempt.showing == SHOWING_GIVE_UP;
+	if (attempt.showing == SHOWING_YES)
+		count_showing(sifter, cut, &attempt);
 	else
 		sifter->showings_missed += sifter->rate * exp(-cut->suspicion);
 	pthread_cond_broadcast(&sifter->run_has_ended);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "replay/lab/look.h"
+#include "replay/reproduce/attempt.h"
 
 enum {
 	SIFT_GROUPINGS = 3
@@ -28,7 +28,7 @@ struct sifting {
 	/* Optional. Adds to the kept items those that they cannot do without. */
 	void (*complete)(void *context, bool *kept);
 	/* Runs the kept items once. Called on several threads, each with its own `job`. */
-	struct look (*look)(void *context, unsigned job, const bool *kept);
+	struct attempt (*attempt)(void *context, unsigned job, const bool *kept);
 	/* Takes evidence back, one call at a time. `kept` is NULL unless it is the best so far. */
 	void (*settle)(void *context, void *evidence, const bool *kept);
 	void *context;

@@ -48,15 +48,15 @@ static size_t end_in_base(const struct slicer *slicer, const bool *kept, size_t 
 	return end && rank == length ? found : 0;
 }
 
-static struct look look_at_slice(void *context, unsigned job, const bool *kept)
+static struct attempt attempt_slice(void *context, unsigned job, const bool *kept)
 {
 	const struct slicer *slicer = context;
 	struct program slice = slice_of(slicer, kept);
-	struct look look = shrinker_look(slicer->shrinker, job, &slice);
+	struct attempt attempt = shrinker_attempt(slicer->shrinker, job, &slice);
 
-	look.end = end_in_base(slicer, kept, slice.count, look.end);
+	attempt.end = end_in_base(slicer, kept, slice.count, attempt.end);
 	program_free(&slice);
-	return look;
+	return attempt;
 }
 
 static void settle(void *context, void *evidence, const bool *kept)
@@ -133,7 +133,7 @@ static enum sift_end sift_once(struct shrinker *shrinker, size_t goal, size_t en
 		.rate = shrinker->rate,
 		.jobs = shrinker->how->jobs,
 		.complete = complete,
-		.look = look_at_slice,
+		.attempt = attempt_slice,
 		.settle = settle,
 		.context = &slicer,
 	};

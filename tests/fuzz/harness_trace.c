@@ -47,14 +47,14 @@ static void judge_and_explain(const struct recording *recording, const struct tr
 	struct text out = { 0 };
 
 	trace_show(&recording->program, &trace, &out);
-	for_each(failure, &verdict.failures)
-		claim_explain(&failure->claim, &trace, "", &out);
-	if (verdict.failures.count)
+	for_each(violation, &verdict.violations)
+		claim_explain(&violation->claim, &trace, "", &out);
+	if (verdict.violations.count)
 		emit_c(&(struct reproducer){ .features = &recording->features,
 					     .program = &recording->program,
 					     .trace = &trace,
-					     .title = verdict.failures.items[0].claim.complaint,
-					     .claims = &verdict.failures.items[0].claim,
+					     .title = verdict.violations.items[0].claim.complaint,
+					     .claims = &verdict.violations.items[0].claim,
 					     .claim_count = 1 },
 		       &out);
 	text_free(&out);

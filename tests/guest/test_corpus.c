@@ -85,12 +85,12 @@ static void assert_fails(const struct test *test, const char *fault)
 	/* Each time, since a new guest has no fault on. */
 	for (unsigned runs = 1; runs <= TRIES && !trial_shown(&trial, NULL); runs++) {
 		select_fault(fault);
-		trial_look_for(&trial, NULL, runs);
+		trial_attempt_for(&trial, NULL, runs);
 	}
-	for_each(shown, &trial.failures)
+	for_each(shown, &trial.violations)
 		if (!trial_shown(&trial, NULL) || trial.runs > 1)
 			print_message("# %s, in %u of %u runs: %s\n", test->name, shown->runs,
-				      trial.runs, shown->sighting.symptom.key);
+				      trial.runs, shown->failure.symptom.key);
 	if (!trial_shown(&trial, NULL))
 		fail_msg("%s does not show", test->name);
 	trial_free(&trial);

@@ -147,7 +147,7 @@ static void a_cold_program_sets_its_tracepoint_up_itself(void **state)
 }
 
 /* The call comes between two fail_nth, and the program goes on as if it had not been made. */
-static char *starving(const char *call, int nth)
+static char *with_fault(const char *call, int nth)
 {
 	return format("t0: resources\n"
 		      "t0: open e0 breakpoint inherit cpu=0 sample_period=1\n"
@@ -170,15 +170,15 @@ static void each_allocation_of_a_call_can_fail(void **state)
 
 		/* The kernel does without some of them, so one success is not the end. */
 		for (int nth = 1, successes = 0; successes < 3 && nth < MOST_ALLOCATIONS; nth++) {
-			char *source = starving(row->call, nth);
+			char *source = with_fault(row->call, nth);
 			struct program program = parse_operations(source);
 			struct run run = booted_run(&program, (struct manner){ 0 });
 			struct verdict verdict =
 				judge(session_features(booted.session), &program, &run.trace);
 
 			assert_int_equal(trace_finished(&run.trace, &program), program.count);
-			for_each(failure, &verdict.failures)
-				fail_msg("%s, allocation %d: %s", row->call, nth, failure->key);
+			for_each(violation, &verdict.violations)
+				fail_msg("%s, allocation %d: %s", row->call, nth, violation->key);
 			failures += run.trace.results[3].value == -ENOMEM;
 			successes = run.trace.results[3].value < 0 ? 0 : successes + 1;
 			verdict_free(&verdict);
@@ -231,7 +231,7 @@ static int status_of_reproducer(const char *operations)
 }
 
 /* If the second open succeeded, the group would be read with another size. */
-static void a_reproducer_starves_the_same_calls(void **state)
+static void a_reproducer_injects_the_same_faults(void **state)
 {
 	(void)state;
 	assert_int_equal(status_of_reproducer("t0: cold\n"
@@ -251,7 +251,7 @@ int main(void)
 		cmocka_unit_test(a_limit_in_the_kernel_reaches_the_field),
 		cmocka_unit_test(a_cold_program_sets_its_tracepoint_up_itself),
 		cmocka_unit_test(each_allocation_of_a_call_can_fail),
-		cmocka_unit_test(a_reproducer_starves_the_same_calls),
+		cmocka_unit_test(a_reproducer_injects_the_same_faults),
 	};
 
 	booted.kernel = "fault";

@@ -18,8 +18,8 @@
 #include "generators/generate.h"
 #include "oracles/verdict.h"
 #include "replay/emit/compile.h"
-#include "replay/lab/session.h"
 #include "replay/operand.h"
+#include "replay/reproduce/session.h"
 #include "tests/support/emitted.h"
 
 enum {
@@ -155,8 +155,9 @@ static int count_showings(const struct program *program, int bug, int enough_mis
 		assert_int_equal(run.outcome, RUN_TRACED);
 
 		struct verdict verdict = judge(session_features(session), program, &run.trace);
-		for_each(failure, &verdict.failures)
-			has_shown |= failure->bug != NONE && (bug == NONE || failure->bug == bug);
+		for_each(violation, &verdict.violations)
+			has_shown |=
+				violation->bug != NONE && (bug == NONE || violation->bug == bug);
 		shown += has_shown;
 		verdict_free(&verdict);
 		run_free(&run);

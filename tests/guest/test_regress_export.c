@@ -14,7 +14,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/process.h"
-#include "replay/lab/session.h"
+#include "replay/reproduce/session.h"
 #include "vm/arch.h"
 
 #define SAMPLE                                                                                     \

@@ -226,9 +226,9 @@ static void generated_programs_leave_no_descriptor_and_break_no_claim(void **sta
 			struct run next = booted_run(&open, reusing);
 			struct verdict verdict = judge(features, &program, &run.trace);
 
-			for_each(failure, &verdict.failures)
-				if (failure->bug == NONE)
-					fail_msg("program %d: %s", (int)number, failure->key);
+			for_each(violation, &verdict.violations)
+				if (violation->bug == NONE)
+					fail_msg("program %d: %s", (int)number, violation->key);
 			assert_int_equal(next.trace.results[0].value, fresh.trace.results[0].value);
 			reuses += next.trace.header.tids[0] == run.trace.header.tids[0];
 			verdict_free(&verdict);

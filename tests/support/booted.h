@@ -1,7 +1,7 @@
 /* One guest for a group of cmocka tests, and programs that say which results they expect of it. */
 #pragma once
 
-#include "replay/lab/session.h"
+#include "replay/reproduce/session.h"
 
 #define HEADING "perfidy program 1\n"
 

@@ -32,10 +32,10 @@ static const char *last_word(const struct recording *run)
 	struct verdict verdict = judge(&run->features, &run->program, &run->trace);
 	const char *word = "passes";
 
-	for_each(failure, &verdict.failures)
-		word = failure->bug != NONE ? known_bugs[failure->bug]->name
-		       : failure->returned  ? failure->return_title
-					    : "new";
+	for_each(violation, &verdict.violations)
+		word = violation->bug != NONE ? known_bugs[violation->bug]->name
+		       : violation->returned  ? violation->return_title
+					      : "new";
 	verdict_free(&verdict);
 	return word;
 }
@@ -65,10 +65,11 @@ static void the_cases_get_their_verdicts(void **state)
 		char *name = format("../verdicts/%s", each->name);
 		struct recording run = load_trace(name, "trace");
 		struct verdict verdict = judge(&run.features, &run.program, &run.trace);
-		size_t count = verdict.failures.count;
+		size_t count = verdict.violations.count;
 
 		assert_string_equal(last_word(&run), each->word);
-		assert_int_equal(count ? verdict.failures.items[count - 1].claim.op : 0, each->op);
+		assert_int_equal(count ? verdict.violations.items[count - 1].claim.op : 0,
+				 each->op);
 		verdict_free(&verdict);
 		recording_free(&run);
 		free(name);
@@ -258,9 +259,9 @@ static int try_wild_values(struct recording *run, const char *name, const struct
 		memcpy(place, &wild, sizeof(wild));
 		if (claim_evaluate(claim, &run->trace) == CLAIM_FAILS) {
 			struct verdict verdict = judge(&run->features, &run->program, &run->trace);
-			size_t count = verdict.failures.count;
+			size_t count = verdict.violations.count;
 
-			if (!count || verdict.failures.items[count - 1].bug != NONE)
+			if (!count || verdict.violations.items[count - 1].bug != NONE)
 				fail_msg("%s: %lld is excused as r%u.%s, where %s", name,
 					 (long long)wild, value.op, value.name, claim->complaint);
 			verdict_free(&verdict);

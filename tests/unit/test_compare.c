@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "replay/lab/compare.h"
+#include "replay/reproduce/compare.h"
 #include "tests/support/traces.h"
 
 static struct contrast compare(const struct recording *a, const struct recording *b)
@@ -70,9 +70,9 @@ static void assert_tells_apart(const struct recording *a, const struct recording
 	struct contrast contrast = compare(a, b);
 
 	assert_int_equal(contrast.likeness, RUNS_DIFFER);
-	assert_non_null(strstr(contrast.failure.claim.complaint, complaint));
-	assert_int_equal(claim_evaluate(&contrast.failure.claim, &a->trace), CLAIM_FAILS);
-	assert_int_equal(claim_evaluate(&contrast.failure.claim, &b->trace), CLAIM_HOLDS);
+	assert_non_null(strstr(contrast.violation.claim.complaint, complaint));
+	assert_int_equal(claim_evaluate(&contrast.violation.claim, &a->trace), CLAIM_FAILS);
+	assert_int_equal(claim_evaluate(&contrast.violation.claim, &b->trace), CLAIM_HOLDS);
 	assert_true(contrast_repeats(&contrast, &contrast));
 }
 

@@ -377,9 +377,9 @@ static bool repeats_itself(struct rate rate, struct rate single_try_rate)
 {
 	struct recording run = load_trace("child-time-lost", "broken");
 	struct verdict verdict = judge(&run.features, &run.program, &run.trace);
-	struct sighting sighting = sighting_of_failure(&run.features, &run.program, &run.trace,
-						       first_new_failure(&verdict));
-	struct finding finding = finding_new(&sighting);
+	struct failure failure = failure_of_violation(&run.features, &run.program, &run.trace,
+						      first_new_violation(&verdict));
+	struct finding finding = finding_new(&failure);
 	struct text code = { 0 };
 
 	finding.rate = rate;

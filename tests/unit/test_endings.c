@@ -1,18 +1,18 @@
-/* What may follow a program's last look: a coda, or a race of two aimed operations. */
+/* What may follow a program's last look: a tail, or a race of two aimed operations. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 
 #include <cmocka.h>
 
-#include "generators/coda.h"
 #include "generators/generate.h"
 #include "generators/moves.h"
+#include "generators/tail.h"
 #include "tests/support/limits.h"
 #include "tests/support/traces.h"
 
 enum {
-	CODAS = 120,
+	TAILS = 120,
 	PAIRS = 1500,
 };
 
@@ -30,16 +30,16 @@ static bool model_follows(const struct program *program)
 	return follows;
 }
 
-static void a_coda_adds_quick_calls_that_succeed_and_can_be_judged(void **state)
+static void a_tail_adds_quick_calls_that_succeed_and_can_be_judged(void **state)
 {
-	size_t codas = 0, calls = 0, failures = 0;
+	size_t tails = 0, calls = 0, violations = 0;
 
 	(void)state;
-	for (uint64_t number = 0; number < CODAS; number++) {
+	for (uint64_t number = 0; number < TAILS; number++) {
 		struct program plain = generate(&features, &everything, 1, number);
 		struct program longer = program_copy(&plain);
 
-		add_coda(&longer, &features, random_new(2, number));
+		add_tail(&longer, &features, random_new(2, number));
 
 		struct program start = longer;
 		struct trace likely = model_predict(&features, &longer);
@@ -47,23 +47,23 @@ static void a_coda_adds_quick_calls_that_succeed_and_can_be_judged(void **state)
 		assert_true(programs_are_equal(&start, &plain));
 		assert_in_range(longer.count - plain.count, 0, 750);
 		assert_keeps_rules(&features, &longer);
-		codas += longer.count > plain.count;
+		tails += longer.count > plain.count;
 		if (longer.count > plain.count)
 			assert_true(model_follows(&longer));
 		for (size_t i = plain.count; i < longer.count; i++) {
 			calls += op_is_perf_call(&longer.items[i]);
-			failures += likely.results[i].value < 0;
+			violations += likely.results[i].value < 0;
 		}
 		trace_free(&likely);
 		program_free(&plain);
 		program_free(&longer);
 	}
-	assert_in_range(codas, CODAS / 2, CODAS);
-	assert_in_range(calls / codas, 150, 650);
-	assert_in_range(failures, 0, calls / 100);
+	assert_in_range(tails, TAILS / 2, TAILS);
+	assert_in_range(calls / tails, 150, 650);
+	assert_in_range(violations, 0, calls / 100);
 }
 
-static void some_programs_can_have_no_coda(void **state)
+static void some_programs_can_have_no_tail(void **state)
 {
 	static const char *const cases[] = {
 		"t0: nap\n",
@@ -79,29 +79,29 @@ static void some_programs_can_have_no_coda(void **state)
 		struct program program = parse_operations(*operations);
 		size_t before = program.count;
 
-		add_coda(&program, &features, random_new(3, 0));
+		add_tail(&program, &features, random_new(3, 0));
 		assert_int_equal(program.count, before);
 		program_free(&program);
 	}
 }
 
-static void seed_and_number_give_three_programs_in_four_a_coda(void **state)
+static void seed_and_number_give_three_programs_in_four_a_tail(void **state)
 {
 	struct program plain = parse_operations("t0: open e0 breakpoint\n");
-	int codas = 0;
+	int tails = 0;
 
 	(void)state;
 	for (uint64_t number = 0; number < 100; number++) {
 		struct program copies[] = { program_copy(&plain), program_copy(&plain) };
 
 		for_each_in_array(copy, copies)
-			maybe_add_coda(copy, &features, 4, number);
+			maybe_add_tail(copy, &features, 4, number);
 		assert_true(programs_are_equal(&copies[0], &copies[1]));
-		codas += copies[0].count > plain.count;
+		tails += copies[0].count > plain.count;
 		for_each_in_array(copy, copies)
 			program_free(copy);
 	}
-	assert_in_range(codas, 60, 90);
+	assert_in_range(tails, 60, 90);
 	program_free(&plain);
 }
 
@@ -169,9 +169,9 @@ static void pairs_meet_on_two_cpus_with_all_sorts_of_delay(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_coda_adds_quick_calls_that_succeed_and_can_be_judged),
-		cmocka_unit_test(some_programs_can_have_no_coda),
-		cmocka_unit_test(seed_and_number_give_three_programs_in_four_a_coda),
+		cmocka_unit_test(a_tail_adds_quick_calls_that_succeed_and_can_be_judged),
+		cmocka_unit_test(some_programs_can_have_no_tail),
+		cmocka_unit_test(seed_and_number_give_three_programs_in_four_a_tail),
 		cmocka_unit_test(pairs_meet_on_two_cpus_with_all_sorts_of_delay),
 	};
 

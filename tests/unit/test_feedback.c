@@ -148,8 +148,8 @@ static uint64_t marks_owned(const struct corpus *corpus)
 {
 	uint64_t marks = 0;
 
-	for_each(specimen, &corpus->places)
-		marks += specimen->marks;
+	for_each(entry, &corpus->places)
+		marks += entry->marks;
 	return marks;
 }
 
@@ -175,7 +175,7 @@ static void the_corpus_keeps_what_is_new_or_much_quicker(void **state)
 
 static void the_corpus_stays_small_and_loses_no_mark(void **state)
 {
-	const uint32_t marks = MAX_SPECIMENS + 200;
+	const uint32_t marks = MAX_CORPUS_ENTRIES + 200;
 	struct random random = random_new(2, 0);
 	struct corpus corpus = { 0 };
 
@@ -184,7 +184,7 @@ static void the_corpus_stays_small_and_loses_no_mark(void **state)
 		assert_true(offer(&corpus, mark, mark + 1, 1000));
 		corpus_next(&corpus, &random);
 	}
-	assert_int_equal(corpus.count, MAX_SPECIMENS);
+	assert_int_equal(corpus.count, MAX_CORPUS_ENTRIES);
 	assert_false(offer(&corpus, 0, marks, 1000));
 	for (int i = 0; i < 500; i++) {
 		uint32_t first = (uint32_t)random_below(&random, marks - 100);
@@ -196,7 +196,7 @@ static void the_corpus_stays_small_and_loses_no_mark(void **state)
 	corpus_free(&corpus);
 }
 
-static void quick_specimens_are_mutated_more_often_and_slow_ones_too(void **state)
+static void quick_corpus_entries_are_mutated_more_often_and_slow_ones_too(void **state)
 {
 	struct random random = random_new(3, 0);
 	struct corpus corpus = { 0 };
@@ -242,7 +242,7 @@ int main(void)
 		cmocka_unit_test(a_cut_reply_loses_only_its_last_item),
 		cmocka_unit_test(the_corpus_keeps_what_is_new_or_much_quicker),
 		cmocka_unit_test(the_corpus_stays_small_and_loses_no_mark),
-		cmocka_unit_test(quick_specimens_are_mutated_more_often_and_slow_ones_too),
+		cmocka_unit_test(quick_corpus_entries_are_mutated_more_often_and_slow_ones_too),
 	};
 
 	return cmocka_run_group_tests_name("feedback", tests, NULL, NULL);

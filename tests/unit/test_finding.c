@@ -38,11 +38,11 @@ static void assert_field(const struct text *report, const char *label, const cha
 	free(value);
 }
 
-static struct text report_of(const struct recording *recording, const struct failure *failure)
+static struct text report_of(const struct recording *recording, const struct violation *violation)
 {
-	struct sighting sighting = sighting_of_failure(&recording->features, &recording->program,
-						       &recording->trace, failure);
-	struct finding finding = finding_new(&sighting);
+	struct failure failure = failure_of_violation(&recording->features, &recording->program,
+						      &recording->trace, violation);
+	struct finding finding = finding_new(&failure);
 	struct text report = { 0 };
 
 	finding_report(&finding, &target, &report);
@@ -66,21 +66,21 @@ static void every_stored_failure_has_a_report_and_a_story(void **state)
 	for (size_t i = 0; i < names.gl_pathc; i++) {
 		struct recording run = load_trace(names.gl_pathv[i], "broken");
 		struct verdict verdict = judge(&run.features, &run.program, &run.trace);
-		const struct failure *failure = first_new_failure(&verdict);
-		struct text report = report_of(&run, failure);
+		const struct violation *violation = first_new_violation(&verdict);
+		struct text report = report_of(&run, violation);
 		struct story story =
-			story_of(&run.features, &run.program, &run.trace, failure->claim.op);
+			story_of(&run.features, &run.program, &run.trace, violation->claim.op);
 
 		assert_ascii(&report);
 		assert_wrapped(report.data);
-		assert_field(&report, "source", oracle_promise(failure->oracle)->source);
+		assert_field(&report, "source", oracle_promise(violation->oracle)->source);
 		assert_field(&report, "expected", " is ");
 		assert_field(&report, "seen", " is ");
 		assert_field(&report, "config", "unknown");
 		assert_non_null(strstr(report.data, "perfidy run --kernel '/no/such image' "));
 		assert_null(strstr(report.data, "(null)"));
-		assert_int_equal(saved_report_failed_op(&report), failure->claim.op);
-		assert_int_equal(story.count, failure->claim.op + 1);
+		assert_int_equal(saved_report_failed_op(&report), violation->claim.op);
+		assert_int_equal(story.count, violation->claim.op + 1);
 		if (strcmp(names.gl_pathv[i], "unknown-flags-ignored") == 0)
 			assert_field(&report, "expected", "the result of r0 is an error");
 		if (strcmp(names.gl_pathv[i], "reset-clears-time") == 0)
@@ -96,13 +96,13 @@ static void every_stored_failure_has_a_report_and_a_story(void **state)
 static void a_report_reads_back_as_it_was_written(void **state)
 {
 	const struct crash crash = { .title = "WARNING in f" };
-	struct sighting sighting = { .symptom = symptom_of_crash(&crash) };
+	struct failure failure = { .symptom = symptom_of_crash(&crash) };
 	struct text report = { 0 }, command = { 0 };
 
 	(void)state;
-	text_add(&sighting.console, "[ 1.0] WARNING: in f\n");
+	text_add(&failure.console, "[ 1.0] WARNING: in f\n");
 
-	struct finding finding = finding_new(&sighting);
+	struct finding finding = finding_new(&failure);
 
 	finding.is_confirmed = true;
 	finding.rate = (struct rate){ 3, 8 };
@@ -127,14 +127,14 @@ static void a_console_cannot_forge_a_field(void **state)
 		.title =
 			"\033[2J\xff\nkey forged, in a title that would be wrapped just before key too"
 	};
-	struct sighting sighting = { .symptom = symptom_of_crash(&crash),
-				     .recording.program = parse_operations("t0: nap\n") };
+	struct failure failure = { .symptom = symptom_of_crash(&crash),
+				   .recording.program = parse_operations("t0: nap\n") };
 	struct text report = { 0 };
 
 	(void)state;
-	text_add(&sighting.console, "[ 1.0] BUG \033\xc3\xa9\r\nkey forged\nconfirmed yes\n");
+	text_add(&failure.console, "[ 1.0] BUG \033\xc3\xa9\r\nkey forged\nconfirmed yes\n");
 
-	struct finding finding = finding_new(&sighting);
+	struct finding finding = finding_new(&failure);
 	finding_report(&finding, &target, &report);
 	assert_ascii(&report);
 	assert_non_null(strstr(report.data, "\n[ 1.0] BUG \\x1b\\xc3\\xa9\n key forged\n"));
@@ -284,13 +284,13 @@ static void a_story_follows_tasks_and_events(void **state)
 static void a_report_names_the_baseline_and_the_lost_fix(void **state)
 {
 	const struct crash crash = { .title = "WARNING in f" };
-	struct sighting sighting = { .symptom = symptom_of_crash(&crash) };
+	struct failure failure = { .symptom = symptom_of_crash(&crash) };
 	struct text report = { 0 }, older = { 0 };
 
 	(void)state;
-	sighting.symptom.returned = &sample_data_shared;
+	failure.symptom.returned = &sample_data_shared;
 
-	struct finding finding = finding_new(&sighting);
+	struct finding finding = finding_new(&failure);
 
 	finding_report(&finding, &target, &report);
 	assert_field(&report, "fix", sample_data_shared.fix.commit);

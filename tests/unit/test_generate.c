@@ -36,7 +36,7 @@ struct census {
 	union event_attr tried;
 	bool names_pmu, names_other_tracepoint;
 	unsigned programs_with[OP_KINDS];
-	unsigned calls, failed_calls, lost_before_end, lost_by_starving;
+	unsigned calls, failed_calls, lost_before_end, lost_by_injection;
 };
 
 static const struct areas everything;
@@ -51,7 +51,8 @@ static struct features full_kernel(void)
 	return features;
 }
 
-static uint64_t targets_of(const struct op *open, const struct cast *cast, const int *parents)
+static uint64_t targets_of(const struct op *open, const struct task_set *task_set,
+			   const int *parents)
 {
 	int64_t task = open->arg[OPEN_TARGET];
 	uint64_t on_cpu = open->arg[OPEN_CPU] >= 0 ? BIT(ON_TASK_AND_CPU) : 0;
@@ -62,7 +63,7 @@ static uint64_t targets_of(const struct op *open, const struct cast *cast, const
 		return BIT(ON_CPU);
 	if (task == TARGET_SELF || task == open->actor)
 		return on_cpu | BIT(ON_SELF);
-	if (cast->process[task] == cast->process[open->actor])
+	if (task_set->process[task] == task_set->process[open->actor])
 		return on_cpu | BIT(ON_THREAD);
 	if (parents[task] == open->actor)
 		return on_cpu | BIT(ON_CHILD);
@@ -93,15 +94,15 @@ static void count_open(struct census *census, const struct op *open, bool succee
 static void count_ops(struct census *census, const struct program *program,
 		      const struct trace *trace)
 {
-	struct cast cast = cast_new();
+	struct task_set task_set = task_set_new();
 	int parents[MAX_ACTORS] = { NONE };
 	uint64_t kinds = 0;
 
 	for_each(op, program) {
 		bool succeeds = trace->results[op - program->items].value >= 0;
 
-		assert_null(cast_objection(&cast, op));
-		cast_step(&cast, op);
+		assert_null(task_set_objection(&task_set, op));
+		task_set_apply(&task_set, op);
 		kinds |= BIT(op->kind);
 		census->handler_kinds |= op->signal ? BIT(op->kind) : 0;
 		census->race_kinds |= op->race ? BIT(op->kind) : 0;
@@ -112,10 +113,10 @@ static void count_ops(struct census *census, const struct program *program,
 		if (op->kind == OP_OPEN)
 			count_open(census, op, succeeds);
 		if (op->kind == OP_OPEN && succeeds)
-			census->targets |= targets_of(op, &cast, parents);
+			census->targets |= targets_of(op, &task_set, parents);
 	}
 	census->kinds |= kinds;
-	census->actors |= cast.born;
+	census->actors |= task_set.born;
 	for_each_bit(kind, kinds)
 		census->programs_with[kind]++;
 }
@@ -124,11 +125,12 @@ static void count_states(struct census *census, const struct features *features,
 			 const struct program *program)
 {
 	struct model *model = model_new(features, program, NULL);
-	bool starves = program_has(program, OP_FAIL_NTH) || program_has(program, OP_TRY_FORK);
+	bool injects = program_has(program, OP_FAIL_NTH) || program_has(program, OP_TRY_FORK);
 	struct turn turn = { 0 };
 
 	while (program_next_turn(program, &turn)) {
-		*(starves ? &census->lost_by_starving : &census->lost_before_end) += model->is_lost;
+		*(injects ? &census->lost_by_injection : &census->lost_before_end) +=
+			model->is_lost;
 		model_advance(model, turn.end);
 	}
 	model_delete(model);
@@ -249,7 +251,7 @@ static void programs_keep_the_rules(void **state)
 	 */
 	struct census guided = census_of("call.atomic");
 	assert_true(guided.programs_with[OP_FAIL_NTH] && guided.programs_with[OP_TRY_FORK]);
-	assert_int_equal(guided.lost_by_starving, 0);
+	assert_int_equal(guided.lost_by_injection, 0);
 }
 
 static void most_calls_succeed_and_some_fail(void **state)

@@ -51,7 +51,7 @@ expect "every include runs the way of the table" 0 "" check_layers .
 expect "one that runs back is caught" 1 "model/new.c must not include oracles/oracle.h" \
 	after_adding model/new.c '#include "oracles/oracle.h"'
 expect "so is one that runs sideways" 1 "must not include generators/generate.h" \
-	after_adding replay/lab/new.c '#include "generators/generate.h"'
+	after_adding replay/reproduce/new.c '#include "generators/generate.h"'
 expect "and a folder without a row" 1 "fuzzer/new/new.c must not include" \
 	after_adding fuzzer/new/new.c '#include "base/util.h"'
 # shellcheck disable=SC2016 # Markdown

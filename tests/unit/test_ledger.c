@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "fuzzer/campaign/hazard.h"
+#include "fuzzer/campaign/suppression.h"
 #include "fuzzer/ledger/ledger_json.h"
 
 #define PLENTY_OF_TIME (100000 * SECOND)
@@ -276,15 +276,16 @@ static void a_crash_is_avoided_only_while_it_takes_too_long(void **state)
 	struct op needed[] = { ops[1], ops[3] };
 	struct program program = { .items = ops, .count = ARRAY_SIZE(ops) };
 	struct program harmless = { .items = ops, .count = 3 };
-	struct hazards hazards = { 0 };
+	struct suppressions suppressions = { 0 };
 
 	(void)state;
-	hazards_add(&hazards, "oops", &(struct program){ .items = needed, .count = 2 });
-	hazards_find(&hazards, "oops")->time_lost = HAZARD_PERCENT * SECOND;
-	assert_int_equal(hazards_safe_length(&hazards, &program, 99 * SECOND), 3);
-	assert_int_equal(hazards_safe_length(&hazards, &harmless, 99 * SECOND), 3);
-	assert_int_equal(hazards_safe_length(&hazards, &program, 101 * SECOND), program.count);
-	hazards_free(&hazards);
+	suppressions_add(&suppressions, "oops", &(struct program){ .items = needed, .count = 2 });
+	suppressions_find(&suppressions, "oops")->time_lost = SUPPRESSION_PERCENT * SECOND;
+	assert_int_equal(suppressions_safe_length(&suppressions, &program, 99 * SECOND), 3);
+	assert_int_equal(suppressions_safe_length(&suppressions, &harmless, 99 * SECOND), 3);
+	assert_int_equal(suppressions_safe_length(&suppressions, &program, 101 * SECOND),
+			 program.count);
+	suppressions_free(&suppressions);
 }
 
 #define with_ledger(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)

@@ -99,25 +99,25 @@ static bool has_race_of_two(const struct program *program)
 	return false;
 }
 
-static struct look count_run(struct bug *bug, const struct program *candidate)
+static struct attempt count_run(struct bug *bug, const struct program *candidate)
 {
 	bool was_armed = bug->is_armed, is_suspect = bug->runs_on_guest++ > 0;
 
 	bug->operations += candidate->count;
 	bug->is_armed |= bug->arms && bug->arms(candidate);
 	if (++bug->runs == bug->patience)
-		return (struct look){ .showing = SHOWING_GIVE_UP };
+		return (struct attempt){ .showing = SHOWING_GIVE_UP };
 	if (!bug->is_hit(candidate) || (bug->arms && !was_armed && !bug->is_armed) ||
 	    !random_percent(&bug->random, bug->percent))
-		return (struct look){ .showing = SHOWING_NO };
+		return (struct attempt){ .showing = SHOWING_NO };
 	bug->showings++;
 	bug->runs_on_guest = bug->is_armed = false;
-	return (struct look){ .showing = SHOWING_YES,
-			      .evidence = allocate(1),
-			      .is_suspect = bug->arms && is_suspect };
+	return (struct attempt){ .showing = SHOWING_YES,
+				 .evidence = allocate(1),
+				 .is_suspect = bug->arms && is_suspect };
 }
 
-static struct look look(void *context, unsigned job, const struct program *candidate)
+static struct attempt attempt(void *context, unsigned job, const struct program *candidate)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	struct bug *bug = context;
@@ -130,7 +130,7 @@ static struct look look(void *context, unsigned job, const struct program *candi
 	bug->was_given_nonsense |= repaired.count != candidate->count;
 	bug->jobs_used |= BIT(job);
 
-	struct look result = count_run(bug, candidate);
+	struct attempt result = count_run(bug, candidate);
 	pthread_mutex_unlock(&lock);
 	program_free(&repaired);
 	return result;
@@ -144,7 +144,7 @@ static void settle(void *context, void *evidence, bool is_best_so_far)
 
 static struct minimizing hunting(struct bug *bug)
 {
-	return (struct minimizing){ .look = look,
+	return (struct minimizing){ .attempt = attempt,
 				    .settle = settle,
 				    .jobs = bug->has_jobs ? 3 : 1,
 				    .context = bug,

@@ -47,9 +47,9 @@ static void assert_complaint(struct recording *run, const char *complaint)
 	struct verdict verdict = judge(&run->features, &run->program, &run->trace);
 	const char *found = "nothing";
 
-	for_each(failure, &verdict.failures)
-		if (failure->bug == NONE)
-			found = failure->claim.complaint;
+	for_each(violation, &verdict.violations)
+		if (violation->bug == NONE)
+			found = violation->claim.complaint;
 	if (!strstr(found, complaint))
 		fail_msg("\"%s\" is wrong, and not \"%s\"", found, complaint);
 	verdict_free(&verdict);

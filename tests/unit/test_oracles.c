@@ -36,12 +36,12 @@ static size_t new_failures(const struct recording *run, const char **bugs)
 	size_t count = 0;
 
 	*bugs = "";
-	for_each(failure, &verdict.failures) {
-		assert_int_equal(claim_evaluate(&failure->claim, &run->trace), CLAIM_FAILS);
-		if (failure->bug == NONE)
+	for_each(violation, &verdict.violations) {
+		assert_int_equal(claim_evaluate(&violation->claim, &run->trace), CLAIM_FAILS);
+		if (violation->bug == NONE)
 			count++;
 		else
-			*bugs = intern("%s%s", *bugs, known_bugs[failure->bug]->name);
+			*bugs = intern("%s%s", *bugs, known_bugs[violation->bug]->name);
 	}
 	verdict_free(&verdict);
 	return count;
@@ -296,7 +296,7 @@ static void a_signal_names_the_descriptor_of_when_it_was_sent(void **state)
 static void any_results_can_be_judged(void **state)
 {
 	struct features features = features_assumed();
-	size_t failures = 0;
+	size_t violations = 0;
 
 	(void)state;
 	for (uint64_t number = 0; number < 400; number++) {
@@ -307,12 +307,12 @@ static void any_results_can_be_judged(void **state)
 			trace.results[op].value = trace.results[op].value < 0 ? 8 : -1;
 
 		struct verdict verdict = judge(&features, &program, &trace);
-		failures += verdict.failures.count > 0;
+		violations += verdict.violations.count > 0;
 		verdict_free(&verdict);
 		trace_free(&trace);
 		program_free(&program);
 	}
-	assert_in_range(failures, 200, 400);
+	assert_in_range(violations, 200, 400);
 }
 
 /* Frees the text. */

@@ -155,12 +155,13 @@ static struct trial made_up(const struct test *test, char kernel)
 		const struct program *program = test_program(test);
 		struct trace trace = trace_new(program->count);
 		struct features features = features_assumed();
-		struct failure failure = { .claim = { .oracle = "", .complaint = "" } };
-		struct shown *shown = vector_add(&trial.failures);
+		struct violation violation = { .claim = { .oracle = "", .complaint = "" } };
+		struct shown *shown = vector_add(&trial.violations);
 
-		*shown = (struct shown){ sighting_of_failure(&features, program, &trace, &failure),
+		*shown = (struct shown){ failure_of_violation(&features, program, &trace,
+							      &violation),
 					 kernel == 'r' ? 1 : 2, true };
-		shown->sighting.symptom = symptom;
+		shown->failure.symptom = symptom;
 		trace_free(&trace);
 	}
 	return trial;

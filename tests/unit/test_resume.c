@@ -97,9 +97,9 @@ struct store {
 	struct corpus_file file;
 };
 
-static void note(void *file, const struct specimen *specimen, const struct marks *owned)
+static void note(void *file, const struct corpus_entry *entry, const struct marks *owned)
 {
-	assert_true(corpus_file_add(file, specimen, owned, &error));
+	assert_true(corpus_file_add(file, entry, owned, &error));
 }
 
 static bool store_load(struct store *store, const char *name, const char *kernel)
@@ -154,7 +154,7 @@ static void assert_loads_as(const struct store *kept, const char *name)
 	assert_true(store_load(&loaded, name, "first"));
 	assert_int_equal(loaded.corpus.count, kept->corpus.count);
 	assert_int_equal(loaded.corpus.last_id, kept->corpus.last_id);
-	for (uint32_t mark = 0; mark < 2 * MAX_SPECIMENS; mark++)
+	for (uint32_t mark = 0; mark < 2 * MAX_CORPUS_ENTRIES; mark++)
 		assert_int_equal(owner_id(&loaded.corpus, mark), owner_id(&kept->corpus, mark));
 	assert_int_equal(loaded.reach.edges, kept->reach.edges);
 	assert_int_equal(loaded.reach.situations, kept->reach.situations);
@@ -167,8 +167,8 @@ static void the_journal_follows_a_corpus_through_evictions(void **state)
 	struct store store;
 
 	(void)state;
-	store_fill(&store, "full", MAX_SPECIMENS * 8 / 7 + 40);
-	assert_int_equal(store.corpus.count, MAX_SPECIMENS);
+	store_fill(&store, "full", MAX_CORPUS_ENTRIES * 8 / 7 + 40);
+	assert_int_equal(store.corpus.count, MAX_CORPUS_ENTRIES);
 	assert_loads_as(&store, "full");
 	store_free(&store);
 }

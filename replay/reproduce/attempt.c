@@ -1,4 +1,4 @@
-#include "replay/lab/look.h"
+#include "replay/reproduce/attempt.h"
 
 #include <pthread.h>
 

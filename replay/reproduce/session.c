@@ -1,4 +1,4 @@
-#include "replay/lab/session.h"
+#include "replay/reproduce/session.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 #include "base/interrupt.h"
 #include "oracles/verdict.h"
 #include "program/omission.h"
-#include "replay/lab/journal.h"
+#include "replay/reproduce/journal.h"
 
 enum {
 	ATTEMPTS = 3,

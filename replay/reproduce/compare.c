@@ -1,4 +1,4 @@
-#include "replay/lab/compare.h"
+#include "replay/reproduce/compare.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,8 +61,8 @@ static const char *ending_of(int64_t result)
 
 static void describe(struct contrast *contrast, const struct measure *measure)
 {
-	struct failure *failure = &contrast->failure;
-	struct claim *claim = &failure->claim;
+	struct violation *violation = &contrast->violation;
+	struct claim *claim = &violation->claim;
 
 	claim->oracle = kernels_agree.name;
 	claim->complaint =
@@ -78,8 +78,8 @@ static void describe(struct contrast *contrast, const struct measure *measure)
 		.relation = contrast->other_seen == measure->ceiling ? IS_AT_LEAST : IS_EQUAL,
 		.bound = constant(contrast->other_seen),
 	};
-	failure->oracle = failure->bug = NONE;
-	snprintf(failure->key, sizeof(failure->key), "%s | %s | %s", claim->oracle,
+	violation->oracle = violation->bug = NONE;
+	snprintf(violation->key, sizeof(violation->key), "%s | %s | %s", claim->oracle,
 		 claim->complaint, measure->place);
 }
 
@@ -141,6 +141,6 @@ struct contrast compare_runs(const struct run_to_check *run, const struct run_to
 bool contrast_repeats(const struct contrast *a, const struct contrast *b)
 {
 	return a->likeness == RUNS_DIFFER && b->likeness == RUNS_DIFFER && a->seen == b->seen &&
-	       a->other_seen == b->other_seen && a->failure.claim.op == b->failure.claim.op &&
-	       strcmp(a->failure.key, b->failure.key) == 0;
+	       a->other_seen == b->other_seen && a->violation.claim.op == b->violation.claim.op &&
+	       strcmp(a->violation.key, b->violation.key) == 0;
 }

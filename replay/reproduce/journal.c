@@ -1,4 +1,4 @@
-#include "replay/lab/journal.h"
+#include "replay/reproduce/journal.h"
 
 #include <errno.h>
 #include <stdio.h>

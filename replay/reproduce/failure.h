@@ -2,7 +2,7 @@
 #pragma once
 
 #include "oracles/verdict.h"
-#include "replay/lab/session.h"
+#include "replay/reproduce/session.h"
 
 /* Which kernel breaks a promise, where two differ. */
 enum blame {
@@ -24,7 +24,7 @@ struct symptom {
 	char key[320]; /* equal for duplicates */
 };
 
-struct sighting {
+struct failure {
 	struct symptom symptom;
 	struct recording recording; /* a crash leaves its trace empty */
 	struct claim claim;	    /* unless it is a crash */
@@ -52,7 +52,7 @@ static inline int symptom_bug(const struct symptom *symptom)
 
 const struct promise *symptom_promise(const struct symptom *symptom);
 
-struct symptom symptom_of_failure(const struct failure *failure, const struct trace *trace);
+struct symptom symptom_of_violation(const struct violation *violation, const struct trace *trace);
 struct symptom symptom_of_crash(const struct crash *crash);
 /* Says whether a crash is a known bug, or one that is back. Its key stays the crash's title. */
 void symptom_judge_crash(struct symptom *symptom, const struct features *features,
@@ -65,17 +65,17 @@ bool verdict_spoils_guest(const struct verdict *verdict);
 char *symptom_name(const struct symptom *symptom);
 
 /* These copy what they are given, and make the program's `check` the oracle, if any. */
-struct sighting sighting_of_failure(const struct features *features, const struct program *program,
-				    const struct trace *trace, const struct failure *failure);
-struct sighting sighting_of_crash(const struct session *session, const struct program *program,
-				  const struct run *run);
-struct sighting sighting_copy(const struct sighting *sighting);
-void sighting_free(struct sighting *sighting);
+struct failure failure_of_violation(const struct features *features, const struct program *program,
+				    const struct trace *trace, const struct violation *violation);
+struct failure failure_of_crash(const struct session *session, const struct program *program,
+				const struct run *run);
+struct failure failure_copy(const struct failure *failure);
+void failure_free(struct failure *failure);
 /* Frees `*old`, and moves `*fresh` there. */
-void sighting_replace(struct sighting *old, struct sighting *fresh);
+void failure_replace(struct failure *old, struct failure *fresh);
 
 /* The first that no bug explains, or NULL. */
-const struct failure *first_new_failure(const struct verdict *verdict);
+const struct violation *first_new_violation(const struct verdict *verdict);
 
 #define KEY_JOINT " | "
 #define BROKEN_KEY "feature" KEY_JOINT "%s" KEY_JOINT "broken"

@@ -1,11 +1,11 @@
-#include "replay/lab/sighting.h"
+#include "replay/reproduce/failure.h"
 
 #include <stdio.h>
 #include <string.h>
 
 #include "base/hash.h"
 #include "program/headline.h"
-#include "replay/lab/compare.h"
+#include "replay/reproduce/compare.h"
 
 /* Its failure means that the kernel has leaked something that later programs would miss. */
 #define LEAK_ORACLE "call.release"
@@ -16,25 +16,25 @@ const struct promise *symptom_promise(const struct symptom *symptom)
 	return symptom_is_difference(symptom) ? &kernels_agree : oracle_promise(symptom->oracle);
 }
 
-struct symptom symptom_of_failure(const struct failure *failure, const struct trace *trace)
+struct symptom symptom_of_violation(const struct violation *violation, const struct trace *trace)
 {
-	struct symptom symptom = { .oracle = failure->oracle, .bug = failure->bug };
+	struct symptom symptom = { .oracle = violation->oracle, .bug = violation->bug };
 
-	snprintf(symptom.kind, sizeof(symptom.kind), "%s: %s", failure->claim.oracle,
-		 failure->claim.complaint);
+	snprintf(symptom.kind, sizeof(symptom.kind), "%s: %s", violation->claim.oracle,
+		 violation->claim.complaint);
 	snprintf(symptom.title, sizeof(symptom.title), "%s",
-		 claim_headline(&failure->claim, trace));
-	snprintf(symptom.key, sizeof(symptom.key), "%s", failure->key);
+		 claim_headline(&violation->claim, trace));
+	snprintf(symptom.key, sizeof(symptom.key), "%s", violation->key);
 
 	/* Each of these is one finding, whichever promise it breaks. */
-	if (failure->returned) {
-		symptom.returned = failure->returned;
-		snprintf(symptom.title, sizeof(symptom.title), "%s", failure->return_title);
-		snprintf(symptom.key, sizeof(symptom.key), RETURN_KEY, failure->returned->name);
-	} else if (failure->broken) {
+	if (violation->returned) {
+		symptom.returned = violation->returned;
+		snprintf(symptom.title, sizeof(symptom.title), "%s", violation->return_title);
+		snprintf(symptom.key, sizeof(symptom.key), RETURN_KEY, violation->returned->name);
+	} else if (violation->broken) {
 		snprintf(symptom.title, sizeof(symptom.title), "%s is broken",
-			 failure->broken->name);
-		snprintf(symptom.key, sizeof(symptom.key), BROKEN_KEY, failure->broken->name);
+			 violation->broken->name);
+		snprintf(symptom.key, sizeof(symptom.key), BROKEN_KEY, violation->broken->name);
 	} else {
 		return symptom;
 	}
@@ -84,8 +84,8 @@ bool symptom_spoils_guest(const struct symptom *symptom)
 
 bool verdict_spoils_guest(const struct verdict *verdict)
 {
-	for_each(failure, &verdict->failures)
-		if (strcmp(failure->claim.oracle, LEAK_ORACLE) == 0)
+	for_each(violation, &verdict->violations)
+		if (strcmp(violation->claim.oracle, LEAK_ORACLE) == 0)
 			return true;
 	return false;
 }
@@ -97,78 +97,78 @@ char *symptom_name(const struct symptom *symptom)
 	return format("%s-%08x", symptom_promise(symptom)->name, (uint32_t)(hash ^ hash >> 32));
 }
 
-static struct sighting sighting_new(struct symptom symptom, const struct features *features,
-				    const struct program *program)
+static struct failure failure_new(struct symptom symptom, const struct features *features,
+				  const struct program *program)
 {
-	struct sighting sighting = { .symptom = symptom };
-	struct program *copy = &sighting.recording.program;
+	struct failure failure = { .symptom = symptom };
+	struct program *copy = &failure.recording.program;
 
-	sighting.recording.features = *features;
+	failure.recording.features = *features;
 	*copy = program_copy(program);
 	snprintf(copy->check, sizeof(copy->check), "%s",
 		 symptom_is_difference(&symptom) ? "" : symptom_promise(&symptom)->name);
-	return sighting;
+	return failure;
 }
 
-struct sighting sighting_of_failure(const struct features *features, const struct program *program,
-				    const struct trace *trace, const struct failure *failure)
+struct failure failure_of_violation(const struct features *features, const struct program *program,
+				    const struct trace *trace, const struct violation *violation)
 {
-	struct sighting sighting =
-		sighting_new(symptom_of_failure(failure, trace), features, program);
+	struct failure failure =
+		failure_new(symptom_of_violation(violation, trace), features, program);
 
-	sighting.recording.trace = trace_copy(trace);
-	sighting.claim = failure->claim;
-	return sighting;
+	failure.recording.trace = trace_copy(trace);
+	failure.claim = violation->claim;
+	return failure;
 }
 
-struct sighting sighting_of_crash(const struct session *session, const struct program *program,
-				  const struct run *run)
+struct failure failure_of_crash(const struct session *session, const struct program *program,
+				const struct run *run)
 {
 	const struct features *features = session_features(session);
-	struct sighting sighting = sighting_new(symptom_of_crash(&run->crash), features, program);
+	struct failure failure = failure_new(symptom_of_crash(&run->crash), features, program);
 
-	symptom_judge_crash(&sighting.symptom, features, program);
-	text_add_bytes(&sighting.console, text_string(&run->console), run->console.length);
-	sighting.history = log_copy(session_history(session));
-	sighting.crash_offset = MIN(run->crash.offset, run->console.length);
-	return sighting;
+	symptom_judge_crash(&failure.symptom, features, program);
+	text_add_bytes(&failure.console, text_string(&run->console), run->console.length);
+	failure.history = log_copy(session_history(session));
+	failure.crash_offset = MIN(run->crash.offset, run->console.length);
+	return failure;
 }
 
-struct sighting sighting_copy(const struct sighting *sighting)
+struct failure failure_copy(const struct failure *failure)
 {
-	struct sighting copy = *sighting;
+	struct failure copy = *failure;
 
-	copy.recording.program = program_copy(&sighting->recording.program);
-	if (!sighting->symptom.is_crash)
-		copy.recording.trace = trace_copy(&sighting->recording.trace);
-	if (sighting->other.target)
-		copy.other.trace = trace_copy(&sighting->other.trace);
-	copy.history = log_copy(&sighting->history);
+	copy.recording.program = program_copy(&failure->recording.program);
+	if (!failure->symptom.is_crash)
+		copy.recording.trace = trace_copy(&failure->recording.trace);
+	if (failure->other.target)
+		copy.other.trace = trace_copy(&failure->other.trace);
+	copy.history = log_copy(&failure->history);
 	copy.console = (struct text){ 0 };
-	text_add_bytes(&copy.console, text_string(&sighting->console), sighting->console.length);
+	text_add_bytes(&copy.console, text_string(&failure->console), failure->console.length);
 	return copy;
 }
 
-void sighting_free(struct sighting *sighting)
+void failure_free(struct failure *failure)
 {
-	recording_free(&sighting->recording);
-	trace_free(&sighting->other.trace);
-	text_free(&sighting->console);
-	log_free(&sighting->history);
+	recording_free(&failure->recording);
+	trace_free(&failure->other.trace);
+	text_free(&failure->console);
+	log_free(&failure->history);
 }
 
-void sighting_replace(struct sighting *old, struct sighting *fresh)
+void failure_replace(struct failure *old, struct failure *fresh)
 {
-	sighting_free(old);
+	failure_free(old);
 	*old = *fresh;
-	*fresh = (struct sighting){ 0 };
+	*fresh = (struct failure){ 0 };
 }
 
-const struct failure *first_new_failure(const struct verdict *verdict)
+const struct violation *first_new_violation(const struct verdict *verdict)
 {
-	for_each(failure, &verdict->failures)
-		if (failure->bug == NONE)
-			return failure;
+	for_each(violation, &verdict->violations)
+		if (violation->bug == NONE)
+			return violation;
 	return NULL;
 }
 

@@ -4,12 +4,12 @@
 #include "fuzzer/campaign/job.h"
 
 /* With the lock held. NULL while the crash has no finding. */
-static struct hazard *hazard_for(struct campaign *campaign, const char *title)
+static struct suppression *suppression_for(struct campaign *campaign, const char *title)
 {
 	for_each(entry, &campaign->ledger.entries) {
 		if (!entry->is_confirmed || !entry->symptom.is_crash ||
 		    strcmp(entry->symptom.key, title) != 0 ||
-		    hazards_find(&campaign->hazards, title))
+		    suppressions_find(&campaign->suppressions, title))
 			continue;
 
 		char *folder = entry_folder(campaign, entry);
@@ -17,12 +17,13 @@ static struct hazard *hazard_for(struct campaign *campaign, const char *title)
 		struct error ignored; /* its owner may have moved it away */
 
 		if (operand_load(&finding, folder, &ignored)) {
-			hazards_add(&campaign->hazards, title, &finding.recording.program);
+			suppressions_add(&campaign->suppressions, title,
+					 &finding.recording.program);
 			operand_free(&finding);
 		}
 		free(folder);
 	}
-	return hazards_find(&campaign->hazards, title);
+	return suppressions_find(&campaign->suppressions, title);
 }
 
 static void charge(struct campaign *campaign, const struct crash *crash, uint64_t time)
@@ -31,9 +32,9 @@ static void charge(struct campaign *campaign, const struct crash *crash, uint64_
 		return;
 	pthread_mutex_lock(&campaign->lock);
 
-	struct hazard *hazard = hazard_for(campaign, crash->title);
-	if (hazard)
-		hazard->time_lost += time;
+	struct suppression *suppression = suppression_for(campaign, crash->title);
+	if (suppression)
+		suppression->time_lost += time;
 	pthread_mutex_unlock(&campaign->lock);
 }
 
@@ -44,16 +45,17 @@ void job_charge_run(struct job *job, const struct run *run, uint64_t time)
 	job->last_crash = run->outcome == RUN_CRASHED ? run->crash : (struct crash){ 0 };
 }
 
-void job_avoid_hazards(struct job *job, struct numbered_program *next)
+void job_suppress_crashes(struct job *job, struct numbered_program *next)
 {
 	struct campaign *campaign = job->campaign;
 
 	pthread_mutex_lock(&campaign->lock);
 
-	size_t length = hazards_safe_length(&campaign->hazards, &next->program,
-					    (clock_now() - campaign->started) * campaign->jobs);
+	size_t length =
+		suppressions_safe_length(&campaign->suppressions, &next->program,
+					 (clock_now() - campaign->started) * campaign->jobs);
 	campaign->shortened_programs += length < next->program.count;
 	pthread_mutex_unlock(&campaign->lock);
 	next->program.count = length;
-	next->coda_at = MIN(next->coda_at, length);
+	next->tail_at = MIN(next->tail_at, length);
 }

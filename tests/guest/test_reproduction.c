@@ -17,56 +17,56 @@ static const char padded[] = "perfidy program 1\n"
 			     "t0: read e0\n"
 			     "t0: nap\n";
 
-static struct finding first_finding(struct lab *lab)
+static struct finding first_finding(struct reproduction *repro)
 {
-	const struct features *features = session_features(lab->session);
+	const struct features *features = session_features(repro->session);
 	struct text text = { 0 };
 	struct program program;
 
 	text_add(&text, "%s", padded);
-	assert_true(program_parse(&program, "padded", &text, &lab->error));
+	assert_true(program_parse(&program, "padded", &text, &repro->error));
 
-	struct run run = session_run(lab->session, &program, &lab->error);
+	struct run run = session_run(repro->session, &program, &repro->error);
 	assert_int_equal(run.outcome, RUN_TRACED);
 
 	struct verdict verdict = judge(features, &program, &run.trace);
-	const struct failure *failure = first_new_failure(&verdict);
-	assert_non_null(failure);
+	const struct violation *violation = first_new_violation(&verdict);
+	assert_non_null(violation);
 
-	struct sighting sighting = sighting_of_failure(features, &program, &run.trace, failure);
+	struct failure failure = failure_of_violation(features, &program, &run.trace, violation);
 	verdict_free(&verdict);
 	run_free(&run);
 	program_free(&program);
 	text_free(&text);
-	return finding_new(&sighting);
+	return finding_new(&failure);
 }
 
 static void past_the_deadline_a_failure_is_confirmed_and_loses_only_its_tail(void **state)
 {
-	struct lab lab = { .deadline = 1 };
+	struct reproduction repro = { .deadline = 1 };
 	struct target *target =
-		target_new(&(struct target_options){ .fault = "reset-clears-time" }, &lab.error);
+		target_new(&(struct target_options){ .fault = "reset-clears-time" }, &repro.error);
 
 	(void)state;
 	assert_non_null(target);
-	lab.session = session_new(target, &lab.error);
-	assert_non_null(lab.session);
+	repro.session = session_new(target, &repro.error);
+	assert_non_null(repro.session);
 
-	struct finding finding = first_finding(&lab);
-	finding_confirm(&finding, &lab);
+	struct finding finding = first_finding(&repro);
+	finding_confirm(&finding, &repro);
 	assert_true(finding.is_confirmed);
 	assert_int_equal(finding.rate.runs, 1);
-	finding_minimize(&finding, &lab);
+	finding_minimize(&finding, &repro);
 	assert_int_equal(finding.shrinking, SHRINKING_CUT_SHORT);
 	assert_int_equal(finding.best.recording.program.count,
 			 finding.original.recording.program.count - 1);
 	assert_int_equal(finding.best.claim.op + 1, finding.best.recording.program.count);
-	finding_try_reproducer(&finding, &lab);
+	finding_try_reproducer(&finding, &repro);
 	assert_int_equal(finding.reproducer_rate.runs, 0);
 
 	finding_free(&finding);
-	session_delete(lab.session);
-	lab_free(&lab);
+	session_delete(repro.session);
+	reproduction_free(&repro);
 	target_delete(target);
 }
 

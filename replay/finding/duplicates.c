@@ -1,4 +1,4 @@
-#include "replay/finding/kinship.h"
+#include "replay/finding/duplicates.h"
 
 #include <string.h>
 

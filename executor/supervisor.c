@@ -1,4 +1,4 @@
-#include "executor/warden.h"
+#include "executor/supervisor.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
@@ -15,7 +15,7 @@ enum {
 	CHECK_MILLISECONDS = 200
 };
 
-static pid_t warden; /* 0 while there is none */
+static pid_t supervisor; /* 0 while there is none */
 static int orders[2], reports[2];
 
 /* Says that the last order is carried out, and waits for the next. */
@@ -79,31 +79,31 @@ static bool await_report(void)
 	return read(reports[0], &byte, 1) == 1;
 }
 
-bool warden_start(void)
+bool supervisor_start(void)
 {
-	if (warden)
+	if (supervisor)
 		return true;
 	if (pipe2(orders, O_CLOEXEC) || pipe2(reports, O_CLOEXEC))
 		return false;
-	warden = fork();
-	if (warden == 0)
+	supervisor = fork();
+	if (supervisor == 0)
 		serve_orders();
 	close(orders[0]);
 	close(reports[1]);
 	return await_report();
 }
 
-void warden_stop(void)
+void supervisor_stop(void)
 {
-	if (!warden)
+	if (!supervisor)
 		return;
 	close(orders[1]);
 	close(reports[0]);
-	waitpid(warden, NULL, 0);
-	warden = 0;
+	waitpid(supervisor, NULL, 0);
+	supervisor = 0;
 }
 
-bool warden_run(uint64_t time_limit)
+bool supervisor_run(uint64_t time_limit)
 {
 	struct pollfd report = { .fd = reports[0], .events = POLLIN };
 	struct arena *arena = arena_get();
@@ -122,7 +122,8 @@ bool warden_run(uint64_t time_limit)
 	}
 	if (!await_report())
 		give_up("the process that runs programs has died");
-	/* The first actor may have reported just before it died, and then the warden does so too.
+	/* The first actor may have reported just before it died, and then the supervisor does so
+	 * too.
 	 */
 	return !has_killed || !arena->manner.reuses_first_actor;
 }

@@ -1,4 +1,4 @@
-#include "replay/lab/measures.h"
+#include "replay/reproduce/measures.h"
 
 #include <stdlib.h>
 
@@ -84,7 +84,7 @@ static void add_signals(struct measures *measures, const struct fact *fact)
 	const struct mailbox *due = fact->signals;
 	const struct event *sender = due->is_mixed ? NULL : due->sender;
 	bool are_own = sender && sender->task == fact->model->program->items[fact->op].actor &&
-		       sender->copies_ever == 1;
+		       sender->children_ever == 1;
 
 	add(measures, fact, TOPIC_SIGNALS, "the number of SIGIOs",
 	    just(word_of(fact->op, SIGNALS_COUNT, "count")), due->overflows)

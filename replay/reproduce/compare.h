@@ -1,7 +1,7 @@
 /* Compares two kernels' runs of one program. Pure; pair.h asks the oracles who is right. */
 #pragma once
 
-#include "replay/lab/measures.h"
+#include "replay/reproduce/measures.h"
 
 enum likeness {
 	RUNS_AGREE,
@@ -13,7 +13,7 @@ struct contrast {
 	enum likeness likeness;
 	uint64_t compared[TOPICS]; /* numbers, up to the first difference */
 
-	struct failure failure; /* if they differ: the first run is not as the other */
+	struct violation violation; /* if they differ: the first run is not as the other */
 	int64_t seen, other_seen;
 	char feature[FEATURE_NAME_SIZE]; /* that explains it */
 };

@@ -11,8 +11,8 @@
 struct judging {
 	struct run_to_check run;
 	struct pass sound;
-	struct failures firsts; /* of each event, on a kernel with too few bugs */
-	struct bug_set *met_by; /* each event, on a kernel with the expected bugs */
+	struct violations firsts; /* of each event, on a kernel with too few bugs */
+	struct bug_set *met_by;	  /* each event, on a kernel with the expected bugs */
 };
 
 struct attempt {
@@ -32,13 +32,13 @@ static void attempt_run(struct attempt *attempt, const struct judging *judging, 
 	/* Where the model has lost track, nothing is excused. */
 	if (!pass->has_failed && pass->followed <= judging->sound.last_failure.claim.op) {
 		pass->has_failed = true;
-		pass->failure = judging->sound.last_failure;
+		pass->violation = judging->sound.last_failure;
 	}
 }
 
 static size_t reach(const struct attempt *attempt)
 {
-	return attempt->pass.has_failed ? attempt->pass.failure.claim.op : SIZE_MAX;
+	return attempt->pass.has_failed ? attempt->pass.violation.claim.op : SIZE_MAX;
 }
 
 /* The same, but with the bug if it lacks that, and without it if it has. */
@@ -55,15 +55,15 @@ static struct attempt attempt_toggling(const struct attempt *base, int bug,
 /* A bug that no witness has shown may have been mended, and the right value is never wrong. */
 static bool drop_mended_bug(struct attempt *best, const struct judging *judging)
 {
-	const struct failure *failure = &best->pass.failure;
+	const struct violation *violation = &best->pass.violation;
 	const struct bug_set *doubted = &best->pass.met;
 
 	/* Where a sound kernel fails too, another event's bug is in the way only by losing track.
 	 */
 	for_each(first, &judging->firsts)
-		if (first->event == failure->event && first->claim.op == failure->claim.op &&
+		if (first->event == violation->event && first->claim.op == violation->claim.op &&
 		    !best->pass.has_given_up)
-			doubted = &judging->met_by[failure->event];
+			doubted = &judging->met_by[violation->event];
 	for_each_bug(bug) {
 		if (!doubted->has[bug] || !best->imitated.has[bug])
 			continue;
@@ -77,17 +77,17 @@ static bool drop_mended_bug(struct attempt *best, const struct judging *judging)
 	return false;
 }
 
-static void add_known(struct verdict *verdict, const struct failure *failure, int bug)
+static void add_known(struct verdict *verdict, const struct violation *violation, int bug)
 {
-	struct failure *known = vector_add(&verdict->failures);
+	struct violation *known = vector_add(&verdict->violations);
 
-	*known = *failure;
+	*known = *violation;
 	known->bug = bug;
 }
 
 /* Adds the bugs that the event met. If there is just one, it is the cause of the failure. */
 static bool add_suspects(struct attempt *attempt, struct verdict *verdict,
-			 const struct failure *failure, const struct bug_set *met)
+			 const struct violation *violation, const struct bug_set *met)
 {
 	int suspects = 0, added = NONE;
 
@@ -97,7 +97,7 @@ static bool add_suspects(struct attempt *attempt, struct verdict *verdict,
 		attempt->imitated.has[bug] |= met->has[bug];
 	}
 	if (suspects == 1 && added != NONE)
-		add_known(verdict, failure, added);
+		add_known(verdict, violation, added);
 	return added != NONE;
 }
 
@@ -114,11 +114,11 @@ static struct attempt attempt_with_suspects(struct verdict *verdict, size_t end,
 		bool has_more = false;
 
 		for (; next < judging->firsts.count; next++) {
-			const struct failure *failure = &judging->firsts.items[next];
+			const struct violation *violation = &judging->firsts.items[next];
 
-			has_more |= failure->claim.op < end &&
-				    add_suspects(&attempt, verdict, failure,
-						 &judging->met_by[failure->event]);
+			has_more |= violation->claim.op < end &&
+				    add_suspects(&attempt, verdict, violation,
+						 &judging->met_by[violation->event]);
 		}
 		if (!has_more)
 			return attempt;
@@ -129,8 +129,8 @@ static struct attempt attempt_with_suspects(struct verdict *verdict, size_t end,
 
 static bool is_named(const struct verdict *verdict, int bug)
 {
-	for_each(failure, &verdict->failures)
-		if (failure->bug == bug)
+	for_each(violation, &verdict->violations)
+		if (violation->bug == bug)
 			return true;
 	return false;
 }
@@ -151,7 +151,7 @@ static void add_needed(struct verdict *verdict, struct attempt needed,
 			if (reach(&without) >= end)
 				needed = without;
 			else
-				add_known(verdict, &without.pass.failure, bug);
+				add_known(verdict, &without.pass.violation, bug);
 		}
 	}
 }
@@ -184,18 +184,18 @@ static const struct known_bug *find_returned(const struct attempt *best,
 }
 
 /* A call that needs a broken feature fails for that, which may be a known bug's doing. */
-static void blame_feature(struct failure *failure, const struct run_to_check *run)
+static void blame_feature(struct violation *violation, const struct run_to_check *run)
 {
-	size_t op = failure->claim.op;
+	size_t op = violation->claim.op;
 	uint64_t broken = run->features->broken & op_needs(&run->program->items[op]);
 
 	if (!broken || run->trace->results[op].value >= 0)
 		return;
-	failure->broken = &feature_specs[next_bit(broken, 0)];
+	violation->broken = &feature_specs[next_bit(broken, 0)];
 	for_each_bug(bug)
 		if (known_bugs[bug]->withholds & broken &&
 		    should_lack(run->features, known_bugs[bug]))
-			failure->returned = known_bugs[bug];
+			violation->returned = known_bugs[bug];
 }
 
 static void add_alternative(struct claim *claim, const struct comparison *comparison)
@@ -226,7 +226,7 @@ static void allow_for(struct claim *claim, const struct bug_set *imitated,
 
 static int by_place(const void *a, const void *b)
 {
-	const struct failure *first = a, *second = b;
+	const struct violation *first = a, *second = b;
 
 	return (int)first->claim.op - (int)second->claim.op ?: first->bug - second->bug;
 }
@@ -248,25 +248,25 @@ static void explain(struct verdict *verdict, struct judging *judging)
 
 	/* One event's bug may show in another's values. Then every bug is in doubt. */
 	if (reach(&suspects) != reach(&best)) {
-		verdict->failures.count = 0;
+		verdict->violations.count = 0;
 		suspects = best;
 	}
 	add_needed(verdict, suspects, judging);
 	if (best.pass.has_failed) {
-		struct failure *failure = vector_add(&verdict->failures);
+		struct violation *violation = vector_add(&verdict->violations);
 
-		*failure = best.pass.failure;
-		failure->returned = find_returned(&best, judging);
-		blame_feature(failure, &judging->run);
-		if (failure->returned)
-			failure->return_title =
-				bug_return_title(judging->run.features, failure->returned);
-		allow_for(&failure->claim, NULL, &judging->run);
-		allow_for(&failure->claim, &expected, &judging->run);
+		*violation = best.pass.violation;
+		violation->returned = find_returned(&best, judging);
+		blame_feature(violation, &judging->run);
+		if (violation->returned)
+			violation->return_title =
+				bug_return_title(judging->run.features, violation->returned);
+		allow_for(&violation->claim, NULL, &judging->run);
+		allow_for(&violation->claim, &expected, &judging->run);
 	}
-	if (verdict->failures.count)
-		qsort(verdict->failures.items, verdict->failures.count, sizeof(struct failure),
-		      by_place);
+	if (verdict->violations.count)
+		qsort(verdict->violations.items, verdict->violations.count,
+		      sizeof(struct violation), by_place);
 }
 
 void find_failures(struct verdict *verdict, const struct run_to_check *run)

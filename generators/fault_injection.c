@@ -1,7 +1,7 @@
 /* Calls in which one of the kernel's allocations fails. */
 #include "generators/moves.h"
 
-static bool starve(struct draft *draft, struct op call, int64_t nth)
+static bool inject(struct draft *draft, struct op call, int64_t nth)
 {
 	if (is_bound_to_fail(draft, &call) ||
 	    !draft_add(draft, op_with(OP_FAIL_NTH, call.actor, nth)))
@@ -13,7 +13,7 @@ static bool starve(struct draft *draft, struct op call, int64_t nth)
 }
 
 /* Each range is about as many allocations as the call makes. */
-bool starve_a_call(struct draft *draft)
+bool inject_fault(struct draft *draft)
 {
 	struct handle handle = find_descriptor(draft, draft->focus, EVERYONE);
 	int64_t kind = one_of(draft, OP_OPEN, OP_OPEN, OP_OPEN, OP_TRY_FORK, OP_TRY_FORK, OP_MMAP,
@@ -22,20 +22,20 @@ bool starve_a_call(struct draft *draft)
 
 	switch (kind) {
 	case OP_OPEN:
-		if (!draw_open(draft, &open, false) || !starve(draft, open, between(draft, 1, 9)))
+		if (!draw_open(draft, &open, false) || !inject(draft, open, between(draft, 1, 9)))
 			return false;
 		draft->names++;
 		return true;
 	case OP_TRY_FORK:
-		return starve(draft,
+		return inject(draft,
 			      op_new(OP_TRY_FORK, prefer_actor(draft, watched_by(draft->focus))),
 			      between(draft, 1, 30));
 	case OP_MMAP:
 		return handle.event &&
 		       !model_mapped_event(draft->model, handle.actor, handle.name) &&
-		       starve(draft, draw_change(draft, OP_MMAP, handle), between(draft, 1, 8));
+		       inject(draft, draw_change(draft, OP_MMAP, handle), between(draft, 1, 8));
 	default:
-		return starve(draft, draw_change(draft, (enum op_kind)kind, handle),
+		return inject(draft, draw_change(draft, (enum op_kind)kind, handle),
 			      kind == OP_READ ? 1 : between(draft, 1, 8));
 	}
 }

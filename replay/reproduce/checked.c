@@ -1,4 +1,4 @@
-#include "replay/lab/checked.h"
+#include "replay/reproduce/checked.h"
 
 bool kernel_lacks(const struct features *features, uint64_t needs, struct text *why)
 {

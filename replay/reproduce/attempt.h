@@ -9,7 +9,7 @@ enum showing {
 	SHOWING_GIVE_UP, /* interrupted, or there is nothing to run it on */
 };
 
-struct look {
+struct attempt {
 	enum showing showing;
 	/* The rest is for SHOWING_YES. */
 	void *evidence;	 /* goes back to whoever made it */

@@ -1,17 +1,17 @@
-#include "generators/coda.h"
+#include "generators/tail.h"
 
 #include "generators/moves.h"
 
 enum {
-	CODA_PERCENT = 75,
-	SHORTEST_CODA = 250, /* in quick calls */
-	LONGEST_CODA = 650,
+	TAIL_PERCENT = 75,
+	SHORTEST_TAIL = 250, /* in quick calls */
+	LONGEST_TAIL = 650,
 	REMOTE_COST = 12, /* of a call that has to interrupt the other CPU */
 	WORK_COST = 10,
 };
 
 /* Apart from the generator's, which goes by the same numbers. */
-#define CODA_SEED UINT64_C(0x636f6461)
+#define TAIL_SEED UINT64_C(0x636f6461)
 
 static const unsigned usual_weights[OP_KINDS] = {
 	[OP_ENABLE] = 24, [OP_RESET] = 4, [OP_ENABLE_OWN] = 3, [OP_PERIOD] = 3,
@@ -23,7 +23,7 @@ static void follow(struct draft *draft)
 	draft->model = model_new(draft->features, &draft->program, NULL);
 	draft_catch_up(draft);
 	for_each(op, &draft->program) {
-		cast_step(&draft->cast, op);
+		task_set_apply(&draft->task_set, op);
 		if (op->kind == OP_OPEN || op->kind == OP_DUP)
 			draft->names =
 				(int)MAX(draft->names,
@@ -96,7 +96,7 @@ static void play(struct draft *draft)
 		weights[kind] = kind == OP_ENABLE || (usual_weights[kind] && chance(draft, 50))
 					? usual_weights[kind]
 					: 0;
-	for (int64_t budget = between(draft, SHORTEST_CODA, LONGEST_CODA); budget > 0;) {
+	for (int64_t budget = between(draft, SHORTEST_TAIL, LONGEST_TAIL); budget > 0;) {
 		struct handle handle = find_descriptor(draft, pick_event(draft), BIT(actor));
 
 		budget -= handle.event ? play_phrase(draft, handle, weights, looks) : 1;
@@ -109,24 +109,24 @@ static void play(struct draft *draft)
 	}
 }
 
-void add_coda(struct program *program, const struct features *features, struct random random)
+void add_tail(struct program *program, const struct features *features, struct random random)
 {
 	struct draft draft = draft_new(features, random);
 
 	draft.program = *program;
 	follow(&draft);
 	if (!draft.model->is_lost && draft.names <= MOST_NAMES &&
-	    draft.cast.born < BIT(MOST_ACTORS))
+	    draft.task_set.born < BIT(MOST_ACTORS))
 		play(&draft);
 	model_delete(draft.model);
 	*program = draft.program;
 }
 
-void maybe_add_coda(struct program *program, const struct features *features, uint64_t seed,
+void maybe_add_tail(struct program *program, const struct features *features, uint64_t seed,
 		    uint64_t number)
 {
-	struct random random = random_new(seed ^ CODA_SEED, number);
+	struct random random = random_new(seed ^ TAIL_SEED, number);
 
-	if (random_percent(&random, CODA_PERCENT))
-		add_coda(program, features, random);
+	if (random_percent(&random, TAIL_PERCENT))
+		add_tail(program, features, random);
 }

@@ -8,24 +8,25 @@
 #include "program/program.h"
 
 enum {
-	HAZARD_PERCENT = 20
+	SUPPRESSION_PERCENT = 20
 };
 
-struct hazard {
+struct suppression {
 	char *title;
 	struct program pattern; /* the finding's minimized program */
 	uint64_t time_lost;
 };
 
 /* All zeroes is none. */
-struct hazards {
-	struct hazard *items;
+struct suppressions {
+	struct suppression *items;
 	size_t count, capacity;
 };
 
-struct hazard *hazards_find(const struct hazards *hazards, const char *title);
-void hazards_add(struct hazards *hazards, const char *title, const struct program *pattern);
+struct suppression *suppressions_find(const struct suppressions *suppressions, const char *title);
+void suppressions_add(struct suppressions *suppressions, const char *title,
+		      const struct program *pattern);
 /* How many of a program's operations to run, when all jobs together have spent `work_time`. */
-size_t hazards_safe_length(const struct hazards *hazards, const struct program *program,
-			   uint64_t work_time);
-void hazards_free(struct hazards *hazards);
+size_t suppressions_safe_length(const struct suppressions *suppressions,
+				const struct program *program, uint64_t work_time);
+void suppressions_free(struct suppressions *suppressions);

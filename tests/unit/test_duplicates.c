@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "replay/finding/kinship.h"
+#include "replay/finding/duplicates.h"
 
 static struct program parsed(const char *operations)
 {
@@ -24,11 +24,11 @@ static struct program parsed(const char *operations)
 static bool is_variant(const char *earlier_text, const char *later_text)
 {
 	struct program earlier = parsed(earlier_text), later = parsed(later_text);
-	bool is_kin = has_same_ingredients(&earlier, &later);
+	bool is_duplicate = has_same_ingredients(&earlier, &later);
 
 	program_free(&earlier);
 	program_free(&later);
-	return is_kin;
+	return is_duplicate;
 }
 
 static void another_channel_or_source_makes_no_other_bug(void **state)

@@ -1,4 +1,4 @@
-#include "generators/graft.h"
+#include "generators/splice.h"
 
 #include "generators/moves.h"
 
@@ -6,19 +6,19 @@ enum {
 	MOST_RING_PAGES = 16
 };
 
-struct graft graft_new(const struct program *source)
+struct splice splice_new(const struct program *source)
 {
-	struct graft graft = { .source = source };
+	struct splice splice = { .source = source };
 
-	for_each_in_array(event, graft.events)
+	for_each_in_array(event, splice.events)
 		*event = NONE;
-	for_each_in_array(actor, graft.actors)
+	for_each_in_array(actor, splice.actors)
 		*actor = NONE;
 	for (int watch = 0; watch < WATCHED_VARIABLES; watch++)
-		graft.watches[watch] = watch;
-	graft.events[NEVER_OPENED] = NEVER_OPENED;
-	graft.actors[0] = 0;
-	return graft;
+		splice.watches[watch] = watch;
+	splice.events[NEVER_OPENED] = NEVER_OPENED;
+	splice.actors[0] = 0;
+	return splice;
 }
 
 size_t next_seam(const struct program *program, size_t index)
@@ -31,28 +31,28 @@ size_t next_seam(const struct program *program, size_t index)
 	return MIN(index, program->count);
 }
 
-static int actor_for(struct draft *draft, struct graft *graft, int64_t name)
+static int actor_for(struct draft *draft, struct splice *splice, int64_t name)
 {
 	if (name >= MOST_ACTORS)
 		return NONE;
-	if (graft->actors[name] == NONE)
-		graft->actors[name] = pick_actor(draft, EVERYONE);
-	return graft->actors[name];
+	if (splice->actors[name] == NONE)
+		splice->actors[name] = pick_actor(draft, EVERYONE);
+	return splice->actors[name];
 }
 
-static int event_for(struct draft *draft, struct graft *graft, int actor, int64_t name)
+static int event_for(struct draft *draft, struct splice *splice, int actor, int64_t name)
 {
 	if (name >= MOST_NAMES)
 		return NONE;
-	if (graft->events[name] == NONE) {
+	if (splice->events[name] == NONE) {
 		struct handle handle = find_descriptor(draft, pick_event(draft), BIT(actor));
 
-		graft->events[name] = handle.event ? handle.name : NONE;
+		splice->events[name] = handle.event ? handle.name : NONE;
 	}
-	return graft->events[name];
+	return splice->events[name];
 }
 
-static bool translate_argument(struct draft *draft, struct graft *graft, struct op *op, int arg)
+static bool translate_argument(struct draft *draft, struct splice *splice, struct op *op, int arg)
 {
 	int64_t *value = &op->arg[arg];
 
@@ -61,22 +61,22 @@ static bool translate_argument(struct draft *draft, struct graft *graft, struct 
 		return *value < NEVER_OPENED && (*value = draft->names) < NEVER_OPENED;
 	case ARG_IS_NEW_ACTOR:
 		return *value < MOST_ACTORS &&
-		       (*value = count_bits(draft->cast.born)) < MOST_ACTORS;
+		       (*value = count_bits(draft->task_set.born)) < MOST_ACTORS;
 	case ARG_IS_EVENT:
-		return *value < 0 || (*value = event_for(draft, graft, op->actor, *value)) != NONE;
+		return *value < 0 || (*value = event_for(draft, splice, op->actor, *value)) != NONE;
 	case ARG_IS_ACTOR:
-		return *value < 0 || (*value = actor_for(draft, graft, *value)) != NONE;
+		return *value < 0 || (*value = actor_for(draft, splice, *value)) != NONE;
 	default:
 		return true;
 	}
 }
 
-static bool translate_watch(struct draft *draft, struct graft *graft, struct op *op)
+static bool translate_watch(struct draft *draft, struct splice *splice, struct op *op)
 {
 	uint64_t taken = watched_variables(draft->model);
 
 	if (op->kind == OP_WRITE || op->kind == OP_MODIFY)
-		op->arg[WORK_OBJECT] = graft->watches[op->arg[WORK_OBJECT]];
+		op->arg[WORK_OBJECT] = splice->watches[op->arg[WORK_OBJECT]];
 	if (op->kind == OP_MODIFY) {
 		const struct event *event =
 			model_event(draft->model, op->actor, op->arg[ARG_EVENT]);
@@ -88,7 +88,7 @@ static bool translate_watch(struct draft *draft, struct graft *graft, struct op 
 		return true;
 
 	/* In a race the model cannot say which variables are taken. */
-	int *watch = &graft->watches[op->arg[OPEN_WATCH]];
+	int *watch = &splice->watches[op->arg[OPEN_WATCH]];
 	if (op->race || free_watch(draft) == NONE)
 		return false;
 	if (taken & BIT(*watch))
@@ -99,17 +99,17 @@ static bool translate_watch(struct draft *draft, struct graft *graft, struct op 
 
 _Static_assert((int)WORK_OBJECT == MODIFY_WATCH, "translate_watch() takes them for one");
 
-static bool translate(struct draft *draft, struct graft *graft, struct op *op)
+static bool translate(struct draft *draft, struct splice *splice, struct op *op)
 {
-	int actor = actor_for(draft, graft, op->actor);
+	int actor = actor_for(draft, splice, op->actor);
 
 	if (actor == NONE)
 		return false;
 	op->actor = (uint8_t)actor;
 	for (int arg = 0; arg < MAX_ARGS; arg++)
-		if (!translate_argument(draft, graft, op, arg))
+		if (!translate_argument(draft, splice, op, arg))
 			return false;
-	return translate_watch(draft, graft, op);
+	return translate_watch(draft, splice, op);
 }
 
 static bool is_bearable_period(const struct op *open, uint64_t period)
@@ -163,24 +163,24 @@ static bool is_bearable(struct draft *draft, const struct op *op)
 	}
 }
 
-static void note_new_names(struct draft *draft, struct graft *graft, const struct op *original,
+static void note_new_names(struct draft *draft, struct splice *splice, const struct op *original,
 			   const struct op *copy)
 {
 	for (int arg = 0; arg < MAX_ARGS; arg++) {
 		enum arg_type type = op_spec(copy)->args[arg].type;
 
 		if (type == ARG_IS_NEW_EVENT)
-			graft->events[original->arg[arg]] = draft->names++;
+			splice->events[original->arg[arg]] = draft->names++;
 		else if (type == ARG_IS_NEW_ACTOR)
-			graft->actors[original->arg[arg]] = (int)copy->arg[arg];
+			splice->actors[original->arg[arg]] = (int)copy->arg[arg];
 	}
 }
 
-void graft_one(struct draft *draft, struct graft *graft, const struct op *original)
+void splice_one(struct draft *draft, struct splice *splice, const struct op *original)
 {
 	struct op op = *original;
 
-	if (!translate(draft, graft, &op))
+	if (!translate(draft, splice, &op))
 		return;
 	if (op.kind == OP_OPEN)
 		drop_what_is_lacking(draft->features, &op);
@@ -188,17 +188,17 @@ void graft_one(struct draft *draft, struct graft *graft, const struct op *origin
 	/* The model may be behind in a race, and the call succeed after all. */
 	if ((is_bearable(draft, &op) || (!op.race && is_bound_to_fail(draft, &op))) &&
 	    draft_append(draft, op))
-		note_new_names(draft, graft, original, &op);
+		note_new_names(draft, splice, original, &op);
 }
 
-void graft_copy(struct draft *draft, struct graft *graft, size_t first, size_t end)
+void splice_copy(struct draft *draft, struct splice *splice, size_t first, size_t end)
 {
 	while (first < end) {
-		size_t seam = next_seam(graft->source, first + 1);
+		size_t seam = next_seam(splice->source, first + 1);
 
-		draft->races += graft->source->items[first].race != 0;
+		draft->races += splice->source->items[first].race != 0;
 		for (; first < seam; first++)
-			graft_one(draft, graft, &graft->source->items[first]);
+			splice_one(draft, splice, &splice->source->items[first]);
 		draft_catch_up(draft);
 	}
 }

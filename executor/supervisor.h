@@ -4,10 +4,10 @@
 #include "program/trace.h"
 
 /* Unless it is running. False if the sandbox cannot be entered. */
-bool warden_start(void);
+bool supervisor_start(void);
 /* Until the next program. */
-void warden_stop(void);
+void supervisor_stop(void);
 
 /* Runs the program in the arena. Returns when none of its tasks is left. */
-/* False if the warden must be stopped before the next one. */
-bool warden_run(uint64_t time_limit);
+/* False if the supervisor must be stopped before the next one. */
+bool supervisor_run(uint64_t time_limit);

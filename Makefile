@@ -56,7 +56,7 @@ GUEST_FLAGS = -O2 -g -fno-pie -ffunction-sections -fdata-sections
 # Without debugging sections, since every boot unpacks the executor.
 GUEST_LINK = -static -no-pie -Wl,--gc-sections,--strip-debug -T executor/tables.ld
 GUEST_LIBRARIES = -lseccomp -lpfm -pthread
-HOST_LIBRARIES = -ljansson -larchive -lz -lm -pthread
+HOST_LIBRARIES = -ljansson -larchive -lelf -lz -lm -pthread
 
 sources_in = $(wildcard $(addsuffix /*.c,$(1)) $(addsuffix /*/*.c,$(1)))
 objects_of = $(patsubst %.c,$(BUILD)/objects/$(1)/%.o,$(2))

@@ -7,7 +7,7 @@ set -eu
 # shellcheck source=kernel/releases
 . "$(dirname "$0")/../kernel/releases"
 
-build="gcc make libc6-dev linux-libc-dev libarchive-dev zlib1g-dev libjansson-dev libseccomp-dev libpfm4-dev"
+build="gcc make libc6-dev linux-libc-dev libarchive-dev libelf-dev zlib1g-dev libjansson-dev libseccomp-dev libpfm4-dev"
 if [ "$(uname -m)" = aarch64 ]; then
 	qemu="qemu-system-arm"
 	cross="gcc-x86-64-linux-gnu libc6-dev-amd64-cross qemu-system-x86"

@@ -1,6 +1,5 @@
 #include "fuzzer/ledger/baseline.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +17,6 @@ enum {
 	MOST_MISHAPS = 3, /* runs in a row that end in another crash, or do not end */
 };
 
-#define CHANCE_OF_MISSING 0.001
 #define BUDGET (120 * SECOND)
 
 const char *const answer_words[ANSWERS] = {
@@ -41,13 +39,9 @@ void answer_print(const struct answer *answer, struct text *out)
 		text_add(out, "did not show it in %u runs", answer->rate.runs);
 }
 
-/* A few runs that all showed it do not prove that it always does. */
-static unsigned runs_to_be_sure(struct rate rate)
+static unsigned runs_for(struct rate rate)
 {
-	double share = MAX(rate.shown, 0.5) / (MAX(rate.runs, rate.shown) + 2);
-	double runs = ceil(log(CHANCE_OF_MISSING) / log(1 - share));
-
-	return (unsigned)MAX(LEAST_RUNS, MIN(runs, MOST_RUNS));
+	return MAX(LEAST_RUNS, MIN(runs_to_be_sure(rate), MOST_RUNS));
 }
 
 static struct answer cannot_tell(struct rate rate, const char *cause, const char *detail)
@@ -159,7 +153,7 @@ struct answer baseline_ask(const struct session *model, const struct log *progra
 
 	struct reproduction repro = { .session = session_like(model) };
 	struct answer answer = try_often(&repro, programs, (struct wish){ is_alike, symptom },
-					 runs_to_be_sure(rate), NULL);
+					 runs_for(rate), NULL);
 
 	end_reproduction(&repro);
 	return answer;
@@ -204,7 +198,7 @@ static bool has_gone(struct search_for_fixes *search, const struct log *programs
 		return false;
 	for (int i = 0; i < (symptom->is_hang ? 0 : MEASURING_RUNS); i++, rate.runs++)
 		rate.shown += run_all(&search->baseline, programs, wish, NULL) == SHOWING_YES;
-	return try_often(&search->kernel, programs, wish, runs_to_be_sure(rate), NULL).kind ==
+	return try_often(&search->kernel, programs, wish, runs_for(rate), NULL).kind ==
 	       ANSWER_PASSES;
 }
 

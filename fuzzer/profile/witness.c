@@ -2,14 +2,13 @@
 
 #include "replay/builtin.h"
 #include "replay/reproduce/checked.h"
+#include "replay/reproduce/flaky.h"
 
 enum {
-	/* They would miss a bug that shows in every other run once in a million times. */
-	PASSES_TO_BE_SURE = 20,
 	PASSES_TO_AGREE = 8,   /* with a release that is known to lack it */
 	PASSES_FOR_RACE = 200, /* for one that shows in a few runs of a hundred */
 	/* Its oracle may be silent, as when a spin is switched out on a busy host. */
-	MOST_SILENT_RUNS = 4 * PASSES_TO_BE_SURE,
+	MOST_SILENT_RUNS = 80,
 	MOST_MISHAPS = 3, /* each costs a guest, or a program's whole time limit */
 };
 
@@ -82,8 +81,9 @@ static unsigned passes_wanted(const struct features *features, int bug)
 {
 	if (bug != NONE && known_bugs[bug]->is_erratic)
 		return PASSES_FOR_RACE;
-	return bug == NONE || kernel_should_lack(features, NULL, bug) ? PASSES_TO_AGREE
-								      : PASSES_TO_BE_SURE;
+	if (bug == NONE || kernel_should_lack(features, NULL, bug))
+		return PASSES_TO_AGREE;
+	return runs_to_see((struct rate){ 1, 2 }, 1e-6);
 }
 
 /* No runs if the kernel lacks what the program needs. */

@@ -148,7 +148,7 @@ static const char *emit_test(const struct shipment *shipment, const struct test 
 	struct error ignored;
 
 	if (!rate_is_steady(test->rate))
-		selftest.runs_to_show = 1 + test->rate.runs / test->rate.shown;
+		selftest.runs_to_show = 1 + (unsigned)runs_to_expect(test->rate, 1);
 	if (test->programs.count == 1)
 		*program = program_copy(test_program(test));
 	if (test->programs.count > 1 && !join(test, program))

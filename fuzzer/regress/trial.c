@@ -1,6 +1,5 @@
 #include "fuzzer/regress/trial.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,23 +12,11 @@
 enum {
 	USUAL_RUNS = 3,
 	RUNS_FOR_KNOWN_BUG = 30,
-	RUNS_FOR_UNKNOWN_RATE = 300,
-	MOST_RUNS = 20000,
 	MOST_SILENT_RUNS = 30, /* in which a claim's premises do not hold, as on a busy host */
 	MOST_MISHAPS = 3,
 	MOST_CRASHES = 3,
 	SHOWINGS_FOR_RATE = 3,
 };
-
-static unsigned runs_for(double share, double risk)
-{
-	return share >= 1 ? 1 : (unsigned)MIN(ceil(log(risk) / log1p(-share)), MOST_RUNS);
-}
-
-unsigned runs_to_rule_out(struct rate rate)
-{
-	return rate.runs ? runs_for(rate_share(rate) / 2, 0.001) : RUNS_FOR_UNKNOWN_RATE;
-}
 
 static bool is_same(const struct symptom *a, const struct symptom *b)
 {
@@ -265,7 +252,7 @@ void trial_run(struct trial *trial, const struct expected *expected)
 	const struct test *test = trial->test;
 	bool is_about_bug = test->known != NONE || test_returned_bug(test) != NONE;
 	bool is_due = is_about_bug && !test->is_erratic;
-	unsigned most = MAX(runs_for(rate_share(test->rate), 0.001),
+	unsigned most = MAX(runs_to_see(test->rate, RISK_OF_MISSING),
 			    is_about_bug ? RUNS_FOR_KNOWN_BUG : USUAL_RUNS);
 
 	trial->baseline_has_its_bug =

@@ -43,6 +43,3 @@ const struct shown *trial_shown(const struct trial *trial, const struct symptom 
 bool trial_is_stuck(const struct trial *trial);
 /* It has cost so many guests that it is not run again. */
 bool trial_has_crashed_out(const struct trial *trial);
-
-/* So many runs miss a bug once in a thousand times, even if it is half as frequent as it was. */
-unsigned runs_to_rule_out(struct rate rate);

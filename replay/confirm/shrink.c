@@ -110,7 +110,7 @@ static bool measure_shorter(struct finding *finding, struct trial *trial)
 	trial->has_shown |= rate.shown > 0;
 	if (rate.shown)
 		finding->rate = rate;
-	return rate.shown || rate.runs < TELLING_RUNS * MAX(1 / rate_share(finding->rate), 1);
+	return rate.shown || rate.runs < runs_to_expect(finding->rate, TELLING_RUNS);
 }
 
 /* False if what came out does not fail on a fresh guest. */

@@ -1,5 +1,4 @@
 /* How the minimizer judges candidates: how often each runs, and on which job. */
-#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -19,11 +18,9 @@ enum {
 /* Enough to see, nine times in ten, a failure that is as frequent as before. */
 static unsigned tries_for(struct rate rate)
 {
-	if (rate_is_steady(rate))
-		return 1;
+	unsigned tries = runs_to_see(rate, 0.1);
 
-	double tries = ceil(log(0.1) / log(1 - rate_share(rate)));
-	return (unsigned)MIN(MAX(tries, 2), MAX_TRIES);
+	return rate_is_steady(rate) ? 1 : MIN(MAX(tries, 2), MAX_TRIES);
 }
 
 static struct attempt attempt_once(const struct minimizing *how, unsigned job,
@@ -93,7 +90,7 @@ static bool is_measured(void *context, struct rate seen)
 	/* Long runs are dear, and it is enough to learn that the rate is much lower than thought.
 	 */
 	if (shrinker->best->count > LONG_PROGRAM &&
-	    seen.runs >= EXPECTED_SHOWINGS / rate_share(shrinker->rate))
+	    seen.runs >= runs_to_expect(shrinker->rate, EXPECTED_SHOWINGS))
 		return true;
 	return seen.runs >= MEASURING_RUNS ||
 	       seen.shown >= (is_steady ? STEADY_SHOWINGS : MEASURED_SHOWINGS);

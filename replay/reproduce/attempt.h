@@ -1,7 +1,7 @@
 /* One run of a candidate, and how often such runs show a failure. */
 #pragma once
 
-#include "base/util.h"
+#include "replay/reproduce/flaky.h"
 
 enum showing {
 	SHOWING_NO,
@@ -23,21 +23,6 @@ enum {
 	RUN_COST = 20,
 	FRESH_GUEST_COST = 500,
 };
-
-struct rate {
-	unsigned shown, runs;
-};
-
-static inline bool rate_is_steady(struct rate rate)
-{
-	return rate.shown >= rate.runs;
-}
-
-/* Never 0, and 1 before any run. */
-static inline double rate_share(struct rate rate)
-{
-	return rate_is_steady(rate) ? 1 : MAX(rate.shown, 0.5) / rate.runs;
-}
 
 struct measuring {
 	unsigned jobs;

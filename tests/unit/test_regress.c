@@ -245,18 +245,6 @@ static void trials_get_their_verdicts(void **state)
 	}
 }
 
-static void rare_bugs_get_more_runs(void **state)
-{
-	(void)state;
-	for (unsigned runs = 1; runs <= 400; runs++) {
-		double missed = 1;
-
-		for (unsigned run = runs_to_rule_out((struct rate){ 1, runs }); run--;)
-			missed *= 1 - 0.5 / runs;
-		assert_true(missed <= 0.001 && missed > 0.0004);
-	}
-}
-
 static void a_missing_pmu_fails_only_what_cannot_do_without(void **state)
 {
 	struct regression regression = { .required = UINT64_MAX };
@@ -322,7 +310,6 @@ int main(void)
 		cmocka_unit_test(each_program_is_commented_and_prints_as_itself),
 		cmocka_unit_test(bad_declarations_are_refused),
 		cmocka_unit_test(trials_get_their_verdicts),
-		cmocka_unit_test(rare_bugs_get_more_runs),
 		cmocka_unit_test(a_missing_pmu_fails_only_what_cannot_do_without),
 		cmocka_unit_test(foreign_text_stays_text),
 	};

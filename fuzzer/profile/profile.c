@@ -1,6 +1,5 @@
 #include "fuzzer/profile/profile.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "fuzzer/profile/cache.h"
@@ -10,13 +9,6 @@
 enum {
 	MOST_NEW_CRASHES = 3, /* by then the kernel has failed, and each costs a guest */
 };
-
-void failures_free(struct failures *failures)
-{
-	for_each(failure, failures)
-		failure_free(failure);
-	free(failures->items);
-}
 
 static bool says(const struct features *features, int bug, enum evidence evidence)
 {
@@ -118,7 +110,8 @@ static void hear_all(struct hearing *hearing, struct profiling how, struct testi
 			    hearing->new_crashes >= MOST_NEW_CRASHES || hearing->has_hung ||
 			    !is_worth_hearing(features, how, bug, recalled->of[bug]))
 				continue;
-			recalled->of[bug] = hear_witnesses(hearing, bug);
+			recalled->of[bug] = hear_witnesses(hearing, bug,
+							   kernel_should_lack(features, NULL, bug));
 			/* A witness that is a finding has to be run by the next campaign too. */
 			lasting.of[bug] = hearing->new_failures == failures ? recalled->of[bug]
 									    : TESTIMONY_NONE;

@@ -2,14 +2,7 @@
 #pragma once
 
 #include "replay/finding/expected.h"
-#include "replay/reproduce/session.h"
-
-struct failures {
-	struct failure *items;
-	size_t count, capacity;
-};
-
-void failures_free(struct failures *failures);
+#include "replay/reproduce/failure.h"
 
 struct profiling {
 	const struct expected *known;	 /* what --known names, or NULL */

@@ -14,7 +14,6 @@ enum {
 
 struct count {
 	unsigned runs, passes, mishaps;
-	unsigned enough; /* passes */
 	bool has_shown, has_failed_newly;
 };
 
@@ -77,20 +76,12 @@ static void run_once(struct hearing *hearing, const struct program *program, int
 	run_free(&run);
 }
 
-static unsigned passes_wanted(const struct features *features, int bug)
-{
-	if (bug != NONE && known_bugs[bug]->is_erratic)
-		return PASSES_FOR_RACE;
-	if (bug == NONE || kernel_should_lack(features, NULL, bug))
-		return PASSES_TO_AGREE;
-	return runs_to_see((struct rate){ 1, 2 }, 1e-6);
-}
-
-/* No runs if the kernel lacks what the program needs. */
-static struct count hear(struct hearing *hearing, const char *folder, const char *name, int bug)
+/* Until enough runs have passed. None if the kernel lacks what the program needs. */
+static struct count hear(struct hearing *hearing, const char *folder, const char *name, int bug,
+			 unsigned enough)
 {
 	const struct features *features = session_features(hearing->session);
-	struct count count = { .enough = passes_wanted(features, bug) };
+	struct count count = { 0 };
 	struct program program;
 
 	if (!builtin_parse(folder, name, &program))
@@ -101,25 +92,28 @@ static struct count hear(struct hearing *hearing, const char *folder, const char
 		       (oracle == NONE || oracle_applies(oracle, features));
 
 	while (can_run && !hearing->has_given_up && !count.has_shown && !count.has_failed_newly &&
-	       count.passes < count.enough && count.runs < count.enough + MOST_SILENT_RUNS &&
+	       count.passes < enough && count.runs < enough + MOST_SILENT_RUNS &&
 	       count.mishaps < MOST_MISHAPS)
 		run_once(hearing, &program, bug, &count);
 	program_free(&program);
 	return count;
 }
 
-enum testimony hear_witnesses(struct hearing *hearing, int bug)
+enum testimony hear_witnesses(struct hearing *hearing, int bug, bool is_mended)
 {
+	unsigned to_be_sure =
+		is_mended ? PASSES_TO_AGREE : runs_to_see((struct rate){ 1, 2 }, 1e-6);
+	unsigned enough = known_bugs[bug]->is_erratic ? PASSES_FOR_RACE : to_be_sure;
 	unsigned heard = 0, passed = 0;
 	const char *name;
 
 	for (size_t nth = 0; (name = bug_witness(known_bugs[bug], nth)); nth++) {
-		struct count count = hear(hearing, "known", name, bug);
+		struct count count = hear(hearing, "known", name, bug, enough);
 
 		if (count.has_shown)
 			return TESTIMONY_SHOWN;
 		heard += count.runs > 0;
-		passed += count.passes == count.enough;
+		passed += count.passes == enough;
 	}
 	return heard && passed == heard && !hearing->has_given_up ? TESTIMONY_NOT_SHOWN
 								  : TESTIMONY_NONE;
@@ -127,5 +121,5 @@ enum testimony hear_witnesses(struct hearing *hearing, int bug)
 
 void hear_feature(struct hearing *hearing, enum feature feature)
 {
-	hear(hearing, "features", feature_specs[feature].name, NONE);
+	hear(hearing, "features", feature_specs[feature].name, NONE, PASSES_TO_AGREE);
 }

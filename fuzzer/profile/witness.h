@@ -1,7 +1,7 @@
 /* Runs the built-in programs that tell what a kernel does. */
 #pragma once
 
-#include "fuzzer/profile/profile.h"
+#include "replay/reproduce/failure.h"
 
 enum testimony {
 	TESTIMONY_NONE, /* it cannot run here, or has not told */
@@ -19,6 +19,7 @@ struct hearing {
 	bool has_given_up; /* interrupted, or no guest can be had: see the error */
 };
 
-enum testimony hear_witnesses(struct hearing *hearing, int bug);
+/* `is_mended`: the kernel's release is known to lack the bug. */
+enum testimony hear_witnesses(struct hearing *hearing, int bug, bool is_mended);
 /* Runs the program of a broken feature, for the sake of its failure. */
 void hear_feature(struct hearing *hearing, enum feature feature);

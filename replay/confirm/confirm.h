@@ -2,7 +2,7 @@
 #pragma once
 
 #include "replay/finding/finding.h"
-#include "replay/reproduce/reproduction.h"
+#include "replay/reproduce/rerun.h"
 
 #define WIDE_MARGIN (25 * MILLISECOND)
 #define RERUN_BUDGET (20 * SECOND)

@@ -1,7 +1,7 @@
 /* From a log of programs to the few that fail. */
 #pragma once
 
-#include "replay/reproduce/reproduction.h"
+#include "replay/reproduce/rerun.h"
 
 struct search {
 	const struct log *log; /* none of its programs is too long to run */

@@ -1,6 +1,7 @@
 #include "replay/reproduce/failure.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -155,6 +156,13 @@ void failure_free(struct failure *failure)
 	trace_free(&failure->other.trace);
 	text_free(&failure->console);
 	log_free(&failure->history);
+}
+
+void failures_free(struct failures *failures)
+{
+	for_each(failure, failures)
+		failure_free(failure);
+	free(failures->items);
 }
 
 void failure_replace(struct failure *old, struct failure *fresh)

@@ -39,6 +39,11 @@ struct failure {
 	} other;			      /* of a difference: the other kernel's run */
 };
 
+struct failures {
+	struct failure *items;
+	size_t count, capacity;
+};
+
 static inline bool symptom_is_difference(const struct symptom *symptom)
 {
 	return symptom->oracle == NONE;
@@ -71,6 +76,7 @@ struct failure failure_of_crash(const struct session *session, const struct prog
 				const struct run *run);
 struct failure failure_copy(const struct failure *failure);
 void failure_free(struct failure *failure);
+void failures_free(struct failures *failures);
 /* Frees `*old`, and moves `*fresh` there. */
 void failure_replace(struct failure *old, struct failure *fresh);
 

@@ -4,21 +4,14 @@
 
 #include "base/interrupt.h"
 #include "replay/reproduce/checked.h"
-#include "replay/reproduce/pair.h"
 
 enum {
-	MAX_RERUNS = 400,
-	MAX_FRESH_RERUNS = 5, /* where each needs a guest of its own */
-	ENOUGH_SHOWINGS = 8,
-	ENOUGH_STEADY_CRASHES = 3,
-	MAX_STRAYS = 16,
+	MAX_STRAYS = 16
 };
 
 void reproduction_free(struct reproduction *repro)
 {
-	for_each(stray, &repro->strays)
-		failure_free(stray);
-	free(repro->strays.items);
+	failures_free(&repro->strays);
 	free((void *)repro->helpers.items);
 }
 
@@ -129,7 +122,8 @@ static bool judge_trace_for(struct reproduction *repro, struct session *session,
 }
 
 /* If another guest boots after a run that failed, it was the program that ended the last. */
-static bool must_give_up(struct reproduction *repro, struct session *session, const struct run *run)
+bool reproduction_gives_up(struct reproduction *repro, struct session *session,
+			   const struct run *run)
 {
 	struct error error;
 
@@ -140,28 +134,6 @@ static bool must_give_up(struct reproduction *repro, struct session *session, co
 		pthread_mutex_unlock(&repro->lock);
 	}
 	return repro->has_failed || run->outcome == RUN_INTERRUPTED;
-}
-
-static enum showing attempt_both(struct reproduction *repro, const struct program *program,
-				 const struct symptom *symptom, struct failure *seen)
-{
-	struct pair pair = pair_run(repro, program);
-	enum showing showing = SHOWING_NO;
-
-	for (enum side side = 0; side < SIDES; side++)
-		if (must_give_up(repro, reproduction_side(repro, side), &pair.runs[side]))
-			showing = SHOWING_GIVE_UP;
-	if (pair.contrast.likeness == RUNS_DIFFER) {
-		struct failure failure = failure_of_pair(repro, program, &pair);
-
-		if (symptom_same(&failure.symptom, symptom)) {
-			failure_replace(seen, &failure);
-			showing = SHOWING_YES;
-		}
-		failure_free(&failure);
-	}
-	pair_free(&pair);
-	return showing;
 }
 
 enum showing reproduction_attempt_for(struct reproduction *repro, unsigned job,
@@ -181,7 +153,7 @@ enum showing reproduction_attempt_for(struct reproduction *repro, unsigned job,
 	repro->finished_runs +=
 		run.outcome == RUN_CRASHED ||
 		(run.outcome == RUN_TRACED && run.trace.header.ending == ENDING_COMPLETE);
-	if (must_give_up(repro, session, &run))
+	if (reproduction_gives_up(repro, session, &run))
 		showing = SHOWING_GIVE_UP;
 	else if (run.outcome == RUN_CRASHED
 			 ? judge_crash_for(repro, failure_of_crash(session, program, &run), wish,
@@ -193,15 +165,6 @@ enum showing reproduction_attempt_for(struct reproduction *repro, unsigned job,
 	return showing;
 }
 
-enum showing reproduction_attempt(struct reproduction *repro, unsigned job,
-				  const struct program *program, const struct symptom *symptom,
-				  struct failure *seen)
-{
-	if (symptom_is_difference(symptom) && !repro->has_failed)
-		return attempt_both(repro, program, symptom, seen);
-	return reproduction_attempt_for(repro, job, program, wish_for(symptom), seen);
-}
-
 void reproduction_keep_console(struct reproduction *repro, struct failure *failure)
 {
 	struct error ignored;
@@ -210,68 +173,4 @@ void reproduction_keep_console(struct reproduction *repro, struct failure *failu
 
 	if (guest)
 		text_add(&failure->console, "%s", guest_console(guest));
-}
-
-struct reruns {
-	struct reproduction *repro;
-	const struct failure *failure;
-	uint64_t budget, deadline;
-	struct failure *seen;
-};
-
-static bool leaks(const struct symptom *symptom)
-{
-	return symptom_spoils_guest(symptom) && !symptom->is_crash;
-}
-
-static bool is_known_well_enough(const struct symptom *symptom, struct rate rate)
-{
-	if (leaks(symptom))
-		return rate.shown || rate.runs >= MAX_FRESH_RERUNS;
-	if (symptom->is_hang)
-		return rate.shown || rate.runs >= MAX_RERUNS;
-	return rate.runs >= MAX_RERUNS ||
-	       rate.shown >= (symptom->is_crash && rate_is_steady(rate) ? ENOUGH_STEADY_CRASHES
-									: ENOUGH_SHOWINGS);
-}
-
-static bool has_run_enough(void *context, struct rate rate)
-{
-	struct reruns *reruns = context;
-
-	if (!rate.runs) /* the boot is not counted */
-		return false;
-	reruns->deadline = reruns->deadline ?: reproduction_allow(reruns->repro, reruns->budget);
-	return is_known_well_enough(&reruns->failure->symptom, rate) ||
-	       clock_now() >= reruns->deadline;
-}
-
-static enum showing rerun(void *context, unsigned job)
-{
-	const struct reruns *reruns = context;
-	const struct failure *failure = reruns->failure;
-	struct reproduction *repro = reruns->repro;
-	struct failure seen = { 0 }, *kept = reruns->seen;
-
-	if (leaks(&failure->symptom))
-		session_retire_guest(reproduction_session(repro, job));
-
-	enum showing showing = reproduction_attempt(repro, job, &failure->recording.program,
-						    &failure->symptom, &seen);
-	pthread_mutex_lock(&repro->lock);
-	if (showing == SHOWING_YES &&
-	    (!kept->recording.program.count || seen.history.op_count <= kept->history.op_count))
-		failure_replace(kept, &seen);
-	pthread_mutex_unlock(&repro->lock);
-	failure_free(&seen);
-	return showing;
-}
-
-struct rate reproduction_measure(struct reproduction *repro, const struct failure *failure,
-				 uint64_t budget, struct failure *seen)
-{
-	struct reruns reruns = { repro, failure, budget, 0, seen };
-
-	return rate_measure(&(struct measuring){ reproduction_jobs(repro), rerun, has_run_enough,
-						 &reruns, false });
 }

@@ -33,9 +33,9 @@ struct reproduction {
 	atomic_int stage;
 	atomic_size_t runs, finished_runs, checked_runs, best_operations, best_programs;
 
-	pthread_mutex_t lock;	       /* for what follows, while several jobs work */
-	VECTOR(struct failure) strays; /* failures other than the one that was looked for */
-	atomic_bool has_failed;	       /* no guest could be had: see the error */
+	pthread_mutex_t lock;	/* for what follows, while several jobs work */
+	struct failures strays; /* failures other than the one that was looked for */
+	atomic_bool has_failed; /* no guest could be had: see the error */
 	struct error error;
 };
 
@@ -50,6 +50,9 @@ uint64_t reproduction_allow_shrinking(const struct reproduction *repro, uint64_t
 
 /* Interrupted, without a guest, or past its deadline. */
 bool reproduction_must_stop(const struct reproduction *repro);
+/* Whether that run was interrupted, or no guest can follow it. */
+bool reproduction_gives_up(struct reproduction *repro, struct session *session,
+			   const struct run *run);
 
 /* How much a failure is wanted; 0 for not at all. */
 struct wish {
@@ -63,18 +66,7 @@ struct wish wish_for(const struct symptom *symptom); /* that one, and no other *
 enum showing reproduction_attempt_for(struct reproduction *repro, unsigned job,
 				      const struct program *program, struct wish wish,
 				      struct failure *seen);
-enum showing reproduction_attempt(struct reproduction *repro, unsigned job,
-				  const struct program *program, const struct symptom *symptom,
-				  struct failure *seen);
 /* Takes the failure over. Of each symptom the shortest is kept. */
 void reproduction_keep_stray(struct reproduction *repro, struct failure *failure);
 /* Gives a failure that has no console the present guest's. */
 void reproduction_keep_console(struct reproduction *repro, struct failure *failure);
-
-/*
- * Runs a failure's program on all jobs, until its rate is known well enough or the budget is
- * spent.
- * `*seen`, which starts empty, ends up as the showing with the shortest history.
- */
-struct rate reproduction_measure(struct reproduction *repro, const struct failure *failure,
-				 uint64_t budget, struct failure *seen);

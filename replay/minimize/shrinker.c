@@ -1,11 +1,11 @@
-/* How the minimizer judges candidates: how often each runs, and on which job. */
+#include "replay/minimize/shrinker.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/parallel.h"
-#include "replay/minimize/passes.h"
 
 enum {
 	MAX_TRIES = 200,
@@ -314,4 +314,46 @@ void shrinker_note_best(struct shrinker *shrinker)
 	program_print(shrinker->best, &text);
 	*vector_add(&shrinker->tried) = hash_string(text_string(&text));
 	text_free(&text);
+}
+
+struct sieve {
+	struct program base;
+	editor *edit;
+	const void *edits;
+	bool *chosen;
+	size_t open;
+};
+
+static struct program with_edits_from(const struct shrinker *shrinker, size_t first,
+				      const void *context)
+{
+	const struct sieve *sieve = context;
+	struct program candidate = program_copy(&sieve->base);
+
+	(void)shrinker;
+	for (size_t i = 0; i < sieve->open; i++)
+		sieve->chosen[i] = i >= first;
+	sieve->edit(&candidate, sieve->chosen, sieve->edits);
+	return candidate;
+}
+
+/*
+ * Starts with every open edit made, and takes them back from the first on until the failure
+ * shows. The last one taken back cannot be made, those after it can, and the rest stay open.
+ */
+void shrinker_sieve(struct shrinker *shrinker, editor *edit, const void *edits, size_t count)
+{
+	struct sieve sieve = { program_copy(shrinker->best), edit, edits, allocate(count + 1),
+			       count };
+
+	while (sieve.open && !shrinker->gave_up) {
+		size_t taken_back =
+			shrinker_try_each(shrinker, with_edits_from, &sieve, sieve.open);
+
+		for (size_t i = 0; i < sieve.open; i++)
+			sieve.chosen[i] = i >= taken_back;
+		sieve.open = taken_back ? taken_back - 1 : 0;
+	}
+	free(sieve.chosen);
+	program_free(&sieve.base);
 }

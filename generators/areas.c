@@ -3,32 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A bit of areas.topics each. Oracles of one prefix stand together. */
-static const char *const oracles[] = {
-	"time.order",	    "time.monotonic",  "time.stands",	 "time.ceiling",
-	"time.advances",    "time.running",    "time.clock",	 "time.cgroup",
-	"count.exact",	    "count.monotonic", "count.reset",	 "count.inherit",
-	"count.bystander",  "read.layout",     "read.identity",	 "read.group",
-	"read.agree",	    "period.spacing",  "period.update",	 "period.throttle",
-	"overflow.refresh", "overflow.signal", "ring.framing",	 "ring.conservation",
-	"ring.content",	    "ring.sideband",   "ring.redirect",	 "ring.poll",
-	"ring.callchain",   "control.scope",   "control.exec",	 "control.modify",
-	"call.result",	    "call.atomic",     "call.privilege", "call.release",
-	"pmu.rotation",	    "pmu.pinned",      "pmu.group",	 "pmu.userread",
-	"kernel.crash",	    "kernel.hang",
-};
-
-_Static_assert(ARRAY_SIZE(oracles) <= 64, "each oracle needs a bit");
+#include "oracles/verdict.h"
 
 /* The oracles whose name or prefix is the first `length` bytes of `word`. */
 static uint64_t topics_named(const char *word, size_t length)
 {
 	uint64_t topics = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(oracles); i++)
-		if (!strncmp(oracles[i], word, length) &&
-		    (oracles[i][length] == '\0' || oracles[i][length] == '.'))
-			topics |= BIT(i);
+	for (int oracle = 0; oracle < oracle_count(); oracle++) {
+		const char *name = oracle_promise(oracle)->name;
+
+		if (!strncmp(name, word, length) && (name[length] == '\0' || name[length] == '.'))
+			topics |= BIT(oracle);
+	}
 	return topics;
 }
 
@@ -49,11 +36,12 @@ static uint64_t sources_named(const char *word)
 static void list_every_choice(struct text *out)
 {
 	text_add(out, "choose an oracle, a prefix of oracles (");
-	for (size_t i = 0; i < ARRAY_SIZE(oracles); i++) {
-		size_t length = strcspn(oracles[i], ".");
+	for (int oracle = 0; oracle < oracle_count(); oracle++) {
+		const char *name = oracle_promise(oracle)->name;
+		size_t length = strcspn(name, ".");
 
-		if (!i || strncmp(oracles[i], oracles[i - 1], length + 1) != 0)
-			text_add(out, "%s%.*s", i ? ", " : "", (int)length, oracles[i]);
+		if (oracle == next_bit(topics_named(name, length), 0))
+			text_add(out, "%s%.*s", oracle ? ", " : "", (int)length, name);
 	}
 	text_add(out, ") or an event source (software");
 	for (const struct symbol *source = source_choices; source->word; source++)
@@ -74,7 +62,7 @@ static void explain_unknown(const char *word, struct error *error)
 		list_every_choice(&message);
 	for_each_bit(i, relatives)
 		text_add(&message, "%s%s", i == next_bit(relatives, 0) ? "choose from " : ", ",
-			 oracles[i]);
+			 oracle_promise(i)->name);
 	error_set(error, STATUS_BAD_INPUT, "--only: %s", text_string(&message));
 	text_free(&message);
 }

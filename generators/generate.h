@@ -5,7 +5,7 @@
 
 /* What `--only` asks for. All zeroes is everything. */
 struct areas {
-	uint64_t topics;  /* bits of the generator's own list of oracle prefixes */
+	uint64_t topics;  /* a bit for each oracle */
 	uint64_t sources; /* bits of enum source */
 };
 

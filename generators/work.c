@@ -184,7 +184,7 @@ void work_for(struct draft *draft, struct event *event, int actor)
 		draft_add(draft, op);
 	if (op.kind != OP_SPIN && tends_to(draft, SPINS))
 		draft_add(draft, draw_spin(draft, event, actor));
-	if (event->causes & CAUSE_MULTIPLEXING && draft_count(draft, OP_TICKS) < MOST_ROUNDS &&
+	if (event->was_multiplexed && draft_count(draft, OP_TICKS) < MOST_ROUNDS &&
 	    tends_to(draft, AWAITS_TURNS))
 		draft_add(draft, op_with(OP_TICKS, actor, count_groups(draft->model) + 1));
 	if (is_timed)

@@ -12,7 +12,7 @@ static bool page_is_written(struct model *model, struct event *event, int actor)
 		return event_follows(model, event, actor) == YES;
 	if (child_is_enabled(event, actor) != YES || event_is_placed(model, event, actor) != YES)
 		return false;
-	if (event == leader || !(leader->causes & CAUSE_MULTIPLEXING))
+	if (event == leader || !leader->was_multiplexed)
 		return true;
 
 	/* Enabling a member of a group that waits schedules nothing. */
@@ -130,14 +130,16 @@ bool op_reaches(struct model *model, const struct op *op, struct event *event)
 	return named == event;
 }
 
-static void control_each(struct model *model, const struct op *op, unsigned causes)
+void control_each(struct model *model, const struct op *op)
 {
 	for_each_event(event, model) {
+		if (op_is_on_event(op) && op->arg[ARG_VALUE])
+			event_note(event, ON_A_GROUP, op->kind);
 		if (!op_reaches(model, op, event)) {
-			event_note(event, event->last_change, CAUSE_BYSTANDER | causes);
+			event_note(event, ON_ANOTHER, op->kind);
 			continue;
 		}
-		event_note(event, op->kind, causes);
+		event_note(event, ON_IT, op->kind);
 		if (op->kind == OP_RESET)
 			reset_event(model, event);
 		else
@@ -148,11 +150,6 @@ static void control_each(struct model *model, const struct op *op, unsigned caus
 		model_settle(model);
 		model_step(model, model->now.op);
 	}
-}
-
-void control_own(struct model *model, const struct op *op)
-{
-	control_each(model, op, CAUSE_SCOPE);
 }
 
 static void modify_breakpoint(struct model *model, const struct op *op, struct event *event)
@@ -189,34 +186,34 @@ void control_event(struct model *model, const struct op *op, struct event *event
 	case OP_ENABLE:
 	case OP_DISABLE:
 	case OP_RESET:
-		control_each(model, op, value ? CAUSE_SCOPE : 0);
+		control_each(model, op);
 		break;
 	case OP_REFRESH:
-		event_note(event, op->kind, CAUSE_REFRESH);
+		event_note(event, ON_IT, op->kind);
 		event->event_limit += (uint64_t)value;
 		event->ever_allowed += (uint64_t)value;
 		switch_event(model, event, YES);
 		break;
 	case OP_PERIOD:
-		event_note(event, op->kind, CAUSE_PERIOD);
+		event_note(event, ON_IT, op->kind);
 		event->period_is_unknown &= model->is_racing;
 		change_period(model, event, (uint64_t)value);
 		break;
 	case OP_SET_OUTPUT:
 		output = model_event(model, op->actor, value);
-		event_note(event, op->kind, CAUSE_REDIRECT);
+		event_note(event, ON_IT, op->kind);
 		attach_ring(event, output ? output->ring : NULL);
 		break;
 	case OP_SET_FILTER:
-		event_note(event, op->kind, CAUSE_MODIFY);
+		event_note(event, ON_IT, op->kind);
 		event->filter = (int)value;
 		break;
 	case OP_SET_BPF:
-		event_note(event, op->kind, CAUSE_MODIFY);
+		event_note(event, ON_IT, op->kind);
 		attach_program(event, value);
 		break;
 	case OP_MODIFY:
-		event_note(event, op->kind, CAUSE_MODIFY);
+		event_note(event, ON_IT, op->kind);
 		modify_breakpoint(model, op, event);
 		if (model_expect(model, op).is_unknown)
 			group_give_up(model, event, BLIND_UNKNOWN_MODIFY);
@@ -242,5 +239,5 @@ void control_failed(const struct op *op, struct event *event)
 {
 	if (op->kind == OP_BPF_READ)
 		event->lingers = true;
-	event_note(event, op->kind, CAUSE_FAILED_CALL);
+	event_note(event, IN_VAIN, op->kind);
 }

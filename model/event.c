@@ -127,12 +127,13 @@ clockid_t attr_clock(const struct perf_attr *attr)
 	return attr->use_clockid ? attr->clockid : NONE;
 }
 
-void event_note(struct event *event, enum op_kind change, unsigned causes)
+void event_note(struct event *event, enum bearing bearing, enum op_kind kind)
 {
-	event->last_change = change;
-	event->causes |= causes;
+	if (bearing <= IN_VAIN)
+		event->last_change = kind;
+	event->history[bearing] |= BIT(kind);
 	if (event->ring)
-		event->ring->causes |= causes;
+		event->ring->history[bearing] |= BIT(kind);
 }
 
 int group_members(const struct model *model, const struct event *event,

@@ -150,6 +150,25 @@ struct fact {
 	};
 };
 
+static inline const struct op *op_of(const struct fact *fact)
+{
+	return &fact->model->program->items[fact->op];
+}
+
+static inline struct sum difference(struct value later, struct value earlier)
+{
+	struct sum sum = just(later);
+
+	sum_add(&sum, -1, earlier);
+	return sum;
+}
+
+/* From the beginning of one operation to the end of another. */
+static inline struct sum elapsed(size_t first, size_t last)
+{
+	return difference(value_of(VALUE_END, last), value_of(VALUE_BEGIN, first));
+}
+
 /* The premise that a read did not meet the error state. */
 static inline struct premise is_not_empty(size_t read)
 {

@@ -77,8 +77,7 @@ bool may_be_interrupted(const struct model *model, struct event *event)
 {
 	const struct event *leader = leader_of(event);
 
-	return event->causes & CAUSE_MULTIPLEXING ||
-	       (event->event_limit && event_is_noisy(model, event)) ||
+	return event->was_multiplexed || (event->event_limit && event_is_noisy(model, event)) ||
 	       (leader->event_limit && event_is_noisy(model, leader));
 }
 

@@ -44,7 +44,7 @@ bool event_may_be_enabled(const struct event *event); /* any child event of it *
 bool event_is_foreign(const struct event *event);
 bool event_has_children(const struct event *event);
 clockid_t attr_clock(const struct perf_attr *attr);
-void event_note(struct event *event, enum op_kind change, unsigned causes);
+void event_note(struct event *event, enum bearing bearing, enum op_kind kind);
 /* Whether a call may meet the event being scheduled in or out on another CPU. */
 bool may_meet_switch(const struct model *model, const struct event *event, int caller);
 void group_give_up(struct model *model, struct event *event, enum blind_spot spot);
@@ -95,7 +95,7 @@ void event_free(struct event *event);
 /* control.c */
 void switch_child(struct model *model, struct event *event, int actor, enum certainty is_on);
 void control_event(struct model *model, const struct op *op, struct event *event);
-void control_own(struct model *model, const struct op *op);
+void control_each(struct model *model, const struct op *op);
 void control_failed(const struct op *op, struct event *event);
 void note_scheduled_in(struct model *model, int actor);
 bool op_reaches(struct model *model, const struct op *op, struct event *event);

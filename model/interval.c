@@ -88,8 +88,7 @@ static void tell_interval(struct model *model, const struct event *event, enum q
 	premises.count = 0;
 	add_premises(&premises, first);
 	add_premises(&premises, last);
-	interval.growth = just(last->value[quantity]);
-	sum_add(&interval.growth, -1, first->value[quantity]);
+	interval.growth = difference(last->value[quantity], first->value[quantity]);
 	interval.has_floor = last->is_whole[quantity];
 	interval.has_ceiling = first->is_whole[quantity];
 	interval.hits = hits_between(event, first, last);

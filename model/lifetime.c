@@ -35,8 +35,6 @@ struct event event_from(const struct model *model, const struct op *op)
 		event.encoding = catalog_find(model->features->catalog, op->name) ?: &unknown;
 	if (target == TARGET_ALL || event.cgroup != NONE)
 		event.task = NONE;
-	if (event.cgroup != NONE)
-		event.causes = CAUSE_CGROUP;
 	return event;
 }
 
@@ -65,11 +63,11 @@ void name_event(struct model *model, int actor, int64_t name, struct event *even
 		event->descriptors[model->task_set.process[actor]]++;
 }
 
-static void note_bystanders(struct model *model, const struct event *event)
+static void note_bystanders(struct model *model, const struct event *event, enum op_kind kind)
 {
 	for_each_event(other, model)
 		if (other != event)
-			event_note(other, other->last_change, CAUSE_BYSTANDER);
+			event_note(other, ON_ANOTHER, kind);
 }
 
 static void join_group(struct model *model, struct event *event, struct event *leader)
@@ -109,7 +107,7 @@ void open_event(struct model *model, const struct op *op, const struct expectati
 	name_event(model, op->actor, op->arg[ARG_EVENT], event);
 	process_of(model, op->actor)->closes_on_exec[op->arg[ARG_EVENT]] =
 		flags & PERF_FLAG_FD_CLOEXEC;
-	note_bystanders(model, event);
+	note_bystanders(model, event, OP_OPEN);
 	add_origin(model, event);
 	model->rescheduled_at = model->now.step;
 
@@ -152,7 +150,7 @@ static void promote(struct model *model, struct event *member, struct event *lea
 	if (member->ring)
 		member->ring->has_had_leader = true;
 	member->group_is_uneven = false;
-	event_note(member, OP_CLOSE, CAUSE_SCOPE);
+	event_note(member, ON_IT, OP_CLOSE);
 }
 
 static void release(struct model *model, struct event *event)
@@ -164,7 +162,7 @@ static void release(struct model *model, struct event *event)
 		model->has_lingering_events = true;
 		group_give_up(model, event, BLIND_LINGERING);
 	}
-	note_bystanders(model, event);
+	note_bystanders(model, event, OP_CLOSE);
 	group_changed(model, leader_of(event));
 	leader_of(event)->group_is_uneven |= event_has_children(leader_of(event));
 	for_each_event(other, model)

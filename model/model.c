@@ -179,7 +179,7 @@ static void apply(struct model *model, const struct op *op, const struct expecta
 		break;
 	case OP_ENABLE_OWN:
 	case OP_DISABLE_OWN:
-		control_own(model, op);
+		control_each(model, op);
 		break;
 	case OP_CLOCK:
 		*vector_add(&model->clock_readings) = model->now;

@@ -192,7 +192,7 @@ static void observe_page(struct model *model, size_t index, struct event *event)
 /* What is enabled and not scheduled, as its group waits, keeps its page. */
 static bool page_may_miss_switch(struct event *event)
 {
-	return leader_of(event)->causes & CAUSE_MULTIPLEXING &&
+	return leader_of(event)->was_multiplexed &&
 	       (event->leader || was_switched_since_page(event));
 }
 

@@ -119,7 +119,7 @@ void compete_for_counters(struct model *model)
 
 		if (!event->shares_pmu || !event_may_be_enabled(leader))
 			continue;
-		event_note(event, event->last_change, is_pinned ? CAUSE_PINNING : 0);
+		event->was_pinned |= is_pinned;
 		if (fits_beside(model, leader, rank_of(leader)) &&
 		    ask_bugs(model, FITS, leader, NONE, YES) == YES)
 			continue;
@@ -131,7 +131,7 @@ void compete_for_counters(struct model *model)
 			may_not_fit(leader);
 			continue;
 		}
-		event_note(event, event->last_change, CAUSE_MULTIPLEXING);
+		event->was_multiplexed = true;
 		for_each_bit(actor, event->covers)
 			event->children[actor].is_stalled = true;
 	}
@@ -171,7 +171,7 @@ void note_ticks(struct model *model, int actor)
 	for_each_event(event, model) {
 		struct event *leader = leader_of(event);
 
-		if (!(event->causes & CAUSE_MULTIPLEXING) || leader->attr.pinned ||
+		if (!event->was_multiplexed || leader->attr.pinned ||
 		    is_blind(model, BLIND_NO_TURN,
 			     event->may_lag || event->is_context_swapped ||
 				     child_is_enabled(event, actor) != YES ||

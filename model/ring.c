@@ -16,7 +16,8 @@ void attach_ring(struct event *event, struct ring *ring)
 	ring->has_had_leader |= !event->leader;
 	ring->has_outsiders |= leader_of(event) != ring->first_writer;
 	ring->is_opaque |= event->is_opaque;
-	ring->causes |= event->causes | (ring->is_shared ? CAUSE_REDIRECT : 0);
+	for (enum bearing bearing = 0; bearing < BEARINGS; bearing++)
+		ring->history[bearing] |= event->history[bearing];
 	ring->largest_record =
 		MAX(ring->largest_record, largest_record_size(&event->attr) + LOST_RECORD_ROOM);
 	if (is_sampling(event) && ring->sampler != event)

@@ -153,7 +153,7 @@ void situations_of_step(struct model *model, struct situations *out)
 
 static void note_refusal(const struct fact *fact, struct situations *out)
 {
-	const struct op *op = &fact->model->program->items[fact->op];
+	const struct op *op = op_of(fact);
 	uint64_t reason = 0;
 
 	for (const char *at = fact->call->reason ?: ""; *at; at++)
@@ -169,7 +169,7 @@ static void note_observation(const struct fact *fact, struct situations *out)
 	uint8_t channel = (uint8_t)fact->observation->channel, change = (uint8_t)event->last_change;
 
 	NOTE(out, VIEW_SEEN_PLACE, channel, change, role_in_group(fact->model, event),
-	     target_seen_from(fact->model, event, fact->model->program->items[fact->op].actor));
+	     target_seen_from(fact->model, event, op_of(fact)->actor));
 	NOTE(out, VIEW_SEEN_HISTORY, channel, change, children_of(event), class_of(event->source));
 }
 

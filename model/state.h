@@ -28,20 +28,14 @@ struct moment {
 	uint32_t step, op;
 };
 
-/* What has happened to an event. Each has an oracle that answers for it. */
-enum cause {
-	CAUSE_BYSTANDER = 1 << 0,
-	CAUSE_INHERITANCE = 1 << 1,
-	CAUSE_SCOPE = 1 << 2,
-	CAUSE_EXEC = 1 << 3,
-	CAUSE_MODIFY = 1 << 4,
-	CAUSE_FAILED_CALL = 1 << 5,
-	CAUSE_PERIOD = 1 << 6,
-	CAUSE_REFRESH = 1 << 7,
-	CAUSE_REDIRECT = 1 << 8,
-	CAUSE_CGROUP = 1 << 9,
-	CAUSE_MULTIPLEXING = 1 << 10,
-	CAUSE_PINNING = 1 << 11,
+/* How an operation has borne on an event. The first three count as its last change. */
+enum bearing {
+	ON_IT,	     /* or on its task; a close is that of its leader */
+	ON_ITS_HEIR, /* a fork or an exit, where it is inherited */
+	IN_VAIN,     /* a call on it that failed */
+	ON_ANOTHER,
+	ON_A_GROUP, /* with PERF_IOC_FLAG_GROUP, be that its own group or not */
+	BEARINGS,
 };
 
 enum span_kind {
@@ -202,10 +196,11 @@ struct event {
 	uint64_t racers;       /* who switches it in the present race */
 	bool period_is_unknown;
 
-	const struct catalog *encoding; /* NULL unless it is a hardware event */
-	bool shares_pmu;		/* it is one, or has been in a group with one */
-	const struct event *moved_by;	/* of a leader: the member that moved it, or NULL */
-	bool has_moved;			/* to the PMU, with its group */
+	const struct catalog *encoding;	  /* NULL unless it is a hardware event */
+	bool shares_pmu;		  /* it is one, or has been in a group with one */
+	const struct event *moved_by;	  /* of a leader: the member that moved it, or NULL */
+	bool has_moved;			  /* to the PMU, with its group */
+	bool was_pinned, was_multiplexed; /* with its group, at any time so far */
 	enum certainty is_in_error;
 	bool is_on_unless_in_error;
 	struct error_signal error_signal;
@@ -232,7 +227,7 @@ struct event {
 	bool is_restless;   /* it may count while it is off */
 	size_t spare_bytes; /* by which its samples may be too long */
 
-	unsigned causes;
+	uint64_t history[BEARINGS]; /* bits of enum op_kind */
 	enum op_kind last_change;
 	struct spans spans[SPAN_KINDS];
 	VECTOR(struct proof) proofs;
@@ -278,9 +273,10 @@ struct ring {
 	bool may_be_torn;	 /* through a known bug, a record may destroy the one before */
 	bool may_throttle_twice; /* likewise */
 	struct event *first_writer, *sampler; /* `sampler` is NULL unless there is exactly one */
-	unsigned samplers, causes;
-	bool has_had_leader; /* among its writers */
-	bool has_outsiders;  /* some writer is not in a group that the first one leads */
+	unsigned samplers;
+	uint64_t history[BEARINGS]; /* of its writers */
+	bool has_had_leader;	    /* among its writers */
+	bool has_outsiders;	    /* some writer is not in a group that the first one leads */
 	struct callchains callchains;
 	size_t largest_record;
 

@@ -49,7 +49,7 @@ static void inherit(struct event *event, int parent, int task, bool is_clone)
 	event->children_ever++;
 	event->is_context_swapped |= is_clone;
 	event->is_vague |= is_clone;
-	event_note(event, OP_FORK, CAUSE_INHERITANCE);
+	event_note(event, ON_ITS_HEIR, OP_FORK);
 }
 
 static void copy_descriptors(struct model *model, int parent, int task)
@@ -77,7 +77,7 @@ static void start_actor(struct model *model, int parent, int task, bool is_threa
 		if (is_in_task(event, parent) && passes_on(event, is_thread))
 			inherit(event, parent, task, is_clone[event->shares_pmu]);
 		else if (is_in_task(event, parent) && event->attr.inherit)
-			event_note(event, OP_FORK, CAUSE_INHERITANCE);
+			event_note(event, ON_ITS_HEIR, OP_FORK);
 	}
 	for_each_event(event, model)
 		if (is_in_task(event, task) && is_clone[event->shares_pmu])
@@ -99,7 +99,7 @@ void abort_fork(struct model *model, int parent)
 	for_each_event(event, model) {
 		if (!is_in_task(event, parent) || !passes_on(event, false))
 			continue;
-		event_note(event, OP_TRY_FORK, CAUSE_FAILED_CALL);
+		event_note(event, IN_VAIN, OP_TRY_FORK);
 		signal_perhaps(model, event);
 		tell_bugs(model, ON_CHILD_END, .event = event, .actor = NONE);
 	}
@@ -151,10 +151,8 @@ static void detach_events(struct model *model, int actor, enum op_kind change)
 		if (!is_in_task(event, actor))
 			continue;
 		remove_child(model, event, actor, true);
-		event_note(event, change,
-			   change == OP_EXEC	 ? CAUSE_EXEC
-			   : event->attr.inherit ? CAUSE_INHERITANCE
-						 : 0);
+		event_note(event, change == OP_EXIT && event->attr.inherit ? ON_ITS_HEIR : ON_IT,
+			   change);
 	}
 }
 
@@ -239,7 +237,7 @@ static void exec(struct model *model, const struct op *op)
 	for_each_event(event, model) {
 		if (!is_in_task(event, actor))
 			continue;
-		event_note(event, OP_EXEC, CAUSE_EXEC);
+		event_note(event, ON_IT, OP_EXEC);
 		enable_on_exec(model, event, actor);
 	}
 

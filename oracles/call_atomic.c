@@ -1,14 +1,15 @@
 #include "oracles/oracle.h"
 
-static bool has_had_failed_call(const struct fact *fact)
+/* After a call that failed, the event counts, keeps time and overflows as it did before. */
+static void check(const struct fact *fact, struct checker *out)
 {
-	return causes_of(fact) & CAUSE_FAILED_CALL;
+	if (history(fact, IN_VAIN))
+		claim_too(out, COUNTS | TIMES | OVERFLOWS);
 }
 
 const struct oracle call_atomic = {
 	.about = { .name = "call.atomic",
 		   .promise = "a call that fails changes nothing",
 		   .source = "perf_event_open(2), RETURN VALUE" },
-	.is_concerned = has_had_failed_call,
-	.restates = { STATE_ORACLES },
+	.on_any = check,
 };

@@ -1,5 +1,6 @@
-#include "oracles/calls.h"
+#include "oracles/call_result.h"
 
+/* A call whose end the caller's privilege decides is refused, or not, as the manual says. */
 static void check(const struct fact *fact, struct checker *out)
 {
 	if (fact->call->is_about_privilege)

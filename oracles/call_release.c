@@ -3,12 +3,12 @@
 static void check(const struct fact *fact, struct checker *out)
 {
 	if (value_exists(fact->resources->free_slots_before))
-		claim_that(out, NULL, just(word_of(fact->op, 0, "free_slots")), IS_EQUAL,
-			   just(fact->resources->free_slots_before),
-			   "breakpoint slots were not given back");
+		claim_equal(out, just(word_of(fact->op, 0, "free_slots")),
+			    just(fact->resources->free_slots_before),
+			    "breakpoint slots were not given back");
 	if (fact->resources->maps_nothing || fact->resources->fits_event_limit)
-		claim_that(
-			out, NULL, just(word_of(fact->op, 1, "pinned_kb")), IS_EQUAL, constant(0),
+		claim_equal(
+			out, just(word_of(fact->op, 1, "pinned_kb")), constant(0),
 			fact->resources->maps_nothing
 				? "VmPin is not zero, though no ring is mapped"
 				: "VmPin is not zero, though the rings fit in perf_event_mlock_kb");

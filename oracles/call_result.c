@@ -1,4 +1,44 @@
-#include "oracles/calls.h"
+#include "oracles/call_result.h"
+
+#include "base/intern.h"
+
+/* Nearly every call needs this text, so it is made once. */
+static const char *complaint_about_failing(const struct op *op)
+{
+	static _Thread_local const char *complaints[OP_KINDS];
+
+	if (!complaints[op->kind])
+		complaints[op->kind] = intern("%s failed, though it is allowed", op_spec(op)->name);
+	return complaints[op->kind];
+}
+
+void claim_call_ends_as_expected(const struct fact *fact, struct checker *out)
+{
+	const struct expectation *expected = fact->call;
+	const struct op *op = op_of(fact);
+	const char *call = op_spec(op)->name;
+	struct sum result = just(value_of(VALUE_RESULT, fact->op));
+	struct claim claim;
+
+	if (is_blind(fact->model, BLIND_UNKNOWN_RESULT, expected->is_unknown))
+		return;
+	if (expected->must_fail) {
+		claim_at_most(out, result, constant(-1),
+			      intern("%s succeeded, but %s", call, expected->reason));
+		claim_begin(&claim,
+			    intern("%s gave the wrong errno, where %s", call, expected->reason));
+	} else {
+		claim_begin(&claim, complaint_about_failing(op));
+		claim_allow(&claim, &result, IS_AT_LEAST, &(struct sum){ 0 });
+	}
+	if (is_blind(fact->model, BLIND_MANY_ERRNOS,
+		     claim.count + expected->error_count > MAX_ALTERNATIVES))
+		return;
+	for (size_t i = 0; i < expected->error_count; i++)
+		claim_allow(&claim, &result, IS_EQUAL,
+			    &(struct sum){ .constant = -expected->errors[i] });
+	claim_make(out, &claim);
+}
 
 static void check(const struct fact *fact, struct checker *out)
 {
@@ -9,8 +49,8 @@ static void check(const struct fact *fact, struct checker *out)
 /* perf_mmap_may_split(): the pieces would throw the ring's accounts out. */
 static void check_split(const struct fact *fact, struct checker *out)
 {
-	claim_that(out, NULL, just(word_of(fact->op, 0, "split")), IS_EQUAL, constant(0),
-		   "a ring's mapping was split");
+	claim_equal(out, just(word_of(fact->op, 0, "split")), constant(0),
+		    "a ring's mapping was split");
 }
 
 const struct oracle call_result = {

@@ -2,36 +2,34 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "oracles/oracle.h"
+#include "oracles/list.h"
+
+#define ADDRESS_OF(name) &(name),
+const struct oracle *const oracles[ORACLE_COUNT] = { ORACLES(ADDRESS_OF) };
+
+_Static_assert(ARRAY_SIZE(oracles) <= MAX_ORACLES, "a tally has room for every oracle");
 
 struct checker {
 	struct pass *pass;
 	const struct trace *trace;
 	struct model *model;
-	uint64_t listeners[FACT_KINDS], restaters; /* sets of oracles */
+	uint64_t listeners[FACT_KINDS], hear_any; /* sets of oracles */
 
 	bool *has_failed; /* by the operation that opened the event */
 
 	const struct fact *fact;
 	int oracle;
-	uint64_t concerned;			  /* the oracles that the fact concerns */
+	uint64_t sharers[ORACLE_COUNT]; /* of each oracle: who else makes its claims about the fact
+					 */
 	const struct observation *unchecked_read; /* of an exact event */
 };
 
-/* The present oracle, and those that restate it here. */
-static uint64_t claimants(const struct checker *checker)
+void claim_too(struct checker *out, uint64_t others)
 {
-	uint64_t found = BIT(checker->oracle);
-
-	for_each_bit(other, checker->concerned)
-		for_each_in_array(restated, oracles[other]->restates) {
-			if (!*restated)
-				break;
-			if (*restated == oracles[checker->oracle])
-				found |= BIT(other);
-		}
-	return found;
+	for_each_bit(other, others)
+		out->sharers[other] |= BIT(out->oracle);
 }
 
 static const char *channel_name(const struct fact *fact)
@@ -46,7 +44,7 @@ static const char *channel_name(const struct fact *fact)
 		return names[(fact->interval->last->op == fact->op ? fact->interval->last
 								   : fact->interval->first)
 				     ->channel];
-	return op_spec(&fact->model->program->items[fact->op])->name;
+	return op_spec(op_of(fact))->name;
 }
 
 static const char *target_name(const struct event *event)
@@ -117,7 +115,7 @@ static void allow_empty_reads(struct claim *claim)
 static void weigh(struct checker *out, struct claim *claim)
 {
 	struct pass *pass = out->pass;
-	uint64_t by = claimants(out);
+	uint64_t by = BIT(out->oracle) | out->sharers[out->oracle];
 
 	claim->oracle = oracles[out->oracle]->about.name;
 	claim->op = (uint32_t)out->fact->op;
@@ -210,11 +208,11 @@ static void hear(void *context, const struct fact *fact)
 		return;
 	checker->fact = fact;
 	checker->pass->followed = MAX(checker->pass->followed, fact->op + 1);
-	checker->concerned = 0;
-	if (checker->listeners[fact->kind])
-		for_each_bit(oracle, checker->restaters)
-			if (oracles[oracle]->is_concerned(fact))
-				checker->concerned |= BIT(oracle);
+	memset(checker->sharers, 0, sizeof(checker->sharers));
+	for_each_bit(oracle, checker->hear_any) {
+		checker->oracle = oracle;
+		oracles[oracle]->on_any(fact, checker);
+	}
 	if (checker->pass->tally)
 		tally_fact(checker, fact);
 	if (checker->pass->situations)
@@ -227,12 +225,12 @@ static void hear(void *context, const struct fact *fact)
 
 static void sort_oracles(struct checker *checker)
 {
-	for (int oracle = 0; oracle < oracle_count(); oracle++) {
+	for (int oracle = 0; oracle < ORACLE_COUNT; oracle++) {
 		for (int kind = 0; kind < FACT_KINDS; kind++)
 			if (oracles[oracle]->on[kind])
 				checker->listeners[kind] |= BIT(oracle);
-		if (oracles[oracle]->is_concerned)
-			checker->restaters |= BIT(oracle);
+		if (oracles[oracle]->on_any)
+			checker->hear_any |= BIT(oracle);
 	}
 }
 

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "model/model.h"
-#include "oracles/verdict.h"
+#include "model/situation.h"
+#include "oracles/violation.h"
 
 struct run_to_check {
 	const struct features *features;
@@ -36,8 +37,20 @@ struct pass {
 };
 
 void pass_run(struct pass *pass, const struct run_to_check *run);
-/* Fills in the verdict, with as many passes as that takes. */
-void find_failures(struct verdict *verdict, const struct run_to_check *run);
+
+/* An oracle makes its claims through these, mostly in the words of oracles/oracle.h. */
+struct checker;
+
+/* Adds the fact's slack, and its premises and the model's. */
+void claim_make(struct checker *out, struct claim *claim);
+/* For two of the kernel's values: either may be out by the fact's slack, and by `skew`. */
+void claim_near(struct checker *out, struct sum seen, enum relation relation, struct sum bound,
+		int64_t skew, const char *complaint);
+/*
+ * What an operation does shows only in the values that follow it. So its oracle, from `on_any`,
+ * makes as its own the claims that a set of others make about the fact. Each is evaluated once.
+ */
+void claim_too(struct checker *out, uint64_t others);
 
 /* The end of a key: the channel, the event's source and target, and its last change of state. */
 void fact_locate(const struct fact *fact, char *place, size_t size);

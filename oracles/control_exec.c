@@ -1,8 +1,11 @@
 #include "oracles/oracle.h"
 
-static bool has_seen_exec(const struct fact *fact)
+/* What an exec enables runs from then on. What it removes stops, and hangs up if no task is left.
+ */
+static void check(const struct fact *fact, struct checker *out)
 {
-	return causes_of(fact) & CAUSE_EXEC;
+	if (history(fact, ON_IT) & BIT(OP_EXEC))
+		claim_too(out, COUNTS | TIMES | OVERFLOWS | AS(ring_poll));
 }
 
 const struct oracle control_exec = {
@@ -11,6 +14,5 @@ const struct oracle control_exec = {
 			   "enable_on_exec fires once, remove_on_exec takes the event from that task alone, a privileged exec detaches",
 		   .source =
 			   "perf_event_open(2), enable_on_exec; perf_event.h, remove_on_exec; begin_new_exec()" },
-	.is_concerned = has_seen_exec,
-	.restates = { STATE_ORACLES, &ring_poll },
+	.on_any = check,
 };

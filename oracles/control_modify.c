@@ -1,14 +1,15 @@
 #include "oracles/oracle.h"
 
-static bool was_modified(const struct fact *fact)
+/* The very next workload meets the new breakpoint, filter or program. */
+static void check(const struct fact *fact, struct checker *out)
 {
-	return causes_of(fact) & CAUSE_MODIFY;
+	if (history(fact, ON_IT) & (BIT(OP_MODIFY) | BIT(OP_SET_FILTER) | BIT(OP_SET_BPF)))
+		claim_too(out, COUNTS | TIMES | OVERFLOWS);
 }
 
 const struct oracle control_modify = {
 	.about = { .name = "control.modify",
 		   .promise = "MODIFY_ATTRIBUTES, SET_FILTER and SET_BPF take effect at once",
 		   .source = "perf_event_open(2), perf_event ioctl calls" },
-	.is_concerned = was_modified,
-	.restates = { STATE_ORACLES },
+	.on_any = check,
 };

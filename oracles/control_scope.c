@@ -1,8 +1,13 @@
 #include "oracles/oracle.h"
 
-static bool was_controlled_with_others(const struct fact *fact)
+/* The events that such a call reaches start or stop. The others go on, as do orphaned members. */
+static void check(const struct fact *fact, struct checker *out)
 {
-	return causes_of(fact) & CAUSE_SCOPE;
+	uint64_t prctls = BIT(OP_ENABLE_OWN) | BIT(OP_DISABLE_OWN);
+
+	if (history(fact, ON_A_GROUP) || history(fact, ON_ANOTHER) & prctls ||
+	    history(fact, ON_IT) & (prctls | BIT(OP_CLOSE)))
+		claim_too(out, COUNTS | TIMES | OVERFLOWS);
 }
 
 const struct oracle control_scope = {
@@ -10,6 +15,5 @@ const struct oracle control_scope = {
 		   .promise =
 			   "an ioctl reaches the event or its group, prctl the caller's own events; members outlive their leader",
 		   .source = "perf_event_open(2), PERF_IOC_FLAG_GROUP and Using prctl(2)" },
-	.is_concerned = was_controlled_with_others,
-	.restates = { STATE_ORACLES },
+	.on_any = check,
 };

@@ -1,8 +1,10 @@
 #include "oracles/oracle.h"
 
-static bool has_neighbours(const struct fact *fact)
+/* Its context is rescheduled for the other's sake, and it misses nothing meanwhile. */
+static void check(const struct fact *fact, struct checker *out)
 {
-	return causes_of(fact) & CAUSE_BYSTANDER;
+	if (history(fact, ON_ANOTHER))
+		claim_too(out, AS(count_exact) | OVERFLOWS | AS(time_stands) | AS(time_advances));
 }
 
 const struct oracle count_bystander = {
@@ -10,7 +12,5 @@ const struct oracle count_bystander = {
 		   .promise =
 			   "opening, closing or changing another event costs this one no count and no sample",
 		   .source = "perf_event_open(2), DESCRIPTION; ctx_resched()" },
-	.is_concerned = has_neighbours,
-	.restates = { &count_exact, &period_spacing, &overflow_signal, &time_stands,
-		      &time_advances },
+	.on_any = check,
 };

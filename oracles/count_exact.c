@@ -52,7 +52,7 @@ static void check(const struct fact *fact, struct checker *out)
 	else
 		is_blind(fact->model, BLIND_NOISY_COUNT, span->hits.most == UNBOUNDED);
 	if (!span->has_floor && !due.most)
-		claim_that(out, NULL, span->growth, IS_AT_MOST, constant(0), "the count is wrong");
+		claim_at_most(out, span->growth, constant(0), "the count is wrong");
 	else
 		claim_within(out, NULL, span->growth, due, "the count is wrong");
 }

@@ -1,13 +1,16 @@
 #include "oracles/oracle.h"
 
-static bool was_inherited(const struct fact *fact)
+/* The parent's values take in those of every child, and do not fall when one exits. */
+static void check_sum(const struct fact *fact, struct checker *out)
 {
-	return causes_of(fact) & CAUSE_INHERITANCE;
+	if (history(fact, ON_ITS_HEIR))
+		claim_too(out,
+			  COUNTS | TIMES | OVERFLOWS | AS(count_monotonic) | AS(time_monotonic));
 }
 
 static void check_reports(const struct fact *fact, struct checker *out)
 {
-	if (was_inherited(fact))
+	if (history(fact, ON_ITS_HEIR))
 		claim_within(out, &fact->batch->is_roomy,
 			     just(records_of(fact->op, PERF_RECORD_READ)),
 			     fact->batch->ring->due[PERF_RECORD_READ],
@@ -29,6 +32,5 @@ const struct oracle count_inherit = {
 			   "children are counted once each, alive or dead, from their parent's present state; inherit_stat reports each one's share",
 		   .source = "perf_event_open(2), inherit, inherit_thread and inherit_stat" },
 	.on = { [FACT_BATCH] = check_reports, [FACT_RECORD] = check_share },
-	.is_concerned = was_inherited,
-	.restates = { STATE_ORACLES, &count_monotonic, &time_monotonic },
+	.on_any = check_sum,
 };

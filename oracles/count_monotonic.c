@@ -6,8 +6,7 @@ static void check(const struct fact *fact, struct checker *out)
 
 	if (span->quantity == COUNT && span->has_floor &&
 	    (is_on_one_channel(span) || !is_measured(span->first)))
-		claim_that(out, NULL, span->growth, IS_AT_LEAST, constant(0),
-			   "the count went back");
+		claim_at_least(out, span->growth, constant(0), "the count went back");
 }
 
 /* One that may leave something out has no floor but this. */
@@ -16,8 +15,7 @@ static void check_partial(const struct fact *fact, struct checker *out)
 	const struct observation *seen = fact->observation;
 
 	if (value_exists(seen->value[COUNT]) && !seen->is_whole[COUNT] && !fact->event->is_opaque)
-		claim_that(out, NULL, just(seen->value[COUNT]), IS_AT_LEAST, constant(0),
-			   "the count went back");
+		claim_at_least(out, just(seen->value[COUNT]), constant(0), "the count went back");
 }
 
 const struct oracle count_monotonic = {

@@ -1,8 +1,10 @@
 #include "oracles/oracle.h"
 
-static bool starts_at_reset(const struct fact *fact)
+/* The first count that is seen after a RESET is what the event has counted since. */
+static void check(const struct fact *fact, struct checker *out)
 {
-	return fact->kind == FACT_INTERVAL && fact->interval->first->channel == CHANNEL_RESET;
+	if (fact->kind == FACT_INTERVAL && fact->interval->first->channel == CHANNEL_RESET)
+		claim_too(out, COUNTS | AS(count_monotonic));
 }
 
 const struct oracle count_reset = {
@@ -10,6 +12,5 @@ const struct oracle count_reset = {
 		   .promise =
 			   "RESET zeroes the count of the event and of its children, on every channel",
 		   .source = "perf_event_open(2), PERF_EVENT_IOC_RESET" },
-	.is_concerned = starts_at_reset,
-	.restates = { &count_exact, &count_monotonic, &time_clock },
+	.on_any = check,
 };

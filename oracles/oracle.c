@@ -1,36 +1,6 @@
 #include "oracles/oracle.h"
 
-#include <string.h>
-
 #include "base/intern.h"
-
-#define ADDRESS_OF(name) &(name),
-const struct oracle *const oracles[] = { ORACLES(ADDRESS_OF) };
-
-_Static_assert(ARRAY_SIZE(oracles) <= MAX_ORACLES, "a tally has room for every oracle");
-
-int oracle_count(void)
-{
-	return (int)ARRAY_SIZE(oracles);
-}
-
-const struct promise *oracle_promise(int oracle)
-{
-	return &oracles[oracle]->about;
-}
-
-bool oracle_applies(int oracle, const struct features *features)
-{
-	return !(oracles[oracle]->about.needs & ~features->offered);
-}
-
-int oracle_named(const char *name)
-{
-	for (int oracle = 0; oracle < oracle_count(); oracle++)
-		if (strcmp(oracles[oracle]->about.name, name) == 0)
-			return oracle;
-	return NONE;
-}
 
 void claim_that(struct checker *out, const struct premises *given, struct sum seen,
 		enum relation relation, struct sum bound, const char *complaint)
@@ -71,28 +41,23 @@ void claim_within(struct checker *out, const struct premises *given, struct sum 
 void claim_in_time(struct checker *out, const struct fact *fact, int offset, const char *what)
 {
 	const struct record_fact *record = fact->record;
-	struct sum since_before = just(field_of(fact, offset, 8, "time"));
-	struct sum since_after = since_before;
+	struct value time = field_of(fact, offset, 8, "time");
 
-	sum_add(&since_before, -1, record->clock_before);
-	sum_add(&since_after, -1, record->clock_after);
 	if (value_exists(record->clock_before))
-		claim_roughly(out, since_before, IS_AT_LEAST, constant(0),
+		claim_roughly(out, difference(time, record->clock_before), IS_AT_LEAST, constant(0),
 			      intern("the %s's time is before its cause", what));
 	if (value_exists(record->clock_after))
-		claim_roughly(out, since_after, IS_AT_MOST, constant(0),
+		claim_roughly(out, difference(time, record->clock_after), IS_AT_MOST, constant(0),
 			      intern("the %s's time is after its cause", what));
 }
 
-unsigned causes_of(const struct fact *fact)
+uint64_t history(const struct fact *fact, enum bearing bearing)
 {
-	unsigned causes = 0;
+	uint64_t kinds = fact->kind == FACT_BATCH ? fact->batch->ring->history[bearing] : 0;
 
-	if (fact->kind == FACT_BATCH)
-		return fact->batch->ring->causes | fact->event->causes;
 	if (fact->event)
-		return fact->event->causes;
+		return kinds | fact->event->history[bearing];
 	for_each(event, &fact->model->events)
-		causes |= (*event)->causes;
-	return causes;
+		kinds |= (*event)->history[bearing];
+	return kinds;
 }

@@ -12,9 +12,11 @@ static void check(const struct fact *fact, struct checker *out)
 			   IS_EQUAL, constant(POLL_HUP), "the last SIGIO does not say POLL_HUP");
 }
 
-static bool was_refreshed(const struct fact *fact)
+/* The event runs until the last overflow that was allowed, and no longer. */
+static void check_limit(const struct fact *fact, struct checker *out)
 {
-	return causes_of(fact) & CAUSE_REFRESH;
+	if (history(fact, ON_IT) & BIT(OP_REFRESH))
+		claim_too(out, COUNTS | TIMES | OVERFLOWS);
 }
 
 /* When a counter or a timer overflows is unknown, but not how often it may. */
@@ -25,9 +27,8 @@ static void check_total(const struct fact *fact, struct checker *out)
 
 	if (event && (event->encoding || source_is_clock(event->source)) && !event->attr.freq &&
 	    event->ever_allowed < UNBOUNDED && !event->is_opaque && !ring->is_read_in_place)
-		claim_that(out, NULL, ring->ever_delivered, IS_AT_MOST,
-			   constant((int64_t)event->ever_allowed),
-			   "there are more samples than REFRESH allowed");
+		claim_at_most(out, ring->ever_delivered, constant((int64_t)event->ever_allowed),
+			      "there are more samples than REFRESH allowed");
 }
 
 const struct oracle overflow_refresh = {
@@ -36,6 +37,5 @@ const struct oracle overflow_refresh = {
 			   "REFRESH n allows n more overflows; then the event is disabled, and the signal says POLL_HUP",
 		   .source = "perf_event_open(2), PERF_EVENT_IOC_REFRESH" },
 	.on = { [FACT_BATCH] = check_total, [FACT_SIGNALS] = check },
-	.is_concerned = was_refreshed,
-	.restates = { STATE_ORACLES },
+	.on_any = check_limit,
 };

@@ -25,13 +25,9 @@ static void check_signals(const struct fact *fact, struct checker *out)
 	claim_within(out, NULL, just(word_of(op, SIGNALS_TRAPS, "traps")), as_signals(due->traps),
 		     "the number of SIGTRAPs is wrong");
 	/* No signal is handled in less than a nanosecond. */
-	if (is_blind(fact->model, BLIND_ANY_SIGNALS, due->overflows.most == UNBOUNDED)) {
-		struct sum age = just(value_of(VALUE_END, op));
-
-		sum_add(&age, -1, value_of(VALUE_BEGIN, 0));
-		claim_that(out, NULL, just(word_of(op, SIGNALS_COUNT, "count")), IS_AT_MOST, age,
-			   "the number of SIGIOs is wrong");
-	}
+	if (is_blind(fact->model, BLIND_ANY_SIGNALS, due->overflows.most == UNBOUNDED))
+		claim_at_most(out, just(word_of(op, SIGNALS_COUNT, "count")), elapsed(0, op),
+			      "the number of SIGIOs is wrong");
 	if (due->traps.most && !is_blind(fact->model, BLIND_MIXED_TRAPS, due->traps_are_mixed))
 		claim_that(out, due->traps.least ? NULL : &was_trapped,
 			   just(word_of(op, SIGNALS_TRAP_DATA, "trap_data")), IS_EQUAL,
@@ -46,8 +42,9 @@ static void check_signals(const struct fact *fact, struct checker *out)
 			     (struct range){ 0, SI_KERNEL }, "SIGIO has a code that it never has");
 		return;
 	}
-	claim_that(out, NULL, just(word_of(op, SIGNALS_FD, "fd")), IS_EQUAL,
-		   just(value_of(VALUE_RESULT, due->async_op)), "SIGIO names the wrong descriptor");
+	claim_equal(out, just(word_of(op, SIGNALS_FD, "fd")),
+		    just(value_of(VALUE_RESULT, due->async_op)),
+		    "SIGIO names the wrong descriptor");
 
 	struct premises none_merged = no_signal_merged(fact);
 	if (!due->ends_with_hangup)

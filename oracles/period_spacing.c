@@ -27,8 +27,8 @@ static void check_hardware(const struct fact *fact, struct checker *out)
 
 	if (event->sampled.count && read->channel <= CHANNEL_BPF && !event->attr.freq &&
 	    event->children_ever == 1 && !event->resets.count && !event->is_opaque)
-		claim_that(out, NULL, event->sampled, IS_AT_MOST, just(read->value[COUNT]),
-			   "there are more samples than periods in the count");
+		claim_at_most(out, event->sampled, just(read->value[COUNT]),
+			      "there are more samples than periods in the count");
 }
 
 const struct oracle period_spacing = {

@@ -47,12 +47,11 @@ static void check_limit(const struct fact *fact, struct checker *out)
 
 	int64_t gap = (int64_t)(SECOND / ring->highest_rate);
 	int64_t share = (int64_t)(ring->highest_rate + LOWEST_HZ - 1) / LOWEST_HZ;
-	struct sum needed = constant(0), allowed = just(value_of(VALUE_END, fact->op));
+	struct sum needed = constant(0), allowed = elapsed(ring->drained.op, fact->op);
 	struct premises none_lost = { 1, { { value_of(VALUE_LOST, fact->op), IS_EQUAL, 0 } } };
 
 	sum_add(&needed, gap, records_of(fact->op, PERF_RECORD_SAMPLE));
 	sum_add(&needed, -gap * share, records_of(fact->op, PERF_RECORD_THROTTLE));
-	sum_add(&allowed, -1, value_of(VALUE_BEGIN, ring->drained.op));
 	/* The drain before may have come between a THROTTLE record and its sample. */
 	allowed.constant = gap * (share + 2 * (share - 1) * (1 + model->migrations));
 	claim_that(out, &none_lost, needed, IS_AT_MOST, allowed,
@@ -85,8 +84,7 @@ static void check_spacing(const struct fact *fact, struct checker *out)
 	struct claim claim = { .complaint = "the timer's samples are closer than its period",
 			       .count = 1 };
 	struct comparison *span = &claim.alternatives[0];
-	span->seen = just(sample_time(fact, GAPS, word));
-	sum_add(&span->seen, -1, sample_time(fact, 0, word));
+	span->seen = difference(sample_time(fact, GAPS, word), sample_time(fact, 0, word));
 	span->relation = IS_AT_LEAST;
 	span->bound = constant((GAPS - 1) * (int64_t)MIN(timer->shortest_period, SECOND));
 	span->allows_drift = true;

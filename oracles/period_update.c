@@ -1,14 +1,17 @@
 #include "oracles/oracle.h"
 
-static bool has_new_period(const struct fact *fact)
+static void check(const struct fact *fact, struct checker *out)
 {
-	return causes_of(fact) & CAUSE_PERIOD;
+	if (!(history(fact, ON_IT) & BIT(OP_PERIOD)))
+		return;
+	/* Samples and signals follow the new period, while the count and the times go on. */
+	claim_too(out, OVERFLOWS | AS(period_throttle) | AS(ring_conservation));
+	claim_too(out, COUNTS | AS(count_monotonic) | TIMES);
 }
 
 const struct oracle period_update = {
 	.about = { .name = "period.update",
 		   .promise = "after IOC_PERIOD the next overflow is one new period away",
 		   .source = "perf_event_open(2), PERF_EVENT_IOC_PERIOD" },
-	.is_concerned = has_new_period,
-	.restates = { STATE_ORACLES, &period_throttle, &ring_conservation, &count_monotonic },
+	.on_any = check,
 };

@@ -2,10 +2,7 @@
 
 static struct sum time_waited(const struct observation *read)
 {
-	struct sum waited = just(read->value[ENABLED]);
-
-	sum_add(&waited, -1, read->value[RUNNING]);
-	return waited;
+	return difference(read->value[ENABLED], read->value[RUNNING]);
 }
 
 /* A member may be off, or younger; and it was read first. So its leader's times are the larger. */
@@ -16,22 +13,24 @@ static void check(const struct fact *fact, struct checker *out)
 
 	if (fact->neighbours->other->leader != fact->event)
 		return;
-	claim_that(out, NULL, just(member->value[RUNNING]), IS_AT_MOST,
-		   just(leader->value[RUNNING]), "a member ran without its leader");
+	claim_at_most(out, just(member->value[RUNNING]), just(leader->value[RUNNING]),
+		      "a member ran without its leader");
 
 	/* A group that moves to the PMU is put back members first. */
 	if (!fact->neighbours->other->has_moved && !fact->neighbours->other->may_lag &&
 	    value_exists(member->value[ENABLED]) && value_exists(leader->value[ENABLED]))
-		claim_that(out, NULL, time_waited(member), IS_AT_MOST, time_waited(leader),
-			   "a member waited while its leader ran");
+		claim_at_most(out, time_waited(member), time_waited(leader),
+			      "a member waited while its leader ran");
 }
 
-static bool joins_a_group(const struct fact *fact)
+/* A hardware event may join a group if, and only if, the group then fits on the PMU. */
+static void check_fit(const struct fact *fact, struct checker *out)
 {
-	const struct op *op = &fact->model->program->items[fact->op];
+	const struct op *op = op_of(fact);
 
-	return op->kind == OP_OPEN && op->arg[OPEN_SOURCE] == SOURCE_HARDWARE &&
-	       op->arg[OPEN_GROUP] != NONE;
+	if (op->kind == OP_OPEN && op->arg[OPEN_SOURCE] == SOURCE_HARDWARE &&
+	    op->arg[OPEN_GROUP] != NONE)
+		claim_too(out, AS(call_result));
 }
 
 const struct oracle pmu_group = {
@@ -41,6 +40,5 @@ const struct oracle pmu_group = {
 		   .source = "perf_event_open(2), group_fd; validate_group()",
 		   .needs = BIT(FEATURE_COUNTERS) },
 	.on = { [FACT_NEIGHBOURS] = check },
-	.is_concerned = joins_a_group,
-	.restates = { &call_result },
+	.on_any = check_fit,
 };

@@ -5,14 +5,14 @@
 static void check_error_state(const struct fact *fact, struct checker *out)
 {
 	if (fact->read->is_in_error == YES)
-		claim_that(out, NULL, just(value_of(VALUE_RESULT, fact->op)), IS_EQUAL, constant(0),
-			   "the event left the error state without an ENABLE");
+		claim_equal(out, just(value_of(VALUE_RESULT, fact->op)), constant(0),
+			    "the event left the error state without an ENABLE");
 }
 
 static void check_error_was_signalled(const struct fact *fact, struct checker *out)
 {
-	claim_that(out, NULL, fact->event->error_signal.taken, IS_AT_LEAST, constant(1),
-		   "the event entered the error state with no SIGIO");
+	claim_at_least(out, fact->event->error_signal.taken, constant(1),
+		       "the event entered the error state with no SIGIO");
 }
 
 static void check_error_signal(const struct fact *fact, struct checker *out)
@@ -47,19 +47,21 @@ static void check_exclusive(const struct fact *fact, struct checker *out)
 {
 	const struct event *event = fact->event, *other = fact->neighbours->other;
 	struct sum running = just(fact->neighbours->own->value[RUNNING]);
-	struct sum passed = just(value_of(VALUE_END, fact->op));
+	struct sum passed = elapsed(MIN(event->opened_at, other->opened_at), fact->op);
 
 	if (!has_always_led(event) || !has_always_led(other) ||
 	    !(shuts_out(event, other) || shuts_out(other, event)))
 		return;
 	sum_add(&running, 1, fact->neighbours->others->value[RUNNING]);
-	sum_add(&passed, -1, value_of(VALUE_BEGIN, MIN(event->opened_at, other->opened_at)));
 	claim_roughly(out, running, IS_AT_MOST, passed, "an exclusive group did not run alone");
 }
 
-static bool is_pinned(const struct fact *fact)
+/* It never waits for a counter, and only the error state empties its read. */
+static void check_pinned(const struct fact *fact, struct checker *out)
 {
-	return fact->event && fact->event->causes & CAUSE_PINNING;
+	if (fact->event && fact->event->was_pinned)
+		claim_too(out, AS(time_advances) | AS(time_running) | AS(time_stands) |
+				       AS(read_layout_kept));
 }
 
 const struct oracle pmu_pinned = {
@@ -72,6 +74,5 @@ const struct oracle pmu_pinned = {
 		[FACT_NEIGHBOURS] = check_exclusive,
 		[FACT_SIGNALS] = check_error_signal,
 		[FACT_ERROR_SIGNAL] = check_error_was_signalled },
-	.is_concerned = is_pinned,
-	.restates = { &time_advances, &time_running, &time_stands, &read_layout_kept },
+	.on_any = check_pinned,
 };

@@ -10,9 +10,12 @@ static void check(const struct fact *fact, struct checker *out)
 			   "a multiplexed event did not get its turn");
 }
 
-static bool is_multiplexed(const struct fact *fact)
+/* Its enabled time grows while it waits, and every channel says so. */
+static void check_waiting(const struct fact *fact, struct checker *out)
 {
-	return fact->event && fact->event->causes & CAUSE_MULTIPLEXING;
+	if (fact->event && fact->event->was_multiplexed)
+		claim_too(out, AS(time_advances) | AS(time_running) | AS(time_order) |
+				       AS(time_monotonic) | AS(read_agree));
 }
 
 const struct oracle pmu_rotation = {
@@ -23,6 +26,5 @@ const struct oracle pmu_rotation = {
 			   "perf_event_open(2), PERF_FORMAT_TOTAL_TIME_RUNNING; perf_rotate_context()",
 		   .needs = BIT(FEATURE_COUNTERS) },
 	.on = { [FACT_INTERVAL] = check },
-	.is_concerned = is_multiplexed,
-	.restates = { &time_advances, &time_running, &time_order, &time_monotonic, &read_agree },
+	.on_any = check_waiting,
 };

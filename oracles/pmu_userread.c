@@ -1,11 +1,15 @@
 #include "oracles/oracle.h"
 
-static bool is_read_in_user_space(const struct fact *fact)
+/* What the header's recipe gives keeps the promises of read(), and falls in line with it. */
+static void check(const struct fact *fact, struct checker *out)
 {
-	if (fact->kind == FACT_OBSERVATION)
-		return fact->observation->channel == CHANNEL_COUNTER;
-	return fact->kind == FACT_INTERVAL && (fact->interval->first->channel == CHANNEL_COUNTER ||
-					       fact->interval->last->channel == CHANNEL_COUNTER);
+	if (fact->kind == FACT_OBSERVATION && fact->observation->channel == CHANNEL_COUNTER)
+		claim_too(out, AS(time_order) | AS(count_monotonic));
+	if (fact->kind == FACT_INTERVAL && (fact->interval->first->channel == CHANNEL_COUNTER ||
+					    fact->interval->last->channel == CHANNEL_COUNTER))
+		claim_too(out, AS(read_agree) | AS(count_monotonic) | AS(count_exact) |
+				       AS(time_monotonic) | AS(time_ceiling) | AS(time_advances) |
+				       AS(time_running));
 }
 
 const struct oracle pmu_userread = {
@@ -14,7 +18,5 @@ const struct oracle pmu_userread = {
 			   "the user page's offset plus the counter, and its times plus their age, agree with read",
 		   .source = "perf_event.h, struct perf_event_mmap_page",
 		   .needs = BIT(FEATURE_USER_READS) },
-	.is_concerned = is_read_in_user_space,
-	.restates = { &read_agree, &count_monotonic, &count_exact, &time_order, &time_monotonic,
-		      &time_ceiling, &time_advances, &time_running },
+	.on_any = check,
 };

@@ -5,10 +5,11 @@ static void check(const struct fact *fact, struct checker *out)
 	const struct interval *span = fact->interval;
 
 	if (span->has_floor && is_measured(span->first) && !is_on_one_channel(span))
-		claim_that(out, NULL, span->growth, IS_AT_LEAST, constant(0),
-			   span->quantity == COUNT
-				   ? "the count is less than another channel gave earlier"
-				   : ABOUT_TIME(span, "is less than another channel gave earlier"));
+		claim_at_least(
+			out, span->growth, constant(0),
+			span->quantity == COUNT
+				? "the count is less than another channel gave earlier"
+				: ABOUT_TIME(span, "is less than another channel gave earlier"));
 }
 
 const struct oracle read_agree = {

@@ -11,11 +11,13 @@ static void check(const struct fact *fact, struct checker *out)
 			   "the read lists the wrong number of members");
 }
 
-static bool is_group_read(const struct fact *fact)
+/* Each place in the list has the id, and the present count, of the member that belongs there. */
+static void check_members(const struct fact *fact, struct checker *out)
 {
-	if (fact->kind == FACT_IDENTITY)
-		return fact->identity->channel == CHANNEL_GROUP_READ;
-	return fact->kind == FACT_INTERVAL && fact->interval->last->channel == CHANNEL_GROUP_READ;
+	if (fact->kind == FACT_IDENTITY && fact->identity->channel == CHANNEL_GROUP_READ)
+		claim_too(out, AS(read_identity));
+	if (fact->kind == FACT_INTERVAL && fact->interval->last->channel == CHANNEL_GROUP_READ)
+		claim_too(out, COUNTS | AS(count_monotonic));
 }
 
 const struct oracle read_group = {
@@ -23,6 +25,5 @@ const struct oracle read_group = {
 		   .promise = "a group read lists every member once, in order, with fresh values",
 		   .source = "perf_event_open(2), PERF_FORMAT_GROUP" },
 	.on = { [FACT_READ] = check },
-	.is_concerned = is_group_read,
-	.restates = { &read_identity, &count_exact, &count_monotonic, &time_clock },
+	.on_any = check_members,
 };

@@ -6,8 +6,8 @@ static void check(const struct fact *fact, struct checker *out)
 	const struct identity *identity = fact->identity;
 
 	if (value_exists(fact->event->id))
-		claim_that(out, NULL, just(identity->id), IS_EQUAL, just(fact->event->id),
-			   "the event's id is not the one that it had before");
+		claim_equal(out, just(identity->id), just(fact->event->id),
+			    "the event's id is not the one that it had before");
 	else if (identity->other)
 		claim_that(out, NULL, just(identity->id), IS_UNEQUAL, just(identity->other->id),
 			   "two events have the same id");
@@ -16,8 +16,8 @@ static void check(const struct fact *fact, struct checker *out)
 static void check_line(const struct fact *fact, struct checker *out, size_t word, const char *name,
 		       struct sum due)
 {
-	claim_that(out, NULL, just(word_of(fact->op, word, name)), IS_EQUAL, due,
-		   intern("fdinfo has the wrong %s", name));
+	claim_equal(out, just(word_of(fact->op, word, name)), due,
+		    intern("fdinfo has the wrong %s", name));
 }
 
 /* Only the run knows a watched variable's address, and a write to it tells. */

@@ -65,8 +65,8 @@ static void check_batch(const struct fact *fact, struct checker *out)
 static void check_field(const struct fact *fact, struct checker *out, int offset, size_t size,
 			const char *name, struct sum due)
 {
-	claim_that(out, NULL, just(field_of(fact, offset, size, name)), IS_EQUAL, due,
-		   intern("the deferred callchain has the wrong %s", name));
+	claim_equal(out, just(field_of(fact, offset, size, name)), due,
+		    intern("the deferred callchain has the wrong %s", name));
 }
 
 static void check_sample_id(const struct fact *fact, struct checker *out)
@@ -105,10 +105,9 @@ static void check_record(const struct fact *fact, struct checker *out)
 		   "the deferred callchain has no cookie");
 	/* The first entry is where the task entered the kernel, which takes no unwinding. */
 	if (fact->record->burst) {
-		claim_that(out, NULL, just(depth), IS_AT_LEAST, constant(1),
-			   "the deferred callchain is empty");
-		claim_that(out, NULL, just(field_of(fact, ENTRIES, 8, "ip")), IS_AT_LEAST,
-			   constant(1), "the deferred callchain does not begin in user space");
+		claim_at_least(out, just(depth), constant(1), "the deferred callchain is empty");
+		claim_at_least(out, just(field_of(fact, ENTRIES, 8, "ip")), constant(1),
+			       "the deferred callchain does not begin in user space");
 	}
 	check_sample_id(fact, out);
 }

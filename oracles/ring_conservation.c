@@ -32,16 +32,12 @@ static void check_lost(const struct fact *fact, struct checker *out)
 	claim_within(out, NULL, just(fact->lost->lost), fact->lost->due,
 		     "PERF_FORMAT_LOST is wrong");
 	if (!fact->lost->due.least && fact->lost->due.most)
-		claim_that(out, NULL, just(fact->lost->lost), IS_AT_LEAST, constant(0),
-			   "PERF_FORMAT_LOST is wrong");
+		claim_at_least(out, just(fact->lost->lost), constant(0),
+			       "PERF_FORMAT_LOST is wrong");
 	/* No record is made in less than a nanosecond. */
-	if (fact->lost->due.most == UNBOUNDED) {
-		struct sum age = just(value_of(VALUE_END, fact->op));
-
-		sum_add(&age, -1, value_of(VALUE_BEGIN, event->opened_at));
-		claim_that(out, NULL, just(fact->lost->lost), IS_AT_MOST, age,
-			   "PERF_FORMAT_LOST is wrong");
-	}
+	if (fact->lost->due.most == UNBOUNDED)
+		claim_at_most(out, just(fact->lost->lost), elapsed(event->opened_at, fact->op),
+			      "PERF_FORMAT_LOST is wrong");
 	if (is_exact(fact->lost->due) || !is_accounted_for(event))
 		return;
 

@@ -5,8 +5,8 @@ static void check_field(const struct fact *fact, struct checker *out, int word, 
 			size_t size, const char *name, struct sum due)
 {
 	if (word != NONE)
-		claim_that(out, NULL, just(field_of(fact, 8 * word + offset, size, name)), IS_EQUAL,
-			   due, intern("the sample has the wrong %s", name));
+		claim_equal(out, just(field_of(fact, 8 * word + offset, size, name)), due,
+			    intern("the sample has the wrong %s", name));
 }
 
 static void check_address(const struct fact *fact, struct checker *out, int word)

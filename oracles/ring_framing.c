@@ -5,9 +5,9 @@ static void check_batch(const struct fact *fact, struct checker *out)
 	const struct batch *batch = fact->batch;
 
 	if (batch->is_intact)
-		claim_that(out, NULL, just(value_of(VALUE_BYTES, fact->op)), IS_AT_MOST,
-			   constant((int64_t)batch->ring->size),
-			   "the ring's head passed the reader's tail");
+		claim_at_most(out, just(value_of(VALUE_BYTES, fact->op)),
+			      constant((int64_t)batch->ring->size),
+			      "the ring's head passed the reader's tail");
 	claim_that(out, batch->is_intact ? NULL : &batch->is_roomy,
 		   just(value_of(VALUE_UNFRAMED, fact->op)), IS_EQUAL, constant(0),
 		   "the ring holds bytes that are no whole record");

@@ -5,17 +5,15 @@
 static void check(const struct fact *fact, struct checker *out)
 {
 	struct sum events = just(word_of(fact->op, 0, "events"));
-	int64_t asked = fact->model->program->items[fact->op].arg[ARG_VALUE];
+	int64_t asked = op_of(fact)->arg[ARG_VALUE];
 	struct premises has_woken = { 1, { { events.terms[0].value, IS_UNEQUAL, 0 } } };
 
 	if (fact->poll->is_in_error == YES) {
-		claim_that(out, NULL, events, IS_EQUAL, constant(POLLERR),
-			   "poll does not say POLLERR");
+		claim_equal(out, events, constant(POLLERR), "poll does not say POLLERR");
 		return;
 	}
 	if (fact->poll->hangs_up == YES) {
-		claim_that(out, NULL, events, IS_EQUAL, constant(POLLHUP),
-			   "poll does not say POLLHUP");
+		claim_equal(out, events, constant(POLLHUP), "poll does not say POLLHUP");
 		return;
 	}
 	if (fact->poll->hangs_up == MAYBE)
@@ -23,10 +21,10 @@ static void check(const struct fact *fact, struct checker *out)
 	claim_that(out, NULL, events, IS_UNEQUAL, constant(POLLHUP),
 		   "poll says POLLHUP while a task is left");
 	if (fact->poll->is_ready == YES)
-		claim_that(out, NULL, events, IS_EQUAL, constant(asked & (POLLIN | POLLRDNORM)),
-			   "poll missed a wakeup");
+		claim_equal(out, events, constant(asked & (POLLIN | POLLRDNORM)),
+			    "poll missed a wakeup");
 	if (fact->poll->is_ready == NO)
-		claim_that(out, NULL, events, IS_EQUAL, constant(0), "poll woke with no cause");
+		claim_equal(out, events, constant(0), "poll woke with no cause");
 	if (fact->poll->is_ready == MAYBE)
 		claim_that(out, &has_woken, events, IS_EQUAL,
 			   constant(asked & (POLLIN | POLLRDNORM)),

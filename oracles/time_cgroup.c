@@ -1,8 +1,10 @@
 #include "oracles/oracle.h"
 
-static bool is_for_cgroup(const struct fact *fact)
+/* Its times, and a clock's count, are bounded by when the cgroup's tasks ran. */
+static void check(const struct fact *fact, struct checker *out)
 {
-	return causes_of(fact) & CAUSE_CGROUP;
+	if (fact->event && fact->event->cgroup != NONE)
+		claim_too(out, TIMES | AS(time_clock));
 }
 
 const struct oracle time_cgroup = {
@@ -10,6 +12,5 @@ const struct oracle time_cgroup = {
 		   .promise =
 			   "a cgroup event's time advances when, and only when, that cgroup or one below it is on the CPU",
 		   .source = "perf_event_open(2), PERF_FLAG_PID_CGROUP; perf_cgroup_match()" },
-	.is_concerned = is_for_cgroup,
-	.restates = { &time_stands, &time_ceiling, &time_advances, &time_running, &time_clock },
+	.on_any = check,
 };

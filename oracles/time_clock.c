@@ -7,8 +7,8 @@ static void check(const struct fact *fact, struct checker *out)
 	if (span->quantity != COUNT || !source_is_clock(fact->event->source))
 		return;
 	if (span->has_ceiling && !span->may_have_run)
-		claim_that(out, NULL, span->growth, IS_AT_MOST, constant(0),
-			   "the clock counted while it could not run");
+		claim_at_most(out, span->growth, constant(0),
+			      "the clock counted while it could not run");
 	if (span->has_ceiling && span->may_have_run)
 		claim_roughly(out, span->growth, IS_AT_MOST, span->longest,
 			      "the clock counted more time than it can have run");

@@ -5,8 +5,7 @@ static void check(const struct fact *fact, struct checker *out)
 	const struct interval *span = fact->interval;
 
 	if (span->quantity != COUNT && span->has_floor && is_on_one_channel(span))
-		claim_that(out, NULL, span->growth, IS_AT_LEAST, constant(0),
-			   ABOUT_TIME(span, "went back"));
+		claim_at_least(out, span->growth, constant(0), ABOUT_TIME(span, "went back"));
 }
 
 const struct oracle time_monotonic = {

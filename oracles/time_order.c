@@ -3,11 +3,9 @@
 static void check(struct value enabled, struct value running, int64_t skew, struct checker *out)
 {
 	if (value_exists(enabled))
-		claim_that(out, NULL, just(enabled), IS_AT_LEAST, constant(0),
-			   "time_enabled is negative");
+		claim_at_least(out, just(enabled), constant(0), "time_enabled is negative");
 	if (value_exists(running))
-		claim_that(out, NULL, just(running), IS_AT_LEAST, constant(0),
-			   "time_running is negative");
+		claim_at_least(out, just(running), constant(0), "time_running is negative");
 	if (value_exists(enabled) && value_exists(running))
 		claim_near(out, just(running), IS_AT_MOST, just(enabled), skew,
 			   "time_running exceeds time_enabled");

@@ -13,14 +13,13 @@ static void check(const struct fact *fact, struct checker *out)
 	if (span->quantity != RUNNING || !span->has_ceiling)
 		return;
 	if (span->may_have_waited && !span->may_have_run)
-		claim_that(out, NULL, span->growth, IS_AT_MOST, constant(0),
-			   "time_running advanced while the task was on another CPU");
+		claim_at_most(out, span->growth, constant(0),
+			      "time_running advanced while the task was on another CPU");
 	if (!span->may_have_run || is_blind(fact->model, BLIND_MAY_WAIT, span->may_have_waited) ||
 	    !gives_enabled(span->first) || !gives_enabled(span->last))
 		return;
 
-	struct sum enabled = just(span->last->value[ENABLED]);
-	sum_add(&enabled, -1, span->first->value[ENABLED]);
+	struct sum enabled = difference(span->last->value[ENABLED], span->first->value[ENABLED]);
 	claim_near(out, span->growth, IS_EQUAL, enabled, span->first->skew + span->last->skew,
 		   "time_running parted from time_enabled, though nothing kept the event waiting");
 }

@@ -7,8 +7,8 @@ static void check(const struct fact *fact, struct checker *out)
 	if (span->quantity == COUNT || span->may_have_run || !span->has_ceiling ||
 	    (span->quantity == RUNNING && span->may_have_waited))
 		return;
-	claim_that(out, NULL, span->growth, IS_AT_MOST, constant(0),
-		   ABOUT_TIME(span, "advanced while the event could not run"));
+	claim_at_most(out, span->growth, constant(0),
+		      ABOUT_TIME(span, "advanced while the event could not run"));
 }
 
 const struct oracle time_stands = {

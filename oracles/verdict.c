@@ -1,22 +1,32 @@
+#include "oracles/verdict.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "oracles/checker.h"
+#include "oracles/list.h"
 
-struct verdict judge(const struct features *features, const struct program *program,
-		     const struct trace *trace)
+int oracle_count(void)
 {
-	struct verdict verdict = { 0 };
-	struct run_to_check run = { features, program, trace };
+	return ORACLE_COUNT;
+}
 
-	find_failures(&verdict, &run);
-	for (size_t i = 0; i < MIN(program->count, trace->count); i++)
-		verdict.tally.perf_calls += op_is_perf_call(&program->items[i]) &&
-					    trace->results[i].is_done &&
-					    trace->results[i].value >= 0;
-	verdict.tally.claims[oracle_named("kernel.crash")] += !omits(features, OMIT_KERNEL_LOG);
-	verdict.tally.claims[oracle_named("kernel.hang")]++;
-	return verdict;
+const struct promise *oracle_promise(int oracle)
+{
+	return &oracles[oracle]->about;
+}
+
+bool oracle_applies(int oracle, const struct features *features)
+{
+	return !(oracles[oracle]->about.needs & ~features->offered);
+}
+
+int oracle_named(const char *name)
+{
+	for (int oracle = 0; oracle < oracle_count(); oracle++)
+		if (strcmp(oracles[oracle]->about.name, name) == 0)
+			return oracle;
+	return NONE;
 }
 
 static bool crashes_so(const struct known_bug *bug, const char *title)

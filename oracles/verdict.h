@@ -1,49 +1,14 @@
 /* Judges a run: follows it with the model, gathers the oracles' claims, and evaluates them. */
 #pragma once
 
-#include "model/blind.h"
-#include "model/bug.h"
 #include "model/situation.h"
-#include "program/claim.h"
-
-enum {
-	MAX_ORACLES = 64
-};
-
-/* One promise, as users see it. */
-struct promise {
-	const char *name, *promise, *source;
-	uint64_t needs; /* bits of enum feature */
-};
+#include "oracles/violation.h"
 
 /* Oracles are numbered from 0. kernel.crash and kernel.hang are among them. */
 int oracle_count(void);
 const struct promise *oracle_promise(int oracle);
 bool oracle_applies(int oracle, const struct features *features);
 int oracle_named(const char *name); /* NONE if there is none */
-
-struct violation {
-	/* The most general claim that fails. Its `oracle` and `complaint` stay while minimizing. */
-	struct claim claim;
-	int oracle; /* the most specific oracle that fails with it, which names the finding */
-	int bug;    /* the known bug that excuses it, or NONE if it is new */
-	const struct known_bug *returned;  /* that would, but the kernel should lack it; or NULL */
-	const char *return_title;	   /* then */
-	const struct feature_spec *broken; /* for want of which the call failed, or NULL */
-	int64_t event; /* the operation that opened the one that it is about, or NONE */
-	/* Oracle, claim, channel, source, target and last change of state: equal for duplicates. */
-	char key[320];
-};
-
-struct tally {
-	uint64_t claims[MAX_ORACLES]; /* that could be evaluated */
-	uint64_t undecided;	      /* claims whose premises did not hold */
-	uint64_t blind[BLIND_SPOT_COUNT];
-	uint64_t calls, failed_calls;
-	uint64_t perf_calls; /* successful system calls that open or act on events */
-	/* Counts read from exact events in lockstep, and how many had one exact right answer. */
-	uint64_t exact_reads, exact_reads_checked;
-};
 
 struct verdict {
 	VECTOR(struct violation) violations; /* in the order of the program */
@@ -61,11 +26,6 @@ struct verdict judge(const struct features *features, const struct program *prog
 int judge_crash(const struct features *features, const struct program *program, const char *title);
 void verdict_free(struct verdict *verdict);
 void tally_add(struct tally *total, const struct tally *more);
-
-struct claims {
-	struct claim *items;
-	size_t count, capacity;
-};
 
 /* All that a sound kernel promises of a run, or what one oracle does. The caller frees `items`. */
 struct claims claims_about(const struct features *features, const struct program *program,

@@ -4,7 +4,7 @@
 static bool may_have_left_counter(const struct model *model, struct event *event)
 {
 	return event->task == NONE || event_follows(model, event, event->task) != YES ||
-	       event->causes & CAUSE_MULTIPLEXING || was_switched_since_page(event);
+	       event->was_multiplexed || was_switched_since_page(event);
 }
 
 /* The lead is the length of one switch, which is part of the event's life. */

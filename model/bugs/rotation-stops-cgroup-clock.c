@@ -10,7 +10,7 @@ static bool may_be_rotated(struct scene *scene)
 	for_each_event(other, scene->model) {
 		if (other->task != NONE || other->cpu != event->cpu || !other->shares_pmu)
 			continue;
-		may_rotate |= other->causes & CAUSE_MULTIPLEXING;
+		may_rotate |= other->was_multiplexed;
 		has_cgroup |= follows_cgroup(other);
 	}
 	return may_rotate && has_cgroup;

@@ -349,7 +349,8 @@ static void only_takes_every_oracle(void **state)
 static void an_unknown_area_is_refused_with_the_choices(void **state)
 {
 	static const char *const cases[][3] = {
-		{ "time,tim", "unknown area \"tim\"", "overflow, ring" },
+		{ "time,tim", "unknown area \"tim\"",
+		  "(call, read, time, count, ring, period, overflow, control, pmu, kernel)" },
 		{ "brakepoint", "unknown area \"brakepoint\"", "breakpoint, tracepoint" },
 		{ "period.updat", "unknown oracle \"period.updat\"", "period.update" },
 		{ "time.", "unknown oracle \"time.\"", "time.order" },

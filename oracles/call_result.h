@@ -1,4 +1,3 @@
-/* For the oracles that judge how a call ends. */
 #pragma once
 
 #include "oracles/oracle.h"

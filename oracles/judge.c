@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "oracles/checker.h"
+#include "oracles/verdict.h"
 
 struct judging {
 	struct run_to_check run;
@@ -269,21 +270,30 @@ static void explain(struct verdict *verdict, struct judging *judging)
 		      sizeof(struct violation), by_place);
 }
 
-void find_failures(struct verdict *verdict, const struct run_to_check *run)
+struct verdict judge(const struct features *features, const struct program *program,
+		     const struct trace *trace)
 {
+	struct verdict verdict = { 0 };
 	struct judging judging = {
-		.run = *run,
-		.sound = { .tally = &verdict->tally,
-			   .situations = &verdict->situations,
+		.run = { features, program, trace },
+		.sound = { .tally = &verdict.tally,
+			   .situations = &verdict.situations,
 			   .firsts = &judging.firsts,
 			   .goes_on = true },
 	};
 
-	pass_run(&judging.sound, run);
+	pass_run(&judging.sound, &judging.run);
 	if (judging.sound.has_failed) {
-		judging.met_by = allocate(run->program->count * sizeof(*judging.met_by));
-		explain(verdict, &judging);
+		judging.met_by = allocate(program->count * sizeof(*judging.met_by));
+		explain(&verdict, &judging);
 	}
 	free(judging.met_by);
 	free(judging.firsts.items);
+	for (size_t i = 0; i < MIN(program->count, trace->count); i++)
+		verdict.tally.perf_calls += op_is_perf_call(&program->items[i]) &&
+					    trace->results[i].is_done &&
+					    trace->results[i].value >= 0;
+	verdict.tally.claims[oracle_named("kernel.crash")] += !omits(features, OMIT_KERNEL_LOG);
+	verdict.tally.claims[oracle_named("kernel.hang")]++;
+	return verdict;
 }

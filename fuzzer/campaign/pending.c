@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "fuzzer/store/json_paths.h"
 #include "replay/finding/remains.h"
+#include "replay/json/paths.h"
 
 #define LARGEST_CONSOLE ((size_t)16 << 20)
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "fuzzer/store/json_fields.h"
+#include "replay/json/fields.h"
 
 enum {
 	SLACK = 1 << 20,

@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "fuzzer/feedback/corpus_file.h"
-#include "fuzzer/store/json_fields.h"
+#include "replay/json/fields.h"
 
 struct playback {
 	struct corpus_file *file;

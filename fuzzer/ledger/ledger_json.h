@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzzer/ledger/ledger.h"
-#include "fuzzer/store/json_fields.h"
+#include "replay/json/fields.h"
 
 json_t *entry_to_json(const struct entry *entry);
 void entry_print_file(const struct entry *entry, struct text *out);

@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "fuzzer/store/json_paths.h"
+#include "replay/json/paths.h"
 #include "vm/qemu.h"
 #include "vm/vmlinux.h"
 

@@ -5,9 +5,9 @@
 
 #include "base/file.h"
 #include "base/lines.h"
-#include "fuzzer/store/json_paths.h"
 #include "model/bug.h"
 #include "replay/finding/shelves.h"
+#include "replay/json/paths.h"
 
 static bool is_evidence(const char *key)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzzer/options.h"
-#include "fuzzer/store/json_fields.h"
+#include "replay/json/fields.h"
 
 json_t *kernel_profile_to_json(const struct features *features);
 

@@ -1,11 +1,11 @@
 /* A campaign's folder, read back. It may be running, damaged, or a stranger's. */
 #pragma once
 
-#include "fuzzer/store/json_paths.h"
 #include "replay/finding/privacy.h"
 #include "replay/finding/remains.h"
 #include "replay/finding/saved_report.h"
 #include "replay/finding/shelves.h"
+#include "replay/json/paths.h"
 
 #define MAX_RESULT_FILE_SIZE ((size_t)64 << 20)
 

@@ -1,7 +1,7 @@
 /* A campaign's running totals over time, thinned so that any length fits. */
 #pragma once
 
-#include "fuzzer/store/json_fields.h"
+#include "replay/json/fields.h"
 
 enum {
 	MAX_HISTORY = 512

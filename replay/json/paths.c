@@ -1,4 +1,4 @@
-#include "fuzzer/store/json_paths.h"
+#include "replay/json/paths.h"
 
 #include <string.h>
 

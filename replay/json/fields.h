@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "replay/reproduce/attempt.h"
+#include "replay/reproduce/flaky.h"
 
 /* Takes the value over. */
 void field_put(json_t *object, const char *key, json_t *value);

@@ -1,4 +1,4 @@
-#include "fuzzer/store/json_fields.h"
+#include "replay/json/fields.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Lenient reading of JSON that may be damaged, or a stranger's. */
 #pragma once
 
-#include "fuzzer/store/json_fields.h"
+#include "replay/json/fields.h"
 
 /* A path is keys with dots between them. What is absent or of another type is NULL, "" or 0. */
 json_t *json_at(const json_t *object, const char *path);

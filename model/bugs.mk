@@ -10,14 +10,3 @@ ifneq ($(BUG_LIST),$(file <$(BUG_LIST_PATH)))
 $(shell mkdir -p $(dir $(BUG_LIST_PATH)))
 $(file >$(BUG_LIST_PATH),$(BUG_LIST))
 endif
-
-$(BUILD)/objects/findings: $(call objects_of,host,packaging/findings.c $(SHARED_SOURCES) $(call sources_in,model))
-	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(HOST_LIBRARIES) -o $@
-
-$(BUILD)/findings.md: $(BUILD)/objects/findings docs/findings.md
-	$(call step,GEN) $< <docs/findings.md >$@
-all: $(BUILD)/findings.md
-
-.PHONY: findings
-findings: $(BUILD)/findings.md
-	cp $< docs/findings.md

@@ -1,16 +1,19 @@
 /*
- * Usage: describe DATE FAULT... <TEMPLATE
+ * Usage: describe DATE FAULT-FILE... <TEMPLATE
  *
- * Fills in a template from the command table, to make the manual page or the bash completion.
+ * Fills in a template from the tables in the code, to make the manual page, the bash completion or
+ * a page of docs/. A page is its own template: the table below a marker is replaced.
  */
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "fuzzer/cli/examples.h"
 #include "fuzzer/cli/usage.h"
 #include "fuzzer/cli/version.h"
+#include "model/bug.h"
 #include "oracles/verdict.h"
 #include "vm/arch.h"
 
@@ -138,10 +141,17 @@ static void put_arches(void)
 	printf(" %s %s", native->name, arch_other_than(native)->name);
 }
 
+static void put_fault_name(const char *path)
+{
+	printf("%.*s", (int)strcspn(basename(path), "."), basename(path));
+}
+
 static void put_faults(void)
 {
-	for (char **fault = faults; *fault; fault++)
-		printf(" %s", *fault);
+	for (char **fault = faults; *fault; fault++) {
+		putchar(' ');
+		put_fault_name(*fault);
+	}
 }
 
 /* With their prefixes. Bash drops the repeats. */
@@ -167,10 +177,95 @@ static void put_date(void)
 	fputs(date, stdout);
 }
 
+static void put_command_table(void)
+{
+	puts("| command | what it does | flags |\n|---|---|---|");
+	for_each_command(command) {
+		printf("| `%s%s` | %s |", command->name, command->operands, command->summary);
+		for (int flag = 0; flag < FLAGS; flag++)
+			if (command->help[flag])
+				printf(" `%s`", flag_specs[flag].name);
+		puts(" |");
+	}
+}
+
+static void put_argument(const struct arg_spec *arg)
+{
+	if (arg->is_optional)
+		printf(arg->type == ARG_IS_SWITCH ? " [%s]" : " [%s=]", arg->key);
+	else
+		printf(" <%s>", arg->key);
+}
+
+static void put_operation_table(void)
+{
+	puts("| operation | traits |\n|---|---|");
+	for_each_in_array(spec, op_specs) {
+		printf("| `%s", spec->name);
+		for_each_in_array(arg, spec->args)
+			if (arg->type != ARG_IS_ABSENT)
+				put_argument(arg);
+		printf("` |%s%s |\n", spec->traits & IN_HANDLER ? " handler" : "",
+		       spec->traits & PRIVILEGED ? " root" : "");
+	}
+}
+
+static void put_oracle_table(void)
+{
+	puts("| oracle | promise |\n|---|---|");
+	for (int oracle = 0; oracle < oracle_count(); oracle++)
+		printf("| `%s` | %s |\n", oracle_promise(oracle)->name,
+		       oracle_promise(oracle)->promise);
+}
+
+static void put_bug_table(void)
+{
+	puts("| bug | symptom |\n|---|---|");
+	for_each_in_array(bug, known_bugs)
+		printf("| [%s](../model/bugs/%s.c)%s | %s |\n", (*bug)->name, (*bug)->name,
+		       (*bug)->is_gap ? " (gap)" : "", (*bug)->symptom);
+}
+
+static void put_faults_that_break(const char *oracle)
+{
+	char *line = format("\nbreaks %s", oracle);
+
+	for (char **fault = faults; *fault; fault++) {
+		struct text file = { 0 };
+		struct error error;
+
+		if (!file_read(*fault, 1 << 20, &file, &error))
+			exit(error_report(&error));
+		if (strstr(text_string(&file), line)) {
+			fputs(" [", stdout);
+			put_fault_name(*fault);
+			printf("](../%s)", *fault);
+		}
+		text_free(&file);
+	}
+	free(line);
+}
+
+static void put_fault_table(void)
+{
+	puts("| oracle | faults that break it first |\n|---|---|");
+	for (int oracle = 0; oracle < oracle_count(); oracle++) {
+		printf("| `%s` |", oracle_promise(oracle)->name);
+		put_faults_that_break(oracle_promise(oracle)->name);
+		puts(" |");
+	}
+}
+
+#define TABLE(name, put)                                                                           \
+	{                                                                                          \
+		"<!-- make docs: " name " -->\n", put, .is_table = true                            \
+	}
+
 static const struct blank {
 	const char *marker;
 	void (*fill)(void);
 	const char *text; /* in place of that */
+	bool is_table;	  /* the marker stays, and the rows below it go */
 } blanks[] = {
 	{ "@VERSION@", .text = PERFIDY_VERSION },
 	{ "@OLDEST_SERIES@", .text = OLDEST_SERIES },
@@ -187,13 +282,26 @@ static const struct blank {
 	{ " @FAULTS@", .fill = put_faults },
 	{ " @ORACLES@", .fill = put_oracles },
 	{ " @SOURCES@", .fill = put_sources },
+	TABLE("commands", put_command_table),
+	TABLE("operations", put_operation_table),
+	TABLE("oracles", put_oracle_table),
+	TABLE("bugs", put_bug_table),
+	TABLE("faults", put_fault_table),
 };
+
+static bool in_old_table;
 
 /* Returns how much of the text it has dealt with. */
 static size_t put_next(const char *text)
 {
+	if (in_old_table && *text == '|')
+		return strlen(text);
+	in_old_table = false;
 	for_each_in_array(blank, blanks) {
 		if (starts_with(text, blank->marker)) {
+			in_old_table = blank->is_table;
+			if (blank->is_table)
+				fputs(blank->marker, stdout);
 			if (blank->text)
 				fputs(blank->text, stdout);
 			else
@@ -211,7 +319,7 @@ int main(int argc, char **argv)
 	size_t capacity = 0;
 
 	if (argc < 2) {
-		fputs("usage: describe DATE FAULT... <TEMPLATE\n", stderr);
+		fputs("usage: describe DATE FAULT-FILE... <TEMPLATE\n", stderr);
 		return STATUS_BAD_INPUT;
 	}
 	date = argv[1];

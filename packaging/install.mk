@@ -1,4 +1,4 @@
-# The manual page and the bash completion; make install, make uninstall and make deb.
+# The manual page, the bash completion and the tables in docs/; make install, make uninstall and make deb.
 
 PREFIX ?= /usr/local
 DESTDIR ?=
@@ -22,14 +22,20 @@ $(BUILD)/objects/describe: \
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(HOST_LIBRARIES) -o $@
 
 DESCRIPTIONS = $(BUILD)/perfidy.1 $(BUILD)/perfidy.bash
-all: $(DESCRIPTIONS)
+PAGES := $(addprefix $(BUILD)/,$(shell grep -l '^<!-- make docs: ' docs/*.md))
+FAULT_FILES := $(sort $(wildcard kernel/faults/*.fault))
+all: $(DESCRIPTIONS) $(PAGES)
 
 $(BUILD)/perfidy.1: packaging/perfidy.1.in
-$(BUILD)/perfidy.bash: packaging/completion.sh kernel/faults
-$(DESCRIPTIONS): $(BUILD)/objects/describe
-	$(call step,GEN) $< "$$(date -u -d @$(SOURCE_TIME) +%F)" \
-		$(sort $(basename $(notdir $(wildcard kernel/faults/*.fault)))) \
-		<$(filter packaging/%,$^) >$@
+$(BUILD)/perfidy.bash: packaging/completion.sh
+$(PAGES): $(BUILD)/%: %
+$(DESCRIPTIONS) $(PAGES): $(BUILD)/objects/describe kernel/faults $(FAULT_FILES)
+	$(call step,GEN) $< "$$(date -u -d @$(SOURCE_TIME) +%F)" $(FAULT_FILES) \
+		<$(filter packaging/% docs/%,$^) >$@
+
+.PHONY: docs findings
+docs findings: $(PAGES)
+	cp $^ docs
 
 # After sudo, a build would leave root's files here, and lose the second executor, since its
 # libraries are in the builder's cache. So another user's build is installed as it is.

@@ -43,7 +43,7 @@ enum qemu_file {
 
 _Static_assert((int)FILE_COUNT <= PROCESS_MAX_FILES, "QEMU must get them all");
 
-/* Nothing in these may switch off a checker. docs/guests.md gives the reason for each word. */
+/* Nothing in these may switch off a checker. */
 static const char common_command_line[] =
 	/* A dead kernel reboots at once, which ends QEMU. */
 	"panic=-1 oops=panic "

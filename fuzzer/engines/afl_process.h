@@ -1,4 +1,4 @@
-/* One afl-fuzz and its folder. docs/feedback.md describes that. */
+/* One afl-fuzz and its folder. */
 #pragma once
 
 #include "base/process.h"

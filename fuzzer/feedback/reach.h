@@ -33,7 +33,7 @@ void reach_add_mark(struct reach *reach, uint32_t listed);
 void reach_add_block(struct reach *reach, uint32_t block);
 /* A copy that is good for printing only. */
 struct reach reach_copy_lists(const struct reach *reach);
-/* coverage.txt. docs/feedback.md describes it. */
+/* coverage.txt. docs/campaigns.md describes it. */
 void reach_print(const struct reach *reach, struct text *out);
 bool reach_parse(struct reach *reach, struct lines *lines,
 		 struct error *error); /* adds its blocks */

@@ -1,4 +1,4 @@
-/* Joining campaigns. docs/machines.md has the rules. */
+/* Joining campaigns. docs/campaigns.md has the rules. */
 #pragma once
 
 #include "fuzzer/report/sources.h"

@@ -1,4 +1,4 @@
-/* A failure, what has been learnt about it, and its folder. docs/minimizing.md has the format. */
+/* A failure, what has been learnt about it, and its folder. docs/campaigns.md has the format. */
 #pragma once
 
 #include "replay/reproduce/attempt.h"

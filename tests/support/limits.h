@@ -1,4 +1,4 @@
-/* The rules that every generated or mutated program keeps. docs/generators.md lists them. */
+/* The rules that every generated or mutated program keeps. */
 #pragma once
 
 #include "program/program.h"

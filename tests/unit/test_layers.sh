@@ -1,5 +1,5 @@
 #!/bin/bash
-# Includes run one way: as the table of folders in docs/extending.md says.
+# Includes run one way: as the table of folders in docs/architecture.md says.
 set -u
 # shellcheck source=tests/tap.sh
 . "$(dirname "$0")/../tap.sh"
@@ -33,7 +33,7 @@ check_layers() (
 			if (!((folder_of(sides[1]), folder_of(sides[2])) in sees))
 				complain(sides[1] " must not include " sides[2])
 		}
-		END { if (!includes) complain("no includes"); exit failed }' docs/extending.md -
+		END { if (!includes) complain("no includes"); exit failed }' docs/architecture.md -
 )
 
 # after_adding FILE LINE: checks a copy of the tree.
@@ -56,4 +56,4 @@ expect "and a folder without a row" 1 "fuzzer/new/new.c must not include" \
 	after_adding fuzzer/new/new.c '#include "base/util.h"'
 # shellcheck disable=SC2016 # Markdown
 expect "and a cycle in the table" 1 "which is not above it" \
-	after_adding docs/extending.md '| `one/` | a job | `two/` |'
+	after_adding docs/architecture.md '| `one/` | a job | `two/` |'

@@ -315,28 +315,6 @@ static void any_results_can_be_judged(void **state)
 	assert_in_range(violations, 200, 400);
 }
 
-/* Frees the text. */
-static void assert_page_has(const char *page, char *text)
-{
-	char *path = format("%s/docs/%s", source_tree(), page);
-	struct text manual = { 0 };
-	struct error error;
-
-	assert_true(file_read(path, 1 << 20, &manual, &error));
-	if (!strstr(manual.data, text))
-		fail_msg("%s lacks%s", page, text);
-	text_free(&manual);
-	free(path);
-	free(text);
-}
-
-static void the_manual_lists_every_oracle(void **state)
-{
-	(void)state;
-	for (int i = 0; i < oracle_count(); i++)
-		assert_page_has("oracles.md", format("\n| `%s` |", oracle_promise(i)->name));
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -356,7 +334,6 @@ int main(void)
 		cmocka_unit_test(only_a_merged_signal_may_keep_an_earlier_code),
 		cmocka_unit_test(a_signal_names_the_descriptor_of_when_it_was_sent),
 		cmocka_unit_test(any_results_can_be_judged),
-		cmocka_unit_test(the_manual_lists_every_oracle),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -209,19 +209,18 @@ static void tell_callchains(struct drain *drain)
 	}
 }
 
-/* The first side-band record of each kind that has a fixed size. */
+/* The first record of each type that has a fixed size. */
 static void tell_other_records(struct drain *drain)
 {
-	static const unsigned types[] = { PERF_RECORD_FORK, PERF_RECORD_EXIT, PERF_RECORD_SWITCH,
-					  PERF_RECORD_LOST, PERF_RECORD_THROTTLE };
 	struct premises roomy = drain->premises;
 
-	for_each_in_array(type, types) {
-		if (!drain->records || drain->ring->is_shared ||
-		    !find_record(drain->records, *type, 0))
+	for_each_record_spec(spec) {
+		if (!(spec->traits & IS_FIXED) || !drain->records || drain->ring->is_shared ||
+		    !find_record(drain->records, spec->type, 0))
 			continue;
-		premises_add(&drain->premises, records_of(drain->op, *type), IS_AT_LEAST, 1);
-		tell_record(drain, drain->ring->first_writer, (struct record_fact){ .type = *type },
+		premises_add(&drain->premises, records_of(drain->op, spec->type), IS_AT_LEAST, 1);
+		tell_record(drain, drain->ring->first_writer,
+			    (struct record_fact){ .type = spec->type },
 			    (struct observation){ .start = drain->ring->quiet,
 						  .end = drain->model->now });
 		drain->premises = roomy;

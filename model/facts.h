@@ -187,8 +187,22 @@ static inline struct value field_of(const struct fact *fact, int offset, size_t 
 			       .name = name };
 }
 
-/* One of a PERF_RECORD_READ's values, which follow the header and the pid and tid. */
-static inline struct value read_record_word(const struct fact *fact, int word, const char *name)
+static inline struct value field_named(const struct fact *fact, const char *name)
 {
-	return word == NONE ? (struct value){ 0 } : field_of(fact, 16 + 8 * word, 8, name);
+	const struct record_field *field = record_field_named(fact->record->type, name);
+
+	return field_of(fact, field->offset, (size_t)field->size, name);
+}
+
+/* So many words on, in a read's buffer or in a record; absent for NONE. */
+static inline struct value word_after(struct value first, int words, const char *name)
+{
+	if (words == NONE)
+		return (struct value){ 0 };
+	if (first.kind == VALUE_FIELD)
+		first.offset += 8 * words;
+	else
+		first.nth += (uint32_t)words;
+	first.name = name;
+	return first;
 }

@@ -9,19 +9,6 @@ enum {
 
 static const char *const quantity_names[QUANTITIES] = { "count", "enabled", "running" };
 
-/* So many words on, in a read's buffer or in a record. */
-static struct value word_after(struct value first, int words, const char *name)
-{
-	if (words == NONE)
-		return (struct value){ 0 };
-	if (first.kind == VALUE_FIELD)
-		first.offset += 8 * words;
-	else
-		first.nth += (uint32_t)words;
-	first.name = name;
-	return first;
-}
-
 void observe_id(struct model *model, struct event *event, struct value id, enum channel channel,
 		const struct premises *premises)
 {

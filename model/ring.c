@@ -116,7 +116,7 @@ static void wake_reader(struct ring *ring, const struct event *event, unsigned t
 			either(ring->is_ready, every && written.least >= every ? YES : MAYBE);
 }
 
-static size_t record_size(struct model *model, struct event *event, unsigned type)
+static size_t known_size(struct model *model, struct event *event, unsigned type)
 {
 	struct event *members[MAX_MEMBERS];
 
@@ -180,7 +180,7 @@ void ring_write(struct model *model, struct event *event, unsigned type, struct 
 		return;
 	}
 
-	size_t size = record_size(model, event, type);
+	size_t size = known_size(model, event, type);
 	range_add(&ring->due[type], records);
 	range_add(&ring->bytes,
 		  (struct range){ times(records.least, size ?: 8),

@@ -2,18 +2,14 @@
 #include "model/internal.h"
 
 /* mmap2 works only together with mmap. */
-static enum certainty wants(const struct perf_attr *attr, unsigned type)
+static enum certainty wants(const struct event *event, unsigned type)
 {
-	switch (type) {
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
-		return either(certain(attr->task || attr->comm || attr->mmap || attr->mmap_data),
-			      attr->mmap2 ? MAYBE : NO);
-	case PERF_RECORD_COMM:
-		return certain(attr->comm);
-	default:
-		return certain(attr->context_switch);
-	}
+	const union event_attr *attr = (const void *)&event->attr,
+			       *flags = &record_spec(type)->asked_by;
+
+	if (attr->word[ATTR_FLAGS_WORD] & flags->word[ATTR_FLAGS_WORD])
+		return YES;
+	return flags->is.mmap && event->attr.mmap2 ? MAYBE : NO;
 }
 
 static unsigned switch_type(const struct event *event)
@@ -29,8 +25,7 @@ static unsigned mapping_type(const struct event *event)
 void sideband(struct model *model, int actor, unsigned type, struct range records)
 {
 	for_each_event(event, model) {
-		enum certainty gets =
-			both(wants(&event->attr, type), event_listens(model, event, actor));
+		enum certainty gets = both(wants(event, type), event_listens(model, event, actor));
 
 		ring_write(model, event, type == PERF_RECORD_SWITCH ? switch_type(event) : type,
 			   range_if(gets, records), NULL);
@@ -40,10 +35,8 @@ void sideband(struct model *model, int actor, unsigned type, struct range record
 void sideband_mapping(struct model *model, int actor, bool is_code, struct range records)
 {
 	for_each_event(event, model) {
-		const struct perf_attr *attr = &event->attr;
 		enum certainty gets =
-			is_code ? either(certain(attr->mmap), attr->mmap2 ? MAYBE : NO)
-				: certain(attr->mmap_data);
+			is_code ? wants(event, PERF_RECORD_MMAP) : certain(event->attr.mmap_data);
 
 		ring_write(model, event, mapping_type(event),
 			   range_if(both(gets, event_listens(model, event, actor)), records), NULL);
@@ -70,12 +63,10 @@ void sideband_noise(struct model *model, struct event *event)
 	may_write(model, event, mapping_type(event),
 		  attr->mmap_data || ((attr->mmap || attr->mmap2) &&
 				      (sees_strangers || model->has_had_uprobe)));
-	for (unsigned type = PERF_RECORD_COMM; type <= PERF_RECORD_FORK; type++)
-		if (type != PERF_RECORD_THROTTLE && type != PERF_RECORD_UNTHROTTLE)
-			may_write(model, event, type, sees_strangers && wants(attr, type) != NO);
-	may_write(model, event, OTHER_RECORDS,
-		  attr->namespaces || attr->ksymbol || attr->bpf_event || attr->cgroup ||
-			  attr->text_poke);
+	for_each_record_spec(spec)
+		if (sees_strangers && spec->traits & IS_ABOUT_TASK)
+			may_write(model, event, spec->type, wants(event, spec->type) != NO);
+	may_write(model, event, OTHER_RECORDS, wants(event, OTHER_RECORDS) != NO);
 
 	/* Whatever can overflow more than once at a stroke can be throttled. */
 	bool may_throttle = false;

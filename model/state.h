@@ -12,7 +12,6 @@
 enum {
 	MAX_MEMBERS = 16, /* a larger group is not followed */
 	RECORD_TYPES = PERF_RECORD_CALLCHAIN_DEFERRED + 1,
-	OTHER_RECORDS = 0, /* in place of a type that the model does not count */
 	UNKNOWN_CPU = -2,
 	MODELLED_CPUS = 2,		/* those that an actor can move to */
 	SHORTEST_HARDWARE_PERIOD = 128, /* that every PMU takes */

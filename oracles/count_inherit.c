@@ -21,7 +21,7 @@ static void check_share(const struct fact *fact, struct checker *out)
 {
 	if (fact->record->type == PERF_RECORD_READ &&
 	    !(fact->event->attr.read_format & PERF_FORMAT_GROUP))
-		claim_within(out, NULL, just(read_record_word(fact, 0, "count")),
+		claim_within(out, NULL, just(word_after(field_named(fact, "values"), 0, "count")),
 			     fact->record->burst->share,
 			     "PERF_RECORD_READ has not the child's share");
 }

@@ -1,7 +1,5 @@
 #include "oracles/oracle.h"
 
-#include "base/intern.h"
-
 void claim_that(struct checker *out, const struct premises *given, struct sum seen,
 		enum relation relation, struct sum bound, const char *complaint)
 {
@@ -36,19 +34,6 @@ void claim_within(struct checker *out, const struct premises *given, struct sum 
 			   complaint);
 	if (range.most < UNBOUNDED)
 		claim_that(out, given, seen, IS_AT_MOST, constant((int64_t)range.most), complaint);
-}
-
-void claim_in_time(struct checker *out, const struct fact *fact, int offset, const char *what)
-{
-	const struct record_fact *record = fact->record;
-	struct value time = field_of(fact, offset, 8, "time");
-
-	if (value_exists(record->clock_before))
-		claim_roughly(out, difference(time, record->clock_before), IS_AT_LEAST, constant(0),
-			      intern("the %s's time is before its cause", what));
-	if (value_exists(record->clock_after))
-		claim_roughly(out, difference(time, record->clock_after), IS_AT_MOST, constant(0),
-			      intern("the %s's time is after its cause", what));
 }
 
 uint64_t history(const struct fact *fact, enum bearing bearing)

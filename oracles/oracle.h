@@ -15,8 +15,6 @@ void claim_roughly(struct checker *out, struct sum seen, enum relation relation,
 		   const char *complaint);
 void claim_within(struct checker *out, const struct premises *given, struct sum seen,
 		  struct range range, const char *complaint);
-/* That the time at `offset` in the fact's record, which is a `what`, is that of its cause. */
-void claim_in_time(struct checker *out, const struct fact *fact, int offset, const char *what);
 
 /* For claim_too(). */
 #define AS(oracle) BIT(oracle##_index)

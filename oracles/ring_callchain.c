@@ -1,11 +1,4 @@
-#include "base/intern.h"
-#include "oracles/oracle.h"
-
-enum {
-	COOKIE = 8, /* offsets in the record */
-	DEPTH = 16,
-	ENTRIES = 24,
-};
+#include "oracles/ring_content.h"
 
 static struct sum found_in(const struct fact *fact, enum value_kind kind)
 {
@@ -62,54 +55,29 @@ static void check_batch(const struct fact *fact, struct checker *out)
 			   "two deferred callchains have one cookie");
 }
 
-static void check_field(const struct fact *fact, struct checker *out, int offset, size_t size,
-			const char *name, struct sum due)
-{
-	claim_equal(out, just(field_of(fact, offset, size, name)), due,
-		    intern("the deferred callchain has the wrong %s", name));
-}
-
-static void check_sample_id(const struct fact *fact, struct checker *out)
-{
-	const struct perf_attr *attr = &fact->event->attr;
-	const struct burst *cause = fact->record->burst;
-	int cpu = cause && cause->cpu >= 0 ? cause->cpu : fact->event->cpu;
-	int tid_at = sample_id_offset(attr, PERF_SAMPLE_TID);
-	int time_at = sample_id_offset(attr, PERF_SAMPLE_TIME);
-	int cpu_at = sample_id_offset(attr, PERF_SAMPLE_CPU);
-
-	if (time_at)
-		claim_in_time(out, fact, time_at, "deferred callchain");
-	if (cpu_at && cpu != NONE)
-		check_field(fact, out, cpu_at, 4, "cpu", constant(cpu));
-	if (!tid_at || !cause)
-		return;
-	check_field(fact, out, tid_at, 4, "pid",
-		    just(value_of(VALUE_TID, fact->model->task_set.process[cause->actor])));
-	check_field(fact, out, tid_at + 4, 4, "tid",
-		    just(value_of(VALUE_TID, (size_t)cause->actor)));
-}
-
 static void check_record(const struct fact *fact, struct checker *out)
 {
 	if (fact->record->type != PERF_RECORD_CALLCHAIN_DEFERRED)
 		return;
 
-	struct sum size = constant(ENTRIES + (int64_t)sample_id_size(&fact->event->attr));
-	struct value depth = field_of(fact, DEPTH, 8, "nr");
+	const struct perf_attr *attr = &fact->event->attr;
+	struct value depth = field_named(fact, "nr"), first = field_named(fact, "ip");
+	struct sum size = constant(first.offset + (int64_t)sample_id_size(attr));
 
 	sum_add(&size, 8, depth);
-	check_field(fact, out, offsetof(struct perf_event_header, size), 2, "size", size);
-	check_field(fact, out, 0, 0, "mode", constant(PERF_RECORD_MISC_USER));
-	claim_that(out, NULL, just(field_of(fact, COOKIE, 8, "cookie")), IS_UNEQUAL, constant(0),
+	claim_field(fact, out, field_named(fact, "size"), size);
+	claim_field(fact, out, field_of(fact, 0, 0, "mode"), constant(PERF_RECORD_MISC_USER));
+	claim_that(out, NULL, just(field_named(fact, "cookie")), IS_UNEQUAL, constant(0),
 		   "the deferred callchain has no cookie");
 	/* The first entry is where the task entered the kernel, which takes no unwinding. */
 	if (fact->record->burst) {
 		claim_at_least(out, just(depth), constant(1), "the deferred callchain is empty");
-		claim_at_least(out, just(field_of(fact, ENTRIES, 8, "ip")), constant(1),
+		claim_at_least(out, just(first), constant(1),
 			       "the deferred callchain does not begin in user space");
 	}
-	check_sample_id(fact, out);
+	claim_origin(fact, out, sample_id_offset(attr, PERF_SAMPLE_TIME),
+		     sample_id_offset(attr, PERF_SAMPLE_CPU),
+		     sample_id_offset(attr, PERF_SAMPLE_TID));
 }
 
 const struct oracle ring_callchain = {

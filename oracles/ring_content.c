@@ -1,12 +1,39 @@
-#include "base/intern.h"
-#include "oracles/oracle.h"
+#include "oracles/ring_content.h"
 
-static void check_field(const struct fact *fact, struct checker *out, int word, int offset,
-			size_t size, const char *name, struct sum due)
+#include "base/intern.h"
+
+static const char *noun(const struct fact *fact)
 {
-	if (word != NONE)
-		claim_equal(out, just(field_of(fact, 8 * word + offset, size, name)), due,
-			    intern("the sample has the wrong %s", name));
+	return fact->record->type == PERF_RECORD_SAMPLE ? "sample" : "deferred callchain";
+}
+
+void claim_field(const struct fact *fact, struct checker *out, struct value field, struct sum due)
+{
+	claim_equal(out, just(field), due,
+		    intern("the %s has the wrong %s", noun(fact), field.name));
+}
+
+void claim_origin(const struct fact *fact, struct checker *out, int time_at, int cpu_at, int tid_at)
+{
+	const struct record_fact *record = fact->record;
+	const struct burst *cause = record->burst;
+	struct value time = field_of(fact, time_at, 8, "time");
+	int cpu = cause && cause->cpu >= 0 ? cause->cpu : fact->event->cpu;
+
+	if (time_at && value_exists(record->clock_before))
+		claim_roughly(out, difference(time, record->clock_before), IS_AT_LEAST, constant(0),
+			      intern("the %s's time is before its cause", noun(fact)));
+	if (time_at && value_exists(record->clock_after))
+		claim_roughly(out, difference(time, record->clock_after), IS_AT_MOST, constant(0),
+			      intern("the %s's time is after its cause", noun(fact)));
+	if (cpu_at && cpu != NONE)
+		claim_field(fact, out, field_of(fact, cpu_at, 4, "cpu"), constant(cpu));
+	if (!tid_at || !cause)
+		return;
+	claim_field(fact, out, field_of(fact, tid_at, 4, "pid"),
+		    just(value_of(VALUE_TID, fact->model->task_set.process[cause->actor])));
+	claim_field(fact, out, field_of(fact, tid_at + 4, 4, "tid"),
+		    just(value_of(VALUE_TID, (size_t)cause->actor)));
 }
 
 static void check_address(const struct fact *fact, struct checker *out, int word)
@@ -19,7 +46,7 @@ static void check_address(const struct fact *fact, struct checker *out, int word
 			(int64_t)((fact->record->hit - 1) * fact->model->features->page_size);
 	else if (workload != OP_WRITE)
 		return;
-	check_field(fact, out, word, 0, 8, "address", address);
+	claim_field(fact, out, field_of(fact, 8 * word, 8, "address"), address);
 }
 
 static void check(const struct fact *fact, struct checker *out)
@@ -27,27 +54,21 @@ static void check(const struct fact *fact, struct checker *out)
 	const struct event *event = fact->event;
 	const struct burst *cause = fact->record->burst;
 	struct sample_layout at = sample_layout(&event->attr, fact->record->members);
-	int cpu = cause && cause->cpu >= 0 ? cause->cpu : event->cpu;
 
 	if (fact->record->type != PERF_RECORD_SAMPLE)
 		return;
-	if (at.time != NONE)
-		claim_in_time(out, fact, 8 * at.time, "sample");
-	if (cpu != NONE)
-		check_field(fact, out, at.cpu, 0, 4, "cpu", constant(cpu));
+	claim_origin(fact, out, 8 * MAX(at.time, 0), 8 * MAX(at.cpu, 0), 8 * MAX(at.tid, 0));
 	if (!cause)
 		return;
-	check_field(fact, out, at.tid, 0, 4, "pid",
-		    just(value_of(VALUE_TID, fact->model->task_set.process[cause->actor])));
-	check_field(fact, out, at.tid, 4, 4, "tid",
-		    just(value_of(VALUE_TID, (size_t)cause->actor)));
-	if (cause->stride)
-		check_field(fact, out, at.period, 0, 8, "period", constant((int64_t)cause->stride));
-	check_address(fact, out, at.address);
+	if (at.period != NONE && cause->stride)
+		claim_field(fact, out, field_of(fact, 8 * at.period, 8, "period"),
+			    constant((int64_t)cause->stride));
+	if (at.address != NONE)
+		check_address(fact, out, at.address);
 
 	/* A system call's entry and exit are on the border of user space and kernel. */
 	if (event->source != SOURCE_TRACEPOINT)
-		check_field(fact, out, 0, 0, 0, "mode",
+		claim_field(fact, out, field_of(fact, 0, 0, "mode"),
 			    constant(event->source == SOURCE_KPROBE ? PERF_RECORD_MISC_KERNEL
 								    : PERF_RECORD_MISC_USER));
 }

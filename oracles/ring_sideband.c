@@ -3,20 +3,12 @@
 
 static void check(const struct fact *fact, struct checker *out)
 {
-	static const unsigned types[] = {
-		PERF_RECORD_FORK,
-		PERF_RECORD_EXIT,
-		PERF_RECORD_COMM,
-		PERF_RECORD_MMAP,
-		PERF_RECORD_MMAP2,
-		PERF_RECORD_SWITCH,
-		PERF_RECORD_SWITCH_CPU_WIDE,
-	};
-
-	for_each_in_array(type, types)
-		claim_within(out, &fact->batch->is_roomy, just(records_of(fact->op, *type)),
-			     fact->batch->ring->due[*type],
-			     intern("the number of %s records is wrong", record_type_name(*type)));
+	for_each_record_spec(spec)
+		if (spec->traits & IS_SIDE_BAND)
+			claim_within(out, &fact->batch->is_roomy,
+				     just(records_of(fact->op, spec->type)),
+				     fact->batch->ring->due[spec->type],
+				     intern("the number of %s records is wrong", spec->name));
 }
 
 const struct oracle ring_sideband = {

@@ -22,8 +22,8 @@ static void check_read_record(const struct fact *fact, struct checker *out)
 	struct read_layout layout = read_layout(fact->event->attr.read_format, 1);
 
 	if (fact->record->type == PERF_RECORD_READ)
-		check(read_record_word(fact, layout.enabled, "enabled"),
-		      read_record_word(fact, layout.running, "running"), 0, out);
+		check(word_after(field_named(fact, "values"), layout.enabled, "enabled"),
+		      word_after(field_named(fact, "values"), layout.running, "running"), 0, out);
 }
 
 const struct oracle time_order = {

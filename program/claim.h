@@ -1,6 +1,7 @@
 /* Claims: statements about a run, which can be evaluated on a trace or printed as C. */
 #pragma once
 
+#include "program/record.h"
 #include "program/trace.h"
 
 enum value_kind {
@@ -137,7 +138,6 @@ enum truth claim_evaluate(const struct claim *claim, const struct trace *trace);
 /* Appends a value's name. `value_name` is the one for people; a reproducer has its own. */
 typedef void value_namer(const void *context, struct value value, struct text *out);
 value_namer value_name;
-const char *record_type_name(unsigned type);
 const char *relation_sign(enum relation relation, bool negated);
 void sum_print(const struct sum *sum, value_namer *namer, const void *context, struct text *out);
 /* The bound, with its allowance for drift; a result's constant is printed as an errno. */

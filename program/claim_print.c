@@ -3,29 +3,6 @@
 #include <string.h>
 
 #include "program/claim.h"
-#include "program/fragments/records.h"
-
-const char *record_type_name(unsigned type)
-{
-#define RECORD(name) [PERF_RECORD_##name] = "PERF_RECORD_" #name
-	static const char *const names[] = {
-		RECORD(MMAP),
-		RECORD(LOST),
-		RECORD(COMM),
-		RECORD(EXIT),
-		RECORD(THROTTLE),
-		RECORD(UNTHROTTLE),
-		RECORD(FORK),
-		RECORD(READ),
-		RECORD(SAMPLE),
-		RECORD(MMAP2),
-		RECORD(SWITCH),
-		RECORD(SWITCH_CPU_WIDE),
-		RECORD(CALLCHAIN_DEFERRED),
-	};
-
-	return type < ARRAY_SIZE(names) ? names[type] : NULL;
-}
 
 const char *relation_sign(enum relation relation, bool negated)
 {

@@ -5,10 +5,8 @@
 #include <sys/ioctl.h>
 
 #include "program/op.h"
+#include "program/record.h"
 #include "replay/import/term.h"
-
-/* As in program/claim.h, whose struct term is another. */
-const char *record_type_name(unsigned type);
 
 static int differences, checks;
 

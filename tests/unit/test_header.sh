@@ -41,7 +41,7 @@ compare() {
 		list_names >"$scratch/names.h"
 	cc -w -D_GNU_SOURCE -I. -I"$scratch" -ffunction-sections -Wl,--gc-sections "${@:2}" \
 		-o "$scratch/check" tests/data/header_check.c replay/import/constants.c \
-		program/{attr,catalog,claim_print,features,op_table,symbol}.c \
+		program/{attr,catalog,features,op_table,record,symbol}.c \
 		base/{error,intern,lines,text,util}.c || return 2
 	"$scratch/check"
 }

@@ -223,13 +223,26 @@ static long perform_on_mapping(const struct op *op, size_t index)
 	return 0;
 }
 
+static long plain_ioctl(const struct op *op, size_t index, int fd)
+{
+	const struct op_spec *spec = op_spec(op);
+	int64_t words[MAX_NAMED_WORDS] = { 0 }, value = op->arg[ARG_VALUE];
+
+	if (!spec->yields.type)
+		return ioctl(fd, spec->ioctl, op_is(op, BY_POINTER) ? (long)&value : value);
+
+	long result = ioctl(fd, spec->ioctl, words);
+	if (result >= 0)
+		arena_yield(index, words, (MAX(_IOC_SIZE(spec->ioctl), 1) + 7) / 8 * 8);
+	return result;
+}
+
 static long perform_on_descriptor(const struct op *op, size_t index)
 {
 	int64_t event = op->arg[ARG_EVENT], value = op->arg[ARG_VALUE];
 	unsigned long request = op_spec(op)->ioctl;
 	int fd = table.fd[event];
 	struct reading reading;
-	long id;
 
 	switch (op->kind) {
 	case OP_CLOSE:
@@ -237,10 +250,6 @@ static long perform_on_descriptor(const struct op *op, size_t index)
 		return close(fd);
 	case OP_DUP:
 		return keep_descriptor(value, dup(fd), table.opened_by[event]);
-	case OP_PERIOD:
-		return ioctl(fd, request, &value);
-	case OP_ID:
-		return ioctl(fd, request, &id) ?: yield(index, id);
 	case OP_SET_OUTPUT:
 		return ioctl(fd, request, (long)fd_of(value));
 	case OP_SET_FILTER:
@@ -264,7 +273,7 @@ static long perform_on_descriptor(const struct op *op, size_t index)
 	case OP_FDINFO:
 		return yield(index, read_fdinfo(fd));
 	default:
-		return ioctl(fd, request, value);
+		return plain_ioctl(op, index, fd);
 	}
 }
 

@@ -128,6 +128,9 @@ struct op draw_change(struct draft *draft, enum op_kind kind, struct handle hand
 	case OP_POLL:
 		return op_on(kind, handle, draw_poll_events(draft));
 	default:
+		if (op_specs[kind].ioctl)
+			return op_on(kind, handle,
+				     draw_argument(draft, &op_specs[kind].args[ARG_VALUE]));
 		return op_with(kind, handle.actor, handle.name);
 	}
 }

@@ -164,3 +164,52 @@ struct handle find_mapping(struct draft *draft, struct event *event, uint64_t ac
 {
 	return find(draft, event, actors, model_mapped_event);
 }
+
+int64_t draw_symbol(struct draft *draft, const struct symbol *symbols)
+{
+	int64_t count = 0;
+
+	while (symbols[count].word)
+		count++;
+	return symbols[between(draft, 0, count - 1)].value;
+}
+
+int64_t draw_bits(struct draft *draft, const struct symbol *symbols, unsigned percent)
+{
+	int64_t bits = 0;
+
+	for (; symbols->word; symbols++)
+		bits |= chance(draft, percent) ? symbols->value : 0;
+	return bits;
+}
+
+int64_t draw_argument(struct draft *draft, const struct arg_spec *spec)
+{
+	if (spec->is_optional && chance(draft, 70))
+		return spec->usual;
+	switch (spec->type) {
+	case ARG_IS_EVENT:
+		return between(draft, 0, MAX(draft->names - 1, 0));
+	case ARG_IS_NEW_EVENT:
+		return draft->names;
+	case ARG_IS_ACTOR:
+		return spec->symbols && chance(draft, 30)
+			       ? draw_symbol(draft, spec->symbols)
+			       : random_bit_of(&draft->random, draft->task_set.born);
+	case ARG_IS_NEW_ACTOR:
+		return count_bits(draft->task_set.born);
+	case ARG_IS_NUMBER: {
+		int64_t number = one_of(draft, 0, 0, 1, 1, 1, 2, 2, 4, 8, 16, 50);
+
+		return MAX(MIN(number, spec->most), spec->least);
+	}
+	case ARG_IS_SWITCH:
+		return 1;
+	case ARG_IS_CHOICE:
+		return draw_symbol(draft, spec->symbols);
+	case ARG_IS_BITS:
+		return draw_bits(draft, spec->symbols, 30);
+	default:
+		return 0;
+	}
+}

@@ -54,6 +54,9 @@ int64_t pick_number(struct draft *draft, const int64_t *numbers, size_t count);
 #define one_of(draft, ...)                                                                         \
 	pick_number(draft, (const int64_t[]){ __VA_ARGS__ },                                       \
 		    sizeof((const int64_t[]){ __VA_ARGS__ }) / sizeof(int64_t))
+int64_t draw_symbol(struct draft *draft, const struct symbol *symbols);
+int64_t draw_bits(struct draft *draft, const struct symbol *symbols, unsigned percent);
+int64_t draw_argument(struct draft *draft, const struct arg_spec *spec);
 
 /* One of `actors` that is ready, or NONE. It is often the last to act, which saves a hand-off. */
 int pick_actor(struct draft *draft, uint64_t actors);

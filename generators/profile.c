@@ -47,16 +47,6 @@ static const uint8_t side_habits[HABITS] = {
 	[ERRS] = 12,
 };
 
-static const uint8_t side_changes[OP_KINDS] = {
-	[OP_OPEN] = 3,	     [OP_CLOSE] = 2,	  [OP_DUP] = 1,	     [OP_ENABLE] = 6,
-	[OP_RESET] = 3,	     [OP_REFRESH] = 3,	  [OP_PERIOD] = 3,   [OP_ID] = 1,
-	[OP_SET_OUTPUT] = 1, [OP_SET_FILTER] = 2, [OP_PAUSE] = 2,    [OP_MODIFY] = 2,
-	[OP_ENABLE_OWN] = 2, [OP_ASYNC] = 1,	  [OP_MMAP] = 2,     [OP_MUNMAP] = 1,
-	[OP_NAP] = 3,	     [OP_RENAME] = 1,	  [OP_MAP_CODE] = 1, [OP_FORK] = 2,
-	[OP_THREAD] = 2,     [OP_EXIT] = 2,	  [OP_KILL] = 1,     [OP_STOP] = 2,
-	[OP_MOVE] = 4,	     [OP_REMAP] = 1,	  [OP_FDINFO] = 1,
-};
-
 enum source source_draw(struct random *random, uint64_t sources)
 {
 	/* A probe takes as long to set up and tear down as dozens of other programs take to run. */
@@ -178,7 +168,10 @@ struct profile profile_draw(struct random *random, const struct features *featur
 	uint64_t sources = areas_sources(areas, features);
 	const struct theme *theme = draw_theme(random, features, areas, sources);
 	struct profile profile = { 0 };
+	uint8_t side_changes[OP_KINDS];
 
+	for (int kind = 0; kind < OP_KINDS; kind++)
+		side_changes[kind] = op_specs[kind].weight;
 	take_up(&profile, theme->habits, theme->changes, random, 100);
 	take_up(&profile, side_habits, side_changes, random, random_item(random, side_shares));
 	if (random_percent(random, 20)) {

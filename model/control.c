@@ -1,4 +1,4 @@
-/* The ioctls and prctls that change an event. */
+/* Enabling, disabling and resetting events. */
 #include "model/hook.h"
 
 /* A group that has to wait for counters has its pages refreshed all the same. */
@@ -84,7 +84,7 @@ void switch_child(struct model *model, struct event *event, int actor, enum cert
 		lose_event_limit(model, event);
 }
 
-static void switch_event(struct model *model, struct event *event, enum certainty is_on)
+void switch_event(struct model *model, struct event *event, enum certainty is_on)
 {
 	if (is_on == YES && event->original_is_gone == NO && !model->is_racing)
 		event->is_in_error = NO;
@@ -150,94 +150,4 @@ void control_each(struct model *model, const struct op *op)
 		model_settle(model);
 		model_step(model, model->now.op);
 	}
-}
-
-static void modify_breakpoint(struct model *model, const struct op *op, struct event *event)
-{
-	event->watch = (int)op->arg[MODIFY_WATCH];
-	event->attr.bp_len = (uint64_t)op->arg[MODIFY_LENGTH];
-	event->attr.disabled = op->arg[MODIFY_DISABLED] != 0;
-	if (event->attr.size >= ATTR_USUAL_SIZE)
-		event->attr.sig_data = (uint64_t)op->arg[MODIFY_SIG_DATA];
-	switch_event(model, event, NO);
-	model_settle(model);
-	switch_event(model, event, certain(!event->attr.disabled));
-}
-
-static void attach_program(struct event *event, bool keeps)
-{
-	event->has_bpf = true;
-	if (keeps)
-		return;
-	if (source_is_tracing(event->source)) {
-		event->gates_tracepoint = YES;
-		return;
-	}
-	for_each_bit(actor, event->covers | BIT(MAX(event->task, 0)))
-		event->children[actor].drops_samples = YES;
-}
-
-void control_event(struct model *model, const struct op *op, struct event *event)
-{
-	int64_t value = op->arg[ARG_VALUE];
-	struct event *output;
-
-	switch (op->kind) {
-	case OP_ENABLE:
-	case OP_DISABLE:
-	case OP_RESET:
-		control_each(model, op);
-		break;
-	case OP_REFRESH:
-		event_note(event, ON_IT, op->kind);
-		event->event_limit += (uint64_t)value;
-		event->ever_allowed += (uint64_t)value;
-		switch_event(model, event, YES);
-		break;
-	case OP_PERIOD:
-		event_note(event, ON_IT, op->kind);
-		event->period_is_unknown &= model->is_racing;
-		change_period(model, event, (uint64_t)value);
-		break;
-	case OP_SET_OUTPUT:
-		output = model_event(model, op->actor, value);
-		event_note(event, ON_IT, op->kind);
-		attach_ring(event, output ? output->ring : NULL);
-		break;
-	case OP_SET_FILTER:
-		event_note(event, ON_IT, op->kind);
-		event->filter = (int)value;
-		break;
-	case OP_SET_BPF:
-		event_note(event, ON_IT, op->kind);
-		attach_program(event, value);
-		break;
-	case OP_MODIFY:
-		event_note(event, ON_IT, op->kind);
-		modify_breakpoint(model, op, event);
-		if (model_expect(model, op).is_unknown)
-			group_give_up(model, event, BLIND_UNKNOWN_MODIFY);
-		break;
-	case OP_PAUSE:
-		if (event->ring)
-			event->ring->is_paused = value;
-		break;
-	case OP_ASYNC:
-		event->signalled = op->actor;
-		event->async_op = model->now.op;
-		event->error_signal = (struct error_signal){ 0 };
-		if (model->ways.signals_late && (event->ring || event->ever_counted.most))
-			signal_perhaps(model, event);
-		break;
-	default:
-		break;
-	}
-}
-
-/* A call that fails changes nothing. */
-void control_failed(const struct op *op, struct event *event)
-{
-	if (op->kind == OP_BPF_READ)
-		event->lingers = true;
-	event_note(event, IN_VAIN, op->kind);
 }

@@ -12,12 +12,6 @@ struct request {
 	struct expectation *expectation;
 };
 
-static void refuse_if(bool condition, struct request *request, const char *reason)
-{
-	if (condition)
-		must_fail(request->expectation, EINVAL, reason);
-}
-
 static void doubt_if(bool condition, struct request *request)
 {
 	request->expectation->is_unknown |= condition;
@@ -29,7 +23,8 @@ static void doubt_if(bool condition, struct request *request)
  */
 static void check_bits(struct request *request, uint64_t bits, uint64_t known, uint64_t published)
 {
-	refuse_if(bits & ((published & ~known) | BIT(63)), request, "an unknown bit is set");
+	refuse_if(bits & ((published & ~known) | BIT(63)), request->expectation,
+		  "an unknown bit is set");
 	doubt_if(bits & ~published & ~BIT(63), request);
 }
 
@@ -50,7 +45,7 @@ static void check_struct(struct request *request)
 	}
 	doubt_if(attr.is.size % 8, request);
 	doubt_if(attr.is.aux_action || attr.is.reserved_4, request);
-	refuse_if(request->event.attr.reserved_2, request, "a reserved field is set");
+	refuse_if(request->event.attr.reserved_2, request->expectation, "a reserved field is set");
 	check_bits(request, attr.word[ATTR_FLAGS_WORD], features->attr_flags, published.attr_flags);
 	check_bits(request, attr.is.sample_type, features->sample_types, published.sample_types);
 	check_bits(request, attr.is.read_format, features->read_formats, published.read_formats);
@@ -64,7 +59,8 @@ static void check_registers(struct request *request, uint64_t type, uint64_t mas
 		ON_EVERY_ARCHITECTURE = 0xff
 	};
 
-	refuse_if(request->event.attr.sample_type & type && !mask, request, "no register is named");
+	refuse_if(request->event.attr.sample_type & type && !mask, request->expectation,
+		  "no register is named");
 	/* Which SIMD registers there are is up to the CPU and the PMU. */
 	doubt_if(request->event.attr.sample_type & type &&
 			 request->event.attr.sample_simd_regs_enabled,
@@ -82,16 +78,17 @@ static void check_sampling(struct request *request)
 	if (attr->freq)
 		expect_frequency(request->model, expectation, attr->sample_freq);
 	else
-		refuse_if(attr->sample_period >> 63, request, "the period is out of range");
-	refuse_if((type & PERF_SAMPLE_WEIGHT_TYPE) == PERF_SAMPLE_WEIGHT_TYPE, request,
+		refuse_if(attr->sample_period >> 63, request->expectation,
+			  "the period is out of range");
+	refuse_if((type & PERF_SAMPLE_WEIGHT_TYPE) == PERF_SAMPLE_WEIGHT_TYPE, request->expectation,
 		  "the two kinds of weight exclude each other");
 	refuse_if(attr->inherit && type & PERF_SAMPLE_READ &&
 			  !(type & PERF_SAMPLE_TID &&
 			    offers(request->model->features, FEATURE_INHERITED_SAMPLE_READ)),
-		  request, "an inherited event cannot sample its count like this");
+		  request->expectation, "an inherited event cannot sample its count like this");
 	refuse_if(type & PERF_SAMPLE_STACK_USER &&
 			  (attr->sample_stack_user % 8 || attr->sample_stack_user >= UINT16_MAX),
-		  request, "the stack dump's size is invalid");
+		  request->expectation, "the stack dump's size is invalid");
 	check_registers(request, PERF_SAMPLE_REGS_USER, attr->sample_regs_user);
 	check_registers(request, PERF_SAMPLE_REGS_INTR, attr->sample_regs_intr);
 	if (type & PERF_SAMPLE_CALLCHAIN && attr->sample_max_stack)
@@ -111,14 +108,15 @@ static void check_flags(struct request *request)
 {
 	const struct perf_attr *attr = &request->event.attr;
 
-	refuse_if(attr->inherit_thread && !attr->inherit, request, "inherit_thread needs inherit");
-	refuse_if(attr->remove_on_exec && attr->enable_on_exec, request,
+	refuse_if(attr->inherit_thread && !attr->inherit, request->expectation,
+		  "inherit_thread needs inherit");
+	refuse_if(attr->remove_on_exec && attr->enable_on_exec, request->expectation,
 		  "an exec cannot both enable and remove");
-	refuse_if(attr->sigtrap && (!attr->remove_on_exec || request->event.task == NONE), request,
-		  "sigtrap needs remove_on_exec and a task");
+	refuse_if(attr->sigtrap && (!attr->remove_on_exec || request->event.task == NONE),
+		  request->expectation, "sigtrap needs remove_on_exec and a task");
 	if (!attr->use_clockid)
 		return;
-	refuse_if(!symbol_valued(clock_choices, attr->clockid), request,
+	refuse_if(!symbol_valued(clock_choices, attr->clockid), request->expectation,
 		  "the clock is unsupported");
 
 	/* Only these two can be read in an NMI, from which some sources may be called. */
@@ -132,9 +130,9 @@ static void check_target(struct request *request)
 	const struct event *event = &request->event;
 	const struct model *model = request->model;
 
-	refuse_if(event->cpu < NONE || event->cpu >= (int)model->features->cpus, request,
-		  "there is no such CPU");
-	refuse_if(event->task == NONE && event->cpu == NONE, request,
+	refuse_if(event->cpu < NONE || event->cpu >= (int)model->features->cpus,
+		  request->expectation, "there is no such CPU");
+	refuse_if(event->task == NONE && event->cpu == NONE, request->expectation,
 		  "an event needs a task or a CPU");
 	if (event->task != NONE && !(model->task_set.alive & BIT(event->task)))
 		must_fail(request->expectation, ESRCH, "the task is gone");
@@ -147,14 +145,15 @@ static void check_leader(struct request *request, const struct event *leader)
 	const struct event *event = &request->event;
 	const struct perf_attr *attr = &event->attr;
 
-	refuse_if(leader->leader, request, "a member cannot lead");
-	refuse_if(attr->pinned || attr->exclusive, request,
+	refuse_if(leader->leader, request->expectation, "a member cannot lead");
+	refuse_if(attr->pinned || attr->exclusive, request->expectation,
 		  "only a leader can be pinned or exclusive");
-	refuse_if(attr_clock(&leader->attr) != attr_clock(attr), request, "a group has one clock");
-	refuse_if(leader->cpu != event->cpu, request, "a group has one CPU");
-	refuse_if(event->task != NONE && leader->attr.inherit != attr->inherit, request,
-		  "a group is inherited as a whole");
-	refuse_if(event->cgroup != NONE && leader->cgroup != event->cgroup, request,
+	refuse_if(attr_clock(&leader->attr) != attr_clock(attr), request->expectation,
+		  "a group has one clock");
+	refuse_if(leader->cpu != event->cpu, request->expectation, "a group has one CPU");
+	refuse_if(event->task != NONE && leader->attr.inherit != attr->inherit,
+		  request->expectation, "a group is inherited as a whole");
+	refuse_if(event->cgroup != NONE && leader->cgroup != event->cgroup, request->expectation,
 		  "a group has one cgroup");
 	doubt_if(leader->cgroup != event->cgroup, request);
 
@@ -164,7 +163,7 @@ static void check_leader(struct request *request, const struct event *leader)
 		doubt_if(leader->task != event->task, request);
 		return;
 	}
-	refuse_if(leader->task != event->task, request, "a group has one task");
+	refuse_if(leader->task != event->task, request->expectation, "a group has one task");
 	doubt_if(leader->original_is_gone != NO, request);
 }
 
@@ -195,7 +194,7 @@ static void check_breakpoint(struct request *request)
 	const struct model *model = request->model;
 	uint64_t length = event->attr.bp_len, anywhere = 0, alike = 0;
 
-	refuse_if(event->attr.bp_type == HW_BREAKPOINT_INVALID || length == 9, request,
+	refuse_if(event->attr.bp_type == HW_BREAKPOINT_INVALID || length == 9, request->expectation,
 		  "no breakpoint has that type or length");
 	doubt_if(event_workload(event) != OP_WRITE || count_bits(length) != 1 || length > 8,
 		 request);

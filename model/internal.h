@@ -71,6 +71,7 @@ void weigh_samples(struct event *event, size_t drain);
 /* expect.c, expect_open.c, expect_hardware.c */
 void must_fail(struct expectation *expectation, int error, const char *reason);
 void may_fail(struct expectation *expectation, int error);
+void refuse_if(bool condition, struct expectation *expectation, const char *reason); /* EINVAL */
 /* For a call that some limit of the machine's applies to. On the host, others move that limit. */
 void expect_limit(const struct model *model, struct expectation *expectation, bool is_beyond,
 		  int error, const char *reason);
@@ -94,11 +95,14 @@ void event_free(struct event *event);
 
 /* control.c */
 void switch_child(struct model *model, struct event *event, int actor, enum certainty is_on);
-void control_event(struct model *model, const struct op *op, struct event *event);
+void switch_event(struct model *model, struct event *event, enum certainty is_on);
 void control_each(struct model *model, const struct op *op);
-void control_failed(const struct op *op, struct event *event);
 void note_scheduled_in(struct model *model, int actor);
 bool op_reaches(struct model *model, const struct op *op, struct event *event);
+
+/* calls.c */
+void control_event(struct model *model, const struct op *op, struct event *event);
+void control_failed(const struct op *op, struct event *event);
 
 /* tasks.c */
 void abort_fork(struct model *model, int parent);

@@ -8,6 +8,7 @@ enum {
 	MAX_ACTORS = 16,  /* alive at once */
 	MAX_EVENTS = 800, /* names in use at once; a name can be used again */
 	MAX_ARGS = 8,
+	MAX_NAMED_WORDS = 7,
 	WATCHED_VARIABLES = 8,
 	MAX_READ_SIZE = 2048,
 	USUAL_PARANOID = 2, /* what a guest has when a program starts */
@@ -17,62 +18,9 @@ enum {
 };
 
 enum op_kind {
-	OP_OPEN,
-	OP_CLOSE,
-	OP_DUP,
-	OP_ENABLE,
-	OP_DISABLE,
-	OP_RESET,
-	OP_REFRESH,
-	OP_PERIOD,
-	OP_ID,
-	OP_SET_OUTPUT,
-	OP_SET_FILTER,
-	OP_SET_BPF,
-	OP_QUERY_BPF,
-	OP_PAUSE,
-	OP_MODIFY,
-	OP_ENABLE_OWN,
-	OP_DISABLE_OWN,
-	OP_ASYNC,
-	OP_MMAP,
-	OP_MUNMAP,
-	OP_REMAP,
-	OP_READ,
-	OP_BPF_READ,
-	OP_PEEK,
-	OP_USER_READ,
-	OP_DRAIN,
-	OP_POLL,
-	OP_FDINFO,
-	OP_SIGNALS,
-	OP_RESOURCES,
-	OP_CLOCK,
-	OP_WRITE,
-	OP_TOUCH,
-	OP_CALL,
-	OP_SPIN,
-	OP_TICKS,
-	OP_NAP,
-	OP_RENAME,
-	OP_MAP_CODE,
-	OP_COLD,
-	OP_FAIL_NTH,
-	OP_FORK,
-	OP_THREAD,
-	OP_EXIT,
-	OP_EXEC,
-	OP_KILL,
-	OP_STOP,
-	OP_CONTINUE,
-	OP_TRY_FORK,
-	OP_MOVE,
-	OP_JOIN,
-	OP_MAKE_CGROUP,
-	OP_DROP_PRIVILEGE,
-	OP_PARANOID,
-	OP_SAMPLE_RATE,
-	OP_HOTPLUG,
+#define OP(kind, ...) kind,
+#include "program/operations.h"
+#undef OP
 	OP_KINDS,
 };
 
@@ -193,16 +141,24 @@ enum op_trait {
 	PRIVILEGED = 1 << 4,   /* not for an actor that dropped its privilege */
 	RACES_TAMELY = 1 << 5, /* the model can follow it through a race */
 	CHANGES_MACHINE = 1 << 6,
+	BY_POINTER = 1 << 7,	    /* the ioctl takes the address of its number, as a u64 */
+	HAS_COMPAT_NUMBER = 1 << 8, /* the size in its request is 4 for a 32-bit task */
 };
 
 struct op_spec {
 	const char *name;
 	unsigned traits;
 	uint64_t needs; /* bits of enum feature */
+	uint8_t weight; /* among the changes that any program may make, besides those of its theme
+			 */
 	unsigned long ioctl;
+	const char *ioctl_name;
 	/* In a reproducer: $0... are the arguments, $a the attributes, $r what it yields. */
 	const char *in_c;
-	const char *yields; /* the C type of $r */
+	struct {
+		const char *type, *variable;	    /* of $r */
+		const char *words[MAX_NAMED_WORDS]; /* of 64 bits; a struct's members */
+	} yields;
 	struct arg_spec args[MAX_ARGS];
 };
 

@@ -135,19 +135,7 @@ static void show_yield(const struct op *op, struct yield yield, struct text *out
 		{ "POLLNVAL", NULL, POLLNVAL }, { "POLLPRI", NULL, POLLPRI },
 		{ "POLLOUT", NULL, POLLOUT },	{ 0 },
 	};
-	static const char *const fields[OP_KINDS][7] = {
-		[OP_ID] = { "id" },
-		[OP_REMAP] = { "split" },
-		[OP_BPF_READ] = { "count", "enabled", "running" },
-		[OP_PEEK] = { "count", "enabled", "running" },
-		[OP_USER_READ] = { "count", "enabled", "running" },
-		[OP_TICKS] = { "ticks" },
-		[OP_RESOURCES] = { "free_slots", "pinned_kb" },
-		[OP_FDINFO] = { "type", "pmu_type", "config", "config1", "config2", "config3",
-				"config4" },
-		[OP_CLOCK] = { "time" },
-		[OP_SPIN] = { "ran" },
-	};
+	const char *const *names = op_spec(op)->yields.words;
 
 	if (op->kind == OP_DRAIN) {
 		show_records(yield, out);
@@ -156,9 +144,10 @@ static void show_yield(const struct op *op, struct yield yield, struct text *out
 	} else if (op->kind == OP_POLL) {
 		text_add(out, " revents=");
 		bits_print(out, poll_bits, (uint64_t)yield.words[0], SPELL_PROGRAM);
+	} else {
+		for (int i = 0; i < MAX_NAMED_WORDS && names[i]; i++)
+			show_word(yield, i, names[i], out);
 	}
-	for (int i = 0; i < (int)ARRAY_SIZE(*fields) && fields[op->kind][i]; i++)
-		show_word(yield, i, fields[op->kind][i], out);
 }
 
 static void show_value(const struct op *op, const struct result *result, struct text *out)

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "program/op.h"
+
 static uint64_t taken(const char *survey, const char *name)
 {
 	char *key = format("\n" TAKES_KEY "%s ", name);
@@ -28,6 +30,15 @@ static void print_runs(uint64_t mask, struct text *out)
 	}
 }
 
+static uint64_t our_ioctls(void)
+{
+	uint64_t numbers = 0;
+
+	for_each_in_array(spec, op_specs)
+		numbers |= spec->ioctl && _IOC_NR(spec->ioctl) < 64 ? BIT(_IOC_NR(spec->ioctl)) : 0;
+	return numbers;
+}
+
 static void print_bits(const char *survey, struct text *out)
 {
 	const struct features ours = features_assumed();
@@ -45,7 +56,7 @@ static void print_bits(const char *survey, struct text *out)
 		{ "__reserved_4", "bit", 0 },
 		{ "open_flags", "bit", ours.open_flags },
 		{ "software_events", "number", ours.software_events },
-		{ "ioctls", "number", 2 * BIT(_IOC_NR(PERF_EVENT_IOC_MODIFY_ATTRIBUTES)) - 1 },
+		{ "ioctls", "number", our_ioctls() },
 	};
 
 	for_each_in_array(gap, gaps) {

@@ -129,18 +129,11 @@ static const char *read_type(struct emitter *emitter, size_t op)
 static const char *yield_name(struct emitter *emitter, size_t op)
 {
 	static const char *const ordinals[] = { "first", "second", "third", "fourth", "fifth" };
-	static const char *const stems[OP_KINDS] = {
-		[OP_ID] = "event_id",	      [OP_DRAIN] = "drained",
-		[OP_POLL] = "revents",	      [OP_SIGNALS] = "received",
-		[OP_RESOURCES] = "resources", [OP_CLOCK] = "clock_reading",
-		[OP_WRITE] = "written_at",    [OP_TOUCH] = "touched_at",
-		[OP_SPIN] = "time_spun",      [OP_TICKS] = "ticks_spun",
-		[OP_REMAP] = "was_split",     [OP_FDINFO] = "fdinfo",
-	};
 	unsigned reading = emitter->steps[op].reading;
 
 	if (!reading)
-		return numbered(emitter, stems[emitter->program->items[op].kind], op);
+		return numbered(emitter, op_spec(&emitter->program->items[op])->yields.variable,
+				op);
 	if (emitter->readings == 1)
 		return "seen";
 	if (emitter->readings <= ARRAY_SIZE(ordinals))
@@ -150,30 +143,28 @@ static const char *yield_name(struct emitter *emitter, size_t op)
 
 const char *yield_variable(struct emitter *emitter, size_t op)
 {
-	const char *type = op_spec(&emitter->program->items[op])->yields ?: read_type(emitter, op);
+	const char *type =
+		op_spec(&emitter->program->items[op])->yields.type ?: read_type(emitter, op);
 
 	return shared_variable(emitter, type, yield_name(emitter, op));
 }
 
 static const char *word_in_c(struct emitter *emitter, struct value value)
 {
-	static const char *const members[OP_KINDS][7] = {
-		[OP_BPF_READ] = { "count", "enabled", "running" },
-		[OP_PEEK] = { "count", "enabled", "running" },
-		[OP_USER_READ] = { "count", "enabled", "running" },
-		[OP_SIGNALS] = { "count", "code", "fd", "traps", "trap_data" },
-		[OP_RESOURCES] = { "free_slots", "pinned_kb" },
-		[OP_FDINFO] = { "type", "pmu", "config", "config1", "config2", "config3",
-				"config4" },
-	};
 	const struct op *op = &emitter->program->items[value.op];
+	const struct op_spec *spec = op_spec(op);
+	const char *member = NULL;
 
-	if (op->kind != OP_READ && !op_spec(op)->yields)
+	if (op->kind == OP_READ)
+		member = read_word_name(emitter, value.op, (int)value.nth);
+	else if (!spec->yields.type)
 		return "0L";
+	else if (op->kind == OP_FDINFO && value.nth == 1)
+		member = "pmu"; /* pmu_type() is a helper */
+	else if (starts_with(spec->yields.type, "struct"))
+		member = spec->yields.words[MIN(value.nth, MAX_NAMED_WORDS - 1)];
 
 	const char *variable = yield_variable(emitter, value.op);
-	const char *member = op->kind == OP_READ ? read_word_name(emitter, value.op, (int)value.nth)
-						 : members[op->kind][MIN(value.nth, 6)];
 	return member ? phrase(emitter, "%s.%s", variable, member) : variable;
 }
 

@@ -43,7 +43,7 @@ static const char *yield_argument(const struct call *call)
 					phrase(emitter, "ignored[%d]", MAX_READ_SIZE));
 	if (call->op->kind == OP_DRAIN)
 		return private_variable(emitter, "__thread struct records", "discarded");
-	return phrase(emitter, "(%s){ 0 }", op_spec(call->op)->yields);
+	return phrase(emitter, "(%s){ 0 }", op_spec(call->op)->yields.type);
 }
 
 static const char *plain_argument(const struct call *call, int position)
@@ -82,6 +82,8 @@ static const char *argument(const struct call *call, int position)
 	if (op->kind == OP_READ && position == ARG_VALUE && step_keeps(call->step, VALUE_WORD) &&
 	    read_fits_exactly(call->emitter, call->index))
 		return phrase(call->emitter, "sizeof(%s)", yield_argument(call));
+	if (op_is(op, BY_POINTER) && position == ARG_VALUE)
+		return phrase(call->emitter, "&(uint64_t){ %s }", plain_argument(call, position));
 	return plain_argument(call, position);
 }
 
@@ -139,7 +141,7 @@ static const char *expand(const struct call *call)
 	if (starts_with(at, "$r = ") && !step_keeps(call->step, VALUE_WORD))
 		at += strlen("$r = ");
 	for (; *at; at++)
-		if (*at == '$')
+		if (*at == '$' && is_word_character(at[1])) /* a request has '$' in it */
 			text_add(&text, "%s", placeholder(call, *++at));
 		else
 			text_add_bytes(&text, at, 1);

@@ -46,12 +46,6 @@ static const struct symbol constants[] = {
 	CONSTANT(PERF_SAMPLE_BRANCH_TYPE_SAVE), CONSTANT(PERF_SAMPLE_BRANCH_HW_INDEX),
 	CONSTANT(PERF_FLAG_FD_NO_GROUP), CONSTANT(PERF_FLAG_FD_OUTPUT),
 	CONSTANT(PERF_FLAG_PID_CGROUP), CONSTANT(PERF_FLAG_FD_CLOEXEC),
-	CONSTANT(PERF_EVENT_IOC_ENABLE), CONSTANT(PERF_EVENT_IOC_DISABLE),
-	CONSTANT(PERF_EVENT_IOC_REFRESH), CONSTANT(PERF_EVENT_IOC_RESET),
-	CONSTANT(PERF_EVENT_IOC_PERIOD), CONSTANT(PERF_EVENT_IOC_SET_OUTPUT),
-	CONSTANT(PERF_EVENT_IOC_SET_FILTER), CONSTANT(PERF_EVENT_IOC_ID),
-	CONSTANT(PERF_EVENT_IOC_SET_BPF), CONSTANT(PERF_EVENT_IOC_PAUSE_OUTPUT),
-	CONSTANT(PERF_EVENT_IOC_QUERY_BPF), CONSTANT(PERF_EVENT_IOC_MODIFY_ATTRIBUTES),
 	CONSTANT(HW_BREAKPOINT_EMPTY), CONSTANT(HW_BREAKPOINT_R), CONSTANT(HW_BREAKPOINT_W),
 	CONSTANT(HW_BREAKPOINT_RW), CONSTANT(HW_BREAKPOINT_X), CONSTANT(HW_BREAKPOINT_INVALID),
 	CONSTANT(CLOCK_PROCESS_CPUTIME_ID), CONSTANT(CLOCK_THREAD_CPUTIME_ID),
@@ -78,18 +72,26 @@ static const struct symbol constants[] = {
 };
 // clang-format on
 
+static bool spells(const char *known, const char *name, size_t length)
+{
+	return known && *known == *name && strncmp(known, name, length) == 0 && !known[length];
+}
+
 bool constant_named(const char *name, size_t length, int64_t *value)
 {
 	static const struct symbol *const lists[] = {
 		constants, sample_type_bits, read_format_bits, source_choices, clock_choices,
 	};
 
+	for_each_in_array(spec, op_specs) {
+		if (spells(spec->ioctl_name, name, length)) {
+			*value = (int64_t)spec->ioctl;
+			return true;
+		}
+	}
 	for_each_in_array(list, lists) {
 		for (const struct symbol *symbol = *list; symbol->word; symbol++) {
-			const char *known = symbol->in_c;
-
-			if (known && *known == *name && strncmp(known, name, length) == 0 &&
-			    !known[length]) {
+			if (spells(symbol->in_c, name, length)) {
 				*value = symbol->value;
 				return true;
 			}

@@ -6,43 +6,23 @@
 
 #define SIZE_BITS (_IOC_SIZEMASK << _IOC_SIZESHIFT)
 
-static const struct {
-	const char *name;
-	uint32_t request;
-	enum op_kind kind;
-	bool has_size_of_pointer;
-} ioctls[] = {
-	{ "ENABLE", PERF_EVENT_IOC_ENABLE, OP_ENABLE, false },
-	{ "DISABLE", PERF_EVENT_IOC_DISABLE, OP_DISABLE, false },
-	{ "REFRESH", PERF_EVENT_IOC_REFRESH, OP_REFRESH, false },
-	{ "RESET", PERF_EVENT_IOC_RESET, OP_RESET, false },
-	{ "PERIOD", PERF_EVENT_IOC_PERIOD, OP_PERIOD, false },
-	{ "SET_OUTPUT", PERF_EVENT_IOC_SET_OUTPUT, OP_SET_OUTPUT, false },
-	{ "SET_FILTER", PERF_EVENT_IOC_SET_FILTER, OP_SET_FILTER, true },
-	{ "ID", PERF_EVENT_IOC_ID, OP_ID, true },
-	{ "SET_BPF", PERF_EVENT_IOC_SET_BPF, OP_SET_BPF, false },
-	{ "PAUSE_OUTPUT", PERF_EVENT_IOC_PAUSE_OUTPUT, OP_PAUSE, false },
-	{ "QUERY_BPF", PERF_EVENT_IOC_QUERY_BPF, OP_QUERY_BPF, true },
-	{ "MODIFY_ATTRIBUTES", PERF_EVENT_IOC_MODIFY_ATTRIBUTES, OP_MODIFY, true },
-};
-
 enum op_kind ioctl_kind(uint32_t request)
 {
-	for_each_in_array(known, ioctls) {
-		uint32_t of_32_bit_task = (known->request & ~SIZE_BITS) | 4 << _IOC_SIZESHIFT;
+	for_each_in_array(spec, op_specs) {
+		uint32_t of_32_bit_task = (spec->ioctl & ~SIZE_BITS) | 4 << _IOC_SIZESHIFT;
 
-		if (request == known->request ||
-		    (known->has_size_of_pointer && request == of_32_bit_task))
-			return known->kind;
+		if ((spec->ioctl && request == spec->ioctl) ||
+		    (spec->traits & HAS_COMPAT_NUMBER && request == of_32_bit_task))
+			return (enum op_kind)(spec - op_specs);
 	}
 	return OP_KINDS;
 }
 
 void call_name_ioctl(struct builder *builder, enum op_kind kind)
 {
-	for_each_in_array(known, ioctls)
-		if (known->kind == kind)
-			snprintf(builder->call.name, CALL_NAME_SIZE, "ioctl %s", known->name);
+	if (kind != OP_KINDS)
+		snprintf(builder->call.name, CALL_NAME_SIZE, "ioctl %s",
+			 op_specs[kind].ioctl_name + strlen("PERF_EVENT_IOC_"));
 }
 
 int variable_at(struct builder *builder, uint64_t address)
@@ -100,18 +80,11 @@ static bool fill_modify(struct builder *builder, struct op *op, const union even
 static bool fill_argument(struct builder *builder, struct op *op, const struct foreign_ioctl *ioctl)
 {
 	int64_t *argument = &op->arg[ARG_VALUE], value = ioctl->value;
+	enum arg_type type = op_spec(op)->args[ARG_VALUE].type;
 
 	switch (op->kind) {
-	case OP_ENABLE:
-	case OP_DISABLE:
-	case OP_RESET:
-		*argument = value & PERF_IOC_FLAG_GROUP;
-		break;
 	case OP_REFRESH:
 		*argument = build_clamped(builder, OP_REFRESH, ARG_VALUE, (int32_t)value);
-		break;
-	case OP_PERIOD:
-		*argument = value;
 		break;
 	case OP_PAUSE:
 		*argument = value != 0;
@@ -129,7 +102,10 @@ static bool fill_argument(struct builder *builder, struct op *op, const struct f
 	case OP_MODIFY:
 		return fill_modify(builder, op, ioctl->attr);
 	default:
-		break;
+		if (type == ARG_IS_SWITCH)
+			*argument = value & PERF_IOC_FLAG_GROUP;
+		else if (type == ARG_IS_NUMBER)
+			*argument = build_clamped(builder, op->kind, ARG_VALUE, value);
 	}
 	return true;
 }

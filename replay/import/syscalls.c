@@ -26,20 +26,22 @@ static void on_ioctl(const struct call *call)
 	const struct term *last = argument(call, 2);
 	struct foreign_ioctl ioctl = { .request = (uint32_t)number(call, 1) };
 	enum op_kind kind = ioctl_kind(ioctl.request);
-	bool points_to_value = kind == OP_PERIOD || ioctl.request == FIOASYNC;
+	bool has_argument =
+		kind != OP_KINDS && op_specs[kind].args[ARG_VALUE].type != ARG_IS_ABSENT;
+	bool is_by_pointer = has_argument && op_specs[kind].traits & BY_POINTER;
 	struct foreign_open modified = { 0 };
 
 	call_name_ioctl(call->builder, kind);
-	if (kind != OP_KINDS && kind != OP_ID && kind != OP_QUERY_BPF &&
-	    (last->kind == TERM_ABSENT || last->has_unknown_name)) {
+	if (has_argument && (last->kind == TERM_ABSENT || last->has_unknown_name)) {
 		call_left_out(call->builder, UNREADABLE);
 		return;
 	}
-	if (kind == OP_PERIOD && last->kind == TERM_NUMBER) {
+	if (is_by_pointer && last->kind == TERM_NUMBER) {
 		call_left_out(call->builder, "no operation passes a bad pointer");
 		return;
 	}
-	ioctl.value = points_to_value ? term_at(last, 0)->number : last->number;
+	ioctl.value = is_by_pointer || ioctl.request == FIOASYNC ? term_at(last, 0)->number
+								 : last->number;
 	ioctl.filter = last->bytes;
 	if (kind == OP_MODIFY && attr_from_term(call->builder, last, call->dialect, &modified))
 		ioctl.attr = &modified.attr;

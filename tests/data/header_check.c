@@ -1,7 +1,6 @@
 /* Compares our tables with the names that test_header.sh lists in names.h. Prints what differs. */
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/ioctl.h>
 
 #include "program/op.h"
@@ -43,14 +42,12 @@ static void check_symbol(const struct symbol *list, const char *name, int64_t va
 	check(symbol && symbol->in_c && strcmp(symbol->in_c, name) == 0, name);
 }
 
-/* Those that go through a helper function have no number in the table, but the same name. */
 static void check_ioctl(const char *name, unsigned long request)
 {
 	bool is_known = false;
 
 	for_each_in_array(spec, op_specs)
-		is_known |= spec->ioctl ? spec->ioctl == request
-					: !strcasecmp(spec->name, name + strlen("PERF_EVENT_IOC_"));
+		is_known |= spec->ioctl == request && !strcmp(spec->ioctl_name, name);
 	check(is_known, name);
 }
 

@@ -18,8 +18,8 @@ refuse() {
 # The sources whose string constants make a parser's dictionary.
 vocabulary_of() {
 	case $1 in
-	program) echo program/{op_table,parse,attr,symbol}.c ;;
-	trace) echo program/{op_table,recording,attr,features,catalog}.c ;;
+	program) echo program/{op_table,parse,attr,symbol}.c program/operations.h ;;
+	trace) echo program/{op_table,recording,attr,features,catalog}.c program/operations.h ;;
 	console) echo vm/{crash,crash_file,frames,klog,klog_prefix,stack}.c ;;
 	perf_fuzzer) echo replay/import/perf_fuzzer{,_attr}.c ;;
 	syzkaller | strace) echo replay/import/{"$1",syscalls,syscalls_tasks,attr,files}.c ;;

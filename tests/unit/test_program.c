@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 #include <cmocka.h>
 
@@ -369,9 +370,24 @@ static void former_names_keep_their_bits(void **state)
 	program_free(&program);
 }
 
+/* The executor makes room for those words, and the kernel writes as many as the request says. */
+static void an_ioctl_names_the_words_that_it_yields(void **state)
+{
+	(void)state;
+	for_each_in_array(spec, op_specs) {
+		size_t named = 0;
+
+		while (named < MAX_NAMED_WORDS && spec->yields.words[named])
+			named++;
+		if (spec->ioctl && spec->yields.type)
+			assert_int_equal(named, (MAX(_IOC_SIZE(spec->ioctl), 1) + 7) / 8);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(an_ioctl_names_the_words_that_it_yields),
 		cmocka_unit_test(former_names_keep_their_bits),
 		cmocka_unit_test(generated_programs_survive_printing),
 		cmocka_unit_test(every_attribute_bit_survives_printing),

@@ -25,7 +25,7 @@ static void emit_heading(struct emitter *emitter, struct text *out)
 
 	if (features->release[0] && features->arch[0])
 		kernel = phrase(emitter, " (Linux %s, %s)", features->release, features->arch);
-	say(out, "/*");
+	say(out, "// SPDX-License-Identifier: GPL-2.0-only\n/*");
 	if (reproducer->title)
 		say_comment(out, phrase(emitter, "perf_event: %s%s", reproducer->title, kernel));
 	else if (reproducer->is_crash)

@@ -161,6 +161,7 @@ static void foreign_text_stays_text(void **state)
 	program_free(&program);
 }
 
+#define SPDX "// SPDX-License-Identifier: GPL-2.0-only\n"
 #define TIMES "read_format=TOTAL_TIME_ENABLED"
 
 static const struct example {
@@ -204,7 +205,8 @@ static void reproducers_are_short_and_have_only_what_they_use(void **state)
 		int lines = 0;
 
 		emit_program(&program, &code);
-		for (const char *at = code.data; *at; at++)
+		assert_true(starts_with(code.data, SPDX "/*\n * perf_event"));
+		for (const char *at = code.data + strlen(SPDX); *at; at++)
 			lines += *at == '\n';
 		assert_in_range(lines, 20, example->most_lines);
 		assert_non_null(strstr(code.data, example->has));

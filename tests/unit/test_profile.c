@@ -13,6 +13,7 @@
 
 #include "base/file.h"
 #include "fuzzer/profile/cache.h"
+#include "fuzzer/profile/profile.h"
 #include "fuzzer/profile/promised.h"
 #include "fuzzer/profile/stored.h"
 #include "replay/builtin.h"

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
-
 static int compare(const void *a, const void *b)
 {
 	return strcmp(a, b);
@@ -16,21 +14,20 @@ const char *intern(const char *pattern, ...)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	static void *tree;
-	struct text text = { 0 };
 	va_list arguments;
 
 	va_start(arguments, pattern);
-	text_add_list(&text, pattern, arguments);
+	char *string = format_list(pattern, arguments);
 	va_end(arguments);
 
 	pthread_mutex_lock(&lock);
-	const char *const *node = (const char *const *)tsearch(text.data, &tree, compare);
+	const char *const *node = (const char *const *)tsearch(string, &tree, compare);
 	if (!node)
 		abort();
 	const char *kept = *node;
 	pthread_mutex_unlock(&lock);
 
-	if (kept != text.data)
-		text_free(&text);
+	if (kept != string)
+		free(string);
 	return kept;
 }

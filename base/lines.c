@@ -218,13 +218,11 @@ char *next_word(char **rest)
 
 void lines_set_error(const struct lines *lines, struct error *error, const char *pattern, ...)
 {
-	struct text cause = { 0 };
 	va_list arguments;
 
 	va_start(arguments, pattern);
-	text_add_list(&cause, pattern, arguments);
+	char *cause = format_list(pattern, arguments);
 	va_end(arguments);
-	error_set(error, STATUS_BAD_INPUT, "%s:%zu: %s", lines->name, MAX(lines->number, 1),
-		  text_string(&cause));
-	text_free(&cause);
+	error_set(error, STATUS_BAD_INPUT, "%s:%zu: %s", lines->name, MAX(lines->number, 1), cause);
+	free(cause);
 }

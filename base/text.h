@@ -1,8 +1,6 @@
 /* A growing string, which may hold any bytes. All zeroes is an empty one. */
 #pragma once
 
-#include <stdarg.h>
-
 #include "base/util.h"
 
 struct text {

@@ -1,6 +1,5 @@
 #include "base/util.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,14 +34,21 @@ void *duplicate(const void *memory, size_t size)
 	return size ? memcpy(copy, memory, size) : copy;
 }
 
+char *format_list(const char *pattern, va_list arguments)
+{
+	char *result;
+
+	if (vasprintf(&result, pattern, arguments) < 0)
+		out_of_memory();
+	return result;
+}
+
 char *format(const char *pattern, ...)
 {
 	va_list arguments;
-	char *result;
 
 	va_start(arguments, pattern);
-	if (vasprintf(&result, pattern, arguments) < 0)
-		out_of_memory();
+	char *result = format_list(pattern, arguments);
 	va_end(arguments);
 	return result;
 }

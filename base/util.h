@@ -1,6 +1,7 @@
 /* Macros and allocation. Running out of memory ends the process. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -55,6 +56,7 @@ void *allocate(size_t size) __attribute__((returns_nonnull)); /* zeroed */
 void *reallocate(void *memory, size_t size) __attribute__((returns_nonnull));
 void *duplicate(const void *memory, size_t size) __attribute__((returns_nonnull));
 char *format(const char *pattern, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+char *format_list(const char *pattern, va_list arguments) __attribute__((returns_nonnull));
 void *vector_grow(void *items, size_t *count, size_t *capacity, size_t item_size)
 	__attribute__((returns_nonnull));
 

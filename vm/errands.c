@@ -1,10 +1,11 @@
-/* What a guest does besides running programs: executing a binary, a survey, switching its fault. */
+#include "vm/errands.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "vm/binary.h"
-#include "vm/internal.h"
+#include "vm/guest_state.h"
 
 #define PATIENCE (30 * SECOND)
 #define FILE_PIECE ((size_t)512 << 10)

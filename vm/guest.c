@@ -1,58 +1,20 @@
 /* Requests and replies, and the verdict on a guest that gives none. */
 #include "vm/guest.h"
 
-#include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "vm/internal.h"
+#include "vm/guest_state.h"
 #include "vm/kvm.h"
 #include "vm/report_end.h"
 
-#define LONGEST_SLEEP (20 * MILLISECOND)
-/* The executor rings no bell while it has more to do. */
-#define SLEEP_FOR_EACH_QUEUED (MILLISECOND / 2)
 #define QUIET_AFTER_REPORT (300 * MILLISECOND)
 #define QUIET_AFTER_END_MARKER (10 * MILLISECOND)
 #define LONGEST_REPORT (5 * SECOND)
 #define MAX_EXEC_OUTPUT ((size_t)64 << 20)
-#define QUOTED_LINES 8
-
-void guest_listen(struct guest *guest, uint64_t timeout)
-{
-	struct pollfd console = { .fd = guest->qemu->console_output, .events = POLLIN };
-	struct timespec limit = clock_timespec(timeout);
-	char block[16384];
-	ssize_t size = sizeof(block);
-
-	if (guest->has_ended || ppoll(&console, 1, &limit, NULL) <= 0)
-		return;
-	while (size == sizeof(block) && (size = read(console.fd, block, sizeof(block))) > 0)
-		console_add(&guest->console, block, (size_t)size);
-	guest->has_ended = size == 0;
-}
-
-void guest_await_message(struct guest *guest)
-{
-	uint64_t received = guest->console.received;
-	uint64_t sleep = MIN(guest->unanswered * SLEEP_FOR_EACH_QUEUED, LONGEST_SLEEP);
-
-	/* The rest of a request waits for room in the link. */
-	if (guest->backlog.bytes.length)
-		sleep = MILLISECOND;
-	else if (guest->unanswered <= 1)
-		sleep = LONGEST_SLEEP;
-	link_want_bell(&guest->link, true);
-	if (!link_has_message(&guest->link))
-		guest_listen(guest, sleep);
-	link_want_bell(&guest->link, false);
-	/* Text comes a byte at a time, and waking for each would slow QEMU down. */
-	if (guest->console.received != received && !link_has_message(&guest->link))
-		clock_sleep(2 * MILLISECOND);
-}
 
 /* Reads the console until it falls quiet. */
 static void let_console_settle(struct guest *guest)
@@ -72,32 +34,6 @@ static void let_console_settle(struct guest *guest)
 					    guest->console.dismissed))
 			break;
 	}
-}
-
-bool guest_add_farewell(const struct guest *guest, struct text *text)
-{
-	const char *line = strstr(text_string(&guest->console.text), "\n" LINK_FAREWELL);
-
-	if (!line)
-		return false;
-	line += strlen("\n" LINK_FAREWELL);
-	text_add_bytes(text, line, strcspn(line, "\n"));
-	return true;
-}
-
-void guest_add_last_words(struct guest *guest, struct text *text)
-{
-	const char *console = text_string(&guest->console.text);
-	const char *panic = strstr(console, "Kernel panic - ");
-	/* What led to a panic says more than the stack trace after it. */
-	size_t end = panic ? (size_t)(panic - console) : guest->console.text.length;
-
-	if (end) {
-		text_add(text, "; the console's last lines:");
-		console_add_lines_before(&guest->console, end + (panic != NULL), QUOTED_LINES,
-					 text);
-	}
-	qemu_add_complaints(guest->qemu, text);
 }
 
 static enum guest_outcome lose(struct guest *guest, const char *reason)
@@ -319,6 +255,13 @@ enum guest_outcome guest_ask(struct guest *guest, enum link_kind kind, const str
 	return outcome;
 }
 
+void guest_stop(struct guest *guest)
+{
+	if (guest)
+		guest_reset(guest);
+	free(guest);
+}
+
 const char *guest_greeting(const struct guest *guest)
 {
 	return text_string(&guest->greeting);
@@ -360,16 +303,6 @@ bool guest_is_emulated(const struct guest *guest)
 const char *guest_explain_no_pmu(const struct guest *guest)
 {
 	return kvm_explain_no_pmu(guest->arch, guest->uses_kvm, "/sys");
-}
-
-bool guest_is_restored(const struct guest *guest)
-{
-	return guest->is_restored;
-}
-
-pid_t guest_process_id(const struct guest *guest)
-{
-	return process_id(guest->qemu->process);
 }
 
 uint64_t guest_usable_time(struct guest *guest)

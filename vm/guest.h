@@ -1,11 +1,8 @@
 /* One running QEMU guest, whose PID 1 is the executor. Any thread may use it, one at a time. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "base/text.h"
 #include "program/link.h"
-#include "vm/arch.h"
 #include "vm/crash.h"
 #include "vm/target.h"
 
@@ -22,8 +19,6 @@ enum guest_outcome {
 	GUEST_INTERRUPTED,
 };
 
-/* Boots and waits for the executor's greeting, or restores a snapshot of a guest that did. */
-struct guest *guest_start(const struct target *target, struct error *error);
 void guest_stop(struct guest *guest);
 
 /* The text that the executor sent when it started. */
@@ -42,6 +37,10 @@ bool guest_send(struct guest *guest, enum link_kind kind, const void *bytes, siz
  */
 enum guest_outcome guest_receive(struct guest *guest, uint64_t patience, struct text *reply);
 
+/* One request to an idle guest, and its reply. Any outcome but GUEST_REPLIED sets `error`. */
+enum guest_outcome guest_ask(struct guest *guest, enum link_kind kind, const struct text *request,
+			     uint64_t patience, struct text *reply, struct error *error);
+
 /* What KCOV saw of the request that was answered last; empty unless that asked for it. */
 const struct text *guest_coverage(const struct guest *guest);
 
@@ -55,11 +54,8 @@ const char *guest_loss(const struct guest *guest);
 bool guest_was_killed(const struct guest *guest);
 
 bool guest_is_emulated(const struct guest *guest); /* as opposed to run by KVM */
-bool guests_use_kvm(const struct arch *arch);	   /* as far as their boots have shown */
 /* For a guest that has no counters: why, and what to do about it. */
 const char *guest_explain_no_pmu(const struct guest *guest);
-bool guest_is_restored(const struct guest *guest); /* as opposed to booted */
-pid_t guest_process_id(const struct guest *guest); /* QEMU's */
 
 /* Since it started: the time in which it ran, or slept of its own accord. */
 uint64_t guest_usable_time(struct guest *guest);
@@ -74,16 +70,3 @@ struct guest_exec {
 	int status; /* as a shell gives it: 128 + the signal, 124 past the time limit */
 	struct text output, errors; /* appended to, up to 64 MiB; the caller frees them */
 };
-
-/*
- * Copies a binary, with its shared libraries, into an idle guest and runs it there. GUEST_LOST sets
- * `error`; with STATUS_BAD_INPUT the binary was at fault, and the guest is still usable.
- */
-enum guest_outcome guest_exec(struct guest *guest, struct guest_exec *exec, struct error *error);
-
-/* Asks an idle guest about hardware events: see LINK_SURVEY. */
-bool guest_survey(struct guest *guest, const struct text *names, struct text *reply,
-		  struct error *error);
-
-/* Switches an idle guest of the fault kernel to another planted fault, or to "none". */
-bool guest_set_fault(struct guest *guest, const char *fault, struct error *error);

@@ -20,6 +20,7 @@
 #include "program/link.h"
 #include "vm/host.h"
 #include "vm/initramfs.h"
+#include "vm/qemu_program.h"
 
 #define PATIENCE (30 * SECOND)
 #define POLL_MILLISECONDS 20
@@ -58,68 +59,18 @@ static const char tuned_command_line[] =
 	/* A sample rate that stays as it is lets more be claimed. */
 	" sysctl.kernel.perf_cpu_time_max_percent=0 " LINK_TUNED_VARIABLE "=1";
 
-char *qemu_program(const char *choice, const struct arch *arch)
-{
-	return choice && folder_exists(choice) ? format("%s/%s", choice, arch->qemu)
-					       : format("%s", choice ?: arch->qemu);
-}
-
-bool qemu_add_version(const char *choice, const struct arch *arch, struct text *out)
-{
-	char *program = qemu_program(choice, arch);
-	struct command command = { .arguments = (const char *[]){ program, "--version", NULL },
-				   .time_limit = PATIENCE,
-				   .outlasts_interrupt = true };
-	struct error ignored;
-	bool has_run = command_run(&command, &ignored) && command.status == 0;
-
-	text_add(out, "%s", text_string(&command.output));
-	command_free(&command);
-	free(program);
-	return has_run;
-}
-
-bool qemu_can_start(const char *choice, const struct arch *arch, struct error *error)
-{
-	if (!initramfs_has_executor(arch))
-		return no_target(error,
-				 "this perfidy was built without the %s executor: rebuild it with "
-				 "`make ARCH=%s`",
-				 arch->name, arch->name);
-	if (!choice)
-		return command_exists(arch->qemu) ||
-		       no_target(error,
-				 "QEMU is missing: %s is not in PATH; install the package %s",
-				 arch->qemu, arch->qemu_package);
-
-	char *program = qemu_program(choice, arch);
-	bool can_run = access(program, X_OK) == 0 ||
-		       bad_input(error, "--qemu: cannot run %s: %s", program, strerror(errno));
-
-	free(program);
-	return can_run;
-}
-
-struct arguments {
-	char **items;
-	size_t count, capacity;
-};
-
-static PRINTF_LIKE(3) void add_option(struct arguments *arguments, const char *option,
+static PRINTF_LIKE(3) void add_option(struct paths *arguments, const char *option,
 				      const char *pattern, ...)
 {
-	struct text value = { 0 };
 	va_list values;
 
-	va_start(values, pattern);
-	text_add_list(&value, pattern, values);
-	va_end(values);
 	*vector_add(arguments) = format("%s", option);
-	*vector_add(arguments) = format("%s", text_string(&value));
-	text_free(&value);
+	va_start(values, pattern);
+	*vector_add(arguments) = format_list(pattern, values);
+	va_end(values);
 }
 
-static void add_kernel(struct arguments *arguments, const struct target *target,
+static void add_kernel(struct paths *arguments, const struct target *target,
 		       const struct arch *arch)
 {
 	struct text clock = { 0 };
@@ -137,13 +88,13 @@ static void add_kernel(struct arguments *arguments, const struct target *target,
 	text_free(&clock);
 }
 
-static void add_state(struct arguments *arguments, const struct qemu_state *state, uint64_t memory)
+static void add_snapshot(struct paths *arguments, const struct snapshot *snapshot, uint64_t memory)
 {
 	add_option(arguments, "-object",
 		   "memory-backend-file,id=ram,share=%s,size=%" PRIu64 ",mem-path=/proc/self/fd/%d",
-		   state->is_saved ? "off" : "on", memory, FILE_RAM);
+		   snapshot->is_saved ? "off" : "on", memory, FILE_RAM);
 	add_option(arguments, "-machine", "memory-backend=ram");
-	if (state->is_saved) {
+	if (snapshot->is_saved) {
 		add_option(arguments, "-incoming", "fd:%d", FILE_DEVICES);
 		/* The file lacks these two parts of a migration. */
 		add_option(arguments, "-global", "migration.send-configuration=off");
@@ -155,9 +106,9 @@ static void add_state(struct arguments *arguments, const struct qemu_state *stat
  * QEMU reads and writes a pair of nameless pipes only as its standard streams. A guest that is to
  * be saved leaves those to the monitor; its executor hears no bell, and finds requests by polling.
  */
-static void add_console(struct arguments *arguments, const struct qemu_state *state)
+static void add_console(struct paths *arguments, const struct snapshot *snapshot)
 {
-	if (state && !state->is_saved) {
+	if (snapshot && !snapshot->is_saved) {
 		add_option(arguments, "-chardev", "stdio,id=monitor,signal=off");
 		add_option(arguments, "-qmp", "chardev:monitor");
 		add_option(arguments, "-chardev", "file,id=console,path=/proc/self/fd/%d",
@@ -169,7 +120,7 @@ static void add_console(struct arguments *arguments, const struct qemu_state *st
 }
 
 static struct process *launch(const struct target *target, const struct arch *arch, bool use_kvm,
-			      const struct qemu_state *state, const int files[FILE_COUNT],
+			      const struct snapshot *snapshot, const int files[FILE_COUNT],
 			      struct error *error)
 {
 	/* clang-format off */
@@ -187,26 +138,24 @@ static struct process *launch(const struct target *target, const struct arch *ar
 	};
 	/* clang-format on */
 	uint64_t memory = target->cargo ? target->cargo->memory : GUEST_MEMORY;
-	struct arguments arguments = { 0 };
+	struct paths arguments = { 0 };
 
 	*vector_add(&arguments) = qemu_program(target->qemu, arch);
 	for_each_in_array(argument, plain)
 		*vector_add(&arguments) = format("%s", *argument);
 	add_option(&arguments, "-m", "%" PRIu64 "M", memory >> 20);
-	add_console(&arguments, state);
+	add_console(&arguments, snapshot);
 	add_option(&arguments, "-object",
 		   "memory-backend-file,id=link,share=on,size=%zu,mem-path=/proc/self/fd/%d",
 		   LINK_MEMORY_SIZE, FILE_LINK);
 	add_kernel(&arguments, target, arch);
-	if (state)
-		add_state(&arguments, state, memory);
+	if (snapshot)
+		add_snapshot(&arguments, snapshot, memory);
 	*vector_add(&arguments) = NULL;
 
 	struct process *process =
 		process_start((const char *const *)arguments.items, files, FILE_COUNT, error);
-	for_each(argument, &arguments)
-		free(*argument);
-	free(arguments.items);
+	paths_free(&arguments);
 	return process;
 }
 
@@ -286,18 +235,13 @@ static bool open_monitor(struct qemu *qemu, int files[FILE_COUNT])
 	return true;
 }
 
-static bool open_state(struct qemu *qemu, const struct qemu_state *state, int files[FILE_COUNT])
+static bool open_snapshot(struct qemu *qemu, const struct snapshot *snapshot, int files[FILE_COUNT])
 {
-	files[FILE_RAM] = reopen(state->ram);
-	files[FILE_DEVICES] = state->is_saved ? pour(state->devices) : reopen(state->devices);
+	files[FILE_RAM] = reopen(snapshot->ram);
+	files[FILE_DEVICES] =
+		snapshot->is_saved ? pour(snapshot->devices) : reopen(snapshot->devices);
 	return files[FILE_RAM] >= 0 && files[FILE_DEVICES] >= 0 &&
-	       (state->is_saved || open_monitor(qemu, files));
-}
-
-static void close_if_open(int fd)
-{
-	if (fd >= 0)
-		close(fd);
+	       (snapshot->is_saved || open_monitor(qemu, files));
 }
 
 /* True once QEMU has answered that many commands, and refused none. */
@@ -348,7 +292,7 @@ bool qemu_save(const struct qemu *qemu, struct error *error)
 }
 
 struct qemu *qemu_start(const struct target *target, const struct arch *arch, bool use_kvm,
-			const struct qemu_state *state, struct error *error)
+			const struct snapshot *snapshot, struct error *error)
 {
 	struct qemu *qemu = allocate(sizeof(*qemu));
 	int files[FILE_COUNT];
@@ -362,7 +306,7 @@ struct qemu *qemu_start(const struct target *target, const struct arch *arch, bo
 	if (target->is_packed)
 		files[FILE_KERNEL] = reopen(target->unpacked);
 	if ((target->is_packed && files[FILE_KERNEL] < 0) || !open_console(qemu, files) ||
-	    !open_memory_files(qemu, files) || (state && !open_state(qemu, state, files)))
+	    !open_memory_files(qemu, files) || (snapshot && !open_snapshot(qemu, snapshot, files)))
 		error_set(error, STATUS_NO_TARGET, "cannot prepare a guest: %s", strerror(errno));
 	else if (target->is_host)
 		qemu->process = host_launch(files[FILE_CONSOLE_INPUT], files[FILE_CONSOLE_OUTPUT],
@@ -370,9 +314,9 @@ struct qemu *qemu_start(const struct target *target, const struct arch *arch, bo
 	/* A restored guest reads no initramfs, but QEMU 11 refuses an empty one. */
 	else if (qemu_can_start(target->qemu, arch, error) &&
 		 initramfs_write(arch, target->cargo, files[FILE_INITRAMFS], error))
-		qemu->process = launch(target, arch, use_kvm, state, files, error);
+		qemu->process = launch(target, arch, use_kvm, snapshot, files, error);
 	for_each_in_array(file, files)
-		close_if_open(*file);
+		close(*file);
 	if (qemu->process)
 		return qemu;
 	qemu_stop(qemu);
@@ -385,11 +329,11 @@ void qemu_stop(struct qemu *qemu)
 		process_finish(qemu->process);
 	if (qemu->link_memory != MAP_FAILED)
 		munmap(qemu->link_memory, LINK_MEMORY_SIZE);
-	close_if_open(qemu->console_output);
-	close_if_open(qemu->console_input);
-	close_if_open(qemu->spare_reader);
-	close_if_open(qemu->complaints);
-	close_if_open(qemu->monitor_output);
+	close(qemu->console_output);
+	close(qemu->console_input);
+	close(qemu->spare_reader);
+	close(qemu->complaints);
+	close(qemu->monitor_output);
 	free(qemu);
 }
 

@@ -1,138 +1,136 @@
-/* Booting a guest, and saying why it did not boot. */
-#include <stdatomic.h>
+#include "vm/start.h"
+
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "vm/cargo.h"
-#include "vm/host.h"
-#include "vm/internal.h"
-#include "vm/kvm.h"
-#include "vm/snapshot.h"
+#include "vm/boot.h"
+#include "vm/guest_state.h"
 
-#define LONGEST_SILENCE (20 * SECOND)
-#define LONGEST_BOOT (300 * SECOND)
-#define TIME_FOR_MEBIBYTE (SECOND / 4)
+#define PATIENCE (10 * SECOND)
 
-/* /dev/kvm can open and still not run a guest, as under some hypervisors. */
-static atomic_bool kvm_has_failed;
-
-static bool explain_failed_boot(struct guest *guest, const struct target *target,
-				struct error *error)
+static void copy_console(struct console *copy, const struct console *console)
 {
-	struct text message = { 0 };
-
-	text_add(&message, "%s: ", target->image);
-	if (!guest_add_farewell(guest, &message)) {
-		if (guest->is_host)
-			text_add(&message, "the executor did not start");
-		else if (!guest->has_ended)
-			text_add(&message, "the kernel hangs while booting");
-		else if (guest->console.received)
-			text_add(&message, "the kernel died while booting");
-		else
-			text_add(&message, "QEMU ended before the kernel printed anything");
-		guest_add_last_words(guest, &message);
-	}
-	error_set(error, STATUS_NO_TARGET, "%s", message.data);
-	text_free(&message);
-	return false;
+	*copy = *console;
+	copy->text = (struct text){ 0 };
+	text_add_bytes(&copy->text, console->text.data, console->text.length);
 }
 
-static bool await_greeting(struct guest *guest, const struct target *target, struct error *error)
-{
-	/* The kernel says nothing while it unpacks files. */
-	uint64_t unpacking = target->cargo ? (target->cargo->size >> 20) * TIME_FOR_MEBIBYTE : 0;
-	uint64_t now = 0, heard_at = 0;
-	enum link_kind kind;
-
-	while (!link_has_message(&guest->link) && !guest->has_ended &&
-	       now - heard_at < LONGEST_SILENCE + unpacking && now < LONGEST_BOOT + unpacking &&
-	       !qemu_kvm_has_failed(guest->qemu)) {
-		uint64_t received = guest->console.received;
-
-		if (interrupted())
-			return no_target(error, "interrupted");
-		guest_await_message(guest);
-		now = stopwatch_read(&guest->watch);
-		if (guest->console.received != received)
-			heard_at = now;
-	}
-	if (link_receive(&guest->link, &kind, &guest->greeting) != LINK_RECEIVED ||
-	    kind != LINK_GREETING)
-		return explain_failed_boot(guest, target, error);
-
-	/* What a kernel grumbles about while it boots is no program's doing. */
-	guest_listen(guest, 0);
-	console_dismiss_all(&guest->console);
-	return true;
-}
-
-bool guest_launch(struct guest *guest, const struct target *target, const struct qemu_state *state,
-		  struct error *error)
-{
-	guest->qemu = qemu_start(target, guest->arch, guest->uses_kvm, state, error);
-	if (!guest->qemu)
-		return false;
-	guest->link = link_attach(guest->qemu->link_memory, LINK_HOST);
-	guest->watch = stopwatch_new(guest_process_id(guest));
-	return true;
-}
-
-static bool is_kvm_to_blame(const struct guest *guest)
-{
-	return guest->uses_kvm && guest->qemu && !interrupted() && !guest_was_killed(guest) &&
-	       (!guest->console.received || qemu_kvm_has_failed(guest->qemu));
-}
-
-bool guests_use_kvm(const struct arch *arch)
-{
-	return !kvm_has_failed && kvm_is_wanted(arch) && !kvm_obstacle(arch);
-}
-
-static void say_why_emulated(const char *reason)
+static enum snapshot_stage give_up(const struct error *cause)
 {
 	static atomic_bool is_said;
 
-	notice_once(&is_said,
-		    "guests are emulated, which is slow (PERFIDY_ACCEL=tcg accepts that), since %s",
-		    reason);
+	if (!interrupted())
+		notice_once(&is_said,
+			    "snapshots do not work, so every guest boots (try another --qemu; "
+			    "PERFIDY_SNAPSHOTS=off accepts that): %s",
+			    cause->message);
+	return SNAPSHOT_FAILED;
 }
 
-/* If this boot fails too, KVM was not to blame. */
-static bool emulate_instead(struct guest *guest, const struct target *target,
-			    const struct qemu_state *state, struct error *error)
+/* One whose QEMU was killed stays due. */
+static enum snapshot_stage take(struct snapshot *snapshot, struct guest *guest,
+				const struct target *target)
 {
-	struct text reason = { 0 };
+	struct error cause;
 
-	text_add(&reason, "the kernel did not start under KVM: try another --qemu, and see what "
-			  "dmesg says of kvm");
-	qemu_add_complaints(guest->qemu, &reason);
-	guest_reset(guest);
+	snapshot->ram = memfd_create("guest-ram", MFD_CLOEXEC);
+	snapshot->devices = memfd_create("guest-devices", MFD_CLOEXEC);
 
-	bool has_booted =
-		guest_launch(guest, target, state, error) && await_greeting(guest, target, error);
-	if (has_booted) {
-		say_why_emulated(reason.data);
-		kvm_has_failed = true;
+	bool taken = guest_boot(guest, target, snapshot, &cause) && qemu_save(guest->qemu, &cause);
+	if (taken) {
+		guest_listen(guest, 0);
+		snapshot->is_saved = true;
+		snapshot->uses_kvm = guest->uses_kvm;
+		snapshot->link = link_bookmark(&guest->link);
+		copy_console(&snapshot->console, &guest->console);
+		text_add(&snapshot->greeting, "%s", guest_greeting(guest));
+	} else {
+		snapshot_close_files(snapshot);
 	}
-	text_free(&reason);
-	return has_booted;
+
+	enum snapshot_stage stage = SNAPSHOT_TAKEN;
+	if (!taken)
+		stage = guest->qemu && qemu_was_killed(guest->qemu) ? SNAPSHOT_DUE
+								    : give_up(&cause);
+	/* If it ran on, it would write to the snapshot. */
+	guest_reset(guest);
+	return stage;
 }
 
-bool guest_boot(struct guest *guest, const struct target *target, const struct qemu_state *state,
-		struct error *error)
+/* A bell that rings before QEMU has loaded the serial port's state is lost. */
+static bool answers_ping(struct guest *guest)
 {
-	bool wants_kvm = !guest->is_host && !kvm_has_failed && kvm_is_wanted(guest->arch);
-	const char *obstacle = wants_kvm ? kvm_obstacle(guest->arch) : NULL;
+	struct text reply = { 0 };
 
-	guest->uses_kvm = wants_kvm && !obstacle;
-	if ((!guest_launch(guest, target, state, error) || !await_greeting(guest, target, error)) &&
-	    (!is_kvm_to_blame(guest) || !emulate_instead(guest, target, state, error)))
+	guest_send(guest, LINK_PING, "", 0);
+	while (!link_has_message(&guest->link) && link_peer_wants_bell(&guest->link) &&
+	       !guest->has_ended && !interrupted() && stopwatch_read(&guest->watch) < PATIENCE) {
+		guest_listen(guest, 2 * MILLISECOND);
+		if (qemu_took_all_bells(guest->qemu))
+			qemu_ring_bell(guest->qemu);
+	}
+
+	bool answers = guest_receive(guest, PATIENCE, &reply) == GUEST_REPLIED;
+	text_free(&reply);
+	return answers;
+}
+
+static bool restore(const struct snapshot *snapshot, struct guest *guest,
+		    const struct target *target, struct error *error)
+{
+	guest->uses_kvm = snapshot->uses_kvm;
+	if (!guest_launch(guest, target, snapshot, error))
 		return false;
-	if (obstacle)
-		say_why_emulated(obstacle);
-	return !target->fault || guest_set_fault(guest, target->fault, error);
+	link_resume(&guest->link, &snapshot->link);
+	copy_console(&guest->console, &snapshot->console);
+	text_add(&guest->greeting, "%s", text_string(&snapshot->greeting));
+	if (answers_ping(guest))
+		return true;
+
+	struct text complaints = { 0 };
+	qemu_add_complaints(guest->qemu, &complaints);
+	error_set(error, STATUS_NO_TARGET, "a restored guest does not answer%s",
+		  text_string(&complaints));
+	text_free(&complaints);
+	return false;
+}
+
+/* Takes it first if it is due. False if there is none to be had: the guest then has to boot. */
+static bool start_from_snapshot(struct guest *guest, const struct target *target)
+{
+	struct snapshot *snapshot = target->snapshot;
+	struct error cause;
+
+	if (!snapshot || strcmp(getenv("PERFIDY_SNAPSHOTS") ?: "", "off") == 0)
+		return false;
+
+	pthread_mutex_lock(&snapshot->lock);
+	if (snapshot->stage == SNAPSHOT_UNUSED)
+		snapshot->stage = SNAPSHOT_DUE;
+	else if (snapshot->stage == SNAPSHOT_DUE)
+		snapshot->stage = take(snapshot, guest, target);
+
+	bool is_taken = snapshot->stage == SNAPSHOT_TAKEN;
+	pthread_mutex_unlock(&snapshot->lock);
+
+	if (!is_taken)
+		return false;
+	for (int kills = 0; kills < MAX_KILLS_IN_A_ROW; kills++) {
+		if (restore(snapshot, guest, target, &cause))
+			return true;
+
+		/* A kernel that ran into a pause of the host may have taken that for a hang. */
+		bool is_accident = guest_was_killed(guest) ||
+				   (guest->qemu && stopwatch_was_just_paused(&guest->watch));
+		guest_reset(guest);
+		if (!is_accident || interrupted())
+			break;
+	}
+	snapshot->stage = give_up(&cause);
+	return false;
 }
 
 struct guest *guest_start(const struct target *target, struct error *error)
@@ -146,7 +144,7 @@ struct guest *guest_start(const struct target *target, struct error *error)
 	guest->arch = arch;
 	guest->is_host = target->is_host;
 	for (int kills = 0; kills < MAX_KILLS_IN_A_ROW; kills++) {
-		if (snapshot_start_guest(guest, target) || guest_boot(guest, target, NULL, error))
+		if (start_from_snapshot(guest, target) || guest_boot(guest, target, NULL, error))
 			return guest;
 		if (!guest_was_killed(guest))
 			break;
@@ -154,26 +152,4 @@ struct guest *guest_start(const struct target *target, struct error *error)
 	}
 	guest_stop(guest);
 	return NULL;
-}
-
-void guest_reset(struct guest *guest)
-{
-	if (guest->qemu && guest->is_host)
-		host_dismiss(guest->qemu->process, &guest->qemu->console_input);
-	if (guest->qemu)
-		qemu_stop(guest->qemu);
-	link_detach(&guest->link);
-	text_free(&guest->backlog.bytes);
-	text_free(&guest->greeting);
-	text_free(&guest->coverage);
-	text_free(&guest->console.text);
-	text_free(&guest->loss);
-	*guest = (struct guest){ .arch = guest->arch, .is_host = guest->is_host };
-}
-
-void guest_stop(struct guest *guest)
-{
-	if (guest)
-		guest_reset(guest);
-	free(guest);
 }

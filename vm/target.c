@@ -15,7 +15,7 @@
 #include "program/program.h"
 #include "vm/arch.h"
 #include "vm/host.h"
-#include "vm/qemu.h"
+#include "vm/qemu_program.h"
 #include "vm/snapshot.h"
 
 #define FAULT_KERNEL "fault"

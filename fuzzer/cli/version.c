@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "program/trace.h"
-#include "vm/guest.h"
+#include "vm/boot.h"
 #include "vm/initramfs.h"
 
 #ifdef __clang__

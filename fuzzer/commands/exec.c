@@ -4,7 +4,8 @@
 
 #include "fuzzer/commands/commands.h"
 #include "vm/cargo.h"
-#include "vm/guest.h"
+#include "vm/errands.h"
+#include "vm/start.h"
 
 static bool load_cargo(struct cargo *cargo, const struct options *options,
 		       const struct target *target, struct error *error)

@@ -7,7 +7,8 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "replay/json/paths.h"
-#include "vm/qemu.h"
+#include "vm/boot.h"
+#include "vm/qemu_program.h"
 #include "vm/vmlinux.h"
 
 #define LARGEST_FILE ((size_t)1 << 30)

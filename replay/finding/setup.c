@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "replay/finding/internal.h"
-#include "vm/guest.h"
+#include "vm/boot.h"
 #include "vm/kernel_config.h"
-#include "vm/qemu.h"
+#include "vm/qemu_program.h"
 
 /* Those that change what perf does, or what the kernel can notice. */
 static const char *const telling_options[] = {

@@ -8,6 +8,7 @@
 #include "oracles/verdict.h"
 #include "program/omission.h"
 #include "replay/reproduce/journal.h"
+#include "vm/start.h"
 
 enum {
 	ATTEMPTS = 3,

@@ -3,7 +3,7 @@
 
 #include "program/log.h"
 #include "program/trace.h"
-#include "vm/guest.h"
+#include "vm/errands.h"
 
 enum run_outcome {
 	RUN_TRACED,

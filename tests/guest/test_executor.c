@@ -10,6 +10,7 @@
 
 #include "program/omission.h"
 #include "tests/support/booted.h"
+#include "vm/guest_state.h"
 
 static struct error error;
 
@@ -174,7 +175,7 @@ static void an_actor_that_crashes_ends_the_program(void **state)
 static void queued_programs_survive_the_loss_of_qemu(void **state)
 {
 	struct program programs[4];
-	pid_t qemu = guest_process_id(session_guest(booted.session, &error));
+	pid_t qemu = process_id(session_guest(booted.session, &error)->qemu->process);
 	unsigned boots = session_boots(booted.session);
 
 	(void)state;

@@ -11,9 +11,12 @@
 #include <cmocka.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/process.h"
-#include "vm/guest.h"
+#include "vm/errands.h"
+#include "vm/guest_state.h"
+#include "vm/start.h"
 
 #define PATIENCE (60 * SECOND)
 #define LOG_A_WARNING "echo 'WARNING: CPU: 0 PID: 1 at a.c:1 made_up+0x1/0x2' >/dev/kmsg"
@@ -218,7 +221,7 @@ static void a_panic_is_collected_whole(void **state)
 static void *resume_later(void *unused)
 {
 	clock_sleep(12 * SECOND); /* past both the patience and the kernel's own watchdog */
-	kill(guest_process_id(guest), SIGCONT);
+	kill(process_id(guest->qemu->process), SIGCONT);
 	return unused;
 }
 
@@ -231,7 +234,7 @@ static void silence_is_a_hang_but_a_pause_is_not(void **state)
 	queue("echo started >/dev/kmsg; i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done");
 	while (!strstr(guest_console(guest), "] started"))
 		clock_sleep(MILLISECOND);
-	kill(guest_process_id(guest), SIGSTOP);
+	kill(process_id(guest->qemu->process), SIGSTOP);
 	assert_int_equal(pthread_create(&thread, NULL, resume_later, NULL), 0);
 
 	enum guest_outcome outcome = guest_receive(guest, 10 * SECOND, &reply);
@@ -255,7 +258,7 @@ static void our_own_failures_are_no_kernel_bugs(void **state)
 	for_each_in_array(number, signals) {
 		boot("fault");
 		queue("kill -STOP $$");
-		kill(guest_process_id(guest), *number);
+		kill(process_id(guest->qemu->process), *number);
 		assert_int_equal(guest_receive(guest, PATIENCE, &reply), GUEST_LOST);
 		assert_holds(guest_loss(guest), "QEMU ended");
 	}
@@ -287,9 +290,22 @@ static void *start(void *target)
 	return guest_start(target, &own_error);
 }
 
+static bool is_restored(void)
+{
+	char *path = format("/proc/%d/cmdline", process_id(guest->qemu->process));
+	struct text words = { 0 };
+
+	assert_true(file_read(path, 1 << 20, &words, &error));
+
+	bool is = memmem(words.data, words.length, "-incoming", sizeof("-incoming"));
+	text_free(&words);
+	free(path);
+	return is;
+}
+
 static void assert_is_fresh(const char *greeting)
 {
-	assert_true(guest_is_restored(guest));
+	assert_true(is_restored());
 	assert_string_equal(guest_greeting(guest), greeting);
 	assert_true(starts_with(guest_console(guest), "[    0.000000] Linux version"));
 	assert_null(strstr(guest_console(guest), "{\""));
@@ -306,7 +322,7 @@ static void later_guests_come_from_one_snapshot(void **state)
 
 	stop(state);
 	assert_non_null(guest = guest_start(target, &error));
-	assert_false(guest_is_restored(guest));
+	assert_false(is_restored());
 
 	char *greeting = format("%s", guest_greeting(guest));
 	for_each_in_array(thread, threads)
@@ -350,7 +366,7 @@ static void an_interrupt_ends_the_wait_and_qemu(void **state)
 	raise(SIGINT);
 	assert_int_equal(guest_receive(guest, PATIENCE, &reply), GUEST_INTERRUPTED);
 
-	pid_t qemu = guest_process_id(guest);
+	pid_t qemu = process_id(guest->qemu->process);
 	stop(state);
 	assert_int_equal(kill(qemu, 0), -1);
 }

@@ -12,8 +12,8 @@
 #include "base/file.h"
 #include "base/random.h"
 #include "vm/binary.h"
-#include "vm/guest.h"
 #include "vm/kvm.h"
+#include "vm/start.h"
 
 #define QEMU "bin/qemu-system-x86_64"
 

@@ -1,8 +1,8 @@
-/* The parts of a guest that only vm/ sees. */
+/* A guest's QEMU, link and console, which only vm/ sees. */
 #pragma once
 
+#include "program/link.h"
 #include "vm/console.h"
-#include "vm/guest.h"
 #include "vm/qemu.h"
 #include "vm/stopwatch.h"
 
@@ -15,7 +15,7 @@ struct backlog {
 
 struct guest {
 	const struct arch *arch;
-	bool uses_kvm, is_host, is_restored;
+	bool uses_kvm, is_host;
 	struct qemu *qemu;
 	bool has_ended; /* QEMU has, and all of the console is read */
 	struct stopwatch watch;
@@ -27,18 +27,14 @@ struct guest {
 	struct text greeting, coverage;
 
 	struct console console;
-	bool excused_a_hang; /* on the console; the executor's copy of the report is still to come
-			      */
+	bool excused_a_hang; /* on the console; the executor's copy of it is still to come */
 	struct crash crash;
 	struct text loss;
 };
 
-/* Starts QEMU. `state` may be NULL. */
-bool guest_launch(struct guest *guest, const struct target *target, const struct qemu_state *state,
+/* Starts QEMU. `snapshot` may be NULL. */
+bool guest_launch(struct guest *guest, const struct target *target, const struct snapshot *snapshot,
 		  struct error *error);
-/* The same, then waits for the greeting and sets the target's planted fault. */
-bool guest_boot(struct guest *guest, const struct target *target, const struct qemu_state *state,
-		struct error *error);
 /* Ends QEMU, and forgets all about it. */
 void guest_reset(struct guest *guest);
 
@@ -50,7 +46,3 @@ void guest_await_message(struct guest *guest);
 bool guest_add_farewell(const struct guest *guest, struct text *text);
 /* Appends the console's last words, and QEMU's. */
 void guest_add_last_words(struct guest *guest, struct text *text);
-
-/* One request to an idle guest, and its reply. Any outcome but GUEST_REPLIED sets `error`. */
-enum guest_outcome guest_ask(struct guest *guest, enum link_kind kind, const struct text *request,
-			     uint64_t patience, struct text *reply, struct error *error);

@@ -1,0 +1,125 @@
+#include "vm/boot.h"
+
+#include <stdatomic.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "vm/cargo.h"
+#include "vm/errands.h"
+#include "vm/guest_state.h"
+#include "vm/kvm.h"
+
+#define LONGEST_SILENCE (20 * SECOND)
+#define LONGEST_BOOT (300 * SECOND)
+#define TIME_FOR_MEBIBYTE (SECOND / 4)
+
+/* /dev/kvm can open and still not run a guest, as under some hypervisors. */
+static atomic_bool kvm_has_failed;
+
+static bool explain_failed_boot(struct guest *guest, const struct target *target,
+				struct error *error)
+{
+	struct text message = { 0 };
+
+	text_add(&message, "%s: ", target->image);
+	if (!guest_add_farewell(guest, &message)) {
+		if (guest->is_host)
+			text_add(&message, "the executor did not start");
+		else if (!guest->has_ended)
+			text_add(&message, "the kernel hangs while booting");
+		else if (guest->console.received)
+			text_add(&message, "the kernel died while booting");
+		else
+			text_add(&message, "QEMU ended before the kernel printed anything");
+		guest_add_last_words(guest, &message);
+	}
+	error_set(error, STATUS_NO_TARGET, "%s", message.data);
+	text_free(&message);
+	return false;
+}
+
+static bool await_greeting(struct guest *guest, const struct target *target, struct error *error)
+{
+	/* The kernel says nothing while it unpacks files. */
+	uint64_t unpacking = target->cargo ? (target->cargo->size >> 20) * TIME_FOR_MEBIBYTE : 0;
+	uint64_t now = 0, heard_at = 0;
+	enum link_kind kind;
+
+	while (!link_has_message(&guest->link) && !guest->has_ended &&
+	       now - heard_at < LONGEST_SILENCE + unpacking && now < LONGEST_BOOT + unpacking &&
+	       !qemu_kvm_has_failed(guest->qemu)) {
+		uint64_t received = guest->console.received;
+
+		if (interrupted())
+			return no_target(error, "interrupted");
+		guest_await_message(guest);
+		now = stopwatch_read(&guest->watch);
+		if (guest->console.received != received)
+			heard_at = now;
+	}
+	if (link_receive(&guest->link, &kind, &guest->greeting) != LINK_RECEIVED ||
+	    kind != LINK_GREETING)
+		return explain_failed_boot(guest, target, error);
+
+	/* What a kernel grumbles about while it boots is no program's doing. */
+	guest_listen(guest, 0);
+	console_dismiss_all(&guest->console);
+	return true;
+}
+
+static bool is_kvm_to_blame(const struct guest *guest)
+{
+	return guest->uses_kvm && guest->qemu && !interrupted() && !guest_was_killed(guest) &&
+	       (!guest->console.received || qemu_kvm_has_failed(guest->qemu));
+}
+
+bool guests_use_kvm(const struct arch *arch)
+{
+	return !kvm_has_failed && kvm_is_wanted(arch) && !kvm_obstacle(arch);
+}
+
+static void say_why_emulated(const char *reason)
+{
+	static atomic_bool is_said;
+
+	notice_once(&is_said,
+		    "guests are emulated, which is slow (PERFIDY_ACCEL=tcg accepts that), since %s",
+		    reason);
+}
+
+/* If this boot fails too, KVM was not to blame. */
+static bool emulate_instead(struct guest *guest, const struct target *target,
+			    const struct snapshot *snapshot, struct error *error)
+{
+	struct text reason = { 0 };
+
+	text_add(&reason, "the kernel did not start under KVM: try another --qemu, and see what "
+			  "dmesg says of kvm");
+	qemu_add_complaints(guest->qemu, &reason);
+	guest_reset(guest);
+
+	bool has_booted = guest_launch(guest, target, snapshot, error) &&
+			  await_greeting(guest, target, error);
+	if (has_booted) {
+		say_why_emulated(reason.data);
+		kvm_has_failed = true;
+	}
+	text_free(&reason);
+	return has_booted;
+}
+
+bool guest_boot(struct guest *guest, const struct target *target, const struct snapshot *snapshot,
+		struct error *error)
+{
+	bool wants_kvm = !guest->is_host && !kvm_has_failed && kvm_is_wanted(guest->arch);
+	const char *obstacle = wants_kvm ? kvm_obstacle(guest->arch) : NULL;
+
+	guest->uses_kvm = wants_kvm && !obstacle;
+	if ((!guest_launch(guest, target, snapshot, error) ||
+	     !await_greeting(guest, target, error)) &&
+	    (!is_kvm_to_blame(guest) || !emulate_instead(guest, target, snapshot, error)))
+		return false;
+	if (obstacle)
+		say_why_emulated(obstacle);
+	return !target->fault || guest_set_fault(guest, target->fault, error);
+}

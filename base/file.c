@@ -50,8 +50,7 @@ bool path_sync(const char *path)
 	bool is_synced = fd >= 0 && (fsync(fd) == 0 || errno == EINVAL);
 	int cause = errno;
 
-	if (fd >= 0)
-		close(fd);
+	close(fd);
 	errno = cause;
 	return is_synced;
 }

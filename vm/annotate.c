@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/process.h"
 #include "vm/arch.h"
 #include "vm/frames.h"
@@ -193,7 +194,7 @@ static struct text run_addr2line(const struct annotation *annotation)
 {
 	const char *const options[] = { "--addresses", "--functions", "--inlines", "-e",
 					annotation->vmlinux };
-	VECTOR(char *) arguments = { 0 };
+	struct paths arguments = { 0 };
 
 	*vector_add(&arguments) = tool_name(annotation->arch, "addr2line");
 	for_each_in_array(option, options)
@@ -203,9 +204,7 @@ static struct text run_addr2line(const struct annotation *annotation)
 	*vector_add(&arguments) = NULL;
 
 	struct text output = output_of((const char *const *)arguments.items);
-	for_each(argument, &arguments)
-		free(*argument);
-	free(arguments.items);
+	paths_free(&arguments);
 	return output;
 }
 

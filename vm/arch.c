@@ -1,11 +1,9 @@
 #include "vm/arch.h"
 
-#include <elf.h>
-#include <fcntl.h>
 #include <inttypes.h>
+#include <libelf.h>
 #include <pthread.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 
@@ -177,21 +175,30 @@ const struct arch *arch_of_image(struct mapping image, const char *path, struct 
 	return NULL;
 }
 
+const struct arch *arch_of_elf(struct mapping file)
+{
+	elf_version(EV_CURRENT);
+
+	Elf *elf = elf_memory((char *)file.bytes, file.size);
+	const Elf64_Ehdr *header = elf64_getehdr(elf);
+	const struct arch *found = NULL;
+
+	for_each_in_array(arch, arches)
+		if (header && header->e_machine == arch->elf_machine &&
+		    header->e_ident[EI_DATA] == ELFDATA2LSB &&
+		    (header->e_type == ET_EXEC || header->e_type == ET_DYN))
+			found = arch;
+	elf_end(elf);
+	return found;
+}
+
 const struct arch *arch_of_binary(const char *path)
 {
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	Elf64_Ehdr header;
+	struct mapping file = map_file(path);
+	const struct arch *arch = arch_of_elf(file);
 
-	if (fd < 0)
-		return NULL;
-
-	bool is_elf = read(fd, &header, sizeof(header)) == sizeof(header) &&
-		      memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
-	close(fd);
-	for_each_in_array(arch, arches)
-		if (is_elf && header.e_machine == arch->elf_machine)
-			return arch;
-	return NULL;
+	unmap_file(file);
+	return arch;
 }
 
 const char *arch_compiler(const struct arch *arch)

@@ -29,7 +29,8 @@ struct arch {
 /* NULL names the host's. */
 const struct arch *arch_named(const char *name, struct error *error);
 const struct arch *arch_of_image(struct mapping image, const char *path, struct error *error);
-/* NULL unless the file begins as an ELF file for one of them. */
+/* NULL unless the file is a 64-bit ELF program or library for one of them. */
+const struct arch *arch_of_elf(struct mapping file);
 const struct arch *arch_of_binary(const char *path);
 
 const struct arch *arch_other_than(const struct arch *arch);

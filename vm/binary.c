@@ -1,7 +1,6 @@
 #include "vm/binary.h"
 
-#include <elf.h>
-#include <fcntl.h>
+#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -27,63 +26,34 @@ struct search {
 	struct text folders; /* separated by colons */
 };
 
-static bool copy_out(const struct text *file, uint64_t offset, void *item, size_t size)
-{
-	if (offset > file->length || size > file->length - offset)
-		return false;
-	memcpy(item, file->data + offset, size);
-	return true;
-}
-
 /* The content ends with a NUL, so every string in it does. */
 static const char *string_at(const struct text *file, uint64_t offset)
 {
 	return offset < file->length ? file->data + offset : "";
 }
 
-static bool is_program_for(const struct text *file, const struct arch *arch)
+static uint64_t offset_of_address(Elf *elf, uint64_t address)
 {
-	Elf64_Ehdr header;
+	GElf_Phdr segment;
 
-	return copy_out(file, 0, &header, sizeof(header)) &&
-	       memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
-	       header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_machine == arch->elf_machine &&
-	       (header.e_type == ET_EXEC || header.e_type == ET_DYN);
-}
-
-static bool get_segment(const struct text *file, size_t index, Elf64_Phdr *segment)
-{
-	Elf64_Ehdr header;
-
-	return copy_out(file, 0, &header, sizeof(header)) && index < header.e_phnum &&
-	       copy_out(file, header.e_phoff + index * sizeof(*segment), segment, sizeof(*segment));
-}
-
-static bool get_dynamic(const struct text *file, uint64_t table, size_t index, Elf64_Dyn *entry)
-{
-	return copy_out(file, table + index * sizeof(*entry), entry, sizeof(*entry)) &&
-	       entry->d_tag != DT_NULL;
-}
-
-static uint64_t offset_of_address(const struct text *file, uint64_t address)
-{
-	Elf64_Phdr segment;
-
-	for (size_t i = 0; get_segment(file, i, &segment); i++)
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
 		if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
 			return segment.p_offset + address - segment.p_vaddr;
-	return file->length;
+	return MAX_FILE_SIZE;
 }
 
-static void read_dynamic(const struct text *file, uint64_t table, struct needs *needs)
+static void read_dynamic(const struct text *file, Elf *elf, const GElf_Phdr *segment,
+			 struct needs *needs)
 {
+	Elf_Data *table =
+		elf_getdata_rawchunk(elf, (int64_t)segment->p_offset, segment->p_filesz, ELF_T_DYN);
 	uint64_t strings = file->length;
-	Elf64_Dyn entry;
+	GElf_Dyn entry;
 
-	for (size_t i = 0; get_dynamic(file, table, i, &entry); i++)
+	for (int i = 0; gelf_getdyn(table, i, &entry) && entry.d_tag != DT_NULL; i++)
 		if (entry.d_tag == DT_STRTAB)
-			strings = offset_of_address(file, entry.d_un.d_ptr);
-	for (size_t i = 0; get_dynamic(file, table, i, &entry); i++) {
+			strings = offset_of_address(elf, entry.d_un.d_ptr);
+	for (int i = 0; gelf_getdyn(table, i, &entry) && entry.d_tag != DT_NULL; i++) {
 		const char *string = string_at(file, strings + entry.d_un.d_val);
 
 		if (entry.d_tag == DT_NEEDED)
@@ -93,17 +63,20 @@ static void read_dynamic(const struct text *file, uint64_t table, struct needs *
 	}
 }
 
+/* By its segments, as the loader reads it: it need have no sections. */
 static struct needs read_needs(const struct text *file)
 {
+	Elf *elf = elf_memory(file->data, file->length);
 	struct needs needs = { .search_path = "" };
-	Elf64_Phdr segment;
+	GElf_Phdr segment;
 
-	for (size_t i = 0; get_segment(file, i, &segment); i++) {
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
 		if (segment.p_type == PT_INTERP)
 			needs.loader = string_at(file, segment.p_offset);
 		else if (segment.p_type == PT_DYNAMIC)
-			read_dynamic(file, segment.p_offset, &needs);
+			read_dynamic(file, elf, &segment, &needs);
 	}
+	elf_end(elf);
 	return needs;
 }
 
@@ -119,7 +92,8 @@ static bool add_file(struct search *search, const char *host_path, const char *g
 	struct text content = { 0 };
 	bool usable = file_read(host_path, MAX_FILE_SIZE, &content, error);
 
-	if (usable && !is_program_for(&content, search->arch) &&
+	if (usable &&
+	    arch_of_elf((struct mapping){ content.data, content.length }) != search->arch &&
 	    (search->binary->files.count || !is_script(&content)))
 		usable = bad_input(error, "%s is not a 64-bit ELF program for %s, nor a #! script",
 				   host_path, search->arch->name);
@@ -303,17 +277,12 @@ void binary_free(struct binary *binary)
 
 bool binary_may_have_needs(const char *path, const struct arch *arch)
 {
-	char start[sizeof(Elf64_Ehdr) + 1] = "";
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct mapping file = map_file(path);
+	bool may = arch_of_elf(file) == arch ||
+		   (starts_with(file.bytes, "#!") && access(path, X_OK) == 0);
 
-	if (fd < 0)
-		return false;
-
-	ssize_t size = read(fd, start, sizeof(start) - 1);
-	struct text file = { .data = start, .length = (size_t)MAX(size, 0) };
-
-	close(fd);
-	return is_program_for(&file, arch) || (is_script(&file) && access(path, X_OK) == 0);
+	unmap_file(file);
+	return may;
 }
 
 char *binary_guest_path(const char *path)

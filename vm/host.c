@@ -63,8 +63,7 @@ struct process *host_launch(int console_input, int console_output, int link, str
 	else
 		error_set(error, STATUS_NO_TARGET, "cannot unpack the executor: %s",
 			  strerror(errno));
-	if (image >= 0)
-		close(image);
+	close(image);
 	free(path);
 	return process;
 }

@@ -34,8 +34,7 @@ const char *kvm_obstacle(const struct arch *arch)
 		       "on nested virtualization if this machine is a guest";
 
 	bool works = kvm >= 0 && ioctl(kvm, KVM_GET_API_VERSION, 0) == KVM_API_VERSION;
-	if (kvm >= 0)
-		close(kvm);
+	close(kvm);
 	return works ? NULL : "/dev/kvm does not work: see what dmesg says of kvm";
 }
 

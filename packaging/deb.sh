@@ -111,8 +111,8 @@ END
 fill_tree() {
 	local documents=$tree/usr/share/doc/perfidy manuals=$tree/usr/share/man/man1
 	DESTDIR=$tree PREFIX=/usr packaging/install.sh install "$build" >/dev/null
-	# dpkg keeps its own list.
-	rm "$tree/usr/share/perfidy/installed-files" "$manuals/perfidy-kernel.1"
+	# dpkg keeps its own list, and Debian its own copy of the GPL.
+	rm "$tree/usr/share/perfidy/installed-files" "$manuals/perfidy-kernel.1" "$documents/LICENSE"
 	strip --remove-section=.comment --remove-section=.note "$tree/usr/bin/perfidy"
 	gzip -9n "$manuals/perfidy.1"
 	ln -s perfidy.1.gz "$manuals/perfidy-kernel.1.gz"

@@ -27,7 +27,7 @@ plan() {
 	printf '%s\t%s\n' "$build/perfidy" bin/perfidy "$build/perfidy.1" share/man/man1/perfidy.1 \
 		"$build/perfidy.bash" share/bash-completion/completions/perfidy
 	plan_folder share/perfidy kernel
-	plan_folder share/doc/perfidy README.md CHANGELOG.md docs corpus examples model/bugs
+	plan_folder share/doc/perfidy README.md CHANGELOG.md LICENSE docs corpus examples model/bugs
 }
 
 # plan_folder PLACE SOURCE...

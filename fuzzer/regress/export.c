@@ -13,6 +13,7 @@
 #include "replay/finding/privacy.h"
 #include "replay/operand.h"
 
+#define SPDX "SPDX-License-Identifier: GPL-2.0-only\n"
 #define MARK "# Written by `perfidy regress --export`, which replaces it.\n"
 
 EMBED(selftest_rules, "fuzzer/regress/selftests/rules.mk");
@@ -41,7 +42,7 @@ static bool is_ours_to_fill(const char *folder, struct error *error)
 	struct text makefile = { 0 };
 	bool is_ours = (!paths.count && !folder_has(folder, ".gitignore")) ||
 		       (file_read(path, MAX_MAKEFILE_SIZE, &makefile, error) &&
-			starts_with(text_string(&makefile), MARK));
+			strstr(text_string(&makefile), MARK));
 
 	text_free(&makefile);
 	paths_free(&paths);
@@ -171,7 +172,7 @@ static const char *emit_test(const struct shipment *shipment, const struct test 
 /* A selftest that is always skipped. In a comment, the title needs no escapes. */
 static void emit_title(const struct test *test, const char *name, struct text *out)
 {
-	text_add(out, "/* ");
+	text_add(out, "// " SPDX "/* ");
 	text_add_plain(out, test->private_title);
 	text_add(out,
 		 " */\n#include <stdio.h>\n\nint main(void)\n{\n"
@@ -212,19 +213,21 @@ static void export_test(struct shipment *shipment, const struct test *test)
 static bool claim_names(struct shipment *shipment, struct error *error)
 {
 	char *path = format("%s/.gitignore", shipment->folder);
-	struct text *ignored = &shipment->ignored;
-	bool is_free = !path_is_taken(path) || file_read(path, MAX_MAKEFILE_SIZE, ignored, error);
+	struct text *ignored = &shipment->ignored, old = { 0 };
+	bool is_free = !path_is_taken(path) || file_read(path, MAX_MAKEFILE_SIZE, &old, error);
 
+	text_add(ignored, "%s%s", strstr(text_string(&old), SPDX) ? "" : "# " SPDX,
+		 text_string(&old));
+	text_free(&old);
 	free(path);
 	for_each(name, &shipment->names) {
 		char *line = format("\n/%s\n", *name);
-		const char *lines = text_string(ignored);
 
 		path = format("%s/%s.c", shipment->folder, *name);
-		if (!starts_with(lines, line + 1) && !strstr(lines, line)) {
+		if (!strstr(ignored->data, line)) {
 			if (is_free && path_is_taken(path))
 				is_free = bad_input(error, "no export wrote %s: move it", path);
-			text_add(ignored, "%s", line + (!*lines || ends_with(lines, "\n")));
+			text_add(ignored, "%s", line + ends_with(ignored->data, "\n"));
 		}
 		free(path);
 		free(line);
@@ -257,7 +260,7 @@ static bool save_string(const char *folder, const char *name, const char *string
 static bool save_scaffolding(struct shipment *shipment, struct error *error)
 {
 	char *runner = format("%s/run_tests.sh", shipment->folder);
-	char *settings = format("timeout=%d\n", TIME_LIMIT_SECONDS);
+	char *settings = format("# " SPDX "timeout=%d\n", TIME_LIMIT_SECONDS);
 
 	if (shipment->harmful_count)
 		text_add(&shipment->makefile,
@@ -288,7 +291,7 @@ enum exit_status regress_export(const struct regression *regression)
 		       (!options_name_target(options) ||
 			ask_guest(regression, &shipment.features, &error));
 
-	text_add(&shipment.makefile, MARK "\n");
+	text_add(&shipment.makefile, "# " SPDX MARK "\n");
 	/* C cannot tell a feature that is broken from one that a kernel never had. */
 	for_each(test, &regression->tests)
 		if (is_done && (options->operand_count || !starts_with(test->name, "features/")))

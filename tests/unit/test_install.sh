@@ -33,6 +33,7 @@ expect "the program runs" 0 "commit: " "$root/bin/perfidy" --version
 expect "man finds the page" 0 "perfidy.1" man -M "$root/share/man" -w perfidy
 expect "the completion is in place" 0 "complete -F" cat "$root/share/bash-completion/completions/perfidy"
 expect "so are the docs" 0 "" diff -r -x '*~' -x '.*' docs "$root/share/doc/perfidy/docs"
+expect "and the licence" 0 "Version 2, June 1991" cat "$root/share/doc/perfidy/LICENSE"
 expect "and the examples" 0 "" diff -r -x '*~' -x '.*' examples "$root/share/doc/perfidy/examples"
 expect "and the kernel's files" 0 "" diff -r -x '*~' -x '.*' kernel "$root/share/perfidy/kernel"
 expect "perfidy-kernel runs" 2 "is not a Linux source tree" "$root/bin/perfidy-kernel" --tree "$scratch"
@@ -76,13 +77,14 @@ expect "the package is made" 0 "perfidy_" pack "$scratch/deb" DEBEMAIL="A Builde
 deb=$(echo "$scratch"/deb/*.deb)
 expect "its version is the program's" 0 "perfidy $(dpkg-deb -f "$deb" Version) (" "$PERFIDY" --version
 expect "its maintainer is the builder" 0 "A Builder <a@example.org>" dpkg-deb -f "$deb" Maintainer
-for dependency in "libc6 (>= " libarchive libjansson qemu-system-; do
+for dependency in "libc6 (>= " libarchive libelf libjansson qemu-system-; do
 	expect "it depends on $dependency" 0 "$dependency" dpkg-deb -f "$deb" Depends
 done
 for library in glibc libseccomp libpfm4; do
 	expect "it was built using $library" 0 "$library (= " dpkg-deb -f "$deb" Built-Using
 done
 dpkg-deb -R "$deb" "$scratch/unpacked"
+expect "it names its licence" 0 "GPL-2.0-only" cat "$scratch/unpacked/usr/share/doc/perfidy/copyright"
 expect "its checksums are right" 0 "usr/bin/perfidy: OK" env -C "$scratch/unpacked" md5sum -c DEBIAN/md5sums
 expect "its program has the corpus" 0 "period-after-removal-warns" \
 	env -u PERFIDY_SOURCE -C / "$scratch/unpacked/usr/bin/perfidy" regress --list

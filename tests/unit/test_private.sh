@@ -53,7 +53,8 @@ done
 
 # It holds no reproducer, so it may run here.
 the_selftest_is_skipped() {
-	exits 2 env -u MAKEFLAGS make -s -C exported run_tests && said '# SKIP private'
+	exits 2 env -u MAKEFLAGS make -s -C exported run_tests && said '# SKIP private' &&
+		[[ $(grep -hn SPDX exported/*.c) == '1:// SPDX-License-Identifier: GPL-2.0-only' ]]
 }
 
 others_are_published() {

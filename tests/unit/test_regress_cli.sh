@@ -65,6 +65,22 @@ expect "--export says what it leaves out" 0 "left out faults/group-validation" \
 	"$PERFIDY" regress --export all
 expect "no test fails a kernel for a feature that it never had" 1 "" compgen -G "all/features-*"
 expect "an export can be repeated" 0 "selftests, of which" "$PERFIDY" regress --export all
+
+# As the kernel's Documentation/process/license-rules.rst wants it.
+has_one_spdx_line() {
+	local file place sign
+	for file; do
+		place=1 sign='#'
+		[[ $file != *.sh ]] || place=2
+		[[ $file != *.c ]] || sign=//
+		[[ $(grep -n SPDX "$file") == "$place:$sign SPDX-License-Identifier: GPL-2.0-only" ]] ||
+			{ echo "$file" && return 1; }
+	done
+}
+expect "each of its files names the licence once" 0 "" has_one_spdx_line all/{Makefile,config,settings,run_tests.sh,.gitignore}
+sed -i 1d all/Makefile all/.gitignore
+expect "an export without those lines is replaced" 0 "selftests, of which" "$PERFIDY" regress --export all
+expect "and gets them" 0 "" has_one_spdx_line all/Makefile all/.gitignore
 for name in period-after-removal-warns sleeping-context-warns cpu-context-asleep; do
 	expect "$name is not run by default" 0 "" \
 		grep -qx "TEST_GEN_PROGS_EXTENDED += known-$name" all/Makefile

@@ -1,4 +1,5 @@
 #!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
 # Usage: run_tests.sh TEST...
 #
 # Runs selftests of this folder, and joins their results into one KTAP report. It fails if a test

@@ -87,15 +87,13 @@ static void expect_mmap(struct model *model, const struct op *op, struct event *
 static void expect_read(struct model *model, const struct op *op, struct event *event,
 			struct expectation *expectation)
 {
-	struct event *members[MAX_MEMBERS];
 	uint64_t read_format = event->attr.read_format;
 
 	/* In the error state a read returns 0, whatever its size. */
 	expectation->is_unknown |= event->is_in_error != NO;
 	if (event->is_in_error == NO &&
 	    op->arg[ARG_VALUE] <
-		    INT64_C(8) *
-			    read_layout(read_format, group_members(model, event, members)).words)
+		    INT64_C(8) * read_layout(read_format, group_size(model, event)).words)
 		must_fail(expectation, ENOSPC, "the buffer is too short");
 	if (read_format & PERF_FORMAT_GROUP && leader_of(event)->group_is_uneven)
 		may_fail(expectation, ECHILD);

@@ -13,26 +13,6 @@ bool event_defers(const struct model *model, const struct event *event)
 	       !attr->exclude_callchain_user;
 }
 
-static int callchain_offset(const struct perf_attr *attr)
-{
-	bool moves = attr->sample_type & PERF_SAMPLE_READ && attr->read_format & PERF_FORMAT_GROUP;
-
-	return attr->sample_type & PERF_SAMPLE_CALLCHAIN && !moves
-		       ? 8 * sample_layout(attr, 1).words
-		       : NONE;
-}
-
-void join_callchains(struct callchains *callchains, struct event *event)
-{
-	int offset = callchain_offset(&event->attr);
-
-	if (is_sampling(event))
-		callchains->offset =
-			callchains->offset && callchains->offset != offset ? NONE : offset;
-	if (event->attr.defer_output && callchains->listener != event)
-		callchains->listener = callchains->listeners++ ? NULL : event;
-}
-
 /* The actors whose records surely reach the ring. An overflow may disable an event first. */
 static uint64_t heard_by(const struct model *model, const struct ring *ring)
 {

@@ -1,7 +1,7 @@
 /* What a drain should find in a ring, and where each record came from. */
 #include <string.h>
 
-#include "model/internal.h"
+#include "model/hook.h"
 
 /* Looked at in each drain, where no workload accounts for them. */
 enum {
@@ -81,13 +81,12 @@ static void observe_sample_id(struct drain *drain, struct event *event, const st
 /* False if the event's records cannot be taken apart, since its group is no longer the same. */
 static bool count_members(struct model *model, struct event *event, uint32_t since, int *count)
 {
-	struct event *members[MAX_MEMBERS];
 	bool has_values = event->attr.sample_type & PERF_SAMPLE_READ || event->attr.inherit_stat;
 
 	*count = 1;
 	if (!has_values || !(event->attr.read_format & PERF_FORMAT_GROUP))
 		return !event->is_opaque;
-	*count = group_members(model, event, members);
+	*count = group_size(model, event);
 	return !event->is_opaque && event->regrouped_at < since &&
 	       !leader_of(event)->group_is_uneven;
 }
@@ -256,6 +255,15 @@ static const struct records *records_in(const struct trace *trace, size_t op)
 	return trace && value_evaluate(value_of(VALUE_BYTES, op), trace, &bytes)
 		       ? trace_yielded(trace, op)
 		       : NULL;
+}
+
+/* An interrupt may come late, but never early. */
+static void weigh_samples(struct event *event, size_t drain)
+{
+	if (event->sampled.count < MAX_TERMS)
+		sum_add(&event->sampled, (int64_t)MIN(event->sample_weight, INT32_MAX),
+			records_of(drain, PERF_RECORD_SAMPLE));
+	event->sample_weight = event->least_period;
 }
 
 void drain_ring(struct model *model, size_t index, struct event *event)

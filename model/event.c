@@ -1,22 +1,39 @@
-/* Questions about one event's present state. */
+#include "model/event.h"
+
 #include <linux/hw_breakpoint.h>
 #include <string.h>
 
-#include "model/internal.h"
+struct event *model_event(const struct model *model, int actor, int64_t name)
+{
+	return name == NONE ? NULL
+			    : model->actors[model->task_set.process[actor]].descriptors[name];
+}
 
-static int copy_index(const struct event *event, int actor)
+struct event *model_mapped_event(const struct model *model, int actor, int64_t name)
+{
+	return model->actors[model->task_set.process[actor]].mappings[name];
+}
+
+struct event *model_subject(const struct model *model, const struct op *op)
+{
+	if (op_is(op, ON_MAPPING))
+		return model_mapped_event(model, op->actor, op->arg[ARG_EVENT]);
+	return op_is_on_event(op) ? model_event(model, op->actor, op->arg[ARG_EVENT]) : NULL;
+}
+
+static int child_index(const struct event *event, int actor)
 {
 	return event->task == NONE ? 0 : actor;
 }
 
 struct child_event *event_child(struct event *event, int actor)
 {
-	return &event->children[copy_index(event, actor)];
+	return &event->children[child_index(event, actor)];
 }
 
 enum certainty child_is_on(const struct event *event, int actor)
 {
-	int index = copy_index(event, actor);
+	int index = child_index(event, actor);
 
 	if (!(event->covers & BIT(index)))
 		return NO;
@@ -49,7 +66,7 @@ bool event_is_foreign(const struct event *event)
 static bool may_be_stalled(const struct event *event, int actor)
 {
 	uint64_t suspects =
-		event->is_context_swapped ? event->covers : BIT(copy_index(event, actor));
+		event->is_context_swapped ? event->covers : BIT(child_index(event, actor));
 
 	for_each_bit(suspect, suspects)
 		if (event->children[suspect].is_stalled)

@@ -103,7 +103,7 @@ struct poll_fact {
 struct resources_fact {
 	struct value free_slots_before; /* absent unless both times no breakpoint was open */
 	bool maps_nothing;
-	bool fits_event_limit; /* all the rings so far fit in the user's perf_event_mlock_kb */
+	bool fits_mlock_limit; /* all the rings so far fit in the user's perf_event_mlock_kb */
 };
 
 enum fact_kind {

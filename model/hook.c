@@ -1,5 +1,7 @@
-/* Calls the known bugs that the model imitates. */
+/* Calls the known bugs that the model imitates, and after them its listener. */
 #include "model/hook.h"
+
+#include <stdlib.h>
 
 void call_hooks(struct model *model, enum hook hook, struct scene *scene)
 {
@@ -85,4 +87,20 @@ bool read_may_meet_switch(const struct scene *scene, const struct observation *r
 {
 	return read && read->channel <= CHANNEL_GROUP_READ &&
 	       may_meet_switch(scene->model, scene->event, read->actor);
+}
+
+void model_tell(struct model *model, struct fact fact)
+{
+	fact.model = model;
+	if (!model->listener || model->is_lost)
+		return;
+	tell_bugs(model, ON_FACT, .event = (struct event *)fact.event, .fact = &fact);
+	model->listener(model->context, &fact);
+}
+
+void memos_free(struct memos *memos)
+{
+	for_each(memo, memos)
+		free(memo->data);
+	free(memos->items);
 }

@@ -1,4 +1,4 @@
-/* What a known bug's record is written with. */
+/* How the model calls a known bug's record, and what that is written with. */
 #pragma once
 
 #include "base/clock.h"
@@ -46,6 +46,8 @@ struct scene {
 };
 
 /* hook.c */
+void model_tell(struct model *model, struct fact fact);
+void memos_free(struct memos *memos);
 void call_hooks(struct model *model, enum hook hook, struct scene *scene);
 #define tell_bugs(model, hook, ...)                                                                \
 	((model)->imitated ? call_hooks(model, hook, &(struct scene){ __VA_ARGS__ }) : (void)0)

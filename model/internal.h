@@ -1,134 +1,18 @@
-/* Between the model's own files. */
+/* Between the model's own files. Each calls only those that come before it here. */
 #pragma once
 
-#include <time.h>
+#include "model/event.h"
 
-#include "model/model.h"
-
-/* Steps through the open events, or through an event's child events. */
-#define for_each_event(each, model)                                                                \
-	for (struct event **each##_at = (model)->events.items, *each;                              \
-	     each##_at && each##_at < (model)->events.items + (model)->events.count &&             \
-	     ((each) = *each##_at);                                                                \
-	     each##_at++)
-
-static inline struct actor *process_of(struct model *model, int actor)
-{
-	return &model->actors[model->task_set.process[actor]];
-}
-
-static inline bool is_mapped(const struct event *event)
-{
-	for_each_in_array(mappings, event->mappings)
-		if (*mappings)
-			return true;
-	return false;
-}
-
-/* model.c */
-void model_tell(struct model *model, struct fact fact);
-void model_lose_if(struct model *model, enum blind_spot spot, bool condition);
-void memos_free(struct memos *memos);
-void model_step(struct model *model, size_t op);
-void model_perform(struct model *model, size_t index);
-void model_settle(struct model *model);
-struct result *model_prediction(struct model *model, size_t op);
-
-/* event.c */
-enum certainty child_is_on(const struct event *event, int actor); /* by its own switch */
-enum certainty child_is_enabled(const struct event *event, int actor);
-enum certainty child_is_scheduled(const struct event *event, int actor);
-enum certainty event_is_placed(const struct model *model, const struct event *event, int actor);
-enum certainty event_listens(const struct model *model, const struct event *event, int actor);
-bool event_may_be_enabled(const struct event *event); /* any child event of it */
-bool event_is_foreign(const struct event *event);
-bool event_has_children(const struct event *event);
-clockid_t attr_clock(const struct perf_attr *attr);
-void event_note(struct event *event, enum bearing bearing, enum op_kind kind);
-/* Whether a call may meet the event being scheduled in or out on another CPU. */
-bool may_meet_switch(const struct model *model, const struct event *event, int caller);
-void group_give_up(struct model *model, struct event *event, enum blind_spot spot);
-void group_changed(struct model *model, struct event *leader);
-
-/* pmu.c */
-enum {
-	LOWEST_RANK = 3
-};
-
-unsigned counters_for(const struct event *event); /* 0 if it takes none, or is not known to fit */
-bool asks_for_user_reads(const struct event *event);
-void join_pmu(struct model *model, struct event *event);
-int rank_of(const struct event *event);
-bool may_compete(const struct event *event, const struct event *other);
-/* Whether the group surely fits beside every group whose rank is at most `rank`. */
-bool fits_beside(const struct model *model, const struct event *leader, int rank);
-void compete_for_counters(struct model *model);
-void count_cycles(struct model *model, int actor);
-void note_ticks(struct model *model, int actor);
-void note_error_state(struct model *model, struct event *event, size_t read);
-void weigh_samples(struct event *event, size_t drain);
-
-/* expect.c, expect_open.c, expect_hardware.c */
-void must_fail(struct expectation *expectation, int error, const char *reason);
-void may_fail(struct expectation *expectation, int error);
-void refuse_if(bool condition, struct expectation *expectation, const char *reason); /* EINVAL */
-/* For a call that some limit of the machine's applies to. On the host, others move that limit. */
-void expect_limit(const struct model *model, struct expectation *expectation, bool is_beyond,
-		  int error, const char *reason);
-void expect_frequency(const struct model *model, struct expectation *expectation,
-		      uint64_t frequency);
-void expect_open(struct model *model, const struct op *op, struct expectation *expectation);
-void expect_hardware(struct model *model, const struct event *event, struct event *leader,
-		     struct expectation *expectation);
-void expect_injected_fault(struct expectation *expectation, bool succeeded);
-void expect_output(const struct event *event, const struct event *output,
-		   struct expectation *expectation);
-
-/* lifetime.c */
-struct event event_from(const struct model *model, const struct op *op);
-void open_event(struct model *model, const struct op *op, const struct expectation *expectation);
-void name_event(struct model *model, int actor, int64_t name, struct event *event);
-void close_event(struct model *model, int actor, int64_t name);
-void release_if_unused(struct model *model, struct event *event);
-void drop_holdings(struct model *model, int process, bool is_exec);
-void event_free(struct event *event);
-
-/* control.c */
-void switch_child(struct model *model, struct event *event, int actor, enum certainty is_on);
-void switch_event(struct model *model, struct event *event, enum certainty is_on);
-void control_each(struct model *model, const struct op *op);
-void note_scheduled_in(struct model *model, int actor);
-bool op_reaches(struct model *model, const struct op *op, struct event *event);
-
-/* calls.c */
-void control_event(struct model *model, const struct op *op, struct event *event);
-void control_failed(const struct op *op, struct event *event);
-
-/* tasks.c */
-void abort_fork(struct model *model, int parent);
-void task_operation(struct model *model, const struct op *op);
-
-/* overflow.c */
-void start_period(struct event *event, struct child_event *child);
-void change_period(struct model *model, struct event *event, uint64_t value);
-/* From here on the next overflow is at most so far away, and up to two may be extra. */
-void blur_phase(struct child_event *child, uint64_t longest);
-void blur_periods(struct event *event);
-uint64_t hits_until_overflow(struct model *model, struct event *event, int actor, uint64_t nth);
-void event_hit(struct model *model, struct event *event, int actor, struct range hits,
-	       uint64_t done_before);
-void stop_if_spent(struct model *model, struct event *event);
-
-/* workload.c */
-size_t run_workload(struct model *model, size_t index);
+/* noise.c */
 bool may_count_exec(const struct model *model, const struct event *event, int actor);
-void count_exec(struct model *model, int actor);
-void count_switch(struct model *model, int actor, bool migrates);
-void count_noise(struct model *model, bool anyone_faults);
 bool event_is_noisy(const struct model *model, const struct event *event);
 bool is_about_its_task(const struct event *event);
 bool counts_delays(const struct event *event);
 void lose_event_limit(struct model *model, struct event *event);
+bool may_count_noise(const struct model *model, const struct event *event, int actor,
+		     bool anyone_faults);
+
+/* hook.c and bounds.c: see model/hook.h. */
 
 /* timeline.c */
 void timeline_update(struct model *model, struct event *event);
@@ -148,16 +32,10 @@ void watch_clocks(struct model *model);
 /* The event may be throttled from here on. */
 void throttle_group(struct model *model, struct event *event);
 
-/* interval.c */
-void add_observation(struct model *model, struct event *event, struct observation observation);
-
-/* observe.c */
-void observe(struct model *model, size_t index);
-bool was_switched_since_page(struct event *event);
-void observe_values(struct model *model, struct event *event, struct observation observation,
-		    struct value first_word, int member_count);
-void observe_id(struct model *model, struct event *event, struct value id, enum channel channel,
-		const struct premises *premises);
+/* signals.c */
+void signal_overflows(struct model *model, struct event *event, int actor, struct range overflows);
+void signal_perhaps(struct model *model, const struct event *event);
+void signal_error(struct model *model, struct event *pinned); /* it may enter the error state */
 
 /* ring.c */
 void map_ring(struct model *model, const struct op *op, struct event *event);
@@ -171,13 +49,9 @@ void ring_write(struct model *model, struct event *event, unsigned type, struct 
 void sideband(struct model *model, int actor, unsigned type, struct range records);
 void sideband_mapping(struct model *model, int actor, bool is_code, struct range records);
 void sideband_noise(struct model *model, struct event *event);
-void signal_overflows(struct model *model, struct event *event, int actor, struct range overflows);
-void signal_perhaps(struct model *model, const struct event *event);
-void signal_error(struct model *model, struct event *pinned); /* it may enter the error state */
 
 /* deferred.c */
 bool event_defers(const struct model *model, const struct event *event);
-void join_callchains(struct callchains *callchains, struct event *event);
 /* `is_noise`: they are not the samples of an exact workload. */
 void sample_callchains(struct model *model, const struct burst *burst, struct range overflows,
 		       bool is_noise);
@@ -188,8 +62,108 @@ void note_return_to_user(struct model *model, int actor, uint32_t since);
 /* A drain may come between another task's sample and its record. */
 void part_callchains(struct model *model, struct ring *ring, int reader);
 
+/* overflow.c */
+void start_period(struct event *event, struct child_event *child);
+void change_period(struct model *model, struct event *event, uint64_t value);
+/* From here on the next overflow is at most so far away, and up to two may be extra. */
+void blur_phase(struct child_event *child, uint64_t longest);
+void blur_periods(struct event *event);
+uint64_t hits_until_overflow(struct model *model, struct event *event, int actor, uint64_t nth);
+void event_hit(struct model *model, struct event *event, int actor, struct range hits,
+	       uint64_t done_before);
+
+/* pmu.c */
+enum {
+	LOWEST_RANK = 3
+};
+
+unsigned counters_for(const struct event *event); /* 0 if it takes none, or is not known to fit */
+bool asks_for_user_reads(const struct event *event);
+void join_pmu(struct model *model, struct event *event);
+int rank_of(const struct event *event);
+bool may_compete(const struct event *event, const struct event *other);
+/* Whether the group surely fits beside every group whose rank is at most `rank`. */
+bool fits_beside(const struct model *model, const struct event *leader, int rank);
+void compete_for_counters(struct model *model);
+void note_ticks(struct model *model, int actor);
+
+/* hits.c */
+void count_cycles(struct model *model, int actor);
+void count_exec(struct model *model, int actor);
+void count_switch(struct model *model, int actor, bool migrates);
+void count_noise(struct model *model, bool anyone_faults);
+enum certainty event_hears(struct model *model, struct event *event, int actor);
+
+/* step.c */
+void model_lose_if(struct model *model, enum blind_spot spot, bool condition);
+void model_step(struct model *model, size_t op);
+void model_settle(struct model *model);
+struct result *model_prediction(struct model *model, size_t op);
+int64_t model_result(const struct model *model, size_t op); /* the trace's, or the predicted */
+
+/* control.c */
+void switch_child(struct model *model, struct event *event, int actor, enum certainty is_on);
+void switch_event(struct model *model, struct event *event, enum certainty is_on);
+void control_each(struct model *model, const struct op *op);
+void note_scheduled_in(struct model *model, int actor);
+bool op_reaches(struct model *model, const struct op *op, struct event *event);
+
+/* lifetime.c */
+struct event event_from(const struct model *model, const struct op *op);
+void open_event(struct model *model, const struct op *op, const struct expectation *expectation);
+void name_event(struct model *model, int actor, int64_t name, struct event *event);
+void close_event(struct model *model, int actor, int64_t name);
+void release_if_unused(struct model *model, struct event *event);
+void drop_holdings(struct model *model, int process, bool is_exec);
+void event_free(struct event *event);
+
+/* tasks.c */
+void abort_fork(struct model *model, int parent);
+void task_operation(struct model *model, const struct op *op);
+
+/* expect.c */
+void must_fail(struct expectation *expectation, int error, const char *reason);
+void may_fail(struct expectation *expectation, int error);
+void refuse_if(bool condition, struct expectation *expectation, const char *reason); /* EINVAL */
+/* For a call that some limit of the machine's applies to. On the host, others move that limit. */
+void expect_limit(const struct model *model, struct expectation *expectation, bool is_beyond,
+		  int error, const char *reason);
+void expect_frequency(const struct model *model, struct expectation *expectation,
+		      uint64_t frequency);
+void expect_injected_fault(struct expectation *expectation, bool succeeded);
+void expect_output(const struct event *event, const struct event *output,
+		   struct expectation *expectation);
+
+/* expect_hardware.c */
+void expect_hardware(struct model *model, const struct event *event, struct event *leader,
+		     struct expectation *expectation);
+
+/* expect_open.c */
+void expect_open(struct model *model, const struct op *op, struct expectation *expectation);
+
+/* calls.c */
+void control_event(struct model *model, const struct op *op, struct event *event);
+void control_failed(const struct op *op, struct event *event);
+
+/* interval.c */
+void add_observation(struct model *model, struct event *event, struct observation observation);
+void observe_values(struct model *model, struct event *event, struct observation observation,
+		    struct value first_word, int member_count);
+void observe_id(struct model *model, struct event *event, struct value id, enum channel channel,
+		const struct premises *premises);
+
 /* drain.c */
 void drain_ring(struct model *model, size_t index, struct event *event);
+
+/* observe.c */
+void observe(struct model *model, size_t index);
+bool was_switched_since_page(struct event *event);
+
+/* perform.c */
+void model_perform(struct model *model, size_t index);
+
+/* workload.c */
+size_t run_workload(struct model *model, size_t index);
 
 /* race.c */
 size_t run_race(struct model *model, size_t first);

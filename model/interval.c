@@ -1,4 +1,4 @@
-/* Pairs each observation with its neighbours, and bounds what happened in between. */
+/* Takes in observations, pairs each with its neighbours, and bounds what happened in between. */
 #include "model/hook.h"
 
 enum {
@@ -207,4 +207,84 @@ void add_observation(struct model *model, struct event *event, struct observatio
 	if (event->shares_pmu)
 		tell_neighbours(model, event, &observation);
 	*vector_add(&event->observations) = observation;
+}
+
+void observe_id(struct model *model, struct event *event, struct value id, enum channel channel,
+		const struct premises *premises)
+{
+	struct identity identity = { .id = id, .channel = channel };
+
+	for_each_event(other, model)
+		if (other != event && value_exists(other->id))
+			identity.other = other;
+	model_tell(model, (struct fact){ .kind = FACT_IDENTITY,
+					 .op = id.op,
+					 .event = event,
+					 .premises = premises,
+					 .identity = &identity });
+	if (!value_exists(event->id) && channel != CHANNEL_SAMPLE)
+		event->id = id;
+}
+
+static void observe_lost(struct model *model, const struct event *event, struct value lost,
+			 enum channel channel)
+{
+	struct lost_fact fact = { lost, event->lost, channel == CHANNEL_GROUP_READ };
+
+	model_tell(
+		model,
+		(struct fact){ .kind = FACT_LOST, .op = lost.op, .event = event, .lost = &fact });
+}
+
+static void observe_member(struct model *model, struct event *member,
+			   const struct observation *observation, struct value first_word,
+			   const struct read_layout *layout)
+{
+	struct value id = word_after(first_word, layout->id, "id");
+	struct value lost = word_after(first_word, layout->lost, "lost");
+	struct premises premises = { 0 };
+
+	add_premises(&premises, observation);
+	if (value_exists(id))
+		observe_id(model, member, id, observation->channel, &premises);
+	add_observation(model, member, *observation);
+	if (value_exists(lost) && observation->channel != CHANNEL_SAMPLE &&
+	    !is_blind(model, BLIND_RACED_LOST, member->is_opaque || model->is_racing))
+		observe_lost(model, member, lost, observation->channel);
+}
+
+/* Values laid out as read_format says. A group read has the leader's times, a sample its own. */
+void observe_values(struct model *model, struct event *event, struct observation observation,
+		    struct value first_word, int member_count)
+{
+	struct read_layout layout = read_layout(event->attr.read_format, member_count);
+	struct event *members[MAX_MEMBERS] = { event }, *timed = event;
+	bool is_sample = observation.channel == CHANNEL_SAMPLE;
+	uint64_t hits_so_far = observation.hits_so_far;
+
+	if (layout.members != NONE) {
+		group_members(model, event, members);
+		timed = is_sample ? event : leader_of(event);
+	}
+	for (int i = 0; i < (layout.members == NONE ? 1 : member_count); i++) {
+		struct value start = word_after(first_word, i * layout.stride, NULL);
+		bool has_times = members[i] == timed;
+
+		observation.value[COUNT] = word_after(start, layout.count, "count");
+		observation.value[ENABLED] =
+			word_after(first_word, has_times ? layout.enabled : NONE, "enabled");
+		observation.value[RUNNING] =
+			word_after(first_word, has_times ? layout.running : NONE, "running");
+		/* A read tells the error state of the original alone, and only while that lives. */
+		observation.shows_soundness = !is_sample && members[i] == event &&
+					      event->original_is_gone == NO &&
+					      event->children_ever == 1;
+		observation.hits_so_far = members[i] == event ? hits_so_far : 0;
+
+		/* An inherited event's sample carries one thread's values. */
+		for (int quantity = 0; quantity < QUANTITIES; quantity++)
+			observation.is_whole[quantity] =
+				!is_sample || members[i]->children_ever == 1;
+		observe_member(model, members[i], &observation, start, &layout);
+	}
 }

@@ -72,8 +72,6 @@ static void note_bystanders(struct model *model, const struct event *event, enum
 
 static void join_group(struct model *model, struct event *event, struct event *leader)
 {
-	struct event *members[MAX_MEMBERS];
-
 	event->leader = leader;
 	event->was_ever_member = true;
 	leader->group_is_uneven |= event_has_children(leader);
@@ -81,7 +79,7 @@ static void join_group(struct model *model, struct event *event, struct event *l
 	if (event->is_opaque || leader->is_opaque || event_is_foreign(event) ||
 	    event_is_foreign(leader))
 		group_give_up(model, event, BLIND_FOREIGN_GROUP);
-	else if (group_members(model, event, members) > MAX_MEMBERS)
+	else if (group_size(model, event) > MAX_MEMBERS)
 		group_give_up(model, event, BLIND_LARGE_GROUP);
 }
 

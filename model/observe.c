@@ -9,87 +9,6 @@ enum {
 
 static const char *const quantity_names[QUANTITIES] = { "count", "enabled", "running" };
 
-void observe_id(struct model *model, struct event *event, struct value id, enum channel channel,
-		const struct premises *premises)
-{
-	struct identity identity = { .id = id, .channel = channel };
-
-	for_each_event(other, model)
-		if (other != event && value_exists(other->id))
-			identity.other = other;
-	model_tell(model, (struct fact){ .kind = FACT_IDENTITY,
-					 .op = id.op,
-					 .event = event,
-					 .premises = premises,
-					 .identity = &identity });
-	if (!value_exists(event->id) && channel != CHANNEL_SAMPLE)
-		event->id = id;
-}
-
-static void observe_lost(struct model *model, const struct event *event, struct value lost,
-			 enum channel channel)
-{
-	struct lost_fact fact = { lost, event->lost, channel == CHANNEL_GROUP_READ };
-
-	model_tell(
-		model,
-		(struct fact){ .kind = FACT_LOST, .op = lost.op, .event = event, .lost = &fact });
-}
-
-static void observe_member(struct model *model, struct event *member,
-			   const struct observation *observation, struct value first_word,
-			   const struct read_layout *layout)
-{
-	struct value id = word_after(first_word, layout->id, "id");
-	struct value lost = word_after(first_word, layout->lost, "lost");
-	struct premises premises = { .count = observation->premise_count };
-
-	for (size_t i = 0; i < premises.count; i++)
-		premises.items[i] = observation->premises[i];
-	if (value_exists(id))
-		observe_id(model, member, id, observation->channel, &premises);
-	add_observation(model, member, *observation);
-	if (value_exists(lost) && observation->channel != CHANNEL_SAMPLE &&
-	    !is_blind(model, BLIND_RACED_LOST, member->is_opaque || model->is_racing))
-		observe_lost(model, member, lost, observation->channel);
-}
-
-/* Values laid out as read_format says. A group read has the leader's times, a sample its own. */
-void observe_values(struct model *model, struct event *event, struct observation observation,
-		    struct value first_word, int member_count)
-{
-	struct read_layout layout = read_layout(event->attr.read_format, member_count);
-	struct event *members[MAX_MEMBERS] = { event }, *timed = event;
-	bool is_sample = observation.channel == CHANNEL_SAMPLE;
-	uint64_t hits_so_far = observation.hits_so_far;
-
-	if (layout.members != NONE) {
-		group_members(model, event, members);
-		timed = is_sample ? event : leader_of(event);
-	}
-	for (int i = 0; i < (layout.members == NONE ? 1 : member_count); i++) {
-		struct value start = word_after(first_word, i * layout.stride, NULL);
-		bool has_times = members[i] == timed;
-
-		observation.value[COUNT] = word_after(start, layout.count, "count");
-		observation.value[ENABLED] =
-			word_after(first_word, has_times ? layout.enabled : NONE, "enabled");
-		observation.value[RUNNING] =
-			word_after(first_word, has_times ? layout.running : NONE, "running");
-		/* A read tells the error state of the original alone, and only while that lives. */
-		observation.shows_soundness = !is_sample && members[i] == event &&
-					      event->original_is_gone == NO &&
-					      event->children_ever == 1;
-		observation.hits_so_far = members[i] == event ? hits_so_far : 0;
-
-		/* An inherited event's sample carries one thread's values. */
-		for (int quantity = 0; quantity < QUANTITIES; quantity++)
-			observation.is_whole[quantity] =
-				!is_sample || members[i]->children_ever == 1;
-		observe_member(model, members[i], &observation, start, &layout);
-	}
-}
-
 static struct observation observation_now(const struct model *model, size_t index,
 					  enum channel channel)
 {
@@ -102,10 +21,30 @@ static struct observation observation_now(const struct model *model, size_t inde
 				     .end = now };
 }
 
+/* An irq_work sends the signal. On another CPU than the owner's, it may be late. */
+static bool signals_at_once(const struct model *model, const struct event *event)
+{
+	return !model->ways.signals_late &&
+	       (event->task == event->signalled ||
+		(event->cpu != NONE && event->cpu == model->actors[event->signalled].cpu));
+}
+
+/* A read has returned 0, which settles it until the next ENABLE. */
+static void note_error_state(struct model *model, struct event *event, size_t read)
+{
+	if (event->is_in_error != MAYBE || event->children_ever > 1 || event->racers ||
+	    model->premises.count >= MAX_PREMISES / 2)
+		return;
+	premises_add(&model->premises, value_of(VALUE_RESULT, read), IS_EQUAL, 0);
+	switch_child(model, event, MAX(event->task, 0), NO);
+	event->is_in_error = YES;
+	event->error_signal.is_owed |=
+		event->error_signal.is_armed && signals_at_once(model, event);
+}
+
 static void observe_read(struct model *model, size_t index, struct event *event, int64_t result)
 {
-	struct event *members[MAX_MEMBERS];
-	struct read_fact fact = { .members = group_members(model, event, members),
+	struct read_fact fact = { .members = group_size(model, event),
 				  .is_in_error = event->is_in_error };
 	bool is_group = event->attr.read_format & PERF_FORMAT_GROUP;
 
@@ -277,7 +216,7 @@ static void observe_resources(struct model *model, size_t index, int actor)
 	for_each(ring, &model->rings)
 		kilobytes += ring_kilobytes(model, *ring);
 	/* On the host, the user's other processes may have taken it. */
-	fact.fits_event_limit = kilobytes <= DEFAULT_MLOCK_KB && !is_host(model->features);
+	fact.fits_mlock_limit = kilobytes <= DEFAULT_MLOCK_KB && !is_host(model->features);
 	for_each_event(event, model) {
 		is_bare &= event->source != SOURCE_BREAKPOINT && !event_is_foreign(event);
 		fact.maps_nothing &= !event->mappings[model->task_set.process[actor]];
@@ -292,18 +231,13 @@ static void observe_resources(struct model *model, size_t index, int actor)
 void observe(struct model *model, size_t index)
 {
 	const struct op *op = &model->program->items[index];
-	int64_t result =
-		(model->trace ? model->trace->results : model->predicted.items)[index].value;
-	struct event *event;
+	int64_t result = model_result(model, index);
+	struct event *event = model_subject(model, op);
 
 	if (op->kind == OP_SIGNALS)
 		observe_signals(model, index, op->actor);
 	else if (op->kind == OP_RESOURCES)
 		observe_resources(model, index, op->actor);
-	if (!op_is_on_event(op))
-		return;
-	event = (op_is(op, ON_MAPPING) ? model_mapped_event : model_event)(model, op->actor,
-									   op->arg[ARG_EVENT]);
 	if (!event || (result < 0 && op->kind != OP_READ))
 		return;
 	switch (op->kind) {

@@ -165,20 +165,6 @@ static struct range count_overflows(struct child_event *child, struct range hits
 	return overflows;
 }
 
-/* Only once every event has taken the hit, since it changes what the others make of that. */
-void stop_if_spent(struct model *model, struct event *event)
-{
-	if (!event->is_spent)
-		return;
-	event->is_spent = false;
-	switch_child(model, event, MAX(event->task, 0), NO);
-	if (event->signalled == NONE)
-		return;
-
-	struct mailbox *mailbox = &model->actors[event->signalled].mailbox;
-	mailbox->has_hangup = mailbox->ends_with_hangup = true;
-}
-
 /* Where it is unknown which hits overflow, it may still be known whose they are. */
 static void note_cause(const struct model *model, struct ring *ring, const struct burst *burst,
 		       struct range hits)

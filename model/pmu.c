@@ -137,21 +137,6 @@ void compete_for_counters(struct model *model)
 	}
 }
 
-/* The actor has spun in user space. */
-void count_cycles(struct model *model, int actor)
-{
-	for_each_event(event, model) {
-		const struct perf_attr *attr = &event->attr;
-
-		/* A sampling event may be throttled. */
-		if (counters_for(event) && counts_cycles(event) && !attr->exclude_user &&
-		    !attr->exclude_host && !is_sampling(event) && !event->may_be_stopped &&
-		    ask_bugs(model, SEES_HIT, event, actor, event_follows(model, event, actor)) ==
-			    YES)
-			event_hit(model, event, actor, (struct range){ 1, UNBOUNDED }, 0);
-	}
-}
-
 /* Each rotation sends one group to the back, so all have been first after a tick for each. */
 static unsigned ticks_for_a_round(const struct model *model, const struct event *leader, int actor)
 {
@@ -182,34 +167,4 @@ void note_ticks(struct model *model, int actor)
 		*vector_add(&event->chances) =
 			(struct chance){ model->now, ticks_for_a_round(model, leader, actor) };
 	}
-}
-
-/* An irq_work sends the signal. On another CPU than the owner's, it may be late. */
-static bool signals_at_once(const struct model *model, const struct event *event)
-{
-	return !model->ways.signals_late &&
-	       (event->task == event->signalled ||
-		(event->cpu != NONE && event->cpu == model->actors[event->signalled].cpu));
-}
-
-/* A read has returned 0, which settles it until the next ENABLE. */
-void note_error_state(struct model *model, struct event *event, size_t read)
-{
-	if (event->is_in_error != MAYBE || event->children_ever > 1 || event->racers ||
-	    model->premises.count >= MAX_PREMISES / 2)
-		return;
-	premises_add(&model->premises, value_of(VALUE_RESULT, read), IS_EQUAL, 0);
-	switch_child(model, event, MAX(event->task, 0), NO);
-	event->is_in_error = YES;
-	event->error_signal.is_owed |=
-		event->error_signal.is_armed && signals_at_once(model, event);
-}
-
-/* An interrupt may come late, but never early. */
-void weigh_samples(struct event *event, size_t drain)
-{
-	if (event->sampled.count < MAX_TERMS)
-		sum_add(&event->sampled, (int64_t)MIN(event->sample_weight, INT32_MAX),
-			records_of(drain, PERF_RECORD_SAMPLE));
-	event->sample_weight = event->least_period;
 }

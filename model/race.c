@@ -69,13 +69,9 @@ static void end_race(struct model *model, size_t first, size_t end)
 	for (size_t index = first; index < end; index++)
 		observe(model, index);
 	model->is_racing = false;
-	for (size_t index = first; index < end; index++) {
-		const struct result *results =
-			model->trace ? model->trace->results : model->predicted.items;
-
-		if (ops[index].kind == OP_MOVE && results[index].value >= 0)
+	for (size_t index = first; index < end; index++)
+		if (ops[index].kind == OP_MOVE && model_result(model, index) >= 0)
 			model->actors[ops[index].actor].cpu = (int)ops[index].arg[0];
-	}
 	for_each_event(event, model) {
 		for_each_bit(actor, event->covers)
 			if (count_bits(event->racers) > 1)

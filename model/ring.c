@@ -5,6 +5,26 @@ enum {
 	LOST_RECORD_ROOM = 128
 };
 
+static int callchain_offset(const struct perf_attr *attr)
+{
+	bool moves = attr->sample_type & PERF_SAMPLE_READ && attr->read_format & PERF_FORMAT_GROUP;
+
+	return attr->sample_type & PERF_SAMPLE_CALLCHAIN && !moves
+		       ? 8 * sample_layout(attr, 1).words
+		       : NONE;
+}
+
+static void join_callchains(struct callchains *callchains, struct event *event)
+{
+	int offset = callchain_offset(&event->attr);
+
+	if (is_sampling(event))
+		callchains->offset =
+			callchains->offset && callchains->offset != offset ? NONE : offset;
+	if (event->attr.defer_output && callchains->listener != event)
+		callchains->listener = callchains->listeners++ ? NULL : event;
+}
+
 void attach_ring(struct event *event, struct ring *ring)
 {
 	event->ring = ring;
@@ -57,7 +77,6 @@ void map_ring(struct model *model, const struct op *op, struct event *event)
 	event->ring->mappers |= BIT(model->task_set.process[op->actor]);
 	event->mappings[model->task_set.process[op->actor]]++;
 	process_of(model, op->actor)->mappings[op->arg[ARG_EVENT]] = event;
-	sideband_mapping(model, op->actor, false, (struct range){ 0, 1 });
 }
 
 int64_t ring_kilobytes(const struct model *model, const struct ring *ring)
@@ -118,11 +137,9 @@ static void wake_reader(struct ring *ring, const struct event *event, unsigned t
 
 static size_t known_size(struct model *model, struct event *event, unsigned type)
 {
-	struct event *members[MAX_MEMBERS];
-
 	if (type != PERF_RECORD_SAMPLE || leader_of(event)->group_is_uneven || event->spare_bytes)
 		return 0;
-	return sample_size(&event->attr, group_members(model, event, members));
+	return sample_size(&event->attr, group_size(model, event));
 }
 
 static void add_burst(struct ring *ring, unsigned type, const struct burst *burst)

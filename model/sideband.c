@@ -1,4 +1,4 @@
-/* Records other than samples, and signals. */
+/* Records other than samples. */
 #include "model/internal.h"
 
 /* mmap2 works only together with mmap. */
@@ -77,70 +77,4 @@ void sideband_noise(struct model *model, struct event *event)
 	may_throttle |= event->was_ever_stopped && !event->leader;
 	may_write(model, event, PERF_RECORD_THROTTLE, may_throttle);
 	may_write(model, event, PERF_RECORD_UNTHROTTLE, may_throttle);
-}
-
-/* A wakeup of the ring, the end of a task or a failed fork may send SIGIO too. */
-void signal_perhaps(struct model *model, const struct event *event)
-{
-	if (event->signalled == NONE)
-		return;
-
-	struct mailbox *mailbox = &model->actors[event->signalled].mailbox;
-	mailbox->overflows.most = UNBOUNDED;
-	mailbox->is_mixed = true;
-	mailbox->are_errors = false;
-	mailbox->last_sent_at = model->now.step;
-}
-
-void signal_error(struct model *model, struct event *pinned)
-{
-	if (pinned->signalled == NONE)
-		return;
-
-	struct mailbox *mailbox = &model->actors[pinned->signalled].mailbox;
-	bool is_alone = !mailbox->overflows.most ||
-			(mailbox->are_errors && mailbox->async_op == pinned->async_op);
-
-	signal_perhaps(model, pinned);
-	mailbox->are_errors = is_alone;
-	mailbox->async_op = pinned->async_op;
-	if (pinned->is_in_error == NO && !pinned->error_signal.is_owed)
-		pinned->error_signal = (struct error_signal){ .is_armed = true };
-}
-
-static void trap(struct model *model, const struct event *event, int actor, struct range overflows)
-{
-	struct mailbox *mailbox = &model->actors[actor].mailbox;
-
-	mailbox->traps_are_mixed |= event->is_vague || (mailbox->traps.most &&
-							mailbox->trap_data != event->attr.sig_data);
-	mailbox->trapper = event;
-	mailbox->trap_data = event->attr.sig_data;
-	range_add(&mailbox->traps, overflows);
-}
-
-void signal_overflows(struct model *model, struct event *event, int actor, struct range overflows)
-{
-	if (!overflows.most)
-		return;
-	if (event->attr.sigtrap)
-		trap(model, event, actor, overflows);
-	if (event->signalled == NONE)
-		return;
-
-	struct mailbox *mailbox = &model->actors[event->signalled].mailbox;
-	mailbox->is_mixed |= (mailbox->sender && mailbox->async_op != event->async_op) ||
-			     !is_exact(overflows) || model->is_racing ||
-			     event->event_limit_is_unknown;
-	mailbox->sender = event;
-	mailbox->async_op = event->async_op;
-	mailbox->last_sent_at = model->now.step;
-	mailbox->ends_with_hangup = mailbox->are_errors = false;
-	range_add(&mailbox->overflows, overflows);
-
-	/* Another thread can take the ring's wakeup and the overflow as two signals. */
-	if (event->ring && event->signalled != actor) {
-		range_add(&mailbox->overflows, range_if(MAYBE, overflows));
-		mailbox->is_mixed = true;
-	}
 }

@@ -2,6 +2,7 @@
 #include "model/situation.h"
 
 #include "model/internal.h"
+#include "model/model.h"
 
 enum {
 	NEAREST_RIVALS = 16 /* operations */
@@ -109,20 +110,12 @@ static void meet(struct model *model, const struct op *op, const struct event *e
 	NOTE(out, VIEW_OUTPUT, op->kind, op->signal > 0, ring_of(event), overflow_of(event));
 }
 
-static const struct event *subject_of(const struct model *model, const struct op *op)
-{
-	if (op->kind == OP_OPEN)
-		return model_event(model, op->actor, op->arg[OPEN_GROUP]);
-	if (!op_is_on_event(op))
-		return NULL;
-	return (op_is(op, ON_MAPPING) ? model_mapped_event : model_event)(model, op->actor,
-									  op->arg[ARG_EVENT]);
-}
-
 /* What happens to a task happens to its events. */
 static void note_operation(struct model *model, const struct op *op, struct situations *out)
 {
-	const struct event *subject = subject_of(model, op);
+	const struct event *subject = op->kind == OP_OPEN
+					      ? model_event(model, op->actor, op->arg[OPEN_GROUP])
+					      : model_subject(model, op);
 	int task = op_spec(op)->args[0].type == ARG_IS_ACTOR ? (int)op->arg[0] : op->actor;
 
 	if (subject)

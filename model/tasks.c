@@ -199,10 +199,8 @@ static void enable_on_exec(const struct model *model, struct event *event, int a
 
 static void remove_on_exec(struct model *model, struct event *event, int actor)
 {
-	struct event *members[MAX_MEMBERS];
-
 	/* Kernels differ on whether the event stays in its group. */
-	if (group_members(model, event, members) > 1)
+	if (group_size(model, event) > 1)
 		group_give_up(model, event, BLIND_REMOVED_ON_EXEC);
 	remove_child(model, event, actor, false);
 	if (event->original_is_gone == YES)

@@ -1,4 +1,4 @@
-/* What each event counts of what the actors do. */
+/* Workloads: what each event counts of them, and where their signal handlers run. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,16 +72,10 @@ static bool may_echo(const struct model *model, const struct event *event)
 	return model->has_had_uprobe;
 }
 
-static enum certainty hears(struct model *model, struct event *event, int actor)
-{
-	return both(ask_bugs(model, SEES_HIT, event, actor, event_follows(model, event, actor)),
-		    event->may_be_stopped ? MAYBE : YES);
-}
-
 static enum certainty counts(struct model *model, struct event *event, const struct op *work)
 {
 	enum certainty follows =
-		event_workload(event) == work->kind ? hears(model, event, work->actor) : NO;
+		event_workload(event) == work->kind ? event_hears(model, event, work->actor) : NO;
 
 	if (follows == NO)
 		return NO;
@@ -97,136 +91,18 @@ static enum certainty counts(struct model *model, struct event *event, const str
 										   : follows;
 }
 
-/* From here on the event may be disabled by any overflow. */
-void lose_event_limit(struct model *model, struct event *event)
+/* Only once every event has taken the hit, since it changes what the others make of that. */
+static void stop_if_spent(struct model *model, struct event *event)
 {
-	if (!event->event_limit)
+	if (!event->is_spent)
 		return;
-	is_blind(model, BLIND_UNKNOWN_LIMIT, !event->event_limit_is_unknown);
-	event->event_limit_is_unknown = true;
-	for_each_in_array(child, event->children)
-		child->is_on = both(child->is_on, MAYBE);
-}
+	event->is_spent = false;
+	switch_child(model, event, MAX(event->task, 0), NO);
+	if (event->signalled == NONE)
+		return;
 
-/* Only the kernel may write the register that this event counts writes to, and it never does. */
-static bool is_software_increment(const struct model *model, const struct event *event)
-{
-	return event->encoding && is_arm64(model->features) && event->attr.type == PERF_TYPE_RAW &&
-	       event->attr.config == 0;
-}
-
-/* The emulator's overflow timer may zero every counter, which ends each one's period. */
-static bool counters_may_leap(const struct model *model)
-{
-	if (offers(model->features, FEATURE_STEADY_COUNTERS))
-		return false;
-	for_each_event(event, model)
-		if (event->encoding && is_sampling(event) && !is_software_increment(model, event))
-			return true;
-	return false;
-}
-
-/* On a CPU, it would see the execs of strangers too. */
-static bool counts_execs(const struct event *event)
-{
-	return event->source == SOURCE_TRACEPOINT && event->task != NONE &&
-	       !strcmp(event->open.name, EXEC_TRACEPOINT);
-}
-
-static bool child_is_noisy(const struct model *model, const struct event *event, int actor,
-			   bool anyone_faults)
-{
-	if (event->is_opaque)
-		return true;
-	if (is_software_increment(model, event))
-		return counters_may_leap(model);
-	if (event->source == SOURCE_DUMMY || event->source == SOURCE_BPF_OUTPUT ||
-	    counts_execs(event))
-		return false;
-	/* unwind_user() follows whatever the frame pointer holds, and may fault. */
-	if (source_is_faults(event->source) && model->has_had_deferral &&
-	    !event->attr.exclude_kernel)
-		return true;
-	if (source_is_faults(event->source))
-		return anyone_faults || event->task == NONE || model->has_had_uprobe ||
-		       model->actors[actor].faults_freely;
-	return event_workload(event) == OP_KINDS;
-}
-
-bool event_is_noisy(const struct model *model, const struct event *event)
-{
-	for_each_bit(actor, event->covers)
-		if (child_is_noisy(model, event, actor, false) &&
-		    child_is_enabled(event, actor) != NO)
-			return true;
-	return event->is_restless;
-}
-
-/* These count nanoseconds, some of which may lie before the open. */
-bool counts_delays(const struct event *event)
-{
-	return starts_with(event->open.name, "sched/sched_stat_");
-}
-
-/* These tracepoints count for the task that they are about, wherever that is. */
-bool is_about_its_task(const struct event *event)
-{
-	return event->task != NONE && event->cpu != NONE &&
-	       (starts_with(event->open.name, "sched/sched_wak") || counts_delays(event));
-}
-
-static bool may_count_noise(const struct model *model, const struct event *event, int actor)
-{
-	if (child_is_enabled(event, actor) == NO)
-		return false;
-	return event->task == NONE || event->is_opaque || is_about_its_task(event) ||
-	       (!(model->task_set.stopped & BIT(actor)) &&
-		event_is_placed(model, event, actor) != NO);
-}
-
-/* Most sources count things that no program controls. */
-void count_noise(struct model *model, bool anyone_faults)
-{
-	for_each_event(event, model) {
-		for_each_bit(actor, event->covers) {
-			if (!child_is_noisy(model, event, actor, anyone_faults) ||
-			    !may_count_noise(model, event, actor))
-				continue;
-			lose_event_limit(model, event);
-			event_hit(model, event, actor, ANY_NUMBER, 0);
-		}
-	}
-}
-
-bool may_count_exec(const struct model *model, const struct event *event, int actor)
-{
-	return counts_execs(event) && event_follows(model, event, actor) != NO;
-}
-
-/* The actor enters execve(). Where the hit falls in the event's period is not followed. */
-void count_exec(struct model *model, int actor)
-{
-	for_each_event(event, model) {
-		if (!may_count_exec(model, event, actor))
-			continue;
-		lose_event_limit(model, event);
-		event_child(event, actor)->period = 0;
-		event_hit(model, event, actor, (struct range){ 0, 1 }, 0);
-	}
-}
-
-/* The actor has been switched out and in, and perhaps to the other CPU. */
-void count_switch(struct model *model, int actor, bool migrates)
-{
-	sideband(model, actor, PERF_RECORD_SWITCH, (struct range){ migrates ? 1 : 2, UNBOUNDED });
-	for_each_event(event, model) {
-		bool sees =
-			event->source == SOURCE_CONTEXT_SWITCHES ||
-			(event->source == SOURCE_CPU_MIGRATIONS && migrates && event->cpu == NONE);
-
-		if (sees && !event->attr.exclude_kernel && hears(model, event, actor) == YES)
-			event_hit(model, event, actor, (struct range){ 1, UNBOUNDED }, 0);
-	}
+	struct mailbox *mailbox = &model->actors[event->signalled].mailbox;
+	mailbox->has_hangup = mailbox->ends_with_hangup = true;
 }
 
 /* The hits until the first event limit is spent; UNBOUNDED if none is. */

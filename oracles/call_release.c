@@ -6,7 +6,7 @@ static void check(const struct fact *fact, struct checker *out)
 		claim_equal(out, just(word_of(fact->op, 0, "free_slots")),
 			    just(fact->resources->free_slots_before),
 			    "breakpoint slots were not given back");
-	if (fact->resources->maps_nothing || fact->resources->fits_event_limit)
+	if (fact->resources->maps_nothing || fact->resources->fits_mlock_limit)
 		claim_equal(
 			out, just(word_of(fact->op, 1, "pinned_kb")), constant(0),
 			fact->resources->maps_nothing

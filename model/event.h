@@ -1,0 +1,88 @@
+/* The events, as the model has them at present. */
+#pragma once
+
+#include <time.h>
+
+#include "model/facts.h"
+
+/* Steps through the open events. */
+#define for_each_event(each, model)                                                                \
+	for (struct event **each##_at = (model)->events.items, *each;                              \
+	     each##_at && each##_at < (model)->events.items + (model)->events.count &&             \
+	     ((each) = *each##_at);                                                                \
+	     each##_at++)
+
+static inline struct actor *process_of(struct model *model, int actor)
+{
+	return &model->actors[model->task_set.process[actor]];
+}
+
+static inline bool is_mapped(const struct event *event)
+{
+	for_each_in_array(mappings, event->mappings)
+		if (*mappings)
+			return true;
+	return false;
+}
+
+/* The event that an actor's descriptor, or its mapping, stands for; NULL if none. */
+struct event *model_event(const struct model *model, int actor, int64_t name);
+struct event *model_mapped_event(const struct model *model, int actor, int64_t name);
+struct event *model_subject(const struct model *model, const struct op *op);
+
+struct expectation model_expect(struct model *model, const struct op *op);
+
+static inline struct event *leader_of(struct event *event)
+{
+	return event->leader ?: event;
+}
+
+static inline bool is_sampling(const struct event *event)
+{
+	return event->attr.sample_period != 0;
+}
+
+static inline bool counts_cycles(const struct event *event)
+{
+	return event->encoding && event->attr.type == PERF_TYPE_HARDWARE &&
+	       event->attr.config == PERF_COUNT_HW_CPU_CYCLES;
+}
+
+/* Counts a blind spot if the condition holds, and returns the condition. */
+static inline bool is_blind(const struct model *model, enum blind_spot spot, bool condition)
+{
+	if (condition && model->blind && !model->is_lost)
+		model->blind[spot]++;
+	return condition;
+}
+
+/* The leader first, then the others as they joined. Returns how many there are in all. */
+int group_members(const struct model *model, const struct event *event,
+		  struct event *members[MAX_MEMBERS]);
+
+static inline int group_size(const struct model *model, const struct event *event)
+{
+	return group_members(model, event, (struct event *[MAX_MEMBERS]){ 0 });
+}
+
+/* The workload that the event counts exactly, or OP_KINDS. */
+enum op_kind event_workload(const struct event *event);
+/* Whether the event, as far as its state and its target go, counts what this actor does. */
+enum certainty event_follows(const struct model *model, const struct event *event, int actor);
+/* The child event that would count it. */
+struct child_event *event_child(struct event *event, int actor);
+
+enum certainty child_is_on(const struct event *event, int actor); /* by its own switch */
+enum certainty child_is_enabled(const struct event *event, int actor);
+enum certainty child_is_scheduled(const struct event *event, int actor);
+enum certainty event_is_placed(const struct model *model, const struct event *event, int actor);
+enum certainty event_listens(const struct model *model, const struct event *event, int actor);
+bool event_may_be_enabled(const struct event *event); /* any child event of it */
+bool event_is_foreign(const struct event *event);
+bool event_has_children(const struct event *event);
+clockid_t attr_clock(const struct perf_attr *attr);
+void event_note(struct event *event, enum bearing bearing, enum op_kind kind);
+/* Whether a call may meet the event being scheduled in or out on another CPU. */
+bool may_meet_switch(const struct model *model, const struct event *event, int caller);
+void group_give_up(struct model *model, struct event *event, enum blind_spot spot);
+void group_changed(struct model *model, struct event *leader);

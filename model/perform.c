@@ -1,0 +1,165 @@
+/* Hands one operation to the file that knows it. */
+#include <errno.h>
+
+#include "model/hook.h"
+
+static bool can_fault(const struct op *op)
+{
+	return op->kind == OP_MMAP || op_is(op, ON_MAPPING) ||
+	       (op->kind >= OP_FORK && op->kind != OP_MOVE) || op->kind == OP_RESOURCES ||
+	       op->kind == OP_FDINFO || op->kind == OP_FAIL_NTH;
+}
+
+static void apply_to_event(struct model *model, const struct op *op, struct event *event)
+{
+	int64_t name = op->arg[ARG_EVENT];
+
+	switch (op->kind) {
+	case OP_CLOSE:
+		close_event(model, op->actor, name);
+		break;
+	case OP_DUP:
+		name_event(model, op->actor, op->arg[ARG_VALUE], event);
+		break;
+	case OP_MMAP:
+		map_ring(model, op, event);
+		sideband_mapping(model, op->actor, false, (struct range){ 0, 1 });
+		break;
+	case OP_MUNMAP:
+		process_of(model, op->actor)->mappings[name] = NULL;
+		unmap_ring(model, event, model->task_set.process[op->actor]);
+		release_if_unused(model, event);
+		break;
+	case OP_BPF_READ:
+		event->lingers = true;
+		break;
+	default:
+		control_event(model, op, event);
+	}
+}
+
+static void apply(struct model *model, const struct op *op, const struct expectation *expectation)
+{
+	int actor = op->actor;
+
+	switch (op->kind) {
+	case OP_OPEN:
+		open_event(model, op, expectation);
+		break;
+	case OP_ENABLE_OWN:
+	case OP_DISABLE_OWN:
+		control_each(model, op);
+		break;
+	case OP_CLOCK:
+		*vector_add(&model->clock_readings) = model->now;
+		break;
+	case OP_SPIN:
+		timeline_prove(model, actor);
+		count_cycles(model, actor);
+		break;
+	case OP_TICKS:
+		note_ticks(model, actor);
+		break;
+	case OP_NAP:
+		count_switch(model, actor, false);
+		note_scheduled_in(model, actor);
+		break;
+	case OP_RENAME:
+		sideband(model, actor, PERF_RECORD_COMM, exactly(1));
+		break;
+	case OP_MAP_CODE:
+		sideband_mapping(model, actor, true, exactly(1));
+		break;
+	case OP_FAIL_NTH:
+		model->actors[actor].injects_faults = op->arg[0];
+		break;
+	case OP_TRY_FORK:
+		model_lose_if(model, BLIND_FORK_SURVIVED, true);
+		break;
+	default:
+		task_operation(model, op);
+	}
+}
+
+static void apply_failure(struct model *model, const struct op *op, struct event *event)
+{
+	if (op->kind == OP_OPEN)
+		name_event(model, op->actor, op->arg[ARG_EVENT], NULL);
+	else if (op->kind == OP_DUP)
+		name_event(model, op->actor, op->arg[ARG_VALUE], NULL);
+	else if (op->kind == OP_TRY_FORK)
+		abort_fork(model, op->actor);
+	else
+		model_lose_if(model, BLIND_TASK_OP_FAILED,
+			      !op_is_on_event(op) && op->kind != OP_MOVE);
+	if (op->kind == OP_OPEN)
+		event = model_event(model, op->actor, op->arg[OPEN_GROUP]);
+	if (event)
+		control_failed(op, event);
+}
+
+/* NULL if it failed, or if the model has lost track. */
+static struct event *subject_after_open(struct model *model, const struct op *op)
+{
+	struct event *event = model_event(model, op->actor, op->arg[ARG_EVENT]);
+
+	return event && event->opened_at == model->now.op ? event : NULL;
+}
+
+static int64_t likely_result(struct model *model, const struct op *op, struct event *event,
+			     const struct expectation *expectation)
+{
+	if ((op_is(op, ON_MAPPING) && !event) ||
+	    (op->kind == OP_USER_READ && !counter_is_own(&event->open, op->actor)))
+		return NOT_MAPPED;
+	if (expectation->must_fail)
+		return -expectation->errors[0];
+	if (op->kind == OP_TRY_FORK && model->actors[op->actor].injects_faults)
+		return -ENOMEM;
+	if (op->kind != OP_READ || event->is_in_error == YES)
+		return 0;
+	return INT64_C(8) * read_layout(event->attr.read_format, group_size(model, event)).words;
+}
+
+void model_perform(struct model *model, size_t index)
+{
+	const struct op *op = &model->program->items[index];
+	struct event *event = model_subject(model, op);
+
+	model_step(model, index);
+	tell_bugs(model, BEFORE_OP, .event = event, .actor = op->actor);
+
+	struct expectation expectation = model_expect(model, op);
+	struct result *prediction = model_prediction(model, index);
+	prediction->value = likely_result(model, op, event, &expectation);
+	prediction->is_done = true;
+
+	bool succeeded = model_result(model, index) >= 0;
+	if (model->actors[op->actor].injects_faults)
+		expect_injected_fault(&expectation, succeeded);
+	if (op_is(op, CAN_FAIL) && op->kind < OP_FORK)
+		model_tell(model, (struct fact){ .kind = FACT_CALL,
+						 .op = index,
+						 .event = event,
+						 .call = &expectation });
+	if (can_fault(op))
+		count_noise(model, true);
+	if (!succeeded) {
+		apply_failure(model, op, event);
+	} else if (expectation.must_fail) {
+		model->is_lost = true;
+	} else if (event) {
+		apply_to_event(model, op, event);
+	} else if (!op_is_on_event(op)) {
+		apply(model, op, &expectation);
+	}
+	tell_bugs(model, AFTER_OP,
+		  .event = op->kind == OP_OPEN ? subject_after_open(model, op) : event,
+		  .actor = op->actor, .has_failed = !succeeded);
+	if (!model->is_racing)
+		observe(model, index);
+	task_set_apply(&model->task_set, op);
+	if (can_fault(op))
+		count_noise(model, true);
+	model_settle(model);
+}

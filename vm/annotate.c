@@ -1,6 +1,7 @@
 #include "vm/annotate.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,7 @@
 enum {
 	MAX_FRAMES = 400,
 	MAX_INLINED = 32,
+	KSYM_NAME_LEN = 512,
 };
 
 struct place {
@@ -25,8 +27,7 @@ struct place {
 /* A "symbol+0xOFFSET/0xSIZE" in the report. */
 struct frame {
 	const char *line_end;
-	const char *symbol;
-	size_t symbol_length;
+	char symbol[KSYM_NAME_LEN];
 	uint64_t offset, size;
 	bool is_return_address;
 
@@ -57,8 +58,7 @@ static bool parse_frame(const char *line, struct frame *frame)
 
 	if (!plus)
 		return false;
-	frame->symbol = symbol;
-	frame->symbol_length = (size_t)(plus - symbol);
+	snprintf(frame->symbol, sizeof(frame->symbol), "%.*s", (int)(plus - symbol), symbol);
 	frame->offset = strtoull(plus + 1, &end, 16);
 	if (*end != '/')
 		return false;
@@ -76,8 +76,7 @@ static void inherit_exactness(const struct annotation *annotation, struct frame 
 {
 	for_each(earlier, &annotation->frames)
 		if (!earlier->is_return_address && earlier->offset == frame->offset &&
-		    earlier->symbol_length == frame->symbol_length &&
-		    memcmp(earlier->symbol, frame->symbol, frame->symbol_length) == 0)
+		    strcmp(earlier->symbol, frame->symbol) == 0)
 			frame->is_return_address = false;
 }
 
@@ -88,7 +87,6 @@ static void collect_frames(struct annotation *annotation, const char *report)
 		char *line = format("%.*s", (int)(frame.line_end - at), at);
 
 		if (parse_frame(line, &frame)) {
-			frame.symbol = at + (frame.symbol - line);
 			inherit_exactness(annotation, &frame);
 			*vector_add(&annotation->frames) = frame;
 		}
@@ -125,11 +123,8 @@ static struct text output_of(const char *const *arguments)
 static void match_symbol(struct annotation *annotation, const char *name, uint64_t address,
 			 uint64_t size)
 {
-	size_t length = strlen(name);
-
 	for_each(frame, &annotation->frames) {
-		if (frame->size != size || frame->symbol_length != length ||
-		    memcmp(frame->symbol, name, length) != 0)
+		if (frame->size != size || strcmp(frame->symbol, name) != 0)
 			continue;
 		frame->address = address + frame->offset - frame->is_return_address;
 		frame->matches++;
@@ -211,11 +206,10 @@ static struct text run_addr2line(const struct annotation *annotation)
 /* Kbuild links "source" to the source tree, unless it builds in it. */
 static void find_folders(struct annotation *annotation)
 {
-	char *build = vmlinux_build_folder(annotation->vmlinux);
-	char *link = format("%s/source", build);
+	annotation->build_folder = vmlinux_build_folder(annotation->vmlinux);
 
+	char *link = format("%s/source", annotation->build_folder);
 	annotation->source_folder = realpath(link, NULL);
-	annotation->build_folder = build;
 	free(link);
 }
 

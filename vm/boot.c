@@ -19,21 +19,17 @@ static atomic_bool kvm_has_failed;
 static bool explain_failed_boot(struct guest *guest, const struct target *target,
 				struct error *error)
 {
+	const char *reason = "QEMU ended before the kernel printed anything";
 	struct text message = { 0 };
 
-	text_add(&message, "%s: ", target->image);
-	if (!guest_add_farewell(guest, &message)) {
-		if (guest->is_host)
-			text_add(&message, "the executor did not start");
-		else if (!guest->has_ended)
-			text_add(&message, "the kernel hangs while booting");
-		else if (guest->console.received)
-			text_add(&message, "the kernel died while booting");
-		else
-			text_add(&message, "QEMU ended before the kernel printed anything");
-		guest_add_last_words(guest, &message);
-	}
-	error_set(error, STATUS_NO_TARGET, "%s", message.data);
+	if (guest->is_host)
+		reason = "the executor did not start";
+	else if (!guest->has_ended)
+		reason = "the kernel hangs while booting";
+	else if (guest->console.received)
+		reason = "the kernel died while booting";
+	guest_explain(guest, reason, &message);
+	error_set(error, STATUS_NO_TARGET, "%s: %s", target->image, text_string(&message));
 	text_free(&message);
 	return false;
 }

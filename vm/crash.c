@@ -17,75 +17,71 @@ enum culprit {
 
 static const struct report_kind {
 	const char *headline; /* a shell pattern */
-	const char *title;
+	const char *title;    /* a '*' at its end stands for the words at the pattern's first '*' */
 	enum culprit culprit;
-	bool has_detail; /* the words where the pattern's first '*' is go into the title */
 	bool is_hang;
 } kinds[] = {
-	{ "WARNING: CPU: *", "WARNING", INNERMOST, false, false },
-	{ "WARNING: *, CPU#*", "WARNING", INNERMOST, false, false },
-	{ "WARNING: \\[*", "WARNING", INNERMOST, false, false }, /* a condition may fill the line */
-	{ "WARNING: at *", "WARNING", INNERMOST, false, false },
-	{ "WARNING: possible circular locking*", "possible deadlock", INNERMOST, false, false },
-	{ "WARNING: possible recursive locking*", "possible deadlock", INNERMOST, false, false },
-	{ "WARNING: possible irq lock inversion*", "possible deadlock", INNERMOST, false, false },
-	{ "WARNING: *-unsafe lock order*", "possible deadlock", INNERMOST, false, false },
-	{ "WARNING: inconsistent lock state*", "inconsistent lock state", INNERMOST, false, false },
-	{ "WARNING: suspicious RCU usage*", "suspicious RCU usage", INNERMOST, false, false },
-	{ "WARNING: bad unlock balance*", "bad unlock balance", INNERMOST, false, false },
-	{ "WARNING: bad contention*", "bad lock contention", INNERMOST, false, false },
-	{ "WARNING: chain_key collision*", "lock chain collision", NOBODY, false, false },
-	{ "BUG: MAX_* too low*", "lockdep is out of room", NOBODY, false, false },
-	{ "WARNING: held lock freed*", "held lock freed", INNERMOST, false, false },
-	{ "WARNING: lock held when returning*", "lock left held", INNERMOST, false, false },
-	{ "WARNING: * still has locks held*", "lock left held", INNERMOST, false, false },
-	{ "WARNING: Nested lock was not taken*", "nested lock not taken", INNERMOST, false, false },
-	{ "?*BUG: Invalid wait context*", "invalid wait context", INNERMOST, false, false },
-	{ "INFO: trying to register non-static key*", "uninitialized lock", INNERMOST, false,
-	  false },
+	{ "WARNING: CPU: *", "WARNING", INNERMOST, false },
+	{ "WARNING: *, CPU#*", "WARNING", INNERMOST, false },
+	{ "WARNING: \\[*", "WARNING", INNERMOST, false }, /* a condition may fill the line */
+	{ "WARNING: at *", "WARNING", INNERMOST, false },
+	{ "WARNING: possible circular locking*", "possible deadlock", INNERMOST, false },
+	{ "WARNING: possible recursive locking*", "possible deadlock", INNERMOST, false },
+	{ "WARNING: possible irq lock inversion*", "possible deadlock", INNERMOST, false },
+	{ "WARNING: *-unsafe lock order*", "possible deadlock", INNERMOST, false },
+	{ "WARNING: inconsistent lock state*", "inconsistent lock state", INNERMOST, false },
+	{ "WARNING: suspicious RCU usage*", "suspicious RCU usage", INNERMOST, false },
+	{ "WARNING: bad unlock balance*", "bad unlock balance", INNERMOST, false },
+	{ "WARNING: bad contention*", "bad lock contention", INNERMOST, false },
+	{ "WARNING: chain_key collision*", "lock chain collision", NOBODY, false },
+	{ "BUG: MAX_* too low*", "lockdep is out of room", NOBODY, false },
+	{ "WARNING: held lock freed*", "held lock freed", INNERMOST, false },
+	{ "WARNING: lock held when returning*", "lock left held", INNERMOST, false },
+	{ "WARNING: * still has locks held*", "lock left held", INNERMOST, false },
+	{ "WARNING: Nested lock was not taken*", "nested lock not taken", INNERMOST, false },
+	{ "?*BUG: Invalid wait context*", "invalid wait context", INNERMOST, false },
+	{ "INFO: trying to register non-static key*", "uninitialized lock", INNERMOST, false },
 
-	{ "BUG: KASAN: *", "KASAN: ", INNERMOST, true, false },
-	{ "BUG: KMSAN: *", "KMSAN: ", INNERMOST, true, false },
-	{ "BUG: KFENCE: *", "KFENCE: ", INNERMOST, true, false },
-	{ "BUG: KCSAN: *", "KCSAN: ", RACING_PAIR, true, false },
-	{ "UBSAN: *", "UBSAN: ", INNERMOST, true, false },
+	{ "BUG: KASAN: *", "KASAN: *", INNERMOST, false },
+	{ "BUG: KMSAN: *", "KMSAN: *", INNERMOST, false },
+	{ "BUG: KFENCE: *", "KFENCE: *", INNERMOST, false },
+	{ "BUG: KCSAN: *", "KCSAN: *", RACING_PAIR, false },
+	{ "UBSAN: *", "UBSAN: *", INNERMOST, false },
 
-	{ "*BUG: soft lockup*", "soft lockup", OUTERMOST, false, true },
-	{ "*Watchdog detected hard LOCKUP*", "hard lockup", OUTERMOST, false, true },
-	{ "*INFO: rcu_* *detected *stall*", "RCU stall", OUTERMOST, false, true },
-	{ "INFO: task * blocked *for more than*", "task hung", INNERMOST, false, true },
-	{ "BUG: workqueue lockup*", "workqueue lockup", NOBODY, false, true },
+	{ "*BUG: soft lockup*", "soft lockup", OUTERMOST, true },
+	{ "*Watchdog detected hard LOCKUP*", "hard lockup", OUTERMOST, true },
+	{ "*INFO: rcu_* *detected *stall*", "RCU stall", OUTERMOST, true },
+	{ "INFO: task * blocked *for more than*", "task hung", INNERMOST, true },
+	{ "BUG: workqueue lockup*", "workqueue lockup", NOBODY, true },
 
-	{ "BUG: kernel NULL pointer*", "NULL pointer dereference", INNERMOST, false, false },
-	{ "Unable to handle kernel NULL*", "NULL pointer dereference", INNERMOST, false, false },
-	{ "BUG: unable to handle *", "bad page fault", INNERMOST, false, false },
-	{ "Unable to handle kernel *", "bad page fault", INNERMOST, false, false },
-	{ "[Kk]ernel BUG at *", "kernel BUG", INNERMOST, false, false },
-	{ "BUG: *stack guard page was hit*", "stack overflow", OUTERMOST, false, false },
-	{ "Insufficient stack space to handle*", "stack overflow", OUTERMOST, false, false },
-	{ "unchecked MSR access error: *", "unchecked MSR access", INNERMOST, false, false },
-	{ "Uhhuh. NMI received for unknown reason*", "unknown NMI", NOBODY, false, false },
-	{ "SError Interrupt on CPU*", "SError", NOBODY, false, false },
-	{ "Unhandled 64-bit el1* exception on CPU*", "unhandled exception", INNERMOST, false,
-	  false },
-	{ "BUG: Bad rss-counter state*", "BUG: Bad rss-counter state", NOBODY, false, false },
-	{ "BUG: non-zero pgtables_bytes*", "BUG: non-zero pgtables_bytes", NOBODY, false, false },
+	{ "BUG: kernel NULL pointer*", "NULL pointer dereference", INNERMOST, false },
+	{ "Unable to handle kernel NULL*", "NULL pointer dereference", INNERMOST, false },
+	{ "BUG: unable to handle *", "bad page fault", INNERMOST, false },
+	{ "Unable to handle kernel *", "bad page fault", INNERMOST, false },
+	{ "[Kk]ernel BUG at *", "kernel BUG", INNERMOST, false },
+	{ "BUG: *stack guard page was hit*", "stack overflow", OUTERMOST, false },
+	{ "Insufficient stack space to handle*", "stack overflow", OUTERMOST, false },
+	{ "unchecked MSR access error: *", "unchecked MSR access", INNERMOST, false },
+	{ "Uhhuh. NMI received for unknown reason*", "unknown NMI", NOBODY, false },
+	{ "SError Interrupt on CPU*", "SError", NOBODY, false },
+	{ "Unhandled 64-bit el1* exception on CPU*", "unhandled exception", INNERMOST, false },
+	{ "BUG: Bad rss-counter state*", "BUG: Bad rss-counter state", NOBODY, false },
+	{ "BUG: non-zero pgtables_bytes*", "BUG: non-zero pgtables_bytes", NOBODY, false },
 	{ "BUG: using *() in preemptible*", "BUG: per-CPU access while preemptible", INNERMOST,
-	  false, false },
-	{ "BUG: *", "BUG: ", INNERMOST, true, false },
-	{ "BUG * (*): *", "slab corruption", INNERMOST, false, false },
-	{ "Oops: [0-9]*#*", "Oops", INNERMOST, false, false },
-	{ "Oops: *#*", "", INNERMOST, true, false },
-	{ "Internal error: *#*", "", INNERMOST, true, false },
-	{ "*: [0-9a-f][0-9a-f][0-9a-f][0-9a-f] \\[#*", "", INNERMOST, true, false },
-	{ "PANIC: *", "", INNERMOST, true, false },
-	{ "Kernel panic - not syncing: stack-protector*", "stack corruption", INNERMOST, false,
 	  false },
-	{ "Kernel panic - not syncing: *", "kernel panic: ", NOBODY, true, false },
+	{ "BUG: *", "BUG: *", INNERMOST, false },
+	{ "BUG * (*): *", "slab corruption", INNERMOST, false },
+	{ "Oops: [0-9]*#*", "Oops", INNERMOST, false },
+	{ "Oops: *#*", "*", INNERMOST, false },
+	{ "Internal error: *#*", "*", INNERMOST, false },
+	{ "*: [0-9a-f][0-9a-f][0-9a-f][0-9a-f] \\[#*", "*", INNERMOST, false },
+	{ "PANIC: *", "*", INNERMOST, false },
+	{ "Kernel panic - not syncing: stack-protector*", "stack corruption", INNERMOST, false },
+	{ "Kernel panic - not syncing: *", "kernel panic: *", NOBODY, false },
 
 	/* Our own last line in a saved console that has no report. */
-	{ "perfidy: no answer from the *", "no answer from the ", NOBODY, true, true },
-	{ "perfidy: the guest reset *", "the guest reset without a report", NOBODY, false, false },
+	{ "perfidy: no answer from the *", "no answer from the *", NOBODY, true },
+	{ "perfidy: the guest reset *", "the guest reset without a report", NOBODY, false },
 };
 
 static const struct report_kind *kind_of(const char *line)
@@ -182,8 +178,8 @@ static void describe(const struct klog_reader *reader, const struct report_kind 
 {
 	struct text title = { 0 };
 
-	text_add(&title, "%s", kind->title);
-	if (kind->has_detail)
+	text_add_bytes(&title, kind->title, strcspn(kind->title, "*"));
+	if (ends_with(kind->title, "*"))
 		add_detail(&title, reader->line + strcspn(kind->headline, "*"));
 	if (!title.length)
 		text_add(&title, "Oops");

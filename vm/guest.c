@@ -39,10 +39,7 @@ static void let_console_settle(struct guest *guest)
 static enum guest_outcome lose(struct guest *guest, const char *reason)
 {
 	text_truncate(&guest->loss, 0);
-	if (!guest_add_farewell(guest, &guest->loss)) {
-		text_add(&guest->loss, "%s", reason);
-		guest_add_last_words(guest, &guest->loss);
-	}
+	guest_explain(guest, reason, &guest->loss);
 	return GUEST_LOST;
 }
 

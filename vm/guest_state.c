@@ -71,24 +71,22 @@ void guest_await_message(struct guest *guest)
 		clock_sleep(2 * MILLISECOND);
 }
 
-bool guest_add_farewell(const struct guest *guest, struct text *text)
-{
-	const char *line = strstr(text_string(&guest->console.text), "\n" LINK_FAREWELL);
-
-	if (!line)
-		return false;
-	line += strlen("\n" LINK_FAREWELL);
-	text_add_bytes(text, line, strcspn(line, "\n"));
-	return true;
-}
-
-void guest_add_last_words(struct guest *guest, struct text *text)
+void guest_explain(const struct guest *guest, const char *reason, struct text *text)
 {
 	const char *console = text_string(&guest->console.text);
+	const char *farewell = strstr(console, "\n" LINK_FAREWELL);
+
+	if (farewell) {
+		farewell += strlen("\n" LINK_FAREWELL);
+		text_add_bytes(text, farewell, strcspn(farewell, "\n"));
+		return;
+	}
+
 	const char *panic = strstr(console, "Kernel panic - ");
 	/* What led to a panic says more than the stack trace after it. */
 	size_t end = panic ? (size_t)(panic - console) : guest->console.text.length;
 
+	text_add(text, "%s", reason);
 	if (end) {
 		text_add(text, "; the console's last lines:");
 		console_add_lines_before(&guest->console, end + (panic != NULL), QUOTED_LINES,

@@ -42,7 +42,5 @@ void guest_reset(struct guest *guest);
 void guest_listen(struct guest *guest, uint64_t timeout);
 /* The same, but returns at once if the link holds a message. */
 void guest_await_message(struct guest *guest);
-/* Appends the reason that the executor gave for ending the guest, if it gave one. */
-bool guest_add_farewell(const struct guest *guest, struct text *text);
-/* Appends the console's last words, and QEMU's. */
-void guest_add_last_words(struct guest *guest, struct text *text);
+/* Appends the executor's own reason for ending, or else this one and the last words that came. */
+void guest_explain(const struct guest *guest, const char *reason, struct text *text);

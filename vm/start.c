@@ -34,13 +34,12 @@ static enum snapshot_stage give_up(const struct error *cause)
 static enum snapshot_stage take(struct snapshot *snapshot, struct guest *guest,
 				const struct target *target)
 {
+	enum snapshot_stage stage = SNAPSHOT_TAKEN;
 	struct error cause;
 
 	snapshot->ram = memfd_create("guest-ram", MFD_CLOEXEC);
 	snapshot->devices = memfd_create("guest-devices", MFD_CLOEXEC);
-
-	bool taken = guest_boot(guest, target, snapshot, &cause) && qemu_save(guest->qemu, &cause);
-	if (taken) {
+	if (guest_boot(guest, target, snapshot, &cause) && qemu_save(guest->qemu, &cause)) {
 		guest_listen(guest, 0);
 		snapshot->is_saved = true;
 		snapshot->uses_kvm = guest->uses_kvm;
@@ -49,12 +48,9 @@ static enum snapshot_stage take(struct snapshot *snapshot, struct guest *guest,
 		text_add(&snapshot->greeting, "%s", guest_greeting(guest));
 	} else {
 		snapshot_close_files(snapshot);
-	}
-
-	enum snapshot_stage stage = SNAPSHOT_TAKEN;
-	if (!taken)
 		stage = guest->qemu && qemu_was_killed(guest->qemu) ? SNAPSHOT_DUE
 								    : give_up(&cause);
+	}
 	/* If it ran on, it would write to the snapshot. */
 	guest_reset(guest);
 	return stage;

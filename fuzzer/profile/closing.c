@@ -7,7 +7,7 @@
 #include "fuzzer/profile/profile.h"
 #include "program/omission.h"
 
-static const char *const heading_words[HEADINGS] = {
+const char *const heading_words[HEADINGS] = {
 	[HEADING_NEW] = "new",
 	[HEADING_BACK] = "back",
 	[HEADING_FIXED] = "fixed",

@@ -12,6 +12,8 @@ enum heading {
 	HEADINGS,
 };
 
+extern const char *const heading_words[HEADINGS];
+
 /* All zeroes is an empty one. */
 struct closing {
 	struct closing_item {

@@ -9,14 +9,6 @@
 #include "replay/finding/shelves.h"
 #include "replay/json/paths.h"
 
-static bool is_evidence(const char *key)
-{
-	for_each_in_array(known, evidence_keys)
-		if (strcmp(*known, key) == 0)
-			return true;
-	return false;
-}
-
 /* The lines of a trace's heading, as an object. */
 json_t *kernel_profile_to_json(const struct features *features)
 {
@@ -43,12 +35,16 @@ static bool take_value(struct features *features, const char *key, const char *v
 {
 	if (!value)
 		return false;
-	for (enum evidence kind = 0; kind < EVIDENCE_KINDS; kind++)
-		if (strcmp(key, evidence_keys[kind]) == 0 && bug_named(value) != NONE)
+	for (enum evidence kind = 0; kind < EVIDENCE_KINDS; kind++) {
+		if (strcmp(key, evidence_keys[kind]) != 0)
+			continue;
+		if (bug_named(value) != NONE)
 			features_note_bug(features, value, kind);
+		return true;
+	}
 
 	char *line = format("%s %s", key, value);
-	bool is_taken = is_evidence(key) || features_parse_line(features, line);
+	bool is_taken = features_parse_line(features, line);
 	free(line);
 	return is_taken;
 }

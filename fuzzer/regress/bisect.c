@@ -26,7 +26,7 @@ static enum exit_status say(enum exit_status status, const char *reason)
 /* Only the first new failure of a run is seen, so another can hide the one that is wanted. */
 static const struct symptom *other_failure(const struct trial *trial)
 {
-	for_each(shown, &trial->violations)
+	for_each(shown, &trial->failures)
 		if (shown->failure.symptom.bug == NONE || shown->failure.symptom.is_crash)
 			return &shown->failure.symptom;
 	return NULL;
@@ -49,7 +49,7 @@ static enum exit_status decide(struct trial *trial, struct text *reason)
 		text_add(reason, "it fails in another way: ");
 		symptom_describe(other_failure(trial), reason);
 	} else if (trial->telling_runs < runs) {
-		trial_explain_silence(trial, reason);
+		text_add(reason, "%s", trial_explain_silence(trial));
 	} else if (test->is_erratic) {
 		text_add(reason, "the bug is erratic, so %u runs without it prove nothing", runs);
 	} else {

@@ -73,9 +73,9 @@ static void note_error(struct runner *runner, const struct error *error)
 
 static bool trial_is_private(const struct trial *trial)
 {
-	bool is_private = trial->test->private_title && trial->violations.count;
+	bool is_private = trial->test->private_title && trial->failures.count;
 
-	for_each(shown, &trial->violations)
+	for_each(shown, &trial->failures)
 		is_private = is_private || failure_is_private(&shown->failure);
 	return is_private;
 }
@@ -84,7 +84,7 @@ static bool trial_is_private(const struct trial *trial)
 static void withhold(struct test_result *result, const struct trial *trial, bool is_saved)
 {
 	text_truncate(&result->details, 0);
-	for_each(shown, &trial->violations) {
+	for_each(shown, &trial->failures) {
 		symptom_describe(&shown->failure.symptom, &result->details);
 		text_add(&result->details, "\n");
 	}
@@ -105,7 +105,7 @@ static void save_failures(struct runner *runner, const struct trial *trial,
 			  const struct trial *baseline, size_t index, bool is_private,
 			  struct test_result *result)
 {
-	for_each(shown, &trial->violations) {
+	for_each(shown, &trial->failures) {
 		if (shown->failure.symptom.bug != NONE && result->grade != GRADE_FAIL)
 			continue;
 

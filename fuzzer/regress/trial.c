@@ -39,7 +39,7 @@ static bool is_own_bug(const struct test *test, const struct shown *shown)
 
 const struct shown *trial_shown(const struct trial *trial, const struct symptom *symptom)
 {
-	for_each(shown, &trial->violations)
+	for_each(shown, &trial->failures)
 		if (symptom ? is_same(symptom, &shown->failure.symptom)
 			    : is_own_bug(trial->test, shown))
 			return shown;
@@ -52,13 +52,13 @@ static void note(struct trial *trial, struct failure failure, bool breaks_check)
 	struct shown *shown = NULL;
 
 	/* By the whole key, as --known is, so that an expected failure stands in for no other. */
-	for_each(earlier, &trial->violations)
+	for_each(earlier, &trial->failures)
 		if (earlier->failure.symptom.bug == failure.symptom.bug &&
 		    (failure.symptom.bug != NONE ||
 		     strcmp(earlier->failure.symptom.key, failure.symptom.key) == 0))
 			shown = earlier;
 	if (!shown) {
-		shown = vector_add(&trial->violations);
+		shown = vector_add(&trial->failures);
 		failure_replace(&shown->failure, &failure);
 	}
 	shown->runs++;
@@ -240,7 +240,7 @@ static void run_again(struct trial *trial, bool has_missed)
 
 static bool has_surprise(const struct trial *trial, const struct expected *expected)
 {
-	for_each(shown, &trial->violations)
+	for_each(shown, &trial->failures)
 		if (shown->failure.symptom.bug == NONE &&
 		    !expected_has(expected, &shown->failure.symptom))
 			return true;
@@ -284,20 +284,20 @@ struct rate trial_measure(struct trial *trial, size_t index)
 {
 	/* A hang takes too long to be seen again. */
 	unsigned enough =
-		trial->violations.items[index].failure.symptom.is_hang ? 1 : SHOWINGS_FOR_RATE;
+		trial->failures.items[index].failure.symptom.is_hang ? 1 : SHOWINGS_FOR_RATE;
 
-	while (trial->violations.items[index].runs < enough &&
-	       trial->runs < RUNS_FOR_UNKNOWN_RATE && can_go_on(trial))
+	while (trial->failures.items[index].runs < enough && trial->runs < RUNS_FOR_UNKNOWN_RATE &&
+	       can_go_on(trial))
 		run_once(trial);
-	return (struct rate){ trial->violations.items[index].runs,
+	return (struct rate){ trial->failures.items[index].runs,
 			      trial->runs - trial->starved_runs };
 }
 
 void trial_free(struct trial *trial)
 {
-	for_each(shown, &trial->violations)
+	for_each(shown, &trial->failures)
 		failure_free(&shown->failure);
-	free(trial->violations.items);
+	free(trial->failures.items);
 	text_free(&trial->mishap);
 	text_free(&trial->skip);
 }

@@ -15,8 +15,8 @@ struct trial {
 	const struct test *test;
 	struct session *session;
 
-	VECTOR(struct shown) violations; /* each distinct one, known or not */
-	unsigned runs, telling_runs;	 /* in the latter the test's oracle made a claim */
+	VECTOR(struct shown) failures; /* each distinct one, known or not */
+	unsigned runs, telling_runs;   /* in the latter the test's oracle made a claim */
 	unsigned crashes, mishaps, fresh_starts;
 	unsigned starved_runs;	   /* cut short by the host's load */
 	uint64_t overtime;	   /* what the guest could use in the latest of those */

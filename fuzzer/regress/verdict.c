@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/intern.h"
 #include "program/headline.h"
 #include "replay/show.h"
 #include "vm/annotate.h"
@@ -15,8 +16,8 @@ static bool is_comparable(const struct test *test, const struct symptom *symptom
 
 static void attempt_elsewhere(struct trial *here, struct trial *there)
 {
-	for (size_t index = 0; index < here->violations.count; index++) {
-		struct symptom symptom = here->violations.items[index].failure.symptom;
+	for (size_t index = 0; index < here->failures.count; index++) {
+		struct symptom symptom = here->failures.items[index].failure.symptom;
 
 		if (is_comparable(here->test, &symptom) && !there->skip.length &&
 		    !trial_shown(there, &symptom))
@@ -32,7 +33,7 @@ void trials_compare(struct trial *trial, struct trial *baseline)
 	attempt_elsewhere(baseline, trial);
 	attempt_elsewhere(trial, baseline);
 	for_each_in_array(side, both)
-		for_each(shown, &(*side)->violations)
+		for_each(shown, &(*side)->failures)
 			if (shown->failure.symptom.bug == NONE)
 				session_retire_guest((*side)->session);
 }
@@ -47,17 +48,16 @@ void symptom_describe(const struct symptom *symptom, struct text *out)
 		text_add(out, "known bug %s", known_bugs[symptom->bug]->name);
 }
 
-void trial_explain_silence(const struct trial *trial, struct text *out)
+const char *trial_explain_silence(const struct trial *trial)
 {
 	int oracle = trial->test->oracle;
 
 	if (trial->skip.length)
-		text_add(out, "%s", trial->skip.data);
-	else if (trial_is_stuck(trial))
-		text_add(out, "%s", trial->mishap.data);
-	else
-		text_add(out, "%s made no claim",
-			 oracle == NONE ? "the oracles" : oracle_promise(oracle)->name);
+		return trial->skip.data;
+	if (trial_is_stuck(trial))
+		return trial->mishap.data;
+	return intern("%s made no claim",
+		      oracle == NONE ? "the oracles" : oracle_promise(oracle)->name);
 }
 
 void trial_tell_of(const struct trial *trial, const struct symptom *symptom, struct text *out)
@@ -73,24 +73,29 @@ void trial_tell_of(const struct trial *trial, const struct symptom *symptom, str
 			 trial->skip.length ? trial->skip.data : "it fails in another way");
 }
 
-/* Returns where the reason goes: the summary, unless that holds something graver. */
-static struct text *award(struct test_result *result, enum grade grade, struct text *unused)
+/* The reason becomes the summary, unless that holds something graver. */
+static PRINTF_LIKE(3) void award(struct test_result *result, enum grade grade, const char *pattern,
+				 ...)
 {
+	va_list arguments;
+
 	if (grade < result->grade || (grade == result->grade && result->summary.length))
-		return unused;
+		return;
 	result->grade = grade;
 	text_truncate(&result->summary, 0);
-	return &result->summary;
+	va_start(arguments, pattern);
+	text_add_list(&result->summary, pattern, arguments);
+	va_end(arguments);
 }
 
 static void give(struct test_result *result, enum grade grade, const char *label,
 		 const struct symptom *symptom)
 {
-	struct text unused = { 0 }, *reason = award(result, grade, &unused);
+	struct text words = { 0 };
 
-	text_add(reason, "%s", label);
-	symptom_describe(symptom, reason);
-	text_free(&unused);
+	symptom_describe(symptom, &words);
+	award(result, grade, "%s%s", label, text_string(&words));
+	text_free(&words);
 	if (grade != GRADE_FAIL)
 		closing_add_symptom(&result->closing,
 				    grade == GRADE_XPASS ? HEADING_FIXED : HEADING_ALREADY_THERE,
@@ -101,20 +106,15 @@ static void give(struct test_result *result, enum grade grade, const char *label
 static void give_words(struct test_result *result, enum grade grade, const char *words,
 		       const char *sequel)
 {
-	static const struct {
-		const char *label;
-		enum heading heading;
-	} forms[GRADES] = {
-		[GRADE_XPASS] = { "fixed", HEADING_FIXED },
-		[GRADE_XFAIL] = { "already there", HEADING_ALREADY_THERE },
-		[GRADE_FAIL] = { "new", HEADING_NEW },
+	static const enum heading headings[GRADES] = {
+		[GRADE_XPASS] = HEADING_FIXED,
+		[GRADE_XFAIL] = HEADING_ALREADY_THERE,
+		[GRADE_FAIL] = HEADING_NEW,
 	};
-	struct text unused = { 0 };
 	char *whole = format("%s%s", words, sequel);
 
-	text_add(award(result, grade, &unused), "%s: %s", forms[grade].label, whole);
-	closing_add(&result->closing, forms[grade].heading, whole, "");
-	text_free(&unused);
+	award(result, grade, "%s: %s", heading_words[headings[grade]], whole);
+	closing_add(&result->closing, headings[grade], whole, "");
 	free(whole);
 }
 
@@ -224,14 +224,13 @@ static void judge_absence(struct test_result *result, const struct trial *trial,
 			  const struct trial *baseline, const struct expected *expected)
 {
 	const struct test *test = trial->test;
-	struct text unused = { 0 };
 
 	if (test->is_erratic)
-		text_add(award(result, GRADE_PASS, &unused),
-			 "nothing new; known bug %s is erratic, so this is no sign of a fix",
-			 known_bugs[test->known]->name);
-	for (size_t index = 0; baseline && index < baseline->violations.count; index++) {
-		const struct symptom *symptom = &baseline->violations.items[index].failure.symptom;
+		award(result, GRADE_PASS,
+		      "nothing new; known bug %s is erratic, so this is no sign of a fix",
+		      known_bugs[test->known]->name);
+	for (size_t index = 0; baseline && index < baseline->failures.count; index++) {
+		const struct symptom *symptom = &baseline->failures.items[index].failure.symptom;
 
 		if (is_comparable(test, symptom) && !trial_shown(trial, symptom))
 			give(result, GRADE_XPASS, "fixed: ", symptom);
@@ -240,26 +239,24 @@ static void judge_absence(struct test_result *result, const struct trial *trial,
 		give_words(result, GRADE_XPASS, baseline->mishap.data, "");
 	if (!trial_shown(trial, NULL) && !(baseline && baseline->telling_runs)) {
 		if (trial->baseline_has_its_bug)
-			text_add(award(result, GRADE_XPASS, &unused), "fixed: known bug %s",
-				 known_bugs[test->known]->name);
+			award(result, GRADE_XPASS, "fixed: known bug %s",
+			      known_bugs[test->known]->name);
 		else if (test->known != NONE && !test->is_erratic)
-			text_add(award(result, GRADE_XPASS, &unused),
-				 "known bug %s does not show: mended, or never in this kernel",
-				 known_bugs[test->known]->name);
+			award(result, GRADE_XPASS,
+			      "known bug %s does not show: mended, or never in this kernel",
+			      known_bugs[test->known]->name);
 		else if (is_listed(test, expected))
-			text_add(award(result, GRADE_XPASS, &unused),
-				 "what --known expects does not show: %s", test->key);
+			award(result, GRADE_XPASS, "what --known expects does not show: %s",
+			      test->key);
 	}
-	text_free(&unused);
 }
 
 struct test_result trial_result(const struct trial *trial, const struct trial *baseline,
 				const struct expected *expected)
 {
 	struct test_result result = { .name = trial->test->name };
-	struct text unused = { 0 };
 
-	for_each(shown, &trial->violations)
+	for_each(shown, &trial->failures)
 		judge_failure(&result, trial, shown, baseline, expected);
 	if (trial->starved_runs)
 		text_add(&result.details, "The host's load cut %u of %u runs short.\n",
@@ -277,11 +274,10 @@ struct test_result trial_result(const struct trial *trial, const struct trial *b
 		 !(trial->lacks & (expected->features | BIT(FEATURE_FAIL_NTH))))
 		give_words(&result, GRADE_FAIL, trial->skip.data, ", unlike the baseline");
 	else
-		trial_explain_silence(trial, award(&result, GRADE_SKIP, &unused));
+		award(&result, GRADE_SKIP, "%s", trial_explain_silence(trial));
 	result.has_verdict =
-		result.grade != GRADE_SKIP && (trial->telling_runs || trial->violations.count ||
+		result.grade != GRADE_SKIP && (trial->telling_runs || trial->failures.count ||
 					       (baseline && baseline->telling_runs));
-	text_free(&unused);
 	return result;
 }
 

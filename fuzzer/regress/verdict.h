@@ -37,6 +37,6 @@ void test_result_free(struct test_result *result);
 /* In a line: the known bug, or else the oracle and its complaint. */
 void symptom_describe(const struct symptom *symptom, struct text *out);
 /* Why no run has told. */
-void trial_explain_silence(const struct trial *trial, struct text *out);
+const char *trial_explain_silence(const struct trial *trial);
 /* What a baseline did about it, as a sentence with no subject. */
 void trial_tell_of(const struct trial *trial, const struct symptom *symptom, struct text *out);

@@ -152,11 +152,14 @@ static void simplify_kind(struct shrinker *shrinker, size_t index)
 		if (change->from != old.kind)
 			continue;
 
+		struct program candidate = program_copy(shrinker->best);
 		struct op op = op_new(change->to, old.actor);
 		op.signal = old.signal;
 		op.race = old.race;
-		op.arg[0] = op_is_on_event(&op) ? event_near(shrinker->best, index) : old.arg[0];
-		shrinker_try_op(shrinker, index, &op);
+		op.arg[0] = op_is_on_event(&op) ? event_near(&candidate, index) : old.arg[0];
+		candidate.items[index] = op;
+		shrinker_try(shrinker, &candidate);
+		return;
 	}
 }
 

@@ -297,16 +297,6 @@ bool shrinker_try(struct shrinker *shrinker, struct program *candidate)
 	return is_better;
 }
 
-bool shrinker_try_op(struct shrinker *shrinker, size_t index, const struct op *op)
-{
-	if (index >= shrinker->best->count || shrinker->gave_up)
-		return false;
-
-	struct program candidate = program_copy(shrinker->best);
-	candidate.items[index] = *op;
-	return shrinker_try(shrinker, &candidate);
-}
-
 void shrinker_note_best(struct shrinker *shrinker)
 {
 	struct text text = { 0 };

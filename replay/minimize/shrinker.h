@@ -49,8 +49,6 @@ size_t shrinker_try_each(struct shrinker *shrinker, candidate_maker *make, const
 			 size_t count);
 /* The same for one candidate, which it frees. */
 bool shrinker_try(struct shrinker *shrinker, struct program *candidate);
-/* The same, for the best program with one operation replaced. */
-bool shrinker_try_op(struct shrinker *shrinker, size_t index, const struct op *op);
 /* So that the best program is no candidate. */
 void shrinker_note_best(struct shrinker *shrinker);
 

@@ -93,7 +93,7 @@ static bool judge_trace_for(struct reproduction *repro, struct session *session,
 {
 	const struct features *features = session_features(session);
 	struct verdict verdict = judge(features, program, trace);
-	const struct violation *wanted = NULL, *new = first_new_violation(&verdict);
+	const struct violation *wanted = NULL, *fresh = first_new_violation(&verdict);
 	int highest = 0;
 
 	repro->checked_runs +=
@@ -110,8 +110,8 @@ static bool judge_trace_for(struct reproduction *repro, struct session *session,
 
 		failure_replace(seen, &failure);
 	}
-	if (new &&new != wanted && repro->keeps_wrong_results) {
-		struct failure stray = failure_of_violation(features, program, trace, new);
+	if (fresh && fresh != wanted && repro->keeps_wrong_results) {
+		struct failure stray = failure_of_violation(features, program, trace, fresh);
 
 		reproduction_keep_stray(repro, &stray);
 	}

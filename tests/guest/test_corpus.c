@@ -87,7 +87,7 @@ static void assert_fails(const struct test *test, const char *fault)
 		select_fault(fault);
 		trial_attempt_for(&trial, NULL, runs);
 	}
-	for_each(shown, &trial.violations)
+	for_each(shown, &trial.failures)
 		if (!trial_shown(&trial, NULL) || trial.runs > 1)
 			print_message("# %s, in %u of %u runs: %s\n", test->name, shown->runs,
 				      trial.runs, shown->failure.symptom.key);

@@ -156,7 +156,7 @@ static struct trial made_up(const struct test *test, char kernel)
 		struct trace trace = trace_new(program->count);
 		struct features features = features_assumed();
 		struct violation violation = { .claim = { .oracle = "", .complaint = "" } };
-		struct shown *shown = vector_add(&trial.violations);
+		struct shown *shown = vector_add(&trial.failures);
 
 		*shown = (struct shown){ failure_of_violation(&features, program, &trace,
 							      &violation),

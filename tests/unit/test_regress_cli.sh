@@ -77,7 +77,7 @@ has_one_spdx_line() {
 			{ echo "$file" && return 1; }
 	done
 }
-expect "each of its files names the licence once" 0 "" has_one_spdx_line all/{Makefile,config,settings,run_tests.sh,.gitignore}
+expect "each of its files names the licence once" 0 "" has_one_spdx_line all/* all/.gitignore
 sed -i 1d all/Makefile all/.gitignore
 expect "an export without those lines is replaced" 0 "selftests, of which" "$PERFIDY" regress --export all
 expect "and gets them" 0 "" has_one_spdx_line all/Makefile all/.gitignore

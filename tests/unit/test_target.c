@@ -1,4 +1,5 @@
 /* Finding kernels and a binary's libraries. A script stands in for QEMU; nothing boots. */
+#include <elf.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -291,6 +292,16 @@ static void a_damaged_binary_is_read_safely(void **state)
 	put("damaged", original.data, original.length);
 	assert_false(load("damaged", &binary));
 	assert_error(STATUS_BAD_INPUT, "needs the library libQ.so.6");
+
+	/* A loader needs no sections: their table may be cut off, or never have been there. */
+	Elf64_Ehdr *header = (Elf64_Ehdr *)original.data;
+	size_t length = header->e_shoff;
+	for (int round = 0; round < 2; round++) {
+		put("damaged", original.data, length);
+		assert_false(load("damaged", &binary));
+		assert_error(STATUS_BAD_INPUT, "needs the library libQ.so.6");
+		header->e_shoff = header->e_shnum = header->e_shstrndx = 0;
+	}
 	text_free(&original);
 	binary_free(&binary);
 }

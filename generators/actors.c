@@ -1,5 +1,7 @@
-/* Starts, stops, moves and ends actors, and changes the machine that they run on. */
-#include "generators/moves.h"
+#include "generators/actors.h"
+
+#include "generators/opening.h"
+#include "generators/work.h"
 
 static bool would_be_cloned(const struct model *model, int parent)
 {

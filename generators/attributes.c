@@ -1,8 +1,7 @@
-/* What an event asks for. Its source and target are settled before. */
+#include "generators/attributes.h"
+
 #include <string.h>
 #include <time.h>
-
-#include "generators/moves.h"
 
 #define BOTH_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 

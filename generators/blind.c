@@ -1,7 +1,9 @@
-/* Programs made from the tables alone, so that the model's blind spots are not the fuzzer's. */
+#include "generators/blind.h"
+
 #include <string.h>
 
-#include "generators/moves.h"
+#include "generators/attributes.h"
+#include "generators/opening.h"
 
 struct blind {
 	struct draft *draft;

@@ -213,3 +213,23 @@ int64_t draw_argument(struct draft *draft, const struct arg_spec *spec)
 		return 0;
 	}
 }
+
+uint64_t watched_variables(const struct model *model)
+{
+	uint64_t watched = 0;
+
+	for_each(event, &model->events)
+		if ((*event)->source == SOURCE_BREAKPOINT)
+			watched |= BIT((*event)->watch);
+	for_each(event, &model->released)
+		if ((*event)->source == SOURCE_BREAKPOINT && (*event)->lingers)
+			watched |= BIT((*event)->watch);
+	return watched;
+}
+
+int free_watch(struct draft *draft)
+{
+	int watch = next_bit(~watched_variables(draft->model), 0);
+
+	return watch < WATCHED_VARIABLES ? watch : NONE;
+}

@@ -1,4 +1,7 @@
-/* A program in the making, and the model that says where it has got to. */
+/*
+ * A program in the making, and the model that says where it has got to.
+ * A move that is made on it, and returns false, has found nothing to do.
+ */
 #pragma once
 
 #include "generators/profile.h"
@@ -8,6 +11,13 @@ enum {
 	MOST_ACTORS = 4,
 	MOST_NAMES = 64, /* of events */
 	NEVER_OPENED = MOST_NAMES - 1,
+	SHORTEST_TIMER = 250000, /* nanoseconds; an emulated guest drowns in faster interrupts */
+	HIGHEST_FREQUENCY = 2000,
+	MOST_HITS = 400,     /* of one workload */
+	LONGEST_SPIN = 6000, /* microseconds */
+	/* Both are slow. */
+	MOST_EXECS = 3,
+	MOST_HOTPLUGS = 2,
 };
 
 #define EVERYONE UINT64_MAX
@@ -67,6 +77,8 @@ uint64_t watched_by(const struct event *event);
 /* Any event but those that only stop contexts from being swapped; NULL if there is none. */
 struct event *pick_event(struct draft *draft);
 bool is_anchor(const struct event *event);
+uint64_t watched_variables(const struct model *model);
+int free_watch(struct draft *draft); /* a variable that no breakpoint watches, or NONE */
 
 /* Whether poll and SIGIO would tell that it has no counter. */
 static inline bool signals_errors(const struct draft *draft, const struct event *event)

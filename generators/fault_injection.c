@@ -1,5 +1,7 @@
-/* Calls in which one of the kernel's allocations fails. */
-#include "generators/moves.h"
+#include "generators/fault_injection.h"
+
+#include "generators/arguments.h"
+#include "generators/opening.h"
 
 static bool inject(struct draft *draft, struct op call, int64_t nth)
 {

@@ -1,5 +1,16 @@
 /* The shape of a program: a stage, then steps that change, work and look, then a closing round. */
-#include "generators/moves.h"
+#include "generators/generate.h"
+
+#include "generators/actors.h"
+#include "generators/aimed_races.h"
+#include "generators/blind.h"
+#include "generators/changes.h"
+#include "generators/fault_injection.h"
+#include "generators/looks.h"
+#include "generators/mistakes.h"
+#include "generators/opening.h"
+#include "generators/races.h"
+#include "generators/work.h"
 
 enum {
 	BLIND_PERCENT = 5,

@@ -1,5 +1,6 @@
-/* Observations. A read brings an event up to date, so the channels that do not come first. */
-#include "generators/moves.h"
+#include "generators/looks.h"
+
+#include "generators/arguments.h"
 
 static const enum op_kind channels[] = {
 	OP_PEEK, OP_USER_READ, OP_DRAIN, OP_SIGNALS, OP_POLL, OP_BPF_READ, OP_READ,

@@ -1,5 +1,7 @@
-/* Calls that are wrong on purpose, or only just right. */
-#include "generators/moves.h"
+#include "generators/mistakes.h"
+
+#include "generators/arguments.h"
+#include "generators/opening.h"
 
 enum {
 	ATTEMPTS = 10

@@ -3,8 +3,9 @@
 
 #include <string.h>
 
+#include "generators/actors.h"
 #include "generators/fields.h"
-#include "generators/moves.h"
+#include "generators/races.h"
 #include "generators/splice.h"
 
 enum {

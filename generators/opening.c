@@ -1,9 +1,11 @@
-/* Opens events: their source, their target and their group. */
+#include "generators/opening.h"
+
 #include <linux/hw_breakpoint.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "generators/moves.h"
+#include "generators/arguments.h"
+#include "generators/attributes.h"
 
 enum {
 	ATTEMPTS = 8
@@ -70,26 +72,6 @@ void draw_source(struct draft *draft, struct op *open, enum source source)
 	default:
 		break;
 	}
-}
-
-uint64_t watched_variables(const struct model *model)
-{
-	uint64_t watched = 0;
-
-	for_each(event, &model->events)
-		if ((*event)->source == SOURCE_BREAKPOINT)
-			watched |= BIT((*event)->watch);
-	for_each(event, &model->released)
-		if ((*event)->source == SOURCE_BREAKPOINT && (*event)->lingers)
-			watched |= BIT((*event)->watch);
-	return watched;
-}
-
-int free_watch(struct draft *draft)
-{
-	int watch = next_bit(~watched_variables(draft->model), 0);
-
-	return watch < WATCHED_VARIABLES ? watch : NONE;
 }
 
 static bool claim_breakpoint(struct draft *draft, struct op *open)

@@ -1,5 +1,9 @@
-/* Actors that run at once, on different CPUs. */
-#include "generators/moves.h"
+#include "generators/races.h"
+
+#include "generators/actors.h"
+#include "generators/arguments.h"
+#include "generators/opening.h"
+#include "generators/work.h"
 
 void append_racing(struct draft *draft, struct op op)
 {

@@ -1,6 +1,6 @@
 #include "generators/splice.h"
 
-#include "generators/moves.h"
+#include "generators/attributes.h"
 
 enum {
 	MOST_RING_PAGES = 16

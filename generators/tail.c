@@ -1,6 +1,7 @@
 #include "generators/tail.h"
 
-#include "generators/moves.h"
+#include "generators/arguments.h"
+#include "generators/work.h"
 
 enum {
 	TAIL_PERCENT = 75,

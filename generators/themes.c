@@ -1,5 +1,4 @@
-/* The themes: for each part of the contract, what leads to the states that it speaks of. */
-#include "generators/profile.h"
+#include "generators/themes.h"
 
 #define ANY (BIT(SOURCES) - 1)
 #define HARDWARE BIT(SOURCE_HARDWARE)

@@ -1,5 +1,6 @@
-/* Work for an event to count, and what is done in the signal handlers that it causes. */
-#include "generators/moves.h"
+#include "generators/work.h"
+
+#include "generators/arguments.h"
 
 enum {
 	MOST_PAGES = 150,

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "generators/moves.h"
+#include "generators/attributes.h"
 #include "program/omission.h"
 
 struct features bare_features(void)

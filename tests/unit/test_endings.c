@@ -5,8 +5,8 @@
 
 #include <cmocka.h>
 
+#include "generators/aimed_races.h"
 #include "generators/generate.h"
-#include "generators/moves.h"
 #include "generators/tail.h"
 #include "tests/support/limits.h"
 #include "tests/support/traces.h"

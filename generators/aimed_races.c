@@ -1,5 +1,6 @@
-/* Aims two operations at one event, or at the task that has it, from two CPUs. */
-#include "generators/moves.h"
+#include "generators/aimed_races.h"
+
+#include "generators/races.h"
 
 /* An exec or a hotplug takes as long as a dozen of the others. */
 static const unsigned weights[OP_KINDS] = {
@@ -44,7 +45,7 @@ static void append_one(struct draft *draft, struct event *event, int actor)
 }
 
 /* Windows last from a few instructions to a whole exec, so every order of magnitude gets a turn. */
-void append_delay(struct draft *draft, int actor)
+static void append_delay(struct draft *draft, int actor)
 {
 	int64_t most = INT64_C(1) << between(draft, 0, 11);
 
@@ -52,7 +53,7 @@ void append_delay(struct draft *draft, int actor)
 }
 
 /* So that a close in the race is the last one, which frees the event. */
-void leave_one_holder(struct draft *draft, struct event *event, int holder)
+static void leave_one_holder(struct draft *draft, struct event *event, int holder)
 {
 	uint64_t others = ~task_set_threads_of(&draft->task_set, holder);
 
@@ -76,4 +77,41 @@ void race_pair(struct draft *draft)
 		append_delay(draft, chance(draft, 50) ? target : rival);
 	append_one(draft, event, target);
 	append_one(draft, event, rival);
+}
+
+static void append_bustle(struct draft *draft, int actor)
+{
+	for (int64_t left = between(draft, 1, 3); left; left--) {
+		int64_t kind = one_of(draft, OP_SPIN, OP_SPIN, OP_TRY_FORK, OP_TRY_FORK, OP_NAP);
+
+		if (kind == OP_SPIN)
+			append_delay(draft, actor);
+		else
+			append_racing(draft, op_new((enum op_kind)kind, actor));
+	}
+	if (chance(draft, 30))
+		append_racing(draft, op_new(chance(draft, 80) ? OP_EXIT : OP_EXEC, actor));
+}
+
+void race_teardown(struct draft *draft)
+{
+	struct event *watched = pick_event(draft);
+	int closer = find_rival(draft, watched, prefer_actor(draft, watched_by(watched)));
+
+	if (closer == NONE)
+		return;
+	for_each(event, &draft->model->events)
+		leave_one_holder(draft, *event, closer);
+
+	uint64_t others = task_set_ready(&draft->task_set) & ~BIT(closer);
+	int cpu = draft->model->actors[closer].cpu;
+	for_each_bit(actor, others)
+		if (draft->model->actors[actor].cpu == cpu)
+			draft_try(draft, op_with(OP_MOVE, actor, !cpu));
+
+	draft->races++;
+	for_each(event, &draft->model->events)
+		append_on_event(draft, OP_CLOSE, *event, closer);
+	for_each_bit(actor, others)
+		append_bustle(draft, actor);
 }

@@ -1,0 +1,8 @@
+/* Starts, stops, moves and ends actors, and changes the machine that they run on. */
+#pragma once
+
+#include "generators/draft.h"
+
+bool start_child(struct draft *draft, enum op_kind kind);
+bool change_actors(struct draft *draft, enum op_kind kind);
+void start_unprivileged_child(struct draft *draft);

@@ -1,0 +1,12 @@
+/* Actors that run at once, on different CPUs. */
+#pragma once
+
+#include "generators/draft.h"
+
+/* Another actor that holds the event, on the CPU that the worker is not on; or NONE. */
+int find_rival(struct draft *draft, struct event *event, int worker);
+void append_racing(struct draft *draft, struct op op);
+void append_on_event(struct draft *draft, enum op_kind kind, struct event *event, int actor);
+void append_open(struct draft *draft, int actor);
+bool race_tamely(struct draft *draft);
+void race_wildly(struct draft *draft); /* the model cannot follow, so nothing may come after */

@@ -15,7 +15,6 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "executor/boot.h"
-#include "executor/serve.h"
 
 #define POLL_MILLISECONDS 50
 
@@ -79,7 +78,7 @@ static _Noreturn void become_binary(char **arguments, int output, int errors)
 }
 
 /* Sends on one block from each pipe that is ready. False if none was. */
-static bool forward(struct pollfd pipes[2], int milliseconds)
+static bool forward(struct pollfd pipes[2], int milliseconds, sender *send)
 {
 	char block[65536];
 
@@ -93,14 +92,14 @@ static bool forward(struct pollfd pipes[2], int milliseconds)
 
 		ssize_t size = read(pipes[i].fd, block, sizeof(block));
 		if (size > 0)
-			serve_send(i == 0 ? LINK_OUTPUT : LINK_ERRORS, block, (size_t)size);
+			send(i == 0 ? LINK_OUTPUT : LINK_ERRORS, block, (size_t)size);
 		else
 			pipes[i].fd = -1;
 	}
 	return true;
 }
 
-static int supervise(pid_t child, struct pollfd pipes[2], uint64_t time_limit)
+static int supervise(pid_t child, struct pollfd pipes[2], uint64_t time_limit, sender *send)
 {
 	uint64_t start = clock_now();
 
@@ -114,7 +113,7 @@ static int supervise(pid_t child, struct pollfd pipes[2], uint64_t time_limit)
 				return process_status(status);
 		if (time_limit && clock_now() - start > time_limit)
 			return PROCESS_TIMED_OUT;
-		forward(pipes, POLL_MILLISECONDS);
+		forward(pipes, POLL_MILLISECONDS, send);
 	}
 }
 
@@ -125,7 +124,7 @@ static void end_all_other_processes(void)
 	while (waitpid(-1, NULL, __WALL) > 0 || errno == EINTR);
 }
 
-void exec_run(const struct text *request, struct text *reply)
+void exec_run(const struct text *request, sender *send, struct text *reply)
 {
 	VECTOR(char *) arguments = { 0 };
 	int output[2], errors[2];
@@ -151,9 +150,9 @@ void exec_run(const struct text *request, struct text *reply)
 	close(errors[1]);
 
 	struct pollfd pipes[] = { { output[0], POLLIN, 0 }, { errors[0], POLLIN, 0 } };
-	int status = supervise(child, pipes, time_limit);
+	int status = supervise(child, pipes, time_limit, send);
 	end_all_other_processes();
-	while (forward(pipes, 0))
+	while (forward(pipes, 0, send))
 		continue;
 	close(output[0]);
 	close(errors[0]);

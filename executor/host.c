@@ -18,13 +18,12 @@
 #include "program/fragments/bpf.h"
 #include "program/fragments/machine.h"
 #include "program/fragments/tasks.h"
+#include "program/link.h"
 #include "program/omission.h"
 
 enum {
 	CHECK_MILLISECONDS = 50
 };
-
-static bool runs_on_host;
 
 static bool opens(struct perf_event_attr attr)
 {
@@ -64,10 +63,12 @@ static bool is_usable(const char *tracepoint)
 	return usable;
 }
 
-void host_survey(struct features *features)
+/*
+ * Says what is left out, which must be known before anything is probed, and leaves the process with
+ * all of root's privilege or none.
+ */
+static void survey_host(struct features *features)
 {
-	if (!runs_on_host)
-		return;
 	features->host_omits = OMITTED_ON_EVERY_HOST;
 	features->host_paranoid = (uint64_t)read_number("/proc/sys/kernel/perf_event_paranoid", "");
 	if (!keeps_privilege())
@@ -88,6 +89,7 @@ static _Noreturn void become_server(void)
 {
 	void *link =
 		mmap(NULL, LINK_MEMORY_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, LINK_HOST_FD, 0);
+	struct features features = { 0 };
 
 	if (link == MAP_FAILED || madvise(link, LINK_MEMORY_SIZE, MADV_DONTFORK))
 		give_up("cannot map the link: %s", strerror(errno));
@@ -96,8 +98,8 @@ static _Noreturn void become_server(void)
 	/* libpfm4 looks into debugfs, which mounts tracefs there. Only root can do either. */
 	if (unshare(CLONE_NEWNS) == 0)
 		mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL);
-	runs_on_host = true;
-	serve_host(link);
+	survey_host(&features);
+	serve_host(link, &features);
 }
 
 static void kill_session(void)

@@ -1,17 +1,12 @@
 #include "executor/probe.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/utsname.h>
 
-#include "base/clock.h"
 #include "executor/cgroups.h"
 #include "executor/counters.h"
 #include "executor/perform.h"
-#include "executor/ways.h"
 #include "program/fragments/offers.h"
 #include "program/fragments/tasks.h"
 #include "program/link.h"
@@ -160,68 +155,6 @@ static bool samples_can_read_inherited(void)
 	return opened(open_attr(&attr, 0, -1, 0));
 }
 
-/* Whether an event that writes to another's ring is refused a mapping, and with it that page. */
-static bool keeps_page_unshared(void)
-{
-	size_t size = (size_t)getpagesize();
-	int owner = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
-	int guest = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
-	void *page = mmap(NULL, size, PROT_READ, MAP_SHARED, owner, 0), *alias = MAP_FAILED;
-	bool is_refused =
-		ioctl(guest, PERF_EVENT_IOC_SET_OUTPUT, owner) == 0 &&
-		(alias = mmap(NULL, size, PROT_READ, MAP_SHARED, guest, 0)) == MAP_FAILED &&
-		errno == EBUSY;
-
-	munmap(alias, size);
-	munmap(page, size);
-	close(guest);
-	close(owner);
-	return is_refused;
-}
-
-/* NULL if that fails. */
-static struct perf_event_mmap_page *map_ring(int fd)
-{
-	void *ring =
-		mmap(NULL, 2 * (size_t)getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-
-	return ring == MAP_FAILED ? NULL : ring;
-}
-
-/* At the lowest rate a timer's first sample throttles it. Does its leader log that? */
-static bool throttles_groups(void)
-{
-	union event_attr timer = dummy_attr();
-	int leader = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
-	struct perf_event_mmap_page *ring = map_ring(leader);
-	static struct records drained;
-	long throttles = 0, count = 0;
-
-	timer.is.config = PERF_COUNT_SW_TASK_CLOCK;
-	timer.is.disabled = timer.is.exclude_kernel = 0;
-	timer.is.sample_period = 100 * MICROSECOND;
-
-	int member = (int)syscall(SYS_perf_event_open, &timer, 0, -1, leader, 0);
-	struct perf_event_mmap_page *own = map_ring(member);
-	if (ring && own && set_sample_rate(1) == 0 &&
-	    ioctl(leader, PERF_EVENT_IOC_ENABLE, 0) == 0) {
-		for (int spins = 0; spins < 1000 && !count; spins++) {
-			spin(200);
-			drain(own, &drained);
-			count = count_records(&drained, PERF_RECORD_SAMPLE);
-		}
-		drain(ring, &drained);
-		throttles = count_records(&drained, PERF_RECORD_THROTTLE);
-	}
-	if (own)
-		unmap_ring(own);
-	if (ring)
-		unmap_ring(ring);
-	close(member);
-	close(leader);
-	return throttles;
-}
-
 static bool takes_bpf_programs(void)
 {
 	int event = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
@@ -318,11 +251,8 @@ void probe_kernel(struct features *features)
 	has[FEATURE_FAIL_NTH] = !omits(features, OMIT_SYSCTLS) &&
 				access("/sys/kernel/debug/failslab", F_OK) == 0 && fail_nth(0) == 0;
 	has[FEATURE_INHERITED_SAMPLE_READ] = samples_can_read_inherited();
-	has[FEATURE_UNSHARED_PAGE] = keeps_page_unshared();
-	has[FEATURE_GROUP_THROTTLE] = !omits(features, OMIT_SYSCTLS) && throttles_groups();
 	has[FEATURE_DEFERRED_CALLCHAINS] = defers_callchains();
 	has[FEATURE_FDINFO] = has_fdinfo();
 	for (int feature = 0; feature < FEATURE_COUNT; feature++)
 		features->offered |= has[feature] ? BIT(feature) & ~withheld : 0;
-	ways_probe(features);
 }

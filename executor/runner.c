@@ -6,12 +6,12 @@
 #include "executor/cgroups.h"
 #include "executor/counters.h"
 #include "executor/held.h"
-#include "executor/host.h"
 #include "executor/kcov.h"
 #include "executor/perform.h"
 #include "executor/probe.h"
 #include "executor/supervisor.h"
 #include "executor/survey.h"
+#include "executor/ways.h"
 #include "program/fragments/machine.h"
 #include "program/fragments/tasks.h"
 #include "program/omission.h"
@@ -78,16 +78,17 @@ static void note_lowered_rate(void)
 	}
 }
 
-void runner_start(struct text *greeting)
+void runner_start(const struct features *known, struct text *greeting)
 {
 	if (!arena_create()) {
 		text_add(greeting, "error the kernel has no memfd_create (CONFIG_TMPFS)\n");
 		return;
 	}
-	host_survey(&features);
+	features = *known;
 	if (!is_host(&features))
 		time_percent = read_number(TIME_PERCENT_PATH, "");
 	probe_kernel(&features);
+	ways_probe(&features);
 	if (!is_host(&features)) {
 		kcov_open(&features);
 		restore_sample_rate(); /* which a probe has lowered */

@@ -1,10 +1,10 @@
 /* Runs programs, one at a time, and leaves the machine as it found it. */
 #pragma once
 
-#include "base/text.h"
+#include "program/features.h"
 
-/* Probes the kernel, and describes it in `greeting`. */
-void runner_start(struct text *greeting);
+/* Probes the kernel for what is not `known` yet, and describes it in `greeting`. */
+void runner_start(const struct features *known, struct text *greeting);
 
 /* An empty reply means a malformed request. */
 void runner_run(const void *request, size_t size, struct text *reply, struct text *coverage);

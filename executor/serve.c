@@ -59,7 +59,8 @@ static void sleep_until_bell(void)
 	link_want_bell(&host, false);
 }
 
-void serve_send(enum link_kind kind, const void *bytes, size_t size)
+/* Waits for room if need be. */
+static void serve_send(enum link_kind kind, const void *bytes, size_t size)
 {
 	size_t sent = 0;
 
@@ -150,11 +151,13 @@ static void answer(enum link_kind kind, const struct text *request, struct text 
 		break;
 	case LINK_EXEC:
 		runner_release();
-		exec_run(request, reply);
+		exec_run(request, serve_send, reply);
 		break;
 	case LINK_SURVEY:
 		survey(text_string(request), reply);
-		if (is_guest && !request->length)
+		break;
+	case LINK_ACCEPTED:
+		if (is_guest)
 			accepted_probe(reply);
 		break;
 	case LINK_FAULT:
@@ -194,12 +197,12 @@ static void give_back_if_large(struct text *buffer)
 	malloc_trim(0);
 }
 
-static _Noreturn void serve_link(void *link_memory)
+static _Noreturn void serve_link(void *link_memory, const struct features *known)
 {
 	struct text request = { 0 }, reply = { 0 };
 
 	host = link_attach(link_memory, LINK_GUEST);
-	runner_start(&reply);
+	runner_start(known, &reply);
 	if (is_guest)
 		boot_await_clock();
 	kernel_log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -225,12 +228,12 @@ void serve(void *link_memory)
 {
 	is_guest = true;
 	bell_input = bell_output = open_bell();
-	serve_link(link_memory);
+	serve_link(link_memory, &(struct features){ 0 });
 }
 
-void serve_host(void *link_memory)
+void serve_host(void *link_memory, const struct features *known)
 {
 	bell_input = STDIN_FILENO;
 	bell_output = STDOUT_FILENO;
-	serve_link(link_memory);
+	serve_link(link_memory, known);
 }

@@ -3,5 +3,5 @@
 
 #include "program/features.h"
 
-/* Fills in `old_ways`, once `offered` is known. */
+/* Fills in `old_ways` and some of FEATURE_WAYS, once the rest of `offered` is known. */
 void ways_probe(struct features *features);

@@ -30,12 +30,13 @@
 
 enum link_kind {
 	/* Requests. Each gets one LINK_REPLY. */
-	LINK_PROGRAM, /* for the runner, which writes the reply */
-	LINK_FILE,    /* struct link_file and bytes; the reply is empty, or says what failed */
-	LINK_EXEC,    /* a 64-bit time limit and NUL-terminated arguments; the reply is an int */
-	LINK_FAULT,   /* a planted fault's name; the reply is empty, or says what failed */
-	LINK_SURVEY,  /* names of hardware events, or none for all; the reply is catalog lines */
-	LINK_PING,    /* the reply is empty */
+	LINK_PROGRAM,  /* for the runner, which writes the reply */
+	LINK_FILE,     /* struct link_file and bytes; the reply is empty, or says what failed */
+	LINK_EXEC,     /* a 64-bit time limit and NUL-terminated arguments; the reply is an int */
+	LINK_FAULT,    /* a planted fault's name; the reply is empty, or says what failed */
+	LINK_SURVEY,   /* names of hardware events, or none for all; the reply is catalog lines */
+	LINK_ACCEPTED, /* the reply has lines that begin with TAKES_KEY; none under --host */
+	LINK_PING,     /* the reply is empty */
 
 	/* From the guest. */
 	LINK_GREETING,

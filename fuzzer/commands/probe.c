@@ -76,11 +76,11 @@ static void list_skipped(const struct features *features, struct text *out)
 	}
 }
 
-static void list_gaps(const struct features *features, const char *survey, struct text *out)
+static void list_gaps(const struct features *features, const char *accepted, struct text *out)
 {
 	struct text gaps = { 0 };
 
-	gaps_print(features, survey, &gaps);
+	gaps_print(features, accepted, &gaps);
 	text_add(out, "\nNot generated:\n%s", gaps.length ? gaps.data : "  nothing\n");
 	text_free(&gaps);
 }
@@ -144,7 +144,7 @@ static void list_hardware_events(const struct catalog *catalog, struct text *out
 }
 
 static void show_features(const struct features *features, const struct guest *guest,
-			  const char *survey)
+			  const char *survey, const char *accepted)
 {
 	struct text out = { 0 }, skipped = { 0 };
 
@@ -158,7 +158,7 @@ static void show_features(const struct features *features, const struct guest *g
 	list_skipped(features, &skipped);
 	text_add(&out, "\nSkipped:\n%s", skipped.length ? skipped.data : "  nothing\n");
 	if (!is_host(features))
-		list_gaps(features, survey, &out);
+		list_gaps(features, accepted, &out);
 	list_known_bugs(features, &out);
 	list_tables(survey, &out);
 	list_hardware_events(features->catalog, &out);
@@ -176,16 +176,20 @@ enum exit_status command_probe(const struct options *options)
 		return error_report(&error);
 
 	struct session *session = session_new(target, &error);
-	struct text survey = { 0 };
+	struct text survey = { 0 }, accepted = { 0 };
 	struct guest *guest =
 		session && session_survey(session, NULL, &survey, &error) &&
 				kernel_profile_complete(session, (struct profiling){ 0 }, &error)
 			? session_guest(session, &error)
 			: NULL;
-	enum exit_status status = guest ? STATUS_CLEAN : error_report(&error);
-	if (guest)
-		show_features(session_features(session), guest, text_string(&survey));
+	bool has_asked = guest && guest_ask(guest, LINK_ACCEPTED, &(struct text){ 0 }, 60 * SECOND,
+					    &accepted, &error) == GUEST_REPLIED;
+	enum exit_status status = has_asked ? STATUS_CLEAN : error_report(&error);
+	if (has_asked)
+		show_features(session_features(session), guest, text_string(&survey),
+			      text_string(&accepted));
 	text_free(&survey);
+	text_free(&accepted);
 	session_delete(session);
 	target_delete(target);
 	return status;

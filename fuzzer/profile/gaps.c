@@ -7,10 +7,10 @@
 
 #include "program/op.h"
 
-static uint64_t taken(const char *survey, const char *name)
+static uint64_t taken(const char *accepted, const char *name)
 {
-	char *key = format("\n" TAKES_KEY "%s ", name);
-	const char *line = strstr(survey, key);
+	char *key = format(TAKES_KEY "%s ", name);
+	const char *line = strstr(accepted, key);
 	uint64_t mask = line ? strtoull(line + strlen(key), NULL, 0) : 0;
 
 	free(key);
@@ -39,7 +39,7 @@ static uint64_t our_ioctls(void)
 	return numbers;
 }
 
-static void print_bits(const char *survey, struct text *out)
+static void print_bits(const char *accepted, struct text *out)
 {
 	const struct features ours = features_assumed();
 	const struct gap {
@@ -60,7 +60,7 @@ static void print_bits(const char *survey, struct text *out)
 	};
 
 	for_each_in_array(gap, gaps) {
-		uint64_t mask = taken(survey, gap->name) & ~gap->generated;
+		uint64_t mask = taken(accepted, gap->name) & ~gap->generated;
 
 		if (!mask)
 			continue;
@@ -90,10 +90,10 @@ static void print_fields(uint64_t size, struct text *out)
 			 size - 1);
 }
 
-void gaps_print(const struct features *features, const char *survey, struct text *out)
+void gaps_print(const struct features *features, const char *accepted, struct text *out)
 {
 	print_fields(features->attr_size, out);
-	print_bits(survey, out);
+	print_bits(accepted, out);
 	if (!*features->pmus)
 		return;
 	text_add(out,

@@ -3,5 +3,5 @@
 
 #include "program/features.h"
 
-/* A line for each. `survey` is the guest's reply to a survey of everything. */
-void gaps_print(const struct features *features, const char *survey, struct text *out);
+/* A line for each. `accepted` is the guest's reply to LINK_ACCEPTED. */
+void gaps_print(const struct features *features, const char *accepted, struct text *out);

@@ -268,3 +268,39 @@ enum truth claim_evaluate(const struct claim *claim, const struct trace *trace)
 		truth = comparison_evaluate(&claim->alternatives[i], trace);
 	return truth;
 }
+
+static void add_values(struct values *values, const struct sum *sum)
+{
+	for (size_t i = 0; i < sum->count; i++)
+		values->items[values->count++] = sum->terms[i].value;
+}
+
+struct values values_of(const struct claim *claim)
+{
+	struct values values = { .count = 0 };
+
+	for (size_t i = 0; i < claim->premises.count; i++)
+		values.items[values.count++] = claim->premises.items[i].value;
+	for (size_t i = 0; i < claim->count; i++) {
+		add_values(&values, &claim->alternatives[i].seen);
+		add_values(&values, &claim->alternatives[i].bound);
+	}
+	return values;
+}
+
+static bool sum_has(const struct sum *sum, enum value_kind kind, uint32_t op)
+{
+	for (size_t i = 0; i < sum->count; i++)
+		if (sum->terms[i].value.kind == kind && sum->terms[i].value.op == op)
+			return true;
+	return false;
+}
+
+bool claim_is_about(const struct claim *claim, enum value_kind kind)
+{
+	for (size_t i = 0; i < claim->count; i++)
+		if (sum_has(&claim->alternatives[i].seen, kind, claim->op) ||
+		    sum_has(&claim->alternatives[i].bound, kind, claim->op))
+			return true;
+	return false;
+}

@@ -135,9 +135,17 @@ bool comparison_same(const struct comparison *a, const struct comparison *b);
 bool claim_is_complete(const struct claim *claim); /* no term or premise was too many to hold */
 enum truth claim_evaluate(const struct claim *claim, const struct trace *trace);
 
-/* Appends a value's name. `value_name` is the one for people; a reproducer has its own. */
+/* Every value that a claim names. */
+struct values {
+	struct value items[MAX_PREMISES + 2 * MAX_ALTERNATIVES * MAX_TERMS];
+	size_t count;
+};
+
+struct values values_of(const struct claim *claim);
+bool claim_is_about(const struct claim *claim, enum value_kind kind); /* of its own operation */
+
+/* Appends a value's name. A reproducer has other names than people get. */
 typedef void value_namer(const void *context, struct value value, struct text *out);
-value_namer value_name;
 const char *relation_sign(enum relation relation, bool negated);
 void sum_print(const struct sum *sum, value_namer *namer, const void *context, struct text *out);
 /* The bound, with its allowance for drift; a result's constant is printed as an errno. */

@@ -16,7 +16,7 @@ const char *relation_sign(enum relation relation, bool negated)
 	return signs[relation][negated];
 }
 
-void value_name(const void *context, struct value value, struct text *out)
+static void value_name(const void *context, struct value value, struct text *out)
 {
 	static const char *const names[] = {
 		[VALUE_RESULT] = "result",

@@ -35,13 +35,6 @@ void trace_free(struct trace *trace)
 	*trace = (struct trace){ 0 };
 }
 
-void trace_yield(struct trace *trace, size_t op, const void *bytes, size_t size)
-{
-	trace->results[op].offset = (uint32_t)trace->data.length;
-	trace->results[op].size = (uint32_t)size;
-	text_add_bytes(&trace->data, bytes, size);
-}
-
 const void *trace_yielded(const struct trace *trace, size_t op)
 {
 	return text_string(&trace->data) + trace->results[op].offset;

@@ -59,7 +59,6 @@ extern const char *const ending_names[ENDINGS];
 struct trace trace_new(size_t op_count);
 struct trace trace_copy(const struct trace *trace);
 void trace_free(struct trace *trace);
-void trace_yield(struct trace *trace, size_t op, const void *bytes, size_t size);
 const void *trace_yielded(const struct trace *trace, size_t op);
 
 /* How many operations come before the first that did not finish. */

@@ -1,9 +1,11 @@
-/* A perf_event_attr as a designated initializer. */
+#include "replay/emit/attr.h"
+
 #include <inttypes.h>
 #include <stddef.h>
 #include <string.h>
 
-#include "replay/emit/internal.h"
+#include "replay/emit/names.h"
+#include "replay/emit/text.h"
 
 enum {
 	LARGEST_ATTR = 4096, /* the kernel reads no more */

@@ -1,8 +1,13 @@
-/* Claims as C. */
+#include "replay/emit/check.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-#include "replay/emit/internal.h"
+#include "replay/emit/names.h"
+#include "replay/emit/plan.h"
+#include "replay/emit/ring.h"
+#include "replay/emit/text.h"
+#include "replay/emit/values.h"
 
 /* What is counted or found in records gets a short name: in messages, and in a lone claim. */
 struct naming {

@@ -1,7 +1,8 @@
-/* What a reproducer needs of the machine's PMU. */
+#include "replay/emit/counters.h"
+
 #include <inttypes.h>
 
-#include "replay/emit/internal.h"
+#include "replay/emit/text.h"
 
 enum {
 	FIT_ANYWHERE = 2

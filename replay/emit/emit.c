@@ -1,11 +1,18 @@
 /* A reproducer, from top to bottom. */
+#include "replay/emit/emit.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "model/model.h"
 #include "oracles/verdict.h"
-#include "replay/emit/internal.h"
+#include "replay/emit/functions.h"
+#include "replay/emit/helpers.h"
+#include "replay/emit/locals.h"
+#include "replay/emit/names.h"
+#include "replay/emit/plan.h"
+#include "replay/emit/text.h"
 
 static const struct promise *promise_checked(const struct emitter *emitter)
 {

@@ -1,9 +1,9 @@
-/* Finds the helpers and the headers that a piece of C needs. */
+#include "replay/emit/helpers.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/embed.h"
-#include "replay/emit/internal.h"
 
 EMBED(workloads_fragment, "program/fragments/workloads.h");
 EMBED(records_fragment, "program/fragments/records.h");

@@ -1,7 +1,8 @@
-/* Moves a variable's declaration to the statement that first sets it. */
+#include "replay/emit/locals.h"
+
 #include <string.h>
 
-#include "replay/emit/internal.h"
+#include "replay/emit/text.h"
 
 enum {
 	MOST_VARIABLES = 200

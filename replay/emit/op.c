@@ -1,9 +1,16 @@
-/* One operation as C, from its row of the operation table. */
+#include "replay/emit/op.h"
+
 #include <inttypes.h>
 #include <linux/bpf.h>
 #include <string.h>
 
-#include "replay/emit/internal.h"
+#include "replay/emit/attr.h"
+#include "replay/emit/counters.h"
+#include "replay/emit/names.h"
+#include "replay/emit/plan.h"
+#include "replay/emit/ring.h"
+#include "replay/emit/text.h"
+#include "replay/emit/values.h"
 
 struct call {
 	struct emitter *emitter;

@@ -1,10 +1,11 @@
-/* Decides what a reproducer has to keep, check and set up. */
+#include "replay/emit/plan.h"
+
 #include <search.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "program/task_set.h"
-#include "replay/emit/internal.h"
+#include "replay/emit/ring.h"
 
 const struct op *birth_of(const struct program *program, int64_t actor, size_t index)
 {
@@ -18,42 +19,6 @@ const struct op *birth_of(const struct program *program, int64_t actor, size_t i
 unsigned time_limit(const struct program *program)
 {
 	return 2 + (unsigned)(3 * program_time_limit(program) / SECOND);
-}
-
-static void add_values(struct values *values, const struct sum *sum)
-{
-	for (size_t i = 0; i < sum->count; i++)
-		values->items[values->count++] = sum->terms[i].value;
-}
-
-struct values values_of(const struct claim *claim)
-{
-	struct values values = { .count = 0 };
-
-	for (size_t i = 0; i < claim->premises.count; i++)
-		values.items[values.count++] = claim->premises.items[i].value;
-	for (size_t i = 0; i < claim->count; i++) {
-		add_values(&values, &claim->alternatives[i].seen);
-		add_values(&values, &claim->alternatives[i].bound);
-	}
-	return values;
-}
-
-static bool sum_has(const struct sum *sum, enum value_kind kind, uint32_t op)
-{
-	for (size_t i = 0; i < sum->count; i++)
-		if (sum->terms[i].value.kind == kind && sum->terms[i].value.op == op)
-			return true;
-	return false;
-}
-
-bool claim_is_about(const struct claim *claim, enum value_kind kind)
-{
-	for (size_t i = 0; i < claim->count; i++)
-		if (sum_has(&claim->alternatives[i].seen, kind, claim->op) ||
-		    sum_has(&claim->alternatives[i].bound, kind, claim->op))
-			return true;
-	return false;
 }
 
 /* By operation; a call's result comes before what the call yielded. */

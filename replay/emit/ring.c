@@ -1,9 +1,11 @@
-/* A ring that is read once, at the very end, has not wrapped and needs no copy. */
+#include "replay/emit/ring.h"
+
 #include <ctype.h>
 #include <string.h>
 
 #include "program/layout.h"
-#include "replay/emit/internal.h"
+#include "replay/emit/names.h"
+#include "replay/emit/text.h"
 
 const char *records_value_name(struct emitter *emitter, struct value value)
 {

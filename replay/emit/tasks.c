@@ -1,5 +1,11 @@
-/* What each task does, turn by turn, as executor/actor.c does it. */
-#include "replay/emit/internal.h"
+#include "replay/emit/tasks.h"
+
+#include "replay/emit/check.h"
+#include "replay/emit/names.h"
+#include "replay/emit/op.h"
+#include "replay/emit/plan.h"
+#include "replay/emit/setup.h"
+#include "replay/emit/text.h"
 
 static void emit_wait(const struct emitter *emitter, int number, struct text *out)
 {

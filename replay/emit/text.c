@@ -1,8 +1,7 @@
-/* Lines of C. */
+#include "replay/emit/text.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-#include "replay/emit/internal.h"
 
 enum {
 	TAB = 8,

@@ -7,6 +7,7 @@
 #include "replay/emit/emit.h"
 #include "replay/show.h"
 #include "tests/fuzz/harness.h"
+#include "tests/support/traces.h"
 
 #define STORED_TRACES "tests/data/traces/*"
 #define WORD sizeof(uint64_t)

@@ -13,3 +13,10 @@ const char *source_tree(void);
 struct recording load_trace(const char *name, const char *kind);
 /* The names that have a trace of this kind. */
 glob_t trace_names(const char *kind);
+
+static inline void trace_yield(struct trace *trace, size_t op, const void *bytes, size_t size)
+{
+	trace->results[op].offset = (uint32_t)trace->data.length;
+	trace->results[op].size = (uint32_t)size;
+	text_add_bytes(&trace->data, bytes, size);
+}

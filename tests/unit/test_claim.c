@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "program/headline.h"
+#include "tests/support/traces.h"
 
 enum {
 	FIRST_READ,

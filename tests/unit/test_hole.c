@@ -8,6 +8,7 @@
 
 #include "fuzzer/campaign/hole.h"
 #include "program/fragments/records.h"
+#include "tests/support/traces.h"
 
 static void add_sample(struct records *records, uint64_t time)
 {

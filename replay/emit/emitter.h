@@ -1,0 +1,82 @@
+/* What the parts of the emitter share. */
+#pragma once
+
+#include <ctype.h>
+
+#include "replay/emit/reproducer.h"
+
+/* How a reproducer treats a call's result. */
+enum handling {
+	CALL_IS_UNCHECKED,
+	CALL_MUST_SUCCEED,
+	CALL_MUST_FAIL,
+	CALL_IS_CHECKED_LATER, /* after the claims about it, and about the calls before it */
+};
+
+/* What is known of an operation before any C is written. */
+struct step {
+	enum handling handling;
+	uint32_t kept;		 /* bits of enum value_kind: what the check uses */
+	uint32_t words;		 /* how many that it yields the check reaches into */
+	unsigned ordinal;	 /* among the operations of its kind, from 1; 0 if it is alone */
+	unsigned reading;	 /* among the readings that the check uses, from 1 */
+	const struct op *opener; /* of the event that it names */
+	unsigned open_args;	 /* bits: the arguments that name an event that is open */
+	unsigned life;		 /* of a birth: how many actors had that name before */
+	uint64_t stops;		 /* the actors that it stops */
+	bool is_read_in_place;
+};
+
+struct variable {
+	const char *type, *name, *initial;
+	bool is_shared;
+};
+
+/* How the check gets at a ring's records, from the most general way to the plainest. */
+enum ring_reading {
+	RING_IS_COPIED,
+	RING_IS_WALKED, /* in place */
+	RING_IS_ARRAY,	/* of samples, in place */
+};
+
+struct emitter {
+	const struct reproducer *reproducer;
+	const struct program *program;
+	const struct trace *trace;
+	struct step *steps;
+	VECTOR(const struct claim *) claims; /* in the order in which they are checked */
+	size_t first_open_call; /* from here on, a call that goes otherwise does not end the run */
+	unsigned readings;
+	unsigned of_kind[OP_KINDS], of_source[SOURCES]; /* operations; opens */
+
+	enum ring_reading ring_reading;
+	const char *last_attr, *last_attr_fields; /* in the function that is being written */
+
+	uint64_t sleepers;	       /* processes that do nothing, and need no function */
+	uint64_t cgroups, named_tasks; /* sets of what the C refers to */
+	VECTOR(int) events;	       /* likewise, in order */
+	bool reuses_names;	       /* of actors */
+	bool has_race, has_exec, has_handlers, takes_turns, catches_signals, counts_faults;
+	bool shares_memory; /* several processes, or several images, keep values */
+	bool changes_machine;
+	bool runs_in_child; /* main() runs the first task in a child */
+	bool is_supervised; /* and then ends the other tasks, and cleans up */
+	bool is_flaky;	    /* known to miss now and then */
+	bool is_repeated;   /* until it shows the bug, or the time is up */
+	bool rests_on_spin; /* which proves nothing if it is switched out */
+	bool tracks_events; /* which events are open is known only at run time */
+
+	VECTOR(struct variable) variables;
+	void *declared; /* a tree of their names */
+	VECTOR(char *) strings;
+};
+
+static inline bool step_keeps(const struct step *step, enum value_kind kind)
+{
+	return step->kept & BIT(kind);
+}
+
+static inline bool is_word_character(char character)
+{
+	return isalnum((unsigned char)character) || character == '_';
+}

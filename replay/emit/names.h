@@ -1,0 +1,16 @@
+/* A reproducer's variables. Asking for a name declares it. */
+#pragma once
+
+#include "replay/emit/emitter.h"
+
+const char *shared_variable(struct emitter *emitter, const char *type, const char *name);
+const char *private_variable(struct emitter *emitter, const char *type, const char *name);
+const char *event_variable(struct emitter *emitter, int64_t event);
+const char *task_variable(struct emitter *emitter, int64_t actor);
+const char *cgroup_variable(struct emitter *emitter, int64_t cgroup);
+const char *watched_variable(struct emitter *emitter, int64_t index);
+const char *yield_variable(struct emitter *emitter, size_t op);
+const char *step_name(struct emitter *emitter, size_t op);
+const char *read_word_name(struct emitter *emitter, size_t op, int word);
+bool read_fits_exactly(const struct emitter *emitter, size_t op);
+void emit_variables(const struct emitter *emitter, struct text *out);

@@ -1,0 +1,10 @@
+/* What a reproducer sets up first, and what it puts back. */
+#pragma once
+
+#include "replay/emit/emitter.h"
+
+void emit_first_steps(struct emitter *emitter, struct text *out);
+void emit_steps_after_exec(struct emitter *emitter, struct text *out);
+void emit_saving(struct emitter *emitter, struct text *out);
+void emit_restoring(struct emitter *emitter, const char *indent, struct text *out);
+void emit_clean_up(struct emitter *emitter, struct text *out); /* the function, if it needs one */

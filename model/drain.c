@@ -16,7 +16,7 @@ struct drain {
 	struct ring *ring;
 	size_t op;
 	const struct records *records; /* NULL when predicting */
-	struct premises premises;
+	struct premises premises;      /* under which no record is missing */
 };
 
 static struct value clock_reading(const struct model *model, clockid_t clock, uint32_t step,
@@ -49,7 +49,7 @@ static void bracket_time(const struct model *model, const struct event *event,
 	}
 }
 
-static void observe_sample(struct drain *drain, struct event *event, const struct fact *fact,
+static void observe_sample(struct model *model, struct event *event, const struct fact *fact,
 			   struct observation when)
 {
 	struct sample_layout layout = sample_layout(&event->attr, fact->record->members);
@@ -57,25 +57,25 @@ static void observe_sample(struct drain *drain, struct event *event, const struc
 
 	for_each_in_array(word, ids)
 		if (*word != NONE)
-			observe_id(drain->model, event, field_of(fact, 8 * *word, 8, "id"),
-				   CHANNEL_SAMPLE, &drain->premises);
+			observe_id(model, event, field_of(fact, 8 * *word, 8, "id"), CHANNEL_SAMPLE,
+				   fact->premises);
 	if (layout.read == NONE)
 		return;
-	when.premise_count = drain->premises.count;
-	memcpy(when.premises, drain->premises.items, when.premise_count * sizeof(struct premise));
-	observe_values(drain->model, event, when, field_of(fact, 8 * layout.read, 8, NULL),
+	when.premise_count = fact->premises->count;
+	memcpy(when.premises, fact->premises->items, when.premise_count * sizeof(struct premise));
+	observe_values(model, event, when, field_of(fact, 8 * layout.read, 8, NULL),
 		       fact->record->members);
 }
 
-static void observe_sample_id(struct drain *drain, struct event *event, const struct fact *fact)
+static void observe_sample_id(struct model *model, struct event *event, const struct fact *fact)
 {
 	int offsets[] = { sample_id_offset(&event->attr, PERF_SAMPLE_ID),
 			  sample_id_offset(&event->attr, PERF_SAMPLE_IDENTIFIER) };
 
 	for_each_in_array(offset, offsets)
 		if (*offset)
-			observe_id(drain->model, event, field_of(fact, *offset, 8, "id"),
-				   CHANNEL_SAMPLE, &drain->premises);
+			observe_id(model, event, field_of(fact, *offset, 8, "id"), CHANNEL_SAMPLE,
+				   fact->premises);
 }
 
 /* False if the event's records cannot be taken apart, since its group is no longer the same. */
@@ -91,18 +91,22 @@ static bool count_members(struct model *model, struct event *event, uint32_t sin
 	       !leader_of(event)->group_is_uneven;
 }
 
-static void tell_record(struct drain *drain, struct event *event, struct record_fact record,
-			struct observation when)
+/* Its place shows which record it is, given that the drain has `total` of its type; 0 for any. */
+static void tell_record(struct drain *drain, struct event *event, uint64_t total,
+			struct record_fact record, struct observation when)
 {
+	struct premises premises = drain->premises;
 	struct fact fact = { .kind = FACT_RECORD,
 			     .op = drain->op,
 			     .event = event,
-			     .premises = &drain->premises,
+			     .premises = &premises,
 			     .record = &record };
 
 	if (is_blind(drain->model, BLIND_REGROUPED,
 		     !count_members(drain->model, event, when.start.step, &record.members)))
 		return;
+	premises_add(&premises, records_of(drain->op, record.type), total ? IS_EQUAL : IS_AT_LEAST,
+		     (int64_t)total ?: record.nth + 1);
 	when.channel = CHANNEL_SAMPLE;
 	when.op = drain->op;
 	if (drain->records)
@@ -110,9 +114,9 @@ static void tell_record(struct drain *drain, struct event *event, struct record_
 	bracket_time(drain->model, event, &when, &record);
 	model_tell(drain->model, fact);
 	if (record.type == PERF_RECORD_SAMPLE)
-		observe_sample(drain, event, &fact, when);
+		observe_sample(drain->model, event, &fact, when);
 	if (record.type == PERF_RECORD_CALLCHAIN_DEFERRED)
-		observe_sample_id(drain, event, &fact);
+		observe_sample_id(drain->model, event, &fact);
 }
 
 /* Counting in the order of writing, which is not that of a backward ring. */
@@ -125,9 +129,7 @@ static uint32_t position(const struct ring *ring, uint64_t nth, uint64_t total)
 static void tell_bursts(struct drain *drain, unsigned type)
 {
 	uint64_t total = drain->ring->due[type].least, before = 0;
-	struct premises roomy = drain->premises;
 
-	premises_add(&drain->premises, records_of(drain->op, type), IS_EQUAL, (int64_t)total);
 	for_each(burst, &drain->ring->bursts) {
 		if (burst->type != type)
 			continue;
@@ -135,7 +137,7 @@ static void tell_bursts(struct drain *drain, unsigned type)
 		for (uint64_t i = 0; i < burst->count; i += MAX(burst->count - 1, 1)) {
 			uint64_t hit = burst->first ? burst->first + i * burst->stride : 0;
 
-			tell_record(drain, burst->event,
+			tell_record(drain, burst->event, total,
 				    (struct record_fact){
 					    .type = type,
 					    .nth = position(drain->ring, before + i, total),
@@ -147,7 +149,6 @@ static void tell_bursts(struct drain *drain, unsigned type)
 		}
 		before += burst->count;
 	}
-	drain->premises = roomy;
 }
 
 /* Samples that came at any time since the ring was last quiet. */
@@ -156,23 +157,18 @@ static void tell_loose_samples(struct drain *drain)
 	const struct ring *ring = drain->ring;
 	uint64_t total =
 		drain->records ? (uint64_t)count_records(drain->records, PERF_RECORD_SAMPLE) : 1;
-	struct premises roomy = drain->premises;
 
 	total = MIN(total, drain->model->imitated ? LOOSENED_SAMPLES : LOOSE_SAMPLES);
 	for (uint64_t i = 0; i < total; i++) {
 		uint32_t nth = position(ring, i, total);
 
-		drain->premises = roomy;
-		premises_add(&drain->premises, records_of(drain->op, PERF_RECORD_SAMPLE),
-			     IS_AT_LEAST, nth + 1);
-		tell_record(drain, ring->sampler,
+		tell_record(drain, ring->sampler, 0,
 			    (struct record_fact){
 				    .type = PERF_RECORD_SAMPLE,
 				    .nth = nth,
 				    .burst = ring->sole_cause.event ? &ring->sole_cause : NULL },
 			    (struct observation){ .start = ring->quiet, .end = drain->model->now });
 	}
-	drain->premises = roomy;
 }
 
 /* The first deferred callchain and the last. */
@@ -182,7 +178,6 @@ static void tell_callchains(struct drain *drain)
 	const struct callchains *callchains = &drain->ring->callchains;
 	uint64_t total = drain->records ? (uint64_t)count_records(drain->records, type)
 					: drain->ring->due[type].least;
-	struct premises roomy = drain->premises;
 
 	if (!callchains->listener || !drain->ring->due[type].most)
 		return;
@@ -196,34 +191,23 @@ static void tell_callchains(struct drain *drain)
 
 		if (cause)
 			when.start = when.end = cause->at;
-		if (cause && (i || drain->ring->is_backward))
-			premises_add(&drain->premises, records_of(drain->op, type), IS_EQUAL,
-				     (int64_t)total);
-		else
-			premises_add(&drain->premises, records_of(drain->op, type), IS_AT_LEAST,
-				     nth + 1);
 		tell_record(drain, callchains->listener,
+			    cause && (i || drain->ring->is_backward) ? total : 0,
 			    (struct record_fact){ .type = type, .nth = nth, .burst = cause }, when);
-		drain->premises = roomy;
 	}
 }
 
 /* The first record of each type that has a fixed size. */
 static void tell_other_records(struct drain *drain)
 {
-	struct premises roomy = drain->premises;
-
-	for_each_record_spec(spec) {
-		if (!(spec->traits & IS_FIXED) || !drain->records || drain->ring->is_shared ||
-		    !find_record(drain->records, spec->type, 0))
-			continue;
-		premises_add(&drain->premises, records_of(drain->op, spec->type), IS_AT_LEAST, 1);
-		tell_record(drain, drain->ring->first_writer,
-			    (struct record_fact){ .type = spec->type },
-			    (struct observation){ .start = drain->ring->quiet,
-						  .end = drain->model->now });
-		drain->premises = roomy;
-	}
+	if (!drain->records || drain->ring->is_shared)
+		return;
+	for_each_record_spec(spec)
+		if (spec->traits & IS_FIXED && find_record(drain->records, spec->type, 0))
+			tell_record(drain, drain->ring->first_writer, 0,
+				    (struct record_fact){ .type = spec->type },
+				    (struct observation){ .start = drain->ring->quiet,
+							  .end = drain->model->now });
 }
 
 static void start_afresh(struct model *model, struct ring *ring)
@@ -300,11 +284,8 @@ void drain_ring(struct model *model, size_t index, struct event *event)
 	part_callchains(model, ring, reader);
 	if (ring->sampler && ring->sampler->encoding && batch.is_intact)
 		weigh_samples(ring->sampler, index);
-	model_tell(model, (struct fact){ .kind = FACT_BATCH,
-					 .op = index,
-					 .event = ring->sampler ?: event,
-					 .slack = ring->may_be_torn ? torn : (struct slack){ 0 },
-					 .batch = &batch });
+	tell_fact(model, FACT_BATCH, index, ring->sampler ?: event,
+		  .slack = ring->may_be_torn ? torn : (struct slack){ 0 }, .batch = &batch);
 
 	drain.premises = batch.is_roomy;
 	if (!ring->is_disorderly) {

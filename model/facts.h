@@ -169,6 +169,11 @@ static inline struct sum elapsed(size_t first, size_t last)
 	return difference(value_of(VALUE_END, last), value_of(VALUE_BEGIN, first));
 }
 
+static inline struct premises given(struct value value, enum relation relation, int64_t bound)
+{
+	return (struct premises){ 1, { { value, relation, bound } } };
+}
+
 /* The premise that a read did not meet the error state. */
 static inline struct premise is_not_empty(size_t read)
 {

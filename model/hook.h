@@ -47,6 +47,9 @@ struct scene {
 
 /* hook.c */
 void model_tell(struct model *model, struct fact fact);
+#define tell_fact(model, of_kind, shown_by, about, ...)                                            \
+	model_tell(model,                                                                          \
+		   (struct fact){ .kind = of_kind, .op = shown_by, .event = about, __VA_ARGS__ })
 void memos_free(struct memos *memos);
 void call_hooks(struct model *model, enum hook hook, struct scene *scene);
 #define tell_bugs(model, hook, ...)                                                                \
@@ -60,6 +63,7 @@ bool bug_denies(struct scene *scene, enum question question);
 bool bug_may_miss_hits(struct scene *scene);
 /* What the bug remembers about an event, or with NULL about the run. It begins as zeroes. */
 void *bug_memo(struct scene *scene, struct event *event, size_t size);
+#define MEMO(scene, event, type) (*(type *)bug_memo(scene, event, sizeof(type)))
 /* Where chance decides between predictions, the trace may say which came true. */
 bool bug_peek(struct scene *scene, struct value value, int64_t *number);
 /* The fact's observation, or its interval, if it is about one. */

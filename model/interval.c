@@ -104,15 +104,10 @@ static void tell_interval(struct model *model, const struct event *event, enum q
 			interval.had_its_turn =
 				(struct premise){ word_of(chance->at.op, 0, "ticks"), IS_AT_LEAST,
 						  chance->ticks_needed };
-	model_tell(model,
-		   (struct fact){
-			   .kind = FACT_INTERVAL,
-			   .op = shown_by,
-			   .event = event,
-			   .premises = &premises,
-			   .slack = { last->error[quantity].above + first->error[quantity].below,
-				      last->error[quantity].below + first->error[quantity].above },
-			   .interval = &interval });
+	tell_fact(model, FACT_INTERVAL, shown_by, event, .premises = &premises,
+		  .slack = { last->error[quantity].above + first->error[quantity].below,
+			     last->error[quantity].below + first->error[quantity].above },
+		  .interval = &interval);
 }
 
 /* Something to measure from: the latest whole, sharp observation that is over before this one
@@ -179,11 +174,8 @@ static void tell_neighbours(struct model *model, const struct event *event,
 			continue;
 		add_premises(&premises, own);
 		add_premises(&premises, pair.others);
-		model_tell(model, (struct fact){ .kind = FACT_NEIGHBOURS,
-						 .op = own->op,
-						 .event = event,
-						 .premises = &premises,
-						 .neighbours = &pair });
+		tell_fact(model, FACT_NEIGHBOURS, own->op, event, .premises = &premises,
+			  .neighbours = &pair);
 	}
 }
 
@@ -196,11 +188,8 @@ void add_observation(struct model *model, struct event *event, struct observatio
 	premises.count = 0;
 	add_premises(&premises, &observation);
 	is_blind(model, BLIND_PARTIAL_VALUE, !observation.is_whole[ENABLED]);
-	model_tell(model, (struct fact){ .kind = FACT_OBSERVATION,
-					 .op = observation.op,
-					 .event = event,
-					 .premises = &premises,
-					 .observation = &observation });
+	tell_fact(model, FACT_OBSERVATION, observation.op, event, .premises = &premises,
+		  .observation = &observation);
 	for (enum quantity quantity = 0; quantity < QUANTITIES && !event->is_opaque; quantity++)
 		if (has(&observation, quantity))
 			compare(model, event, quantity, &observation);
@@ -217,11 +206,7 @@ void observe_id(struct model *model, struct event *event, struct value id, enum 
 	for_each_event(other, model)
 		if (other != event && value_exists(other->id))
 			identity.other = other;
-	model_tell(model, (struct fact){ .kind = FACT_IDENTITY,
-					 .op = id.op,
-					 .event = event,
-					 .premises = premises,
-					 .identity = &identity });
+	tell_fact(model, FACT_IDENTITY, id.op, event, .premises = premises, .identity = &identity);
 	if (!value_exists(event->id) && channel != CHANNEL_SAMPLE)
 		event->id = id;
 }
@@ -231,9 +216,7 @@ static void observe_lost(struct model *model, const struct event *event, struct 
 {
 	struct lost_fact fact = { lost, event->lost, channel == CHANNEL_GROUP_READ };
 
-	model_tell(
-		model,
-		(struct fact){ .kind = FACT_LOST, .op = lost.op, .event = event, .lost = &fact });
+	tell_fact(model, FACT_LOST, lost.op, event, .lost = &fact);
 }
 
 static void observe_member(struct model *model, struct event *member,

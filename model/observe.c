@@ -55,9 +55,7 @@ static void observe_read(struct model *model, size_t index, struct event *event,
 	    (result < 0 && !fact.is_short))
 		return;
 	if (!event->is_opaque)
-		model_tell(model,
-			   (struct fact){
-				   .kind = FACT_READ, .op = index, .event = event, .read = &fact });
+		tell_fact(model, FACT_READ, index, event, .read = &fact);
 	if (result == 0)
 		note_error_state(model, event, index);
 	if (result != INT64_C(8) * fact.layout.words ||
@@ -160,12 +158,9 @@ static void observe_poll(struct model *model, size_t index, struct event *event)
 		ring->is_ready = both(ring->is_ready, fact.is_in_error);
 		is_blind(model, BLIND_UNKNOWN_WAKEUP, fact.is_ready == MAYBE);
 	}
-	struct premises no_error = { 1, { { word_of(index, 0, "events"), IS_UNEQUAL, POLLERR } } };
-	model_tell(model, (struct fact){ .kind = FACT_POLL,
-					 .op = index,
-					 .event = event,
-					 .premises = fact.is_in_error == MAYBE ? &no_error : NULL,
-					 .poll = &fact });
+	struct premises no_error = given(word_of(index, 0, "events"), IS_UNEQUAL, POLLERR);
+	tell_fact(model, FACT_POLL, index, event,
+		  .premises = fact.is_in_error == MAYBE ? &no_error : NULL, .poll = &fact);
 }
 
 /* The signal may have been taken before the read that showed the error. */
@@ -176,7 +171,7 @@ static void observe_error_signal(struct model *model, size_t index, struct event
 	sum_add(&signal->taken, 1, word_of(index, SIGNALS_COUNT, "count"));
 	if (!signal->is_owed)
 		return;
-	model_tell(model, (struct fact){ .kind = FACT_ERROR_SIGNAL, .op = index, .event = event });
+	tell_fact(model, FACT_ERROR_SIGNAL, index, event);
 	*signal = (struct error_signal){ 0 };
 }
 
@@ -194,10 +189,8 @@ static void observe_signals(struct model *model, size_t index, int actor)
 		mailbox->traps.most = UNBOUNDED;
 		mailbox->traps_are_mixed = true;
 	}
-	model_tell(model, (struct fact){ .kind = FACT_SIGNALS,
-					 .op = index,
-					 .event = mailbox->sender ?: mailbox->trapper,
-					 .signals = mailbox });
+	tell_fact(model, FACT_SIGNALS, index, mailbox->sender ?: mailbox->trapper,
+		  .signals = mailbox);
 	*mailbox = (struct mailbox){ .overflows.most = may_be_late ? mailbox->overflows.most : 0,
 				     .is_mixed = may_be_late };
 	for_each_event(event, model)
@@ -225,7 +218,7 @@ static void observe_resources(struct model *model, size_t index, int actor)
 		fact.free_slots_before = model->free_slots;
 		model->free_slots = word_of(index, 0, "free_slots");
 	}
-	model_tell(model, (struct fact){ .kind = FACT_RESOURCES, .op = index, .resources = &fact });
+	tell_fact(model, FACT_RESOURCES, index, NULL, .resources = &fact);
 }
 
 void observe(struct model *model, size_t index)
@@ -263,11 +256,10 @@ void observe(struct model *model, size_t index)
 		observe_poll(model, index, event);
 		break;
 	case OP_FDINFO:
-		model_tell(model,
-			   (struct fact){ .kind = FACT_FDINFO, .op = index, .event = event });
+		tell_fact(model, FACT_FDINFO, index, event);
 		break;
 	case OP_REMAP:
-		model_tell(model, (struct fact){ .kind = FACT_REMAP, .op = index, .event = event });
+		tell_fact(model, FACT_REMAP, index, event);
 		break;
 	default:
 		break;

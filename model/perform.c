@@ -138,10 +138,7 @@ void model_perform(struct model *model, size_t index)
 	if (model->actors[op->actor].injects_faults)
 		expect_injected_fault(&expectation, succeeded);
 	if (op_is(op, CAN_FAIL) && op->kind < OP_FORK)
-		model_tell(model, (struct fact){ .kind = FACT_CALL,
-						 .op = index,
-						 .event = event,
-						 .call = &expectation });
+		tell_fact(model, FACT_CALL, index, event, .call = &expectation);
 	if (can_fault(op))
 		count_noise(model, true);
 	if (!succeeded) {

@@ -267,8 +267,7 @@ static void run_handler(struct model *model, size_t index, uint64_t *done, size_
 	model_lose_if(model, BLIND_SIGNAL_POINT, !hits);
 	/* One that was due earlier may come at any point. */
 	if (!model->ways.signals_late || !model->actors[work->actor].mailbox.overflows.most)
-		model_tell(model,
-			   (struct fact){ .kind = FACT_HANDLER, .op = first, .handler = &fact });
+		tell_fact(model, FACT_HANDLER, first, NULL, .handler = &fact);
 
 	bool is_elsewhere = model->trace && model->trace->results[first].progress != fact.due_at;
 	model_lose_if(model, BLIND_SIGNAL_POINT, is_elsewhere && model->ways.signals_late);

@@ -15,8 +15,6 @@ struct checker {
 	struct pass *pass;
 	const struct trace *trace;
 	struct model *model;
-	uint64_t listeners[FACT_KINDS], hear_any; /* sets of oracles */
-
 	bool *has_failed; /* by the operation that opened the event */
 
 	const struct fact *fact;
@@ -202,36 +200,23 @@ static void tally_fact(struct checker *checker, const struct fact *fact)
 
 static void hear(void *context, const struct fact *fact)
 {
-	struct checker *checker = context;
+	struct checker *out = context;
 
-	if (checker->pass->limit && fact->op >= checker->pass->limit)
+	if (out->pass->limit && fact->op >= out->pass->limit)
 		return;
-	checker->fact = fact;
-	checker->pass->followed = MAX(checker->pass->followed, fact->op + 1);
-	memset(checker->sharers, 0, sizeof(checker->sharers));
-	for_each_bit(oracle, checker->hear_any) {
-		checker->oracle = oracle;
-		oracles[oracle]->on_any(fact, checker);
-	}
-	if (checker->pass->tally)
-		tally_fact(checker, fact);
-	if (checker->pass->situations)
-		situations_of_fact(fact, checker->pass->situations);
-	for_each_bit(oracle, checker->listeners[fact->kind]) {
-		checker->oracle = oracle;
-		oracles[oracle]->on[fact->kind](fact, checker);
-	}
-}
-
-static void sort_oracles(struct checker *checker)
-{
-	for (int oracle = 0; oracle < ORACLE_COUNT; oracle++) {
-		for (int kind = 0; kind < FACT_KINDS; kind++)
-			if (oracles[oracle]->on[kind])
-				checker->listeners[kind] |= BIT(oracle);
-		if (oracles[oracle]->on_any)
-			checker->hear_any |= BIT(oracle);
-	}
+	out->fact = fact;
+	out->pass->followed = MAX(out->pass->followed, fact->op + 1);
+	if (out->pass->tally)
+		tally_fact(out, fact);
+	if (out->pass->situations)
+		situations_of_fact(fact, out->pass->situations);
+	memset(out->sharers, 0, sizeof(out->sharers));
+	for (out->oracle = 0; out->oracle < ORACLE_COUNT; out->oracle++)
+		if (oracles[out->oracle]->on_any)
+			oracles[out->oracle]->on_any(fact, out);
+	for (out->oracle = 0; out->oracle < ORACLE_COUNT; out->oracle++)
+		if (oracles[out->oracle]->on[fact->kind])
+			oracles[out->oracle]->on[fact->kind](fact, out);
 }
 
 void pass_run(struct pass *pass, const struct run_to_check *run)
@@ -240,7 +225,6 @@ void pass_run(struct pass *pass, const struct run_to_check *run)
 	struct checker checker = { .pass = pass, .trace = run->trace, .model = model };
 	size_t end = trace_judgeable(run->trace, run->program, run->features);
 
-	sort_oracles(&checker);
 	model->imitated = pass->imitated;
 	model->blind = pass->tally ? pass->tally->blind : NULL;
 	model->listener = hear;

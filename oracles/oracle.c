@@ -1,14 +1,14 @@
 #include "oracles/oracle.h"
 
-void claim_that(struct checker *out, const struct premises *given, struct sum seen,
+void claim_that(struct checker *out, const struct premises *premises, struct sum seen,
 		enum relation relation, struct sum bound, const char *complaint)
 {
 	struct claim claim;
 
 	claim_begin(&claim, complaint);
 	claim_allow(&claim, &seen, relation, &bound);
-	if (given)
-		premises_merge(&claim.premises, given);
+	if (premises)
+		premises_merge(&claim.premises, premises);
 	claim_make(out, &claim);
 }
 
@@ -22,18 +22,20 @@ void claim_roughly(struct checker *out, struct sum seen, enum relation relation,
 	claim_make(out, &claim);
 }
 
-void claim_within(struct checker *out, const struct premises *given, struct sum seen,
+void claim_within(struct checker *out, const struct premises *premises, struct sum seen,
 		  struct range range, const char *complaint)
 {
 	if (is_exact(range)) {
-		claim_that(out, given, seen, IS_EQUAL, constant((int64_t)range.least), complaint);
+		claim_that(out, premises, seen, IS_EQUAL, constant((int64_t)range.least),
+			   complaint);
 		return;
 	}
 	if (range.least)
-		claim_that(out, given, seen, IS_AT_LEAST, constant((int64_t)range.least),
+		claim_that(out, premises, seen, IS_AT_LEAST, constant((int64_t)range.least),
 			   complaint);
 	if (range.most < UNBOUNDED)
-		claim_that(out, given, seen, IS_AT_MOST, constant((int64_t)range.most), complaint);
+		claim_that(out, premises, seen, IS_AT_MOST, constant((int64_t)range.most),
+			   complaint);
 }
 
 uint64_t history(const struct fact *fact, enum bearing bearing)

@@ -4,8 +4,8 @@
 #include "oracles/checker.h"
 #include "oracles/list.h"
 
-/* `given` may be NULL. */
-void claim_that(struct checker *out, const struct premises *given, struct sum seen,
+/* `premises` may be NULL. */
+void claim_that(struct checker *out, const struct premises *premises, struct sum seen,
 		enum relation relation, struct sum bound, const char *complaint);
 #define claim_equal(out, seen, ...) claim_that(out, NULL, seen, IS_EQUAL, __VA_ARGS__)
 #define claim_at_most(out, seen, ...) claim_that(out, NULL, seen, IS_AT_MOST, __VA_ARGS__)
@@ -13,7 +13,7 @@ void claim_that(struct checker *out, const struct premises *given, struct sum se
 /* For two sides that come from different clocks. */
 void claim_roughly(struct checker *out, struct sum seen, enum relation relation, struct sum bound,
 		   const char *complaint);
-void claim_within(struct checker *out, const struct premises *given, struct sum seen,
+void claim_within(struct checker *out, const struct premises *premises, struct sum seen,
 		  struct range range, const char *complaint);
 
 /* For claim_too(). */
@@ -42,7 +42,6 @@ static inline bool is_on_one_channel(const struct interval *interval)
 /* A SIGIO that is sent while another waits is dropped, code and all. */
 static inline struct premises no_signal_merged(const struct fact *fact)
 {
-	return (struct premises){ 1,
-				  { { word_of(fact->op, SIGNALS_COUNT, "count"), IS_EQUAL,
-				      (int64_t)fact->signals->overflows.least } } };
+	return given(word_of(fact->op, SIGNALS_COUNT, "count"), IS_EQUAL,
+		     (int64_t)fact->signals->overflows.least);
 }

@@ -16,9 +16,7 @@ static void check_signals(const struct fact *fact, struct checker *out)
 {
 	const struct mailbox *due = fact->signals;
 	size_t op = fact->op;
-	struct premises was_trapped = {
-		1, { { word_of(op, SIGNALS_TRAPS, "traps"), IS_AT_LEAST, 1 } }
-	};
+	struct premises was_trapped = given(word_of(op, SIGNALS_TRAPS, "traps"), IS_AT_LEAST, 1);
 
 	claim_within(out, NULL, just(word_of(op, SIGNALS_COUNT, "count")),
 		     as_signals(due->overflows), "the number of SIGIOs is wrong");
@@ -56,7 +54,7 @@ static void check_signals(const struct fact *fact, struct checker *out)
 static void check_handler(const struct fact *fact, struct checker *out)
 {
 	struct value progress = value_of(VALUE_PROGRESS, fact->op);
-	struct premises has_come = { 1, { { progress, IS_UNEQUAL, 0 } } };
+	struct premises has_come = given(progress, IS_UNEQUAL, 0);
 	bool may_be_late = fact->model->ways.signals_late && fact->handler->due_at;
 
 	claim_that(out, may_be_late ? &has_come : NULL, just(progress),

@@ -48,7 +48,7 @@ static void check_limit(const struct fact *fact, struct checker *out)
 	int64_t gap = (int64_t)(SECOND / ring->highest_rate);
 	int64_t share = (int64_t)(ring->highest_rate + LOWEST_HZ - 1) / LOWEST_HZ;
 	struct sum needed = constant(0), allowed = elapsed(ring->drained.op, fact->op);
-	struct premises none_lost = { 1, { { value_of(VALUE_LOST, fact->op), IS_EQUAL, 0 } } };
+	struct premises none_lost = given(value_of(VALUE_LOST, fact->op), IS_EQUAL, 0);
 
 	sum_add(&needed, gap, records_of(fact->op, PERF_RECORD_SAMPLE));
 	sum_add(&needed, -gap * share, records_of(fact->op, PERF_RECORD_THROTTLE));
@@ -103,7 +103,7 @@ static bool stops_at_once(const struct ring *ring)
 static void check_order(const struct fact *fact, struct checker *out)
 {
 	const struct ring *ring = fact->batch->ring;
-	struct premises none_lost = { 1, { { value_of(VALUE_LOST, fact->op), IS_EQUAL, 0 } } };
+	struct premises none_lost = given(value_of(VALUE_LOST, fact->op), IS_EQUAL, 0);
 	bool is_alone = ring->sampler && !ring->is_shared && ring->sampler->children_ever == 1;
 
 	if (ring->due[PERF_RECORD_THROTTLE].most && fact->batch->is_intact &&

@@ -17,9 +17,7 @@ static void check_error_was_signalled(const struct fact *fact, struct checker *o
 
 static void check_error_signal(const struct fact *fact, struct checker *out)
 {
-	struct premises has_come = {
-		1, { { word_of(fact->op, SIGNALS_COUNT, "count"), IS_AT_LEAST, 1 } }
-	};
+	struct premises has_come = given(word_of(fact->op, SIGNALS_COUNT, "count"), IS_AT_LEAST, 1);
 
 	if (!fact->signals->are_errors)
 		return;

@@ -8,7 +8,7 @@ static void check(const struct fact *fact, struct checker *out)
 	int words = fact->read->is_short ? 0 : fact->read->layout.words;
 	struct value result = value_of(VALUE_RESULT, fact->op);
 	int64_t due = fact->read->is_short ? -ENOSPC : INT64_C(8) * words;
-	struct premises is_as_due = { 1, { { result, IS_EQUAL, due } } };
+	struct premises is_as_due = given(result, IS_EQUAL, due);
 	struct premises has_values = { 1, { is_not_empty(fact->op) } };
 
 	if (fact->read->is_in_error == YES)

@@ -6,7 +6,7 @@ static void check(const struct fact *fact, struct checker *out)
 {
 	struct sum events = just(word_of(fact->op, 0, "events"));
 	int64_t asked = op_of(fact)->arg[ARG_VALUE];
-	struct premises has_woken = { 1, { { events.terms[0].value, IS_UNEQUAL, 0 } } };
+	struct premises has_woken = given(events.terms[0].value, IS_UNEQUAL, 0);
 
 	if (fact->poll->is_in_error == YES) {
 		claim_equal(out, events, constant(POLLERR), "poll does not say POLLERR");

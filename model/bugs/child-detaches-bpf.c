@@ -11,7 +11,7 @@ static bool note_older_children(struct scene *scene)
 	struct event *event = scene->event;
 
 	if (scene->op->kind == OP_SET_BPF && !scene->has_failed && event)
-		*(struct then *)bug_memo(scene, event, sizeof(struct then)) =
+		MEMO(scene, event, struct then) =
 			(struct then){ event->covers, event->children_ever };
 	return false;
 }

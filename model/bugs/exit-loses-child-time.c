@@ -18,7 +18,7 @@ static bool forget_last_stretch(struct scene *scene)
 		if (proof->was_running ||
 		    scene->model->program->items[proof->at.op].actor != scene->actor)
 			event->proofs.items[event->proofs.count++] = *proof;
-	*(bool *)bug_memo(scene, event, sizeof(bool)) |= is_removal;
+	MEMO(scene, event, bool) |= is_removal;
 	return is_removal || event->proofs.count < count;
 }
 
@@ -28,7 +28,7 @@ static bool lose_removed_share(struct scene *scene)
 	const struct interval *span = scene_interval(scene);
 	struct event *event = scene->event;
 
-	if (!span || !scene->has_met || !*(bool *)bug_memo(scene, event, sizeof(bool)))
+	if (!span || !scene->has_met || !MEMO(scene, event, bool))
 		return false;
 	if (span->quantity != COUNT)
 		scene->fact->slack.below += most_time(scene->model, event, scene->fact->op);

@@ -12,8 +12,7 @@ static bool note_race(struct scene *scene)
 	/* A timer's interrupt may preempt the caller. */
 	if (!may_meet_switch(model, event, scene->actor) && !event_is_noisy(model, event))
 		return false;
-	*(int64_t *)bug_memo(scene, event, sizeof(int64_t)) +=
-		time_between(model, event->opened_at, model->now.op);
+	MEMO(scene, event, int64_t) += time_between(model, event->opened_at, model->now.op);
 	return true;
 }
 
@@ -26,7 +25,7 @@ static bool count_twice(struct scene *scene)
 
 	struct slack *slack = &scene->fact->slack;
 	*(span->quantity == ENABLED ? &slack->above : &slack->below) +=
-		*(int64_t *)bug_memo(scene, scene->event, sizeof(int64_t));
+		MEMO(scene, scene->event, int64_t);
 	return false;
 }
 

@@ -4,7 +4,7 @@
 
 static bool keep_size(struct scene *scene)
 {
-	struct event *event = scene->event, *members[MAX_MEMBERS];
+	struct event *event = scene->event;
 	uint64_t read_format = event->attr.read_format;
 
 	if (!event->was_ever_member || !(read_format & PERF_FORMAT_GROUP))
@@ -13,7 +13,7 @@ static bool keep_size(struct scene *scene)
 	size_t *surplus = bug_memo(scene, event, sizeof(*surplus));
 	if (event->leader)
 		*surplus = 8 * (size_t)read_layout(read_format, 1).stride *
-			   (size_t)(group_members(scene->model, event, members) - 1);
+			   (size_t)(group_size(scene->model, event) - 1);
 	else if (event->attr.sample_type & PERF_SAMPLE_READ)
 		event->spare_bytes = MAX(event->spare_bytes, *surplus);
 	return !event->leader;
@@ -26,7 +26,7 @@ static bool pad_read(struct scene *scene)
 	if (!scene->has_met || scene->op->kind != OP_READ)
 		return false;
 
-	int64_t surplus = (int64_t) * (size_t *)bug_memo(scene, scene->event, sizeof(size_t));
+	int64_t surplus = (int64_t)MEMO(scene, scene->event, size_t);
 	int64_t due = INT64_C(8) * read_layout(scene->event->attr.read_format, 1).words;
 	if (fact->kind == FACT_CALL && scene->op->arg[ARG_VALUE] < due + surplus)
 		may_fail(fact->call, ENOSPC);

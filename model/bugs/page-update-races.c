@@ -13,7 +13,7 @@ static bool note_race(struct scene *scene)
 			    ? event != scene->event || event->page_refreshed.op != model->now.op
 			    : !op_reaches(model, scene->op, event))
 			continue;
-		*(bool *)bug_memo(scene, event, sizeof(bool)) =
+		MEMO(scene, event, bool) =
 			model->is_racing || may_be_interrupted(model, event) ||
 			(event->encoding && is_sampling(event)) ||
 			(may_change && may_meet_switch(model, event, scene->actor));
@@ -27,8 +27,7 @@ static bool mix_values(struct scene *scene)
 	struct observation *page = scene_observation(scene);
 	struct event *event = scene->event;
 
-	if (!is_from_page(page) || !event->page_is_from_call ||
-	    !*(bool *)bug_memo(scene, event, sizeof(bool)))
+	if (!is_from_page(page) || !event->page_is_from_call || !MEMO(scene, event, bool))
 		return false;
 
 	int64_t time = most_time(scene->model, event, page->op);

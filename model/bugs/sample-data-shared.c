@@ -30,8 +30,7 @@ static bool meets_other_sampler(struct scene *scene)
 		largest += largest_record_size(&other->attr);
 		ring->may_be_torn |=
 			ring->is_backward && has_more_registers(&event->attr, &other->attr);
-		*(bool *)bug_memo(scene, event, sizeof(bool)) |=
-			attr_clock(&other->attr) != attr_clock(&event->attr);
+		MEMO(scene, event, bool) |= attr_clock(&other->attr) != attr_clock(&event->attr);
 	}
 	if (!largest)
 		return false;
@@ -81,7 +80,7 @@ static bool take_others_fields(struct scene *scene)
 		return false;
 	if (fact->kind == FACT_IDENTITY && fact->identity->channel == CHANNEL_SAMPLE)
 		fact->slack.above = fact->slack.below = (int64_t)fact->op * MAX_EVENTS;
-	if (fact->kind == FACT_RECORD && *(bool *)bug_memo(scene, scene->event, sizeof(bool)) &&
+	if (fact->kind == FACT_RECORD && MEMO(scene, scene->event, bool) &&
 	    is_reading_of_some_clock(scene))
 		fact->record->clock_before = fact->record->clock_after = (struct value){ 0 };
 	return false;

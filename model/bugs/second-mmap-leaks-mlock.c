@@ -1,6 +1,6 @@
 #include "model/hook.h"
 
-/* Any program since the boot may have used up the allowance. */
+/* Any program since the boot may have used up perf_event_mlock_kb. */
 static bool charge_process(struct scene *scene)
 {
 	const struct model *model = scene->model;

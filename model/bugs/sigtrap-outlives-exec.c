@@ -15,9 +15,8 @@ static bool count_traps(struct scene *scene)
 static bool send_traps(struct scene *scene)
 {
 	if (scene->op->kind == OP_EXEC && !scene->has_failed)
-		range_add(
-			&scene->model->actors[scene->actor].mailbox.traps,
-			(struct range){ 0, *(uint64_t *)bug_memo(scene, NULL, sizeof(uint64_t)) });
+		range_add(&scene->model->actors[scene->actor].mailbox.traps,
+			  (struct range){ 0, MEMO(scene, NULL, uint64_t) });
 	return false;
 }
 

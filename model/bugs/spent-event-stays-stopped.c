@@ -10,13 +10,13 @@ static bool may_spend_limit(struct scene *scene)
 	struct event *event = scene->event;
 
 	if (event->event_limit && keeps_stop_state(event))
-		*(bool *)bug_memo(scene, event, sizeof(bool)) = true;
+		MEMO(scene, event, bool) = true;
 	return false;
 }
 
 static bool may_be_stopped(struct scene *scene)
 {
-	return *(bool *)bug_memo(scene, scene->event, sizeof(bool));
+	return MEMO(scene, scene->event, bool);
 }
 
 /* It may be scheduled out before the tick has started its group again. */

@@ -49,33 +49,22 @@ static void bracket_time(const struct model *model, const struct event *event,
 	}
 }
 
-static void observe_sample(struct model *model, struct event *event, const struct fact *fact,
+static void observe_record(struct model *model, struct event *event, const struct fact *fact,
 			   struct observation when)
 {
-	struct sample_layout layout = sample_layout(&event->attr, fact->record->members);
-	int ids[] = { layout.identifier, layout.id };
+	struct value ids[] = { sampled(fact, PERF_SAMPLE_IDENTIFIER, 8, "id"),
+			       sampled(fact, PERF_SAMPLE_ID, 8, "id") };
+	struct value values = sampled(fact, PERF_SAMPLE_READ, 8, NULL);
 
-	for_each_in_array(word, ids)
-		if (*word != NONE)
-			observe_id(model, event, field_of(fact, 8 * *word, 8, "id"), CHANNEL_SAMPLE,
-				   fact->premises);
-	if (layout.read == NONE)
+	/* sample_id has them the other way round. */
+	for (int i = 0, flip = fact->record->type != PERF_RECORD_SAMPLE; i < 2; i++)
+		if (value_exists(ids[i ^ flip]))
+			observe_id(model, event, ids[i ^ flip], CHANNEL_SAMPLE, fact->premises);
+	if (!value_exists(values))
 		return;
 	when.premise_count = fact->premises->count;
 	memcpy(when.premises, fact->premises->items, when.premise_count * sizeof(struct premise));
-	observe_values(model, event, when, field_of(fact, 8 * layout.read, 8, NULL),
-		       fact->record->members);
-}
-
-static void observe_sample_id(struct model *model, struct event *event, const struct fact *fact)
-{
-	int offsets[] = { sample_id_offset(&event->attr, PERF_SAMPLE_ID),
-			  sample_id_offset(&event->attr, PERF_SAMPLE_IDENTIFIER) };
-
-	for_each_in_array(offset, offsets)
-		if (*offset)
-			observe_id(model, event, field_of(fact, *offset, 8, "id"), CHANNEL_SAMPLE,
-				   fact->premises);
+	observe_values(model, event, when, values, fact->record->members);
 }
 
 /* False if the event's records cannot be taken apart, since its group is no longer the same. */
@@ -113,10 +102,8 @@ static void tell_record(struct drain *drain, struct event *event, uint64_t total
 		record.seen = find_record(drain->records, record.type, record.nth);
 	bracket_time(drain->model, event, &when, &record);
 	model_tell(drain->model, fact);
-	if (record.type == PERF_RECORD_SAMPLE)
-		observe_sample(drain->model, event, &fact, when);
-	if (record.type == PERF_RECORD_CALLCHAIN_DEFERRED)
-		observe_sample_id(drain->model, event, &fact);
+	if (record.type == PERF_RECORD_SAMPLE || record.type == PERF_RECORD_CALLCHAIN_DEFERRED)
+		observe_record(drain->model, event, &fact, when);
 }
 
 /* Counting in the order of writing, which is not that of a backward ring. */

@@ -192,6 +192,15 @@ static inline struct value field_of(const struct fact *fact, int offset, size_t 
 			       .name = name };
 }
 
+/* A PERF_SAMPLE_* field of the fact's record, or its first `size` bytes; absent if it has none. */
+static inline struct value sampled(const struct fact *fact, uint64_t field, size_t size,
+				   const char *name)
+{
+	int offset = record_offset(fact->record->type, &fact->event->attr, field);
+
+	return offset ? field_of(fact, offset, size, name) : (struct value){ 0 };
+}
+
 static inline struct value field_named(const struct fact *fact, const char *name)
 {
 	const struct record_field *field = record_field_named(fact->record->type, name);

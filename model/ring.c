@@ -9,9 +9,8 @@ static int callchain_offset(const struct perf_attr *attr)
 {
 	bool moves = attr->sample_type & PERF_SAMPLE_READ && attr->read_format & PERF_FORMAT_GROUP;
 
-	return attr->sample_type & PERF_SAMPLE_CALLCHAIN && !moves
-		       ? 8 * sample_layout(attr, 1).words
-		       : NONE;
+	return attr->sample_type & PERF_SAMPLE_CALLCHAIN && !moves ? (int)sample_head_size(attr, 1)
+								   : NONE;
 }
 
 static void join_callchains(struct callchains *callchains, struct event *event)

@@ -58,13 +58,13 @@ static void check_limit(const struct fact *fact, struct checker *out)
 		   "the timer passed perf_event_max_sample_rate without being throttled");
 }
 
-static struct value sample_time(const struct fact *fact, uint32_t nth, int word)
+static struct value sample_time(const struct fact *fact, uint32_t nth, int offset)
 {
 	return (struct value){ .kind = VALUE_FIELD,
 			       .op = (uint32_t)fact->op,
 			       .type = PERF_RECORD_SAMPLE,
 			       .nth = nth,
-			       .offset = 8 * word,
+			       .offset = offset,
 			       .size = 8,
 			       .name = "time" };
 }
@@ -76,15 +76,15 @@ static void check_spacing(const struct fact *fact, struct checker *out)
 		GAPS = 6
 	};
 	const struct event *timer = fact->batch->ring->sampler;
-	int word = sample_layout(&timer->attr, 1).time;
+	int offset = record_offset(PERF_RECORD_SAMPLE, &timer->attr, PERF_SAMPLE_TIME);
 
-	if (word == NONE || timer->children_ever > 1)
+	if (!offset || timer->children_ever > 1)
 		return;
 
 	struct claim claim = { .complaint = "the timer's samples are closer than its period",
 			       .count = 1 };
 	struct comparison *span = &claim.alternatives[0];
-	span->seen = difference(sample_time(fact, GAPS, word), sample_time(fact, 0, word));
+	span->seen = difference(sample_time(fact, GAPS, offset), sample_time(fact, 0, offset));
 	span->relation = IS_AT_LEAST;
 	span->bound = constant((GAPS - 1) * (int64_t)MIN(timer->shortest_period, SECOND));
 	span->allows_drift = true;

@@ -60,9 +60,8 @@ static void check_record(const struct fact *fact, struct checker *out)
 	if (fact->record->type != PERF_RECORD_CALLCHAIN_DEFERRED)
 		return;
 
-	const struct perf_attr *attr = &fact->event->attr;
 	struct value depth = field_named(fact, "nr"), first = field_named(fact, "ip");
-	struct sum size = constant(first.offset + (int64_t)sample_id_size(attr));
+	struct sum size = constant(first.offset + (int64_t)sample_id_size(&fact->event->attr));
 
 	sum_add(&size, 8, depth);
 	claim_field(fact, out, field_named(fact, "size"), size);
@@ -75,9 +74,7 @@ static void check_record(const struct fact *fact, struct checker *out)
 		claim_at_least(out, just(first), constant(1),
 			       "the deferred callchain does not begin in user space");
 	}
-	claim_origin(fact, out, sample_id_offset(attr, PERF_SAMPLE_TIME),
-		     sample_id_offset(attr, PERF_SAMPLE_CPU),
-		     sample_id_offset(attr, PERF_SAMPLE_TID));
+	claim_origin(fact, out);
 }
 
 const struct oracle ring_callchain = {

@@ -9,34 +9,36 @@ static const char *noun(const struct fact *fact)
 
 void claim_field(const struct fact *fact, struct checker *out, struct value field, struct sum due)
 {
-	claim_equal(out, just(field), due,
-		    intern("the %s has the wrong %s", noun(fact), field.name));
+	if (value_exists(field))
+		claim_equal(out, just(field), due,
+			    intern("the %s has the wrong %s", noun(fact), field.name));
 }
 
-void claim_origin(const struct fact *fact, struct checker *out, int time_at, int cpu_at, int tid_at)
+void claim_origin(const struct fact *fact, struct checker *out)
 {
 	const struct record_fact *record = fact->record;
 	const struct burst *cause = record->burst;
-	struct value time = field_of(fact, time_at, 8, "time");
+	struct value time = sampled(fact, PERF_SAMPLE_TIME, 8, "time");
+	struct value pid = sampled(fact, PERF_SAMPLE_TID, 4, "pid");
 	int cpu = cause && cause->cpu >= 0 ? cause->cpu : fact->event->cpu;
 
-	if (time_at && value_exists(record->clock_before))
+	if (value_exists(time) && value_exists(record->clock_before))
 		claim_roughly(out, difference(time, record->clock_before), IS_AT_LEAST, constant(0),
 			      intern("the %s's time is before its cause", noun(fact)));
-	if (time_at && value_exists(record->clock_after))
+	if (value_exists(time) && value_exists(record->clock_after))
 		claim_roughly(out, difference(time, record->clock_after), IS_AT_MOST, constant(0),
 			      intern("the %s's time is after its cause", noun(fact)));
-	if (cpu_at && cpu != NONE)
-		claim_field(fact, out, field_of(fact, cpu_at, 4, "cpu"), constant(cpu));
-	if (!tid_at || !cause)
+	if (cpu != NONE)
+		claim_field(fact, out, sampled(fact, PERF_SAMPLE_CPU, 4, "cpu"), constant(cpu));
+	if (!value_exists(pid) || !cause)
 		return;
-	claim_field(fact, out, field_of(fact, tid_at, 4, "pid"),
+	claim_field(fact, out, pid,
 		    just(value_of(VALUE_TID, fact->model->task_set.process[cause->actor])));
-	claim_field(fact, out, field_of(fact, tid_at + 4, 4, "tid"),
+	claim_field(fact, out, field_of(fact, pid.offset + 4, 4, "tid"),
 		    just(value_of(VALUE_TID, (size_t)cause->actor)));
 }
 
-static void check_address(const struct fact *fact, struct checker *out, int word)
+static void check_address(const struct fact *fact, struct checker *out)
 {
 	struct sum address = just(word_of(fact->record->burst->at.op, 0, "address"));
 	enum op_kind workload = event_workload(fact->event);
@@ -46,25 +48,23 @@ static void check_address(const struct fact *fact, struct checker *out, int word
 			(int64_t)((fact->record->hit - 1) * fact->model->features->page_size);
 	else if (workload != OP_WRITE)
 		return;
-	claim_field(fact, out, field_of(fact, 8 * word, 8, "address"), address);
+	claim_field(fact, out, sampled(fact, PERF_SAMPLE_ADDR, 8, "address"), address);
 }
 
 static void check(const struct fact *fact, struct checker *out)
 {
 	const struct event *event = fact->event;
 	const struct burst *cause = fact->record->burst;
-	struct sample_layout at = sample_layout(&event->attr, fact->record->members);
 
 	if (fact->record->type != PERF_RECORD_SAMPLE)
 		return;
-	claim_origin(fact, out, 8 * MAX(at.time, 0), 8 * MAX(at.cpu, 0), 8 * MAX(at.tid, 0));
+	claim_origin(fact, out);
 	if (!cause)
 		return;
-	if (at.period != NONE && cause->stride)
-		claim_field(fact, out, field_of(fact, 8 * at.period, 8, "period"),
+	if (cause->stride)
+		claim_field(fact, out, sampled(fact, PERF_SAMPLE_PERIOD, 8, "period"),
 			    constant((int64_t)cause->stride));
-	if (at.address != NONE)
-		check_address(fact, out, at.address);
+	check_address(fact, out);
 
 	/* A system call's entry and exit are on the border of user space and kernel. */
 	if (event->source != SOURCE_TRACEPOINT)

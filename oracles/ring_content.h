@@ -2,7 +2,7 @@
 
 #include "oracles/oracle.h"
 
+/* Of a field that the fact's record lacks, nothing is claimed. */
 void claim_field(const struct fact *fact, struct checker *out, struct value field, struct sum due);
-/* That the record's time, cpu, pid and tid are those of its cause. An offset of 0 is none. */
-void claim_origin(const struct fact *fact, struct checker *out, int time_at, int cpu_at,
-		  int tid_at);
+/* That the record's time, cpu, pid and tid are those of its cause. */
+void claim_origin(const struct fact *fact, struct checker *out);

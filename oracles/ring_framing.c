@@ -25,7 +25,7 @@ static void check_record(const struct fact *fact, struct checker *out)
 	if (record->type == PERF_RECORD_SAMPLE && size)
 		due.most += fact->event->spare_bytes;
 	else if (record->type == PERF_RECORD_SAMPLE)
-		due.least = 8 * (uint64_t)sample_layout(attr, record->members).words;
+		due.least = sample_head_size(attr, record->members);
 	is_blind(fact->model, BLIND_RECORD_SIZE, !size);
 	claim_within(out, NULL, just(field_named(fact, "size")), due,
 		     "the record has the wrong size");

@@ -10,8 +10,8 @@
 	{ .is = { .task = 1, .comm = 1, .mmap = 1, .mmap_data = 1 } }
 
 /*
- * In the order in which they are checked. A sample's fields vary: see sample_layout(). MMAP2 and
- * SWITCH_CPU_WIDE come in place of the type above them, so they are not asked for.
+ * In the order in which they are checked. MMAP2 and SWITCH_CPU_WIDE come in place of the type
+ * above them, so they are not asked for.
  */
 const struct record_spec record_specs[] = {
 	{ RECORD(FORK), TASK_CHANGE },
@@ -31,7 +31,34 @@ const struct record_spec record_specs[] = {
 	{ OTHER_RECORDS,
 	  .asked_by.is = { .namespaces = 1, .ksymbol = 1, .bpf_event = 1, .cgroup = 1, .text_poke = 1 } },
 };
+
+/* A sample begins with those that it asks for. PERF_SAMPLE_READ and the rest follow. */
+const struct sample_field sample_fields[SAMPLE_FIELDS] = {
+	{ PERF_SAMPLE_IDENTIFIER, { "identifier" } },
+	{ PERF_SAMPLE_IP, { "ip" } },
+	{ PERF_SAMPLE_TID, { "pid", "tid" } },
+	{ PERF_SAMPLE_TIME, { "time" } },
+	{ PERF_SAMPLE_ADDR, { "addr" } },
+	{ PERF_SAMPLE_ID, { "id" } },
+	{ PERF_SAMPLE_STREAM_ID, { "stream_id" } },
+	{ PERF_SAMPLE_CPU, { "cpu", "reserved" } },
+	{ PERF_SAMPLE_PERIOD, { "period" } },
+};
+
+/* What sample_id_all appends to any other record, from its end backwards. */
+static const uint64_t sample_id_backwards[] = {
+	PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_CPU, PERF_SAMPLE_STREAM_ID, PERF_SAMPLE_ID, PERF_SAMPLE_TIME,
+	PERF_SAMPLE_TID,
+};
 // clang-format on
+
+#define SAMPLE_TRAILING_WORDS                                                                      \
+	(PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION |                \
+	 PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CGROUP | PERF_SAMPLE_DATA_PAGE_SIZE |                 \
+	 PERF_SAMPLE_CODE_PAGE_SIZE)
+#define SAMPLE_VARYING                                                                             \
+	(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK |                      \
+	 PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER | PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_AUX)
 
 const struct record_spec *record_spec(unsigned type)
 {
@@ -56,6 +83,75 @@ const struct record_field *record_field_named(unsigned type, const char *name)
 		if (strcmp(field->name, name) == 0)
 			return field;
 	return strcmp(size.name, name) == 0 ? &size : NULL;
+}
+
+int record_offset(unsigned type, const struct perf_attr *attr, uint64_t field)
+{
+	int offset = 0;
+
+	if (!(attr->sample_type & field))
+		return 0;
+	if (type == PERF_RECORD_SAMPLE) {
+		for (size_t i = 0; i < SAMPLE_FIELDS && sample_fields[i].bit != field; i++)
+			offset += attr->sample_type & sample_fields[i].bit ? 8 : 0;
+		return 8 + offset;
+	}
+	for_each_in_array(each, sample_id_backwards) {
+		offset -= attr->sample_type & *each ? 8 : 0;
+		if (*each == field)
+			return attr->sample_id_all ? offset : 0;
+	}
+	return 0;
+}
+
+size_t sample_id_size(const struct perf_attr *attr)
+{
+	size_t size = 0;
+
+	for_each_in_array(field, sample_id_backwards)
+		size += attr->sample_id_all && attr->sample_type & *field ? 8 : 0;
+	return size;
+}
+
+size_t sample_head_size(const struct perf_attr *attr, int members)
+{
+	int words = attr->sample_type & PERF_SAMPLE_READ
+			    ? read_layout(attr->read_format, members).words
+			    : 0;
+
+	for_each_in_array(field, sample_fields)
+		words += (attr->sample_type & field->bit) != 0;
+	return 8 + 8 * (size_t)words;
+}
+
+static size_t unvarying_size(const struct perf_attr *attr, int members)
+{
+	return sample_head_size(attr, members) +
+	       8 * (size_t)count_bits(attr->sample_type & SAMPLE_TRAILING_WORDS);
+}
+
+size_t sample_size(const struct perf_attr *attr, int members)
+{
+	return attr->sample_type & SAMPLE_VARYING ? 0 : unvarying_size(attr, members);
+}
+
+size_t largest_record_size(const struct perf_attr *attr)
+{
+	enum {
+		USUAL_GROUP = 16,
+		SIDE_BAND = 512,
+		CALLCHAIN = 8 * 140,
+		RAW = 256,
+		REGISTERS = 528
+	};
+	uint64_t type = attr->sample_type;
+	size_t size = unvarying_size(attr, USUAL_GROUP) + 8;
+
+	size += type & PERF_SAMPLE_CALLCHAIN || attr->defer_output ? CALLCHAIN : 0;
+	size += type & PERF_SAMPLE_RAW ? RAW : 0;
+	size += type & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR) ? REGISTERS : 0;
+	size += type & PERF_SAMPLE_STACK_USER ? 16 + attr->sample_stack_user : 0;
+	return MAX(size, SIDE_BAND);
 }
 
 size_t record_size(unsigned type, const struct perf_attr *attr, int members)

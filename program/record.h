@@ -4,7 +4,8 @@
 #include "program/attr.h"
 
 enum {
-	OTHER_RECORDS = 0 /* in place of a type that the model does not count */
+	SAMPLE_FIELDS = 9,
+	OTHER_RECORDS = 0, /* in place of a type that the model does not count */
 };
 
 enum record_trait {
@@ -27,7 +28,13 @@ struct record_spec {
 	union event_attr asked_by; /* any one of these flags */
 };
 
+struct sample_field {
+	uint64_t bit;	      /* of sample_type */
+	const char *names[2]; /* of its word, or of that word's halves */
+};
+
 extern const struct record_spec record_specs[];
+extern const struct sample_field sample_fields[SAMPLE_FIELDS];
 
 #define for_each_record_spec(spec)                                                                 \
 	for (const struct record_spec *spec = record_specs; (spec)->name; (spec)++)
@@ -35,5 +42,12 @@ extern const struct record_spec record_specs[];
 const struct record_spec *record_spec(unsigned type); /* that of OTHER_RECORDS, if it has none */
 const char *record_type_name(unsigned type);	      /* then NULL */
 const struct record_field *record_field_named(unsigned type, const char *name);
+/* Of a PERF_SAMPLE_* field up to READ, in bytes; negative if from the end; 0 if it is not there. */
+int record_offset(unsigned type, const struct perf_attr *attr, uint64_t field);
+
 /* In bytes; 0 if it varies or is not known. A group's read has so many `members`. */
 size_t record_size(unsigned type, const struct perf_attr *attr, int members);
+size_t sample_size(const struct perf_attr *attr, int members);
+size_t sample_head_size(const struct perf_attr *attr, int members); /* up to the end of READ */
+size_t sample_id_size(const struct perf_attr *attr);
+size_t largest_record_size(const struct perf_attr *attr);

@@ -63,10 +63,10 @@ static bool take_others_callchain(struct scene *scene)
 static bool is_reading_of_some_clock(struct scene *scene)
 {
 	const struct fact *fact = scene->fact;
-	int word = sample_layout(&scene->event->attr, fact->record->members).time;
+	int offset = record_offset(PERF_RECORD_SAMPLE, &scene->event->attr, PERF_SAMPLE_TIME);
 	int64_t time;
 
-	return word != NONE && bug_peek(scene, field_of(fact, 8 * word, 8, NULL), &time) &&
+	return offset && bug_peek(scene, field_of(fact, offset, 8, NULL), &time) &&
 	       ((time >= 0 && time <= time_since_boot(scene->model, fact->op)) ||
 		(time >= EARLIEST_DATE && time <= LATEST_DATE));
 }

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "program/layout.h"
+#include "program/record.h"
 #include "replay/emit/names.h"
 #include "replay/emit/text.h"
 
@@ -93,35 +93,28 @@ static bool holds_only_samples(const struct emitter *emitter)
 		return false;
 	return (source == SOURCE_BREAKPOINT || source == SOURCE_PAGE_FAULTS ||
 		source_is_tracing((enum source)source)) &&
-	       size == 8 * (size_t)sample_layout(attr, 1).words &&
-	       was_filled_with_samples(emitter, size);
+	       size == sample_head_size(attr, 1) && was_filled_with_samples(emitter, size);
 }
 
 /* The sample's member at a byte offset, and its size. NULL if none begins there. */
 static const char *sample_member(struct emitter *emitter, uint32_t offset, unsigned *size)
 {
-	struct sample_layout layout = sample_layout(ring_attr(emitter), 1);
-	int word = (int)offset / 8;
+	const struct perf_attr *attr = ring_attr(emitter);
+	uint32_t values = (uint32_t)record_offset(PERF_RECORD_SAMPLE, attr, PERF_SAMPLE_READ);
 
-	*size = word == layout.tid || word == layout.cpu ? 4 : 8;
-	if (word == 0 || word >= layout.words || offset % *size)
-		return NULL;
-	if (word == layout.tid)
-		return offset % 8 ? "tid" : "pid";
-	if (word == layout.cpu)
-		return offset % 8 ? "reserved" : "cpu";
-	if (layout.read != NONE && word >= layout.read) {
-		const char *name = read_word_name(emitter, last_index(emitter), word - layout.read);
+	for_each_in_array(field, sample_fields) {
+		uint32_t start = (uint32_t)record_offset(PERF_RECORD_SAMPLE, attr, field->bit);
 
-		return strcmp(name, "id") == 0 ? "read_id" : name;
+		*size = field->names[1] ? 4 : 8;
+		if (start && start / 8 == offset / 8)
+			return offset % *size ? NULL : field->names[offset != start];
 	}
-	return word == layout.identifier  ? "identifier"
-	       : word == layout.ip	  ? "ip"
-	       : word == layout.time	  ? "time"
-	       : word == layout.address	  ? "addr"
-	       : word == layout.id	  ? "id"
-	       : word == layout.stream_id ? "stream_id"
-					  : "period";
+	*size = 8;
+	if (!values || offset < values || offset >= sample_head_size(attr, 1) || offset % 8)
+		return NULL;
+
+	const char *name = read_word_name(emitter, last_index(emitter), (int)(offset - values) / 8);
+	return strcmp(name, "id") == 0 ? "read_id" : name;
 }
 
 /* The premises keep the check from looking for a record that is not there. */

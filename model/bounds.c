@@ -1,10 +1,10 @@
 /* How large a value can be at all, for a known bug that cannot say what it will be. */
 #include "model/hook.h"
+#include "program/fragments/drift.h"
 
 /* Sums of a few of these still fit. */
 #define LARGEST_BOUND (INT64_C(1) << 58)
-/* perf's clock starts before CLOCK_MONOTONIC does: on a busy host, by as long as a boot may take.
- */
+/* perf's clock starts before CLOCK_MONOTONIC: on a busy host, by as long as a boot may take. */
 #define EARLY_BOOT (300 * (int64_t)SECOND)
 
 int64_t bounded_product(int64_t a, int64_t b)
@@ -14,8 +14,9 @@ int64_t bounded_product(int64_t a, int64_t b)
 
 static int64_t with_drift(uint64_t time)
 {
-	time = MIN(time, (uint64_t)LARGEST_BOUND);
-	return (int64_t)(time + time / 256 + 2 * MICROSECOND);
+	int64_t most = (int64_t)MIN(time, (uint64_t)LARGEST_BOUND);
+
+	return most + 2 * clock_drift(most);
 }
 
 int64_t time_between(const struct model *model, size_t first, size_t op)

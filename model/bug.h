@@ -32,8 +32,7 @@ struct known_bug {
 	const char *cause; /* in the kernel's source */
 	bool is_gap;	   /* the kernel is consistent, and the manual may be what should change */
 
-	/* Programs in corpus/known/, less ".txt". The one with the bug's name need not be listed.
-	 */
+	/* Programs in corpus/known/, less ".txt". That of the bug's name is implied. */
 	const char *other_witnesses[3];
 	bool is_erratic; /* no number of runs is sure to show it */
 	bool is_harmful; /* a witness may crash the kernel, or leave it broken */

@@ -78,8 +78,7 @@ void switch_child(struct model *model, struct event *event, int actor, enum cert
 		refresh_page(model, event, actor);
 	}
 
-	/* An overflow can come within this very call, and take the event and its group off again.
-	 */
+	/* An overflow can come within this very call, and take the event's group off again. */
 	if (event->event_limit && event_is_noisy(model, event))
 		lose_event_limit(model, event);
 }

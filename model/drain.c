@@ -9,8 +9,6 @@ enum {
 	LOOSENED_SAMPLES = 256, /* if that may be a known bug's doing */
 };
 
-_Static_assert(sizeof((struct records){ 0 }.data) == MAX_DRAIN_BYTES, "what a drain can hold");
-
 struct drain {
 	struct model *model;
 	struct ring *ring;

@@ -24,9 +24,7 @@ enum {
 	FDINFO_CONFIG4,
 };
 
-enum {
-	MAX_DRAIN_BYTES = 64 << 10
-};
+#define MAX_DRAIN_BYTES sizeof((struct records){ 0 }.data)
 
 /* How a call may end. */
 struct expectation {
@@ -92,10 +90,6 @@ struct lost_fact {
 	bool is_of_group;
 };
 
-struct handler_fact {
-	uint64_t due_at; /* the hit at which its signal is sent; 0 for never */
-};
-
 struct poll_fact {
 	enum certainty hangs_up, is_ready, is_in_error;
 };
@@ -144,7 +138,8 @@ struct fact {
 		const struct batch *batch;
 		struct record_fact *record;
 		struct mailbox *signals;
-		const struct handler_fact *handler;
+		uint64_t
+			due_at; /* of a handler: the hit at which its signal is sent; 0 for never */
 		const struct poll_fact *poll;
 		const struct resources_fact *resources;
 	};

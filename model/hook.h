@@ -45,17 +45,17 @@ struct scene {
 	bool has_met; /* this bug's precondition has held for `event` before */
 };
 
-/* hook.c */
+/* For the model. */
 void model_tell(struct model *model, struct fact fact);
 #define tell_fact(model, of_kind, shown_by, about, ...)                                            \
 	model_tell(model,                                                                          \
 		   (struct fact){ .kind = of_kind, .op = shown_by, .event = about, __VA_ARGS__ })
-void memos_free(struct memos *memos);
 void call_hooks(struct model *model, enum hook hook, struct scene *scene);
 #define tell_bugs(model, hook, ...)                                                                \
 	((model)->imitated ? call_hooks(model, hook, &(struct scene){ __VA_ARGS__ }) : (void)0)
 enum certainty ask_bugs(struct model *model, enum question question, struct event *event, int actor,
 			enum certainty answer);
+void memos_free(struct memos *memos);
 
 /* For ON_QUESTION: answers that one with NO. */
 bool bug_denies(struct scene *scene, enum question question);

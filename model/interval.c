@@ -110,8 +110,7 @@ static void tell_interval(struct model *model, const struct event *event, enum q
 		  .interval = &interval);
 }
 
-/* Something to measure from: the latest whole, sharp observation that is over before this one
- * starts. */
+/* To measure from: the latest whole, sharp observation that ends before this one starts. */
 static const struct observation *find_anchor(const struct event *event, enum quantity quantity,
 					     const struct observation *last)
 {

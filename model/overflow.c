@@ -125,8 +125,7 @@ static uint64_t advance(struct phase *phase, uint64_t hits, uint64_t period)
 	return hits < left ? overflows : overflows + 1 + (hits - left) / period;
 }
 
-/* A swap in the middle of a workload spreads its hits over the child events, each with its own
- * phase. */
+/* A swap amid a workload spreads its hits over the child events, each with its own phase. */
 static struct range spread_over(int children, struct range overflows, struct range hits)
 {
 	uint64_t others = (uint64_t)children - 1;

@@ -212,8 +212,7 @@ struct event {
 	struct ring *ring;
 	unsigned rings_ever;
 	struct range lost;
-	struct increment
-		fitted; /* its records of the latest step, but for those that may be lost */
+	struct increment fitted; /* its records of the latest step that are surely not lost */
 	struct moment page_refreshed;
 	bool page_count_is_stale;
 	bool page_is_from_call; /* last known to be written by mmap or RESET, not the scheduler */
@@ -249,8 +248,7 @@ struct burst {
 
 /* A ring's deferred callchains, and its samples' cookies. */
 struct callchains {
-	int offset; /* of the callchain in each sample; 0 if there are none, NONE if there is no one
-		       place */
+	int offset; /* of the callchain in each sample; 0 if there are none, NONE if it varies */
 	struct event *listener; /* with defer_output; NULL unless there is exactly one */
 	unsigned listeners;
 	uint64_t heard; /* the actors whose records surely reach the ring */

@@ -262,28 +262,26 @@ static void run_handler(struct model *model, size_t index, uint64_t *done, size_
 	model->now.op = (uint32_t)index;
 
 	uint64_t hits = choose_signal(model, work, *done, first);
-	struct handler_fact fact = { hits <= (uint64_t)work->arg[WORK_TIMES] - *done ? *done + hits
-										     : 0 };
+	uint64_t due_at = hits <= (uint64_t)work->arg[WORK_TIMES] - *done ? *done + hits : 0;
 	model_lose_if(model, BLIND_SIGNAL_POINT, !hits);
 	/* One that was due earlier may come at any point. */
 	if (!model->ways.signals_late || !model->actors[work->actor].mailbox.overflows.most)
-		tell_fact(model, FACT_HANDLER, first, NULL, .handler = &fact);
+		tell_fact(model, FACT_HANDLER, first, NULL, .due_at = due_at);
 
-	bool is_elsewhere = model->trace && model->trace->results[first].progress != fact.due_at;
+	bool is_elsewhere = model->trace && model->trace->results[first].progress != due_at;
 	model_lose_if(model, BLIND_SIGNAL_POINT, is_elsewhere && model->ways.signals_late);
 	model->is_lost |= is_elsewhere;
-	premises_add(&model->premises, value_of(VALUE_PROGRESS, first), IS_EQUAL,
-		     (int64_t)fact.due_at);
+	premises_add(&model->premises, value_of(VALUE_PROGRESS, first), IS_EQUAL, (int64_t)due_at);
 
-	run_hits(model, index, done, fact.due_at ?: (uint64_t)work->arg[WORK_TIMES]);
+	run_hits(model, index, done, due_at ?: (uint64_t)work->arg[WORK_TIMES]);
 
 	uint32_t entered_at = model->now.step;
 	for (size_t op = first; op < end; op++) {
-		if (fact.due_at)
+		if (due_at)
 			model_perform(model, op);
 		else
 			task_set_apply(&model->task_set, &model->program->items[op]);
-		model_prediction(model, op)->progress = (uint32_t)fact.due_at;
+		model_prediction(model, op)->progress = (uint32_t)due_at;
 	}
 
 	/* A handler that may cause a signal itself, as by a page fault, may run the next one. */

@@ -1,7 +1,6 @@
 #include "oracles/oracle.h"
 
-/* What an exec enables runs from then on. What it removes stops, and hangs up if no task is left.
- */
+/* What exec enables then runs. What it removes stops, and hangs up if no task is left. */
 static void check(const struct fact *fact, struct checker *out)
 {
 	if (history(fact, ON_IT) & BIT(OP_EXEC))

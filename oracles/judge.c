@@ -59,8 +59,7 @@ static bool drop_mended_bug(struct attempt *best, const struct judging *judging)
 	const struct violation *violation = &best->pass.violation;
 	const struct bug_set *doubted = &best->pass.met;
 
-	/* Where a sound kernel fails too, another event's bug is in the way only by losing track.
-	 */
+	/* Where a sound kernel fails too, another event's bug hinders only by losing track. */
 	for_each(first, &judging->firsts)
 		if (first->event == violation->event && first->claim.op == violation->claim.op &&
 		    !best->pass.has_given_up)

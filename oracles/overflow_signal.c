@@ -55,10 +55,10 @@ static void check_handler(const struct fact *fact, struct checker *out)
 {
 	struct value progress = value_of(VALUE_PROGRESS, fact->op);
 	struct premises has_come = given(progress, IS_UNEQUAL, 0);
-	bool may_be_late = fact->model->ways.signals_late && fact->handler->due_at;
+	bool may_be_late = fact->model->ways.signals_late && fact->due_at;
 
 	claim_that(out, may_be_late ? &has_come : NULL, just(progress),
-		   may_be_late ? IS_AT_LEAST : IS_EQUAL, constant((int64_t)fact->handler->due_at),
+		   may_be_late ? IS_AT_LEAST : IS_EQUAL, constant((int64_t)fact->due_at),
 		   "SIGIO came at the wrong point of the workload");
 }
 

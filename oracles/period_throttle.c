@@ -18,8 +18,7 @@ static void check_rate(const struct fact *fact, struct checker *out)
 	int64_t period = (int64_t)MIN(timer->shortest_period, SECOND);
 	struct sum covered = constant(0), allowed = fact->batch->longest;
 
-	/* Each child event may start with a period nearly run out, and one sample may be overdue.
-	 */
+	/* Each child event may start late in a period, and one sample may be overdue. */
 	allowed.constant += 2 * period * timer->children_ever;
 	sum_add(&covered, period, records_of(fact->op, PERF_RECORD_SAMPLE));
 	claim_roughly(out, covered, IS_AT_MOST, allowed, "the timer sampled faster than asked");

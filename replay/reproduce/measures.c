@@ -118,7 +118,7 @@ static void hear(void *measures, const struct fact *fact)
 		break;
 	case FACT_HANDLER:
 		add(measures, fact, TOPIC_SIGNALS, "the hit at which SIGIO comes",
-		    just(value_of(VALUE_PROGRESS, fact->op)), exactly(fact->handler->due_at));
+		    just(value_of(VALUE_PROGRESS, fact->op)), exactly(fact->due_at));
 		break;
 	default:
 		break;

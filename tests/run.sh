@@ -3,6 +3,7 @@
 #
 # Runs programs that print TAP, and ends with the totals. A program that reports nothing, reports
 # fewer results than it planned, or fails without saying which test did, counts as one failure.
+# So does one that lacks a command, or a file for grep: after a "!", either would pass for a "no".
 # With TEST_JOBS above 1, that many run at once, and each one's output comes when it ends.
 set -u
 
@@ -58,6 +59,9 @@ for ((i = 1; i <= $#; i++)); do
 		failures+=("$test: $bad failed")
 	elif ((status != 0 || reported == 0 || reported < planned)); then
 		failures+=("$test: exit status $status after $reported results")
+		bad=1
+	elif slip=$(grep -m 1 -E ': command not found$|^grep: .*: No such file' "$log"); then
+		failures+=("$test: $slip")
 		bad=1
 	fi
 	((passed += good, failed += bad, skipped += skips))

@@ -7,7 +7,23 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 PERFIDY=${PERFIDY:-$PWD/build/perfidy}
 scratch=$(mktemp -d)
 results=0
-trap 'rm -rf "$scratch"; echo "1..$results"' EXIT
+
+finish() {
+	local status=$?
+
+	# shellcheck disable=SC2046 # a list of process ids
+	kill $(jobs -p) 2>/dev/null
+	wait
+	rm -rf "$scratch"
+	echo "1..$results"
+	exit "$status"
+}
+trap finish EXIT
+
+# skip DESCRIPTION REASON
+skip() {
+	echo "ok $((++results)) - $1 # SKIP $2"
+}
 
 # expect NAME STATUS TEXT COMMAND...
 # The command must exit with STATUS and print TEXT, on either stream. $scratch/output keeps it all.

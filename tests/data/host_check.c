@@ -178,7 +178,9 @@ static bool campaign_is_clean(uid_t user, const char *folder)
 	snprintf(pattern, sizeof(pattern), "%s/" JOURNAL, folder);
 	is_clean &= access(pattern, F_OK) != 0;
 	snprintf(pattern, sizeof(pattern), "%s/summary.json", folder);
-	return is_clean && !strstr(content(pattern), "\"count.exact\": 0");
+
+	const char *claims = strstr(content(pattern), "\"count.exact\": ");
+	return is_clean && claims && atoi(strchr(claims, ' ')) > 0;
 }
 
 static void check_refusals(void)

@@ -78,8 +78,7 @@ ends_with() {
 campaign=$scratch/planted
 check "a planted fault is found" exits 1 "${fuzz[@]}" --fault sample-times-zero --programs 20000 \
 	--stop-on-finding --out "$campaign"
-check "it is confirmed, minimized and reproduced" summary_has "$campaign" \
-	'.findings | length == 1 and .[0].operations <= 15 and .[0].reproducer_rate.shown > 0'
+check "it is confirmed, minimized and reproduced" has_one_small_finding "$campaign"
 
 campaign=$scratch/stock
 check "--programs ends a campaign on a stock kernel" exits 0 env ASAN_OPTIONS=detect_leaks=1 \
@@ -110,4 +109,4 @@ seconds=$(jq '.fuzzing_seconds | ceil' "$campaign/summary.json")
 check "--time ends it, whatever its folder holds" \
 	exits 0 "${fuzz[@]}" --fault none --time $((seconds + 2)) --out "$campaign"
 check "the first run's queue is still there" \
-	test -z "$(comm -23 <(echo "$first_queue") <(queue_contents "$campaign"))"
+	test -n "$first_queue" -a -z "$(comm -23 <(echo "$first_queue") <(queue_contents "$campaign"))"

@@ -6,9 +6,9 @@ set -u
 cd "$scratch" || exit
 
 runs_to_its_count() {
-	"$PERFIDY" fuzz --fault none --seed 1 --jobs 2 --programs 20 >output 2>&1
-	summary_has logs/latest '.version == 1 and .finished and .programs == 20 and .seed == 1 and
-		.boots >= 2 and .claims["call.result"] > 0 and .sampling_hole.usual_gap_ns > 0'
+	exits 0 "$PERFIDY" fuzz --fault none --seed 1 --jobs 2 --programs 20 &&
+		summary_has logs/latest '.version == 1 and .finished and .programs == 20 and .seed == 1 and
+			.boots >= 2 and .claims["call.result"] > 0 and .sampling_hole.usual_gap_ns > 0'
 }
 
 spares_earlier_results() {
@@ -124,7 +124,7 @@ END
 
 minimizes() {
 	exits 1 "$PERFIDY" minimize "$1" --fault reset-clears-time --out "$2" &&
-		(($(grep -c '^t[0-9]' "$2/program.txt") <= 5)) &&
+		(($(grep -c '^t[0-9]' "$2/program.txt") <= 5)) && grep -q '^t0: reset' "$2/program.txt" &&
 		! grep -qE '^t[1-9]|page-faults|exclude_hv' "$2/program.txt"
 }
 

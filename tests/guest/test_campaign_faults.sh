@@ -18,8 +18,7 @@ for fault in stopped-task-time period-deferred sample-times-zero crash-warn; do
 		--programs 20000 --stop-on-finding --out "$campaign" || continue
 	finding=$campaign/findings/$(first_finding "$campaign" name)
 
-	check "$fault is minimized to at most 15 operations" summary_has "$campaign" \
-		'.findings | length == 1 and .[0].operations <= 15 and .[0].reproducer_rate.shown > 0'
+	check "$fault is minimized to at most 15 operations" has_one_small_finding "$campaign"
 	check "$fault has all its files" is_complete "$finding"
 	check "$fault: repro.c fails with the fault and passes without" \
 		reproduces_only_with "$fault" "$campaign"

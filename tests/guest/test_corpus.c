@@ -13,37 +13,18 @@
 
 #include "base/process.h"
 #include "fuzzer/regress/verdict.h"
+#include "tests/support/booted.h"
+#include "tests/support/traces.h"
 
 enum {
 	TRIES = 400, /* for a bug that needs a race, or a CPU that nothing else takes */
 };
 
-static struct target_options kernel;
 static struct error error;
-static struct target *target;
-static struct session *session;
-
-static int boot(void **state)
-{
-	(void)state;
-	target = target_new(&kernel, &error);
-	session = target ? session_new(target, &error) : NULL;
-	if (!session)
-		print_error("%s\n", error.message);
-	return !session;
-}
-
-static int shut_down(void **state)
-{
-	(void)state;
-	session_delete(session);
-	target_delete(target);
-	return 0;
-}
 
 static void select_fault(const char *fault)
 {
-	struct guest *guest = session_guest(session, &error);
+	struct guest *guest = session_guest(booted.session, &error);
 
 	if (!guest || !guest_set_fault(guest, fault, &error))
 		fail_msg("%s", error.message);
@@ -52,9 +33,9 @@ static void select_fault(const char *fault)
 /* One a line. */
 static struct text planted_faults(void)
 {
-	char *script = format("%s/kernel/faults.sh", getenv("PERFIDY_SOURCE") ?: ".");
-	struct command list = { .arguments = (const char *[]){ script, target->arch, kernel.kernel,
-							       NULL } };
+	char *script = format("%s/kernel/faults.sh", source_tree());
+	struct command list = { .arguments = (const char *[]){ script, booted.target->arch,
+							       booted.kernel, NULL } };
 
 	assert_true(command_run(&list, &error));
 	assert_int_equal(list.status, 0);
@@ -65,7 +46,7 @@ static struct text planted_faults(void)
 
 static void assert_passes(const struct test *test)
 {
-	struct trial trial = { .test = test, .session = session };
+	struct trial trial = { .test = test, .session = booted.session };
 	const struct expected nothing = { 0 };
 
 	select_fault("none");
@@ -80,7 +61,7 @@ static void assert_passes(const struct test *test)
 
 static void assert_fails(const struct test *test, const char *fault)
 {
-	struct trial trial = { .test = test, .session = session };
+	struct trial trial = { .test = test, .session = booted.session };
 
 	/* Each time, since a new guest has no fault on. */
 	for (unsigned runs = 1; runs <= TRIES && !trial_shown(&trial, NULL); runs++) {
@@ -106,12 +87,13 @@ static bool is_about(const struct builtin *builtin, const char *fault)
 static void each_fault_shows_only_when_it_is_on(void **state)
 {
 	struct text faults = planted_faults();
+	size_t tried = 0;
 
 	(void)state;
 	for (char *rest = faults.data, *fault; *(fault = strsep(&rest, "\n"));) {
 		struct tests tests = { 0 };
 
-		if (strcmp(kernel.kernel, "debug") == 0 && !starts_with(fault, "crash-"))
+		if (strcmp(booted.kernel, "debug") == 0 && !starts_with(fault, "crash-"))
 			continue;
 		if (bug_named(fault) != NONE) /* the tests of the gate put those back */
 			continue;
@@ -123,8 +105,10 @@ static void each_fault_shows_only_when_it_is_on(void **state)
 			assert_passes(test);
 			assert_fails(test, fault);
 		}
+		tried += tests.count;
 		tests_free(&tests);
 	}
+	assert_int_not_equal(tried, 0);
 	text_free(&faults);
 }
 
@@ -132,6 +116,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = { cmocka_unit_test(each_fault_shows_only_when_it_is_on) };
 
-	kernel = (struct target_options){ .arch = argv[1], .kernel = argc > 2 ? argv[2] : "fault" };
-	return cmocka_run_group_tests(tests, boot, shut_down);
+	booted.arch = argv[1];
+	booted.kernel = argc > 2 ? argv[2] : "fault";
+	return cmocka_run_group_tests(tests, booted_start, booted_stop);
 }

@@ -8,10 +8,8 @@
 #include <cmocka.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "generators/mutate.h"
 #include "oracles/verdict.h"
-#include "replay/emit/compile.h"
 #include "replay/emit/emit.h"
 #include "tests/support/booted.h"
 #include "tests/support/traces.h"
@@ -197,9 +195,7 @@ static int status_of_reproducer(const char *operations)
 	struct program program = parse_operations(operations);
 	struct run run = booted_run(&program, (struct manner){ 0 });
 	struct claims claims = claims_about(features, &program, &run.trace, NONE);
-	char *folder = folder_create_temporary(&error);
-	char *source = format("%s/repro.c", folder), *binary = format("%s/repro", folder);
-	struct guest_exec exec = { .binary = binary, .time_limit = 120 * SECOND };
+	struct guest_exec exec = { .binary = booted.binary, .time_limit = 120 * SECOND };
 	struct text code = { 0 };
 
 	emit_c(&(struct reproducer){ .features = features,
@@ -208,22 +204,14 @@ static int status_of_reproducer(const char *operations)
 				     .claims = claims.items,
 				     .claim_count = claims.count },
 	       &code);
-	assert_true(file_write(source, code.data, code.length, &error));
-	if (!compile_c(arch_named(booted.target->arch, &error), source, binary,
-		       (const char *[]){ "-DTRIES=1", "-Wall", "-Wextra", "-Werror", NULL },
-		       &error))
-		fail_msg("%s", error.message);
+	booted_build(&code, (const char *[]){ "-DTRIES=1", "-Wall", "-Wextra", "-Werror", NULL });
 	assert_int_equal(guest_exec(session_guest(booted.session, &error), &exec, &error),
 			 GUEST_REPLIED);
 	if (exec.status)
 		print_message("# %s\n", text_string(&exec.errors));
-	folder_remove(folder);
 	text_free(&exec.output);
 	text_free(&exec.errors);
 	text_free(&code);
-	free(binary);
-	free(source);
-	free(folder);
 	free(claims.items);
 	run_free(&run);
 	program_free(&program);

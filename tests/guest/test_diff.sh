@@ -8,7 +8,7 @@ campaign=$scratch/fault
 if check "period-deferred differs from no fault" exits 1 "$PERFIDY" diff --fault period-deferred \
 	--other-fault none --only period --seed 1 --programs 3000 --stop-on-finding --out "$campaign"; then
 	check "it is new, and minimized" summary_has "$campaign" \
-		'.findings[0] | .label == "new" and .baseline.answer == "passes" and .operations <= 15'
+		'.findings[0] | .label == "new" and .baseline.answer == "passes" and .operations > 0 and .operations <= 15'
 	check "repro.c fails on the first kernel and passes on the other" \
 		reproduces_only_with period-deferred "$campaign"
 fi

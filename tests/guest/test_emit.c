@@ -15,51 +15,23 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "fuzzer/regress/trial.h"
 #include "generators/generate.h"
 #include "oracles/verdict.h"
-#include "replay/emit/compile.h"
-#include "replay/operand.h"
-#include "replay/reproduce/session.h"
+#include "tests/support/booted.h"
 #include "tests/support/emitted.h"
+#include "tests/support/traces.h"
 
 enum {
 	CRASHED = -2, /* in place of an exit status */
-	TRIES = 5,
-	TELLING_TRIES = 40,
+	TRIES = 40,
 };
 
 static int64_t first_number, program_count = 30;
 static const char *keeping_folder;
 
 static struct error error;
-static struct target *target;
-static struct session *session;
-static char *folder;
 static struct text messages; /* of the last reproducer, and the title of its crash */
-
-static int boot(void **state)
-{
-	(void)state;
-	target = target_new(&(struct target_options){ .arch = getenv("GUEST_ARCH") }, &error);
-	session = target ? session_new(target, &error) : NULL;
-	folder = session ? folder_create_temporary(&error) : NULL;
-	if (!folder)
-		print_error("%s\n", error.message);
-	return !folder;
-}
-
-static int stop(void **state)
-{
-	(void)state;
-	if (!folder)
-		return 0;
-	text_free(&messages);
-	folder_remove(folder);
-	free(folder);
-	session_delete(session);
-	target_delete(target);
-	return 0;
-}
 
 static void keep(const char *suffix, int64_t number, const struct text *text)
 {
@@ -71,22 +43,14 @@ static void keep(const char *suffix, int64_t number, const struct text *text)
 
 static void build(const struct text *code, const char *optimization)
 {
-	char *source = format("%s/repro.c", folder), *binary = format("%s/repro", folder);
-	const char *options[] = { "-DTRIES=3", optimization, NULL };
-
-	assert_true(file_write(source, code->data, code->length, &error));
-	if (!compile_c(arch_named(target->arch, &error), source, binary, options, &error))
-		fail_msg("%s", error.message);
-	free(source);
-	free(binary);
+	booted_build(code, (const char *[]){ "-DTRIES=3", optimization, NULL });
 }
 
 /* The exit status of what was built last, in the guest. */
 static int run_built(void)
 {
-	char *binary = format("%s/repro", folder);
-	struct guest_exec exec = { .binary = binary, .time_limit = 120 * SECOND };
-	struct guest *guest = session_guest(session, &error);
+	struct guest_exec exec = { .binary = booted.binary, .time_limit = 120 * SECOND };
+	struct guest *guest = session_guest(booted.session, &error);
 
 	assert_non_null(guest);
 
@@ -95,12 +59,11 @@ static int run_built(void)
 	messages = exec.errors;
 	if (outcome == GUEST_CRASHED) {
 		text_add(&messages, "%s", guest_crash(guest)->title);
-		session_retire_guest(session);
+		session_retire_guest(booted.session);
 	} else {
 		assert_int_equal(outcome, GUEST_REPLIED);
 	}
 	text_free(&exec.output);
-	free(binary);
 	return outcome == GUEST_CRASHED ? CRASHED : exec.status;
 }
 
@@ -119,7 +82,7 @@ static int status_of(const struct text *code, int64_t number)
 static bool emit_held_claims(const struct program *program, const struct trace *trace,
 			     int64_t number, struct text *code)
 {
-	const struct features *features = session_features(session);
+	const struct features *features = session_features(booted.session);
 	struct claims claims = claims_about(features, program, trace, NONE);
 	bool is_sound = trace->header.ending == ENDING_COMPLETE;
 	size_t held = 0;
@@ -143,35 +106,21 @@ static bool emit_held_claims(const struct program *program, const struct trace *
 	return is_sound;
 }
 
-/* In how many of many runs it shows that known bug, or with NONE any. */
-static int count_showings(const struct program *program, int bug, int enough_misses)
+static bool ever_meets_a_known_bug(const struct program *program)
 {
-	int shown = 0;
+	bool meets = false;
 
-	for (int tries = 0; tries < TELLING_TRIES && tries - shown < enough_misses; tries++) {
-		struct run run = session_run(session, program, &error);
-		bool has_shown = false;
+	for (int tries = 0; tries < TRIES && !meets; tries++) {
+		struct run run = booted_run(program, (struct manner){ 0 });
+		struct verdict verdict =
+			judge(session_features(booted.session), program, &run.trace);
 
-		assert_int_equal(run.outcome, RUN_TRACED);
-
-		struct verdict verdict = judge(session_features(session), program, &run.trace);
 		for_each(violation, &verdict.violations)
-			has_shown |=
-				violation->bug != NONE && (bug == NONE || violation->bug == bug);
-		shown += has_shown;
+			meets |= violation->bug != NONE;
 		verdict_free(&verdict);
 		run_free(&run);
 	}
-	return shown;
-}
-
-/*
- * A bug that this kernel lacks, or that needs a race, does not show in every run. It takes many
- * runs to tell a likely race from a certainty.
- */
-static bool executor_always_shows(const struct program *program, int bug)
-{
-	return count_showings(program, bug, 1) == TELLING_TRIES;
+	return meets;
 }
 
 static void claims_that_held_hold_again(void **state)
@@ -180,9 +129,9 @@ static void claims_that_held_hold_again(void **state)
 
 	(void)state;
 	for (int64_t number = first_number; number < first_number + program_count; number++) {
-		struct program program = generate(session_features(session), &(struct areas){ 0 },
-						  1, (uint64_t)number);
-		struct run run = session_run(session, &program, &error);
+		struct program program = generate(session_features(booted.session),
+						  &(struct areas){ 0 }, 1, (uint64_t)number);
+		struct run run = session_run(booted.session, &program, &error);
 		struct text code = { 0 }, text = { 0 };
 
 		assert_int_equal(run.outcome, RUN_TRACED);
@@ -190,7 +139,7 @@ static void claims_that_held_hold_again(void **state)
 			int status = status_of(&code, number);
 
 			/* A known bug that hangs on timing may have spared the recorded run. */
-			if (status == 1 && count_showings(&program, NONE, TELLING_TRIES))
+			if (status == 1 && ever_meets_a_known_bug(&program))
 				status = 4;
 			passed += status == 0;
 			undecided += status == 4;
@@ -208,22 +157,18 @@ static void claims_that_held_hold_again(void **state)
 	}
 	print_message("%d passed, %d could not tell, %d went wrong\n", passed, undecided, wrong);
 	assert_int_equal(wrong, 0);
-	assert_true(passed > program_count / 2 && undecided <= program_count / 8);
+	assert_true(passed >= program_count * 2 / 3 && undecided <= program_count / 8);
 }
 
-static struct program known_program(const char *name)
+static struct tests witness_of(const char *bug)
 {
-	char *path = format("%s/corpus/known/%s.txt", getenv("PERFIDY_SOURCE") ?: ".", name);
-	struct operand operand;
+	char *name = format("known/%s", bug);
+	struct tests tests = { 0 };
 
-	if (!operand_load(&operand, path, &error))
+	if (!tests_add_one(&tests, name, &error))
 		fail_msg("%s", error.message);
-
-	struct program program = operand.recording.program;
-	operand.recording.program = (struct program){ 0 };
-	operand_free(&operand);
-	free(path);
-	return program;
+	free(name);
+	return tests;
 }
 
 /* A warning on the console would end the guest before the reproducer gave its verdict. */
@@ -231,47 +176,64 @@ static const char quiet_console[] =
 	"__attribute__((constructor)) static void quieten_console(void)\n{\n"
 	"if (write(open(\"/proc/sys/kernel/printk\", O_WRONLY), \"1\", 1) != 1)\n_exit(9);\n}\n";
 
-static void known_bugs_show(void **state)
+/* What the executor makes of the witness, as the status that its reproducer should have. */
+static int status_due(const struct known_bug *bug, const struct test *witness)
 {
-	int shown = 0, missed = 0;
+	struct trial trial = { .test = witness, .session = booted.session };
+	bool may_be_late = !bug->is_erratic && !should_lack(session_features(booted.session), bug);
+	int status = 0;
+
+	if (trial_attempt_for(&trial, NULL, may_be_late ? TRIES : 1))
+		status = bug->crashes[0] ? CRASHED : 1;
+	else if (trial.skip.length && !bug->crashes[0]) /* a crash's reproducer checks no call */
+		status = 4;
+	assert_false(trial.has_given_up);
+	trial_free(&trial);
+	return status;
+}
+
+static bool reproducer_agrees(const struct known_bug *bug)
+{
+	struct tests witness = witness_of(bug->name);
+	int due = status_due(bug, witness.items), status, tries = 0;
+	struct text code = { 0 };
+
+	emit_program(test_program(witness.items), &code);
+	if (bug->crashes[0])
+		text_add(&code, "%s", quiet_console);
+	build(&code, "-O0");
+	text_free(&code);
+	tests_free(&witness);
+
+	/* A run may miss the bug or be unable to tell, but none may show one that is not there. */
+	do
+		status = run_built();
+	while (status != due && (status == 0 || status == 4) && !bug->is_erratic &&
+	       ++tries < TRIES);
+	if (bug->is_harmful)
+		session_retire_guest(booted.session);
+	if (status == CRASHED) {
+		assert_non_null(strstr(text_string(&messages), bug->crashes[0] ?: "no crash"));
+		assert_non_null(strstr(text_string(&messages), "the kernel has warned"));
+	}
+	if (status == due ||
+	    (bug->is_erratic && due != 4 &&
+	     (status == 0 || status == 4 || status == (bug->crashes[0] ? CRASHED : 1))))
+		return true;
+	print_message("# %s: status %d, not %d\n%s", bug->name, status, due,
+		      text_string(&messages));
+	return false;
+}
+
+/* test_regress_stock.sh sees to it that the executor shows each bug that the kernel has. */
+static void each_known_bug_shows_as_it_does_to_the_executor(void **state)
+{
+	int wrong = 0;
 
 	(void)state;
-	for_each_bug(bug) {
-		if (known_bugs[bug]->withholds)
-			continue;
-
-		const struct known_bug *spec = known_bugs[bug];
-		struct program program = known_program(spec->name);
-		int wanted = spec->crashes[0] ? CRASHED : 1, status = 0;
-		struct text code = { 0 };
-
-		emit_program(&program, &code);
-		if (spec->crashes[0])
-			text_add(&code, "%s", quiet_console);
-		build(&code, "-O0");
-		for (int tries = 0; tries < TRIES && (status == 0 || status == 4); tries++)
-			status = run_built();
-
-		bool is_due = !spec->crashes[0] && (status == 0 || status == 4) &&
-			      executor_always_shows(&program, bug);
-		for (int tries = 0; is_due && tries < TELLING_TRIES && status != wanted; tries++)
-			status = run_built();
-		if (status == CRASHED && spec->crashes[0]) {
-			assert_non_null(strstr(text_string(&messages), spec->crashes[0]));
-			assert_non_null(strstr(text_string(&messages), "the kernel has warned"));
-		}
-		if (status != wanted) {
-			print_message("%s: status %d\n%s", spec->name, status,
-				      text_string(&messages));
-			missed += (status != 0 && status != 4) || is_due;
-		}
-		shown += status == wanted;
-		text_free(&code);
-		program_free(&program);
-	}
-	print_message("%d of %d known bugs showed\n", shown, KNOWN_BUG_COUNT);
-	assert_int_equal(missed, 0);
-	assert_true(shown > KNOWN_BUG_COUNT / 2);
+	for_each_bug(bug)
+		wrong += !known_bugs[bug]->withholds && !reproducer_agrees(known_bugs[bug]);
+	assert_int_equal(wrong, 0);
 }
 
 /* As an array of samples, and by walking records of several types. */
@@ -281,19 +243,18 @@ static void fields_are_found_in_place(void **state)
 
 	(void)state;
 	for_each_in_array(flag, flags) {
-		struct text text = { 0 }, code = { 0 };
-		struct program program;
+		char *text =
+			format("check read.identity\n"
+			       "t0: open e0 breakpoint sample_period=1 sample_type=TID|ID|CPU %s\n"
+			       "t0: mmap e0 1\nt0: id e0\nt0: rename\nt0: write 2\nt0: drain e0\n",
+			       *flag);
+		struct program program = parse_operations(text);
+		struct text code = { 0 };
 
-		text_add(&text,
-			 "perfidy program 1\ncheck read.identity\n"
-			 "t0: open e0 breakpoint sample_period=1 sample_type=TID|ID|CPU %s\n"
-			 "t0: mmap e0 1\nt0: id e0\nt0: rename\nt0: write 2\nt0: drain e0\n",
-			 *flag);
-		assert_true(program_parse(&program, "test", &text, &error));
 		emit_program(&program, &code);
 		assert_non_null(strstr(code.data, **flag ? "field_in_ring(" : "sample[1].id"));
 		assert_int_equal(status_of(&code, 0), 0);
-		text_free(&text);
+		free(text);
 		text_free(&code);
 		program_free(&program);
 	}
@@ -301,11 +262,11 @@ static void fields_are_found_in_place(void **state)
 
 static void without_cgroups_it_cannot_tell(void **state)
 {
-	struct program program = known_program("cgroup-clock-left-running");
+	struct tests witness = witness_of("cgroup-clock-left-running");
 	struct text code = { 0 };
 
 	(void)state;
-	emit_program(&program, &code);
+	emit_program(test_program(witness.items), &code);
 	text_add(&code,
 		 "#include <sys/mount.h>\n"
 		 "__attribute__((constructor)) static void hide_cgroups(void)\n{\n"
@@ -316,19 +277,18 @@ static void without_cgroups_it_cannot_tell(void **state)
 	assert_int_equal(run_built(), 4);
 	assert_non_null(strstr(text_string(&messages), "cgroup2 with perf_event"));
 	text_free(&code);
-	program_free(&program);
+	tests_free(&witness);
 }
 
 /* Its getrusage() reports a context switch at each of the first calls. */
 static int run_spin_with_switches(int switches)
 {
-	struct text text = { 0 }, code = { 0 };
-	struct program program;
+	struct program program =
+		parse_operations("check time.advances\n"
+				 "t0: open e0 dummy cpu=0 read_format=TOTAL_TIME_ENABLED\n"
+				 "t0: spin 50000\nt0: read e0\n");
+	struct text code = { 0 };
 
-	text_add(&text, "perfidy program 1\ncheck time.advances\n"
-			"t0: open e0 dummy cpu=0 read_format=TOTAL_TIME_ENABLED\n"
-			"t0: spin 50000\nt0: read e0\n");
-	assert_true(program_parse(&program, "test", &text, &error));
 	emit_program(&program, &code);
 	text_add(&code,
 		 "int getrusage(__rusage_who_t who, struct rusage *usage)\n{\n"
@@ -336,7 +296,6 @@ static int run_spin_with_switches(int switches)
 		 "usage->ru_nivcsw += calls < %d ? calls++ : calls;\nreturn result;\n}\n",
 		 switches);
 	build(&code, "-O0");
-	text_free(&text);
 	text_free(&code);
 	program_free(&program);
 	return run_built();
@@ -361,7 +320,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(without_cgroups_it_cannot_tell),
 		cmocka_unit_test(a_spin_that_is_switched_out_is_tried_again),
 		cmocka_unit_test(fields_are_found_in_place),
-		cmocka_unit_test(known_bugs_show),
+		cmocka_unit_test(each_known_bug_shows_as_it_does_to_the_executor),
 	};
 
 	if ((argc > 1 && !number_parse(argv[1], &first_number)) ||
@@ -372,5 +331,5 @@ int main(int argc, char **argv)
 	keeping_folder = argc > 3 ? argv[3] : NULL;
 	if (argc > 1)
 		cmocka_set_test_filter("claims_that_held_hold_again");
-	return cmocka_run_group_tests(tests, boot, stop);
+	return cmocka_run_group_tests(tests, booted_start, booted_stop);
 }

@@ -8,10 +8,6 @@ kernel=$("$PERFIDY_SOURCE/kernel/build.sh")
 crash=$PERFIDY_SOURCE/corpus/faults/crash-warn.txt
 cd "$scratch" || exit
 
-prints() {
-	printf '%s\n' "$@" | diff - output | sed 's/^/# /' | { ! grep .; }
-}
-
 carries_files_to_perf() {
 	mkdir -p data/empty tools
 	echo words >data/file
@@ -32,14 +28,14 @@ carries_files_to_perf() {
 	EOF
 	exits 7 "$PERFIDY" exec --kernel "$kernel" --memory 768M --with data --with data/file:/etc/ \
 		--with tools:/opt/tools --with "$(command -v perf)" script argument &&
-		prints 'data/file -rw-r----- 3' 'data/link lrwxrwxrwx 1' 'words words argument' helped counted
+		has_lines output 'data/file -rw-r----- 3' 'data/link lrwxrwxrwx 1' 'words words argument' helped counted
 }
 
 # /lib64 holds only a link to the loader.
 mends_what_folders_would_break() {
 	mkdir -m 700 private
 	exits 0 "$PERFIDY" exec --kernel "$kernel" --with /lib64/ --with private:. "$(command -v stat)" -c %a . &&
-		prints 1777
+		has_lines output 1777
 }
 
 # refuses WORDS ARGUMENT...: before any QEMU starts.

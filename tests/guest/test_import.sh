@@ -3,7 +3,6 @@
 set -u
 # shellcheck source=tests/support/campaign.sh
 . "$PERFIDY_SOURCE/tests/support/campaign.sh"
-cd "$PERFIDY_SOURCE" || exit
 
 fault=crash-oops
 

@@ -16,9 +16,9 @@ shards_find_a_fault() {
 }
 
 totals_are_the_shards() {
-	jq -es '(map(.programs) | .[0] == .[1] + .[2]) and
-		(map(.history[-1].programs) | .[0] == .[1] + .[2])' \
+	jq -es '[map(.programs), map(.history[-1].programs)] | all(min > 0 and .[0] == .[1] + .[2])' \
 		'a night'/{merged,shards/1,shards/2}/summary.json >/dev/null &&
+		(($(wc -l <'a night/merged/coverage.txt') > 100)) &&
 		cmp <(sort -u 'a night'/shards/*/coverage.txt) <(sort 'a night/merged/coverage.txt')
 }
 

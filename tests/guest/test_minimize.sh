@@ -24,8 +24,8 @@ hunts_the_oops() {
 	exits 1 "$PERFIDY" fuzz --fault crash-oops --until oops.eml --seed 1 --jobs 1 \
 		--programs 20000 --out hunt &&
 		summary_has hunt '(.until | startswith("NULL pointer dereference in")) and
-			.until_found == .findings[-1].name and .findings[-1].operations <= 12 and
-			.findings[-1].private' &&
+			.until_found == .findings[-1].name and
+			(.findings[-1] | .operations > 0 and .operations <= 12 and .private)' &&
 		finding=hunt/findings/$(first_finding hunt name)
 }
 
@@ -102,7 +102,7 @@ keeps_the_best_on_ctrl_c() {
 	lengthen crash-warn 5000 >crashing.txt
 	"$PERFIDY" minimize crashing.txt --fault crash-warn --jobs 1 --out stopped >report 2>progress &
 	pid=$!
-	until grep -E 'shrinking: [0-9]+ ' progress | grep -qv ': 5000 '; do
+	until grep -sE 'shrinking: [0-9]+ ' progress | grep -qv ': 5000 '; do
 		kill -0 "$pid" 2>/dev/null || return
 		sleep 0.05
 	done

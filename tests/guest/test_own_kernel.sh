@@ -28,7 +28,7 @@ expect "a tree is built elsewhere" 0 "$out/arch/x86/boot/bzImage" build --out "$
 cp "$scratch/output" "$scratch/said"
 expect "and is left as it was" 0 "" test "$before" = "$(ls -lR --full-time "$tree")"
 expect "an option that depends on another" 0 "is off, or cannot be chosen; see Kconfig:1" grep KCOV= "$scratch/said"
-expect "one that the kernel lacks" 0 "no such option" grep FAILSLAB= "$scratch/said"
+expect "one that the kernel lacks" 0 "did not take effect: this kernel has no such option" grep FAILSLAB= "$scratch/said"
 expect "one that stays on" 0 "another option selects it" grep 'VT is not set' "$scratch/said"
 expect "perf's code is covered" 0 "kernel/events/core.o covered=y flags=-g1." cat "$out/build.log"
 expect "the rest is not" 0 "mm/slub.o covered= " cat "$out/build.log"

@@ -19,7 +19,7 @@ check "the kernel's parser reads each verdict" parsed_as "fail faults/crash-warn
 	"pass known/reset-keeps-dead-children"
 check "each has its reason" results_say '^not ok 1 .* # new: kernel.crash: .*_perf_event_reset' \
 	'^# \| .*_perf_event_reset' '^ok 3 .* # unexpected pass: known bug orphan-gains-time' \
-	'^ok 4 .* # SKIP ring.poll made no claim' '^ok 5 .* # SKIP .*(counters|no_such_event)' \
+	'^ok 4 .* # SKIP ring.poll made no claim' '^ok 5 .* # SKIP this kernel does not offer counters$' \
 	'^ok 6 .* # XFAIL known bug reset-keeps-dead-children' \
 	'^# Totals: pass:1 fail:1 xfail:1 xpass:1 skip:2 error:0'
 check "prove reads it too" exits 1 prove --exec cat results

@@ -44,7 +44,7 @@ chmod +x ../judge
 
 git bisect start HEAD HEAD~8 >/dev/null
 stops() {
-	! git bisect run ../judge --jobs none >/dev/null 2>&1
+	! git bisect run ../judge --jobs none >/dev/null 2>&1 && [[ $(cut -d ' ' -f 2 ../statuses) == 255 ]]
 }
 check "bad usage stops the bisection" stops
 check "and marks no commit" test "$(git bisect log | grep -c '^git bisect')" = 1

@@ -14,7 +14,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/process.h"
-#include "replay/reproduce/session.h"
+#include "tests/support/booted.h"
+#include "tests/support/traces.h"
 #include "vm/arch.h"
 
 #define SAMPLE                                                                                     \
@@ -28,44 +29,16 @@ enum {
 	MAX_MAKEFILE_SIZE = 1 << 20,
 };
 
-static struct target_options kernel = { .fault = "none" };
 static struct error error;
-static struct target *target;
-static struct session *session;
-static char *folder;
 static struct text output; /* of the last selftest */
-
-static int boot(void **state)
-{
-	(void)state;
-	target = target_new(&kernel, &error);
-	session = target ? session_new(target, &error) : NULL;
-	folder = session ? folder_create_temporary(&error) : NULL;
-	if (!folder)
-		print_error("%s\n", error.message);
-	return !folder;
-}
-
-static int stop(void **state)
-{
-	(void)state;
-	if (folder)
-		folder_remove(folder);
-	free(folder);
-	text_free(&output);
-	session_delete(session);
-	target_delete(target);
-	return 0;
-}
 
 /* The words are those of `perfidy regress`. */
 static void export_and_build(const char *words)
 {
-	char *script =
-		format("%s/tests/support/build-selftests.sh", getenv("PERFIDY_SOURCE") ?: ".");
-	const char *compiler = arch_compiler(arch_named(target->arch, &error));
-	struct command command = { .arguments = (const char *[]){ script, folder, compiler, words,
-								  NULL } };
+	char *script = format("%s/tests/support/build-selftests.sh", source_tree());
+	const char *compiler = arch_compiler(arch_named(booted.target->arch, &error));
+	struct command command = { .arguments = (const char *[]){ script, booted.folder, compiler,
+								  words, NULL } };
 
 	assert_true(command_run(&command, &error));
 	if (command.status)
@@ -76,9 +49,9 @@ static void export_and_build(const char *words)
 
 static int run(const char *build, const char *name)
 {
-	char *binary = format("%s/%s/%s", folder, build, name);
+	char *binary = format("%s/%s/%s", booted.folder, build, name);
 	struct guest_exec exec = { .binary = binary, .time_limit = 120 * SECOND };
-	struct guest *guest = session_guest(session, &error);
+	struct guest *guest = session_guest(booted.session, &error);
 
 	assert_non_null(guest);
 	if (guest_exec(guest, &exec, &error) != GUEST_REPLIED)
@@ -100,7 +73,7 @@ static void expect(const char *build, const char *name, int status, const char *
 
 static struct text makefile(void)
 {
-	char *path = format("%s/alone/Makefile", folder);
+	char *path = format("%s/alone/Makefile", booted.folder);
 	struct text text = { 0 };
 
 	assert_true(file_read(path, MAX_MAKEFILE_SIZE, &text, &error));
@@ -121,9 +94,10 @@ static void a_sample_gives_each_verdict(void **state)
 		expect(*build, "known-reset-keeps-dead-children", KSFT_PASS,
 		       "children # XFAIL known bug");
 	}
-	if (!offers(session_features(session), FEATURE_COUNTERS))
+	if (!offers(session_features(booted.session), FEATURE_COUNTERS))
 		expect("alone", "sound-rate-lowered-while-set", KSFT_SKIP, " # SKIP cannot tell");
-	assert_true(guest_set_fault(session_guest(session, &error), "stopped-task-time", &error));
+	assert_true(guest_set_fault(session_guest(booted.session, &error), "stopped-task-time",
+				    &error));
 	expect("alone", "faults-stopped-task-time", KSFT_FAIL,
 	       "\nnot ok 1 faults-stopped-task-time\n");
 	assert_non_null(strstr(output.data, "time_enabled"));
@@ -137,7 +111,7 @@ static void a_sample_gives_each_verdict(void **state)
 static void nothing_fails_that_runs_by_default(void **state)
 {
 	static const char listed[] = "TEST_GEN_PROGS += ";
-	char *words = format("--kernel %s --arch %s", kernel.kernel, target->arch);
+	char *words = format("--kernel %s --arch %s", booted.kernel, booted.target->arch);
 	int passed = 0, failed = 0, skipped = 0;
 
 	(void)state;
@@ -165,8 +139,9 @@ int main(int argc, char **argv)
 	const struct CMUnitTest sample[] = { cmocka_unit_test(a_sample_gives_each_verdict) };
 	const struct CMUnitTest whole[] = { cmocka_unit_test(nothing_fails_that_runs_by_default) };
 
+	booted.kernel = argv[1] ?: "fault";
 	if (argc == 1)
-		return cmocka_run_group_tests(sample, boot, stop);
-	kernel = (struct target_options){ .kernel = argv[1], .arch = argv[2] };
-	return cmocka_run_group_tests(whole, boot, stop);
+		return cmocka_run_group_tests(sample, booted_start, booted_stop);
+	booted.arch = argv[2];
+	return cmocka_run_group_tests(whole, booted_start, booted_stop);
 }

@@ -5,34 +5,62 @@ set -u
 . "$PERFIDY_SOURCE/tests/support/regress.sh"
 cd "$scratch" || exit
 
-dropped="Debian no longer offers it: change the line NEWEST_SERIES in kernel/releases"
-unoffered=none
-for kernel in "$OLDEST_SERIES x86_64" {"$DEFAULT_SERIES","$NEWEST_SERIES"}" "{x86_64,arm64}; do
-	series=${kernel% *} arch=${kernel#* }
-	if [[ $series == "$NEWEST_SERIES" ]] && is_dropped "$series" "$arch"; then
-		skip "nothing is new on $kernel" "$dropped"
-		unoffered=ring.callchain
-		continue
-	fi
-	check "nothing is new on $kernel" regress 0 junit --kernel "$series" --arch "$arch"
-	cat parsed >>all
-done
+MOST_MENDED=5 # by an update of Debian's that the records have not caught up with
 
-# never STATUS FOLDER: prints the folder's tests that had that status on no kernel.
-never() {
-	comm -23 <(grep -o " $2/.*" all | sort -u) <(sed -n "s|^$1\( $2/\)|\1|p" all | sort -u)
+"$PERFIDY" oracles >records && "$PERFIDY" regress --list >tests || exit
+mapfile -t ordinary < <(awk '!/^known\// { print $1 }' tests)
+
+# sort_witnesses RELEASE: sets $tried to the records' latest release up to that one, $bugs to those
+# that it has, and $due to their steady witnesses. To search for the other bugs takes many runs and
+# guests, which tests/long/test_soak.sh spends. Here their witnesses are ordinary tests, in other/.
+sort_witnesses() {
+	local name rest
+
+	tried=$({ grep 'Seen on: ' records | grep -owE "${1%.*}\.[0-9]+" && echo "$1+"; } |
+		sort -V | grep -B 1 '+$' | head -n 1)
+	bugs=$(awk -v release=" $tried " '/^[a-z-]+$/ { bug = $1 }
+		/Seen on: / && index($0 " ", release) { print "known/" bug }' records)
+	due=()
+	rm -rf other && mkdir other
+	while read -r name rest; do
+		if [[ $rest != *erratic* ]] && grep -qF "${bugs:-none}" <<<"$name"; then
+			due+=("$name")
+		else
+			cp "$PERFIDY_SOURCE/corpus/$name.txt" other
+		fi
+	done < <(grep '^known/' tests)
+}
+
+# The name of each of a bug's witnesses begins with its own. One that shows it is enough.
+due_bugs_show() {
+	local bug missed=0
+
+	for bug in $bugs; do
+		if grep -q "^pass $bug" parsed && ! grep -q "^xfail $bug" parsed; then
+			echo "# $bug does not show on $release"
+			((++missed))
+		fi
+	done
+	grep -q '^xfail known/' parsed && ((missed <= MOST_MENDED)) && [[ $missed == 0 || $release != "$tried" ]]
 }
 
 each_oracle_passes() {
-	! never pass oracles | grep -vxF " oracles/$unoffered" | sed 's/^/# never passed:/' | grep . &&
-		[[ $(grep -c ' oracles/' parsed) == $(find "$PERFIDY_SOURCE/corpus/oracles" -type f | wc -l) ]]
+	local program
+
+	for program in "$PERFIDY_SOURCE"/corpus/oracles/*; do
+		grep -qxF "pass oracles/$(basename "$program" .txt)" all || ! echo "# $program" || return
+	done
 }
 
-# An update of Debian's may mend a few. The stored traces of the unit tests still show each.
-most_known_bugs_show() {
-	never xfail known | sed 's/^/# erratic, or on no stock kernel:/'
-	((2 * $(never xfail known | wc -l) < $(grep -c ' known/' parsed)))
-}
-
+for kernel in "$OLDEST_SERIES x86_64" {"$DEFAULT_SERIES","$NEWEST_SERIES"}" "{x86_64,arm64}; do
+	series=${kernel% *} arch=${kernel#* }
+	# No older kernel defers callchains.
+	has_stock_kernel "$series" "$arch" || { echo "pass oracles/ring.callchain" >>all && continue; }
+	release=$(grep -m 1 -owE "$series\.[0-9]+" "${fetched%/*}/config")
+	sort_witnesses "$release"
+	check "nothing is new on $kernel" \
+		regress 0 junit --kernel "$series" --arch "$arch" "${ordinary[@]}" "${due[@]}" other || continue
+	check "each bug shows that $tried has" due_bugs_show
+	cat parsed >>all
+done
 check "each oracle's program makes its claims on some kernel" each_oracle_passes
-check "most known bugs show" most_known_bugs_show

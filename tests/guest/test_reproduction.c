@@ -7,9 +7,9 @@
 #include <cmocka.h>
 
 #include "replay/confirm/confirm.h"
+#include "tests/support/traces.h"
 
-static const char padded[] = "perfidy program 1\n"
-			     "t0: touch 9\n"
+static const char padded[] = "t0: touch 9\n"
 			     "t0: open e0 task-clock read_format=TOTAL_TIME_ENABLED\n"
 			     "t0: spin 20000\n"
 			     "t0: read e0\n"
@@ -20,12 +20,7 @@ static const char padded[] = "perfidy program 1\n"
 static struct finding first_finding(struct reproduction *repro)
 {
 	const struct features *features = session_features(repro->session);
-	struct text text = { 0 };
-	struct program program;
-
-	text_add(&text, "%s", padded);
-	assert_true(program_parse(&program, "padded", &text, &repro->error));
-
+	struct program program = parse_operations(padded);
 	struct run run = session_run(repro->session, &program, &repro->error);
 	assert_int_equal(run.outcome, RUN_TRACED);
 
@@ -37,7 +32,6 @@ static struct finding first_finding(struct reproduction *repro)
 	verdict_free(&verdict);
 	run_free(&run);
 	program_free(&program);
-	text_free(&text);
 	return finding_new(&failure);
 }
 

@@ -124,6 +124,8 @@ static void nothing_is_left_for_the_next_program(void **state)
 			if ((inspect(mess->name) == first) != mess->is_cleared_up)
 				fail_msg("after %s, t0 is %s", mess->name,
 					 mess->is_cleared_up ? "new" : "the same");
+		} else { /* only a stock kernel lacks what one of them needs */
+			assert_string_not_equal(booted.kernel, "fault");
 		}
 		program_free(&program);
 	}
@@ -170,7 +172,7 @@ static void an_actor_that_crashes_is_replaced(void **state)
 		program.items[2].arg[WORK_OBJECT] = 1 << 20;
 
 		struct run run = booted_run(&program, reusing);
-		assert_int_not_equal(run.trace.header.ending, ENDING_COMPLETE);
+		assert_int_equal(run.trace.header.ending, ENDING_ABANDONED);
 		assert_int_not_equal(inspect("a crash"), first);
 		run_free(&run);
 		program_free(&program);

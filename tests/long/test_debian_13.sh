@@ -4,10 +4,9 @@
 set -u
 # shellcheck source=tests/support/campaign.sh
 . "$PERFIDY_SOURCE/tests/support/campaign.sh"
-cd "$PERFIDY_SOURCE" || exit
 
 if ((UID != 0)); then
-	echo "ok $((++results)) - Debian 13 # SKIP debootstrap needs root"
+	skip "Debian 13" "debootstrap needs root"
 	exit
 fi
 scripts/setup.sh chroot || exit

@@ -121,8 +121,8 @@ memory_is_flat() {
 		END { for (run = 1; run <= runs; run++) if (run in kb)
 			print "# run " run " had " kb[run] " kB after " last[run] - first[run] " s" }' \
 		"$folder/memory.txt"
-	(($(median_kb 4) <= $(median_kb 2) * 5 / 4 + 16 * 1024)) &&
-		summary_has "$campaign" ".resources.peak_kb < $MOST_KB"
+	(($(median_kb 4) > 0 && $(median_kb 4) <= $(median_kb 2) * 5 / 4 + 16 * 1024)) &&
+		summary_has "$campaign" ".resources.peak_kb | . > 0 and . < $MOST_KB"
 }
 
 # The kills fall in the first nine tenths. Each has a number with which to choose its guest.

@@ -18,8 +18,7 @@ finds() {
 			"| " + join(" | ") + " |"' "$campaign/summary.json")
 	echo "# $row"
 	table+=("$row")
-	[[ -d $campaign/findings ]] || return
-	reproduces_only_with "$fault" "$campaign"
+	[[ $row != *"not found"* ]] && reproduces_only_with "$fault" "$campaign"
 }
 
 faults_for() {
@@ -38,9 +37,13 @@ faults_for() {
 		exits 0 "$PERFIDY_BUILD/tests/guest/test_corpus" x86_64 debug
 
 for arch in ${ARCHES:-x86_64 arm64}; do
+	planted=$(kernel/faults.sh "$arch" debug) || exit
 	for fault in ${FAULTS:-$(faults_for "$arch")}; do
-		"$PERFIDY_SOURCE/kernel/faults.sh" "$arch" debug | grep -xF "$fault" >/dev/null || continue
-		check "$fault on $arch" finds "$arch" "$fault"
+		if grep -qxF "$fault" <<<"$planted"; then
+			check "$fault on $arch" finds "$arch" "$fault"
+		else
+			skip "$fault on $arch" "that kernel has no such fault"
+		fi
 	done
 done
 printf '# %s\n' "${table[@]}"

@@ -39,9 +39,19 @@ c_fails_without() {
 	return 1
 }
 
+# bisects STATUS TEXT FIXES BUG: that takes hundreds of runs, unless the bug shows.
+bisects() {
+	exits "$1" with_fixes "$3" regress --bisect "known/$4" && grep -qF "$2" "$scratch/output"
+}
+
 try_fix() {
 	check "$1: its C compiles" compile "$1" || return
-	if ! is_erratic "$1"; then
+	if [[ $1 == @(page-update-races|read-tears-times) ]]; then
+		skip "$1: shows without its fix" "that takes a longer program than its witness"
+	elif is_erratic "$1"; then
+		check "$1: shows in some run without its fix" bisects 1 "known bug $1, in run" none "$1"
+		check "$1: and in none with it" bisects 125 "runs without it prove nothing" "$1" "$1"
+	else
 		check "$1: shows without its fix" grep -qxF "$1" "$scratch/unfixed"
 		check "$1: its C fails without it" c_fails_without
 	fi

@@ -4,7 +4,6 @@
 set -u
 # shellcheck source=tests/support/campaign.sh
 . "$PERFIDY_SOURCE/tests/support/campaign.sh"
-cd "$PERFIDY_SOURCE" || exit
 
 # emit_all PERFIDY FOLDER
 emit_all() {
@@ -14,6 +13,11 @@ emit_all() {
 	for program in tests/data/programs/*.txt corpus/sound/newest-fields.txt; do
 		"$1" emit "$program" >"$2/$(basename "$program" .txt).c" || return
 	done
+}
+
+tables_agree() {
+	exits 0 tests/unit/test_header.sh "$1" && grep -q '^ok 1 - our tables agree' "$scratch/output" &&
+		! grep -A 20 '^not ok' "$scratch/output" | sed 's/^/# /' | grep .
 }
 
 compile_all() {
@@ -29,21 +33,13 @@ check "the programs are emitted" exits 0 emit_all "$PERFIDY" "$scratch/emitted"
 check "the corpus is exported" exits 0 "$PERFIDY" regress --export "$scratch/selftests"
 
 for series in "$OLDEST_SERIES" "$DEFAULT_SERIES" "$NEWEST_SERIES"; do
-	headers=$(tests/support/kernel-headers.sh "$series")
-	case $? in
-	0) ;;
-	64)
-		echo "ok $((++results)) - $series # SKIP Debian no longer has its headers: change kernel/releases"
-		continue
-		;;
-	*) exit 1 ;;
-	esac
+	from_debian "the headers of $series" tests/support/kernel-headers.sh "$series" || continue
+	headers=$fetched
 	C_INCLUDE_PATH=$headers/usr/include:$headers/usr/include/$(cc -print-multiarch)
 	export C_INCLUDE_PATH
 	check "$series: the compiler finds its headers" grep -qF "$headers/usr/include/linux/perf_event.h" \
 		<(cc -M -include linux/perf_event.h -x c /dev/null)
-	tests/unit/test_header.sh "$headers/usr/include/linux/perf_event.h" >"$scratch/tables"
-	check "$series: our tables agree" exits 1 grep -A 20 '^not ok' "$scratch/tables"
+	check "$series: our tables agree" tables_agree "$headers/usr/include/linux/perf_event.h"
 	check "$series: the model knows what its kernel makes of the newest fields" \
 		exits 0 "$PERFIDY" run --kernel "$series" corpus/sound/newest-fields.txt
 	[[ $series != "$DEFAULT_SERIES" ]] || continue

@@ -5,7 +5,6 @@
 set -u
 # shellcheck source=tests/support/campaign.sh
 . "$PERFIDY_SOURCE/tests/support/campaign.sh"
-cd "$PERFIDY_SOURCE" || exit
 scripts/setup.sh fuzz cross deb deb-test || exit
 
 user=$(id -un) become=()
@@ -85,7 +84,7 @@ if ((UID == 0)); then
 fi
 
 check "make deb" exits 0 as_user "$tree" make deb || exit
-check "leaves the checkout clean" test -z "$(as_user "$tree" git status --porcelain)"
+check "leaves the checkout clean" test -z "$(as_user "$tree" git status --porcelain 2>&1)"
 deb=$scratch/perfidy.deb
 cp "$tree"/build/perfidy_*.deb "$deb"
 # The source names no copyright holder.

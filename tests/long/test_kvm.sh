@@ -29,5 +29,5 @@ chmod +x "$scratch/qemu"
 
 PERFIDY_ACCEL=tcg "$PERFIDY" exec --arch arm64 --kernel "$NEWEST_SERIES" --qemu "$scratch/qemu" --memory 3G \
 	--with "$root/usr:/usr" --with "$root/usr/bin/gcc:/bin/cc" --with "$build/perfidy:/bin/" \
-	--with "$image:Image" --with corpus --with kernel/releases --with tests/support/campaign.sh \
-	tests/support/nested.sh "$@"
+	--with "$image:Image" --with corpus --with kernel/releases --with tests/tap.sh \
+	--with tests/support/campaign.sh tests/support/nested.sh "$@"

@@ -36,6 +36,7 @@ resumes_with_engine() {
 	pid=$!
 	await "$pid" has_run "$1" 50 && kill_outright "$pid" && nothing_is_left "$1" || return
 	queued=$(find "$1" -path '*/queue/id*' -exec cat {} + | wc -l)
+	[[ $1 != afl ]] || ((queued > 0)) || return
 	programs=$(($(jq .programs "$1/state.json") + 50))
 	exits 0 "${fuzz[@]}" --fault none --engine "$1" --programs "$programs" --out "$1" &&
 		summary_has "$1" ".programs == $programs and .resumes == 1" &&
@@ -125,7 +126,7 @@ mkdir disk
 if unshare -rm mount -t tmpfs tmpfs disk 2>/dev/null; then
 	check "a full disk is a clear stop, and the campaign resumes" stops_on_a_full_disk
 else
-	check "a full disk # SKIP no tmpfs can be mounted here" true
+	skip "a full disk" "no tmpfs can be mounted here"
 fi
 check "a crash that the baseline lacks is new" labels new 1 crash-oops --baseline-fault none
 check "the baseline was asked often enough" summary_has crash-oops \

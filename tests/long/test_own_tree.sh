@@ -6,18 +6,10 @@ set -u
 . "$PERFIDY_SOURCE/tests/support/campaign.sh"
 cd "$scratch" || exit
 
-tree=$("$PERFIDY_SOURCE/tests/support/kernel-source.sh" "$NEWEST_SERIES")
-case $? in
-0) ;;
-64)
-	skip "a tree of $NEWEST_SERIES" "Debian no longer offers it: change the line NEWEST_SERIES in kernel/releases"
-	exit
-	;;
-*) exit 1 ;;
-esac
+from_debian "a tree of $NEWEST_SERIES" tests/support/kernel-source.sh "$NEWEST_SERIES" || exit 0
 
 build() {
-	exits 0 "$PERFIDY_SOURCE/kernel/build.sh" --tree "$tree" "$@"
+	exits 0 "$PERFIDY_SOURCE/kernel/build.sh" --tree "$fetched" "$@"
 }
 
 takes_every_option() {

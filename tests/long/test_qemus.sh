@@ -54,8 +54,8 @@ for version; do
 		"${suites[$version]}" qemu-system-x86 qemu-system-arm)
 	status=$?
 	((status == 0 || status == 64)) || exit
-	((status == 64)) || wrap "$root"
-	if ((status == 64)) || ! qemu/qemu-system-x86_64 --version | grep -qF "version $version."; then
+	((status == 64)) || { wrap "$root" && exits 0 qemu/qemu-system-x86_64 --version; } || exit
+	if ((status == 64)) || ! grep -qF "version $version." output; then
 		skip "QEMU $version" "${suites[$version]} no longer has it: change \"suites\" in $0"
 		continue
 	fi

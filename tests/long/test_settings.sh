@@ -40,15 +40,12 @@ check "the kernel may lower its sample rate" has kernel perf_cpu_time_max_percen
 check "and the trace says that it did" lowers_its_rate
 check "a campaign's finding has its settings" a_finding_has_them
 for target in {x86_64,arm64}/{"$DEFAULT_SERIES","$NEWEST_SERIES"}; do
-	if is_dropped "${target#*/}" "${target%/*}"; then
-		skip "nothing is new on $target" "Debian no longer offers it: change kernel/releases"
-		continue
-	fi
+	has_stock_kernel "${target#*/}" "${target%/*}" || continue
 	check "nothing is new on $target" exits 0 "$PERFIDY" fuzz --arch "${target%/*}" --kernel "${target#*/}" \
 		--settings kernel --seed 1 --time 2m --out "${target/\//-}"
 done
 
-if ! is_dropped "$NEWEST_SERIES" arm64; then
+if has_stock_kernel "$NEWEST_SERIES" arm64; then
 	mapfile -t copies < <(yes "$PERFIDY_SOURCE/tests/data/quiet-faults.txt" | head -n 250)
 	check "nothing in the background adds to page faults on arm64" \
 		exits 0 "$PERFIDY" run --kernel "$NEWEST_SERIES" --arch arm64 --settings kernel "${copies[@]}"

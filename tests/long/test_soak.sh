@@ -32,10 +32,7 @@ for target in {x86_64,arm64}/{"$OLDEST_SERIES","$DEFAULT_SERIES","$NEWER_SERIES"
 	"x86_64/$NEWEST_SERIES-rt"; do
 	# shellcheck disable=SC2053 # a pattern
 	[[ $target == ${SOAK_ONLY:-*} ]] || continue
-	if is_dropped "${target#*/}" "${target%/*}"; then
-		skip "stock $target" "Debian no longer offers it: change its line in kernel/releases"
-		continue
-	fi
+	has_stock_kernel "${target#*/}" "${target%/*}" || continue
 	check "the corpus on $target" exits 0 "$PERFIDY" regress --arch "${target%/*}" --kernel "${target#*/}"
 	check "stock $target" soak "${target%/*}" "${target#*/}" 0
 	check "stock $target on an overloaded host" soak "${target%/*}" "${target#*/}" $((2 * $(nproc)))

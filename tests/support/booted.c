@@ -8,6 +8,7 @@
 #include <cmocka.h>
 
 #include "base/file.h"
+#include "replay/emit/compile.h"
 #include "replay/show.h"
 #include "tests/support/traces.h"
 
@@ -17,20 +18,38 @@ static struct error error;
 
 int booted_start(void **state)
 {
+	const struct target_options options = { .kernel = booted.kernel,
+						.arch = booted.arch ?: getenv("GUEST_ARCH") };
+
 	(void)state;
-	booted.target = target_new(
-		&(struct target_options){ .kernel = booted.kernel, .arch = getenv("GUEST_ARCH") },
-		&error);
+	booted.target = target_new(&options, &error);
 	booted.session = booted.target ? session_new(booted.target, &error) : NULL;
-	return booted.session ? 0 : (int)error_report(&error);
+	booted.folder = booted.session ? folder_create_temporary(&error) : NULL;
+	booted.binary = booted.folder ? format("%s/repro", booted.folder) : NULL;
+	return booted.folder ? 0 : (int)error_report(&error);
 }
 
 int booted_stop(void **state)
 {
 	(void)state;
+	if (booted.folder)
+		folder_remove(booted.folder);
+	free(booted.folder);
+	free(booted.binary);
 	session_delete(booted.session);
 	target_delete(booted.target);
 	return 0;
+}
+
+void booted_build(const struct text *code, const char *const *options)
+{
+	char *source = format("%s.c", booted.binary);
+
+	if (!file_write(source, code->data, code->length, &error) ||
+	    !compile_c(arch_named(booted.target->arch, &error), source, booted.binary, options,
+		       &error))
+		fail_msg("%s", error.message);
+	free(source);
 }
 
 struct run booted_run(const struct program *program, struct manner manner)

@@ -6,9 +6,11 @@
 #define HEADING "perfidy program 1\n"
 
 extern struct booted {
-	const char *kernel; /* set before booted_start() */
+	const char *kernel,
+		*arch; /* set before booted_start(); GUEST_ARCH is the latter's default */
 	struct target *target;
 	struct session *session;
+	char *folder, *binary; /* for scratch files, and the one that booted_build() makes */
 } booted;
 
 /* A group's setup and teardown. */
@@ -17,6 +19,9 @@ int booted_stop(void **state);
 
 /* The test fails unless the run gives a trace. */
 struct run booted_run(const struct program *program, struct manner manner);
+
+/* Compiles a reproducer for the guest. The options end with NULL. */
+void booted_build(const struct text *code, const char *const *options);
 
 struct program parse_source(const char *name, const char *source);
 /*

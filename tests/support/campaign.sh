@@ -1,23 +1,7 @@
 # shellcheck shell=bash
-# For tests that run campaigns: TAP, a scratch folder, and reproducers. tests/run.sh gives them
-# PERFIDY and PERFIDY_SOURCE.
-
-# shellcheck source=kernel/releases
-. "$PERFIDY_SOURCE/kernel/releases"
-scratch=$(mktemp -d)
-results=0
-
-finish() {
-	local status=$?
-
-	# shellcheck disable=SC2046 # a list of process ids
-	kill $(jobs -p) 2>/dev/null
-	wait
-	rm -rf "$scratch"
-	echo "1..$results"
-	exit "$status"
-}
-trap finish EXIT
+# For tests that run campaigns and their reproducers. tests/run.sh gives them PERFIDY_SOURCE.
+# shellcheck source=tests/tap.sh
+. "$PERFIDY_SOURCE/tests/tap.sh"
 
 # check DESCRIPTION COMMAND...
 check() {
@@ -46,18 +30,30 @@ exits() {
 	return 1
 }
 
-# skip DESCRIPTION REASON
-skip() {
-	echo "ok $((++results)) - $1 # SKIP $2"
+# has_lines FILE LINE...: those, and no others.
+has_lines() {
+	! printf '%s\n' "${@:2}" | diff - "$1" 2>&1 | sed 's/^/# /' | grep .
 }
 
-# is_dropped KERNEL ARCH: Debian answers that it has no such kernel. A dead mirror is not that.
-is_dropped() {
-	"$PERFIDY_SOURCE/scripts/stock-kernel.sh" "$1" "${2/x86_64/amd64}" &>/dev/null
-	(($? == 64))
+# from_debian WHAT SCRIPT ARGUMENT...: sets $fetched to the path that the script prints. If Debian
+# answers that it has no such thing, that is a skip. A dead mirror is a failure.
+from_debian() {
+	# shellcheck disable=SC2034 # the tests use it
+	fetched=$("$PERFIDY_SOURCE/$2" "${@:3}")
+	case $? in
+	0) return ;;
+	64) skip "$1" "Debian no longer offers it: change kernel/releases" ;;
+	*) check "$1 can be fetched" false ;;
+	esac
+	return 1
 }
 
-# summary_has CAMPAIGN JQ-EXPRESSION
+# has_stock_kernel SERIES ARCH
+has_stock_kernel() {
+	from_debian "$1 for $2" scripts/stock-kernel.sh "$1" "${2/x86_64/amd64}"
+}
+
+# summary_has CAMPAIGN JQ-EXPRESSION. To jq a missing number is less than any, so bound it below.
 summary_has() {
 	jq -e "$2" "$1/summary.json" >/dev/null && return
 	jq -c '{programs, findings, unconfirmed, error}' "$1/summary.json" | sed 's/^/# /'
@@ -67,6 +63,12 @@ summary_has() {
 # first_finding CAMPAIGN FIELD
 first_finding() {
 	jq -r ".findings[0].$2" "$1/summary.json"
+}
+
+# has_one_small_finding CAMPAIGN: minimized, and shown by its reproducer.
+has_one_small_finding() {
+	summary_has "$1" '.findings | length == 1 and
+		(.[0] | .operations > 0 and .operations <= 15 and .reproducer_rate.shown > 0)'
 }
 
 # reproduces_only_with FAULT CAMPAIGN: the first finding's repro.c, built as its comment says, shows

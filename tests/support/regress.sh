@@ -25,7 +25,7 @@ regress() {
 
 # parsed_as LINE...
 parsed_as() {
-	printf '%s\n' "$@" | diff - "$scratch/parsed" | sed 's/^/# /' | { ! grep .; }
+	has_lines "$scratch/parsed" "$@"
 }
 
 # results_say PATTERN...

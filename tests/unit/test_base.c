@@ -61,6 +61,7 @@ static void random_numbers_follow_the_seed(void **state)
 {
 	struct random first = random_new(5, 0), same = random_new(5, 0), other = random_new(5, 1);
 	static const unsigned weights[] = { 0, 3, 0 };
+	uint64_t drawn = 0;
 
 	(void)state;
 	for (int i = 0; i < 100; i++) {
@@ -69,9 +70,12 @@ static void random_numbers_follow_the_seed(void **state)
 		assert_int_equal(value, random_next(&same));
 		assert_int_not_equal(value, random_next(&other));
 	}
-	assert_in_range(random_between(&first, 7, 9), 7, 9);
-	assert_int_equal(random_weighted(&first, weights, ARRAY_SIZE(weights)), 1);
-	assert_int_equal(random_bit_of(&first, BIT(63)), 63);
+	for (int i = 0; i < 100; i++) {
+		drawn |= BIT(random_between(&first, 7, 9));
+		assert_int_equal(random_weighted(&first, weights, ARRAY_SIZE(weights)), 1);
+		assert_int_equal(random_bit_of(&first, BIT(63)), 63);
+	}
+	assert_int_equal(drawn, BIT(7) | BIT(8) | BIT(9));
 }
 
 static void files_round_trip_within_their_limit(void **state)

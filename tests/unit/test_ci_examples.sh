@@ -47,7 +47,7 @@ units_are_sound() {
 if command -v systemd-analyze >/dev/null; then
 	expect "systemd finds no fault with the units" 0 "" units_are_sound
 else
-	echo "ok $((++results)) - the units # SKIP there is no systemd-analyze"
+	skip "the units" "there is no systemd-analyze"
 fi
 
 # Prints what the file's artifact paths match, of what `regress --out failures` leaves.

@@ -9,7 +9,7 @@ has_real_reproducer() {
 
 	program=$(grep -om1 'corpus/known/[a-z-]*\.txt' README.md)
 	# shellcheck disable=SC2016 # Markdown
-	diff <(sed -n '/^```c$/,/^```$/{/^```/d;p}' README.md) \
+	diff <(sed -n '/^```c$/,/^```$/{/^```/d;p}' README.md | grep '' || echo none) \
 		<("$PERFIDY" emit "$program" | sed -n '/^int main/,$p')
 }
 

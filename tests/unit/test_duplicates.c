@@ -7,23 +7,12 @@
 #include <cmocka.h>
 
 #include "replay/finding/duplicates.h"
-
-static struct program parsed(const char *operations)
-{
-	struct text text = { 0 };
-	struct program program;
-	struct error error;
-
-	text_add(&text, "perfidy program 1\n%s", operations);
-	if (!program_parse(&program, "test", &text, &error))
-		fail_msg("%s", error.message);
-	text_free(&text);
-	return program;
-}
+#include "tests/support/traces.h"
 
 static bool is_variant(const char *earlier_text, const char *later_text)
 {
-	struct program earlier = parsed(earlier_text), later = parsed(later_text);
+	struct program earlier = parse_operations(earlier_text),
+		       later = parse_operations(later_text);
 	bool is_duplicate = has_same_ingredients(&earlier, &later);
 
 	program_free(&earlier);

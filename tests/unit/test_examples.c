@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "fuzzer/cli/examples.h"
 #include "fuzzer/cli/usage.h"
+#include "tests/support/traces.h"
 #include "vm/arch.h"
 
 /* The parser leaves these to whatever boots the kernel. */
@@ -20,8 +21,7 @@ static void check_target(const struct target_options *target)
 
 	assert_non_null(arch_named(target->arch, &error));
 	if (target->fault && strcmp(target->fault, "none") != 0) {
-		char *path = format("%s/kernel/faults/%s.fault", getenv("PERFIDY_SOURCE") ?: ".",
-				    target->fault);
+		char *path = format("%s/kernel/faults/%s.fault", source_tree(), target->fault);
 
 		assert_true(file_exists(path));
 		free(path);

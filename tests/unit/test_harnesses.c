@@ -14,17 +14,19 @@ static void replay(void **state)
 	const struct harness *harness = *state;
 	char *pattern = format("tests/data/fuzz/%s/*", harness->name);
 	glob_t seeds = source_files(harness->seeds), finds = source_files(pattern);
-	size_t accepted = 0;
+	size_t fed = 0, accepted = 0;
 
 	if (harness->prepare)
 		harness->prepare();
 	for (size_t i = 0; i < seeds.gl_pathc; i++) {
 		struct text seed = read_seed(harness, seeds.gl_pathv[i]);
 
+		fed += seed.length > 0;
 		accepted += seed.length && harness->feed(&seed);
 		text_free(&seed);
 	}
-	assert_true(accepted > 0);
+	/* A few consoles are samples of what is no crash. */
+	assert_in_range(accepted, fed * 9 / 10 ?: 1, fed);
 	for (size_t i = 0; i < finds.gl_pathc; i++) {
 		struct text input = read_input(finds.gl_pathv[i]);
 

@@ -63,7 +63,7 @@ expect "a ~ that the shell left" 2 "not installed in $scratch/.local" \
 	env HOME="$scratch" PREFIX="~"/.local packaging/install.sh uninstall
 
 if ! command -v dpkg-shlibdeps >/dev/null; then
-	echo "ok $((++results)) # SKIP the package needs dpkg-dev"
+	skip "the package" "it needs dpkg-dev"
 	exit
 fi
 

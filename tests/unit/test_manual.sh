@@ -43,8 +43,9 @@ has_variables() {
 expect "mandoc finds no fault" 0 "" mandoc -Tlint -Wwarning "$manual"
 expect "nor does man" 0 "" is_silent warnings_of_man
 mandoc -Tascii -Owidth=1000 "$manual" | sed 's/.\x08//g' >"$scratch/page"
-expect "it has the version" 0 "$("$PERFIDY" --version | grep -oE '^perfidy [0-9.]+')" cat "$scratch/page"
-for command in $("$PERFIDY" --help | sed -nE '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p'); do
+expect "it has the version" 0 "perfidy $("$PERFIDY" --version | grep -oP '^perfidy \K[0-9.]+' || echo none)" cat "$scratch/page"
+commands=$("$PERFIDY" --help | sed -nE '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p' | grep .) || exit
+for command in $commands; do
 	expect "it has the help of $command" 0 "" has_help_of "$command"
 done
 expect "it has each of perfidy's variables" 0 "" has_variables

@@ -76,7 +76,7 @@ takes_a_shard_that_never_booted() {
 	clean_campaign dead '.shard = {index: 3, count: 3} | .kernel = "" | .programs = 0 |
 		.error = "no QEMU" | .skipped = [{feature: "everything"}]' &&
 		exits 1 "$PERFIDY" merge dead a b --out partly && said 'shard 3/3, after' && said 'no QEMU' &&
-		summary_has partly '.kernel != "" and (.skipped | length) == 2'
+		summary_has partly '(.kernel | length) > 0 and (.skipped | length) == 2'
 }
 
 counts_a_repeat_once() {
@@ -109,7 +109,7 @@ weighs_the_evidence() {
 		shard unsure 3 '.unconfirmed = .findings | .unconfirmed[].operations = 1 | .findings = []' &&
 		mv unsure/findings unsure/unconfirmed && exits 0 "$PERFIDY" merge unsure a excused --out old &&
 		summary_has old '.unconfirmed == [] and [.fixed[].name] == ["gone"] and
-			all(.findings[]; .label == "already there" and .operations > 1 and .campaigns == 3)'
+			(.findings | length) == 2 and all(.findings[]; .label == "already there" and .operations > 1 and .campaigns == 3)'
 }
 
 # with_variant NAME INDEX FINDING VARIANT [JQ-FILTER]

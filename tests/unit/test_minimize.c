@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "replay/minimize/minimize.h"
+#include "tests/support/traces.h"
 
 #define HEADING "perfidy program 1\n"
 
@@ -153,15 +154,7 @@ static struct minimizing hunting(struct bug *bug)
 
 static struct program parse(const char *source)
 {
-	struct text text = { 0 };
-	struct program program;
-	struct error error;
-
-	text_add(&text, "%s", source);
-	if (!program_parse(&program, "test", &text, &error))
-		fail_msg("%s", error.message);
-	text_free(&text);
-	return program;
+	return parse_operations(source + strlen(HEADING));
 }
 
 static void assert_minimizes(const char *source, const struct minimizing *how, const char *expected)

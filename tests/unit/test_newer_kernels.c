@@ -45,7 +45,7 @@ static int64_t *record_in(struct recording *run, size_t op, unsigned type, long 
 static void assert_complaint(struct recording *run, const char *complaint)
 {
 	struct verdict verdict = judge(&run->features, &run->program, &run->trace);
-	const char *found = "nothing";
+	const char *found = "no failure";
 
 	for_each(violation, &verdict.violations)
 		if (violation->bug == NONE)
@@ -141,7 +141,7 @@ static void a_member_stops_only_where_groups_are_throttled(void **state)
 	struct recording run = load_trace("throttled-group-stops", "sound");
 
 	(void)state;
-	assert_in_range(words_of(&run, 11)[0], 0, 19);
+	assert_int_equal(words_of(&run, 11)[0], 0);
 	run.features.offered &= ~BIT(FEATURE_GROUP_THROTTLE);
 	assert_complaint(&run, "the count is wrong");
 }
@@ -152,7 +152,7 @@ static void a_member_that_stays_stopped_is_a_known_bug(void **state)
 
 	(void)state;
 	assert_int_equal(words_of(&run, run.program.count - 1)[0], 0);
-	assert_complaint(&run, "nothing");
+	assert_complaint(&run, "no failure");
 
 	run = load_trace("throttled-member-restarts", "wrong");
 	features_note_bug(&run.features, "spent-event-stays-stopped", EVIDENCE_NOT_IN_BASELINE);

@@ -80,14 +80,9 @@ static void others_may_hold_the_counters(void **state)
 
 static bool has_floor(struct features features, const char *source)
 {
-	struct text text = { 0 };
-	struct program program;
-	struct error error;
+	char *text = format("t0: open e0 %s\nt0: spin 200\nt0: read e0\n", source);
+	struct program program = parse_operations(text);
 	bool is_claimed = false;
-
-	text_add(&text, "perfidy program 1\nt0: open e0 %s\nt0: spin 200\nt0: read e0\n", source);
-	assert_true(program_parse(&program, "test", &text, &error));
-
 	struct trace trace = model_predict(&features, &program);
 	struct claims claims =
 		claims_about(&features, &program, &trace, oracle_named("time.clock"));
@@ -96,7 +91,7 @@ static bool has_floor(struct features features, const char *source)
 	free(claims.items);
 	trace_free(&trace);
 	program_free(&program);
-	text_free(&text);
+	free(text);
 	return is_claimed;
 }
 

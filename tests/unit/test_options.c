@@ -121,7 +121,7 @@ static void engines_and_shards_go_by_name_and_number(void **state)
 	struct error error;
 
 	(void)state;
-	assert_non_null(options.engine);
+	assert_ptr_equal(options.engine, &engine_native);
 	assert_int_equal(options.shards, 0);
 	assert_ptr_equal(parse((char *[]){ "fuzz", "--engine=native", NULL }).engine,
 			 &engine_native);

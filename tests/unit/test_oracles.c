@@ -239,7 +239,7 @@ static void a_page_may_lead_a_read_but_not_the_clock(void **state)
 	assert_string_equal(bugs, "page-runs-ahead");
 	last_words(&run)[ENABLED] += SECOND;
 	last_words(&run)[RUNNING] += SECOND;
-	assert_int_not_equal(new_failures(&run, &bugs), 0);
+	assert_int_equal(new_failures(&run, &bugs), 1);
 	recording_free(&run);
 }
 

@@ -24,12 +24,13 @@ declare -A titles=([oops]='NULL pointer dereference in perf_poll' [list]='kernel
 	[lapse]='open succeeded, but level 1 refuses CPU-wide events')
 
 the_page_withholds() {
+	local -A statuses=([findings]=1 [unconfirmed]=0 [pending]=1 [variants]=1)
 	local shelf
 
-	for shelf in findings unconfirmed pending variants; do
+	for shelf in "${!statuses[@]}"; do
 		rm -rf night && clean_campaign night && mkdir "night/$shelf" && cp -r "$1" "night/$shelf" || return
-		"$PERFIDY" report night >output 2>&1
-		said 'private it looks like' && has_only_title "${titles[$1]}" night/report.html &&
+		exits "${statuses[$shelf]}" "$PERFIDY" report night &&
+			said 'private it looks like' && has_only_title "${titles[$1]}" night/report.html &&
 			has_only_title "${titles[$1]}" output || return
 	done
 }

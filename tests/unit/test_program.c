@@ -324,7 +324,7 @@ static void a_damaged_recording_is_read_or_refused(void **state)
 		}
 		text_free(&text);
 	}
-	assert_in_range(refused, 1, rounds - 1);
+	assert_in_range(refused, rounds / 3, rounds * 2 / 3);
 }
 
 static void a_reply_is_not_taken_on_trust(void **state)

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "fuzzer/regress/regress.h"
+#include "tests/support/traces.h"
 
 #define BODY "check count.exact\nt0: open e0 breakpoint\nt0: read e0\n"
 #define KEY "count.exact | the count is wrong | read | breakpoint | the caller | open"
@@ -43,7 +44,7 @@ static void the_corpus_is_complete(void **state)
 		"2013-group-validation",  "2017-stopped-task-time", "2021-bpf-inactive-time",
 		"2021-userpage-stale",	  "2022-bystander-hole",
 	};
-	char *folder = format("%s/kernel/faults", getenv("PERFIDY_SOURCE") ?: ".");
+	char *folder = format("%s/kernel/faults", source_tree());
 	struct paths faults = folder_paths(folder);
 	struct tests tests = { 0 };
 

@@ -91,16 +91,13 @@ a_torn_summary_is_named() {
 
 # Each value in turn becomes one of another type, or an absurd one.
 takes_any_value() {
-	local value status
+	local value
 
 	for value in null '"x"' -1 1e300 '[[]]' '{"a":{}}'; do
 		rm -rf odd odd-merged
 		campaign odd "(.. | scalars) |= $value | .version = 1" || return
-		"$PERFIDY" report odd >output 2>&1
-		(($? <= 1)) && ! grep -qwE 'nan|inf' odd/report.html || return
-		"$PERFIDY" merge odd --out odd-merged >output 2>&1
-		status=$?
-		((status <= 1)) || return
+		exits 1 "$PERFIDY" report odd && ! grep -qwE 'nan|inf' odd/report.html &&
+			exits 1 "$PERFIDY" merge odd --out odd-merged || return
 	done
 }
 

@@ -282,6 +282,7 @@ static void a_damaged_binary_is_read_safely(void **state)
 		for (int i = 0; i < 12; i++)
 			copy[random_between(&random, 24, 1024)] = (char)random_next(&random);
 		put("damaged", copy, round % 2 ? original.length : random_below(&random, 2048));
+		error.status = STATUS_CLEAN;
 		assert_true(load("damaged", &binary) || error.status == STATUS_BAD_INPUT);
 		free(copy);
 	}

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,13 +63,11 @@ bool write_setting(const char *path, const char *value)
 
 void give_up(const char *pattern, ...)
 {
-	struct text reason = { 0 };
 	va_list arguments;
 
 	va_start(arguments, pattern);
-	text_add_list(&reason, pattern, arguments);
+	dprintf(STDERR_FILENO, "\n" LINK_FAREWELL "%s\n", format_list(pattern, arguments));
 	va_end(arguments);
-	dprintf(STDERR_FILENO, "\n" LINK_FAREWELL "%s\n", text_string(&reason));
 	tcdrain(STDERR_FILENO);
 	_exit(EXIT_FAILURE);
 }
@@ -103,15 +102,15 @@ void boot(void)
 	}
 }
 
-static bool clock_is_provisional(void)
+static bool file_starts_with(const char *path, const char *prefix)
 {
-	struct text name = { 0 };
+	struct text content = { 0 };
 	struct error ignored;
-	bool is_early = file_read(CLOCK_SOURCE_PATH, 4096, &name, &ignored) &&
-			starts_with(text_string(&name), "tsc-early");
+	bool does = file_read(path, 4096, &content, &ignored) &&
+		    starts_with(text_string(&content), prefix);
 
-	text_free(&name);
-	return is_early;
+	text_free(&content);
+	return does;
 }
 
 /*
@@ -122,21 +121,8 @@ void boot_await_clock(void)
 {
 	uint64_t deadline = clock_now() + 5 * SECOND;
 
-	while (clock_is_provisional() && clock_now() < deadline)
+	while (file_starts_with(CLOCK_SOURCE_PATH, "tsc-early") && clock_now() < deadline)
 		clock_sleep(10 * MILLISECOND);
-}
-
-static bool is_link_device(const char *folder)
-{
-	char *path = format("%s/modalias", folder);
-	struct text alias = { 0 };
-	struct error ignored;
-	bool matches = file_read(path, 4096, &alias, &ignored) &&
-		       starts_with(text_string(&alias), IVSHMEM_MODALIAS);
-
-	text_free(&alias);
-	free(path);
-	return matches;
 }
 
 static void *map_device(const char *folder)
@@ -166,10 +152,10 @@ void *boot_map_link(void)
 	void *memory = NULL;
 	glob_t devices = { 0 };
 
-	glob("/sys/bus/pci/devices/*", 0, NULL, &devices);
+	glob("/sys/bus/pci/devices/*/modalias", 0, NULL, &devices);
 	for (size_t i = 0; i < devices.gl_pathc && !memory; i++)
-		if (is_link_device(devices.gl_pathv[i]))
-			memory = map_device(devices.gl_pathv[i]);
+		if (file_starts_with(devices.gl_pathv[i], IVSHMEM_MODALIAS))
+			memory = map_device(dirname(devices.gl_pathv[i]));
 	globfree(&devices);
 	if (!memory)
 		give_up("the kernel does not see QEMU's ivshmem device: it needs CONFIG_PCI");

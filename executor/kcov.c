@@ -38,16 +38,11 @@ static bool open_area(int actor)
 	return is_open;
 }
 
-static bool enable(int actor, enum coverage_kind kind)
+bool kcov_start(int actor, enum coverage_kind kind)
 {
 	return kind != COVER_NOTHING && actor < COVERED_ACTORS &&
 	       ioctl(FIRST_FD + actor, KCOV_ENABLE,
 		     kind == COVER_EDGES ? KCOV_TRACE_PC : KCOV_TRACE_CMP) == 0;
-}
-
-void kcov_start(int actor, enum coverage_kind kind)
-{
-	enable(actor, kind);
 }
 
 void kcov_stop(int actor)
@@ -61,7 +56,7 @@ void kcov_open(struct features *features)
 		if (!open_area(actor))
 			return;
 	features->offered |= BIT(FEATURE_KCOV);
-	if (enable(0, COVER_COMPARISONS))
+	if (kcov_start(0, COVER_COMPARISONS))
 		features->offered |= BIT(FEATURE_KCOV_COMPARISONS);
 	kcov_stop(0);
 	areas[0][0] = 0;

@@ -8,7 +8,7 @@
 void kcov_open(struct features *features);
 
 /* In an actor. Its coverage ends with its task, or with kcov_stop(). */
-void kcov_start(int actor, enum coverage_kind kind);
+bool kcov_start(int actor, enum coverage_kind kind);
 void kcov_stop(int actor);
 
 /* In the runner, after a program: appends what the actors saw, and forgets it. */

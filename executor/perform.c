@@ -253,9 +253,10 @@ static long perform_on_descriptor(const struct op *op, size_t index)
 	case OP_SET_OUTPUT:
 		return ioctl(fd, request, (long)fd_of(value));
 	case OP_SET_FILTER:
-		return ioctl(fd, request, filter_text((enum filter)value));
+		return ioctl(fd, request, symbol_valued(filter_choices, value)->in_c);
 	case OP_SET_BPF:
-		return attach_verdict(fd, bpf_type_for(opener_of(event)), (int)value);
+		return attach_verdict(fd, (uint32_t)bpf_type_for(opener_of(event))->value,
+				      (int)value);
 	case OP_QUERY_BPF:
 		return count_programs(fd);
 	case OP_MODIFY:

@@ -105,7 +105,7 @@ static bool exec(struct draft *draft)
 
 	/* The first actor's exec would take away the mappings, and perhaps the event. */
 	int actor = pick_actor(draft, able > BIT(0) && chance(draft, 75) ? able & ~BIT(0) : able);
-	if (draft_count(draft, OP_EXEC) == MOST_EXECS ||
+	if (program_count(&draft->program, OP_EXEC) == MOST_EXECS ||
 	    !draft_add(draft, op_with(OP_EXEC, actor, chance(draft, 12))))
 		return false;
 	draft->newcomer = actor;
@@ -114,7 +114,7 @@ static bool exec(struct draft *draft)
 
 static bool hotplug(struct draft *draft)
 {
-	return draft_count(draft, OP_HOTPLUG) < MOST_HOTPLUGS &&
+	return program_count(&draft->program, OP_HOTPLUG) < MOST_HOTPLUGS &&
 	       draft_add(draft, op_with(OP_HOTPLUG, 0, draft->model->second_cpu_is_offline));
 }
 

@@ -27,11 +27,11 @@ static void draw_fields(struct draft *draft, struct op *open)
 	     field++) {
 		if (field->bits && !field->is_recent)
 			attr_set(&open->attr, field,
-				 draw_bits(draft, field->bits,
-					   field->bits == read_format_bits ? 60 : 6));
+				 (int64_t)some_of(draft, symbols_mask(field->bits),
+						  field->bits == read_format_bits ? 60 : 6));
 		else if (!belongs_to_source(field) && chance(draft, field->is_recent ? 1 : 5))
 			attr_set(&open->attr, field,
-				 field->choices	    ? draw_symbol(draft, field->choices)
+				 field->choices ? symbol_at_random(field->choices, &draft->random)
 				 : field->width < 8 ? 1
 						    : one_of(draft, 1, 8, 64));
 	}

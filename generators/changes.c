@@ -30,9 +30,7 @@ static bool is_worthwhile(struct draft *draft, const struct op *op, const struct
 
 static bool change_event(struct draft *draft, enum op_kind kind, struct event *event)
 {
-	bool is_on_mapping = op_specs[kind].traits & ON_MAPPING;
-	struct handle handle =
-		(is_on_mapping ? find_mapping : find_descriptor)(draft, event, EVERYONE);
+	struct handle handle = find_handle(draft, kind, event, EVERYONE);
 
 	if (!handle.event)
 		return false;

@@ -43,24 +43,7 @@ bool draft_try(struct draft *draft, struct op op)
 	return !is_bound_to_fail(draft, &op) && draft_add(draft, op);
 }
 
-unsigned draft_count(const struct draft *draft, enum op_kind kind)
-{
-	unsigned count = 0;
-
-	for_each(op, &draft->program)
-		count += op->kind == kind;
-	return count;
-}
-
-/* An actor of NONE gives an operation that no draft takes. */
-struct op op_with(enum op_kind kind, int actor, int64_t argument)
-{
-	struct op op = op_new(kind, actor);
-
-	op.arg[0] = argument;
-	return op;
-}
-
+/* A handle's actor of NONE gives an operation that no draft takes. */
 struct op op_on(enum op_kind kind, struct handle handle, int64_t value)
 {
 	struct op op = op_with(kind, handle.actor, handle.name);
@@ -135,11 +118,11 @@ struct event *pick_event(struct draft *draft)
 	return picked;
 }
 
-typedef struct event *look_up(const struct model *model, int actor, int64_t name);
-
-static struct handle find(struct draft *draft, struct event *event, uint64_t actors,
-			  look_up *event_named)
+struct handle find_handle(struct draft *draft, enum op_kind kind, struct event *event,
+			  uint64_t actors)
 {
+	__auto_type event_named =
+		op_specs[kind].traits & ON_MAPPING ? model_mapped_event : model_event;
 	uint64_t names[MOST_ACTORS] = { 0 }, holders = 0;
 
 	for_each_bit(actor, event ? actors & task_set_ready(&draft->task_set) : 0) {
@@ -157,30 +140,16 @@ static struct handle find(struct draft *draft, struct event *event, uint64_t act
 
 struct handle find_descriptor(struct draft *draft, struct event *event, uint64_t actors)
 {
-	return find(draft, event, actors, model_event);
+	return find_handle(draft, OP_READ, event, actors);
 }
 
-struct handle find_mapping(struct draft *draft, struct event *event, uint64_t actors)
+int64_t symbol_at_random(const struct symbol *symbols, struct random *random)
 {
-	return find(draft, event, actors, model_mapped_event);
-}
-
-int64_t draw_symbol(struct draft *draft, const struct symbol *symbols)
-{
-	int64_t count = 0;
+	uint64_t count = 0;
 
 	while (symbols[count].word)
 		count++;
-	return symbols[between(draft, 0, count - 1)].value;
-}
-
-int64_t draw_bits(struct draft *draft, const struct symbol *symbols, unsigned percent)
-{
-	int64_t bits = 0;
-
-	for (; symbols->word; symbols++)
-		bits |= chance(draft, percent) ? symbols->value : 0;
-	return bits;
+	return symbols[random_below(random, count)].value;
 }
 
 int64_t draw_argument(struct draft *draft, const struct arg_spec *spec)
@@ -194,7 +163,7 @@ int64_t draw_argument(struct draft *draft, const struct arg_spec *spec)
 		return draft->names;
 	case ARG_IS_ACTOR:
 		return spec->symbols && chance(draft, 30)
-			       ? draw_symbol(draft, spec->symbols)
+			       ? symbol_at_random(spec->symbols, &draft->random)
 			       : random_bit_of(&draft->random, draft->task_set.born);
 	case ARG_IS_NEW_ACTOR:
 		return count_bits(draft->task_set.born);
@@ -206,9 +175,9 @@ int64_t draw_argument(struct draft *draft, const struct arg_spec *spec)
 	case ARG_IS_SWITCH:
 		return 1;
 	case ARG_IS_CHOICE:
-		return draw_symbol(draft, spec->symbols);
+		return symbol_at_random(spec->symbols, &draft->random);
 	case ARG_IS_BITS:
-		return draw_bits(draft, spec->symbols, 30);
+		return (int64_t)some_of(draft, symbols_mask(spec->symbols), 30);
 	default:
 		return 0;
 	}

@@ -51,9 +51,7 @@ bool draft_try(struct draft *draft, struct op op); /* only if it can succeed */
 
 void draft_catch_up(struct draft *draft);
 bool is_bound_to_fail(struct draft *draft, const struct op *op);
-unsigned draft_count(const struct draft *draft, enum op_kind kind);
 
-struct op op_with(enum op_kind kind, int actor, int64_t argument);
 struct op op_on(enum op_kind kind, struct handle handle, int64_t value);
 
 bool chance(struct draft *draft, unsigned percent);
@@ -64,8 +62,7 @@ int64_t pick_number(struct draft *draft, const int64_t *numbers, size_t count);
 #define one_of(draft, ...)                                                                         \
 	pick_number(draft, (const int64_t[]){ __VA_ARGS__ },                                       \
 		    sizeof((const int64_t[]){ __VA_ARGS__ }) / sizeof(int64_t))
-int64_t draw_symbol(struct draft *draft, const struct symbol *symbols);
-int64_t draw_bits(struct draft *draft, const struct symbol *symbols, unsigned percent);
+int64_t symbol_at_random(const struct symbol *symbols, struct random *random);
 int64_t draw_argument(struct draft *draft, const struct arg_spec *spec);
 
 /* One of `actors` that is ready, or NONE. It is often the last to act, which saves a hand-off. */
@@ -88,4 +85,6 @@ static inline bool signals_errors(const struct draft *draft, const struct event 
 }
 
 struct handle find_descriptor(struct draft *draft, struct event *event, uint64_t actors);
-struct handle find_mapping(struct draft *draft, struct event *event, uint64_t actors);
+/* A descriptor or a mapping, whichever that kind of operation takes. */
+struct handle find_handle(struct draft *draft, enum op_kind kind, struct event *event,
+			  uint64_t actors);

@@ -2,16 +2,7 @@
 
 #include <string.h>
 
-#include "generators/areas.h"
-
-static int64_t symbol_at_random(const struct symbol *symbols, struct random *random)
-{
-	uint64_t count = 0;
-
-	while (symbols[count].word)
-		count++;
-	return symbols[random_below(random, count)].value;
-}
+#include "generators/draft.h"
 
 static int64_t number_near(int64_t number, struct random *random)
 {

@@ -50,9 +50,7 @@ static bool look_through(struct draft *draft, enum op_kind channel, struct event
 
 	uint64_t actors =
 		channel == OP_BPF_READ || channel == OP_USER_READ ? watched_by(event) : EVERYONE;
-	struct handle handle =
-		(op_specs[channel].traits & ON_MAPPING ? find_mapping
-						       : find_descriptor)(draft, event, actors);
+	struct handle handle = find_handle(draft, channel, event, actors);
 	return draft_try(draft, draw_change(draft, channel, handle));
 }
 

@@ -29,10 +29,7 @@ int find_rival(struct draft *draft, struct event *event, int worker)
 
 void append_on_event(struct draft *draft, enum op_kind kind, struct event *event, int actor)
 {
-	struct handle handle =
-		(op_specs[kind].traits & ON_MAPPING ? find_mapping : find_descriptor)(draft, event,
-										      BIT(actor));
-	struct op op = draw_change(draft, kind, handle);
+	struct op op = draw_change(draft, kind, find_handle(draft, kind, event, BIT(actor)));
 
 	/* The model has not seen this race yet, so it cannot say which way to switch. */
 	if (kind == OP_ENABLE || kind == OP_DISABLE)
@@ -44,7 +41,7 @@ static void append_meddling(struct draft *draft, struct event *event, int actor,
 {
 	int64_t kind = one_of(draft, OP_READ, OP_READ, OP_READ, OP_PEEK);
 
-	if (kind == OP_PEEK && !find_mapping(draft, event, BIT(actor)).event)
+	if (kind == OP_PEEK && !find_handle(draft, OP_PEEK, event, BIT(actor)).event)
 		kind = tends_to(draft, READS_BY_BPF) ? OP_BPF_READ : OP_READ;
 	if (!only_looks && chance(draft, 60))
 		kind = one_of(draft, OP_ENABLE, OP_ENABLE, OP_ENABLE, OP_DISABLE, OP_DISABLE,

@@ -151,9 +151,9 @@ static bool is_bearable(struct draft *draft, const struct op *op)
 	case OP_TICKS:
 		return op->arg[0] <= 2 * (int64_t)MAX_MEMBERS;
 	case OP_EXEC:
-		return draft_count(draft, OP_EXEC) < MOST_EXECS;
+		return program_count(&draft->program, OP_EXEC) < MOST_EXECS;
 	case OP_HOTPLUG:
-		return draft_count(draft, OP_HOTPLUG) < MOST_HOTPLUGS;
+		return program_count(&draft->program, OP_HOTPLUG) < MOST_HOTPLUGS;
 	case OP_DROP_PRIVILEGE:
 		return op->actor != 0;
 	default:

@@ -57,7 +57,8 @@ static void work_briefly(struct draft *draft, struct handle handle)
 static void look_quickly(struct draft *draft, struct handle handle)
 {
 	if (handle.event->ring && chance(draft, 10)) {
-		struct handle mapping = find_mapping(draft, handle.event, BIT(handle.actor));
+		struct handle mapping =
+			find_handle(draft, OP_PEEK, handle.event, BIT(handle.actor));
 
 		draft_add(draft, op_with(OP_PEEK, mapping.actor, mapping.name));
 	}

@@ -84,7 +84,7 @@ static struct op draw_handler_op(struct draft *draft, struct handle handle)
 	if (chance(draft, 12))
 		handle = find_descriptor(draft, pick_event(draft), BIT(handle.actor));
 	if (kind == OP_PEEK)
-		handle = find_mapping(draft, handle.event, EVERYONE);
+		handle = find_handle(draft, OP_PEEK, handle.event, EVERYONE);
 	return draw_change(draft, kind, handle);
 }
 
@@ -185,13 +185,13 @@ void work_for(struct draft *draft, struct event *event, int actor)
 		draft_add(draft, op);
 	if (op.kind != OP_SPIN && tends_to(draft, SPINS))
 		draft_add(draft, draw_spin(draft, event, actor));
-	if (event->was_multiplexed && draft_count(draft, OP_TICKS) < MOST_ROUNDS &&
+	if (event->was_multiplexed && program_count(&draft->program, OP_TICKS) < MOST_ROUNDS &&
 	    tends_to(draft, AWAITS_TURNS))
 		draft_add(draft, op_with(OP_TICKS, actor, count_groups(draft->model) + 1));
 	if (is_timed)
 		draft_add(draft, clock);
 	if (event->ring && tends_to(draft, KEEPS_DRAINING)) {
-		struct handle mapping = find_mapping(draft, event, EVERYONE);
+		struct handle mapping = find_handle(draft, OP_DRAIN, event, EVERYONE);
 
 		draft_add(draft, op_with(OP_DRAIN, mapping.actor, mapping.name));
 	}

@@ -4,9 +4,6 @@
 #include <string.h>
 #include <time.h>
 
-// clang-format off
-#define SYMBOL(prefix, name) { #name, #prefix #name, prefix##name }
-// clang-format on
 #define BYTE(n) (8 * (n))
 #define FLAG(n) (64 * ATTR_FLAGS_WORD + (n))
 #define PUBLISHED_FLAGS 40

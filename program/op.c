@@ -12,6 +12,14 @@ struct op op_new(enum op_kind kind, int actor)
 	return op;
 }
 
+struct op op_with(enum op_kind kind, int actor, int64_t argument)
+{
+	struct op op = op_new(kind, actor);
+
+	op.arg[0] = argument;
+	return op;
+}
+
 uint64_t op_needs(const struct op *op)
 {
 	static const uint64_t source_needs[SOURCES] = {
@@ -41,18 +49,15 @@ bool counter_is_own(const struct op *open, int actor)
 	       (target == TARGET_SELF ? open->actor : target) == actor;
 }
 
-const char *filter_text(enum filter filter)
+const struct symbol *bpf_type_for(const struct op *open)
 {
-	return symbol_valued(filter_choices, filter)->in_c;
-}
+	static const struct symbol perf_event = SYMBOL(BPF_PROG_TYPE_, PERF_EVENT),
+				   tracepoint = SYMBOL(BPF_PROG_TYPE_, TRACEPOINT),
+				   kprobe = SYMBOL(BPF_PROG_TYPE_, KPROBE);
 
-uint32_t bpf_type_for(const struct op *open)
-{
-	enum source source = (enum source)open->arg[OPEN_SOURCE];
-
-	if (source == SOURCE_TRACEPOINT)
-		return BPF_PROG_TYPE_TRACEPOINT;
-	return source_is_tracing(source) ? BPF_PROG_TYPE_KPROBE : BPF_PROG_TYPE_PERF_EVENT;
+	if (!open || !source_is_tracing((enum source)open->arg[OPEN_SOURCE]))
+		return &perf_event;
+	return open->arg[OPEN_SOURCE] == SOURCE_TRACEPOINT ? &tracepoint : &kprobe;
 }
 
 bool cgroup_contains(enum cgroup outer, int inner)

@@ -153,7 +153,8 @@ struct op_spec {
 			 */
 	unsigned long ioctl;
 	const char *ioctl_name;
-	/* In a reproducer: $0... are the arguments, $a the attributes, $r what it yields. */
+	/* In a reproducer: $0... are the arguments, $r what it yields; see placeholder() for more.
+	 */
 	const char *in_c;
 	struct {
 		const char *type, *variable;	    /* of $r */
@@ -161,6 +162,8 @@ struct op_spec {
 	} yields;
 	struct arg_spec args[MAX_ARGS];
 };
+
+#define MOVE_IN_C(cpu) "sched_setaffinity(0, sizeof(cpu_set_t), &(cpu_set_t){ { 1 << " cpu " } })"
 
 extern const struct op_spec op_specs[OP_KINDS];
 extern const struct symbol source_choices[], cgroup_choices[], filter_choices[];
@@ -228,13 +231,13 @@ static inline bool source_is_tracing(enum source source)
 
 /* With every argument at its usual value. */
 struct op op_new(enum op_kind kind, int actor);
+struct op op_with(enum op_kind kind, int actor, int64_t argument); /* but for the first */
 uint64_t op_needs(const struct op *op);
 /* Whether the ring that `mmap` made for `open` keeps its records when it is read. */
 bool ring_is_read_in_place(const struct op *open, const struct op *mmap);
 /* Whether the actor may read the counter of an event that it has mapped. */
 bool counter_is_own(const struct op *open, int actor);
-const char *filter_text(enum filter filter);
-uint32_t bpf_type_for(const struct op *open); /* of a program that attaches to it */
+const struct symbol *bpf_type_for(const struct op *open); /* of a program that attaches to it */
 bool cgroup_contains(enum cgroup outer, int inner);
 
 /*

@@ -43,7 +43,7 @@ OP(OP_ENABLE_OWN, "enable_own", QUICK, .weight = 2, .in_c = "prctl(PR_TASK_PERF_
 OP(OP_DISABLE_OWN, "disable_own", QUICK, .in_c = "prctl(PR_TASK_PERF_EVENTS_DISABLE)")
 OP(OP_ASYNC, "async", CAN_FAIL, .weight = 1, .in_c = "signal_me($0)", .args = { EVENT })
 OP(OP_MMAP, "mmap", CAN_FAIL, .weight = 2,
-   .in_c = "mmap(NULL, (1 + $1) * getpagesize(), $2, MAP_SHARED, $0, 0)",
+   .in_c = "mmap(NULL, $p * getpagesize(), $2, MAP_SHARED, $0, 0)",
    .args = { EVENT, NUMBER("pages", 0, 1024),
 	     SWITCH("read_only", "PROT_READ | PROT_WRITE", "PROT_READ") })
 OP(OP_MUNMAP, "munmap", ON_MAPPING, .weight = 1, .in_c = "unmap_ring($0)", .args = { EVENT })
@@ -98,8 +98,9 @@ OP(OP_STOP, "stop", CAN_FAIL | PRIVILEGED, .weight = 2, .in_c = "stop_task($0)",
 OP(OP_CONTINUE, "continue", CAN_FAIL | PRIVILEGED, .in_c = "kill($0, SIGCONT)", .args = { ACTOR })
 OP(OP_TRY_FORK, "try_fork", CAN_FAIL, .in_c = "try_fork()")
 OP(OP_MOVE, "move", CAN_FAIL | RACES_TAMELY, BIT(FEATURE_SECOND_CPU), .weight = 4,
-   .in_c = "move_to_cpu($0)", .args = { NUMBER("cpu", 0, 1) })
-OP(OP_JOIN, "join", CAN_FAIL | PRIVILEGED, BIT(FEATURE_CGROUPS), .in_c = "join_cgroup($0)",
+   .in_c = MOVE_IN_C("$0"), .args = { NUMBER("cpu", 0, 1) })
+OP(OP_JOIN, "join", CAN_FAIL | PRIVILEGED, BIT(FEATURE_CGROUPS),
+   .in_c = "write(openat($0, \"cgroup.procs\", O_WRONLY), \"0\", 1)",
    .args = { CHOICE("cgroup", cgroup_choices) })
 OP(OP_MAKE_CGROUP, "make_cgroup", PRIVILEGED, BIT(FEATURE_CGROUPS), .in_c = "make_cgroup_in($0)",
    .args = { CHOICE("cgroup", cgroup_choices) })

@@ -25,12 +25,18 @@ void program_free(struct program *program)
 	*program = (struct program){ 0 };
 }
 
+size_t program_count(const struct program *program, enum op_kind kind)
+{
+	size_t count = 0;
+
+	for_each(op, program)
+		count += op->kind == kind;
+	return count;
+}
+
 bool program_has(const struct program *program, enum op_kind kind)
 {
-	for_each(op, program)
-		if (op->kind == kind)
-			return true;
-	return false;
+	return program_count(program, kind);
 }
 
 bool program_counts_faults(const struct program *program)

@@ -28,6 +28,7 @@ void program_add(struct program *program, const struct op *op);
 struct program program_copy(const struct program *program);
 void program_free(struct program *program);
 
+size_t program_count(const struct program *program, enum op_kind kind);
 bool program_has(const struct program *program, enum op_kind kind);
 bool program_counts_faults(const struct program *program);
 /* Of an open: whether the event can overflow while its cgroup is being switched out. */

@@ -8,10 +8,7 @@
 
 static void add_with(struct program *program, enum op_kind kind, int actor, int64_t value)
 {
-	struct op op = op_new(kind, actor);
-
-	op.arg[0] = value;
-	program_add(program, &op);
+	*vector_add(program) = op_with(kind, actor, value);
 }
 
 /* What the executor does between two programs. */
@@ -184,15 +181,6 @@ void log_cut_into_pieces(struct log *log, size_t limit)
 	*log = pieces;
 }
 
-static size_t count_births(const struct program *program)
-{
-	size_t births = 0;
-
-	for_each(op, program)
-		births += op_is_birth(op);
-	return births;
-}
-
 static void add_with_parted_names(struct log *pieces, const struct program *piece)
 {
 	struct program copy = program_copy(piece);
@@ -213,7 +201,7 @@ static void add_judgeable_pieces(struct log *pieces, const struct program *progr
 		if (op_is_birth(op) && births == MAX_ACTORS - 1) {
 			add_with_parted_names(pieces, &piece);
 			carry_over(&piece, 0, MAX_OPS);
-			births = count_births(&piece);
+			births = program_count(&piece, OP_FORK) + program_count(&piece, OP_THREAD);
 			if (births >= MAX_ACTORS - 1 || pieces->op_count > limit)
 				break;
 		}

@@ -14,6 +14,10 @@ const struct symbol *symbol_named(const struct symbol *list, const char *word);
 const struct symbol *symbol_valued(const struct symbol *list, int64_t value);
 uint64_t symbols_mask(const struct symbol *list);
 
+// clang-format off
+#define SYMBOL(prefix, name) { #name, #prefix #name, prefix##name }
+// clang-format on
+
 enum spelling {
 	SPELL_PROGRAM,
 	SPELL_C,

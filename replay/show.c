@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program/claim.h"
+#include "model/facts.h"
 #include "program/fragments/records.h"
 #include "program/layout.h"
 
 enum {
 	RESULT_COLUMN = 44,
-	RECORD_TYPES = 64
+	SHOWN_TYPES = 64
 };
 
 /* What one operation yielded. */
@@ -83,7 +83,7 @@ static void show_records(struct yield yield, struct text *out)
 	records->size = MIN(8 * (yield.count - 1), sizeof(records->data));
 	memcpy(records->data, yield.words + 1, records->size);
 	text_add(out, " bytes=%" PRIu64, records->size);
-	for (unsigned type = 0; type < RECORD_TYPES; type++) {
+	for (unsigned type = 0; type < SHOWN_TYPES; type++) {
 		long count = count_records(records, type);
 		const char *name = record_type_name(type);
 
@@ -101,30 +101,22 @@ static void show_records(struct yield yield, struct text *out)
 
 static void show_signals(struct yield yield, struct text *out)
 {
-	enum {
-		COUNT,
-		CODE,
-		FD,
-		TRAPS,
-		TRAP_DATA,
-		WORDS
-	};
-
-	if (yield.count < WORDS)
+	if (yield.count <= SIGNALS_TRAP_DATA)
 		return;
-	show_word(yield, COUNT, "SIGIO", out);
-	if (yield.words[COUNT]) {
-		if (yield.words[CODE] == POLL_IN || yield.words[CODE] == POLL_HUP)
-			text_add(out, " code=POLL_%s", yield.words[CODE] == POLL_IN ? "IN" : "HUP");
-		else if (yield.words[CODE] == POLL_ERR)
+	show_word(yield, SIGNALS_COUNT, "SIGIO", out);
+	if (yield.words[SIGNALS_COUNT]) {
+		if (yield.words[SIGNALS_CODE] == POLL_IN || yield.words[SIGNALS_CODE] == POLL_HUP)
+			text_add(out, " code=POLL_%s",
+				 yield.words[SIGNALS_CODE] == POLL_IN ? "IN" : "HUP");
+		else if (yield.words[SIGNALS_CODE] == POLL_ERR)
 			text_add(out, " code=POLL_ERR");
 		else
-			show_word(yield, CODE, "code", out);
-		show_word(yield, FD, "fd", out);
+			show_word(yield, SIGNALS_CODE, "code", out);
+		show_word(yield, SIGNALS_FD, "fd", out);
 	}
-	show_word(yield, TRAPS, "SIGTRAP", out);
-	if (yield.words[TRAPS])
-		show_word(yield, TRAP_DATA, "sig_data", out);
+	show_word(yield, SIGNALS_TRAPS, "SIGTRAP", out);
+	if (yield.words[SIGNALS_TRAPS])
+		show_word(yield, SIGNALS_TRAP_DATA, "sig_data", out);
 }
 
 static void show_yield(const struct op *op, struct yield yield, struct text *out)

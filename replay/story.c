@@ -16,15 +16,11 @@ struct telling {
 static int64_t subject_of(const struct model *model, size_t index)
 {
 	const struct op *op = &model->program->items[index];
-	const struct event *event = NULL;
+	const struct event *event = model_subject(model, op);
 
 	if (op->kind == OP_OPEN)
 		return !model->trace || model->trace->results[index].value >= 0 ? (int64_t)index
 										: NONE;
-	if (op_is(op, ON_MAPPING))
-		event = model_mapped_event(model, op->actor, op->arg[ARG_EVENT]);
-	else if (op_is_on_event(op))
-		event = model_event(model, op->actor, op->arg[ARG_EVENT]);
 	return event ? (int64_t)event->opened_at : NONE;
 }
 

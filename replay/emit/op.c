@@ -1,7 +1,6 @@
 #include "replay/emit/op.h"
 
 #include <inttypes.h>
-#include <linux/bpf.h>
 #include <string.h>
 
 #include "replay/emit/attr.h"
@@ -94,27 +93,17 @@ static const char *argument(const struct call *call, int position)
 	return plain_argument(call, position);
 }
 
-static const char *bpf_type_name(const struct op *open)
-{
-	switch (open ? bpf_type_for(open) : BPF_PROG_TYPE_PERF_EVENT) {
-	case BPF_PROG_TYPE_TRACEPOINT:
-		return "BPF_PROG_TYPE_TRACEPOINT";
-	case BPF_PROG_TYPE_KPROBE:
-		return "BPF_PROG_TYPE_KPROBE";
-	default:
-		return "BPF_PROG_TYPE_PERF_EVENT";
-	}
-}
-
 static const char *placeholder(const struct call *call, char letter)
 {
 	switch (letter) {
 	case 'a':
 		return call->attr;
+	case 'p':
+		return phrase(call->emitter, "%" PRId64, 1 + call->op->arg[MMAP_PAGES]);
 	case 'r':
 		return yield_argument(call);
 	case 't':
-		return bpf_type_name(call->step->opener);
+		return bpf_type_for(call->step->opener)->in_c;
 	case 'v':
 		return watched_variable(call->emitter, call->op->arg[WORK_OBJECT]);
 	case 'w':
@@ -124,25 +113,11 @@ static const char *placeholder(const struct call *call, char letter)
 	}
 }
 
-const char *move_in_c(struct emitter *emitter, int64_t cpu)
-{
-	return phrase(emitter,
-		      "sched_setaffinity(0, sizeof(cpu_set_t), &(cpu_set_t){ { 1 << %d } })",
-		      (int)cpu);
-}
-
 static const char *expand(const struct call *call)
 {
 	const char *at = op_spec(call->op)->in_c;
 	struct text text = { 0 };
 
-	if (call->op->kind == OP_MOVE)
-		return move_in_c(call->emitter, call->op->arg[0]);
-	if (call->op->kind == OP_MMAP)
-		at = phrase(call->emitter, "mmap(NULL, %" PRId64 " * getpagesize()%s",
-			    1 + call->op->arg[ARG_VALUE], strstr(at, ", $2"));
-	if (call->op->kind == OP_JOIN)
-		at = "write(openat($0, \"cgroup.procs\", O_WRONLY), \"0\", 1)";
 	if (call->op->kind == OP_DRAIN && call->step->is_read_in_place)
 		at = "snapshot($0, &$r)";
 	if (starts_with(at, "$r = ") && !step_keeps(call->step, VALUE_WORD))

@@ -5,6 +5,5 @@
 
 /* An operation that has an `in_c`, and the clock readings around it. */
 void emit_op(struct emitter *emitter, size_t index, const char *indent, struct text *out);
-const char *move_in_c(struct emitter *emitter, int64_t cpu);
 void emit_stamp(struct emitter *emitter, enum value_kind kind, size_t op, const char *indent,
 		struct text *out);

@@ -4,7 +4,6 @@
 #include "replay/emit/attr.h"
 #include "replay/emit/counters.h"
 #include "replay/emit/names.h"
-#include "replay/emit/op.h"
 #include "replay/emit/plan.h"
 #include "replay/emit/text.h"
 
@@ -161,7 +160,7 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 	if (program_has(program, OP_EXIT) || program_has(program, OP_KILL))
 		say(out, "\tsignal(SIGCHLD, SIG_IGN);");
 	if (needs_pinning(program))
-		say(out, "\tmust(%s); /* on CPU 0 */", move_in_c(emitter, 0));
+		say(out, "\tmust(" MOVE_IN_C("0") "); /* on CPU 0 */");
 	emit_counter_needs(emitter, out);
 	if (!emitter->reproducer->is_crash)
 		emit_feature_needs(emitter, out);

@@ -48,6 +48,13 @@ static bool holds_race(const struct builder *builder)
 	return builder->held.count && builder->scene.racers & BIT(builder->held.items[0].actor);
 }
 
+void process_clear(struct process *process)
+{
+	free(process->descriptors.items);
+	free(process->mappings.items);
+	*process = (struct process){ 0 };
+}
+
 void builder_next_program(struct builder *builder)
 {
 	release_held(builder);
@@ -157,9 +164,7 @@ static int free_racer(struct builder *builder)
 	if (racer >= MAX_ACTORS || count == MAX_RACERS)
 		return NONE;
 
-	struct op start = op_new(OP_THREAD, 0), move = op_new(OP_MOVE, racer);
-	start.arg[0] = racer;
-	move.arg[0] = 1;
+	struct op start = op_with(OP_THREAD, 0, racer), move = op_with(OP_MOVE, racer, 1);
 	task_set_apply(&scene->task_set, &start);
 	write_op(builder, &start);
 	if (count % 2 == 0)
@@ -240,9 +245,8 @@ bool build_op(struct builder *builder, const struct op *wanted)
 
 bool build_simple(struct builder *builder, enum op_kind kind, int64_t first, int64_t second)
 {
-	struct op op = op_new(kind, builder->call.actor);
+	struct op op = op_with(kind, builder->call.actor, first);
 
-	op.arg[0] = first;
 	op.arg[1] = second;
 	return build_op(builder, &op);
 }

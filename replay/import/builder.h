@@ -121,6 +121,7 @@ bool builder_finish(struct builder *builder); /* frees it; false if the log over
 char *builder_next_line(struct builder *builder);
 void builder_skip_line(struct builder *builder); /* one that holds no call */
 void builder_next_program(struct builder *builder);
+void process_clear(struct process *process);
 
 /* Until the reader says otherwise: by t0, on the current line, with an unknown outcome. */
 void call_begin(struct builder *builder, const char *name);
@@ -153,7 +154,6 @@ void build_affinity(struct builder *builder, int pid, uint64_t cpus, int64_t low
 
 /* descriptors.c */
 struct process *calling_process(struct builder *builder);
-void process_clear(struct process *process);
 void process_inherit(struct process *child, const struct process *parent);
 struct descriptor *descriptor_of(struct builder *builder, int fd); /* or NULL */
 int event_of(struct builder *builder, int fd);			   /* or NONE */

@@ -122,9 +122,8 @@ void build_ioctl(struct builder *builder, int fd, const struct foreign_ioctl *io
 		return;
 	}
 
-	struct op op = op_new(kind, builder->call.actor);
+	struct op op = op_with(kind, builder->call.actor, event_or_unopened(builder, fd));
 	call_name_ioctl(builder, kind);
-	op.arg[ARG_EVENT] = event_or_unopened(builder, fd);
 	if (op.arg[ARG_EVENT] != NONE && fill_argument(builder, &op, ioctl))
 		build_op(builder, &op);
 }

@@ -14,13 +14,6 @@ struct process *calling_process(struct builder *builder)
 	return &builder->processes[builder->scene.task_set.process[builder->call.actor]];
 }
 
-void process_clear(struct process *process)
-{
-	free(process->descriptors.items);
-	free(process->mappings.items);
-	*process = (struct process){ 0 };
-}
-
 void process_inherit(struct process *child, const struct process *parent)
 {
 	process_clear(child);
@@ -213,8 +206,7 @@ void build_mmap(struct builder *builder, int fd, uint64_t address, uint64_t size
 	if (process->is_mapped[event] && (event = duplicate_event(builder, event)) == NONE)
 		return;
 
-	struct op mmap = op_new(OP_MMAP, builder->call.actor);
-	mmap.arg[ARG_EVENT] = event;
+	struct op mmap = op_with(OP_MMAP, builder->call.actor, event);
 	mmap.arg[MMAP_PAGES] = ring_pages(builder, size);
 	mmap.arg[MMAP_READ_ONLY] = !is_writable;
 	if (!build_op(builder, &mmap))

@@ -172,8 +172,7 @@ static void build_join(struct builder *builder, const struct descriptor *file, i
 		return;
 	}
 
-	struct op join = op_new(OP_JOIN, actor);
-	join.arg[0] = cgroup_at(builder, file->label);
+	struct op join = op_with(OP_JOIN, actor, cgroup_at(builder, file->label));
 	build_op(builder, &join);
 }
 

@@ -18,38 +18,29 @@ struct reader {
 	size_t attr_words; /* in this log's opens; 0 before the first */
 };
 
-static int64_t number_in(struct reader *reader, const char *word, int base)
+/* In decimal for a "d", in hexadecimal for an "x". */
+static int64_t next_number(struct reader *reader, char form)
 {
-	char *end = NULL;
-	int64_t value = word ? (int64_t)strtoull(word, &end, base) : 0;
+	char *word = next_word(&reader->rest), *end = NULL;
 
+	if (form == 'x' && word && is_named(word, "(nil)"))
+		return 0;
+
+	int64_t value = word ? (int64_t)strtoull(word, &end, form == 'x' ? 16 : 10) : 0;
 	reader->is_damaged |= !end || *end;
 	return value;
 }
 
-static int64_t decimal(struct reader *reader)
-{
-	return number_in(reader, next_word(&reader->rest), 10);
-}
-
-static uint64_t hexadecimal(struct reader *reader)
-{
-	const char *word = next_word(&reader->rest);
-
-	return word && is_named(word, "(nil)") ? 0 : (uint64_t)number_in(reader, word, 16);
-}
-
-static void read_open(struct reader *reader)
+static void read_open(struct reader *reader, const int64_t *numbers)
 {
 	struct builder *builder = reader->builder;
-	struct foreign_open open = { 0 };
+	struct foreign_open open = { .pid = (int)numbers[1],
+				     .cpu = (int)numbers[2],
+				     .group_fd = (int)numbers[3],
+				     .flags = (uint64_t)numbers[4] };
 
-	builder->call.result = (int)decimal(reader);
-	open.pid = (int)decimal(reader);
-	open.cpu = (int)decimal(reader);
-	open.group_fd = (int)decimal(reader);
-	open.flags = hexadecimal(reader);
-	reader->is_damaged |= !attr_from_words(reader->rest, &reader->attr_words, &open.attr);
+	builder->call.result = (int)numbers[0];
+	reader->is_damaged = !attr_from_words(reader->rest, &reader->attr_words, &open.attr);
 	if (builder->call.result < 0)
 		builder->call.outcome = OUTCOME_FAILURE;
 	if (open.pid > 0 && open.pid != builder->scene.pids[0] &&
@@ -64,35 +55,25 @@ static void read_open(struct reader *reader)
 		build_open(builder, &open);
 }
 
-static void read_close(struct reader *reader)
+static void read_close(struct reader *reader, const int64_t *numbers)
 {
-	int fd = (int)decimal(reader);
-
-	if (!reader->is_damaged)
-		build_close(reader->builder, fd, fd);
+	build_close(reader->builder, (int)numbers[0], (int)numbers[0]);
 }
 
-static void read_ioctl(struct reader *reader)
+static void read_ioctl(struct reader *reader, const int64_t *numbers)
 {
-	int fd = (int)decimal(reader);
-	struct foreign_ioctl ioctl = { .request = (uint32_t)decimal(reader) };
+	struct foreign_ioctl ioctl = { .request = (uint32_t)numbers[1], .value = numbers[2] };
 
-	ioctl.value = decimal(reader);
 	if (ioctl_kind(ioctl.request) == OP_PAUSE) {
 		call_changed(reader->builder, "the log lacks the argument, so it pauses");
 		ioctl.value = 1;
 	}
-	if (!reader->is_damaged)
-		build_ioctl(reader->builder, fd, &ioctl);
+	build_ioctl(reader->builder, (int)numbers[0], &ioctl);
 }
 
-static void read_read(struct reader *reader)
+static void read_read(struct reader *reader, const int64_t *numbers)
 {
-	int fd = (int)decimal(reader);
-	uint64_t size = (uint64_t)decimal(reader);
-
-	if (!reader->is_damaged)
-		build_read(reader->builder, fd, size);
+	build_read(reader->builder, (int)numbers[0], (uint64_t)numbers[1]);
 }
 
 /* The log lacks the offset, but a ring can be mapped again only at the size that it has. */
@@ -104,43 +85,34 @@ static bool is_aux_area(struct builder *builder, int event, uint64_t size)
 	return false;
 }
 
-static void read_mmap(struct reader *reader)
+static void read_mmap(struct reader *reader, const int64_t *numbers)
 {
 	struct builder *builder = reader->builder;
-	uint64_t size = (uint64_t)decimal(reader);
-	int fd = (int)decimal(reader), event = event_of(builder, fd);
-	uint64_t address = hexadecimal(reader);
+	uint64_t size = (uint64_t)numbers[0], address = (uint64_t)numbers[2];
+	int fd = (int)numbers[1];
 
-	if (is_aux_area(builder, event, size))
+	if (is_aux_area(builder, event_of(builder, fd), size))
 		call_left_out(builder, AUX_AREA);
-	else if (!reader->is_damaged)
+	else
 		build_mmap(builder, fd, address, size, true);
 }
 
-static void read_munmap(struct reader *reader)
+/* The descriptor comes first, and may be closed by now. */
+static void read_munmap(struct reader *reader, const int64_t *numbers)
 {
-	decimal(reader); /* the descriptor, which may be closed by now */
-
-	uint64_t size = (uint64_t)decimal(reader), address = hexadecimal(reader);
-	if (!reader->is_damaged)
-		build_munmap(reader->builder, address, size);
+	build_munmap(reader->builder, (uint64_t)numbers[2], (uint64_t)numbers[1]);
 }
 
-static void read_prctl(struct reader *reader)
+static void read_prctl(struct reader *reader, const int64_t *numbers)
 {
-	bool enables = decimal(reader);
-
-	if (!reader->is_damaged)
-		build_simple(reader->builder, enables ? OP_ENABLE_OWN : OP_DISABLE_OWN, 0, 0);
+	build_simple(reader->builder, numbers[0] ? OP_ENABLE_OWN : OP_DISABLE_OWN, 0, 0);
 }
 
-static void read_fork(struct reader *reader)
+static void read_fork(struct reader *reader, const int64_t *numbers)
 {
 	struct builder *builder = reader->builder;
-	bool forks = decimal(reader);
+	bool forks = numbers[0];
 
-	if (reader->is_damaged)
-		return;
 	if (!forks)
 		strcpy(builder->call.name, "kill");
 	/* Two forks in a row mean that the first one failed. */
@@ -152,38 +124,35 @@ static void read_fork(struct reader *reader)
 	}
 }
 
-static void read_poll(struct reader *reader)
+static void read_poll(struct reader *reader, const int64_t *numbers)
 {
 	bool polled[MAX_EVENTS] = { 0 };
 
-	for (int64_t left = decimal(reader); left > 0 && !reader->is_damaged; left--) {
-		int fd = (int)decimal(reader);
+	for (int64_t left = numbers[0]; left > 0 && !reader->is_damaged; left--) {
+		int fd = (int)next_number(reader, 'd');
 
-		hexadecimal(reader); /* always POLLIN */
+		next_number(reader, 'x'); /* always POLLIN */
 		/* Only a poll that found something ready is logged, so none has waited long. */
 		if (!reader->is_damaged)
 			build_poll(reader->builder, fd, POLLIN, false, polled);
 	}
 }
 
-static void read_overflow(struct reader *reader)
+static void read_overflow(struct reader *reader, const int64_t *numbers)
 {
-	int fd = (int)decimal(reader);
-
 	call_changed(reader->builder, "the ioctls of perf_fuzzer's signal handler are not logged");
-	if (!reader->is_damaged)
-		build_on_event(reader->builder, OP_ASYNC, fd);
+	build_on_event(reader->builder, OP_ASYNC, (int)numbers[0]);
 }
 
-static void read_affinity(struct reader *reader)
+/* The first number says how the set was drawn. */
+static void read_affinity(struct reader *reader, const int64_t *numbers)
 {
 	int64_t lowest = NONE;
 	uint64_t cpus = 0;
 
-	decimal(reader); /* how the set was drawn */
 	/* They are in order, and only the lowest two matter. */
-	for (int64_t count = decimal(reader), i = 0; i < MIN(count, 2); i++) {
-		int64_t cpu = decimal(reader);
+	for (int64_t i = 0; i < MIN(numbers[1], 2); i++) {
+		int64_t cpu = next_number(reader, 'd');
 
 		lowest = i ? lowest : cpu;
 		cpus |= (uint64_t)cpu < 64 ? BIT(cpu) : 0;
@@ -194,25 +163,25 @@ static void read_affinity(struct reader *reader)
 
 static const struct record {
 	char letter;
-	const char *name;
-	void (*read)(struct reader *reader);
+	const char *name, *forms; /* of the numbers that come first */
+	void (*read)(struct reader *reader, const int64_t *numbers);
 	const char *omission;
 } records[] = {
-	{ 'O', "perf_event_open", read_open, NULL },
-	{ 'C', "close", read_close, NULL },
-	{ 'I', "ioctl", read_ioctl, NULL },
-	{ 'R', "read", read_read, NULL },
-	{ 'M', "mmap", read_mmap, NULL },
-	{ 'U', "munmap", read_munmap, NULL },
-	{ 'P', "prctl", read_prctl, NULL },
-	{ 'F', "fork", read_fork, NULL },
-	{ 'p', "poll", read_poll, NULL },
-	{ 'o', "fcntl", read_overflow, NULL },
-	{ 'a', "sched_setaffinity", read_affinity, NULL },
-	{ 'Q', "store", NULL, "no operation scribbles on the user page" },
-	{ 'A', "sysctl", NULL, "the log lacks what was written, and a read changes nothing" },
-	{ 'W', "write", NULL, NO_OPERATION },
-	{ 'V', "vsyscall", NULL, NO_OPERATION },
+	{ 'O', "perf_event_open", "ddddx", read_open, NULL },
+	{ 'C', "close", "d", read_close, NULL },
+	{ 'I', "ioctl", "ddd", read_ioctl, NULL },
+	{ 'R', "read", "dd", read_read, NULL },
+	{ 'M', "mmap", "ddx", read_mmap, NULL },
+	{ 'U', "munmap", "ddx", read_munmap, NULL },
+	{ 'P', "prctl", "d", read_prctl, NULL },
+	{ 'F', "fork", "d", read_fork, NULL },
+	{ 'p', "poll", "d", read_poll, NULL },
+	{ 'o', "fcntl", "d", read_overflow, NULL },
+	{ 'a', "sched_setaffinity", "dd", read_affinity, NULL },
+	{ 'Q', "store", "", NULL, "no operation scribbles on the user page" },
+	{ 'A', "sysctl", "", NULL, "the log lacks what was written, and a read changes nothing" },
+	{ 'W', "write", "", NULL, NO_OPERATION },
+	{ 'V', "vsyscall", "", NULL, NO_OPERATION },
 };
 
 bool is_perf_fuzzer_line(const char *line)
@@ -228,7 +197,7 @@ bool is_perf_fuzzer_line(const char *line)
 static void read_setting(struct reader *reader, char letter)
 {
 	struct builder *builder = reader->builder;
-	int64_t value = decimal(reader);
+	int64_t value = next_number(reader, 'd');
 
 	if (reader->is_damaged) {
 		builder_skip_line(builder);
@@ -248,6 +217,7 @@ static void read_setting(struct reader *reader, char letter)
 static void read_line(struct reader *reader, char *line)
 {
 	struct builder *builder = reader->builder;
+	int64_t numbers[5];
 
 	reader->rest = line + 1;
 	reader->is_damaged = false;
@@ -257,8 +227,10 @@ static void read_line(struct reader *reader, char *line)
 		call_begin(builder, record->name);
 		builder->call.outcome = OUTCOME_SUCCESS;
 		builder->call.result = 0;
-		if (record->read)
-			record->read(reader);
+		for (size_t i = 0; record->forms[i]; i++)
+			numbers[i] = next_number(reader, record->forms[i]);
+		if (record->read && !reader->is_damaged)
+			record->read(reader, numbers);
 		builder->call.omission =
 			reader->is_damaged ? UNREADABLE : record->omission ?: builder->call.omission;
 		call_end(builder);

@@ -31,39 +31,31 @@ static const struct layout {
 	{ 55, 55, FIRST_FIELDS FLAGS_OF_2020 FLAGS_OF_2025 MIDDLE_FIELDS LAST_FIELDS },
 };
 
-static void set_field(union event_attr *attr, const char *name, size_t length, int64_t value)
-{
-	char copy[32] = "";
-
-	memcpy(copy, name, length);
-	attr_set(attr, attr_field_named(copy), value);
-}
-
 bool attr_from_words(char *text, size_t *usual_count, union event_attr *attr)
 {
-	const char *words[MAX_FIELDS], *field = NULL;
+	const char *words[MAX_FIELDS], *fields = NULL;
 	size_t count = 0;
 
 	while (count < MAX_FIELDS && (words[count] = next_word(&text)))
 		count++;
 	for_each_in_array(layout, layouts)
 		if (count >= layout->least_words && count <= layout->most_words)
-			field = layout->fields;
+			fields = layout->fields;
 	/* A line that is cut short can look like an older layout. */
-	if (!field || count < *usual_count)
+	if (!fields || count < *usual_count)
 		return false;
 	*usual_count = count;
+
+	char *names = strdupa(fields), *end;
 	for (size_t i = 0; i < count; i++) {
-		bool is_hexadecimal = *field == 'x';
-		char *end;
+		const char *name = next_word(&names);
+		bool is_hexadecimal = *name == 'x';
 		int64_t value = (int64_t)strtoull(words[i], &end, is_hexadecimal ? 16 : 10);
-		size_t length = strcspn(field += is_hexadecimal, " ");
 
 		if (*end)
 			return false;
 		if (value)
-			set_field(attr, field, length, value);
-		field += length + 1;
+			attr_set(attr, attr_field_named(name + is_hexadecimal), value);
 	}
 	return true;
 }

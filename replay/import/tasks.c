@@ -177,11 +177,10 @@ void build_affinity(struct builder *builder, int pid, uint64_t cpus, int64_t low
 	} else if ((cpus & 3) == 3) {
 		call_left_out(builder, "it allows both of the guest's CPUs");
 	} else {
-		struct op move = op_new(OP_MOVE, actor);
+		struct op move = op_with(OP_MOVE, actor, lowest % 2);
 
 		if (is_beyond)
 			call_changed(builder, CPU_FOLDED);
-		move.arg[0] = lowest % 2;
 		build_op(builder, &move);
 	}
 }

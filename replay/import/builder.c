@@ -107,7 +107,7 @@ void call_begin(struct builder *builder, const char *name)
 void call_changed(struct builder *builder, const char *reason)
 {
 	for (size_t i = 0; i < builder->call.change_count; i++)
-		if (builder->call.changes[i] == reason)
+		if (is_named(builder->call.changes[i], reason))
 			return;
 	if (builder->call.change_count < MAX_CHANGES)
 		builder->call.changes[builder->call.change_count++] = reason;

@@ -34,6 +34,8 @@ static const struct rule {
 	{ FUZZER_OPEN("4 0 -1 -1 0") FUZZER_OPEN("4 0 -1 -1 0") "# " FUZZER_OPEN("-1 0 9 7 0"),
 	  "t0: close e0\nt0: open e1 dummy\nt0: open e2 dummy cpu=9 group=e799\nt0: close e2\n",
 	  "" },
+	{ FUZZER_OPEN("4 128 -1 -1 0"), "t0: open e0 dummy target=t1\n",
+	  "outside the trace\n      perf_event_open 1 (line 1)" },
 	{ "F 1\nF 0\nF 1\nF 1\na 0 1 3\na 2 2 0 1\nS 2\nP 0\n",
 	  "t0: fork t1\nt0: kill t1\nt0: fork t2\nt0: kill t2\nt0: fork t3\nt0: move 1\n"
 	  "\n" HEADING "t0: disable_own\n",

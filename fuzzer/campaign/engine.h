@@ -37,8 +37,3 @@ struct engine {
 	void (*learn)(struct job *job, const struct lesson *lesson);
 	void (*stop)(struct job *job);
 };
-
-/* The generator's program of that number. */
-struct program engine_generate(const struct job *job, uint64_t number);
-/* Edges, if the job's kernel offers them. */
-enum coverage_kind engine_coverage(const struct job *job);

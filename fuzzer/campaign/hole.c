@@ -129,7 +129,7 @@ struct hole hole_measure(const struct program *program, const struct trace *trac
 		if (*gap)
 			*vector_add(&across) = *gap;
 	if (usual.count && across.count) {
-		hole.installs = (unsigned)across.count;
+		hole.installs = across.count;
 		hole.usual_gap = sort_for_median(&usual);
 		hole.install_gap = sort_for_median(&across);
 		hole.longest_gap = across.items[across.count - 1];

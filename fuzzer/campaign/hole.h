@@ -5,7 +5,7 @@
 
 /* Times are in nanoseconds. */
 struct hole {
-	unsigned installs; /* with a sample on either side; 0 if nothing could be measured */
+	uint64_t installs; /* with a sample on either side; 0 if nothing could be measured */
 	uint64_t period;
 	uint64_t usual_gap;		   /* the median, away from installs */
 	uint64_t install_gap, longest_gap; /* across an install: the median and the maximum */

@@ -1,11 +1,9 @@
-/* A job that runs each program on two kernels. The other kernel is the first one's baseline. */
+#include "fuzzer/campaign/job_diff.h"
+
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/interrupt.h"
-#include "fuzzer/campaign/job.h"
 
 enum {
 	QUICK_REPEATS = 3, /* before two boots are spent on a difference */
@@ -14,10 +12,10 @@ enum {
 /* Made for each kernel in turn, so that what only one of them offers is tried too. */
 static bool take_program(struct job *job, struct numbered_program *next)
 {
-	struct campaign *campaign = job->campaign;
-	const struct options *options = campaign->options;
+	const struct campaign *campaign = job->campaign;
+	const struct options *options = &campaign->options;
 
-	if (!campaign_take_number(campaign, &next->number))
+	if (!counts_take_number(campaign->counts, &next->number))
 		return false;
 	if (campaign->given)
 		next->program = program_copy(&campaign->given[next->number].recording.program);
@@ -29,26 +27,6 @@ static bool take_program(struct job *job, struct numbered_program *next)
 	return true;
 }
 
-/* With the lock held. Keeps the shortest program for each feature. */
-static void set_apart(struct campaign *campaign, const char *feature, const struct program *program)
-{
-	struct explanation *found = NULL;
-	struct text text = { 0 };
-
-	for_each(explanation, &campaign->diff.explained)
-		if (strcmp(explanation->feature, feature) == 0)
-			found = explanation;
-	if (!found) {
-		found = vector_add(&campaign->diff.explained);
-		snprintf(found->feature, sizeof(found->feature), "%s", feature);
-	}
-	if (found->programs++ && found->shortest <= program->count)
-		return;
-	found->shortest = program->count;
-	program_print(program, &text);
-	campaign_keep(campaign, "explained", feature, &text);
-}
-
 static bool lacks_feature(struct job *job, const struct numbered_program *next)
 {
 	const struct program *program = &next->program;
@@ -56,30 +34,23 @@ static bool lacks_feature(struct job *job, const struct numbered_program *next)
 		program_needs(program) & ~(session_features(job->repro.session)->offered &
 					   session_features(job->repro.other)->offered);
 
-	if (lacking) {
-		pthread_mutex_lock(&job->campaign->lock);
-		set_apart(job->campaign, feature_specs[next_bit(lacking, 0)].name, program);
-		numbers_finish(&job->campaign->numbers, next->number);
-		pthread_mutex_unlock(&job->campaign->lock);
-	}
+	if (lacking)
+		counts_add_explained(job->campaign->counts, program, next->number,
+				     feature_specs[next_bit(lacking, 0)].name);
 	return lacking;
 }
 
 /* Counts a program that is no finding, and keeps the first few with a comment. */
-static void count_aside(struct campaign *campaign, uint64_t *count, const char *kind,
+static void count_aside(const struct campaign *campaign, enum counter counter, const char *kind,
 			const struct numbered_program *next, const char *comment)
 {
-	pthread_mutex_lock(&campaign->lock);
-	if ((*count)++ < KEPT_EXAMPLES) {
-		char *name = format("%s-%" PRIu64, kind, next->number);
-		struct text text = { 0 };
+	struct text text = { 0 };
 
-		program_print(&next->program, &text);
-		text_add(&text, "# %s\n", comment);
-		campaign_keep(campaign, "aside", name, &text);
-		free(name);
-	}
-	pthread_mutex_unlock(&campaign->lock);
+	if (counts_add(campaign->counts, counter, 1) > KEPT_EXAMPLES)
+		return;
+	program_print(&next->program, &text);
+	text_add(&text, "# %s\n", comment);
+	workspace_keep(campaign->workspace, "aside", kind, &next->number, &text);
 }
 
 /* False if it is not steady. */
@@ -89,7 +60,7 @@ static bool follow_difference(struct job *job, const struct numbered_program *ne
 	struct failure failure = failure_of_pair(&job->repro, &next->program, pair);
 
 	if (pair_repeat(&job->repro, &failure, QUICK_REPEATS).shown == QUICK_REPEATS) {
-		job_investigate(job, &failure, next->number);
+		job_investigate(job, &failure, NULL, next->number);
 		return true;
 	}
 
@@ -97,8 +68,7 @@ static bool follow_difference(struct job *job, const struct numbered_program *ne
 		format("At r%u, once: %s; %" PRId64 " and %" PRId64, failure.claim.op,
 		       failure.symptom.title, pair->contrast.seen, pair->contrast.other_seen);
 	if (!interrupted())
-		count_aside(job->campaign, &job->campaign->diff.unsteady, "unsteady", next,
-			    comment);
+		count_aside(job->campaign, COUNTER_UNSTEADY, "unsteady", next, comment);
 	free(comment);
 	failure_free(&failure);
 	return false;
@@ -142,7 +112,7 @@ static void follow_alone(struct job *job, const struct numbered_program *next, e
 						 &run->trace, violation)
 			  : failure_of_crash(repro->session, &next->program, run);
 	if (side == SIDE_FIRST || failure.symptom.bug == NONE)
-		job_investigate(job, &failure, next->number);
+		job_investigate(job, &failure, NULL, next->number);
 	else
 		failure_free(&failure);
 	if (side == SIDE_OTHER)
@@ -169,38 +139,32 @@ static void follow_failures(struct job *job, const struct numbered_program *next
 static void follow_traces(struct job *job, const struct numbered_program *next,
 			  const struct pair *pair)
 {
-	struct campaign *campaign = job->campaign;
+	struct counts *counts = job->campaign->counts;
 	const struct contrast *contrast = &pair->contrast;
 	enum side worse = pair->runs[SIDE_FIRST].trace.header.ending == ENDING_COMPLETE
 				  ? SIDE_OTHER
 				  : SIDE_FIRST;
 
-	pthread_mutex_lock(&campaign->lock);
-	campaign_count_ending(campaign, session_features(reproduction_side(&job->repro, worse)),
-			      next, &pair->runs[worse].trace);
-	for (int topic = 0; topic < TOPICS; topic++)
-		campaign->diff.compared[topic] += contrast->compared[topic];
+	counts_add_ending(
+		counts,
+		&(struct recording){ *session_features(reproduction_side(&job->repro, worse)),
+				     next->program, pair->runs[worse].trace },
+		next->number);
+	counts_add_contrast(counts, contrast);
 	if (contrast->likeness == RUNS_DIFFER_BY_FEATURE)
-		set_apart(campaign, contrast->feature, &next->program);
-	for_each(violation, &pair->verdicts[SIDE_FIRST].violations)
-		if (violation->bug != NONE)
-			campaign_count_known(campaign, &next->program, violation->bug,
-					     violation->oracle);
-	pthread_mutex_unlock(&campaign->lock);
+		counts_add_explained(counts, &next->program, next->number, contrast->feature);
+	job_count_known(job, &next->program, &pair->verdicts[SIDE_FIRST]);
 	follow_failures(job, next, pair);
 }
 
 static void count_shared_crash(struct job *job, const struct numbered_program *next,
 			       const struct run *run)
 {
-	struct campaign *campaign = job->campaign;
 	struct symptom symptom = symptom_of_crash(&run->crash);
 
 	symptom_judge_crash(&symptom, session_features(job->repro.session), &next->program);
-	count_aside(campaign, &campaign->diff.shared_crashes, "crash", next, run->crash.title);
-	pthread_mutex_lock(&campaign->lock);
-	closing_add_symptom(&campaign->diff.shared, HEADING_ALREADY_THERE, &symptom, NULL);
-	pthread_mutex_unlock(&campaign->lock);
+	count_aside(job->campaign, COUNTER_SHARED_CRASHES, "crash", next, run->crash.title);
+	findings_note_shared(job->campaign->findings, &symptom);
 }
 
 static bool has_ended(const struct run *run)
@@ -213,12 +177,10 @@ static void compare_next(struct job *job, const struct numbered_program *next)
 	struct pair pair = pair_run(&job->repro, &next->program);
 	const struct run *first = &pair.runs[SIDE_FIRST], *other = &pair.runs[SIDE_OTHER];
 
-	if (has_ended(first) && has_ended(other)) {
-		campaign_count_program(job->campaign, &job->campaign->programs, next);
-		job->losses_in_a_row = 0;
-	} else if (!interrupted()) {
+	if (has_ended(first) && has_ended(other))
+		job_count_program(job, next);
+	else if (!interrupted())
 		job_count_loss(job, next, &job->repro.error);
-	}
 	if (first->outcome == RUN_TRACED && other->outcome == RUN_TRACED)
 		follow_traces(job, next, &pair);
 	else if (first->outcome == RUN_CRASHED && other->outcome == RUN_CRASHED &&

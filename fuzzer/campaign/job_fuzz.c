@@ -1,9 +1,9 @@
-/* The loop that takes programs from an engine, runs them and judges them. */
+#include "fuzzer/campaign/job_fuzz.h"
+
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "fuzzer/campaign/job.h"
 #include "generators/tail.h"
 #include "replay/reproduce/checked.h"
 
@@ -19,6 +19,7 @@ struct pipeline {
 	struct numbered_program ahead[PIPELINE];
 	bool is_inherited[PIPELINE]; /* from another kernel's corpus */
 	size_t first, count, queued;
+	struct crash last_crash; /* without a title, unless the last run ended in it */
 };
 
 static struct numbered_program *nth_in(struct pipeline *line, size_t nth)
@@ -38,43 +39,44 @@ static void lengthen(const struct job *job, struct numbered_program *next)
 	next->tail_at = next->program.count;
 	if (!next->entry)
 		maybe_add_tail(&next->program, session_features(job->repro.session),
-			       job->campaign->options->seed, next->number);
+			       job->campaign->options.seed, next->number);
+}
+
+static void suppress_crashes(const struct campaign *campaign, struct numbered_program *next)
+{
+	size_t length = findings_safe_length(campaign->findings, &next->program,
+					     budget_run_time(campaign->budget));
+
+	counts_add(campaign->counts, COUNTER_SHORTENED, length < next->program.count);
+	next->program.count = length;
+	next->tail_at = MIN(next->tail_at, length);
 }
 
 /* What needs a feature that only the former kernel had is skipped. */
-static bool take_inherited(struct job *job, struct numbered_program *next)
+static bool take_inherited(const struct job *job, struct numbered_program *next)
 {
-	struct corpus_file *file = &job->campaign->corpus_file;
-	bool is_taken = false;
-
-	if (!file->inherited.programs.count)
-		return false;
-	pthread_mutex_lock(&job->campaign->lock);
-	while (!is_taken && file->inherited_taken < file->inherited.programs.count) {
-		next->program = log_program(&file->inherited, file->inherited_taken++);
-		is_taken = !kernel_lacks(session_features(job->repro.session),
-					 program_needs(&next->program), NULL);
-		if (!is_taken) {
-			program_free(&next->program);
-			file->inherited_run++;
-			job->campaign->omitted_programs++;
+	while (feedback_take_inherited(job->campaign->feedback, &next->program)) {
+		if (!kernel_lacks(session_features(job->repro.session),
+				  program_needs(&next->program), NULL)) {
+			next->covers = job_coverage(job);
+			return true;
 		}
+		program_free(&next->program);
+		feedback_finish_inherited(job->campaign->feedback);
+		counts_add(job->campaign->counts, COUNTER_OMITTED, 1);
 	}
-	pthread_mutex_unlock(&job->campaign->lock);
-	if (is_taken)
-		next->covers = engine_coverage(job);
-	return is_taken;
+	return false;
 }
 
 static void fill_pipeline(struct job *job, struct pipeline *line)
 {
-	const struct options *options = job->campaign->options;
+	const struct options *options = &job->campaign->options;
 
 	while (line->count < PIPELINE &&
 	       !(options->engine->must_learn_first && options->engine->must_learn_first(job))) {
 		struct numbered_program next = { 0 };
 
-		if (!campaign_take_number(job->campaign, &next.number))
+		if (!counts_take_number(job->campaign->counts, &next.number))
 			break;
 
 		bool is_inherited = take_inherited(job, &next);
@@ -82,7 +84,7 @@ static void fill_pipeline(struct job *job, struct pipeline *line)
 			break;
 		line->is_inherited[(line->first + line->count) % PIPELINE] = is_inherited;
 		lengthen(job, &next);
-		job_suppress_crashes(job, &next);
+		suppress_crashes(job->campaign, &next);
 		job_choose_settings(job, &next);
 		*nth_in(line, line->count++) = next;
 	}
@@ -108,32 +110,10 @@ static uint64_t cost_of(const struct trace *trace, size_t op_count)
 	return end - begin + OVERHEAD;
 }
 
-static void count_run(struct job *job, const struct numbered_program *next, const struct run *run,
-		      const struct verdict *verdict, const struct marks *marks)
-{
-	struct campaign *campaign = job->campaign;
-	struct error error;
-
-	pthread_mutex_lock(&campaign->lock);
-	campaign->programs++;
-	campaign->untuned_programs += next->program.is_untuned;
-	numbers_finish(&campaign->numbers, next->number);
-	tally_add(&campaign->tally, &verdict->tally);
-	reach_add(&campaign->reach, &run->coverage, marks);
-	if (!corpus_file_add_reach(&campaign->corpus_file, &error))
-		campaign_fail_to_write(campaign, &error);
-	campaign_count_ending(campaign, session_features(job->repro.session), next, &run->trace);
-	for_each(violation, &verdict->violations)
-		if (violation->bug != NONE)
-			campaign_count_known(campaign, &next->program, violation->bug,
-					     violation->oracle);
-	pthread_mutex_unlock(&campaign->lock);
-}
-
 /* What a tail reaches counts for the program, whose mutants get tails too. */
 static void teach(struct job *job, const struct numbered_program *ran, struct lesson lesson)
 {
-	const struct engine *engine = job->campaign->options->engine;
+	const struct engine *engine = job->campaign->options.engine;
 	struct numbered_program given = *ran;
 
 	given.program.count = ran->tail_at;
@@ -152,7 +132,13 @@ static bool judge_trace(struct job *job, const struct numbered_program *next, st
 	struct marks marks = marks_of(&run->coverage, &verdict.situations);
 	bool used_guest = false, spoils_guest = verdict_spoils_guest(&verdict);
 
-	count_run(job, next, run, &verdict, &marks);
+	feedback_add_reach(job->campaign->feedback, &run->coverage, &marks);
+	counts_add_ending(job->campaign->counts,
+			  &(struct recording){ *features, next->program, run->trace },
+			  next->number);
+	counts_add_tally(job->campaign->counts, &verdict.tally);
+	job_count_known(job, &next->program, &verdict);
+	job_count_program(job, next);
 	teach(job, next,
 	      (struct lesson){ .coverage = &run->coverage,
 			       .marks = &marks,
@@ -164,7 +150,8 @@ static bool judge_trace(struct job *job, const struct numbered_program *next, st
 		struct failure failure =
 			failure_of_violation(features, &next->program, &run->trace, violation);
 
-		used_guest = job_investigate(job, &failure, next->number);
+		used_guest = job_investigate(job, &failure, session_history(job->repro.session),
+					     next->number);
 	}
 	if (spoils_guest)
 		session_retire_guest(job->repro.session);
@@ -176,16 +163,18 @@ static bool judge_trace(struct job *job, const struct numbered_program *next, st
 /* After a failure the queued programs stay in the pipeline, and are handed over again. */
 static void run_next(struct job *job, struct pipeline *line)
 {
-	struct campaign *campaign = job->campaign;
+	const struct campaign *campaign = job->campaign;
 	const struct numbered_program *next = nth_in(line, 0);
 	struct error error;
 	uint64_t began = clock_now();
 	struct run run = session_run(job->repro.session, &next->program, &error);
 
-	job_charge_run(job, &run, clock_now() - began);
+	/* The run after a crash has had to wait for a new guest. */
+	const char *crash = run.outcome == RUN_CRASHED ? run.crash.title : line->last_crash.title;
+	if (*crash)
+		findings_charge_crash(campaign->findings, crash, clock_now() - began);
+	line->last_crash = run.outcome == RUN_CRASHED ? run.crash : (struct crash){ 0 };
 	line->queued -= line->queued > 0;
-	if (run.outcome == RUN_TRACED || run.outcome == RUN_CRASHED)
-		job->losses_in_a_row = 0;
 	if (run.outcome != RUN_TRACED)
 		teach(job, next, (struct lesson){ 0 });
 	if (run.outcome == RUN_TRACED) {
@@ -194,21 +183,18 @@ static void run_next(struct job *job, struct pipeline *line)
 	} else if (run.outcome == RUN_CRASHED) {
 		struct failure failure = failure_of_crash(job->repro.session, &next->program, &run);
 
-		campaign_count_program(campaign, &campaign->programs, next);
-		if (job_investigate(job, &failure, next->number))
+		job_count_program(job, next);
+		if (job_investigate(job, &failure, NULL, next->number))
 			line->queued = 0;
 	} else if (run.outcome == RUN_OMITTED) {
-		campaign_count_program(campaign, &campaign->omitted_programs, next);
+		counts_add_program(campaign->counts, COUNTER_OMITTED, next->number, false);
 	} else if (run.outcome == RUN_FAILED && !interrupted()) {
 		job_count_loss(job, next, &error);
 		session_flush(job->repro.session);
 		line->queued = 0;
 	}
-	if (line->is_inherited[line->first] && run.outcome != RUN_INTERRUPTED) {
-		pthread_mutex_lock(&campaign->lock);
-		campaign->corpus_file.inherited_run++;
-		pthread_mutex_unlock(&campaign->lock);
-	}
+	if (line->is_inherited[line->first] && run.outcome != RUN_INTERRUPTED)
+		feedback_finish_inherited(campaign->feedback);
 	run_free(&run);
 	drop_first(line);
 	job_count_boots(job);
@@ -216,7 +202,7 @@ static void run_next(struct job *job, struct pipeline *line)
 
 void job_fuzz(struct job *job)
 {
-	const struct engine *engine = job->campaign->options->engine;
+	const struct engine *engine = job->campaign->options.engine;
 	struct pipeline line = { 0 };
 
 	if (engine->start && !engine->start(job, &job->repro.error))

@@ -1,123 +1,136 @@
 #include "fuzzer/campaign/pending.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "base/guard.h"
+#include "fuzzer/campaign/shelves.h"
 #include "replay/finding/remains.h"
-#include "replay/json/paths.h"
+#include "replay/finding/symptom.h"
 
 #define LARGEST_CONSOLE ((size_t)16 << 20)
 
 enum {
-	SEEN_VERSION = 1,
-	RUNS_FOR_A_TRACE = 30,
+	RUNS_FOR_A_TRACE = 30
 };
 
-char *finding_stage(struct campaign *campaign, const struct finding *finding,
-		    const struct target *target, const char *name, struct text *text)
+struct pending {
+	struct workspace *workspace;
+	char *shelf;
+	pthread_mutex_t
+		lock; /* or a job could remove the shelf for being empty, as another fills it */
+	struct paths leftovers;
+};
+
+static const struct field first_sight[] = {
+	FIELD("seconds_until_seen", milestone, time),
+	FIELD("programs_until_seen", milestone, programs),
+	{ 0 },
+};
+
+struct pending *pending_new(struct workspace *workspace)
 {
-	char *staged = scratch_path(&campaign->scratch, "finding");
-	struct error error;
+	struct pending *pending = allocate(sizeof(*pending));
 
-	pthread_mutex_lock(&campaign->log_turn);
+	pending->workspace = workspace;
+	pending->shelf = format("%s/" PENDING_SHELF, workspace_folder(workspace));
+	pending->leftovers = folder_paths(pending->shelf);
+	return pending;
+}
 
-	bool is_saved = save_text(staged, name, text, &error) &&
-			finding_save(finding, target, staged, &error);
-	pthread_mutex_unlock(&campaign->log_turn);
-	if (is_saved && scratch_sync(staged, &error))
-		return staged;
-	folder_remove(staged);
-	free(staged);
-	pthread_mutex_lock(&campaign->lock);
-	campaign_fail_to_write(campaign, &error);
-	pthread_mutex_unlock(&campaign->lock);
+void pending_delete(struct pending *pending)
+{
+	paths_free(&pending->leftovers);
+	free(pending->shelf);
+	free(pending);
+}
+
+char *pending_take_leftover(struct pending *pending)
+{
+	guard(&pending->lock);
+	return pending->leftovers.count ? pending->leftovers.items[--pending->leftovers.count]
+					: NULL;
+}
+
+/* What a later run needs to know besides. */
+static json_t *circumstances(const struct finding *finding, const struct milestone *seen_at)
+{
+	json_t *more = fields_put(json_object(), first_sight, seen_at);
+
+	json_put_at(more, "details.number", field_number(seen_at->number));
+	json_put_at(more, "details.crash_offset", field_number(finding->original.crash_offset));
+	return more;
+}
+
+/* Under a name that is free there. The path is to be freed; NULL if it failed. */
+static char *move(struct pending *pending, const char *folder, const char *shelf, const char *name)
+{
+	char *wanted = format("%s/%s/%s", workspace_folder(pending->workspace), shelf, name);
+
+	guard(&pending->lock);
+
+	char *place = path_unused(wanted, "");
+	free(wanted);
+	if (workspace_move(pending->workspace, folder, shelf, basename(place)))
+		return place;
+	free(place);
 	return NULL;
 }
 
-static void print_seen(const struct failure *failure, const struct milestone *seen_at,
-		       struct text *out)
-{
-	json_t *root = json_object();
-
-	field_put(root, "version", field_number(SEEN_VERSION));
-	field_put(root, "program", field_number(seen_at->number));
-	field_put(root, "seconds_until_seen", field_seconds(seen_at->time));
-	field_put(root, "programs_until_seen", field_number(seen_at->programs));
-	field_put(root, "crash", json_boolean(failure->symptom.is_crash));
-	field_put(root, "hang", json_boolean(failure->symptom.is_hang));
-	field_put(root, "title",
-		  field_string(failure->symptom.is_crash ? failure->symptom.key
-							 : failure->symptom.title));
-	field_put(root, "crash_offset", field_number(failure->crash_offset));
-	field_print(root, false, out);
-}
-
-char *pending_save(struct campaign *campaign, const struct finding *finding,
+char *pending_save(struct pending *pending, const struct finding *finding,
 		   const struct target *target, const struct milestone *seen_at)
 {
-	char *symptom = symptom_name(&finding->original.symptom);
-	char *name = format("%s-%" PRIu64 "-%u", symptom, campaign->resumes,
-			    ++campaign->pending_folders);
-	char *shelf = format("%s/" PENDING_SHELF, campaign->folder), *folder = NULL;
-	struct text text = { 0 };
-	struct error error;
+	char *name = symptom_name(&finding->original.symptom);
+	char *staged =
+		shelves_stage(pending->workspace, finding, target, circumstances(finding, seen_at));
+	char *folder = staged ? move(pending, staged, PENDING_SHELF, name) : NULL;
 
-	print_seen(&finding->original, seen_at, &text);
-
-	char *staged = finding_stage(campaign, finding, target, SEEN_FILE, &text);
-	/* Or another job could remove the shelf for being empty. */
-	pthread_mutex_lock(&campaign->lock);
-	if (staged && scratch_move(staged, shelf, name, &error))
-		folder = format("%s/%s", shelf, name);
-	else if (staged)
-		campaign_fail_to_write(campaign, &error);
-	pthread_mutex_unlock(&campaign->lock);
-	path_sync(shelf);
-	path_sync(campaign->folder);
+	workspace_sync(pending->workspace, PENDING_SHELF);
 	free(staged);
-	free(shelf);
 	free(name);
-	free(symptom);
 	return folder;
 }
 
-void pending_tidy(struct campaign *campaign)
+void pending_update(struct pending *pending, const char *folder, const struct finding *finding,
+		    const struct target *target, const struct milestone *seen_at)
 {
-	char *shelf = format("%s/" PENDING_SHELF, campaign->folder);
+	json_t *described = finding_describe(finding, target, folder),
+	       *more = circumstances(finding, seen_at);
+	struct text text = { 0 };
 
-	pthread_mutex_lock(&campaign->lock);
-	rmdir(shelf); /* if it is empty */
-	pthread_mutex_unlock(&campaign->lock);
-	free(shelf);
+	json_object_update_recursive(described, more);
+	for_each_in_array(name, finding_texts) {
+		finding_print_text(described, *name, &text);
+		if (text.length)
+			workspace_write(pending->workspace, folder, *name, &text, AT_ONCE);
+	}
+	json_decref(described);
+	json_decref(more);
 }
 
-void pending_set_aside(struct campaign *campaign, const char *folder, const char *reason)
+static void tidy(struct pending *pending)
 {
-	char *shelf = format("%s/" LOST_SHELF, campaign->folder);
-	char *wanted = format("%s/%s", shelf, basename(folder)), *place = path_unused(wanted, "");
-	struct error error;
-
-	pthread_mutex_lock(&campaign->lock);
-	text_add(&campaign->news, "%s goes to %s: %s\n", folder, shelf, reason);
-	if (!scratch_move(folder, shelf, basename(place), &error))
-		campaign_fail_to_write(campaign, &error);
-	pthread_mutex_unlock(&campaign->lock);
-	pending_tidy(campaign);
-	free(place);
-	free(wanted);
-	free(shelf);
+	guard(&pending->lock);
+	rmdir(pending->shelf); /* if it is empty */
 }
 
-void pending_remove(struct campaign *campaign, const char *folder)
+void pending_set_aside(struct pending *pending, const char *folder, const char *reason)
+{
+	workspace_say(pending->workspace, "%s goes to %s/" LOST_SHELF ": %s\n", folder,
+		      workspace_folder(pending->workspace), reason);
+	free(move(pending, folder, LOST_SHELF, basename(folder)));
+	tidy(pending);
+}
+
+void pending_remove(struct pending *pending, const char *folder)
 {
 	if (folder_exists(folder) &&
-	    !folder_has_only(folder, finding_files, ARRAY_SIZE(finding_files))) {
-		pending_set_aside(campaign, folder, "it holds a file that perfidy did not write");
-		return;
-	}
-	scratch_discard(&campaign->scratch, folder);
-	pending_tidy(campaign);
+	    !folder_has_only(folder, finding_files, ARRAY_SIZE(finding_files)))
+		pending_set_aside(pending, folder, "it holds a file that perfidy did not write");
+	else
+		scratch_discard(workspace_scratch(pending->workspace), folder);
+	tidy(pending);
 }
 
 static bool judge_again(const struct recording *recording, struct failure *failure)
@@ -165,7 +178,11 @@ static bool rebuild(const char *folder, const struct symptom *symptom, struct re
 			  (symptom->is_crash || run_again(repro, program, symptom->key, failure));
 
 	if (is_rebuilt && symptom->is_crash) {
+		/* This run's profile decides anew whether it is a known bug. */
 		failure->symptom = *symptom;
+		failure->symptom.bug = NONE;
+		failure->symptom.returned = NULL;
+		memcpy(failure->symptom.title, symptom->key, sizeof(symptom->title));
 		symptom_judge_crash(&failure->symptom, features, program);
 		failure->recording = (struct recording){ .features = *features,
 							 .program = program_copy(program) };
@@ -196,42 +213,29 @@ static void add_circumstances(const char *folder, struct failure *failure)
 	free(log);
 }
 
-static bool take_symptom(const json_t *seen, const char *folder, struct symptom *symptom)
-{
-	struct crash crash = { .is_hang = json_is_true(json_at(seen, "hang")) };
-
-	if (!json_is_true(json_at(seen, "crash")) || !*json_string_at(seen, "title"))
-		return remains_symptom(folder, symptom);
-	snprintf(crash.title, sizeof(crash.title), "%s", json_string_at(seen, "title"));
-	*symptom = symptom_of_crash(&crash);
-	return true;
-}
-
 enum pending_state pending_load(const char *folder, struct reproduction *repro,
 				struct failure *failure, struct milestone *seen_at,
 				struct error *error)
 {
-	char *path = format("%s/" SEEN_FILE, folder);
-	json_t *seen = field_load(path, SEEN_VERSION, error);
+	json_t *finding = finding_load(folder, NULL);
 	struct field_reader lenient = { 0 }; /* the failure stands without these */
 	enum pending_state state = PENDING_DAMAGED;
 	struct recording recording;
 	struct symptom symptom;
 
-	*failure = (struct failure){ .crash_offset = json_count_at(seen, "crash_offset") };
-	*seen_at = (struct milestone){ field_take_number(&lenient, seen, "program"),
-				       field_take_seconds(&lenient, seen, "seconds_until_seen"),
-				       field_take_number(&lenient, seen, "programs_until_seen") };
+	*failure =
+		(struct failure){ .crash_offset = json_count_at(finding, "details.crash_offset") };
+	seen_at->number = field_take_number(&lenient, json_at(finding, "details"), "number");
+	fields_take(&lenient, finding, first_sight, seen_at);
 	if (remains_read_trace(folder, "trace.txt", &recording, error)) {
 		state = judge_again(&recording, failure) ? PENDING_LOADED : PENDING_EXPLAINED;
 		recording_free(&recording);
-	} else if (take_symptom(seen, folder, &symptom) &&
+	} else if (symptom_take(finding, &symptom) &&
 		   rebuild(folder, &symptom, repro, failure, error)) {
 		state = PENDING_LOADED;
 	}
 	if (state == PENDING_LOADED)
 		add_circumstances(folder, failure);
-	json_decref(seen);
-	free(path);
+	json_decref(finding);
 	return state;
 }

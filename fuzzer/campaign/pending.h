@@ -1,7 +1,10 @@
-/* A failure in pending/: saved as soon as it is seen, so that a later run can take it up. */
+/* The failures in pending/: each is saved as soon as it is seen, so that a later run can take it
+ * up. */
 #pragma once
 
-#include "fuzzer/campaign/campaign.h"
+#include "fuzzer/campaign/workspace.h"
+#include "replay/finding/finding.h"
+#include "replay/reproduce/reproduction.h"
 
 /* Where and when a failure was first seen. */
 struct milestone {
@@ -9,16 +12,22 @@ struct milestone {
 	uint64_t time, programs;
 };
 
-/*
- * Writes a finding's files into the scratch folder, with one more of the caller's, whose text it
- * empties. The path is to be freed; NULL has ended the campaign.
- */
-char *finding_stage(struct campaign *campaign, const struct finding *finding,
-		    const struct target *target, const char *name, struct text *text);
+struct pending;
+
+struct pending *pending_new(struct workspace *workspace);
+void pending_delete(struct pending *pending);
+/* The folder of one that an earlier run left, to be freed; or NULL. */
+char *pending_take_leftover(struct pending *pending);
 
 /* Returns when the disk has it. The path is to be freed; NULL has ended the campaign. */
-char *pending_save(struct campaign *campaign, const struct finding *finding,
+char *pending_save(struct pending *pending, const struct finding *finding,
 		   const struct target *target, const struct milestone *seen_at);
+/* Saves that it is confirmed. */
+void pending_update(struct pending *pending, const char *folder, const struct finding *finding,
+		    const struct target *target, const struct milestone *seen_at);
+void pending_remove(struct pending *pending, const char *folder);
+/* Moves it to lost/, and says so. */
+void pending_set_aside(struct pending *pending, const char *folder, const char *reason);
 
 enum pending_state {
 	PENDING_LOADED,
@@ -29,8 +38,3 @@ enum pending_state {
 enum pending_state pending_load(const char *folder, struct reproduction *repro,
 				struct failure *failure, struct milestone *seen_at,
 				struct error *error);
-void pending_remove(struct campaign *campaign, const char *folder);
-/* Moves it to lost/, and says so. */
-void pending_set_aside(struct campaign *campaign, const char *folder, const char *reason);
-/* Removes pending/ itself, if it is empty. */
-void pending_tidy(struct campaign *campaign);

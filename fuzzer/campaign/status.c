@@ -1,11 +1,15 @@
 #include "fuzzer/campaign/status.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <stdio.h>
+#include <string.h>
 
-#define LATELY (10 * SECOND)
+#include "base/clock.h"
+#include "fuzzer/ledger/ledger.h"
+#include "fuzzer/store/summary_checked.h"
 
 enum {
+	LATELY = 10, /* seconds */
 	BAR_WIDTH = 24,
 	CELL_WIDTH = 26, /* an oracle's name and its count */
 	CELL_GAP = 2,
@@ -13,15 +17,17 @@ enum {
 	LINES_FOR_FINDINGS = 4, /* that the claims cannot take away */
 };
 
-void status_print_time(uint64_t time, struct text *out)
+struct clock_face status_clock(double seconds)
 {
-	uint64_t seconds = time / SECOND;
+	unsigned whole = (unsigned)MIN(seconds, INT32_MAX);
+	struct clock_face face;
 
-	if (seconds >= 3600)
-		text_add(out, "%" PRIu64 ":%02" PRIu64, seconds / 3600, seconds / 60 % 60);
+	if (whole >= 3600)
+		snprintf(face.text, sizeof(face.text), "%u:%02u:%02u", whole / 3600,
+			 whole / 60 % 60, whole % 60);
 	else
-		text_add(out, "%" PRIu64, seconds / 60);
-	text_add(out, ":%02" PRIu64, seconds % 60);
+		snprintf(face.text, sizeof(face.text), "%u:%02u", whole / 60, whole % 60);
+	return face;
 }
 
 /* In at most six columns. */
@@ -39,95 +45,84 @@ static void print_count(uint64_t count, struct text *out)
 	text_add(out, "%.1f%c", scaled, *suffix);
 }
 
-static double rate_of(uint64_t programs, uint64_t time)
+/* From a moment of the history on; for NULL, in all the time that it fuzzed. */
+static double rate_since(const json_t *summary, const json_t *then)
 {
-	return (double)programs * SECOND / (double)MAX(time, SECOND);
+	double seconds = json_seconds_at(summary, then ? "seconds" : "fuzzing_seconds") -
+			 json_seconds_at(then, "seconds");
+
+	return (double)(json_count_at(summary, "programs") - json_count_at(then, "programs")) /
+	       MAX(seconds, 1);
 }
 
-static double recent_rate(const struct campaign *campaign)
+static double recent_rate(const json_t *summary)
 {
-	const struct history *history = &campaign->history;
-	uint64_t age = campaign_age(campaign);
+	const json_t *then = json_array_get(json_at(summary, "history"), 0);
 
-	for (size_t i = history->count; i--;) {
-		const struct totals *then = &history->moments[i];
-
-		if (!i || then->time + LATELY <= age)
-			return rate_of(campaign->programs - then->of[TOTAL_PROGRAMS],
-				       age - MIN(age, then->time));
-	}
-	return 0;
+	for_each_item(moment, json_at(summary, "history"))
+		if (json_seconds_at(moment, "seconds") + LATELY <=
+		    json_seconds_at(summary, "seconds"))
+			then = moment;
+	return rate_since(summary, then);
 }
 
 /* Towards whichever limit is nearer; negative without one. */
-static double share_done(const struct campaign *campaign)
+static double share_done(const struct status *status)
 {
-	const struct options *options = campaign->options;
+	const struct options *options = status->options;
 	double share = -1;
 
 	if (options->time)
-		share = (double)campaign_fuzzing_time(campaign) / (double)options->time;
+		share = json_seconds_at(status->summary, "fuzzing_seconds") * SECOND /
+			(double)options->time;
 	if (options->programs)
-		share = MAX(share, (double)campaign->programs / (double)options->programs);
+		share = MAX(share, (double)json_count_at(status->summary, "programs") /
+					   (double)options->programs);
 	return MIN(share, 1);
 }
 
-static void print_time_left(const struct campaign *campaign, struct text *out)
+static void print_outlook(const struct status *status, struct text *out)
 {
-	const double longest = (double)(INT64_MAX / 2);
-	double share = share_done(campaign), spent = (double)campaign_fuzzing_time(campaign);
+	double share = share_done(status),
+	       spent = json_seconds_at(status->summary, "fuzzing_seconds");
 
-	if (share > 0 && campaign->first_boot_ended) {
-		text_add(out, ", ");
-		status_print_time((uint64_t)MIN(spent / share - spent, longest), out);
-		text_add(out, " left");
-	}
+	if (share > 0 && status->is_fuzzing)
+		text_add(out, ", %s left", status_clock(spent / share - spent).text);
+	text_add(out, "%s%s\n", status->activity ? "  " : "", status->activity ?: "");
 }
 
-static void print_activity(const struct campaign *campaign, struct text *out)
-{
-	if (!campaign->first_boot_ended)
-		text_add(out, "  booting");
-	else if (campaign->replaying_jobs)
-		text_add(out, "  asking the baseline");
-	else if (campaign->triaging_jobs)
-		text_add(out, "  minimizing a failure");
-}
-
-static void print_if_any(size_t count, const char *words, struct text *out)
+static void print_if_any(uint64_t count, const char *words, struct text *out)
 {
 	if (count)
-		text_add(out, ", %zu %s", count, words);
+		text_add(out, ", %" PRIu64 " %s", count, words);
 }
 
-static void print_counts(const struct campaign *campaign, struct text *out)
+static void print_counts(const json_t *summary, struct text *out)
 {
-	const struct ledger *ledger = &campaign->ledger;
-	size_t known = ledger_count_labelled(ledger, LABEL_KNOWN);
-
-	for_each_in_array(bug, campaign->known)
-		known += bug->programs > 0;
-	text_add(out, "%zu new, %zu known", ledger_count_labelled(ledger, LABEL_NEW), known);
-	print_if_any(ledger_count_labelled(ledger, LABEL_ALREADY_THERE), "already there", out);
-	print_if_any(campaign->baseline.fixes.count, "fixed", out);
-	print_if_any(ledger_count(ledger, false), "unconfirmed", out);
+	text_add(out, "%zu new, %zu known", summary_count_labelled(summary, "new"),
+		 summary_count_labelled(summary, "known") +
+			 json_object_size(json_at(summary, "known")));
+	print_if_any(summary_count_labelled(summary, "already there"), "already there", out);
+	print_if_any(json_array_size(json_at(summary, "fixed")), "fixed", out);
+	print_if_any(json_array_size(json_at(summary, "unconfirmed")), "unconfirmed", out);
 }
 
-void status_print_line(const struct campaign *campaign, struct text *out)
+void status_print_line(const struct status *status, struct text *out)
 {
-	status_print_time(campaign_age(campaign), out);
-	text_add(out, "  %" PRIu64 " programs, %.0f/s  ", campaign->programs,
-		 rate_of(campaign->programs, campaign_fuzzing_time(campaign)));
-	print_counts(campaign, out);
-	print_time_left(campaign, out);
-	print_activity(campaign, out);
-	text_add(out, "\n");
+	const json_t *summary = status->summary;
+
+	text_add(out, "%s  %" PRIu64 " programs, %.0f/s  ",
+		 status_clock(json_seconds_at(summary, "seconds")).text,
+		 json_count_at(summary, "programs"), rate_since(summary, NULL));
+	print_counts(summary, out);
+	print_outlook(status, out);
 }
 
-static void print_progress(const struct campaign *campaign, struct window window, struct text *out)
+static void print_progress(const struct status *status, struct window window, struct text *out)
 {
+	const json_t *summary = status->summary;
 	int width = MIN(BAR_WIDTH, (int)window.columns / 4);
-	double share = share_done(campaign);
+	double share = share_done(status);
 
 	text_add(out, BOLD "progress" PLAIN "  ");
 	if (share >= 0) {
@@ -136,45 +131,45 @@ static void print_progress(const struct campaign *campaign, struct window window
 			text_add(out, "%s", i < (int)(share * width) ? "#" : PLAIN ".");
 		text_add(out, PLAIN "] %d%%  ", (int)(share * 100));
 	}
-	status_print_time(campaign_age(campaign), out);
-	print_time_left(campaign, out);
-	print_activity(campaign, out);
+	text_add(out, "%s", status_clock(json_seconds_at(summary, "seconds")).text);
+	print_outlook(status, out);
 	text_add(out,
-		 "\n" BOLD "programs" PLAIN "  %" PRIu64 ", %.0f/s now, %.0f/s in all; jobs: %u, "
-		 "boots: %" PRIu64,
-		 campaign->programs, recent_rate(campaign),
-		 rate_of(campaign->programs, campaign_fuzzing_time(campaign)), campaign->jobs,
-		 campaign->boots);
-	if (campaign->lost_guests)
-		text_add(out, ", lost: %" PRIu64, campaign->lost_guests);
+		 BOLD "programs" PLAIN "  %" PRIu64 ", %.0f/s now, %.0f/s in all; jobs: %" PRIu64
+		      ", boots: %" PRIu64,
+		 json_count_at(summary, "programs"), recent_rate(summary),
+		 rate_since(summary, NULL), json_count_at(summary, "jobs"),
+		 json_count_at(summary, "boots"));
+	if (json_count_at(summary, "lost_guests"))
+		text_add(out, ", lost: %" PRIu64, json_count_at(summary, "lost_guests"));
 	text_add(out, "\n");
 }
 
-static void print_coverage(const struct campaign *campaign, struct text *out)
+static void print_coverage(const json_t *feedback, struct text *out)
 {
-	const struct reach *reach = &campaign->reach;
-
-	text_add(out, BOLD "coverage" PLAIN "  %" PRIu64 " model states", reach->situations);
-	print_if_any(reach->blocks.count, "blocks", out);
-	print_if_any(reach->edges, "edges", out);
-	print_if_any(campaign->corpus.count, "in the corpus", out);
+	text_add(out, BOLD "coverage" PLAIN "  %" PRIu64 " model states",
+		 json_count_at(feedback, "situations"));
+	print_if_any(json_count_at(feedback, "blocks"), "blocks", out);
+	print_if_any(json_count_at(feedback, "edges"), "edges", out);
+	print_if_any(json_count_at(feedback, "corpus"), "in the corpus", out);
 	text_add(out, "\n");
 }
 
 /* New ones first. Returns the number of lines. */
-static size_t print_findings(const struct campaign *campaign, size_t room, struct text *out)
+static size_t print_findings(const json_t *summary, size_t room, struct text *out)
 {
 	size_t shown = 0;
 
 	for (enum label label = 0; label < LABELS; label++) {
-		for_each(entry, &campaign->ledger.entries) {
-			if (!entry->is_confirmed || entry_label(entry) != label || shown == room)
+		for_each_item(entry, json_at(summary, "findings")) {
+			if (!json_says(entry, "label", label_words[label]) || shown == room)
 				continue;
 			shown++;
 			text_add(out, "  %s%s" PLAIN " %s x%" PRIu64 ": ",
-				 label == LABEL_NEW ? RED : YELLOW, label_words[label], entry->name,
-				 1 + entry->duplicates + entry->alike);
-			text_add_plain(out, entry->symptom.title);
+				 label == LABEL_NEW ? RED : YELLOW, label_words[label],
+				 json_string_at(entry, "name"),
+				 1 + json_count_at(entry, "duplicates") +
+					 json_count_at(entry, "alike"));
+			text_add_plain(out, json_string_at(entry, "title"));
 			text_add(out, "\n");
 		}
 	}
@@ -187,80 +182,61 @@ static size_t cells_on_a_line(struct window window)
 }
 
 /* An area is all the oracles with one prefix. */
-struct cell {
-	const char *name;
-	int name_length;
-	uint64_t claims;
-};
-
-static size_t gather_cells(const struct campaign *campaign, bool by_area,
-			   struct cell cells[MAX_ORACLES])
+static json_t *claims_by_area(json_t *claims)
 {
-	size_t count = 0;
+	json_t *areas = json_object(), *count;
+	const char *name;
 
-	for (int oracle = 0; oracle < oracle_count(); oracle++) {
-		const char *name = oracle_promise(oracle)->name;
-		size_t length = by_area ? strcspn(name, ".") : strlen(name), place = 0;
+	json_object_foreach(claims, name, count) {
+		size_t size = strcspn(name, ".");
 
-		if (!oracle_applies(oracle, &campaign->features))
-			continue;
-		while (place < count && strncmp(cells[place].name, name, length + 1) != 0)
-			place++;
-		if (place == count)
-			cells[count++] = (struct cell){ name, (int)length, 0 };
-		cells[place].claims += campaign->tally.claims[oracle];
+		json_object_setn_new(areas, name, size,
+				     field_number(json_count(json_object_getn(areas, name, size)) +
+						  json_count(count)));
 	}
-	return count;
+	return areas;
 }
 
-static void print_claims(const struct campaign *campaign, struct window window, size_t room,
-			 struct text *out)
+static void print_claims(json_t *claims, struct window window, size_t room, struct text *out)
 {
-	size_t across = cells_on_a_line(window);
-	struct cell cells[MAX_ORACLES];
-	size_t count = gather_cells(campaign, false, cells);
+	size_t across = cells_on_a_line(window), shown = 0;
+	json_t *cells = json_object_size(claims) > across * room ? claims_by_area(claims)
+								 : json_incref(claims),
+	       *count;
+	const char *name;
 
-	if (count > across * room)
-		count = gather_cells(campaign, true, cells);
 	text_add(out, BOLD "claims" PLAIN "    ");
-	print_count(campaign_totals(campaign).of[TOTAL_CLAIMS], out);
-	for (size_t i = 0; i < count && count <= across * room; i++) {
+	print_count(json_total(claims), out);
+	json_object_foreach(json_object_size(cells) > across * room ? NULL : cells, name, count) {
 		struct text number = { 0 };
 
-		print_count(cells[i].claims, &number);
-		text_add(out, "%s%s%-*.*s%7s" PLAIN, i % across ? "" : "\n",
-			 cells[i].claims ? "  " : "  " YELLOW, CELL_WIDTH - 7, cells[i].name_length,
-			 cells[i].name, number.data);
+		print_count(json_count(count), &number);
+		text_add(out, "%s%s%-*s%7s" PLAIN, shown++ % across ? "" : "\n",
+			 json_count(count) ? "  " : "  " YELLOW, CELL_WIDTH - 7, name, number.data);
 		text_free(&number);
 	}
 	text_add(out, "\n");
+	json_decref(cells);
 }
 
-void status_print_screen(const struct campaign *campaign, struct window window, struct text *out)
+void status_print_screen(const struct status *status, struct window window, struct text *out)
 {
 	/* Less the claims' heading, and the cursor's line. */
 	size_t room = window.rows - MIN(window.rows, LINES_BEFORE_FINDINGS + 2U);
 	size_t for_claims = (size_t)oracle_count() / cells_on_a_line(window) + 1;
+	bool is_diff = json_is_object(json_at(status->summary, "diff"));
 
-	print_progress(campaign, window, out);
-	if (!campaign->first_boot_ended)
+	print_progress(status, window, out);
+	if (!status->is_fuzzing)
 		return;
-	if (!campaign->other_target)
-		print_coverage(campaign, out);
+	if (!is_diff)
+		print_coverage(json_at(status->summary, "feedback"), out);
 	text_add(out, BOLD "findings" PLAIN "  ");
-	print_counts(campaign, out);
+	print_counts(status->summary, out);
 	text_add(out, "\n");
-	room -= print_findings(
-		campaign, MAX(room - MIN(room, for_claims), MIN(room, LINES_FOR_FINDINGS)), out);
-	if (!campaign->other_target)
-		print_claims(campaign, window, room, out);
-}
-
-void status_announce(struct campaign *campaign, const struct entry *entry)
-{
-	enum label label = entry_label(entry);
-	const char *word = label == LABEL_NEW ? "found" : label_words[label];
-
-	text_add(&campaign->news, "%s %s: %s%s\n", entry->is_confirmed ? word : "unconfirmed",
-		 entry->name, entry->symptom.title, entry->is_private ? " (private)" : "");
+	room -= print_findings(status->summary,
+			       MAX(room - MIN(room, for_claims), MIN(room, LINES_FOR_FINDINGS)),
+			       out);
+	if (!is_diff)
+		print_claims(json_at(status->summary, "claims"), window, room, out);
 }

@@ -1,12 +1,21 @@
-/* What a campaign says while it runs. All are called with its lock held. */
+/* What a campaign shows while it runs. */
 #pragma once
 
-#include "fuzzer/campaign/campaign.h"
+#include "fuzzer/options.h"
 #include "fuzzer/terminal.h"
+#include "replay/json/paths.h"
 
-void status_print_line(const struct campaign *campaign, struct text *out);
-void status_print_screen(const struct campaign *campaign, struct window window, struct text *out);
-/* Adds it to the news. */
-void status_announce(struct campaign *campaign, const struct entry *entry);
+struct status {
+	json_t *summary;
+	const struct options *options;
+	const char *activity; /* NULL while all jobs fuzz */
+	bool is_fuzzing;      /* the first boot has ended */
+};
+
+void status_print_line(const struct status *status, struct text *out);
+void status_print_screen(const struct status *status, struct window window, struct text *out);
+
 /* "H:MM:SS", or "M:SS" within the first hour. */
-void status_print_time(uint64_t time, struct text *out);
+struct clock_face {
+	char text[32];
+} status_clock(double seconds);

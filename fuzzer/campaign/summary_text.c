@@ -1,301 +1,254 @@
-/* The closing summary, for people. */
+#include "fuzzer/campaign/summary_text.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
-#include "fuzzer/campaign/campaign.h"
+#include "fuzzer/ledger/ledger.h"
+#include "fuzzer/store/counters.h"
+#include "replay/finding/kernel.h"
 #include "replay/finding/privacy.h"
+#include "replay/finding/report.h"
+#include "replay/finding/symptom.h"
 
-static double percent(uint64_t part, uint64_t whole)
+static void print_kernel(const char *heading, const json_t *kernel, struct text *out)
 {
-	return whole ? 100.0 * (double)part / (double)whole : 0;
+	if (!*json_string_at(kernel, "kernel"))
+		return;
+	text_add(out, "\n%-12s", heading);
+	kernel_describe_json(kernel, out);
 }
 
-static double in_units(uint64_t time, uint64_t unit)
+static void print_run(const json_t *summary, const struct options *options, struct text *out)
 {
-	return (double)time / (double)unit;
+	print_kernel("kernel", summary, out);
+	print_kernel("other", json_at(summary, "diff"), out);
+	print_kernel("baseline", json_at(summary, "baseline"), out);
+	if (json_flag_at(summary, "baseline.stored"))
+		text_add(out, ": only its profile, from %s", options->baseline.kernel);
+	if (!options->operand_count)
+		text_add(out, "\nseed        %" PRIu64, options->seed);
+	if (options->shards)
+		text_add(out, ", shard %u of %u", options->shard, options->shards);
+	text_add(out,
+		 "\nprograms    %" PRIu64 " in %.1f s; jobs: %" PRIu64 ", boots: %" PRIu64 "\n",
+		 json_count_at(summary, "programs"), json_seconds_at(summary, "seconds"),
+		 json_count_at(summary, "jobs"), json_count_at(summary, "boots"));
+	for_each_in_array(counter, counters)
+		if (counter->heading && json_count_at(summary, counter->path))
+			text_add(out, "%-12s%" PRIu64 " %s%s%s\n", counter->heading,
+				 json_count_at(summary, counter->path), counter->skipped ?: "",
+				 counter->skipped ? " " : "", counter->words);
 }
 
-static void print_run(const struct campaign *campaign, struct text *out)
+static void print_checks(const json_t *summary, struct text *out)
 {
-	const uint64_t *endings = campaign->endings;
-
-	text_add(out, "\nkernel      ");
-	kernel_describe(&campaign->features, campaign->target, out);
-	if (campaign->other_target) {
-		text_add(out, "\nother       ");
-		kernel_describe(&campaign->diff.other_features, campaign->other_target, out);
-	}
-	if (campaign->baseline.target && campaign->baseline.features.release[0]) {
-		text_add(out, "\nbaseline    ");
-		kernel_describe(&campaign->baseline.features, campaign->baseline.target, out);
-	}
-	if (campaign->baseline.stored.summary) {
-		text_add(out, "\nbaseline    the profile of ");
-		text_add_plain(out, campaign->baseline.stored.features.release);
-		text_add(out, " in %s", campaign->options->baseline.kernel);
-	}
-	if (!campaign->given)
-		text_add(out, "\nseed        %" PRIu64, campaign->options->seed);
-	if (campaign->options->shards)
-		text_add(out, ", shard %u of %u", campaign->options->shard,
-			 campaign->options->shards);
-	text_add(out, "\nprograms    %" PRIu64 " in %.1f s; jobs: %u, boots: %" PRIu64 "\n",
-		 campaign->programs, in_units(campaign_age(campaign), SECOND), campaign->jobs,
-		 campaign->boots);
-	if (campaign->untuned_programs)
-		text_add(out, "settings    the kernel's own for %" PRIu64 " of those programs\n",
-			 campaign->untuned_programs);
-	if (campaign->resumes)
-		text_add(out, "resumes     %" PRIu64 "\n", campaign->resumes);
-	if (endings[ENDING_TIME_LIMIT] || endings[ENDING_ABANDONED] || campaign->lost_programs)
-		text_add(out,
-			 "unfinished  %" PRIu64 " out of time, %" PRIu64 " abandoned, %" PRIu64
-			 " lost with their guest\n",
-			 endings[ENDING_TIME_LIMIT], endings[ENDING_ABANDONED],
-			 campaign->lost_programs);
-	if (campaign->shortened_programs)
-		text_add(out,
-			 "shortened   %" PRIu64 " programs, to avoid a crash that kept coming\n",
-			 campaign->shortened_programs);
-	if (campaign->lost_guests)
-		text_add(out, "lost guests %" PRIu64 "; their consoles are in %s/lost\n",
-			 campaign->lost_guests, campaign->folder);
-}
-
-static void print_checks(const struct campaign *campaign, struct text *out)
-{
-	const struct tally *tally = &campaign->tally;
+	const char *name;
+	json_t *count;
 	int shown = 0;
 
-	text_add(out, "calls       %" PRIu64 ", of which %.1f%% succeeded\n", tally->calls,
-		 percent(tally->calls - tally->failed_calls, tally->calls));
+	text_add(out, "calls       %" PRIu64 ", of which %.1f%% succeeded\n",
+		 json_count_at(summary, "calls"),
+		 100 * json_number_value(json_at(summary, "calls_succeeded_share")));
 	text_add(out, "exact reads %" PRIu64 ", of which %.1f%% had one right answer\n",
-		 tally->exact_reads, percent(tally->exact_reads_checked, tally->exact_reads));
-	text_add(out, "claims      %" PRIu64, campaign_totals(campaign).of[TOTAL_CLAIMS]);
-	for (int oracle = 0; oracle < oracle_count(); oracle++)
-		if (oracle_applies(oracle, &campaign->features))
-			text_add(out, "%s%-18s%9" PRIu64, shown++ % 3 ? "   " : "\n  ",
-				 oracle_promise(oracle)->name, tally->claims[oracle]);
-	text_add(out, "\n");
-}
-
-static void print_blind_spots(const struct tally *tally, struct text *out)
-{
-	int shown = 0;
-
-	text_add(out, "blind spots met, of those that `perfidy oracles` explains:");
-	for (int spot = 0; spot < BLIND_SPOT_COUNT; spot++)
-		if (tally->blind[spot])
-			text_add(out, "%s%-24s%7" PRIu64, shown++ % 3 ? "  " : "\n  ",
-				 blind_spots[spot].name, tally->blind[spot]);
+		 json_count_at(summary, "exact_reads"),
+		 100 * json_number_value(json_at(summary, "exact_reads_checked_share")));
+	text_add(out, "claims      %" PRIu64, json_total(json_at(summary, "claims")));
+	json_object_foreach(json_at(summary, "claims"), name, count)
+		text_add(out, "%s%-18s%9" PRIu64, shown++ % 3 ? "   " : "\n  ", name,
+			 json_count(count));
+	text_add(out, "\nblind spots met, of those that `perfidy oracles` explains:");
+	shown = 0;
+	json_object_foreach(json_at(summary, "blind_spots"), name, count)
+		if (json_count(count))
+			text_add(out, "%s%-24s%7" PRIu64, shown++ % 3 ? "  " : "\n  ", name,
+				 json_count(count));
 	text_add(out, "%s\n", shown ? "" : " none");
 }
 
-static void print_feedback(const struct campaign *campaign, struct text *out)
+static void print_feedback(const json_t *feedback, struct text *out)
 {
-	const struct reach *reach = &campaign->reach;
-
-	text_add(out, "reached     %" PRIu64 " model states", reach->situations);
-	if (reach->edges)
-		text_add(out, ", %zu kernel blocks, %" PRIu64 " edges", reach->blocks.count,
-			 reach->edges);
-	text_add(out, "; engine: %s", campaign->options->engine->name);
-	if (campaign->corpus.count)
-		text_add(out, ", with a corpus of %zu", campaign->corpus.count);
+	text_add(out, "reached     %" PRIu64 " model states",
+		 json_count_at(feedback, "situations"));
+	if (json_count_at(feedback, "edges"))
+		text_add(out, ", %" PRIu64 " kernel blocks, %" PRIu64 " edges",
+			 json_count_at(feedback, "blocks"), json_count_at(feedback, "edges"));
+	text_add(out, "; engine: %s", json_string_at(feedback, "engine"));
+	if (json_count_at(feedback, "corpus"))
+		text_add(out, ", with a corpus of %" PRIu64, json_count_at(feedback, "corpus"));
 	text_add(out, "\n");
 }
 
-static void print_machine(const struct campaign *campaign, struct text *out)
+static void print_machine(const json_t *summary, struct text *out)
 {
-	const struct hole *hole = &campaign->hole;
+	const json_t *hole = json_at(summary, "sampling_hole");
 
-	for_each_bit(omission, campaign->features.host_omits)
-		text_add(out, "skipped     --host leaves out %s (%s)\n",
-			 omission_specs[omission].name, omission_specs[omission].reason);
-	for_each_bit(feature, features_lacking(&campaign->features)) {
-		const struct feature_spec *spec = &feature_specs[feature];
+	for_each_item(skip, json_at(summary, "skipped")) {
+		const char *feature = json_string_at(skip, "feature"),
+			   *effect = json_string_at(skip, "effect");
 
-		text_add(out, "skipped     the %s lacks %s: %s\n",
-			 spec->is_emulator_bug ? "emulator" : "kernel", spec->name, spec->without);
+		if (json_says(skip, "lacking_in", "host"))
+			text_add(out, "skipped     --host leaves out %s (%s)\n", feature, effect);
+		else
+			text_add(out, "skipped     the %s lacks %s: %s\n",
+				 json_string_at(skip, "lacking_in"), feature, effect);
 	}
-	if (hole->installs)
+	if (json_is_object(hole))
 		text_add(out,
-			 "sampling    %.0f us between samples, and %.0f us (at most %.0f) across "
+			 "sampling    %" PRIu64 " us between samples, and %" PRIu64
+			 " us (at most %" PRIu64 ") across "
 			 "the install of a second event\n",
-			 in_units(hole->usual_gap, MICROSECOND),
-			 in_units(hole->install_gap, MICROSECOND),
-			 in_units(hole->longest_gap, MICROSECOND));
-	else if (!omits(&campaign->features, OMIT_CPU_WIDE))
+			 json_count_at(hole, "usual_gap_ns") / MICROSECOND,
+			 json_count_at(hole, "install_gap_ns") / MICROSECOND,
+			 json_count_at(hole, "longest_install_gap_ns") / MICROSECOND);
+	else if (!json_flag_at(summary, "host"))
 		text_add(out, "sampling    the hole could not be measured\n");
 }
 
-static void print_diff(const struct campaign *campaign, struct text *out)
+static void print_diff(const json_t *diff, struct text *out)
 {
-	const struct diff_tally *tally = &campaign->diff;
+	const char *name, *lead = "compared    ";
+	json_t *count;
 
-	for (int topic = 0; topic < TOPICS; topic++)
-		text_add(out, "%s%s: %" PRIu64, topic ? ", " : "compared    ", topic_names[topic],
-			 tally->compared[topic]);
+	json_object_foreach(json_at(diff, "compared"), name, count) {
+		text_add(out, "%s%s: %" PRIu64, lead, name, json_count(count));
+		lead = ", ";
+	}
 	text_add(out, "\n");
-	for_each(explanation, &tally->explained)
-		text_add(out, "explained   by %s, in %" PRIu64 " of the programs\n",
-			 explanation->feature, explanation->programs);
-	if (tally->unsteady)
-		text_add(out,
-			 "unsteady    %" PRIu64
-			 " differences were gone at the next runs; see %s/aside\n",
-			 tally->unsteady, campaign->folder);
-	if (tally->shared_crashes)
-		text_add(out, "crashes     %" PRIu64 " on both kernels alike; see %s/aside\n",
-			 tally->shared_crashes, campaign->folder);
+	json_object_foreach(json_at(diff, "explained"), name, count)
+		text_add(out, "explained   by %s, in %" PRIu64 " of the programs\n", name,
+			 json_count(count));
 }
 
-static void print_answer(const struct campaign *campaign, const struct entry *entry,
-			 struct text *out)
+static void print_answer(const json_t *summary, const json_t *entry, struct text *out)
 {
-	bool is_owed = entry->answer.kind == ANSWER_UNASKED && campaign_can_resume(campaign);
+	bool is_diff = json_is_object(json_at(summary, "diff"));
 
-	text_add(out, "    %s ",
-		 entry->is_of_other ? "it is the other kernel's; the first" : "the baseline");
-	answer_print(&entry->answer, out);
-	text_add(out, is_owed ? "; the same command does that\n" : "\n");
+	if (json_says(entry, "label", label_words[LABEL_ALLOWED])) {
+		text_add(out, "    the kernels differ, and neither breaks a promise\n");
+	} else if (!json_says(entry, "label", label_words[LABEL_KNOWN]) &&
+		   (is_diff || (json_at(summary, "baseline.arch") &&
+				!json_flag_at(summary, "baseline.stored")))) {
+		text_add(out, "    %s ",
+			 json_flag_at(entry, "of_other_kernel")
+				 ? "it is the other kernel's; the first"
+				 : "the baseline");
+		finding_print_answer(entry, out);
+		text_add(out, is_diff || json_is_object(json_at(entry, "baseline"))
+				      ? "\n"
+				      : "; the same command does that\n");
+	}
 }
 
-static void print_entry(const struct campaign *campaign, const struct entry *entry,
+static void print_entry(const json_t *summary, const json_t *entry, const char *folder,
 			struct text *out)
 {
-	text_add(out, "  %s/%s/%s\n    %s: %s\n", campaign->folder, entry_shelf(entry), entry->name,
-		 entry->is_confirmed ? label_words[entry_label(entry)] : "seen once",
-		 entry->symptom.title);
-	if (entry->is_private)
+	bool is_confirmed = json_flag_at(entry, "confirmed");
+	struct rate rate = json_rate_at(entry, is_confirmed ? "reproducer_rate" : "program_rate");
+
+	text_add(out, "  %s/%s/%s\n    %s: %s\n", folder,
+		 is_confirmed ? FINDINGS_SHELF : UNCONFIRMED_SHELF, json_string_at(entry, "name"),
+		 is_confirmed ? json_string_at(entry, "label") : "seen once",
+		 json_string_at(entry, "title"));
+	if (json_flag_at(entry, "private"))
 		text_add(out, "    private: " PRIVATE_REASON "\n");
-	text_add(out, "    seen after %.1f s; operations: %zu; duplicates: %" PRIu64,
-		 in_units(entry->seen_after, SECOND), entry->operations, entry->duplicates);
-	if (entry->alike)
-		text_add(out, ", and %" PRIu64 " alike", entry->alike);
-	if (!entry->is_confirmed)
-		text_add(out, "; back in %u of %u runs\n", entry->rate.shown, entry->rate.runs);
-	else if (entry->reproducer_rate.runs)
-		text_add(out, "; repro.c showed it in %u of %u runs\n",
-			 entry->reproducer_rate.shown, entry->reproducer_rate.runs);
+	text_add(out, "    seen after %.1f s; operations: %" PRIu64 "; duplicates: %" PRIu64,
+		 json_seconds_at(entry, "seconds_until_seen"), json_count_at(entry, "operations"),
+		 json_count_at(entry, "duplicates"));
+	if (json_count_at(entry, "alike"))
+		text_add(out, ", and %" PRIu64 " alike", json_count_at(entry, "alike"));
+	if (rate.runs || !is_confirmed)
+		text_add(out, "; %s in %u of %u runs\n",
+			 is_confirmed ? "repro.c showed it" : "back", rate.shown, rate.runs);
 	else
 		text_add(out, "; repro.c was not run\n");
-	if (entry_label(entry) == LABEL_ALLOWED)
-		text_add(out, "    the kernels differ, and neither breaks a promise\n");
-	else if ((campaign->baseline.target || campaign->other_target) && entry->is_confirmed &&
-		 !entry->is_expected)
-		print_answer(campaign, entry, out);
-	if (entry->is_confirmed && !entry->is_minimized)
+	if (is_confirmed)
+		print_answer(summary, entry, out);
+	if (is_confirmed && !json_flag_at(entry, "minimized"))
 		text_add(out, "    minimizing was cut short; perfidy %s carries it on\n",
-			 symptom_is_difference(&entry->symptom) ? "diff" : "minimize");
-}
-
-static void print_variants(const struct campaign *campaign, struct text *out)
-{
-	size_t count = 0;
-
-	for_each(key, &campaign->ledger.keys)
-		count += key->is_variant;
-	if (count)
-		text_add(out,
-			 "variants    %zu, counted with those findings; see %s/" VARIANTS_SHELF
-			 "\n",
-			 count, campaign->folder);
-}
-
-static void print_unconfirmed(const struct campaign *campaign, struct text *out)
-{
-	if (ledger_count(&campaign->ledger, false))
-		text_add(out, "unconfirmed %zu\n", ledger_count(&campaign->ledger, false));
-	for_each(entry, &campaign->ledger.entries)
-		if (!entry->is_confirmed)
-			print_entry(campaign, entry, out);
+			 oracle_named(json_string_at(entry, "oracle")) == NONE ? "diff"
+									       : "minimize");
 }
 
 /* The new ones come last, where they are seen. */
-static void print_findings(const struct campaign *campaign, struct text *out)
+static void print_shelf(const json_t *summary, const char *shelf, const char *folder,
+			struct text *out)
 {
-	if (ledger_count(&campaign->ledger, true))
-		text_add(out, "findings    %zu\n", ledger_count(&campaign->ledger, true));
+	if (json_array_size(json_at(summary, shelf)))
+		text_add(out, "%-12s%zu\n", shelf, json_array_size(json_at(summary, shelf)));
 	for (enum label label = LABELS; label--;)
-		for_each(entry, &campaign->ledger.entries)
-			if (entry->is_confirmed && entry_label(entry) == label)
-				print_entry(campaign, entry, out);
+		for_each_item(entry, json_at(summary, shelf))
+			if (json_says(entry, "label", label_words[label]))
+				print_entry(summary, entry, folder, out);
 }
 
-static void print_pending(const struct campaign *campaign, struct text *out)
+void summary_print(const json_t *summary, const struct options *options,
+		   const struct workspace *workspace, struct text *out)
 {
-	char *shelf = format("%s/" PENDING_SHELF, campaign->folder);
-	struct paths paths = folder_paths(shelf);
+	const char *folder = workspace_folder(workspace), *name;
+	size_t pending = workspace_count(workspace, PENDING_SHELF),
+	       variants = workspace_count(workspace, VARIANTS_SHELF);
+	json_t *count;
 
-	if (paths.count)
-		text_add(out, "pending     %zu in %s, not yet worked through\n", paths.count,
-			 shelf);
-	paths_free(&paths);
-	free(shelf);
-}
-
-void summary_print(const struct campaign *campaign, struct text *out)
-{
-	print_run(campaign, out);
-	if (campaign->other_target) {
-		print_diff(campaign, out);
+	print_run(summary, options, out);
+	if (json_is_object(json_at(summary, "diff"))) {
+		print_diff(json_at(summary, "diff"), out);
 	} else {
-		print_checks(campaign, out);
-		print_blind_spots(&campaign->tally, out);
-		print_feedback(campaign, out);
-		print_machine(campaign, out);
+		print_checks(summary, out);
+		print_feedback(json_at(summary, "feedback"), out);
+		print_machine(summary, out);
 	}
-	for_each_bug(bug)
-		if (campaign->known[bug].programs)
-			text_add(out, "known       %s, in %" PRIu64 " of the programs\n",
-				 known_bugs[bug]->name, campaign->known[bug].programs);
-	print_unconfirmed(campaign, out);
-	print_findings(campaign, out);
-	print_pending(campaign, out);
-	print_variants(campaign, out);
-	if (campaign->ledger.untriaged)
-		text_add(out, "untriaged   %" PRIu64 " more failures were only counted\n",
-			 campaign->ledger.untriaged);
-	if (campaign->hunted)
-		text_add(out, "until       %s: %s\n", campaign->hunted,
-			 campaign_catch(campaign) ? campaign_catch(campaign)->name : "not found");
-	text_add(out, "summary     %s/summary.json\n", campaign->folder);
+	json_object_foreach(json_at(summary, "known"), name, count)
+		text_add(out, "known       %s, in %" PRIu64 " of the programs\n", name,
+			 json_count(count));
+	print_shelf(summary, UNCONFIRMED_SHELF, folder, out);
+	print_shelf(summary, FINDINGS_SHELF, folder, out);
+	if (pending)
+		text_add(out, "pending     %zu in %s/" PENDING_SHELF ", not yet worked through\n",
+			 pending, folder);
+	if (variants)
+		text_add(out,
+			 "variants    %zu, counted with those findings; see %s/" VARIANTS_SHELF
+			 "\n",
+			 variants, folder);
+	if (*json_string_at(summary, "until"))
+		text_add(out, "until       %s: %s\n", json_string_at(summary, "until"),
+			 json_string_value(json_at(summary, "until_found")) ?: "not found");
+	text_add(out, "summary     %s/" SUMMARY_FILE "\n", folder);
 }
 
-static void close_entry(const struct campaign *campaign, const struct entry *entry,
-			struct closing *closing)
+static enum heading heading_of(const json_t *entry)
 {
-	enum label label = entry_label(entry);
-	enum heading heading = label == LABEL_NEW ? HEADING_NEW : HEADING_ALREADY_THERE;
-
-	if (label == LABEL_FIXED)
-		heading = entry->answer.kind == ANSWER_PASSES ? HEADING_FIXED : HEADING_NOT_CHECKED;
-	if (entry->is_confirmed && label != LABEL_ALLOWED)
-		closing_add_symptom(closing, heading, &entry->symptom, &campaign->features);
+	if (json_says(entry, "label", label_words[LABEL_FIXED]))
+		return json_says(entry, "baseline.answer", answer_words[ANSWER_PASSES])
+			       ? HEADING_FIXED
+			       : HEADING_NOT_CHECKED;
+	return json_says(entry, "label", label_words[LABEL_NEW]) ? HEADING_NEW
+								 : HEADING_ALREADY_THERE;
 }
 
-void summary_print_closing(const struct campaign *campaign, struct text *out)
+void summary_print_closing(const json_t *summary, const struct features *profile,
+			   const struct closing *more, struct text *out)
 {
-	uint64_t unfinished = campaign->endings[ENDING_TIME_LIMIT] +
-			      campaign->endings[ENDING_ABANDONED] + campaign->lost_programs;
-	char *programs =
-		format("%" PRIu64 " of the programs", unfinished + campaign->omitted_programs);
+	uint64_t unchecked = json_total(json_at(summary, "unfinished")) +
+			     json_count_at(summary, "omitted_programs");
+	char *programs = format("%" PRIu64 " of the programs", unchecked);
 	struct closing closing = { 0 };
+	struct symptom symptom;
 
-	for_each(entry, &campaign->ledger.entries)
-		close_entry(campaign, entry, &closing);
-	for_each(fix, &campaign->baseline.fixes)
-		if (bug_named(fix->name) == NONE)
-			closing_add(&closing, HEADING_FIXED, fix->title, "");
+	for_each_item(entry, json_at(summary, "findings"))
+		if (!json_says(entry, "label", label_words[LABEL_ALLOWED]) &&
+		    symptom_take(entry, &symptom))
+			closing_add_symptom(&closing, heading_of(entry), &symptom, profile);
+	for_each_item(fix, json_at(summary, "fixed"))
+		if (bug_named(json_string_at(fix, "name")) == NONE)
+			closing_add(&closing, HEADING_FIXED, json_string_at(fix, "title"), "");
 	for_each_bug(bug)
-		if (campaign->known[bug].programs)
+		if (json_count_at(json_at(summary, "known"), known_bugs[bug]->name))
 			closing_add(&closing, HEADING_ALREADY_THERE, known_bugs[bug]->name, NULL);
-	if (unfinished || campaign->omitted_programs)
+	if (unchecked)
 		closing_add(&closing, HEADING_NOT_CHECKED, programs, "skipped, or unfinished");
-	closing_merge(&closing, &campaign->diff.shared);
-	closing_add_profile(&closing, &campaign->features);
+	closing_merge(&closing, more);
+	closing_add_profile(&closing, profile);
 	text_add(out, "\n");
 	closing_print(&closing, out);
 	closing_free(&closing);

@@ -1,26 +1,16 @@
-/* The work on one failure, as the two halves of triage share it. */
+/* Takes a campaign's failure from its first sight to its folder. */
 #pragma once
 
-#include "fuzzer/campaign/pending.h"
+#include "fuzzer/campaign/campaign.h"
 
-struct work {
-	struct campaign *campaign;
-	struct reproduction *repro;
-	struct finding finding;
-	struct milestone seen_at;
-	char *pending; /* its folder; NULL if that could not be written */
-	uint64_t began;
-};
+#define PROGRAM_OF_PROFILE UINT64_MAX /* in place of a program's number */
 
-/* Whether filing it would add no folder. */
-bool work_is_duplicate(const struct work *work);
-/* Labels the finding and saves or counts it. If that fails, it is put off. */
-void work_file_away(struct work *work);
-/* Leaves it to a later run: in pending/, or failing that as a program to be run again. */
-void work_put_off(const struct work *work);
-
-/* With the lock held: the index of the finding of which it is a variant, or NONE. */
-int work_find_parent(const struct work *work, const struct entry *made);
-/* False if its folder could not be put in place. */
-bool work_file_variant(const struct work *work, const char *staged, const struct entry *made,
-		       size_t parent);
+/*
+ * Takes over a new failure of the program `number`. Either counts it and returns false, or flushes
+ * the session's queue, works on the failure and saves it. `history`, unless it is NULL, is copied
+ * to the failure in that case.
+ */
+bool triage(const struct campaign *campaign, struct reproduction *repro, struct failure *failure,
+	    const struct log *history, uint64_t number);
+/* Works on a failure that an earlier run left in pending/. False if there is none. */
+bool triage_leftover(const struct campaign *campaign, struct reproduction *repro);

@@ -1,7 +1,7 @@
 /* perfidy diff */
 #include <stdlib.h>
 
-#include "fuzzer/campaign/campaign.h"
+#include "fuzzer/campaign/run.h"
 #include "fuzzer/commands/commands.h"
 
 static bool load_programs(const struct options *options, struct operand *given, struct error *error)
@@ -19,29 +19,17 @@ enum exit_status command_diff(const struct options *options)
 {
 	struct operand *given = allocate((size_t)(options->operand_count + 1) * sizeof(*given));
 	struct target_options other_options = options_other_target(options);
-	struct target *target = NULL, *other = NULL;
-	struct error error;
-
-	if (load_programs(options, given, &error))
-		target = target_new(&options->target, &error);
-	if (target)
-		other = target_new(&other_options, &error);
-
-	struct campaign campaign = { .options = options,
-				     .target = target,
-				     .other_target = other,
+	struct campaign campaign = { .options = *options,
 				     .given = options->operand_count ? given : NULL };
-	enum exit_status status =
-		other &&
-				expected_load(&campaign.expected, options->known,
-					      options->known_count, &campaign.error) &&
-				campaign_create(&campaign)
-			? campaign_run(&campaign)
-			: error_report(other ? &campaign.error : &error);
+	struct error error;
+	bool is_ready =
+		load_programs(options, given, &error) &&
+		(campaign.kernels.target = target_new(&options->target, &error)) &&
+		(campaign.kernels.other = target_new(&other_options, &error)) &&
+		expected_load(&campaign.goal.known, options->known, options->known_count, &error);
+	enum exit_status status = is_ready ? campaign_run(&campaign) : error_report(&error);
 
 	campaign_free(&campaign);
-	target_delete(other);
-	target_delete(target);
 	for (int i = 0; i < options->operand_count; i++)
 		operand_free(&given[i]);
 	free(given);

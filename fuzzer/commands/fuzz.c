@@ -1,5 +1,6 @@
 /* perfidy fuzz */
-#include "fuzzer/campaign/campaign.h"
+#include "fuzzer/campaign/engine.h"
+#include "fuzzer/campaign/run.h"
 #include "fuzzer/commands/commands.h"
 #include "vm/crash_file.h"
 
@@ -26,31 +27,24 @@ static void mention_kept_kernel(const struct options *options)
 			options->out);
 }
 
-enum exit_status command_fuzz(const struct options *given)
+enum exit_status command_fuzz(const struct options *options)
 {
-	struct options options = *given;
 	struct crash quarry;
-	struct campaign campaign = { .options = &options,
-				     .hunted = options.console ? quarry.title : NULL };
-	struct error *error = &campaign.error;
-	struct target *target = NULL;
-	enum exit_status status;
+	struct campaign campaign = { .options = *options,
+				     .goal.hunted = options->console ? quarry.title : NULL };
+	struct error error;
 
-	if ((options.engine->is_available && !options.engine->is_available(error)) ||
-	    (options.console && !read_quarry(options.console, &quarry, &campaign.leads, error)) ||
-	    !expected_load(&campaign.expected, options.known, options.known_count, error))
-		return error_report(error);
-	campaign.target = target = target_new(&options.target, error);
-	if (target &&
-	    baseline_find(&options, target, &campaign.baseline.target, &campaign.baseline.stored,
-			  error) &&
-	    campaign_open(&campaign, &options, target))
-		status = campaign_run(&campaign);
-	else
-		status = error_report(error);
-	if (!target)
-		mention_kept_kernel(&options);
+	if ((options->engine->is_available && !options->engine->is_available(&error)) ||
+	    (options->console &&
+	     !read_quarry(options->console, &quarry, &campaign.leads, &error)) ||
+	    !expected_load(&campaign.goal.known, options->known, options->known_count, &error))
+		return error_report(&error);
+	campaign.kernels.target = target_new(&options->target, &error);
+
+	enum exit_status status =
+		campaign.kernels.target ? campaign_run(&campaign) : error_report(&error);
+	if (!campaign.kernels.target)
+		mention_kept_kernel(options);
 	campaign_free(&campaign);
-	target_delete(target);
 	return status;
 }

@@ -13,7 +13,8 @@
 #include "fuzzer/store/output.h"
 #include "program/reshape.h"
 #include "replay/confirm/confirm.h"
-#include "replay/finding/shelves.h"
+#include "replay/finding/folder.h"
+#include "replay/finding/report.h"
 #include "replay/reproduce/checked.h"
 #include "vm/crash_file.h"
 
@@ -131,7 +132,7 @@ static bool save_strays(struct task *task, const struct symptom *chosen, struct 
 		char *path = format("%s/" UNCONFIRMED_SHELF "/%s", task->folder, name);
 
 		text_add(&finding.origin, "met while minimizing %s", task->input.path);
-		saved &= finding_save(&finding, task->target, path, error);
+		saved &= finding_save(&finding, task->target, NULL, path, error);
 		printf("also seen: %s, in %s\n", finding.best.symptom.title, path);
 		free(path);
 		free(name);
@@ -157,7 +158,8 @@ static bool work_on(struct task *task, struct finding *finding, struct rate rate
 
 	if (!interrupted())
 		reproduction_keep_console(repro, &finding->original);
-	if (!finding_save(finding, task->target, task->folder, error) || !save_account(task, error))
+	if (!finding_save(finding, task->target, NULL, task->folder, error) ||
+	    !save_account(task, error))
 		return false;
 	/* The console of --crash was the first failure, so the search's is the second. */
 	finding->is_confirmed = task->wanted.title[0];
@@ -168,7 +170,7 @@ static bool work_on(struct task *task, struct finding *finding, struct rate rate
 	if (finding->is_confirmed)
 		finding_try_reproducer(finding, repro);
 	finding_annotate(finding, task->target);
-	return finding_save(finding, task->target, task->folder, error);
+	return finding_save(finding, task->target, NULL, task->folder, error);
 }
 
 static uint64_t needs_of(const struct log *log)
@@ -221,7 +223,10 @@ static enum exit_status conclude(struct task *task, const struct finding *findin
 
 	if (!save_strays(task, &finding->best.symptom, &error))
 		return error_report(&error);
-	finding_report(finding, task->target, &report);
+
+	json_t *described = finding_describe(finding, task->target, NULL);
+	finding_report(described, &report);
+	json_decref(described);
 	printf("%s\nsaved in %s\n", text_string(&report), task->folder);
 	text_free(&report);
 	if (!finding->is_confirmed)

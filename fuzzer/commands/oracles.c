@@ -65,7 +65,7 @@ enum exit_status command_oracles(const struct options *options)
 	const char *named = options->operand_count ? options->operands[0] : LATEST_SUMMARY;
 	char *path = format(folder_exists(named) ? "%s/" SUMMARY_FILE : "%s", named);
 	struct error error;
-	json_t *summary = summary_load(path, &error);
+	json_t *summary = summary_check(field_load(path, SUMMARY_VERSION, &error), path, &error);
 	const json_t *claims = json_at(summary, "claims");
 
 	if (!claims && options->operand_count) {

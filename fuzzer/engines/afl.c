@@ -54,7 +54,7 @@ static bool write_seeds(struct job *job, struct error *error)
 	bool is_written = true;
 
 	for (int i = 0; i < SEEDS && is_written; i++) {
-		struct program program = engine_generate(job, random_next(&afl->random));
+		struct program program = job_generate(job, random_next(&afl->random));
 		char *name = format("seed-%d.txt", i);
 		struct text text = { 0 };
 
@@ -82,9 +82,10 @@ static bool start(struct job *job, struct error *error)
 	struct afl *afl = job->engine_state = allocate(sizeof(*afl));
 	const struct campaign *campaign = job->campaign;
 
-	afl->fuzz = afl_process_new(format("%s/afl/%u", campaign->folder, job->number));
+	afl->fuzz = afl_process_new(
+		format("%s/afl/%u", workspace_folder(campaign->workspace), job->number));
 	/* A resumed campaign must not make the same choices again. */
-	afl->random = random_new(~campaign->options->seed, campaign->numbers_before + job->number);
+	afl->random = random_new(~campaign->options.seed, campaign->numbers_before + job->number);
 	afl->known = &afl->outcomes[0];
 	afl->latest = &afl->outcomes[1];
 	draw_map(afl->known, NULL);
@@ -150,10 +151,10 @@ static struct program breed(struct job *job, uint64_t number)
 	}
 	child = parent.count
 			? mutate(session_features(job->repro.session),
-				 &job->campaign->options->areas,
+				 &job->campaign->options.areas,
 				 &(struct parents){ &parent, donor.count ? &donor : NULL, NULL },
 				 &afl->random)
-			: engine_generate(job, number);
+			: job_generate(job, number);
 	program_free(&parent);
 	program_free(&donor);
 	return child;
@@ -195,7 +196,7 @@ static bool await_next(struct job *job, struct numbered_program *next)
 	struct afl *afl = job->engine_state;
 	struct afl_header header;
 
-	next->covers = engine_coverage(job);
+	next->covers = job_coverage(job);
 	afl_process_limit_log(&afl->fuzz);
 	while (await_request(job, &header)) {
 		if (header.kind == AFL_MUTATE) {

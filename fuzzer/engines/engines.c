@@ -3,9 +3,11 @@
 
 #include <string.h>
 
+#include "fuzzer/campaign/job.h"
+
 static bool generate_next(struct job *job, struct numbered_program *next)
 {
-	next->program = engine_generate(job, next->number);
+	next->program = job_generate(job, next->number);
 	return true;
 }
 

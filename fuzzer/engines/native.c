@@ -33,11 +33,10 @@ static struct coverage comparisons_of(const struct corpus_entry *entry)
 	return copy;
 }
 
-/* With the lock held. A corpus entry that has lasted a while first runs for its comparisons. */
-static bool choose_family(struct job *job, struct random *random, struct family *family,
-			  struct numbered_program *next)
+/* A corpus entry that has lasted a while first runs for its comparisons. */
+static bool choose_family(const struct job *job, struct corpus *corpus, struct random *random,
+			  struct family *family, struct numbered_program *next)
 {
-	struct corpus *corpus = &job->campaign->corpus;
 	uint64_t age = MIN(corpus->count, YOUNG_CORPUS);
 
 	if (random_below(random, 100 * (uint64_t)YOUNG_CORPUS * YOUNG_CORPUS) >=
@@ -59,11 +58,11 @@ static bool choose_family(struct job *job, struct random *random, struct family 
 
 static struct program generate_rare(struct job *job, uint64_t number)
 {
-	const struct options *options = job->campaign->options;
+	const struct options *options = &job->campaign->options;
 	const struct features *features = session_features(job->repro.session);
-	struct program candidates[CANDIDATES] = { engine_generate(job, number) };
+	struct program candidates[CANDIDATES] = { job_generate(job, number) };
 
-	if (job->campaign->hunted || hash_of(number) % UNCHOSEN_EVERY == 0)
+	if (job->campaign->goal.hunted || hash_of(number) % UNCHOSEN_EVERY == 0)
 		return candidates[0];
 	for (uint64_t draw = 1; draw < CANDIDATES; draw++)
 		candidates[draw] =
@@ -78,25 +77,25 @@ static struct program generate_rare(struct job *job, uint64_t number)
 
 static bool choose_next(struct job *job, struct numbered_program *next)
 {
-	struct campaign *campaign = job->campaign;
-	struct random random = random_new(campaign->options->seed ^ MUTATION_SEED, next->number);
+	const struct campaign *campaign = job->campaign;
+	struct random random = random_new(campaign->options.seed ^ MUTATION_SEED, next->number);
 	struct family family;
 
-	next->covers = engine_coverage(job);
-	pthread_mutex_lock(&campaign->lock);
+	next->covers = job_coverage(job);
 
-	bool is_mutant = choose_family(job, &random, &family, next);
-	pthread_mutex_unlock(&campaign->lock);
+	bool is_mutant = choose_family(job, feedback_borrow_corpus(campaign->feedback), &random,
+				       &family, next);
+	feedback_return_corpus(campaign->feedback);
 	if (!is_mutant) {
 		next->program = generate_rare(job, next->number);
 		return true;
 	}
-	next->program = next->entry ? program_copy(&family.parent)
-				    : mutate(session_features(job->repro.session),
-					     &campaign->options->areas,
-					     &(struct parents){ &family.parent, &family.donor,
-								&family.compared },
-					     &random);
+	next->program =
+		next->entry ? program_copy(&family.parent)
+			    : mutate(session_features(job->repro.session), &campaign->options.areas,
+				     &(struct parents){ &family.parent, &family.donor,
+							&family.compared },
+				     &random);
 	program_free(&family.parent);
 	program_free(&family.donor);
 	coverage_free(&family.compared);
@@ -106,21 +105,20 @@ static bool choose_next(struct job *job, struct numbered_program *next)
 static void learn(struct job *job, const struct lesson *lesson)
 {
 	const struct numbered_program *ran = lesson->program;
-	struct corpus *corpus = &job->campaign->corpus;
 
 	if (!lesson->is_fertile)
 		return;
 	if (ran->entry)
 		keep_own_comparisons(lesson->coverage, &ran->program);
-	pthread_mutex_lock(&job->campaign->lock);
 
+	struct corpus *corpus = feedback_borrow_corpus(job->campaign->feedback);
 	struct corpus_entry *entry = ran->entry ? corpus_find(corpus, ran->entry) : NULL;
 	if (entry)
 		for_each(operands, &lesson->coverage->comparisons)
 			*vector_add(&entry->compared.comparisons) = *operands;
 	else if (!ran->entry)
 		corpus_offer(corpus, &ran->program, lesson->marks, lesson->cost);
-	pthread_mutex_unlock(&job->campaign->lock);
+	feedback_return_corpus(job->campaign->feedback);
 }
 
 static bool start(struct job *job, struct error *error)

@@ -26,19 +26,6 @@ const char *const answer_words[ANSWERS] = {
 	[ANSWER_CANNOT_TELL] = "cannot tell",
 };
 
-void answer_print(const struct answer *answer, struct text *out)
-{
-	if (answer->kind == ANSWER_UNASKED)
-		text_add(out, "has not been asked");
-	else if (answer->kind == ANSWER_CANNOT_TELL)
-		text_add(out, "cannot tell: %s", answer->reason);
-	else if (answer->kind == ANSWER_SHOWS)
-		text_add(out, "showed it too, in %u of %u runs", answer->rate.shown,
-			 answer->rate.runs);
-	else
-		text_add(out, "did not show it in %u runs", answer->rate.runs);
-}
-
 static unsigned runs_for(struct rate rate)
 {
 	return MAX(LEAST_RUNS, MIN(runs_to_be_sure(rate), MOST_RUNS));
@@ -185,7 +172,7 @@ struct answer baseline_ask_folder(const struct session *model, const char *folde
 
 struct search_for_fixes {
 	struct reproduction baseline, kernel;
-	struct fixes *fixes;
+	json_t *fixes;
 };
 
 static bool has_gone(struct search_for_fixes *search, const struct log *programs,
@@ -202,12 +189,18 @@ static bool has_gone(struct search_for_fixes *search, const struct log *programs
 	       ANSWER_PASSES;
 }
 
-static bool has_fix(const struct fixes *fixes, const char *title)
+static bool has_fix(const json_t *fixes, const char *title)
 {
-	for_each(fix, fixes)
-		if (strcmp(fix->title, title) == 0)
+	for_each_item(fix, fixes)
+		if (json_says(fix, "title", title))
 			return true;
 	return false;
+}
+
+static void add_fix(json_t *fixes, const char *name, const char *title)
+{
+	json_array_append_new(fixes, json_pack("{s:o, s:o}", "name", field_string(name), "title",
+					       field_string(title)));
 }
 
 static void try_known(struct search_for_fixes *search, const char *name, const struct log *programs,
@@ -220,9 +213,8 @@ static void try_known(struct search_for_fixes *search, const char *name, const s
 
 	char *title = format("%s: %s", symptom_promise(&symptom)->name, symptom.title);
 	if (!has_fix(search->fixes, title) && has_gone(search, programs, &symptom))
-		*vector_add(search->fixes) = (struct fix){ format("%s", name), title };
-	else
-		free(title);
+		add_fix(search->fixes, name, title);
+	free(title);
 }
 
 static int is_new(const void *unused, const struct symptom *symptom)
@@ -271,7 +263,7 @@ static void try_expected(struct search_for_fixes *search,
 }
 
 bool baseline_find_fixes(const struct session *baseline, const struct session *kernel,
-			 const struct expected *expected, struct fixes *fixes)
+			 const struct expected *expected, json_t *fixes)
 {
 	struct search_for_fixes search = { .baseline.session = session_like(baseline),
 					   .kernel.session = session_like(kernel),
@@ -289,28 +281,15 @@ bool baseline_find_fixes(const struct session *baseline, const struct session *k
 	return is_whole;
 }
 
-void fixes_take_profile(struct fixes *fixes, const struct features *kernel)
+json_t *fixes_with_profile(const json_t *fixes, const struct features *kernel)
 {
-	struct fixes all = { 0 };
+	json_t *all = json_array();
 
 	for_each_bug(bug)
 		if (kernel_profile_change(kernel, NULL, bug) == CHANGE_FIXED)
-			*vector_add(&all) = (struct fix){ format("%s", known_bugs[bug]->name),
-							  format("%s", known_bugs[bug]->symptom) };
-	for_each(fix, fixes)
-		if (bug_named(fix->name) == NONE)
-			*vector_add(&all) =
-				(struct fix){ format("%s", fix->name), format("%s", fix->title) };
-	fixes_free(fixes);
-	*fixes = all;
-}
-
-void fixes_free(struct fixes *fixes)
-{
-	for_each(fix, fixes) {
-		free(fix->name);
-		free(fix->title);
-	}
-	free(fixes->items);
-	*fixes = (struct fixes){ 0 };
+			add_fix(all, known_bugs[bug]->name, known_bugs[bug]->symptom);
+	for_each_item(fix, fixes)
+		if (bug_named(json_string_at(fix, "name")) == NONE)
+			json_array_append_new(all, json_deep_copy(fix));
+	return all;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "replay/finding/expected.h"
+#include "replay/json/paths.h"
 #include "replay/reproduce/reproduction.h"
 
 enum answer_kind {
@@ -20,9 +21,6 @@ struct answer {
 	char reason[240]; /* why it cannot tell */
 };
 
-/* As a sentence with no subject. */
-void answer_print(const struct answer *answer, struct text *out);
-
 /*
  * Runs the programs on a guest like `model`, until they show the symptom or are unlikely to.
  * `rate` is how often they show it where they were found.
@@ -33,19 +31,11 @@ struct answer baseline_ask(const struct session *model, const struct log *progra
 struct answer baseline_ask_folder(const struct session *model, const char *folder,
 				  const struct symptom *symptom, struct rate rate);
 
-struct fix {
-	char *name, *title;
-};
-
-struct fixes {
-	struct fix *items;
-	size_t count, capacity;
-};
-
-/* Replaces those of known bugs by what the profile says. */
-void fixes_take_profile(struct fixes *fixes, const struct features *kernel);
-/* Adds the expected findings and built-in tests that fail on the baseline alone. False if it was
- * cut short. */
+/*
+ * Adds the expected findings and built-in tests that fail on the baseline alone, each as its `name`
+ * and `title`. False if it was cut short.
+ */
 bool baseline_find_fixes(const struct session *baseline, const struct session *kernel,
-			 const struct expected *expected, struct fixes *fixes);
-void fixes_free(struct fixes *fixes);
+			 const struct expected *expected, json_t *fixes);
+/* A new list, in which those of known bugs are replaced by what the profile says. */
+json_t *fixes_with_profile(const json_t *fixes, const struct features *kernel);

@@ -128,7 +128,11 @@ static struct entry *entry_for(const struct ledger *ledger, const char *key, boo
 
 static bool has_room(const struct ledger *ledger, bool is_confirmed)
 {
-	return is_confirmed || ledger_count(ledger, false) < MAX_UNCONFIRMED;
+	size_t unconfirmed = 0;
+
+	for_each(entry, &ledger->entries)
+		unconfirmed += !entry->is_confirmed;
+	return is_confirmed || unconfirmed < MAX_UNCONFIRMED;
 }
 
 bool ledger_knows(const struct ledger *ledger, const struct symptom *minimized, bool is_confirmed)
@@ -212,24 +216,6 @@ void ledger_adopt(struct ledger *ledger, const struct entry *entry)
 	}
 	ledger_readmit(ledger, symptom);
 	*ledger_settle(ledger, symptom, symptom, entry->is_confirmed, 0) = *entry;
-}
-
-size_t ledger_count_labelled(const struct ledger *ledger, enum label label)
-{
-	size_t count = 0;
-
-	for_each(entry, &ledger->entries)
-		count += entry->is_confirmed && entry_label(entry) == label;
-	return count;
-}
-
-size_t ledger_count(const struct ledger *ledger, bool is_confirmed)
-{
-	size_t count = 0;
-
-	for_each(entry, &ledger->entries)
-		count += entry->is_confirmed == is_confirmed;
-	return count;
 }
 
 void ledger_free(struct ledger *ledger)

@@ -34,11 +34,10 @@ struct entry {
 	bool is_of_other;     /* `diff` met it on the other kernel, and the first one answers */
 	struct answer answer; /* the baseline's */
 	uint64_t duplicates;
-	const char *variant_of; /* a finding's key, in an entry that only describes a variant */
 	uint64_t alike; /* untriaged failures of its kind, if it is the first of that kind */
 	uint64_t seen_after, saved_after; /* since the campaign began */
 	uint64_t programs_until_seen;
-	size_t operations, original_operations;
+	uint64_t operations, original_operations;
 	struct rate rate, reproducer_rate;
 };
 
@@ -56,14 +55,14 @@ static inline enum label entry_label(const struct entry *entry)
 /* A key as it was seen or as it was after minimizing, and where it led. */
 struct ledger_key {
 	char *key;
-	size_t entry;
+	uint64_t entry;
 	uint64_t repeats, next_sample;
 	bool is_variant; /* of that entry */
 };
 
 struct ledger_kind {
 	char *kind;
-	unsigned folders, in_triage;
+	uint64_t folders, in_triage;
 	bool is_settled;      /* a triage of it has come to an end */
 	uint64_t passed_over; /* since its last triage */
 };
@@ -104,6 +103,4 @@ void ledger_settle_as_variant(struct ledger *ledger, const struct symptom *seen,
 /* The index of the finding of which it is a variant, or NONE. */
 int ledger_parent_of(const struct ledger *ledger, const struct symptom *minimized);
 
-size_t ledger_count(const struct ledger *ledger, bool is_confirmed);
-size_t ledger_count_labelled(const struct ledger *ledger, enum label label); /* confirmed ones */
 void ledger_free(struct ledger *ledger);

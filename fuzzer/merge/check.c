@@ -4,26 +4,24 @@
 
 #include "fuzzer/merge/merge.h"
 
-/* A campaign that never booted has no release, and an older one has no hash. */
 static bool check_pair(const struct results *a, const struct results *b, struct error *error)
 {
 	static const struct {
 		const char *path, *what;
-		bool may_be_unknown;
 	} traits[] = {
-		{ "arch", "architectures", false },
-		{ "kernel", "kernels", true },
-		{ "kernel_hash", "kernel images", true },
-		{ "fault", "planted faults", false },
-		{ "append", "command lines", true },
-		{ "diff.arch", "second kernels", false },
-		{ "diff.kernel", "second kernels", true },
-		{ "diff.fault", "second kernels", false },
-		{ "baseline.arch", "baselines", false },
-		{ "baseline.kernel", "baselines", true },
-		{ "baseline.kernel_hash", "baseline images", true },
-		{ "baseline.fault", "baselines", false },
-		{ "baseline.append", "baseline command lines", true },
+		{ "arch", "architectures" },
+		{ "kernel", "kernels" },
+		{ "kernel_hash", "kernel images" },
+		{ "fault", "planted faults" },
+		{ "append", "command lines" },
+		{ "diff.arch", "second kernels" },
+		{ "diff.kernel", "second kernels" },
+		{ "diff.fault", "second kernels" },
+		{ "baseline.arch", "baselines" },
+		{ "baseline.kernel", "baselines" },
+		{ "baseline.kernel_hash", "baseline images" },
+		{ "baseline.fault", "baselines" },
+		{ "baseline.append", "baseline command lines" },
 	};
 
 	if (json_is_true(json_at(a->summary, "host")) != json_is_true(json_at(b->summary, "host")))
@@ -33,12 +31,10 @@ static bool check_pair(const struct results *a, const struct results *b, struct 
 	for_each_in_array(trait, traits) {
 		const char *first = json_string_at(a->summary, trait->path);
 		const char *second = json_string_at(b->summary, trait->path);
-		bool is_unknown = ends_with(trait->path, "append")
-					  ? !json_at(a->summary, trait->path) ||
-						    !json_at(b->summary, trait->path)
-					  : !*first || !*second;
+		/* A kernel that never booted has no release. */
+		bool is_unknown = ends_with(trait->path, "kernel") && (!*first || !*second);
 
-		if (strcmp(first, second) != 0 && !(trait->may_be_unknown && is_unknown))
+		if (strcmp(first, second) != 0 && !is_unknown)
 			return bad_input(
 				error,
 				"%s and %s have different %s (%s and %s): merge each kind apart",

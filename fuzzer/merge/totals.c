@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "fuzzer/merge/merge.h"
+#include "fuzzer/store/counters.h"
 #include "fuzzer/store/history.h"
 
 enum rule {
@@ -15,6 +16,7 @@ enum rule {
 	RULE_UNION,   /* of lists */
 };
 
+/* Besides the counters, which add up. */
 static const struct {
 	const char *path;
 	enum rule rule;
@@ -25,6 +27,7 @@ static const struct {
 	{ "fault", RULE_FIRST },
 	{ "append", RULE_FIRST },
 	{ "host", RULE_FIRST },
+	{ "settings", RULE_SHARED },
 	{ "baseline", RULE_FIRST },
 	{ "profile", RULE_FIRST },
 	{ "only", RULE_SHARED },
@@ -32,22 +35,9 @@ static const struct {
 	{ "until_found", RULE_FIRST },
 	{ "seed", RULE_SHARED },
 	{ "jobs", RULE_SUM },
-	{ "resumes", RULE_SUM },
 	{ "seconds", RULE_LARGEST },
 	{ "fuzzing_seconds", RULE_LARGEST },
-	{ "programs", RULE_SUM },
-	{ "former_programs", RULE_SUM },
-	{ "untuned_programs", RULE_SUM },
-	{ "omitted_programs", RULE_SUM },
-	{ "shortened_programs", RULE_SUM },
-	{ "boots", RULE_SUM },
-	{ "lost_guests", RULE_SUM },
-	{ "unfinished", RULE_SUM },
-	{ "calls", RULE_SUM },
-	{ "perf_calls_succeeded", RULE_SUM },
-	{ "exact_reads", RULE_SUM },
 	{ "claims", RULE_SUM },
-	{ "undecided_claims", RULE_SUM },
 	{ "blind_spots", RULE_SUM },
 	{ "feedback.engine", RULE_SHARED },
 	{ "feedback.blocks", RULE_LARGEST },
@@ -59,7 +49,6 @@ static const struct {
 	{ "resources.peak_kb", RULE_LARGEST },
 	{ "known", RULE_SUM },
 	{ "fixed", RULE_UNION },
-	{ "untriaged", RULE_SUM },
 	{ "skipped", RULE_UNION },
 	{ "sampling_hole", RULE_FIRST },
 	{ "diff.kernel", RULE_FIRST },
@@ -69,8 +58,6 @@ static const struct {
 	{ "diff.skipped", RULE_UNION },
 	{ "diff.compared", RULE_SUM },
 	{ "diff.explained", RULE_SUM },
-	{ "diff.unsteady", RULE_SUM },
-	{ "diff.shared_crashes", RULE_SUM },
 };
 
 /* `total` may be NULL. Neither is changed. */
@@ -121,24 +108,11 @@ static json_t *combine(enum rule rule, json_t *total, json_t *more)
 	return rule == RULE_SHARED && !json_equal(total, more) ? json_null() : json_incref(total);
 }
 
-static void put_at(json_t *object, const char *path, json_t *value)
-{
-	size_t size = strcspn(path, ".");
-
-	if (path[size] && !json_object_getn(object, path, size))
-		json_object_setn_new(object, path, size, json_object());
-	if (path[size])
-		put_at(json_object_getn(object, path, size), path + size + 1, value);
-	else
-		field_put(object, path, value);
-}
-
 static void apply(struct merge *merge, const char *path, enum rule rule)
 {
 	json_t *total = NULL;
 
-	for_each_counted(input, merge)
-	{
+	for_each_counted(input, merge) {
 		json_t *more = json_at(input->results.summary, path), *before = total;
 		/* A campaign that never booted seems to lack every feature. */
 		bool is_blind =
@@ -150,16 +124,16 @@ static void apply(struct merge *merge, const char *path, enum rule rule)
 		json_decref(before);
 	}
 	if (total)
-		put_at(merge->summary, path, total);
+		json_put_at(merge->summary, path, total);
 }
 
 static void weigh_share(struct merge *merge, const char *key, const char *weight)
 {
 	double part = 0, whole = (double)json_count_at(merge->summary, weight);
 
-	for_each_counted(input, merge) part +=
-		MIN(json_seconds_at(input->results.summary, key), 1) *
-		(double)json_count_at(input->results.summary, weight);
+	for_each_counted(input, merge)
+		part += MIN(json_seconds_at(input->results.summary, key), 1) *
+			(double)json_count_at(input->results.summary, weight);
 	field_put(merge->summary, key,
 		  whole > 0 ? json_real(round(10000 * part / whole) / 10000) : json_null());
 }
@@ -170,13 +144,17 @@ void merge_totals(struct merge *merge)
 	json_t *sources = json_array();
 	struct notes gaps = { 0 };
 
-	for_each_counted(input, merge) json_array_extend(sources, input->sources);
+	for_each_counted(input, merge)
+		json_array_extend(sources, input->sources);
 	sources_note_gaps(sources, &gaps);
 	field_put(merge->summary, "version", field_number(SUMMARY_VERSION));
 	field_put(merge->summary, "finished", json_boolean(!gaps.count));
 	field_put(merge->summary, "merged", json_pack("{s:o}", "sources", sources));
 	for_each_in_array(rule, rules)
 		apply(merge, rule->path, rule->rule);
+	for_each_in_array(counter, counters)
+		if (counter->path)
+			apply(merge, counter->path, RULE_SUM);
 	weigh_share(merge, "calls_succeeded_share", "calls");
 	weigh_share(merge, "exact_reads_checked_share", "exact_reads");
 	for_each_in_array(key, nullable)
@@ -207,8 +185,7 @@ static struct totals moment_at(const struct merge *merge, double seconds)
 {
 	struct totals moment = { .time = (uint64_t)(round(seconds * 1000)) * MILLISECOND };
 
-	for_each_counted(input, merge)
-	{
+	for_each_counted(input, merge) {
 		for (int total = 0; total < TOTAL_FINDINGS; total++) {
 			uint64_t own = total_at(json_at(input->results.summary, "history"),
 						total_names[total], seconds);
@@ -231,8 +208,7 @@ void merge_history(struct merge *merge)
 	size_t steps = 0;
 	double length = 0;
 
-	for_each_counted(input, merge)
-	{
+	for_each_counted(input, merge) {
 		const json_t *own = json_at(input->results.summary, "history");
 		size_t count = json_array_size(own);
 

@@ -61,8 +61,7 @@ static bool take_profile(struct features *features, json_t *profile, const char 
 	field_take_list(&reader, profile, "offers");
 	for_each_in_array(kind, evidence_keys)
 		field_take_list(&reader, profile, *kind);
-	json_object_foreach(profile, key, value)
-	{
+	json_object_foreach(profile, key, value) {
 		for_each_item(item, value)
 			field_require(&reader, "profile",
 				      take_value(features, key, json_string_value(item)));

@@ -11,6 +11,8 @@
 #include "fuzzer/profile/profile.h"
 #include "fuzzer/profile/stored.h"
 #include "fuzzer/regress/regress.h"
+#include "replay/finding/folder.h"
+#include "replay/finding/kernel.h"
 #include "replay/finding/privacy.h"
 #include "replay/reproduce/checked.h"
 
@@ -115,6 +117,8 @@ static void save_failures(struct runner *runner, const struct trial *trial,
 		char *folder = path_unused(wanted, "");
 		struct failure failure = failure_copy(&shown->failure);
 		struct finding finding = finding_new(&failure);
+		json_t *more = json_object();
+		struct text told = { 0 };
 		struct error error;
 
 		/* Its guest may have run that test too. */
@@ -125,11 +129,13 @@ static void save_failures(struct runner *runner, const struct trial *trial,
 				runner->target, finding.best.recording.program.is_untuned);
 		text_add(&finding.origin, "the regression test %s", trial->test->name);
 		if (baseline)
-			trial_tell_of(baseline, &shown->failure.symptom, &finding.baseline);
-		if (finding_save(&finding, runner->target, folder, &error))
+			trial_tell_of(baseline, &shown->failure.symptom, &told);
+		json_put_at(more, "details.baseline", field_text(&told));
+		if (finding_save(&finding, runner->target, more, folder, &error))
 			text_add(&result->details, "saved in %s\n", folder);
 		else
 			text_add(&result->details, "not saved: %s\n", error.message);
+		json_decref(more);
 		finding_free(&finding);
 		free(folder);
 		free(wanted);

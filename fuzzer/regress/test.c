@@ -7,10 +7,10 @@
 
 #include "base/lines.h"
 #include "program/parse.h"
+#include "replay/finding/folder.h"
 #include "replay/finding/privacy.h"
 #include "replay/finding/remains.h"
-#include "replay/finding/saved_report.h"
-#include "replay/finding/shelves.h"
+#include "replay/finding/symptom.h"
 #include "replay/operand.h"
 
 static struct test *add_empty(struct tests *tests, const char *name)
@@ -133,29 +133,22 @@ static void learn_from_title(struct test *test, const char *title)
 }
 
 /* A folder without one is only a program. */
-static void learn_from_report(struct test *test, const char *folder, bool folder_has_trace)
+static void learn_from_finding(struct test *test, const char *folder, bool folder_has_trace)
 {
-	struct text report = { 0 };
-	struct error ignored;
-
-	saved_report_load_fields(folder, &report, &ignored);
-
-	struct rate rate = saved_report_rate(&report, "confirmed");
-	char *key = saved_report_field(&report, "key");
+	json_t *finding = finding_load(folder, NULL);
+	struct rate rate = json_rate_at(finding, "program_rate");
 	struct symptom symptom;
+	bool is_whole = symptom_take(finding, &symptom);
 
-	if (rate.shown && rate.runs <= UINT16_MAX)
+	if (rate.shown && rate.shown <= rate.runs && rate.runs <= UINT16_MAX)
 		test->rate = rate;
-	if (!test->key && test->known == NONE && remains_symptom(folder, &symptom)) {
-		if (symptom.is_crash)
+	if (!test->key && test->known == NONE && symptom.key[0]) {
+		if (is_whole ? symptom.is_crash : key_is_crash(symptom.key))
 			learn_from_title(test, symptom.key);
-		else if (!folder_has_trace)
+		else if (is_whole && !folder_has_trace)
 			describe(test, &symptom, "");
-	} else if (!test->key && test->known == NONE && key && key_is_crash(key)) {
-		learn_from_title(test, key);
 	}
-	free(key);
-	text_free(&report);
+	json_decref(finding);
 }
 
 static bool add_culprits(struct test *test, const char *folder, struct error *error)
@@ -175,17 +168,18 @@ static bool add_culprits(struct test *test, const char *folder, struct error *er
 static void check_privacy(struct test *test, const struct operand *operand)
 {
 	char *folder = realpath(operand->path, NULL);
-	struct symptom symptom;
 
 	if (folder)
 		*strrchr(folder, '/') = '\0';
-	if (folder && folder_is_finding(folder) && folder_is_private(folder))
-		test->private_title =
-			format("%s", remains_symptom(folder, &symptom) ? symptom.title
-								       : "a damaged finding");
+
+	json_t *finding = folder && folder_is_finding(folder) ? finding_load(folder, NULL) : NULL;
+	if (json_flag_at(finding, "private"))
+		test->private_title = format("%s", json_string_value(json_at(finding, "title"))
+							   ?: "a damaged finding");
 	else if ((test->key && key_is_private(test->key)) ||
 		 (operand->has_trace && recording_is_private(&operand->recording)))
 		test->private_title = key_title(test->key ?: "");
+	json_decref(finding);
 	free(folder);
 }
 
@@ -212,7 +206,7 @@ static bool tests_add_file(struct tests *tests, const char *path, struct error *
 		is_read = read_comments(test, operand.path, error);
 	learn_from_record(test, path);
 	if (is_read && is_folder)
-		learn_from_report(test, path, operand.has_trace);
+		learn_from_finding(test, path, operand.has_trace);
 	if (is_read)
 		check_privacy(test, &operand);
 	operand_free(&operand);
@@ -222,7 +216,7 @@ static bool tests_add_file(struct tests *tests, const char *path, struct error *
 static bool is_finding(const char *folder)
 {
 	return folder_has(folder, "program.txt") || folder_has(folder, "trace.txt") ||
-	       folder_has(folder, ENTRY_FILE) ||
+	       folder_has(folder, FINDING_FILE) || folder_has(folder, ENTRY_FILE) ||
 	       (folder_has(folder, "original.txt") && folder_has(folder, REPORT_FILE));
 }
 

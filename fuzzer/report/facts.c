@@ -7,23 +7,8 @@
 #include "fuzzer/report/report.h"
 #include "fuzzer/report/sources.h"
 #include "fuzzer/store/summary_checked.h"
+#include "replay/finding/kernel.h"
 #include "replay/reproduce/failure.h"
-
-/* Of a summary, or of its `baseline` or `diff`. */
-static void describe_kernel(const json_t *kernel, struct text *out)
-{
-	const char *release = json_string_at(kernel, "kernel");
-
-	text_add(out, "%s", *release ? release : "unknown");
-	if (*json_string_at(kernel, "arch"))
-		text_add(out, ", %s", json_string_at(kernel, "arch"));
-	if (*json_string_at(kernel, "fault"))
-		text_add(out, ", fault %s", json_string_at(kernel, "fault"));
-	if (json_is_true(json_at(kernel, "host")))
-		text_add(out, ", the host's own");
-	if (*json_string_at(kernel, "append"))
-		text_add(out, ", with %s", json_string_at(kernel, "append"));
-}
 
 struct phrase report_verdict(const struct results *results)
 {
@@ -100,7 +85,7 @@ enum mood report_mood(const struct results *results)
 static void note_kernel(struct notes *notes, const char *label, const json_t *kernel)
 {
 	if (json_is_object(kernel))
-		describe_kernel(kernel, note_add(notes, label, "%s", ""));
+		kernel_describe_json(kernel, note_add(notes, label, "%s", ""));
 }
 
 static void note_run(struct notes *notes, const json_t *summary)

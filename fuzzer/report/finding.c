@@ -3,31 +3,24 @@
 #include <string.h>
 
 #include "fuzzer/report/page.h"
+#include "replay/finding/commands.h"
+#include "replay/finding/kernel.h"
 
-static void add_promise(const struct saved_finding *finding, struct text *out)
+static void add_promise(const json_t *details, struct text *out)
 {
-	char *promise = saved_report_field(&finding->report, "promise"),
-	     *source = saved_report_field(&finding->report, "source");
-
-	if (promise)
+	if (*json_string_at(details, "promise"))
 		html(out, "<blockquote><p class=promise>%s</p><cite>%s</cite></blockquote>\n",
-		     promise, source ?: "");
-	free(promise);
-	free(source);
+		     json_string_at(details, "promise"), json_string_at(details, "source"));
 }
 
-static void add_numbers(const struct saved_finding *finding, struct text *out)
+static void add_numbers(const json_t *details, struct text *out)
 {
-	static const char *const labels[] = { "expected", "seen" };
+	static const char *const keys[] = { "expected", "seen" };
 	struct notes notes = { 0 };
 
-	for_each_in_array(label, labels) {
-		char *value = saved_report_field(&finding->report, *label);
-
-		if (value)
-			note_add(&notes, *label, "%s", value);
-		free(value);
-	}
+	for_each_in_array(key, keys)
+		if (*json_string_at(details, *key))
+			note_add(&notes, *key, "%s", json_string_at(details, *key));
 	html_notes(out, "numbers", notes);
 }
 
@@ -45,22 +38,21 @@ static void add_part(const char *class, const char *heading, bool is_open, const
 	html(out, "</details>\n");
 }
 
-static void add_crash(const struct saved_finding *finding, struct text *out)
+static void add_crash(const json_t *details, struct text *out)
 {
-	const struct text *report = &finding->report;
-	const char *start = saved_report_crash(report);
+	const char *crash = json_string_at(details, "crash");
 
-	if (start)
-		add_part("crash", "The kernel's report", true, start,
-			 report->length - (size_t)(start - report->data), out);
+	if (*crash)
+		add_part("crash", "The kernel's report", true, crash, strlen(crash), out);
 }
 
-static void add_command(const struct saved_finding *finding, struct text *out)
+static void add_command(const json_t *details, struct text *out)
 {
 	struct text command = { 0 };
 
-	if (!saved_report_add_command(&finding->report, &command))
+	if (!*json_string_at(details, "image") && !json_flag_at(details, "host"))
 		return;
+	finding_print_run(details, "", &command);
 	html(out, "<h4>Run it again, in that folder</h4>\n<div class=command>");
 	html_lines(out, text_string(&command), command.length);
 	html(out, "</div>\n");
@@ -89,15 +81,10 @@ static void add_reproducer(const struct saved_finding *finding, struct text *out
 }
 
 /* A campaign may have gone on with another kernel since. */
-static void note_kernel(const struct saved_finding *finding, struct notes *notes)
+static void note_kernel(const json_t *details, struct notes *notes)
 {
-	char *release = saved_report_field(&finding->report, "kernel"),
-	     *fault = saved_report_field(&finding->report, "fault");
-
-	if (release)
-		note_add(notes, "kernel", "%s%s%s", release, fault ? ", fault " : "", fault ?: "");
-	free(release);
-	free(fault);
+	if (*json_string_at(details, "kernel"))
+		kernel_describe_json(details, note_add(notes, "kernel", "%s", ""));
 }
 
 static void add_body(const struct saved_finding *finding, struct text *out)
@@ -106,21 +93,21 @@ static void add_body(const struct saved_finding *finding, struct text *out)
 
 	if (finding->damage.length)
 		html(out, "<p class=damage>%s</p>\n", text_string(&finding->damage));
-	add_promise(finding, out);
+	add_promise(finding->details, out);
 	if (saved_is_private(finding))
 		html(out, "<p class=damage>Private: " PRIVATE_REASON
 			  ". Its report and its reproducer are only in its folder.</p>\n");
 	else
-		add_numbers(finding, out);
-	note_kernel(finding, &evidence);
+		add_numbers(finding->details, out);
+	note_kernel(finding->details, &evidence);
 	if (finding->folder)
 		note_add(&evidence, "folder", "%s", finding->folder);
 	html_notes(out, "facts evidence", evidence);
 	if (!finding->folder || saved_is_private(finding))
 		return;
 	page_timeline(finding, out);
-	add_command(finding, out);
-	add_crash(finding, out);
+	add_command(finding->details, out);
+	add_crash(finding->details, out);
 	add_reproducer(finding, out);
 	if (finding->report.length)
 		add_part("mail", "report.txt, to paste into an email", false, finding->report.data,

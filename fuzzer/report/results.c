@@ -10,35 +10,14 @@
 #include "base/file.h"
 #include "replay/finding/shelves.h"
 
-static json_t *summary_parse(const char *path, const struct text *text, struct error *error)
+json_t *summary_check(json_t *summary, const char *path, struct error *error)
 {
-	json_error_t cause;
-	json_t *summary = json_loadb(text_string(text), text->length, 0, &cause);
-
-	if (!summary)
-		error_set(error, STATUS_BAD_INPUT, "%s:%d: %s", path, cause.line, cause.text);
-	else if (json_count_at(summary, "version") > SUMMARY_VERSION)
-		error_set(error, STATUS_BAD_INPUT,
-			  "%s is from a later perfidy: this one reads version %d", path,
-			  SUMMARY_VERSION);
-	else if (!json_is_object(json_at(summary, "claims")))
-		error_set(error, STATUS_BAD_INPUT,
-			  "%s is no campaign's summary: it has no \"claims\"", path);
-	else
+	if (!summary || json_is_object(json_at(summary, "claims")))
 		return summary;
+	error_set(error, STATUS_BAD_INPUT, "%s is no campaign's summary: it has no \"claims\"",
+		  path);
 	json_decref(summary);
 	return NULL;
-}
-
-json_t *summary_load(const char *path, struct error *error)
-{
-	struct text text = { 0 };
-	json_t *summary = file_read(path, MAX_RESULT_FILE_SIZE, &text, error)
-				  ? summary_parse(path, &text, error)
-				  : NULL;
-
-	text_free(&text);
-	return summary;
 }
 
 /* A campaign keeps its folder locked. */
@@ -55,17 +34,16 @@ static bool is_locked(const char *folder)
 static void load_summary(struct results *results)
 {
 	char *path = format("%s/" SUMMARY_FILE, results->folder);
-	struct text text = { 0 };
 	struct error error;
 
-	if (remains_read_file(results->folder, SUMMARY_FILE, &text, &error))
-		results->summary = summary_parse(path, &text, &error);
+	results->summary = summary_check(
+		remains_read_json(results->folder, SUMMARY_FILE, SUMMARY_VERSION, &error), path,
+		&error);
 	if (!results->summary) {
 		results->summary = json_object();
 		results->summary_is_damaged = file_exists(path);
 		text_add(&results->trouble, "%s", error.message);
 	}
-	text_free(&text);
 	free(path);
 }
 
@@ -80,7 +58,7 @@ bool results_load(struct results *results, const char *folder, struct error *err
 	bool is_running = is_locked(folder);
 	if (!is_running && !folder_is_campaign(folder))
 		return bad_input(error, "%s holds no campaign: it has no summary.json%s", folder,
-				 folder_has(folder, REPORT_FILE)
+				 folder_is_finding(folder)
 					 ? "; it is one finding, so read its report.txt"
 					 : "");
 	while (size > 1 && folder[size - 1] == '/')
@@ -107,6 +85,7 @@ void results_free(struct results *results)
 {
 	for_each(finding, &results->findings) {
 		json_decref(finding->entry);
+		json_decref(finding->details);
 		json_decref(finding->variants);
 		free(finding->folder);
 		text_free(&finding->report);

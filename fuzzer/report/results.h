@@ -3,11 +3,8 @@
 
 #include "replay/finding/privacy.h"
 #include "replay/finding/remains.h"
-#include "replay/finding/saved_report.h"
 #include "replay/finding/shelves.h"
 #include "replay/json/paths.h"
-
-#define MAX_RESULT_FILE_SIZE ((size_t)64 << 20)
 
 /* In the order in which they are shown. */
 enum standing {
@@ -29,7 +26,8 @@ struct standing_spec {
 extern const struct standing_spec standing_specs[STANDINGS];
 
 struct saved_finding {
-	json_t *entry; /* as summary.json has it, or would have */
+	json_t *entry;	 /* as summary.json has it, or would have */
+	json_t *details; /* the rest of its finding.json, or NULL */
 	enum standing standing;
 	char *folder;	    /* NULL if its name could lead out of the campaign */
 	struct text report; /* empty if it cannot be read */
@@ -37,10 +35,9 @@ struct saved_finding {
 	struct text damage; /* what is wrong with the folder */
 };
 
-/* Of the finding's entry, which has it however old its campaign is. */
 static inline bool saved_is_private(const struct saved_finding *finding)
 {
-	return json_is_true(json_at(finding->entry, "private"));
+	return json_flag_at(finding->entry, "private");
 }
 
 struct results {
@@ -57,5 +54,5 @@ void results_free(struct results *results);
 size_t results_count(const struct results *results, enum standing standing);
 void results_load_findings(struct results *results);
 
-/* NULL sets the error. */
-json_t *summary_load(const char *path, struct error *error);
+/* Passes on what was read from that path, if it is a campaign's. Else NULL sets the error. */
+json_t *summary_check(json_t *summary, const char *path, struct error *error);

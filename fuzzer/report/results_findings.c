@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "fuzzer/ledger/ledger_json.h"
 #include "fuzzer/report/results.h"
+#include "replay/finding/folder.h"
 
 const struct standing_spec standing_specs[STANDINGS] = {
 	[STANDING_NEW] = { "new", FINDINGS_SHELF, "New", "" },
@@ -27,66 +27,32 @@ static bool is_plain_name(const char *name)
 	return *name && *name != '.' && !strchr(name, '/');
 }
 
-static void inspect(struct saved_finding *finding, const char *shelf, const char *name)
+/* Its finding.json, or what stands in for that. `folder` may be NULL. */
+static json_t *load(const char *folder, const char *name, struct text *damage)
+{
+	json_t *finding = folder ? finding_load(folder, damage) : json_object();
+
+	field_put(finding, "name", field_string(name));
+	if (!*json_string_at(finding, "key"))
+		field_put(finding, "key", field_string(name));
+	if (!*json_string_at(finding, "title"))
+		field_put(finding, "title", field_string(name));
+	return finding;
+}
+
+static void inspect(struct saved_finding *finding)
 {
 	static const char *const needed[] = { "program.txt", "repro.c" };
-	char *folder = format("%s/%s", shelf, name);
 	struct error error;
 
-	if (!is_plain_name(name) || !is_real_folder(shelf) || !is_real_folder(folder)) {
-		text_add(&finding->damage, "%s is missing, or is no folder of this campaign",
-			 folder);
-		free(folder);
-		return;
-	}
-	finding->folder = folder;
-	if (!remains_read_file(folder, REPORT_FILE, &finding->report, &error)) {
+	if (!remains_read_file(finding->folder, REPORT_FILE, &finding->report, &error)) {
 		text_truncate(&finding->report, 0);
+		text_truncate(&finding->damage, 0);
 		text_add(&finding->damage, "%s", error.message);
-	} else if (!strstr(text_string(&finding->report), "\nkey ")) {
-		text_add(&finding->damage, "%s/report.txt is cut short, or is no report", folder);
 	}
 	for_each_in_array(file, needed)
-		if (!finding->damage.length && !folder_has(folder, *file))
-			text_add(&finding->damage, "%s/%s is missing", folder, *file);
-}
-
-static json_t *entry_in(const char *folder)
-{
-	struct text text = { 0 };
-	struct error ignored;
-	json_t *entry = remains_read_file(folder, ENTRY_FILE, &text, &ignored)
-				? json_loadb(text_string(&text), text.length, 0, NULL)
-				: NULL;
-
-	text_free(&text);
-	return entry;
-}
-
-/* entry.json as it stands, since it may be a diff's or hold keys that are unknown here. */
-static json_t *entry_from_folder(const char *folder, const char *name)
-{
-	json_t *stored = folder ? entry_in(folder) : NULL;
-	struct entry entry;
-
-	if (*json_string_at(stored, "key"))
-		return stored;
-	json_decref(stored);
-	if (!folder || !entry_load(&entry, folder))
-		return json_pack("{s:o, s:s, s:o, s:o}", "name", field_string(name), "oracle", "",
-				 "title", field_string(name), "key", field_string(name));
-
-	json_t *recovered = entry_to_json(&entry);
-	json_object_del(recovered, "seconds_until_seen");
-	free(entry.name);
-	return recovered;
-}
-
-static bool is_private(const json_t *entry, const char *folder)
-{
-	return json_is_true(json_at(entry, "private")) ||
-	       (!*json_string_at(entry, "quirk") && key_is_private(json_string_at(entry, "key"))) ||
-	       (folder && folder_is_private(folder));
+		if (!finding->damage.length && !folder_has(finding->folder, *file))
+			text_add(&finding->damage, "%s/%s is missing", finding->folder, *file);
 }
 
 /* A label that this perfidy does not know excuses nothing. */
@@ -114,12 +80,28 @@ static void add(struct results *results, enum standing shelved, const char *shel
 		const json_t *entry)
 {
 	struct saved_finding *finding = vector_add(&results->findings);
+	char *folder = format("%s/%s", shelf, name);
 
-	inspect(finding, shelf, name);
-	finding->entry = json_is_object(entry) ? json_deep_copy(entry)
-					       : entry_from_folder(finding->folder, name);
-	field_put(finding->entry, "private",
-		  json_boolean(is_private(finding->entry, finding->folder)));
+	if (is_plain_name(name) && is_real_folder(shelf) && is_real_folder(folder)) {
+		finding->folder = folder;
+	} else {
+		text_add(&finding->damage, "%s is missing, or is no folder of this campaign",
+			 folder);
+		free(folder);
+	}
+
+	json_t *stored = load(finding->folder, name, &finding->damage);
+	bool is_private = json_flag_at(stored, "private") || json_flag_at(entry, "private") ||
+			  (entry && !*json_string_at(entry, "quirk") &&
+			   key_is_private(json_string_at(entry, "key")));
+
+	if (finding->folder)
+		inspect(finding);
+	finding->details = json_incref(json_at(stored, "details"));
+	json_object_del(stored, "details");
+	finding->entry = json_deep_copy(json_is_object(entry) ? entry : stored);
+	json_decref(stored);
+	field_put(finding->entry, "private", json_boolean(is_private));
 	finding->standing = standing_of(finding->entry, shelved);
 }
 
@@ -134,10 +116,8 @@ static void load_shelf(struct results *results, enum standing shelved)
 		add(results, shelved, shelf, json_string_at(entry, "name"), entry);
 	for_each(path, &paths) {
 		const char *name = basename(*path);
-		bool is_being_written = results->is_running && !folder_has(*path, REPORT_FILE);
 
-		if (is_plain_name(name) && folder_exists(*path) && !is_listed(list, name) &&
-		    !is_being_written)
+		if (is_plain_name(name) && folder_exists(*path) && !is_listed(list, name))
 			add(results, shelved, shelf, name, NULL);
 	}
 	paths_free(&paths);
@@ -161,8 +141,8 @@ static void promote_confirmed(struct results *results)
 	    json_at(results->summary, "merged") || results_count(results, STANDING_KNOWN))
 		return;
 	for_each(finding, &results->findings)
-		if (finding->standing == STANDING_PENDING && finding->folder &&
-		    remains_are_confirmed(finding->folder) && !has_twin(results, finding))
+		if (finding->standing == STANDING_PENDING &&
+		    json_flag_at(finding->entry, "confirmed") && !has_twin(results, finding))
 			finding->standing = STANDING_NEW;
 }
 
@@ -207,9 +187,8 @@ static void load_variants(struct results *results)
 		if (!is_real_folder(*path))
 			continue;
 
-		json_t *entry = entry_from_folder(*path, basename(*path));
-		field_put(entry, "name", field_string(basename(*path)));
-		field_put(entry, "private", json_boolean(is_private(entry, *path)));
+		json_t *entry = load(*path, basename(*path), NULL);
+		json_object_del(entry, "details");
 		json_array_append_new(entries, entry);
 	}
 	for_each(finding, &results->findings) {

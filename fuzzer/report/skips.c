@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fuzzer/report/report.h"
+#include "fuzzer/store/counters.h"
 #include "oracles/verdict.h"
 
 static void note_features(struct notes *notes, const json_t *skipped, const char *whose)
@@ -70,29 +71,13 @@ static void note_silent_oracles(struct notes *notes, const json_t *claims)
 
 static void note_counts(struct notes *notes, const json_t *summary)
 {
-	static const struct {
-		const char *path, *label, *words;
-	} counts[] = {
-		{ "untriaged", "failures",
-		  "only counted: they resemble a saved one, or there was no time to minimize them" },
-		{ "omitted_programs", "programs", "left out by --host" },
-		{ "shortened_programs", "programs", "cut off before a crash that keeps coming" },
-		{ "unfinished.time_limit", "programs", "cut off at the time limit" },
-		{ "unfinished.abandoned", "programs",
-		  "abandoned: an actor was lost, or could not start" },
-		{ "unfinished.lost", "programs", "given up after losing three guests in a row" },
-		{ "lost_guests", "guests", "lost with no finding to show for it, and replaced" },
-		{ "undecided_claims", "claims", "undecided: their premises did not hold" },
-		{ "diff.unsteady", "differences", "gone at the next runs" },
-		{ "diff.shared_crashes", "crashes", "on both kernels alike" },
-	};
 	struct ranking explained = report_ranking(json_at(summary, "diff.explained"));
 
-	for_each_in_array(count, counts)
-		if (json_count_at(summary, count->path))
-			note_add(notes, count->label, "%s %s",
-				 spell_count(json_count_at(summary, count->path)).text,
-				 count->words);
+	for_each_in_array(counter, counters)
+		if (counter->skipped && json_count_at(summary, counter->path))
+			note_add(notes, counter->skipped, "%s %s",
+				 spell_count(json_count_at(summary, counter->path)).text,
+				 counter->words);
 	for_each(feature, &explained)
 		note_add(notes, "differences", "%s explained by %s, which only one kernel has",
 			 spell_count(feature->count).text, feature->name);

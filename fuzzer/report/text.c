@@ -81,15 +81,9 @@ static void print_finding(const struct printer *printer, const struct saved_find
 	if (circumstances)
 		print_note(printer, NULL, 4, "case", circumstances);
 	free(circumstances);
-	for_each_in_array(label, fields) {
-		char *value = is_new && !saved_is_private(finding)
-				      ? saved_report_field(&finding->report, *label)
-				      : NULL;
-
-		if (value)
-			print_note(printer, NULL, 4, *label, value);
-		free(value);
-	}
+	for_each_in_array(key, fields)
+		if (is_new && !saved_is_private(finding) && *json_string_at(finding->details, *key))
+			print_note(printer, NULL, 4, *key, json_string_at(finding->details, *key));
 	if (is_new)
 		print_notes(printer, NULL, 4, report_evidence(finding));
 	if (finding->folder) {

@@ -27,10 +27,10 @@ struct chart {
 	struct recording recording;
 	bool has_trace;
 	struct story story;
-	size_t failure;	 /* the operation that shows it; past the end for a crash */
-	char *cited;	 /* the field that lists the claim's operations, or NULL */
-	uint64_t actors; /* that have a line */
-	unsigned drawn;	 /* bits of enum condition, for the legend */
+	size_t failure;	     /* the operation that shows it; past the end for a crash */
+	const json_t *cited; /* the claim's operations, by name */
+	uint64_t actors;     /* that have a line */
+	unsigned drawn;	     /* bits of enum condition, for the legend */
 	struct text *out;
 };
 
@@ -54,8 +54,8 @@ static bool is_cited(const struct chart *chart, size_t index)
 {
 	char words[32];
 
-	snprintf(words, sizeof(words), "r%zu is \"", index);
-	return chart->cited && strstr(chart->cited, words);
+	snprintf(words, sizeof(words), "r%zu", index);
+	return json_object_get(chart->cited, words);
 }
 
 static bool is_shown(const struct chart *chart, size_t index)
@@ -234,9 +234,9 @@ void page_timeline(const struct saved_finding *finding, struct text *out)
 		html(out, "<p class=damage>No timeline: %s</p>\n", error.message);
 		return;
 	}
-	if (chart.has_trace)
-		chart.failure = saved_report_failed_op(&finding->report);
-	chart.cited = saved_report_field(&finding->report, "where");
+	if (json_at(finding->details, "failed_at"))
+		chart.failure = json_count_at(finding->details, "failed_at");
+	chart.cited = json_at(finding->details, "where");
 	chart.story = story_of(&chart.recording.features, &chart.recording.program,
 			       chart.has_trace ? &chart.recording.trace : NULL, chart.failure);
 	html(out, "<h4>Timeline</h4>\n<div class=wide><table class=timeline>\n");
@@ -248,6 +248,5 @@ void page_timeline(const struct saved_finding *finding, struct text *out)
 	html(out, "</table></div>\n");
 	add_legend(&chart);
 	free(chart.story.scenes);
-	free(chart.cited);
 	recording_free(&chart.recording);
 }

@@ -93,8 +93,8 @@ struct ranking report_ranking(const json_t *object)
 	const char *name;
 	json_t *count;
 
-	json_object_foreach((json_t *)object, name, count) * vector_add(&ranking) =
-		(struct tallied){ name, json_count(count) };
+	json_object_foreach((json_t *)object, name, count)
+		*vector_add(&ranking) = (struct tallied){ name, json_count(count) };
 	if (ranking.count)
 		qsort(ranking.items, ranking.count, sizeof(*ranking.items), largest_first);
 	return ranking;

@@ -8,6 +8,26 @@ const char *const total_names[TOTALS] = {
 	[TOTAL_SITUATIONS] = "situations", [TOTAL_FINDINGS] = "findings",
 };
 
+static const struct field time_field[] = { FIELD("seconds", totals, time), { 0 } };
+
+struct totals totals_of(const json_t *summary)
+{
+	struct totals moment = { .of = {
+					 [TOTAL_PROGRAMS] = json_count_at(summary, "programs"),
+					 [TOTAL_PERF_CALLS] =
+						 json_count_at(summary, "perf_calls_succeeded"),
+					 [TOTAL_CLAIMS] = json_total(json_at(summary, "claims")),
+					 [TOTAL_BLOCKS] = json_count_at(summary, "feedback.blocks"),
+					 [TOTAL_SITUATIONS] =
+						 json_count_at(summary, "feedback.situations"),
+					 [TOTAL_FINDINGS] =
+						 json_array_size(json_at(summary, "findings")),
+				 } };
+
+	fields_take(&(struct field_reader){ 0 }, summary, time_field, &moment);
+	return moment;
+}
+
 /* The shortest, doubling from a second, at which a history this long fits. */
 static uint64_t step_at(uint64_t time)
 {
@@ -40,9 +60,8 @@ void history_offer(struct history *history, const struct totals *moment)
 
 static json_t *moment_to_json(const struct totals *moment)
 {
-	json_t *object = json_object();
+	json_t *object = fields_put(json_object(), time_field, moment);
 
-	field_put(object, "seconds", field_seconds(moment->time / MILLISECOND * MILLISECOND));
 	for (int total = 0; total < TOTALS; total++)
 		field_put(object, total_names[total], field_number(moment->of[total]));
 	return object;
@@ -63,8 +82,9 @@ json_t *history_to_json(const struct history *history, const struct totals *pres
 void history_from_json(struct history *history, const json_t *list, struct field_reader *reader)
 {
 	for_each_item(item, list) {
-		struct totals moment = { .time = field_take_seconds(reader, item, "seconds") };
+		struct totals moment = { 0 };
 
+		fields_take(reader, item, time_field, &moment);
 		for (int total = 0; total < TOTALS; total++)
 			moment.of[total] = field_take_number(reader, item, total_names[total]);
 		history_offer(history, &moment);

@@ -1,7 +1,7 @@
 /* A campaign's running totals over time, thinned so that any length fits. */
 #pragma once
 
-#include "replay/json/fields.h"
+#include "replay/json/paths.h"
 
 enum {
 	MAX_HISTORY = 512
@@ -30,6 +30,7 @@ struct history {
 	size_t count;
 };
 
+struct totals totals_of(const json_t *summary);
 /* Keeps the moment if one is due. */
 void history_offer(struct history *history, const struct totals *moment);
 /* `present` comes last; it may be NULL. */

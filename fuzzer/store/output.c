@@ -15,7 +15,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "fuzzer/store/kept_kernel.h"
-#include "replay/finding/saved_report.h"
 #include "replay/finding/shelves.h"
 #include "replay/reproduce/journal.h"
 
@@ -86,9 +85,9 @@ static bool matches_any(const char *name, const char *const *patterns, size_t co
 static bool is_in_the_way(const char *name, enum output_kind kind)
 {
 	/* Their readers tell the two kinds of folder apart by these, so none may mix. */
-	static const char *const signs[] = { REPORT_FILE,	"program.txt", "trace.txt",
-					     SUMMARY_FILE,	STATE_FILE,    FINDINGS_SHELF,
-					     UNCONFIRMED_SHELF, PENDING_SHELF };
+	static const char *const signs[] = { FINDING_FILE,   REPORT_FILE,	"program.txt",
+					     "trace.txt",    SUMMARY_FILE,	STATE_FILE,
+					     FINDINGS_SHELF, UNCONFIRMED_SHELF, PENDING_SHELF };
 
 	return matches_any(name, signs, ARRAY_SIZE(signs)) ||
 	       (kind == OUTPUT_FINDING

@@ -14,8 +14,7 @@ static bool has_wanted_claims(const json_t *summary)
 
 	if (!areas_parse(&areas, json_string_at(summary, "only"), &ignored))
 		areas = (struct areas){ 0 };
-	json_object_foreach(json_at(summary, "claims"), oracle, count)
-	{
+	json_object_foreach(json_at(summary, "claims"), oracle, count) {
 		if (json_count(count) &&
 		    (areas.topics ? areas_want(&areas, oracle) : !starts_with(oracle, "kernel.")))
 			return true;
@@ -66,4 +65,13 @@ bool summary_has_checked(const json_t *summary, struct text *why)
 	if (why)
 		explain(summary, has_ended, why);
 	return false;
+}
+
+size_t summary_count_labelled(const json_t *summary, const char *label)
+{
+	size_t count = 0;
+
+	for_each_item(entry, json_at(summary, "findings"))
+		count += json_says(entry, "label", label);
+	return count;
 }

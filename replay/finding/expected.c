@@ -6,9 +6,7 @@
 #include <unistd.h>
 
 #include "base/lines.h"
-#include "replay/finding/remains.h"
-#include "replay/finding/saved_report.h"
-#include "replay/finding/shelves.h"
+#include "replay/finding/folder.h"
 
 static void add(struct expected *expected, const char *key, const char *folder)
 {
@@ -18,27 +16,20 @@ static void add(struct expected *expected, const char *key, const char *folder)
 
 static bool add_finding(struct expected *expected, const char *folder, struct error *error)
 {
-	struct text report = { 0 };
-	bool is_read = saved_report_load_fields(folder, &report, error);
-	char *key = saved_report_field(&report, "key");
-	struct symptom symptom;
+	json_t *finding = finding_load(folder, NULL);
+	const char *key = json_string_at(finding, "key");
 
-	if (remains_symptom(folder, &symptom)) {
-		free(key);
-		key = format("%s", symptom.key);
-	} else if (!key && folder_has(folder, ENTRY_FILE)) {
-		key = format("%s", basename(folder)); /* a campaign names it after its key */
-	}
+	if (!*key && folder_has(folder, ENTRY_FILE))
+		key = basename(folder); /* a campaign names it after its key */
 
-	bool has_key = key;
+	bool has_key = *key;
 	if (has_key)
 		add(expected, key, folder);
-	else if (is_read)
-		error_set(error, STATUS_BAD_INPUT,
-			  "%s/" REPORT_FILE ": no line gives the finding's key", folder);
-	free(key);
-	text_free(&report);
-	return has_key;
+	json_decref(finding);
+	return has_key ||
+	       bad_input(error,
+			 "%s: neither " FINDING_FILE " nor " REPORT_FILE " gives the finding's key",
+			 folder);
 }
 
 static bool add_shelf(struct expected *expected, const char *shelf, struct error *error)

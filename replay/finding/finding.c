@@ -1,12 +1,15 @@
 #include "replay/finding/finding.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "model/model.h"
 #include "replay/emit/emit.h"
-#include "replay/finding/internal.h"
+#include "replay/finding/kernel.h"
+#include "vm/annotate.h"
+
+enum {
+	CRASH_LINES = 60
+};
 
 struct finding finding_new(struct failure *failure)
 {
@@ -22,32 +25,35 @@ void finding_free(struct finding *finding)
 	failure_free(&finding->best);
 	text_free(&finding->reproducer_trouble);
 	text_free(&finding->origin);
-	text_free(&finding->baseline);
 	text_free(&finding->annotated_crash);
 	log_free(&finding->culprits);
 }
 
-size_t finding_original_size(const struct finding *finding)
+void finding_print_crash(const struct finding *finding, struct text *out)
 {
-	return finding->input_size ?: finding->culprits.op_count ?: finding->original.recording.program.count;
+	const char *start = text_string(&finding->best.console) + finding->best.crash_offset,
+		   *end = start;
+
+	for (int line = 0; line < CRASH_LINES && *end; line++) {
+		end = strchrnul(end, '\n');
+		end += *end == '\n';
+	}
+	if (finding->annotated_crash.length)
+		text_add(out, "%s", finding->annotated_crash.data);
+	else
+		text_add_bytes(out, start, (size_t)(end - start));
 }
 
-void kernel_describe(const struct features *features, const struct target *target, struct text *out)
+void finding_annotate(struct finding *finding, const struct target *target)
 {
-	text_add_plain(out, features->release);
-	text_add(out, ", %s", target->arch);
-	if (target->fault) {
-		text_add(out, ", fault ");
-		text_add_plain(out, target->fault);
-	}
-	if (target->is_host)
-		text_add(out, ", the host's own");
-	if (target->is_untuned)
-		text_add(out, ", the kernel's own settings");
-	if (target->append[0]) {
-		text_add(out, ", with ");
-		text_add_plain(out, target->append);
-	}
+	struct text report = { 0 };
+
+	if (!finding->best.symptom.is_crash)
+		return;
+	text_truncate(&finding->annotated_crash, 0);
+	finding_print_crash(finding, &report);
+	crash_annotate(target, text_string(&report), &finding->annotated_crash);
+	text_free(&report);
 }
 
 /* A loop adds lines, so a wrong result that mostly shows gets one only if need be. */
@@ -88,50 +94,4 @@ void finding_emit(const struct finding *finding, struct text *out)
 	emit_c(&reproducer, out);
 	text_free(&title);
 	trace_free(&predicted);
-}
-
-static bool save_log(const char *folder, const char *name, const struct log *log,
-		     struct error *error)
-{
-	struct text text = { 0 };
-
-	log_print(log, &text);
-	return !log->op_count || save_text(folder, name, &text, error);
-}
-
-/* What cannot be made again comes first, and the report last: it marks the folder complete. */
-bool finding_save(const struct finding *finding, const struct target *target, const char *folder,
-		  struct error *error)
-{
-	const struct failure *best = &finding->best;
-	const struct text *console = finding_console(finding);
-	struct text text = { 0 };
-	bool saved;
-
-	program_print(&finding->original.recording.program, &text);
-	saved = save_text(folder, "original.txt", &text, error);
-	saved &= save_log(folder, "log.txt", &finding->original.history, error);
-	if (finding->culprits.programs.count > 1)
-		saved &= save_log(folder, "culprits.txt", &finding->culprits, error);
-	if (!best->symptom.is_crash) {
-		recording_print(&best->recording, &text);
-		saved &= save_text(folder, "trace.txt", &text, error);
-	}
-	if (best->other.target) {
-		recording_print(&(struct recording){ best->other.features, best->recording.program,
-						     best->other.trace },
-				&text);
-		saved &= save_text(folder, "other-trace.txt", &text, error);
-	}
-	text_add_bytes(&text, text_string(console), console->length);
-	saved &= save_text(folder, "console.log", &text, error);
-	program_print(&best->recording.program, &text);
-	saved &= save_text(folder, "program.txt", &text, error);
-	finding_emit(finding, &text);
-	saved &= save_text(folder, "repro.c", &text, error);
-	finding_add_config(finding, target, &text);
-	if (text.length)
-		saved &= save_text(folder, "kernel.config", &text, error);
-	finding_report_for(finding, target, folder, &text);
-	return save_text(folder, REPORT_FILE, &text, error) && saved;
 }

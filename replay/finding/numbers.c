@@ -1,8 +1,7 @@
-/* A failed claim in plain words. */
+#include "replay/finding/numbers.h"
+
 #include <inttypes.h>
 #include <string.h>
-
-#include "replay/finding/internal.h"
 
 static void name_in_words(const void *context, struct value value, struct text *out)
 {
@@ -140,25 +139,25 @@ static bool claim_names(const struct claim *claim, size_t op)
 	return op == claim->op;
 }
 
-static void report_where(const struct claim *claim, const struct program *program, struct text *out)
+static json_t *operations_named(const struct claim *claim, const struct program *program)
 {
-	const char *label = "where";
+	json_t *where = json_object();
 
 	for (size_t op = 0; op < program->count; op++) {
 		struct text value = { 0 };
+		char name[32];
 
 		if (!claim_names(claim, op))
 			continue;
-		text_add(&value, "r%zu is \"t%d: ", op, program->items[op].actor);
+		snprintf(name, sizeof(name), "r%zu", op);
+		text_add(&value, "t%d: ", program->items[op].actor);
 		op_print(&program->items[op], &value);
-		text_add(&value, "\"");
-		finding_add_field(out, label, value.data);
-		text_free(&value);
-		label = "";
+		field_put(where, name, field_text(&value));
 	}
+	return where;
 }
 
-void finding_report_numbers(const struct failure *failure, struct text *out)
+void failure_put_numbers(const struct failure *failure, json_t *details)
 {
 	const struct recording *recording = &failure->recording;
 	struct text expected = { 0 }, seen = { 0 };
@@ -170,11 +169,9 @@ void finding_report_numbers(const struct failure *failure, struct text *out)
 		add_expected(&failure->claim, &recording->trace, &expected);
 		text_add(&expected, failure->other.target ? ", as on the other kernel" : "");
 		add_seen(&failure->claim, &recording->trace, &seen);
+		field_put(details, "failed_at", field_number(failure->claim.op));
+		field_put(details, "where", operations_named(&failure->claim, &recording->program));
 	}
-	finding_add_field(out, "expected", text_string(&expected));
-	finding_add_field(out, "seen", text_string(&seen));
-	if (!failure->symptom.is_crash)
-		report_where(&failure->claim, &recording->program, out);
-	text_free(&expected);
-	text_free(&seen);
+	field_put(details, "expected", field_text(&expected));
+	field_put(details, "seen", field_text(&seen));
 }

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-#include "replay/finding/remains.h"
-#include "replay/finding/saved_report.h"
-#include "replay/finding/shelves.h"
 #include "vm/corruption.h"
 
 static bool tells_of_lapse(const char *words)
@@ -67,42 +64,4 @@ bool finding_is_private(const struct finding *finding)
 
 	return failure_is_private(&finding->best) ||
 	       console_tells_of_corruption(text_string(first), first->length);
-}
-
-static bool text_is_private(const char *folder, const char *name)
-{
-	struct text text = { 0 };
-	struct error ignored;
-
-	remains_read_file(folder, name, &text, &ignored);
-
-	bool is_private = strstr(text_string(&text), "\n" PRIVATE_FIELD) ||
-			  console_tells_of_corruption(text_string(&text), text.length);
-	text_free(&text);
-	return is_private;
-}
-
-static bool trace_is_private(const char *folder, const char *name)
-{
-	struct recording recording;
-	struct error ignored;
-
-	if (!remains_read_trace(folder, name, &recording, &ignored))
-		return false;
-
-	bool is_private = recording_is_private(&recording);
-	recording_free(&recording);
-	return is_private;
-}
-
-bool folder_is_private(const char *folder)
-{
-	struct symptom symptom;
-
-	/* If nothing tells what it is, nothing says that it is harmless. */
-	if (!remains_symptom(folder, &symptom))
-		return folder_has(folder, ENTRY_FILE) || folder_has(folder, "original.txt");
-	return (symptom.bug == NONE && key_is_private(symptom.key)) ||
-	       text_is_private(folder, REPORT_FILE) || text_is_private(folder, "console.log") ||
-	       trace_is_private(folder, "trace.txt") || trace_is_private(folder, "other-trace.txt");
 }

@@ -7,10 +7,6 @@
 #include "replay/finding/finding.h"
 
 #define PRIVATE_REASON "it looks like memory corruption or a lapse of privilege"
-/* In report.txt, as the first field. */
-#define PRIVATE_FIELD                                                                              \
-	"private     " PRIVATE_REASON ":\n"                                                        \
-	"            tell security@kernel.org, and publish no reproducer\n"
 
 /* By a finding's key alone, which for a crash is its title. */
 bool key_is_private(const char *key);
@@ -18,5 +14,3 @@ bool key_is_private(const char *key);
 bool recording_is_private(const struct recording *recording);
 bool failure_is_private(const struct failure *failure);
 bool finding_is_private(const struct finding *finding);
-/* Asks every file, so that neither an older perfidy's folder nor a damaged one slips through. */
-bool folder_is_private(const char *folder);

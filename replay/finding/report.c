@@ -1,31 +1,37 @@
-/* report.txt: plain ASCII that can be pasted into an email. */
-#include <stdlib.h>
+#include "replay/finding/report.h"
+
+#include <inttypes.h>
 #include <string.h>
 
-#include "program/headline.h"
-#include "replay/finding/internal.h"
+#include "base/prose.h"
+#include "program/program.h"
+#include "replay/finding/commands.h"
+#include "replay/finding/kernel.h"
 #include "replay/finding/privacy.h"
-#include "replay/show.h"
-#include "vm/annotate.h"
 
 enum {
-	CRASH_LINES = 60,
-	UNBREAKABLE_SPACE = 1, /* a byte that no plain text has */
+	UNBREAKABLE_SPACE = 1 /* a byte that no plain text has */
 };
 
-/* A field that scripts read stays on one line. */
+/* A field that scripts read stays on one line. An empty one is left out. */
 static void add_line(struct text *out, const char *label, const char *value)
 {
+	if (!*value)
+		return;
 	text_add(out, "%-*s", LABEL_WIDTH, label);
 	text_add_plain(out, value);
 	text_add(out, "\n");
 }
 
-void finding_add_field(struct text *out, const char *label, const char *value)
+static PRINTF_LIKE(3) void add_field(struct text *out, const char *label, const char *pattern, ...)
 {
-	struct text plain = { 0 };
+	struct text value = { 0 }, plain = { 0 };
+	va_list arguments;
 
-	text_add_plain(&plain, value);
+	va_start(arguments, pattern);
+	text_add_list(&value, pattern, arguments);
+	va_end(arguments);
+	text_add_plain(&plain, text_string(&value));
 	/* A reader that trims lines would take one that begins with "key" for that field. */
 	for (char *at = plain.data; at && (at = strstr(at, " key "));)
 		*at = UNBREAKABLE_SPACE;
@@ -35,221 +41,186 @@ void finding_add_field(struct text *out, const char *label, const char *value)
 	prose_add_wrapped(out, text_string(&plain), LABEL_WIDTH);
 	for (char *at = out->data + start; (at = strchr(at, UNBREAKABLE_SPACE));)
 		*at = ' ';
+	text_free(&value);
 	text_free(&plain);
 }
 
-static void report_blame(const struct failure *best, struct text *out)
+/* Under its own key, if it is there. */
+static void add_detail(struct text *out, const json_t *details, const char *key)
 {
-	const struct promise *broken = best->other.broken;
+	if (json_is_string(json_at(details, key)))
+		add_field(out, key, "%s", json_string_at(details, key));
+}
+
+static void report_subject(const json_t *finding, const json_t *details, struct text *out)
+{
+	const char *label = "where", *op;
+	json_t *words;
+
+	text_add_plain(out, json_string_at(finding, "oracle"));
+	text_add(out, ": %s", json_says(finding, "label", "fixed") ? "fixed: " : "");
+	text_add_plain(out, json_string_at(finding, "title"));
+	text_add(out, "\n\n");
+	if (json_flag_at(finding, "private")) {
+		add_line(out, "private", PRIVATE_REASON ":");
+		add_line(out, "", "tell security@kernel.org, and publish no reproducer");
+	}
+	add_detail(out, details, "promise");
+	add_detail(out, details, "source");
+	add_detail(out, details, "expected");
+	add_detail(out, details, "seen");
+	json_object_foreach(json_at(details, "where"), op, words) {
+		add_field(out, label, "%s is \"%s\"", op, json_string_value(words) ?: "");
+		label = "";
+	}
+	add_detail(out, details, "verdict");
+	add_line(out, "known as",
+		 json_string_at(finding,
+				*json_string_at(finding, "returned") ? "returned" : "quirk"));
+	add_detail(out, details, "effect");
+	add_detail(out, details, "cause");
+	add_detail(out, details, "fix");
+	add_detail(out, details, "back");
+}
+
+static void report_kernel(const json_t *finding, const json_t *details, struct text *out)
+{
+	struct text other = { 0 };
+
+	add_line(out, "kernel", json_string_at(details, "kernel"));
+	add_line(out, "arch", json_string_at(details, "arch"));
+	add_line(out, "fault", json_string_at(details, "fault"));
+	if (!json_flag_at(details, "host"))
+		add_line(out, "settings",
+			 json_says(finding, "settings", settings_name(true))
+				 ? "kernel (its own defaults)"
+				 : "tuned (for speed)");
+	add_line(out, "appended", json_string_at(details, "append"));
+	if (json_at(details, "other"))
+		kernel_describe_json(json_at(details, "other"), &other);
+	add_line(out, "other", text_string(&other));
+	add_detail(out, details, "build");
+	add_detail(out, details, "config");
+	if (*json_string_at(details, "config_origin"))
+		add_field(out, "", "(all of it is in kernel.config, from %s)",
+			  json_string_at(details, "config_origin"));
+	else if (!*json_string_at(details, "config"))
+		add_field(out, "config",
+			  "unknown: the image has no IKCONFIG, and no .config is near it");
+	add_detail(out, details, "machine");
+	add_detail(out, details, "cmdline");
+	text_free(&other);
+}
+
+void finding_print_answer(const json_t *finding, struct text *out)
+{
+	struct rate rate = json_rate_at(finding, "baseline");
+
+	if (!json_is_object(json_at(finding, "baseline")))
+		text_add(out, "has not been asked");
+	else if (*json_string_at(finding, "baseline.reason"))
+		text_add(out, "cannot tell: %s", json_string_at(finding, "baseline.reason"));
+	else if (rate.shown)
+		text_add(out, "showed it too, in %u of %u runs", rate.shown, rate.runs);
+	else
+		text_add(out, "did not show it in %u runs", rate.runs);
+}
+
+static void report_baseline(const json_t *finding, const json_t *baseline, struct text *out)
+{
 	struct text words = { 0 };
 
-	if (broken) {
-		text_add(&words, "the kernel named below breaks %s, and the other keeps it: %s",
-			 broken->name, broken->promise);
+	if (!json_is_object(baseline)) {
+		text_add(&words, "%s", json_string_value(baseline) ?: "none was asked");
+	} else if (json_flag_at(baseline, "stored")) {
+		text_add(&words, "only the profile of %s, which cannot be run",
+			 json_string_at(baseline, "kernel"));
 	} else {
-		text_add(&words, "neither kernel breaks a promise that perfidy knows");
+		text_add(&words,
+			 json_flag_at(finding, "of_other_kernel") ? "the kernel under test, " : "");
+		kernel_describe_json(baseline, &words);
+		text_add(&words, ", ");
+		finding_print_answer(finding, &words);
 	}
-	finding_add_field(out, "verdict", words.data);
+	/* A finding that is fixed is the baseline's own. */
+	add_field(out, json_says(finding, "label", "fixed") ? "fixed" : "baseline", "%s",
+		  words.data);
 	text_free(&words);
 }
 
-static void report_bug(const struct failure *best, const struct known_bug *bug, struct text *out)
+static void report_evidence(const json_t *finding, const json_t *details, struct text *out)
 {
-	struct text fix = { 0 }, why = { 0 };
+	struct rate rate = json_rate_at(finding, "program_rate");
+	struct rate reproducer = json_rate_at(finding, "reproducer_rate");
+	struct rate other = json_rate_at(details, "other_passes");
+	const char *yes = json_flag_at(details, "host") ? "yes, on the same boot of the host"
+							: "yes, on a fresh boot";
+	const char *unfinished =
+		json_flag_at(details, "cut_short") ? "minimizing was cut short" : "not minimized";
 
-	add_line(out, "known as", bug->name);
-	finding_add_field(out, "effect", bug->symptom);
-	finding_add_field(out, "cause", bug->cause);
-	if (bug_print_fix(bug, &fix))
-		finding_add_field(out, "fix", fix.data);
-	if (best->symptom.returned) {
-		bug_print_return(&best->recording.features, bug, &why);
-		finding_add_field(out, "back", why.data);
-	}
-	text_free(&fix);
-	text_free(&why);
-}
-
-static void report_subject(const struct finding *finding, struct text *out)
-{
-	const struct failure *best = &finding->best;
-	const struct promise *promise = symptom_promise(&best->symptom);
-
-	text_add(out, "%s: %s", promise->name, finding->is_fixed ? "fixed: " : "");
-	text_add_plain(out, best->symptom.title);
-	text_add(out, "\n\n%s", finding_is_private(finding) ? PRIVATE_FIELD : "");
-	finding_add_field(out, "promise", promise->promise);
-	finding_add_field(out, "source", promise->source);
-	finding_report_numbers(best, out);
-	if (best->other.target)
-		report_blame(best, out);
-	if (symptom_bug(&best->symptom) != NONE)
-		report_bug(best, known_bugs[symptom_bug(&best->symptom)], out);
-}
-
-static void report_kernel(const struct failure *best, const struct target *target, struct text *out)
-{
-	add_line(out, "kernel", best->recording.features.release);
-	add_line(out, "arch", target->arch);
-	if (target->fault)
-		add_line(out, "fault", target->fault);
-	if (!target->is_host)
-		add_line(out, "settings",
-			 best->recording.program.is_untuned ? "kernel (its own defaults)"
-							    : "tuned (for speed)");
-	if (target->append[0])
-		add_line(out, "appended", target->append);
-	if (best->other.target) {
-		text_add(out, "%-*s", LABEL_WIDTH, "other");
-		kernel_describe(&best->other.features, best->other.target, out);
-		text_add(out, "\n");
-	}
-}
-
-static void report_evidence(const struct finding *finding, const struct target *target,
-			    struct text *out)
-{
-	static const char *const shrinking_words[] = {
-		[SHRINKING_NOT_BEGUN] = "not minimized",
-		[SHRINKING_CUT_SHORT] = "minimizing was cut short",
-		[SHRINKING_DONE] = "minimized",
-	};
-	const char *yes =
-		target->is_host ? "yes, on the same boot of the host" : "yes, on a fresh boot";
-
-	/* A finding that is fixed is the baseline's own. */
-	finding_add_field(out, finding->is_fixed ? "fixed" : "baseline",
-			  finding->baseline.data ?: "none was asked");
-	add_line(out, "key", finding->best.symptom.key);
-	finding_add_field(out, "origin", text_string(&finding->origin));
+	report_baseline(finding, json_at(details, "baseline"), out);
+	add_line(out, "key", json_string_at(finding, "key"));
+	add_detail(out, details, "origin");
 	text_add(out, "%-12s%s: it came back in %u of %u runs\n", "confirmed",
-		 finding->is_confirmed ? yes : "no", finding->rate.shown, finding->rate.runs);
-	if (finding->culprits.programs.count > 1)
-		text_add(out, "%-12sit takes the %zu in culprits.txt%s\n", "programs",
-			 finding->culprits.programs.count,
-			 finding->needs_culprits ? "; program.txt and repro.c are only the last"
-						 : ", which program.txt joins into one");
-	text_add(out, "%-12s%zu of the original's %zu, %s\n", "operations",
-		 finding->best.recording.program.count, finding_original_size(finding),
-		 shrinking_words[finding->shrinking]);
-	if (finding->reproducer_rate.runs)
-		text_add(out, "%-12sshowed it in %u of %u runs, and could not tell in %u\n",
-			 "repro.c", finding->reproducer_rate.shown, finding->reproducer_rate.runs,
-			 finding->reproducer_undecided);
-	else if (finding->reproducer_trouble.length)
-		add_line(out, "repro.c", text_string(&finding->reproducer_trouble));
+		 json_flag_at(finding, "confirmed") ? yes : "no", rate.shown, rate.runs);
+	if (json_count_at(details, "culprits") > 1)
+		text_add(out, "%-12sit takes the %" PRIu64 " in culprits.txt%s\n", "programs",
+			 json_count_at(details, "culprits"),
+			 json_flag_at(details, "needs_culprits")
+				 ? "; program.txt and repro.c are only the last"
+				 : ", which program.txt joins into one");
+	text_add(out, "%-12s%" PRIu64 " of the original's %" PRIu64 ", %s\n", "operations",
+		 json_count_at(finding, "operations"),
+		 json_count_at(finding, "original_operations"),
+		 json_flag_at(finding, "minimized") ? "minimized" : unfinished);
+	if (reproducer.runs)
+		text_add(out,
+			 "%-12sshowed it in %u of %u runs, and could not tell in %" PRIu64 "\n",
+			 "repro.c", reproducer.shown, reproducer.runs,
+			 json_count_at(details, "reproducer_undecided"));
 	else
-		add_line(out, "repro.c", "not run");
-	if (finding->other_passes.runs)
-		text_add(out, "%-12spassed in %u of %u runs on the other kernel\n", "",
-			 finding->other_passes.shown, finding->other_passes.runs);
+		add_line(out, "repro.c",
+			 json_string_value(json_at(details, "reproducer_trouble")) ?: "not run");
+	if (other.runs)
+		text_add(out, "%-12spassed in %u of %u runs on the other kernel\n", "", other.shown,
+			 other.runs);
 }
 
-static void add_crash_report(const struct failure *best, struct text *out)
+static void report_crash(const json_t *details, struct text *out)
 {
-	const char *start = text_string(&best->console) + best->crash_offset, *end = start;
-
-	for (int line = 0; line < CRASH_LINES && *end; line++) {
-		end = strchrnul(end, '\n');
-		end += *end == '\n';
-	}
-	text_add_bytes(out, start, (size_t)(end - start));
-}
-
-void finding_annotate(struct finding *finding, const struct target *target)
-{
-	struct text report = { 0 };
-
-	if (!finding->best.symptom.is_crash)
-		return;
-	add_crash_report(&finding->best, &report);
-	text_truncate(&finding->annotated_crash, 0);
-	crash_annotate(target, text_string(&report), &finding->annotated_crash);
-	text_free(&report);
-}
-
-/* The kernel's lines begin with a time. Any other is indented, so as not to pass for a field. */
-static void quote_console(const char *line, struct text *out)
-{
-	while (*line) {
+	text_add(out,
+		 "\nThe program, in which t0, t1... are tasks and e0, e1... are events:\n\n%s"
+		 "\nThe kernel's report:\n\n",
+		 json_string_at(details, "program"));
+	/* The kernel's lines begin with a time. Any other is indented, so as not to pass for a
+	 * field. */
+	for (const char *line = json_string_at(details, "crash"); *line;) {
 		size_t size = strcspn(line, "\n");
 
-		text_add(out, "%s%.*s\n", *line == '[' || !size ? "" : " ", (int)size, line);
+		text_add(out, "%s%.*s\n", strchr("[ \n", *line) ? "" : " ", (int)size, line);
 		line += size + (line[size] == '\n');
 	}
 }
 
-static void report_crash(const struct finding *finding, struct text *out)
+void finding_report(const json_t *finding, struct text *out)
 {
+	const json_t *details = json_at(finding, "details");
 	struct text report = { 0 };
 
-	text_add(out, "\nThe program, in which t0, t1... are tasks and e0, e1... are events:\n\n");
-	program_print(&finding->best.recording.program, out);
-	text_add(out, "\n" CRASH_HEADING "\n\n");
-	add_crash_report(&finding->best, &report);
-	quote_console(
-		text_string(finding->annotated_crash.length ? &finding->annotated_crash : &report),
-		out);
-	text_free(&report);
-}
-
-static void report_claim(const struct failure *best, struct text *out)
-{
-	const struct recording *recording = &best->recording;
-
-	text_add(out,
-		 "\nWhat happened. t0, t1... are tasks, e0, e1... are events, and times are in\n"
-		 "nanoseconds:\n\n");
-	trace_show(&recording->program, &recording->trace, out);
-	if (best->other.target) {
-		text_add(out, "\nOn the other kernel:\n");
-		trace_show(&recording->program, &best->other.trace, out);
-	}
-	text_add(out, "\n" FAILURE_HEADING "%u, %s: %s\n", best->claim.op, best->claim.oracle,
-		 claim_headline(&best->claim, &recording->trace));
-	claim_explain(&best->claim, &recording->trace, "    ", out);
-}
-
-void finding_report_for(const struct finding *finding, const struct target *target,
-			const char *folder, struct text *out)
-{
-	struct text report = { 0 };
-
-	report_subject(finding, &report);
+	report_subject(finding, details, &report);
 	text_add(&report, "\n");
-	report_kernel(&finding->best, target, &report);
-	finding_report_setup(finding, target, &report);
+	report_kernel(finding, details, &report);
 	text_add(&report, "\n");
-	report_evidence(finding, target, &report);
-	finding_report_commands(finding, target, folder, &report);
-	if (finding->best.symptom.is_crash)
-		report_crash(finding, &report);
+	report_evidence(finding, details, &report);
+	finding_print_commands(finding, &report);
+	if (json_at(details, "program"))
+		report_crash(details, &report);
 	else
-		report_claim(&finding->best, &report);
+		text_add(
+			&report,
+			"\nWhat happened. t0, t1... are tasks, e0, e1... are events, and times are in\n"
+			"nanoseconds:\n\n%s",
+			json_string_at(details, "trace"));
 	prose_add_visible(out, report.data, report.length, ASCII_LINES);
 	text_free(&report);
-}
-
-void finding_report(const struct finding *finding, const struct target *target, struct text *out)
-{
-	finding_report_for(finding, target, NULL, out);
-}
-
-/* The field stands before the key. An older report lacks it. */
-bool finding_report_set_baseline(struct text *report, const char *words)
-{
-	const char *start = text_string(report), *key = strstr(start, "\nkey ");
-	const char *old = strstr(start, "\nbaseline ");
-	struct text changed = { 0 }, field = { 0 };
-
-	if (!key)
-		return false;
-	finding_add_field(&field, "baseline", words);
-	text_add_bytes(&changed, start, (size_t)((old && old < key ? old : key) + 1 - start));
-	prose_add_visible(&changed, field.data, field.length, ASCII_LINES);
-	text_add_bytes(&changed, key + 1, report->length - (size_t)(key + 1 - start));
-	text_free(&field);
-	text_free(report);
-	*report = changed;
-	return true;
 }

@@ -1,10 +1,10 @@
-/* What a finding was seen on: the kernel's build, its configuration, and the machine. */
+#include "replay/finding/setup.h"
+
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "replay/finding/internal.h"
 #include "vm/boot.h"
 #include "vm/kernel_config.h"
 #include "vm/qemu_program.h"
@@ -98,61 +98,49 @@ void finding_add_config(const struct finding *finding, const struct target *targ
 	text_add_bytes(out, text_string(&setup.config), setup.config.length);
 }
 
-static void report_config(const struct setup *setup, struct text *out)
+static json_t *telling_part(const char *config)
 {
 	struct text value = { 0 };
 
-	if (!setup->config.length) {
-		finding_add_field(out, "config",
-				  "unknown: the image has no IKCONFIG, and no .config is near it");
-		return;
-	}
 	for_each_in_array(option, telling_options) {
 		char *start = format("\nCONFIG_%s=", *option);
-		const char *line = strstr(setup->config.data, start);
+		const char *line = strstr(config, start);
 
 		if (line) {
 			line += strlen("\nCONFIG_");
-			text_add(&value, "%.*s ", (int)strcspn(line, "\r\n"), line);
+			text_add(&value, "%s%.*s", value.length ? " " : "",
+				 (int)strcspn(line, "\r\n"), line);
 		}
 		free(start);
 	}
-	finding_add_field(out, "config", text_string(&value));
-	text_truncate(&value, 0);
-	text_add(&value, "(all of it is in kernel.config, from %s)",
-		 text_string(&setup->config_origin));
-	finding_add_field(out, "", text_string(&value));
-	text_free(&value);
+	return field_text(&value);
 }
 
 /* The rest of the console's first line that has these words. */
-static void report_from_console(const struct finding *finding, const char *label, const char *words,
-				struct text *out)
+static json_t *said_after(const struct finding *finding, const char *words)
 {
 	const char *found = strstr(text_string(finding_console(finding)), words);
+	struct text rest = { 0 };
 
-	if (!found)
-		return;
-	found += strlen(words);
-
-	char *value = format("%.*s", (int)strcspn(found, "\r\n"), found);
-	finding_add_field(out, label, value);
-	free(value);
+	if (found)
+		text_add_bytes(&rest, found + strlen(words),
+			       strcspn(found, "\r\n") - strlen(words));
+	return field_text(&rest);
 }
 
-void finding_report_setup(const struct finding *finding, const struct target *target,
-			  struct text *out)
+void finding_put_setup(const struct finding *finding, const struct target *target, json_t *details)
 {
 	struct setup setup = setup_of(finding, target);
 	const struct features *features = &finding->best.recording.features;
-	char *machine = format("%s, %" PRIu64 " CPUs, %s",
-			       target->is_host ? "the host itself" : text_string(&setup.emulator),
-			       features->cpus,
-			       offers(features, FEATURE_COUNTERS) ? "with a PMU" : "no PMU");
+	struct text machine = { 0 };
 
-	report_from_console(finding, "build", "] Linux version ", out);
-	report_config(&setup, out);
-	finding_add_field(out, "machine", machine);
-	report_from_console(finding, "cmdline", "] Kernel command line: ", out);
-	free(machine);
+	text_add(&machine, "%s, %" PRIu64 " CPUs, %s",
+		 target->is_host ? "the host itself" : text_string(&setup.emulator), features->cpus,
+		 offers(features, FEATURE_COUNTERS) ? "with a PMU" : "no PMU");
+	field_put(details, "build", said_after(finding, "] Linux version "));
+	field_put(details, "config", telling_part(text_string(&setup.config)));
+	field_put(details, "config_origin",
+		  field_string(setup.config.length ? setup.config_origin.data : NULL));
+	field_put(details, "machine", field_text(&machine));
+	field_put(details, "cmdline", said_after(finding, "] Kernel command line: "));
 }

@@ -10,19 +10,21 @@
 #define UNCONFIRMED_SHELF "unconfirmed"
 #define PENDING_SHELF "pending"
 #define LOST_SHELF "lost"
-/* In a finding's folder: its entry, by which a campaign knows the folder again. */
+/* In a finding's folder. The last two are views of the first. */
+#define FINDING_FILE "finding.json"
+#define REPORT_FILE "report.txt"
 #define ENTRY_FILE "entry.json"
-#define SEEN_FILE "seen.json" /* in its place while it is pending */
 
 enum {
-	SUMMARY_VERSION = 1
+	SUMMARY_VERSION = 1,
+	FINDING_VERSION = 1,
 };
 
-/* All that any command writes into a finding's folder. */
+/* All that any release writes into a finding's folder. */
 static const char *const finding_files[] = {
-	"report.txt", "program.txt", "original.txt", "trace.txt",    "other-trace.txt",
+	REPORT_FILE,  "program.txt", "original.txt", "trace.txt",    "other-trace.txt",
 	"repro.c",    "console.log", "log.txt",	     "culprits.txt", "kernel.config",
-	"import.txt", ENTRY_FILE,    SEEN_FILE,
+	"import.txt", ENTRY_FILE,    FINDING_FILE,   "seen.json",
 };
 
 static const char *const confirmed_shelves[] = { FINDINGS_SHELF, VARIANTS_SHELF };
@@ -38,6 +40,6 @@ static inline bool folder_is_campaign(const char *folder)
 /* It has more than one of these, so any may be lost. */
 static inline bool folder_is_finding(const char *folder)
 {
-	return folder_has(folder, "report.txt") || folder_has(folder, "original.txt") ||
-	       folder_has(folder, ENTRY_FILE);
+	return folder_has(folder, FINDING_FILE) || folder_has(folder, REPORT_FILE) ||
+	       folder_has(folder, "original.txt") || folder_has(folder, ENTRY_FILE);
 }

@@ -3,9 +3,13 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "program/symbol.h"
+
+#define LARGEST_FILE ((size_t)256 << 20)
 
 void field_put(json_t *object, const char *key, json_t *value)
 {
@@ -38,6 +42,14 @@ json_t *field_string(const char *foreign)
 		text_free(&plain);
 	}
 	return value ?: json_null();
+}
+
+json_t *field_text(struct text *text)
+{
+	json_t *value = field_string(text->data);
+
+	text_free(text);
+	return value;
 }
 
 json_t *field_rate(struct rate rate)
@@ -77,7 +89,7 @@ uint64_t field_take_number(struct field_reader *reader, const json_t *object, co
 	return is_right ? (uint64_t)number : 0;
 }
 
-uint64_t field_take_seconds(struct field_reader *reader, const json_t *object, const char *key)
+static uint64_t take_seconds(struct field_reader *reader, const json_t *object, const char *key)
 {
 	const json_t *value = json_object_get(object, key);
 	double seconds = json_number_value(value);
@@ -85,14 +97,6 @@ uint64_t field_take_seconds(struct field_reader *reader, const json_t *object, c
 
 	field_require(reader, key, is_right);
 	return is_right ? (uint64_t)round(seconds * 1000) * MILLISECOND : 0;
-}
-
-bool field_take_flag(struct field_reader *reader, const json_t *object, const char *key)
-{
-	const json_t *value = json_object_get(object, key);
-
-	field_require(reader, key, json_is_boolean(value));
-	return json_is_true(value);
 }
 
 const char *field_take_string(struct field_reader *reader, const json_t *object, const char *key)
@@ -103,20 +107,58 @@ const char *field_take_string(struct field_reader *reader, const json_t *object,
 	return string ?: "";
 }
 
-struct rate field_take_rate(struct field_reader *reader, const json_t *object, const char *key)
-{
-	const json_t *rate = json_object_get(object, key);
-
-	return (struct rate){ (unsigned)field_take_number(reader, rate, "shown"),
-			      (unsigned)field_take_number(reader, rate, "runs") };
-}
-
 json_t *field_take_list(struct field_reader *reader, const json_t *object, const char *key)
 {
 	json_t *list = json_object_get(object, key);
 
 	field_require(reader, key, json_is_array(list));
 	return list;
+}
+
+json_t *fields_put(json_t *object, const struct field *table, const void *owner)
+{
+	for (const struct field *field = table; field->key; field++) {
+		const void *member = (const char *)owner + field->offset;
+		json_t *value;
+
+		if (field->type == FIELD_FLAG)
+			value = json_boolean(*(const bool *)member);
+		else if (field->type == FIELD_RATE)
+			value = field_rate(*(const struct rate *)member);
+		else if (field->type == FIELD_STRING)
+			value = field_string(*(char *const *)member);
+		else if (strstr(field->key, "seconds"))
+			value = field_seconds(*(const uint64_t *)member);
+		else
+			value = field_number(*(const uint64_t *)member);
+		field_put(object, field->key, value);
+	}
+	return object;
+}
+
+void fields_take(struct field_reader *reader, const json_t *object, const struct field *table,
+		 void *owner)
+{
+	for (const struct field *field = table; field->key; field++) {
+		const json_t *value = json_object_get(object, field->key);
+		void *member = (char *)owner + field->offset;
+
+		if (field->type == FIELD_FLAG) {
+			field_require(reader, field->key, json_is_boolean(value));
+			*(bool *)member = json_is_true(value);
+		} else if (field->type == FIELD_RATE) {
+			*(struct rate *)member =
+				(struct rate){ (unsigned)field_take_number(reader, value, "shown"),
+					       (unsigned)field_take_number(reader, value, "runs") };
+		} else if (field->type == FIELD_STRING) {
+			*(char **)member =
+				format("%s", field_take_string(reader, object, field->key));
+		} else if (strstr(field->key, "seconds")) {
+			*(uint64_t *)member = take_seconds(reader, object, field->key);
+		} else {
+			*(uint64_t *)member = field_take_number(reader, object, field->key);
+		}
+	}
 }
 
 bool field_check_version(const json_t *root, const char *path, unsigned version,
@@ -136,16 +178,17 @@ bool field_check_version(const json_t *root, const char *path, unsigned version,
 
 json_t *field_load(const char *path, unsigned version, struct error *error)
 {
+	struct text text = { 0 };
 	json_error_t cause;
-	json_t *root = json_load_file(path, 0, &cause);
+	json_t *root = NULL;
 
-	if (root && field_check_version(root, path, version, error))
-		return root;
-	if (!root && cause.line > 0)
+	if (file_read(path, LARGEST_FILE, &text, error) &&
+	    !(root = json_loadb(text_string(&text), text.length, 0, &cause)))
 		error_set(error, STATUS_BAD_INPUT, "%s:%d: damaged: %s", path, cause.line,
 			  cause.text);
-	else if (!root)
-		error_set(error, STATUS_BAD_INPUT, "%s: %s", path, cause.text);
+	text_free(&text);
+	if (root && field_check_version(root, path, version, error))
+		return root;
 	json_decref(root);
 	return NULL;
 }

@@ -17,6 +17,28 @@ const char *json_string_at(const json_t *object, const char *path)
 	return json_string_value(json_at(object, path)) ?: "";
 }
 
+bool json_flag_at(const json_t *object, const char *path)
+{
+	return json_is_true(json_at(object, path));
+}
+
+bool json_says(const json_t *object, const char *path, const char *string)
+{
+	return strcmp(json_string_at(object, path), string) == 0;
+}
+
+void json_put_at(json_t *object, const char *path, json_t *value)
+{
+	size_t size = strcspn(path, ".");
+
+	if (path[size] && !json_object_getn(object, path, size))
+		json_object_setn_new(object, path, size, json_object());
+	if (path[size])
+		json_put_at(json_object_getn(object, path, size), path + size + 1, value);
+	else
+		field_put(object, path, value);
+}
+
 uint64_t json_count(const json_t *number)
 {
 	double value = json_number_value(number);
@@ -38,9 +60,9 @@ double json_seconds_at(const json_t *object, const char *path)
 	return seconds > 0 ? MIN(seconds, LONGEST_CAMPAIGN) : 0;
 }
 
-struct rate json_rate_at(const json_t *object, const char *key)
+struct rate json_rate_at(const json_t *object, const char *path)
 {
-	const json_t *rate = json_object_get(object, key);
+	const json_t *rate = json_at(object, path);
 
 	return (struct rate){ (unsigned)json_count_at(rate, "shown"),
 			      (unsigned)json_count_at(rate, "runs") };
@@ -52,7 +74,7 @@ uint64_t json_total(const json_t *object)
 	const char *key;
 	json_t *value;
 
-	json_object_foreach((json_t *)object, key, value) total =
-		count_sum(total, json_count(value));
+	json_object_foreach((json_t *)object, key, value)
+		total = count_sum(total, json_count(value));
 	return total;
 }

@@ -18,7 +18,8 @@ campaign() {
 
 # public_campaign NAME [JQ-FILTER]: its crash is a warning, and so not private.
 public_campaign() {
-	campaign "$@" && sed -i 's/\(BUG: kernel \)\?NULL pointer dereference/WARNING/' \
+	campaign "$@" && sed -i 's/\(BUG: kernel \)\?NULL pointer dereference/WARNING/
+		s/"private": true/"private": false/' \
 		"$1/summary.json" "$1/findings/$crash"/*
 }
 
@@ -40,7 +41,10 @@ hostile_campaign() {
 	for file in "$1"/findings/*/{report.txt,repro.c}; do
 		printf '%s \xff\xc0\x80\xed\xa0\x80 \0 end\n' "$hostile" >>"$file"
 	done
-	sed -i $'s/^seen  */&<img src=x.png>\e\xff /' "$1"/findings/*/report.txt
+	for file in "$1"/findings/*/finding.json; do
+		jq --arg hostile "$hostile" '(.details | .. | strings) += $hostile' "$file" >"$file.new" &&
+			mv "$file.new" "$file"
+	done
 	mkdir -p "$1/pending/<img src=x.png>"$'\xff\e'
 }
 

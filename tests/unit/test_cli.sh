@@ -111,7 +111,7 @@ expect "a full disk is noticed" 2 "cannot write" sh -c '"$0" emit "$1" >/dev/ful
 
 expect "oracles lists promises" 0 "time.stands" "$PERFIDY" oracles
 expect "oracles without a summary" 2 "summary.json" "$PERFIDY" oracles "$scratch"
-echo '{"claims": {"time.order": 1234}}' >"$scratch/summary.json"
+echo '{"version": 1, "claims": {"time.order": 1234}}' >"$scratch/summary.json"
 expect "oracles counts claims" 0 "1234 claims" "$PERFIDY" oracles "$scratch"
 mkdir "$scratch/logs" && ln -s .. "$scratch/logs/latest"
 expect "by default the latest" 0 "from logs/latest/" env -C "$scratch" "$PERFIDY" oracles

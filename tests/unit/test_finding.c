@@ -1,4 +1,4 @@
-/* report.txt, what it is made of, and the timeline's states. */
+/* finding.json, its report, what they are made of, and the timeline's states. */
 #include <archive.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -11,8 +11,8 @@
 #include "base/process.h"
 #include "base/prose.h"
 #include "base/random.h"
-#include "replay/finding/finding.h"
-#include "replay/finding/saved_report.h"
+#include "replay/finding/folder.h"
+#include "replay/finding/report.h"
 #include "replay/story.h"
 #include "tests/support/packing.h"
 #include "tests/support/traces.h"
@@ -29,24 +29,68 @@ static void assert_ascii(const struct text *text)
 			assert_in_range(text->data[i], ' ', '~');
 }
 
+/* With its lines joined. */
 static void assert_field(const struct text *report, const char *label, const char *part)
 {
-	char *value = saved_report_field(report, label);
+	char *start = format("\n%-*s", LABEL_WIDTH, label);
+	struct text value = { 0 };
 
-	if (!value || !strstr(value, part))
-		fail_msg("%s is \"%s\", without \"%s\"", label, value ?: "missing", part);
-	free(value);
+	for (const char *at = strstr(report->data, start); at; at = strchr(at, '\n')) {
+		if (value.length && strspn(at + 1, " ") < LABEL_WIDTH)
+			break;
+		at += strlen(start);
+		text_add(&value, " %.*s", (int)strcspn(at, "\n"), at);
+	}
+	if (!strstr(text_string(&value), part))
+		fail_msg("%s is \"%s\", without \"%s\"", label, text_string(&value), part);
+	text_free(&value);
+	free(start);
 }
 
-static struct text report_of(const struct recording *recording, const struct violation *violation)
+/* Frees the JSON. */
+static struct text view_of(json_t *finding)
 {
-	struct failure failure = failure_of_violation(&recording->features, &recording->program,
-						      &recording->trace, violation);
-	struct finding finding = finding_new(&failure);
 	struct text report = { 0 };
 
-	finding_report(&finding, &target, &report);
-	finding_free(&finding);
+	finding_report(finding, &report);
+	json_decref(finding);
+	return report;
+}
+
+static struct text read_report(const char *folder)
+{
+	char *path = format("%s/" REPORT_FILE, folder);
+	struct text report = { 0 };
+	struct error error;
+
+	assert_true(file_read(path, SIZE_MAX / 2, &report, &error));
+	free(path);
+	return report;
+}
+
+/* Saves and frees it. Its report must be the same from finding.json, and after the loss of that. */
+static struct text saved_report(struct finding *finding, const struct target *on, json_t **loaded)
+{
+	struct error error;
+	char *folder = folder_create_temporary(&error), *path = format("%s/" FINDING_FILE, folder);
+
+	text_add(&finding->origin, "a test");
+	assert_true(finding_save(finding, on, NULL, folder, &error));
+
+	struct text report = read_report(folder), damage = { 0 };
+	*loaded = finding_load(folder, &damage);
+	assert_string_equal(text_string(&damage), "");
+	for (int round = 0; round < 2; round++) {
+		struct text view = view_of(finding_load(folder, NULL));
+
+		assert_string_equal(view.data, report.data);
+		text_free(&view);
+		folder_remove(path);
+	}
+	folder_remove(folder);
+	finding_free(finding);
+	free(folder);
+	free(path);
 	return report;
 }
 
@@ -67,7 +111,11 @@ static void every_stored_failure_has_a_report_and_a_story(void **state)
 		struct recording run = load_trace(names.gl_pathv[i], "broken");
 		struct verdict verdict = judge(&run.features, &run.program, &run.trace);
 		const struct violation *violation = first_new_violation(&verdict);
-		struct text report = report_of(&run, violation);
+		struct failure failure =
+			failure_of_violation(&run.features, &run.program, &run.trace, violation);
+		struct finding finding = finding_new(&failure);
+		json_t *loaded;
+		struct text report = saved_report(&finding, &target, &loaded);
 		struct story story =
 			story_of(&run.features, &run.program, &run.trace, violation->claim.op);
 
@@ -79,13 +127,16 @@ static void every_stored_failure_has_a_report_and_a_story(void **state)
 		assert_field(&report, "config", "unknown");
 		assert_non_null(strstr(report.data, "perfidy run --kernel '/no/such image' "));
 		assert_null(strstr(report.data, "(null)"));
-		assert_int_equal(saved_report_failed_op(&report), violation->claim.op);
+		assert_int_equal(json_count_at(loaded, "details.failed_at"), violation->claim.op);
+		assert_string_equal(json_string_at(loaded, "key"),
+				    symptom_of_violation(violation, &run.trace).key);
 		assert_int_equal(story.count, violation->claim.op + 1);
 		if (strcmp(names.gl_pathv[i], "unknown-flags-ignored") == 0)
 			assert_field(&report, "expected", "the result of r0 is an error");
 		if (strcmp(names.gl_pathv[i], "reset-clears-time") == 0)
 			assert_field(&report, "seen", " minus the time_");
 		free(story.scenes);
+		json_decref(loaded);
 		text_free(&report);
 		verdict_free(&verdict);
 		recording_free(&run);
@@ -93,32 +144,77 @@ static void every_stored_failure_has_a_report_and_a_story(void **state)
 	globfree(&names);
 }
 
-static void a_report_reads_back_as_it_was_written(void **state)
+static void a_crash_reads_back_as_it_was_written(void **state)
 {
 	const struct crash crash = { .title = "WARNING in f" };
+	const struct target odd = {
+		.image = "/it's here", .arch = "arm64", .append = "a=1 b", .fault = "none"
+	};
 	struct failure failure = { .symptom = symptom_of_crash(&crash) };
-	struct text report = { 0 }, command = { 0 };
+	json_t *loaded;
 
 	(void)state;
 	text_add(&failure.console, "[ 1.0] WARNING: in f\n");
 
 	struct finding finding = finding_new(&failure);
-
 	finding.is_confirmed = true;
 	finding.rate = (struct rate){ 3, 8 };
-	finding_report(&finding, &target, &report);
+	finding.shrinking = SHRINKING_CUT_SHORT;
+
+	struct text report = saved_report(&finding, &odd, &loaded);
 	assert_field(&report, "key", crash.title);
 	assert_field(&report, "confirmed", "yes, on a fresh boot: it came back in 3 of 8 runs");
-	assert_int_equal(saved_report_rate(&report, "confirmed").shown, 3);
-	assert_int_equal(saved_report_rate(&report, "confirmed").runs, 8);
-	assert_int_equal(saved_report_rate(&report, "repro.c").runs, 0);
-	assert_int_equal(saved_report_failed_op(&report), SIZE_MAX);
-	assert_string_equal(saved_report_crash(&report), "[ 1.0] WARNING: in f\n");
-	assert_true(saved_report_add_command(&report, &command));
-	assert_string_equal(command.data, "perfidy run --kernel '/no/such image' program.txt\n");
-	text_free(&command);
+	assert_field(&report, "operations", "minimizing was cut short");
+	assert_field(&report, "repro.c", "not run");
+	assert_non_null(strstr(report.data, "perfidy run --kernel '/it'\\''s here' --fault none"));
+	assert_int_equal(json_rate_at(loaded, "program_rate").shown, 3);
+	assert_int_equal(json_rate_at(loaded, "program_rate").runs, 8);
+	assert_null(json_at(loaded, "details.failed_at"));
+	assert_string_equal(json_string_at(loaded, "details.crash"), "[ 1.0] WARNING: in f\n");
+	json_decref(loaded);
 	text_free(&report);
-	finding_free(&finding);
+}
+
+/* Paths were shortened in those reports, so their lines break elsewhere. */
+static const char *squeeze(char *text)
+{
+	char *end = text;
+
+	for (const char *at = text; *at; at++)
+		if (!strchr(" \n\\", *at))
+			*end++ = *at;
+	*end = '\0';
+	return text;
+}
+
+static void a_report_of_the_first_release_loses_no_line(void **state)
+{
+	static const char *const folders[] = { "oops", "lapse",
+					       "campaign/findings/read.agree-1f3093f7" };
+	static const char *const added[] = { "private ", "            tell security", "settings ",
+					     "baseline " };
+
+	(void)state;
+	for_each_in_array(name, folders) {
+		char *folder =
+			format("%s/tests/data/version-1/%s", getenv("PERFIDY_SOURCE"), *name);
+		struct text old = read_report(folder), view = view_of(finding_load(folder, NULL)),
+			    rest = { 0 };
+
+		for (char *lines = view.data, *line; (line = strsep(&lines, "\n")) && lines;) {
+			bool is_added = false;
+
+			for_each_in_array(start, added)
+				is_added |= starts_with(line, *start);
+			if (!is_added)
+				text_add(&rest, "%s\n", line);
+		}
+		assert_string_equal(squeeze(rest.data), squeeze(old.data));
+		text_free(&old);
+		text_free(&view);
+		text_free(&rest);
+		free(folder);
+	}
 }
 
 static void a_console_cannot_forge_a_field(void **state)
@@ -129,13 +225,12 @@ static void a_console_cannot_forge_a_field(void **state)
 	};
 	struct failure failure = { .symptom = symptom_of_crash(&crash),
 				   .recording.program = parse_operations("t0: nap\n") };
-	struct text report = { 0 };
 
 	(void)state;
 	text_add(&failure.console, "[ 1.0] BUG \033\xc3\xa9\r\nkey forged\nconfirmed yes\n");
 
 	struct finding finding = finding_new(&failure);
-	finding_report(&finding, &target, &report);
+	struct text report = view_of(finding_describe(&finding, &target, NULL));
 	assert_ascii(&report);
 	assert_non_null(strstr(report.data, "\n[ 1.0] BUG \\x1b\\xc3\\xa9\n key forged\n"));
 	assert_null(strstr(report.data, "\nkey forged"));
@@ -285,34 +380,31 @@ static void a_report_names_the_baseline_and_the_lost_fix(void **state)
 {
 	const struct crash crash = { .title = "WARNING in f" };
 	struct failure failure = { .symptom = symptom_of_crash(&crash) };
-	struct text report = { 0 }, older = { 0 };
 
 	(void)state;
 	failure.symptom.returned = &sample_data_shared;
 
 	struct finding finding = finding_new(&failure);
+	json_t *described = finding_describe(&finding, &target, NULL);
+	struct text report = view_of(json_incref(described));
 
-	finding_report(&finding, &target, &report);
 	assert_field(&report, "fix", sample_data_shared.fix.commit);
 	assert_field(&report, "baseline", "none was asked");
-	assert_true(finding_report_set_baseline(&report, "6.1, did not show it in 5 runs"));
-	assert_field(&report, "baseline", "did not show it");
-	assert_null(strstr(report.data, "none was asked"));
-	assert_field(&report, "key", crash.title);
-
-	text_add(&older, "title\n\nkey         k\n");
-	assert_true(finding_report_set_baseline(&older, "showed it too"));
-	assert_string_equal(older.data, "title\n\nbaseline    showed it too\nkey         k\n");
+	text_free(&report);
+	json_put_at(described, "details.baseline.kernel", json_string("6.1"));
+	field_put(described, "baseline", field_rate((struct rate){ 0, 5 }));
+	report = view_of(described);
+	assert_field(&report, "baseline", "6.1, did not show it in 5 runs");
 	finding_free(&finding);
 	text_free(&report);
-	text_free(&older);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_stored_failure_has_a_report_and_a_story),
-		cmocka_unit_test(a_report_reads_back_as_it_was_written),
+		cmocka_unit_test(a_crash_reads_back_as_it_was_written),
+		cmocka_unit_test(a_report_of_the_first_release_loses_no_line),
 		cmocka_unit_test(a_report_names_the_baseline_and_the_lost_fix),
 		cmocka_unit_test(a_console_cannot_forge_a_field),
 		cmocka_unit_test(a_shell_gives_each_word_back),

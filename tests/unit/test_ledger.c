@@ -27,6 +27,15 @@ static int tear_down(void **state)
 	return 0;
 }
 
+static size_t count(const struct ledger *ledger, bool is_confirmed, enum label label)
+{
+	size_t found = 0;
+
+	for_each(entry, &ledger->entries)
+		found += entry->is_confirmed == is_confirmed && entry_label(entry) == label;
+	return found;
+}
+
 static struct symptom symptom(const char *kind, int key)
 {
 	struct symptom made = { .bug = NONE };
@@ -118,7 +127,7 @@ static void a_sample_finds_the_bug_behind_a_known_key(void **state)
 	meet(ledger, "a", 1, 0, PLENTY_OF_TIME);
 	for (int i = 0; i < 10; i++)
 		meet(ledger, "a", 1, 7, PLENTY_OF_TIME);
-	assert_int_equal(ledger_count(ledger, true), 2);
+	assert_int_equal(count(ledger, true, LABEL_NEW), 2);
 }
 
 static void triage_keeps_to_its_share_but_for_new_kinds(void **state)
@@ -174,13 +183,13 @@ static void an_unconfirmed_failure_gets_another_chance(void **state)
 
 	assert_true(ledger_admit(ledger, &seen, PLENTY_OF_TIME));
 	assert_non_null(ledger_settle(ledger, &seen, &seen, false, SECOND));
-	assert_int_equal(ledger_count(ledger, true), 0);
+	assert_int_equal(count(ledger, true, LABEL_NEW), 0);
 	assert_true(ledger_knows(ledger, &seen, false));
 	assert_false(ledger_knows(ledger, &seen, true));
 
 	assert_true(meet(ledger, "a", 1, 1, PLENTY_OF_TIME));
 	assert_false(meet(ledger, "a", 1, 1, PLENTY_OF_TIME));
-	assert_int_equal(ledger_count(ledger, true), 1);
+	assert_int_equal(count(ledger, true, LABEL_NEW), 1);
 	assert_int_equal(ledger->entries.items[1].duplicates, 1);
 }
 
@@ -205,10 +214,10 @@ static void unconfirmed_folders_are_limited(void **state)
 		ledger_readmit(ledger, &seen);
 		ledger_settle(ledger, &seen, &seen, false, SECOND);
 	}
-	assert_int_equal(ledger_count(ledger, false), MAX_UNCONFIRMED);
+	assert_int_equal(count(ledger, false, LABEL_NEW), MAX_UNCONFIRMED);
 	assert_int_equal(ledger->untriaged, 5);
 	assert_true(meet(ledger, "b", 1, 1, PLENTY_OF_TIME));
-	assert_int_equal(ledger_count(ledger, true), 1);
+	assert_int_equal(count(ledger, true, LABEL_NEW), 1);
 }
 
 static void name_entries(struct ledger *ledger)
@@ -264,9 +273,9 @@ static void labels_are_stored_and_only_new_ones_count(void **state)
 	ledger->entries.items[1].answer.kind = ANSWER_SHOWS;
 	ledger->entries.items[2].answer.kind = ANSWER_CANNOT_TELL;
 	store_and_load(ledger);
-	assert_int_equal(ledger_count_labelled(ledger, LABEL_KNOWN), 1);
-	assert_int_equal(ledger_count_labelled(ledger, LABEL_ALREADY_THERE), 1);
-	assert_int_equal(ledger_count_labelled(ledger, LABEL_NEW), 2);
+	assert_int_equal(count(ledger, true, LABEL_KNOWN), 1);
+	assert_int_equal(count(ledger, true, LABEL_ALREADY_THERE), 1);
+	assert_int_equal(count(ledger, true, LABEL_NEW), 2);
 }
 
 static void a_crash_is_avoided_only_while_it_takes_too_long(void **state)

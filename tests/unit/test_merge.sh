@@ -116,8 +116,8 @@ weighs_the_evidence() {
 with_variant() {
 	shard "$1" "$2" ".findings |= map(select(.name == \"$3\")) | ${5:-.}" && mkdir "$1/variants" &&
 		mv "$1/findings/$4" "$1/variants" &&
-		jq --slurpfile parent "$1/findings/$3/entry.json" '.variant_of = $parent[0].key' \
-			"$stored/findings/$4/entry.json" >"$1/variants/$4/entry.json"
+		jq --slurpfile parent "$1/findings/$3/finding.json" '.variant_of = $parent[0].key' \
+			"$stored/findings/$4/finding.json" >"$1/variants/$4/finding.json"
 }
 
 joins_the_forms_of_a_bug() {

@@ -93,8 +93,8 @@ is_found_by_all() {
 survives() {
 	local file
 
-	for file in entry.json report.txt trace.txt program.txt; do
-		rm -rf hurt hurt-merged && cp -r "$old/campaign" hurt && "$@" "hurt/findings/$agree/$file" &&
+	for file in {old,migrated}/{entry.json,report.txt,trace.txt,program.txt} migrated/finding.json; do
+		rm -rf hurt hurt-merged && cp -r "${file%/*}" hurt && "$@" "hurt/findings/$agree/${file#*/}" &&
 			is_found_by_all && continue
 		echo "# with $file"
 		return 1
@@ -113,6 +113,7 @@ pending_needs_no_report() {
 		exits 1 "$PERFIDY" report killed
 }
 
+cp -r "$old/campaign" old && cp -r old migrated && resume migrated >/dev/null
 check "a finding survives a file that is cut short" survives truncate -s 60
 check "or gone" survives rm
 check "so does a variant" a_variant_stands_for_itself

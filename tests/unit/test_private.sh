@@ -90,10 +90,11 @@ resuming_marks() {
 	local folder=resumed/findings/$crash
 
 	cp -r "$old/campaign" resumed && cp -r list "$folder" &&
-		sed 's/NULL pointer dereference/kernel BUG/' "$stored/findings/$crash/entry.json" >"$folder/entry.json" &&
+		sed 's/NULL pointer dereference/kernel BUG/; /"private"/d' "$stored/findings/$crash/entry.json" >"$folder/entry.json" &&
 		exits 1 resume resumed && exits 1 resume resumed && said 'private: it looks like' &&
 		summary_has resumed '[.findings[].private] == [false, true]' &&
-		[[ $(jq .private "$folder/entry.json") == true && $(grep -c '^private ' "$folder/report.txt") == 1 ]]
+		[[ $(jq .private "$folder/entry.json") == true && $(grep -c '^private ' "$folder/report.txt") == 1 ]] &&
+		cmp list/report.txt "$folder/report-2.txt"
 }
 
 check "an exported one is skipped" the_selftest_is_skipped

@@ -47,15 +47,15 @@ tells_running_from_killed() {
 }
 
 finds_folders_that_the_summary_lacks() {
-	campaign late '.findings = [] | .finished = false' && rm "late/findings/$number/entry.json" &&
-		sed -i 's/"label": "new"/"label": "known"/' "late/findings/$crash/entry.json" &&
+	campaign late '.findings = [] | .finished = false' && rm "late/findings/$number"/*.json &&
+		sed -i 's/"label": "new"/"label": "known"/' "late/findings/$crash/finding.json" &&
 		exits 1 "$PERFIDY" report late && said '1 new finding' &&
 		said 'time.order: time_enabled is negative' && said 'the program in 8 of 8 runs'
 }
 
 counts_what_a_killed_campaign_had_confirmed() {
 	campaign cut '.findings = [] | .finished = false' && mv cut/findings cut/pending &&
-		sed -i 's/^confirmed .*/confirmed   no/' "cut/pending/$crash/report.txt" &&
+		sed -i 's/"confirmed": true/"confirmed": false/' "cut/pending/$crash/finding.json" &&
 		exits 1 "$PERFIDY" report cut && said '1 new finding' && said 'Pending (1)'
 }
 
@@ -69,7 +69,14 @@ damage_loses_nothing_else() {
 		rm "torn/findings/$crash/report.txt" && exits 1 "$PERFIDY" report torn &&
 		said '2 new findings' && said "$crash/report.txt: No such file" &&
 		grep -q 'No timeline: trace.txt' torn/report.html &&
-		(($(grep -c 'class=reproducer' torn/report.html) == 1))
+		(($(grep -c 'class=reproducer' torn/report.html) == 2))
+}
+
+a_damaged_finding_is_named_and_still_shown() {
+	campaign unread && truncate -s 90 "unread/findings/$number/finding.json" &&
+		sed -i 's/"version": 1/"version": 2/' "unread/findings/$crash/finding.json" &&
+		exits 1 "$PERFIDY" report unread && said "$number/finding.json:2: damaged" &&
+		said "$crash/finding.json is of version 2" && said 'seen the time_enabled of r5 is -10177982965'
 }
 
 shortens_a_long_timeline() {
@@ -142,7 +149,7 @@ refuses_what_is_no_campaign() {
 		exits 2 "$PERFIDY" report absent && said 'absent: No such file' &&
 		exits 2 "$PERFIDY" report "night/findings/$crash" && said 'it is one finding' &&
 		exits 2 env -C bare "$PERFIDY" report && said 'no logs/latest' &&
-		clean_campaign later '.version = 2' && exits 2 "$PERFIDY" report later && said 'later perfidy'
+		clean_campaign later '.version = 2' && exits 2 "$PERFIDY" report later && said 'use a newer one'
 }
 
 check "new findings come first, and fail the run" new_findings_come_first
@@ -155,6 +162,7 @@ check "folders that the summary lacks are found" finds_folders_that_the_summary_
 check "a confirmed failure in pending/ counts" counts_what_a_killed_campaign_had_confirmed
 check "a campaign that ran nothing says so" an_empty_campaign_is_no_pass
 check "a damaged folder loses nothing else" damage_loses_nothing_else
+check "nor does a damaged or newer finding.json" a_damaged_finding_is_named_and_still_shown
 check "nor does a damaged summary" a_torn_summary_is_named
 check "a long timeline keeps its opens and its end" shortens_a_long_timeline
 check "a summary may hold any value" takes_any_value

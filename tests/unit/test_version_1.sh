@@ -25,7 +25,20 @@ is_resumed() {
 
 	cp -r "$old/campaign" resumed && exits 1 resume resumed && said 'has finished' &&
 		said 'with a corpus of 2' &&
-		summary_has resumed "$kept == $(jq "$kept" "$old/campaign/summary.json")"
+		summary_has resumed "$kept == $(jq "$kept" "$old/campaign/summary.json")" &&
+		cmp {"$old/campaign",resumed}/findings/"$agree"/report.txt &&
+		jq -e --slurpfile old "$old/campaign/findings/$agree/entry.json" \
+			'contains($old[0]) and .details.image == "../../kernel/image"' resumed/findings/*/finding.json >/dev/null
+}
+
+# The new kernel is no kernel, so it does not boot.
+names_its_former_kernel() {
+	local folder=moved/findings/$agree
+
+	cp -r "$old/campaign" moved && mkdir moved/kernel && cp image moved/kernel && echo >>image &&
+		echo 'my notes' >>"$folder/report.txt" && exits 3 resume moved --new-kernel && make_image &&
+		(($(grep -cF ../../kernel-686cec382b901dce/image "$folder/report.txt") == 2)) &&
+		grep -q 'my notes' "$folder/report-2.txt"
 }
 
 is_known() {
@@ -46,6 +59,7 @@ check "a campaign is reported" is_reported
 check "merged" is_merged
 check "resumed" is_resumed
 check "and named by --known" is_known
+check "after --new-kernel its report names the former kernel" names_its_former_kernel
 check "its finding is judged" is_judged "$old/campaign/findings/$agree" 'read.agree at r'
 check "so is a minimized one" is_judged "$old/lapse" 'call.privilege at r'
 check "and a trace" is_judged "$old/stored.trace" 'time.order at r5, new: time_enabled is negative'

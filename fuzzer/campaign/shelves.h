@@ -1,0 +1,18 @@
+/* The findings' folders in a campaign's. A failure to write ends the campaign. */
+#pragma once
+
+#include "fuzzer/campaign/workspace.h"
+#include "replay/finding/folder.h"
+
+/*
+ * As finding_save(), into the scratch folder, and takes `more` over. It returns when the disk has
+ * the files. The path is to be freed; NULL if it failed.
+ */
+char *shelves_stage(struct workspace *workspace, const struct finding *finding,
+		    const struct target *target, json_t *more);
+/* Takes the changes over, and writes finding.json and those of its views that they change. */
+void shelves_update(struct workspace *workspace, const char *folder, json_t *changes);
+/* Has the findings whose commands name one image name the other. */
+void shelves_redirect(struct workspace *workspace, const char *from, const char *to);
+/* Gives those that the first release filed their finding.json. */
+void shelves_migrate(struct workspace *workspace);

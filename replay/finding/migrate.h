@@ -1,0 +1,7 @@
+/* The first release wrote no finding.json. This is the only code that reads report.txt. */
+#pragma once
+
+#include "replay/json/paths.h"
+
+/* As much of one as report.txt, seen.json and entry.json tell. They may be damaged, or missing. */
+json_t *finding_migrate(const char *folder);

@@ -27,7 +27,7 @@ enum {
 	TRIES = 40,
 };
 
-static int64_t first_number, program_count = 30;
+static int64_t first_number, programs_to_try = 30;
 static const char *keeping_folder;
 
 static struct error error;
@@ -128,7 +128,7 @@ static void claims_that_held_hold_again(void **state)
 	int passed = 0, undecided = 0, wrong = 0;
 
 	(void)state;
-	for (int64_t number = first_number; number < first_number + program_count; number++) {
+	for (int64_t number = first_number; number < first_number + programs_to_try; number++) {
 		struct program program = generate(session_features(booted.session),
 						  &(struct areas){ 0 }, 1, (uint64_t)number);
 		struct run run = session_run(booted.session, &program, &error);
@@ -157,7 +157,7 @@ static void claims_that_held_hold_again(void **state)
 	}
 	print_message("%d passed, %d could not tell, %d went wrong\n", passed, undecided, wrong);
 	assert_int_equal(wrong, 0);
-	assert_true(passed >= program_count * 2 / 3 && undecided <= program_count / 8);
+	assert_true(passed >= programs_to_try * 2 / 3 && undecided <= programs_to_try / 8);
 }
 
 static struct tests witness_of(const char *bug)
@@ -324,7 +324,7 @@ int main(int argc, char **argv)
 	};
 
 	if ((argc > 1 && !number_parse(argv[1], &first_number)) ||
-	    (argc > 2 && !number_parse(argv[2], &program_count))) {
+	    (argc > 2 && !number_parse(argv[2], &programs_to_try))) {
 		fputs("usage: test_emit [FIRST [COUNT [FOLDER]]]\n", stderr);
 		return STATUS_BAD_INPUT;
 	}

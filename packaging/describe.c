@@ -13,6 +13,7 @@
 #include "fuzzer/cli/examples.h"
 #include "fuzzer/cli/usage.h"
 #include "fuzzer/cli/version.h"
+#include "fuzzer/store/counters.h"
 #include "model/bug.h"
 #include "oracles/verdict.h"
 #include "vm/arch.h"
@@ -226,6 +227,15 @@ static void put_bug_table(void)
 		       (*bug)->is_gap ? " (gap)" : "", (*bug)->symptom);
 }
 
+static void put_counter_table(void)
+{
+	puts("| counter | what it counts |\n|---|---|");
+	for_each_in_array(counter, counters)
+		if (counter->path)
+			printf("| `%s` | %s%s%s |\n", counter->path, counter->skipped ?: "",
+			       counter->skipped ? " " : "", counter->words);
+}
+
 static void put_faults_that_break(const char *oracle)
 {
 	char *line = format("\nbreaks %s", oracle);
@@ -287,6 +297,7 @@ static const struct blank {
 	TABLE("oracles", put_oracle_table),
 	TABLE("bugs", put_bug_table),
 	TABLE("faults", put_fault_table),
+	TABLE("counters", put_counter_table),
 };
 
 static bool in_old_table;

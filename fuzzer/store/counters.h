@@ -6,7 +6,7 @@
 	X(RESUMES, "resumes", "resumes", "resumes", NULL, "after a stop or a kill") \
 	X(PROGRAMS, "programs", "programs", NULL, NULL, "programs that ran, less reruns and candidates") \
 	X(FORMER, "former_programs", "former_programs", NULL, NULL, "programs that ran to their end before the last --new-kernel") \
-	X(UNTUNED, "untuned_programs", "untuned_programs", "settings", NULL, "programs ran with the kernel's own") \
+	X(UNTUNED, "untuned_programs", "untuned_programs", "settings", NULL, "programs ran with the kernel's own settings") \
 	X(BOOTS, "boots", "boots", NULL, NULL, "guests that were started") \
 	X(CALLS, "calls", "calls", NULL, NULL, "calls that can fail") \
 	X(FAILED_CALLS, "failed_calls", NULL, NULL, NULL, "calls that did") \

@@ -44,7 +44,7 @@ bugs=(model/bugs/*.c)
 expect "the README's reproducer is what emit prints" 0 "" has_real_reproducer
 expect "its table has every page" 1 "" unlisted_pages
 expect "it counts the known bugs" 0 "[${#bugs[@]} bugs]" cat README.md
-for page in docs/{commands,programs,oracles,findings,faults}.md; do
+for page in docs/{commands,programs,oracles,findings,faults,campaigns}.md; do
 	expect "$page is what \"make docs\" writes" 0 "" diff "$page" "${PERFIDY%/*}/$page"
 done
 expect "that restores a table which was changed" 0 "" diff docs/oracles.md \

@@ -4,7 +4,8 @@
 # Runs programs that print TAP, and ends with the totals. A program that reports nothing, reports
 # fewer results than it planned, or fails without saying which test did, counts as one failure.
 # So does one that lacks a command, or a file for grep: after a "!", either would pass for a "no".
-# With TEST_JOBS above 1, that many run at once, and each one's output comes when it ends.
+# With TEST_JOBS above 1, that many run at once, and each one's output comes when it ends. The last,
+# which are the slow ones, then start first, so that no core is idle while one of them finishes.
 set -u
 
 export CMOCKA_MESSAGE_OUTPUT=TAP
@@ -40,7 +41,8 @@ run_one() {
 export -f run_one
 
 for ((i = 1; i <= $#; i++)); do
-	printf '%s\0' "$logs/$i" "${!i}"
+	nth=$((TEST_JOBS > 1 ? $# + 1 - i : i))
+	printf '%s\0' "$logs/$nth" "${!nth}"
 done | xargs -0 -r -n 2 -P "$TEST_JOBS" bash -c 'run_one "$@"' run_one
 
 for ((i = 1; i <= $#; i++)); do

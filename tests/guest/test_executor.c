@@ -218,6 +218,8 @@ int main(int argc, char **argv)
 	for (char **name = argc > 1 ? argv + 1 : every_kernel; *name; name++) {
 		booted.kernel = *name;
 		failures += cmocka_run_group_tests_name(*name, tests, booted_start, booted_stop);
+		/* It costs a second boot, and is the host's work alone. */
+		cmocka_set_skip_filter("queued_programs_survive_the_loss_of_qemu");
 	}
 	return failures != 0;
 }

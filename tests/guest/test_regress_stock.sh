@@ -44,18 +44,23 @@ due_bugs_show() {
 	grep -q '^xfail known/' parsed && ((missed <= MOST_MENDED)) && [[ $missed == 0 || $release != "$tried" ]]
 }
 
-each_oracle_passes() {
-	local program
+# Only an oracle's own program must pass. Another may meet a known bug on every kernel.
+each_program_tells() {
+	local name
 
-	for program in "$PERFIDY_SOURCE"/corpus/oracles/*; do
-		grep -qxF "pass oracles/$(basename "$program" .txt)" all || ! echo "# $program" || return
+	for name in "${ordinary[@]}"; do
+		grep -qxF "pass $name" all || { [[ $name != oracles/* ]] && grep -qxF "xfail $name" all; } ||
+			! echo "# $name never passed" || return
 	done
+	[[ $(grep -c '^oracles/' tests) == $(find "$PERFIDY_SOURCE/corpus/oracles" -type f | wc -l) ]]
 }
 
 for kernel in "$OLDEST_SERIES x86_64" {"$DEFAULT_SERIES","$NEWEST_SERIES"}" "{x86_64,arm64}; do
 	series=${kernel% *} arch=${kernel#* }
-	# No older kernel defers callchains.
-	has_stock_kernel "$series" "$arch" || { echo "pass oracles/ring.callchain" >>all && continue; }
+	if ! has_stock_kernel "$series" "$arch"; then
+		printf 'pass %s\n' oracles/ring.callchain sound/fdinfo-follows-modify >>all # no older one can
+		continue
+	fi
 	release=$(grep -m 1 -owE "$series\.[0-9]+" "${fetched%/*}/config")
 	sort_witnesses "$release"
 	check "nothing is new on $kernel" \
@@ -63,4 +68,4 @@ for kernel in "$OLDEST_SERIES x86_64" {"$DEFAULT_SERIES","$NEWEST_SERIES"}" "{x8
 	check "each bug shows that $tried has" due_bugs_show
 	cat parsed >>all
 done
-check "each oracle's program makes its claims on some kernel" each_oracle_passes
+check "each program makes its claims on some kernel" each_program_tells

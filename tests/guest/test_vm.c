@@ -69,10 +69,19 @@ static void assert_prints(const char *script, const char *output)
 	assert_string_equal(text_string(&exec.output), output);
 }
 
-/* Leaves the shell in the guest, for queue(). */
+/* Leaves the shell in the guest, for queue(). The fault kernel's later guests are restored. */
 static void boot(const char *kernel)
 {
-	assert_string_equal(try_to_boot(kernel, NULL, NULL) ? "" : error.message, "");
+	static struct target *kept;
+
+	if (strcmp(kernel, "fault") == 0) {
+		kept = kept ?: target_new(&(struct target_options){ .kernel = kernel }, &error);
+		stop(NULL);
+		guest = kept ? guest_start(kept, &error) : NULL;
+	} else {
+		try_to_boot(kernel, NULL, NULL);
+	}
+	assert_string_equal(guest ? "" : error.message, "");
 	assert_prints("echo $0", "/bin/sh\n");
 }
 
@@ -125,8 +134,12 @@ static void every_kernel_boots_ready_to_fuzz(void **state)
 		assert_setting("/proc/sys/kernel/perf_event_paranoid", "2\n");
 		assert_setting("/proc/sys/kernel/perf_cpu_time_max_percent", "0\n");
 		assert_setting("/proc/sys/kernel/perf_event_max_sample_rate", "100000\n");
-		if (strcmp(*kernel, "fault") != 0) /* AppArmor answers */
-			assert_setting("/proc/self/attr/current", "unconfined\n");
+		if (strcmp(*kernel, "fault") != 0) {
+			assert_setting("/proc/self/attr/current", "unconfined\n"); /* AppArmor */
+			assert_false(guest_set_fault(guest, "crash-warn", &error));
+			assert_int_equal(error.status, STATUS_BAD_INPUT);
+			assert_holds(error.message, "no planted faults");
+		}
 		/* start_brk: however it is randomized, the heap is clear of the watched page. */
 		assert_prints(
 			"read -r all </proc/1/stat; set -- $all; echo $((${47} > 0x10000000))",
@@ -276,11 +289,6 @@ static void faults_are_switched_by_name(void **state)
 	assert_false(guest_set_fault(guest, "misspelt", &error));
 	assert_int_equal(error.status, STATUS_BAD_INPUT);
 	assert_holds(error.message, " stopped-task-time");
-
-	boot(OLDEST_SERIES);
-	assert_false(guest_set_fault(guest, "crash-warn", &error));
-	assert_int_equal(error.status, STATUS_BAD_INPUT);
-	assert_holds(error.message, "no planted faults");
 }
 
 static void *start(void *target)

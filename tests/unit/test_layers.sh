@@ -1,14 +1,18 @@
 #!/bin/bash
-# Includes run one way: as the table of folders in docs/architecture.md says.
+# Includes run one way: as the table of folders in docs/architecture.md says, and never in a circle.
 set -u
 # shellcheck source=tests/tap.sh
 . "$(dirname "$0")/../tap.sh"
 
-# check_layers TREE: a row may build only on those above it, and gets all that they build on.
-check_layers() (
-	cd "$1" || exit
-	grep -r --include='*.[ch]' -o '^#include "[^"]*' \
-		base program model generators oracles executor vm replay fuzzer |
+folders=(base program model generators oracles executor vm replay fuzzer)
+
+list_includes() {
+	grep -r --include='*.[ch]' -o '^#include "[^"]*' "${folders[@]}"
+}
+
+# A row may build only on those above it, and gets all that they build on.
+check_layers() {
+	list_includes |
 		awk '
 		function complain(words) { print words; failed = 1 }
 		function folder_of(path) { sub(/[^\/]*$/, "", path); return path }
@@ -34,20 +38,21 @@ check_layers() (
 				complain(sides[1] " must not include " sides[2])
 		}
 		END { if (!includes) complain("no includes"); exit failed }' docs/architecture.md -
-)
-
-# after_adding FILE LINE: checks a copy of the tree.
-after_adding() {
-	local tree
-
-	tree=$(mktemp -d -p "$scratch")
-	cp -r base program model generators oracles executor vm replay fuzzer docs "$tree"
-	mkdir -p "$tree/${1%/*}"
-	echo "$2" >>"$tree/$1"
-	check_layers "$tree"
 }
 
-expect "every include runs the way of the table" 0 "" check_layers .
+# NAME.c and NAME.h are one module. tsort names the modules of each circle.
+check_circles() {
+	list_includes | sed -E 's/\.[ch]:#include "/ /; s/\.[ch]$//' | tsort >/dev/null
+}
+
+# after_adding FILE LINE [CHECK]: checks a copy of the tree.
+after_adding() (
+	tree=$(mktemp -d -p "$scratch")
+	cp -r "${folders[@]}" docs "$tree" && cd "$tree" && mkdir -p "${1%/*}" && echo "$2" >>"$1" &&
+		"${3:-check_layers}"
+)
+
+expect "every include runs the way of the table" 0 "" check_layers
 expect "one that runs back is caught" 1 "model/new.c must not include oracles/oracle.h" \
 	after_adding model/new.c '#include "oracles/oracle.h"'
 expect "so is one that runs sideways" 1 "must not include generators/generate.h" \
@@ -57,3 +62,6 @@ expect "and a folder without a row" 1 "fuzzer/new/new.c must not include" \
 # shellcheck disable=SC2016 # Markdown
 expect "and a cycle in the table" 1 "which is not above it" \
 	after_adding docs/architecture.md '| `one/` | a job | `two/` |'
+expect "no files include each other in a circle" 0 "" check_circles
+expect "a circle is caught, though a .c file closes it" 1 "tsort: base/text" \
+	after_adding base/util.c '#include "base/text.h"' check_circles

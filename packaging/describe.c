@@ -1,5 +1,5 @@
 /*
- * Usage: describe DATE FAULT-FILE... <TEMPLATE
+ * Usage: describe DATE [FAULT ORACLE]... <TEMPLATE
  *
  * Fills in a template from the tables in the code, to make the manual page, the bash completion or
  * a page of docs/. A page is its own template: the table below a marker is replaced.
@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "fuzzer/cli/examples.h"
 #include "fuzzer/cli/usage.h"
 #include "fuzzer/cli/version.h"
@@ -18,7 +17,7 @@
 #include "oracles/verdict.h"
 #include "vm/arch.h"
 
-static const char *date;
+static char date[sizeof("YYYY-MM-DD")];
 static char **faults;
 
 /* For running text, `quoted` words become bold. Code must survive being copied from a terminal. */
@@ -142,17 +141,10 @@ static void put_arches(void)
 	printf(" %s %s", native->name, arch_other_than(native)->name);
 }
 
-static void put_fault_name(const char *path)
-{
-	printf("%.*s", (int)strcspn(basename(path), "."), basename(path));
-}
-
 static void put_faults(void)
 {
-	for (char **fault = faults; *fault; fault++) {
-		putchar(' ');
-		put_fault_name(*fault);
-	}
+	for (char **fault = faults; *fault; fault += 2)
+		printf(" %s", *fault);
 }
 
 /* With their prefixes. Bash drops the repeats. */
@@ -173,11 +165,6 @@ static void put_sources(void)
 		printf(" %s", source->value == SOURCE_PMU ? "sysfs" : source->word);
 }
 
-static void put_date(void)
-{
-	fputs(date, stdout);
-}
-
 static void put_command_table(void)
 {
 	puts("| command | what it does | flags |\n|---|---|---|");
@@ -190,14 +177,6 @@ static void put_command_table(void)
 	}
 }
 
-static void put_argument(const struct arg_spec *arg)
-{
-	if (arg->is_optional)
-		printf(arg->type == ARG_IS_SWITCH ? " [%s]" : " [%s=]", arg->key);
-	else
-		printf(" <%s>", arg->key);
-}
-
 static void put_operation_table(void)
 {
 	puts("| operation | traits |\n|---|---|");
@@ -205,7 +184,10 @@ static void put_operation_table(void)
 		printf("| `%s", spec->name);
 		for_each_in_array(arg, spec->args)
 			if (arg->type != ARG_IS_ABSENT)
-				put_argument(arg);
+				printf(!arg->is_optional	    ? " <%s>"
+				       : arg->type == ARG_IS_SWITCH ? " [%s]"
+								    : " [%s=]",
+				       arg->key);
 		printf("` |%s%s |\n", spec->traits & IN_HANDLER ? " handler" : "",
 		       spec->traits & PRIVILEGED ? " root" : "");
 	}
@@ -236,53 +218,31 @@ static void put_counter_table(void)
 			       counter->skipped ? " " : "", counter->words);
 }
 
-static void put_faults_that_break(const char *oracle)
-{
-	char *line = format("\nbreaks %s", oracle);
-
-	for (char **fault = faults; *fault; fault++) {
-		struct text file = { 0 };
-		struct error error;
-
-		if (!file_read(*fault, 1 << 20, &file, &error))
-			exit(error_report(&error));
-		if (strstr(text_string(&file), line)) {
-			fputs(" [", stdout);
-			put_fault_name(*fault);
-			printf("](../%s)", *fault);
-		}
-		text_free(&file);
-	}
-	free(line);
-}
-
 static void put_fault_table(void)
 {
 	puts("| oracle | faults that break it first |\n|---|---|");
 	for (int oracle = 0; oracle < oracle_count(); oracle++) {
 		printf("| `%s` |", oracle_promise(oracle)->name);
-		put_faults_that_break(oracle_promise(oracle)->name);
+		for (char **fault = faults; *fault; fault += 2)
+			if (strcmp(fault[1], oracle_promise(oracle)->name) == 0)
+				printf(" [%s](../kernel/faults/%s.fault)", *fault, *fault);
 		puts(" |");
 	}
 }
 
-#define TABLE(name, put)                                                                           \
-	{                                                                                          \
-		"<!-- make docs: " name " -->\n", put, .is_table = true                            \
-	}
+#define TABLE "<!-- make docs: "
 
 static const struct blank {
 	const char *marker;
 	void (*fill)(void);
 	const char *text; /* in place of that */
-	bool is_table;	  /* the marker stays, and the rows below it go */
 } blanks[] = {
 	{ "@VERSION@", .text = PERFIDY_VERSION },
 	{ "@OLDEST_SERIES@", .text = OLDEST_SERIES },
 	{ "@DEFAULT_SERIES@", .text = DEFAULT_SERIES },
 	{ "@NEWEST_SERIES@", .text = NEWEST_SERIES },
 	{ "@FAULT_SERIES@", .text = FAULT_SERIES },
-	{ "@DATE@", .fill = put_date },
+	{ "@DATE@", .text = date },
 	{ "@SUMMARIES@\n", .fill = put_summaries },
 	{ "@COMMANDS@\n", .fill = put_commands },
 	{ " @COMMAND_NAMES@", .fill = put_command_names },
@@ -292,12 +252,12 @@ static const struct blank {
 	{ " @FAULTS@", .fill = put_faults },
 	{ " @ORACLES@", .fill = put_oracles },
 	{ " @SOURCES@", .fill = put_sources },
-	TABLE("commands", put_command_table),
-	TABLE("operations", put_operation_table),
-	TABLE("oracles", put_oracle_table),
-	TABLE("bugs", put_bug_table),
-	TABLE("faults", put_fault_table),
-	TABLE("counters", put_counter_table),
+	{ TABLE "commands -->\n", .fill = put_command_table },
+	{ TABLE "operations -->\n", .fill = put_operation_table },
+	{ TABLE "oracles -->\n", .fill = put_oracle_table },
+	{ TABLE "bugs -->\n", .fill = put_bug_table },
+	{ TABLE "faults -->\n", .fill = put_fault_table },
+	{ TABLE "counters -->\n", .fill = put_counter_table },
 };
 
 static bool in_old_table;
@@ -310,8 +270,8 @@ static size_t put_next(const char *text)
 	in_old_table = false;
 	for_each_in_array(blank, blanks) {
 		if (starts_with(text, blank->marker)) {
-			in_old_table = blank->is_table;
-			if (blank->is_table)
+			in_old_table = starts_with(text, TABLE);
+			if (in_old_table)
 				fputs(blank->marker, stdout);
 			if (blank->text)
 				fputs(blank->text, stdout);
@@ -329,11 +289,11 @@ int main(int argc, char **argv)
 	char *line = NULL;
 	size_t capacity = 0;
 
-	if (argc < 2) {
-		fputs("usage: describe DATE FAULT-FILE... <TEMPLATE\n", stderr);
+	if (argc % 2) {
+		fputs("usage: describe DATE [FAULT ORACLE]... <TEMPLATE\n", stderr);
 		return STATUS_BAD_INPUT;
 	}
-	date = argv[1];
+	snprintf(date, sizeof(date), "%s", argv[1]);
 	faults = argv + 2;
 	while (getline(&line, &capacity, stdin) > 0)
 		for (const char *at = line; *at;)

@@ -30,7 +30,8 @@ $(BUILD)/perfidy.1: packaging/perfidy.1.in
 $(BUILD)/perfidy.bash: packaging/completion.sh
 $(PAGES): $(BUILD)/%: %
 $(DESCRIPTIONS) $(PAGES): $(BUILD)/objects/describe kernel/faults $(FAULT_FILES)
-	$(call step,GEN) $< "$$(date -u -d @$(SOURCE_TIME) +%F)" $(FAULT_FILES) \
+	$(call step,GEN) $< "$$(date -u -d @$(SOURCE_TIME) +%F)" \
+		$$(grep '^breaks' $(FAULT_FILES) | sed -E 's|.*/(.*).fault:breaks (\S*).*|\1 \2|') \
 		<$(filter packaging/% docs/%,$^) >$@
 
 .PHONY: docs findings

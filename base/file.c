@@ -58,19 +58,18 @@ bool path_sync(const char *path)
 /* A folder that cannot be opened or synced is left to the file system. */
 static void sync_folders_above(const char *path)
 {
-	char *folder = realpath(path, NULL);
+	AUTO_FREE char *folder = realpath(path, NULL);
 
 	for (char *slash; folder && (slash = strrchr(folder, '/')); *slash = '\0') {
 		slash[1] = '\0';
 		path_sync(folder);
 	}
-	free(folder);
 }
 
 static bool replace(const char *path, const void *bytes, size_t size, bool syncs,
 		    struct error *error)
 {
-	char *partial = format("%s.%d.part", path, gettid());
+	AUTO_FREE char *partial = format("%s.%d.part", path, gettid());
 	int fd = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 	bool done = fd >= 0 && write_all(fd, bytes, size) && (!syncs || fsync(fd) == 0);
 
@@ -83,7 +82,6 @@ static bool replace(const char *path, const void *bytes, size_t size, bool syncs
 		unlink(partial);
 		errno = cause;
 	}
-	free(partial);
 	return done;
 }
 
@@ -221,11 +219,9 @@ void paths_free(struct paths *paths)
 
 bool folder_has(const char *folder, const char *name)
 {
-	char *path = format("%s/%s", folder, name);
-	bool has = file_exists(path);
+	AUTO_FREE char *path = format("%s/%s", folder, name);
 
-	free(path);
-	return has;
+	return file_exists(path);
 }
 
 bool folder_has_only(const char *folder, const char *const *names, size_t count)
@@ -248,11 +244,10 @@ bool folder_has_only(const char *folder, const char *const *names, size_t count)
 
 bool save_text(const char *folder, const char *name, struct text *text, struct error *error)
 {
-	char *path = format("%s/%s", folder, name);
+	AUTO_FREE char *path = format("%s/%s", folder, name);
 	bool saved = folder_create(folder, error) &&
 		     file_write(path, text_string(text), text->length, error);
 
-	free(path);
 	text_free(text);
 	return saved;
 }

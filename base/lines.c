@@ -221,8 +221,7 @@ void lines_set_error(const struct lines *lines, struct error *error, const char 
 	va_list arguments;
 
 	va_start(arguments, pattern);
-	char *cause = format_list(pattern, arguments);
+	AUTO_FREE char *cause = format_list(pattern, arguments);
 	va_end(arguments);
 	error_set(error, STATUS_BAD_INPUT, "%s:%zu: %s", lines->name, MAX(lines->number, 1), cause);
-	free(cause);
 }

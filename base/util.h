@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT(n) (UINT64_C(1) << (n))
@@ -12,6 +13,15 @@
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* As the kernel's __free(): released when it goes out of scope. json_auto_t is jansson's own. */
+#define AUTO(type) __attribute__((cleanup(type##_free))) struct type
+#define AUTO_FREE __attribute__((cleanup(free_pointer)))
+
+static inline void free_pointer(void *pointer)
+{
+	free(*(void **)pointer);
+}
 
 /* A growing array; all zeroes is an empty one. */
 #define VECTOR(type)                                                                               \

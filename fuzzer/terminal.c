@@ -75,7 +75,7 @@ static const char *add_cut(struct text *out, const char *at, unsigned room)
 
 void terminal_draw(FILE *stream, const char *lines, struct window window)
 {
-	struct text out = { 0 };
+	AUTO(text) out = { 0 };
 	unsigned count = 0;
 
 	for (; *lines && count < MAX(window.rows - 1, 1U); count++) {
@@ -90,7 +90,6 @@ void terminal_draw(FILE *stream, const char *lines, struct window window)
 	/* In one piece, which line buffering would not leave it in. */
 	fflush(stream);
 	write_all(fileno(stream), out.data, out.length);
-	text_free(&out);
 }
 
 void terminal_erase(FILE *stream)

@@ -108,15 +108,14 @@ static char *tool_name(const struct arch *arch, const char *tool)
 
 static struct text output_of(const char *const *arguments)
 {
-	struct command command = { .arguments = arguments,
-				   .time_limit = TOOL_TIME_LIMIT,
-				   .outlasts_interrupt = true };
+	AUTO(command) command = { .arguments = arguments,
+				  .time_limit = TOOL_TIME_LIMIT,
+				  .outlasts_interrupt = true };
 	struct text output = { 0 };
 	struct error ignored;
 
 	if (command_run(&command, &ignored) && command.status == 0)
 		text_add(&output, "%s", text_string(&command.output));
-	command_free(&command);
 	return output;
 }
 
@@ -134,8 +133,8 @@ static void match_symbol(struct annotation *annotation, const char *name, uint64
 /* The kernel gives as a symbol's size the distance to the next. */
 static void find_addresses(struct annotation *annotation)
 {
-	char *nm = tool_name(annotation->arch, "nm");
-	struct text listing = output_of(
+	AUTO_FREE char *nm = tool_name(annotation->arch, "nm");
+	AUTO(text) listing = output_of(
 		(const char *[]){ nm, "-n", "--defined-only", annotation->vmlinux, NULL });
 	VECTOR(const char *) aliases = { 0 };
 	uint64_t previous = 0;
@@ -155,8 +154,6 @@ static void find_addresses(struct annotation *annotation)
 		*vector_add(&aliases) = name + 1;
 	}
 	free(aliases.items);
-	text_free(&listing);
-	free(nm);
 }
 
 /* For each address, addr2line prints it, and then pairs of lines: a function, and its place. */
@@ -189,7 +186,7 @@ static struct text run_addr2line(const struct annotation *annotation)
 {
 	const char *const options[] = { "--addresses", "--functions", "--inlines", "-e",
 					annotation->vmlinux };
-	struct paths arguments = { 0 };
+	AUTO(paths) arguments = { 0 };
 
 	*vector_add(&arguments) = tool_name(annotation->arch, "addr2line");
 	for_each_in_array(option, options)
@@ -197,10 +194,7 @@ static struct text run_addr2line(const struct annotation *annotation)
 	for_each(frame, &annotation->frames)
 		*vector_add(&arguments) = format("0x%" PRIx64, frame->address);
 	*vector_add(&arguments) = NULL;
-
-	struct text output = output_of((const char *const *)arguments.items);
-	paths_free(&arguments);
-	return output;
+	return output_of((const char *const *)arguments.items);
 }
 
 /* Kbuild links "source" to the source tree, unless it builds in it. */
@@ -208,9 +202,8 @@ static void find_folders(struct annotation *annotation)
 {
 	annotation->build_folder = vmlinux_build_folder(annotation->vmlinux);
 
-	char *link = format("%s/source", annotation->build_folder);
+	AUTO_FREE char *link = format("%s/source", annotation->build_folder);
 	annotation->source_folder = realpath(link, NULL);
-	free(link);
 }
 
 static const char *within(const char *path, const char *folder)
@@ -243,7 +236,7 @@ static void add_places(struct text *out, const struct annotation *annotation,
 void crash_annotate(const struct target *target, const char *report, struct text *out)
 {
 	struct error ignored;
-	char *vmlinux = vmlinux_find(target);
+	AUTO_FREE char *vmlinux = vmlinux_find(target);
 	struct annotation annotation = { .vmlinux = vmlinux,
 					 .arch = arch_named(target->arch, &ignored) };
 
@@ -252,7 +245,7 @@ void crash_annotate(const struct target *target, const char *report, struct text
 	if (vmlinux && annotation.frames.count) {
 		find_addresses(&annotation);
 
-		struct text places = run_addr2line(&annotation);
+		AUTO(text) places = run_addr2line(&annotation);
 
 		find_folders(&annotation);
 		read_places(&annotation, places.data);
@@ -263,9 +256,7 @@ void crash_annotate(const struct target *target, const char *report, struct text
 		}
 		free(annotation.source_folder);
 		free(annotation.build_folder);
-		text_free(&places);
 	}
 	text_add(out, "%s", report);
 	free(annotation.frames.items);
-	free(vmlinux);
 }

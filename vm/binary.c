@@ -118,35 +118,30 @@ static bool is_there(const struct search *search, const char *guest_path)
 
 static bool add_by_path(struct search *search, const char *path)
 {
-	char *guest_path = format("%s%s", *path == '/' ? "" : "/tmp/", path);
+	AUTO_FREE char *guest_path = format("%s%s", *path == '/' ? "" : "/tmp/", path);
 	/* Where a cross compiler's C library has its loader. */
-	char *cross_path = format("/usr/%s%s", search->arch->triplet, path);
+	AUTO_FREE char *cross_path = format("/usr/%s%s", search->arch->triplet, path);
 	struct error ignored;
-	bool found = is_there(search, guest_path) || add_file(search, path, guest_path, &ignored) ||
-		     (*path == '/' && add_file(search, cross_path, guest_path, &ignored));
 
-	free(cross_path);
-	free(guest_path);
-	return found;
+	return is_there(search, guest_path) || add_file(search, path, guest_path, &ignored) ||
+	       (*path == '/' && add_file(search, cross_path, guest_path, &ignored));
 }
 
 /* From the first of the host's folders, which are separated by colons, that has it. */
 static bool add_by_name(struct search *search, const char *name, const char *host_folders,
 			const char *guest_folder)
 {
-	char *guest_path = format("%s/%s", guest_folder, name);
+	AUTO_FREE char *guest_path = format("%s/%s", guest_folder, name);
 	char *folders = format("%s", host_folders), *rest = folders;
 	bool found = is_there(search, guest_path);
 	struct error ignored;
 
 	for (char *folder; !found && (folder = strsep(&rest, ":"));) {
-		char *path = format("%s/%s", folder, name);
+		AUTO_FREE char *path = format("%s/%s", folder, name);
 
 		found = *folder && add_file(search, path, guest_path, &ignored);
-		free(path);
 	}
 	free(folders);
-	free(guest_path);
 	return found;
 }
 
@@ -155,12 +150,10 @@ static bool add_library(struct search *search, const char *name)
 	if (strchr(name, '/'))
 		return add_by_path(search, name);
 
-	char *multiarch_path = format("/lib/%s/%s", search->arch->triplet, name);
-	bool found = is_there(search, multiarch_path) ||
-		     add_by_name(search, name, text_string(&search->folders), "/lib");
+	AUTO_FREE char *multiarch_path = format("/lib/%s/%s", search->arch->triplet, name);
 
-	free(multiarch_path);
-	return found;
+	return is_there(search, multiarch_path) ||
+	       add_by_name(search, name, text_string(&search->folders), "/lib");
 }
 
 /* And the command that it runs, if the interpreter is env. */
@@ -180,13 +173,12 @@ static bool add_interpreter(struct search *search, struct error *error)
 								  getenv("PATH") ?: "", "/bin"));
 	}
 	if (!found) {
-		struct text plain = { 0 };
+		AUTO(text) plain = { 0 };
 
 		text_add_plain(&plain, name);
 		error_set(error, STATUS_BAD_INPUT,
 			  "%s needs the interpreter \"%.200s\", which this machine lacks for %s",
 			  script.host_path, text_string(&plain), search->arch->name);
-		text_free(&plain);
 	}
 	free(line);
 	return found;
@@ -245,7 +237,7 @@ bool binary_load(struct binary *binary, const char *path, const struct arch *arc
 {
 	struct search search = { .binary = binary, .arch = arch };
 	const char *from_user = getenv("LD_LIBRARY_PATH");
-	char *guest_path = binary_guest_path(path);
+	AUTO_FREE char *guest_path = binary_guest_path(path);
 
 	text_add(&search.folders, "%s:/usr/local/lib:/lib/%s:/usr/lib/%s:/usr/%s/lib",
 		 from_user ? from_user : "", arch->triplet, arch->triplet, arch->triplet);
@@ -260,7 +252,6 @@ bool binary_load(struct binary *binary, const char *path, const struct arch *arc
 	for (size_t i = is_interpreted; complete && i < binary->files.count; i++)
 		complete = add_needs_of(&search, i, error);
 	text_free(&search.folders);
-	free(guest_path);
 	return complete;
 }
 

@@ -20,7 +20,7 @@ static bool explain_failed_boot(struct guest *guest, const struct target *target
 				struct error *error)
 {
 	const char *reason = "QEMU ended before the kernel printed anything";
-	struct text message = { 0 };
+	AUTO(text) message = { 0 };
 
 	if (guest->is_host)
 		reason = "the executor did not start";
@@ -30,7 +30,6 @@ static bool explain_failed_boot(struct guest *guest, const struct target *target
 		reason = "the kernel died while booting";
 	guest_explain(guest, reason, &message);
 	error_set(error, STATUS_NO_TARGET, "%s: %s", target->image, text_string(&message));
-	text_free(&message);
 	return false;
 }
 
@@ -87,7 +86,7 @@ static void say_why_emulated(const char *reason)
 static bool emulate_instead(struct guest *guest, const struct target *target,
 			    const struct snapshot *snapshot, struct error *error)
 {
-	struct text reason = { 0 };
+	AUTO(text) reason = { 0 };
 
 	text_add(&reason, "the kernel did not start under KVM: try another --qemu, and see what "
 			  "dmesg says of kvm");
@@ -100,7 +99,6 @@ static bool emulate_instead(struct guest *guest, const struct target *target,
 		say_why_emulated(reason.data);
 		kvm_has_failed = true;
 	}
-	text_free(&reason);
 	return has_booted;
 }
 

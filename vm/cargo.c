@@ -28,7 +28,7 @@ static bool is_within(const char *path, const char *folder)
 static char *normalize(const char *path)
 {
 	char *whole = format("%s/%s", *path == '/' ? "" : "/tmp", path), *rest = whole;
-	struct text plain = { 0 };
+	AUTO(text) plain = { 0 };
 
 	for (char *name; (name = strsep(&rest, "/"));) {
 		if (strcmp(name, "..") == 0 && plain.length)
@@ -42,7 +42,6 @@ static char *normalize(const char *path)
 		is_merged |= is_within(text_string(&plain), *folder);
 
 	char *normal = format("%s%s", is_merged ? "/usr" : "", text_string(&plain));
-	text_free(&plain);
 	free(whole);
 	return normal;
 }
@@ -67,19 +66,18 @@ static bool has(const void *cargo, const char *path)
 	enum {
 		MOST_LINKS = 40 /* the kernel's MAXSYMLINKS */
 	};
-	char *normal = normalize(path);
+	AUTO_FREE char *normal = normalize(path);
 	const struct cargo_item *item = find(cargo, normal);
 
 	for (int links = 0; item && S_ISLNK(item->status.st_mode); links++) {
-		char *target = *item->source == '/' ? format("%s", item->source)
-						    : format("%s/../%s", normal, item->source);
+		AUTO_FREE char *target = *item->source == '/'
+						 ? format("%s", item->source)
+						 : format("%s/../%s", normal, item->source);
 
 		free(normal);
 		normal = normalize(target);
 		item = links < MOST_LINKS ? find(cargo, normal) : NULL;
-		free(target);
 	}
-	free(normal);
 	return item;
 }
 
@@ -208,10 +206,9 @@ static bool add_tree(struct cargo *cargo, const char *path, const char *guest_pa
 	bool added = tree || bad_input(error, "%s: %s", path, strerror(errno));
 
 	for (const FTSENT *entry; added && (entry = fts_read(tree));) {
-		char *place = format("%s/%s", guest_path, entry->fts_path + strlen(path));
+		AUTO_FREE char *place = format("%s/%s", guest_path, entry->fts_path + strlen(path));
 
 		added = add_entry(cargo, entry, place, error);
-		free(place);
 	}
 	if (tree)
 		fts_close(tree);
@@ -226,18 +223,15 @@ bool cargo_add(struct cargo *cargo, const char *request, struct error *error)
 		return bad_input(error, "--with takes PATH or PATH:GUEST-PATH, not \"%.200s\"",
 				 request);
 
-	char *path =
+	AUTO_FREE char *path =
 		format("%.*s", (int)(colon ? (size_t)(colon - request) : strlen(request)), request);
 	struct stat status;
 	bool goes_inside = colon && ends_with(colon, "/") && stat(path, &status) == 0 &&
 			   !S_ISDIR(status.st_mode);
-	char *guest_path =
+	AUTO_FREE char *guest_path =
 		format("%s%s", colon ? colon + 1 : path, goes_inside ? basename(path) : "");
-	bool added = add_tree(cargo, path, guest_path, error);
 
-	free(guest_path);
-	free(path);
-	return added;
+	return add_tree(cargo, path, guest_path, error);
 }
 
 static bool add_binary_file(struct cargo *cargo, const struct binary_file *file,
@@ -299,13 +293,12 @@ struct cargo *cargo_new(uint64_t memory)
 
 	cargo->memory = memory;
 	for_each_in_array(folder, merged_folders) {
-		char *inside = format("/usr%s/", *folder);
+		AUTO_FREE char *inside = format("/usr%s/", *folder);
 
 		add_parents(cargo, inside);
 		store(cargo, (struct cargo_item){ .guest_path = (char *)*folder,
 						  .source = inside,
 						  .status.st_mode = S_IFLNK | 0777 });
-		free(inside);
 	}
 	return cargo;
 }

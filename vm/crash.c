@@ -176,7 +176,7 @@ static bool add_culprit(struct text *title, const struct klog_reader *reader,
 static void describe(const struct klog_reader *reader, const struct report_kind *kind,
 		     struct crash *crash)
 {
-	struct text title = { 0 };
+	AUTO(text) title = { 0 };
 
 	text_add_bytes(&title, kind->title, strcspn(kind->title, "*"));
 	if (ends_with(kind->title, "*"))
@@ -192,7 +192,6 @@ static void describe(const struct klog_reader *reader, const struct report_kind 
 	snprintf(crash->title, sizeof(crash->title), "%s", title.data);
 	crash->is_hang = kind->is_hang;
 	crash->init_died = strcmp(title.data, "kernel panic: Attempted to kill init") == 0;
-	text_free(&title);
 }
 
 bool crash_is_opening(const char *line)

@@ -79,7 +79,7 @@ static bool may_mislead(const struct lines *lines, const char *line)
 
 static void search_lines(struct search *search, struct lines *lines)
 {
-	struct text clean = { 0 };
+	AUTO(text) clean = { 0 };
 	bool goes_on = true;
 
 	for (char *line; goes_on && (line = lines_next_with_comment(lines));) {
@@ -93,7 +93,6 @@ static void search_lines(struct search *search, struct lines *lines)
 				goes_on = take_line(search, &reader, lines->number);
 		}
 	}
-	text_free(&clean);
 }
 
 /* Up to the line that closes the report, or failing that to the end of its stack trace. */

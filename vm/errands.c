@@ -1,6 +1,5 @@
 #include "vm/errands.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -21,24 +20,20 @@ static enum guest_outcome refuse(struct error *error, const char *reason)
 static enum guest_outcome order(struct guest *guest, enum link_kind kind,
 				const struct text *request, struct error *error)
 {
-	struct text complaint = { 0 };
+	AUTO(text) complaint = { 0 };
 	enum guest_outcome outcome = guest_ask(guest, kind, request, PATIENCE, &complaint, error);
 
 	if (outcome == GUEST_REPLIED && complaint.length)
 		outcome = refuse(error, complaint.data);
-	text_free(&complaint);
 	return outcome;
 }
 
 bool guest_set_fault(struct guest *guest, const char *fault, struct error *error)
 {
-	struct text name = { 0 };
+	AUTO(text) name = { 0 };
 
 	text_add(&name, "%.*s", MAX_FAULT_NAME, fault);
-
-	bool done = order(guest, LINK_FAULT, &name, error) == GUEST_REPLIED;
-	text_free(&name);
-	return done;
+	return order(guest, LINK_FAULT, &name, error) == GUEST_REPLIED;
 }
 
 bool guest_survey(struct guest *guest, const struct text *names, struct text *reply,
@@ -75,7 +70,7 @@ static enum guest_outcome run(struct guest *guest, const char *guest_path, struc
 {
 	bool is_limited = exec->time_limit && exec->time_limit < UINT64_MAX - PATIENCE;
 	uint64_t patience = is_limited ? exec->time_limit + PATIENCE : UINT64_MAX;
-	struct text request = { 0 }, reply = { 0 };
+	AUTO(text) request = { 0 }, reply = { 0 };
 	enum guest_outcome outcome;
 
 	text_add_bytes(&request, &exec->time_limit, sizeof(exec->time_limit));
@@ -96,8 +91,6 @@ static enum guest_outcome run(struct guest *guest, const char *guest_path, struc
 		error_set(error, STATUS_NO_TARGET, "lost the guest: its reply holds no status");
 		outcome = GUEST_LOST;
 	}
-	text_free(&request);
-	text_free(&reply);
 	return outcome;
 }
 
@@ -109,14 +102,13 @@ enum guest_outcome guest_exec(struct guest *guest, struct guest_exec *exec, stru
 	struct binary binary = { 0 };
 	bool is_found = exec->is_in_cargo || binary_load(&binary, exec->binary, guest->arch, error);
 	enum guest_outcome outcome = is_found ? GUEST_REPLIED : GUEST_LOST;
-	char *guest_path = binary_guest_path(exec->binary);
+	AUTO_FREE char *guest_path = binary_guest_path(exec->binary);
 
 	for_each(file, &binary.files)
 		if (outcome == GUEST_REPLIED)
 			outcome = copy_file(guest, file, error);
 	if (outcome == GUEST_REPLIED)
 		outcome = run(guest, guest_path, exec, error);
-	free(guest_path);
 	binary_free(&binary);
 	return outcome;
 }

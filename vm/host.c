@@ -54,7 +54,7 @@ struct process *host_launch(int console_input, int console_output, int link, str
 	int image = memfd_create("perfidy-executor", MFD_CLOEXEC);
 	const int files[] = { console_input, console_output, console_output, [LINK_HOST_FD] = link,
 			      image };
-	char *path = format("/proc/self/fd/%d", LINK_HOST_FD + 1);
+	AUTO_FREE char *path = format("/proc/self/fd/%d", LINK_HOST_FD + 1);
 	const char *arguments[] = { path, LINK_HOST_ARGUMENT, NULL };
 	struct process *process = NULL;
 
@@ -64,7 +64,6 @@ struct process *host_launch(int console_input, int console_output, int link, str
 		error_set(error, STATUS_NO_TARGET, "cannot unpack the executor: %s",
 			  strerror(errno));
 	close(image);
-	free(path);
 	return process;
 }
 

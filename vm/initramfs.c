@@ -52,18 +52,16 @@ static bool add_item(struct archive *archive, const struct cargo *cargo,
 		     const struct cargo_item *item, struct error *error)
 {
 	bool is_file = S_ISREG(item->status.st_mode);
-	struct text content = { 0 };
-	bool added = (!is_file || file_read(item->source, cargo->memory, &content, error)) &&
-		     add_member(archive,
-				&(struct member){ .path = item->guest_path + 1,
-						  .status = item->status,
-						  .link = is_file ? NULL : item->source,
-						  .bytes = content.data,
-						  .size = content.length },
-				error);
+	AUTO(text) content = { 0 };
 
-	text_free(&content);
-	return added;
+	return (!is_file || file_read(item->source, cargo->memory, &content, error)) &&
+	       add_member(archive,
+			  &(struct member){ .path = item->guest_path + 1,
+					    .status = item->status,
+					    .link = is_file ? NULL : item->source,
+					    .bytes = content.data,
+					    .size = content.length },
+			  error);
 }
 
 static size_t executor_size(const struct arch *arch)

@@ -136,12 +136,11 @@ static bool find_near(const char *image, const char *release, struct text *confi
 
 	for_each_in_array(candidate, candidates) {
 		if (!config->length && read_file(*candidate, release, config)) {
-			char *path = realpath(*candidate, NULL);
+			AUTO_FREE char *path = realpath(*candidate, NULL);
 
 			text_add(origin, "%s", path ?: *candidate);
 			if (ends_with(*candidate, "/.config") && is_newer(*candidate, image))
 				text_add(origin, STALE_CONFIG);
-			free(path);
 		}
 		free(*candidate);
 	}
@@ -150,13 +149,12 @@ static bool find_near(const char *image, const char *release, struct text *confi
 
 static bool find_on_host(const char *release, struct text *config, struct text *origin)
 {
-	char *installed = format("/boot/config-%s", release);
+	AUTO_FREE char *installed = format("/boot/config-%s", release);
 	const char *const candidates[] = { "/proc/config.gz", installed };
 
 	for_each_in_array(candidate, candidates)
 		if (!config->length && read_file(*candidate, release, config))
 			text_add(origin, "%s", *candidate);
-	free(installed);
 	return config->length;
 }
 
@@ -166,13 +164,12 @@ bool kernel_config_find(const struct target *target, const char *release, struct
 	if (target->is_host)
 		return find_on_host(release, config, origin);
 
-	char *image = realpath(target->image, NULL);
+	AUTO_FREE char *image = realpath(target->image, NULL);
 	bool is_embedded = image && read_embedded(image, config);
 
 	if (is_embedded)
 		text_add(origin, "the image itself");
 	else if (image)
 		find_near(image, release, config, origin);
-	free(image);
 	return config->length;
 }

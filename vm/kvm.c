@@ -40,25 +40,21 @@ const char *kvm_obstacle(const struct arch *arch)
 
 static bool has(const char *sysfs, const char *pattern)
 {
-	char *path = format("%s/%s", sysfs, pattern);
+	AUTO_FREE char *path = format("%s/%s", sysfs, pattern);
 	glob_t found = { 0 };
 	bool is_there = glob(path, 0, NULL, &found) == 0;
 
 	globfree(&found);
-	free(path);
 	return is_there;
 }
 
 static bool pmu_is_switched_off(const char *sysfs)
 {
-	char *path = format("%s/module/kvm/parameters/enable_pmu", sysfs);
-	struct text value = { 0 };
+	AUTO_FREE char *path = format("%s/module/kvm/parameters/enable_pmu", sysfs);
+	AUTO(text) value = { 0 };
 	struct error ignored;
-	bool is_off = file_read(path, 16, &value, &ignored) && *text_string(&value) == 'N';
 
-	text_free(&value);
-	free(path);
-	return is_off;
+	return file_read(path, 16, &value, &ignored) && *text_string(&value) == 'N';
 }
 
 static const char *explain_x86(bool uses_kvm, const char *sysfs)

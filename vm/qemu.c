@@ -73,7 +73,7 @@ static PRINTF_LIKE(3) void add_option(struct paths *arguments, const char *optio
 static void add_kernel(struct paths *arguments, const struct target *target,
 		       const struct arch *arch)
 {
-	struct text clock = { 0 };
+	AUTO(text) clock = { 0 };
 
 	if (arch->describe_clock)
 		arch->describe_clock(&clock);
@@ -85,7 +85,6 @@ static void add_kernel(struct paths *arguments, const struct target *target,
 	add_option(arguments, "-append", "%s %s%s%s %s", arch->command_line, common_command_line,
 		   target->is_untuned ? "" : tuned_command_line, text_string(&clock),
 		   target->append);
-	text_free(&clock);
 }
 
 static void add_snapshot(struct paths *arguments, const struct snapshot *snapshot, uint64_t memory)
@@ -138,7 +137,7 @@ static struct process *launch(const struct target *target, const struct arch *ar
 	};
 	/* clang-format on */
 	uint64_t memory = target->cargo ? target->cargo->memory : GUEST_MEMORY;
-	struct paths arguments = { 0 };
+	AUTO(paths) arguments = { 0 };
 
 	*vector_add(&arguments) = qemu_program(target->qemu, arch);
 	for_each_in_array(argument, plain)
@@ -155,7 +154,6 @@ static struct process *launch(const struct target *target, const struct arch *ar
 
 	struct process *process =
 		process_start((const char *const *)arguments.items, files, FILE_COUNT, error);
-	paths_free(&arguments);
 	return process;
 }
 
@@ -198,11 +196,9 @@ static bool open_memory_files(struct qemu *qemu, int files[FILE_COUNT])
 /* Anew, so that each QEMU reads at an offset of its own. */
 static int reopen(int fd)
 {
-	char *path = format("/proc/self/fd/%d", fd);
-	int copy = open(path, O_RDWR | O_CLOEXEC);
+	AUTO_FREE char *path = format("/proc/self/fd/%d", fd);
 
-	free(path);
-	return copy;
+	return open(path, O_RDWR | O_CLOEXEC);
 }
 
 /* A pipe that holds all of the file. It is the one source that every QEMU takes for -incoming. */

@@ -1,7 +1,6 @@
 #include "vm/qemu_program.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,16 +17,14 @@ char *qemu_program(const char *choice, const struct arch *arch)
 
 bool qemu_add_version(const char *choice, const struct arch *arch, struct text *out)
 {
-	char *program = qemu_program(choice, arch);
-	struct command command = { .arguments = (const char *[]){ program, "--version", NULL },
-				   .time_limit = 30 * SECOND,
-				   .outlasts_interrupt = true };
+	AUTO_FREE char *program = qemu_program(choice, arch);
+	AUTO(command) command = { .arguments = (const char *[]){ program, "--version", NULL },
+				  .time_limit = 30 * SECOND,
+				  .outlasts_interrupt = true };
 	struct error ignored;
 	bool has_run = command_run(&command, &ignored) && command.status == 0;
 
 	text_add(out, "%s", text_string(&command.output));
-	command_free(&command);
-	free(program);
 	return has_run;
 }
 
@@ -44,10 +41,8 @@ bool qemu_can_start(const char *choice, const struct arch *arch, struct error *e
 				 "QEMU is missing: %s is not in PATH; install the package %s",
 				 arch->qemu, arch->qemu_package);
 
-	char *program = qemu_program(choice, arch);
-	bool can_run = access(program, X_OK) == 0 ||
-		       bad_input(error, "--qemu: cannot run %s: %s", program, strerror(errno));
+	AUTO_FREE char *program = qemu_program(choice, arch);
 
-	free(program);
-	return can_run;
+	return access(program, X_OK) == 0 ||
+	       bad_input(error, "--qemu: cannot run %s: %s", program, strerror(errno));
 }

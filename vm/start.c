@@ -59,7 +59,7 @@ static enum snapshot_stage take(struct snapshot *snapshot, struct guest *guest,
 /* A bell that rings before QEMU has loaded the serial port's state is lost. */
 static bool answers_ping(struct guest *guest)
 {
-	struct text reply = { 0 };
+	AUTO(text) reply = { 0 };
 
 	guest_send(guest, LINK_PING, "", 0);
 	while (!link_has_message(&guest->link) && link_peer_wants_bell(&guest->link) &&
@@ -68,10 +68,7 @@ static bool answers_ping(struct guest *guest)
 		if (qemu_took_all_bells(guest->qemu))
 			qemu_ring_bell(guest->qemu);
 	}
-
-	bool answers = guest_receive(guest, PATIENCE, &reply) == GUEST_REPLIED;
-	text_free(&reply);
-	return answers;
+	return guest_receive(guest, PATIENCE, &reply) == GUEST_REPLIED;
 }
 
 static bool restore(const struct snapshot *snapshot, struct guest *guest,
@@ -86,11 +83,10 @@ static bool restore(const struct snapshot *snapshot, struct guest *guest,
 	if (answers_ping(guest))
 		return true;
 
-	struct text complaints = { 0 };
+	AUTO(text) complaints = { 0 };
 	qemu_add_complaints(guest->qemu, &complaints);
 	error_set(error, STATUS_NO_TARGET, "a restored guest does not answer%s",
 		  text_string(&complaints));
-	text_free(&complaints);
 	return false;
 }
 

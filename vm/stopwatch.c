@@ -29,7 +29,7 @@ static uint64_t cpu_time_of(pid_t process)
 static enum activity thread_activity(const char *stat_path)
 {
 	enum activity activity = ASLEEP;
-	struct text stat = { 0 };
+	AUTO(text) stat = { 0 };
 	struct error ignored;
 
 	file_read(stat_path, 4096, &stat, &ignored);
@@ -39,7 +39,6 @@ static enum activity thread_activity(const char *stat_path)
 		activity = STOPPED;
 	else if (name_end && (starts_with(name_end, ") R") || starts_with(name_end, ") D")))
 		activity = WANTS_TO_RUN;
-	text_free(&stat);
 	return activity;
 }
 

@@ -30,7 +30,7 @@ EMBED(stock_kernel_script, "scripts/stock-kernel.sh");
 /* Runs a script that shows its progress, and returns what it printed. */
 static char *output_of(const char *const *arguments, const char *what, struct error *error)
 {
-	struct command command = { .arguments = arguments, .show_errors = true };
+	AUTO(command) command = { .arguments = arguments, .show_errors = true };
 	char *output = NULL;
 
 	if (command_run(&command, error)) {
@@ -42,20 +42,16 @@ static char *output_of(const char *const *arguments, const char *what, struct er
 				  command.status == EX_USAGE ? STATUS_BAD_INPUT : STATUS_NO_TARGET,
 				  "cannot get the %s kernel", what);
 	}
-	command_free(&command);
 	return output;
 }
 
 static char *run_stock_script(const char *request, const struct arch *arch, struct error *error)
 {
-	char *script = format("%s%s", debian_cache_script, stock_kernel_script);
+	AUTO_FREE char *script = format("%s%s", debian_cache_script, stock_kernel_script);
 	const char *arguments[] = {
 		"/bin/sh", "-c", script, "stock-kernel", request, arch->debian_name, NULL,
 	};
-	char *output = output_of(arguments, request, error);
-
-	free(script);
-	return output;
+	return output_of(arguments, request, error);
 }
 
 char *target_list_stock_kernels(const char *arch_name, struct error *error)
@@ -92,15 +88,13 @@ static char *find_fault_kernel_script(void)
 	for (int height = 0; folder && !script && (slash = strrchr(folder, '/')); height++) {
 		*slash = '\0';
 
-		char *installed = format("%s/share/perfidy/" FAULT_KERNEL_SCRIPT, folder);
-		char *in_tree = format("%s/" FAULT_KERNEL_SCRIPT, folder);
+		AUTO_FREE char *installed = format("%s/share/perfidy/" FAULT_KERNEL_SCRIPT, folder);
+		AUTO_FREE char *in_tree = format("%s/" FAULT_KERNEL_SCRIPT, folder);
 
 		if (height == 1 && is_ours(installed))
 			script = format("%s", installed);
 		else if (*folder && is_ours(in_tree))
 			script = format("%s", in_tree);
-		free(installed);
-		free(in_tree);
 	}
 	free(folder);
 	return script;
@@ -172,9 +166,8 @@ static bool is_stock(const char *kernel)
 	if (!folder_exists(kernel))
 		return !file_exists(kernel);
 
-	char *image = image_in_tree(kernel, arch_named(NULL, &ignored), &ignored);
+	AUTO_FREE char *image = image_in_tree(kernel, arch_named(NULL, &ignored), &ignored);
 	bool is_built = image;
-	free(image);
 	return !is_built;
 }
 
@@ -271,11 +264,9 @@ static struct target *host_target(const struct arch *arch)
 /* Not the real path, since a wrapper may go by its link's name. */
 static char *absolute(const char *path)
 {
-	char *here = *path == '/' ? NULL : getcwd(NULL, 0);
-	char *whole = here ? format("%s/%s", here, path) : format("%s", path);
+	AUTO_FREE char *here = *path == '/' ? NULL : getcwd(NULL, 0);
 
-	free(here);
-	return whole;
+	return here ? format("%s/%s", here, path) : format("%s", path);
 }
 
 struct target *target_new(const struct target_options *options, struct error *error)

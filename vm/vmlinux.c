@@ -32,14 +32,13 @@ static bool is_source_of(struct mapping image, const char *path)
 	while (!is_decided && (at = memmem(at, (size_t)(end - at), BANNER, strlen(BANNER)))) {
 		at += strlen(BANNER);
 
-		char *banner = format("%.*s", (int)MIN(end - at, LONGEST_BANNER), at);
+		AUTO_FREE char *banner = format("%.*s", (int)MIN(end - at, LONGEST_BANNER), at);
 		banner[strcspn(banner, "\n")] = '\0';
 
 		/* A placeholder without a build number is linked in too. */
 		const char *build = strstr(banner, ") #");
 		is_decided = build && build[strlen(") #")] != ' ';
 		is_same = is_decided && has_banner(image, banner, build + strlen(") "));
-		free(banner);
 	}
 	unmap_file(vmlinux);
 	return is_same;
@@ -58,16 +57,14 @@ char *cache_folder(void)
 char *vmlinux_build_folder(const char *vmlinux)
 {
 	char *folder = format("%.*s", (int)(strrchr(vmlinux, '/') - vmlinux), vmlinux);
-	char *path = format("%s/" BUILD_FOLDER_NOTE, folder);
-	struct text note = { 0 };
+	AUTO_FREE char *path = format("%s/" BUILD_FOLDER_NOTE, folder);
+	AUTO(text) note = { 0 };
 	struct error ignored;
 
 	if (file_read(path, PATH_MAX, &note, &ignored) && note.length) {
 		free(folder);
 		folder = format("%.*s", (int)strcspn(note.data, "\n"), note.data);
 	}
-	text_free(&note);
-	free(path);
 	return folder;
 }
 
@@ -83,7 +80,7 @@ char *vmlinux_find(const struct target *target)
 	}
 
 	char *name = strrchr(folder, '/'), *cache = cache_folder();
-	char *build = vmlinux_build_folder(folder);
+	AUTO_FREE char *build = vmlinux_build_folder(folder);
 
 	*name++ = '\0';
 
@@ -103,7 +100,6 @@ char *vmlinux_find(const struct target *target)
 		free(*candidate);
 	}
 	image_close(&image);
-	free(build);
 	free(cache);
 	free(folder);
 	return found;

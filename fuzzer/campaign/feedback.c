@@ -122,8 +122,8 @@ void feedback_export(struct feedback *feedback)
 
 	pthread_mutex_lock(&feedback->lock);
 
-	struct corpus corpus = corpus_copy(&feedback->corpus);
-	struct reach reach = reach_copy_lists(&feedback->reach);
+	AUTO(corpus) corpus = corpus_copy(&feedback->corpus);
+	AUTO(reach) reach = reach_copy_lists(&feedback->reach);
 	pthread_mutex_unlock(&feedback->lock);
 	if (corpus.count) {
 		corpus_print(&corpus, &text);
@@ -133,8 +133,6 @@ void feedback_export(struct feedback *feedback)
 		reach_print(&reach, &text);
 		workspace_keep(feedback->workspace, ".", "coverage", NULL, &text);
 	}
-	corpus_free(&corpus);
-	reach_free(&reach);
 }
 
 void feedback_sum_up(struct feedback *feedback, json_t *summary)

@@ -58,13 +58,11 @@ static char *folder_of(const struct findings *findings, const struct entry *entr
 static bool load_program(const struct findings *findings, const struct entry *entry,
 			 struct operand *operand)
 {
-	char *folder = folder_of(findings, entry), *path = format("%s/program.txt", folder);
+	AUTO_FREE char *folder = folder_of(findings, entry),
+		       *path = format("%s/program.txt", folder);
 	struct error ignored;
-	bool is_loaded = operand_load(operand, path, &ignored);
 
-	free(folder);
-	free(path);
-	return is_loaded;
+	return operand_load(operand, path, &ignored);
 }
 
 /* What the entry adds to its finding.json. `baseline` may be NULL, to leave that as it is. */
@@ -80,10 +78,9 @@ static json_t *changes_of(const struct entry *entry, const char *variant_of, jso
 
 static void update_folder(struct findings *findings, const struct entry *entry, json_t *baseline)
 {
-	char *folder = folder_of(findings, entry);
+	AUTO_FREE char *folder = folder_of(findings, entry);
 
 	shelves_update(findings->workspace, folder, changes_of(entry, NULL, baseline));
-	free(folder);
 }
 
 static void announce(const struct findings *findings, const struct entry *entry)
@@ -200,7 +197,7 @@ static json_t *prepare(struct findings *findings, const struct filing *filing, i
 static bool settle_as_variant(struct findings *findings, const struct filing *filing,
 			      const char *staged, size_t parent)
 {
-	char *place = format(VARIANTS_SHELF "/%s", filing->entry.name);
+	AUTO_FREE char *place = format(VARIANTS_SHELF "/%s", filing->entry.name);
 
 	guard(&findings->lock);
 
@@ -211,7 +208,6 @@ static bool settle_as_variant(struct findings *findings, const struct filing *fi
 	if (is_filed)
 		ledger_settle_as_variant(&findings->ledger, &filing->finding->original.symptom,
 					 &filing->entry.symptom, parent, filing->time_spent);
-	free(place);
 	return is_filed;
 }
 
@@ -240,10 +236,11 @@ static bool settle(struct findings *findings, const struct filing *filing, const
 bool findings_file(struct findings *findings, const struct filing *filing)
 {
 	int parent = NONE;
-	char *staged = filing->entry.name
-			       ? shelves_stage(findings->workspace, filing->finding, filing->target,
-					       prepare(findings, filing, &parent))
-			       : NULL;
+	AUTO_FREE char *staged =
+		filing->entry.name
+			? shelves_stage(findings->workspace, filing->finding, filing->target,
+					prepare(findings, filing, &parent))
+			: NULL;
 	bool is_filed = staged && parent != NONE
 				? settle_as_variant(findings, filing, staged, (size_t)parent)
 				: settle(findings, filing, staged);
@@ -253,14 +250,13 @@ bool findings_file(struct findings *findings, const struct filing *filing)
 			       parent == NONE ? shelf_of(&filing->entry) : VARIANTS_SHELF);
 		folder_remove(staged);
 	}
-	free(staged);
 	return is_filed;
 }
 
 /* Under a name that is free there. `kept` gets it, and the ledger frees it. */
 static bool shelve(struct findings *findings, const char *folder, struct entry *kept)
 {
-	char *wanted = folder_of(findings, kept), *place = path_unused(wanted, "");
+	AUTO_FREE char *wanted = folder_of(findings, kept), *place = path_unused(wanted, "");
 	bool is_moved =
 		workspace_move(findings->workspace, folder, shelf_of(kept), basename(place));
 
@@ -268,8 +264,6 @@ static bool shelve(struct findings *findings, const char *folder, struct entry *
 		kept->name = format("%s", basename(place));
 		ledger_adopt(&findings->ledger, kept);
 	}
-	free(wanted);
-	free(place);
 	return is_moved;
 }
 
@@ -293,14 +287,14 @@ bool findings_adopt(struct findings *findings, const char *folder, const struct 
 /* Once a finding is excused, those of its variants that --known does not name become findings. */
 static void promote_variants(struct findings *findings, size_t parent)
 {
-	struct paths paths = workspace_list(findings->workspace, VARIANTS_SHELF);
+	AUTO(paths) paths = workspace_list(findings->workspace, VARIANTS_SHELF);
 	struct entry entry;
 
 	for_each(path, &paths) {
 		if (!entry_load(&entry, *path))
 			continue;
 
-		char *name = entry.name;
+		AUTO_FREE char *name = entry.name;
 		entry.is_expected = false;
 		entry.answer = (struct answer){ 0 };
 		pthread_mutex_lock(&findings->lock);
@@ -312,9 +306,7 @@ static void promote_variants(struct findings *findings, size_t parent)
 		pthread_mutex_unlock(&findings->lock);
 		if (is_promoted)
 			update_folder(findings, &entry, NULL);
-		free(name);
 	}
-	paths_free(&paths);
 }
 
 /* From `*index` on. */
@@ -340,7 +332,7 @@ void findings_ask(struct findings *findings, const struct session *model, json_t
 	struct entry entry;
 
 	for (size_t index = 0; !interrupted() && find_unasked(findings, &index, &entry); index++) {
-		char *folder = folder_of(findings, &entry);
+		AUTO_FREE char *folder = folder_of(findings, &entry);
 
 		entry.answer = baseline_ask_folder(model, folder, &entry.symptom, entry.rate);
 		if (entry.answer.kind == ANSWER_SHOWS)
@@ -350,7 +342,6 @@ void findings_ask(struct findings *findings, const struct session *model, json_t
 		pthread_mutex_unlock(&findings->lock);
 		announce(findings, &entry);
 		update_folder(findings, &entry, baseline);
-		free(folder);
 	}
 }
 
@@ -395,7 +386,7 @@ size_t findings_safe_length(struct findings *findings, const struct program *pro
 
 static void adopt_shelf(struct findings *findings, const char *shelf)
 {
-	struct paths paths = workspace_list(findings->workspace, shelf);
+	AUTO(paths) paths = workspace_list(findings->workspace, shelf);
 	struct entry entry;
 
 	for_each(path, &paths) {
@@ -415,7 +406,6 @@ static void adopt_shelf(struct findings *findings, const char *shelf)
 			ledger_adopt(&findings->ledger, &entry);
 		}
 	}
-	paths_free(&paths);
 }
 
 void findings_load(struct findings *findings, const json_t *state, struct field_reader *reader)

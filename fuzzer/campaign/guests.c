@@ -234,11 +234,10 @@ void guests_seek_fixes(struct guests *guests, const struct session *kernel,
 static void take_features(struct features *features, const json_t *state, const char *key,
 			  struct field_reader *reader)
 {
-	char *copy = format("%s", field_take_string(reader, state, key));
+	AUTO_FREE char *copy = format("%s", field_take_string(reader, state, key));
 
 	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));)
 		field_require(reader, key, features_parse_line(features, line));
-	free(copy);
 }
 
 void guests_load(struct guests *guests, const json_t *state, struct field_reader *reader)

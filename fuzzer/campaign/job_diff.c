@@ -1,7 +1,6 @@
 #include "fuzzer/campaign/job_diff.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "base/interrupt.h"
 
@@ -64,12 +63,11 @@ static bool follow_difference(struct job *job, const struct numbered_program *ne
 		return true;
 	}
 
-	char *comment =
+	AUTO_FREE char *comment =
 		format("At r%u, once: %s; %" PRId64 " and %" PRId64, failure.claim.op,
 		       failure.symptom.title, pair->contrast.seen, pair->contrast.other_seen);
 	if (!interrupted())
 		count_aside(job->campaign, COUNTER_UNSTEADY, "unsteady", next, comment);
-	free(comment);
 	failure_free(&failure);
 	return false;
 }
@@ -174,7 +172,7 @@ static bool has_ended(const struct run *run)
 
 static void compare_next(struct job *job, const struct numbered_program *next)
 {
-	struct pair pair = pair_run(&job->repro, &next->program);
+	AUTO(pair) pair = pair_run(&job->repro, &next->program);
 	const struct run *first = &pair.runs[SIDE_FIRST], *other = &pair.runs[SIDE_OTHER];
 
 	if (has_ended(first) && has_ended(other))
@@ -190,7 +188,6 @@ static void compare_next(struct job *job, const struct numbered_program *next)
 		for (enum side side = 0; side < SIDES; side++)
 			if (pair.runs[side].outcome == RUN_CRASHED)
 				follow_alone(job, next, side, &pair.runs[side], NULL);
-	pair_free(&pair);
 }
 
 void job_compare(struct job *job)

@@ -127,7 +127,7 @@ static void teach(struct job *job, const struct numbered_program *ran, struct le
 static bool judge_trace(struct job *job, const struct numbered_program *next, struct run *run)
 {
 	const struct features *features = session_features(job->repro.session);
-	struct verdict verdict = judge(features, &next->program, &run->trace);
+	AUTO(verdict) verdict = judge(features, &next->program, &run->trace);
 	const struct violation *violation = first_new_violation(&verdict);
 	struct marks marks = marks_of(&run->coverage, &verdict.situations);
 	bool used_guest = false, spoils_guest = verdict_spoils_guest(&verdict);
@@ -156,7 +156,6 @@ static bool judge_trace(struct job *job, const struct numbered_program *next, st
 	if (spoils_guest)
 		session_retire_guest(job->repro.session);
 	free(marks.items);
-	verdict_free(&verdict);
 	return used_guest;
 }
 

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -12,7 +11,7 @@
 static void identify(char identity[KERNEL_HASH_SIZE], const struct kernel_image *image,
 		     const struct target *target, const struct features *stored)
 {
-	struct text all = { 0 };
+	AUTO(text) all = { 0 };
 
 	if (target)
 		text_add(&all, "%s\n%s\n%s%s%s", image->hash, target->fault ?: "none",
@@ -21,7 +20,6 @@ static void identify(char identity[KERNEL_HASH_SIZE], const struct kernel_image 
 		features_print(stored, "", &all);
 	if (all.length)
 		snprintf(identity, KERNEL_HASH_SIZE, "%016" PRIx64, hash_string(all.data));
-	text_free(&all);
 }
 
 bool kernels_identify(struct kernels *kernels, const struct options *options, struct error *error)
@@ -50,13 +48,13 @@ void kernels_free(struct kernels *kernels)
 bool kernels_refuse(const struct kernels *kernels, const char *folder, const json_t *state,
 		    struct error *error)
 {
-	char *image = format("%s/kernel/" KEPT_IMAGE, folder);
+	AUTO_FREE char *image = format("%s/kernel/" KEPT_IMAGE, folder);
 	const char *const flags[][2] = { { "--out", folder },
 					 { "--kernel", image },
 					 { "--fault", json_string_at(state, "fault") },
 					 { "--append", json_string_at(state, "append") },
 					 { "--qemu", json_string_at(state, "qemu") } };
-	struct text kept = { 0 };
+	AUTO(text) kept = { 0 };
 
 	text_add(&kept, "\nTo go on with the kept one, pass");
 	for_each_in_array(flag, flags) {
@@ -74,8 +72,6 @@ bool kernels_refuse(const struct kernels *kernels, const char *folder, const jso
 			? "--fault, --append or --qemu has changed"
 			: "the image has changed",
 		json_flag_at(state, "host") ? "" : kept.data);
-	text_free(&kept);
-	free(image);
 	return false;
 }
 
@@ -112,10 +108,10 @@ bool kernels_shelve(const struct kernels *kernels, struct workspace *workspace, 
 	if (strcmp(hash, kernels->image.hash) == 0)
 		return true;
 
-	char *kernel = format("%s/kernel", folder);
-	char *former =
+	AUTO_FREE char *kernel = format("%s/kernel", folder);
+	AUTO_FREE char *former =
 		format(FORMER_KERNEL_PREFIX "%.*s", (int)strspn(hash, "0123456789abcdef"), hash);
-	char *image = format("../../%s/" KEPT_IMAGE, former);
+	AUTO_FREE char *image = format("../../%s/" KEPT_IMAGE, former);
 
 	if (folder_exists(kernel) && !folder_has(folder, former) &&
 	    workspace_move(workspace, kernel, ".", former))
@@ -123,9 +119,6 @@ bool kernels_shelve(const struct kernels *kernels, struct workspace *workspace, 
 	/* Also if it was there already: a kill may have come between the two steps. */
 	if (folder_has(folder, former))
 		shelves_redirect(workspace, "../../kernel/" KEPT_IMAGE, image);
-	free(kernel);
-	free(former);
-	free(image);
 	return !workspace_has_failed(workspace, NULL);
 }
 

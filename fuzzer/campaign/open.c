@@ -29,27 +29,22 @@ static char *command_line(void)
 
 static json_t *load_state(const char *folder, struct error *error)
 {
-	char *path = format("%s/" STATE_FILE, folder);
-	json_t *state = field_load(path, STATE_VERSION, error);
+	AUTO_FREE char *path = format("%s/" STATE_FILE, folder);
 
-	free(path);
-	return state;
+	return field_load(path, STATE_VERSION, error);
 }
 
 /* logs/latest, if the same command was killed there and nobody has taken it up. */
 static char *claim_latest(const char *command)
 {
-	char *folder = output_latest();
+	AUTO_FREE char *folder = output_latest();
 	struct error ignored;
-	json_t *state = folder ? load_state(folder, &ignored) : NULL, *ours = field_string(command);
+	json_auto_t *state = folder ? load_state(folder, &ignored) : NULL,
+		    *ours = field_string(command);
 	bool is_ours = json_is_false(json_at(state, "ended")) &&
 		       json_equal(json_at(state, "command"), ours);
-	char *claimed = is_ours ? output_claim(folder, &ignored) : NULL;
 
-	json_decref(ours);
-	json_decref(state);
-	free(folder);
-	return claimed;
+	return is_ours ? output_claim(folder, &ignored) : NULL;
 }
 
 static char *choose_folder(const struct campaign *campaign, struct error *error)
@@ -72,10 +67,10 @@ static bool check_flags(struct campaign *campaign, const json_t *stored, struct 
 	if (!campaign->options.has_seed && number_parse(json_string_at(stored, "--seed"), &seed))
 		campaign->options.seed = (uint64_t)seed;
 
-	json_t *flags = campaign_flags(campaign);
+	json_auto_t *flags = campaign_flags(campaign);
 	json_object_foreach(flags, flag, value) {
 		const char *was = json_string_at(stored, flag);
-		struct text plain = { 0 };
+		AUTO(text) plain = { 0 };
 
 		text_add(&plain, *was ? "with %s " : "without %s", flag);
 		text_add_plain(&plain, was);
@@ -87,9 +82,7 @@ static bool check_flags(struct campaign *campaign, const json_t *stored, struct 
 				 "%s holds a campaign that ran %.400s: resume it likewise, or choose "
 				 "another --out",
 				 workspace_folder(campaign->workspace), plain.data));
-		text_free(&plain);
 	}
-	json_decref(flags);
 	return are_same;
 }
 
@@ -149,12 +142,11 @@ bool campaign_open(struct campaign *campaign, struct error *error)
 		return false;
 	campaign_wire(campaign, folder);
 
-	json_t *state = NULL;
+	json_auto_t *state = NULL;
 	bool is_open = (!folder_has(folder, STATE_FILE) ||
 			((state = load_state(folder, error)) && resume(campaign, state, error))) &&
 		       (!can_resume || kernels_can_keep(&campaign->kernels, folder, error));
 	if (is_open)
 		furnish(campaign, state);
-	json_decref(state);
 	return is_open && !workspace_has_failed(campaign->workspace, error);
 }

@@ -81,22 +81,20 @@ static char *move(struct pending *pending, const char *folder, const char *shelf
 char *pending_save(struct pending *pending, const struct finding *finding,
 		   const struct target *target, const struct milestone *seen_at)
 {
-	char *name = symptom_name(&finding->original.symptom);
-	char *staged =
+	AUTO_FREE char *name = symptom_name(&finding->original.symptom);
+	AUTO_FREE char *staged =
 		shelves_stage(pending->workspace, finding, target, circumstances(finding, seen_at));
 	char *folder = staged ? move(pending, staged, PENDING_SHELF, name) : NULL;
 
 	workspace_sync(pending->workspace, PENDING_SHELF);
-	free(staged);
-	free(name);
 	return folder;
 }
 
 void pending_update(struct pending *pending, const char *folder, const struct finding *finding,
 		    const struct target *target, const struct milestone *seen_at)
 {
-	json_t *described = finding_describe(finding, target, folder),
-	       *more = circumstances(finding, seen_at);
+	json_auto_t *described = finding_describe(finding, target, folder),
+		    *more = circumstances(finding, seen_at);
 	struct text text = { 0 };
 
 	json_object_update_recursive(described, more);
@@ -105,8 +103,6 @@ void pending_update(struct pending *pending, const char *folder, const struct fi
 		if (text.length)
 			workspace_write(pending->workspace, folder, *name, &text, AT_ONCE);
 	}
-	json_decref(described);
-	json_decref(more);
 }
 
 static void tidy(struct pending *pending)
@@ -135,15 +131,13 @@ void pending_remove(struct pending *pending, const char *folder)
 
 static bool judge_again(const struct recording *recording, struct failure *failure)
 {
-	struct verdict verdict =
-		judge(&recording->features, &recording->program, &recording->trace);
+	AUTO(verdict) verdict = judge(&recording->features, &recording->program, &recording->trace);
 	const struct violation *violation = first_new_violation(&verdict);
 	bool fails = violation;
 
 	if (violation)
 		*failure = failure_of_violation(&recording->features, &recording->program,
 						&recording->trace, violation);
-	verdict_free(&verdict);
 	return fails;
 }
 
@@ -194,7 +188,8 @@ static bool rebuild(const char *folder, const struct symptom *symptom, struct re
 /* The failure stands without either. */
 static void add_circumstances(const char *folder, struct failure *failure)
 {
-	char *console = format("%s/console.log", folder), *log = format("%s/log.txt", folder);
+	AUTO_FREE char *console = format("%s/console.log", folder),
+		       *log = format("%s/log.txt", folder);
 	struct operand earlier;
 	struct error ignored;
 
@@ -209,8 +204,6 @@ static void add_circumstances(const char *folder, struct failure *failure)
 		failure->history = log_copy(&earlier.log);
 		operand_free(&earlier);
 	}
-	free(console);
-	free(log);
 }
 
 enum pending_state pending_load(const char *folder, struct reproduction *repro,

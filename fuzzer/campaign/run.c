@@ -34,13 +34,12 @@ static bool is_due(uint64_t *last, uint64_t every)
 
 static void print_news(struct workspace *workspace, bool draws)
 {
-	struct text news = workspace_take_news(workspace);
+	AUTO(text) news = workspace_take_news(workspace);
 
 	if (draws && news.length)
 		terminal_erase(stdout);
 	fputs(text_string(&news), stdout);
 	fflush(stdout);
-	text_free(&news);
 }
 
 /* Even a summary that is not shown adds its moment to the history. */
@@ -49,7 +48,7 @@ static void show_status(const struct campaign *campaign, bool draws, bool wants_
 	struct status status = { campaign_summary(campaign, false), &campaign->options,
 				 budget_activity(campaign->budget),
 				 budget_is_fuzzing(campaign->budget) };
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 
 	if (draws) {
 		struct window window = terminal_window(stdout);
@@ -61,7 +60,6 @@ static void show_status(const struct campaign *campaign, bool draws, bool wants_
 		workspace_say(campaign->workspace, "%s", text.data);
 	}
 	json_decref(status.summary);
-	text_free(&text);
 }
 
 static void watch(const struct crew *crew)
@@ -174,7 +172,7 @@ static bool has_finished(const struct campaign *campaign)
 static void introduce(const struct campaign *campaign)
 {
 	const struct options *options = &campaign->options;
-	json_t *summary = campaign_summary(campaign, false);
+	json_auto_t *summary = campaign_summary(campaign, false);
 
 	printf("%s", campaign->kernels.other ? "comparing" : "fuzzing");
 	if (!campaign->given)
@@ -196,7 +194,6 @@ static void introduce(const struct campaign *campaign)
 		printf("running the last kernel's corpus of %zu on this one\n",
 		       feedback_inherited(campaign->feedback));
 	fflush(stdout);
-	json_decref(summary);
 }
 
 static void work(struct crew *crew)
@@ -231,12 +228,11 @@ static void remove_traces(const struct campaign *campaign, const json_t *summary
 		return;
 	scratch_close(workspace_scratch(campaign->workspace));
 	for_each_in_array(name, names) {
-		char *path = format("%s/%s", folder, *name);
+		AUTO_FREE char *path = format("%s/%s", folder, *name);
 		bool is_file = ends_with(path, CORPUS_FILE) || ends_with(path, STATE_FILE);
 
 		if (campaign_can_resume(campaign) && (is_file || is_kept_kernel(path)))
 			folder_remove(path);
-		free(path);
 	}
 	rmdir(folder); /* if it is empty */
 }
@@ -258,7 +254,7 @@ static void save_all(const struct campaign *campaign, bool has_run)
 static void sum_up(const struct campaign *campaign, const json_t *summary)
 {
 	struct features features = guests_features(campaign->guests);
-	struct text text = workspace_take_news(campaign->workspace);
+	AUTO(text) text = workspace_take_news(campaign->workspace);
 
 	summary_print(summary, &campaign->options, campaign->workspace, &text);
 	if (campaign_can_resume(campaign) && !is_at_limit(campaign))
@@ -266,7 +262,6 @@ static void sum_up(const struct campaign *campaign, const json_t *summary)
 			 workspace_folder(campaign->workspace));
 	summary_print_closing(summary, &features, findings_shared(campaign->findings), &text);
 	fputs(text.data, stdout);
-	text_free(&text);
 }
 
 static enum exit_status status_of(const struct campaign *campaign, const json_t *summary,
@@ -310,14 +305,11 @@ enum exit_status campaign_run(struct campaign *campaign)
 	if (has_booted(campaign))
 		save_all(campaign, has_run);
 
-	json_t *summary = campaign_summary(campaign, true);
+	json_auto_t *summary = campaign_summary(campaign, true);
 	if (has_booted(campaign))
 		sum_up(campaign, summary);
 	else
 		remove_traces(campaign, summary);
 	fflush(stdout);
-
-	enum exit_status status = status_of(campaign, summary, has_run);
-	json_decref(summary);
-	return status;
+	return status_of(campaign, summary, has_run);
 }

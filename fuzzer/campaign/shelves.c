@@ -31,30 +31,26 @@ static bool keep_if_unlike(struct workspace *workspace, const char *folder, cons
 			   const char *ours)
 {
 	const char *suffix = strrchr(name, '.');
-	char *stem = format("%s/%.*s", folder, (int)(suffix - name), name),
-	     *spare = path_unused(stem, suffix);
-	struct text text = { 0 };
+	AUTO_FREE char *stem = format("%s/%.*s", folder, (int)(suffix - name), name),
+		       *spare = path_unused(stem, suffix);
+	AUTO(text) text = { 0 };
 	struct error ignored;
-	bool is_safe = !remains_read_file(folder, name, &text, &ignored) ||
-		       strcmp(text_string(&text), ours) == 0 ||
-		       workspace_write(workspace, folder, basename(spare), &text, AT_ONCE);
 
-	text_free(&text);
-	free(stem);
-	free(spare);
-	return is_safe;
+	return !remains_read_file(folder, name, &text, &ignored) ||
+	       strcmp(text_string(&text), ours) == 0 ||
+	       workspace_write(workspace, folder, basename(spare), &text, AT_ONCE);
 }
 
 void shelves_update(struct workspace *workspace, const char *folder, json_t *changes)
 {
-	json_t *old = finding_load(folder, NULL), *changed = json_deep_copy(old);
+	json_auto_t *old = finding_load(folder, NULL), *changed = json_deep_copy(old);
 
 	json_object_update_recursive(changed, changes);
 	/* Before finding.json, no file had this mark. */
 	if (!folder_has(folder, FINDING_FILE))
 		json_object_del(old, "private");
 	for_each_in_array(name, finding_texts) {
-		struct text before = { 0 }, after = { 0 };
+		AUTO(text) before = { 0 }, after = { 0 };
 
 		finding_print_text(old, *name, &before);
 		finding_print_text(changed, *name, &after);
@@ -63,11 +59,7 @@ void shelves_update(struct workspace *workspace, const char *folder, json_t *cha
 		    (strcmp(*name, ENTRY_FILE) == 0 ||
 		     keep_if_unlike(workspace, folder, *name, text_string(&before))))
 			workspace_write(workspace, folder, *name, &after, AT_ONCE);
-		text_free(&before);
-		text_free(&after);
 	}
-	json_decref(old);
-	json_decref(changed);
 	json_decref(changes);
 }
 
@@ -79,37 +71,33 @@ static struct paths all_folders(const struct workspace *workspace)
 	struct paths all = { 0 };
 
 	for_each_in_array(shelf, shelves) {
-		struct paths paths = workspace_list(workspace, *shelf);
+		AUTO(paths) paths = workspace_list(workspace, *shelf);
 
 		for_each(path, &paths)
 			if (is_real_folder(*path) && folder_is_finding(*path))
 				*vector_add(&all) = format("%s", *path);
-		paths_free(&paths);
 	}
 	return all;
 }
 
 void shelves_redirect(struct workspace *workspace, const char *from, const char *to)
 {
-	struct paths paths = all_folders(workspace);
+	AUTO(paths) paths = all_folders(workspace);
 
 	for_each(path, &paths) {
-		json_t *finding = finding_load(*path, NULL);
+		json_auto_t *finding = finding_load(*path, NULL);
 
 		if (json_says(finding, "details.image", from))
 			shelves_update(workspace, *path,
 				       json_pack("{s:{s:s}}", "details", "image", to));
-		json_decref(finding);
 	}
-	paths_free(&paths);
 }
 
 void shelves_migrate(struct workspace *workspace)
 {
-	struct paths paths = all_folders(workspace);
+	AUTO(paths) paths = all_folders(workspace);
 
 	for_each(path, &paths)
 		if (!folder_has(*path, FINDING_FILE) && folder_has(*path, ENTRY_FILE))
 			shelves_update(workspace, *path, json_object());
-	paths_free(&paths);
 }

@@ -208,12 +208,11 @@ static void print_claims(json_t *claims, struct window window, size_t room, stru
 	text_add(out, BOLD "claims" PLAIN "    ");
 	print_count(json_total(claims), out);
 	json_object_foreach(json_object_size(cells) > across * room ? NULL : cells, name, count) {
-		struct text number = { 0 };
+		AUTO(text) number = { 0 };
 
 		print_count(json_count(count), &number);
 		text_add(out, "%s%s%-*s%7s" PLAIN, shown++ % across ? "" : "\n",
 			 json_count(count) ? "  " : "  " YELLOW, CELL_WIDTH - 7, name, number.data);
-		text_free(&number);
 	}
 	text_add(out, "\n");
 	json_decref(cells);

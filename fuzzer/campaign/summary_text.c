@@ -1,7 +1,6 @@
 #include "fuzzer/campaign/summary_text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "fuzzer/ledger/ledger.h"
 #include "fuzzer/store/counters.h"
@@ -231,8 +230,8 @@ void summary_print_closing(const json_t *summary, const struct features *profile
 {
 	uint64_t unchecked = json_total(json_at(summary, "unfinished")) +
 			     json_count_at(summary, "omitted_programs");
-	char *programs = format("%" PRIu64 " of the programs", unchecked);
-	struct closing closing = { 0 };
+	AUTO_FREE char *programs = format("%" PRIu64 " of the programs", unchecked);
+	AUTO(closing) closing = { 0 };
 	struct symptom symptom;
 
 	for_each_item(entry, json_at(summary, "findings"))
@@ -251,6 +250,4 @@ void summary_print_closing(const json_t *summary, const struct features *profile
 	closing_add_profile(&closing, profile);
 	text_add(out, "\n");
 	closing_print(&closing, out);
-	closing_free(&closing);
-	free(programs);
 }

@@ -204,11 +204,9 @@ static void salvage(const struct campaign *campaign, const char *folder, const c
 
 static bool was_confirmed(const char *folder)
 {
-	json_t *finding = finding_load(folder, NULL);
-	bool was = json_flag_at(finding, "confirmed");
+	json_auto_t *finding = finding_load(folder, NULL);
 
-	json_decref(finding);
-	return was;
+	return json_flag_at(finding, "confirmed");
 }
 
 static void tell_origin(const struct campaign *campaign, uint64_t number, struct text *origin)

@@ -40,9 +40,9 @@ static void keep_lost_console(void *context, const char *cause, const char *cons
 
 static void measure_hole(struct job *job)
 {
-	struct program program = hole_program(session_features(job->repro.session));
+	AUTO(program) program = hole_program(session_features(job->repro.session));
 	struct error ignored; /* if no guest can be had, the first program will say so */
-	struct run run = session_run(job->repro.session, &program, &ignored);
+	AUTO(run) run = session_run(job->repro.session, &program, &ignored);
 
 	if (run.outcome == RUN_TRACED) {
 		guests_note_hole(job->campaign->guests, hole_measure(&program, &run.trace));
@@ -51,8 +51,6 @@ static void measure_hole(struct job *job)
 
 		job_investigate(job, &failure, NULL, 0);
 	}
-	run_free(&run);
-	program_free(&program);
 }
 
 static void set_deadline(struct job *job)
@@ -66,7 +64,7 @@ static void set_deadline(struct job *job)
 static void ask_baseline(const struct job *job)
 {
 	const struct campaign *campaign = job->campaign;
-	json_t *baseline = guests_describe_baseline(campaign->guests, SIDE_FIRST);
+	json_auto_t *baseline = guests_describe_baseline(campaign->guests, SIDE_FIRST);
 	uint64_t began = clock_now();
 
 	budget_note(campaign->budget, ASKING_THE_BASELINE, 1);
@@ -75,7 +73,6 @@ static void ask_baseline(const struct job *job)
 	guests_seek_fixes(campaign->guests, job->repro.session, campaign->workspace);
 	budget_note(campaign->budget, ASKING_THE_BASELINE, -1);
 	budget_refund(campaign->budget, began);
-	json_decref(baseline);
 }
 
 /*
@@ -130,7 +127,7 @@ static void work(struct job *job, struct crew *crew, struct failures *witnesses)
 static bool can_check_areas(const struct options *options, const struct features *features,
 			    struct error *error)
 {
-	struct text why = { 0 };
+	AUTO(text) why = { 0 };
 	uint64_t needs = 0;
 	bool has_oracle = false;
 
@@ -144,11 +141,8 @@ static bool can_check_areas(const struct options *options, const struct features
 		kernel_lacks(features, needs, &why);
 	else if (options->areas.sources && !areas_offered_sources(&options->areas, features))
 		text_add(&why, "this kernel offers no such event; see `perfidy probe`");
-
-	bool can = !why.length || no_target(error, "nothing was checked: --only %.200s: %.1000s",
-					    options->only, why.data);
-	text_free(&why);
-	return can;
+	return !why.length || no_target(error, "nothing was checked: --only %.200s: %.1000s",
+					options->only, why.data);
 }
 
 static bool prepare(const struct campaign *campaign, struct reproduction *repro,

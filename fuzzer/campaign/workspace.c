@@ -44,20 +44,16 @@ struct scratch *workspace_scratch(struct workspace *workspace)
 
 struct paths workspace_list(const struct workspace *workspace, const char *shelf)
 {
-	char *path = format("%s/%s", workspace->folder, shelf);
-	struct paths paths = folder_paths(path);
+	AUTO_FREE char *path = format("%s/%s", workspace->folder, shelf);
 
-	free(path);
-	return paths;
+	return folder_paths(path);
 }
 
 size_t workspace_count(const struct workspace *workspace, const char *shelf)
 {
-	struct paths paths = workspace_list(workspace, shelf);
-	size_t count = paths.count;
+	AUTO(paths) paths = workspace_list(workspace, shelf);
 
-	paths_free(&paths);
-	return count;
+	return paths.count;
 }
 
 bool workspace_check(struct workspace *workspace, bool is_written, const struct error *error)
@@ -86,33 +82,28 @@ bool workspace_write(struct workspace *workspace, const char *folder, const char
 void workspace_keep(struct workspace *workspace, const char *shelf, const char *name,
 		    const uint64_t *number, struct text *text)
 {
-	char *folder = format("%s/%s", workspace->folder, shelf);
-	char *file = number ? format("%s-%" PRIu64 ".txt", name, *number) : format("%s.txt", name);
+	AUTO_FREE char *folder = format("%s/%s", workspace->folder, shelf);
+	AUTO_FREE char *file =
+		number ? format("%s-%" PRIu64 ".txt", name, *number) : format("%s.txt", name);
 
 	workspace_write(workspace, folder, file, text, IN_DUE_COURSE);
-	free(folder);
-	free(file);
 }
 
 bool workspace_move(struct workspace *workspace, const char *path, const char *shelf,
 		    const char *name)
 {
-	char *folder = format("%s/%s", workspace->folder, shelf);
+	AUTO_FREE char *folder = format("%s/%s", workspace->folder, shelf);
 	struct error error;
-	bool is_moved =
-		workspace_check(workspace, scratch_move(path, folder, name, &error), &error);
 
-	free(folder);
-	return is_moved;
+	return workspace_check(workspace, scratch_move(path, folder, name, &error), &error);
 }
 
 void workspace_sync(const struct workspace *workspace, const char *shelf)
 {
-	char *folder = format("%s/%s", workspace->folder, shelf);
+	AUTO_FREE char *folder = format("%s/%s", workspace->folder, shelf);
 
 	path_sync(folder);
 	path_sync(workspace->folder);
-	free(folder);
 }
 
 void workspace_say(struct workspace *workspace, const char *pattern, ...)

@@ -20,7 +20,7 @@
 static void print_tool(const char *label, const char *tool, FILE *out)
 {
 	const char *arguments[] = { tool, "--version", NULL };
-	struct command command = { .arguments = arguments, .time_limit = 30 * SECOND };
+	AUTO(command) command = { .arguments = arguments, .time_limit = 30 * SECOND };
 	struct error ignored;
 
 	fprintf(out, "  %-10s", label);
@@ -33,7 +33,6 @@ static void print_tool(const char *label, const char *tool, FILE *out)
 
 		fprintf(out, "%.*s\n", (int)strcspn(output, "\n"), output);
 	}
-	command_free(&command);
 }
 
 static void print_guests(const struct arch *arch, FILE *out)

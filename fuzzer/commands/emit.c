@@ -13,8 +13,7 @@
 /* The first new failure, or else the first known one. False if there is neither. */
 static bool emit_failure(const struct recording *recording, struct text *out)
 {
-	struct verdict verdict =
-		judge(&recording->features, &recording->program, &recording->trace);
+	AUTO(verdict) verdict = judge(&recording->features, &recording->program, &recording->trace);
 	const struct violation *chosen = NULL;
 
 	for_each(violation, &verdict.violations)
@@ -33,7 +32,6 @@ static bool emit_failure(const struct recording *recording, struct text *out)
 					     .claims = &chosen->claim,
 					     .claim_count = 1 },
 		       out);
-	verdict_free(&verdict);
 	return out->length;
 }
 

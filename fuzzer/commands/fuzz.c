@@ -7,14 +7,13 @@
 static bool read_quarry(const char *path, struct crash *crash, struct leads *leads,
 			struct error *error)
 {
-	struct text report = { 0 };
+	AUTO(text) report = { 0 };
 	struct stack stack;
 	bool is_read = crash_read_file(path, crash, &report, error);
 
 	crash_stack(text_string(&report), report.length, &stack);
 	for (size_t i = 0; i < stack.functions.count; i++)
 		leads_add(leads, stack.functions.names[i]);
-	text_free(&report);
 	return is_read;
 }
 

@@ -76,9 +76,9 @@ enum exit_status command_merge(const struct options *options)
 {
 	struct merge merge = { .summary = json_object() };
 	struct error error;
-	char *folder = prepare(&merge, options, &error)
-			       ? output_create(options->out, OUTPUT_CAMPAIGN, &error)
-			       : NULL;
+	AUTO_FREE char *folder = prepare(&merge, options, &error)
+					 ? output_create(options->out, OUTPUT_CAMPAIGN, &error)
+					 : NULL;
 
 	merge.folder = folder;
 
@@ -101,6 +101,5 @@ enum exit_status command_merge(const struct options *options)
 	free(merge.inputs.items);
 	notes_free(&merge.remarks);
 	json_decref(merge.summary);
-	free(folder);
 	return status;
 }

@@ -105,10 +105,9 @@ static bool can_run_any(struct task *task)
 	bool can_run = false;
 
 	for (size_t index = 0; index < log->programs.count && !can_run; index++) {
-		struct program program = log_program(log, index);
+		AUTO(program) program = log_program(log, index);
 
 		can_run = session_allows(task->repro.session, &program, &task->repro.error);
-		program_free(&program);
 	}
 	return can_run;
 }
@@ -127,16 +126,13 @@ static bool save_strays(struct task *task, const struct symptom *chosen, struct 
 			continue;
 		}
 
-		struct finding finding = finding_new(stray);
-		char *name = symptom_name(&finding.best.symptom);
-		char *path = format("%s/" UNCONFIRMED_SHELF "/%s", task->folder, name);
+		AUTO(finding) finding = finding_new(stray);
+		AUTO_FREE char *name = symptom_name(&finding.best.symptom);
+		AUTO_FREE char *path = format("%s/" UNCONFIRMED_SHELF "/%s", task->folder, name);
 
 		text_add(&finding.origin, "met while minimizing %s", task->input.path);
 		saved &= finding_save(&finding, task->target, NULL, path, error);
 		printf("also seen: %s, in %s\n", finding.best.symptom.title, path);
-		free(path);
-		free(name);
-		finding_free(&finding);
 	}
 	return saved;
 }
@@ -304,16 +300,13 @@ static enum exit_status minimize_input(struct task *task)
 		return conclude_in_vain(task, found.passes);
 	}
 
-	struct finding finding = finding_of_input(task, &found.failure);
+	AUTO(finding) finding = finding_of_input(task, &found.failure);
 	bool saved = work_on(task, &finding, found.rate, &error);
 
 	if (saved && turn_to_stray(task, &finding))
 		saved = work_on(task, &finding, (struct rate){ 0 }, &error);
 	progress_stop(progress);
-
-	enum exit_status status = saved ? conclude(task, &finding) : error_report(&error);
-	finding_free(&finding);
-	return status;
+	return saved ? conclude(task, &finding) : error_report(&error);
 }
 
 static void begin_reproduction(struct task *task)

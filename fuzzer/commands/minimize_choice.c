@@ -39,7 +39,7 @@ static int merit_of(const void *context, const struct symptom *symptom)
 static struct found stored_failure(const struct choice *choice)
 {
 	const struct recording *stored = &choice->input->recording;
-	struct verdict verdict = judge(&stored->features, &stored->program, &stored->trace);
+	AUTO(verdict) verdict = judge(&stored->features, &stored->program, &stored->trace);
 	struct found found = { 0 };
 
 	for_each(violation, &verdict.violations) {
@@ -56,7 +56,6 @@ static struct found stored_failure(const struct choice *choice)
 	}
 	if (found.merit && choice->input->log.programs.count > 1)
 		found.failure.history = log_copy(&choice->input->log);
-	verdict_free(&verdict);
 	return found;
 }
 

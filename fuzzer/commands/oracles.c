@@ -48,7 +48,7 @@ static void show_bugs(void)
 	printf("\nKnown kernel bugs, which fail a run only on a kernel that should lack them:\n\n");
 	for_each_in_array(each, known_bugs) {
 		const struct known_bug *bug = *each;
-		struct text fix = { 0 };
+		AUTO(text) fix = { 0 };
 
 		printf("%s\n    %s\n", bug->name, bug->symptom);
 		show_field("Cause", bug->cause);
@@ -56,7 +56,6 @@ static void show_bugs(void)
 		show_field("Not on", bug->releases.lacks);
 		show_field("Gone from mainline by", bug->releases.fixed_in);
 		show_field("Fix", bug_print_fix(bug, &fix) ? fix.data : NULL);
-		text_free(&fix);
 	}
 }
 

@@ -78,11 +78,10 @@ static void list_skipped(const struct features *features, struct text *out)
 
 static void list_gaps(const struct features *features, const char *accepted, struct text *out)
 {
-	struct text gaps = { 0 };
+	AUTO(text) gaps = { 0 };
 
 	gaps_print(features, accepted, &gaps);
 	text_add(out, "\nNot generated:\n%s", gaps.length ? gaps.data : "  nothing\n");
-	text_free(&gaps);
 }
 
 static const char *what_witnesses_say(const struct features *features, const struct known_bug *bug)
@@ -108,7 +107,7 @@ static void list_known_bugs(const struct features *features, struct text *out)
 
 static void list_tables(const char *survey, struct text *out)
 {
-	char *lines = format("%s", survey);
+	AUTO_FREE char *lines = format("%s", survey);
 
 	text_add(out, "\nlibpfm4's tables:\n");
 	for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
@@ -118,7 +117,6 @@ static void list_tables(const char *survey, struct text *out)
 		text_add_plain(out, line + strlen(TABLE_KEY));
 		text_add(out, "\n");
 	}
-	free(lines);
 }
 
 /* The generic names are encoded anywhere, so they are shown only where they open. */
@@ -146,7 +144,7 @@ static void list_hardware_events(const struct catalog *catalog, struct text *out
 static void show_features(const struct features *features, const struct guest *guest,
 			  const char *survey, const char *accepted)
 {
-	struct text out = { 0 }, skipped = { 0 };
+	AUTO(text) out = { 0 }, skipped = { 0 };
 
 	show_machine(features, guest, &out);
 	text_add(&out, "\nOffered:\n");
@@ -163,8 +161,6 @@ static void show_features(const struct features *features, const struct guest *g
 	list_tables(survey, &out);
 	list_hardware_events(features->catalog, &out);
 	fputs(out.data, stdout);
-	text_free(&out);
-	text_free(&skipped);
 }
 
 enum exit_status command_probe(const struct options *options)

@@ -97,7 +97,7 @@ static bool load(struct regression *regression, struct error *error)
 static enum exit_status list(const struct tests *tests)
 {
 	for_each(test, tests) {
-		struct text name = { 0 };
+		AUTO(text) name = { 0 };
 
 		text_add_plain(&name, test->name);
 		printf("%-44s %s", text_string(&name),
@@ -105,7 +105,6 @@ static enum exit_status list(const struct tests *tests)
 		if (test->known != NONE)
 			printf(" (%s)", test->is_erratic ? "known, erratic" : "known");
 		putchar('\n');
-		text_free(&name);
 	}
 	return STATUS_CLEAN;
 }

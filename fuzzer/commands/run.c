@@ -84,8 +84,7 @@ static enum result_kind note_unchecked(struct batch *batch, enum result_kind kin
 static enum result_kind show_verdict(struct batch *batch, const struct recording *recording)
 {
 	struct text *out = &batch->output;
-	struct verdict verdict =
-		judge(&recording->features, &recording->program, &recording->trace);
+	AUTO(verdict) verdict = judge(&recording->features, &recording->program, &recording->trace);
 	size_t known = 0, violations = verdict.violations.count;
 	uint64_t claims = 0;
 
@@ -106,7 +105,7 @@ static enum result_kind show_verdict(struct batch *batch, const struct recording
 	if (batch->session && verdict_spoils_guest(&verdict))
 		session_retire_guest(batch->session);
 
-	struct text why = { 0 };
+	AUTO(text) why = { 0 };
 	enum checking checking = checking_of(&recording->features, &recording->program,
 					     &recording->trace, &verdict.tally, &why);
 	enum result_kind kind = violations > known ? FAILED : known ? KNOWN : PASSED;
@@ -120,8 +119,6 @@ static enum result_kind show_verdict(struct batch *batch, const struct recording
 	else if (kind != FAILED && checking != CHECKED_TO_ITS_END)
 		kind = note_unchecked(batch, checking == CHECKING_UNFINISHED ? UNFINISHED : SKIPPED,
 				      why.data);
-	text_free(&why);
-	verdict_free(&verdict);
 	return kind;
 }
 
@@ -174,7 +171,7 @@ static char *trace_path(const struct batch *batch, const struct operand *operand
 {
 	const char *name = basename(operand->path), *dot = strrchr(name, '.');
 	int length = (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name));
-	struct text stem = { 0 };
+	AUTO(text) stem = { 0 };
 
 	text_add(&stem, "%s/%.*s", batch->options->out, length, name);
 	for (const struct operand *other = batch->operands.items; other < operand; other++) {
@@ -194,7 +191,6 @@ static char *trace_path(const struct batch *batch, const struct operand *operand
 		free(path);
 		path = path_unused(stem.data, ".trace");
 	}
-	text_free(&stem);
 	return path;
 }
 
@@ -207,11 +203,10 @@ static bool judge_and_store(struct batch *batch, const struct operand *operand, 
 		return true;
 	recording_print(&operand->recording, &text);
 
-	char *path = trace_path(batch, operand);
+	AUTO_FREE char *path = trace_path(batch, operand);
 	bool stored = file_write(path, text.data, text.length, error);
 	if (stored)
 		text_add(&batch->output, "stored in %s\n", path);
-	free(path);
 	text_free(&text);
 	return stored;
 }
@@ -260,14 +255,13 @@ static bool boot(struct batch *batch, const struct program *first, struct error 
 static bool hear_witnesses(struct batch *batch, const struct program *program,
 			   const struct trace *trace, struct error *error)
 {
-	struct verdict verdict = judge(session_features(batch->session), program, trace);
+	AUTO(verdict) verdict = judge(session_features(batch->session), program, trace);
 	bool is_due = !batch->has_heard_witnesses && verdict.violations.count &&
 		      verdict.violations.items[0].bug != NONE;
 
 	batch->has_heard_witnesses |= is_due;
 	if (is_due && verdict_spoils_guest(&verdict))
 		session_retire_guest(batch->session);
-	verdict_free(&verdict);
 	return !is_due ||
 	       kernel_profile_complete(batch->session, (struct profiling){ .known = &batch->known },
 				       error);
@@ -288,7 +282,7 @@ static bool run_in_guest(struct batch *batch, struct operand *operand, struct er
 	if (skip_if_unable(batch, &recording->program))
 		return true;
 
-	struct run run = session_run(batch->session, &recording->program, error);
+	AUTO(run) run = session_run(batch->session, &recording->program, error);
 	bool went_on = run.outcome == RUN_CRASHED;
 	bool can_judge = run.outcome == RUN_TRACED &&
 			 hear_witnesses(batch, &recording->program, &run.trace, error);
@@ -305,7 +299,6 @@ static bool run_in_guest(struct batch *batch, struct operand *operand, struct er
 		recording->trace = trace_copy(&run.trace);
 		went_on = judge_and_store(batch, operand, error);
 	}
-	run_free(&run);
 	return went_on;
 }
 

@@ -50,20 +50,17 @@ static bool is_available(struct error *error)
 static bool write_seeds(struct job *job, struct error *error)
 {
 	struct afl *afl = job->engine_state;
-	char *folder = format("%s/seeds", afl->fuzz.folder);
+	AUTO_FREE char *folder = format("%s/seeds", afl->fuzz.folder);
 	bool is_written = true;
 
 	for (int i = 0; i < SEEDS && is_written; i++) {
-		struct program program = job_generate(job, random_next(&afl->random));
-		char *name = format("seed-%d.txt", i);
+		AUTO(program) program = job_generate(job, random_next(&afl->random));
+		AUTO_FREE char *name = format("seed-%d.txt", i);
 		struct text text = { 0 };
 
 		program_print(&program, &text);
 		is_written = save_text(folder, name, &text, error);
-		program_free(&program);
-		free(name);
 	}
-	free(folder);
 	return is_written;
 }
 

@@ -22,7 +22,7 @@ struct afl_process afl_process_new(char *folder)
 
 static bool holds_entries(const struct afl_process *afl, const char *name)
 {
-	char *path = format("%s/default/%s", afl->folder, name);
+	AUTO_FREE char *path = format("%s/default/%s", afl->folder, name);
 	DIR *folder = opendir(path);
 	const struct dirent *entry = NULL;
 
@@ -32,7 +32,6 @@ static bool holds_entries(const struct afl_process *afl, const char *name)
 	bool is_found = entry;
 	if (folder)
 		closedir(folder);
-	free(path);
 	return is_found;
 }
 
@@ -51,21 +50,21 @@ static void remove_statistics(const struct afl_process *afl)
 	static const char *const names[] = { "fuzzer_stats", "fastresume.bin" };
 
 	for_each_in_array(name, names) {
-		char *path = format("%s/default/%s", afl->folder, *name);
+		AUTO_FREE char *path = format("%s/default/%s", afl->folder, *name);
 
 		unlink(path);
-		free(path);
 	}
 }
 
 static struct process *launch(const struct afl_process *afl, uint32_t seed,
 			      const int files[LIBRARY_FD + 1], struct error *error)
 {
-	char *library = format("AFL_CUSTOM_MUTATOR_LIBRARY=/proc/self/fd/%d", LIBRARY_FD);
-	char *map_size = format("AFL_MAP_SIZE=%d", AFL_MAP_SIZE);
-	char *input = afl_process_has_queue(afl) ? format("-") : format("%s/seeds", afl->folder);
-	char *self = format("/proc/%d/exe", getpid());
-	char *number = format("%u", seed);
+	AUTO_FREE char *library = format("AFL_CUSTOM_MUTATOR_LIBRARY=/proc/self/fd/%d", LIBRARY_FD);
+	AUTO_FREE char *map_size = format("AFL_MAP_SIZE=%d", AFL_MAP_SIZE);
+	AUTO_FREE char *input =
+		afl_process_has_queue(afl) ? format("-") : format("%s/seeds", afl->folder);
+	AUTO_FREE char *self = format("/proc/%d/exe", getpid());
+	AUTO_FREE char *number = format("%u", seed);
 	// clang-format off
 	const char *const arguments[] = {
 		/* It refuses most values of these, though they mean nothing to our target. */
@@ -84,18 +83,13 @@ static struct process *launch(const struct afl_process *afl, uint32_t seed,
 	// clang-format on
 	struct process *process = process_start(arguments, files, LIBRARY_FD + 1, error);
 
-	free(library);
-	free(map_size);
-	free(input);
-	free(self);
-	free(number);
 	return process;
 }
 
 bool afl_process_start(struct afl_process *afl, const void *library, size_t library_size,
 		       uint32_t seed, struct error *error)
 {
-	char *log_path = format("%s/log.txt", afl->folder);
+	AUTO_FREE char *log_path = format("%s/log.txt", afl->folder);
 	int file = memfd_create("mutator", MFD_CLOEXEC), ends[2] = { -1, -1 };
 
 	remove_statistics(afl);
@@ -110,7 +104,6 @@ bool afl_process_start(struct afl_process *afl, const void *library, size_t libr
 	afl->channel = ends[0];
 	close(ends[1]);
 	close(file);
-	free(log_path);
 	return afl->process;
 }
 

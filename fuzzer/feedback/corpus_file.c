@@ -16,15 +16,11 @@ enum {
 
 static json_t *program_of(const struct log *log, size_t index)
 {
-	struct program program = log_program(log, index);
-	struct text text = { 0 };
+	AUTO(program) program = log_program(log, index);
+	AUTO(text) text = { 0 };
 
 	program_print(&program, &text);
-
-	json_t *value = field_string(text_string(&text));
-	text_free(&text);
-	program_free(&program);
-	return value;
+	return field_string(text_string(&text));
 }
 
 static void print_corpus_entry(const struct corpus_entry *entry, const struct marks *owned,
@@ -151,10 +147,11 @@ static bool take_over(struct corpus_file *file, int fd, const char *staged, size
 bool corpus_file_rewrite(struct corpus_file *file, const struct scratch *scratch,
 			 pthread_mutex_t *lock, struct error *error)
 {
-	char *staged = scratch_path(scratch, CORPUS_FILE), *folder = format("%s", file->path);
+	AUTO_FREE char *staged = scratch_path(scratch, CORPUS_FILE),
+		       *folder = format("%s", file->path);
 	int fd = open(staged, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
 	int old_fd = file->is_open ? file->fd : -1;
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 
 	pthread_mutex_lock(lock);
 
@@ -181,9 +178,6 @@ bool corpus_file_rewrite(struct corpus_file *file, const struct scratch *scratch
 		close(unused);
 	corpus_free(&contents.corpus);
 	reach_free(&contents.reach);
-	text_free(&text);
-	free(staged);
-	free(folder);
 	return is_done;
 }
 

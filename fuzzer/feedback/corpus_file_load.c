@@ -34,7 +34,7 @@ static struct marks take_numbers(struct field_reader *reader, const json_t *reco
 static struct program take_program(struct field_reader *reader, const json_t *record,
 				   const char *key)
 {
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 	struct program program;
 	struct error ignored;
 
@@ -43,7 +43,6 @@ static struct program take_program(struct field_reader *reader, const json_t *re
 		field_require(reader, key, false);
 		program = (struct program){ 0 };
 	}
-	text_free(&text);
 	return program;
 }
 
@@ -78,11 +77,10 @@ static void play(struct playback *playback, const json_t *record)
 		for_each(block, &numbers)
 			reach_add_block(file->reach, *block);
 	} else if (json_object_get(record, "inherited")) {
-		struct program program = take_program(reader, record, "inherited");
+		AUTO(program) program = take_program(reader, record, "inherited");
 
 		if (program.count)
 			log_add_program(&file->inherited, &program);
-		program_free(&program);
 	} else {
 		play_corpus_entry(playback, record);
 	}
@@ -92,9 +90,9 @@ static void play(struct playback *playback, const json_t *record)
 static bool play_line(struct playback *playback, const char *line, size_t length, size_t number,
 		      struct error *error)
 {
-	char *place = format("%s:%zu", playback->file->path, number);
+	AUTO_FREE char *place = format("%s:%zu", playback->file->path, number);
 	json_error_t cause;
-	json_t *record = json_loadb(line, length, 0, &cause);
+	json_auto_t *record = json_loadb(line, length, 0, &cause);
 	bool is_played = record || bad_input(error, "%s: damaged: %s", place, cause.text);
 
 	if (is_played && number == 1) {
@@ -106,8 +104,6 @@ static bool play_line(struct playback *playback, const char *line, size_t length
 		play(playback, record);
 	}
 	is_played = is_played && field_all_right(&playback->reader, place, error);
-	json_decref(record);
-	free(place);
 	return is_played;
 }
 
@@ -117,9 +113,8 @@ static void inherit(struct corpus_file *file)
 		if (!entry->marks)
 			continue;
 
-		struct program program = log_program(&entry->packed, 0);
+		AUTO(program) program = log_program(&entry->packed, 0);
 		log_add_program(&file->inherited, &program);
-		program_free(&program);
 	}
 	corpus_free(file->corpus);
 	reach_free(file->reach);

@@ -44,10 +44,9 @@ static uint64_t needs_of(const struct log *programs)
 	uint64_t needs = 0;
 
 	for (size_t i = 0; i < programs->programs.count; i++) {
-		struct program program = log_program(programs, i);
+		AUTO(program) program = log_program(programs, i);
 
 		needs |= program_needs(&program);
-		program_free(&program);
 	}
 	return needs;
 }
@@ -57,19 +56,17 @@ static enum showing run_all(struct reproduction *repro, const struct log *progra
 			    struct wish wish, struct symptom *shown)
 {
 	enum showing showing = SHOWING_NO;
-	struct failure seen = { 0 };
+	AUTO(failure) seen = { 0 };
 
 	if (programs->programs.count > 1)
 		reproduction_retire_guests(repro);
 	for (size_t i = 0; i < programs->programs.count && showing == SHOWING_NO; i++) {
-		struct program program = log_program(programs, i);
+		AUTO(program) program = log_program(programs, i);
 
 		showing = reproduction_attempt_for(repro, 0, &program, wish, &seen);
-		program_free(&program);
 	}
 	if (showing == SHOWING_YES && shown)
 		*shown = seen.symptom;
-	failure_free(&seen);
 	return showing;
 }
 
@@ -211,10 +208,9 @@ static void try_known(struct search_for_fixes *search, const char *name, const s
 	if (try_often(&search->baseline, programs, wish, tries, &symptom).kind != ANSWER_SHOWS)
 		return;
 
-	char *title = format("%s: %s", symptom_promise(&symptom)->name, symptom.title);
+	AUTO_FREE char *title = format("%s: %s", symptom_promise(&symptom)->name, symptom.title);
 	if (!has_fix(search->fixes, title) && has_gone(search, programs, &symptom))
 		add_fix(search->fixes, name, title);
-	free(title);
 }
 
 static int is_new(const void *unused, const struct symptom *symptom)
@@ -226,8 +222,8 @@ static int is_new(const void *unused, const struct symptom *symptom)
 /* What `regress` would call fixed. The known bugs are the profile's affair. */
 static void try_builtin(struct search_for_fixes *search, const struct builtin *builtin)
 {
-	struct text text = { 0 };
-	struct log programs = { 0 };
+	AUTO(text) text = { 0 };
+	AUTO(log) programs = { 0 };
 	struct program program;
 	struct error ignored;
 
@@ -238,8 +234,6 @@ static void try_builtin(struct search_for_fixes *search, const struct builtin *b
 		try_known(search, builtin->name, &programs, (struct wish){ is_new, NULL }, 1);
 		program_free(&program);
 	}
-	log_free(&programs);
-	text_free(&text);
 }
 
 static int is_expected(const void *expectation, const struct symptom *symptom)
@@ -250,7 +244,7 @@ static int is_expected(const void *expectation, const struct symptom *symptom)
 static void try_expected(struct search_for_fixes *search,
 			 const struct expected_finding *expectation)
 {
-	char *folder = realpath(expectation->folder, NULL);
+	AUTO_FREE char *folder = realpath(expectation->folder, NULL);
 	struct operand operand;
 	struct error ignored; /* a folder with a report alone is good for its key only */
 
@@ -259,7 +253,6 @@ static void try_expected(struct search_for_fixes *search,
 			  (struct wish){ is_expected, expectation }, FIRST_TRIES);
 		operand_free(&operand);
 	}
-	free(folder);
 }
 
 bool baseline_find_fixes(const struct session *baseline, const struct session *kernel,

@@ -1,6 +1,5 @@
 #include "fuzzer/ledger/ledger_json.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "replay/finding/folder.h"
@@ -95,7 +94,7 @@ struct entry entry_of(const json_t *finding, const struct symptom *symptom)
 
 bool entry_load(struct entry *entry, const char *folder)
 {
-	json_t *finding = is_real_folder(folder) ? finding_load(folder, NULL) : NULL;
+	json_auto_t *finding = is_real_folder(folder) ? finding_load(folder, NULL) : NULL;
 	const char *name = basename(folder);
 	struct symptom symptom;
 
@@ -110,7 +109,6 @@ bool entry_load(struct entry *entry, const char *folder)
 		*entry = entry_of(finding, &symptom);
 		entry->name = format("%s", name);
 	}
-	json_decref(finding);
 	return is_loaded;
 }
 

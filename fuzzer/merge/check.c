@@ -81,7 +81,7 @@ static bool check_repeat(struct merge *merge, struct input *const *order, size_t
 {
 	struct input *input = order[place];
 	const char *twin = NULL;
-	struct text example = { 0 };
+	AUTO(text) example = { 0 };
 	size_t shared = 0;
 
 	for (size_t i = 0; i < place; i++) {
@@ -99,7 +99,6 @@ static bool check_repeat(struct merge *merge, struct input *const *order, size_t
 			"%s and %s both hold %s, which would be counted twice: merge the campaigns "
 			"that they were made of",
 			twin, input->results.folder, text_string(&example));
-	text_free(&example);
 	return input->is_repeat || !shared;
 }
 

@@ -11,10 +11,9 @@
 static void inherit(struct log *all, const struct log *more)
 {
 	for (size_t i = 0; i < more->programs.count; i++) {
-		struct program program = log_program(more, i);
+		AUTO(program) program = log_program(more, i);
 
 		log_add_program(all, &program);
-		program_free(&program);
 	}
 }
 
@@ -26,10 +25,9 @@ static void offer_corpus(struct corpus *all, const struct corpus *more)
 		const struct corpus_entry *entry = &more->places.items[place];
 
 		if (owned[place].count) {
-			struct program program = log_program(&entry->packed, 0);
+			AUTO(program) program = log_program(&entry->packed, 0);
 
 			corpus_offer(all, &program, &owned[place], entry->cost);
-			program_free(&program);
 		}
 		free(owned[place].items);
 	}
@@ -38,8 +36,8 @@ static void offer_corpus(struct corpus *all, const struct corpus *more)
 
 static bool add_journal(struct corpus_file *all, const char *folder, struct error *error)
 {
-	struct corpus corpus = { 0 };
-	struct reach reach = { 0 };
+	AUTO(corpus) corpus = { 0 };
+	AUTO(reach) reach = { 0 };
 	struct corpus_file file = { .corpus = &corpus,
 				    .reach = &reach,
 				    .kernel = all->kernel,
@@ -55,27 +53,23 @@ static bool add_journal(struct corpus_file *all, const char *folder, struct erro
 		inherit(&all->inherited, &file.inherited);
 	}
 	corpus_file_close(&file);
-	corpus_free(&corpus);
-	reach_free(&reach);
 	return is_read;
 }
 
 /* Without the journal nothing says what each program reaches, so all are kept. */
 static bool add_programs(struct log *all, const char *folder, struct error *error)
 {
-	char *path = format("%s/corpus.txt", folder);
-	struct operand operand = { 0 };
+	AUTO_FREE char *path = format("%s/corpus.txt", folder);
+	AUTO(operand) operand = { 0 };
 	bool is_read = !file_exists(path) || operand_load_log(&operand, path, error);
 
 	inherit(all, &operand.log);
-	operand_free(&operand);
-	free(path);
 	return is_read;
 }
 
 static bool add_blocks(struct reach *all, const char *folder, struct error *error)
 {
-	char *path = format("%s/coverage.txt", folder);
+	AUTO_FREE char *path = format("%s/coverage.txt", folder);
 	struct lines lines;
 	bool is_read = true;
 
@@ -83,7 +77,6 @@ static bool add_blocks(struct reach *all, const char *folder, struct error *erro
 		is_read = lines_open_file(&lines, path, error) && reach_parse(all, &lines, error);
 		lines_close(&lines);
 	}
-	free(path);
 	return is_read;
 }
 
@@ -130,13 +123,11 @@ static char *kernel_of_journals(const struct merge *merge)
 	struct text kernel = { 0 };
 
 	for_each(input, &merge->inputs) {
-		char *path = format("%s/" CORPUS_FILE, input->results.folder);
-		json_t *heading =
+		AUTO_FREE char *path = format("%s/" CORPUS_FILE, input->results.folder);
+		json_auto_t *heading =
 			kernel.length ? NULL : json_load_file(path, JSON_DISABLE_EOF_CHECK, NULL);
 
 		text_add(&kernel, "%s", json_string_at(heading, "kernel"));
-		json_decref(heading);
-		free(path);
 	}
 	return kernel.data ?: format("%s", "");
 }
@@ -156,7 +147,7 @@ bool merge_coverage(struct merge *merge, struct error *error)
 	if (!json_is_object(feedback))
 		return true;
 
-	char *kernel = kernel_of_journals(merge);
+	AUTO_FREE char *kernel = kernel_of_journals(merge);
 	struct corpus_file all = { .corpus = &corpus,
 				   .reach = &reach,
 				   .kernel = kernel,
@@ -172,6 +163,5 @@ bool merge_coverage(struct merge *merge, struct error *error)
 	corpus_file_close(&all);
 	corpus_free(&corpus);
 	reach_free(&reach);
-	free(kernel);
 	return is_saved;
 }

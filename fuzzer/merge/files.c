@@ -1,7 +1,6 @@
 /* What a merged campaign takes over as it is. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -28,7 +27,7 @@ static off_t size_of(const char *path)
 static bool copy_file(struct merge *merge, const char *from, const char *folder,
 		      struct error *error)
 {
-	char *to = format("%s/%s", folder, basename(from));
+	AUTO_FREE char *to = format("%s/%s", folder, basename(from));
 	int source = open(from, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
 	ssize_t size = 0;
 
@@ -46,88 +45,74 @@ static bool copy_file(struct merge *merge, const char *from, const char *folder,
 				  merge->folder, strerror(errno));
 		close(source);
 	}
-	free(to);
 	return size == 0;
 }
 
 bool merge_copy_folder(struct merge *merge, const char *from, const char *shelf, const char *name,
 		       struct error *error)
 {
-	char *staged = scratch_path(&merge->scratch, "folder");
-	char *place = format("%s/%s", merge->folder, shelf);
-	struct paths paths = folder_paths(from);
+	AUTO_FREE char *staged = scratch_path(&merge->scratch, "folder");
+	AUTO_FREE char *place = format("%s/%s", merge->folder, shelf);
+	AUTO(paths) paths = folder_paths(from);
 	bool is_done = folder_create(staged, error);
 
 	for_each(path, &paths)
 		if (is_done && size_of(*path) >= 0)
 			is_done = copy_file(merge, *path, staged, error);
 	is_done = is_done && scratch_move(staged, place, name, error);
-	paths_free(&paths);
-	free(place);
-	free(staged);
 	return is_done;
 }
 
 static bool copy_kernel(struct merge *merge, const char *campaign, const char *name,
 			struct error *error)
 {
-	char *from = format("%s/%s", campaign, name);
-	bool is_done = !is_real_folder(from) || !folder_has(from, KEPT_IMAGE) ||
-		       folder_has(merge->folder, name) ||
-		       merge_copy_folder(merge, from, ".", name, error);
+	AUTO_FREE char *from = format("%s/%s", campaign, name);
 
-	free(from);
-	return is_done;
+	return !is_real_folder(from) || !folder_has(from, KEPT_IMAGE) ||
+	       folder_has(merge->folder, name) || merge_copy_folder(merge, from, ".", name, error);
 }
 
 /* The reports of findings from before a --new-kernel name these. */
 static bool copy_former_kernels(struct merge *merge, const char *campaign, struct error *error)
 {
-	struct paths paths = folder_paths(campaign);
+	AUTO(paths) paths = folder_paths(campaign);
 	bool is_done = true;
 
 	for_each(path, &paths)
 		if (is_done && starts_with(basename(*path), FORMER_KERNEL_PREFIX))
 			is_done = copy_kernel(merge, campaign, basename(*path), error);
-	paths_free(&paths);
 	return is_done;
 }
 
 static bool copy_shorter(struct merge *merge, const char *campaign, const char *shelf,
 			 struct error *error)
 {
-	char *from = format("%s/%s", campaign, shelf), *to = format("%s/%s", merge->folder, shelf);
-	struct paths paths = is_real_folder(from) ? folder_paths(from) : (struct paths){ 0 };
+	AUTO_FREE char *from = format("%s/%s", campaign, shelf),
+		       *to = format("%s/%s", merge->folder, shelf);
+	AUTO(paths) paths = is_real_folder(from) ? folder_paths(from) : (struct paths){ 0 };
 	bool is_done = true;
 
 	for_each(path, &paths) {
-		char *kept = format("%s/%s", to, basename(*path));
+		AUTO_FREE char *kept = format("%s/%s", to, basename(*path));
 		off_t size = size_of(*path), kept_size = size_of(kept);
 
 		if (is_done && size > 0 && (kept_size < 0 || size < kept_size))
 			is_done = folder_create(to, error) && copy_file(merge, *path, to, error);
-		free(kept);
 	}
-	paths_free(&paths);
-	free(from);
-	free(to);
 	return is_done;
 }
 
 static bool copy_variants(struct merge *merge, const char *campaign, struct error *error)
 {
-	char *from = format("%s/" VARIANTS_SHELF, campaign),
-	     *to = format("%s/" VARIANTS_SHELF, merge->folder);
-	struct paths paths = is_real_folder(from) ? folder_paths(from) : (struct paths){ 0 };
+	AUTO_FREE char *from = format("%s/" VARIANTS_SHELF, campaign),
+		       *to = format("%s/" VARIANTS_SHELF, merge->folder);
+	AUTO(paths) paths = is_real_folder(from) ? folder_paths(from) : (struct paths){ 0 };
 	bool is_done = true;
 
 	for_each(path, &paths)
 		if (is_done && is_real_folder(*path) && !folder_has(to, basename(*path)))
 			is_done = merge_copy_folder(merge, *path, VARIANTS_SHELF, basename(*path),
 						    error);
-	paths_free(&paths);
-	free(from);
-	free(to);
 	return is_done;
 }
 

@@ -166,13 +166,12 @@ static bool keep(struct merge *merge, const struct distinct *distinct, struct er
 
 	if (best->folder) {
 		/* Two keys may have one hash. */
-		char *wanted = format("%s/%s/%s", merge->folder, shelf, basename(best->folder));
-		char *path = path_unused(wanted, "");
+		AUTO_FREE char *wanted =
+			format("%s/%s/%s", merge->folder, shelf, basename(best->folder));
+		AUTO_FREE char *path = path_unused(wanted, "");
 
 		is_kept = merge_copy_folder(merge, best->folder, shelf, basename(path), error);
 		field_put(entry, "name", field_string(basename(path)));
-		free(path);
-		free(wanted);
 	}
 	json_array_append_new(json_object_get(merge->summary, shelf), entry);
 	return is_kept;

@@ -142,7 +142,7 @@ void merge_totals(struct merge *merge)
 {
 	static const char *const nullable[] = { "error", "shard", "feedback", "diff" };
 	json_t *sources = json_array();
-	struct notes gaps = { 0 };
+	AUTO(notes) gaps = { 0 };
 
 	for_each_counted(input, merge)
 		json_array_extend(sources, input->sources);
@@ -160,7 +160,6 @@ void merge_totals(struct merge *merge)
 	for_each_in_array(key, nullable)
 		if (!json_at(merge->summary, *key))
 			field_put(merge->summary, *key, json_null());
-	notes_free(&gaps);
 }
 
 /* Between two moments a total is taken to grow evenly. After the last it stays. */

@@ -25,12 +25,11 @@ static const char *const testimony_words[] = {
 
 static bool add_hash(const char *path, struct text *out)
 {
-	struct text bytes = { 0 };
+	AUTO(text) bytes = { 0 };
 	struct error ignored;
 	bool is_read = file_read(path, LARGEST_FILE, &bytes, &ignored);
 
 	text_add(out, "%" PRIx64 "\n", hash_bytes(text_string(&bytes), bytes.length));
-	text_free(&bytes);
 	return is_read;
 }
 
@@ -39,17 +38,14 @@ static uint64_t key_of(const struct target *target)
 {
 	struct error ignored;
 	const struct arch *arch = arch_named(target->arch, &ignored);
-	struct text all = { 0 };
+	AUTO(text) all = { 0 };
 	bool is_known = add_hash(target->image, &all) && add_hash("/proc/self/exe", &all) &&
 			qemu_add_version(target->qemu, arch, &all);
 
 	text_add(&all, "%s\n%s\n%s\n%d", target->fault ?: "", target->append, target->qemu ?: "",
 		 guests_use_kvm(arch));
 	text_add(&all, "%s", settings_name(target->is_untuned));
-
-	uint64_t key = is_known ? hash_string(all.data) : 0;
-	text_free(&all);
-	return key;
+	return is_known ? hash_string(all.data) : 0;
 }
 
 static json_t *to_json(const struct testimonies *testimonies)
@@ -77,8 +73,8 @@ static char *path_of(uint64_t key)
 struct testimonies testimonies_recall(const struct target *target)
 {
 	struct testimonies none = { .key = key_of(target) }, read = none;
-	char *path = path_of(read.key);
-	json_t *stored = json_load_file(path, 0, NULL);
+	AUTO_FREE char *path = path_of(read.key);
+	json_auto_t *stored = json_load_file(path, 0, NULL);
 
 	for_each_bug(bug)
 		for (size_t word = 0; word < ARRAY_SIZE(testimony_words); word++)
@@ -86,25 +82,21 @@ struct testimonies testimonies_recall(const struct target *target)
 				   testimony_words[word]) == 0)
 				read.of[bug] = (enum testimony)word;
 
-	json_t *again = to_json(&read);
+	json_auto_t *again = to_json(&read);
 	bool is_whole = json_equal(stored, again);
 
-	json_decref(again);
-	json_decref(stored);
-	free(path);
 	return is_whole ? read : none;
 }
 
 void testimonies_remember(const struct testimonies *testimonies)
 {
 	char *path = path_of(testimonies->key), *name = strrchr(path, '/');
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 	struct error ignored;
 
 	*name++ = '\0';
 	field_print(to_json(testimonies), false, &text);
 	if (testimonies->key)
 		save_text(path, name, &text, &ignored);
-	text_free(&text);
 	free(path);
 }

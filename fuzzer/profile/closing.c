@@ -44,7 +44,7 @@ void closing_add_symptom(struct closing *closing, enum heading heading,
 			 const struct symptom *symptom, const struct features *profile)
 {
 	int bug = symptom_bug(symptom);
-	struct text words = { 0 };
+	AUTO(text) words = { 0 };
 
 	if (bug == NONE) {
 		/* The title of a difference names the oracle that it breaks. */
@@ -58,7 +58,6 @@ void closing_add_symptom(struct closing *closing, enum heading heading,
 	} else {
 		closing_add(closing, heading, known_bugs[bug]->name, NULL);
 	}
-	text_free(&words);
 }
 
 static void add_change(struct closing *closing, const char *name, enum bug_change change)

@@ -9,12 +9,10 @@
 
 static uint64_t taken(const char *accepted, const char *name)
 {
-	char *key = format(TAKES_KEY "%s ", name);
+	AUTO_FREE char *key = format(TAKES_KEY "%s ", name);
 	const char *line = strstr(accepted, key);
-	uint64_t mask = line ? strtoull(line + strlen(key), NULL, 0) : 0;
 
-	free(key);
-	return mask;
+	return line ? strtoull(line + strlen(key), NULL, 0) : 0;
 }
 
 static void print_runs(uint64_t mask, struct text *out)

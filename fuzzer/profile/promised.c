@@ -45,14 +45,13 @@ struct configuration {
 
 static bool is_configured(struct configuration *config, const char *option)
 {
-	struct text origin = { 0 };
+	AUTO(text) origin = { 0 };
 
 	if (!config->is_sought &&
 	    kernel_config_find(config->target, config->release, &config->text, &origin) &&
 	    (strstr(origin.data, STALE_CONFIG) || strstr(config->text.data, STALE_CONFIG)))
 		text_truncate(&config->text, 0);
 	config->is_sought = true;
-	text_free(&origin);
 	return strstr(text_string(&config->text), option);
 }
 

@@ -1,6 +1,5 @@
 #include "fuzzer/profile/stored.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -13,7 +12,7 @@
 json_t *kernel_profile_to_json(const struct features *features)
 {
 	json_t *profile = json_pack("{s:[], s:[]}", "offers", "broken");
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 
 	for_each_in_array(key, evidence_keys)
 		field_put(profile, *key, json_array());
@@ -27,7 +26,6 @@ json_t *kernel_profile_to_json(const struct features *features)
 		for (const char *name; list && (name = next_word(&line));)
 			json_array_append_new(list, field_string(name));
 	}
-	text_free(&text);
 	return profile;
 }
 
@@ -43,10 +41,9 @@ static bool take_value(struct features *features, const char *key, const char *v
 		return true;
 	}
 
-	char *line = format("%s %s", key, value);
-	bool is_taken = features_parse_line(features, line);
-	free(line);
-	return is_taken;
+	AUTO_FREE char *line = format("%s %s", key, value);
+
+	return features_parse_line(features, line);
 }
 
 static bool take_profile(struct features *features, json_t *profile, const char *path,
@@ -122,8 +119,7 @@ bool baseline_find(const struct options *options, const struct target *kernel,
 				 "--baseline-fault and --baseline-append",
 				 name);
 
-	char *path = format("%s%s", name, is_folder ? "/" SUMMARY_FILE : "");
-	bool is_loaded = load_summary(stored, path, kernel, error);
-	free(path);
-	return is_loaded;
+	AUTO_FREE char *path = format("%s%s", name, is_folder ? "/" SUMMARY_FILE : "");
+
+	return load_summary(stored, path, kernel, error);
 }

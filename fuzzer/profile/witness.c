@@ -42,7 +42,7 @@ static void judge_run(struct hearing *hearing, const struct program *program,
 		      const struct trace *trace, int bug, struct count *count)
 {
 	const struct features *features = session_features(hearing->session);
-	struct verdict verdict = judge(features, program, trace);
+	AUTO(verdict) verdict = judge(features, program, trace);
 	int oracle = oracle_named(program->check);
 
 	for_each(violation, &verdict.violations)
@@ -55,14 +55,13 @@ static void judge_run(struct hearing *hearing, const struct program *program,
 	if (verdict_spoils_guest(&verdict) ||
 	    (verdict.violations.count && bug != NONE && known_bugs[bug]->is_harmful))
 		session_retire_guest(hearing->session);
-	verdict_free(&verdict);
 }
 
 static void run_once(struct hearing *hearing, const struct program *program, int bug,
 		     struct count *count)
 {
 	struct session *session = hearing->session;
-	struct run run = session_run(session, program, hearing->error);
+	AUTO(run) run = session_run(session, program, hearing->error);
 
 	count->runs++;
 	count->mishaps += run.outcome != RUN_TRACED;
@@ -73,7 +72,6 @@ static void run_once(struct hearing *hearing, const struct program *program, int
 	else /* If another guest boots, it was the program that ended the last. */
 		hearing->has_given_up =
 			run.outcome == RUN_INTERRUPTED || !session_guest(session, hearing->error);
-	run_free(&run);
 }
 
 /* Until enough runs have passed. None if the kernel lacks what the program needs. */

@@ -64,10 +64,12 @@ static bool write_unless_taken(const char *path, const struct text *text, struct
 
 static bool add(struct test *test, const char *corpus, struct error *error)
 {
-	char *folder = format("%s%s", corpus, is_built_in(corpus) ? "/" FINDINGS_FOLDER : "");
-	char *name = name_for(test), *path = format("%s/%s.%s", folder, *name ? name : "test",
-						    test->private_title ? "private" : "txt");
-	struct text text = { 0 };
+	AUTO_FREE char *folder =
+		format("%s%s", corpus, is_built_in(corpus) ? "/" FINDINGS_FOLDER : "");
+	AUTO_FREE char *name = name_for(test),
+		       *path = format("%s/%s.%s", folder, *name ? name : "test",
+				      test->private_title ? "private" : "txt");
+	AUTO(text) text = { 0 };
 
 	if (!test->comment.length)
 		text_add(&test->comment, "Expected: %s.",
@@ -90,10 +92,6 @@ static bool add(struct test *test, const char *corpus, struct error *error)
 		      stderr);
 	else if (is_added && is_built_in(corpus))
 		fputs("perfidy: `make` builds it in\n", stderr);
-	text_free(&text);
-	free(path);
-	free(name);
-	free(folder);
 	return is_added;
 }
 
@@ -101,11 +99,10 @@ enum exit_status regress_add(const struct options *options)
 {
 	struct tests tests = { 0 };
 	struct error error;
-	char *corpus = find_corpus(options, &error);
+	AUTO_FREE char *corpus = find_corpus(options, &error);
 	bool is_added = corpus && tests_add_one(&tests, options->regress.added, &error) &&
 			add(&tests.items[0], corpus, &error);
 
 	tests_free(&tests);
-	free(corpus);
 	return is_added ? STATUS_CLEAN : error_report(&error);
 }

@@ -124,7 +124,7 @@ static void print_comments(const struct test *test, struct text *out)
 
 void test_print(const struct test *test, struct text *out)
 {
-	struct text programs = { 0 };
+	AUTO(text) programs = { 0 };
 
 	for_each(program, &test->programs)
 		program_print(program, &programs);
@@ -133,5 +133,4 @@ void test_print(const struct test *test, struct text *out)
 	text_add_bytes(out, programs.data, heading);
 	print_comments(test, out);
 	text_add(out, "%s", programs.data + heading);
-	text_free(&programs);
 }

@@ -37,16 +37,13 @@ struct shipment {
 
 static bool is_ours_to_fill(const char *folder, struct error *error)
 {
-	char *path = format("%s/Makefile", folder);
-	struct paths paths = folder_paths(folder);
-	struct text makefile = { 0 };
+	AUTO_FREE char *path = format("%s/Makefile", folder);
+	AUTO(paths) paths = folder_paths(folder);
+	AUTO(text) makefile = { 0 };
 	bool is_ours = (!paths.count && !folder_has(folder, ".gitignore")) ||
 		       (file_read(path, MAX_MAKEFILE_SIZE, &makefile, error) &&
 			strstr(text_string(&makefile), MARK));
 
-	text_free(&makefile);
-	paths_free(&paths);
-	free(path);
 	return is_ours ||
 	       bad_input(error, "%s holds files that no export wrote: name another folder", folder);
 }
@@ -98,7 +95,7 @@ static char *choose_name(const struct shipment *shipment, const struct test *tes
 {
 	const char *slash = strrchr(test->name, '/');
 	const char *start = slash ? memrchr(test->name, '/', (size_t)(slash - test->name)) : NULL;
-	char *stem = test_file_name(start ?: test->name);
+	AUTO_FREE char *stem = test_file_name(start ?: test->name);
 
 	for (char *dot; (dot = strchr(stem, '.'));)
 		*dot = '-';
@@ -108,7 +105,6 @@ static char *choose_name(const struct shipment *shipment, const struct test *tes
 		free(name);
 		name = format("%s_%u", stem, number);
 	}
-	free(stem);
 	return name;
 }
 
@@ -127,14 +123,11 @@ static char *excuse_for(const struct test *test)
 
 static bool join(const struct test *test, struct program *joined)
 {
-	struct log log = { 0 };
+	AUTO(log) log = { 0 };
 
 	for_each(program, &test->programs)
 		log_add_program(&log, program);
-
-	bool is_joined = log_join(&log, joined);
-	log_free(&log);
-	return is_joined;
+	return log_join(&log, joined);
 }
 
 /* Returns why it cannot be written, or NULL. */
@@ -143,7 +136,7 @@ static const char *emit_test(const struct shipment *shipment, const struct test 
 {
 	struct operand operand = { .path = test->name };
 	struct program *program = &operand.recording.program;
-	char *excuse = excuse_for(test);
+	AUTO_FREE char *excuse = excuse_for(test);
 	struct selftest selftest = { name, text_string(&test->comment), excuse, 0 };
 	const char *obstacle = NULL;
 	struct error ignored;
@@ -165,7 +158,6 @@ static const char *emit_test(const struct shipment *shipment, const struct test 
 				  "--arch arm64"
 				: "it would check nothing";
 	program_free(program);
-	free(excuse);
 	return obstacle;
 }
 
@@ -221,7 +213,7 @@ static bool claim_names(struct shipment *shipment, struct error *error)
 	text_free(&old);
 	free(path);
 	for_each(name, &shipment->names) {
-		char *line = format("\n/%s\n", *name);
+		AUTO_FREE char *line = format("\n/%s\n", *name);
 
 		path = format("%s/%s.c", shipment->folder, *name);
 		if (!strstr(ignored->data, line)) {
@@ -230,7 +222,6 @@ static bool claim_names(struct shipment *shipment, struct error *error)
 			text_add(ignored, "%s", line + ends_with(ignored->data, "\n"));
 		}
 		free(path);
-		free(line);
 	}
 	return is_free;
 }
@@ -240,10 +231,9 @@ static bool save_sources(struct shipment *shipment, struct error *error)
 	bool is_saved = true;
 
 	for (size_t i = 0; i < shipment->names.count && is_saved; i++) {
-		char *file = format("%s.c", shipment->names.items[i]);
+		AUTO_FREE char *file = format("%s.c", shipment->names.items[i]);
 
 		is_saved = save_text(shipment->folder, file, &shipment->sources.items[i], error);
-		free(file);
 	}
 	return is_saved;
 }
@@ -259,8 +249,8 @@ static bool save_string(const char *folder, const char *name, const char *string
 
 static bool save_scaffolding(struct shipment *shipment, struct error *error)
 {
-	char *runner = format("%s/run_tests.sh", shipment->folder);
-	char *settings = format("# " SPDX "timeout=%d\n", TIME_LIMIT_SECONDS);
+	AUTO_FREE char *runner = format("%s/run_tests.sh", shipment->folder);
+	AUTO_FREE char *settings = format("# " SPDX "timeout=%d\n", TIME_LIMIT_SECONDS);
 
 	if (shipment->harmful_count)
 		text_add(&shipment->makefile,
@@ -268,17 +258,12 @@ static bool save_scaffolding(struct shipment *shipment, struct error *error)
 			 "broken.\n%s",
 			 shipment->harmful.data);
 	text_add(&shipment->makefile, "\n%s", selftest_rules);
-
-	bool is_saved =
-		save_text(shipment->folder, "Makefile", &shipment->makefile, error) &&
-		save_text(shipment->folder, ".gitignore", &shipment->ignored, error) &&
-		save_string(shipment->folder, "config", selftest_config, error) &&
-		save_string(shipment->folder, "settings", settings, error) &&
-		save_string(shipment->folder, "run_tests.sh", selftest_runner, error) &&
-		(chmod(runner, 0755) == 0 || bad_input(error, "%s: %s", runner, strerror(errno)));
-	free(settings);
-	free(runner);
-	return is_saved;
+	return save_text(shipment->folder, "Makefile", &shipment->makefile, error) &&
+	       save_text(shipment->folder, ".gitignore", &shipment->ignored, error) &&
+	       save_string(shipment->folder, "config", selftest_config, error) &&
+	       save_string(shipment->folder, "settings", settings, error) &&
+	       save_string(shipment->folder, "run_tests.sh", selftest_runner, error) &&
+	       (chmod(runner, 0755) == 0 || bad_input(error, "%s: %s", runner, strerror(errno)));
 }
 
 enum exit_status regress_export(const struct regression *regression)

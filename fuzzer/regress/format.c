@@ -1,7 +1,5 @@
 #include "fuzzer/regress/format.h"
 
-#include <stdlib.h>
-
 size_t suite_count(const struct suite *suite, enum grade grade)
 {
 	size_t count = 0;
@@ -21,9 +19,9 @@ void suite_add_totals(const struct suite *suite, struct text *out)
 
 void suite_add_closing(const struct suite *suite, struct text *out)
 {
-	struct closing closing = { 0 };
+	AUTO(closing) closing = { 0 };
 	size_t unchecked = suite_count(suite, GRADE_SKIP) + suite_count(suite, GRADE_ERROR);
-	char *tests = format("%zu of the tests", unchecked);
+	AUTO_FREE char *tests = format("%zu of the tests", unchecked);
 
 	for (size_t index = 0; index < suite->count; index++)
 		closing_merge(&closing, &suite->results[index].closing);
@@ -32,6 +30,4 @@ void suite_add_closing(const struct suite *suite, struct text *out)
 	if (suite->profile)
 		closing_add_profile(&closing, suite->profile);
 	closing_print(&closing, out);
-	closing_free(&closing);
-	free(tests);
 }

@@ -42,7 +42,7 @@ static void add_case(const struct test_result *result, struct text *out)
 	};
 	const char *element = forms[result->grade].element, *type = forms[result->grade].type;
 	const char *slash = strrchr(result->name, '/');
-	struct text words = { 0 };
+	AUTO(text) words = { 0 };
 
 	text_add(out, "    <testcase classname=\"perfidy%s", slash ? "." : "");
 	add_escaped(result->name, slash ? (size_t)(slash - result->name) : 0, out);
@@ -63,12 +63,11 @@ static void add_case(const struct test_result *result, struct text *out)
 		text_add(out, "</%s>\n    ", element ?: "system-out");
 	}
 	text_add(out, "</testcase>\n");
-	text_free(&words);
 }
 
 static void end(const struct suite *suite, struct text *out)
 {
-	struct text counts = { 0 };
+	AUTO(text) counts = { 0 };
 	uint64_t duration = 0;
 
 	for (size_t index = 0; index < suite->count; index++)
@@ -88,7 +87,6 @@ static void end(const struct suite *suite, struct text *out)
 	for (size_t index = 0; index < suite->count; index++)
 		add_case(&suite->results[index], out);
 	text_add(out, "  </testsuite>\n</testsuites>\n");
-	text_free(&counts);
 }
 
 const struct result_format format_junit = { .name = "junit", .end = end };

@@ -73,13 +73,12 @@ static void add(const struct suite *suite, size_t index, struct text *out)
 
 static void end(const struct suite *suite, struct text *out)
 {
-	struct text lines = { 0 };
+	AUTO(text) lines = { 0 };
 
 	suite_add_totals(suite, &lines);
 	text_add(&lines, "\n");
 	suite_add_closing(suite, &lines);
 	add_diagnostics("", &lines, out);
-	text_free(&lines);
 }
 
 const struct result_format format_ktap = { "ktap", begin, add, end };

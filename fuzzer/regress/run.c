@@ -111,13 +111,13 @@ static void save_failures(struct runner *runner, const struct trial *trial,
 		if (shown->failure.symptom.bug != NONE && result->grade != GRADE_FAIL)
 			continue;
 
-		char *name = symptom_name(&shown->failure.symptom);
-		char *wanted = format("%s/%s%zu-%s", runner->regression->options->out,
-				      is_private ? "private-" : "", index + 1, name);
-		char *folder = path_unused(wanted, "");
+		AUTO_FREE char *name = symptom_name(&shown->failure.symptom);
+		AUTO_FREE char *wanted = format("%s/%s%zu-%s", runner->regression->options->out,
+						is_private ? "private-" : "", index + 1, name);
+		AUTO_FREE char *folder = path_unused(wanted, "");
 		struct failure failure = failure_copy(&shown->failure);
-		struct finding finding = finding_new(&failure);
-		json_t *more = json_object();
+		AUTO(finding) finding = finding_new(&failure);
+		json_auto_t *more = json_object();
 		struct text told = { 0 };
 		struct error error;
 
@@ -135,11 +135,6 @@ static void save_failures(struct runner *runner, const struct trial *trial,
 			text_add(&result->details, "saved in %s\n", folder);
 		else
 			text_add(&result->details, "not saved: %s\n", error.message);
-		json_decref(more);
-		finding_free(&finding);
-		free(folder);
-		free(wanted);
-		free(name);
 	}
 }
 
@@ -163,14 +158,13 @@ bool regress_requires(const struct regression *regression, const struct test *te
 
 static void enforce_requirement(struct test_result *result)
 {
-	struct text reason = result->summary;
+	AUTO(text) reason = result->summary;
 
 	result->grade = GRADE_FAIL;
 	result->has_verdict = true;
 	result->summary = (struct text){ 0 };
 	text_add(&result->summary, "required, but %s", text_string(&reason));
 	closing_add(&result->closing, HEADING_NOT_CHECKED, result->name, result->summary.data);
-	text_free(&reason);
 }
 
 /* A result without a name if the guests gave out first. */
@@ -335,7 +329,7 @@ static void conclude(struct runner *runner)
 /* For a CI job's log, where the XML itself is not shown. */
 static void print_digest(const struct suite *suite)
 {
-	struct text out = { 0 };
+	AUTO(text) out = { 0 };
 
 	for (const struct test_result *result = suite->results;
 	     result < suite->results + suite->count; result++) {
@@ -351,7 +345,6 @@ static void print_digest(const struct suite *suite)
 	text_add(&out, "\n");
 	suite_add_closing(suite, &out);
 	fputs(out.data, stderr);
-	text_free(&out);
 }
 
 static bool find_targets(struct runner *runner)
@@ -396,10 +389,9 @@ static enum exit_status status_of(const struct runner *runner)
 	if (status)
 		return status;
 
-	char *why = format("every test was skipped or did not finish; the first: %s",
-			   text_string(&suite->results[0].summary));
+	AUTO_FREE char *why = format("every test was skipped or did not finish; the first: %s",
+				     text_string(&suite->results[0].summary));
 	status = report_nothing_checked(why);
-	free(why);
 	return status;
 }
 

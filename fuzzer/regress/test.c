@@ -40,8 +40,8 @@ static bool take_programs(struct test *test, const struct log *log, struct error
 static void learn_from_record(struct test *test, const char *path)
 {
 	const char *name = basename(path);
-	char *stem = format("%.*s", (int)strcspn(name, "."), name),
-	     *tail = format("/known/%s.txt", stem);
+	AUTO_FREE char *stem = format("%.*s", (int)strcspn(name, "."), name),
+		       *tail = format("/known/%s.txt", stem);
 	int bug = bug_of_witness(stem);
 
 	if (test->known == NONE && bug != NONE &&
@@ -50,17 +50,15 @@ static void learn_from_record(struct test *test, const char *path)
 		test->is_erratic = known_bugs[bug]->is_erratic;
 		test->is_harmful |= known_bugs[bug]->is_harmful;
 	}
-	free(stem);
-	free(tail);
 }
 
 bool tests_add_builtin(struct tests *tests, const struct builtin *builtin, struct error *error)
 {
-	char *name = format("%s/%s.txt", builtin->folder, builtin->name);
+	AUTO_FREE char *name = format("%s/%s.txt", builtin->folder, builtin->name);
 	struct test *test = add_empty(tests, name);
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 	struct lines lines;
-	struct log log = { 0 };
+	AUTO(log) log = { 0 };
 
 	text_add(&text, "%s", builtin->text);
 
@@ -73,9 +71,6 @@ bool tests_add_builtin(struct tests *tests, const struct builtin *builtin, struc
 		lines_close(&lines);
 	}
 	learn_from_record(test, name);
-	log_free(&log);
-	text_free(&text);
-	free(name);
 	return is_read;
 }
 
@@ -107,8 +102,7 @@ static void describe(struct test *test, const struct symptom *symptom, const cha
 /* The trace is judged again, since its bug may have become a known one. */
 static void learn_from_trace(struct test *test, const struct recording *recording)
 {
-	struct verdict verdict =
-		judge(&recording->features, &recording->program, &recording->trace);
+	AUTO(verdict) verdict = judge(&recording->features, &recording->program, &recording->trace);
 	const struct violation *violation =
 		first_new_violation(&verdict) ?: verdict.violations.items;
 
@@ -117,7 +111,6 @@ static void learn_from_trace(struct test *test, const struct recording *recordin
 
 		describe(test, &symptom, recording->features.release);
 	}
-	verdict_free(&verdict);
 }
 
 static void learn_from_title(struct test *test, const char *title)
@@ -135,7 +128,7 @@ static void learn_from_title(struct test *test, const char *title)
 /* A folder without one is only a program. */
 static void learn_from_finding(struct test *test, const char *folder, bool folder_has_trace)
 {
-	json_t *finding = finding_load(folder, NULL);
+	json_auto_t *finding = finding_load(folder, NULL);
 	struct rate rate = json_rate_at(finding, "program_rate");
 	struct symptom symptom;
 	bool is_whole = symptom_take(finding, &symptom);
@@ -148,39 +141,34 @@ static void learn_from_finding(struct test *test, const char *folder, bool folde
 		else if (is_whole && !folder_has_trace)
 			describe(test, &symptom, "");
 	}
-	json_decref(finding);
 }
 
 static bool add_culprits(struct test *test, const char *folder, struct error *error)
 {
-	char *path = format("%s/culprits.txt", folder);
-	struct operand culprits = { 0 };
-	bool is_read = !file_exists(path) || (operand_load_log(&culprits, path, error) &&
-					      operand_can_run(&culprits, error) &&
-					      take_programs(test, &culprits.log, error));
+	AUTO_FREE char *path = format("%s/culprits.txt", folder);
+	AUTO(operand) culprits = { 0 };
 
-	operand_free(&culprits);
-	free(path);
-	return is_read;
+	return !file_exists(path) ||
+	       (operand_load_log(&culprits, path, error) && operand_can_run(&culprits, error) &&
+		take_programs(test, &culprits.log, error));
 }
 
 /* A file of a private finding's folder is as private as the folder. */
 static void check_privacy(struct test *test, const struct operand *operand)
 {
-	char *folder = realpath(operand->path, NULL);
+	AUTO_FREE char *folder = realpath(operand->path, NULL);
 
 	if (folder)
 		*strrchr(folder, '/') = '\0';
 
-	json_t *finding = folder && folder_is_finding(folder) ? finding_load(folder, NULL) : NULL;
+	json_auto_t *finding =
+		folder && folder_is_finding(folder) ? finding_load(folder, NULL) : NULL;
 	if (json_flag_at(finding, "private"))
 		test->private_title = format("%s", json_string_value(json_at(finding, "title"))
 							   ?: "a damaged finding");
 	else if ((test->key && key_is_private(test->key)) ||
 		 (operand->has_trace && recording_is_private(&operand->recording)))
 		test->private_title = key_title(test->key ?: "");
-	json_decref(finding);
-	free(folder);
 }
 
 static bool tests_add_file(struct tests *tests, const char *path, struct error *error)
@@ -224,7 +212,7 @@ static bool add_folder(struct tests *tests, const char *folder, struct error *er
 
 static bool add_shelf(struct tests *tests, const char *shelf, struct error *error)
 {
-	struct paths paths = folder_paths(shelf);
+	AUTO(paths) paths = folder_paths(shelf);
 	bool is_read = true;
 
 	for_each(path, &paths) {
@@ -235,23 +223,21 @@ static bool add_shelf(struct tests *tests, const char *shelf, struct error *erro
 		else if (is_real_folder(*path)) /* a link could lead back to a folder above */
 			is_read = add_folder(tests, *path, error);
 	}
-	paths_free(&paths);
 	return is_read;
 }
 
 static bool add_folder(struct tests *tests, const char *folder, struct error *error)
 {
-	char *plain = format("%.*s", (int)strlen(folder) - ends_with(folder, "/"), folder);
+	AUTO_FREE char *plain =
+		format("%.*s", (int)strlen(folder) - ends_with(folder, "/"), folder);
 	bool is_campaign = folder_is_campaign(folder);
 	bool is_read = is_campaign || add_shelf(tests, plain, error);
 
 	for_each_in_array(name, confirmed_shelves) {
-		char *shelf = format("%s/%s", plain, *name);
+		AUTO_FREE char *shelf = format("%s/%s", plain, *name);
 
 		is_read = is_read && (!is_campaign || add_shelf(tests, shelf, error));
-		free(shelf);
 	}
-	free(plain);
 	return is_read;
 }
 

@@ -105,7 +105,7 @@ static bool judge_trace(struct trial *trial, const struct program *program,
 			const struct trace *trace)
 {
 	const struct features *features = session_features(trial->session);
-	struct verdict verdict = judge(features, program, trace);
+	AUTO(verdict) verdict = judge(features, program, trace);
 	int oracle = trial->test->oracle;
 	bool tells = verdict.tally.claims[oracle == NONE ? oracle_named("call.result") : oracle];
 
@@ -120,7 +120,6 @@ static bool judge_trace(struct trial *trial, const struct program *program,
 	}
 	if (verdict_spoils_guest(&verdict))
 		session_retire_guest(trial->session);
-	verdict_free(&verdict);
 	return tells;
 }
 
@@ -147,7 +146,7 @@ static bool run_program(struct trial *trial, const struct program *program, bool
 
 	uint64_t start = guest_usable_time(guest);
 	unsigned boots = session_boots(trial->session);
-	struct run run = session_run(trial->session, program, &trial->error);
+	AUTO(run) run = session_run(trial->session, program, &trial->error);
 	struct error error;
 	bool goes_on = false;
 
@@ -176,7 +175,6 @@ static bool run_program(struct trial *trial, const struct program *program, bool
 		else if (!goes_on)
 			note_mishap(trial, "one of the program's actors was lost");
 	}
-	run_free(&run);
 	return goes_on;
 }
 

@@ -1,6 +1,5 @@
 #include "fuzzer/regress/verdict.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/intern.h"
@@ -111,11 +110,10 @@ static void give_words(struct test_result *result, enum grade grade, const char 
 		[GRADE_XFAIL] = HEADING_ALREADY_THERE,
 		[GRADE_FAIL] = HEADING_NEW,
 	};
-	char *whole = format("%s%s", words, sequel);
+	AUTO_FREE char *whole = format("%s%s", words, sequel);
 
 	award(result, grade, "%s: %s", heading_words[headings[grade]], whole);
 	closing_add(&result->closing, headings[grade], whole, "");
-	free(whole);
 }
 
 static void show_evidence(const struct trial *trial, const struct failure *failure,

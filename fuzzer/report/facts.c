@@ -1,6 +1,5 @@
 /* What there is to say about a campaign as a whole, and about how often a finding shows. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/prose.h"
@@ -73,10 +72,9 @@ struct notes report_warnings(const struct results *results)
 
 enum mood report_mood(const struct results *results)
 {
-	struct notes warnings = report_warnings(results);
+	AUTO(notes) warnings = report_warnings(results);
 	bool is_whole = !warnings.count && json_count_at(results->summary, "programs");
 
-	notes_free(&warnings);
 	return results_count(results, STANDING_NEW) ? MOOD_BAD
 	       : is_whole			    ? MOOD_GOOD
 						    : MOOD_DOUBTFUL;

@@ -1,5 +1,4 @@
 /* One finding on the page. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "fuzzer/report/page.h"
@@ -61,7 +60,7 @@ static void add_command(const json_t *details, struct text *out)
 
 static void add_reproducer(const struct saved_finding *finding, struct text *out)
 {
-	struct text source = { 0 };
+	AUTO(text) source = { 0 };
 	struct error error;
 
 	if (remains_read_file(finding->folder, "repro.c", &source, &error)) {
@@ -70,14 +69,12 @@ static void add_reproducer(const struct saved_finding *finding, struct text *out
 		for (size_t i = 0; i < source.length; i++)
 			lines += source.data[i] == '\n';
 
-		char *heading = format("repro.c, %zu line%s", lines, plural(lines));
+		AUTO_FREE char *heading = format("repro.c, %zu line%s", lines, plural(lines));
 		add_part("reproducer", heading, finding->standing == STANDING_NEW,
 			 text_string(&source), source.length, out);
-		free(heading);
 	} else {
 		html(out, "<p class=damage>No reproducer: %s</p>\n", error.message);
 	}
-	text_free(&source);
 }
 
 /* A campaign may have gone on with another kernel since. */
@@ -116,13 +113,12 @@ static void add_body(const struct saved_finding *finding, struct text *out)
 
 void page_title(const struct saved_finding *finding, struct text *out)
 {
-	char *circumstances = report_circumstances(finding);
+	AUTO_FREE char *circumstances = report_circumstances(finding);
 
 	html(out, "<span class=oracle>%s</span> <span class=title>%s</span>",
 	     json_string_at(finding->entry, "oracle"), json_string_at(finding->entry, "title"));
 	if (circumstances)
 		html(out, " <span class=circumstances>%s</span>", circumstances);
-	free(circumstances);
 }
 
 void page_finding(const struct saved_finding *finding, size_t number, struct text *out)

@@ -11,7 +11,7 @@ enum {
 
 static void add_escaped(struct text *out, const char *bytes, size_t size, enum alphabet alphabet)
 {
-	struct text visible = { 0 };
+	AUTO(text) visible = { 0 };
 
 	prose_add_visible(&visible, bytes, size, alphabet);
 	for (const char *at = text_string(&visible); *at; at++) {
@@ -20,7 +20,6 @@ static void add_escaped(struct text *out, const char *bytes, size_t size, enum a
 		else
 			text_add_bytes(out, at, 1);
 	}
-	text_free(&visible);
 }
 
 void html(struct text *out, const char *pattern, ...)

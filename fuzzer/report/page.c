@@ -153,7 +153,7 @@ static void add_sources(struct page *page)
 			  "<th>share</th><th>time</th><th>programs</th><th>new</th><th></th></tr>"
 			  "</thead>\n");
 	for_each_item(source, sources) {
-		struct text share = { 0 };
+		AUTO(text) share = { 0 };
 
 		describe_share(source, "", &share);
 		html(&page->body,
@@ -165,7 +165,6 @@ static void add_sources(struct page *page)
 		     *json_string_at(source, "error")		 ? "stopped"
 		     : json_is_true(json_at(source, "finished")) ? "finished"
 								 : "unfinished");
-		text_free(&share);
 	}
 	html(&page->body, "</table></div>\n");
 	close_section(page);

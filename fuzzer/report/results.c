@@ -33,7 +33,7 @@ static bool is_locked(const char *folder)
 
 static void load_summary(struct results *results)
 {
-	char *path = format("%s/" SUMMARY_FILE, results->folder);
+	AUTO_FREE char *path = format("%s/" SUMMARY_FILE, results->folder);
 	struct error error;
 
 	results->summary = summary_check(
@@ -44,7 +44,6 @@ static void load_summary(struct results *results)
 		results->summary_is_damaged = file_exists(path);
 		text_add(&results->trouble, "%s", error.message);
 	}
-	free(path);
 }
 
 bool results_load(struct results *results, const char *folder, struct error *error)

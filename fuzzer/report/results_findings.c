@@ -108,9 +108,9 @@ static void add(struct results *results, enum standing shelved, const char *shel
 /* A campaign that is killed may have saved a folder since its last summary. */
 static void load_shelf(struct results *results, enum standing shelved)
 {
-	char *shelf = format("%s/%s", results->folder, standing_specs[shelved].shelf);
+	AUTO_FREE char *shelf = format("%s/%s", results->folder, standing_specs[shelved].shelf);
 	const json_t *list = json_object_get(results->summary, standing_specs[shelved].shelf);
-	struct paths paths = folder_paths(shelf);
+	AUTO(paths) paths = folder_paths(shelf);
 
 	for_each_item(entry, list)
 		add(results, shelved, shelf, json_string_at(entry, "name"), entry);
@@ -120,8 +120,6 @@ static void load_shelf(struct results *results, enum standing shelved)
 		if (is_plain_name(name) && folder_exists(*path) && !is_listed(list, name))
 			add(results, shelved, shelf, name, NULL);
 	}
-	paths_free(&paths);
-	free(shelf);
 }
 
 static bool has_twin(const struct results *results, const struct saved_finding *finding)
@@ -179,9 +177,9 @@ static bool is_attached(const struct results *results, const json_t *variant)
 
 static void load_variants(struct results *results)
 {
-	char *shelf = format("%s/" VARIANTS_SHELF, results->folder);
-	struct paths paths = is_real_folder(shelf) ? folder_paths(shelf) : (struct paths){ 0 };
-	json_t *entries = json_array();
+	AUTO_FREE char *shelf = format("%s/" VARIANTS_SHELF, results->folder);
+	AUTO(paths) paths = is_real_folder(shelf) ? folder_paths(shelf) : (struct paths){ 0 };
+	json_auto_t *entries = json_array();
 
 	for_each(path, &paths) {
 		if (!is_real_folder(*path))
@@ -204,9 +202,6 @@ static void load_variants(struct results *results)
 	for_each_item(entry, entries)
 		if (!is_attached(results, entry))
 			add(results, STANDING_NEW, shelf, json_string_at(entry, "name"), entry);
-	json_decref(entries);
-	paths_free(&paths);
-	free(shelf);
 }
 
 static void sort_by_standing(struct results *results)

@@ -98,7 +98,7 @@ static uint64_t next_shard(const struct family *family, uint64_t index)
 static void note_missing(const struct family *family, struct notes *notes)
 {
 	uint64_t count = json_count_at(family->first, "shard.count"), missing = 0;
-	struct text list = { 0 };
+	AUTO(text) list = { 0 };
 
 	for (uint64_t index = 0, next; index < count; index = next) {
 		next = next_shard(family, index);
@@ -113,7 +113,6 @@ static void note_missing(const struct family *family, struct notes *notes)
 		describe_seed(family->first, " with ", &list);
 	if (missing)
 		note_add(notes, "missing", "shard%s %s", plural(missing), list.data);
-	text_free(&list);
 }
 
 void sources_note_gaps(const json_t *sources, struct notes *notes)

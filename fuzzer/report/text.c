@@ -34,7 +34,7 @@ static void print_line(const struct printer *printer, const char *colour, const 
 static void print_note(const struct printer *printer, const char *colour, int indent,
 		       const char *label, const char *words)
 {
-	struct text visible = { 0 }, lines = { 0 };
+	AUTO(text) visible = { 0 }, lines = { 0 };
 
 	add_visible(&visible, words);
 	text_add(&lines, "%*s%-*s ", indent, "", LABEL_COLUMN - 1, label);
@@ -44,8 +44,6 @@ static void print_note(const struct printer *printer, const char *colour, int in
 			 lines.data);
 	else
 		text_add(printer->out, "%s", lines.data);
-	text_free(&visible);
-	text_free(&lines);
 }
 
 /* Frees them. */
@@ -59,11 +57,10 @@ static void print_notes(const struct printer *printer, const char *colour, int i
 
 static void print_heading(const struct printer *printer, const char *heading, size_t count)
 {
-	char *words = format("%s (%zu)", heading, count);
+	AUTO_FREE char *words = format("%s (%zu)", heading, count);
 
 	text_add(printer->out, "\n");
 	print_line(printer, BOLD, words);
-	free(words);
 }
 
 static void print_finding(const struct printer *printer, const struct saved_finding *finding)
@@ -127,11 +124,10 @@ static void print_fixed(const struct printer *printer, const json_t *fixed)
 	if (json_array_size(fixed))
 		print_heading(printer, "Fixed", json_array_size(fixed));
 	for_each_item(bug, fixed) {
-		char *words = format("  %s: %s", json_string_at(bug, "name"),
-				     json_string_at(bug, "title"));
+		AUTO_FREE char *words = format("  %s: %s", json_string_at(bug, "name"),
+					       json_string_at(bug, "title"));
 
 		print_line(printer, GREEN, words);
-		free(words);
 	}
 }
 

@@ -37,7 +37,7 @@ struct chart {
 static bool load(struct chart *chart, const struct saved_finding *finding, struct error *error)
 {
 	const char *name = chart->has_trace ? "trace.txt" : "program.txt";
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 	bool is_loaded = remains_read_file(finding->folder, name, &text, error);
 
 	if (is_loaded && chart->has_trace) {
@@ -46,7 +46,6 @@ static bool load(struct chart *chart, const struct saved_finding *finding, struc
 		chart->recording.features = features_assumed();
 		is_loaded = program_parse(&chart->recording.program, name, &text, error);
 	}
-	text_free(&text);
 	return is_loaded;
 }
 
@@ -126,7 +125,7 @@ static void add_row(struct chart *chart, size_t index, const char *outcome)
 	const struct op *op = &chart->recording.program.items[index];
 	const struct scene before = scene_before(chart, index),
 			   *after = &chart->story.scenes[index];
-	struct text call = { 0 };
+	AUTO(text) call = { 0 };
 
 	html(chart->out, "<tr class=\"%s\"><th>r%zu</th>",
 	     index == chart->failure  ? "failed"
@@ -145,7 +144,6 @@ static void add_row(struct chart *chart, size_t index, const char *outcome)
 	add_changes(chart, &before, after);
 	html(chart->out, "</td>");
 	add_time(chart, index);
-	text_free(&call);
 }
 
 /* A row that is no operation, before that one. */
@@ -160,7 +158,7 @@ static void add_remark(struct chart *chart, size_t index, const char *class, con
 
 static void add_rows(struct chart *chart)
 {
-	struct text outcomes = { 0 };
+	AUTO(text) outcomes = { 0 };
 	size_t hidden = 0;
 
 	if (chart->has_trace)
@@ -175,15 +173,14 @@ static void add_rows(struct chart *chart)
 			continue;
 		}
 		if (hidden) {
-			char *words = format("%zu more operation%s", hidden, plural(hidden));
+			AUTO_FREE char *words =
+				format("%zu more operation%s", hidden, plural(hidden));
 
 			add_remark(chart, index, "gap", words);
-			free(words);
 		}
 		hidden = 0;
 		add_row(chart, index, outcome + (*outcome == ' '));
 	}
-	text_free(&outcomes);
 }
 
 static void add_head(struct chart *chart)

@@ -88,7 +88,7 @@ static void copy_if_small(const char *from, const char *to)
 static bool keep_vmlinux(const char *vmlinux, const char *build, const char *staged,
 			 struct error *error)
 {
-	char *kept = format("%s/vmlinux", staged);
+	AUTO_FREE char *kept = format("%s/vmlinux", staged);
 	struct text note = { 0 };
 
 	text_add(&note, "%s\n", build);
@@ -96,52 +96,42 @@ static bool keep_vmlinux(const char *vmlinux, const char *build, const char *sta
 	bool is_noted = save_text(staged, BUILD_FOLDER_NOTE, &note, error);
 	if (link(vmlinux, kept) != 0)
 		copy_if_small(vmlinux, kept);
-	free(kept);
 	return is_noted;
 }
 
 static bool stage(const struct kernel_image *image, const struct target *target, const char *staged,
 		  struct error *error)
 {
-	char *path = format("%s/" KEPT_IMAGE, staged), *vmlinux = vmlinux_find(target);
-	char *build = vmlinux ? vmlinux_build_folder(vmlinux) : NULL;
-	bool is_staged = folder_create(staged, error) &&
-			 file_write(path, image->bytes.data, image->bytes.length, error) &&
-			 keep_config(target, staged, error) && scratch_sync(staged, error) &&
-			 (!vmlinux || keep_vmlinux(vmlinux, build, staged, error));
+	AUTO_FREE char *path = format("%s/" KEPT_IMAGE, staged), *vmlinux = vmlinux_find(target);
+	AUTO_FREE char *build = vmlinux ? vmlinux_build_folder(vmlinux) : NULL;
 
-	free(path);
-	free(vmlinux);
-	free(build);
-	return is_staged;
+	return folder_create(staged, error) &&
+	       file_write(path, image->bytes.data, image->bytes.length, error) &&
+	       keep_config(target, staged, error) && scratch_sync(staged, error) &&
+	       (!vmlinux || keep_vmlinux(vmlinux, build, staged, error));
 }
 
 bool is_kept_kernel(const char *folder)
 {
 	static const char *const names[] = { KEPT_IMAGE, "config", "vmlinux", BUILD_FOLDER_NOTE };
-	char *config = format("%s/config", folder);
-	bool is_kept = (folder_has(folder, KEPT_IMAGE) || file_exists(config)) &&
-		       file_is_replaceable(config, CONFIG_MARK) &&
-		       folder_has_only(folder, names, ARRAY_SIZE(names));
+	AUTO_FREE char *config = format("%s/config", folder);
 
-	free(config);
-	return is_kept;
+	return (folder_has(folder, KEPT_IMAGE) || file_exists(config)) &&
+	       file_is_replaceable(config, CONFIG_MARK) &&
+	       folder_has_only(folder, names, ARRAY_SIZE(names));
 }
 
 bool kernel_image_can_keep(const struct kernel_image *image, const struct target *target,
 			   const char *parent, const char *name, struct error *error)
 {
-	char *folder = format("%s/%s", parent, name), *path = format("%s/" KEPT_IMAGE, folder);
-	bool can =
-		target->is_host || !path_is_taken(folder) || is_kept_kernel(folder) ||
-		folder_has_only(folder, NULL, 0) || holds(path, image) ||
-		bad_input(error,
-			  "%s would be replaced, and holds files that no campaign wrote: move them",
-			  folder);
+	AUTO_FREE char *folder = format("%s/%s", parent, name),
+		       *path = format("%s/" KEPT_IMAGE, folder);
 
-	free(path);
-	free(folder);
-	return can;
+	return target->is_host || !path_is_taken(folder) || is_kept_kernel(folder) ||
+	       folder_has_only(folder, NULL, 0) || holds(path, image) ||
+	       bad_input(error,
+			 "%s would be replaced, and holds files that no campaign wrote: move them",
+			 folder);
 }
 
 bool kernel_image_keep(const struct kernel_image *image, struct target *target,
@@ -151,7 +141,8 @@ bool kernel_image_keep(const struct kernel_image *image, struct target *target,
 	if (target->is_host)
 		return true;
 
-	char *folder = format("%s/%s", parent, name), *staged = scratch_path(scratch, name);
+	AUTO_FREE char *folder = format("%s/%s", parent, name),
+		       *staged = scratch_path(scratch, name);
 	char *path = format("%s/" KEPT_IMAGE, folder);
 	bool is_kept = holds(path, image);
 
@@ -161,7 +152,5 @@ bool kernel_image_keep(const struct kernel_image *image, struct target *target,
 	}
 	free(target->image);
 	target->image = path;
-	free(folder);
-	free(staged);
 	return is_kept;
 }

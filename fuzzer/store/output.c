@@ -97,7 +97,7 @@ static bool is_in_the_way(const char *name, enum output_kind kind)
 
 static bool check_names(const char *folder, enum output_kind kind, struct error *error)
 {
-	struct paths paths = folder_paths(folder);
+	AUTO(paths) paths = folder_paths(folder);
 	bool is_free = true;
 
 	for_each(path, &paths)
@@ -106,7 +106,6 @@ static bool check_names(const char *folder, enum output_kind kind, struct error 
 					    "%s holds earlier results, or a file that these would "
 					    "replace (%s): move it, or choose another --out",
 					    folder, basename(*path));
-	paths_free(&paths);
 	return is_free;
 }
 
@@ -180,13 +179,12 @@ char *output_latest(void)
 /* The link is a convenience: a file system without symbolic links does without. */
 void output_mark_latest(const char *folder)
 {
-	char *partial = format(LOGS "/latest.%d.part", getpid()), *former = output_latest();
+	AUTO_FREE char *partial = format(LOGS "/latest.%d.part", getpid()),
+		       *former = output_latest();
 
 	/* Anything but a link to a folder beside it is somebody else's. */
 	if ((former || !path_is_taken(LOGS "/latest")) &&
 	    symlink(folder + strlen(LOGS "/"), partial) == 0 &&
 	    rename(partial, LOGS "/latest") != 0)
 		unlink(partial);
-	free(former);
-	free(partial);
 }

@@ -82,12 +82,10 @@ static void remove_after_sweeper(const char *path, int lifeline)
 
 static bool set_space_aside(const struct scratch *scratch, struct error *error)
 {
-	char *path = format("%s/" RESERVE_NAME, scratch->path), *zeroes = allocate(RESERVE_SIZE);
-	bool is_written = file_write(path, zeroes, RESERVE_SIZE, error);
+	AUTO_FREE char *path = format("%s/" RESERVE_NAME, scratch->path),
+		       *zeroes = allocate(RESERVE_SIZE);
 
-	free(zeroes);
-	free(path);
-	return is_written;
+	return file_write(path, zeroes, RESERVE_SIZE, error);
 }
 
 bool scratch_open(struct scratch *scratch, const char *parent, bool has_sweeper,
@@ -100,10 +98,9 @@ bool scratch_open(struct scratch *scratch, const char *parent, bool has_sweeper,
 	if (has_sweeper)
 		start_sweeper(scratch);
 
-	char *absolute = realpath(scratch->path, NULL);
+	AUTO_FREE char *absolute = realpath(scratch->path, NULL);
 	if (absolute)
 		setenv("TMPDIR", absolute, 1);
-	free(absolute);
 	return set_space_aside(scratch, error);
 }
 
@@ -122,26 +119,23 @@ char *scratch_path(const struct scratch *scratch, const char *name)
 
 void scratch_release_reserve(const struct scratch *scratch)
 {
-	char *path = format("%s/" RESERVE_NAME, scratch->path);
+	AUTO_FREE char *path = format("%s/" RESERVE_NAME, scratch->path);
 
 	unlink(path);
-	free(path);
 }
 
 bool scratch_move(const char *staged, const char *folder, const char *name, struct error *error)
 {
-	char *path = format("%s/%s", folder, name);
-	bool is_moved = folder_create(folder, error) &&
-			(rename(staged, path) == 0 || cannot_write(path, error));
+	AUTO_FREE char *path = format("%s/%s", folder, name);
 
-	free(path);
-	return is_moved;
+	return folder_create(folder, error) &&
+	       (rename(staged, path) == 0 || cannot_write(path, error));
 }
 
 bool scratch_write(const struct scratch *scratch, const char *folder, const char *name,
 		   struct text *text, enum durability durability, struct error *error)
 {
-	char *staged = scratch_path(scratch, name), *path = format("%s/%s", folder, name);
+	AUTO_FREE char *staged = scratch_path(scratch, name), *path = format("%s/%s", folder, name);
 	bool is_written = (file_write(staged, text_string(text), text->length, error) &&
 			   (durability != AT_ONCE || path_sync(staged))) ||
 			  cannot_write(path, error);
@@ -152,27 +146,23 @@ bool scratch_write(const struct scratch *scratch, const char *folder, const char
 	if (!is_written)
 		unlink(staged);
 	text_free(text);
-	free(staged);
-	free(path);
 	return is_written;
 }
 
 bool scratch_sync(const char *staged, struct error *error)
 {
-	struct paths paths = folder_paths(staged);
+	AUTO(paths) paths = folder_paths(staged);
 	bool is_synced = true;
 
 	for_each(path, &paths)
 		is_synced = is_synced && (path_sync(*path) || cannot_write(*path, error));
 	path_sync(staged);
-	paths_free(&paths);
 	return is_synced;
 }
 
 void scratch_discard(const struct scratch *scratch, const char *path)
 {
-	char *moved = scratch_path(scratch, "discarded");
+	AUTO_FREE char *moved = scratch_path(scratch, "discarded");
 
 	folder_remove(rename(path, moved) == 0 ? moved : path);
-	free(moved);
 }

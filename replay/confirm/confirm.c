@@ -55,14 +55,13 @@ static bool comes_back_joined(struct finding *finding, struct reproduction *repr
 	if (!log_join(&finding->culprits, &joined))
 		return false;
 
-	struct failure last = failure_copy(best);
+	AUTO(failure) last = failure_copy(best);
 	program_free(&best->recording.program);
 	best->recording.program = joined;
 
 	bool has_come = comes_back(finding, repro, RERUN_BUDGET);
 	if (!has_come)
 		failure_replace(best, &last);
-	failure_free(&last);
 	return has_come;
 }
 

@@ -28,12 +28,11 @@ static struct attempt attempt_programs(void *context, unsigned job, const bool *
 		if (!kept[attempt.end])
 			continue;
 
-		struct program program = log_program(&inquiry->suspects, attempt.end);
+		AUTO(program) program = log_program(&inquiry->suspects, attempt.end);
 		attempt.showing = clock_now() > inquiry->deadline
 					  ? SHOWING_GIVE_UP
 					  : reproduction_attempt(inquiry->repro, job, &program,
 								 &inquiry->symptom, &seen);
-		program_free(&program);
 	}
 	if (attempt.showing != SHOWING_YES)
 		return attempt;

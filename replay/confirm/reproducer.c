@@ -99,7 +99,7 @@ static bool compile_for(const struct session *session, const char *source, const
 static bool try_in(const char *folder, struct finding *finding, struct reproduction *repro,
 		   struct error *error)
 {
-	char *source = format("%s/repro.c", folder), *binary = format("%s/repro", folder);
+	AUTO_FREE char *source = format("%s/repro.c", folder), *binary = format("%s/repro", folder);
 	struct text text = { 0 };
 
 	finding_emit(finding, &text);
@@ -110,8 +110,6 @@ static bool try_in(const char *folder, struct finding *finding, struct reproduct
 	if (tried && symptom_is_difference(&finding->best.symptom))
 		tried = compile_for(repro->other, source, binary, error) &&
 			run_on_other(finding, repro, binary, error);
-	free(source);
-	free(binary);
 	return tried;
 }
 
@@ -122,12 +120,11 @@ static void measure_reproducer(struct finding *finding, struct reproduction *rep
 	if (reproduction_must_stop(repro))
 		return;
 
-	char *folder = folder_create_temporary(&error);
+	AUTO_FREE char *folder = folder_create_temporary(&error);
 	if (!(folder && try_in(folder, finding, repro, &error)) && !interrupted())
 		text_add(&finding->reproducer_trouble, "not run: %s", error.message);
 	if (folder)
 		folder_remove(folder);
-	free(folder);
 }
 
 static double share_shown(const struct finding *finding)
@@ -141,7 +138,7 @@ static void try_wider(struct finding *finding, struct reproduction *repro)
 	struct failure original = failure_copy(&finding->original);
 	log_free(&original.history);
 
-	struct finding wider = finding_new(&original);
+	AUTO(finding) wider = finding_new(&original);
 
 	finding_minimize_widely(&wider, repro);
 	if (wider.is_confirmed)
@@ -153,7 +150,6 @@ static void try_wider(struct finding *finding, struct reproduction *repro)
 		finding->reproducer_rate = wider.reproducer_rate;
 		finding->reproducer_undecided = wider.reproducer_undecided;
 	}
-	finding_free(&wider);
 }
 
 /* A race that the executor nearly always wins may be rare for a program that has just started. */

@@ -116,7 +116,7 @@ static bool measure_shorter(struct finding *finding, struct trial *trial)
 /* False if what came out does not fail on a fresh guest. */
 static bool shrink_once(struct finding *finding, struct trial *trial, uint64_t deadline)
 {
-	struct program program = program_copy(&finding->best.recording.program);
+	AUTO(program) program = program_copy(&finding->best.recording.program);
 	struct minimizing how = {
 		.attempt = attempt_candidate,
 		.settle = settle,
@@ -138,7 +138,6 @@ static bool shrink_once(struct finding *finding, struct trial *trial, uint64_t d
 	else
 		finding->shrinking = SHRINKING_CUT_SHORT;
 	failure_free(&trial->best);
-	program_free(&program);
 	return stands_alone;
 }
 

@@ -60,7 +60,7 @@ static bool try_delay(struct widening *widening, size_t index, int actor, enum o
 
 	delay.arg[0] = kind == OP_SPIN ? SPIN_MICROSECONDS : CALLS;
 
-	struct program longer = with_delay(&failure->recording.program, index, delay);
+	AUTO(program) longer = with_delay(&failure->recording.program, index, delay);
 	size_t length = longer.count;
 	program_repair(&longer);
 
@@ -73,7 +73,6 @@ static bool try_delay(struct widening *widening, size_t index, int actor, enum o
 	if (is_wide)
 		failure_replace(failure, &seen);
 	failure_free(&seen);
-	program_free(&longer);
 	return is_wide;
 }
 

@@ -11,7 +11,7 @@
 /* Some words that stay together. A long command goes on after a backslash. */
 static void add_words(struct text *out, const char *plain, const char *quoted)
 {
-	struct text words = { 0 };
+	AUTO(text) words = { 0 };
 	const char *line_end = strrchr(out->data, '\n');
 	size_t column = line_end ? strlen(line_end + 1) : out->length;
 
@@ -21,7 +21,6 @@ static void add_words(struct text *out, const char *plain, const char *quoted)
 	text_add(out, "%s%s",
 		 column + words.length + strlen("  \\") > PROSE_WIDTH ? " \\\n" INDENT INDENT : " ",
 		 words.data);
-	text_free(&words);
 }
 
 static void add_flag(const json_t *details, const char *flag, const char *path, struct text *out)

@@ -17,9 +17,9 @@
 /* A campaign's own copy is named from the finding's folder, so that the campaign can be moved. */
 static json_t *image_from(const char *folder, const struct target *target)
 {
-	char *above = format("%s/../..", folder ?: "");
-	char *campaign = folder ? realpath(above, NULL) : NULL;
-	char *image = realpath(target->image, NULL);
+	AUTO_FREE char *above = format("%s/../..", folder ?: "");
+	AUTO_FREE char *campaign = folder ? realpath(above, NULL) : NULL;
+	AUTO_FREE char *image = realpath(target->image, NULL);
 	const char *inside =
 		campaign && image && starts_with(image, campaign) ? image + strlen(campaign) : "";
 	struct text name = { 0 };
@@ -28,9 +28,6 @@ static json_t *image_from(const char *folder, const struct target *target)
 		text_add(&name, "../..%s", inside);
 	else
 		text_add(&name, "%s", image ?: target->image);
-	free(image);
-	free(campaign);
-	free(above);
 	return field_text(&name);
 }
 

@@ -34,7 +34,7 @@ static bool add_finding(struct expected *expected, const char *folder, struct er
 
 static bool add_shelf(struct expected *expected, const char *shelf, struct error *error)
 {
-	struct paths paths = folder_paths(shelf);
+	AUTO(paths) paths = folder_paths(shelf);
 	size_t before = expected->count;
 	bool is_read = true;
 
@@ -44,7 +44,6 @@ static bool add_shelf(struct expected *expected, const char *shelf, struct error
 	if (is_read && paths.count && expected->count == before)
 		is_read = bad_input(
 			error, "%s holds no finding: no folder in it has a " REPORT_FILE, shelf);
-	paths_free(&paths);
 	return is_read;
 }
 
@@ -53,10 +52,9 @@ static bool add_campaign(struct expected *expected, const char *campaign, struct
 	bool is_read = true;
 
 	for_each_in_array(name, confirmed_shelves) {
-		char *shelf = format("%s/%s", campaign, *name);
+		AUTO_FREE char *shelf = format("%s/%s", campaign, *name);
 
 		is_read = is_read && add_shelf(expected, shelf, error);
-		free(shelf);
 	}
 	return is_read;
 }
@@ -125,17 +123,13 @@ bool expected_load(struct expected *expected, const char *const *paths, size_t c
 
 bool expectation_matches(const struct expected_finding *expectation, const struct symptom *symptom)
 {
-	char *name = symptom_name(symptom);
-	struct text reported = { 0 };
+	AUTO_FREE char *name = symptom_name(symptom);
+	AUTO(text) reported = { 0 };
 
 	text_add_plain(&reported, symptom->key);
-
-	bool matches = strcmp(expectation->key, symptom->key) == 0 ||
-		       strcmp(expectation->key, text_string(&reported)) == 0 ||
-		       strcmp(expectation->key, name) == 0;
-	text_free(&reported);
-	free(name);
-	return matches;
+	return strcmp(expectation->key, symptom->key) == 0 ||
+	       strcmp(expectation->key, text_string(&reported)) == 0 ||
+	       strcmp(expectation->key, name) == 0;
 }
 
 bool expected_has(const struct expected *expected, const struct symptom *symptom)

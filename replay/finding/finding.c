@@ -70,8 +70,8 @@ void finding_emit(const struct finding *finding, struct text *out)
 {
 	const struct failure *best = &finding->best;
 	bool is_crash = best->symptom.is_crash;
-	struct trace predicted = { 0 };
-	struct text title = { 0 };
+	AUTO(trace) predicted = { 0 };
+	AUTO(text) title = { 0 };
 	struct reproducer reproducer = {
 		.features = &best->recording.features,
 		.program = &best->recording.program,
@@ -92,6 +92,4 @@ void finding_emit(const struct finding *finding, struct text *out)
 	}
 	reproducer.title = text_string(&title);
 	emit_c(&reproducer, out);
-	text_free(&title);
-	trace_free(&predicted);
 }

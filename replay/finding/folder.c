@@ -1,6 +1,5 @@
 #include "replay/finding/folder.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "replay/finding/migrate.h"
@@ -13,7 +12,7 @@
 
 void finding_print_text(const json_t *finding, const char *name, struct text *out)
 {
-	json_t *copy = json_deep_copy(finding);
+	json_auto_t *copy = json_deep_copy(finding);
 
 	if (strcmp(name, ENTRY_FILE) == 0)
 		json_object_del(copy, "details");
@@ -21,7 +20,6 @@ void finding_print_text(const json_t *finding, const char *name, struct text *ou
 		finding_report(finding, out);
 	else if (json_at(copy, "details") || json_at(copy, "label"))
 		field_print(json_incref(copy), false, out);
-	json_decref(copy);
 }
 
 static bool save_log(const char *folder, const char *name, const struct log *log,
@@ -39,7 +37,7 @@ bool finding_save(const struct finding *finding, const struct target *target, js
 {
 	const struct failure *best = &finding->best;
 	const struct text *console = finding_console(finding);
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 	bool saved;
 
 	program_print(&finding->original.recording.program, &text);
@@ -67,14 +65,12 @@ bool finding_save(const struct finding *finding, const struct target *target, js
 	if (text.length)
 		saved &= save_text(folder, "kernel.config", &text, error);
 
-	json_t *described = finding_describe(finding, target, folder);
+	json_auto_t *described = finding_describe(finding, target, folder);
 	json_object_update_recursive(described, more);
 	for_each_in_array(name, finding_texts) {
 		finding_print_text(described, *name, &text);
 		saved &= !text.length || save_text(folder, *name, &text, error);
 	}
-	json_decref(described);
-	text_free(&text);
 	return saved;
 }
 
@@ -88,7 +84,7 @@ static bool ask_trace(json_t *finding, const char *folder, const char *name)
 	if (!remains_read_trace(folder, name, &recording, &ignored))
 		return false;
 
-	struct verdict verdict = judge(&recording.features, &recording.program, &recording.trace);
+	AUTO(verdict) verdict = judge(&recording.features, &recording.program, &recording.trace);
 	const struct violation *violation = first_new_violation(&verdict);
 	bool is_private = recording_is_private(&recording);
 
@@ -96,7 +92,6 @@ static bool ask_trace(json_t *finding, const char *folder, const char *name)
 		symptom = symptom_of_violation(violation, &recording.trace);
 		symptom_put(&symptom, finding);
 	}
-	verdict_free(&verdict);
 	recording_free(&recording);
 	return is_private;
 }
@@ -104,7 +99,7 @@ static bool ask_trace(json_t *finding, const char *folder, const char *name)
 /* The same for a file with the kernel's lines. */
 static bool ask_console(json_t *finding, const char *folder, const char *name)
 {
-	struct text console = { 0 };
+	AUTO(text) console = { 0 };
 	struct symptom symptom;
 	struct crash crash;
 	struct error ignored;
@@ -117,7 +112,6 @@ static bool ask_console(json_t *finding, const char *folder, const char *name)
 		symptom = symptom_of_crash(&crash);
 		symptom_put(&symptom, finding);
 	}
-	text_free(&console);
 	return is_private;
 }
 
@@ -161,7 +155,7 @@ static bool is_whole(const json_t *finding, const char *path, struct error *erro
 
 json_t *finding_load(const char *folder, struct text *damage)
 {
-	char *path = format("%s/" FINDING_FILE, folder);
+	AUTO_FREE char *path = format("%s/" FINDING_FILE, folder);
 	struct error error;
 	json_t *finding = remains_read_json(folder, FINDING_FILE, FINDING_VERSION, &error);
 
@@ -171,6 +165,5 @@ json_t *finding_load(const char *folder, struct text *damage)
 		if (damage && (path_is_taken(path) || !json_at(finding, "details.origin")))
 			text_add(damage, "%s", error.message);
 	}
-	free(path);
 	return finding;
 }

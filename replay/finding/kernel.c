@@ -32,8 +32,7 @@ void kernel_describe_json(const json_t *kernel, struct text *out)
 
 void kernel_describe(const struct features *features, const struct target *target, struct text *out)
 {
-	json_t *kernel = kernel_to_json(features, target);
+	json_auto_t *kernel = kernel_to_json(features, target);
 
 	kernel_describe_json(kernel, out);
-	json_decref(kernel);
 }

@@ -30,7 +30,7 @@ static json_t *fields_of(const char *line)
 		size_t size =
 			starts_with(line, "known as ") ? strlen("known as") : strcspn(line, " \n");
 		const char *label = line;
-		struct text value = { 0 };
+		AUTO(text) value = { 0 };
 
 		line += size;
 		do {
@@ -41,7 +41,6 @@ static json_t *fields_of(const char *line)
 		} while (strspn(line, " ") >= LABEL_WIDTH);
 		if (size < LABEL_WIDTH && !json_object_getn(fields, label, size))
 			json_object_setn_new(fields, label, size, field_text(&value));
-		text_free(&value);
 	}
 	return fields;
 }
@@ -98,7 +97,7 @@ static json_t *flag_in(const char *command, const char *flag)
 
 static void take_commands(json_t *details, const char *report, const json_t *fields)
 {
-	json_t *lines = between(report, "in this report's folder:\n\n", "\n\n");
+	json_auto_t *lines = between(report, "in this report's folder:\n\n", "\n\n");
 	const char *command = json_string_value(lines) ?: "";
 
 	field_put(details, "image", flag_in(command, " --kernel "));
@@ -113,7 +112,6 @@ static void take_commands(json_t *details, const char *report, const json_t *fie
 				    "image", flag_in(command, " --other-kernel "), "fault",
 				    flag_in(command, " --other-fault "), "append",
 				    flag_in(command, " --other-append ")));
-	json_decref(lines);
 }
 
 static void take_story(json_t *details, const char *report, const char *where)
@@ -170,12 +168,10 @@ static json_t *details_of(const char *report, const json_t *fields)
 /* A key begins with the two parts of the kind. A crash's is its title. */
 static json_t *kind_of(const char *key)
 {
-	char *title = key_title(key);
+	AUTO_FREE char *title = key_title(key);
 	int oracle = key_is_crash(key) ? 0 : (int)strcspn(key, " ");
-	json_t *kind = json_sprintf("%.*s%s%s", oracle, key, oracle ? ": " : "", title);
 
-	free(title);
-	return kind;
+	return json_sprintf("%.*s%s%s", oracle, key, oracle ? ": " : "", title);
 }
 
 static json_t *from_report(const char *report)
@@ -213,8 +209,8 @@ static json_t *from_report(const char *report)
  */
 static json_t *from_mailed_report(const char *folder)
 {
-	char *path = format("%s/" REPORT_FILE, folder);
-	struct text report = { 0 };
+	AUTO_FREE char *path = format("%s/" REPORT_FILE, folder);
+	AUTO(text) report = { 0 };
 	struct lines lines = { 0 };
 	struct error ignored;
 
@@ -223,16 +219,12 @@ static json_t *from_mailed_report(const char *folder)
 		     report.length < LONGEST_FIELDS && (line = lines_next_with_comment(&lines));)
 			text_add(&report, "%s\n", line);
 	lines_close(&lines);
-
-	json_t *finding = from_report(text_string(&report));
-	text_free(&report);
-	free(path);
-	return finding;
+	return from_report(text_string(&report));
 }
 
 json_t *finding_migrate(const char *folder)
 {
-	struct text report = { 0 };
+	AUTO(text) report = { 0 };
 	struct symptom symptom;
 	struct error ignored;
 
@@ -240,8 +232,8 @@ json_t *finding_migrate(const char *folder)
 
 	json_t *finding =
 		from_report(strchr(text_string(&report), '\r') ? "" : text_string(&report));
-	json_t *seen = remains_read_json(folder, "seen.json", 1, &ignored);
-	json_t *entry = remains_read_json(folder, ENTRY_FILE, 1, &ignored);
+	json_auto_t *seen = remains_read_json(folder, "seen.json", 1, &ignored);
+	json_auto_t *entry = remains_read_json(folder, ENTRY_FILE, 1, &ignored);
 
 	if (!symptom_take(finding, &symptom)) {
 		json_decref(finding);
@@ -254,8 +246,5 @@ json_t *finding_migrate(const char *folder)
 	if (*json_string_at(entry, "key"))
 		json_object_update(finding, entry);
 	field_put(finding, "version", field_number(FINDING_VERSION));
-	json_decref(seen);
-	json_decref(entry);
-	text_free(&report);
 	return finding;
 }

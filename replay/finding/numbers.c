@@ -39,7 +39,7 @@ static void name_in_words(const void *context, struct value value, struct text *
 
 static void add_sum(const struct sum *sum, struct text *out)
 {
-	struct text formula = { 0 };
+	AUTO(text) formula = { 0 };
 
 	sum_print(sum, name_in_words, NULL, &formula);
 	for (const char *at = text_string(&formula); *at; at++) {
@@ -48,7 +48,6 @@ static void add_sum(const struct sum *sum, struct text *out)
 		else
 			text_add_bytes(out, at, 1);
 	}
-	text_free(&formula);
 }
 
 static bool is_errno(const struct sum *seen, int64_t number)

@@ -29,15 +29,13 @@ static bool follows_privileged_exec(const struct program *program, size_t index)
 
 bool recording_is_private(const struct recording *recording)
 {
-	struct verdict verdict =
-		judge(&recording->features, &recording->program, &recording->trace);
+	AUTO(verdict) verdict = judge(&recording->features, &recording->program, &recording->trace);
 	bool is_private = false;
 
 	for_each(violation, &verdict.violations)
 		is_private |= violation->bug == NONE &&
 			      (tells_of_lapse(violation->key) ||
 			       follows_privileged_exec(&recording->program, violation->claim.op));
-	verdict_free(&verdict);
 	return is_private;
 }
 

@@ -1,7 +1,5 @@
 #include "replay/finding/remains.h"
 
-#include <stdlib.h>
-
 #include "base/file.h"
 
 #define LARGEST_FILE ((size_t)64 << 20)
@@ -15,34 +13,27 @@ static bool is_safe(const char *path, struct error *error)
 bool remains_read_file(const char *folder, const char *name, struct text *content,
 		       struct error *error)
 {
-	char *path = format("%s/%s", folder, name);
-	bool is_read = is_safe(path, error) && file_read(path, LARGEST_FILE, content, error);
+	AUTO_FREE char *path = format("%s/%s", folder, name);
 
-	free(path);
-	return is_read;
+	return is_safe(path, error) && file_read(path, LARGEST_FILE, content, error);
 }
 
 json_t *remains_read_json(const char *folder, const char *name, unsigned version,
 			  struct error *error)
 {
-	char *path = format("%s/%s", folder, name);
-	json_t *root = is_safe(path, error) ? field_load(path, version, error) : NULL;
+	AUTO_FREE char *path = format("%s/%s", folder, name);
 
-	free(path);
-	return root;
+	return is_safe(path, error) ? field_load(path, version, error) : NULL;
 }
 
 bool remains_read_trace(const char *folder, const char *name, struct recording *recording,
 			struct error *error)
 {
-	char *path = format("%s/%s", folder, name);
-	struct text text = { 0 };
-	bool is_read = remains_read_file(folder, name, &text, error) &&
-		       recording_parse(recording, path, &text, error);
+	AUTO_FREE char *path = format("%s/%s", folder, name);
+	AUTO(text) text = { 0 };
 
-	text_free(&text);
-	free(path);
-	return is_read;
+	return remains_read_file(folder, name, &text, error) &&
+	       recording_parse(recording, path, &text, error);
 }
 
 bool remains_load(struct operand *operand, const char *folder, struct error *error)
@@ -51,7 +42,7 @@ bool remains_load(struct operand *operand, const char *folder, struct error *err
 	bool is_loaded = operand_load_log(operand, folder, error);
 
 	for_each_in_array(name, stand_ins) {
-		char *path = format("%s/%s", folder, *name);
+		AUTO_FREE char *path = format("%s/%s", folder, *name);
 		struct error warning;
 
 		if (!is_loaded && operand_load_log(operand, path, &warning)) {
@@ -60,7 +51,6 @@ bool remains_load(struct operand *operand, const char *folder, struct error *err
 			error_report(&warning);
 			is_loaded = true;
 		}
-		free(path);
 	}
 	return is_loaded;
 }

@@ -25,7 +25,7 @@ static void add_line(struct text *out, const char *label, const char *value)
 
 static PRINTF_LIKE(3) void add_field(struct text *out, const char *label, const char *pattern, ...)
 {
-	struct text value = { 0 }, plain = { 0 };
+	AUTO(text) value = { 0 }, plain = { 0 };
 	va_list arguments;
 
 	va_start(arguments, pattern);
@@ -41,8 +41,6 @@ static PRINTF_LIKE(3) void add_field(struct text *out, const char *label, const 
 	prose_add_wrapped(out, text_string(&plain), LABEL_WIDTH);
 	for (char *at = out->data + start; (at = strchr(at, UNBREAKABLE_SPACE));)
 		*at = ' ';
-	text_free(&value);
-	text_free(&plain);
 }
 
 /* Under its own key, if it is there. */
@@ -85,7 +83,7 @@ static void report_subject(const json_t *finding, const json_t *details, struct 
 
 static void report_kernel(const json_t *finding, const json_t *details, struct text *out)
 {
-	struct text other = { 0 };
+	AUTO(text) other = { 0 };
 
 	add_line(out, "kernel", json_string_at(details, "kernel"));
 	add_line(out, "arch", json_string_at(details, "arch"));
@@ -109,7 +107,6 @@ static void report_kernel(const json_t *finding, const json_t *details, struct t
 			  "unknown: the image has no IKCONFIG, and no .config is near it");
 	add_detail(out, details, "machine");
 	add_detail(out, details, "cmdline");
-	text_free(&other);
 }
 
 void finding_print_answer(const json_t *finding, struct text *out)
@@ -128,7 +125,7 @@ void finding_print_answer(const json_t *finding, struct text *out)
 
 static void report_baseline(const json_t *finding, const json_t *baseline, struct text *out)
 {
-	struct text words = { 0 };
+	AUTO(text) words = { 0 };
 
 	if (!json_is_object(baseline)) {
 		text_add(&words, "%s", json_string_value(baseline) ?: "none was asked");
@@ -145,7 +142,6 @@ static void report_baseline(const json_t *finding, const json_t *baseline, struc
 	/* A finding that is fixed is the baseline's own. */
 	add_field(out, json_says(finding, "label", "fixed") ? "fixed" : "baseline", "%s",
 		  words.data);
-	text_free(&words);
 }
 
 static void report_evidence(const json_t *finding, const json_t *details, struct text *out)
@@ -205,7 +201,7 @@ static void report_crash(const json_t *details, struct text *out)
 void finding_report(const json_t *finding, struct text *out)
 {
 	const json_t *details = json_at(finding, "details");
-	struct text report = { 0 };
+	AUTO(text) report = { 0 };
 
 	report_subject(finding, details, &report);
 	text_add(&report, "\n");
@@ -222,5 +218,4 @@ void finding_report(const json_t *finding, struct text *out)
 			"nanoseconds:\n\n%s",
 			json_string_at(details, "trace"));
 	prose_add_visible(out, report.data, report.length, ASCII_LINES);
-	text_free(&report);
 }

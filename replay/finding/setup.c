@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "vm/boot.h"
@@ -53,7 +52,7 @@ static void ask_emulator(const struct target *target, struct text *out)
 	if (!arch)
 		return;
 
-	struct text said = { 0 };
+	AUTO(text) said = { 0 };
 	const char *version =
 		qemu_add_version(target->qemu, arch, &said) ? strstr(said.data, " version ") : NULL;
 
@@ -64,7 +63,6 @@ static void ask_emulator(const struct target *target, struct text *out)
 	else
 		text_add(out, "emulated (TCG, -machine %s -cpu %s)", arch->emulated_machine,
 			 arch->emulated_cpu);
-	text_free(&said);
 }
 
 /* A finding is saved several times, so each kernel is looked into once. */
@@ -103,7 +101,7 @@ static json_t *telling_part(const char *config)
 	struct text value = { 0 };
 
 	for_each_in_array(option, telling_options) {
-		char *start = format("\nCONFIG_%s=", *option);
+		AUTO_FREE char *start = format("\nCONFIG_%s=", *option);
 		const char *line = strstr(config, start);
 
 		if (line) {
@@ -111,7 +109,6 @@ static json_t *telling_part(const char *config)
 			text_add(&value, "%s%.*s", value.length ? " " : "",
 				 (int)strcspn(line, "\r\n"), line);
 		}
-		free(start);
 	}
 	return field_text(&value);
 }

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -35,11 +34,10 @@ json_t *field_string(const char *foreign)
 
 	json_t *value = json_string(foreign);
 	if (!value) {
-		struct text plain = { 0 };
+		AUTO(text) plain = { 0 };
 
 		text_add_plain(&plain, foreign);
 		value = json_string(text_string(&plain));
-		text_free(&plain);
 	}
 	return value ?: json_null();
 }

@@ -155,9 +155,8 @@ static bool was_tried(const struct contest *contest, uint64_t hash)
 static struct entrant *enter_next(struct contest *contest)
 {
 	struct entrant entrant = { .index = contest->made++ };
-	struct program candidate =
-		contest->make(contest->shrinker, entrant.index, contest->context);
-	struct text text = { 0 };
+	AUTO(program) candidate = contest->make(contest->shrinker, entrant.index, contest->context);
+	AUTO(text) text = { 0 };
 	struct error ignored;
 
 	program_repair(&candidate);
@@ -167,8 +166,6 @@ static struct entrant *enter_next(struct contest *contest)
 
 	bool is_new = !was_tried(contest, entrant.hash) &&
 		      program_parse(&entrant.program, "candidate", &text, &ignored);
-	text_free(&text);
-	program_free(&candidate);
 	return is_new ? *vector_add(&contest->entrants) = duplicate(&entrant, sizeof(entrant))
 		      : NULL;
 }
@@ -299,11 +296,10 @@ bool shrinker_try(struct shrinker *shrinker, struct program *candidate)
 
 void shrinker_note_best(struct shrinker *shrinker)
 {
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 
 	program_print(shrinker->best, &text);
 	*vector_add(&shrinker->tried) = hash_string(text_string(&text));
-	text_free(&text);
 }
 
 struct sieve {

@@ -51,11 +51,10 @@ static size_t end_in_base(const struct slicer *slicer, const bool *kept, size_t 
 static struct attempt attempt_slice(void *context, unsigned job, const bool *kept)
 {
 	const struct slicer *slicer = context;
-	struct program slice = slice_of(slicer, kept);
+	AUTO(program) slice = slice_of(slicer, kept);
 	struct attempt attempt = shrinker_attempt(slicer->shrinker, job, &slice);
 
 	attempt.end = end_in_base(slicer, kept, slice.count, attempt.end);
-	program_free(&slice);
 	return attempt;
 }
 

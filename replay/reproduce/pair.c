@@ -111,10 +111,9 @@ struct rate pair_repeat(struct reproduction *repro, const struct failure *failur
 	struct rate rate = { 0 };
 
 	for (; rate.runs < runs && rate.shown == rate.runs; rate.runs++) {
-		struct pair pair = pair_run(repro, &first->program);
+		AUTO(pair) pair = pair_run(repro, &first->program);
 
 		rate.shown += contrast_repeats(&wanted, &pair.contrast);
-		pair_free(&pair);
 	}
 	return rate;
 }

@@ -92,7 +92,7 @@ static bool judge_trace_for(struct reproduction *repro, struct session *session,
 			    struct wish wish, struct failure *seen)
 {
 	const struct features *features = session_features(session);
-	struct verdict verdict = judge(features, program, trace);
+	AUTO(verdict) verdict = judge(features, program, trace);
 	const struct violation *wanted = NULL, *fresh = first_new_violation(&verdict);
 	int highest = 0;
 
@@ -117,7 +117,6 @@ static bool judge_trace_for(struct reproduction *repro, struct session *session,
 	}
 	if (verdict_spoils_guest(&verdict))
 		session_retire_guest(session);
-	verdict_free(&verdict);
 	return highest;
 }
 
@@ -147,7 +146,7 @@ enum showing reproduction_attempt_for(struct reproduction *repro, unsigned job,
 	if (repro->has_failed)
 		return SHOWING_GIVE_UP;
 
-	struct run run = session_run(session, program, &error);
+	AUTO(run) run = session_run(session, program, &error);
 	repro->runs++;
 	repro->checked_runs += run.outcome == RUN_CRASHED;
 	repro->finished_runs +=
@@ -161,7 +160,6 @@ enum showing reproduction_attempt_for(struct reproduction *repro, unsigned job,
 			 : run.outcome == RUN_TRACED &&
 				   judge_trace_for(repro, session, program, &run.trace, wish, seen))
 		showing = SHOWING_YES;
-	run_free(&run);
 	return showing;
 }
 

@@ -12,22 +12,20 @@ enum {
 static enum showing attempt_both(struct reproduction *repro, const struct program *program,
 				 const struct symptom *symptom, struct failure *seen)
 {
-	struct pair pair = pair_run(repro, program);
+	AUTO(pair) pair = pair_run(repro, program);
 	enum showing showing = SHOWING_NO;
 
 	for (enum side side = 0; side < SIDES; side++)
 		if (reproduction_gives_up(repro, reproduction_side(repro, side), &pair.runs[side]))
 			showing = SHOWING_GIVE_UP;
 	if (pair.contrast.likeness == RUNS_DIFFER) {
-		struct failure failure = failure_of_pair(repro, program, &pair);
+		AUTO(failure) failure = failure_of_pair(repro, program, &pair);
 
 		if (symptom_same(&failure.symptom, symptom)) {
 			failure_replace(seen, &failure);
 			showing = SHOWING_YES;
 		}
-		failure_free(&failure);
 	}
-	pair_free(&pair);
 	return showing;
 }
 

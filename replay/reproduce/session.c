@@ -51,7 +51,7 @@ void run_free(struct run *run)
 
 static bool parse_greeting(const char *greeting, struct features *features, struct error *error)
 {
-	char *copy = format("%s", greeting);
+	AUTO_FREE char *copy = format("%s", greeting);
 	bool parsed = true;
 
 	for (char *rest = copy, *line; parsed && (line = strsep(&rest, "\n"));) {
@@ -60,7 +60,6 @@ static bool parse_greeting(const char *greeting, struct features *features, stru
 		else if (!features_parse_line(features, line))
 			parsed = no_target(error, "the guest's greeting is malformed: %.80s", line);
 	}
-	free(copy);
 	return parsed;
 }
 
@@ -269,7 +268,7 @@ bool session_queue(struct session *session, const struct program *program, struc
 
 void session_flush(struct session *session)
 {
-	struct text reply = { 0 };
+	AUTO(text) reply = { 0 };
 
 	for (; session->queued; forget_oldest(session)) {
 		if (!session->sent)
@@ -285,7 +284,6 @@ void session_flush(struct session *session)
 		if (outcome != GUEST_REPLIED)
 			session_retire_guest(session);
 	}
-	text_free(&reply);
 }
 
 /* One try at the oldest request, which is `program`'s. */

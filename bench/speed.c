@@ -22,7 +22,7 @@ enum {
 #define TIME_LIMIT (120 * SECOND)
 
 struct total {
-	struct tally tally;
+	uint64_t calls, claims;
 	uint64_t programs, time;
 };
 
@@ -53,7 +53,9 @@ static void run_rounds(struct session *session, size_t rounds, struct total *tot
 		insist(run.outcome == RUN_TRACED, &error);
 
 		struct verdict verdict = judge(session_features(session), program, &run.trace);
-		tally_add(&total->tally, &verdict.tally);
+		total->calls += verdict.tally.perf_calls;
+		for_each_in_array(claims, verdict.tally.claims)
+			total->claims += *claims;
 		verdict_free(&verdict);
 		run_free(&run);
 	}
@@ -84,7 +86,7 @@ static void run_floor(struct session *session, const char *binary, struct total 
 	error_set(&error, STATUS_NO_TARGET, "the floor failed with status %d: %s", exec.status,
 		  text_string(&exec.errors));
 	insist(!exec.status && exec.output.length, &error);
-	total->tally.perf_calls += strtoull(exec.output.data, &rest, 10);
+	total->calls += strtoull(exec.output.data, &rest, 10);
 	total->time += strtoull(rest, NULL, 10);
 	total->programs += ROUNDS * programs.count;
 	text_free(&exec.output);
@@ -112,13 +114,9 @@ static json_t *run_peer(struct session *session, char **command)
 
 static json_t *describe(const struct total *total)
 {
-	uint64_t claims = 0;
-
-	for_each_in_array(count, total->tally.claims)
-		claims += *count;
 	return json_pack("{s:f, s:I, s:I, s:I}", "seconds", (double)total->time / SECOND,
-			 "programs", (json_int_t)total->programs, "calls",
-			 (json_int_t)total->tally.perf_calls, "claims", (json_int_t)claims);
+			 "programs", (json_int_t)total->programs, "calls", (json_int_t)total->calls,
+			 "claims", (json_int_t)total->claims);
 }
 
 int main(int argc, char **argv)

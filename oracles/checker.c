@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "oracles/list.h"
 
@@ -15,19 +14,20 @@ struct checker {
 	struct pass *pass;
 	const struct trace *trace;
 	struct model *model;
+	uint64_t listeners[FACT_KINDS], hear_any; /* sets of oracles */
+
 	bool *has_failed; /* by the operation that opened the event */
 
 	const struct fact *fact;
 	int oracle;
-	uint64_t sharers[ORACLE_COUNT]; /* of each oracle: who else makes its claims about the fact
-					 */
+	uint64_t sharers, shared[ORACLE_COUNT];	  /* who has called claim_too(), and with what */
 	const struct observation *unchecked_read; /* of an exact event */
 };
 
 void claim_too(struct checker *out, uint64_t others)
 {
-	for_each_bit(other, others)
-		out->sharers[other] |= BIT(out->oracle);
+	out->sharers |= BIT(out->oracle);
+	out->shared[out->oracle] |= others;
 }
 
 static const char *channel_name(const struct fact *fact)
@@ -113,8 +113,11 @@ static void allow_empty_reads(struct claim *claim)
 static void weigh(struct checker *out, struct claim *claim)
 {
 	struct pass *pass = out->pass;
-	uint64_t by = BIT(out->oracle) | out->sharers[out->oracle];
+	uint64_t by = BIT(out->oracle);
 
+	for_each_bit(sharer, out->sharers)
+		if (out->shared[sharer] & BIT(out->oracle))
+			by |= BIT(sharer);
 	claim->oracle = oracles[out->oracle]->about.name;
 	claim->op = (uint32_t)out->fact->op;
 	premises_merge(&claim->premises, &out->model->premises);
@@ -210,13 +213,16 @@ static void hear(void *context, const struct fact *fact)
 		tally_fact(out, fact);
 	if (out->pass->situations)
 		situations_of_fact(fact, out->pass->situations);
-	memset(out->sharers, 0, sizeof(out->sharers));
-	for (out->oracle = 0; out->oracle < ORACLE_COUNT; out->oracle++)
-		if (oracles[out->oracle]->on_any)
-			oracles[out->oracle]->on_any(fact, out);
-	for (out->oracle = 0; out->oracle < ORACLE_COUNT; out->oracle++)
-		if (oracles[out->oracle]->on[fact->kind])
-			oracles[out->oracle]->on[fact->kind](fact, out);
+	out->sharers = 0;
+	for_each_bit(oracle, out->hear_any) {
+		out->oracle = oracle;
+		out->shared[oracle] = 0;
+		oracles[oracle]->on_any(fact, out);
+	}
+	for_each_bit(oracle, out->listeners[fact->kind]) {
+		out->oracle = oracle;
+		oracles[oracle]->on[fact->kind](fact, out);
+	}
 }
 
 void pass_run(struct pass *pass, const struct run_to_check *run)
@@ -225,6 +231,11 @@ void pass_run(struct pass *pass, const struct run_to_check *run)
 	struct checker checker = { .pass = pass, .trace = run->trace, .model = model };
 	size_t end = trace_judgeable(run->trace, run->program, run->features);
 
+	for (int oracle = 0; oracle < ORACLE_COUNT; oracle++) {
+		checker.hear_any |= oracles[oracle]->on_any ? BIT(oracle) : 0;
+		for (int kind = 0; kind < FACT_KINDS; kind++)
+			checker.listeners[kind] |= oracles[oracle]->on[kind] ? BIT(oracle) : 0;
+	}
 	model->imitated = pass->imitated;
 	model->blind = pass->tally ? pass->tally->blind : NULL;
 	model->listener = hear;

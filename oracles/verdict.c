@@ -72,20 +72,6 @@ void verdict_free(struct verdict *verdict)
 	*verdict = (struct verdict){ 0 };
 }
 
-void tally_add(struct tally *total, const struct tally *more)
-{
-	for (int oracle = 0; oracle < MAX_ORACLES; oracle++)
-		total->claims[oracle] += more->claims[oracle];
-	for (int spot = 0; spot < BLIND_SPOT_COUNT; spot++)
-		total->blind[spot] += more->blind[spot];
-	total->undecided += more->undecided;
-	total->calls += more->calls;
-	total->failed_calls += more->failed_calls;
-	total->perf_calls += more->perf_calls;
-	total->exact_reads += more->exact_reads;
-	total->exact_reads_checked += more->exact_reads_checked;
-}
-
 struct claims claims_about(const struct features *features, const struct program *program,
 			   const struct trace *trace, int oracle_or_none)
 {

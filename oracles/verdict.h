@@ -25,7 +25,6 @@ struct verdict judge(const struct features *features, const struct program *prog
  */
 int judge_crash(const struct features *features, const struct program *program, const char *title);
 void verdict_free(struct verdict *verdict);
-void tally_add(struct tally *total, const struct tally *more);
 
 /* All that a sound kernel promises of a run, or what one oracle does. The caller frees `items`. */
 struct claims claims_about(const struct features *features, const struct program *program,

@@ -104,13 +104,11 @@ void boot(void)
 
 static bool file_starts_with(const char *path, const char *prefix)
 {
-	struct text content = { 0 };
+	AUTO(text) content = { 0 };
 	struct error ignored;
-	bool does = file_read(path, 4096, &content, &ignored) &&
-		    starts_with(text_string(&content), prefix);
 
-	text_free(&content);
-	return does;
+	return file_read(path, 4096, &content, &ignored) &&
+	       starts_with(text_string(&content), prefix);
 }
 
 /*
@@ -127,7 +125,8 @@ void boot_await_clock(void)
 
 static void *map_device(const char *folder)
 {
-	char *enable = format("%s/enable", folder), *resource = format("%s/resource2", folder);
+	AUTO_FREE char *enable = format("%s/enable", folder),
+		       *resource = format("%s/resource2", folder);
 
 	write_setting(enable, "1");
 
@@ -142,8 +141,6 @@ static void *map_device(const char *folder)
 	if (madvise(memory, LINK_MEMORY_SIZE, MADV_DONTFORK) != 0)
 		give_up("madvise: %s: the kernel needs CONFIG_ADVISE_SYSCALLS", strerror(errno));
 	close(fd);
-	free(enable);
-	free(resource);
 	return memory;
 }
 

@@ -94,7 +94,7 @@ static void add_log_record(struct text *log, const char *record)
 static void forward_kernel_log(void)
 {
 	static char record[8192];
-	struct text log = { 0 };
+	AUTO(text) log = { 0 };
 
 	while (log.length < MAX_KERNEL_LOG) {
 		ssize_t size = read(kernel_log, record, sizeof(record) - 1);
@@ -108,12 +108,11 @@ static void forward_kernel_log(void)
 	}
 	if (log.length)
 		serve_send(LINK_KERNEL_LOG, log.data, log.length);
-	text_free(&log);
 }
 
 static void set_fault(const char *name, struct text *complaint)
 {
-	struct text names = { 0 };
+	AUTO(text) names = { 0 };
 	struct error ignored;
 
 	if (!file_read(FAULT_PARAMETERS "names", 65536, &names, &ignored)) {
@@ -125,7 +124,6 @@ static void set_fault(const char *name, struct text *complaint)
 			if (*word)
 				text_add(complaint, " %s", word);
 	}
-	text_free(&names);
 }
 
 static void run_program(const struct text *request, struct text *reply)

@@ -83,11 +83,10 @@ static bool list_name(struct listing *listing, const char *name, const char *con
 
 static void note_modifier(struct listing *listing, const char *name)
 {
-	char *word = format(" %s ", name);
+	AUTO_FREE char *word = format(" %s ", name);
 
 	if (!strstr(text_string(&listing->modifiers), word))
 		text_add(&listing->modifiers, "%s", word + (listing->modifiers.length > 0));
-	free(word);
 }
 
 static void list_event(struct listing *listing, const char *pmu, int index)
@@ -111,11 +110,10 @@ static void list_event(struct listing *listing, const char *pmu, int index)
 
 	unsigned listed = 0;
 	for (size_t i = 0; i < MAX(masks.count, 1); i++) {
-		char *name = format("%s::%s%s%s", pmu, event.name, masks.count ? ":" : "",
-				    masks.count ? masks.items[i] : "");
+		AUTO_FREE char *name = format("%s::%s%s%s", pmu, event.name, masks.count ? ":" : "",
+					      masks.count ? masks.items[i] : "");
 
 		listed += list_name(listing, name, modifiers.items, (unsigned)modifiers.count);
-		free(name);
 	}
 	listing->events += listed > 0;
 	listing->masks += masks.count ? listed : 0;

@@ -52,7 +52,7 @@ static void list_every_choice(struct text *out)
 static void explain_unknown(const char *word, struct error *error)
 {
 	uint64_t relatives = topics_named(word, strcspn(word, "."));
-	struct text message = { 0 };
+	AUTO(text) message = { 0 };
 
 	text_add(&message, "unknown %s \"", relatives ? "oracle" : "area");
 	text_add_plain(&message, word);
@@ -64,7 +64,6 @@ static void explain_unknown(const char *word, struct error *error)
 		text_add(&message, "%s%s", i == next_bit(relatives, 0) ? "choose from " : ", ",
 			 oracle_promise(i)->name);
 	error_set(error, STATUS_BAD_INPUT, "--only: %s", text_string(&message));
-	text_free(&message);
 }
 
 bool areas_parse(struct areas *areas, const char *list, struct error *error)

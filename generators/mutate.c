@@ -228,7 +228,7 @@ struct program mutate(const struct features *features, const struct areas *areas
 
 void keep_own_comparisons(struct coverage *coverage, const struct program *program)
 {
-	struct program trial = program_copy(program);
+	AUTO(program) trial = program_copy(program);
 	struct random random = random_new(0, 0);
 	size_t kept = 0;
 
@@ -239,5 +239,4 @@ void keep_own_comparisons(struct coverage *coverage, const struct program *progr
 		coverage->comparisons.items[kept++] = *operands;
 	}
 	coverage->comparisons.count = kept;
-	program_free(&trial);
 }

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/lines.h"
@@ -59,13 +58,12 @@ static bool parse_fields(struct catalog *entry, char *rest)
 
 bool catalog_parse_entry(const struct catalog **catalog, const char *line)
 {
-	char *copy = format("%s", line + strlen(CATALOG_KEY));
+	AUTO_FREE char *copy = format("%s", line + strlen(CATALOG_KEY));
 	struct catalog entry = { 0 };
 	bool parsed = parse_fields(&entry, copy);
 
 	if (parsed)
 		catalog_add(catalog, &entry);
-	free(copy);
 	return parsed;
 }
 

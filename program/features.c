@@ -202,14 +202,13 @@ void features_print(const struct features *features, const char *prefix, struct 
 /* As it will be printed, so that storing a trace again changes nothing. */
 static void set_string(char *field, size_t size, const char *value)
 {
-	struct text plain = { 0 };
+	AUTO(text) plain = { 0 };
 
 	text_add_plain(&plain, value + strspn(value, "# ")); /* `uname -v` begins like a comment */
 	text_truncate(&plain, size - 1);
 	while (plain.length && plain.data[plain.length - 1] == ' ')
 		text_truncate(&plain, plain.length - 1);
 	snprintf(field, size, "%s", text_string(&plain));
-	text_free(&plain);
 }
 
 /* A name that was passed over could turn a new failure into a known one. */

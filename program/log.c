@@ -209,8 +209,7 @@ void log_print(const struct log *log, struct text *out)
 
 void log_write(const struct log *log, FILE *out)
 {
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 
 	print_all(log, &text, out);
-	text_free(&text);
 }

@@ -58,13 +58,12 @@ static bool parse_name(struct parser *parser, const char *word, char letter, int
 
 static bool refuse_choice(struct parser *parser, const struct arg_spec *spec, const char *word)
 {
-	struct text choices = { 0 };
+	AUTO(text) choices = { 0 };
 
 	for (const struct symbol *symbol = spec->symbols; symbol->word; symbol++)
 		text_add(&choices, "%s%s", choices.length ? ", " : "", symbol->word);
 	lines_set_error(parser->lines, parser->error, "unknown %s \"%.40s\": it is one of %s",
 			spec->key, word, text_string(&choices));
-	text_free(&choices);
 	return false;
 }
 

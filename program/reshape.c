@@ -84,7 +84,7 @@ bool log_join(const struct log *log, struct program *joined)
 
 	*joined = (struct program){ 0 };
 	for (size_t index = 0; fits && index < log->programs.count; index++) {
-		struct program part = log_program(log, index);
+		AUTO(program) part = log_program(log, index);
 		bool is_last = index + 1 == log->programs.count;
 
 		if (needs_model && !is_last)
@@ -92,7 +92,6 @@ bool log_join(const struct log *log, struct program *joined)
 		fits = add_part(joined, &part, is_last, &races);
 		joined->spins = part.spins;
 		joined->is_untuned = part.is_untuned;
-		program_free(&part);
 	}
 	memcpy(joined->check, log->check, sizeof(joined->check));
 	program_repair(joined);
@@ -163,7 +162,7 @@ void log_cut_into_pieces(struct log *log, size_t limit)
 		return;
 	for (size_t index = 0; index < log->programs.count; index++) {
 		const struct log_entry *entry = &log->programs.items[index];
-		struct program piece = { .spins = entry->spins, .is_untuned = entry->is_untuned };
+		AUTO(program) piece = { .spins = entry->spins, .is_untuned = entry->is_untuned };
 		struct log_reader reader = log_read(log, index);
 
 		for (struct op op; log_next(&reader, &op);) {
@@ -174,7 +173,6 @@ void log_cut_into_pieces(struct log *log, size_t limit)
 			program_add(&piece, &op);
 		}
 		add_piece(&pieces, &piece);
-		program_free(&piece);
 	}
 	memcpy(pieces.check, log->check, sizeof(pieces.check));
 	log_free(log);
@@ -183,18 +181,17 @@ void log_cut_into_pieces(struct log *log, size_t limit)
 
 static void add_with_parted_names(struct log *pieces, const struct program *piece)
 {
-	struct program copy = program_copy(piece);
+	AUTO(program) copy = program_copy(piece);
 
 	program_repair(&copy);
 	program_part_names(&copy);
 	log_add_program(pieces, &copy);
-	program_free(&copy);
 }
 
 /* It ends early if the actors that last leave no name free. */
 static void add_judgeable_pieces(struct log *pieces, const struct program *program, size_t limit)
 {
-	struct program piece = { .spins = program->spins, .is_untuned = program->is_untuned };
+	AUTO(program) piece = { .spins = program->spins, .is_untuned = program->is_untuned };
 	size_t births = 0;
 
 	for_each(op, program) {
@@ -210,7 +207,6 @@ static void add_judgeable_pieces(struct log *pieces, const struct program *progr
 	}
 	if (piece.count <= MAX_OPS)
 		add_with_parted_names(pieces, &piece);
-	program_free(&piece);
 }
 
 void log_prepend_judgeable_pieces(struct log *log, size_t limit)
@@ -218,19 +214,17 @@ void log_prepend_judgeable_pieces(struct log *log, size_t limit)
 	struct log pieces = { 0 };
 
 	for (size_t index = 0; index < log->programs.count && pieces.op_count < limit; index++) {
-		struct program program = log_program(log, index);
+		AUTO(program) program = log_program(log, index);
 
 		if (program_first_reuse(&program) < program.count)
 			add_judgeable_pieces(&pieces, &program, limit);
-		program_free(&program);
 	}
 	if (!pieces.op_count)
 		return;
 	for (size_t index = 0; index < log->programs.count; index++) {
-		struct program program = log_program(log, index);
+		AUTO(program) program = log_program(log, index);
 
 		log_add_program(&pieces, &program);
-		program_free(&program);
 	}
 	log_free(log);
 	*log = pieces;

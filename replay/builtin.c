@@ -35,14 +35,11 @@ const struct builtins *builtin_programs(void)
 
 bool builtin_parse(const char *folder, const char *name, struct program *program)
 {
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 	struct error ignored; /* a unit test reads them all */
 
 	for_each(builtin, builtin_programs())
 		if (strcmp(builtin->folder, folder) == 0 && strcmp(builtin->name, name) == 0)
 			text_add(&text, "%s", builtin->text);
-
-	bool is_parsed = text.length && program_parse(program, name, &text, &ignored);
-	text_free(&text);
-	return is_parsed;
+	return text.length && program_parse(program, name, &text, &ignored);
 }

@@ -80,8 +80,8 @@ bool operand_load_log(struct operand *operand, const char *path, struct error *e
 
 bool operand_add_earlier(struct operand *operand, const char *path, struct error *error)
 {
-	char *log_path = format("%s/culprits.txt", path);
-	struct operand earlier = { 0 };
+	AUTO_FREE char *log_path = format("%s/culprits.txt", path);
+	AUTO(operand) earlier = { 0 };
 
 	if (!file_exists(log_path)) {
 		free(log_path);
@@ -99,8 +99,6 @@ bool operand_add_earlier(struct operand *operand, const char *path, struct error
 		operand->log = earlier.log;
 		earlier.log = own;
 	}
-	operand_free(&earlier);
-	free(log_path);
 	return loaded;
 }
 

@@ -30,11 +30,13 @@ void campaign_wire(struct campaign *campaign, char *folder)
 	campaign->guests = guests_new(&campaign->kernels, &campaign->goal.known);
 	campaign->findings = findings_new(campaign->workspace, &campaign->goal);
 	campaign->pending = pending_new(campaign->workspace);
+	campaign->suppressions = suppressions_new(campaign->workspace);
 }
 
 void campaign_free(struct campaign *campaign)
 {
 	if (campaign->workspace) {
+		suppressions_delete(campaign->suppressions);
 		pending_delete(campaign->pending);
 		findings_delete(campaign->findings);
 		guests_delete(campaign->guests);

@@ -7,6 +7,7 @@
 #include "fuzzer/campaign/findings.h"
 #include "fuzzer/campaign/guests.h"
 #include "fuzzer/campaign/pending.h"
+#include "fuzzer/campaign/suppression.h"
 #include "generators/leads.h"
 #include "replay/operand.h"
 
@@ -33,6 +34,7 @@ struct campaign {
 	struct guests *guests;
 	struct findings *findings;
 	struct pending *pending;
+	struct suppressions *suppressions;
 };
 
 static inline bool campaign_can_resume(const struct campaign *campaign)

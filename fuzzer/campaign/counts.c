@@ -15,6 +15,7 @@ struct counts {
 	uint64_t of[COUNTER_COUNT];
 	uint64_t claims[MAX_ORACLES], blind[BLIND_SPOT_COUNT], compared[TOPICS];
 	json_t *known, *explained; /* by name: its `programs`, and the `shortest` one's length */
+	struct closing shared;
 	struct history history;
 };
 
@@ -34,6 +35,7 @@ void counts_delete(struct counts *counts)
 	numbers_free(&counts->numbers);
 	json_decref(counts->known);
 	json_decref(counts->explained);
+	closing_free(&counts->shared);
 	free(counts);
 }
 
@@ -138,6 +140,17 @@ void counts_add_explained(struct counts *counts, const struct program *program, 
 	guard(&counts->lock);
 	numbers_finish(&counts->numbers, number);
 	add_named(counts, counts->explained, "explained", feature, program);
+}
+
+void counts_note_shared(struct counts *counts, const struct symptom *symptom)
+{
+	guard(&counts->lock);
+	closing_add_symptom(&counts->shared, HEADING_ALREADY_THERE, symptom, NULL);
+}
+
+const struct closing *counts_shared(const struct counts *counts)
+{
+	return &counts->shared;
 }
 
 void counts_change_kernel(struct counts *counts)

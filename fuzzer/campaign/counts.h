@@ -3,6 +3,7 @@
 
 #include "fuzzer/campaign/numbers.h"
 #include "fuzzer/campaign/workspace.h"
+#include "fuzzer/profile/closing.h"
 #include "fuzzer/store/counters.h"
 #include "replay/json/paths.h"
 #include "replay/reproduce/compare.h"
@@ -28,6 +29,9 @@ void counts_add_ending(struct counts *counts, const struct recording *recording,
 void counts_add_known(struct counts *counts, const struct program *program, int bug, int oracle);
 void counts_add_explained(struct counts *counts, const struct program *program, uint64_t number,
 			  const char *feature);
+/* Crashes that both kernels of a diff have alike. The list is for when the jobs have ended. */
+void counts_note_shared(struct counts *counts, const struct symptom *symptom);
+const struct closing *counts_shared(const struct counts *counts);
 /* The programs so far ran on another kernel. */
 void counts_change_kernel(struct counts *counts);
 

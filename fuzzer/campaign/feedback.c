@@ -6,10 +6,7 @@
 
 struct feedback {
 	struct workspace *workspace;
-	pthread_mutex_t lock;
-	struct corpus corpus;
-	struct reach reach;
-	struct corpus_file file;
+	struct corpus_file file; /* with the lock */
 };
 
 static void note_entry(void *context, const struct corpus_entry *entry, const struct marks *owned)
@@ -26,19 +23,14 @@ struct feedback *feedback_new(struct workspace *workspace, const char *kernel)
 	struct feedback *feedback = allocate(sizeof(*feedback));
 
 	feedback->workspace = workspace;
-	feedback->file = (struct corpus_file){ .corpus = &feedback->corpus,
-					       .reach = &feedback->reach,
-					       .kernel = kernel,
-					       .path = format("%s/" CORPUS_FILE,
-							      workspace_folder(workspace)) };
+	feedback->file.kernel = kernel;
+	feedback->file.path = format("%s/" CORPUS_FILE, workspace_folder(workspace));
 	return feedback;
 }
 
 void feedback_delete(struct feedback *feedback)
 {
 	corpus_file_close(&feedback->file);
-	corpus_free(&feedback->corpus);
-	reach_free(&feedback->reach);
 	free(feedback);
 }
 
@@ -47,23 +39,23 @@ void feedback_add_reach(struct feedback *feedback, const struct coverage *covera
 {
 	struct error error;
 
-	guard(&feedback->lock);
-	reach_add(&feedback->reach, coverage, marks);
+	guard(&feedback->file.lock);
+	reach_add(&feedback->file.reach, coverage, marks);
 	workspace_check(feedback->workspace, corpus_file_add_reach(&feedback->file, &error),
 			&error);
 }
 
 struct corpus *feedback_borrow_corpus(struct feedback *feedback)
 {
-	pthread_mutex_lock(&feedback->lock);
-	feedback->corpus.admitted = note_entry;
-	feedback->corpus.context = feedback;
-	return &feedback->corpus;
+	pthread_mutex_lock(&feedback->file.lock);
+	feedback->file.corpus.admitted = note_entry;
+	feedback->file.corpus.context = feedback;
+	return &feedback->file.corpus;
 }
 
 void feedback_return_corpus(struct feedback *feedback)
 {
-	pthread_mutex_unlock(&feedback->lock);
+	pthread_mutex_unlock(&feedback->file.lock);
 }
 
 size_t feedback_inherited(const struct feedback *feedback)
@@ -73,7 +65,7 @@ size_t feedback_inherited(const struct feedback *feedback)
 
 bool feedback_take_inherited(struct feedback *feedback, struct program *program)
 {
-	guard(&feedback->lock);
+	guard(&feedback->file.lock);
 	if (feedback->file.inherited_taken == feedback_inherited(feedback))
 		return false;
 	*program = log_program(&feedback->file.inherited, feedback->file.inherited_taken++);
@@ -82,7 +74,7 @@ bool feedback_take_inherited(struct feedback *feedback, struct program *program)
 
 void feedback_finish_inherited(struct feedback *feedback)
 {
-	guard(&feedback->lock);
+	guard(&feedback->file.lock);
 	feedback->file.inherited_run++;
 }
 
@@ -97,14 +89,13 @@ bool feedback_rewrite(struct feedback *feedback)
 
 	return workspace_check(feedback->workspace,
 			       corpus_file_rewrite(&feedback->file,
-						   workspace_scratch(feedback->workspace),
-						   &feedback->lock, &error),
+						   workspace_scratch(feedback->workspace), &error),
 			       &error);
 }
 
 bool feedback_is_bloated(struct feedback *feedback)
 {
-	guard(&feedback->lock);
+	guard(&feedback->file.lock);
 	return corpus_file_is_bloated(&feedback->file);
 }
 
@@ -115,37 +106,27 @@ void feedback_sync(struct feedback *feedback)
 	workspace_check(feedback->workspace, corpus_file_sync(&feedback->file, &error), &error);
 }
 
-/* From copies, so that no job waits for the printing. */
 void feedback_export(struct feedback *feedback)
 {
-	struct text text = { 0 };
+	struct error error;
 
-	pthread_mutex_lock(&feedback->lock);
-
-	AUTO(corpus) corpus = corpus_copy(&feedback->corpus);
-	AUTO(reach) reach = reach_copy_lists(&feedback->reach);
-	pthread_mutex_unlock(&feedback->lock);
-	if (corpus.count) {
-		corpus_print(&corpus, &text);
-		workspace_keep(feedback->workspace, ".", "corpus", NULL, &text);
-	}
-	if (reach.blocks.count) {
-		reach_print(&reach, &text);
-		workspace_keep(feedback->workspace, ".", "coverage", NULL, &text);
-	}
+	workspace_check(feedback->workspace,
+			corpus_file_export(&feedback->file, NULL,
+					   workspace_scratch(feedback->workspace), &error),
+			&error);
 }
 
 void feedback_sum_up(struct feedback *feedback, json_t *summary)
 {
 	static const struct field sizes[] = {
-		FIELD("blocks", feedback, reach.blocks.count),
-		FIELD("edges", feedback, reach.edges),
-		FIELD("situations", feedback, reach.situations),
-		FIELD("corpus", feedback, corpus.count),
-		FIELD("admitted", feedback, corpus.last_id),
+		FIELD("blocks", feedback, file.reach.blocks.count),
+		FIELD("edges", feedback, file.reach.edges),
+		FIELD("situations", feedback, file.reach.situations),
+		FIELD("corpus", feedback, file.corpus.count),
+		FIELD("admitted", feedback, file.corpus.last_id),
 		{ 0 },
 	};
 
-	guard(&feedback->lock);
+	guard(&feedback->file.lock);
 	fields_put(json_at(summary, "feedback"), sizes, feedback);
 }

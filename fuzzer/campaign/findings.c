@@ -5,10 +5,8 @@
 #include "base/guard.h"
 #include "base/interrupt.h"
 #include "fuzzer/campaign/shelves.h"
-#include "fuzzer/campaign/suppression.h"
 #include "fuzzer/ledger/ledger_json.h"
 #include "replay/finding/duplicates.h"
-#include "replay/operand.h"
 
 enum {
 	FOLDERS_WITH_LOGS = 30, /* later ones keep a log only if the failure needs it */
@@ -20,8 +18,6 @@ struct findings {
 	const struct goal *goal;
 	pthread_mutex_t lock; /* no job waits for a disk sync, or a guest, with it held */
 	struct ledger ledger;
-	struct suppressions suppressions;
-	struct closing shared;
 };
 
 struct findings *findings_new(struct workspace *workspace, const struct goal *goal)
@@ -38,8 +34,6 @@ struct findings *findings_new(struct workspace *workspace, const struct goal *go
 void findings_delete(struct findings *findings)
 {
 	ledger_free(&findings->ledger);
-	suppressions_free(&findings->suppressions);
-	closing_free(&findings->shared);
 	free(findings);
 }
 
@@ -52,17 +46,6 @@ static char *folder_of(const struct findings *findings, const struct entry *entr
 {
 	return format("%s/%s/%s", workspace_folder(findings->workspace), shelf_of(entry),
 		      entry->name);
-}
-
-/* Its owner may have moved it away. */
-static bool load_program(const struct findings *findings, const struct entry *entry,
-			 struct operand *operand)
-{
-	AUTO_FREE char *folder = folder_of(findings, entry),
-		       *path = format("%s/program.txt", folder);
-	struct error ignored;
-
-	return operand_load(operand, path, &ignored);
 }
 
 /* What the entry adds to its finding.json. `baseline` may be NULL, to leave that as it is. */
@@ -157,7 +140,6 @@ static bool could_be_duplicate(const struct entry *entry)
 static int find_parent(const struct findings *findings, const struct filing *filing)
 {
 	const struct entry *made = &filing->entry;
-	struct operand earlier;
 
 	if (!could_be_duplicate(made) || findings->goal->admits_all ||
 	    filing->finding->needs_culprits ||
@@ -165,14 +147,12 @@ static int find_parent(const struct findings *findings, const struct filing *fil
 		return NONE;
 	for_each(entry, &findings->ledger.entries) {
 		if (!could_be_duplicate(entry) || entry_label(entry) != entry_label(made) ||
-		    entry->is_private != made->is_private ||
-		    !load_program(findings, entry, &earlier))
+		    entry->is_private != made->is_private)
 			continue;
 
-		bool is_parent = has_same_ingredients(&earlier.recording.program,
-						      &filing->finding->best.recording.program);
-		operand_free(&earlier);
-		if (is_parent)
+		AUTO(program) earlier = shelves_program(findings->workspace, entry->name);
+		if (earlier.count &&
+		    has_same_ingredients(&earlier, &filing->finding->best.recording.program))
 			return (int)(entry - findings->ledger.entries.items);
 	}
 	return NONE;
@@ -343,45 +323,6 @@ void findings_ask(struct findings *findings, const struct session *model, json_t
 		announce(findings, &entry);
 		update_folder(findings, &entry, baseline);
 	}
-}
-
-void findings_note_shared(struct findings *findings, const struct symptom *symptom)
-{
-	guard(&findings->lock);
-	closing_add_symptom(&findings->shared, HEADING_ALREADY_THERE, symptom, NULL);
-}
-
-const struct closing *findings_shared(const struct findings *findings)
-{
-	return &findings->shared;
-}
-
-void findings_charge_crash(struct findings *findings, const char *title, uint64_t time)
-{
-	struct operand finding;
-
-	guard(&findings->lock);
-	for_each(entry, &findings->ledger.entries) {
-		if (entry->is_confirmed && entry->symptom.is_crash &&
-		    strcmp(entry->symptom.key, title) == 0 &&
-		    !suppressions_find(&findings->suppressions, title) &&
-		    load_program(findings, entry, &finding)) {
-			suppressions_add(&findings->suppressions, title,
-					 &finding.recording.program);
-			operand_free(&finding);
-		}
-	}
-
-	struct suppression *suppression = suppressions_find(&findings->suppressions, title);
-	if (suppression)
-		suppression->time_lost += time;
-}
-
-size_t findings_safe_length(struct findings *findings, const struct program *program,
-			    uint64_t work_time)
-{
-	guard(&findings->lock);
-	return suppressions_safe_length(&findings->suppressions, program, work_time);
 }
 
 static void adopt_shelf(struct findings *findings, const char *shelf)

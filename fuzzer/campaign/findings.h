@@ -5,7 +5,6 @@
 
 #include "fuzzer/campaign/workspace.h"
 #include "fuzzer/ledger/ledger.h"
-#include "fuzzer/profile/closing.h"
 #include "replay/json/paths.h"
 
 struct goal {
@@ -52,15 +51,6 @@ bool findings_adopt(struct findings *findings, const char *folder, const struct 
 /* Whether a baseline would have to be asked about some. */
 bool findings_have_questions(struct findings *findings);
 void findings_ask(struct findings *findings, const struct session *model, json_t *baseline);
-
-/* Crashes that both kernels of a diff have alike. The list is for when the jobs have ended. */
-void findings_note_shared(struct findings *findings, const struct symptom *symptom);
-const struct closing *findings_shared(const struct findings *findings);
-
-/* See suppression.h. The first hears of time that was lost to a crash. */
-void findings_charge_crash(struct findings *findings, const char *title, uint64_t time);
-size_t findings_safe_length(struct findings *findings, const struct program *program,
-			    uint64_t work_time);
 
 /* With the folders that were finished after the state was saved. It writes nothing. */
 void findings_load(struct findings *findings, const json_t *state, struct field_reader *reader);

@@ -210,7 +210,7 @@ void guests_seek_fixes(struct guests *guests, const struct session *kernel,
 		       struct workspace *workspace)
 {
 	bool is_owed = guests_owe_fixes(guests);
-	json_t *found = json_array();
+	json_auto_t *found = json_array();
 	bool is_whole = !is_owed || !guests->baseline ||
 			baseline_find_fixes(guests->baseline, kernel, guests->known, found);
 
@@ -218,7 +218,6 @@ void guests_seek_fixes(struct guests *guests, const struct session *kernel,
 
 	json_t *fixes =
 		fixes_with_profile(is_owed ? found : guests->fixes, session_features(kernel));
-	json_decref(found);
 	json_decref(guests->fixes);
 	guests->fixes = fixes;
 	guests->fixes_for = is_whole ? hash_of_sought(guests) : FOR_OTHER_KERNELS;

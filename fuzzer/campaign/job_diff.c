@@ -162,7 +162,7 @@ static void count_shared_crash(struct job *job, const struct numbered_program *n
 
 	symptom_judge_crash(&symptom, session_features(job->repro.session), &next->program);
 	count_aside(job->campaign, COUNTER_SHARED_CRASHES, "crash", next, run->crash.title);
-	findings_note_shared(job->campaign->findings, &symptom);
+	counts_note_shared(job->campaign->counts, &symptom);
 }
 
 static bool has_ended(const struct run *run)

@@ -44,8 +44,8 @@ static void lengthen(const struct job *job, struct numbered_program *next)
 
 static void suppress_crashes(const struct campaign *campaign, struct numbered_program *next)
 {
-	size_t length = findings_safe_length(campaign->findings, &next->program,
-					     budget_run_time(campaign->budget));
+	size_t length = suppressions_safe_length(campaign->suppressions, &next->program,
+						 budget_run_time(campaign->budget));
 
 	counts_add(campaign->counts, COUNTER_SHORTENED, length < next->program.count);
 	next->program.count = length;
@@ -169,9 +169,9 @@ static void run_next(struct job *job, struct pipeline *line)
 	struct run run = session_run(job->repro.session, &next->program, &error);
 
 	/* The run after a crash has had to wait for a new guest. */
-	const char *crash = run.outcome == RUN_CRASHED ? run.crash.title : line->last_crash.title;
-	if (*crash)
-		findings_charge_crash(campaign->findings, crash, clock_now() - began);
+	const struct crash *crash = run.outcome == RUN_CRASHED ? &run.crash : &line->last_crash;
+	if (crash->title[0])
+		suppressions_charge(campaign->suppressions, crash, clock_now() - began);
 	line->last_crash = run.outcome == RUN_CRASHED ? run.crash : (struct crash){ 0 };
 	line->queued -= line->queued > 0;
 	if (run.outcome != RUN_TRACED)

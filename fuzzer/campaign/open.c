@@ -11,7 +11,8 @@
 /* Parsing has reordered the arguments, so they are read from the kernel. */
 static char *command_line(void)
 {
-	struct text all = { 0 }, command = { 0 };
+	AUTO(text) all = { 0 };
+	struct text command = { 0 };
 	struct error ignored;
 
 	file_read("/proc/self/cmdline", LONGEST_COMMAND, &all, &ignored);
@@ -23,7 +24,6 @@ static char *command_line(void)
 			prose_add_shell_word(&command, all.data + at);
 		}
 	}
-	text_free(&all);
 	return command.data;
 }
 
@@ -89,14 +89,12 @@ static bool check_flags(struct campaign *campaign, const json_t *stored, struct 
 static bool resume(struct campaign *campaign, const json_t *state, struct error *error)
 {
 	const char *folder = workspace_folder(campaign->workspace);
-	char *path = format("%s/" STATE_FILE, folder);
+	AUTO_FREE char *path = format("%s/" STATE_FILE, folder);
 	struct field_reader reader = { 0 };
 
 	campaign_load_state(campaign, state, &reader);
-
-	bool is_whole = field_all_right(&reader, path, error);
-	free(path);
-	if (!is_whole || !check_flags(campaign, json_at(state, "flags"), error))
+	if (!field_all_right(&reader, path, error) ||
+	    !check_flags(campaign, json_at(state, "flags"), error))
 		return false;
 	if (!json_says(state, "kernel_identity", campaign->kernels.identity)) {
 		if (!campaign->options.takes_new_kernel)

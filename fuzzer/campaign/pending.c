@@ -66,12 +66,12 @@ static json_t *circumstances(const struct finding *finding, const struct milesto
 /* Under a name that is free there. The path is to be freed; NULL if it failed. */
 static char *move(struct pending *pending, const char *folder, const char *shelf, const char *name)
 {
-	char *wanted = format("%s/%s/%s", workspace_folder(pending->workspace), shelf, name);
+	AUTO_FREE char *wanted =
+		format("%s/%s/%s", workspace_folder(pending->workspace), shelf, name);
 
 	guard(&pending->lock);
 
 	char *place = path_unused(wanted, "");
-	free(wanted);
 	if (workspace_move(pending->workspace, folder, shelf, basename(place)))
 		return place;
 	free(place);
@@ -210,7 +210,7 @@ enum pending_state pending_load(const char *folder, struct reproduction *repro,
 				struct failure *failure, struct milestone *seen_at,
 				struct error *error)
 {
-	json_t *finding = finding_load(folder, NULL);
+	json_auto_t *finding = finding_load(folder, NULL);
 	struct field_reader lenient = { 0 }; /* the failure stands without these */
 	enum pending_state state = PENDING_DAMAGED;
 	struct recording recording;
@@ -229,6 +229,5 @@ enum pending_state pending_load(const char *folder, struct reproduction *repro,
 	}
 	if (state == PENDING_LOADED)
 		add_circumstances(folder, failure);
-	json_decref(finding);
 	return state;
 }

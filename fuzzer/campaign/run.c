@@ -260,7 +260,7 @@ static void sum_up(const struct campaign *campaign, const json_t *summary)
 	if (campaign_can_resume(campaign) && !is_at_limit(campaign))
 		text_add(&text, "to resume   give the same command, with --out %s\n",
 			 workspace_folder(campaign->workspace));
-	summary_print_closing(summary, &features, findings_shared(campaign->findings), &text);
+	summary_print_closing(summary, &features, counts_shared(campaign->counts), &text);
 	fputs(text.data, stdout);
 }
 
@@ -271,7 +271,7 @@ static enum exit_status status_of(const struct campaign *campaign, const json_t 
 	enum exit_status status = workspace_has_failed(campaign->workspace, &error)
 					  ? error_report(&error)
 					  : STATUS_CLEAN;
-	struct text why = { 0 };
+	AUTO(text) why = { 0 };
 
 	/* Earlier findings must not hide that this run could not be made. */
 	if (workspace_cannot_write(campaign->workspace) || (status && !has_run))
@@ -279,8 +279,7 @@ static enum exit_status status_of(const struct campaign *campaign, const json_t 
 	if (summary_count_labelled(summary, "new") || *json_string_at(summary, "until_found"))
 		return STATUS_FINDING;
 	if (!status && !summary_has_checked(summary, &why))
-		status = report_nothing_checked(why.data);
-	text_free(&why);
+		return report_nothing_checked(why.data);
 	return status;
 }
 

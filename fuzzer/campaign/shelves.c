@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "program/parse.h"
 #include "replay/finding/remains.h"
 
 char *shelves_stage(struct workspace *workspace, const struct finding *finding,
@@ -100,4 +101,18 @@ void shelves_migrate(struct workspace *workspace)
 	for_each(path, &paths)
 		if (!folder_has(*path, FINDING_FILE) && folder_has(*path, ENTRY_FILE))
 			shelves_update(workspace, *path, json_object());
+}
+
+struct program shelves_program(const struct workspace *workspace, const char *name)
+{
+	AUTO_FREE char *folder =
+		format("%s/" FINDINGS_SHELF "/%s", workspace_folder(workspace), name);
+	AUTO(text) text = { 0 };
+	struct program program;
+	struct error ignored;
+
+	return remains_read_file(folder, "program.txt", &text, &ignored) &&
+			       program_parse(&program, name, &text, &ignored)
+		       ? program
+		       : (struct program){ 0 };
 }

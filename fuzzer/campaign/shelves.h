@@ -16,3 +16,5 @@ void shelves_update(struct workspace *workspace, const char *folder, json_t *cha
 void shelves_redirect(struct workspace *workspace, const char *from, const char *to);
 /* Gives those that the first release filed their finding.json. */
 void shelves_migrate(struct workspace *workspace);
+/* That of a confirmed finding. Empty if there is none, or its owner has moved it away. */
+struct program shelves_program(const struct workspace *workspace, const char *name);

@@ -1,22 +1,45 @@
 #include "fuzzer/campaign/suppression.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-struct suppression *suppressions_find(const struct suppressions *suppressions, const char *title)
+#include "base/guard.h"
+#include "fuzzer/campaign/shelves.h"
+
+struct suppressions {
+	const struct workspace *workspace;
+	pthread_mutex_t lock;
+	struct suppression {
+		char *name;		/* of the finding */
+		struct program pattern; /* its minimized program */
+		uint64_t time_lost;
+	} * items;
+	size_t count, capacity;
+};
+
+struct suppressions *suppressions_new(const struct workspace *workspace)
 {
-	for_each(suppression, suppressions)
-		if (strcmp(suppression->title, title) == 0)
-			return suppression;
-	return NULL;
+	return duplicate(&(struct suppressions){ .workspace = workspace },
+			 sizeof(struct suppressions));
 }
 
-void suppressions_add(struct suppressions *suppressions, const char *title,
-		      const struct program *pattern)
+void suppressions_charge(struct suppressions *suppressions, const struct crash *crash,
+			 uint64_t time)
 {
-	if (!suppressions_find(suppressions, title))
+	struct symptom symptom = symptom_of_crash(crash);
+	AUTO_FREE char *name = symptom_name(&symptom);
+
+	guard(&suppressions->lock);
+	for_each(suppression, suppressions) {
+		if (strcmp(suppression->name, name) == 0) {
+			suppression->time_lost += time;
+			return;
+		}
+	}
+
+	AUTO(program) pattern = shelves_program(suppressions->workspace, name);
+	if (pattern.count)
 		*vector_add(suppressions) =
-			(struct suppression){ format("%s", title), program_copy(pattern), 0 };
+			(struct suppression){ format("%s", name), program_copy(&pattern), time };
 }
 
 /* Where the program has had the pattern's kinds of operation, in their order; or its length. */
@@ -31,11 +54,12 @@ static size_t completion(const struct program *pattern, const struct program *pr
 	return program->count;
 }
 
-size_t suppressions_safe_length(const struct suppressions *suppressions,
-				const struct program *program, uint64_t work_time)
+size_t suppressions_safe_length(struct suppressions *suppressions, const struct program *program,
+				uint64_t work_time)
 {
 	size_t length = program->count;
 
+	guard(&suppressions->lock);
 	/* A rare crash is left alone, however much a frequent one takes. */
 	for_each(suppression, suppressions)
 		if (suppression->time_lost * suppressions->count >
@@ -44,12 +68,12 @@ size_t suppressions_safe_length(const struct suppressions *suppressions,
 	return length;
 }
 
-void suppressions_free(struct suppressions *suppressions)
+void suppressions_delete(struct suppressions *suppressions)
 {
 	for_each(suppression, suppressions) {
-		free(suppression->title);
+		free(suppression->name);
 		program_free(&suppression->pattern);
 	}
 	free(suppressions->items);
-	*suppressions = (struct suppressions){ 0 };
+	free(suppressions);
 }

@@ -85,7 +85,7 @@ static bool save_at_once(struct work *work)
 	const struct campaign *campaign = work->campaign;
 	struct failure *original = &work->finding.original;
 	const struct target *target = session_target(work->repro->session);
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 
 	work->pending = pending_save(campaign->pending, &work->finding, target, &work->seen_at);
 	if (work->pending)
@@ -98,7 +98,6 @@ static bool save_at_once(struct work *work)
 		text_add(&text, "\n");
 		program_print(&original->recording.program, &text);
 		workspace_say(campaign->workspace, "not saved: %s", text.data);
-		text_free(&text);
 	}
 	return false;
 }
@@ -115,7 +114,7 @@ static void put_off(const struct work *work)
 static struct answer ask_baseline(const struct work *work, const struct session *model)
 {
 	const struct finding *finding = &work->finding;
-	struct log alone = { 0 };
+	AUTO(log) alone = { 0 };
 
 	/* It has run on both all along. */
 	if (symptom_is_difference(&finding->best.symptom))
@@ -127,7 +126,6 @@ static struct answer ask_baseline(const struct work *work, const struct session 
 		baseline_ask(model, finding->needs_culprits ? &finding->culprits : &alone,
 			     &finding->best.symptom, finding->rate);
 	budget_note(work->campaign->budget, ASKING_THE_BASELINE, -1);
-	log_free(&alone);
 	return answer;
 }
 
@@ -138,10 +136,9 @@ static struct entry entry_for(struct work *work, const struct target *target)
 
 	finding_annotate(&work->finding, target);
 
-	json_t *described = finding_describe(&work->finding, target, NULL);
+	json_auto_t *described = finding_describe(&work->finding, target, NULL);
 	struct entry entry = entry_of(described, &work->finding.best.symptom);
 
-	json_decref(described);
 	entry.name = symptom_name(&entry.symptom);
 	entry.is_expected = expected_has(&campaign->goal.known, &entry.symptom);
 	entry.is_of_other = work->repro->is_turned;
@@ -191,14 +188,13 @@ static void salvage(const struct campaign *campaign, const char *folder, const c
 		entry.answer = baseline_ask_folder(model, folder, &entry.symptom, entry.rate);
 	entry.saved_after = budget_usage(campaign->budget).time;
 
-	json_t *baseline = guests_describe_baseline(campaign->guests, SIDE_FIRST);
+	json_auto_t *baseline = guests_describe_baseline(campaign->guests, SIDE_FIRST);
 	if (!findings_adopt(campaign->findings, folder, &entry, baseline)) {
 		pending_set_aside(campaign->pending, folder, "it adds nothing to the saved ones");
 	} else if (!folder_exists(folder)) {
 		workspace_say(campaign->workspace, "    kept as it was: %s\n", reason);
 		pending_remove(campaign->pending, folder);
 	}
-	json_decref(baseline);
 	free(entry.name);
 }
 

@@ -1,6 +1,5 @@
 #include "fuzzer/engines/afl_process.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -8,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "fuzzer/engines/afl_channel.h"
 
 enum {
@@ -22,17 +22,13 @@ struct afl_process afl_process_new(char *folder)
 
 static bool holds_entries(const struct afl_process *afl, const char *name)
 {
-	AUTO_FREE char *path = format("%s/default/%s", afl->folder, name);
-	DIR *folder = opendir(path);
-	const struct dirent *entry = NULL;
+	AUTO_FREE char *folder = format("%s/default/%s", afl->folder, name);
+	AUTO(paths) paths = folder_paths(folder);
 
-	while (folder && (entry = readdir(folder)) && !starts_with(entry->d_name, "id"))
-		;
-
-	bool is_found = entry;
-	if (folder)
-		closedir(folder);
-	return is_found;
+	for_each(path, &paths)
+		if (starts_with(basename(*path), "id"))
+			return true;
+	return false;
 }
 
 /* The queue has the second name while afl-fuzz takes it up again. */
@@ -81,9 +77,7 @@ static struct process *launch(const struct afl_process *afl, uint32_t seed,
 		"--", self, AFL_TARGET_ARGUMENT, NULL,
 	};
 	// clang-format on
-	struct process *process = process_start(arguments, files, LIBRARY_FD + 1, error);
-
-	return process;
+	return process_start(arguments, files, LIBRARY_FD + 1, error);
 }
 
 bool afl_process_start(struct afl_process *afl, const void *library, size_t library_size,

@@ -17,10 +17,10 @@ enum {
 static json_t *program_of(const struct log *log, size_t index)
 {
 	AUTO(program) program = log_program(log, index);
-	AUTO(text) text = { 0 };
+	struct text text = { 0 };
 
 	program_print(&program, &text);
-	return field_string(text_string(&text));
+	return field_text(&text);
 }
 
 static void print_corpus_entry(const struct corpus_entry *entry, const struct marks *owned,
@@ -83,9 +83,9 @@ bool corpus_file_add_reach(struct corpus_file *file, struct error *error)
 {
 	struct text text = { 0 };
 
-	print_reach(file->reach, file->marks_written, file->blocks_written, &text);
-	file->marks_written = file->reach->marks.count;
-	file->blocks_written = file->reach->blocks.count;
+	print_reach(&file->reach, file->marks_written, file->blocks_written, &text);
+	file->marks_written = file->reach.marks.count;
+	file->blocks_written = file->reach.blocks.count;
 	return append(file, &text, error);
 }
 
@@ -145,7 +145,7 @@ static bool take_over(struct corpus_file *file, int fd, const char *staged, size
 }
 
 bool corpus_file_rewrite(struct corpus_file *file, const struct scratch *scratch,
-			 pthread_mutex_t *lock, struct error *error)
+			 struct error *error)
 {
 	AUTO_FREE char *staged = scratch_path(scratch, CORPUS_FILE),
 		       *folder = format("%s", file->path);
@@ -153,21 +153,21 @@ bool corpus_file_rewrite(struct corpus_file *file, const struct scratch *scratch
 	int old_fd = file->is_open ? file->fd : -1;
 	AUTO(text) text = { 0 };
 
-	pthread_mutex_lock(lock);
+	pthread_mutex_lock(&file->lock);
 
-	struct contents contents = { corpus_copy(file->corpus), reach_copy_lists(file->reach),
+	struct contents contents = { corpus_copy(&file->corpus), reach_copy_lists(&file->reach),
 				     file->inherited_run < file->inherited.programs.count,
 				     file->size };
-	file->marks_written = file->reach->marks.count;
-	file->blocks_written = file->reach->blocks.count;
-	pthread_mutex_unlock(lock);
+	file->marks_written = file->reach.marks.count;
+	file->blocks_written = file->reach.blocks.count;
+	pthread_mutex_unlock(&file->lock);
 	print_contents(file, &contents, &text);
 
 	bool is_done = fd >= 0 && write_all(fd, text.data, text.length) && fdatasync(fd) == 0;
-	pthread_mutex_lock(lock);
+	pthread_mutex_lock(&file->lock);
 	is_done = (is_done && take_over(file, fd, staged, text.length, contents.old_size)) ||
 		  cannot_write(file->path, error);
-	pthread_mutex_unlock(lock);
+	pthread_mutex_unlock(&file->lock);
 	if (is_done)
 		path_sync(dirname(folder));
 	else
@@ -186,10 +186,36 @@ bool corpus_file_sync(const struct corpus_file *file, struct error *error)
 	return !file->is_open || fdatasync(file->fd) == 0 || cannot_write(file->path, error);
 }
 
+/* From copies, so that no job waits for the printing. */
+bool corpus_file_export(struct corpus_file *file, const struct log *more,
+			const struct scratch *scratch, struct error *error)
+{
+	AUTO_FREE char *path = format("%s", file->path);
+	const char *folder = dirname(path);
+	AUTO(text) text = { 0 };
+
+	pthread_mutex_lock(&file->lock);
+
+	AUTO(corpus) corpus = corpus_copy(&file->corpus);
+	AUTO(reach) reach = reach_copy_lists(&file->reach);
+	pthread_mutex_unlock(&file->lock);
+	corpus_print(&corpus, &text);
+	if (more && more->op_count)
+		log_print(more, &text);
+	if (text.length &&
+	    !scratch_write(scratch, folder, "corpus.txt", &text, IN_DUE_COURSE, error))
+		return false;
+	reach_print(&reach, &text);
+	return !reach.blocks.count ||
+	       scratch_write(scratch, folder, "coverage.txt", &text, IN_DUE_COURSE, error);
+}
+
 void corpus_file_close(struct corpus_file *file)
 {
 	if (file->is_open)
 		close(file->fd);
+	corpus_free(&file->corpus);
+	reach_free(&file->reach);
 	log_free(&file->inherited);
 	free(file->path);
 	*file = (struct corpus_file){ 0 };

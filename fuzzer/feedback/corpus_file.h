@@ -1,6 +1,6 @@
 /*
  * corpus.jsonl: the corpus and the reach as a journal, to which each gain is added as it is made.
- * Unless a function says otherwise, its caller holds the lock of the corpus and the reach.
+ * Unless a function says otherwise, its caller holds the lock.
  */
 #pragma once
 
@@ -16,8 +16,9 @@ enum {
 };
 
 struct corpus_file {
-	struct corpus *corpus;
-	struct reach *reach;
+	pthread_mutex_t lock;
+	struct corpus corpus;
+	struct reach reach;
 	const char *kernel; /* what the marks hold for */
 	char *path;
 
@@ -39,9 +40,13 @@ bool corpus_file_add(struct corpus_file *file, const struct corpus_entry *entry,
 bool corpus_file_add_reach(struct corpus_file *file, struct error *error);
 bool corpus_file_is_bloated(const struct corpus_file *file);
 
-/* These two are for one thread, which does not hold the lock. The first opens the file. */
+/* These three are for one thread, which does not hold the lock. The first opens the file. */
 bool corpus_file_rewrite(struct corpus_file *file, const struct scratch *scratch,
-			 pthread_mutex_t *lock, struct error *error);
+			 struct error *error);
 bool corpus_file_sync(const struct corpus_file *file, struct error *error);
+/* Writes corpus.txt, with the programs of `more` unless that is NULL, and coverage.txt beside it.
+ */
+bool corpus_file_export(struct corpus_file *file, const struct log *more,
+			const struct scratch *scratch, struct error *error);
 
 void corpus_file_close(struct corpus_file *file);

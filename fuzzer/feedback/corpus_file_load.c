@@ -57,7 +57,7 @@ static void play_corpus_entry(struct playback *playback, const json_t *record)
 
 	field_require(reader, "marks", marks.count);
 	if (!reader->damaged)
-		corpus_restore(playback->file->corpus, &program, &marks, &traits);
+		corpus_restore(&playback->file->corpus, &program, &marks, &traits);
 	program_free(&program);
 	free(marks.items);
 }
@@ -71,11 +71,11 @@ static void play(struct playback *playback, const json_t *record)
 	if (json_object_get(record, "reached")) {
 		numbers = take_numbers(reader, record, "reached", MARKS, EDGE_MARK);
 		for_each(mark, &numbers)
-			reach_add_mark(file->reach, *mark);
+			reach_add_mark(&file->reach, *mark);
 	} else if (json_object_get(record, "blocks")) {
 		numbers = take_numbers(reader, record, "blocks", BIT(32), 0);
 		for_each(block, &numbers)
-			reach_add_block(file->reach, *block);
+			reach_add_block(&file->reach, *block);
 	} else if (json_object_get(record, "inherited")) {
 		AUTO(program) program = take_program(reader, record, "inherited");
 
@@ -109,15 +109,15 @@ static bool play_line(struct playback *playback, const char *line, size_t length
 
 static void inherit(struct corpus_file *file)
 {
-	for_each(entry, &file->corpus->places) {
+	for_each(entry, &file->corpus.places) {
 		if (!entry->marks)
 			continue;
 
 		AUTO(program) program = log_program(&entry->packed, 0);
 		log_add_program(&file->inherited, &program);
 	}
-	corpus_free(file->corpus);
-	reach_free(file->reach);
+	corpus_free(&file->corpus);
+	reach_free(&file->reach);
 }
 
 bool corpus_file_load(struct corpus_file *file, struct error *error)

@@ -24,7 +24,7 @@ static bool check_pair(const struct results *a, const struct results *b, struct 
 		{ "baseline.append", "baseline command lines" },
 	};
 
-	if (json_is_true(json_at(a->summary, "host")) != json_is_true(json_at(b->summary, "host")))
+	if (json_flag_at(a->summary, "host") != json_flag_at(b->summary, "host"))
 		return bad_input(error,
 				 "only one of %s and %s ran with --host: merge each kind apart",
 				 a->folder, b->folder);

@@ -1,6 +1,5 @@
 /* The union of what the campaigns reached, and one corpus that reaches it. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/file.h"
 #include "base/lines.h"
@@ -36,20 +35,16 @@ static void offer_corpus(struct corpus *all, const struct corpus *more)
 
 static bool add_journal(struct corpus_file *all, const char *folder, struct error *error)
 {
-	AUTO(corpus) corpus = { 0 };
-	AUTO(reach) reach = { 0 };
-	struct corpus_file file = { .corpus = &corpus,
-				    .reach = &reach,
-				    .kernel = all->kernel,
+	struct corpus_file file = { .kernel = all->kernel,
 				    .path = format("%s/" CORPUS_FILE, folder) };
 	bool is_read = corpus_file_load(&file, error);
 
 	if (is_read) {
-		for_each(mark, &reach.marks)
-			reach_add_mark(all->reach, *mark);
-		for_each(block, &reach.blocks)
-			reach_add_block(all->reach, *block);
-		offer_corpus(all->corpus, &corpus);
+		for_each(mark, &file.reach.marks)
+			reach_add_mark(&all->reach, *mark);
+		for_each(block, &file.reach.blocks)
+			reach_add_block(&all->reach, *block);
+		offer_corpus(&all->corpus, &file.corpus);
 		inherit(&all->inherited, &file.inherited);
 	}
 	corpus_file_close(&file);
@@ -93,28 +88,8 @@ static void add_campaign(struct merge *merge, struct corpus_file *all, const str
 		note_add(&merge->remarks, "left out", "%s", error.message);
 	if (!input->is_repeat && !add_programs(&all->inherited, folder, &error))
 		note_add(&merge->remarks, "left out", "%s", error.message);
-	if (!add_blocks(all->reach, folder, &error))
+	if (!add_blocks(&all->reach, folder, &error))
 		note_add(&merge->remarks, "left out", "%s", error.message);
-}
-
-static bool save(struct merge *merge, struct corpus_file *all, struct error *error)
-{
-	pthread_mutex_t unshared = PTHREAD_MUTEX_INITIALIZER;
-	struct text text = { 0 };
-
-	if (*all->kernel && !corpus_file_rewrite(all, &merge->scratch, &unshared, error))
-		return false;
-	corpus_print(all->corpus, &text);
-	if (all->inherited.op_count)
-		log_print(&all->inherited, &text);
-	if (text.length && !scratch_write(&merge->scratch, merge->folder, "corpus.txt", &text,
-					  IN_DUE_COURSE, error))
-		return false;
-	if (!all->reach->blocks.count)
-		return true;
-	reach_print(all->reach, &text);
-	return scratch_write(&merge->scratch, merge->folder, "coverage.txt", &text, IN_DUE_COURSE,
-			     error);
 }
 
 /* The journals' own name for the kernel, which they share. The caller frees it. */
@@ -141,27 +116,22 @@ static void raise_count(json_t *feedback, const char *key, uint64_t count)
 bool merge_coverage(struct merge *merge, struct error *error)
 {
 	json_t *feedback = json_at(merge->summary, "feedback");
-	struct corpus corpus = { 0 };
-	struct reach reach = { 0 };
 
 	if (!json_is_object(feedback))
 		return true;
 
 	AUTO_FREE char *kernel = kernel_of_journals(merge);
-	struct corpus_file all = { .corpus = &corpus,
-				   .reach = &reach,
-				   .kernel = kernel,
+	struct corpus_file all = { .kernel = kernel,
 				   .path = format("%s/" CORPUS_FILE, merge->folder) };
 	for_each(input, &merge->inputs)
 		add_campaign(merge, &all, input);
-	raise_count(feedback, "blocks", reach.blocks.count);
-	raise_count(feedback, "edges", reach.edges);
-	raise_count(feedback, "situations", reach.situations);
-	raise_count(feedback, "corpus", corpus.count + all.inherited.programs.count);
+	raise_count(feedback, "blocks", all.reach.blocks.count);
+	raise_count(feedback, "edges", all.reach.edges);
+	raise_count(feedback, "situations", all.reach.situations);
+	raise_count(feedback, "corpus", all.corpus.count + all.inherited.programs.count);
 
-	bool is_saved = save(merge, &all, error);
+	bool is_saved = (!*kernel || corpus_file_rewrite(&all, &merge->scratch, error)) &&
+			corpus_file_export(&all, &all.inherited, &merge->scratch, error);
 	corpus_file_close(&all);
-	corpus_free(&corpus);
-	reach_free(&reach);
 	return is_saved;
 }

@@ -42,7 +42,7 @@ static void merits_of(const struct saved_finding *finding, double merits[MERITS]
 		finding->folder != NULL,
 		!finding->damage.length,
 		share_shown(entry, "reproducer_rate") > 0,
-		json_is_true(json_at(entry, "minimized")),
+		json_flag_at(entry, "minimized"),
 		-(double)json_count_at(entry, "operations"),
 		share_shown(entry, "reproducer_rate"),
 		share_shown(entry, "program_rate"),
@@ -73,8 +73,7 @@ static bool is_earlier(const struct saved_finding *a, const struct saved_finding
 static struct distinct *distinct_for(struct distincts *all, const struct saved_finding *finding)
 {
 	for_each(distinct, all)
-		if (strcmp(json_string_at(distinct->best->entry, "key"),
-			   json_string_at(finding->entry, "key")) == 0)
+		if (json_says(distinct->best->entry, "key", json_string_at(finding->entry, "key")))
 			return distinct;
 	*vector_add(all) = (struct distinct){ .best = finding };
 	return &all->items[all->count - 1];
@@ -123,8 +122,7 @@ static void fold_variants(struct distincts *all, const struct saved_finding *fin
 	for_each_item(variant, finding->variants) {
 		for_each(form, all) {
 			if (form == parent || form->is_variant || !is_confirmed(form->best) ||
-			    strcmp(json_string_at(form->best->entry, "key"),
-				   json_string_at(variant, "key")) != 0)
+			    !json_says(form->best->entry, "key", json_string_at(variant, "key")))
 				continue;
 			form->is_variant = true;
 			parent->is_private |= form->is_private;
@@ -187,7 +185,7 @@ static void drop_unfixed(json_t *summary)
 		bool was_met = json_count(json_object_get(json_at(summary, "known"), name));
 
 		for_each_item(entry, json_at(summary, "findings"))
-			was_met |= strcmp(json_string_at(entry, "name"), name) == 0;
+			was_met |= json_says(entry, "name", name);
 		if (was_met)
 			json_array_remove(fixed, i);
 	}

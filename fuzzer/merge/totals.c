@@ -1,7 +1,6 @@
 /* The numbers of a merged summary. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "fuzzer/merge/merge.h"
@@ -196,7 +195,7 @@ static struct totals moment_at(const struct merge *merge, double seconds)
 	}
 	for_each_item(entry, json_at(merge->summary, "findings"))
 		moment.of[TOTAL_FINDINGS] +=
-			strcmp(json_string_at(entry, "label"), "new") == 0 &&
+			json_says(entry, "label", "new") &&
 			json_seconds_at(entry, "seconds_until_saved") <= seconds;
 	return moment;
 }

@@ -45,18 +45,16 @@ struct notes report_warnings(const struct results *results)
 {
 	const json_t *summary = results->summary, *sources = json_at(summary, "merged.sources");
 	struct notes notes = { 0 };
-	struct text why = { 0 };
+	AUTO(text) why = { 0 };
 
 	if (!results->trouble.length && !summary_has_checked(summary, &why))
 		note_add(&notes, "not checked", "%s", why.data);
-	text_free(&why);
 	if (results->trouble.length)
 		note_add(&notes, "no summary", "%s; only the findings' folders were read",
 			 text_string(&results->trouble));
 	if (results->is_running)
 		note_add(&notes, "running", "the campaign is still running");
-	else if (!sources && !json_is_true(json_at(summary, "finished")) &&
-		 !results->trouble.length)
+	else if (!sources && !json_flag_at(summary, "finished") && !results->trouble.length)
 		note_add(&notes, "unfinished",
 			 "the campaign was killed after %s, or is running on another machine",
 			 spell_duration(json_seconds_at(summary, "seconds")).text);
@@ -221,7 +219,7 @@ struct notes report_evidence(const struct saved_finding *finding)
 	words = note_add(&notes, "size", "%s operation%s", spell_count(size).text, plural(size));
 	if (original > size)
 		text_add(words, ", down from %s", spell_count(original).text);
-	if (!json_is_true(json_at(entry, "minimized")))
+	if (!json_flag_at(entry, "minimized"))
 		text_add(words, "; not fully minimized");
 	return notes;
 }

@@ -47,7 +47,7 @@ static void add_crash(const json_t *details, struct text *out)
 
 static void add_command(const json_t *details, struct text *out)
 {
-	struct text command = { 0 };
+	AUTO(text) command = { 0 };
 
 	if (!*json_string_at(details, "image") && !json_flag_at(details, "host"))
 		return;
@@ -55,7 +55,6 @@ static void add_command(const json_t *details, struct text *out)
 	html(out, "<h4>Run it again, in that folder</h4>\n<div class=command>");
 	html_lines(out, text_string(&command), command.length);
 	html(out, "</div>\n");
-	text_free(&command);
 }
 
 static void add_reproducer(const struct saved_finding *finding, struct text *out)

@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/embed.h"
 #include "fuzzer/report/sources.h"
@@ -162,9 +161,9 @@ static void add_sources(struct page *page)
 		     spell_duration(json_seconds_at(source, "seconds")).text,
 		     spell_count(json_count_at(source, "programs")).text,
 		     spell_count(json_count_at(source, "new")).text,
-		     *json_string_at(source, "error")		 ? "stopped"
-		     : json_is_true(json_at(source, "finished")) ? "finished"
-								 : "unfinished");
+		     *json_string_at(source, "error")	? "stopped"
+		     : json_flag_at(source, "finished") ? "finished"
+							: "unfinished");
 	}
 	html(&page->body, "</table></div>\n");
 	close_section(page);

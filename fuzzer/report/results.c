@@ -66,7 +66,7 @@ bool results_load(struct results *results, const char *folder, struct error *err
 	load_summary(results);
 	/* A merge holds the lock too. */
 	results->is_running = is_running && !json_at(results->summary, "merged") &&
-			      !json_is_true(json_at(results->summary, "finished"));
+			      !json_flag_at(results->summary, "finished");
 	results_load_findings(results);
 	return true;
 }

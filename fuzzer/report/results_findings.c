@@ -71,7 +71,7 @@ static enum standing standing_of(const json_t *entry, enum standing shelved)
 static bool is_listed(const json_t *list, const char *name)
 {
 	for_each_item(entry, list)
-		if (strcmp(json_string_at(entry, "name"), name) == 0)
+		if (json_says(entry, "name", name))
 			return true;
 	return false;
 }
@@ -90,7 +90,7 @@ static void add(struct results *results, enum standing shelved, const char *shel
 		free(folder);
 	}
 
-	json_t *stored = load(finding->folder, name, &finding->damage);
+	json_auto_t *stored = load(finding->folder, name, &finding->damage);
 	bool is_private = json_flag_at(stored, "private") || json_flag_at(entry, "private") ||
 			  (entry && !*json_string_at(entry, "quirk") &&
 			   key_is_private(json_string_at(entry, "key")));
@@ -100,7 +100,6 @@ static void add(struct results *results, enum standing shelved, const char *shel
 	finding->details = json_incref(json_at(stored, "details"));
 	json_object_del(stored, "details");
 	finding->entry = json_deep_copy(json_is_object(entry) ? entry : stored);
-	json_decref(stored);
 	field_put(finding->entry, "private", json_boolean(is_private));
 	finding->standing = standing_of(finding->entry, shelved);
 }
@@ -126,8 +125,7 @@ static bool has_twin(const struct results *results, const struct saved_finding *
 {
 	for_each(other, &results->findings)
 		if (other->standing < STANDING_UNCONFIRMED &&
-		    !strcmp(json_string_at(other->entry, "key"),
-			    json_string_at(finding->entry, "key")))
+		    json_says(other->entry, "key", json_string_at(finding->entry, "key")))
 			return true;
 	return false;
 }
@@ -147,9 +145,9 @@ static void promote_confirmed(struct results *results)
 static bool has_form(const struct saved_finding *finding, const char *key)
 {
 	for_each_item(variant, finding->variants)
-		if (strcmp(json_string_at(variant, "key"), key) == 0)
+		if (json_says(variant, "key", key))
 			return true;
-	return strcmp(json_string_at(finding->entry, "key"), key) == 0;
+	return json_says(finding->entry, "key", key);
 }
 
 /* After a merge, a variant's finding may itself be a variant. */
@@ -195,7 +193,7 @@ static void load_variants(struct results *results)
 			attach_variants(finding, entries);
 		/* Its program is a part of the variant's. */
 		for_each_item(variant, finding->variants)
-			if (json_is_true(json_at(variant, "private")))
+			if (json_flag_at(variant, "private"))
 				field_put(finding->entry, "private", json_true());
 	}
 	/* One that no longer tells whose it is stands for itself. */

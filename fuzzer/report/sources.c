@@ -133,7 +133,7 @@ void sources_note_gaps(const json_t *sources, struct notes *notes)
 	for_each_item(source, sources) {
 		const char *failure = json_string_at(source, "error");
 
-		if (!*failure && json_is_true(json_at(source, "finished")))
+		if (!*failure && json_flag_at(source, "finished"))
 			continue;
 
 		struct text *words = note_add(notes, *failure ? "stopped" : "unfinished", "%s",

@@ -67,17 +67,15 @@ static void print_finding(const struct printer *printer, const struct saved_find
 {
 	static const char *const fields[] = { "promise", "expected", "seen" };
 	bool is_new = finding->standing == STANDING_NEW;
-	char *circumstances = report_circumstances(finding);
-	char *title = format("  %s: %s", json_string_at(finding->entry, "oracle"),
-			     json_string_at(finding->entry, "title"));
+	AUTO_FREE char *circumstances = report_circumstances(finding);
+	AUTO_FREE char *title = format("  %s: %s", json_string_at(finding->entry, "oracle"),
+				       json_string_at(finding->entry, "title"));
 
 	print_line(printer, is_new ? RED : "", title);
-	free(title);
 	if (saved_is_private(finding))
 		print_note(printer, YELLOW, 4, "private", PRIVATE_REASON);
 	if (circumstances)
 		print_note(printer, NULL, 4, "case", circumstances);
-	free(circumstances);
 	for_each_in_array(key, fields)
 		if (is_new && !saved_is_private(finding) && *json_string_at(finding->details, *key))
 			print_note(printer, NULL, 4, *key, json_string_at(finding->details, *key));
@@ -105,7 +103,7 @@ static void print_findings(const struct printer *printer, const struct results *
 static void print_known(const struct printer *printer, const struct results *results)
 {
 	struct ranking bugs = report_ranking(json_at(results->summary, "known"));
-	struct text list = { 0 };
+	AUTO(text) list = { 0 };
 
 	print_findings(printer, results, STANDING_KNOWN, bugs.count);
 	for (size_t i = 0; i < MIN(bugs.count, KNOWN_BUGS_SHOWN); i++)
@@ -115,7 +113,6 @@ static void print_known(const struct printer *printer, const struct results *res
 		text_add(&list, ", and %zu more", bugs.count - KNOWN_BUGS_SHOWN);
 	if (bugs.count)
 		print_note(printer, NULL, 2, "kernel bugs", list.data);
-	text_free(&list);
 	free(bugs.items);
 }
 
@@ -156,11 +153,10 @@ static void report_print(const struct results *results, bool has_colours, struct
 
 enum exit_status report_show(const struct results *results)
 {
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 
 	report_print(results, terminal_redraws(stdout) && terminal_allows_colours(), &text);
 	fputs(text.data, stdout);
-	text_free(&text);
 	if (results_count(results, STANDING_NEW))
 		return STATUS_FINDING;
 	if (results->summary_is_damaged)

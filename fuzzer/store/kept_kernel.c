@@ -54,7 +54,7 @@ static bool holds(const char *path, const struct kernel_image *image)
 static bool keep_config(const struct target *target, const char *staged, struct error *error)
 {
 	const char *dash = strchr(basename(target->image), '-');
-	struct text config = { 0 }, origin = { 0 }, kept = { 0 };
+	AUTO(text) config = { 0 }, origin = { 0 }, kept = { 0 };
 
 	if (kernel_config_find(target, dash && isdigit((unsigned char)dash[1]) ? dash + 1 : "",
 			       &config, &origin)) {
@@ -62,8 +62,6 @@ static bool keep_config(const struct target *target, const char *staged, struct 
 		text_add_plain(&kept, text_string(&origin));
 		text_add(&kept, "\n%s", text_string(&config));
 	}
-	text_free(&config);
-	text_free(&origin);
 	return !kept.length || save_text(staged, "config", &kept, error);
 }
 

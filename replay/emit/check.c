@@ -121,7 +121,7 @@ static void describe(const struct naming *naming, const struct comparison *compa
 static void emit_complaint(const struct naming *naming, const struct claim *claim, struct text *out)
 {
 	const struct comparison *comparisons = claim->alternatives;
-	struct text message = { 0 }, arguments = { 0 }, opening = { 0 };
+	AUTO(text) message = { 0 }, arguments = { 0 }, opening = { 0 };
 
 	for (size_t i = 0; i < claim->count; i++) {
 		bool is_new = i == 0 || strcmp(seen_in_c(naming, &comparisons[i]),
@@ -138,9 +138,6 @@ static void emit_complaint(const struct naming *naming, const struct claim *clai
 		say(out, "\t\terrx(1, \"%s: \"", text_string(&opening));
 		say(out, "\t\t     \"%s\"%s);", text_string(&message), text_string(&arguments));
 	}
-	text_free(&message);
-	text_free(&arguments);
-	text_free(&opening);
 }
 
 static void emit_premises(struct emitter *emitter, const struct premises *premises,
@@ -151,12 +148,11 @@ static void emit_premises(struct emitter *emitter, const struct premises *premis
 	for (size_t i = 0; i < premises->count; i++) {
 		struct comparison comparison = premise_as_comparison(&premises->items[i]);
 		const struct naming briefly = { .emitter = emitter, .is_short = true };
-		struct text message = { 0 };
+		AUTO(text) message = { 0 };
 
 		add_words(emitter, condition(&briefly, &comparison, true), &message);
 		say(out, "\tif (%s)", condition(&naming, &comparison, true));
 		say(out, "\t\terrx(4, \"cannot tell: %s\");", text_string(&message));
-		text_free(&message);
 	}
 }
 
@@ -180,7 +176,7 @@ static struct claim rearranged(struct claim claim)
 static void emit_claim(struct emitter *emitter, const struct claim *claim, struct text *out)
 {
 	bool is_alone = emitter->claims.count == 1;
-	struct text locals = { 0 }, test = { 0 };
+	AUTO(text) locals = { 0 }, test = { 0 };
 	struct naming naming = { .emitter = emitter, .locals = is_alone ? &locals : NULL };
 
 	if (is_alone)
@@ -199,8 +195,6 @@ static void emit_claim(struct emitter *emitter, const struct claim *claim, struc
 	}
 	say(out, "\tif (%s)", text_string(&test));
 	emit_complaint(&naming, claim, out);
-	text_free(&locals);
-	text_free(&test);
 }
 
 /* What is claimed of later operations rests on this call having gone as it did. */

@@ -62,7 +62,7 @@ static void emit_heading(struct emitter *emitter, struct text *out)
 static void emit_with_trace(const struct reproducer *reproducer, struct text *out)
 {
 	struct emitter emitter = emitter_new(reproducer);
-	struct text functions = { 0 }, code = { 0 };
+	AUTO(text) functions = { 0 }, code = { 0 };
 
 	emit_functions(&emitter, &functions);
 	localize_variables(&emitter, &functions);
@@ -72,8 +72,6 @@ static void emit_with_trace(const struct reproducer *reproducer, struct text *ou
 	emit_heading(&emitter, out);
 	emit_helpers(text_string(&code), emitter.is_supervised, out);
 	fold_lines(text_string(&code), out);
-	text_free(&functions);
-	text_free(&code);
 	emitter_free(&emitter);
 }
 
@@ -86,14 +84,13 @@ void emit_c(const struct reproducer *reproducer, struct text *out)
 
 	/* A crash leaves no trace. */
 	struct features assumed = features_assumed();
-	struct trace trace =
+	AUTO(trace) trace =
 		model_predict(reproducer->features->release[0] ? reproducer->features : &assumed,
 			      reproducer->program);
 	struct reproducer predicted = *reproducer;
 
 	predicted.trace = &trace;
 	emit_with_trace(&predicted, out);
-	trace_free(&trace);
 }
 
 /* Where a tracepoint is missing, the reproducer cannot tell. */
@@ -136,7 +133,7 @@ static bool emit_predicted(const struct features *asked, const struct program *p
 	features.catalog = asked->catalog;
 	memcpy(features.arch, asked->arch, sizeof(features.arch));
 
-	struct trace trace = model_predict(&features, program);
+	AUTO(trace) trace = model_predict(&features, program);
 	struct claims claims =
 		claims_about(&features, program, &trace,
 			     program->check[0] ? oracle_named(program->check) : NONE);
@@ -157,7 +154,6 @@ static bool emit_predicted(const struct features *asked, const struct program *p
 					     .selftest = selftest },
 		       out);
 	free(claims.items);
-	trace_free(&trace);
 	return is_wanted;
 }
 

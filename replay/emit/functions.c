@@ -27,7 +27,7 @@ static void emit_supervised_runs(struct emitter *emitter, struct text *out)
 	bool is_crash = emitter->reproducer->is_crash;
 	const char *run = phrase(emitter, "supervise(task0, %u)", time_limit(emitter->program));
 	bool repeats = emitter->is_repeated || emitter->rests_on_spin;
-	struct text restoring = { 0 };
+	AUTO(text) restoring = { 0 };
 
 	emit_saving(emitter, out);
 	emit_restoring(emitter, repeats ? "\t\t" : "\t", &restoring);
@@ -48,7 +48,6 @@ static void emit_supervised_runs(struct emitter *emitter, struct text *out)
 	text_add(out, "%s%s", text_string(&restoring), repeats ? "\t}\n" : "");
 	if (!is_crash && (repeats || restoring.length))
 		say(out, "\treturn verdict;");
-	text_free(&restoring);
 }
 
 static void emit_retries(struct text *out)

@@ -126,7 +126,7 @@ void say_blank(struct text *out)
 
 void say_comment(struct text *out, const char *foreign)
 {
-	struct text plain = { 0 };
+	AUTO(text) plain = { 0 };
 
 	text_add_plain(&plain, foreign);
 	for (const char *rest = text_string(&plain); *rest; rest += strspn(rest, " ")) {
@@ -138,5 +138,4 @@ void say_comment(struct text *out, const char *foreign)
 		text_add(out, " * %.*s\n", (int)length, rest);
 		rest += length;
 	}
-	text_free(&plain);
 }

@@ -16,20 +16,18 @@ static void add(struct expected *expected, const char *key, const char *folder)
 
 static bool add_finding(struct expected *expected, const char *folder, struct error *error)
 {
-	json_t *finding = finding_load(folder, NULL);
+	json_auto_t *finding = finding_load(folder, NULL);
 	const char *key = json_string_at(finding, "key");
 
 	if (!*key && folder_has(folder, ENTRY_FILE))
 		key = basename(folder); /* a campaign names it after its key */
-
-	bool has_key = *key;
-	if (has_key)
-		add(expected, key, folder);
-	json_decref(finding);
-	return has_key ||
-	       bad_input(error,
-			 "%s: neither " FINDING_FILE " nor " REPORT_FILE " gives the finding's key",
-			 folder);
+	if (!*key)
+		return bad_input(error,
+				 "%s: neither " FINDING_FILE " nor " REPORT_FILE
+				 " gives the finding's key",
+				 folder);
+	add(expected, key, folder);
+	return true;
 }
 
 static bool add_shelf(struct expected *expected, const char *shelf, struct error *error)

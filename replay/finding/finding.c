@@ -46,14 +46,13 @@ void finding_print_crash(const struct finding *finding, struct text *out)
 
 void finding_annotate(struct finding *finding, const struct target *target)
 {
-	struct text report = { 0 };
+	AUTO(text) report = { 0 };
 
 	if (!finding->best.symptom.is_crash)
 		return;
 	text_truncate(&finding->annotated_crash, 0);
 	finding_print_crash(finding, &report);
 	crash_annotate(target, text_string(&report), &finding->annotated_crash);
-	text_free(&report);
 }
 
 /* A loop adds lines, so a wrong result that mostly shows gets one only if need be. */

@@ -28,7 +28,8 @@ refuses_all_of() {
 
 	for path in "$1"/*; do
 		rm -rf taken && mkdir taken && echo mine >"taken/${path##*/}" &&
-			exits 2 "${@:2}" --fault none --out taken && said "(${path##*/})" || return
+			exits 2 "${@:2}" --fault none --out taken &&
+			grep -qF -e "(${path##*/})" -e "taken/${path##*/}:1: damaged" output || return
 	done
 }
 

@@ -267,6 +267,31 @@ static void a_finding_is_filed_found_again_and_relabelled(void **state)
 	free(entry);
 }
 
+static void a_crash_is_avoided_only_once_it_has_a_finding_and_takes_too_long(void **state)
+{
+	const struct crash crash = { .title = "oops" };
+	struct symptom symptom = symptom_of_crash(&crash);
+	struct suppressions *suppressions = suppressions_new(workspace);
+	AUTO(program) program =
+		parse_operations("t0: nap\nt0: write 1\nt0: move 0\nt0: nap\nt0: move 0\n");
+	struct program harmless = { .items = program.items, .count = 3 };
+	AUTO_FREE char *name = symptom_name(&symptom), *shelf = format(FINDINGS_SHELF "/%s", name);
+	struct text pattern = { 0 };
+
+	(void)state;
+	suppressions_charge(suppressions, &crash, 1000 * SECOND);
+	assert_int_equal(suppressions_safe_length(suppressions, &program, SECOND), program.count);
+	text_add(&pattern, "perfidy program 1\nt0: write 7\nt0: nap\n");
+	workspace_keep(workspace, shelf, "program", NULL, &pattern);
+	suppressions_charge(suppressions, &crash, SECOND);
+	suppressions_charge(suppressions, &crash, (SUPPRESSION_PERCENT - 1) * SECOND);
+	assert_int_equal(suppressions_safe_length(suppressions, &program, 99 * SECOND), 3);
+	assert_int_equal(suppressions_safe_length(suppressions, &harmless, 99 * SECOND), 3);
+	assert_int_equal(suppressions_safe_length(suppressions, &program, 101 * SECOND),
+			 program.count);
+	suppressions_delete(suppressions);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -280,6 +305,7 @@ int main(void)
 		TEST(what_was_learnt_of_a_kernel_goes_with_it),
 		TEST(two_pending_failures_with_one_name_are_both_left_over),
 		TEST(a_finding_is_filed_found_again_and_relabelled),
+		TEST(a_crash_is_avoided_only_once_it_has_a_finding_and_takes_too_long),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

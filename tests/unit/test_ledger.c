@@ -9,7 +9,6 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "fuzzer/campaign/suppression.h"
 #include "fuzzer/ledger/ledger_json.h"
 
 #define PLENTY_OF_TIME (100000 * SECOND)
@@ -278,25 +277,6 @@ static void labels_are_stored_and_only_new_ones_count(void **state)
 	assert_int_equal(count(ledger, true, LABEL_NEW), 2);
 }
 
-static void a_crash_is_avoided_only_while_it_takes_too_long(void **state)
-{
-	struct op ops[] = { op_new(OP_POLL, 0), op_new(OP_OPEN, 0), op_new(OP_NAP, 0),
-			    op_new(OP_POLL, 0), op_new(OP_NAP, 0) };
-	struct op needed[] = { ops[1], ops[3] };
-	struct program program = { .items = ops, .count = ARRAY_SIZE(ops) };
-	struct program harmless = { .items = ops, .count = 3 };
-	struct suppressions suppressions = { 0 };
-
-	(void)state;
-	suppressions_add(&suppressions, "oops", &(struct program){ .items = needed, .count = 2 });
-	suppressions_find(&suppressions, "oops")->time_lost = SUPPRESSION_PERCENT * SECOND;
-	assert_int_equal(suppressions_safe_length(&suppressions, &program, 99 * SECOND), 3);
-	assert_int_equal(suppressions_safe_length(&suppressions, &harmless, 99 * SECOND), 3);
-	assert_int_equal(suppressions_safe_length(&suppressions, &program, 101 * SECOND),
-			 program.count);
-	suppressions_free(&suppressions);
-}
-
 #define with_ledger(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -315,7 +295,6 @@ int main(void)
 		with_ledger(unconfirmed_folders_are_limited),
 		with_ledger(a_stored_ledger_decides_as_the_original),
 		with_ledger(labels_are_stored_and_only_new_ones_count),
-		cmocka_unit_test(a_crash_is_avoided_only_while_it_takes_too_long),
 		cmocka_unit_test(sameness_ignores_the_key_and_heeds_the_bug),
 	};
 

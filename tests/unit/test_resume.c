@@ -19,7 +19,6 @@
 static char *folder;
 static struct scratch scratch;
 static struct error error;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static int set_up(void **state)
 {
@@ -91,38 +90,22 @@ static void a_history_of_any_length_fits_and_is_even(void **state)
 	json_decref(list);
 }
 
-struct store {
-	struct corpus corpus;
-	struct reach reach;
-	struct corpus_file file;
-};
-
 static void note(void *file, const struct corpus_entry *entry, const struct marks *owned)
 {
 	assert_true(corpus_file_add(file, entry, owned, &error));
 }
 
-static bool store_load(struct store *store, const char *name, const char *kernel)
+static bool store_load(struct corpus_file *store, const char *name, const char *kernel)
 {
-	*store = (struct store){ .file = { .corpus = &store->corpus,
-					   .reach = &store->reach,
-					   .kernel = kernel,
-					   .path = format("%s/%s", folder, name) } };
+	*store = (struct corpus_file){ .kernel = kernel, .path = format("%s/%s", folder, name) };
 
-	bool is_loaded = corpus_file_load(&store->file, &error);
+	bool is_loaded = corpus_file_load(store, &error);
 	store->corpus.admitted = note;
-	store->corpus.context = &store->file;
+	store->corpus.context = store;
 	return is_loaded;
 }
 
-static void store_free(struct store *store)
-{
-	corpus_file_close(&store->file);
-	corpus_free(&store->corpus);
-	reach_free(&store->reach);
-}
-
-static void store_fill(struct store *store, const char *name, int offers)
+static void store_fill(struct corpus_file *store, const char *name, int offers)
 {
 	struct random random = random_new(2, 0);
 	struct op nap = op_new(OP_NAP, 0);
@@ -133,10 +116,10 @@ static void store_fill(struct store *store, const char *name, int offers)
 		struct marks marks = { .items = items, .count = 2 - !(i % 8), .edges = 1 };
 
 		if (!i || i == offers / 2)
-			assert_true(corpus_file_rewrite(&store->file, &scratch, &lock, &error));
+			assert_true(corpus_file_rewrite(store, &scratch, &error));
 		reach_add(&store->reach, &(struct coverage){ 0 }, &marks);
 		reach_add_block(&store->reach, 0x81000000 + (uint32_t)i % 7);
-		assert_true(corpus_file_add_reach(&store->file, &error));
+		assert_true(corpus_file_add_reach(store, &error));
 		corpus_offer(&store->corpus, &(struct program){ .items = &nap, .count = 1 }, &marks,
 			     1 + random_below(&random, 1000));
 	}
@@ -147,9 +130,9 @@ static uint64_t owner_id(const struct corpus *corpus, uint32_t mark)
 	return corpus->owners[mark] ? corpus->places.items[corpus->owners[mark] - 1].id : 0;
 }
 
-static void assert_loads_as(const struct store *kept, const char *name)
+static void assert_loads_as(const struct corpus_file *kept, const char *name)
 {
-	struct store loaded;
+	struct corpus_file loaded;
 
 	assert_true(store_load(&loaded, name, "first"));
 	assert_int_equal(loaded.corpus.count, kept->corpus.count);
@@ -159,54 +142,54 @@ static void assert_loads_as(const struct store *kept, const char *name)
 	assert_int_equal(loaded.reach.edges, kept->reach.edges);
 	assert_int_equal(loaded.reach.situations, kept->reach.situations);
 	assert_int_equal(loaded.reach.blocks.count, kept->reach.blocks.count);
-	store_free(&loaded);
+	corpus_file_close(&loaded);
 }
 
 static void the_journal_follows_a_corpus_through_evictions(void **state)
 {
-	struct store store;
+	struct corpus_file store;
 
 	(void)state;
 	store_fill(&store, "full", MAX_CORPUS_ENTRIES * 8 / 7 + 40);
 	assert_int_equal(store.corpus.count, MAX_CORPUS_ENTRIES);
 	assert_loads_as(&store, "full");
-	store_free(&store);
+	corpus_file_close(&store);
 }
 
 static void a_torn_end_is_harmless_and_other_damage_is_named(void **state)
 {
 	static const char torn[] = "\0\0\0\n{\"id\":999,\"co";
-	struct store store, loaded;
+	struct corpus_file store, loaded;
 
 	(void)state;
 	store_fill(&store, "torn", 30);
-	assert_true(write_all(store.file.fd, torn, sizeof(torn) - 1));
+	assert_true(write_all(store.fd, torn, sizeof(torn) - 1));
 	assert_loads_as(&store, "torn");
-	assert_true(write_all(store.file.fd, "\n", 1));
+	assert_true(write_all(store.fd, "\n", 1));
 	assert_false(store_load(&loaded, "torn", "first"));
 	assert_non_null(strstr(error.message, "/torn:"));
 	assert_non_null(strstr(error.message, "damaged"));
-	store_free(&loaded);
-	store_free(&store);
+	corpus_file_close(&loaded);
+	corpus_file_close(&store);
 }
 
 static void another_kernel_inherits_the_programs_until_it_has_run_them(void **state)
 {
-	struct store store;
+	struct corpus_file store;
 
 	(void)state;
 	store_fill(&store, "moved", 30);
 
 	size_t count = store.corpus.count;
 	for (int run = 0; run < 3; run++) {
-		store_free(&store);
+		corpus_file_close(&store);
 		assert_true(store_load(&store, "moved", "second"));
 		assert_int_equal(store.corpus.count + store.reach.marks.count, 0);
-		assert_int_equal(store.file.inherited.programs.count, run < 2 ? count : 0);
-		store.file.inherited_run = run ? count : count - 1;
-		assert_true(corpus_file_rewrite(&store.file, &scratch, &lock, &error));
+		assert_int_equal(store.inherited.programs.count, run < 2 ? count : 0);
+		store.inherited_run = run ? count : count - 1;
+		assert_true(corpus_file_rewrite(&store, &scratch, &error));
 	}
-	store_free(&store);
+	corpus_file_close(&store);
 }
 
 static void put_file(const char *below, const char *name, const char *content)

@@ -16,7 +16,7 @@ arch_of() {
 }
 
 has_confirmed() {
-	grep -qs '^confirmed  *yes' "$1"/pending/*/report.txt
+	jq -se 'any(.confirmed)' "$1"/pending/*/finding.json >/dev/null 2>&1
 }
 
 # hunt FAULT SEED: bench/minimize.sh times the minimizing, so it is cut short here.

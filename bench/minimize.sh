@@ -26,7 +26,7 @@ seconds() {
 }
 
 field() {
-	sed -n "s/^$1  *//p" "$finding/report.txt"
+	jq -r "$1"' | if type == "object" then "\(.shown)/\(.runs)" else . end' "$finding/finding.json"
 }
 
 printf '%-20s %7s %6s %8s %6s %9s %9s\n' fault before after seconds runs rate repro.c
@@ -42,13 +42,12 @@ for fault; do
 	once=$(seconds "$perfidy" run "${kernel[@]}" --fault none "$trace")
 	total=$(seconds "$perfidy" minimize "${kernel[@]}" --fault "$fault" --jobs "${JOBS:-2}" \
 		--out "$finding" "$trace")
-	if [[ ! -e $finding/report.txt ]]; then
+	if [[ ! -e $finding/finding.json ]]; then
 		printf '%-20s did not fail\n' "$fault"
 		continue
 	fi
 	printf '%-20s %7d %6d %8s %6.0f %9s %9s\n' "$fault" "$operations" \
-		"$(field operations | cut -d ' ' -f 1)" "$total" \
+		"$(field .operations)" "$total" \
 		"$(awk "BEGIN { once = $once - $boot; print $total / (once > 0.1 ? once : 0.1) }")" \
-		"$(field confirmed | sed -E 's|.* in ([0-9]+) of ([0-9]+) .*|\1/\2|')" \
-		"$(field repro.c | sed -E 's|.* in ([0-9]+) of ([0-9]+) .*|\1/\2|')"
+		"$(field .program_rate)" "$(field .reproducer_rate)"
 done

@@ -164,7 +164,7 @@ void counts_change_kernel(struct counts *counts)
 /* What an earlier release did not count starts at zero. */
 static uint64_t take_count(struct field_reader *reader, const json_t *object, const char *key)
 {
-	return key && json_object_get(object, key) ? field_take_number(reader, object, key) : 0;
+	return json_object_get(object, key) ? field_take_number(reader, object, key) : 0;
 }
 
 void counts_load(struct counts *counts, const json_t *state, struct field_reader *reader)
@@ -172,16 +172,26 @@ void counts_load(struct counts *counts, const json_t *state, struct field_reader
 	const json_t *owed = field_take_list(reader, state, "numbers_owed");
 
 	field_require(reader, "claims", json_is_object(json_at(state, "claims")));
-	field_require(reader, "known", !json_object_update(counts->known, json_at(state, "known")));
+	field_require(reader, "known", json_is_object(json_at(state, "known")));
 	counts->numbers.begun = field_take_number(reader, state, "numbers_begun");
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-		counts->of[counter] = take_count(reader, state, counters[counter].key);
+		if (counters[counter].key)
+			counts->of[counter] =
+				(counter < COUNTER_FORMER ? field_take_number : take_count)(
+					reader, state, counters[counter].key);
 	for (int oracle = 0; oracle < oracle_count(); oracle++)
 		counts->claims[oracle] =
 			take_count(reader, json_at(state, "claims"), oracle_promise(oracle)->name);
 	for (int spot = 0; spot < BLIND_SPOT_COUNT; spot++)
 		counts->blind[spot] =
 			take_count(reader, json_at(state, "blind_spots"), blind_spots[spot].name);
+	for_each_bug(bug) {
+		json_t *item = json_at(json_at(state, "known"), known_bugs[bug]->name);
+
+		if (item && field_take_number(reader, item, "programs") &&
+		    field_take_number(reader, item, "shortest"))
+			json_object_set(counts->known, known_bugs[bug]->name, item);
+	}
 	for_each_item(item, owed) {
 		field_require(reader, "numbers_owed",
 			      json_is_integer(item) && json_integer_value(item) >= 0);

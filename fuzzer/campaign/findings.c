@@ -233,7 +233,7 @@ bool findings_file(struct findings *findings, const struct filing *filing)
 	return is_filed;
 }
 
-/* Under a name that is free there. `kept` gets it, and the ledger frees it. */
+/* Under a name that is free there, which replaces the one that `kept` owns. */
 static bool shelve(struct findings *findings, const char *folder, struct entry *kept)
 {
 	AUTO_FREE char *wanted = folder_of(findings, kept), *place = path_unused(wanted, "");
@@ -241,25 +241,24 @@ static bool shelve(struct findings *findings, const char *folder, struct entry *
 		workspace_move(findings->workspace, folder, shelf_of(kept), basename(place));
 
 	if (is_moved) {
+		free(kept->name);
 		kept->name = format("%s", basename(place));
 		ledger_adopt(&findings->ledger, kept);
 	}
 	return is_moved;
 }
 
-bool findings_adopt(struct findings *findings, const char *folder, const struct entry *entry,
+bool findings_adopt(struct findings *findings, const char *folder, struct entry *entry,
 		    json_t *baseline)
 {
-	struct entry kept = *entry;
-
 	pthread_mutex_lock(&findings->lock);
 
 	bool is_new = !ledger_knows(&findings->ledger, &entry->symptom, entry->is_confirmed);
-	bool is_shelved = is_new && shelve(findings, folder, &kept);
+	bool is_shelved = is_new && shelve(findings, folder, entry);
 	pthread_mutex_unlock(&findings->lock);
 	if (is_shelved) {
-		update_folder(findings, &kept, baseline);
-		announce(findings, &kept);
+		update_folder(findings, entry, baseline);
+		announce(findings, entry);
 	}
 	return is_new;
 }
@@ -273,8 +272,6 @@ static void promote_variants(struct findings *findings, size_t parent)
 	for_each(path, &paths) {
 		if (!entry_load(&entry, *path))
 			continue;
-
-		AUTO_FREE char *name = entry.name;
 		entry.is_expected = false;
 		entry.answer = (struct answer){ 0 };
 		pthread_mutex_lock(&findings->lock);
@@ -286,6 +283,7 @@ static void promote_variants(struct findings *findings, size_t parent)
 		pthread_mutex_unlock(&findings->lock);
 		if (is_promoted)
 			update_folder(findings, &entry, NULL);
+		free(entry.name);
 	}
 }
 
@@ -340,12 +338,11 @@ static void adopt_shelf(struct findings *findings, const char *shelf)
 			if (strcmp(known->name, entry.name) == 0 &&
 			    known->is_confirmed == entry.is_confirmed)
 				listed = known;
-		if (listed) {
+		if (listed)
 			listed->is_private |= entry.is_private;
-			free(entry.name);
-		} else {
+		else
 			ledger_adopt(&findings->ledger, &entry);
-		}
+		free(entry.name);
 	}
 }
 

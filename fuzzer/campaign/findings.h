@@ -44,8 +44,8 @@ struct filing {
 /* Counts it, or saves it as a finding or a variant. False if its folder could not be put in place.
  */
 bool findings_file(struct findings *findings, const struct filing *filing);
-/* Moves a whole folder to its shelf. False if it adds nothing. */
-bool findings_adopt(struct findings *findings, const char *folder, const struct entry *entry,
+/* Moves a whole folder to its shelf, where its name may change. False if it adds nothing. */
+bool findings_adopt(struct findings *findings, const char *folder, struct entry *entry,
 		    json_t *baseline);
 
 /* Whether a baseline would have to be asked about some. */

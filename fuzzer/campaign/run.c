@@ -70,7 +70,7 @@ static void watch(const struct crew *crew)
 		bool draws = is_terminal && terminal_is_ours(stdout);
 
 		budget_watch(crew->campaign->budget);
-		if (!is_due(&last_status, SCREEN_EVERY))
+		if (!is_due(&last_status, draws ? SCREEN_EVERY : SECOND))
 			continue;
 		print_news(crew->campaign->workspace, draws);
 		show_status(crew->campaign, draws, !is_terminal && is_due(&last_line, LINE_EVERY));

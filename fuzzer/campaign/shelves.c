@@ -45,11 +45,14 @@ static bool keep_if_unlike(struct workspace *workspace, const char *folder, cons
 void shelves_update(struct workspace *workspace, const char *folder, json_t *changes)
 {
 	json_auto_t *old = finding_load(folder, NULL), *changed = json_deep_copy(old);
+	struct error ignored;
+	json_auto_t *stored = remains_read_json(folder, FINDING_FILE, FINDING_VERSION, &ignored);
 
+	if (json_at(changes, "details.baseline"))
+		json_object_del(json_at(changed, "details"), "baseline");
 	json_object_update_recursive(changed, changes);
-	/* Before finding.json, no file had this mark. */
-	if (!folder_has(folder, FINDING_FILE))
-		json_object_del(old, "private");
+	/* The mark may come from the folder's other files, and the texts not have it yet. */
+	field_put(old, "private", json_incref(json_at(stored, "private") ?: json_null()));
 	for_each_in_array(name, finding_texts) {
 		AUTO(text) before = { 0 }, after = { 0 };
 
@@ -99,7 +102,7 @@ void shelves_migrate(struct workspace *workspace)
 	AUTO(paths) paths = all_folders(workspace);
 
 	for_each(path, &paths)
-		if (!folder_has(*path, FINDING_FILE) && folder_has(*path, ENTRY_FILE))
+		if (folder_has(*path, ENTRY_FILE))
 			shelves_update(workspace, *path, json_object());
 }
 

@@ -14,7 +14,7 @@ char *shelves_stage(struct workspace *workspace, const struct finding *finding,
 void shelves_update(struct workspace *workspace, const char *folder, json_t *changes);
 /* Has the findings whose commands name one image name the other. */
 void shelves_redirect(struct workspace *workspace, const char *from, const char *to);
-/* Gives those that the first release filed their finding.json. */
+/* Saves what finding_load() has to make up for: a missing finding.json, or private mark. */
 void shelves_migrate(struct workspace *workspace);
 /* That of a confirmed finding. Empty if there is none, or its owner has moved it away. */
 struct program shelves_program(const struct workspace *workspace, const char *name);

@@ -210,12 +210,13 @@ void ledger_adopt(struct ledger *ledger, const struct entry *entry)
 		key->is_variant = false;
 		key->entry = ledger->entries.count;
 	}
-	if (ledger_knows(ledger, symptom, entry->is_confirmed)) {
-		free(entry->name);
+	if (ledger_knows(ledger, symptom, entry->is_confirmed))
 		return;
-	}
 	ledger_readmit(ledger, symptom);
-	*ledger_settle(ledger, symptom, symptom, entry->is_confirmed, 0) = *entry;
+
+	struct entry *own = ledger_settle(ledger, symptom, symptom, entry->is_confirmed, 0);
+	*own = *entry;
+	own->name = format("%s", entry->name);
 }
 
 void ledger_free(struct ledger *ledger)

@@ -86,7 +86,7 @@ bool ledger_admit(struct ledger *ledger, const struct symptom *seen, uint64_t wo
 /* As a yes, for a failure that an earlier run of the campaign admitted. */
 void ledger_readmit(struct ledger *ledger, const struct symptom *seen);
 void ledger_put_off(struct ledger *ledger, const struct symptom *seen, uint64_t time_spent);
-/* Takes over an entry with its name: one that the stored ledger lacks, or a former variant. */
+/* Copies an entry: one that the stored ledger lacks, or a former variant. */
 void ledger_adopt(struct ledger *ledger, const struct entry *entry);
 
 /* Whether settling on this would add no entry. */

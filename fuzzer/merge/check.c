@@ -31,8 +31,13 @@ static bool check_pair(const struct results *a, const struct results *b, struct 
 	for_each_in_array(trait, traits) {
 		const char *first = json_string_at(a->summary, trait->path);
 		const char *second = json_string_at(b->summary, trait->path);
-		/* A kernel that never booted has no release. */
-		bool is_unknown = ends_with(trait->path, "kernel") && (!*first || !*second);
+		/* A kernel that never booted has no release, and a released summary no
+		 * baseline.append. */
+		bool is_unknown =
+			(!*first || !*second) &&
+			(ends_with(trait->path, "kernel") ||
+			 (strcmp(trait->path, "baseline.append") == 0 &&
+			  !(json_at(a->summary, trait->path) && json_at(b->summary, trait->path))));
 
 		if (strcmp(first, second) != 0 && !is_unknown)
 			return bad_input(

@@ -40,15 +40,21 @@ static json_t *load(const char *folder, const char *name, struct text *damage)
 	return finding;
 }
 
-static void inspect(struct saved_finding *finding)
+static void inspect(struct saved_finding *finding, const char *key)
 {
 	static const char *const needed[] = { "program.txt", "repro.c" };
+	AUTO(text) plain = { 0 };
 	struct error error;
 
+	text_add_plain(&plain, key);
 	if (!remains_read_file(finding->folder, REPORT_FILE, &finding->report, &error)) {
 		text_truncate(&finding->report, 0);
 		text_truncate(&finding->damage, 0);
 		text_add(&finding->damage, "%s", error.message);
+	} else if (!finding->damage.length &&
+		   !strstr(text_string(&finding->report), text_string(&plain))) {
+		text_add(&finding->damage, "%s/" REPORT_FILE " is cut short, or is no report",
+			 finding->folder);
 	}
 	for_each_in_array(file, needed)
 		if (!finding->damage.length && !folder_has(finding->folder, *file))
@@ -96,7 +102,7 @@ static void add(struct results *results, enum standing shelved, const char *shel
 			   key_is_private(json_string_at(entry, "key")));
 
 	if (finding->folder)
-		inspect(finding);
+		inspect(finding, json_string_at(stored, "key"));
 	finding->details = json_incref(json_at(stored, "details"));
 	json_object_del(stored, "details");
 	finding->entry = json_deep_copy(json_is_object(entry) ? entry : stored);

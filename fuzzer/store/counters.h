@@ -1,12 +1,13 @@
-/* A campaign's counters. This table drives resuming, the summary, merging and what is shown. */
+/*
+ * A campaign's counters. This table drives resuming, the summary, merging and what is shown. A new
+ * one goes last: from FORMER on, the state of an earlier release may lack them.
+ */
 #pragma once
 
 /* clang-format off */
 #define COUNTERS(X) \
 	X(RESUMES, "resumes", "resumes", "resumes", NULL, "after a stop or a kill") \
 	X(PROGRAMS, "programs", "programs", NULL, NULL, "programs that ran, less reruns and candidates") \
-	X(FORMER, "former_programs", "former_programs", NULL, NULL, "programs that ran to their end before the last --new-kernel") \
-	X(UNTUNED, "untuned_programs", "untuned_programs", "settings", NULL, "programs ran with the kernel's own settings") \
 	X(BOOTS, "boots", "boots", NULL, NULL, "guests that were started") \
 	X(CALLS, "calls", "calls", NULL, NULL, "calls that can fail") \
 	X(FAILED_CALLS, "failed_calls", NULL, NULL, NULL, "calls that did") \
@@ -23,7 +24,9 @@
 	X(LOST_GUESTS, "lost_guests", "lost_guests", "lost", "guests", "lost with no finding to show for it, and replaced; see lost/") \
 	X(UNDECIDED, "undecided_claims", "undecided_claims", NULL, "claims", "undecided: their premises did not hold") \
 	X(UNSTEADY, NULL, "diff.unsteady", "unsteady", "differences", "gone at the next runs; see aside/") \
-	X(SHARED_CRASHES, NULL, "diff.shared_crashes", "crashes", "crashes", "on both kernels alike; see aside/")
+	X(SHARED_CRASHES, NULL, "diff.shared_crashes", "crashes", "crashes", "on both kernels alike; see aside/") \
+	X(FORMER, "former_programs", "former_programs", NULL, NULL, "programs that ran to their end before the last --new-kernel") \
+	X(UNTUNED, "untuned_programs", "untuned_programs", "settings", NULL, "programs ran with the kernel's own settings")
 
 #define COUNTER_NAME(name, ...) COUNTER_##name,
 #define COUNTER_ROW(name, ...) { __VA_ARGS__ },

@@ -116,9 +116,8 @@ static bool ask_console(json_t *finding, const char *folder, const char *name)
 }
 
 /* Every file is asked, so that neither an old folder nor a damaged one passes for public. */
-static json_t *recover(const char *folder)
+static void ask_others(json_t *finding, const char *folder)
 {
-	json_t *finding = finding_migrate(folder);
 	bool has_original = folder_has(folder, "original.txt");
 	bool is_private = json_flag_at(finding, "private");
 	struct symptom symptom;
@@ -137,7 +136,6 @@ static json_t *recover(const char *folder)
 	/* What is lost may have said yes. */
 	if (!json_is_boolean(json_at(finding, "confirmed")))
 		field_put(finding, "confirmed", json_boolean(has_original));
-	return finding;
 }
 
 static bool is_whole(const json_t *finding, const char *path, struct error *error)
@@ -147,7 +145,6 @@ static bool is_whole(const json_t *finding, const char *path, struct error *erro
 
 	field_require(&reader, "key", *json_string_at(finding, "key"));
 	field_require(&reader, "oracle", symptom_take(finding, &symptom));
-	field_require(&reader, "private", json_is_boolean(json_at(finding, "private")));
 	field_require(&reader, "confirmed", json_is_boolean(json_at(finding, "confirmed")));
 	field_require(&reader, "details", json_is_object(json_at(finding, "details")));
 	return field_all_right(&reader, path, error);
@@ -161,9 +158,10 @@ json_t *finding_load(const char *folder, struct text *damage)
 
 	if (!finding || !is_whole(finding, path, &error)) {
 		json_decref(finding);
-		finding = recover(folder);
-		if (damage && (path_is_taken(path) || !json_at(finding, "details.origin")))
+		finding = finding_migrate(folder);
+		if (damage && path_is_taken(path))
 			text_add(damage, "%s", error.message);
 	}
+	ask_others(finding, folder);
 	return finding;
 }

@@ -19,6 +19,6 @@ bool finding_save(const struct finding *finding, const struct target *target, js
 
 /*
  * Its finding.json; failing that, as much of one as the other files tell. Never NULL. `damage`,
- * unless it is NULL, hears why that file or its stand-in is of no use.
+ * unless it is NULL, hears what is wrong with that file, if it is there.
  */
 json_t *finding_load(const char *folder, struct text *damage);

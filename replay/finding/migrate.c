@@ -243,6 +243,8 @@ json_t *finding_migrate(const char *folder)
 	json_object_set(finding, "programs_until_seen", json_at(seen, "programs_until_seen"));
 	json_object_set(json_at(finding, "details"), "number", json_at(seen, "program"));
 	json_object_set(json_at(finding, "details"), "crash_offset", json_at(seen, "crash_offset"));
+	if (json_flag_at(finding, "private"))
+		json_object_del(entry, "private");
 	if (*json_string_at(entry, "key"))
 		json_object_update(finding, entry);
 	field_put(finding, "version", field_number(FINDING_VERSION));

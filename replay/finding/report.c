@@ -127,7 +127,9 @@ static void report_baseline(const json_t *finding, const json_t *baseline, struc
 {
 	AUTO(text) words = { 0 };
 
-	if (!json_is_object(baseline)) {
+	if (!json_is_object(baseline) && json_is_object(json_at(finding, "baseline"))) {
+		finding_print_answer(finding, &words);
+	} else if (!json_is_object(baseline)) {
 		text_add(&words, "%s", json_string_value(baseline) ?: "none was asked");
 	} else if (json_flag_at(baseline, "stored")) {
 		text_add(&words, "only the profile of %s, which cannot be run",

@@ -24,7 +24,7 @@ enum {
 static const char *const finding_files[] = {
 	REPORT_FILE,  "program.txt", "original.txt", "trace.txt",    "other-trace.txt",
 	"repro.c",    "console.log", "log.txt",	     "culprits.txt", "kernel.config",
-	"import.txt", ENTRY_FILE,    FINDING_FILE,   "seen.json",
+	"import.txt", ENTRY_FILE,    FINDING_FILE,   "seen.json",    "report-2.txt",
 };
 
 static const char *const confirmed_shelves[] = { FINDINGS_SHELF, VARIANTS_SHELF };

@@ -20,7 +20,7 @@ campaign() {
 public_campaign() {
 	campaign "$@" && sed -i 's/\(BUG: kernel \)\?NULL pointer dereference/WARNING/
 		s/"private": true/"private": false/' \
-		"$1/summary.json" "$1/findings/$crash"/*
+		"$1/summary.json" "$1/findings/$crash"/* && sed -i '/^private /,+1d' "$1/findings/$crash/report.txt"
 }
 
 # clean_campaign NAME [JQ-FILTER]: one without findings.

@@ -6,6 +6,7 @@
 #include <cmocka.h>
 
 #include "fuzzer/campaign/campaign.h"
+#include "fuzzer/campaign/shelves.h"
 #include "fuzzer/campaign/status.h"
 #include "replay/finding/folder.h"
 #include "replay/finding/remains.h"
@@ -292,6 +293,23 @@ static void a_crash_is_avoided_only_once_it_has_a_finding_and_takes_too_long(voi
 	suppressions_delete(suppressions);
 }
 
+static void a_baseline_that_boots_replaces_a_stored_one_in_the_report(void **state)
+{
+	AUTO(finding) finding = a_crash();
+	AUTO_FREE char *staged =
+		shelves_stage(workspace, &finding, &target,
+			      json_pack("{s:{s:{s:b}}}", "details", "baseline", "stored", true));
+	AUTO_FREE char *folder = format("%s/shelf/one", workspace_folder(workspace));
+
+	(void)state;
+	assert_true(workspace_move(workspace, staged, "shelf", "one"));
+	assert_true(file_has("shelf/one/" REPORT_FILE, "only the profile"));
+	shelves_update(workspace, folder,
+		       json_pack("{s:{s:{s:s}}}", "details", "baseline", "kernel", "6.1"));
+	assert_true(file_has("shelf/one/" REPORT_FILE, "6.1, has not been asked"));
+	assert_false(folder_has(folder, "report-2.txt"));
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -306,6 +324,7 @@ int main(void)
 		TEST(two_pending_failures_with_one_name_are_both_left_over),
 		TEST(a_finding_is_filed_found_again_and_relabelled),
 		TEST(a_crash_is_avoided_only_once_it_has_a_finding_and_takes_too_long),
+		TEST(a_baseline_that_boots_replaces_a_stored_one_in_the_report),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -391,8 +391,11 @@ static void a_report_names_the_baseline_and_the_lost_fix(void **state)
 	assert_field(&report, "fix", sample_data_shared.fix.commit);
 	assert_field(&report, "baseline", "none was asked");
 	text_free(&report);
-	json_put_at(described, "details.baseline.kernel", json_string("6.1"));
 	field_put(described, "baseline", field_rate((struct rate){ 0, 5 }));
+	report = view_of(json_incref(described));
+	assert_field(&report, "baseline", "did not show it in 5 runs");
+	text_free(&report);
+	json_put_at(described, "details.baseline.kernel", json_string("6.1"));
 	report = view_of(described);
 	assert_field(&report, "baseline", "6.1, did not show it in 5 runs");
 	finding_free(&finding);

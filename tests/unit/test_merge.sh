@@ -138,6 +138,14 @@ refuses_another_baseline() {
 		exits 2 "$PERFIDY" merge base-1 base-2 --out mixed && said 'baseline images'
 }
 
+takes_a_baseline_of_the_first_release() {
+	shard first-release 1 '.baseline = {kernel: "6.12"}' &&
+		shard appended 2 '.baseline = {kernel: "6.12", append: "nosmp"}' &&
+		shard plain 3 '.baseline = {kernel: "6.12", append: ""}' &&
+		exits 1 "$PERFIDY" merge first-release appended --out releases &&
+		exits 2 "$PERFIDY" merge plain appended --out mixed && said 'baseline command lines'
+}
+
 keeps_former_kernels() {
 	shard renewed 2 && mkdir renewed/kernel-0a && echo former >renewed/kernel-0a/image &&
 		exits 1 "$PERFIDY" merge a renewed --out both && cmp {renewed,both}/kernel-0a/image
@@ -175,3 +183,4 @@ check "what one shard has shown outweighs what another has missed" weighs_the_ev
 check "a kernel from before --new-kernel comes along" keeps_former_kernels
 check "a damaged folder or corpus costs only itself" survives_damage
 check "bad input is refused before anything is written" refuses_bad_usage
+check "a summary that does not give the baseline's command line fits any" takes_a_baseline_of_the_first_release

@@ -81,6 +81,19 @@ a_test_or_a_trace_withholds() {
 		has_only_title "${titles[oops]}" both && has_only_title "${titles[lapse]}" both
 }
 
+# withheld FOLDER TITLE: as a finding that the summary lacks.
+withheld() {
+	rm -rf night && clean_campaign night && mkdir night/findings && cp -r "$1" night/findings &&
+		exits 1 "$PERFIDY" report night && has_only_title "$2" night/report.html
+}
+
+no_one_file_makes_it_public() {
+	public_campaign told && cp -r "told/findings/$crash" by-console && cp -r by-console by-report &&
+		cp oops/console.log by-console && withheld by-console 'WARNING in perf_poll' &&
+		rm by-report/finding.json && sed -i '2a private     by hand' by-report/report.txt &&
+		withheld by-report 'WARNING in perf_poll'
+}
+
 merging_marks() {
 	exits 1 "$PERFIDY" merge "$stored" --out merged &&
 		summary_has merged '[.findings[] | select(.private) | .oracle] == ["kernel.crash"]'
@@ -102,5 +115,6 @@ check "another crash is published whole" others_are_published
 check "a damaged folder stays private" damage_publishes_nothing
 check "and one that came by mail" mail_publishes_nothing
 check "so does a test with such a key, and a bare trace" a_test_or_a_trace_withholds
+check "a mark in the report, or a console, outweighs the JSON" no_one_file_makes_it_public
 check "merging marks what an earlier perfidy stored" merging_marks
 check "so does resuming" resuming_marks

@@ -79,6 +79,11 @@ a_damaged_finding_is_named_and_still_shown() {
 		said "$crash/finding.json is of version 2" && said 'seen the time_enabled of r5 is -10177982965'
 }
 
+a_cut_report_is_named() {
+	campaign short && truncate -s 200 "short/findings/$number/report.txt" &&
+		exits 1 "$PERFIDY" report short && said "$number/report.txt is cut short"
+}
+
 shortens_a_long_timeline() {
 	public_campaign long && {
 		echo 'perfidy program 1'
@@ -163,6 +168,7 @@ check "a confirmed failure in pending/ counts" counts_what_a_killed_campaign_had
 check "a campaign that ran nothing says so" an_empty_campaign_is_no_pass
 check "a damaged folder loses nothing else" damage_loses_nothing_else
 check "nor does a damaged or newer finding.json" a_damaged_finding_is_named_and_still_shown
+check "nor a report that is cut short" a_cut_report_is_named
 check "nor does a damaged summary" a_torn_summary_is_named
 check "a long timeline keeps its opens and its end" shortens_a_long_timeline
 check "a summary may hold any value" takes_any_value

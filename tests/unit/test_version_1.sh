@@ -46,6 +46,12 @@ is_known() {
 		summary_has excused '[.findings[].label] == ["known"]'
 }
 
+# refuses_state FILTER KEY
+refuses_state() {
+	rm -rf hurt && cp -r "$old/campaign" hurt && jq "$1" "$old/campaign/state.json" >hurt/state.json &&
+		exits 2 resume hurt && said "\"$2\" is missing or wrong"
+}
+
 is_judged() {
 	exits 1 "$PERFIDY" run "$1" && said "$2"
 }
@@ -59,6 +65,8 @@ check "a campaign is reported" is_reported
 check "merged" is_merged
 check "resumed" is_resumed
 check "and named by --known" is_known
+check "a counter that it had must be there" refuses_state 'del(.programs)' programs
+check "and so must a known bug's" refuses_state '.known[] = 1' programs
 check "after --new-kernel its report names the former kernel" names_its_former_kernel
 check "its finding is judged" is_judged "$old/campaign/findings/$agree" 'read.agree at r'
 check "so is a minimized one" is_judged "$old/lapse" 'call.privilege at r'

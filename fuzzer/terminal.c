@@ -36,26 +36,6 @@ bool terminal_is_ours(FILE *stream)
 	return foreground < 0 || foreground == getpgrp();
 }
 
-/* A line that wrapped could not be redrawn. */
-static int room_in(FILE *stream)
-{
-	return (int)terminal_window(stream).columns - 1;
-}
-
-void terminal_show(FILE *stream, const char *line, bool redraws)
-{
-	if (redraws)
-		fprintf(stream, "\r%.*s\033[K", room_in(stream), line);
-	else
-		fprintf(stream, "%s\n", line);
-	fflush(stream);
-}
-
-void terminal_clear(FILE *stream)
-{
-	fputs("\r\033[K", stream);
-}
-
 /* Returns the line's end. */
 static const char *add_cut(struct text *out, const char *at, unsigned room)
 {

@@ -5,9 +5,6 @@
 #include <stdio.h>
 
 bool terminal_redraws(FILE *stream);
-void terminal_show(FILE *stream, const char *line, bool redraws);
-void terminal_clear(FILE *stream); /* the line that was redrawn */
-
 bool terminal_allows_colours(void); /* unless NO_COLOR is set */
 
 #define BOLD "\033[1m"

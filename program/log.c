@@ -171,6 +171,19 @@ struct program log_program(const struct log *log, size_t index)
 	return program;
 }
 
+uint64_t log_needs(const struct log *log)
+{
+	uint64_t needs = 0;
+
+	for (size_t index = 0; index < log->programs.count; index++) {
+		struct log_reader reader = log_read(log, index);
+
+		for (struct op op; log_next(&reader, &op);)
+			needs |= op_needs(&op);
+	}
+	return needs;
+}
+
 /* False if the stream has failed. Without one, the text is left to grow. */
 static bool drain_into(FILE *stream, struct text *text, size_t least)
 {

@@ -42,6 +42,7 @@ struct log_reader {
 struct log_reader log_read(const struct log *log, size_t index);
 bool log_next(struct log_reader *reader, struct op *op);
 struct program log_program(const struct log *log, size_t index);
+uint64_t log_needs(const struct log *log); /* bits of enum feature */
 
 void log_print(const struct log *log, struct text *out);
 /* The same in constant memory. Stops at the first error, which stays with the stream. */

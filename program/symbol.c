@@ -50,6 +50,19 @@ bool number_parse(const char *word, int64_t *value)
 	return isdigit((unsigned char)*digits) && !*end && !errno;
 }
 
+bool fraction_parse(const char *word, unsigned most, unsigned *part, unsigned *whole)
+{
+	const char *slash = strchrnul(word, '/');
+	AUTO_FREE char *first = format("%.*s", (int)(slash - word), word);
+	int64_t above, below;
+
+	if (!*slash || !number_parse(first, &above) || !number_parse(slash + 1, &below))
+		return false;
+	*part = (unsigned)above;
+	*whole = (unsigned)below;
+	return above >= 1 && above <= below && below <= most;
+}
+
 static const char *spell(const struct symbol *symbol, enum spelling how)
 {
 	return how == SPELL_C ? symbol->in_c : symbol->word;

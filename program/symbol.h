@@ -25,6 +25,8 @@ enum spelling {
 
 void number_print(struct text *out, int64_t value);
 bool number_parse(const char *word, int64_t *value);
+/* "PART/WHOLE", in order from 1 to `most`. */
+bool fraction_parse(const char *word, unsigned most, unsigned *part, unsigned *whole);
 
 /* One symbol, or a number where none fits. */
 void choice_print(struct text *out, const struct symbol *list, int64_t value, enum spelling how);

@@ -136,19 +136,18 @@ void operand_free(struct operand *operand)
 	operand->path = operand->account = NULL;
 }
 
-bool operand_is_encoded(const struct operand *operand, const struct features *features,
-			struct error *error)
+bool program_is_encoded(const struct program *program, const struct features *features,
+			const char *path, struct error *error)
 {
-	for_each(op, &operand->recording.program) {
+	for_each(op, program) {
 		const struct catalog *entry = catalog_find(features->catalog, op->name);
 
-		if (entry && !entry->is_encoded && op->arg[OPEN_SOURCE] == SOURCE_HARDWARE) {
-			error_set(error, STATUS_BAD_INPUT,
-				  "%s: libpfm4 has no hardware event \"%s\" on this %s machine; "
-				  "`perfidy probe` lists them",
-				  operand->path, op->name, features->arch);
-			return false;
-		}
+		if (entry && !entry->is_encoded && op->arg[OPEN_SOURCE] == SOURCE_HARDWARE)
+			return bad_input(
+				error,
+				"%s%slibpfm4 has no hardware event \"%s\" on this %s machine; "
+				"`perfidy probe` lists them",
+				path ?: "", path ? ": " : "", op->name, features->arch);
 	}
 	return true;
 }

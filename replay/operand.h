@@ -22,6 +22,6 @@ void operand_free(struct operand *operand);
 bool operand_add_earlier(struct operand *operand, const char *path, struct error *error);
 /* False if one of its programs is too long to run as it is. */
 bool operand_can_run(const struct operand *operand, struct error *error);
-/* False if the kernel's libpfm4 was asked for one of its hardware events, and refused the name. */
-bool operand_is_encoded(const struct operand *operand, const struct features *features,
-			struct error *error);
+/* False if the kernel's libpfm4 refused the name of one of its events. `path` may be NULL. */
+bool program_is_encoded(const struct program *program, const struct features *features,
+			const char *path, struct error *error);

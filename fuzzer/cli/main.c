@@ -38,7 +38,7 @@ static enum exit_status dispatch(char **arguments)
 	struct error error;
 
 	if (!strcmp(name, "--version") || !strcmp(name, "-V") || !strcmp(name, "version")) {
-		version_print(REVISION, stdout);
+		version_print(REVISION);
 		return STATUS_CLEAN;
 	}
 	if (strcmp(name, AFL_TARGET_ARGUMENT) == 0)

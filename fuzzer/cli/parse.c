@@ -15,6 +15,46 @@ enum {
 	MAX_GIBIBYTES = 8, /* a quarter of it is as much as an initramfs can be */
 };
 
+#define AT(member) offsetof(struct options, member)
+
+const struct flag_spec flag_specs[FLAGS] = {
+	[FLAG_TIME] = { "--time", "DURATION" },
+	[FLAG_PROGRAMS] = { "--programs", "N" },
+	[FLAG_JOBS] = { "--jobs", "N" },
+	[FLAG_SEED] = { "--seed", "S" },
+	[FLAG_OUT] = { "--out", "DIR", AT(out) },
+	[FLAG_STOP_ON_FINDING] = { "--stop-on-finding", NULL, AT(stop_on_finding) },
+	[FLAG_UNTIL] = { "--until", "CONSOLE", AT(console) },
+	[FLAG_CRASH] = { "--crash", "CONSOLE", AT(console) },
+	[FLAG_ONLY] = { "--only", "AREA,..." },
+	[FLAG_ENGINE] = { "--engine", "ENGINE" },
+	[FLAG_SHARD] = { "--shard", "I/N" },
+	[FLAG_NEW_KERNEL] = { "--new-kernel", NULL, AT(takes_new_kernel) },
+	[FLAG_FORMAT] = { "--format", "FORMAT", AT(regress.format) },
+	[FLAG_REQUIRE] = { "--require", "ORACLE,...", AT(regress.required) },
+	[FLAG_BISECT] = { "--bisect", "FINDING", AT(regress.bisected) },
+	[FLAG_LIST] = { "--list", NULL, AT(regress.lists) },
+	[FLAG_ADD] = { "--add", "FINDING", AT(regress.added) },
+	[FLAG_EXPORT] = { "--export", "DIR", AT(regress.exported) },
+	[FLAG_WITH] = { "--with", "PATH" },
+	[FLAG_MEMORY] = { "--memory", "SIZE" },
+	[FLAG_KNOWN] = { "--known", "PATH" },
+	[FLAG_BASELINE] = { "--baseline", "KERNEL", AT(baseline.kernel) },
+	[FLAG_BASELINE_FAULT] = { "--baseline-fault", "FAULT", AT(baseline.fault) },
+	[FLAG_BASELINE_APPEND] = { "--baseline-append", "CMDLINE", AT(baseline.append) },
+	[FLAG_KERNEL] = { "--kernel", "KERNEL", AT(target.kernel) },
+	[FLAG_ARCH] = { "--arch", "ARCH", AT(target.arch) },
+	[FLAG_APPEND] = { "--append", "CMDLINE", AT(target.append) },
+	[FLAG_SETTINGS] = { "--settings", "SETTINGS", AT(target.settings) },
+	[FLAG_FAULT] = { "--fault", "FAULT", AT(target.fault) },
+	[FLAG_QEMU] = { "--qemu", "PATH", AT(target.qemu) },
+	[FLAG_HOST] = { "--host", NULL, AT(target.is_host) },
+	[FLAG_OTHER_KERNEL] = { "--other-kernel", "KERNEL", AT(other.kernel) },
+	[FLAG_OTHER_ARCH] = { "--other-arch", "ARCH", AT(other.arch) },
+	[FLAG_OTHER_APPEND] = { "--other-append", "CMDLINE", AT(other.append) },
+	[FLAG_OTHER_FAULT] = { "--other-fault", "FAULT", AT(other.fault) },
+};
+
 static const struct unit {
 	const char *suffix;
 	uint64_t length;
@@ -69,24 +109,6 @@ static bool parse_count(enum flag flag, const char *text, uint64_t least, uint64
 	return true;
 }
 
-static bool parse_shard(struct options *options, const char *text, struct error *error)
-{
-	char *copy = format("%s", text), *rest = copy;
-	const char *first = strsep(&rest, "/");
-	int64_t shard, shards;
-	bool is_valid = rest && number_parse(first, &shard) && number_parse(rest, &shards) &&
-			shard >= 1 && shard <= shards && shards <= MAX_SHARDS;
-
-	free(copy);
-	if (!is_valid)
-		return bad_input(
-			error, "--shard takes I/N with I from 1 to N and N up to %d, not \"%.60s\"",
-			MAX_SHARDS, text);
-	options->shard = (unsigned)shard;
-	options->shards = (unsigned)shards;
-	return true;
-}
-
 static bool parse_memory(struct options *options, const char *text, struct error *error)
 {
 	char *unit;
@@ -101,38 +123,20 @@ static bool parse_memory(struct options *options, const char *text, struct error
 			 GUEST_MEMORY >> 20, MAX_GIBIBYTES, text);
 }
 
+static bool add_path(enum flag flag, const char *path, const char **paths, unsigned *count,
+		     unsigned most, struct error *error)
+{
+	if (*count == most)
+		return bad_input(error, "%s can be given %u times: name a folder instead",
+				 flag_specs[flag].name, most);
+	paths[(*count)++] = path;
+	return true;
+}
+
 static bool set_flag(struct options *options, enum flag flag, const char *value,
 		     struct error *error)
 {
-	const char **strings[FLAGS] = {
-		[FLAG_OUT] = &options->out,
-		[FLAG_UNTIL] = &options->console,
-		[FLAG_CRASH] = &options->console,
-		[FLAG_FORMAT] = &options->regress.format,
-		[FLAG_REQUIRE] = &options->regress.required,
-		[FLAG_BISECT] = &options->regress.bisected,
-		[FLAG_ADD] = &options->regress.added,
-		[FLAG_EXPORT] = &options->regress.exported,
-		[FLAG_BASELINE] = &options->baseline.kernel,
-		[FLAG_BASELINE_FAULT] = &options->baseline.fault,
-		[FLAG_BASELINE_APPEND] = &options->baseline.append,
-		[FLAG_KERNEL] = &options->target.kernel,
-		[FLAG_ARCH] = &options->target.arch,
-		[FLAG_APPEND] = &options->target.append,
-		[FLAG_SETTINGS] = &options->target.settings,
-		[FLAG_FAULT] = &options->target.fault,
-		[FLAG_QEMU] = &options->target.qemu,
-		[FLAG_OTHER_KERNEL] = &options->other.kernel,
-		[FLAG_OTHER_ARCH] = &options->other.arch,
-		[FLAG_OTHER_APPEND] = &options->other.append,
-		[FLAG_OTHER_FAULT] = &options->other.fault,
-	};
-	bool *switches[FLAGS] = {
-		[FLAG_STOP_ON_FINDING] = &options->stop_on_finding,
-		[FLAG_NEW_KERNEL] = &options->takes_new_kernel,
-		[FLAG_LIST] = &options->regress.lists,
-		[FLAG_HOST] = &options->target.is_host,
-	};
+	void *member = (char *)options + flag_specs[flag].offset;
 	uint64_t jobs;
 
 	switch (flag) {
@@ -152,21 +156,17 @@ static bool set_flag(struct options *options, enum flag flag, const char *value,
 		options->jobs = (unsigned)jobs;
 		return true;
 	case FLAG_SHARD:
-		return parse_shard(options, value, error);
+		return fraction_parse(value, MAX_SHARDS, &options->shard, &options->shards) ||
+		       bad_input(
+			       error,
+			       "--shard takes I/N with I from 1 to N and N up to %d, not \"%.60s\"",
+			       MAX_SHARDS, value);
 	case FLAG_KNOWN:
-		if (options->known_count == MAX_KNOWN_PATHS)
-			return bad_input(error,
-					 "--known can be given %d times: name a folder instead",
-					 MAX_KNOWN_PATHS);
-		options->known[options->known_count++] = value;
-		return true;
+		return add_path(flag, value, options->known, &options->known_count, MAX_KNOWN_PATHS,
+				error);
 	case FLAG_WITH:
-		if (options->carried_count == MAX_CARRIED_PATHS)
-			return bad_input(error,
-					 "--with can be given %d times: name a folder instead",
-					 MAX_CARRIED_PATHS);
-		options->carried[options->carried_count++] = value;
-		return true;
+		return add_path(flag, value, options->carried, &options->carried_count,
+				MAX_CARRIED_PATHS, error);
 	case FLAG_MEMORY:
 		return parse_memory(options, value, error);
 	case FLAG_ONLY:
@@ -177,10 +177,10 @@ static bool set_flag(struct options *options, enum flag flag, const char *value,
 		options->engine = engine_named(value, error);
 		return options->engine;
 	default:
-		if (switches[flag])
-			*switches[flag] = true;
+		if (flag_specs[flag].value)
+			*(const char **)member = value;
 		else
-			*strings[flag] = value;
+			*(bool *)member = true;
 		return true;
 	}
 }

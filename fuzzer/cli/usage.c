@@ -5,44 +5,6 @@
 
 #include "fuzzer/commands/commands.h"
 
-const struct flag_spec flag_specs[FLAGS] = {
-	[FLAG_TIME] = { "--time", "DURATION" },
-	[FLAG_PROGRAMS] = { "--programs", "N" },
-	[FLAG_JOBS] = { "--jobs", "N" },
-	[FLAG_SEED] = { "--seed", "S" },
-	[FLAG_OUT] = { "--out", "DIR" },
-	[FLAG_STOP_ON_FINDING] = { "--stop-on-finding", NULL },
-	[FLAG_UNTIL] = { "--until", "CONSOLE" },
-	[FLAG_CRASH] = { "--crash", "CONSOLE" },
-	[FLAG_ONLY] = { "--only", "AREA,..." },
-	[FLAG_ENGINE] = { "--engine", "ENGINE" },
-	[FLAG_SHARD] = { "--shard", "I/N" },
-	[FLAG_NEW_KERNEL] = { "--new-kernel", NULL },
-	[FLAG_FORMAT] = { "--format", "FORMAT" },
-	[FLAG_REQUIRE] = { "--require", "ORACLE,..." },
-	[FLAG_BISECT] = { "--bisect", "FINDING" },
-	[FLAG_LIST] = { "--list", NULL },
-	[FLAG_ADD] = { "--add", "FINDING" },
-	[FLAG_EXPORT] = { "--export", "DIR" },
-	[FLAG_WITH] = { "--with", "PATH" },
-	[FLAG_MEMORY] = { "--memory", "SIZE" },
-	[FLAG_KNOWN] = { "--known", "PATH" },
-	[FLAG_BASELINE] = { "--baseline", "KERNEL" },
-	[FLAG_BASELINE_FAULT] = { "--baseline-fault", "FAULT" },
-	[FLAG_BASELINE_APPEND] = { "--baseline-append", "CMDLINE" },
-	[FLAG_KERNEL] = { "--kernel", "KERNEL" },
-	[FLAG_ARCH] = { "--arch", "ARCH" },
-	[FLAG_APPEND] = { "--append", "CMDLINE" },
-	[FLAG_SETTINGS] = { "--settings", "SETTINGS" },
-	[FLAG_FAULT] = { "--fault", "FAULT" },
-	[FLAG_QEMU] = { "--qemu", "PATH" },
-	[FLAG_HOST] = { "--host", NULL },
-	[FLAG_OTHER_KERNEL] = { "--other-kernel", "KERNEL" },
-	[FLAG_OTHER_ARCH] = { "--other-arch", "ARCH" },
-	[FLAG_OTHER_APPEND] = { "--other-append", "CMDLINE" },
-	[FLAG_OTHER_FAULT] = { "--other-fault", "FAULT" },
-};
-
 // clang-format off
 #define TARGET_FLAGS \
 	[FLAG_KERNEL] = "an image, a build tree, fault, debug, or Debian's X.Y, X.Y.Z or latest; " DEFAULT_SERIES " by default", \

@@ -46,6 +46,7 @@ struct flag_spec {
 	const char *name;
 	/* What to call it; NULL if the flag takes none. Completion goes by this name. */
 	const char *value;
+	size_t offset; /* in struct options, of a string or a bool that needs no parsing */
 };
 
 struct command_spec {

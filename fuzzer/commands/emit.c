@@ -2,36 +2,30 @@
 #include <stdio.h>
 
 #include "fuzzer/commands/commands.h"
-#include "oracles/verdict.h"
 #include "program/headline.h"
 #include "program/reshape.h"
 #include "replay/emit/emit.h"
 #include "replay/operand.h"
 #include "replay/reproduce/checked.h"
-#include "replay/reproduce/session.h"
+#include "replay/reproduce/failure.h"
 
 /* The first new failure, or else the first known one. False if there is neither. */
 static bool emit_failure(const struct recording *recording, struct text *out)
 {
 	AUTO(verdict) verdict = judge(&recording->features, &recording->program, &recording->trace);
-	const struct violation *chosen = NULL;
-
-	for_each(violation, &verdict.violations)
-		if (!chosen || (chosen->bug != NONE && violation->bug == NONE))
-			chosen = violation;
-
+	const struct violation *chosen = chief_violation(&verdict);
 	struct program program = recording->program;
-	snprintf(program.check, sizeof(program.check), "%s",
-		 chosen ? oracle_promise(chosen->oracle)->name : "");
-	if (chosen)
-		emit_c(&(struct reproducer){ .features = &recording->features,
-					     .program = &program,
-					     .trace = &recording->trace,
-					     .title = claim_headline(&chosen->claim,
-								     &recording->trace),
-					     .claims = &chosen->claim,
-					     .claim_count = 1 },
-		       out);
+
+	if (!chosen)
+		return false;
+	snprintf(program.check, sizeof(program.check), "%s", oracle_promise(chosen->oracle)->name);
+	emit_c(&(struct reproducer){ .features = &recording->features,
+				     .program = &program,
+				     .trace = &recording->trace,
+				     .title = claim_headline(&chosen->claim, &recording->trace),
+				     .claims = &chosen->claim,
+				     .claim_count = 1 },
+	       out);
 	return out->length;
 }
 
@@ -67,16 +61,15 @@ static bool emit_whole(const struct options *options, const struct operand *oper
 	const struct program *program = &operand->recording.program;
 	struct features features =
 		operand->has_trace ? operand->recording.features : features_assumed();
-	struct text why = { 0 };
+	AUTO(text) why = { 0 };
 
 	if (kernel_lacks(&features, program_needs(program), &why)) {
 		fprintf(stderr, "perfidy: %s: %s; the C is for one that does\n", operand->path,
 			why.data);
 		features = features_assumed();
 	}
-	text_free(&why);
 	if (!learn_hardware(options, program, &features, error) ||
-	    !operand_is_encoded(operand, &features, error))
+	    !program_is_encoded(program, &features, operand->path, error))
 		return false;
 	if (program_first_reuse(program) < program->count &&
 	    !starts_with(program->check, "kernel."))
@@ -90,34 +83,27 @@ static bool emit_whole(const struct options *options, const struct operand *oper
 
 static bool load(struct operand *operand, const char *path, struct error *error)
 {
-	if (!operand_load_log(operand, path, error))
+	if (!operand_load_log(operand, path, error) || !operand_can_run(operand, error))
 		return false;
-	if (operand->recording.program.count ||
-	    (operand_can_run(operand, error) &&
-	     (log_join(&operand->log, &operand->recording.program) ||
-	      bad_input(
-		      error,
-		      "%s: as one program, the log is past the limit of %d operations or of %d actors; "
-		      "`perfidy minimize` takes it",
-		      operand->path, MAX_OPS, MAX_ACTORS))))
-		return true;
-	operand_free(operand);
-	return false;
+	return operand->recording.program.count ||
+	       log_join(&operand->log, &operand->recording.program) ||
+	       bad_input(error,
+			 "%s: as one program, the log is past the limit of %d operations or of %d "
+			 "actors; `perfidy minimize` takes it",
+			 operand->path, MAX_OPS, MAX_ACTORS);
 }
 
 enum exit_status command_emit(const struct options *options)
 {
-	struct text source = { 0 };
-	struct operand operand;
+	AUTO(text) source = { 0 };
+	AUTO(operand) operand = { 0 };
 	struct error error;
 
 	if (!load(&operand, options->operands[0], &error))
 		return error_report(&error);
-
-	bool is_emitted = (operand.has_trace && emit_failure(&operand.recording, &source)) ||
-			  emit_whole(options, &operand, &source, &error);
+	if (!(operand.has_trace && emit_failure(&operand.recording, &source)) &&
+	    !emit_whole(options, &operand, &source, &error))
+		return error_report(&error);
 	fputs(text_string(&source), stdout);
-	text_free(&source);
-	operand_free(&operand);
-	return is_emitted ? STATUS_CLEAN : error_report(&error);
+	return STATUS_CLEAN;
 }

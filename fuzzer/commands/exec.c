@@ -61,8 +61,7 @@ enum exit_status command_exec(const struct options *options)
 	struct guest *guest =
 		load_cargo(cargo, options, target, &error) ? guest_start(target, &error) : NULL;
 	enum exit_status status = guest ? execute(guest, options) : error_report(&error);
-	if (guest)
-		guest_stop(guest);
+	guest_stop(guest);
 	target_delete(target);
 	cargo_delete(cargo);
 	return status;

@@ -6,8 +6,8 @@
 
 enum exit_status command_import(const struct options *options)
 {
-	struct import_account account = { 0 };
-	struct log log = { 0 };
+	AUTO(import_account) account = { 0 };
+	AUTO(log) log = { 0 };
 	struct lines lines;
 	struct error error;
 
@@ -18,8 +18,6 @@ enum exit_status command_import(const struct options *options)
 	fflush(stdout);
 	if (account.format)
 		import_account_print(&account, stderr);
-	import_account_free(&account);
-	log_free(&log);
 	lines_close(&lines);
 	return is_read ? STATUS_CLEAN : error_report(&error);
 }

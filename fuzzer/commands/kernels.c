@@ -1,17 +1,15 @@
 /* perfidy kernels */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "fuzzer/commands/commands.h"
 
 enum exit_status command_kernels(const struct options *options)
 {
 	struct error error;
-	char *list = target_list_stock_kernels(options->target.arch, &error);
+	AUTO_FREE char *list = target_list_stock_kernels(options->target.arch, &error);
 
 	if (!list)
 		return error_report(&error);
 	puts(list);
-	free(list);
 	return STATUS_CLEAN;
 }

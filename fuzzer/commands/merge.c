@@ -11,26 +11,24 @@
  */
 static bool add_input(struct merge *merge, const char *folder, struct error *error)
 {
+	AUTO(paths) held = folder_paths(folder);
 	struct results results;
-	struct paths held = folder_paths(folder);
-	bool is_blank = folder_exists(folder) && !held.count && access(folder, R_OK) == 0;
 
-	paths_free(&held);
-	if (!is_blank && !results_load(&results, folder, error))
-		return false;
-	if (!is_blank && !results.trouble.length) {
-		*vector_add(&merge->inputs) =
-			(struct input){ results, sources_of(&results), false };
-		return true;
+	if (held.count || !folder_exists(folder) || access(folder, R_OK) != 0) {
+		if (!results_load(&results, folder, error))
+			return false;
+		if (!results.trouble.length) {
+			*vector_add(&merge->inputs) =
+				(struct input){ results, sources_of(&results), false };
+			return true;
+		}
+
+		AUTO(results) troubled = results;
+		if (troubled.summary_is_damaged || troubled.findings.count)
+			return bad_input(error, "%s", troubled.trouble.data);
 	}
-	if (!is_blank) {
-		is_blank = !results.summary_is_damaged && !results.findings.count;
-		error_set(error, STATUS_BAD_INPUT, "%s", text_string(&results.trouble));
-		results_free(&results);
-	}
-	if (is_blank)
-		note_add(&merge->remarks, "left out", "%s has no results yet", folder);
-	return is_blank;
+	note_add(&merge->remarks, "left out", "%s has no results yet", folder);
+	return true;
 }
 
 static bool prepare(struct merge *merge, const struct options *options, struct error *error)
@@ -59,17 +57,13 @@ static bool join(struct merge *merge, struct error *error)
 	return scratch_write(&merge->scratch, merge->folder, SUMMARY_FILE, &text, AT_ONCE, error);
 }
 
-static enum exit_status conclude(struct merge *merge)
+static enum exit_status conclude(const struct merge *merge)
 {
-	struct results joined;
+	AUTO(results) joined = { 0 };
 	struct error error;
 
-	if (!results_load(&joined, merge->folder, &error))
-		return error_report(&error);
-
-	enum exit_status status = report_show(&joined);
-	results_free(&joined);
-	return status;
+	return results_load(&joined, merge->folder, &error) ? report_show(&joined)
+							    : error_report(&error);
 }
 
 enum exit_status command_merge(const struct options *options)

@@ -1,6 +1,5 @@
 /* perfidy minimize: from any input to a finding's folder. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -33,7 +32,8 @@ struct task {
 	struct operand input;
 	struct expected known;
 	size_t programs, operations; /* of the input, before long programs were cut */
-	struct crash wanted;	     /* it has no title unless --crash is given */
+	struct crash crash;
+	const char *wanted; /* its title; NULL unless --crash is given */
 	struct target *target;
 	char *folder;
 	struct reproduction repro;
@@ -70,7 +70,7 @@ static bool complete_profile(struct task *task)
 	struct reproduction *repro = &task->repro;
 	struct features *stored = &task->input.recording.features;
 	/* Nothing else is of interest then, excused or not. */
-	struct profiling how = { .known = &task->known, .only_recalls = task->wanted.title[0] };
+	struct profiling how = { .known = &task->known, .only_recalls = task->wanted };
 
 	kernel_profile_accept(stored, &task->known);
 	kernel_profile_inherit(session_profile(repro->session), stored);
@@ -81,11 +81,29 @@ static bool complete_profile(struct task *task)
 			 why_it_stopped(task));
 }
 
+static void begin_reproduction(struct task *task)
+{
+	uint64_t time = task->options->time;
+	struct reproduction *repro = &task->repro;
+
+	task->started = task->checkpoint_at = clock_now();
+	repro->keeps_wrong_results = true;
+	repro->improved = keep_checkpoint;
+	repro->context = task;
+	repro->shrinks_until = UINT64_MAX;
+	if (!time)
+		return;
+	repro->deadline = clock_now() + time;
+	repro->shrinks_until = repro->deadline - MIN(time / 5, LONGEST_RESERVE);
+	interrupt_at(repro->deadline);
+}
+
 static bool start_jobs(struct task *task)
 {
 	struct reproduction *repro = &task->repro;
 	unsigned jobs = task->target->is_host ? 1 : task->options->jobs ?: core_count();
 
+	begin_reproduction(task);
 	repro->session = session_new(task->target, &repro->error);
 	if (!repro->session)
 		return interrupted() && no_target(&repro->error, "%s before a guest had booted",
@@ -158,7 +176,7 @@ static bool work_on(struct task *task, struct finding *finding, struct rate rate
 	    !save_account(task, error))
 		return false;
 	/* The console of --crash was the first failure, so the search's is the second. */
-	finding->is_confirmed = task->wanted.title[0];
+	finding->is_confirmed = task->wanted;
 	if (!rate.runs)
 		finding_confirm(finding, repro);
 	if (rate.runs ? finding_confirm_found(finding, repro, rate) : finding->is_confirmed)
@@ -169,34 +187,21 @@ static bool work_on(struct task *task, struct finding *finding, struct rate rate
 	return finding_save(finding, task->target, NULL, task->folder, error);
 }
 
-static uint64_t needs_of(const struct log *log)
-{
-	uint64_t needs = 0;
-
-	for (size_t index = 0; index < log->programs.count; index++) {
-		struct log_reader reader = log_read(log, index);
-
-		for (struct op op; log_next(&reader, &op);)
-			needs |= op_needs(&op);
-	}
-	return needs;
-}
-
 /* No failure has been confirmed. That is a pass only if the input had its full chance to fail. */
 static enum exit_status status_without_failure(const struct task *task)
 {
 	const struct reproduction *repro = &task->repro;
 	const struct features *features = session_features(repro->session);
 	const char *path = task->input.path;
-	struct text why = { 0 };
+	AUTO(text) why = { 0 };
 	struct error error;
 
 	fflush(stdout);
 	if (repro->has_failed && !interrupted())
 		return error_report(&repro->error);
-	if (kernel_lacks(features, needs_of(&task->input.log), &why))
+	if (kernel_lacks(features, log_needs(&task->input.log), &why))
 		text_add(&why, ", which %s uses", path);
-	else if (!operand_is_encoded(&task->input, features, &error))
+	else if (!program_is_encoded(&task->input.recording.program, features, path, &error))
 		return error_report(&error);
 	else if (interrupted() || clock_now() >= repro->shrinks_until)
 		text_add(&why, "%s before a failure of %s had come back", why_it_stopped(task),
@@ -204,38 +209,34 @@ static enum exit_status status_without_failure(const struct task *task)
 	else if (!repro->finished_runs)
 		text_add(&why, "no run of %s came to its end; `perfidy run` shows how far it gets",
 			 path);
-	else if (!repro->checked_runs && !task->wanted.title[0])
+	else if (!repro->checked_runs && !task->wanted)
 		text_add(&why, "no oracle has a claim to make about %s", path);
+	return why.length ? report_nothing_checked(why.data) : STATUS_CLEAN;
+}
 
-	enum exit_status status = why.length ? report_nothing_checked(why.data) : STATUS_CLEAN;
-	text_free(&why);
-	return status;
+static bool is_news(const struct task *task, const struct symptom *symptom)
+{
+	return symptom->bug == NONE && !expected_has(&task->known, symptom);
 }
 
 static enum exit_status conclude(struct task *task, const struct finding *finding)
 {
-	struct text report = { 0 };
+	AUTO(text) report = { 0 };
 	struct error error;
 
 	if (!save_strays(task, &finding->best.symptom, &error))
 		return error_report(&error);
 
-	json_t *described = finding_describe(finding, task->target, NULL);
+	json_auto_t *described = finding_describe(finding, task->target, NULL);
 	finding_report(described, &report);
-	json_decref(described);
 	printf("%s\nsaved in %s\n", text_string(&report), task->folder);
-	text_free(&report);
 	if (!finding->is_confirmed)
 		return status_without_failure(task);
 
 	enum exit_status status = task->repro.has_failed && !interrupted()
 					  ? error_report(&task->repro.error)
 					  : STATUS_CLEAN;
-	return (finding->best.symptom.bug == NONE &&
-		!expected_has(&task->known, &finding->best.symptom)) ||
-			       task->wanted.title[0]
-		       ? STATUS_FINDING
-		       : status;
+	return task->wanted || is_news(task, &finding->best.symptom) ? STATUS_FINDING : status;
 }
 
 static enum exit_status conclude_in_vain(struct task *task, unsigned passes)
@@ -246,9 +247,9 @@ static enum exit_status conclude_in_vain(struct task *task, unsigned passes)
 		return error_report(&error);
 
 	enum exit_status status = status_without_failure(task);
-	if (task->wanted.title[0])
+	if (task->wanted)
 		printf("%s did not bring \"%s\" in %u runs: nothing to minimize\n",
-		       task->input.path, task->wanted.title, passes);
+		       task->input.path, task->wanted, passes);
 	else if (status == STATUS_CLEAN)
 		printf("%s does not fail on this kernel: nothing to minimize\n", task->input.path);
 	return status;
@@ -268,17 +269,16 @@ static struct finding finding_of_input(const struct task *task, struct failure *
 /* This kernel may fail a stored trace's program in another way. The two then change places. */
 static bool turn_to_stray(struct task *task, struct finding *finding)
 {
-	if (finding->is_confirmed || task->wanted.title[0] || reproduction_must_stop(&task->repro))
+	if (finding->is_confirmed || task->wanted || reproduction_must_stop(&task->repro))
 		return false;
 	for_each(stray, &task->repro.strays) {
-		if (stray->symptom.bug != NONE || expected_has(&task->known, &stray->symptom))
+		if (!is_news(task, &stray->symptom))
 			continue;
 
 		struct finding other = finding_of_input(task, stray);
-		char *trace = format("%s/trace.txt", task->folder);
+		AUTO_FREE char *trace = format("%s/trace.txt", task->folder);
 
 		unlink(trace); /* a crash has none to take its place */
-		free(trace);
 		failure_replace(stray, &finding->original);
 		finding_free(finding);
 		*finding = other;
@@ -289,14 +289,16 @@ static bool turn_to_stray(struct task *task, struct finding *finding)
 
 static enum exit_status minimize_input(struct task *task)
 {
-	struct progress *progress = progress_start(&task->repro, task->started);
-	struct choice choice = { &task->input, task->wanted.title[0] ? task->wanted.title : NULL,
+	struct progress progress = { .repro = &task->repro, .started = task->started };
+	struct choice choice = { &task->input, task->wanted,
 				 task->repro.deadline ? task->repro.shrinks_until : 0 };
-	struct found found = choose_failure(&choice, &task->repro);
 	struct error error;
 
+	progress_start(&progress);
+
+	struct found found = choose_failure(&choice, &task->repro);
 	if (!found.merit) {
-		progress_stop(progress);
+		progress_stop(&progress);
 		return conclude_in_vain(task, found.passes);
 	}
 
@@ -305,42 +307,24 @@ static enum exit_status minimize_input(struct task *task)
 
 	if (saved && turn_to_stray(task, &finding))
 		saved = work_on(task, &finding, (struct rate){ 0 }, &error);
-	progress_stop(progress);
+	progress_stop(&progress);
 	return saved ? conclude(task, &finding) : error_report(&error);
-}
-
-static void begin_reproduction(struct task *task)
-{
-	uint64_t time = task->options->time;
-	struct reproduction *repro = &task->repro;
-
-	repro->keeps_wrong_results = true;
-	repro->improved = keep_checkpoint;
-	repro->context = task;
-	repro->shrinks_until = UINT64_MAX;
-	if (!time)
-		return;
-	repro->deadline = clock_now() + time;
-	repro->shrinks_until = repro->deadline - MIN(time / 5, LONGEST_RESERVE);
-	interrupt_at(repro->deadline);
 }
 
 static bool prepare(struct task *task, struct error *error)
 {
 	const struct options *options = task->options;
-	struct text report = { 0 };
+	AUTO(text) report = { 0 };
 
 	if (!options->out)
 		return bad_input(error, "minimize needs --out DIR");
-
-	bool is_read = expected_load(&task->known, options->known, options->known_count, error) &&
-		       (!options->console ||
-			crash_read_file(options->console, &task->wanted, &report, error)) &&
-		       operand_load_log(&task->input, options->operands[0], error) &&
-		       operand_add_earlier(&task->input, options->operands[0], error);
-	text_free(&report);
-	if (!is_read)
+	if (!expected_load(&task->known, options->known, options->known_count, error) ||
+	    (options->console &&
+	     !crash_read_file(options->console, &task->crash, &report, error)) ||
+	    !operand_load_log(&task->input, options->operands[0], error) ||
+	    !operand_add_earlier(&task->input, options->operands[0], error))
 		return false;
+	task->wanted = task->crash.title[0] ? task->crash.title : NULL;
 	task->programs = task->input.log.programs.count;
 	task->operations = task->input.log.op_count;
 	log_cut_into_pieces(&task->input.log, MAX_OPS);
@@ -359,16 +343,9 @@ enum exit_status command_minimize(const struct options *options)
 {
 	struct task task = { .options = options };
 	struct reproduction *repro = &task.repro;
-	enum exit_status status;
+	bool is_ready = prepare(&task, &repro->error) && start_jobs(&task) && can_run_any(&task);
+	enum exit_status status = is_ready ? minimize_input(&task) : error_report(&repro->error);
 
-	if (prepare(&task, &repro->error)) {
-		task.started = task.checkpoint_at = clock_now();
-		begin_reproduction(&task);
-	}
-	if (task.folder && start_jobs(&task) && can_run_any(&task))
-		status = minimize_input(&task);
-	else
-		status = error_report(&repro->error);
 	for (unsigned job = 0; job < reproduction_jobs(repro); job++)
 		session_delete(reproduction_session(repro, job));
 	reproduction_free(repro);

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "fuzzer/terminal.h"
 
@@ -12,13 +10,6 @@
 /* In a pipe: when the size has changed, and otherwise. */
 #define NEWS_EVERY (2 * SECOND)
 #define PLAIN_EVERY (30 * SECOND)
-
-struct progress {
-	const struct reproduction *repro;
-	uint64_t started;
-	pthread_t thread;
-	atomic_bool is_over;
-};
 
 static void describe(const struct progress *progress, struct text *out)
 {
@@ -51,38 +42,32 @@ static void *report(void *context)
 	for (; !progress->is_over; clock_sleep(TICK)) {
 		size_t size = progress->repro->best_operations;
 		uint64_t every = size == said_size ? PLAIN_EVERY : NEWS_EVERY;
-		struct text line = { 0 };
+		AUTO(text) line = { 0 };
 
 		if (clock_now() - said_at < (redraws ? TERMINAL_EVERY : every))
 			continue;
 		describe(progress, &line);
-		terminal_show(stderr, text_string(&line), redraws);
-		text_free(&line);
+		if (redraws) /* a line that wrapped could not be redrawn */
+			fprintf(stderr, "\r%.*s\033[K", (int)terminal_window(stderr).columns - 1,
+				line.data);
+		else
+			fprintf(stderr, "%s\n", line.data);
 		said_at = clock_now();
 		said_size = size;
 	}
 	if (redraws)
-		terminal_clear(stderr);
+		fputs("\r\033[K", stderr);
 	return NULL;
 }
 
-struct progress *progress_start(const struct reproduction *repro, uint64_t started)
+void progress_start(struct progress *progress)
 {
-	struct progress *progress = allocate(sizeof(*progress));
-
-	progress->repro = repro;
-	progress->started = started;
-	if (pthread_create(&progress->thread, NULL, report, progress) == 0)
-		return progress;
-	free(progress);
-	return NULL;
+	if (pthread_create(&progress->thread, NULL, report, progress) != 0)
+		progress->is_over = true;
 }
 
 void progress_stop(struct progress *progress)
 {
-	if (!progress)
-		return;
-	progress->is_over = true;
-	pthread_join(progress->thread, NULL);
-	free(progress);
+	if (!atomic_exchange(&progress->is_over, true))
+		pthread_join(progress->thread, NULL);
 }

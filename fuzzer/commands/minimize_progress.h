@@ -3,8 +3,13 @@
 
 #include "replay/reproduce/reproduction.h"
 
-struct progress;
+/* All zeroes but for the first two. */
+struct progress {
+	const struct reproduction *repro;
+	uint64_t started; /* on clock_now() */
+	pthread_t thread;
+	atomic_bool is_over;
+};
 
-/* `started` is on clock_now(). The reproduction must outlive the reporter. */
-struct progress *progress_start(const struct reproduction *repro, uint64_t started);
+void progress_start(struct progress *progress);
 void progress_stop(struct progress *progress);

@@ -1,6 +1,4 @@
 /* perfidy oracles */
-#include <stdlib.h>
-
 #include "base/file.h"
 #include "fuzzer/commands/commands.h"
 #include "fuzzer/report/results.h"
@@ -62,24 +60,20 @@ static void show_bugs(void)
 enum exit_status command_oracles(const struct options *options)
 {
 	const char *named = options->operand_count ? options->operands[0] : LATEST_SUMMARY;
-	char *path = format(folder_exists(named) ? "%s/" SUMMARY_FILE : "%s", named);
+	AUTO_FREE char *path = format(folder_exists(named) ? "%s/" SUMMARY_FILE : "%s", named);
 	struct error error;
-	json_t *summary = summary_check(field_load(path, SUMMARY_VERSION, &error), path, &error);
+	json_auto_t *summary =
+		summary_check(field_load(path, SUMMARY_VERSION, &error), path, &error);
 	const json_t *claims = json_at(summary, "claims");
 
-	if (!claims && options->operand_count) {
-		free(path);
+	if (!claims && options->operand_count)
 		return error_report(&error);
-	}
 	if (claims)
 		printf("Claims are counted from %s.\n\n", path);
-	else if (file_exists(path))
-		error_report(
-			&error); /* nobody asked for that file, so the list goes on without it */
+	else if (file_exists(path)) /* nobody asked for that file, so the list goes on without it */
+		error_report(&error);
 	show_oracles(claims);
 	show_blind_spots(json_at(summary, "blind_spots"));
 	show_bugs();
-	json_decref(summary);
-	free(path);
 	return STATUS_CLEAN;
 }

@@ -76,14 +76,6 @@ static void list_skipped(const struct features *features, struct text *out)
 	}
 }
 
-static void list_gaps(const struct features *features, const char *accepted, struct text *out)
-{
-	AUTO(text) gaps = { 0 };
-
-	gaps_print(features, accepted, &gaps);
-	text_add(out, "\nNot generated:\n%s", gaps.length ? gaps.data : "  nothing\n");
-}
-
 static const char *what_witnesses_say(const struct features *features, const struct known_bug *bug)
 {
 	if (features_say(features, bug->name, EVIDENCE_SHOWN))
@@ -144,7 +136,7 @@ static void list_hardware_events(const struct catalog *catalog, struct text *out
 static void show_features(const struct features *features, const struct guest *guest,
 			  const char *survey, const char *accepted)
 {
-	AUTO(text) out = { 0 }, skipped = { 0 };
+	AUTO(text) out = { 0 }, skipped = { 0 }, gaps = { 0 };
 
 	show_machine(features, guest, &out);
 	text_add(&out, "\nOffered:\n");
@@ -155,37 +147,40 @@ static void show_features(const struct features *features, const struct guest *g
 		text_add(&out, "  %s\n", feature_specs[feature].name);
 	list_skipped(features, &skipped);
 	text_add(&out, "\nSkipped:\n%s", skipped.length ? skipped.data : "  nothing\n");
+	gaps_print(features, accepted, &gaps);
 	if (!is_host(features))
-		list_gaps(features, accepted, &out);
+		text_add(&out, "\nNot generated:\n%s", gaps.length ? gaps.data : "  nothing\n");
 	list_known_bugs(features, &out);
 	list_tables(survey, &out);
 	list_hardware_events(features->catalog, &out);
 	fputs(out.data, stdout);
 }
 
+static bool probe(struct session *session, struct error *error)
+{
+	AUTO(text) survey = { 0 }, accepted = { 0 };
+
+	if (!session_survey(session, NULL, &survey, error) ||
+	    !kernel_profile_complete(session, (struct profiling){ 0 }, error))
+		return false;
+
+	struct guest *guest = session_guest(session, error);
+	if (!guest || guest_ask(guest, LINK_ACCEPTED, &(struct text){ 0 }, 60 * SECOND, &accepted,
+				error) != GUEST_REPLIED)
+		return false;
+	show_features(session_features(session), guest, text_string(&survey),
+		      text_string(&accepted));
+	return true;
+}
+
 enum exit_status command_probe(const struct options *options)
 {
 	struct error error;
 	struct target *target = target_new(&options->target, &error);
+	struct session *session = target ? session_new(target, &error) : NULL;
+	enum exit_status status =
+		session && probe(session, &error) ? STATUS_CLEAN : error_report(&error);
 
-	if (!target)
-		return error_report(&error);
-
-	struct session *session = session_new(target, &error);
-	struct text survey = { 0 }, accepted = { 0 };
-	struct guest *guest =
-		session && session_survey(session, NULL, &survey, &error) &&
-				kernel_profile_complete(session, (struct profiling){ 0 }, &error)
-			? session_guest(session, &error)
-			: NULL;
-	bool has_asked = guest && guest_ask(guest, LINK_ACCEPTED, &(struct text){ 0 }, 60 * SECOND,
-					    &accepted, &error) == GUEST_REPLIED;
-	enum exit_status status = has_asked ? STATUS_CLEAN : error_report(&error);
-	if (has_asked)
-		show_features(session_features(session), guest, text_string(&survey),
-			      text_string(&accepted));
-	text_free(&survey);
-	text_free(&accepted);
 	session_delete(session);
 	target_delete(target);
 	return status;

@@ -1,6 +1,5 @@
 /* perfidy regress */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "fuzzer/commands/commands.h"
@@ -35,13 +34,10 @@ static bool check_flags(const struct options *options, struct error *error)
 
 static bool choose_format(struct regression *regression, struct error *error)
 {
-	static const struct result_format *const formats[] = { &format_ktap, &format_junit };
-	const char *name = regression->options->regress.format ?: format_ktap.name;
+	const char *name = regression->options->regress.format ?: "ktap";
 
-	for_each_in_array(format, formats)
-		if (strcmp((*format)->name, name) == 0)
-			regression->format = *format;
-	return regression->format ||
+	regression->is_junit = strcmp(name, "junit") == 0;
+	return regression->is_junit || strcmp(name, "ktap") == 0 ||
 	       bad_input(error, "--format is ktap or junit, not \"%.60s\"", name);
 }
 
@@ -70,13 +66,12 @@ static bool require(struct regression *regression, const char *word, struct erro
 static bool require_all(struct regression *regression, struct error *error)
 {
 	const char *list = regression->options->regress.required;
-	char *words = list ? format("%s", list) : NULL, *rest = words;
-	bool is_valid = true;
+	AUTO_FREE char *words = list ? format("%s", list) : NULL;
 
-	while (rest && is_valid)
-		is_valid = require(regression, strsep(&rest, ","), error);
-	free(words);
-	return is_valid;
+	for (char *rest = words; rest;)
+		if (!require(regression, strsep(&rest, ","), error))
+			return false;
+	return true;
 }
 
 static bool load(struct regression *regression, struct error *error)

@@ -1,5 +1,4 @@
 /* perfidy report */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -12,27 +11,23 @@
 
 static bool save_page(const struct results *results, const char *folder, struct error *error)
 {
-	struct text page = { 0 }, shown = { 0 };
-	char *path = format("%s/" PAGE, folder);
-	bool is_ours = file_is_replaceable(path, PAGE_OPENING) ||
-		       bad_input(error, "%s is no page of perfidy's, and is left as it is", path);
+	AUTO(text) page = { 0 }, shown = { 0 };
+	AUTO_FREE char *path = format("%s/" PAGE, folder);
 
-	free(path);
-	if (!is_ours)
-		return false;
+	if (!file_is_replaceable(path, PAGE_OPENING))
+		return bad_input(error, "%s is no page of perfidy's, and is left as it is", path);
 	report_page(results, &page);
 	if (!save_text(folder, PAGE, &page, error))
 		return false;
 	prose_add_visible(&shown, folder, strlen(folder), UNICODE_LINE);
 	printf("\nThe page is %s/" PAGE "\n", text_string(&shown));
-	text_free(&shown);
 	return true;
 }
 
 enum exit_status command_report(const struct options *options)
 {
 	const char *folder = options->operand_count ? options->operands[0] : LATEST;
-	struct results results;
+	AUTO(results) results = { 0 };
 	struct error error;
 
 	if (!options->operand_count && !folder_exists(folder)) {
@@ -51,6 +46,5 @@ enum exit_status command_report(const struct options *options)
 			fputs("perfidy: --out DIR puts the page elsewhere\n", stderr);
 		status = status ?: error.status;
 	}
-	results_free(&results);
 	return status;
 }

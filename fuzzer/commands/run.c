@@ -89,9 +89,8 @@ static enum result_kind show_verdict(struct batch *batch, const struct recording
 	uint64_t claims = 0;
 
 	trace_show(&recording->program, &recording->trace, out);
-	for_each(violation, &verdict.violations) {
+	for_each(violation, &verdict.violations)
 		known += show_failure(batch, violation, recording);
-	}
 	if (program_first_reuse(&recording->program) < recording->program.count)
 		text_add(
 			out,
@@ -124,7 +123,7 @@ static enum result_kind show_verdict(struct batch *batch, const struct recording
 
 static bool skip_if_unable(struct batch *batch, const struct program *program)
 {
-	struct text why = { 0 };
+	AUTO(text) why = { 0 };
 	struct error refusal;
 
 	if (!session_allows(batch->session, program, &refusal))
@@ -132,7 +131,6 @@ static bool skip_if_unable(struct batch *batch, const struct program *program)
 	else if (!kernel_lacks(session_features(batch->session), program_needs(program), &why))
 		return false;
 	batch->results[note_unchecked(batch, SKIPPED, why.data)]++;
-	text_free(&why);
 	return true;
 }
 
@@ -150,20 +148,15 @@ static bool is_input(const struct batch *batch, const char *path)
 /* Of the same program: it is what an earlier `run --out` left there. */
 static bool is_earlier_trace(const char *path, const struct program *program)
 {
-	struct text wanted = { 0 }, found = { 0 };
-	struct operand earlier;
+	AUTO(text) wanted = { 0 }, found = { 0 };
+	AUTO(operand) earlier = { 0 };
 	struct error ignored;
 
 	if (!file_is_replaceable(path, "perfidy trace ") || !operand_load(&earlier, path, &ignored))
 		return false;
 	program_print(program, &wanted);
 	program_print(&earlier.recording.program, &found);
-
-	bool is_same = strcmp(text_string(&wanted), text_string(&found)) == 0;
-	text_free(&wanted);
-	text_free(&found);
-	operand_free(&earlier);
-	return is_same;
+	return strcmp(wanted.data, found.data) == 0;
 }
 
 /* The file's name, less its extension. Operands that share one are told apart by position. */
@@ -196,7 +189,7 @@ static char *trace_path(const struct batch *batch, const struct operand *operand
 
 static bool judge_and_store(struct batch *batch, const struct operand *operand, struct error *error)
 {
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 
 	batch->results[show_verdict(batch, &operand->recording)]++;
 	if (!batch->options->out)
@@ -204,11 +197,10 @@ static bool judge_and_store(struct batch *batch, const struct operand *operand, 
 	recording_print(&operand->recording, &text);
 
 	AUTO_FREE char *path = trace_path(batch, operand);
-	bool stored = file_write(path, text.data, text.length, error);
-	if (stored)
-		text_add(&batch->output, "stored in %s\n", path);
-	text_free(&text);
-	return stored;
+	if (!file_write(path, text.data, text.length, error))
+		return false;
+	text_add(&batch->output, "stored in %s\n", path);
+	return true;
 }
 
 static void show_crash(struct batch *batch, const struct recording *recording,
@@ -283,23 +275,22 @@ static bool run_in_guest(struct batch *batch, struct operand *operand, struct er
 		return true;
 
 	AUTO(run) run = session_run(batch->session, &recording->program, error);
-	bool went_on = run.outcome == RUN_CRASHED;
 	bool can_judge = run.outcome == RUN_TRACED &&
 			 hear_witnesses(batch, &recording->program, &run.trace, error);
 
 	recording->features = *session_features(batch->session);
 	kernel_profile_inherit(&recording->features, &stored);
-	if (run.outcome == RUN_TRACED &&
-	    !(can_judge && operand_is_encoded(operand, &recording->features, error))) {
-		went_on = false;
-	} else if (run.outcome == RUN_CRASHED) {
+	if (run.outcome == RUN_CRASHED) {
 		show_crash(batch, recording, &run);
-	} else if (run.outcome == RUN_TRACED) {
-		trace_free(&recording->trace);
-		recording->trace = trace_copy(&run.trace);
-		went_on = judge_and_store(batch, operand, error);
+		return true;
 	}
-	return went_on;
+	trace_free(&recording->trace);
+	recording->trace = run.trace;
+	run.trace = (struct trace){ 0 };
+	return can_judge &&
+	       program_is_encoded(&recording->program, &recording->features, operand->path,
+				  error) &&
+	       judge_and_store(batch, operand, error);
 }
 
 static bool run_operand(struct batch *batch, struct operand *operand, struct error *error)
@@ -321,16 +312,16 @@ static bool run_operand(struct batch *batch, struct operand *operand, struct err
 
 static bool run_log(struct batch *batch, struct operand *operand, struct error *error)
 {
-	bool went_on = true;
-
-	for (size_t index = 0; index < operand->log.programs.count && went_on; index++) {
-		recording_free(&operand->recording);
-		operand->recording.program = log_program(&operand->log, index);
-		batch->part = index + 1;
-		went_on = run_operand(batch, operand, error);
-	}
 	batch->part = 0;
-	return went_on;
+	if (operand->log.programs.count <= 1)
+		return run_operand(batch, operand, error);
+	while (batch->part < operand->log.programs.count) {
+		recording_free(&operand->recording);
+		operand->recording.program = log_program(&operand->log, batch->part++);
+		if (!run_operand(batch, operand, error))
+			return false;
+	}
+	return true;
 }
 
 static bool run_all(struct batch *batch, struct error *error)
@@ -350,8 +341,7 @@ static bool run_all(struct batch *batch, struct error *error)
 	if (batch->options->out && !folder_create(batch->options->out, error))
 		return false;
 	for_each(operand, &batch->operands)
-		if (!(operand->log.programs.count > 1 ? run_log : run_operand)(batch, operand,
-									       error))
+		if (!run_log(batch, operand, error))
 			return false;
 	if (batch->programs > 1)
 		printf("\n%u programs: %u passed, %u showed only known bugs, %u failed, "

@@ -39,18 +39,6 @@ static struct answer cannot_tell(struct rate rate, const char *cause, const char
 	return answer;
 }
 
-static uint64_t needs_of(const struct log *programs)
-{
-	uint64_t needs = 0;
-
-	for (size_t i = 0; i < programs->programs.count; i++) {
-		AUTO(program) program = log_program(programs, i);
-
-		needs |= program_needs(&program);
-	}
-	return needs;
-}
-
 /* Programs that depend on each other start from a fresh guest. */
 static enum showing run_all(struct reproduction *repro, const struct log *programs,
 			    struct wish wish, struct symptom *shown)
@@ -79,7 +67,7 @@ static void forget_strays(struct reproduction *repro)
 static struct answer try_often(struct reproduction *repro, const struct log *programs,
 			       struct wish wish, unsigned runs, struct symptom *shown)
 {
-	uint64_t lacking = needs_of(programs) & ~session_features(repro->session)->offered;
+	uint64_t lacking = log_needs(programs) & ~session_features(repro->session)->offered;
 	uint64_t deadline = clock_now() + BUDGET;
 	struct rate rate = { 0 };
 
@@ -145,26 +133,19 @@ struct answer baseline_ask(const struct session *model, const struct log *progra
 
 static bool load_finding(struct operand *operand, const char *folder, struct error *error)
 {
-	if (!remains_load(operand, folder, error))
-		return false;
-	if (!folder_has(folder, "culprits.txt") || operand_add_earlier(operand, folder, error))
-		return true;
-	operand_free(operand);
-	return false;
+	return remains_load(operand, folder, error) &&
+	       (!folder_has(folder, "culprits.txt") || operand_add_earlier(operand, folder, error));
 }
 
 struct answer baseline_ask_folder(const struct session *model, const char *folder,
 				  const struct symptom *symptom, struct rate rate)
 {
-	struct operand operand;
+	AUTO(operand) operand = { 0 };
 	struct error error;
 
 	if (!load_finding(&operand, folder, &error))
 		return cannot_tell((struct rate){ 0 }, "", error.message);
-
-	struct answer answer = baseline_ask(model, &operand.log, symptom, rate);
-	operand_free(&operand);
-	return answer;
+	return baseline_ask(model, &operand.log, symptom, rate);
 }
 
 struct search_for_fixes {
@@ -222,18 +203,14 @@ static int is_new(const void *unused, const struct symptom *symptom)
 /* What `regress` would call fixed. The known bugs are the profile's affair. */
 static void try_builtin(struct search_for_fixes *search, const struct builtin *builtin)
 {
-	AUTO(text) text = { 0 };
 	AUTO(log) programs = { 0 };
-	struct program program;
-	struct error ignored;
+	AUTO(program) program = { 0 };
 
-	text_add(&text, "%s", builtin->text);
-	if (strcmp(builtin->folder, "known") != 0 &&
-	    program_parse(&program, builtin->name, &text, &ignored)) {
-		log_add_program(&programs, &program);
-		try_known(search, builtin->name, &programs, (struct wish){ is_new, NULL }, 1);
-		program_free(&program);
-	}
+	if (strcmp(builtin->folder, "known") == 0 ||
+	    !builtin_parse(builtin->folder, builtin->name, &program))
+		return;
+	log_add_program(&programs, &program);
+	try_known(search, builtin->name, &programs, (struct wish){ is_new, NULL }, 1);
 }
 
 static int is_expected(const void *expectation, const struct symptom *symptom)
@@ -245,14 +222,12 @@ static void try_expected(struct search_for_fixes *search,
 			 const struct expected_finding *expectation)
 {
 	AUTO_FREE char *folder = realpath(expectation->folder, NULL);
-	struct operand operand;
+	AUTO(operand) operand = { 0 };
 	struct error ignored; /* a folder with a report alone is good for its key only */
 
-	if (folder && load_finding(&operand, folder, &ignored)) {
+	if (folder && load_finding(&operand, folder, &ignored))
 		try_known(search, basename(folder), &operand.log,
 			  (struct wish){ is_expected, expectation }, FIRST_TRIES);
-		operand_free(&operand);
-	}
 }
 
 bool baseline_find_fixes(const struct session *baseline, const struct session *kernel,

@@ -1,7 +1,6 @@
 #include "fuzzer/profile/cache.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -64,10 +63,9 @@ static json_t *to_json(const struct testimonies *testimonies)
 
 static char *path_of(uint64_t key)
 {
-	char *cache = cache_folder(), *path = format("%s/profiles/%016" PRIx64 ".json", cache, key);
+	AUTO_FREE char *cache = cache_folder();
 
-	free(cache);
-	return path;
+	return format("%s/profiles/%016" PRIx64 ".json", cache, key);
 }
 
 struct testimonies testimonies_recall(const struct target *target)
@@ -78,19 +76,18 @@ struct testimonies testimonies_recall(const struct target *target)
 
 	for_each_bug(bug)
 		for (size_t word = 0; word < ARRAY_SIZE(testimony_words); word++)
-			if (strcmp(json_string_at(json_at(stored, "bugs"), known_bugs[bug]->name),
-				   testimony_words[word]) == 0)
+			if (json_says(json_at(stored, "bugs"), known_bugs[bug]->name,
+				      testimony_words[word]))
 				read.of[bug] = (enum testimony)word;
 
 	json_auto_t *again = to_json(&read);
-	bool is_whole = json_equal(stored, again);
-
-	return is_whole ? read : none;
+	return json_equal(stored, again) ? read : none;
 }
 
 void testimonies_remember(const struct testimonies *testimonies)
 {
-	char *path = path_of(testimonies->key), *name = strrchr(path, '/');
+	AUTO_FREE char *path = path_of(testimonies->key);
+	char *name = strrchr(path, '/');
 	AUTO(text) text = { 0 };
 	struct error ignored;
 
@@ -98,5 +95,4 @@ void testimonies_remember(const struct testimonies *testimonies)
 	field_print(to_json(testimonies), false, &text);
 	if (testimonies->key)
 		save_text(path, name, &text, &ignored);
-	free(path);
 }

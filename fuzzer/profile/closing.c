@@ -60,30 +60,29 @@ void closing_add_symptom(struct closing *closing, enum heading heading,
 	}
 }
 
-static void add_change(struct closing *closing, const char *name, enum bug_change change)
-{
-	if (change == CHANGE_FIXED)
-		closing_add(closing, HEADING_FIXED, name, NULL);
-	else if (change == CHANGE_ALREADY_THERE)
-		closing_add(closing, HEADING_ALREADY_THERE, name, NULL);
-	else if (change == CHANGE_NOT_CHECKED && !has(closing, HEADING_ALREADY_THERE, name) &&
-		 !has(closing, HEADING_FIXED, name))
-		closing_add(closing, HEADING_NOT_CHECKED, name, NULL);
-	else if (change == CHANGE_BACK)
-		closing_add(
-			closing, HEADING_NOT_CHECKED, name,
-			"its witness says that it is back, but this run did not follow that up");
-}
-
 void closing_add_profile(struct closing *closing, const struct features *profile)
 {
 	const uint64_t aids = BIT(FEATURE_KCOV) | BIT(FEATURE_KCOV_COMPARISONS);
 
 	if (!profile->release[0])
 		return;
-	for_each_bug(bug)
-		add_change(closing, known_bugs[bug]->name,
-			   kernel_profile_change(profile, NULL, bug));
+	for_each_bug(bug) {
+		const char *name = known_bugs[bug]->name;
+		enum bug_change change = kernel_profile_change(profile, NULL, bug);
+
+		if (change == CHANGE_FIXED)
+			closing_add(closing, HEADING_FIXED, name, NULL);
+		else if (change == CHANGE_ALREADY_THERE)
+			closing_add(closing, HEADING_ALREADY_THERE, name, NULL);
+		else if (change == CHANGE_NOT_CHECKED &&
+			 !has(closing, HEADING_ALREADY_THERE, name) &&
+			 !has(closing, HEADING_FIXED, name))
+			closing_add(closing, HEADING_NOT_CHECKED, name, NULL);
+		else if (change == CHANGE_BACK)
+			closing_add(
+				closing, HEADING_NOT_CHECKED, name,
+				"its witness says that it is back, but this run did not follow that up");
+	}
 	for_each_bit(omission, profile->host_omits)
 		closing_add(closing, HEADING_NOT_CHECKED, omission_specs[omission].name, NULL);
 	for_each_bit(feature, features_lacking(profile) & ~aids)
@@ -98,7 +97,7 @@ void closing_merge(struct closing *closing, const struct closing *more)
 
 static void print_wrapped(struct text *words, size_t indent, struct text *out)
 {
-	struct text visible = { 0 };
+	AUTO(text) visible = { 0 };
 
 	if (!words->length)
 		return;
@@ -107,7 +106,6 @@ static void print_wrapped(struct text *words, size_t indent, struct text *out)
 	prose_add_visible(&visible, words->data, words->length, ASCII_LINES);
 	text_add(out, "  ");
 	prose_add_wrapped(out, visible.data, indent);
-	text_free(&visible);
 	text_free(words);
 }
 

@@ -88,7 +88,7 @@ static bool load_summary(struct stored_profile *stored, const char *path,
 				 "%s holds no kernel profile, as it is from an earlier perfidy: "
 				 "name the kernel/image beside it instead",
 				 path);
-	if (strcmp(json_string_at(stored->summary, "arch"), kernel->arch) != 0)
+	if (!json_says(stored->summary, "arch", kernel->arch))
 		return bad_input(error, "%s is not of a run on %s", path, kernel->arch);
 	if (!take_profile(&stored->features, profile, path, error))
 		return false;

@@ -80,7 +80,7 @@ static struct count hear(struct hearing *hearing, const char *folder, const char
 {
 	const struct features *features = session_features(hearing->session);
 	struct count count = { 0 };
-	struct program program;
+	AUTO(program) program = { 0 };
 
 	if (!builtin_parse(folder, name, &program))
 		return count;
@@ -93,7 +93,6 @@ static struct count hear(struct hearing *hearing, const char *folder, const char
 	       count.passes < enough && count.runs < enough + MOST_SILENT_RUNS &&
 	       count.mishaps < MOST_MISHAPS)
 		run_once(hearing, &program, bug, &count);
-	program_free(&program);
 	return count;
 }
 

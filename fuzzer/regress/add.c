@@ -50,16 +50,13 @@ static char *name_for(const struct test *test)
 
 static bool write_unless_taken(const char *path, const struct text *text, struct error *error)
 {
-	struct text old = { 0 };
+	AUTO(text) old = { 0 };
 
 	if (!path_is_taken(path))
 		return file_write(path, text->data, text->length, error);
-
-	bool is_same = file_read(path, MAX_TEST_SIZE, &old, error) &&
-		       (strcmp(text_string(&old), text->data) == 0 ||
-			bad_input(error, "%s exists, and differs: remove it first", path));
-	text_free(&old);
-	return is_same;
+	return file_read(path, MAX_TEST_SIZE, &old, error) &&
+	       (strcmp(text_string(&old), text->data) == 0 ||
+		bad_input(error, "%s exists, and differs: remove it first", path));
 }
 
 static bool add(struct test *test, const char *corpus, struct error *error)
@@ -82,27 +79,25 @@ static bool add(struct test *test, const char *corpus, struct error *error)
 	} else {
 		test_print(test, &text);
 	}
-
-	bool is_added = folder_create(folder, error) && write_unless_taken(path, &text, error);
-	if (is_added)
-		printf("%s\n", path);
-	if (is_added && test->private_title)
+	if (!folder_create(folder, error) || !write_unless_taken(path, &text, error))
+		return false;
+	printf("%s\n", path);
+	if (test->private_title)
 		fputs("perfidy: the finding is private, so that file has only its title, and is no "
 		      "test. Once the fix is public, copy the finding's program.txt there.\n",
 		      stderr);
-	else if (is_added && is_built_in(corpus))
+	else if (is_built_in(corpus))
 		fputs("perfidy: `make` builds it in\n", stderr);
-	return is_added;
+	return true;
 }
 
 enum exit_status regress_add(const struct options *options)
 {
-	struct tests tests = { 0 };
+	AUTO(tests) tests = { 0 };
 	struct error error;
 	AUTO_FREE char *corpus = find_corpus(options, &error);
 	bool is_added = corpus && tests_add_one(&tests, options->regress.added, &error) &&
 			add(&tests.items[0], corpus, &error);
 
-	tests_free(&tests);
 	return is_added ? STATUS_CLEAN : error_report(&error);
 }

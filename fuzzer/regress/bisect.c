@@ -67,8 +67,8 @@ static bool is_about_image(const struct error *error, const char *kernel)
 
 static enum exit_status test_kernel(const struct test *test, const struct target *target)
 {
-	struct trial trial = { .test = test };
-	struct text reason = { 0 };
+	AUTO(trial) trial = { .test = test };
+	AUTO(text) reason = { 0 };
 
 	trial.session = session_new(target, &trial.error);
 	if (!trial.session)
@@ -81,28 +81,25 @@ static enum exit_status test_kernel(const struct test *test, const struct target
 
 	enum exit_status status = decide(&trial, &reason);
 	status = say(status, reason.data);
-	text_free(&reason);
 	session_delete(trial.session);
-	trial_free(&trial);
 	return status;
 }
 
 enum exit_status regress_bisect(const struct options *options)
 {
-	struct tests tests = { 0 };
-	struct target *target = NULL;
-	enum exit_status status;
+	AUTO(tests) tests = { 0 };
 	struct error error;
 
 	if (!tests_add_one(&tests, options->regress.bisected, &error))
-		status = say(STATUS_STOP_BISECTING, error.message);
-	else if ((target = target_new(&options->target, &error)))
-		status = test_kernel(&tests.items[0], target);
-	else
-		status = say(is_about_image(&error, options->target.kernel) ? STATUS_UNTESTABLE
-									    : STATUS_STOP_BISECTING,
-			     error.message);
+		return say(STATUS_STOP_BISECTING, error.message);
+
+	struct target *target = target_new(&options->target, &error);
+	if (!target)
+		return say(is_about_image(&error, options->target.kernel) ? STATUS_UNTESTABLE
+									  : STATUS_STOP_BISECTING,
+			   error.message);
+
+	enum exit_status status = test_kernel(&tests.items[0], target);
 	target_delete(target);
-	tests_free(&tests);
 	return status;
 }

@@ -13,19 +13,6 @@ static bool read_bug(struct lines *lines, const char *name, int *bug, struct err
 			name ?: "");
 }
 
-static bool read_rate(struct lines *lines, char *word, struct rate *rate, struct error *error)
-{
-	const char *first = strsep(&word, "/");
-	int64_t shown, runs;
-
-	if (!word || !number_parse(first, &shown) || !number_parse(word, &runs) || shown < 1 ||
-	    shown > runs || runs > UINT16_MAX)
-		return bad_line(lines, error, "a rate is SHOWN/RUNS, such as 8/150, within 1 to %d",
-				UINT16_MAX);
-	*rate = (struct rate){ (unsigned)shown, (unsigned)runs };
-	return true;
-}
-
 static bool read_declaration(struct test *test, struct lines *lines, char *rest,
 			     struct error *error)
 {
@@ -51,8 +38,11 @@ static bool read_declaration(struct test *test, struct lines *lines, char *rest,
 			return false;
 		test->allowed.has[allowed] = true;
 	} else if (strcmp(word, "rate") == 0) {
-		if (!read_rate(lines, next_word(&rest), &test->rate, error))
-			return false;
+		if (!fraction_parse(next_word(&rest) ?: "", UINT16_MAX, &test->rate.shown,
+				    &test->rate.runs))
+			return bad_line(lines, error,
+					"a rate is SHOWN/RUNS, such as 8/150, within 1 to %d",
+					UINT16_MAX);
 	} else if (strcmp(word, "harmful") == 0) {
 		test->is_harmful = true;
 	} else {

@@ -134,31 +134,25 @@ static bool join(const struct test *test, struct program *joined)
 static const char *emit_test(const struct shipment *shipment, const struct test *test,
 			     const char *name, struct text *out)
 {
-	struct operand operand = { .path = test->name };
-	struct program *program = &operand.recording.program;
+	AUTO(program) program = { 0 };
 	AUTO_FREE char *excuse = excuse_for(test);
 	struct selftest selftest = { name, text_string(&test->comment), excuse, 0 };
-	const char *obstacle = NULL;
 	struct error ignored;
 
 	if (!rate_is_steady(test->rate))
 		selftest.runs_to_show = 1 + (unsigned)runs_to_expect(test->rate, 1);
 	if (test->programs.count == 1)
-		*program = program_copy(test_program(test));
-	if (test->programs.count > 1 && !join(test, program))
-		obstacle = "its programs are too many for one file";
-	else if (program_has_unknown_events(program, &shipment->features, NULL) ||
-		 !operand_is_encoded(&operand, &shipment->features, &ignored))
-		obstacle = "it takes a guest that knows its hardware events";
-	else if (!emit_selftest(&shipment->features, program, &selftest, out))
-		obstacle =
-			program_needs(program) & BIT(FEATURE_COUNTERS) &&
-					!shipment->features.arch[0]
-				? "its checks rest on the PMU: name a guest that has one, as with "
-				  "--arch arm64"
-				: "it would check nothing";
-	program_free(program);
-	return obstacle;
+		program = program_copy(test_program(test));
+	else if (!join(test, &program))
+		return "its programs are too many for one file";
+	if (program_has_unknown_events(&program, &shipment->features, NULL) ||
+	    !program_is_encoded(&program, &shipment->features, NULL, &ignored))
+		return "it takes a guest that knows its hardware events";
+	if (emit_selftest(&shipment->features, &program, &selftest, out))
+		return NULL;
+	if (program_needs(&program) & BIT(FEATURE_COUNTERS) && !shipment->features.arch[0])
+		return "its checks rest on the PMU: name a guest that has one, as with --arch arm64";
+	return "it would check nothing";
 }
 
 /* A selftest that is always skipped. In a comment, the title needs no escapes. */
@@ -204,38 +198,36 @@ static void export_test(struct shipment *shipment, const struct test *test)
 /* Lists each test in .gitignore. One that is not there yet must have no file either. */
 static bool claim_names(struct shipment *shipment, struct error *error)
 {
-	char *path = format("%s/.gitignore", shipment->folder);
-	struct text *ignored = &shipment->ignored, old = { 0 };
-	bool is_free = !path_is_taken(path) || file_read(path, MAX_MAKEFILE_SIZE, &old, error);
+	AUTO_FREE char *list = format("%s/.gitignore", shipment->folder);
+	struct text *ignored = &shipment->ignored;
+	AUTO(text) old = { 0 };
 
+	if (path_is_taken(list) && !file_read(list, MAX_MAKEFILE_SIZE, &old, error))
+		return false;
 	text_add(ignored, "%s%s", strstr(text_string(&old), SPDX) ? "" : "# " SPDX,
 		 text_string(&old));
-	text_free(&old);
-	free(path);
 	for_each(name, &shipment->names) {
 		AUTO_FREE char *line = format("\n/%s\n", *name);
+		AUTO_FREE char *path = format("%s/%s.c", shipment->folder, *name);
 
-		path = format("%s/%s.c", shipment->folder, *name);
-		if (!strstr(ignored->data, line)) {
-			if (is_free && path_is_taken(path))
-				is_free = bad_input(error, "no export wrote %s: move it", path);
-			text_add(ignored, "%s", line + ends_with(ignored->data, "\n"));
-		}
-		free(path);
+		if (strstr(ignored->data, line))
+			continue;
+		if (path_is_taken(path))
+			return bad_input(error, "no export wrote %s: move it", path);
+		text_add(ignored, "%s", line + ends_with(ignored->data, "\n"));
 	}
-	return is_free;
+	return true;
 }
 
 static bool save_sources(struct shipment *shipment, struct error *error)
 {
-	bool is_saved = true;
-
-	for (size_t i = 0; i < shipment->names.count && is_saved; i++) {
+	for (size_t i = 0; i < shipment->names.count; i++) {
 		AUTO_FREE char *file = format("%s.c", shipment->names.items[i]);
 
-		is_saved = save_text(shipment->folder, file, &shipment->sources.items[i], error);
+		if (!save_text(shipment->folder, file, &shipment->sources.items[i], error))
+			return false;
 	}
-	return is_saved;
+	return true;
 }
 
 static bool save_string(const char *folder, const char *name, const char *string,
@@ -266,28 +258,33 @@ static bool save_scaffolding(struct shipment *shipment, struct error *error)
 	       (chmod(runner, 0755) == 0 || bad_input(error, "%s: %s", runner, strerror(errno)));
 }
 
-enum exit_status regress_export(const struct regression *regression)
+static bool ship(const struct regression *regression, struct shipment *shipment,
+		 struct error *error)
 {
 	const struct options *options = regression->options;
-	struct shipment shipment = { .folder = options->regress.exported,
-				     .features = features_assumed() };
-	struct error error;
-	bool is_done = is_ours_to_fill(shipment.folder, &error) &&
-		       (!options_name_target(options) ||
-			ask_guest(regression, &shipment.features, &error));
 
-	text_add(&shipment.makefile, "# " SPDX MARK "\n");
+	if (!is_ours_to_fill(shipment->folder, error) ||
+	    (options_name_target(options) && !ask_guest(regression, &shipment->features, error)))
+		return false;
+	text_add(&shipment->makefile, "# " SPDX MARK "\n");
 	/* C cannot tell a feature that is broken from one that a kernel never had. */
 	for_each(test, &regression->tests)
-		if (is_done && (options->operand_count || !starts_with(test->name, "features/")))
-			export_test(&shipment, test);
-	/* The mark and the list go in first, so that an export which was cut short can be repeated.
-	 */
-	is_done =
-		is_done &&
-		(shipment.names.count || bad_input(&error, "none of the tests can be exported")) &&
-		claim_names(&shipment, &error) && save_scaffolding(&shipment, &error) &&
-		save_sources(&shipment, &error);
+		if (options->operand_count || !starts_with(test->name, "features/"))
+			export_test(shipment, test);
+	if (!shipment->names.count)
+		return bad_input(error, "none of the tests can be exported");
+	/* The mark and the list go in first, so that an export that was cut short can be redone. */
+	return claim_names(shipment, error) && save_scaffolding(shipment, error) &&
+	       save_sources(shipment, error);
+}
+
+enum exit_status regress_export(const struct regression *regression)
+{
+	struct shipment shipment = { .folder = regression->options->regress.exported,
+				     .features = features_assumed() };
+	struct error error;
+	bool is_done = ship(regression, &shipment, &error);
+
 	if (is_done)
 		printf("%s: %zu selftests, of which %zu run only by hand; %zu left out\n",
 		       shipment.folder, shipment.names.count, shipment.harmful_count,

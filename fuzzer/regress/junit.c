@@ -65,13 +65,13 @@ static void add_case(const struct test_result *result, struct text *out)
 	text_add(out, "</testcase>\n");
 }
 
-static void end(const struct suite *suite, struct text *out)
+void junit_print(const struct suite *suite, struct text *out)
 {
 	AUTO(text) counts = { 0 };
 	uint64_t duration = 0;
 
-	for (size_t index = 0; index < suite->count; index++)
-		duration += suite->results[index].duration;
+	for_each(result, suite)
+		duration += result->duration;
 	text_add(&counts, "tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\"",
 		 suite->count, suite_count(suite, GRADE_FAIL), suite_count(suite, GRADE_ERROR),
 		 (double)duration / SECOND);
@@ -84,9 +84,7 @@ static void end(const struct suite *suite, struct text *out)
 	if (suite->baseline.length)
 		add_property("baseline", &suite->baseline, out);
 	text_add(out, "    </properties>\n");
-	for (size_t index = 0; index < suite->count; index++)
-		add_case(&suite->results[index], out);
+	for_each(result, suite)
+		add_case(result, out);
 	text_add(out, "  </testsuite>\n</testsuites>\n");
 }
-
-const struct result_format format_junit = { .name = "junit", .end = end };

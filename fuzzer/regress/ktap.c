@@ -41,14 +41,14 @@ static void add_diagnostics(const char *label, const struct text *lines, struct 
 	}
 }
 
-static void begin(const struct suite *suite, struct text *out)
+void ktap_begin(const struct suite *suite, struct text *out)
 {
 	text_add(out, "KTAP version 1\n1..%zu\n", suite->planned);
 	add_diagnostics("kernel: ", &suite->kernel, out);
 	add_diagnostics("baseline: ", &suite->baseline, out);
 }
 
-static void add(const struct suite *suite, size_t index, struct text *out)
+void ktap_add(const struct suite *suite, size_t index, struct text *out)
 {
 	/* KTAP has no directive for an unexpected pass, so that is diagnostic data. */
 	static const char *const directives[GRADES] = {
@@ -59,7 +59,7 @@ static void add(const struct suite *suite, size_t index, struct text *out)
 		[GRADE_FAIL] = "",
 		[GRADE_ERROR] = "ERROR ",
 	};
-	const struct test_result *result = &suite->results[index];
+	const struct test_result *result = &suite->items[index];
 
 	add_diagnostics("| ", &result->details, out);
 	text_add(out, "%s %zu ", result->grade >= GRADE_FAIL ? "not ok" : "ok", index + 1);
@@ -71,14 +71,10 @@ static void add(const struct suite *suite, size_t index, struct text *out)
 	text_add(out, "\n");
 }
 
-static void end(const struct suite *suite, struct text *out)
+void ktap_end(const struct suite *suite, struct text *out)
 {
 	AUTO(text) lines = { 0 };
 
-	suite_add_totals(suite, &lines);
-	text_add(&lines, "\n");
-	suite_add_closing(suite, &lines);
+	suite_sum_up(suite, &lines);
 	add_diagnostics("", &lines, out);
 }
-
-const struct result_format format_ktap = { "ktap", begin, add, end };

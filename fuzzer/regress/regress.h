@@ -9,7 +9,7 @@ struct regression {
 	struct tests tests;
 	struct expected expected;
 	uint64_t required; /* bits of oracles */
-	const struct result_format *format;
+	bool is_junit;
 };
 
 enum exit_status regress_run(const struct regression *regression);

@@ -62,14 +62,12 @@ bool tests_add_builtin(struct tests *tests, const struct builtin *builtin, struc
 
 	text_add(&text, "%s", builtin->text);
 
-	bool is_read = lines_open(&lines, name, &text, error) && parse_log(&lines, &log, error) &&
-		       take_programs(test, &log, error);
+	bool is_read = lines_open(&lines, name, &text, error);
+	lines_look_ahead(&lines);
+	is_read = is_read && parse_log(&lines, &log, error) && take_programs(test, &log, error);
+	lines_go_back(&lines);
+	is_read = is_read && test_read_comments(test, &lines, error);
 	lines_close(&lines);
-	if (is_read) {
-		is_read = lines_open(&lines, name, &text, error) &&
-			  test_read_comments(test, &lines, error);
-		lines_close(&lines);
-	}
 	learn_from_record(test, name);
 	return is_read;
 }
@@ -103,8 +101,7 @@ static void describe(struct test *test, const struct symptom *symptom, const cha
 static void learn_from_trace(struct test *test, const struct recording *recording)
 {
 	AUTO(verdict) verdict = judge(&recording->features, &recording->program, &recording->trace);
-	const struct violation *violation =
-		first_new_violation(&verdict) ?: verdict.violations.items;
+	const struct violation *violation = chief_violation(&verdict);
 
 	if (violation) {
 		struct symptom symptom = symptom_of_violation(violation, &recording->trace);
@@ -175,30 +172,26 @@ static bool tests_add_file(struct tests *tests, const char *path, struct error *
 {
 	struct test *test = add_empty(tests, path);
 	bool is_folder = folder_exists(path);
-	struct operand operand;
+	AUTO(operand) operand = { 0 };
 
 	if (is_folder && folder_has(path, "other-trace.txt"))
 		return bad_input(error,
 				 "%s is a difference between two kernels, which no oracle judges; "
 				 "run it with `perfidy diff`",
 				 path);
-	if (!(is_folder ? remains_load : operand_load_log)(&operand, path, error))
+	if (!(is_folder ? remains_load : operand_load_log)(&operand, path, error) ||
+	    !operand_can_run(&operand, error) || (is_folder && !add_culprits(test, path, error)) ||
+	    !take_programs(test, &operand.log, error))
 		return false;
-
-	bool is_read = operand_can_run(&operand, error) &&
-		       (!is_folder || add_culprits(test, path, error)) &&
-		       take_programs(test, &operand.log, error);
-	if (is_read && operand.has_trace)
+	if (operand.has_trace)
 		learn_from_trace(test, &operand.recording);
-	else if (is_read && !operand.account)
-		is_read = read_comments(test, operand.path, error);
+	else if (!operand.account && !read_comments(test, operand.path, error))
+		return false;
 	learn_from_record(test, path);
-	if (is_read && is_folder)
+	if (is_folder)
 		learn_from_finding(test, path, operand.has_trace);
-	if (is_read)
-		check_privacy(test, &operand);
-	operand_free(&operand);
-	return is_read;
+	check_privacy(test, &operand);
+	return true;
 }
 
 static bool is_finding(const char *folder)
@@ -213,32 +206,32 @@ static bool add_folder(struct tests *tests, const char *folder, struct error *er
 static bool add_shelf(struct tests *tests, const char *shelf, struct error *error)
 {
 	AUTO(paths) paths = folder_paths(shelf);
-	bool is_read = true;
 
 	for_each(path, &paths) {
-		if (!is_read)
-			break;
-		if (folder_exists(*path) ? is_finding(*path) : ends_with(*path, ".txt"))
-			is_read = tests_add_file(tests, *path, error);
-		else if (is_real_folder(*path)) /* a link could lead back to a folder above */
-			is_read = add_folder(tests, *path, error);
+		bool is_test = folder_exists(*path) ? is_finding(*path) : ends_with(*path, ".txt");
+
+		/* A link could lead back to a folder above. */
+		if (is_test ? !tests_add_file(tests, *path, error)
+			    : is_real_folder(*path) && !add_folder(tests, *path, error))
+			return false;
 	}
-	return is_read;
+	return true;
 }
 
 static bool add_folder(struct tests *tests, const char *folder, struct error *error)
 {
 	AUTO_FREE char *plain =
 		format("%.*s", (int)strlen(folder) - ends_with(folder, "/"), folder);
-	bool is_campaign = folder_is_campaign(folder);
-	bool is_read = is_campaign || add_shelf(tests, plain, error);
 
+	if (!folder_is_campaign(folder))
+		return add_shelf(tests, plain, error);
 	for_each_in_array(name, confirmed_shelves) {
 		AUTO_FREE char *shelf = format("%s/%s", plain, *name);
 
-		is_read = is_read && (!is_campaign || add_shelf(tests, shelf, error));
+		if (!add_shelf(tests, shelf, error))
+			return false;
 	}
-	return is_read;
+	return true;
 }
 
 static bool goes_by(const struct builtin *builtin, const char *name)

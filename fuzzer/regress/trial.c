@@ -1,6 +1,5 @@
 #include "fuzzer/regress/trial.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -123,17 +122,6 @@ static bool judge_trace(struct trial *trial, const struct program *program,
 	return tells;
 }
 
-static bool is_unknown_to_libpfm(struct trial *trial, const struct program *program)
-{
-	struct operand operand = { .path = trial->test->name, .recording.program = *program };
-	struct error error;
-
-	if (operand_is_encoded(&operand, session_features(trial->session), &error))
-		return false;
-	text_add(&trial->skip, "%s", error.message + strlen(operand.path) + strlen(": "));
-	return true;
-}
-
 /* False if the test's next program must not follow. */
 static bool run_program(struct trial *trial, const struct program *program, bool *tells)
 {
@@ -163,7 +151,9 @@ static bool run_program(struct trial *trial, const struct program *program, bool
 		note_mishap(trial, trial->error.message);
 	} else if (run.outcome != RUN_TRACED) {
 		trial->has_given_up = true;
-	} else if (!is_unknown_to_libpfm(trial, program)) {
+	} else if (!program_is_encoded(program, session_features(trial->session), NULL, &error)) {
+		text_add(&trial->skip, "%s", error.message);
+	} else {
 		bool is_same_guest =
 			boots == session_boots(trial->session) && !run.trace.header.spoils_guest;
 		uint64_t usable = is_same_guest ? guest_usable_time(guest) - start : 0;

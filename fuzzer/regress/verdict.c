@@ -1,7 +1,5 @@
 #include "fuzzer/regress/verdict.h"
 
-#include <string.h>
-
 #include "base/intern.h"
 #include "program/headline.h"
 #include "replay/show.h"
@@ -90,11 +88,10 @@ static PRINTF_LIKE(3) void award(struct test_result *result, enum grade grade, c
 static void give(struct test_result *result, enum grade grade, const char *label,
 		 const struct symptom *symptom)
 {
-	struct text words = { 0 };
+	AUTO(text) words = { 0 };
 
 	symptom_describe(symptom, &words);
 	award(result, grade, "%s%s", label, text_string(&words));
-	text_free(&words);
 	if (grade != GRADE_FAIL)
 		closing_add_symptom(&result->closing,
 				    grade == GRADE_XPASS ? HEADING_FIXED : HEADING_ALREADY_THERE,
@@ -262,10 +259,9 @@ struct test_result trial_result(const struct trial *trial, const struct trial *b
 	if (trial->mishaps)
 		text_add(&result.details, "In %u of %u runs, %s.\n", trial->mishaps, trial->runs,
 			 trial->mishap.data);
-	if (trial_is_stuck(trial) && baseline && trial_is_stuck(baseline))
-		give_words(&result, GRADE_XFAIL, trial->mishap.data, "");
-	else if (trial_is_stuck(trial))
-		give_words(&result, GRADE_FAIL, trial->mishap.data, "");
+	if (trial_is_stuck(trial))
+		give_words(&result, baseline && trial_is_stuck(baseline) ? GRADE_XFAIL : GRADE_FAIL,
+			   trial->mishap.data, "");
 	else if (trial->telling_runs || (trial->test->is_erratic && trial_shown(trial, NULL)))
 		judge_absence(&result, trial, baseline, expected);
 	else if (trial->skip.length && baseline && baseline->telling_runs &&

@@ -18,8 +18,7 @@ enum grade {
 struct test_result {
 	const char *name;
 	enum grade grade;
-	bool has_verdict; /* it was checked to its end, or failed a check, here or on the baseline
-			   */
+	bool has_verdict;	/* checked to its end, or failed a check, here or on the baseline */
 	struct text summary;	/* the same from run to run; may be empty for a pass */
 	struct text details;	/* lines, which may hold any bytes */
 	struct closing closing; /* its part of the list at the end */

@@ -82,6 +82,8 @@ void failure_replace(struct failure *old, struct failure *fresh);
 
 /* The first that no bug explains, or NULL. */
 const struct violation *first_new_violation(const struct verdict *verdict);
+/* That one, or else the first of all, or NULL. */
+const struct violation *chief_violation(const struct verdict *verdict);
 
 #define KEY_JOINT " | "
 #define BROKEN_KEY "feature" KEY_JOINT "%s" KEY_JOINT "broken"

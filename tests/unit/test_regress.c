@@ -269,7 +269,7 @@ static void a_missing_pmu_fails_only_what_cannot_do_without(void **state)
 static void foreign_text_stays_text(void **state)
 {
 	struct test_result result = { .grade = GRADE_FAIL };
-	struct suite suite = { .planned = 1, .results = &result, .count = 1 };
+	struct suite suite = { .planned = 1, .items = &result, .count = 1 };
 	struct text hostile = { 0 }, ktap = { 0 }, xml = { 0 };
 	size_t results = 0, tags = 0;
 
@@ -280,8 +280,8 @@ static void foreign_text_stays_text(void **state)
 		 "\nok 2 x # SKIP\n1..9\nSubtest: x\nreboot: System halted\n]]></failure>");
 	result.name = hostile.data;
 	result.summary = result.details = suite.kernel = hostile;
-	format_ktap.begin(&suite, &ktap);
-	format_ktap.add(&suite, 0, &ktap);
+	ktap_begin(&suite, &ktap);
+	ktap_add(&suite, 0, &ktap);
 	assert_null(strstr(ktap.data, "reboot: System halted"));
 	assert_null(strstr(ktap.data, "# Subtest:"));
 	for (char *rest = ktap.data + strlen("KTAP version 1\n1..1\n"), *line;
@@ -292,7 +292,7 @@ static void foreign_text_stays_text(void **state)
 		}
 	assert_int_equal(results, 1);
 
-	format_junit.end(&suite, &xml);
+	junit_print(&suite, &xml);
 	for (const char *at = xml.data; *at; at++) {
 		assert_true((*at >= ' ' && *at <= '~') || *at == '\n' || *at == '\t');
 		assert_true(*at != '&' || at[1] == '#');

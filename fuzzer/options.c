@@ -12,18 +12,3 @@ struct target_options options_other_target(const struct options *options)
 	other.fault = given->fault || given->kernel ? given->fault : other.fault;
 	return other;
 }
-
-struct target_options options_baseline(const struct options *options, const struct target *first)
-{
-	struct target_options baseline = options->baseline;
-
-	baseline.arch = first->arch;
-	baseline.settings = options->target.settings;
-	baseline.qemu = first->qemu;
-	baseline.append = baseline.append ?: options->target.append;
-	if (!baseline.kernel && !baseline.fault) {
-		baseline.kernel = options->target.kernel;
-		baseline.fault = options->target.fault;
-	}
-	return baseline;
-}

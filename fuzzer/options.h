@@ -56,6 +56,3 @@ static inline bool options_have_baseline(const struct options *options)
 {
 	return options->baseline.kernel || options->baseline.fault || options->baseline.append;
 }
-
-/* Of the first kernel's architecture, and like it as far as no --baseline flag says otherwise. */
-struct target_options options_baseline(const struct options *options, const struct target *first);

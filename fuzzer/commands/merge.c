@@ -7,8 +7,7 @@
 #include "fuzzer/merge/merge.h"
 #include "fuzzer/store/output.h"
 
-/* A machine that died before its first summary has nothing to add, and must not hold up the rest.
- */
+/* A machine that died before its first summary has nothing to add, and must not stop the rest. */
 static bool add_input(struct merge *merge, const char *folder, struct error *error)
 {
 	AUTO(paths) held = folder_paths(folder);

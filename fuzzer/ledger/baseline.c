@@ -254,7 +254,7 @@ json_t *fixes_with_profile(const json_t *fixes, const struct features *kernel)
 	json_t *all = json_array();
 
 	for_each_bug(bug)
-		if (kernel_profile_change(kernel, NULL, bug) == CHANGE_FIXED)
+		if (kernel_profile_change(kernel, bug) == CHANGE_FIXED)
 			add_fix(all, known_bugs[bug]->name, known_bugs[bug]->symptom);
 	for_each_item(fix, fixes)
 		if (bug_named(json_string_at(fix, "name")) == NONE)

@@ -68,7 +68,7 @@ void closing_add_profile(struct closing *closing, const struct features *profile
 		return;
 	for_each_bug(bug) {
 		const char *name = known_bugs[bug]->name;
-		enum bug_change change = kernel_profile_change(profile, NULL, bug);
+		enum bug_change change = kernel_profile_change(profile, bug);
 
 		if (change == CHANGE_FIXED)
 			closing_add(closing, HEADING_FIXED, name, NULL);

@@ -20,39 +20,25 @@ static void note(struct features *features, int bug, enum evidence evidence)
 	features_note_bug(features, known_bugs[bug]->name, evidence);
 }
 
-static struct features without_evidence(const struct features *features)
-{
-	struct features bare = *features;
-
-	memset((void *)bare.evidence, 0, sizeof(bare.evidence));
-	return bare;
-}
-
 /* Where no witness has told, as for an erratic bug, its release does. */
-static bool lacks(const struct features *features, int bug)
-{
-	struct features bare = without_evidence(features);
-
-	return says(features, bug, EVIDENCE_NOT_SHOWN) ||
-	       (!says(features, bug, EVIDENCE_SHOWN) && should_lack(&bare, known_bugs[bug]));
-}
-
-static void note_baseline(struct features *features, const struct features *baseline)
+void kernel_profile_compare(struct features *features, const struct features *baseline)
 {
 	for_each_bug(bug) {
 		if (says(baseline, bug, EVIDENCE_SHOWN))
 			note(features, bug, EVIDENCE_IN_BASELINE);
-		else if (lacks(baseline, bug))
+		else if (says(baseline, bug, EVIDENCE_NOT_SHOWN) ||
+			 kernel_should_lack(baseline, NULL, bug))
 			note(features, bug, EVIDENCE_NOT_IN_BASELINE);
 	}
 }
 
 bool kernel_should_lack(const struct features *kernel, const struct features *baseline, int bug)
 {
-	struct features bare = without_evidence(kernel);
+	struct features bare = *kernel;
 
+	memset((void *)bare.evidence, 0, sizeof(bare.evidence));
 	if (baseline)
-		note_baseline(&bare, baseline);
+		kernel_profile_compare(&bare, baseline);
 	return should_lack(&bare, known_bugs[bug]);
 }
 
@@ -130,7 +116,7 @@ bool kernel_profile_complete(struct session *session, struct profiling how, stru
 	if (how.known)
 		kernel_profile_accept(features, how.known);
 	if (how.baseline)
-		note_baseline(features, how.baseline);
+		kernel_profile_compare(features, how.baseline);
 	if (target->is_host)
 		return true;
 
@@ -140,7 +126,7 @@ bool kernel_profile_complete(struct session *session, struct profiling how, stru
 		note_testimony(features, bug, testimonies.of[bug]);
 	features_note_withholders(features);
 	if (how.is_baseline)
-		note_baseline(features, features);
+		kernel_profile_compare(features, features);
 	features_hold_to_promises(features, target, how.baseline,
 				  how.known ? how.known->features : 0);
 	for_each_bit(feature, how.findings ? features->broken : 0)
@@ -160,19 +146,17 @@ static bool series_had(const struct features *features, const struct known_bug *
 	return false;
 }
 
-enum bug_change kernel_profile_change(const struct features *kernel,
-				      const struct features *baseline, int bug)
+enum bug_change kernel_profile_change(const struct features *kernel, int bug)
 {
-	bool had = baseline ? says(baseline, bug, EVIDENCE_SHOWN)
-			    : says(kernel, bug, EVIDENCE_IN_BASELINE);
-	bool lacked = baseline ? lacks(baseline, bug) : should_lack(kernel, known_bugs[bug]);
+	bool lacked = should_lack(kernel, known_bugs[bug]);
 
 	if (says(kernel, bug, EVIDENCE_SHOWN))
 		return lacked && !says(kernel, bug, EVIDENCE_ACCEPTED) ? CHANGE_BACK
 								       : CHANGE_ALREADY_THERE;
 	if (!says(kernel, bug, EVIDENCE_NOT_SHOWN))
 		return CHANGE_NOT_CHECKED;
-	if (had || (!baseline && !lacked && series_had(kernel, known_bugs[bug])))
+	if (says(kernel, bug, EVIDENCE_IN_BASELINE) ||
+	    (!lacked && series_had(kernel, known_bugs[bug])))
 		return CHANGE_FIXED;
 	return CHANGE_NONE;
 }

@@ -21,6 +21,8 @@ bool kernel_profile_complete(struct session *session, struct profiling how, stru
 
 /* All that a stored trace's profile gets. */
 void kernel_profile_accept(struct features *features, const struct expected *known);
+/* Notes which known bugs the baseline has, and which it lacks. */
+void kernel_profile_compare(struct features *features, const struct features *baseline);
 /* For a stored trace that is run again: the kernel should lack what its baseline lacked. */
 void kernel_profile_inherit(struct features *features, const struct features *stored);
 /* By its release and this baseline, which may be NULL, whatever it was told before. */
@@ -34,6 +36,5 @@ enum bug_change {
 	CHANGE_BACK,
 };
 
-/* What the witnesses say of a known bug. Where `baseline` is NULL, the record stands in for it. */
-enum bug_change kernel_profile_change(const struct features *kernel,
-				      const struct features *baseline, int bug);
+/* What the witnesses say of a known bug. Without a baseline, the record stands in for it. */
+enum bug_change kernel_profile_change(const struct features *kernel, int bug);

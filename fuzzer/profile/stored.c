@@ -98,6 +98,23 @@ static bool load_summary(struct stored_profile *stored, const char *path,
 			 path);
 }
 
+/* Of the first kernel's architecture, and like it as far as no --baseline flag says otherwise. */
+static struct target_options options_baseline(const struct options *options,
+					      const struct target *first)
+{
+	struct target_options baseline = options->baseline;
+
+	baseline.arch = first->arch;
+	baseline.settings = options->target.settings;
+	baseline.qemu = first->qemu;
+	baseline.append = baseline.append ?: options->target.append;
+	if (!baseline.kernel && !baseline.fault) {
+		baseline.kernel = options->target.kernel;
+		baseline.fault = options->target.fault;
+	}
+	return baseline;
+}
+
 bool baseline_find(const struct options *options, const struct target *kernel,
 		   struct target **baseline, struct stored_profile *stored, struct error *error)
 {

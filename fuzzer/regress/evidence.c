@@ -47,8 +47,7 @@ void evidence_handle(const struct regression *regression, const struct trial *tr
 			continue;
 
 		AUTO_FREE char *name = symptom_name(&shown->failure.symptom);
-		/* Under the test's number too, since tests of different folders may share a name.
-		 */
+		/* By number too, since tests of different folders may share a name. */
 		AUTO_FREE char *wanted = format("%s/%s%td-%s", out, is_private ? "private-" : "",
 						trial->test - regression->tests.items + 1, name);
 		AUTO_FREE char *folder = path_unused(wanted, "");

@@ -180,12 +180,6 @@ const struct violation *first_new_violation(const struct verdict *verdict)
 	return NULL;
 }
 
-const struct violation *chief_violation(const struct verdict *verdict)
-{
-	return verdict->violations.count ? first_new_violation(verdict) ?: verdict->violations.items
-					 : NULL;
-}
-
 static size_t telling_length(const char *key)
 {
 	const char *first = strstr(key, KEY_JOINT);

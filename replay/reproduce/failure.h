@@ -82,8 +82,14 @@ void failure_replace(struct failure *old, struct failure *fresh);
 
 /* The first that no bug explains, or NULL. */
 const struct violation *first_new_violation(const struct verdict *verdict);
+
 /* That one, or else the first of all, or NULL. */
-const struct violation *chief_violation(const struct verdict *verdict);
+static inline const struct violation *chief_violation(const struct verdict *verdict)
+{
+	return first_new_violation(verdict)
+		       ?: verdict->violations.count ? verdict->violations.items
+						    : NULL;
+}
 
 #define KEY_JOINT " | "
 #define BROKEN_KEY "feature" KEY_JOINT "%s" KEY_JOINT "broken"

@@ -214,7 +214,7 @@ static void two_profiles_tell_what_has_changed(void **state)
 	} cases[] = {
 		{ "yn", CHANGE_BACK },		{ "ny", CHANGE_FIXED },
 		{ "yy", CHANGE_ALREADY_THERE }, { "y?", CHANGE_ALREADY_THERE },
-		{ "nn", CHANGE_NONE },		{ "n?", CHANGE_NONE },
+		{ "nn", CHANGE_NONE },		{ "n?", CHANGE_FIXED },
 		{ "?y", CHANGE_NOT_CHECKED },
 	};
 
@@ -223,11 +223,15 @@ static void two_profiles_tell_what_has_changed(void **state)
 		struct features own = told("6.12.122", one->letters[0]);
 		struct features baseline = told("6.12.122", one->letters[1]);
 
-		assert_int_equal(kernel_profile_change(&own, &baseline, bug_named(BUG)),
-				 one->change);
+		kernel_profile_compare(&own, &baseline);
+		assert_int_equal(kernel_profile_change(&own, bug_named(BUG)), one->change);
 		assert_int_equal(kernel_should_lack(&own, &baseline, bug_named(BUG)),
 				 one->letters[1] == 'n');
 	}
+
+	/* "n?" is a fix by the record, which names that series, and not this one. */
+	struct features unrecorded = told("5.4.1", 'n');
+	assert_int_equal(kernel_profile_change(&unrecorded, bug_named(BUG)), CHANGE_NONE);
 }
 
 static bool load_as_baseline(json_t *profile, const char *arch, struct stored_profile *stored)

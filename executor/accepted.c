@@ -42,9 +42,7 @@ static bool takes_open_flag(unsigned bit)
 
 static bool takes_software_event(unsigned config)
 {
-	int fd = probe_open(PERF_TYPE_SOFTWARE, config);
-
-	return fd >= 0 && close(fd) == 0;
+	return opened(probe_open(PERF_TYPE_SOFTWARE, config));
 }
 
 static bool takes_ioctl(unsigned number)

@@ -18,8 +18,8 @@ static _Noreturn void play_to_the_end(int me, size_t from);
 /* If this actor lacks the privilege to kill the first, the runner soon sees the ending. */
 static _Noreturn void abandon(void)
 {
-	arena_get()->header.ending = ENDING_ABANDONED;
-	kill(arena_get()->first_actor, SIGKILL);
+	arena->header.ending = ENDING_ABANDONED;
+	kill(arena->first_actor, SIGKILL);
 	for (;;)
 		pause();
 }
@@ -41,7 +41,7 @@ static void catch_bad_accesses(void)
 
 static void wait_for_turn(int number)
 {
-	if (arena_get()->spins)
+	if (arena->spins)
 		spin_until_turn(number);
 	else
 		sleep_until_turn(number);
@@ -49,17 +49,12 @@ static void wait_for_turn(int number)
 
 static void prepare_memory(void)
 {
-	if (!arena_get()->counts_faults)
+	if (!arena->counts_faults)
 		return;
 	errno = 0;
 	prefault();
 	if (errno) /* more than an unprivileged actor may lock, so no count would be exact */
 		abandon();
-}
-
-static void start_coverage(int me)
-{
-	kcov_start(me, (enum coverage_kind)arena_get()->manner.covers);
 }
 
 /* A process ends with its first thread. */
@@ -83,9 +78,9 @@ static void *thread_body(void *tid)
 	int me = __atomic_exchange_n(&new_thread, 0, __ATOMIC_ACQ_REL);
 
 	reuse_note_thread(me);
-	start_coverage(me);
+	kcov_start(me, arena->manner.covers);
 	prepare_memory();
-	arena_get()->header.tids[me] = gettid();
+	arena->header.tids[me] = gettid();
 	*(volatile pid_t *)tid = gettid();
 	play_to_the_end(me, 0);
 }
@@ -99,7 +94,7 @@ static long start_sibling(int actor)
 
 static long start_process(int child)
 {
-	volatile int32_t *tid = &arena_get()->header.tids[child];
+	volatile int32_t *tid = &arena->header.tids[child];
 	pid_t pid = fork();
 
 	if (pid < 0)
@@ -107,14 +102,14 @@ static long start_process(int child)
 	if (pid == 0) {
 		new_thread = 0;
 		perform_after_fork();
-		start_coverage(child);
+		kcov_start(child, arena->manner.covers);
 	}
 	prepare_memory();
 	if (pid == 0) {
 		*tid = getpid();
 		play_to_the_end(child, 0);
 	}
-	while (arena_get()->counts_faults && !*tid)
+	while (arena->counts_faults && !*tid)
 		sched_yield();
 	return *tid = pid;
 }
@@ -152,8 +147,6 @@ static void act(const struct op *op, size_t index, const struct turn *current)
 /* An exit ends only when the task is gone, which the next actor has to see to. */
 static void finish_exits(const struct turn *before)
 {
-	const struct arena *arena = arena_get();
-
 	for (size_t index = before->first; index < before->end; index++) {
 		if (arena->ops[index].kind != OP_EXIT)
 			continue;
@@ -166,7 +159,7 @@ static void finish_exits(const struct turn *before)
 static void play(int me, size_t from)
 {
 	struct program program = arena_program();
-	struct life life = arena_get()->lives[me];
+	struct life life = arena->lives[me];
 	struct turn current = life.born_in;
 
 	for (struct turn before = current;
@@ -202,12 +195,11 @@ void actor_become_first(void)
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	signal(SIGCHLD, SIG_IGN);
 	catch_bad_accesses();
-	turn = &arena_get()->turn;
+	turn = &arena->turn;
 }
 
 bool actor_run_first(void)
 {
-	struct arena *arena = arena_get();
 	struct program program = arena_program();
 
 	arena->first_actor = arena->header.tids[0] = getpid();
@@ -215,7 +207,7 @@ bool actor_run_first(void)
 		cgroups_open(arena->cgroups);
 	if (arena->counts_faults)
 		arena_trim();
-	start_coverage(0);
+	kcov_start(0, arena->manner.covers);
 	prepare_memory();
 	play(0, 0);
 	return arena->manner.reuses_first_actor && arena->header.ending == ENDING_COMPLETE &&
@@ -224,12 +216,12 @@ bool actor_run_first(void)
 
 void actor_resume(size_t exec_index)
 {
-	int me = arena_get()->ops[exec_index].actor;
+	int me = arena->ops[exec_index].actor;
 
 	finish_exec();
 	catch_bad_accesses();
 	perform_start(arena_saved_descriptors(me));
-	turn = &arena_get()->turn;
+	turn = &arena->turn;
 	arena_trim();
 	prepare_memory();
 	finish(exec_index, 0);

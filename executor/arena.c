@@ -15,7 +15,7 @@ _Static_assert(sizeof(struct arena) + sizeof(struct descriptors[MAX_ACTORS]) + M
 	       "the arena must hold the longest program");
 _Static_assert((int)MAX_EVENTS < ARENA_FD - 64, "events must not reach the arena's descriptor");
 
-static struct arena *arena;
+struct arena *arena;
 
 bool arena_create(void)
 {
@@ -29,11 +29,6 @@ bool arena_attach(void)
 {
 	arena = mmap(NULL, ARENA_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, ARENA_FD, 0);
 	return arena != MAP_FAILED;
-}
-
-struct arena *arena_get(void)
-{
-	return arena;
 }
 
 static void *at(size_t offset)

@@ -37,9 +37,10 @@ struct arena {
 	struct op ops[];
 };
 
+extern struct arena *arena;
+
 bool arena_create(void);
 bool arena_attach(void); /* after an exec */
-struct arena *arena_get(void);
 
 /* Lays out a program. False if it is malformed. */
 bool arena_load(const void *request, size_t size);

@@ -6,7 +6,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -126,7 +125,7 @@ static void end_all_other_processes(void)
 
 void exec_run(const struct text *request, sender *send, struct text *reply)
 {
-	VECTOR(char *) arguments = { 0 };
+	AUTO_FREE VECTOR(char *) arguments = { 0 };
 	int output[2], errors[2];
 	uint64_t time_limit;
 
@@ -156,6 +155,5 @@ void exec_run(const struct text *request, sender *send, struct text *reply)
 		continue;
 	close(output[0]);
 	close(errors[0]);
-	free(arguments.items);
 	text_add_bytes(reply, &status, sizeof(status));
 }

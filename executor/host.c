@@ -31,8 +31,7 @@ static bool opens(struct perf_event_attr attr)
 	attr.config = PERF_COUNT_SW_DUMMY;
 	attr.disabled = 1;
 
-	int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
-	return fd >= 0 && close(fd) == 0;
+	return opened((int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0));
 }
 
 /* The model knows root and ordinary users. Root in a container, or a user with a capability, is
@@ -99,7 +98,7 @@ static _Noreturn void become_server(void)
 	if (unshare(CLONE_NEWNS) == 0)
 		mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL);
 	survey_host(&features);
-	serve_host(link, &features);
+	serve(link, &features);
 }
 
 static void kill_session(void)

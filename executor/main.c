@@ -1,5 +1,4 @@
-/* The executor: PID 1 of a guest or a process under --host, and the image that an actor executes.
- */
+/* The executor: PID 1 of a guest or a process under --host, and what an actor executes. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,5 +24,5 @@ int main(int argc, char **argv)
 		return STATUS_BAD_INPUT;
 	}
 	boot();
-	serve(boot_map_link());
+	serve(boot_map_link(), &(struct features){ 0 });
 }

@@ -37,7 +37,7 @@ void perform_start(const struct descriptors *kept)
 		table.fd[i] = CLOSED_FD;
 	if (kept)
 		table = *kept;
-	reader = arena_get()->reader;
+	reader = arena->reader;
 	if (mmap((void *)watched(0), 1, PROT_READ | PROT_WRITE,
 		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0) == MAP_FAILED)
 		_exit(EXIT_FAILURE);
@@ -46,13 +46,13 @@ void perform_start(const struct descriptors *kept)
 
 void perform_after_fork(void)
 {
-	memset(mappings, 0, arena_get()->event_names * sizeof(*mappings));
+	memset(mappings, 0, arena->event_names * sizeof(*mappings));
 	caught = (struct signals){ 0 };
 }
 
 bool perform_let_go(void)
 {
-	for (uint32_t i = 0; i < arena_get()->event_names; i++) {
+	for (uint32_t i = 0; i < arena->event_names; i++) {
 		if (mappings[i].ring)
 			unmap_ring(mappings[i].ring);
 		if (table.fd[i] != CLOSED_FD)
@@ -67,13 +67,13 @@ bool perform_let_go(void)
 
 static const struct op *opener_of(int64_t event)
 {
-	return &arena_get()->ops[table.opened_by[event]];
+	return &arena->ops[table.opened_by[event]];
 }
 
 void perform_before_exec(struct descriptors *kept)
 {
 	*kept = table;
-	for (uint32_t i = 0; i < arena_get()->event_names; i++)
+	for (uint32_t i = 0; i < arena->event_names; i++)
 		if (table.fd[i] != CLOSED_FD && fcntl(table.fd[i], F_GETFD) & FD_CLOEXEC)
 			kept->fd[i] = CLOSED_FD;
 }
@@ -127,7 +127,6 @@ static void pad(struct padded_attr *padded, const union event_attr *attr)
 
 static long open_event(const struct op *op, size_t index)
 {
-	const struct arena *arena = arena_get();
 	int64_t target = op->arg[OPEN_TARGET], flags = op->arg[OPEN_FLAGS];
 	pid_t pid = target >= 0 ? arena->header.tids[target] : -(target == TARGET_ALL);
 	struct padded_attr padded;
@@ -280,8 +279,6 @@ static long perform_on_descriptor(const struct op *op, size_t index)
 
 static void run_handler(int nth)
 {
-	const struct arena *arena = arena_get();
-
 	for (size_t i = running_workload + 1; i < arena->op_count && arena->ops[i].signal; i++) {
 		if (arena->ops[i].signal != nth)
 			continue;
@@ -310,14 +307,13 @@ static long perform_workload(const struct op *op, size_t index)
 static long stop_process(size_t index)
 {
 	for_each_bit(thread, arena_others(index))
-		if (stop_task(arena_get()->header.tids[thread]))
+		if (stop_task(arena->header.tids[thread]))
 			return -1;
 	return 0;
 }
 
 static long perform_other(const struct op *op, size_t index)
 {
-	const struct arena *arena = arena_get();
 	int64_t value = op->arg[0];
 
 	switch (op->kind) {
@@ -379,7 +375,7 @@ static long perform_other(const struct op *op, size_t index)
 
 void perform(size_t index)
 {
-	const struct op *op = &arena_get()->ops[index];
+	const struct op *op = &arena->ops[index];
 	struct result *result = arena_result(index);
 	long value;
 

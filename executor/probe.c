@@ -29,7 +29,7 @@ static int open_attr(union event_attr *attr, pid_t pid, int cpu, unsigned long f
 	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, flags);
 }
 
-static bool opened(int fd)
+bool opened(int fd)
 {
 	return fd >= 0 && close(fd) == 0;
 }
@@ -242,7 +242,7 @@ void probe_kernel(struct features *features)
 	has[FEATURE_UPROBES] = opened(open_source(SOURCE_UPROBE, "uprobe"));
 	has[FEATURE_BPF] = !omits(features, OMIT_BPF_FILTERS) && takes_bpf_programs();
 	has[FEATURE_BPF_READ] = !omits(features, OMIT_PRIVILEGE) && load_reader() == 0;
-	arena_get()->reader = reader;
+	arena->reader = reader;
 	has[FEATURE_CGROUPS] = !omits(features, OMIT_CGROUPS) && probe_cgroups();
 	has[FEATURE_SECOND_CPU] = move_to_cpu(1) == 0 && move_to_cpu(0) == 0;
 	has[FEATURE_HOTPLUG] = access("/sys/devices/system/cpu/cpu1/online", W_OK) == 0;

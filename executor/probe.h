@@ -8,3 +8,4 @@ void probe_kernel(struct features *features);
 
 /* A disabled event on this thread, or -1. */
 int probe_open(uint32_t type, uint64_t config);
+bool opened(int fd); /* and closes it */

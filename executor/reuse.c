@@ -39,8 +39,6 @@ void reuse_note_thread(int actor)
 
 static void end_others(const struct task_set *task_set)
 {
-	struct arena *arena = arena_get();
-
 	for_each_bit(actor, task_set->alive & ~BIT(0))
 		if (task_set->process[actor] == actor)
 			kill(arena->header.tids[actor], SIGKILL);
@@ -59,7 +57,6 @@ static void end_others(const struct task_set *task_set)
 
 bool reuse_clear_up(const struct program *program)
 {
-	struct arena *arena = arena_get();
 	struct task_set task_set = task_set_new();
 
 	if (!can_be_undone(program, &task_set))

@@ -73,7 +73,7 @@ static void note_lowered_rate(void)
 	long rate = time_percent > 0 ? read_number(SAMPLE_RATE_PATH, "") : 0;
 
 	if (rate > 0 && rate != USUAL_SAMPLE_RATE) {
-		arena_get()->header.lowered_rate = (uint64_t)rate;
+		arena->header.lowered_rate = (uint64_t)rate;
 		restore_sample_rate();
 	}
 }
@@ -124,8 +124,8 @@ static void await_lingering_events(const struct program *program)
 	bool matters = program_has(program, OP_SET_BPF) ||
 		       program_needs(program) & BIT(FEATURE_BREAKPOINTS);
 
-	for (uint32_t actor = 0; arena_get()->header.ending && actor < MAX_ACTORS; actor++)
-		access_map(BPF_MAP_DELETE_ELEM, arena_get()->reader.events, actor, NULL);
+	for (uint32_t actor = 0; arena->header.ending && actor < MAX_ACTORS; actor++)
+		access_map(BPF_MAP_DELETE_ELEM, arena->reader.events, actor, NULL);
 	for (int tries = 0; matters && tries < 500 && leaves_traces(); tries++)
 		clock_sleep(4 * MILLISECOND);
 	if (!takes_counters_of_cpus(program))
@@ -170,7 +170,7 @@ static void restore_machine(const struct program *program)
 		cgroups_renew();
 	}
 	if (may_have_stopped_pmu(program))
-		arena_get()->header.spoils_guest = true;
+		arena->header.spoils_guest = true;
 }
 
 void runner_run(const void *request, size_t size, struct text *reply, struct text *coverage)
@@ -199,8 +199,8 @@ void runner_run(const void *request, size_t size, struct text *reply, struct tex
 	if (!is_fit)
 		runner_release();
 	arena_unload(reply);
-	if (arena_get()->manner.covers)
-		kcov_collect((enum coverage_kind)arena_get()->manner.covers, coverage);
+	if (arena->manner.covers)
+		kcov_collect((enum coverage_kind)arena->manner.covers, coverage);
 }
 
 int runner_resume(int argc, char **argv)
@@ -208,7 +208,7 @@ int runner_resume(int argc, char **argv)
 	int64_t index;
 
 	if (argc != 3 || strcmp(argv[1], "resume") != 0 || !number_parse(argv[2], &index) ||
-	    !arena_attach() || (uint64_t)index >= arena_get()->op_count) {
+	    !arena_attach() || (uint64_t)index >= arena->op_count) {
 		fputs("This is perfidy's executor. It runs as the first process of a guest.\n",
 		      stderr);
 		return STATUS_BAD_INPUT;

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
 #include <termios.h>
 #include <unistd.h>
@@ -16,6 +15,7 @@
 #include "executor/exec.h"
 #include "executor/runner.h"
 #include "executor/survey.h"
+#include "program/omission.h"
 
 #define FAULT_PARAMETERS "/sys/module/planted/parameters/"
 #define MAX_KERNEL_LOG ((size_t)256 << 10)
@@ -23,7 +23,7 @@
 #define IDLE_MILLISECONDS 100
 
 static struct link host;
-static int bell_input, bell_output, kernel_log;
+static int bell_input = STDIN_FILENO, bell_output = STDOUT_FILENO, kernel_log;
 static bool is_guest;
 
 static int open_bell(void)
@@ -195,10 +195,13 @@ static void give_back_if_large(struct text *buffer)
 	malloc_trim(0);
 }
 
-static _Noreturn void serve_link(void *link_memory, const struct features *known)
+void serve(void *link_memory, const struct features *known)
 {
 	struct text request = { 0 }, reply = { 0 };
 
+	is_guest = !is_host(known);
+	if (is_guest)
+		bell_input = bell_output = open_bell();
 	host = link_attach(link_memory, LINK_GUEST);
 	runner_start(known, &reply);
 	if (is_guest)
@@ -220,18 +223,4 @@ static _Noreturn void serve_link(void *link_memory, const struct features *known
 		give_back_if_large(&request);
 		give_back_if_large(&reply);
 	}
-}
-
-void serve(void *link_memory)
-{
-	is_guest = true;
-	bell_input = bell_output = open_bell();
-	serve_link(link_memory, &(struct features){ 0 });
-}
-
-void serve_host(void *link_memory, const struct features *known)
-{
-	bell_input = STDIN_FILENO;
-	bell_output = STDOUT_FILENO;
-	serve_link(link_memory, known);
 }

@@ -3,7 +3,5 @@
 
 #include "program/features.h"
 
-/* Greets the host and answers its requests, one at a time. */
-_Noreturn void serve(void *link_memory);
-/* The same under --host, where it copies and executes nothing. */
-_Noreturn void serve_host(void *link_memory, const struct features *known);
+/* Greets the host and answers its requests in turn. Under --host it copies and executes nothing. */
+_Noreturn void serve(void *link_memory, const struct features *known);

@@ -29,8 +29,6 @@ static bool await_order(void)
 /* While the first actor stays, it takes the orders itself. */
 static _Noreturn void be_first_actor(void)
 {
-	struct arena *arena = arena_get();
-
 	actor_become_first();
 	while (!arena->awaits_new_actor && actor_run_first() && await_order())
 		arena->awaits_new_actor = !arena->manner.reuses_first_actor;
@@ -39,10 +37,10 @@ static _Noreturn void be_first_actor(void)
 
 static void run_programs(void)
 {
-	struct trace_header *header = &arena_get()->header;
+	struct trace_header *header = &arena->header;
 	int status = -1;
 
-	arena_get()->awaits_new_actor = false;
+	arena->awaits_new_actor = false;
 
 	pid_t first = fork();
 	if (first == 0)
@@ -67,7 +65,7 @@ static _Noreturn void serve_orders(void)
 	perform_start(NULL);
 	if (!sandbox_enter())
 		_exit(1);
-	while (arena_get()->awaits_new_actor || await_order())
+	while (arena->awaits_new_actor || await_order())
 		run_programs();
 	_exit(0);
 }
@@ -106,7 +104,6 @@ void supervisor_stop(void)
 bool supervisor_run(uint64_t time_limit)
 {
 	struct pollfd report = { .fd = reports[0], .events = POLLIN };
-	struct arena *arena = arena_get();
 	uint64_t start = clock_now();
 	bool has_killed = false;
 

@@ -2,7 +2,6 @@
 
 #include <perfmon/pfmlib.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/lines.h"
@@ -92,7 +91,7 @@ static void note_modifier(struct listing *listing, const char *name)
 static void list_event(struct listing *listing, const char *pmu, int index)
 {
 	pfm_event_info_t event = { .size = sizeof(event) };
-	VECTOR(const char *) masks = { 0 }, modifiers = { 0 };
+	AUTO_FREE VECTOR(const char *) masks = { 0 }, modifiers = { 0 };
 
 	if (pfm_get_event_info(index, PFM_OS_PERF_EVENT, &event) != PFM_SUCCESS || event.equiv)
 		return;
@@ -120,8 +119,6 @@ static void list_event(struct listing *listing, const char *pmu, int index)
 	for_each(name, &modifiers)
 		if (listed)
 			note_modifier(listing, *name);
-	free((void *)masks.items);
-	free((void *)modifiers.items);
 }
 
 static void list_pmu(const pfm_pmu_info_t *pmu, struct text *reply)
@@ -140,11 +137,11 @@ static void list_pmu(const pfm_pmu_info_t *pmu, struct text *reply)
 
 void survey(const char *names, struct text *reply)
 {
-	char *words = format("%s", *names ? names : CYCLES), *rest = words;
+	AUTO_FREE char *words = format("%s", *names ? names : CYCLES);
+	char *rest = words;
 
 	for (const char *name; (name = next_word(&rest));)
 		report(name, true, reply);
-	free(words);
 	for (pfm_pmu_t id = PFM_PMU_NONE; !*names && id < PFM_PMU_MAX; id++) {
 		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
 

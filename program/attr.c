@@ -51,7 +51,7 @@ const struct symbol clock_choices[] = {
 	SYMBOL(CLOCK_, BOOTTIME), SYMBOL(CLOCK_, TAI),	     { 0 },
 };
 
-static const struct symbol breakpoint_choices[] = {
+const struct symbol breakpoint_choices[] = {
 	SYMBOL(HW_BREAKPOINT_, R),
 	SYMBOL(HW_BREAKPOINT_, W),
 	SYMBOL(HW_BREAKPOINT_, RW),
@@ -67,7 +67,7 @@ static const struct symbol aux_action_bits[] = {
 	{ 0 },
 };
 
-static const struct symbol type_choices[] = {
+const struct symbol type_choices[] = {
 	SYMBOL(PERF_TYPE_, HARDWARE),
 	SYMBOL(PERF_TYPE_, SOFTWARE),
 	SYMBOL(PERF_TYPE_, TRACEPOINT),

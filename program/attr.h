@@ -76,7 +76,12 @@ struct attr_field {
 
 extern const struct attr_field attr_fields[];
 extern const size_t attr_field_count;
-extern const struct symbol sample_type_bits[], read_format_bits[], clock_choices[];
+extern const struct symbol sample_type_bits[], read_format_bits[], clock_choices[], type_choices[],
+	breakpoint_choices[];
+
+#define for_each_attr_field(field)                                                                 \
+	for (const struct attr_field *field = attr_fields;                                         \
+	     (field) < attr_fields + attr_field_count; (field)++)
 
 const struct attr_field *attr_field_named(const char *name);
 const char *attr_field_name(const struct attr_field *field, const union event_attr *attr);

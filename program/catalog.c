@@ -40,31 +40,27 @@ void catalog_print_entry(const struct catalog *entry, struct text *out)
 	text_add(out, "\n");
 }
 
-static bool parse_fields(struct catalog *entry, char *rest)
-{
-	const char *name = next_word(&rest) ?: "", *word;
-	int64_t numbers[2 + ATTR_WORDS] = { 0 };
-	size_t count = 0;
-
-	while ((word = next_word(&rest)))
-		if (count == ARRAY_SIZE(numbers) || !number_parse(word, &numbers[count++]))
-			return false;
-	entry->fits = (unsigned)numbers[0];
-	entry->limit = (unsigned)numbers[1];
-	entry->is_encoded = count > 2;
-	memcpy(entry->attr.word, numbers + 2, sizeof(entry->attr.word));
-	return count >= 2 && snprintf(entry->name, NAME_SIZE, "%s", name) < NAME_SIZE;
-}
-
 bool catalog_parse_entry(const struct catalog **catalog, const char *line)
 {
 	AUTO_FREE char *copy = format("%s", line + strlen(CATALOG_KEY));
+	char *rest = copy;
+	int64_t numbers[2 + ATTR_WORDS] = { 0 };
 	struct catalog entry = { 0 };
-	bool parsed = parse_fields(&entry, copy);
+	size_t count = 0;
 
-	if (parsed)
-		catalog_add(catalog, &entry);
-	return parsed;
+	if (snprintf(entry.name, NAME_SIZE, "%s", next_word(&rest) ?: "") >= NAME_SIZE)
+		return false;
+	for (const char *word; (word = next_word(&rest));)
+		if (count == ARRAY_SIZE(numbers) || !number_parse(word, &numbers[count++]))
+			return false;
+	if (count < 2)
+		return false;
+	entry.fits = (unsigned)numbers[0];
+	entry.limit = (unsigned)numbers[1];
+	entry.is_encoded = count > 2;
+	memcpy(entry.attr.word, numbers + 2, sizeof(entry.attr.word));
+	catalog_add(catalog, &entry);
+	return true;
 }
 
 void catalog_encode(const struct catalog *entry, union event_attr *attr)

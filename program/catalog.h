@@ -9,13 +9,13 @@ enum {
 	USER_ACCESS_BIT = 2, /* in config1: on arm64, the task may then read the counter itself */
 };
 
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 /* The one name that means the same everywhere. */
 #define CYCLES "cycles"
 /* The lines of a survey: an entry, and a sentence about one of libpfm4's tables. */
 #define CATALOG_KEY "event "
 #define TABLE_KEY "table "
-/* Begins a line with the name of some bits or numbers, and a mask of those that the kernel takes.
- */
+/* Begins a line with the name of some bits or numbers, and a mask of those the kernel takes. */
 #define TAKES_KEY "takes "
 
 /* A list that only grows, at its head. Entries last as long as the process. */

@@ -26,6 +26,28 @@ static bool evaluate_field(struct value value, const struct records *records, in
 	return true;
 }
 
+static int64_t measure(struct value value, const struct records *records)
+{
+	switch (value.kind) {
+	case VALUE_BYTES:
+		return (int64_t)records->size;
+	case VALUE_UNFRAMED:
+		return unframed_bytes(records);
+	case VALUE_RECORDS:
+		return count_records(records, value.type);
+	case VALUE_LOST:
+		return count_lost(records);
+	case VALUE_MISORDERED:
+		return misordered_throttles(records);
+	case VALUE_COOKIES:
+		return count_cookies(records, value.offset);
+	case VALUE_UNANSWERED:
+		return unanswered_cookies(records, value.offset);
+	default:
+		return repeated_cookies(records);
+	}
+}
+
 static bool evaluate_records(struct value value, const struct trace *trace, int64_t *number)
 {
 	const struct records *records = trace_yielded(trace, value.op);
@@ -33,34 +55,10 @@ static bool evaluate_records(struct value value, const struct trace *trace, int6
 
 	if (size < start || records->size != size - start)
 		return false;
-	switch (value.kind) {
-	case VALUE_BYTES:
-		*number = (int64_t)records->size;
-		return true;
-	case VALUE_UNFRAMED:
-		*number = unframed_bytes(records);
-		return true;
-	case VALUE_RECORDS:
-		*number = count_records(records, value.type);
-		return true;
-	case VALUE_LOST:
-		*number = count_lost(records);
-		return true;
-	case VALUE_MISORDERED:
-		*number = misordered_throttles(records);
-		return true;
-	case VALUE_COOKIES:
-		*number = count_cookies(records, value.offset);
-		return true;
-	case VALUE_UNANSWERED:
-		*number = unanswered_cookies(records, value.offset);
-		return true;
-	case VALUE_REPEATED:
-		*number = repeated_cookies(records);
-		return true;
-	default:
+	if (value.kind == VALUE_FIELD)
 		return evaluate_field(value, records, number);
-	}
+	*number = measure(value, records);
+	return true;
 }
 
 bool value_evaluate(struct value value, const struct trace *trace, int64_t *number)
@@ -208,8 +206,7 @@ bool premises_hold(const struct premises *premises, const struct trace *trace)
 {
 	if (premises->count > MAX_PREMISES)
 		return false;
-	for (size_t i = 0; i < premises->count; i++) {
-		const struct premise *premise = &premises->items[i];
+	for_each(premise, premises) {
 		int64_t number;
 
 		if (!value_evaluate(premise->value, trace, &number) ||
@@ -279,8 +276,8 @@ struct values values_of(const struct claim *claim)
 {
 	struct values values = { .count = 0 };
 
-	for (size_t i = 0; i < claim->premises.count; i++)
-		values.items[values.count++] = claim->premises.items[i].value;
+	for_each(premise, &claim->premises)
+		values.items[values.count++] = premise->value;
 	for (size_t i = 0; i < claim->count; i++) {
 		add_values(&values, &claim->alternatives[i].seen);
 		add_values(&values, &claim->alternatives[i].bound);

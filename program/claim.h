@@ -24,6 +24,13 @@ enum value_kind {
 	VALUE_FIELD,
 };
 
+/* A value's names: for people, and in a reproducer, where %s is its operation or its records. */
+struct value_spec {
+	const char *name, *variable, *in_c;
+};
+
+extern const struct value_spec value_specs[VALUE_FIELD];
+
 /* A number that a run produces, named by the operation that produces it. */
 struct value {
 	uint8_t kind;

@@ -4,6 +4,21 @@
 
 #include "program/claim.h"
 
+const struct value_spec value_specs[VALUE_FIELD] = {
+	[VALUE_RESULT] = { "result", "%s_result", NULL },
+	[VALUE_BEGIN] = { "begin", "before_%s", NULL },
+	[VALUE_END] = { "end", "after_%s", NULL },
+	[VALUE_PROGRESS] = { "progress", "progress_at_%s", NULL },
+	[VALUE_BYTES] = { "bytes", "bytes", "(long)%s.size" },
+	[VALUE_UNFRAMED] = { "unframed_bytes", "stray_bytes", "unframed_bytes(&%s)" },
+	[VALUE_LOST] = { "lost", "reported_lost", "count_lost(&%s)" },
+	[VALUE_MISORDERED] = { "misordered_throttles", "throttles_out_of_order",
+			       "misordered_throttles(&%s)" },
+	[VALUE_COOKIES] = { "cookies", "cookies", "count_cookies(&%s, %d)" },
+	[VALUE_UNANSWERED] = { "unanswered_cookies", "unanswered", "unanswered_cookies(&%s, %d)" },
+	[VALUE_REPEATED] = { "repeated_cookies", "repeated", "repeated_cookies(&%s)" },
+};
+
 const char *relation_sign(enum relation relation, bool negated)
 {
 	static const char *const signs[][2] = {
@@ -18,19 +33,6 @@ const char *relation_sign(enum relation relation, bool negated)
 
 static void value_name(const void *context, struct value value, struct text *out)
 {
-	static const char *const names[] = {
-		[VALUE_RESULT] = "result",
-		[VALUE_BEGIN] = "begin",
-		[VALUE_END] = "end",
-		[VALUE_PROGRESS] = "progress",
-		[VALUE_BYTES] = "bytes",
-		[VALUE_UNFRAMED] = "unframed_bytes",
-		[VALUE_LOST] = "lost",
-		[VALUE_MISORDERED] = "misordered_throttles",
-		[VALUE_COOKIES] = "cookies",
-		[VALUE_UNANSWERED] = "unanswered_cookies",
-		[VALUE_REPEATED] = "repeated_cookies",
-	};
 	const char *type = value.type ? record_type_name(value.type) + strlen("PERF_RECORD_") : "";
 
 	(void)context;
@@ -43,7 +45,7 @@ static void value_name(const void *context, struct value value, struct text *out
 	else if (value.kind == VALUE_FIELD)
 		text_add(out, "r%u.%s[%u].%s", value.op, type, value.nth, value.name);
 	else
-		text_add(out, "r%u.%s", value.op, names[value.kind]);
+		text_add(out, "r%u.%s", value.op, value_specs[value.kind].name);
 }
 
 void sum_print(const struct sum *sum, value_namer *namer, const void *context, struct text *out)

@@ -1,7 +1,5 @@
 #include "program/coverage.h"
 
-#include <stdlib.h>
-
 #define FILL(vector, bytes)                                                                        \
 	do {                                                                                       \
 		(vector)->count = (vector)->capacity = (bytes)->length / sizeof(*(vector)->items); \

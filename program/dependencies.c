@@ -1,6 +1,5 @@
 #include "program/dependencies.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "program/task_set.h"
@@ -128,7 +127,7 @@ static void follow_tasks(struct walk *walk, const struct op *op, uint32_t index)
 
 struct dependency *dependencies_of(const struct program *program)
 {
-	struct walk *walk = allocate(sizeof(*walk));
+	AUTO_FREE struct walk *walk = allocate(sizeof(*walk));
 	struct dependency *all = allocate((program->count + 1) * sizeof(*all));
 
 	memset(walk, 0xff, sizeof(*walk));
@@ -153,13 +152,12 @@ struct dependency *dependencies_of(const struct program *program)
 	for (size_t index = 0; index < program->count; index++)
 		if (all[index].event != NO_OP)
 			all[index].family = family_of(all, all[index].event);
-	free(walk);
 	return all;
 }
 
 void dependencies_complete(const struct dependency *dependencies, size_t count, bool *kept)
 {
-	VECTOR(uint32_t) unmet = { 0 };
+	AUTO_FREE VECTOR(uint32_t) unmet = { 0 };
 
 	for (uint32_t index = 0; index < count; index++)
 		if (kept[index])
@@ -174,7 +172,6 @@ void dependencies_complete(const struct dependency *dependencies, size_t count, 
 			*vector_add(&unmet) = *need;
 		}
 	}
-	free(unmet.items);
 }
 
 struct program program_slice(const struct program *program, const bool *kept)

@@ -149,12 +149,10 @@ struct op_spec {
 	const char *name;
 	unsigned traits;
 	uint64_t needs; /* bits of enum feature */
-	uint8_t weight; /* among the changes that any program may make, besides those of its theme
-			 */
+	uint8_t weight; /* among the changes that any program may make, besides its theme's */
 	unsigned long ioctl;
 	const char *ioctl_name;
-	/* In a reproducer: $0... are the arguments, $r what it yields; see placeholder() for more.
-	 */
+	/* In a reproducer: $0... are the arguments, $r what it yields; see placeholder(). */
 	const char *in_c;
 	struct {
 		const char *type, *variable;	    /* of $r */

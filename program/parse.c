@@ -6,8 +6,6 @@
 
 #include "program/task_set.h"
 
-#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
-
 struct parser {
 	struct lines *lines;
 	struct error *error;
@@ -62,9 +60,8 @@ static bool refuse_choice(struct parser *parser, const struct arg_spec *spec, co
 
 	for (const struct symbol *symbol = spec->symbols; symbol->word; symbol++)
 		text_add(&choices, "%s%s", choices.length ? ", " : "", symbol->word);
-	lines_set_error(parser->lines, parser->error, "unknown %s \"%.40s\": it is one of %s",
-			spec->key, word, text_string(&choices));
-	return false;
+	return refuse(parser, "unknown %s \"%.40s\": it is one of %s", spec->key, word,
+		      text_string(&choices));
 }
 
 static bool parse_argument(struct parser *parser, const struct arg_spec *spec, const char *word,
@@ -173,17 +170,6 @@ static void close_up_signs(char *line)
 	*end = '\0';
 }
 
-static bool parse_options(struct parser *parser, struct op *op, char *rest)
-{
-	parser->given_options = 0;
-	parser->given_fields = (union event_attr){ 0 };
-	close_up_signs(rest);
-	for (char *word; (word = next_word(&rest));)
-		if (!parse_option(parser, op, word))
-			return false;
-	return true;
-}
-
 static const char *open_objection(const struct op *op)
 {
 	enum source source = (enum source)op->arg[OPEN_SOURCE];
@@ -248,8 +234,12 @@ static bool parse_op(struct parser *parser, int actor, int signal, char *rest)
 		if (!parse_argument(parser, spec, word, &op.arg[i]))
 			return false;
 	}
-	if (!parse_options(parser, &op, rest))
-		return false;
+	parser->given_options = 0;
+	parser->given_fields = (union event_attr){ 0 };
+	close_up_signs(rest);
+	for (char *word; (word = next_word(&rest));)
+		if (!parse_option(parser, &op, word))
+			return false;
 
 	const char *objection = op.kind == OP_OPEN ? open_objection(&op) : NULL;
 	objection = objection ?: task_set_objection(&parser->task_set, &op);
@@ -278,8 +268,8 @@ static bool parse_directive(struct parser *parser, char *rest)
 	const char *word = next_word(&rest) ?: "", *value = next_word(&rest);
 	struct program *program = parser->program;
 
-	if (next_word(&rest))
-		return refuse(parser, "expected an actor and a colon, as in \"t0: read e0\"");
+	if (next_word(&rest)) /* no directive has three words */
+		word = "";
 	if (!value && strcmp(word, "race") == 0) {
 		if (parser->race)
 			return refuse(parser, "a race inside a race");

@@ -3,30 +3,29 @@
 
 #include <inttypes.h>
 
-static void print_argument(const struct arg_spec *spec, int64_t value, struct text *out)
+static void print_argument(const struct op *op, int arg, struct text *out)
 {
+	const struct arg_spec *spec = &op_spec(op)->args[arg];
+	int64_t value = op->arg[arg];
+
 	if (spec->type == ARG_IS_ABSENT || (spec->is_optional && value == spec->usual))
 		return;
-	text_add(out, " ");
-	if (spec->is_optional)
-		text_add(out, spec->type == ARG_IS_SWITCH ? "%s" : "%s=", spec->key);
-
+	text_add(out, " %s", spec->is_optional ? spec->key : "");
 	if (spec->type == ARG_IS_SWITCH)
 		return;
+	if (spec->is_optional)
+		text_add(out, "=");
 	if (spec->type == ARG_IS_BITS)
 		bits_print(out, spec->symbols, (uint64_t)value, SPELL_PROGRAM);
-	else if (value >= 0 && (spec->type == ARG_IS_EVENT || spec->type == ARG_IS_NEW_EVENT))
-		text_add(out, "e%" PRId64, value);
-	else if (value >= 0 && (spec->type == ARG_IS_ACTOR || spec->type == ARG_IS_NEW_ACTOR))
-		text_add(out, "t%" PRId64, value);
+	else if (arg_is_event(op, arg) || arg_is_actor(op, arg))
+		text_add(out, "%c%" PRId64, arg_is_event(op, arg) ? 'e' : 't', value);
 	else
 		choice_print(out, spec->symbols, value, SPELL_PROGRAM);
 }
 
 static void print_attributes(const struct op *op, struct text *out)
 {
-	for (size_t i = 0; i < attr_field_count; i++) {
-		const struct attr_field *field = &attr_fields[i];
+	for_each_attr_field(field) {
 		int64_t value = attr_get(&op->attr, field);
 
 		if (!value)
@@ -43,7 +42,7 @@ void op_print(const struct op *op, struct text *out)
 {
 	text_add(out, "%s", op_spec(op)->name);
 	for (int i = 0; i < MAX_ARGS; i++) {
-		print_argument(&op_spec(op)->args[i], op->arg[i], out);
+		print_argument(op, i, out);
 		if (i == OPEN_SOURCE && op->name[0])
 			text_add(out, " name=%s", op->name);
 	}

@@ -131,14 +131,9 @@ size_t program_first_reuse(const struct program *program)
 void program_part_names(struct program *program)
 {
 	uint8_t name[MAX_ACTORS] = { 0 }, actors = 1;
-	uint64_t born = BIT(0);
-	size_t births = 0;
 
-	for_each(op, program) {
-		births += op_is_birth(op);
-		born |= op_is_birth(op) ? BIT(op->arg[0]) : 0;
-	}
-	if (births >= MAX_ACTORS || births < (size_t)count_bits(born))
+	if (program_count(program, OP_FORK) + program_count(program, OP_THREAD) >= MAX_ACTORS ||
+	    program_first_reuse(program) == program->count)
 		return;
 	for_each(op, program) {
 		op->actor = name[op->actor];

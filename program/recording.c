@@ -1,10 +1,8 @@
 /* Traces as text. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "program/parse.h"
-#include "program/trace.h"
 
 #define LOWERED_RATE "lowered_rate"
 
@@ -25,7 +23,7 @@ static void print_result(const struct trace *trace, size_t op, struct text *out)
 /* In the order of their first use. Of two entries with one name, only the newer counts. */
 static void print_hardware_events(const struct recording *recording, struct text *out)
 {
-	VECTOR(const struct catalog *) printed = { 0 };
+	AUTO_FREE VECTOR(const struct catalog *) printed = { 0 };
 
 	for_each(op, &recording->program) {
 		const struct catalog *entry =
@@ -39,7 +37,6 @@ static void print_hardware_events(const struct recording *recording, struct text
 			*vector_add(&printed) = entry;
 		}
 	}
-	free(printed.items);
 }
 
 void recording_print(const struct recording *recording, struct text *out)
@@ -96,23 +93,18 @@ static bool parse_result(struct trace *trace, char *rest)
 	return true;
 }
 
-static bool parse_tids(struct trace *trace, char *rest)
-{
-	int64_t tids[MAX_ACTORS];
-
-	if (!parse_numbers(&rest, tids, MAX_ACTORS))
-		return false;
-	for (int actor = 0; actor < MAX_ACTORS; actor++)
-		trace->header.tids[actor] = (int32_t)tids[actor];
-	return true;
-}
-
 static bool parse_line(struct trace *trace, char *line)
 {
-	int64_t rate;
+	int64_t tids[MAX_ACTORS], rate;
 
-	if (starts_with(line, "tids"))
-		return parse_tids(trace, line + strlen("tids"));
+	if (starts_with(line, "tids")) {
+		line += strlen("tids");
+		if (!parse_numbers(&line, tids, MAX_ACTORS))
+			return false;
+		for (int actor = 0; actor < MAX_ACTORS; actor++)
+			trace->header.tids[actor] = (int32_t)tids[actor];
+		return true;
+	}
 	if (!starts_with(line, LOWERED_RATE))
 		return parse_result(trace, line);
 	line += strlen(LOWERED_RATE);

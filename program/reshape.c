@@ -1,15 +1,9 @@
 #include "program/reshape.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "program/dependencies.h"
 #include "program/task_set.h"
-
-static void add_with(struct program *program, enum op_kind kind, int actor, int64_t value)
-{
-	*vector_add(program) = op_with(kind, actor, value);
-}
 
 /* What the executor does between two programs. */
 static void add_clearing_up(struct program *joined, const struct program *part,
@@ -17,14 +11,14 @@ static void add_clearing_up(struct program *joined, const struct program *part,
 {
 	for_each_bit(actor, task_set->alive & ~BIT(0))
 		if (task_set->process[actor] == actor)
-			add_with(joined, OP_KILL, 0, actor + 1);
-	add_with(joined, OP_EXIT, 1, 0);
+			*vector_add(joined) = op_with(OP_KILL, 0, actor + 1);
+	*vector_add(joined) = op_with(OP_EXIT, 1, 0);
 	if (program_has(part, OP_PARANOID))
-		add_with(joined, OP_PARANOID, 0, USUAL_PARANOID);
+		*vector_add(joined) = op_with(OP_PARANOID, 0, USUAL_PARANOID);
 	if (program_has(part, OP_SAMPLE_RATE))
-		add_with(joined, OP_SAMPLE_RATE, 0, USUAL_SAMPLE_RATE);
+		*vector_add(joined) = op_with(OP_SAMPLE_RATE, 0, USUAL_SAMPLE_RATE);
 	if (program_has(part, OP_HOTPLUG))
-		add_with(joined, OP_HOTPLUG, 0, 1);
+		*vector_add(joined) = op_with(OP_HOTPLUG, 0, 1);
 }
 
 /* False if the operation is about an actor for which no name is left. */
@@ -59,7 +53,7 @@ static bool add_part(struct program *joined, const struct program *part, bool is
 	uint32_t race = 0;
 
 	if (!is_last)
-		add_with(joined, OP_FORK, 0, 1);
+		*vector_add(joined) = op_with(OP_FORK, 0, 1);
 	for_each(op, part) {
 		struct op moved = *op;
 
@@ -107,8 +101,8 @@ _Static_assert(OP_KINDS <= 64, "a mask must hold the kinds");
 /* What lasts, the last operation of each kind on it, and the most recent ones. */
 static bool *choose_what_carries_over(const struct program *piece, size_t recent)
 {
-	struct dependency *dependencies = dependencies_of(piece);
-	uint64_t *kinds_seen = allocate((piece->count + 1) * sizeof(*kinds_seen));
+	AUTO_FREE struct dependency *dependencies = dependencies_of(piece);
+	AUTO_FREE uint64_t *kinds_seen = allocate((piece->count + 1) * sizeof(*kinds_seen));
 	bool *kept = allocate(piece->count);
 
 	for (size_t index = piece->count; index--;) {
@@ -123,14 +117,12 @@ static bool *choose_what_carries_over(const struct program *piece, size_t recent
 		*seen |= kind;
 	}
 	dependencies_complete(dependencies, piece->count, kept);
-	free(kinds_seen);
-	free(dependencies);
 	return kept;
 }
 
 static void carry_over(struct program *piece, size_t recent, size_t limit)
 {
-	bool *kept = choose_what_carries_over(piece, recent);
+	AUTO_FREE bool *kept = choose_what_carries_over(piece, recent);
 	size_t count = 0;
 
 	/* There must be room to go on, even if the oldest of what is needed is lost. */
@@ -142,7 +134,6 @@ static void carry_over(struct program *piece, size_t recent, size_t limit)
 	struct program rest = program_slice(piece, kept);
 	program_free(piece);
 	*piece = rest;
-	free(kept);
 }
 
 static void add_piece(struct log *pieces, struct program *piece)

@@ -19,8 +19,8 @@ struct task_set {
 };
 
 struct task_set task_set_new(void);
-uint64_t task_set_threads_of(const struct task_set *task_set,
-			     int actor); /* alive, `actor` included */
+/* Those that are alive, `actor` included. */
+uint64_t task_set_threads_of(const struct task_set *task_set, int actor);
 uint64_t task_set_ended_by(const struct task_set *task_set, const struct op *op);
 
 static inline uint64_t task_set_ready(const struct task_set *task_set)

@@ -26,7 +26,7 @@ static char *file_for(const char *operand)
 static bool import(struct operand *operand, struct lines *lines, enum foreign_format foreign,
 		   struct error *error)
 {
-	struct import_account account;
+	AUTO(import_account) account = { 0 };
 	bool is_read = import_read(lines, foreign, &operand->log, &account, error);
 	size_t size;
 	FILE *kept = open_memstream(&operand->account, &size);
@@ -36,7 +36,6 @@ static bool import(struct operand *operand, struct lines *lines, enum foreign_fo
 		import_account_print(&account, kept);
 		fclose(kept);
 	}
-	import_account_free(&account);
 	return is_read;
 }
 

@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "model/facts.h"
 #include "program/fragments/records.h"
 #include "program/layout.h"
+#include "program/task_set.h"
 
 enum {
 	RESULT_COLUMN = 44,
@@ -21,29 +21,10 @@ struct yield {
 	size_t count;
 };
 
-/* The open behind each event name, in each actor's process; NULL where there is none. */
+/* The open behind each of a process's event names; NULL where there is none. */
 struct openers {
-	uint64_t born; /* actors, so far */
-	int process[MAX_ACTORS];
-	const struct op *of[MAX_ACTORS][MAX_EVENTS];
+	const struct op *of[MAX_EVENTS];
 };
-
-static void follow(struct openers *openers, const struct op *op)
-{
-	const struct op **events = openers->of[openers->process[op->actor]];
-
-	if (op->kind == OP_OPEN) {
-		events[op->arg[ARG_EVENT]] = op;
-	} else if (op->kind == OP_DUP) {
-		events[op->arg[ARG_VALUE]] = events[op->arg[ARG_EVENT]];
-	} else if (op->kind == OP_THREAD) {
-		openers->process[op->arg[0]] = openers->process[op->actor];
-	} else if (op->kind == OP_FORK) {
-		openers->process[op->arg[0]] = (int)op->arg[0];
-		memcpy((void *)openers->of[op->arg[0]], (const void *)events,
-		       sizeof(openers->of[0]));
-	}
-}
 
 static void show_word(struct yield yield, int position, const char *name, struct text *out)
 {
@@ -78,7 +59,7 @@ static void show_read(uint64_t read_format, struct yield yield, struct text *out
 
 static void show_records(struct yield yield, struct text *out)
 {
-	struct records *records = allocate(sizeof(*records));
+	AUTO_FREE struct records *records = allocate(sizeof(*records));
 
 	records->size = MIN(8 * (yield.count - 1), sizeof(records->data));
 	memcpy(records->data, yield.words + 1, records->size);
@@ -96,22 +77,20 @@ static void show_records(struct yield yield, struct text *out)
 		text_add(out, " lost=%ld", count_lost(records));
 	if (unframed_bytes(records))
 		text_add(out, " unframed_bytes=%ld", unframed_bytes(records));
-	free(records);
 }
 
 static void show_signals(struct yield yield, struct text *out)
 {
+	static const struct symbol codes[] = {
+		SYMBOL(POLL_, IN), SYMBOL(POLL_, HUP), SYMBOL(POLL_, ERR), { 0 }
+	};
+
 	if (yield.count <= SIGNALS_TRAP_DATA)
 		return;
 	show_word(yield, SIGNALS_COUNT, "SIGIO", out);
 	if (yield.words[SIGNALS_COUNT]) {
-		if (yield.words[SIGNALS_CODE] == POLL_IN || yield.words[SIGNALS_CODE] == POLL_HUP)
-			text_add(out, " code=POLL_%s",
-				 yield.words[SIGNALS_CODE] == POLL_IN ? "IN" : "HUP");
-		else if (yield.words[SIGNALS_CODE] == POLL_ERR)
-			text_add(out, " code=POLL_ERR");
-		else
-			show_word(yield, SIGNALS_CODE, "code", out);
+		text_add(out, " code=");
+		choice_print(out, codes, yield.words[SIGNALS_CODE], SPELL_C);
 		show_word(yield, SIGNALS_FD, "fd", out);
 	}
 	show_word(yield, SIGNALS_TRAPS, "SIGTRAP", out);
@@ -159,8 +138,8 @@ static void show_value(const struct op *op, const struct result *result, struct 
 		text_add(out, " progress=%" PRIu32, result->progress);
 }
 
-static void show_outcome(const struct op *op, const struct op *opener, const struct trace *trace,
-			 size_t index, struct text *out)
+static void show_outcome(const struct op *op, const struct openers *openers,
+			 const struct trace *trace, size_t index, struct text *out)
 {
 	const struct result *result = &trace->results[index];
 	struct yield yield = { trace_yielded(trace, index), result->size / 8 };
@@ -168,9 +147,9 @@ static void show_outcome(const struct op *op, const struct op *opener, const str
 	show_value(op, result, out);
 	if (!result->is_done || result->value < 0)
 		return;
-	if (op->kind == OP_READ && opener) {
+	if (op->kind == OP_READ && openers->of[op->arg[ARG_EVENT]]) {
 		yield.count = MIN(yield.count, (size_t)result->value / 8);
-		show_read(opener->attr.is.read_format, yield, out);
+		show_read(openers->of[op->arg[ARG_EVENT]]->attr.is.read_format, yield, out);
 	} else if (yield.count) {
 		show_yield(op, yield, out);
 	}
@@ -178,8 +157,12 @@ static void show_outcome(const struct op *op, const struct op *opener, const str
 
 static void show_op(const struct op *op, size_t index, struct text *out)
 {
-	size_t start = out->length;
+	uint32_t race = index ? op[-1].race : 0;
 
+	if (op->race != race)
+		text_add(out, "%s%s", race ? "     end\n" : "", op->race ? "     race\n" : "");
+
+	size_t start = out->length;
 	text_add(out, "r%-3zu %s", index, op->race || op->signal ? "    " : "");
 	if (op->signal)
 		text_add(out, "signal %d: ", op->signal);
@@ -190,49 +173,44 @@ static void show_op(const struct op *op, size_t index, struct text *out)
 		text_add(out, " ");
 }
 
-/* To be called for each operation in turn. */
-static void show_next(struct openers *openers, const struct op *op, const struct trace *trace,
-		      size_t index, struct text *out)
+static void show_lines(const struct program *program, const struct trace *trace, bool with_ops,
+		       struct text *out)
 {
-	const struct op *const *events = openers->of[openers->process[op->actor]];
+	AUTO_FREE struct openers *processes = allocate(MAX_ACTORS * sizeof(*processes));
+	struct task_set task_set = task_set_new();
 
-	show_outcome(op, op_is_on_event(op) ? events[op->arg[ARG_EVENT]] : NULL, trace, index, out);
-	/* A trace has the thread id of the first actor of each name. */
-	if (op_is_birth(op) && !(openers->born & BIT(op->arg[0])) &&
-	    trace->results[index].is_done && trace->results[index].value >= 0)
-		text_add(out, " tid=%d", trace->header.tids[op->arg[0]]);
-	openers->born |= op_is_birth(op) ? BIT(op->arg[0]) : 0;
-	text_add(out, "\n");
-	follow(openers, op);
+	for (size_t index = 0; index < MIN(program->count, trace->count); index++) {
+		const struct op *op = &program->items[index];
+		struct openers *openers = &processes[task_set.process[op->actor]];
+
+		if (with_ops)
+			show_op(op, index, out);
+		show_outcome(op, openers, trace, index, out);
+		/* A trace has the thread id of the first actor of each name. */
+		if (op_is_birth(op) && !task_set_reuses_name(&task_set, op) &&
+		    trace->results[index].is_done && trace->results[index].value >= 0)
+			text_add(out, " tid=%d", trace->header.tids[op->arg[0]]);
+		text_add(out, "\n");
+		if (op->kind == OP_OPEN)
+			openers->of[op->arg[ARG_EVENT]] = op;
+		else if (op->kind == OP_DUP)
+			openers->of[op->arg[ARG_VALUE]] = openers->of[op->arg[ARG_EVENT]];
+		else if (op->kind == OP_FORK)
+			processes[op->arg[0]] = *openers;
+		task_set_apply(&task_set, op);
+	}
+	if (with_ops && task_set.race.number)
+		text_add(out, "     end\n");
 }
 
 void trace_show_outcomes(const struct program *program, const struct trace *trace, struct text *out)
 {
-	struct openers *openers = allocate(sizeof(*openers));
-
-	for (size_t index = 0; index < MIN(program->count, trace->count); index++)
-		show_next(openers, &program->items[index], trace, index, out);
-	free(openers);
+	show_lines(program, trace, false, out);
 }
 
 void trace_show(const struct program *program, const struct trace *trace, struct text *out)
 {
-	struct openers *openers = allocate(sizeof(*openers));
-	uint32_t race = 0;
-
-	for (size_t index = 0; index < MIN(program->count, trace->count); index++) {
-		const struct op *op = &program->items[index];
-
-		if (op->race != race)
-			text_add(out, "%s%s", race ? "     end\n" : "",
-				 op->race ? "     race\n" : "");
-		race = op->race;
-		show_op(op, index, out);
-		show_next(openers, op, trace, index, out);
-	}
-	free(openers);
-	if (race)
-		text_add(out, "     end\n");
+	show_lines(program, trace, true, out);
 	if (trace->header.ending == ENDING_TIME_LIMIT)
 		text_add(out, "The program reached its time limit.\n");
 	else if (trace->header.ending == ENDING_ABANDONED)

@@ -1,16 +1,6 @@
 #include "replay/story.h"
 
-#include <stdlib.h>
-
 #include "model/model.h"
-
-struct telling {
-	const struct features *features;
-	const struct program *program;
-	const struct trace *trace;
-	size_t count;	 /* of scenes */
-	size_t modelled; /* operations that the model can follow */
-};
 
 /* The operation that opened the event which this one uses, or NONE. */
 static int64_t subject_of(const struct model *model, size_t index)
@@ -25,23 +15,10 @@ static int64_t subject_of(const struct model *model, size_t index)
 }
 
 /* The model takes a race, or a workload with its handlers, in one step. */
-static void step(const struct telling *telling, struct model *model, size_t index)
+static void step(struct model *model, size_t index, size_t modelled)
 {
-	if (index < telling->modelled)
+	if (index < modelled)
 		model_advance(model, index + 1);
-}
-
-static int64_t *find_subjects(const struct telling *telling)
-{
-	struct model *model = model_new(telling->features, telling->program, telling->trace);
-	int64_t *subjects = allocate(telling->count * sizeof(*subjects));
-
-	for (size_t index = 0; index < telling->count; index++) {
-		subjects[index] = subject_of(model, index);
-		step(telling, model, index);
-	}
-	model_delete(model);
-	return subjects;
 }
 
 static void choose_events(struct story *story, const int64_t *subjects, size_t program_size)
@@ -50,7 +27,7 @@ static void choose_events(struct story *story, const int64_t *subjects, size_t p
 		UNUSED,
 		FOLLOWED,
 		LEFT_OUT
-	} *choices = allocate(program_size * sizeof(*choices));
+	} *choices AUTO_FREE = allocate(program_size * sizeof(*choices));
 	size_t followed = 0;
 
 	for (size_t index = story->count; index--;) {
@@ -62,7 +39,6 @@ static void choose_events(struct story *story, const int64_t *subjects, size_t p
 		if (choices[index] == FOLLOWED)
 			story->opens[story->event_count++] = (uint32_t)index;
 	story->events_left_out = followed - story->event_count;
-	free(choices);
 }
 
 static bool may_be_counting(const struct event *event)
@@ -98,16 +74,15 @@ static enum condition event_condition(const struct model *model, uint32_t open, 
 	return is_known || before == CONDITION_ABSENT ? CONDITION_ABSENT : CONDITION_UNKNOWN;
 }
 
-static void tell(struct story *story, const struct telling *telling, const int64_t *subjects)
+static void tell(struct story *story, struct model *model, size_t modelled, const int64_t *subjects)
 {
-	struct model *model = model_new(telling->features, telling->program, telling->trace);
 	struct task_set task_set = task_set_new();
 
 	for (size_t index = 0; index < story->count; index++) {
 		struct scene *scene = &story->scenes[index];
 
-		step(telling, model, index);
-		task_set_apply(&task_set, &telling->program->items[index]);
+		step(model, index, modelled);
+		task_set_apply(&task_set, &model->program->items[index]);
 		for_each_bit(actor, task_set.alive)
 			scene->actors[actor] =
 				task_set.stopped & BIT(actor) ? CONDITION_HALTED : CONDITION_ACTIVE;
@@ -122,28 +97,29 @@ static void tell(struct story *story, const struct telling *telling, const int64
 				scene->touched |= (uint8_t)BIT(lane);
 		}
 	}
-	model_delete(model);
 }
 
 struct story story_of(const struct features *features, const struct program *program,
 		      const struct trace *trace, size_t last)
 {
-	const struct telling telling = {
-		features,
-		program,
-		trace,
-		last < program->count ? last + 1 : program->count,
-		trace ? trace_finished(trace, program) : program->count,
-	};
-	struct story story = { .count = telling.count };
+	size_t modelled = trace ? trace_finished(trace, program) : program->count;
+	struct story story = { .count = last < program->count ? last + 1 : program->count };
 
 	if (!story.count)
 		return story;
 
-	int64_t *subjects = find_subjects(&telling);
-	story.scenes = allocate(story.count * sizeof(*story.scenes));
+	AUTO_FREE int64_t *subjects = allocate(story.count * sizeof(*subjects));
+	struct model *model = model_new(features, program, trace);
+	for (size_t index = 0; index < story.count; index++) {
+		subjects[index] = subject_of(model, index);
+		step(model, index, modelled);
+	}
+	model_delete(model);
 	choose_events(&story, subjects, program->count);
-	tell(&story, &telling, subjects);
-	free(subjects);
+
+	story.scenes = allocate(story.count * sizeof(*story.scenes));
+	model = model_new(features, program, trace);
+	tell(&story, model, modelled, subjects);
+	model_delete(model);
 	return story;
 }

@@ -77,7 +77,7 @@ static bool emit_whole(const struct options *options, const struct operand *oper
 			"perfidy: nothing is checked from operation %zu on, where an actor's name is "
 			"given again\n",
 			program_first_reuse(program));
-	emit_program_for(&features, program, out);
+	emit_predicted(&features, program, NULL, out);
 	return true;
 }
 

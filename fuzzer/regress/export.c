@@ -148,7 +148,7 @@ static const char *emit_test(const struct shipment *shipment, const struct test 
 	if (program_has_unknown_events(&program, &shipment->features, NULL) ||
 	    !program_is_encoded(&program, &shipment->features, NULL, &ignored))
 		return "it takes a guest that knows its hardware events";
-	if (emit_selftest(&shipment->features, &program, &selftest, out))
+	if (emit_predicted(&shipment->features, &program, &selftest, out))
 		return NULL;
 	if (program_needs(&program) & BIT(FEATURE_COUNTERS) && !shipment->features.arch[0])
 		return "its checks rest on the PMU: name a guest that has one, as with --arch arm64";

@@ -1,7 +1,6 @@
 #include "replay/emit/attr.h"
 
 #include <inttypes.h>
-#include <stddef.h>
 #include <string.h>
 
 #include "replay/emit/names.h"
@@ -13,16 +12,15 @@ enum {
 	ONE_LINE_WIDTH = 65,
 };
 
+/* The attributes that an open or a modify passes. */
+struct request {
+	const struct op *op, *open;
+	union event_attr attr;
+};
+
 struct setting {
 	const char *name, *value;
 };
-
-static union event_attr attr_of(const struct emitter *emitter, const struct op *op,
-				const struct op *open)
-{
-	return op_encoded_attr(emitter->reproducer->features, open,
-			       op->kind == OP_MODIFY ? op : NULL);
-}
 
 /* A lookup may fail only if the open did, and the name is not one that every kernel has. */
 static struct setting looked_up(struct emitter *emitter, const struct op *open, const char *field,
@@ -92,11 +90,11 @@ static struct setting source_setting(struct emitter *emitter, const struct op *o
 	return (struct setting){ 0 };
 }
 
-static struct setting setting_of(struct emitter *emitter, const struct op *op,
-				 const struct op *open, const struct attr_field *field)
+static struct setting setting_of(struct emitter *emitter, const struct request *request,
+				 const struct attr_field *field)
 {
-	union event_attr attr = attr_of(emitter, op, open);
-	int64_t value = attr_get(&attr, field);
+	const struct op *op = request->op, *open = request->open;
+	int64_t value = attr_get(&request->attr, field);
 	struct text text = { 0 };
 
 	if (op->kind == OP_MODIFY && !strcmp(field->name, "config1"))
@@ -113,29 +111,27 @@ static struct setting setting_of(struct emitter *emitter, const struct op *op,
 		text_add(&text, "%#" PRIx64 " /* %s */", value, open->name);
 	else
 		attr_print_value(&text, field, value, SPELL_C);
-	return (struct setting){ attr_field_name(field, &attr), phrase_from(emitter, &text) };
+	return (struct setting){ attr_field_name(field, &request->attr),
+				 phrase_from(emitter, &text) };
 }
 
 static bool outgrows_header(const union event_attr *attr)
 {
-	for (size_t i = 0; i < attr_field_count; i++)
-		if (attr_fields[i].is_recent && attr_get(attr, &attr_fields[i]))
+	for_each_attr_field(field)
+		if (field->is_recent && attr_get(attr, field))
 			return true;
 	return attr->is.size > ATTR_USUAL_SIZE;
 }
 
 /* Static, so that the words past the header's struct are zero. */
-static void emit_wide_attr(struct emitter *emitter, const struct op *op, const struct op *open,
-			   const char *name, struct text *out)
+static void emit_wide_attr(struct emitter *emitter, const struct request *request, const char *name,
+			   struct text *out)
 {
-	union event_attr attr = attr_of(emitter, op, open);
-
 	say(out, "\tstatic union { uint64_t word[%u]; struct perf_event_attr attr; } %s;",
-	    MAX(ATTR_WORDS, (MIN(attr.is.size, LARGEST_ATTR) + 7) / 8), name);
-	for (const struct attr_field *field = attr_fields; field < attr_fields + attr_field_count;
-	     field++) {
-		struct setting setting = setting_of(emitter, op, open, field);
-		uint64_t value = (uint64_t)attr_get(&attr, field);
+	    MAX(ATTR_WORDS, (MIN(request->attr.is.size, LARGEST_ATTR) + 7) / 8), name);
+	for_each_attr_field(field) {
+		struct setting setting = setting_of(emitter, request, field);
+		uint64_t value = (uint64_t)attr_get(&request->attr, field);
 
 		if (setting.name)
 			say(out, "\t%s.attr.%s = %s;", name, setting.name, setting.value);
@@ -148,9 +144,8 @@ static void emit_wide_attr(struct emitter *emitter, const struct op *op, const s
 /* With a size of 0, the kernel reads the first version of the struct. */
 static bool needs_size(const struct op *open, const union event_attr *attr)
 {
-	for (size_t i = 0; i < attr_field_count; i++)
-		if (attr_fields[i].offset >= 8 * PERF_ATTR_SIZE_VER0 &&
-		    attr_get(attr, &attr_fields[i]))
+	for_each_attr_field(field)
+		if (field->offset >= 8 * PERF_ATTR_SIZE_VER0 && attr_get(attr, field))
 			return true;
 	return open->attr.is.size || open->arg[OPEN_SOURCE] == SOURCE_UPROBE;
 }
@@ -171,18 +166,17 @@ static int line_for(const struct attr_field *field)
 	return line;
 }
 
-static const char *fields_in_c(struct emitter *emitter, const struct op *op, const struct op *open)
+static const char *fields_in_c(struct emitter *emitter, const struct request *request)
 {
-	union event_attr attr = attr_of(emitter, op, open);
 	struct text fields = { 0 };
 	size_t width = 0;
 	int line = NONE;
 
-	for (const struct attr_field *field = attr_fields; field < attr_fields + attr_field_count;
-	     field++) {
-		struct setting setting = setting_of(emitter, op, open, field);
+	for_each_attr_field(field) {
+		struct setting setting = setting_of(emitter, request, field);
 
-		if (!setting.name || (!strcmp(field->name, "size") && !needs_size(open, &attr)))
+		if (!setting.name ||
+		    (!strcmp(field->name, "size") && !needs_size(request->open, &request->attr)))
 			continue;
 
 		const char *next = phrase(emitter, ".%s = %s,", setting.name, setting.value);
@@ -199,20 +193,19 @@ const char *emit_attr(struct emitter *emitter, size_t index, struct text *out)
 {
 	const struct op *op = &emitter->program->items[index], never_opened = op_new(OP_OPEN, 0);
 	const struct op *open = emitter->steps[index].opener ?: &never_opened;
-	union event_attr attr = attr_of(emitter, op, open);
-	unsigned ordinal = emitter->steps[index].ordinal;
-	const char *name = op->kind == OP_MODIFY ? "modified" : "attr";
+	const struct request request = { op, open,
+					 op_encoded_attr(emitter->reproducer->features, open,
+							 op->kind == OP_MODIFY ? op : NULL) };
+	const char *name = numbered(emitter, op->kind == OP_MODIFY ? "modified" : "attr", index);
 
-	if (ordinal)
-		name = phrase(emitter, "%s%u", name, ordinal);
-	if (outgrows_header(&attr)) {
+	if (outgrows_header(&request.attr)) {
 		say_blank(out);
-		emit_wide_attr(emitter, op, open, name, out);
+		emit_wide_attr(emitter, &request, name, out);
 		return name;
 	}
 
 	/* The kernel corrects a size that it refuses, so such a struct serves only once. */
-	const char *fields = fields_in_c(emitter, op, open);
+	const char *fields = fields_in_c(emitter, &request);
 	if (emitter->last_attr && !open->attr.is.size && !strcmp(fields, emitter->last_attr_fields))
 		return emitter->last_attr;
 	emitter->last_attr = name;

@@ -75,11 +75,14 @@ static const char *condition(const struct naming *naming, const struct compariso
 		      relation_sign(comparison->relation, negated), bound);
 }
 
-static struct comparison premise_as_comparison(const struct premise *premise)
+static const char *premise_in_c(const struct naming *naming, const struct premise *premise,
+				bool negated)
 {
-	return (struct comparison){ .seen = just(premise->value),
-				    .bound = constant(premise->bound),
-				    .relation = premise->relation };
+	struct comparison comparison = { .seen = just(premise->value),
+					 .bound = constant(premise->bound),
+					 .relation = premise->relation };
+
+	return condition(naming, &comparison, negated);
 }
 
 /* For a format string. `shared->` means nothing to the reader of a message. */
@@ -143,15 +146,14 @@ static void emit_complaint(const struct naming *naming, const struct claim *clai
 static void emit_premises(struct emitter *emitter, const struct premises *premises,
 			  struct text *out)
 {
-	struct naming naming = { .emitter = emitter };
+	const struct naming naming = { .emitter = emitter },
+			    briefly = { .emitter = emitter, .is_short = true };
 
-	for (size_t i = 0; i < premises->count; i++) {
-		struct comparison comparison = premise_as_comparison(&premises->items[i]);
-		const struct naming briefly = { .emitter = emitter, .is_short = true };
+	for_each(premise, premises) {
 		AUTO(text) message = { 0 };
 
-		add_words(emitter, condition(&briefly, &comparison, true), &message);
-		say(out, "\tif (%s)", condition(&naming, &comparison, true));
+		add_words(emitter, premise_in_c(&briefly, premise, true), &message);
+		say(out, "\tif (%s)", premise_in_c(&naming, premise, true));
 		say(out, "\t\terrx(4, \"cannot tell: %s\");", text_string(&message));
 	}
 }
@@ -181,11 +183,9 @@ static void emit_claim(struct emitter *emitter, const struct claim *claim, struc
 
 	if (is_alone)
 		emit_premises(emitter, &claim->premises, out);
-	for (size_t i = 0; !is_alone && i < claim->premises.count; i++) {
-		struct comparison comparison = premise_as_comparison(&claim->premises.items[i]);
-
-		text_add(&test, "%s && ", condition(&naming, &comparison, false));
-	}
+	else
+		for_each(premise, &claim->premises)
+			text_add(&test, "%s && ", premise_in_c(&naming, premise, false));
 	for (size_t i = 0; i < claim->count; i++)
 		text_add(&test, "%s%s", i ? " && " : "",
 			 condition(&naming, &claim->alternatives[i], true));

@@ -1,6 +1,5 @@
 #include "replay/emit/compile.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -13,7 +12,7 @@ bool compile_c(const struct arch *arch, const char *source, const char *output,
 {
 	const char *const usual[] = { arch_compiler(arch), "-Wall", "-Wextra", "-Werror",
 				      "-pthread",	   source,  "-o",      output };
-	VECTOR(const char *) arguments = { 0 };
+	AUTO_FREE VECTOR(const char *) arguments = { 0 };
 
 	if (!command_exists(usual[0]))
 		return no_target(error, "there is no %s", usual[0]);
@@ -26,17 +25,12 @@ bool compile_c(const struct arch *arch, const char *source, const char *output,
 		*vector_add(&arguments) = *options;
 	*vector_add(&arguments) = NULL;
 
-	struct command command = { .arguments = arguments.items, .time_limit = COMPILE_LIMIT };
-	bool compiled = command_run(&command, error);
+	AUTO(command) command = { .arguments = arguments.items, .time_limit = COMPILE_LIMIT };
+	if (!command_run(&command, error))
+		return false;
 
-	if (compiled && command.status) {
-		const char *messages = text_string(&command.errors);
-		const char *cause = strstr(messages, "error") ?: messages;
-
-		compiled = bad_input(error, "it does not compile: %.*s", (int)strcspn(cause, "\n"),
-				     cause);
-	}
-	command_free(&command);
-	free((void *)arguments.items);
-	return compiled;
+	const char *messages = text_string(&command.errors);
+	const char *cause = strstr(messages, "error") ?: messages;
+	return !command.status ||
+	       bad_input(error, "it does not compile: %.*s", (int)strcspn(cause, "\n"), cause);
 }

@@ -2,14 +2,12 @@
 #include "replay/emit/emit.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "model/model.h"
 #include "oracles/verdict.h"
 #include "replay/emit/functions.h"
 #include "replay/emit/helpers.h"
-#include "replay/emit/locals.h"
 #include "replay/emit/names.h"
 #include "replay/emit/plan.h"
 #include "replay/emit/text.h"
@@ -59,38 +57,26 @@ static void emit_heading(struct emitter *emitter, struct text *out)
 	say(out, " */");
 }
 
-static void emit_with_trace(const struct reproducer *reproducer, struct text *out)
+void emit_c(const struct reproducer *given, struct text *out)
 {
-	struct emitter emitter = emitter_new(reproducer);
+	struct features assumed = features_assumed();
+	struct reproducer reproducer = *given;
+	AUTO(trace) predicted = { 0 };
 	AUTO(text) functions = { 0 }, code = { 0 };
 
-	emit_functions(&emitter, &functions);
-	localize_variables(&emitter, &functions);
-	emit_variables(&emitter, &code);
-	text_add(&code, "%s", text_string(&functions));
+	/* A crash leaves no trace. */
+	if (!given->trace || given->trace->count != given->program->count) {
+		predicted = model_predict(given->features->release[0] ? given->features : &assumed,
+					  given->program);
+		reproducer.trace = &predicted;
+	}
 
+	AUTO(emitter) emitter = emitter_new(&reproducer);
+	emit_functions(&emitter, &functions);
+	emit_with_variables(&emitter, &functions, &code);
 	emit_heading(&emitter, out);
 	emit_helpers(text_string(&code), emitter.is_supervised, out);
 	fold_lines(text_string(&code), out);
-	emitter_free(&emitter);
-}
-
-void emit_c(const struct reproducer *reproducer, struct text *out)
-{
-	if (reproducer->trace && reproducer->trace->count == reproducer->program->count) {
-		emit_with_trace(reproducer, out);
-		return;
-	}
-
-	/* A crash leaves no trace. */
-	struct features assumed = features_assumed();
-	AUTO(trace) trace =
-		model_predict(reproducer->features->release[0] ? reproducer->features : &assumed,
-			      reproducer->program);
-	struct reproducer predicted = *reproducer;
-
-	predicted.trace = &trace;
-	emit_with_trace(&predicted, out);
 }
 
 /* Where a tracepoint is missing, the reproducer cannot tell. */
@@ -115,18 +101,15 @@ static void drop_claims_of_support(struct claims *claims, const struct program *
 {
 	size_t kept = 0;
 
-	for_each(claim, claims) {
-		struct program call = { .items = &program->items[claim->op], .count = 1 };
-
+	for_each(claim, claims)
 		if (!claim_is_about(claim, VALUE_RESULT) || trace->results[claim->op].value < 0 ||
-		    !program_needs(&call))
+		    !op_needs(&program->items[claim->op]))
 			claims->items[kept++] = *claim;
-	}
 	claims->count = kept;
 }
 
-static bool emit_predicted(const struct features *asked, const struct program *program,
-			   const struct selftest *selftest, struct text *out)
+bool emit_predicted(const struct features *asked, const struct program *program,
+		    const struct selftest *selftest, struct text *out)
 {
 	struct features features = features_assumed_for(program);
 
@@ -134,36 +117,23 @@ static bool emit_predicted(const struct features *asked, const struct program *p
 	memcpy(features.arch, asked->arch, sizeof(features.arch));
 
 	AUTO(trace) trace = model_predict(&features, program);
-	struct claims claims =
+	AUTO_FREE struct claims claims =
 		claims_about(&features, program, &trace,
 			     program->check[0] ? oracle_named(program->check) : NONE);
 	bool is_crash = starts_with(program->check, "kernel.");
 
 	if (selftest)
 		drop_claims_of_support(&claims, program, &trace);
-
-	bool is_wanted = !selftest || is_crash || claims.count;
-	if (is_wanted)
-		emit_c(&(struct reproducer){ .features = &features,
-					     .program = program,
-					     .trace = &trace,
-					     .is_crash = is_crash,
-					     .claims = claims.items,
-					     .claim_count = claims.count,
-					     .runs_to_show = selftest ? selftest->runs_to_show : 0,
-					     .selftest = selftest },
-		       out);
-	free(claims.items);
-	return is_wanted;
-}
-
-void emit_program_for(const struct features *asked, const struct program *program, struct text *out)
-{
-	emit_predicted(asked, program, NULL, out);
-}
-
-bool emit_selftest(const struct features *asked, const struct program *program,
-		   const struct selftest *selftest, struct text *out)
-{
-	return emit_predicted(asked, program, selftest, out);
+	if (selftest && !is_crash && !claims.count)
+		return false;
+	emit_c(&(struct reproducer){ .features = &features,
+				     .program = program,
+				     .trace = &trace,
+				     .is_crash = is_crash,
+				     .claims = claims.items,
+				     .claim_count = claims.count,
+				     .runs_to_show = selftest ? selftest->runs_to_show : 0,
+				     .selftest = selftest },
+	       out);
+	return true;
 }

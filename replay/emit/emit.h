@@ -8,10 +8,8 @@ void emit_c(const struct reproducer *reproducer, struct text *out);
 
 /*
  * With no run to go by: checks the claims of the program's `check` oracle, or else all. `asked`
- * gives the hardware events: those of a kernel, or features_assumed().
+ * gives the hardware events: those of a kernel, or features_assumed(). With a `selftest` that
+ * would check nothing, it adds nothing and is false.
  */
-void emit_program_for(const struct features *asked, const struct program *program,
-		      struct text *out);
-/* The same, as a selftest. False, and nothing is added, if it would check nothing. */
-bool emit_selftest(const struct features *asked, const struct program *program,
-		   const struct selftest *selftest, struct text *out);
+bool emit_predicted(const struct features *asked, const struct program *program,
+		    const struct selftest *selftest, struct text *out);

@@ -65,7 +65,7 @@ static void emit_crash_run(struct emitter *emitter, struct text *out)
 	if (emitter->is_supervised) {
 		emit_supervised_runs(emitter, out);
 	} else {
-		if (program_has(emitter->program, OP_FORK))
+		if (emitter->of_kind[OP_FORK])
 			say(out, "\tprctl(PR_SET_CHILD_SUBREAPER, 1);");
 		emit_loop_of_tries(emitter, out);
 		say(out, "\t\tif (must(fork()) == 0)\n\t\t\ttask0();");

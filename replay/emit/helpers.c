@@ -148,22 +148,19 @@ static struct word defined_name(const char *code)
 	return word;
 }
 
-/* Takes the code over. Parameters on a second line move along with those on the first. */
-static char *without_inline(char *code)
+/* Parameters on a second line move along with those on the first. */
+static char *without_inline(const char *code)
 {
 	const char *line = strstr(code, "static inline ");
 
 	if (!line)
-		return code;
+		return format("%s", code);
 
 	const char *name = line + strlen("static inline "), *rest = strchr(name, '\n') + 1;
 	int column = rest[-2] == ',' ? (int)(strlen("static ") + strcspn(name, "(") + 1) : 0;
-	char *plain = format("%.*sstatic %.*s%.*s%*s%s", (int)(line - code), code,
-			     (int)(rest - name), name, column / 8, "\t\t\t\t\t\t\t\t\t\t",
-			     column % 8, "", rest + strspn(rest, "\t "));
-
-	free(code);
-	return plain;
+	return format("%.*sstatic %.*s%.*s%*s%s", (int)(line - code), code, (int)(rest - name),
+		      name, column / 8, "\t\t\t\t\t\t\t\t\t\t", column % 8, "",
+		      rest + strspn(rest, "\t "));
 }
 
 /* A paragraph ends at a blank line that is followed by an unindented one, other than an #if. */
@@ -175,12 +172,11 @@ static void add_helpers(struct library *library, const char *fragment)
 			end = strstr(end + 2, "\n\n");
 		end = end ?: at + strlen(at) - 1;
 
-		char *code = format("%.*s\n", (int)(end - at), at);
-		if (strstr(code, "#pragma") || strstr(code, "#include")) {
-			free(code);
+		AUTO_FREE char *paragraph = format("%.*s\n", (int)(end - at), at);
+		if (strstr(paragraph, "#pragma") || strstr(paragraph, "#include"))
 			continue;
-		}
-		code = without_inline(code);
+
+		char *code = without_inline(paragraph);
 		*vector_add(&library->helpers) = (struct helper){ code, defined_name(code), false };
 	}
 }

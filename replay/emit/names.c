@@ -8,6 +8,8 @@
 #include "program/layout.h"
 #include "replay/emit/text.h"
 
+#define MOST_VARIABLES 200
+
 static int by_name(const void *a, const void *b)
 {
 	return strcmp(a, b);
@@ -67,7 +69,7 @@ const char *watched_variable(struct emitter *emitter, int64_t index)
 	return phrase(emitter, "watched[%" PRId64 "]", index);
 }
 
-static const char *numbered(struct emitter *emitter, const char *stem, size_t op)
+const char *numbered(struct emitter *emitter, const char *stem, size_t op)
 {
 	unsigned ordinal = emitter->steps[op].ordinal;
 
@@ -150,6 +152,76 @@ const char *yield_variable(struct emitter *emitter, size_t op)
 	return shared_variable(emitter, type, yield_name(emitter, op));
 }
 
+struct mentions {
+	const char *first, *second, *last;
+	bool is_read;
+};
+
+static struct mentions find_mentions(const char *code, const char *name)
+{
+	struct mentions found = { 0 };
+	size_t length = strlen(name);
+	bool in_string = false;
+
+	for (const char *at = code; *at; at++) {
+		in_string ^= *at == '"';
+		if (in_string || at == code || is_word_character(at[-1]) ||
+		    !starts_with(at, name) || is_word_character(at[length]))
+			continue;
+		found.second = found.second ?: found.first ? at : NULL;
+		found.first = found.first ?: at;
+		found.last = at;
+		found.is_read |= !starts_with(at + length, " = ");
+	}
+	return found;
+}
+
+static void replace(struct text *code, const char *at, size_t length, const char *with)
+{
+	struct text changed = { 0 };
+
+	text_add(&changed, "%.*s%s%s", (int)(at - code->data), code->data, with, at + length);
+	text_free(code);
+	*code = changed;
+}
+
+/* True if the variable no longer needs a declaration of its own. */
+static bool localize(struct emitter *emitter, const struct variable *variable, struct text *code)
+{
+	const char *name = variable->name + (variable->name[0] == '*');
+	struct mentions found = find_mentions(text_string(code), name);
+	const char *at = found.first;
+
+	if (variable->is_shared || !at || at < code->data + 2 ||
+	    !starts_with(at - 2, phrase(emitter, "\n\t%s = ", name)))
+		return false;
+
+	size_t length = strlen(name) + strlen(" = ");
+	if (!found.second &&
+	    (starts_with(at + length, "must(") || starts_with(at + length, "syscall("))) {
+		replace(code, at, length, "");
+		return true;
+	}
+	if (!found.is_read || found.second < strchr(at, '\n') || found.last > strstr(at, "\n}\n"))
+		return false;
+	replace(code, at, strlen(name), phrase(emitter, "%s %s", variable->type, variable->name));
+	return true;
+}
+
+/* Moves a variable's declaration to the statement that first sets it. */
+static void localize_variables(struct emitter *emitter, struct text *functions)
+{
+	size_t kept = 0;
+
+	/* It reads all the code for each, which helps no reader of so long a program. */
+	if (emitter->variables.count > MOST_VARIABLES)
+		return;
+	for_each(variable, &emitter->variables)
+		if (!localize(emitter, variable, functions))
+			emitter->variables.items[kept++] = *variable;
+	emitter->variables.count = kept;
+}
+
 static bool are_alike(const struct variable *a, const struct variable *b)
 {
 	return a->is_shared == b->is_shared && strcmp(a->type, b->type) == 0;
@@ -163,7 +235,7 @@ static void emit_declarations(const struct emitter *emitter, bool are_shared, st
 	const char *storage = is_concurrent ? "" : "static ";
 
 	for_each(first, &emitter->variables) {
-		struct text names = { 0 };
+		AUTO(text) names = { 0 };
 
 		if (first->is_shared != are_shared)
 			continue;
@@ -177,12 +249,12 @@ static void emit_declarations(const struct emitter *emitter, bool are_shared, st
 		}
 		if (names.length)
 			say(out, "%s%s %s;", are_shared ? "\t" : storage, first->type, names.data);
-		text_free(&names);
 	}
 }
 
-void emit_variables(const struct emitter *emitter, struct text *out)
+void emit_with_variables(struct emitter *emitter, struct text *functions, struct text *out)
 {
+	localize_variables(emitter, functions);
 	emit_declarations(emitter, false, out);
 	if (emitter->shares_memory) {
 		say_blank(out);
@@ -191,4 +263,5 @@ void emit_variables(const struct emitter *emitter, struct text *out)
 		say(out, "} *shared;");
 	}
 	say_blank(out);
+	text_add(out, "%s", text_string(functions));
 }

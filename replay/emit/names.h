@@ -10,7 +10,9 @@ const char *task_variable(struct emitter *emitter, int64_t actor);
 const char *cgroup_variable(struct emitter *emitter, int64_t cgroup);
 const char *watched_variable(struct emitter *emitter, int64_t index);
 const char *yield_variable(struct emitter *emitter, size_t op);
+const char *numbered(struct emitter *emitter, const char *stem, size_t op); /* by its ordinal */
 const char *step_name(struct emitter *emitter, size_t op);
 const char *read_word_name(struct emitter *emitter, size_t op, int word);
 bool read_fits_exactly(const struct emitter *emitter, size_t op);
-void emit_variables(const struct emitter *emitter, struct text *out);
+/* The functions, after those variables that cannot be declared in them. */
+void emit_with_variables(struct emitter *emitter, struct text *functions, struct text *out);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "replay/emit/attr.h"
-#include "replay/emit/counters.h"
 #include "replay/emit/names.h"
 #include "replay/emit/plan.h"
 #include "replay/emit/ring.h"
@@ -191,7 +190,10 @@ static void emit_on_mapping(const struct call *call, const char *indent, struct 
 	}
 	if (call->index < emitter->first_open_call && !emitter->has_race) {
 		if (call->op->kind == OP_USER_READ && step_keeps(call->step, VALUE_WORD))
-			emit_page_needs(emitter, ring, indent, out);
+			say(out, "%smust(%s->cap_user_rdpmc%s ? 0 : -1);", indent, ring,
+			    offers(emitter->reproducer->features, FEATURE_USER_TIME)
+				    ? phrase(emitter, " && %s->cap_user_time", ring)
+				    : "");
 		say(out, "%s%s;", indent, statement(call));
 		return;
 	}

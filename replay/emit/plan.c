@@ -33,26 +33,20 @@ static int compare_claims(const void *left, const void *right)
 		       ?: (a > b) - (a < b);
 }
 
-static void keep_value(struct emitter *emitter, struct value value)
+static void keep_values(struct emitter *emitter, const struct claim *claim)
 {
-	if (value.kind == VALUE_TID) {
-		emitter->named_tasks |= BIT(value.op);
-		return;
-	}
+	struct values values = values_of(claim);
 
-	struct step *step = &emitter->steps[value.op];
-	step->kept |= BIT(value.kind > VALUE_TID ? VALUE_WORD : value.kind);
-	if (value.kind == VALUE_WORD)
-		step->words = MAX(step->words, value.nth + 1);
-}
+	for_each(value, &values) {
+		if (value->kind == VALUE_TID) {
+			emitter->named_tasks |= BIT(value->op);
+			continue;
+		}
 
-static void keep_values(struct emitter *emitter)
-{
-	for_each(claim, &emitter->claims) {
-		struct values values = values_of(*claim);
-
-		for_each(value, &values)
-			keep_value(emitter, *value);
+		struct step *step = &emitter->steps[value->op];
+		step->kept |= BIT(value->kind) | (value->kind > VALUE_TID ? BIT(VALUE_WORD) : 0);
+		if (value->kind == VALUE_WORD)
+			step->words = MAX(step->words, value->nth + 1);
 	}
 }
 
@@ -144,7 +138,7 @@ static void follow_event(struct emitter *emitter, size_t index, struct table *ta
 
 static void follow_program(struct emitter *emitter)
 {
-	struct table *tables = allocate(MAX_ACTORS * sizeof(*tables));
+	AUTO_FREE struct table *tables = allocate(MAX_ACTORS * sizeof(*tables));
 	struct task_set task_set = task_set_new();
 	unsigned lives[MAX_ACTORS] = { 0 };
 	bool is_used[MAX_EVENTS] = { 0 };
@@ -169,7 +163,6 @@ static void follow_program(struct emitter *emitter)
 	for (int name = 0; name < MAX_EVENTS; name++)
 		if (is_used[name])
 			*vector_add(&emitter->events) = name;
-	free(tables);
 }
 
 static void note_cgroup(struct emitter *emitter, int64_t cgroup)
@@ -181,6 +174,14 @@ static void note_cgroup(struct emitter *emitter, int64_t cgroup)
 
 static void note_needs(struct emitter *emitter, const struct op *op)
 {
+	emitter->of_kind[op->kind]++;
+	if (op->kind == OP_OPEN) {
+		emitter->of_source[op->arg[OPEN_SOURCE]]++;
+		emitter->open_flags |= (uint64_t)op->arg[OPEN_FLAGS];
+		emitter->defers_callchains |=
+			op->attr.is.defer_callchain || op->attr.is.defer_output;
+	}
+	emitter->killed |= op->kind == OP_KILL ? BIT(op->arg[0]) : 0;
 	emitter->has_race |= op->race != 0;
 	emitter->has_exec |= op->kind == OP_EXEC;
 	emitter->has_handlers |= op->signal != 0;
@@ -220,7 +221,7 @@ bool stops_by_waiting(const struct emitter *emitter, const struct op *stop)
 	return emitter->sleepers & BIT(stop->arg[0]) && !stop->race &&
 	       birth_of(program, stop->arg[0], (size_t)(stop - program->items))->actor ==
 		       stop->actor &&
-	       emitter->of_kind[OP_STOP] == 1 && !program_has(program, OP_MOVE);
+	       emitter->of_kind[OP_STOP] == 1 && !emitter->of_kind[OP_MOVE];
 }
 
 /* A lone child whose results are not checked, and that names no task, shares only the turns. */
@@ -235,13 +236,13 @@ static bool child_only_works(const struct emitter *emitter)
 		if (op->actor != 0 && (emitter->steps[op - program->items].kept || names_task))
 			return false;
 	}
-	return emitter->of_kind[OP_FORK] == 1 && !program_has(program, OP_THREAD);
+	return emitter->of_kind[OP_FORK] == 1 && !emitter->of_kind[OP_THREAD];
 }
 
 static void plan_tasks(struct emitter *emitter)
 {
 	const struct program *program = emitter->program;
-	bool is_crash = emitter->reproducer->is_crash, forks = program_has(program, OP_FORK);
+	bool is_crash = emitter->reproducer->is_crash, forks = emitter->of_kind[OP_FORK];
 
 	for_each(op, program) {
 		if (op->kind == OP_FORK && !emitter->catches_signals && !emitter->counts_faults &&
@@ -259,7 +260,7 @@ static void plan_tasks(struct emitter *emitter)
 		emitter->has_race || emitter->has_exec || is_crash || emitter->reuses_names;
 	emitter->is_supervised |= emitter->is_flaky ||
 				  (emitter->changes_machine && (forks || emitter->tracks_events)) ||
-				  (is_crash && program_has(program, OP_STOP)) ||
+				  (is_crash && emitter->of_kind[OP_STOP]) ||
 				  (emitter->has_exec && (forks || emitter->takes_turns));
 	emitter->runs_in_child = emitter->is_supervised || is_crash || emitter->rests_on_spin;
 	emitter->shares_memory = emitter->has_exec ||
@@ -279,18 +280,14 @@ struct emitter emitter_new(const struct reproducer *reproducer)
 		.counts_faults = program_counts_faults(program),
 	};
 
-	for_each(op, program) {
-		emitter.of_kind[op->kind]++;
-		if (op->kind == OP_OPEN)
-			emitter.of_source[op->arg[OPEN_SOURCE]]++;
-	}
+	for_each(op, program)
+		note_needs(&emitter, op);
 	plan_claims(&emitter);
 	follow_program(&emitter);
 	plan_ring(&emitter);
-	keep_values(&emitter);
+	for_each(claim, &emitter.claims)
+		keep_values(&emitter, *claim);
 	plan_steps(&emitter);
-	for_each(op, program)
-		note_needs(&emitter, op);
 	plan_tasks(&emitter);
 	return emitter;
 }

@@ -3,18 +3,11 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "program/record.h"
 #include "replay/emit/names.h"
 #include "replay/emit/text.h"
 
 const char *records_value_name(struct emitter *emitter, struct value value)
 {
-	static const char *const names[] = {
-		[VALUE_BYTES] = "bytes",	[VALUE_UNFRAMED] = "stray_bytes",
-		[VALUE_LOST] = "reported_lost", [VALUE_MISORDERED] = "throttles_out_of_order",
-		[VALUE_COOKIES] = "cookies",	[VALUE_UNANSWERED] = "unanswered",
-		[VALUE_REPEATED] = "repeated"
-	};
 	const char *type = record_type_name(value.type) ?: "PERF_RECORD_OTHER";
 	unsigned drain = emitter->steps[value.op].ordinal;
 	struct text name = { 0 };
@@ -27,7 +20,7 @@ const char *records_value_name(struct emitter *emitter, struct value value)
 	else if (value.kind == VALUE_RECORDS)
 		text_add(&name, value.type == PERF_RECORD_SAMPLE ? "%ss" : "%s_records", type);
 	else
-		text_add(&name, "%s", names[value.kind]);
+		text_add(&name, "%s", value_specs[value.kind].variable);
 	for (char *at = name.data; *at; at++)
 		*at = isalnum((unsigned char)*at) ? (char)tolower(*at) : '_';
 	return phrase_from(emitter, &name);
@@ -59,7 +52,7 @@ static bool ends_with_only_drain(const struct emitter *emitter)
 				    other->arg[ARG_EVENT] == op->arg[ARG_EVENT]))
 			return false;
 	return op->kind == OP_DRAIN && op->actor == 0 && !op->signal && step->opener &&
-	       !step->is_read_in_place && !program_has(program, OP_DUP) &&
+	       !step->is_read_in_place && !emitter->of_kind[OP_DUP] &&
 	       emitter->trace->results[index].value != NOT_MAPPED;
 }
 
@@ -77,15 +70,13 @@ static bool was_filled_with_samples(const struct emitter *emitter, size_t size)
 /* Nothing can write a record of another type or size: no side band, LOST or THROTTLE. */
 static bool holds_only_samples(const struct emitter *emitter)
 {
-	const struct program *program = emitter->program;
 	const struct perf_attr *attr = ring_attr(emitter);
 	int64_t source = emitter->steps[last_index(emitter)].opener->arg[OPEN_SOURCE];
 	size_t size = sample_size(attr, 1);
 
-	for_each(op, program)
-		if (op->kind == OP_SET_OUTPUT || op->kind == OP_PAUSE ||
-		    op->kind == OP_SAMPLE_RATE || (op->kind == OP_OPEN && op->arg[OPEN_FLAGS]))
-			return false;
+	if (emitter->of_kind[OP_SET_OUTPUT] || emitter->of_kind[OP_PAUSE] ||
+	    emitter->of_kind[OP_SAMPLE_RATE] || emitter->open_flags)
+		return false;
 	if (attr->mmap || attr->mmap_data || attr->mmap2 || attr->comm || attr->task ||
 	    attr->context_switch || attr->namespaces || attr->ksymbol || attr->bpf_event ||
 	    attr->cgroup || attr->text_poke || attr->inherit_stat || attr->freq ||
@@ -120,14 +111,11 @@ static const char *sample_member(struct emitter *emitter, uint32_t offset, unsig
 /* The premises keep the check from looking for a record that is not there. */
 static bool presumes_record(const struct claim *claim, struct value field)
 {
-	for (size_t i = 0; i < claim->premises.count; i++) {
-		const struct premise *premise = &claim->premises.items[i];
-
+	for_each(premise, &claim->premises)
 		if (premise->value.kind == VALUE_RECORDS && premise->value.type == field.type &&
 		    premise->bound > field.nth &&
 		    (premise->relation == IS_EQUAL || premise->relation == IS_AT_LEAST))
 			return true;
-	}
 	return false;
 }
 
@@ -151,11 +139,6 @@ static enum ring_reading reading_for(struct emitter *emitter, const struct claim
 	return RING_IS_WALKED;
 }
 
-static bool counts_lost_records(const struct claim *claim)
-{
-	return claim_is_about(claim, VALUE_LOST);
-}
-
 /* Where no LOST record can appear, a claim about them only repeats the one about samples. */
 static void drop_claims_about_lost(struct emitter *emitter)
 {
@@ -163,10 +146,10 @@ static void drop_claims_about_lost(struct emitter *emitter)
 	bool counts_samples = false;
 
 	for_each(claim, &emitter->claims)
-		counts_samples |=
-			claim_is_about(*claim, VALUE_RECORDS) && !counts_lost_records(*claim);
+		counts_samples |= claim_is_about(*claim, VALUE_RECORDS) &&
+				  !claim_is_about(*claim, VALUE_LOST);
 	for_each(claim, &emitter->claims)
-		if (!counts_samples || !counts_lost_records(*claim))
+		if (!counts_samples || !claim_is_about(*claim, VALUE_LOST))
 			emitter->claims.items[kept++] = *claim;
 	emitter->claims.count = kept;
 }
@@ -243,15 +226,9 @@ static const char *count_in_c(struct emitter *emitter, const char *ring, struct 
 void emit_ring_reading(struct emitter *emitter, const char *ring, struct text *out)
 {
 	struct text counts = { 0 };
-	bool has_array = false;
+	bool has_array = emitter->ring_reading == RING_IS_ARRAY &&
+			 step_keeps(&emitter->steps[last_index(emitter)], VALUE_FIELD);
 
-	for_each(claim, &emitter->claims) {
-		struct values values = values_of(*claim);
-
-		for_each(value, &values)
-			has_array |= value->kind == VALUE_FIELD &&
-				     emitter->ring_reading == RING_IS_ARRAY;
-	}
 	for_each(claim, &emitter->claims) {
 		struct values values = values_of(*claim);
 

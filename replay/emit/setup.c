@@ -1,30 +1,26 @@
 #include "replay/emit/setup.h"
 
+#include <inttypes.h>
+
 #include "program/omission.h"
 #include "replay/emit/attr.h"
-#include "replay/emit/counters.h"
 #include "replay/emit/names.h"
 #include "replay/emit/plan.h"
 #include "replay/emit/text.h"
 
 #define SYSCTL "/proc/sys/kernel/perf_"
+#define FIT_ANYWHERE 2 /* counters */
 
 /* A lone task may run anywhere, unless something can tell where it is. */
-static bool cpu_matters(const struct op *op)
+static bool needs_pinning(const struct emitter *emitter)
 {
-	if (op->kind == OP_OPEN)
-		return op->arg[OPEN_CPU] != NONE || op->attr.is.sample_type & PERF_SAMPLE_CPU ||
-		       op->arg[OPEN_SOURCE] == SOURCE_CPU_MIGRATIONS;
-	return op->kind == OP_FORK || op->kind == OP_THREAD || op->kind == OP_MOVE ||
-	       op->kind == OP_HOTPLUG;
-}
-
-static bool needs_pinning(const struct program *program)
-{
-	for_each(op, program)
-		if (cpu_matters(op))
+	for_each(op, emitter->program)
+		if (op_is_birth(op) ||
+		    (op->kind == OP_OPEN &&
+		     (op->arg[OPEN_CPU] != NONE || op->attr.is.sample_type & PERF_SAMPLE_CPU)))
 			return true;
-	return false;
+	return emitter->of_source[SOURCE_CPU_MIGRATIONS] || emitter->of_kind[OP_MOVE] ||
+	       emitter->of_kind[OP_HOTPLUG];
 }
 
 static const char *cgroup_path(struct emitter *emitter, int cgroup)
@@ -40,12 +36,11 @@ static void emit_image_steps(struct emitter *emitter, struct text *out)
 		say(out,
 		    "\tshared = must(mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, %s, 0));",
 		    emitter->has_exec ? "MAP_SHARED, SHARED_FD" : "MAP_SHARED | MAP_ANONYMOUS, -1");
-	if (emitter->has_exec && (program_has(emitter->program, OP_WRITE) ||
+	if (emitter->has_exec && (emitter->of_kind[OP_WRITE] ||
 				  program_needs(emitter->program) & BIT(FEATURE_BREAKPOINTS)))
 		say(out, "\tmust(mmap(WATCHED_PAGE, 1, PROT_READ | PROT_WRITE, "
 			 "MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0));");
-	if (emitter->takes_turns && !emitter->shares_memory &&
-	    program_has(emitter->program, OP_FORK))
+	if (emitter->takes_turns && !emitter->shares_memory && emitter->of_kind[OP_FORK])
 		say(out,
 		    "\tturn = must(mmap(NULL, 4, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));");
 	else if (emitter->takes_turns)
@@ -59,9 +54,9 @@ static const char *kept_reader(struct emitter *emitter)
 	return shared_variable(emitter, "struct bpf_reader", "kept_reader");
 }
 
-static bool changes_paranoid(const struct program *program)
+static bool changes_paranoid(const struct emitter *emitter)
 {
-	return program_has(program, OP_PARANOID) || program_has(program, OP_DROP_PRIVILEGE);
+	return emitter->of_kind[OP_PARANOID] || emitter->of_kind[OP_DROP_PRIVILEGE];
 }
 
 static void emit_saved(struct emitter *emitter, const char *name, const char *file,
@@ -73,9 +68,9 @@ static void emit_saved(struct emitter *emitter, const char *name, const char *fi
 
 void emit_saving(struct emitter *emitter, struct text *out)
 {
-	if (changes_paranoid(emitter->program))
+	if (changes_paranoid(emitter))
 		emit_saved(emitter, "old_paranoid", "event_paranoid", out);
-	if (program_has(emitter->program, OP_SAMPLE_RATE)) {
+	if (emitter->of_kind[OP_SAMPLE_RATE]) {
 		emit_saved(emitter, "old_rate", "event_max_sample_rate", out);
 		emit_saved(emitter, "old_percent", "cpu_time_max_percent", out);
 	}
@@ -83,14 +78,14 @@ void emit_saving(struct emitter *emitter, struct text *out)
 
 void emit_restoring(struct emitter *emitter, const char *indent, struct text *out)
 {
-	if (changes_paranoid(emitter->program))
+	if (changes_paranoid(emitter))
 		say(out, "%sset_paranoid(old_paranoid);", indent);
-	if (program_has(emitter->program, OP_SAMPLE_RATE)) {
+	if (emitter->of_kind[OP_SAMPLE_RATE]) {
 		say(out, "%sset_sample_rate(old_rate);", indent);
 		say(out, "%swrite_number(\"" SYSCTL "cpu_time_max_percent\", old_percent);",
 		    indent);
 	}
-	if (program_has(emitter->program, OP_HOTPLUG))
+	if (emitter->of_kind[OP_HOTPLUG])
 		say(out, "%sset_second_cpu_online(1);", indent);
 	for (int cgroup = CGROUPS - 1; cgroup >= 0; cgroup--)
 		if (emitter->cgroups & BIT(cgroup))
@@ -107,7 +102,7 @@ void emit_clean_up(struct emitter *emitter, struct text *out)
 	if (!cleans_up_at_exit(emitter))
 		return;
 	say(out, "static void clean_up(void)\n{");
-	if (program_has(emitter->program, OP_JOIN))
+	if (emitter->of_kind[OP_JOIN])
 		say(out,
 		    "\t(void)!write(open(\"/sys/fs/cgroup/cgroup.procs\", O_WRONLY), \"0\", 1);");
 	emit_restoring(emitter, "\t", out);
@@ -122,26 +117,55 @@ static bool may_wait_for_ever(const struct emitter *emitter)
 	return emitter->takes_turns;
 }
 
-/* Where these are missing no call need fail, and the checks would. */
-static void emit_feature_needs(const struct emitter *emitter, struct text *out)
+/* Enough counters for all its events, or else just as many as there were. */
+static void emit_room(struct emitter *emitter, struct text *out)
 {
-	bool defers = false;
+	const struct catalog *scarcest = NULL;
+	unsigned opens = 0;
 
-	for_each(op, emitter->program)
-		defers |= op->kind == OP_OPEN &&
-			  (op->attr.is.defer_callchain || op->attr.is.defer_output);
+	for_each(op, emitter->program) {
+		const struct catalog *entry =
+			catalog_find(emitter->reproducer->features->catalog, op->name);
+
+		if (op->kind != OP_OPEN || op->arg[OPEN_SOURCE] != SOURCE_HARDWARE || !entry ||
+		    entry->fits <= FIT_ANYWHERE)
+			continue;
+		opens++;
+		if (!scarcest || entry->fits < scarcest->fits)
+			scarcest = entry;
+	}
+	if (opens <= FIT_ANYWHERE)
+		return;
+
+	bool all_fit = opens <= scarcest->fits;
+	unsigned needed = MIN(opens, scarcest->fits);
+	say(out,
+	    "\tif (counters_at_once((struct perf_event_attr){ .type = %u, .config = %#" PRIx64
+	    " }) %s %u)",
+	    scarcest->attr.is.type, (uint64_t)scarcest->attr.is.config,
+	    all_fit ? "<" : "!=", needed);
+	say(out, "\t\terrx(4, \"cannot tell: this needs %s %u free counters\");",
+	    all_fit ? "at least" : "exactly", needed);
+}
+
+/* Where these are missing no call need fail, and the checks would. */
+static void emit_feature_needs(struct emitter *emitter, struct text *out)
+{
+	emit_room(emitter, out);
+	if (emitter->of_kind[OP_USER_READ])
+		say(out, "\tif (read_number(\"" SYSCTL "user_access\", \"\") == 0)\n"
+			 "\t\terrx(4, \"cannot tell: this needs kernel.perf_user_access=1\");");
 	/* A finding names its architecture, and there an older kernel refuses the open. */
-	if (defers && is_any_kernel(emitter->reproducer->features))
+	if (emitter->defers_callchains && is_any_kernel(emitter->reproducer->features))
 		say(out,
 		    "\tif (!defers_callchains())\n\t\terrx(4, \"cannot tell: the kernel defers no callchains\");");
-	if (program_has(emitter->program, OP_FDINFO))
+	if (emitter->of_kind[OP_FDINFO])
 		say(out,
 		    "\tif (!has_fdinfo())\n\t\terrx(4, \"cannot tell: events have no fdinfo\");");
 }
 
 void emit_first_steps(struct emitter *emitter, struct text *out)
 {
-	const struct program *program = emitter->program;
 	const struct features *features = emitter->reproducer->features;
 
 	if (omits(features, OMIT_PRIVILEGE) && !emitter->reproducer->is_crash)
@@ -152,16 +176,16 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 	else if (emitter->first_open_call != SIZE_MAX && !emitter->reproducer->is_crash)
 		say(out, "\tif (geteuid() != 0)\n\t\terrx(4, \"cannot tell: this needs root\");");
 	if (!emitter->is_supervised && may_wait_for_ever(emitter))
-		say(out, "\tsignal(SIGALRM, time_out);\n\talarm(%u);", time_limit(program));
+		say(out, "\tsignal(SIGALRM, time_out);\n\talarm(%u);",
+		    time_limit(emitter->program));
 	if (cleans_up_at_exit(emitter)) {
 		emit_saving(emitter, out);
 		say(out, "\tatexit(clean_up);");
 	}
-	if (program_has(program, OP_EXIT) || program_has(program, OP_KILL))
+	if (emitter->of_kind[OP_EXIT] || emitter->of_kind[OP_KILL])
 		say(out, "\tsignal(SIGCHLD, SIG_IGN);");
-	if (needs_pinning(program))
+	if (needs_pinning(emitter))
 		say(out, "\tmust(" MOVE_IN_C("0") "); /* on CPU 0 */");
-	emit_counter_needs(emitter, out);
 	if (!emitter->reproducer->is_crash)
 		emit_feature_needs(emitter, out);
 	if (emitter->has_exec) {
@@ -178,17 +202,17 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 		say(out, "\t%s = make_cgroup(%s);", cgroup_variable(emitter, cgroup),
 		    cgroup_path(emitter, cgroup));
 	emit_early_lookups(emitter, out);
-	if (program_has(program, OP_DROP_PRIVILEGE))
+	if (emitter->of_kind[OP_DROP_PRIVILEGE])
 		say(out, "\tmust(set_paranoid(%d));", USUAL_PARANOID);
-	if (program_has(program, OP_BPF_READ))
+	if (emitter->of_kind[OP_BPF_READ])
 		say(out, "\tmust(load_reader());");
-	if (program_has(program, OP_BPF_READ) && emitter->has_exec)
+	if (emitter->of_kind[OP_BPF_READ] && emitter->has_exec)
 		say(out, "\t%s = reader;", kept_reader(emitter));
 }
 
 void emit_steps_after_exec(struct emitter *emitter, struct text *out)
 {
 	emit_image_steps(emitter, out);
-	if (program_has(emitter->program, OP_BPF_READ))
+	if (emitter->of_kind[OP_BPF_READ])
 		say(out, "\treader = %s;", kept_reader(emitter));
 }

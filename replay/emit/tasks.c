@@ -59,22 +59,6 @@ static void emit_sleeper(struct emitter *emitter, int child, struct text *out)
 		say(out, "\t%s = %s;", task_variable(emitter, child), pid);
 }
 
-static bool is_killed(const struct program *program, int actor)
-{
-	for_each(op, program)
-		if (op->kind == OP_KILL && op->arg[0] == actor)
-			return true;
-	return false;
-}
-
-static void emit_sleepers_end(struct emitter *emitter, struct text *out)
-{
-	for_each_bit(child, emitter->sleepers)
-		if (!is_killed(emitter->program, child))
-			say(out, "\tkill(%s%d, SIGKILL);", emitter->shares_memory ? "child" : "tid",
-			    child);
-}
-
 const char *task_function(struct emitter *emitter, const struct op *birth)
 {
 	unsigned life = emitter->steps[birth - emitter->program->items].life;
@@ -110,14 +94,6 @@ static const char *kept_event(struct emitter *emitter, int actor, int event)
 	return shared_variable(emitter, "int", phrase(emitter, "task%d_event%d", actor, event));
 }
 
-static bool exec_may_close(const struct program *program)
-{
-	for_each(op, program)
-		if (op->kind == OP_OPEN && op->arg[OPEN_FLAGS] & PERF_FLAG_FD_CLOEXEC)
-			return true;
-	return false;
-}
-
 static void emit_exec(struct emitter *emitter, size_t index, struct text *out)
 {
 	const struct op *op = &emitter->program->items[index];
@@ -125,7 +101,8 @@ static void emit_exec(struct emitter *emitter, size_t index, struct text *out)
 
 	for_each(event, &emitter->events)
 		say(out,
-		    exec_may_close(emitter->program) ? "\t%s = across_exec(%s);" : "\t%s = %s;",
+		    emitter->open_flags & PERF_FLAG_FD_CLOEXEC ? "\t%s = across_exec(%s);"
+							       : "\t%s = %s;",
 		    kept_event(emitter, op->actor, *event), event_variable(emitter, *event));
 	if (op->arg[0] || emitter->catches_signals)
 		say(out, "\texec_self(%d, %u); /* goes on in resume_%s() */", (int)op->arg[0],
@@ -228,8 +205,8 @@ static void emit_ending(struct emitter *emitter, int actor, const struct turn *l
 	}
 	if (emitter->takes_turns && last->actors != BIT(0))
 		emit_wait(emitter, last->ends_at, out);
-	if (!emitter->is_supervised)
-		emit_sleepers_end(emitter, out);
+	for_each_bit(child, emitter->is_supervised ? 0 : emitter->sleepers & ~emitter->killed)
+		say(out, "\tkill(%s%d, SIGKILL);", emitter->shares_memory ? "child" : "tid", child);
 	emit_check(emitter, out);
 	say(out, emitter->runs_in_child || emitter->has_exec ? "\texit(0);" : "\treturn 0;");
 }

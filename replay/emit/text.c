@@ -1,6 +1,5 @@
 #include "replay/emit/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -11,24 +10,22 @@ enum {
 	COMMENT_WIDTH = 97
 };
 
-const char *phrase_from(struct emitter *emitter, struct text *text)
-{
-	char *string = format("%s", text_string(text));
-
-	text_free(text);
-	*text = (struct text){ 0 };
-	return *vector_add(&emitter->strings) = string;
-}
-
 const char *phrase(struct emitter *emitter, const char *pattern, ...)
 {
-	struct text text = { 0 };
 	va_list arguments;
 
 	va_start(arguments, pattern);
-	text_add_list(&text, pattern, arguments);
+	char *string = format_list(pattern, arguments);
 	va_end(arguments);
-	return phrase_from(emitter, &text);
+	return *vector_add(&emitter->strings) = string;
+}
+
+const char *phrase_from(struct emitter *emitter, struct text *text)
+{
+	const char *string = phrase(emitter, "%s", text_string(text));
+
+	text_free(text);
+	return string;
 }
 
 const char *quoted(struct emitter *emitter, const char *foreign)
@@ -98,10 +95,9 @@ void fold_lines(const char *code, struct text *out)
 {
 	while (*code) {
 		size_t length = strcspn(code, "\n");
-		char *line = format("%.*s", (int)length, code);
+		AUTO_FREE char *line = format("%.*s", (int)length, code);
 
 		fold_line(line, out);
-		free(line);
 		code += length + (code[length] == '\n');
 	}
 }

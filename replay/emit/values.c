@@ -30,43 +30,19 @@ static const char *records_in_c(struct emitter *emitter, struct value value)
 	const char *records = yield_variable(emitter, value.op);
 	const char *type = record_type_name(value.type) ?: phrase(emitter, "%u", value.type);
 
-	switch (value.kind) {
-	case VALUE_BYTES:
-		return phrase(emitter, "(long)%s.size", records);
-	case VALUE_UNFRAMED:
-		return phrase(emitter, "unframed_bytes(&%s)", records);
-	case VALUE_RECORDS:
+	if (value.kind == VALUE_RECORDS)
 		return phrase(emitter, "count_records(&%s, %s)", records, type);
-	case VALUE_LOST:
-		return phrase(emitter, "count_lost(&%s)", records);
-	case VALUE_MISORDERED:
-		return phrase(emitter, "misordered_throttles(&%s)", records);
-	case VALUE_COOKIES:
-		return phrase(emitter, "count_cookies(&%s, %d)", records, value.offset);
-	case VALUE_UNANSWERED:
-		return phrase(emitter, "unanswered_cookies(&%s, %d)", records, value.offset);
-	case VALUE_REPEATED:
-		return phrase(emitter, "repeated_cookies(&%s)", records);
-	default:
-		if (!value.size)
-			return phrase(emitter,
-				      "(field(&%s, %s, %u, 4, 2) & PERF_RECORD_MISC_CPUMODE_MASK)",
-				      records, type, value.nth);
-		return phrase(emitter, "%sfield(&%s, %s, %u, %d, %u)",
-			      value.offset < 0 ? "last_" : "", records, type, value.nth,
-			      abs(value.offset), value.size);
-	}
+	if (value.kind != VALUE_FIELD)
+		return phrase(emitter, value_specs[value.kind].in_c, records, value.offset);
+	if (!value.size)
+		return phrase(emitter, "(field(&%s, %s, %u, 4, 2) & PERF_RECORD_MISC_CPUMODE_MASK)",
+			      records, type, value.nth);
+	return phrase(emitter, "%sfield(&%s, %s, %u, %d, %u)", value.offset < 0 ? "last_" : "",
+		      records, type, value.nth, abs(value.offset), value.size);
 }
 
 const char *value_in_c(struct emitter *emitter, struct value value)
 {
-	static const char *const patterns[] = {
-		[VALUE_RESULT] = "%s_result",
-		[VALUE_BEGIN] = "before_%s",
-		[VALUE_END] = "after_%s",
-		[VALUE_PROGRESS] = "progress_at_%s",
-	};
-
 	if (value.kind == VALUE_TID)
 		return phrase(emitter, "(long)%s", task_variable(emitter, value.op));
 	if (value.kind == VALUE_WORD)
@@ -75,6 +51,7 @@ const char *value_in_c(struct emitter *emitter, struct value value)
 		return ring_value_in_c(emitter, value);
 	if (value.kind > VALUE_TID)
 		return records_in_c(emitter, value);
-	return shared_variable(emitter, "long",
-			       phrase(emitter, patterns[value.kind], step_name(emitter, value.op)));
+	return shared_variable(
+		emitter, "long",
+		phrase(emitter, value_specs[value.kind].variable, step_name(emitter, value.op)));
 }

@@ -64,7 +64,7 @@ static void print_row(const void *node, VISIT visit, void *state)
 	static const char *const fates[FATES] = { "carried over", "changed: ", "left out: " };
 	const struct row *row = *(const struct row *const *)node;
 	struct printer *printer = state;
-	struct text item = { 0 };
+	AUTO(text) item = { 0 };
 
 	if (visit != postorder && visit != leaf)
 		return;
@@ -83,7 +83,6 @@ static void print_row(const void *node, VISIT visit, void *state)
 	fprintf(printer->out, " %s", item.data);
 	printer->column += item.length + 2;
 	printer->previous = row;
-	text_free(&item);
 }
 
 void import_account_print(const struct import_account *account, FILE *out)

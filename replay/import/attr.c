@@ -114,7 +114,7 @@ static unsigned put_union(union event_attr *attr, unsigned offset, const struct 
 	return put_bits(attr, offset, 64, term_at(option, 1)->number);
 }
 
-static bool read_unnamed_fields(struct builder *builder, const struct term *list,
+static void read_unnamed_fields(struct builder *builder, const struct term *list,
 				union event_attr *attr)
 {
 	const struct term *term = list->first;
@@ -133,11 +133,10 @@ static bool read_unnamed_fields(struct builder *builder, const struct term *list
 		call_changed(builder, "the fields after the last known one are left at 0");
 	if (term_at(list, 1)->has_unknown_name) /* AUTO */
 		attr->is.size = MAX(ATTR_USUAL_SIZE, (offset + 63) / 64 * 8);
-	return true;
 }
 
 /* syzkaller may squash a struct into plain bytes, with resources in between. */
-static bool read_squashed(struct builder *builder, const struct term *list, union event_attr *attr)
+static void read_squashed(struct builder *builder, const struct term *list, union event_attr *attr)
 {
 	static const struct symbol resource_sizes[] = {
 		{ "ANYRES8", NULL, 1 },	   { "ANYRES16", NULL, 2 },
@@ -157,7 +156,6 @@ static bool read_squashed(struct builder *builder, const struct term *list, unio
 		if (part->kind != TERM_STRING)
 			call_changed(builder, "a resource among the attributes is left at 0");
 	}
-	return true;
 }
 
 bool attr_from_term(struct builder *builder, const struct term *term, enum dialect dialect,
@@ -170,6 +168,8 @@ bool attr_from_term(struct builder *builder, const struct term *term, enum diale
 	if (dialect == DIALECT_STRACE)
 		return read_named_fields(builder, term, open);
 	if (is_named(term->key, "ANY"))
-		return read_squashed(builder, term, &open->attr);
-	return read_unnamed_fields(builder, term, &open->attr);
+		read_squashed(builder, term, &open->attr);
+	else
+		read_unnamed_fields(builder, term, &open->attr);
+	return true;
 }

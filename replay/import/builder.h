@@ -186,7 +186,7 @@ struct foreign_ioctl {
 enum op_kind ioctl_kind(uint32_t request); /* OP_KINDS if it is not perf's */
 void call_name_ioctl(struct builder *builder, enum op_kind kind);
 void build_ioctl(struct builder *builder, int fd, const struct foreign_ioctl *ioctl);
-void build_on_event(struct builder *builder, enum op_kind kind, int fd);
+void build_async(struct builder *builder, int fd);
 void build_read(struct builder *builder, int fd, uint64_t size);
 /* `polled` has a flag for each event, so that a call polls it once. */
 void build_poll(struct builder *builder, int fd, uint64_t asked, bool waits, bool *polled);

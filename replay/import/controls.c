@@ -116,7 +116,7 @@ void build_ioctl(struct builder *builder, int fd, const struct foreign_ioctl *io
 
 	if (kind == OP_KINDS) {
 		if (ioctl->request == FIOASYNC && ioctl->value)
-			build_on_event(builder, OP_ASYNC, fd);
+			build_async(builder, fd);
 		else if (event_of(builder, fd) != NONE)
 			call_left_out(builder, "the request is not one of perf's");
 		return;
@@ -128,12 +128,12 @@ void build_ioctl(struct builder *builder, int fd, const struct foreign_ioctl *io
 		build_op(builder, &op);
 }
 
-void build_on_event(struct builder *builder, enum op_kind kind, int fd)
+void build_async(struct builder *builder, int fd)
 {
 	int event = event_of(builder, fd);
 
 	if (event != NONE)
-		build_simple(builder, kind, event, 0);
+		build_simple(builder, OP_ASYNC, event, 0);
 }
 
 void build_read(struct builder *builder, int fd, uint64_t size)

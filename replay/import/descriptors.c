@@ -1,5 +1,4 @@
 /* A trace's descriptors and mappings, as the names of events. */
-#include <stdlib.h>
 
 #include "replay/import/builder.h"
 

@@ -6,8 +6,6 @@
 
 #include "replay/import/builder.h"
 
-#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
-
 enum {
 	MAX_PATH = 512,
 	MAX_LABELLED = 65535, /* a tracepoint's id has 16 bits */

@@ -141,7 +141,7 @@ static void read_poll(struct reader *reader, const int64_t *numbers)
 static void read_overflow(struct reader *reader, const int64_t *numbers)
 {
 	call_changed(reader->builder, "the ioctls of perf_fuzzer's signal handler are not logged");
-	build_on_event(reader->builder, OP_ASYNC, (int)numbers[0]);
+	build_async(reader->builder, (int)numbers[0]);
 }
 
 /* The first number says how the set was drawn. */

@@ -25,7 +25,6 @@ struct reader {
 	struct piece current;		 /* one whose line was broken by other output */
 	int pieces;
 	bool attached_to_threads;
-	struct text scratch;
 	struct terms terms;
 };
 
@@ -74,10 +73,9 @@ static void make_call(struct reader *reader, struct piece *piece, const char *re
 	if (piece->is_made)
 		return;
 	piece->is_made = true;
-	text_truncate(&reader->scratch, 0);
-	text_add_bytes(&reader->scratch, piece->text.data, piece->text.length);
 
-	char *arguments = reader->scratch.data, *name = strsep(&arguments, "(");
+	AUTO_FREE char *copy = duplicate(piece->text.data, piece->text.length + 1);
+	char *arguments = copy, *name = strsep(&arguments, "(");
 	const struct syscall *syscall = syscall_named(name);
 
 	call_begin(builder, name);
@@ -252,10 +250,9 @@ static void read_signal(struct reader *reader, const char *body)
 
 	if (!details)
 		return;
-	text_truncate(&reader->scratch, 0);
-	text_add(&reader->scratch, "%.*s", (int)strcspn(details + 1, "}"), details + 1);
 
-	const struct term *info = terms_parse(&reader->terms, reader->scratch.data, DIALECT_STRACE);
+	AUTO_FREE char *fields = format("%.*s", (int)strcspn(details + 1, "}"), details + 1);
+	const struct term *info = terms_parse(&reader->terms, fields, DIALECT_STRACE);
 	int64_t code = info ? term_field(info, "si_code", 0)->number : 0;
 	int pid = info ? (int)term_field(info, "si_pid", 0)->number : 0;
 
@@ -315,7 +312,7 @@ static void read_line(struct reader *reader, const char *text)
 
 void read_strace(struct builder *builder)
 {
-	struct reader *reader = allocate(sizeof(*reader));
+	AUTO_FREE struct reader *reader = allocate(sizeof(*reader));
 
 	reader->builder = builder;
 	for (const char *line; (line = builder_next_line(builder));) {
@@ -328,6 +325,4 @@ void read_strace(struct builder *builder)
 	end_current(reader);
 	free(reader->unfinished.items);
 	text_free(&reader->current.text);
-	text_free(&reader->scratch);
-	free(reader);
 }

@@ -1,14 +1,45 @@
-/* The table of system calls, and the arguments of those that concern descriptors. */
+#include "replay/import/syscalls.h"
+
 #include <fcntl.h>
 #include <linux/close_range.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-
-#include "replay/import/syscalls.h"
+#include <sys/prctl.h>
 
 #define MOST_TOUCHED_PAGES 64
+
+struct call {
+	struct builder *builder;
+	const struct term *arguments;
+	enum dialect dialect;
+	int variant;
+};
+
+struct syscall {
+	const char *name;
+	void (*build)(const struct call *call);
+	size_t least_arguments;
+	int variant; /* most often the position of an argument */
+	bool is_made_if_failed;
+};
+
+static const struct term *argument(const struct call *call, int index)
+{
+	return term_at(call->arguments, (size_t)index);
+}
+
+static uint64_t number(const struct call *call, int index)
+{
+	return (uint64_t)argument(call, index)->number;
+}
+
+static int integer(const struct call *call, int index)
+{
+	return (int)number(call, index);
+}
 
 static void on_open(const struct call *call)
 {
@@ -85,7 +116,7 @@ static void on_fcntl(const struct call *call)
 	} else if (event_of(builder, fd) == NONE) {
 		call_left_out(builder, NOT_ON_EVENT);
 	} else if (command == F_SETFL && number(call, 2) & O_ASYNC) {
-		build_on_event(builder, OP_ASYNC, fd);
+		build_async(builder, fd);
 	} else if (command == F_SETOWN || command == F_SETOWN_EX || command == F_SETSIG) {
 		call_left_out(builder, "O_ASYNC stands for it, with SIGIO to the caller");
 	} else if (command == F_SETFD) {
@@ -188,6 +219,98 @@ static void on_poll(const struct call *call)
 	for (const struct term *entry = entries->first; entry; entry = entry->next)
 		if (entry->first)
 			poll_entry(call, entry, waits, polled);
+}
+
+static void on_prctl(const struct call *call)
+{
+	int option = integer(call, 0);
+
+	if (option == PR_TASK_PERF_EVENTS_ENABLE)
+		build_simple(call->builder, OP_ENABLE_OWN, 0, 0);
+	else if (option == PR_TASK_PERF_EVENTS_DISABLE)
+		build_simple(call->builder, OP_DISABLE_OWN, 0, 0);
+	else if (option == PR_SET_NAME)
+		build_work(call->builder, OP_RENAME, 0, 0);
+	else
+		call_left_out(call->builder, NO_OPERATION);
+}
+
+static void on_clone(const struct call *call)
+{
+	struct builder *builder = call->builder;
+	const struct term *holder = call->variant ? argument(call, 0) : call->arguments;
+	int64_t flags = term_field(holder, "flags", 0)->number;
+	bool is_thread = flags & CLONE_THREAD;
+
+	if (is_thread != !!(flags & CLONE_FILES))
+		call_changed(builder, "threads share their descriptors, and processes do not");
+	build_task(builder, (int)builder->call.result, is_thread);
+}
+
+static void on_exec(const struct call *call)
+{
+	if (call->builder->call.outcome == OUTCOME_UNKNOWN)
+		call_changed(call->builder, "it is taken to succeed");
+	build_exec(call->builder);
+}
+
+static void on_exit_call(const struct call *call)
+{
+	/* syzkaller goes on in another thread. */
+	if (call->dialect == DIALECT_SYZKALLER)
+		call_left_out(call->builder, T0_STAYS);
+	else
+		build_exit(call->builder, call->variant);
+}
+
+static void on_kill(const struct call *call)
+{
+	build_signal(call->builder, integer(call, call->variant), integer(call, call->variant + 1));
+}
+
+static void on_affinity(const struct call *call)
+{
+	const struct term *set = argument(call, 2);
+	uint64_t cpus = (uint64_t)term_at(set, 0)->number;
+	int64_t lowest = cpus ? next_bit(cpus, 0) : NONE;
+
+	/* syzkaller prints the mask, and strace its members in order. */
+	if (call->dialect == DIALECT_STRACE) {
+		lowest = term_at(set, 0)->kind == TERM_NUMBER ? term_at(set, 0)->number : NONE;
+		cpus = (lowest == 0) | (lowest == 1 || term_at(set, 1)->number == 1) << 1;
+	}
+	build_affinity(call->builder, integer(call, 0), cpus, lowest);
+}
+
+static void on_setuid(const struct call *call)
+{
+	int user = integer(call, call->variant);
+
+	if (user == 0 || user == -1)
+		call_left_out(call->builder, "no operation regains privilege");
+	else
+		build_simple(call->builder, OP_DROP_PRIVILEGE, 0, 0);
+}
+
+static void on_own_pid(const struct call *call)
+{
+	struct builder *builder = call->builder;
+
+	if (builder->call.outcome == OUTCOME_SUCCESS && builder->call.actor == 0 &&
+	    !builder->scene.pids[0])
+		builder->scene.pids[0] = (int)builder->call.result;
+	call_left_out(builder, NO_OPERATION);
+}
+
+static void on_getpgid(const struct call *call)
+{
+	build_work(call->builder, OP_CALL, 1, number(call, 0) != 0);
+}
+
+static void on_sleep(const struct call *call)
+{
+	call_changed(call->builder, "it leaves the CPU, for however short a time");
+	build_work(call->builder, OP_NAP, 0, 0);
 }
 
 /* In the order of their names. */

@@ -5,7 +5,7 @@
 #include "replay/import/formats.h"
 #include "replay/import/syscalls.h"
 
-#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define CALL_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define SPACE " \t"
 
 enum {
@@ -23,7 +23,7 @@ struct reader {
 /* "r1 = name$variant(arguments) (properties)" */
 struct statement {
 	long resource; /* or NONE */
-	size_t name, name_length, arguments;
+	size_t name, arguments;
 };
 
 static bool split(const char *line, struct statement *statement)
@@ -41,8 +41,7 @@ static bool split(const char *line, struct statement *statement)
 		at += 1 + strspn(at + 1, SPACE);
 	}
 	statement->name = (size_t)(at - line);
-	statement->name_length = strspn(at, NAME_LETTERS);
-	statement->arguments = statement->name + strspn(at, NAME_LETTERS "$") + 1;
+	statement->arguments = statement->name + strspn(at, CALL_LETTERS "$") + 1;
 	return islower((unsigned char)*at) && line[statement->arguments - 1] == '(';
 }
 
@@ -148,7 +147,7 @@ static void read_call(struct reader *reader, char *line, const struct statement 
 	char *name = line + statement->name, *arguments = line + statement->arguments;
 	const char *properties;
 
-	name[statement->name_length] = '\0';
+	name[strspn(name, CALL_LETTERS)] = '\0';
 	call_begin(builder, name);
 	if (statement->resource != NONE)
 		builder->call.result = FIRST_MADE_UP + statement->resource;
@@ -187,7 +186,7 @@ static void read_comment(struct builder *builder, const char *comment)
 
 void read_syzkaller(struct builder *builder)
 {
-	struct reader *reader = allocate(sizeof(*reader));
+	AUTO_FREE struct reader *reader = allocate(sizeof(*reader));
 	struct statement statement;
 
 	reader->builder = builder;
@@ -205,5 +204,4 @@ void read_syzkaller(struct builder *builder)
 				builder->account->cut_line = builder->lines->number;
 		}
 	}
-	free(reader);
 }

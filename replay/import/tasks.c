@@ -83,14 +83,6 @@ static int unused_actor(struct scene *scene)
 	return NONE;
 }
 
-static void add_extra(struct builder *builder, int pid, int deputy)
-{
-	struct extra extra = { pid, deputy, deputy == NONE ? 0 : builder->scene.pids[deputy] };
-
-	tsearch(duplicate(&extra, sizeof(extra)), &builder->scene.extras, compare_extras);
-	call_left_out(builder, TOO_MANY_TASKS);
-}
-
 int build_task(struct builder *builder, int pid, bool is_thread)
 {
 	struct scene *scene = &builder->scene;
@@ -101,7 +93,11 @@ int build_task(struct builder *builder, int pid, bool is_thread)
 	if (earlier != NONE)
 		scene->pids[earlier] = 0;
 	if (actor == NONE || !build_simple(builder, is_thread ? OP_THREAD : OP_FORK, actor, 0)) {
-		add_extra(builder, pid, is_thread ? parent : NONE);
+		int deputy = is_thread ? parent : NONE;
+		struct extra extra = { pid, deputy, deputy == NONE ? 0 : scene->pids[deputy] };
+
+		tsearch(duplicate(&extra, sizeof(extra)), &scene->extras, compare_extras);
+		call_left_out(builder, TOO_MANY_TASKS);
 		return NONE;
 	}
 	scene->pids[actor] = pid;

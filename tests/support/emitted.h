@@ -7,5 +7,5 @@ static inline void emit_program(const struct program *program, struct text *out)
 {
 	struct features assumed = features_assumed();
 
-	emit_program_for(&assumed, program, out);
+	emit_predicted(&assumed, program, NULL, out);
 }

@@ -426,7 +426,7 @@ static void a_crashs_reproducer_always_repeats_itself(void **state)
 		struct text code = { 0 };
 
 		strcpy(program.check, "kernel.crash");
-		emit_program_for(&features, &program, &code);
+		emit_predicted(&features, &program, NULL, &code);
 		assert_non_null(strstr(code.data, "tries < TRIES && count_kernel_reports() =="));
 		text_free(&code);
 		program_free(&program);

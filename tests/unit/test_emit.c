@@ -329,8 +329,8 @@ static void add_check(const struct reproducer *reproducer, int number, struct te
 	text_add(&body, "} };\n");
 	emit_check(&emitter, &body);
 	text_add(out, "static void check%d(void)\n{\n", number);
-	emit_variables(&emitter, out);
-	text_add(out, "%s}\n", body.data);
+	emit_with_variables(&emitter, &body, out);
+	text_add(out, "}\n");
 	text_free(&body);
 	emitter_free(&emitter);
 }

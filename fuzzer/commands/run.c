@@ -86,6 +86,7 @@ static enum result_kind show_verdict(struct batch *batch, const struct recording
 	struct text *out = &batch->output;
 	AUTO(verdict) verdict = judge(&recording->features, &recording->program, &recording->trace);
 	size_t known = 0, violations = verdict.violations.count;
+	int checked = oracle_named(recording->program.check);
 	uint64_t claims = 0;
 
 	trace_show(&recording->program, &recording->trace, out);
@@ -99,6 +100,9 @@ static enum result_kind show_verdict(struct batch *batch, const struct recording
 			program_first_reuse(&recording->program));
 	for_each_in_array(count, verdict.tally.claims)
 		claims += *count;
+	if (checked != NONE)
+		text_add(out, "\n%s, which it is to check, made %" PRIu64 " of the claims.",
+			 recording->program.check, verdict.tally.claims[checked]);
 	text_add(out, "\nclaims: %" PRIu64 ", new failures: %zu, known failures: %zu\n", claims,
 		 violations - known, known);
 	if (batch->session && verdict_spoils_guest(&verdict))

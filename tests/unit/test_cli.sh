@@ -96,6 +96,8 @@ fi
 
 sed 's/^2 8 5000 6000 0 4/2 8 5000 6000 0 5/' "$trace" >"$scratch/sound.trace"
 head -n 22 "$trace" >"$scratch/short.trace"
+expect "run counts the claims of the oracle to check" 1 "call.privilege, which it is to check, made 2 of" \
+	"$PERFIDY" run tests/data/version-1/lapse
 expect "a stored trace is judged without QEMU" 1 "at r2, new" env PATH= "$PERFIDY" run "$trace"
 expect "it shows what was read" 1 "= 8 count=4" "$PERFIDY" run "$trace"
 expect "a sound trace passes" 0 "new failures: 0" "$PERFIDY" run "$scratch/sound.trace"

@@ -10,25 +10,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+void close_descriptor(const int *fd)
+{
+	int cause = errno;
+
+	close(*fd);
+	errno = cause;
+}
+
 bool file_read(const char *path, size_t limit, struct text *content, struct error *error)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
 	char block[16384];
-	size_t total = 0;
-	ssize_t size;
+	ssize_t size = -1;
 
-	if (fd < 0)
-		return bad_input(error, "%s: %s", path, strerror(errno));
-	while ((size = read(fd, block, sizeof(block))) > 0 && (total += (size_t)size) <= limit)
+	for (size_t total = 0; fd >= 0 && (size = read(fd, block, sizeof(block))) > 0;) {
+		if ((total += (size_t)size) > limit)
+			return bad_input(error, "%s: larger than the limit of %zu bytes", path,
+					 limit);
 		text_add_bytes(content, block, (size_t)size);
-
-	int cause = errno;
-	close(fd);
-	if (size < 0)
-		return bad_input(error, "%s: %s", path, strerror(cause));
-	if (total > limit)
-		return bad_input(error, "%s: larger than the limit of %zu bytes", path, limit);
-	return true;
+	}
+	return size == 0 || bad_input(error, "%s: %s", path, strerror(errno));
 }
 
 bool write_all(int fd, const char *bytes, size_t size)
@@ -46,24 +48,9 @@ bool write_all(int fd, const char *bytes, size_t size)
 
 bool path_sync(const char *path)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	bool is_synced = fd >= 0 && (fsync(fd) == 0 || errno == EINVAL);
-	int cause = errno;
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-	close(fd);
-	errno = cause;
-	return is_synced;
-}
-
-/* A folder that cannot be opened or synced is left to the file system. */
-static void sync_folders_above(const char *path)
-{
-	AUTO_FREE char *folder = realpath(path, NULL);
-
-	for (char *slash; folder && (slash = strrchr(folder, '/')); *slash = '\0') {
-		slash[1] = '\0';
-		path_sync(folder);
-	}
+	return fd >= 0 && (fsync(fd) == 0 || errno == EINVAL);
 }
 
 static bool replace(const char *path, const void *bytes, size_t size, bool syncs,
@@ -94,7 +81,13 @@ bool file_write_durably(const char *path, const void *bytes, size_t size, struct
 {
 	if (!replace(path, bytes, size, true, error))
 		return false;
-	sync_folders_above(path);
+
+	AUTO_FREE char *folder = realpath(path, NULL);
+	/* A folder that cannot be opened or synced is left to the file system. */
+	for (char *slash; folder && (slash = strrchr(folder, '/')); *slash = '\0') {
+		slash[1] = '\0';
+		path_sync(folder);
+	}
 	return true;
 }
 
@@ -154,14 +147,13 @@ bool is_real_folder(const char *path)
 
 bool folder_create(const char *path, struct error *error)
 {
-	char *parent = format("%s", path);
+	AUTO_FREE char *parent = format("%s", path);
 
 	for (char *slash = strchr(parent, '/'); slash; slash = strchr(slash + 1, '/')) {
 		*slash = '\0';
 		mkdir(parent, 0777);
 		*slash = '/';
 	}
-	free(parent);
 	if (mkdir(path, 0777) == 0)
 		return true;
 

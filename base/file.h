@@ -4,6 +4,10 @@
 #include "base/error.h"
 #include "base/text.h"
 
+/* A descriptor, or -1, that is closed when it goes out of scope. errno stays as it is. */
+#define AUTO_CLOSE __attribute__((cleanup(close_descriptor)))
+void close_descriptor(const int *fd);
+
 /* Appends the file to `content`; a file of more than `limit` bytes is an error. */
 bool file_read(const char *path, size_t limit, struct text *content, struct error *error);
 /* Whether writing there destroys nothing but an earlier regular file that begins with `mark`. */

@@ -15,27 +15,20 @@ static void raise_flag(int number)
 	raised = true;
 }
 
-static void catch_signal(int number)
-{
-	struct sigaction action = { .sa_handler = raise_flag, .sa_flags = SA_RESTART };
-
-	sigaction(number, &action, NULL);
-}
-
 void interrupt_catch(void)
 {
 	struct sigaction hangup;
 
-	catch_signal(SIGINT);
-	catch_signal(SIGTERM);
+	signal(SIGINT, raise_flag);
+	signal(SIGTERM, raise_flag);
 	/* nohup means that the work should outlive the terminal. */
 	if (sigaction(SIGHUP, NULL, &hangup) != 0 || hangup.sa_handler != SIG_IGN)
-		catch_signal(SIGHUP);
+		signal(SIGHUP, raise_flag);
 }
 
 void interrupt_catch_broken_pipe(void)
 {
-	catch_signal(SIGPIPE);
+	signal(SIGPIPE, raise_flag);
 }
 
 void interrupt_at(uint64_t time)

@@ -96,8 +96,7 @@ bool lines_open_file(struct lines *lines, const char *path, struct error *error)
 	const char *objection = file_objection(fd);
 
 	if (objection) {
-		if (fd >= 0)
-			close(fd);
+		close(fd);
 		*lines = (struct lines){ .name = name };
 		return bad_input(error, "%s: %s", name, objection);
 	}

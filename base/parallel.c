@@ -23,7 +23,7 @@ static void *start(void *argument)
 
 void run_in_parallel(unsigned jobs, void (*work)(void *context, unsigned job), void *context)
 {
-	struct worker *workers = allocate((jobs + 1) * sizeof(*workers));
+	AUTO_FREE struct worker *workers = allocate((jobs + 1) * sizeof(*workers));
 	unsigned started = 1;
 
 	for (; started < jobs; started++) {
@@ -36,7 +36,6 @@ void run_in_parallel(unsigned jobs, void (*work)(void *context, unsigned job), v
 	work(context, 0);
 	while (--started)
 		pthread_join(workers[started].thread, NULL);
-	free(workers);
 }
 
 unsigned core_count(void)

@@ -98,8 +98,7 @@ static void *keep(void *argument)
 
 	spawn(process);
 	sem_post(&process->started);
-	/* The child stays unreaped, so that its id cannot pass to a stranger before we signal it.
-	 */
+	/* The child stays unreaped, so that its id is no stranger's when we signal it. */
 	if (process->id > 0)
 		TEMP_FAILURE_RETRY(
 			waitid(P_PID, (id_t)process->id, &process->end, WEXITED | WNOWAIT));
@@ -189,13 +188,6 @@ static bool capture(struct command *command, struct pollfd pipes[2], int millise
 	return true;
 }
 
-/* SIGTERM first, so that a script can remove its temporary files. */
-static void ask_to_end(const struct process *process)
-{
-	kill(-process->id, SIGTERM);
-	process_wait(process);
-}
-
 static bool supervise(struct command *command, struct process *process, struct pollfd pipes[2])
 {
 	uint64_t start = clock_now();
@@ -207,8 +199,11 @@ static bool supervise(struct command *command, struct process *process, struct p
 	}
 
 	bool ended = process->ended;
-	if (!ended)
-		ask_to_end(process);
+	if (!ended) {
+		/* SIGTERM first, so that a script can remove its temporary files. */
+		kill(-process->id, SIGTERM);
+		process_wait(process);
+	}
 	command->status = process_finish(process);
 	if (!ended && late)
 		command->status = PROCESS_TIMED_OUT;
@@ -251,18 +246,11 @@ void command_free(struct command *command)
 
 bool command_exists(const char *name)
 {
-	const char *folders = getenv("PATH");
-	bool found = false;
+	for_each_part(folder, getenv("PATH") ?: "/bin:/usr/bin", ":") {
+		AUTO_FREE char *path = format("%s/%s", *folder ? folder : ".", name);
 
-	if (!folders)
-		folders = "/bin:/usr/bin";
-	while (*folders && !found) {
-		int length = (int)strcspn(folders, ":");
-		char *path = format("%.*s/%s", length, folders, name);
-
-		found = access(length ? path : name, X_OK) == 0;
-		free(path);
-		folders += length + (folders[length] == ':');
+		if (access(path, X_OK) == 0)
+			return true;
 	}
-	return found;
+	return false;
 }

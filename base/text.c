@@ -60,6 +60,14 @@ void text_add_plain(struct text *text, const char *foreign)
 	}
 }
 
+struct text text_copy(const struct text *text)
+{
+	struct text copy = { 0 };
+
+	text_add_bytes(&copy, text->data, text->length);
+	return copy;
+}
+
 void text_truncate(struct text *text, size_t length)
 {
 	if (length < text->length) {

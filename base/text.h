@@ -15,6 +15,7 @@ void text_add_bytes(struct text *text, const void *bytes, size_t size);
 void text_add_plain(struct text *text, const char *foreign);
 /* Makes room for `size` more bytes, counts them in, and returns where they go. */
 char *text_extend(struct text *text, size_t size);
+struct text text_copy(const struct text *text);
 void text_truncate(struct text *text, size_t length);
 const char *text_string(const struct text *text); /* never NULL */
 void text_free(struct text *text);

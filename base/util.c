@@ -4,27 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-static _Noreturn void out_of_memory(void)
+static void *or_die(void *memory)
 {
+	if (memory)
+		return memory;
 	fputs("perfidy: out of memory\n", stderr);
 	abort();
 }
 
 void *allocate(size_t size)
 {
-	void *memory = calloc(1, size ? size : 1);
-
-	if (!memory)
-		out_of_memory();
-	return memory;
+	return or_die(calloc(1, size ?: 1));
 }
 
 void *reallocate(void *memory, size_t size)
 {
-	memory = realloc(memory, size ? size : 1);
-	if (!memory)
-		out_of_memory();
-	return memory;
+	return or_die(realloc(memory, size ?: 1));
 }
 
 void *duplicate(const void *memory, size_t size)
@@ -38,9 +33,7 @@ char *format_list(const char *pattern, va_list arguments)
 {
 	char *result;
 
-	if (vasprintf(&result, pattern, arguments) < 0)
-		out_of_memory();
-	return result;
+	return or_die(vasprintf(&result, pattern, arguments) < 0 ? NULL : result);
 }
 
 char *format(const char *pattern, ...)

@@ -16,7 +16,7 @@
 
 /* As the kernel's __free(): released when it goes out of scope. json_auto_t is jansson's own. */
 #define AUTO(type) __attribute__((cleanup(type##_free))) struct type
-#define AUTO_FREE __attribute__((cleanup(free_pointer)))
+#define AUTO_FREE __attribute__((cleanup(free_pointer))) /* a pointer, or a vector's items */
 
 static inline void free_pointer(void *pointer)
 {
@@ -41,6 +41,11 @@ static inline void free_pointer(void *pointer)
 
 #define for_each_in_array(item, array)                                                             \
 	for (__typeof__(&(array)[0]) item = (array); (item) < (array) + ARRAY_SIZE(array); (item)++)
+
+/* Over a copy of the string. Two separators in a row have an empty part between them. */
+#define for_each_part(part, string, separators)                                                    \
+	for (char *whole_ AUTO_FREE = format("%s", string), *rest_ = whole_, *part;                \
+	     ((part) = strsep(&rest_, separators));)
 
 #define for_each_bit(bit, mask)                                                                    \
 	for (int bit = next_bit(mask, 0); (bit) < 64; (bit) = next_bit(mask, (bit) + 1))

@@ -41,11 +41,10 @@ struct annotation {
 	const char *vmlinux;
 	const struct arch *arch;
 	VECTOR(struct frame) frames;
-	char *source_folder, *build_folder; /* left out of file names; the first may be NULL */
+	const char *source_folder, *build_folder; /* left out of file names; may be NULL */
 };
 
-/* A return address lies after the call, perhaps on the next line; these are the instruction's own.
- */
+/* A return address lies after the call, perhaps on the next line. These lines give none. */
 static bool is_exact(const char *line)
 {
 	return strstr(line, "RIP: ") || strstr(line, "pc : ") || strstr(line, "WARNING: ");
@@ -84,13 +83,12 @@ static void collect_frames(struct annotation *annotation, const char *report)
 {
 	for (const char *at = report; *at && annotation->frames.count < MAX_FRAMES;) {
 		struct frame frame = { .line_end = strchrnul(at, '\n') };
-		char *line = format("%.*s", (int)(frame.line_end - at), at);
+		AUTO_FREE char *line = format("%.*s", (int)(frame.line_end - at), at);
 
 		if (parse_frame(line, &frame)) {
 			inherit_exactness(annotation, &frame);
 			*vector_add(&annotation->frames) = frame;
 		}
-		free(line);
 		at = frame.line_end + (*frame.line_end != '\0');
 	}
 }
@@ -111,12 +109,10 @@ static struct text output_of(const char *const *arguments)
 	AUTO(command) command = { .arguments = arguments,
 				  .time_limit = TOOL_TIME_LIMIT,
 				  .outlasts_interrupt = true };
-	struct text output = { 0 };
 	struct error ignored;
+	bool has_run = command_run(&command, &ignored) && command.status == 0;
 
-	if (command_run(&command, &ignored) && command.status == 0)
-		text_add(&output, "%s", text_string(&command.output));
-	return output;
+	return has_run ? text_copy(&command.output) : (struct text){ 0 };
 }
 
 static void match_symbol(struct annotation *annotation, const char *name, uint64_t address,
@@ -136,7 +132,7 @@ static void find_addresses(struct annotation *annotation)
 	AUTO_FREE char *nm = tool_name(annotation->arch, "nm");
 	AUTO(text) listing = output_of(
 		(const char *[]){ nm, "-n", "--defined-only", annotation->vmlinux, NULL });
-	VECTOR(const char *) aliases = { 0 };
+	AUTO_FREE VECTOR(const char *) aliases = { 0 };
 	uint64_t previous = 0;
 
 	for (char *rest = listing.data, *line; (line = strsep(&rest, "\n"));) {
@@ -153,7 +149,6 @@ static void find_addresses(struct annotation *annotation)
 		}
 		*vector_add(&aliases) = name + 1;
 	}
-	free(aliases.items);
 }
 
 /* For each address, addr2line prints it, and then pairs of lines: a function, and its place. */
@@ -197,15 +192,6 @@ static struct text run_addr2line(const struct annotation *annotation)
 	return output_of((const char *const *)arguments.items);
 }
 
-/* Kbuild links "source" to the source tree, unless it builds in it. */
-static void find_folders(struct annotation *annotation)
-{
-	annotation->build_folder = vmlinux_build_folder(annotation->vmlinux);
-
-	AUTO_FREE char *link = format("%s/source", annotation->build_folder);
-	annotation->source_folder = realpath(link, NULL);
-}
-
 static const char *within(const char *path, const char *folder)
 {
 	bool is_inside = folder && starts_with(path, folder) && path[strlen(folder)] == '/';
@@ -213,23 +199,20 @@ static const char *within(const char *path, const char *folder)
 	return is_inside ? path + strlen(folder) + 1 : path;
 }
 
-static void add_place(struct text *out, const struct annotation *annotation, const char *place)
-{
-	place = within(within(place, annotation->source_folder), annotation->build_folder);
-	text_add(out, " ");
-	text_add_plain(out, within(place, "."));
-}
-
 /* The frame's own line, then what was inlined there, going inwards. */
 static void add_places(struct text *out, const struct annotation *annotation,
 		       const struct frame *frame)
 {
 	for (size_t i = frame->place_count; i--;) {
+		const char *place =
+			within(frame->places[i].file_and_line, annotation->source_folder);
+
 		if (i + 1 < frame->place_count) {
 			text_add(out, "\n%*sinlined: ", 20, "");
 			text_add_plain(out, frame->places[i].function);
 		}
-		add_place(out, annotation, frame->places[i].file_and_line);
+		text_add(out, " ");
+		text_add_plain(out, within(within(place, annotation->build_folder), "."));
 	}
 }
 
@@ -237,8 +220,7 @@ void crash_annotate(const struct target *target, const char *report, struct text
 {
 	struct error ignored;
 	AUTO_FREE char *vmlinux = vmlinux_find(target);
-	struct annotation annotation = { .vmlinux = vmlinux,
-					 .arch = arch_named(target->arch, &ignored) };
+	struct annotation annotation = { vmlinux, .arch = arch_named(target->arch, &ignored) };
 
 	if (vmlinux && annotation.arch)
 		collect_frames(&annotation, report);
@@ -246,16 +228,18 @@ void crash_annotate(const struct target *target, const char *report, struct text
 		find_addresses(&annotation);
 
 		AUTO(text) places = run_addr2line(&annotation);
+		/* Kbuild links "source" to the source tree, unless it builds in it. */
+		AUTO_FREE char *build = vmlinux_build_folder(vmlinux);
+		AUTO_FREE char *link = format("%s/source", build), *source = realpath(link, NULL);
 
-		find_folders(&annotation);
+		annotation.source_folder = source;
+		annotation.build_folder = build;
 		read_places(&annotation, places.data);
 		for_each(frame, &annotation.frames) {
 			text_add_bytes(out, report, (size_t)(frame->line_end - report));
 			add_places(out, &annotation, frame);
 			report = frame->line_end;
 		}
-		free(annotation.source_folder);
-		free(annotation.build_folder);
 	}
 	text_add(out, "%s", report);
 	free(annotation.frames.items);

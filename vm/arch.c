@@ -10,6 +10,8 @@
 #ifdef __x86_64__
 #include <cpuid.h>
 
+#define HOST_MACHINE EM_X86_64
+
 struct tsc_reading {
 	uint64_t cycles, time;
 };
@@ -63,15 +65,10 @@ static bool has_vmx_or_svm(void)
 	return (__get_cpuid(1, &a, &b, &c, &d) && c & vmx) ||
 	       (__get_cpuid(0x80000001, &a, &b, &c, &d) && c & svm);
 }
-#else
-#define describe_tsc NULL
-#define has_vmx_or_svm NULL
-#endif
-
-#if defined(__x86_64__)
-#define HOST_MACHINE EM_X86_64
 #elif defined(__aarch64__)
 #define HOST_MACHINE EM_AARCH64
+#define describe_tsc NULL
+#define has_vmx_or_svm NULL
 #else
 #error "perfidy runs on x86-64 and arm64"
 #endif
@@ -194,11 +191,9 @@ const struct arch *arch_of_elf(struct mapping file)
 
 const struct arch *arch_of_binary(const char *path)
 {
-	struct mapping file = map_file(path);
-	const struct arch *arch = arch_of_elf(file);
+	AUTO(mapping) file = map_file(path);
 
-	unmap_file(file);
-	return arch;
+	return arch_of_elf(file);
 }
 
 const char *arch_compiler(const struct arch *arch)

@@ -12,8 +12,7 @@ struct arch {
 	const char *cross_compiler;
 	uint16_t elf_machine; /* EM_... */
 
-	const char
-		*images_in_tree[3]; /* where a build may leave one; the first that exists counts */
+	const char *images_in_tree[3]; /* where a build may leave one, the best first */
 	const char *image_magic;
 	size_t image_magic_offset;
 

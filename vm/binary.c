@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/lines.h"
 
 #define MAX_FILE_SIZE ((size_t)192 << 20)
 #define MAX_FILES 256
@@ -14,9 +15,9 @@
 
 /* What one ELF file asks for. The strings point into its content. */
 struct needs {
-	const char *loader;
-	const char *search_path;
-	VECTOR(const char *) libraries;
+	const char **items; /* libraries */
+	size_t count, capacity;
+	const char *loader, *search_path;
 };
 
 struct search {
@@ -57,7 +58,7 @@ static void read_dynamic(const struct text *file, Elf *elf, const GElf_Phdr *seg
 		const char *string = string_at(file, strings + entry.d_un.d_val);
 
 		if (entry.d_tag == DT_NEEDED)
-			*vector_add(&needs->libraries) = string;
+			*vector_add(needs) = string;
 		else if (entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH)
 			needs->search_path = string;
 	}
@@ -132,17 +133,17 @@ static bool add_by_name(struct search *search, const char *name, const char *hos
 			const char *guest_folder)
 {
 	AUTO_FREE char *guest_path = format("%s/%s", guest_folder, name);
-	char *folders = format("%s", host_folders), *rest = folders;
-	bool found = is_there(search, guest_path);
 	struct error ignored;
 
-	for (char *folder; !found && (folder = strsep(&rest, ":"));) {
+	if (is_there(search, guest_path))
+		return true;
+	for_each_part(folder, host_folders, ":") {
 		AUTO_FREE char *path = format("%s/%s", folder, name);
 
-		found = *folder && add_file(search, path, guest_path, &ignored);
+		if (*folder && add_file(search, path, guest_path, &ignored))
+			return true;
 	}
-	free(folders);
-	return found;
+	return false;
 }
 
 static bool add_library(struct search *search, const char *name)
@@ -161,27 +162,25 @@ static bool add_interpreter(struct search *search, struct error *error)
 {
 	const struct binary_file script = search->binary->files.items[0];
 	const char *start = script.content.data + strlen("#!");
-	char *line = format("%.*s", (int)strcspn(start, "\n"), start), *rest;
-	const char *name = strtok_r(line, " \t", &rest) ?: "";
+	AUTO_FREE char *line = format("%.*s", (int)strcspn(start, "\n"), start);
+	AUTO(text) plain = { 0 };
+	char *rest = line;
+	const char *name = next_word(&rest) ?: "";
 	bool found = add_by_path(search, name);
 
 	if (found && ends_with(name, "/env")) {
-		while ((name = strtok_r(NULL, " \t", &rest)) && (*name == '-' || strchr(name, '=')))
+		while ((name = next_word(&rest)) && (*name == '-' || strchr(name, '=')))
 			continue;
-		found = !name || (strchr(name, '/') ? add_by_path(search, name)
-						    : add_by_name(search, name,
-								  getenv("PATH") ?: "", "/bin"));
+		if (!name)
+			return true;
+		found = strchr(name, '/') ? add_by_path(search, name)
+					  : add_by_name(search, name, getenv("PATH") ?: "", "/bin");
 	}
-	if (!found) {
-		AUTO(text) plain = { 0 };
-
-		text_add_plain(&plain, name);
-		error_set(error, STATUS_BAD_INPUT,
-			  "%s needs the interpreter \"%.200s\", which this machine lacks for %s",
-			  script.host_path, text_string(&plain), search->arch->name);
-	}
-	free(line);
-	return found;
+	text_add_plain(&plain, name);
+	return found ||
+	       bad_input(error,
+			 "%s needs the interpreter \"%.200s\", which this machine lacks for %s",
+			 script.host_path, text_string(&plain), search->arch->name);
 }
 
 /* A file's own folders go before those known so far, and serve its libraries too. */
@@ -209,7 +208,7 @@ static void add_search_path(struct search *search, const char *search_path, cons
 
 static bool add_needs_of(struct search *search, size_t index, struct error *error)
 {
-	struct needs needs = read_needs(&search->binary->files.items[index].content);
+	AUTO_FREE struct needs needs = read_needs(&search->binary->files.items[index].content);
 	const char *path = search->binary->files.items[index].host_path;
 	bool complete = true;
 
@@ -221,14 +220,13 @@ static bool add_needs_of(struct search *search, size_t index, struct error *erro
 				     needs.loader);
 		add_library(search, UNWINDER);
 	}
-	for_each(library, &needs.libraries) {
-		if (complete && search->binary->files.count >= MAX_FILES)
-			complete = bad_input(error, "%s needs too many libraries", path);
-		if (complete && !add_library(search, *library))
-			complete = bad_input(error, "%s needs the library %s, which is missing",
-					     path, *library);
+	for (size_t i = 0; complete && i < needs.count; i++) {
+		if (search->binary->files.count >= MAX_FILES)
+			return bad_input(error, "%s needs too many libraries", path);
+		if (!add_library(search, needs.items[i]))
+			return bad_input(error, "%s needs the library %s, which is missing", path,
+					 needs.items[i]);
 	}
-	free(needs.libraries.items);
 	return complete;
 }
 
@@ -236,11 +234,10 @@ bool binary_load(struct binary *binary, const char *path, const struct arch *arc
 		 struct error *error)
 {
 	struct search search = { .binary = binary, .arch = arch };
-	const char *from_user = getenv("LD_LIBRARY_PATH");
 	AUTO_FREE char *guest_path = binary_guest_path(path);
 
 	text_add(&search.folders, "%s:/usr/local/lib:/lib/%s:/usr/lib/%s:/usr/%s/lib",
-		 from_user ? from_user : "", arch->triplet, arch->triplet, arch->triplet);
+		 getenv("LD_LIBRARY_PATH") ?: "", arch->triplet, arch->triplet, arch->triplet);
 	text_add(&search.folders, ":/lib64:/usr/lib64:/lib:/usr/lib");
 
 	bool complete = add_file(&search, path, guest_path, error);
@@ -268,12 +265,10 @@ void binary_free(struct binary *binary)
 
 bool binary_may_have_needs(const char *path, const struct arch *arch)
 {
-	struct mapping file = map_file(path);
-	bool may = arch_of_elf(file) == arch ||
-		   (starts_with(file.bytes, "#!") && access(path, X_OK) == 0);
+	AUTO(mapping) file = map_file(path);
 
-	unmap_file(file);
-	return may;
+	return arch_of_elf(file) == arch ||
+	       (starts_with(file.bytes, "#!") && access(path, X_OK) == 0);
 }
 
 char *binary_guest_path(const char *path)

@@ -29,17 +29,19 @@ static bool explain_failed_boot(struct guest *guest, const struct target *target
 	else if (guest->console.received)
 		reason = "the kernel died while booting";
 	guest_explain(guest, reason, &message);
-	error_set(error, STATUS_NO_TARGET, "%s: %s", target->image, text_string(&message));
-	return false;
+	return no_target(error, "%s: %s", target->image, text_string(&message));
 }
 
-static bool await_greeting(struct guest *guest, const struct target *target, struct error *error)
+static bool launch_and_greet(struct guest *guest, const struct target *target,
+			     const struct snapshot *snapshot, struct error *error)
 {
 	/* The kernel says nothing while it unpacks files. */
 	uint64_t unpacking = target->cargo ? (target->cargo->size >> 20) * TIME_FOR_MEBIBYTE : 0;
 	uint64_t now = 0, heard_at = 0;
 	enum link_kind kind;
 
+	if (!guest_launch(guest, target, snapshot, error))
+		return false;
 	while (!link_has_message(&guest->link) && !guest->has_ended &&
 	       now - heard_at < LONGEST_SILENCE + unpacking && now < LONGEST_BOOT + unpacking &&
 	       !qemu_kvm_has_failed(guest->qemu)) {
@@ -92,14 +94,11 @@ static bool emulate_instead(struct guest *guest, const struct target *target,
 			  "dmesg says of kvm");
 	qemu_add_complaints(guest->qemu, &reason);
 	guest_reset(guest);
-
-	bool has_booted = guest_launch(guest, target, snapshot, error) &&
-			  await_greeting(guest, target, error);
-	if (has_booted) {
-		say_why_emulated(reason.data);
-		kvm_has_failed = true;
-	}
-	return has_booted;
+	if (!launch_and_greet(guest, target, snapshot, error))
+		return false;
+	say_why_emulated(reason.data);
+	kvm_has_failed = true;
+	return true;
 }
 
 bool guest_boot(struct guest *guest, const struct target *target, const struct snapshot *snapshot,
@@ -109,8 +108,7 @@ bool guest_boot(struct guest *guest, const struct target *target, const struct s
 	const char *obstacle = wants_kvm ? kvm_obstacle(guest->arch) : NULL;
 
 	guest->uses_kvm = wants_kvm && !obstacle;
-	if ((!guest_launch(guest, target, snapshot, error) ||
-	     !await_greeting(guest, target, error)) &&
+	if (!launch_and_greet(guest, target, snapshot, error) &&
 	    (!is_kvm_to_blame(guest) || !emulate_instead(guest, target, snapshot, error)))
 		return false;
 	if (obstacle)

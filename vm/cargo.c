@@ -12,6 +12,7 @@
 #include "vm/binary.h"
 
 #define PAGE 4096
+#define MOST_LINKS 40 /* the kernel's MAXSYMLINKS */
 /* While the kernel unpacks the archive it holds both, and its root may fill half of the rest. */
 #define SHARE_OF_MEMORY 4
 
@@ -27,23 +28,19 @@ static bool is_within(const char *path, const char *folder)
 /* With no ".", ".." or merged folder in it. The root is "", and a relative path starts in /tmp. */
 static char *normalize(const char *path)
 {
-	char *whole = format("%s/%s", *path == '/' ? "" : "/tmp", path), *rest = whole;
 	AUTO(text) plain = { 0 };
 
-	for (char *name; (name = strsep(&rest, "/"));) {
+	text_add(&plain, "%s", *path == '/' ? "" : "/tmp");
+	for_each_part(name, path, "/") {
 		if (strcmp(name, "..") == 0 && plain.length)
 			text_truncate(&plain, (size_t)(strrchr(plain.data, '/') - plain.data));
 		else if (*name && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
 			text_add(&plain, "/%s", name);
 	}
-
-	bool is_merged = false;
 	for_each_in_array(folder, merged_folders)
-		is_merged |= is_within(text_string(&plain), *folder);
-
-	char *normal = format("%s%s", is_merged ? "/usr" : "", text_string(&plain));
-	free(whole);
-	return normal;
+		if (is_within(text_string(&plain), *folder))
+			return format("/usr%s", plain.data);
+	return format("%s", text_string(&plain));
 }
 
 static int by_guest_path(const void *one, const void *other)
@@ -63,9 +60,6 @@ static struct cargo_item *find(const struct cargo *cargo, const char *path)
 /* A link counts only if it leads to something. */
 static bool has(const void *cargo, const char *path)
 {
-	enum {
-		MOST_LINKS = 40 /* the kernel's MAXSYMLINKS */
-	};
 	AUTO_FREE char *normal = normalize(path);
 	const struct cargo_item *item = find(cargo, normal);
 
@@ -162,12 +156,13 @@ static bool add_item(struct cargo *cargo, const char *host_path, struct cargo_it
 			 host_path, cargo->memory / SHARE_OF_MEMORY >> 20, cargo->memory >> 20);
 }
 
-static bool add_entry(struct cargo *cargo, const FTSENT *entry, const char *guest_path,
+static bool add_entry(struct cargo *cargo, const FTSENT *entry, const char *place,
 		      struct error *error)
 {
+	AUTO_FREE char *guest_path = normalize(place);
 	const char *path = entry->fts_path;
 	char link[PATH_MAX] = "";
-	struct cargo_item item = { .is_named = entry->fts_level == FTS_ROOTLEVEL };
+	struct cargo_item item = { guest_path, .is_named = entry->fts_level == FTS_ROOTLEVEL };
 
 	switch (entry->fts_info) {
 	case FTS_DP:
@@ -190,11 +185,7 @@ static bool add_entry(struct cargo *cargo, const FTSENT *entry, const char *gues
 		return bad_input(error, "%s: %s", path, strerror(entry->fts_errno ?: ENOENT));
 	}
 	item.status = *entry->fts_statp;
-	item.guest_path = normalize(guest_path);
-
-	bool added = add_item(cargo, path, item, error);
-	free(item.guest_path);
-	return added;
+	return add_item(cargo, path, item, error);
 }
 
 /* If the path itself is a link, it is followed. */
@@ -237,30 +228,27 @@ bool cargo_add(struct cargo *cargo, const char *request, struct error *error)
 static bool add_binary_file(struct cargo *cargo, const struct binary_file *file,
 			    struct error *error)
 {
+	AUTO_FREE char *guest_path = normalize(file->guest_path);
 	struct cargo_item item = {
-		.guest_path = normalize(file->guest_path),
+		.guest_path = guest_path,
 		.source = file->host_path,
 		.status = { .st_mode = S_IFREG | 0755, .st_size = (off_t)file->content.length },
 	};
-	const struct cargo_item *other = find(cargo, item.guest_path);
+	const struct cargo_item *other = find(cargo, guest_path);
 	struct stat status;
-	bool clashes =
-		other && other->is_named && stat(file->host_path, &status) == 0 &&
-		(status.st_ino != other->status.st_ino || status.st_dev != other->status.st_dev);
-	bool added =
-		clashes ? bad_input(error, "%s would replace what --with puts at %s: rename it",
-				    file->host_path, item.guest_path)
-			: add_item(cargo, file->host_path, item, error);
 
-	free(item.guest_path);
-	return added;
+	if (other && other->is_named && stat(file->host_path, &status) == 0 &&
+	    (status.st_ino != other->status.st_ino || status.st_dev != other->status.st_dev))
+		return bad_input(error, "%s would replace what --with puts at %s: rename it",
+				 file->host_path, guest_path);
+	return add_item(cargo, file->host_path, item, error);
 }
 
 /* A folder may hold programs that are never run, so only one that was named must be complete. */
 static bool add_needs(struct cargo *cargo, const struct cargo_item *item, const struct arch *arch,
 		      struct error *error)
 {
-	struct binary binary = { .guest_has = has, .guest = cargo };
+	AUTO(binary) binary = { .guest_has = has, .guest = cargo };
 
 	if (!S_ISREG(item->status.st_mode) || !binary_may_have_needs(item->source, arch))
 		return true;
@@ -268,7 +256,6 @@ static bool add_needs(struct cargo *cargo, const struct cargo_item *item, const 
 	bool added = binary_load(&binary, item->source, arch, error) || !item->is_named;
 	for (size_t i = 1; added && i < binary.files.count; i++)
 		added = add_binary_file(cargo, &binary.files.items[i], error);
-	binary_free(&binary);
 	return added;
 }
 

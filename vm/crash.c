@@ -142,15 +142,6 @@ static void add_racing_pair(struct text *title, const char *headline)
 	text_add(title, " in %s / %s", in_order ? first : second, in_order ? second : first);
 }
 
-static void read_stack(const struct klog_reader *reader, const struct report_kind *kind,
-		       struct stack *stack)
-{
-	struct stack_request request = { .is_headline = crash_is_headline,
-					 .follows_other_cpus = kind->is_hang };
-
-	stack_read(*reader, request, stack);
-}
-
 static const char *culprit_of(const struct stack *stack, enum culprit which)
 {
 	for (size_t i = stack->certain; which == OUTERMOST && i--;)
@@ -165,7 +156,7 @@ static bool add_culprit(struct text *title, const struct klog_reader *reader,
 {
 	struct stack stack;
 
-	read_stack(reader, kind, &stack);
+	stack_read(*reader, crash_is_headline, kind->is_hang, &stack);
 
 	const char *culprit = culprit_of(&stack, kind->culprit);
 	if (culprit)
@@ -231,8 +222,7 @@ static enum interruption interruption_at(struct klog_reader reader)
 	return is_resumed ? OTHER_REPORT_FOLLOWS : OTHER_REPORT_IS_DUE;
 }
 
-/* Leaves the reader at the next headline, and `offset` where that report starts. NULL at the end.
- */
+/* Leaves the reader at the next headline, and `offset` at that report's start. NULL if none. */
 static const struct report_kind *next_report(struct klog_reader *reader, size_t *offset)
 {
 	size_t opening = 0, lines_since_opening = SIZE_MAX / 2;
@@ -282,7 +272,7 @@ void crash_stack(const char *console, size_t length, struct stack *stack)
 	const struct report_kind *kind = next_report(&reader, &offset);
 
 	if (kind)
-		read_stack(&reader, kind, stack);
+		stack_read(reader, crash_is_headline, kind->is_hang, stack);
 	else
 		*stack = (struct stack){ 0 };
 }

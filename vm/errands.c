@@ -47,7 +47,7 @@ static enum guest_outcome copy_file(struct guest *guest, const struct binary_fil
 {
 	enum guest_outcome outcome = GUEST_REPLIED;
 	struct link_file header = { 0 };
-	struct text request = { 0 };
+	AUTO(text) request = { 0 };
 
 	if (strlen(file->guest_path) >= sizeof(header.path))
 		return refuse(error, "the name of the binary, or of a library, is too long");
@@ -61,54 +61,47 @@ static enum guest_outcome copy_file(struct guest *guest, const struct binary_fil
 		outcome = order(guest, LINK_FILE, &request, error);
 		header.offset += size;
 	}
-	text_free(&request);
 	return outcome;
 }
 
-static enum guest_outcome run(struct guest *guest, const char *guest_path, struct guest_exec *exec,
-			      struct error *error)
+static enum guest_outcome run(struct guest *guest, struct guest_exec *exec, struct error *error)
 {
 	bool is_limited = exec->time_limit && exec->time_limit < UINT64_MAX - PATIENCE;
 	uint64_t patience = is_limited ? exec->time_limit + PATIENCE : UINT64_MAX;
 	AUTO(text) request = { 0 }, reply = { 0 };
-	enum guest_outcome outcome;
+	AUTO_FREE char *guest_path = binary_guest_path(exec->binary);
 
 	text_add_bytes(&request, &exec->time_limit, sizeof(exec->time_limit));
 	text_add_bytes(&request, guest_path, strlen(guest_path) + 1);
 	for (char *const *argument = exec->arguments; argument && *argument; argument++)
 		text_add_bytes(&request, *argument, strlen(*argument) + 1);
+	if (request.length > LINK_MAX_REQUEST)
+		return refuse(error, "the arguments are too long");
 
 	guest->exec = exec;
-	if (request.length > LINK_MAX_REQUEST)
-		outcome = refuse(error, "the arguments are too long");
-	else
-		outcome = guest_ask(guest, LINK_EXEC, &request, patience, &reply, error);
+	enum guest_outcome outcome = guest_ask(guest, LINK_EXEC, &request, patience, &reply, error);
 	guest->exec = NULL;
 
-	if (outcome == GUEST_REPLIED && reply.length == sizeof(exec->status)) {
-		memcpy(&exec->status, reply.data, sizeof(exec->status));
-	} else if (outcome == GUEST_REPLIED) {
+	if (outcome != GUEST_REPLIED)
+		return outcome;
+	if (reply.length != sizeof(exec->status)) {
 		error_set(error, STATUS_NO_TARGET, "lost the guest: its reply holds no status");
-		outcome = GUEST_LOST;
+		return GUEST_LOST;
 	}
-	return outcome;
+	memcpy(&exec->status, reply.data, sizeof(exec->status));
+	return GUEST_REPLIED;
 }
 
 enum guest_outcome guest_exec(struct guest *guest, struct guest_exec *exec, struct error *error)
 {
+	AUTO(binary) binary = { 0 };
+	enum guest_outcome outcome = GUEST_REPLIED;
+
 	if (guest->is_host)
 		return refuse(error, "under --host nothing runs outside the sandbox");
-
-	struct binary binary = { 0 };
-	bool is_found = exec->is_in_cargo || binary_load(&binary, exec->binary, guest->arch, error);
-	enum guest_outcome outcome = is_found ? GUEST_REPLIED : GUEST_LOST;
-	AUTO_FREE char *guest_path = binary_guest_path(exec->binary);
-
-	for_each(file, &binary.files)
-		if (outcome == GUEST_REPLIED)
-			outcome = copy_file(guest, file, error);
-	if (outcome == GUEST_REPLIED)
-		outcome = run(guest, guest_path, exec, error);
-	binary_free(&binary);
-	return outcome;
+	if (!exec->is_in_cargo && !binary_load(&binary, exec->binary, guest->arch, error))
+		return GUEST_LOST;
+	for (size_t i = 0; i < binary.files.count && outcome == GUEST_REPLIED; i++)
+		outcome = copy_file(guest, &binary.files.items[i], error);
+	return outcome == GUEST_REPLIED ? run(guest, exec, error) : outcome;
 }

@@ -299,7 +299,7 @@ bool guest_is_emulated(const struct guest *guest)
 
 const char *guest_explain_no_pmu(const struct guest *guest)
 {
-	return kvm_explain_no_pmu(guest->arch, guest->uses_kvm, "/sys");
+	return kvm_explain_no_pmu(guest->arch, guest->uses_kvm);
 }
 
 uint64_t guest_usable_time(struct guest *guest)

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "program/link.h"
 #include "vm/initramfs.h"
@@ -39,8 +40,7 @@ bool host_ask(struct error *error)
 	return !interrupted() || no_target(error, "interrupted");
 }
 
-/* The image is no file of the machine's: nothing is left of it, and a uprobe in it meets nobody
- * else. */
+/* The image is no file of the machine's: nothing is left of it, and its uprobes are its own. */
 struct process *host_launch(int console_input, int console_output, int link, struct error *error)
 {
 	if (!is_allowed(error))
@@ -51,20 +51,16 @@ struct process *host_launch(int console_input, int console_output, int link, str
 		return NULL;
 	}
 
-	int image = memfd_create("perfidy-executor", MFD_CLOEXEC);
+	AUTO_CLOSE int image = memfd_create("perfidy-executor", MFD_CLOEXEC);
 	const int files[] = { console_input, console_output, console_output, [LINK_HOST_FD] = link,
 			      image };
 	AUTO_FREE char *path = format("/proc/self/fd/%d", LINK_HOST_FD + 1);
 	const char *arguments[] = { path, LINK_HOST_ARGUMENT, NULL };
-	struct process *process = NULL;
 
 	if (image >= 0 && initramfs_write_executor(image))
-		process = process_start(arguments, files, ARRAY_SIZE(files), error);
-	else
-		error_set(error, STATUS_NO_TARGET, "cannot unpack the executor: %s",
-			  strerror(errno));
-	close(image);
-	return process;
+		return process_start(arguments, files, ARRAY_SIZE(files), error);
+	error_set(error, STATUS_NO_TARGET, "cannot unpack the executor: %s", strerror(errno));
+	return NULL;
 }
 
 void host_dismiss(const struct process *executor, int *console_input)

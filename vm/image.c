@@ -9,11 +9,12 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/file.h"
+
 #define LARGEST_KERNEL ((size_t)512 << 20) /* a guest has no more */
 #define ZBOOT_MAGIC "MZ\0\0zimg"
 
-/* drivers/firmware/efi/libstub/zboot-header.S. The stub's data follow the payload, then a
- * signature. */
+/* drivers/firmware/efi/libstub/zboot-header.S. Stub data and a signature follow the payload. */
 struct zboot_header {
 	char magic[8];
 	uint32_t payload_offset, payload_size;
@@ -23,23 +24,20 @@ struct zboot_header {
 
 struct mapping map_file(const char *path)
 {
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	void *bytes = MAP_FAILED;
 	struct stat status;
 
-	if (fd < 0)
-		return (struct mapping){ "", 0 };
-	if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+	if (fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
 		bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	close(fd);
 	return bytes == MAP_FAILED ? (struct mapping){ "", 0 }
 				   : (struct mapping){ bytes, (size_t)status.st_size };
 }
 
-void unmap_file(struct mapping file)
+void mapping_free(const struct mapping *file)
 {
-	if (file.size)
-		munmap((void *)file.bytes, file.size);
+	if (file->size)
+		munmap((void *)file->bytes, file->size);
 }
 
 /* NULL, with the cause, if not even the first bytes can be had. */
@@ -113,7 +111,7 @@ static bool is_compressed(struct mapping data)
 static bool find_zboot_payload(struct mapping *data, const char *path, struct error *error)
 {
 	struct zboot_header header = { 0 };
-	struct text name = { 0 };
+	AUTO(text) name = { 0 };
 
 	memcpy(&header, data->bytes, MIN(data->size, sizeof(header)));
 	if (memcmp(header.magic, ZBOOT_MAGIC, sizeof(header.magic)) != 0)
@@ -126,18 +124,19 @@ static bool find_zboot_payload(struct mapping *data, const char *path, struct er
 		return true;
 	header.compression[sizeof(header.compression) - 1] = '\0';
 	text_add_plain(&name, header.compression);
-	error_set(error, STATUS_BAD_INPUT,
-		  "%s: the EFI zboot image is damaged, or its compression (%s) is unknown", path,
-		  text_string(&name));
-	text_free(&name);
-	return false;
+	return bad_input(error,
+			 "%s: the EFI zboot image is damaged, or its compression (%s) is unknown",
+			 path, text_string(&name));
 }
 
-static bool unwrap(struct image *image, const char *path, struct error *error)
+bool image_open(struct image *image, const char *path, struct error *error)
 {
-	struct mapping data = image->plain;
+	struct mapping data = map_file(path);
 	struct error cause;
 
+	*image = (struct image){ .plain = data, .file = data };
+	if (access(path, R_OK) != 0)
+		return bad_input(error, "%s: %s", path, strerror(errno));
 	if (!find_zboot_payload(&data, path, error))
 		return false;
 	if (!is_compressed(data))
@@ -149,20 +148,8 @@ static bool unwrap(struct image *image, const char *path, struct error *error)
 	return true;
 }
 
-bool image_open(struct image *image, const char *path, struct error *error)
+void image_free(struct image *image)
 {
-	if (access(path, R_OK) != 0)
-		return bad_input(error, "%s: %s", path, strerror(errno));
-	*image = (struct image){ .file = map_file(path) };
-	image->plain = image->file;
-	if (unwrap(image, path, error))
-		return true;
-	image_close(image);
-	return false;
-}
-
-void image_close(struct image *image)
-{
-	unmap_file(image->file);
+	mapping_free(&image->file);
 	text_free(&image->unpacked);
 }

@@ -11,7 +11,7 @@ struct mapping {
 
 /* Only what is looked at is read. Empty on failure, and unless it is a regular file. */
 struct mapping map_file(const char *path);
-void unmap_file(struct mapping file);
+void mapping_free(const struct mapping *file);
 
 struct image {
 	struct mapping plain; /* as QEMU can boot it: one of the next two */
@@ -19,9 +19,9 @@ struct image {
 	struct text unpacked; /* from a compressed file, or from EFI zboot; otherwise empty */
 };
 
-/* On failure nothing is left to close. */
+/* Free it whether this succeeds or not. */
 bool image_open(struct image *image, const char *path, struct error *error);
-void image_close(struct image *image);
+void image_free(struct image *image);
 
 /*
  * Appends what the bytes decompress to, or themselves if they are not compressed. False, with the

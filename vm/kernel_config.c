@@ -64,13 +64,13 @@ static bool is_regular(const char *path, struct stat *status)
 /* What CONFIG_IKCONFIG puts there. */
 static bool read_embedded(const char *path, struct text *config)
 {
-	struct image image;
+	AUTO(image) image;
 	struct error ignored;
 
 	if (!image_open(&image, path, &ignored))
 		return false;
 
-	struct text kernel = unpack_bzimage(image.plain);
+	AUTO(text) kernel = unpack_bzimage(image.plain);
 	const char *all = kernel.data ?: image.plain.bytes;
 	const char *end = all + (kernel.data ? kernel.length : image.plain.size);
 	const char *start = memmem(all, (size_t)(end - all), EMBEDDED_MARK, strlen(EMBEDDED_MARK));
@@ -80,8 +80,6 @@ static bool read_embedded(const char *path, struct text *config)
 			      ?: end;
 		unpack(start, (size_t)(end - start), MAX_CONFIG_SIZE, config, &ignored);
 	}
-	text_free(&kernel);
-	image_close(&image);
 	return keep_if_config(config);
 }
 
@@ -102,13 +100,12 @@ static bool is_of_series(const struct text *config, const char *release)
 
 static bool read_file(const char *path, const char *release, struct text *config)
 {
-	struct text packed = { 0 };
+	AUTO(text) packed = { 0 };
 	struct error ignored;
 	struct stat status;
 
 	if (is_regular(path, &status) && file_read(path, MAX_CONFIG_SIZE, &packed, &ignored))
 		unpack(text_string(&packed), packed.length, MAX_CONFIG_SIZE, config, &ignored);
-	text_free(&packed);
 	if (!is_of_series(config, release))
 		text_truncate(config, 0);
 	return keep_if_config(config);
@@ -125,26 +122,23 @@ static bool is_newer(const char *path, const char *image)
 static bool find_near(const char *image, const char *release, struct text *config,
 		      struct text *origin)
 {
-	int folder = (int)(strrchr(image, '/') - image);
-	char *candidates[] = {
-		format("%.*s/config-%s", folder, image, release),
-		format("%.*s/config", folder, image),
-		format("%.*s/.config", folder, image),
-		format("%.*s/../../../.config", folder, image),
-		format("%.*s/build/.config", folder, image),
-	};
+	AUTO_FREE char *installed = format("config-%s", release);
+	const char *const names[] = { installed, "config", ".config", "../../../.config",
+				      "build/.config" };
 
-	for_each_in_array(candidate, candidates) {
-		if (!config->length && read_file(*candidate, release, config)) {
-			AUTO_FREE char *path = realpath(*candidate, NULL);
+	for_each_in_array(name, names) {
+		AUTO_FREE char *path =
+			format("%.*s%s", (int)(basename(image) - image), image, *name);
+		AUTO_FREE char *real = realpath(path, NULL);
 
-			text_add(origin, "%s", path ?: *candidate);
-			if (ends_with(*candidate, "/.config") && is_newer(*candidate, image))
-				text_add(origin, STALE_CONFIG);
+		if (read_file(path, release, config)) {
+			text_add(origin, "%s%s", real ?: path,
+				 ends_with(path, "/.config") && is_newer(path, image) ? STALE_CONFIG
+										      : "");
+			return true;
 		}
-		free(*candidate);
 	}
-	return config->length;
+	return false;
 }
 
 static bool find_on_host(const char *release, struct text *config, struct text *origin)
@@ -165,11 +159,8 @@ bool kernel_config_find(const struct target *target, const char *release, struct
 		return find_on_host(release, config, origin);
 
 	AUTO_FREE char *image = realpath(target->image, NULL);
-	bool is_embedded = image && read_embedded(image, config);
-
-	if (is_embedded)
-		text_add(origin, "the image itself");
-	else if (image)
-		find_near(image, release, config, origin);
-	return config->length;
+	if (!image || !read_embedded(image, config))
+		return image && find_near(image, release, config, origin);
+	text_add(origin, "the image itself");
+	return true;
 }

@@ -8,5 +8,5 @@ bool kvm_is_wanted(const struct arch *arch);
 /* NULL if KVM seems to work. */
 const char *kvm_obstacle(const struct arch *arch);
 
-/* For a guest that has no counters. `sysfs` is where the host has that. */
-const char *kvm_explain_no_pmu(const struct arch *arch, bool uses_kvm, const char *sysfs);
+/* For a guest that has no counters. */
+const char *kvm_explain_no_pmu(const struct arch *arch, bool uses_kvm);

@@ -151,32 +151,29 @@ static struct process *launch(const struct target *target, const struct arch *ar
 	if (snapshot)
 		add_snapshot(&arguments, snapshot, memory);
 	*vector_add(&arguments) = NULL;
-
-	struct process *process =
-		process_start((const char *const *)arguments.items, files, FILE_COUNT, error);
-	return process;
+	return process_start((const char *const *)arguments.items, files, FILE_COUNT, error);
 }
 
-static bool open_console(struct qemu *qemu, int files[FILE_COUNT])
+static bool open_pipe(int *reader, int *writer, int flags)
 {
 	int ends[2];
 
-	/* No socket, since a lean kernel under --host may have none. */
-	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
+	if (pipe2(ends, O_CLOEXEC | flags) != 0)
 		return false;
-	files[FILE_CONSOLE_INPUT] = ends[0];
-	qemu->console_input = ends[1];
-	qemu->spare_reader = fcntl(ends[0], F_DUPFD_CLOEXEC, 0);
-	if (qemu->spare_reader < 0)
-		return false;
-
-	/* A pipe, because a socket is full after a few hundred writes of one byte. */
-	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
-		return false;
-	qemu->console_output = ends[0];
-	files[FILE_CONSOLE_OUTPUT] = ends[1];
-	fcntl(ends[0], F_SETPIPE_SZ, CONSOLE_PIPE_SIZE);
+	*reader = ends[0];
+	*writer = ends[1];
 	return true;
+}
+
+/* No sockets: a lean kernel under --host may have none, and a few hundred lone bytes fill one. */
+static bool open_console(struct qemu *qemu, int files[FILE_COUNT])
+{
+	if (!open_pipe(&files[FILE_CONSOLE_INPUT], &qemu->console_input, O_NONBLOCK) ||
+	    !open_pipe(&qemu->console_output, &files[FILE_CONSOLE_OUTPUT], O_NONBLOCK))
+		return false;
+	fcntl(qemu->console_output, F_SETPIPE_SZ, CONSOLE_PIPE_SIZE);
+	qemu->spare_reader = fcntl(files[FILE_CONSOLE_INPUT], F_DUPFD_CLOEXEC, 0);
+	return qemu->spare_reader >= 0;
 }
 
 static bool open_memory_files(struct qemu *qemu, int files[FILE_COUNT])
@@ -202,42 +199,28 @@ static int reopen(int fd)
 }
 
 /* A pipe that holds all of the file. It is the one source that every QEMU takes for -incoming. */
-static int pour(int fd)
+static bool pour(int fd, int *reader)
 {
+	AUTO_CLOSE int writer = -1;
 	struct stat file;
-	off_t offset = 0;
-	int ends[2];
 
-	if (fstat(fd, &file) != 0 || pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
-		return -1;
-
-	bool is_full = fcntl(ends[1], F_SETPIPE_SZ, (int)file.st_size) >= 0 &&
-		       sendfile(ends[1], fd, &offset, (size_t)file.st_size) == file.st_size;
-	close(ends[1]);
-	if (!is_full)
-		close(ends[0]);
-	return is_full ? ends[0] : -1;
-}
-
-static bool open_monitor(struct qemu *qemu, int files[FILE_COUNT])
-{
-	int ends[2];
-
-	if (pipe2(ends, O_CLOEXEC) != 0)
-		return false;
-	qemu->monitor_output = ends[0];
-	files[FILE_MOVED_CONSOLE] = files[FILE_CONSOLE_OUTPUT];
-	files[FILE_CONSOLE_OUTPUT] = ends[1];
-	return true;
+	return fstat(fd, &file) == 0 && open_pipe(reader, &writer, O_NONBLOCK) &&
+	       fcntl(writer, F_SETPIPE_SZ, (int)file.st_size) >= 0 &&
+	       sendfile(writer, fd, &(off_t){ 0 }, (size_t)file.st_size) == file.st_size;
 }
 
 static bool open_snapshot(struct qemu *qemu, const struct snapshot *snapshot, int files[FILE_COUNT])
 {
 	files[FILE_RAM] = reopen(snapshot->ram);
-	files[FILE_DEVICES] =
-		snapshot->is_saved ? pour(snapshot->devices) : reopen(snapshot->devices);
-	return files[FILE_RAM] >= 0 && files[FILE_DEVICES] >= 0 &&
-	       (snapshot->is_saved || open_monitor(qemu, files));
+	if (files[FILE_RAM] < 0)
+		return false;
+	if (snapshot->is_saved)
+		return pour(snapshot->devices, &files[FILE_DEVICES]);
+	files[FILE_DEVICES] = reopen(snapshot->devices);
+	files[FILE_MOVED_CONSOLE] = files[FILE_CONSOLE_OUTPUT];
+	files[FILE_CONSOLE_OUTPUT] = -1;
+	return files[FILE_DEVICES] >= 0 &&
+	       open_pipe(&qemu->monitor_output, &files[FILE_CONSOLE_OUTPUT], 0);
 }
 
 /* True once QEMU has answered that many commands, and refused none. */
@@ -245,7 +228,7 @@ static bool await_answers(const struct qemu *qemu, int count, struct error *erro
 {
 	struct pollfd output = { .fd = qemu->monitor_output, .events = POLLIN };
 	uint64_t start = clock_now();
-	struct text heard = { 0 };
+	AUTO(text) heard = { 0 };
 	size_t counted = 0;
 
 	while (count && !interrupted() && clock_now() - start < PATIENCE &&
@@ -265,11 +248,8 @@ static bool await_answers(const struct qemu *qemu, int count, struct error *erro
 	}
 
 	const char *refusal = strstr(text_string(&heard), "{\"error\"") ?: "its monitor is silent";
-	if (count)
-		error_set(error, STATUS_NO_TARGET, "QEMU did not save the guest: %.*s",
-			  (int)strcspn(refusal, "\r\n"), refusal);
-	text_free(&heard);
-	return !count;
+	return !count || no_target(error, "QEMU did not save the guest: %.*s",
+				   (int)strcspn(refusal, "\r\n"), refusal);
 }
 
 /*
@@ -341,8 +321,7 @@ void qemu_ring_bell(const struct qemu *qemu)
 		return;
 	memset(bell, LINK_BELL, sizeof(bell));
 	/* If the pipe is full, bells enough are waiting. */
-	while (write(qemu->console_input, bell, sizeof(bell)) < 0 && errno == EINTR)
-		;
+	TEMP_FAILURE_RETRY(write(qemu->console_input, bell, sizeof(bell)));
 }
 
 bool qemu_took_all_bells(const struct qemu *qemu)

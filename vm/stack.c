@@ -4,12 +4,12 @@
 #include <strings.h>
 
 struct walk {
-	struct stack_request request;
+	bool (*is_headline)(const char *line);
+	bool is_hang;
 	struct stack *stack;
 	struct function_list guesses;	  /* frames marked "?" */
 	struct function_list strangers;	  /* where other reports say that they happened */
-	char mention[FUNCTION_NAME_SIZE]; /* the first outside the trace, as where a lock is taken
-					   */
+	char mention[FUNCTION_NAME_SIZE]; /* the first outside the trace, as at a lock */
 	char caller[CALLER_SIZE];
 	bool has_heading, in_trace, has_frames, has_certain_frames;
 };
@@ -82,7 +82,7 @@ static bool take_line(struct walk *walk, const char *line)
 		return false;
 	frames_copy_name(start, name);
 
-	if (walk->request.is_headline(line)) {
+	if (walk->is_headline(line)) {
 		add(&walk->strangers, name);
 	} else if (is_register(line)) {
 		if (!contains(&walk->strangers, name))
@@ -102,7 +102,7 @@ static bool take_line(struct walk *walk, const char *line)
 
 static bool is_from_reporter(struct walk *walk, const struct klog_reader *reader)
 {
-	if (walk->request.follows_other_cpus && !walk->has_frames &&
+	if (walk->is_hang && !walk->has_frames &&
 	    starts_with(reader->line, "NMI backtrace for cpu") && !strstr(reader->line, "skipped"))
 		memcpy(walk->caller, reader->caller, CALLER_SIZE);
 	return !*walk->caller || !*reader->caller || strcmp(walk->caller, reader->caller) == 0;
@@ -120,9 +120,10 @@ static bool has_trace_heading(struct klog_reader reader)
 	return false;
 }
 
-void stack_read(struct klog_reader reader, struct stack_request request, struct stack *stack)
+void stack_read(struct klog_reader reader, bool (*is_headline)(const char *line), bool is_hang,
+		struct stack *stack)
 {
-	struct walk walk = { .request = request, .stack = stack };
+	struct walk walk = { .is_headline = is_headline, .is_hang = is_hang, .stack = stack };
 	const char *named = frames_find(reader.line);
 	char name[FUNCTION_NAME_SIZE];
 

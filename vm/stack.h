@@ -22,10 +22,6 @@ struct stack {
 	bool is_whole;			/* the text goes on to its outermost frame */
 };
 
-struct stack_request {
-	bool (*is_headline)(const char *line);
-	bool follows_other_cpus; /* the report is about another CPU, which prints its own trace */
-};
-
-/* `reader` is at the report's headline. */
-void stack_read(struct klog_reader reader, struct stack_request request, struct stack *stack);
+/* `reader` is at the report's headline. A hang may be another CPU's, which prints its own trace. */
+void stack_read(struct klog_reader reader, bool (*is_headline)(const char *line), bool is_hang,
+		struct stack *stack);

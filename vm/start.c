@@ -11,13 +11,6 @@
 
 #define PATIENCE (10 * SECOND)
 
-static void copy_console(struct console *copy, const struct console *console)
-{
-	*copy = *console;
-	copy->text = (struct text){ 0 };
-	text_add_bytes(&copy->text, console->text.data, console->text.length);
-}
-
 static enum snapshot_stage give_up(const struct error *cause)
 {
 	static atomic_bool is_said;
@@ -44,8 +37,9 @@ static enum snapshot_stage take(struct snapshot *snapshot, struct guest *guest,
 		snapshot->is_saved = true;
 		snapshot->uses_kvm = guest->uses_kvm;
 		snapshot->link = link_bookmark(&guest->link);
-		copy_console(&snapshot->console, &guest->console);
-		text_add(&snapshot->greeting, "%s", guest_greeting(guest));
+		snapshot->console = guest->console;
+		snapshot->console.text = text_copy(&guest->console.text);
+		snapshot->greeting = text_copy(&guest->greeting);
 	} else {
 		snapshot_close_files(snapshot);
 		stage = guest->qemu && qemu_was_killed(guest->qemu) ? SNAPSHOT_DUE
@@ -78,16 +72,15 @@ static bool restore(const struct snapshot *snapshot, struct guest *guest,
 	if (!guest_launch(guest, target, snapshot, error))
 		return false;
 	link_resume(&guest->link, &snapshot->link);
-	copy_console(&guest->console, &snapshot->console);
-	text_add(&guest->greeting, "%s", text_string(&snapshot->greeting));
+	guest->console = snapshot->console;
+	guest->console.text = text_copy(&snapshot->console.text);
+	guest->greeting = text_copy(&snapshot->greeting);
 	if (answers_ping(guest))
 		return true;
 
 	AUTO(text) complaints = { 0 };
 	qemu_add_complaints(guest->qemu, &complaints);
-	error_set(error, STATUS_NO_TARGET, "a restored guest does not answer%s",
-		  text_string(&complaints));
-	return false;
+	return no_target(error, "a restored guest does not answer%s", text_string(&complaints));
 }
 
 /* Takes it first if it is due. False if there is none to be had: the guest then has to boot. */

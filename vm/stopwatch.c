@@ -28,23 +28,20 @@ static uint64_t cpu_time_of(pid_t process)
 
 static enum activity thread_activity(const char *stat_path)
 {
-	enum activity activity = ASLEEP;
 	AUTO(text) stat = { 0 };
 	struct error ignored;
 
 	file_read(stat_path, 4096, &stat, &ignored);
 
-	const char *name_end = strrchr(text_string(&stat), ')');
-	if (name_end && (starts_with(name_end, ") T") || starts_with(name_end, ") t")))
-		activity = STOPPED;
-	else if (name_end && (starts_with(name_end, ") R") || starts_with(name_end, ") D")))
-		activity = WANTS_TO_RUN;
-	return activity;
+	const char *name_end = strrchr(text_string(&stat), ')') ?: "";
+	if (starts_with(name_end, ") T") || starts_with(name_end, ") t"))
+		return STOPPED;
+	return starts_with(name_end, ") R") || starts_with(name_end, ") D") ? WANTS_TO_RUN : ASLEEP;
 }
 
 static enum activity activity_of(pid_t process)
 {
-	char *pattern = format("/proc/%d/task/*/stat", process);
+	AUTO_FREE char *pattern = format("/proc/%d/task/*/stat", process);
 	enum activity activity = ASLEEP;
 	glob_t threads = { 0 };
 
@@ -55,7 +52,6 @@ static enum activity activity_of(pid_t process)
 		activity = MAX(activity, thread);
 	}
 	globfree(&threads);
-	free(pattern);
 	return activity;
 }
 

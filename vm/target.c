@@ -31,18 +31,14 @@ EMBED(stock_kernel_script, "scripts/stock-kernel.sh");
 static char *output_of(const char *const *arguments, const char *what, struct error *error)
 {
 	AUTO(command) command = { .arguments = arguments, .show_errors = true };
-	char *output = NULL;
 
-	if (command_run(&command, error)) {
-		if (command.status == 0 && command.output.length > 1)
-			output =
-				format("%.*s", (int)command.output.length - 1, command.output.data);
-		else
-			error_set(error,
-				  command.status == EX_USAGE ? STATUS_BAD_INPUT : STATUS_NO_TARGET,
-				  "cannot get the %s kernel", what);
-	}
-	return output;
+	if (!command_run(&command, error))
+		return NULL;
+	if (command.status == 0 && command.output.length > 1)
+		return format("%.*s", (int)command.output.length - 1, command.output.data);
+	error_set(error, command.status == EX_USAGE ? STATUS_BAD_INPUT : STATUS_NO_TARGET,
+		  "cannot get the %s kernel", what);
+	return NULL;
 }
 
 static char *run_stock_script(const char *request, const struct arch *arch, struct error *error)
@@ -84,20 +80,21 @@ static char *find_fault_kernel_script(void)
 	if (source && *source)
 		return format("%s/" FAULT_KERNEL_SCRIPT, source);
 
-	char *folder = realpath("/proc/self/exe", NULL), *script = NULL, *slash;
-	for (int height = 0; folder && !script && (slash = strrchr(folder, '/')); height++) {
+	AUTO_FREE char *folder = realpath("/proc/self/exe", NULL);
+	char *slash;
+
+	for (int height = 0; folder && (slash = strrchr(folder, '/')); height++) {
 		*slash = '\0';
 
 		AUTO_FREE char *installed = format("%s/share/perfidy/" FAULT_KERNEL_SCRIPT, folder);
 		AUTO_FREE char *in_tree = format("%s/" FAULT_KERNEL_SCRIPT, folder);
 
 		if (height == 1 && is_ours(installed))
-			script = format("%s", installed);
-		else if (*folder && is_ours(in_tree))
-			script = format("%s", in_tree);
+			return format("%s", installed);
+		if (*folder && is_ours(in_tree))
+			return format("%s", in_tree);
 	}
-	free(folder);
-	return script;
+	return NULL;
 }
 
 static bool has_planted_faults(const char *kernel)
@@ -109,18 +106,16 @@ static bool has_planted_faults(const char *kernel)
 static char *fault_image(const char *kernel, const char *fault, const struct arch *arch,
 			 struct error *error)
 {
-	char *script = find_fault_kernel_script(), *image = NULL;
+	AUTO_FREE char *script = find_fault_kernel_script();
 	const char *variant = strcmp(kernel, DEBUG_KERNEL) == 0 ? "--debug" : NULL;
 	const char *arguments[] = { script, arch->name, "--fault", fault, variant, NULL };
 
 	if (script && file_exists(script))
-		image = output_of(arguments, kernel, error);
-	else
-		error_set(error, STATUS_NO_TARGET,
-			  "cannot find " FAULT_KERNEL_SCRIPT ", which builds the fault kernel: set "
-			  "PERFIDY_SOURCE to perfidy's source tree");
-	free(script);
-	return image;
+		return output_of(arguments, kernel, error);
+	error_set(error, STATUS_NO_TARGET,
+		  "cannot find " FAULT_KERNEL_SCRIPT ", which builds the fault kernel: set "
+		  "PERFIDY_SOURCE to perfidy's source tree");
+	return NULL;
 }
 
 /* The image of the preferred architecture, or else of whichever the tree was built for. */
@@ -153,8 +148,7 @@ static bool matches(const char *name, const char *pattern)
 	return is_match;
 }
 
-/* A series always means Debian's. Any other name yields to an image or a built tree of that name.
- */
+/* A series always means Debian's. Any other name yields to an image or built tree of that name. */
 static bool is_stock(const char *kernel)
 {
 	struct error ignored;
@@ -167,20 +161,19 @@ static bool is_stock(const char *kernel)
 		return !file_exists(kernel);
 
 	AUTO_FREE char *image = image_in_tree(kernel, arch_named(NULL, &ignored), &ignored);
-	bool is_built = image;
-	return !is_built;
+	return !image;
 }
 
 /* What keeps any guest from starting is reported before a download or a build. */
 static char *find_image(const char *kernel, const char *fault, const char *qemu,
 			const struct arch *arch, struct error *error)
 {
+	if ((has_planted_faults(kernel) || is_stock(kernel)) && !qemu_can_start(qemu, arch, error))
+		return NULL;
 	if (has_planted_faults(kernel))
-		return qemu_can_start(qemu, arch, error) ? fault_image(kernel, fault, arch, error)
-							 : NULL;
+		return fault_image(kernel, fault, arch, error);
 	if (is_stock(kernel))
-		return qemu_can_start(qemu, arch, error) ? run_stock_script(kernel, arch, error)
-							 : NULL;
+		return run_stock_script(kernel, arch, error);
 	if (folder_exists(kernel))
 		return image_in_tree(kernel, arch, error);
 	if (file_exists(kernel))
@@ -232,22 +225,20 @@ static bool keep_unpacked(struct target *target, const struct text *unpacked, st
 /* `wanted` may be NULL. */
 static bool take_image(struct target *target, const struct arch *wanted, struct error *error)
 {
-	struct image image;
+	AUTO(image) image;
 
 	if (!image_open(&image, target->image, error))
 		return false;
 
 	const struct arch *found = arch_of_image(image.plain, target->image, error);
-	bool is_taken = found &&
-			(!wanted || found == wanted ||
-			 bad_input(error, "%s is for %s, not %s", target->image, found->name,
-				   wanted->name)) &&
-			qemu_can_start(target->qemu, found, error) &&
-			keep_unpacked(target, &image.unpacked, error);
-
-	target->arch = found ? found->name : NULL;
-	image_close(&image);
-	return is_taken;
+	if (!found)
+		return false;
+	if (wanted && found != wanted)
+		return bad_input(error, "%s is for %s, not %s", target->image, found->name,
+				 wanted->name);
+	target->arch = found->name;
+	return qemu_can_start(target->qemu, found, error) &&
+	       keep_unpacked(target, &image.unpacked, error);
 }
 
 static struct target *host_target(const struct arch *arch)
@@ -289,7 +280,7 @@ struct target *target_new(const struct target_options *options, struct error *er
 
 	struct target *target = allocate(sizeof(*target));
 	target->image = image;
-	target->append = format("%s", options->append ? options->append : "");
+	target->append = format("%s", options->append ?: "");
 	target->fault = fault ? format("%s", fault) : NULL;
 	target->qemu = options->qemu ? absolute(options->qemu) : NULL;
 	target->has_fixed_settings = options->settings;

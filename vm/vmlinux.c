@@ -25,11 +25,12 @@ static bool has_banner(struct mapping image, const char *banner, const char *bui
 
 static bool is_source_of(struct mapping image, const char *path)
 {
-	struct mapping vmlinux = map_file(path);
+	AUTO(mapping) vmlinux = map_file(path);
 	const char *at = vmlinux.bytes, *end = at + vmlinux.size;
-	bool is_decided = false, is_same = false;
 
-	while (!is_decided && (at = memmem(at, (size_t)(end - at), BANNER, strlen(BANNER)))) {
+	if (!arch_of_elf(vmlinux))
+		return false;
+	while ((at = memmem(at, (size_t)(end - at), BANNER, strlen(BANNER)))) {
 		at += strlen(BANNER);
 
 		AUTO_FREE char *banner = format("%.*s", (int)MIN(end - at, LONGEST_BANNER), at);
@@ -37,11 +38,10 @@ static bool is_source_of(struct mapping image, const char *path)
 
 		/* A placeholder without a build number is linked in too. */
 		const char *build = strstr(banner, ") #");
-		is_decided = build && build[strlen(") #")] != ' ';
-		is_same = is_decided && has_banner(image, banner, build + strlen(") "));
+		if (build && build[strlen(") #")] != ' ')
+			return has_banner(image, banner, build + strlen(") "));
 	}
-	unmap_file(vmlinux);
-	return is_same;
+	return false;
 }
 
 char *cache_folder(void)
@@ -56,31 +56,27 @@ char *cache_folder(void)
 
 char *vmlinux_build_folder(const char *vmlinux)
 {
-	char *folder = format("%.*s", (int)(strrchr(vmlinux, '/') - vmlinux), vmlinux);
-	AUTO_FREE char *path = format("%s/" BUILD_FOLDER_NOTE, folder);
+	int length = (int)(strrchr(vmlinux, '/') - vmlinux);
+	AUTO_FREE char *path = format("%.*s/" BUILD_FOLDER_NOTE, length, vmlinux);
 	AUTO(text) note = { 0 };
 	struct error ignored;
 
-	if (file_read(path, PATH_MAX, &note, &ignored) && note.length) {
-		free(folder);
-		folder = format("%.*s", (int)strcspn(note.data, "\n"), note.data);
-	}
-	return folder;
+	if (file_read(path, PATH_MAX, &note, &ignored) && note.length)
+		return format("%.*s", (int)strcspn(note.data, "\n"), note.data);
+	return format("%.*s", length, vmlinux);
 }
 
 char *vmlinux_find(const struct target *target)
 {
-	char *folder = target->is_host ? NULL : realpath(target->image, NULL), *found = NULL;
+	AUTO_FREE char *folder = target->is_host ? NULL : realpath(target->image, NULL);
+	AUTO(image) image = { 0 };
 	struct error ignored;
-	struct image image;
 
-	if (!folder || !image_open(&image, folder, &ignored)) {
-		free(folder);
+	if (!folder || !image_open(&image, folder, &ignored))
 		return NULL;
-	}
 
-	char *name = strrchr(folder, '/'), *cache = cache_folder();
-	AUTO_FREE char *build = vmlinux_build_folder(folder);
+	AUTO_FREE char *build = vmlinux_build_folder(folder), *cache = cache_folder();
+	char *name = strrchr(folder, '/'), *found = NULL;
 
 	*name++ = '\0';
 
@@ -95,12 +91,9 @@ char *vmlinux_find(const struct target *target)
 		format("%s/debug-%s/build/vmlinux", cache, target->arch),
 	};
 	for_each_in_array(candidate, candidates) {
-		if (!found && arch_of_binary(*candidate) && is_source_of(image.plain, *candidate))
+		if (!found && is_source_of(image.plain, *candidate))
 			found = realpath(*candidate, NULL);
 		free(*candidate);
 	}
-	image_close(&image);
-	free(cache);
-	free(folder);
 	return found;
 }

@@ -57,8 +57,8 @@ static void make_plans(struct searcher *searcher)
 
 static struct program tail_of(struct program program, size_t length)
 {
-	struct dependency *dependencies = dependencies_of(&program);
-	bool *kept = allocate(program.count);
+	AUTO_FREE struct dependency *dependencies = dependencies_of(&program);
+	AUTO_FREE bool *kept = allocate(program.count);
 
 	for (size_t i = program.count - length; i < program.count; i++)
 		kept[i] = true;
@@ -66,8 +66,6 @@ static struct program tail_of(struct program program, size_t length)
 
 	struct program tail = program_slice(&program, kept);
 	program_part_names(&tail);
-	free(kept);
-	free(dependencies);
 	program_free(&program);
 	return tail;
 }

@@ -98,7 +98,7 @@ static void settle(void *context, void *evidence, bool is_best_so_far)
 /* False if the shorter program was run again in vain: it owed its failure to earlier runs. */
 static bool measure_shorter(struct finding *finding, struct trial *trial)
 {
-	struct failure seen = { 0 };
+	AUTO(failure) seen = { 0 };
 
 	if (symptom_is_difference(&trial->symptom))
 		return pair_repeat(trial->repro, &trial->best, STEADY_RUNS).shown == STEADY_RUNS ||
@@ -106,7 +106,6 @@ static bool measure_shorter(struct finding *finding, struct trial *trial)
 	reproduction_retire_guests(trial->repro);
 
 	struct rate rate = reproduction_measure(trial->repro, &trial->best, RERUN_BUDGET, &seen);
-	failure_free(&seen);
 	trial->has_shown |= rate.shown > 0;
 	if (rate.shown)
 		finding->rate = rate;

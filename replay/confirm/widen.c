@@ -55,7 +55,8 @@ static struct program with_delay(const struct program *program, size_t index, st
 
 static bool try_delay(struct widening *widening, size_t index, int actor, enum op_kind kind)
 {
-	struct failure *failure = widening->failure, seen = { 0 };
+	struct failure *failure = widening->failure;
+	AUTO(failure) seen = { 0 };
 	struct op delay = op_new(kind, actor);
 
 	delay.arg[0] = kind == OP_SPIN ? SPIN_MICROSECONDS : CALLS;
@@ -72,7 +73,6 @@ static bool try_delay(struct widening *widening, size_t index, int actor, enum o
 			  margin_of(&seen) >= WIDE_MARGIN;
 	if (is_wide)
 		failure_replace(failure, &seen);
-	failure_free(&seen);
 	return is_wide;
 }
 
@@ -99,8 +99,7 @@ void reproduction_widen(struct reproduction *repro, struct failure *failure)
 	for_each(op, &failure->recording.program)
 		if (op->kind == OP_FORK || op->kind == OP_THREAD)
 			widening.actors |= BIT(op->arg[0]);
-	/* A spin proves that the task ran, which may make it another failure. Calls prove nothing.
-	 */
+	/* A spin proves that the task ran, which may make it another failure; calls do not. */
 	if (margin_of(failure) < OBVIOUS_MARGIN && !try_everywhere(&widening, OP_SPIN))
 		try_everywhere(&widening, OP_CALL);
 }

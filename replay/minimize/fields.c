@@ -253,14 +253,13 @@ static void join_workloads(struct shrinker *shrinker)
 void simplify_fields(struct shrinker *shrinker)
 {
 	const struct program *best = shrinker->best;
-	struct places places;
-	size_t length;
 
 	watch_first_variable(shrinker);
 	stay_on_first_cpu(shrinker);
 	join_workloads(shrinker);
-	places = unusual_places(best);
-	length = best->count; /* places go by position, and repair may remove an operation */
+
+	AUTO_FREE struct places places = unusual_places(best);
+	size_t length = best->count; /* places go by position, and repair may remove an operation */
 	if (shrinker->how->is_costly) {
 		shrinker_sieve(shrinker, reset_chosen, &places, places.count);
 	} else {
@@ -271,7 +270,6 @@ void simplify_fields(struct shrinker *shrinker)
 	for_each(place, &places)
 		if (best->count == length && is_amount(best, place))
 			lower(shrinker, place);
-	free(places.items);
 	if (!shrinker->how->is_costly)
 		reset_everywhere(shrinker);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/guard.h"
 #include "base/hash.h"
 #include "base/parallel.h"
 
@@ -36,9 +37,8 @@ static void give_back(const struct minimizing *how, void *evidence, bool is_best
 {
 	static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
-	pthread_mutex_lock(&turn);
+	guard(&turn);
 	how->settle(how->context, evidence, is_best);
-	pthread_mutex_unlock(&turn);
 }
 
 void shrinker_discard(const struct shrinker *shrinker, void *evidence)
@@ -87,8 +87,7 @@ static bool is_measured(void *context, struct rate seen)
 	const struct shrinker *shrinker = context;
 	bool is_steady = rate_is_steady(seen) && rate_is_steady(shrinker->rate);
 
-	/* Long runs are dear, and it is enough to learn that the rate is much lower than thought.
-	 */
+	/* Long runs are dear: it is enough to learn that the rate is far below what we thought. */
 	if (shrinker->best->count > LONG_PROGRAM &&
 	    seen.runs >= runs_to_expect(shrinker->rate, EXPECTED_SHOWINGS))
 		return true;
@@ -99,7 +98,7 @@ static bool is_measured(void *context, struct rate seen)
 void shrinker_measure(struct shrinker *shrinker)
 {
 	struct measuring how = { shrinker->how->jobs, run_best, is_measured, shrinker,
-				 shrinker->gave_up };
+				 .gave_up = shrinker->gave_up };
 
 	shrinker->rate = rate_measure(&how);
 	/* It owed its failure to luck or to earlier runs, and no candidate could be judged. */
@@ -263,8 +262,7 @@ size_t shrinker_try_each(struct shrinker *shrinker, candidate_maker *make, const
 				   .lock = PTHREAD_MUTEX_INITIALIZER };
 	size_t won = count;
 
-	/* One lucky run would trade a reliable program for a flaky one: ask again if that is cheap.
-	 */
+	/* One lucky run would trade a steady program for a flaky one: ask again if it is cheap. */
 	contest.showings = shrinker->how->is_costly ? 1 : (contest.tries == 1 ? 3 : 2);
 	run_in_parallel(shrinker->how->jobs, compete, &contest);
 	for_each(entrant, &contest.entrants) {

@@ -1,6 +1,8 @@
 /* One run of a candidate, and how often such runs show a failure. */
 #pragma once
 
+#include <pthread.h>
+
 #include "replay/reproduce/flaky.h"
 
 enum showing {
@@ -14,8 +16,7 @@ struct attempt {
 	/* The rest is for SHOWING_YES. */
 	void *evidence;	 /* goes back to whoever made it */
 	size_t end;	 /* what comes from here on ran after the failure; 0 if that is unknown */
-	bool is_suspect; /* earlier runs may have had a part in it; the job's next has none before
-			  */
+	bool is_suspect; /* earlier runs may have had a part; the job's next follows none */
 };
 
 /* Roughly, in the time of plain operations. */
@@ -31,7 +32,10 @@ struct measuring {
 	/* Asked before each run, one call at a time. */
 	bool (*is_enough)(void *context, struct rate so_far);
 	void *context;
-	bool gave_up; /* comes back */
+	/* All zeroes at first. */
+	bool gave_up;
+	struct rate rate;
+	pthread_mutex_t lock;
 };
 
 struct rate rate_measure(struct measuring *how);

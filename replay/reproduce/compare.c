@@ -32,24 +32,21 @@ static size_t parting(const struct run_to_check *run, const struct run_to_check 
 static bool blame_feature(const struct run_to_check *run, const struct features *theirs,
 			  const struct measure *measure, char name[FEATURE_NAME_SIZE])
 {
-	struct features mixed;
-	bool is_found = false;
-
-	for (int aspect = 0; aspect < features_aspects() && !is_found; aspect++) {
-		mixed = *run->features;
-
+	for (int aspect = 0; aspect < features_aspects(); aspect++) {
+		struct features mixed = *run->features;
 		const char *borrowed = features_borrow(&mixed, theirs, aspect);
+
 		if (!borrowed)
 			continue;
 
-		struct measures measures =
+		AUTO_FREE struct measures measures =
 			measures_of(&(struct run_to_check){ &mixed, run->program, run->trace });
-		is_found = !measures_expect_alike(measures_find(&measures, measure), measure);
-		if (is_found)
+		if (!measures_expect_alike(measures_find(&measures, measure), measure)) {
 			snprintf(name, FEATURE_NAME_SIZE, "%s", borrowed);
-		free(measures.items);
+			return true;
+		}
 	}
-	return is_found;
+	return false;
 }
 
 static const char *ending_of(int64_t result)
@@ -123,7 +120,7 @@ static bool is_parting_itself(const struct measure *measure, size_t parted)
 
 struct contrast compare_runs(const struct run_to_check *run, const struct run_to_check *other)
 {
-	struct measures ours = measures_of(run), theirs = measures_of(other);
+	AUTO_FREE struct measures ours = measures_of(run), theirs = measures_of(other);
 	struct contrast contrast = { .likeness = RUNS_AGREE };
 	size_t parted = parting(run, other);
 
@@ -133,8 +130,6 @@ struct contrast compare_runs(const struct run_to_check *run, const struct run_to
 		     is_parting_itself(measure, parted)))
 			compare_one(&contrast, run, measure, other,
 				    measures_find(&theirs, measure));
-	free(ours.items);
-	free(theirs.items);
 	return contrast;
 }
 

@@ -21,8 +21,7 @@ struct contrast {
 /* Stands where an oracle's promise would. */
 extern const struct promise kernels_agree;
 
-/* Both are runs of the same program. Only the first difference counts: the rest may follow from it.
- */
+/* Of runs of the same program. Only the first difference counts: the rest may follow from it. */
 struct contrast compare_runs(const struct run_to_check *run, const struct run_to_check *other);
 /* Whether both are the same difference, down to the numbers. */
 bool contrast_repeats(const struct contrast *a, const struct contrast *b);

@@ -129,7 +129,7 @@ struct failure failure_of_crash(const struct session *session, const struct prog
 	struct failure failure = failure_new(symptom_of_crash(&run->crash), features, program);
 
 	symptom_judge_crash(&failure.symptom, features, program);
-	text_add_bytes(&failure.console, text_string(&run->console), run->console.length);
+	failure.console = text_copy(&run->console);
 	failure.history = log_copy(session_history(session));
 	failure.crash_offset = MIN(run->crash.offset, run->console.length);
 	return failure;
@@ -145,8 +145,7 @@ struct failure failure_copy(const struct failure *failure)
 	if (failure->other.target)
 		copy.other.trace = trace_copy(&failure->other.trace);
 	copy.history = log_copy(&failure->history);
-	copy.console = (struct text){ 0 };
-	text_add_bytes(&copy.console, text_string(&failure->console), failure->console.length);
+	copy.console = text_copy(&failure->console);
 	return copy;
 }
 
@@ -201,9 +200,8 @@ bool key_is_crash(const char *key)
 int bug_of_key(const char *key)
 {
 	for_each_bug(bug) {
-		char own[sizeof(((struct symptom *)0)->key)];
+		AUTO_FREE char *own = format(RETURN_KEY, known_bugs[bug]->name);
 
-		snprintf(own, sizeof(own), RETURN_KEY, known_bugs[bug]->name);
 		if (strcmp(key, own) == 0)
 			return bug;
 	}

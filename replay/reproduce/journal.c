@@ -1,7 +1,7 @@
 #include "replay/reproduce/journal.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,52 +12,32 @@ enum {
 	LONGEST_JOURNAL = 1000000 /* in operations; then it starts afresh */
 };
 
-static bool claim_path(struct journal *journal, struct error *error)
-{
-	char *path = format("%s/" JOURNAL_NAME, journal->folder ?: ".");
-
-	if (!path_is_taken(path)) {
-		journal->path = path;
-		return true;
-	}
-	error_set(error, STATUS_BAD_INPUT,
-		  "%s is left from an earlier run, and may have crashed the machine: rename it, or "
-		  "choose another --out",
-		  path);
-	free(path);
-	return false;
-}
-
 static bool append_durably(const char *path, const struct text *text, struct error *error)
 {
-	FILE *file = fopen(path, "ae");
-	bool written = file && fwrite(text->data, 1, text->length, file) == text->length &&
-		       fflush(file) == 0 && fdatasync(fileno(file)) == 0;
+	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 
-	if (!written)
-		error_set(error, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
-	if (file)
-		fclose(file);
-	return written;
+	return (fd >= 0 && write_all(fd, text->data, text->length) && fdatasync(fd) == 0) ||
+	       bad_input(error, "cannot write %s: %s", path, strerror(errno));
 }
 
 bool journal_write(struct journal *journal, const struct program *program, struct error *error)
 {
-	struct text text = { 0 };
+	AUTO_FREE char *path = format("%s/" JOURNAL_NAME, journal->folder ?: ".");
+	bool goes_on = journal->op_count && journal->op_count <= LONGEST_JOURNAL;
+	AUTO(text) text = { 0 };
 
-	if (!journal->path && !claim_path(journal, error))
-		return false;
-	if (journal->op_count > LONGEST_JOURNAL)
-		journal->op_count = 0;
-	text_add(&text, "%s", journal->op_count ? "\n" : "");
+	if (!journal->path && path_is_taken(path))
+		return bad_input(
+			error,
+			"%s is left from an earlier run, and may have crashed the machine: "
+			"rename it, or choose another --out",
+			path);
+	journal->path = journal->path ?: format("%s", path);
+	journal->op_count = (goes_on ? journal->op_count : 0) + program->count;
+	text_add(&text, "%s", goes_on ? "\n" : "");
 	program_print(program, &text);
-
-	bool written = journal->op_count
-			       ? append_durably(journal->path, &text, error)
-			       : file_write_durably(journal->path, text.data, text.length, error);
-	journal->op_count += program->count;
-	text_free(&text);
-	return written;
+	return goes_on ? append_durably(journal->path, &text, error)
+		       : file_write_durably(journal->path, text.data, text.length, error);
 }
 
 void journal_close(struct journal *journal)
@@ -65,6 +45,4 @@ void journal_close(struct journal *journal)
 	if (journal->path)
 		unlink(journal->path);
 	free(journal->path);
-	journal->path = NULL;
-	journal->op_count = 0;
 }

@@ -14,5 +14,5 @@ struct journal {
 
 /* Returns when the disk has it. Refuses to replace what an earlier perfidy has left. */
 bool journal_write(struct journal *journal, const struct program *program, struct error *error);
-/* The machine has survived: removes the file. */
+/* The machine has survived: removes the file, and ends the journal. */
 void journal_close(struct journal *journal);

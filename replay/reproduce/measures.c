@@ -165,7 +165,8 @@ struct measures measures_of(const struct run_to_check *run)
 	for_each_bug(bug)
 		all.has[bug] = true;
 
-	struct measures measures = collect(run, NULL), with_all = collect(run, &all);
+	struct measures measures = collect(run, NULL);
+	AUTO_FREE struct measures with_all = collect(run, &all);
 	for_each(measure, &measures) {
 		const struct measure *worst = measures_find(&with_all, measure);
 
@@ -173,7 +174,6 @@ struct measures measures_of(const struct run_to_check *run)
 		if (measure->is_fixed)
 			premises_merge(&measure->premises, &worst->premises);
 	}
-	free(with_all.items);
 	return measures;
 }
 

@@ -20,10 +20,9 @@ struct measure {
 	struct sum sum;
 	int64_t ceiling; /* it and all above are alike, as descriptors are */
 	struct premises premises;
-	struct range
-		forecast; /* equal where the model expects the same; never held against a run */
-	bool is_fixed;	  /* neither the scheduler nor the hardware has a say in it */
-	char place[128];  /* for a key */
+	struct range forecast; /* equal where the model expects the same; no run is held to it */
+	bool is_fixed;	       /* neither the scheduler nor the hardware has a say in it */
+	char place[128];       /* for a key */
 };
 
 struct measures {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/guard.h"
 #include "base/interrupt.h"
 #include "replay/reproduce/checked.h"
 
@@ -75,21 +76,20 @@ struct wish wish_for(const struct symptom *symptom)
 	return (struct wish){ is_same, symptom };
 }
 
-static bool judge_crash_for(struct reproduction *repro, struct failure crash, struct wish wish,
-			    struct failure *seen)
+static enum showing judge_crash_for(struct reproduction *repro, struct failure crash,
+				    struct wish wish, struct failure *seen)
 {
-	bool is_wanted = wish.merit(wish.context, &crash.symptom) > 0;
-
-	if (is_wanted)
+	if (wish.merit(wish.context, &crash.symptom) > 0) {
 		failure_replace(seen, &crash);
-	else
-		reproduction_keep_stray(repro, &crash);
-	return is_wanted;
+		return SHOWING_YES;
+	}
+	reproduction_keep_stray(repro, &crash);
+	return SHOWING_NO;
 }
 
-static bool judge_trace_for(struct reproduction *repro, struct session *session,
-			    const struct program *program, const struct trace *trace,
-			    struct wish wish, struct failure *seen)
+static enum showing judge_trace_for(struct reproduction *repro, struct session *session,
+				    const struct program *program, const struct trace *trace,
+				    struct wish wish, struct failure *seen)
 {
 	const struct features *features = session_features(session);
 	AUTO(verdict) verdict = judge(features, program, trace);
@@ -117,7 +117,7 @@ static bool judge_trace_for(struct reproduction *repro, struct session *session,
 	}
 	if (verdict_spoils_guest(&verdict))
 		session_retire_guest(session);
-	return highest;
+	return wanted ? SHOWING_YES : SHOWING_NO;
 }
 
 /* If another guest boots after a run that failed, it was the program that ended the last. */
@@ -127,10 +127,9 @@ bool reproduction_gives_up(struct reproduction *repro, struct session *session,
 	struct error error;
 
 	if (run->outcome == RUN_FAILED && !session_guest(session, &error)) {
-		pthread_mutex_lock(&repro->lock);
+		guard(&repro->lock);
 		repro->error = error;
 		repro->has_failed = true;
-		pthread_mutex_unlock(&repro->lock);
 	}
 	return repro->has_failed || run->outcome == RUN_INTERRUPTED;
 }
@@ -140,7 +139,6 @@ enum showing reproduction_attempt_for(struct reproduction *repro, unsigned job,
 				      struct failure *seen)
 {
 	struct session *session = reproduction_session(repro, job);
-	enum showing showing = SHOWING_NO;
 	struct error error;
 
 	if (repro->has_failed)
@@ -153,14 +151,12 @@ enum showing reproduction_attempt_for(struct reproduction *repro, unsigned job,
 		run.outcome == RUN_CRASHED ||
 		(run.outcome == RUN_TRACED && run.trace.header.ending == ENDING_COMPLETE);
 	if (reproduction_gives_up(repro, session, &run))
-		showing = SHOWING_GIVE_UP;
-	else if (run.outcome == RUN_CRASHED
-			 ? judge_crash_for(repro, failure_of_crash(session, program, &run), wish,
-					   seen)
-			 : run.outcome == RUN_TRACED &&
-				   judge_trace_for(repro, session, program, &run.trace, wish, seen))
-		showing = SHOWING_YES;
-	return showing;
+		return SHOWING_GIVE_UP;
+	if (run.outcome == RUN_CRASHED)
+		return judge_crash_for(repro, failure_of_crash(session, program, &run), wish, seen);
+	if (run.outcome == RUN_TRACED)
+		return judge_trace_for(repro, session, program, &run.trace, wish, seen);
+	return SHOWING_NO;
 }
 
 void reproduction_keep_console(struct reproduction *repro, struct failure *failure)

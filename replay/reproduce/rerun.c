@@ -1,5 +1,6 @@
 #include "replay/reproduce/rerun.h"
 
+#include "base/guard.h"
 #include "replay/reproduce/pair.h"
 
 enum {
@@ -77,19 +78,18 @@ static enum showing rerun(void *context, unsigned job)
 	const struct reruns *reruns = context;
 	const struct failure *failure = reruns->failure;
 	struct reproduction *repro = reruns->repro;
-	struct failure seen = { 0 }, *kept = reruns->seen;
+	struct failure *kept = reruns->seen;
+	AUTO(failure) seen = { 0 };
 
 	if (leaks(&failure->symptom))
 		session_retire_guest(reproduction_session(repro, job));
 
 	enum showing showing = reproduction_attempt(repro, job, &failure->recording.program,
 						    &failure->symptom, &seen);
-	pthread_mutex_lock(&repro->lock);
+	guard(&repro->lock);
 	if (showing == SHOWING_YES &&
 	    (!kept->recording.program.count || seen.history.op_count <= kept->history.op_count))
 		failure_replace(kept, &seen);
-	pthread_mutex_unlock(&repro->lock);
-	failure_free(&seen);
 	return showing;
 }
 
@@ -99,5 +99,5 @@ struct rate reproduction_measure(struct reproduction *repro, const struct failur
 	struct reruns reruns = { repro, failure, budget, 0, seen };
 
 	return rate_measure(&(struct measuring){ reproduction_jobs(repro), rerun, has_run_enough,
-						 &reruns, false });
+						 .context = &reruns });
 }

@@ -51,16 +51,13 @@ void run_free(struct run *run)
 
 static bool parse_greeting(const char *greeting, struct features *features, struct error *error)
 {
-	AUTO_FREE char *copy = format("%s", greeting);
-	bool parsed = true;
-
-	for (char *rest = copy, *line; parsed && (line = strsep(&rest, "\n"));) {
+	for_each_part(line, greeting, "\n") {
 		if (starts_with(line, "error "))
-			parsed = no_target(error, "%s", line + strlen("error "));
-		else if (!features_parse_line(features, line))
-			parsed = no_target(error, "the guest's greeting is malformed: %.80s", line);
+			return no_target(error, "%s", line + strlen("error "));
+		if (!features_parse_line(features, line))
+			return no_target(error, "the guest's greeting is malformed: %.80s", line);
 	}
-	return parsed;
+	return true;
 }
 
 void session_retire_guest(struct session *session)
@@ -224,25 +221,21 @@ static void remember_oldest(struct session *session)
 bool session_survey(struct session *session, const struct program *program, struct text *reply,
 		    struct error *error)
 {
-	struct text names = { 0 }, answer = { 0 };
+	AUTO(text) names = { 0 }, answer = { 0 };
+	bool was_killed = true;
 
 	if (program && !program_has_unknown_events(program, &session->features, &names))
 		return true;
-
-	bool is_known = false, was_killed = true;
-
-	for (int tries = 0; tries < MAX_KILLS_IN_A_ROW && !is_known && was_killed; tries++) {
+	for (int tries = 0; tries < MAX_KILLS_IN_A_ROW && was_killed; tries++) {
 		struct guest *guest = session_guest(session, error);
 
-		is_known = guest && guest_survey(guest, &names, reply ?: &answer, error) &&
-			   parse_greeting(text_string(reply ?: &answer), &session->features, error);
+		if (guest && guest_survey(guest, &names, reply ?: &answer, error) &&
+		    parse_greeting(text_string(reply ?: &answer), &session->features, error))
+			return true;
 		was_killed = guest && guest_was_killed(guest);
-		if (!is_known)
-			session_retire_guest(session);
+		session_retire_guest(session);
 	}
-	text_free(&names);
-	text_free(&answer);
-	return is_known;
+	return false;
 }
 
 static void enqueue(struct session *session, const struct program *program, struct manner manner)
@@ -291,7 +284,7 @@ static struct run attempt(struct session *session, const struct program *program
 			  struct error *error)
 {
 	struct run run = { .outcome = RUN_FAILED };
-	struct text reply = { 0 };
+	AUTO(text) reply = { 0 };
 
 	if (session->history_limit && session->history.op_count > session->history_limit)
 		session_retire_guest(session);
@@ -323,7 +316,6 @@ static struct run attempt(struct session *session, const struct program *program
 	}
 	if (run.outcome != RUN_TRACED || run.trace.header.spoils_guest)
 		session_retire_guest(session);
-	text_free(&reply);
 	return run;
 }
 
@@ -343,10 +335,9 @@ bool session_allows(const struct session *session, const struct program *program
 	if (omission == NONE && omits(features, OMIT_KNOWN_CRASHES) &&
 	    judge_crash(features, program, NULL) != NONE)
 		omission = OMIT_KNOWN_CRASHES;
-	if (omission != NONE)
-		error_set(error, STATUS_BAD_INPUT, "--host leaves out %s (%s)",
-			  omission_specs[omission].name, omission_specs[omission].reason);
-	return omission == NONE;
+	return omission == NONE ||
+	       bad_input(error, "--host leaves out %s (%s)", omission_specs[omission].name,
+			 omission_specs[omission].reason);
 }
 
 struct run session_run(struct session *session, const struct program *program, struct error *error)

@@ -81,8 +81,7 @@ static bool is_taken(const char *bytes, size_t size)
 		assert_int_equal(error.status, STATUS_BAD_INPUT);
 		assert_true(starts_with(error.message, PATH));
 	}
-	if (is_open)
-		image_close(&image);
+	image_free(&image);
 	return arch;
 }
 

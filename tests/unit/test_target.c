@@ -1,5 +1,6 @@
 /* Finding kernels and a binary's libraries. A script stands in for QEMU; nothing boots. */
 #include <elf.h>
+#include <glob.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -13,7 +14,6 @@
 #include "base/file.h"
 #include "base/random.h"
 #include "vm/binary.h"
-#include "vm/kvm.h"
 #include "vm/start.h"
 
 #define QEMU "bin/qemu-system-x86_64"
@@ -198,9 +198,18 @@ static void a_chosen_qemu_is_a_program_or_a_folder(void **state)
 	assert_refused(OPTIONS(.qemu = "own", .is_host = true), STATUS_BAD_INPUT, "boots nothing");
 }
 
+/* A copy of the module, whose root is the current folder. */
+#define glob(path, ...) glob((path) + 1, __VA_ARGS__)
+#define file_read(path, ...) file_read((path) + 1, __VA_ARGS__)
+#define kvm_is_wanted copy_is_wanted
+#define kvm_obstacle copy_obstacle
+#define kvm_explain_no_pmu copy_explain_no_pmu
+#include "vm/kvm.c" /* NOLINT(bugprone-suspicious-include) */
+#undef file_read
+
 static void assert_no_pmu_since(const char *arch, bool uses_kvm, const char *words)
 {
-	const char *reason = kvm_explain_no_pmu(arch_named(arch, &error), uses_kvm, "sys");
+	const char *reason = kvm_explain_no_pmu(arch_named(arch, &error), uses_kvm);
 
 	assert_string_equal(strstr(reason, words) ? words : reason, words);
 }

@@ -16,7 +16,7 @@ struct tsc_reading {
 	uint64_t cycles, time;
 };
 
-static uint64_t tsc_khz;
+static const char *tsc_option;
 
 /* The tightest of several tries, since any one of them may be preempted. */
 static struct tsc_reading read_tsc(void)
@@ -44,16 +44,17 @@ static void measure_tsc(void)
 		clock_sleep(5 * MILLISECOND);
 
 	struct tsc_reading last = read_tsc();
-	tsc_khz = (last.cycles - first.cycles) * MILLISECOND / (last.time - first.time);
+	uint64_t khz = (last.cycles - first.cycles) * MILLISECOND / (last.time - first.time);
+	tsc_option = format(" tsc_early_khz=%" PRIu64, khz);
 }
 
 /* A guest's TSC runs as the host's. On a busy host the guest's own calibration fails or errs. */
-static void describe_tsc(struct text *command_line)
+static const char *describe_tsc(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, measure_tsc);
-	text_add(command_line, " tsc_early_khz=%" PRIu64, tsc_khz);
+	return tsc_option;
 }
 
 /* Without VMX or SVM, a /dev/kvm that opens runs only kernels that were built for it. */

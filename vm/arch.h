@@ -21,8 +21,7 @@ struct arch {
 	const char *emulated_cpu, *kvm_cpu;
 	bool (*host_can_virtualize)(void); /* NULL if a working /dev/kvm says it all */
 	const char *command_line;
-	/* Adds to the kernel's command line; may be NULL. */
-	void (*describe_clock)(struct text *command_line);
+	const char *(*describe_clock)(void); /* more of the command line; may be NULL */
 };
 
 /* NULL names the host's. */

@@ -262,13 +262,12 @@ static bool add_needs(struct cargo *cargo, const struct cargo_item *item, const 
 bool cargo_complete(struct cargo *cargo, const char *program, const struct arch *arch,
 		    struct error *error)
 {
-	struct binary binary = { .guest_has = has, .guest = cargo };
+	AUTO(binary) binary = { .guest_has = has, .guest = cargo };
 	size_t count = cargo->items.count;
 	bool added = binary_load(&binary, program, arch, error);
 
 	for_each(file, &binary.files)
 		added = added && add_binary_file(cargo, file, error);
-	binary_free(&binary);
 	for (size_t i = 0; added && i < count; i++)
 		added = add_needs(cargo, cargo->items.items[i], arch, error);
 	return added;

@@ -147,21 +147,7 @@ static const char *culprit_of(const struct stack *stack, enum culprit which)
 	for (size_t i = stack->certain; which == OUTERMOST && i--;)
 		if (!frames_is_entry(stack->functions.names[i]))
 			return stack->functions.names[i];
-	return stack->functions.count ? stack->functions.names[0] : NULL;
-}
-
-/* Returns whether the rest of the report could not name another. */
-static bool add_culprit(struct text *title, const struct klog_reader *reader,
-			const struct report_kind *kind)
-{
-	struct stack stack;
-
-	stack_read(*reader, crash_is_headline, kind->is_hang, &stack);
-
-	const char *culprit = culprit_of(&stack, kind->culprit);
-	if (culprit)
-		text_add(title, " in %s", culprit);
-	return stack.is_whole || (stack.has_innermost && kind->culprit == INNERMOST);
+	return stack->functions.names[0];
 }
 
 static void describe(const struct klog_reader *reader, const struct report_kind *kind,
@@ -175,10 +161,17 @@ static void describe(const struct klog_reader *reader, const struct report_kind 
 	if (!title.length)
 		text_add(&title, "Oops");
 	crash->may_change = false;
-	if (kind->culprit == RACING_PAIR)
+	if (kind->culprit == RACING_PAIR) {
 		add_racing_pair(&title, reader->line);
-	else if (kind->culprit != NOBODY)
-		crash->may_change = !add_culprit(&title, reader, kind);
+	} else if (kind->culprit != NOBODY) {
+		struct stack stack;
+
+		stack_read(*reader, crash_is_headline, kind->is_hang, &stack);
+		if (stack.functions.count)
+			text_add(&title, " in %s", culprit_of(&stack, kind->culprit));
+		crash->may_change =
+			!stack.is_whole && !(stack.has_innermost && kind->culprit == INNERMOST);
+	}
 
 	snprintf(crash->title, sizeof(crash->title), "%s", title.data);
 	crash->is_hang = kind->is_hang;

@@ -80,17 +80,16 @@ static bool may_mislead(const struct lines *lines, const char *line)
 static void search_lines(struct search *search, struct lines *lines)
 {
 	AUTO(text) clean = { 0 };
-	bool goes_on = true;
 
-	for (char *line; goes_on && (line = lines_next_with_comment(lines));) {
-		text_truncate(&clean, 0);
+	for (char *line; (line = lines_next_with_comment(lines)); text_truncate(&clean, 0)) {
 		klog_add_without_prefixes(&clean, line);
 
 		struct klog_reader reader = { .text = clean.data, .length = clean.length };
-		while (goes_on && klog_next_line(&reader)) {
+		while (klog_next_line(&reader)) {
 			search->has_lost_last_line = may_mislead(lines, reader.line);
-			if (!search->has_lost_last_line)
-				goes_on = take_line(search, &reader, lines->number);
+			if (!search->has_lost_last_line &&
+			    !take_line(search, &reader, lines->number))
+				return;
 		}
 	}
 }
@@ -132,11 +131,12 @@ static bool explain_absence(const struct search *search, const struct lines *lin
 	if (search->has_lost_last_line)
 		return bad_line(lines, error,
 				"no kernel crash report before this line, which is cut short");
-	return bad_input(error, "%s: %s", lines->name,
-			 lines->number
-				 ? "no kernel crash report: no line begins an oops, a panic, a "
-				   "WARNING, a BUG, a stall or a sanitizer's report"
-				 : "the file is empty");
+	if (!lines->number)
+		return bad_input(error, "%s: the file is empty", lines->name);
+	return bad_input(error,
+			 "%s: no kernel crash report: no line begins an oops, a panic, a "
+			 "WARNING, a BUG, a stall or a sanitizer's report",
+			 lines->name);
 }
 
 static bool conclude(const struct search *search, const struct lines *lines, struct crash *crash,

@@ -69,11 +69,6 @@ static const char *const entries[] = {
 };
 /* clang-format on */
 
-static bool matches_any(const char *name, const char *const *patterns, size_t count)
-{
-	return klog_matches_any(name + strspn(name, "_"), patterns, count);
-}
-
 void frames_copy_name(const char *start, char name[FUNCTION_NAME_SIZE])
 {
 	snprintf(name, FUNCTION_NAME_SIZE, "%.*s", (int)strspn(start, NAME_CHARACTERS), start);
@@ -117,10 +112,10 @@ bool frames_is_bare_name(const char *line)
 
 bool frames_is_machinery(const char *name)
 {
-	return matches_any(name, machinery, ARRAY_SIZE(machinery));
+	return klog_matches_any(name + strspn(name, "_"), machinery, ARRAY_SIZE(machinery));
 }
 
 bool frames_is_entry(const char *name)
 {
-	return matches_any(name, entries, ARRAY_SIZE(entries));
+	return klog_matches_any(name + strspn(name, "_"), entries, ARRAY_SIZE(entries));
 }

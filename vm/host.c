@@ -51,13 +51,14 @@ struct process *host_launch(int console_input, int console_output, int link, str
 		return NULL;
 	}
 
+	struct mapping executor = executor_for(arch_named(NULL, error));
 	AUTO_CLOSE int image = memfd_create("perfidy-executor", MFD_CLOEXEC);
 	const int files[] = { console_input, console_output, console_output, [LINK_HOST_FD] = link,
 			      image };
 	AUTO_FREE char *path = format("/proc/self/fd/%d", LINK_HOST_FD + 1);
 	const char *arguments[] = { path, LINK_HOST_ARGUMENT, NULL };
 
-	if (image >= 0 && initramfs_write_executor(image))
+	if (image >= 0 && write_all(image, executor.bytes, executor.size))
 		return process_start(arguments, files, ARRAY_SIZE(files), error);
 	error_set(error, STATUS_NO_TARGET, "cannot unpack the executor: %s", strerror(errno));
 	return NULL;

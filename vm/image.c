@@ -74,14 +74,13 @@ static bool has_gzip_trailer(const char *bytes, size_t size, const char *plain, 
 bool unpack(const char *bytes, size_t size, size_t limit, struct text *out, struct error *error)
 {
 	struct archive *archive = open_stream(bytes, size, error);
-	size_t start = out->length;
 	char block[16384];
 	ssize_t got;
 
 	if (!archive)
 		return false;
 	while ((got = archive_read_data(archive, block, sizeof(block))) > 0 &&
-	       out->length - start + (size_t)got <= limit)
+	       out->length + (size_t)got <= limit)
 		text_add_bytes(out, block, (size_t)got);
 
 	bool is_whole = got == 0;
@@ -91,7 +90,7 @@ bool unpack(const char *bytes, size_t size, size_t limit, struct text *out, stru
 		error_set(error, STATUS_BAD_INPUT, "%s",
 			  archive_error_string(archive) ?: "it is damaged");
 	else if (archive_filter_code(archive, 0) == ARCHIVE_FILTER_GZIP &&
-		 !has_gzip_trailer(bytes, size, text_string(out) + start, out->length - start))
+		 !has_gzip_trailer(bytes, size, text_string(out), out->length))
 		is_whole = bad_input(error, "its checksum is wrong");
 	archive_read_free(archive);
 	return is_whole;

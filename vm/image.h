@@ -24,7 +24,7 @@ bool image_open(struct image *image, const char *path, struct error *error);
 void image_free(struct image *image);
 
 /*
- * Appends what the bytes decompress to, or themselves if they are not compressed. False, with the
- * cause, if that is damaged or more than `limit` bytes.
+ * Fills the empty text with what the bytes decompress to, or themselves if they are not compressed.
+ * False, with the cause, if that is damaged or more than `limit` bytes.
  */
 bool unpack(const char *bytes, size_t size, size_t limit, struct text *out, struct error *error);

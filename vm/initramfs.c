@@ -15,8 +15,7 @@ struct member {
 	const char *path;
 	struct stat status;
 	const char *link;
-	const char *bytes;
-	size_t size;
+	struct mapping content;
 };
 
 static bool explain(struct archive *archive, struct error *error)
@@ -28,6 +27,7 @@ static bool add_member(struct archive *archive, const struct member *member, str
 {
 	struct archive_entry *entry = archive_entry_new();
 	const struct stat *status = &member->status;
+	size_t size = member->content.size;
 
 	archive_entry_set_pathname(entry, member->path);
 	archive_entry_set_mode(entry, status->st_mode);
@@ -39,11 +39,11 @@ static bool add_member(struct archive *archive, const struct member *member, str
 	archive_entry_set_ino(entry, (uint32_t)status->st_ino);
 	archive_entry_set_nlink(entry, MAX(status->st_nlink, 1));
 	archive_entry_set_symlink(entry, member->link);
-	archive_entry_set_size(entry, (la_int64_t)member->size);
+	archive_entry_set_size(entry, (la_int64_t)size);
 
 	bool added = archive_write_header(archive, entry) == ARCHIVE_OK &&
-		     (!member->size || archive_write_data(archive, member->bytes, member->size) ==
-					       (ssize_t)member->size);
+		     (!size ||
+		      archive_write_data(archive, member->content.bytes, size) == (ssize_t)size);
 	archive_entry_free(entry);
 	return added || explain(archive, error);
 }
@@ -59,25 +59,15 @@ static bool add_item(struct archive *archive, const struct cargo *cargo,
 			  &(struct member){ .path = item->guest_path + 1,
 					    .status = item->status,
 					    .link = is_file ? NULL : item->source,
-					    .bytes = content.data,
-					    .size = content.length },
+					    .content = { content.data, content.length } },
 			  error);
 }
 
-static size_t executor_size(const struct arch *arch)
+struct mapping executor_for(const struct arch *arch)
 {
-	return arch_is_native(arch) ? EMBEDDED_SIZE(native_executor)
-				    : EMBEDDED_SIZE(foreign_executor);
-}
-
-bool initramfs_has_executor(const struct arch *arch)
-{
-	return executor_size(arch) > 0;
-}
-
-bool initramfs_write_executor(int fd)
-{
-	return write_all(fd, native_executor, EMBEDDED_SIZE(native_executor));
+	if (arch_is_native(arch))
+		return (struct mapping){ native_executor, EMBEDDED_SIZE(native_executor) };
+	return (struct mapping){ foreign_executor, EMBEDDED_SIZE(foreign_executor) };
 }
 
 bool initramfs_write(const struct arch *arch, const struct cargo *cargo, int fd,
@@ -89,9 +79,7 @@ bool initramfs_write(const struct arch *arch, const struct cargo *cargo, int fd,
 		  .status = { .st_mode = S_IFCHR | 0600, .st_rdev = makedev(5, 1) } },
 		{ "dev/null", .status = { .st_mode = S_IFCHR | 0666, .st_rdev = makedev(1, 3) } },
 		{ "dev/kmsg", .status = { .st_mode = S_IFCHR | 0644, .st_rdev = makedev(1, 11) } },
-		{ "init", .status.st_mode = S_IFREG | 0755,
-		  .bytes = arch_is_native(arch) ? native_executor : foreign_executor,
-		  .size = executor_size(arch) },
+		{ "init", .status.st_mode = S_IFREG | 0755, .content = executor_for(arch) },
 	};
 	struct archive *archive = archive_write_new();
 	bool written = (archive_write_set_format_cpio_newc(archive) == ARCHIVE_OK &&

@@ -6,7 +6,5 @@
 /* `cargo` may be NULL. */
 bool initramfs_write(const struct arch *arch, const struct cargo *cargo, int fd,
 		     struct error *error);
-/* The native executor by itself. On failure errno says why. */
-bool initramfs_write_executor(int fd);
-/* The foreign one is built in only where there were tools to compile it. */
-bool initramfs_has_executor(const struct arch *arch);
+/* The foreign one is empty unless there were tools to compile it. */
+struct mapping executor_for(const struct arch *arch);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
@@ -73,18 +74,14 @@ static PRINTF_LIKE(3) void add_option(struct paths *arguments, const char *optio
 static void add_kernel(struct paths *arguments, const struct target *target,
 		       const struct arch *arch)
 {
-	AUTO(text) clock = { 0 };
-
-	if (arch->describe_clock)
-		arch->describe_clock(&clock);
 	if (target->is_packed)
 		add_option(arguments, "-kernel", "/proc/self/fd/%d", FILE_KERNEL);
 	else
 		add_option(arguments, "-kernel", "%s", target->image);
 	add_option(arguments, "-initrd", "/proc/self/fd/%d", FILE_INITRAMFS);
 	add_option(arguments, "-append", "%s %s%s%s %s", arch->command_line, common_command_line,
-		   target->is_untuned ? "" : tuned_command_line, text_string(&clock),
-		   target->append);
+		   target->is_untuned ? "" : tuned_command_line,
+		   arch->describe_clock ? arch->describe_clock() : "", target->append);
 }
 
 static void add_snapshot(struct paths *arguments, const struct snapshot *snapshot, uint64_t memory)
@@ -223,16 +220,23 @@ static bool open_snapshot(struct qemu *qemu, const struct snapshot *snapshot, in
 	       open_pipe(&qemu->monitor_output, &files[FILE_CONSOLE_OUTPUT], 0);
 }
 
-/* True once QEMU has answered that many commands, and refused none. */
-static bool await_answers(const struct qemu *qemu, int count, struct error *error)
+/*
+ * Despite its name the command needs no Xen. A migration with x-ignore-shared would do as well,
+ * but it cannot be loaded once the guest has given the link's memory an address.
+ */
+bool qemu_save(const struct qemu *qemu, struct error *error)
 {
 	struct pollfd output = { .fd = qemu->monitor_output, .events = POLLIN };
 	uint64_t start = clock_now();
 	AUTO(text) heard = { 0 };
-	size_t counted = 0;
 
-	while (count && !interrupted() && clock_now() - start < PATIENCE &&
-	       !strstr(text_string(&heard), "{\"error\"")) {
+	dprintf(qemu->console_input,
+		"{'execute': 'qmp_capabilities'}\n"
+		"{'execute': 'stop'}\n"
+		"{'execute': 'xen-save-devices-state',"
+		" 'arguments': {'filename': '/proc/self/fd/%d'}}\n",
+		FILE_DEVICES);
+	while (!interrupted() && clock_now() - start < PATIENCE) {
 		char block[4096];
 
 		if (poll(&output, 1, POLL_MILLISECONDS) <= 0)
@@ -242,39 +246,23 @@ static bool await_answers(const struct qemu *qemu, int count, struct error *erro
 		if (size <= 0)
 			break;
 		text_add_bytes(&heard, block, (size_t)size);
-		for (const char *at; count && (at = strstr(heard.data + counted, "{\"return\""));
-		     count--)
-			counted = (size_t)(at - heard.data) + 1;
+		if (fnmatch("*{\"return\"*{\"return\"*{\"return\"*", heard.data, 0) == 0)
+			return true;
+
+		const char *refusal = strstr(heard.data, "{\"error\"");
+		if (refusal)
+			return no_target(error, "QEMU did not save the guest: %.*s",
+					 (int)strcspn(refusal, "\r\n"), refusal);
 	}
-
-	const char *refusal = strstr(text_string(&heard), "{\"error\"") ?: "its monitor is silent";
-	return !count || no_target(error, "QEMU did not save the guest: %.*s",
-				   (int)strcspn(refusal, "\r\n"), refusal);
-}
-
-/*
- * Despite its name the command needs no Xen. A migration with x-ignore-shared would do as well,
- * but it cannot be loaded once the guest has given the link's memory an address.
- */
-bool qemu_save(const struct qemu *qemu, struct error *error)
-{
-	dprintf(qemu->console_input,
-		"{'execute': 'qmp_capabilities'}\n"
-		"{'execute': 'stop'}\n"
-		"{'execute': 'xen-save-devices-state',"
-		" 'arguments': {'filename': '/proc/self/fd/%d'}}\n",
-		FILE_DEVICES);
-	return await_answers(qemu, 3, error);
+	return no_target(error, "QEMU did not save the guest: its monitor is silent");
 }
 
 struct qemu *qemu_start(const struct target *target, const struct arch *arch, bool use_kvm,
 			const struct snapshot *snapshot, struct error *error)
 {
 	struct qemu *qemu = allocate(sizeof(*qemu));
-	int files[FILE_COUNT];
+	int files[] = { [0 ... FILE_COUNT - 1] = -1 };
 
-	for_each_in_array(file, files)
-		*file = -1;
 	qemu->console_output = qemu->console_input = qemu->spare_reader = qemu->complaints = -1;
 	qemu->monitor_output = -1;
 	qemu->link_memory = MAP_FAILED;

@@ -30,7 +30,7 @@ bool qemu_add_version(const char *choice, const struct arch *arch, struct text *
 
 bool qemu_can_start(const char *choice, const struct arch *arch, struct error *error)
 {
-	if (!initramfs_has_executor(arch))
+	if (!executor_for(arch).size)
 		return no_target(error,
 				 "this perfidy was built without the %s executor: rebuild it with "
 				 "`make ARCH=%s`",

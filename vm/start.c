@@ -86,7 +86,7 @@ static bool restore(const struct snapshot *snapshot, struct guest *guest,
 /* Takes it first if it is due. False if there is none to be had: the guest then has to boot. */
 static bool start_from_snapshot(struct guest *guest, const struct target *target)
 {
-	struct snapshot *snapshot = target->snapshot;
+	struct snapshot *snapshot = target->snapshots[target->is_untuned];
 	struct error cause;
 
 	if (!snapshot || strcmp(getenv("PERFIDY_SNAPSHOTS") ?: "", "off") == 0)

@@ -1,7 +1,6 @@
 #include "vm/stopwatch.h"
 
 #include <glob.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"

@@ -286,32 +286,20 @@ struct target *target_new(const struct target_options *options, struct error *er
 	target->has_fixed_settings = options->settings;
 	target->is_untuned =
 		options->settings && strcmp(options->settings, settings_name(true)) == 0;
-	target->snapshot = snapshot_new();
-	target->other_snapshot = snapshot_new();
+	for_each_in_array(snapshot, target->snapshots)
+		*snapshot = snapshot_new();
 	if (take_image(target, options->arch ? arch : NULL, error))
 		return target;
 	target_delete(target);
 	return NULL;
 }
 
-struct target target_view(const struct target *target, bool is_untuned)
-{
-	struct target view = *target;
-
-	if (is_untuned != target->is_untuned) {
-		view.is_untuned = is_untuned;
-		view.snapshot = target->other_snapshot;
-		view.other_snapshot = target->snapshot;
-	}
-	return view;
-}
-
 void target_delete(struct target *target)
 {
 	if (!target)
 		return;
-	snapshot_delete(target->snapshot);
-	snapshot_delete(target->other_snapshot);
+	for_each_in_array(snapshot, target->snapshots)
+		snapshot_delete(*snapshot);
 	if (target->is_packed)
 		close(target->unpacked);
 	free(target->image);

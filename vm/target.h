@@ -26,10 +26,9 @@ struct target {
 	char *qemu;		   /* absolute; NULL for the one in PATH */
 	const struct cargo *cargo; /* may be NULL; it has the guest's size, and is not freed here */
 	bool is_host;
-	bool is_untuned;	   /* it boots with the kernel's own settings */
-	bool has_fixed_settings;   /* otherwise each program chooses */
-	struct snapshot *snapshot; /* of a guest that booted from all the above; may be NULL */
-	struct snapshot *other_snapshot; /* likewise, with the other settings */
+	bool is_untuned;	       /* it boots with the kernel's own settings */
+	bool has_fixed_settings;       /* otherwise each program chooses */
+	struct snapshot *snapshots[2]; /* by is_untuned: of a guest that booted so; may be NULL */
 };
 
 /* Finds the image, downloading or building it into the cache first if need be. */
@@ -41,9 +40,6 @@ static inline bool target_is_untuned(const struct target *target, bool is_asked)
 {
 	return target->has_fixed_settings ? target->is_untuned : is_asked;
 }
-
-/* The same kernel with these settings. It owns nothing. */
-struct target target_view(const struct target *target, bool is_untuned);
 
 /* Debian's kernels and those in the cache, as text for the user. The caller frees it. */
 char *target_list_stock_kernels(const char *arch_name, struct error *error);

@@ -39,7 +39,7 @@ static void print_tool(const char *label, const char *tool)
 static void print_guests(const struct arch *arch)
 {
 	printf("%s guests: ", arch->name);
-	if (!initramfs_has_executor(arch)) {
+	if (!executor_for(arch).size) {
 		puts("not built in");
 		return;
 	}

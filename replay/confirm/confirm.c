@@ -58,11 +58,10 @@ static bool comes_back_joined(struct finding *finding, struct reproduction *repr
 	AUTO(failure) last = failure_copy(best);
 	program_free(&best->recording.program);
 	best->recording.program = joined;
-
-	bool has_come = comes_back(finding, repro, RERUN_BUDGET);
-	if (!has_come)
-		failure_replace(best, &last);
-	return has_come;
+	if (comes_back(finding, repro, RERUN_BUDGET))
+		return true;
+	failure_replace(best, &last);
+	return false;
 }
 
 /* The best failure's history has shown the failure at this rate. */

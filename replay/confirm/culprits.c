@@ -45,7 +45,7 @@ static struct attempt attempt_programs(void *context, unsigned job, const bool *
 static void settle(void *context, void *evidence, const bool *kept)
 {
 	const struct inquiry *inquiry = context;
-	struct failure *seen = evidence;
+	AUTO_FREE struct failure *seen = evidence;
 
 	(void)kept;
 	if (seen->history.op_count < inquiry->best->history.op_count) {
@@ -54,7 +54,6 @@ static void settle(void *context, void *evidence, const bool *kept)
 		inquiry->repro->best_operations = inquiry->best->history.op_count;
 	}
 	failure_free(seen);
-	free(seen);
 }
 
 void reproduction_find_culprits(struct reproduction *repro, struct failure *failure,

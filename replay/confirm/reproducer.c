@@ -1,5 +1,4 @@
 /* Compiles a finding's repro.c on the host, and runs it in the guest. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -19,17 +18,26 @@ enum {
 #define RUN_LIMIT (30 * SECOND)
 #define RUNS_BUDGET (15 * SECOND)
 
+/* Only its status is of interest. */
+static enum guest_outcome run_binary(struct guest *guest, const char *binary, int *status,
+				     struct error *error)
+{
+	struct guest_exec exec = { .binary = binary, .time_limit = RUN_LIMIT };
+	enum guest_outcome outcome = guest ? guest_exec(guest, &exec, error) : GUEST_LOST;
+
+	*status = exec.status;
+	text_free(&exec.output);
+	text_free(&exec.errors);
+	return outcome;
+}
+
 static bool run_once(struct finding *finding, struct reproduction *repro, const char *binary,
 		     struct error *error)
 {
 	const struct symptom *symptom = &finding->best.symptom;
-	struct guest_exec exec = { .binary = binary, .time_limit = RUN_LIMIT };
 	struct guest *guest = session_guest(repro->session, error);
-
-	if (!guest)
-		return false;
-
-	enum guest_outcome outcome = guest_exec(guest, &exec, error);
+	int status;
+	enum guest_outcome outcome = run_binary(guest, binary, &status, error);
 	bool ran = outcome == GUEST_REPLIED || outcome == GUEST_CRASHED;
 
 	finding->reproducer_rate.runs += ran;
@@ -37,14 +45,11 @@ static bool run_once(struct finding *finding, struct reproduction *repro, const 
 		finding->reproducer_rate.shown +=
 			symptom->is_crash && strcmp(guest_crash(guest)->title, symptom->key) == 0;
 	} else if (outcome == GUEST_REPLIED) {
-		finding->reproducer_rate.shown +=
-			!symptom->is_crash && exec.status == SHOWS_THE_BUG;
-		finding->reproducer_undecided += exec.status == CANNOT_TELL;
+		finding->reproducer_rate.shown += !symptom->is_crash && status == SHOWS_THE_BUG;
+		finding->reproducer_undecided += status == CANNOT_TELL;
 	}
 	if (outcome != GUEST_REPLIED || (symptom_spoils_guest(symptom) && !symptom->is_crash))
 		session_retire_guest(repro->session);
-	text_free(&exec.output);
-	text_free(&exec.errors);
 	return ran;
 }
 
@@ -72,19 +77,14 @@ static bool run_on_other(struct finding *finding, struct reproduction *repro, co
 	struct rate *rate = &finding->other_passes;
 
 	session_suit(repro->other, &finding->best.recording.program);
-	while (rate->runs < USUAL_RUNS) {
-		struct guest_exec exec = { .binary = binary, .time_limit = RUN_LIMIT };
+	for (int status; rate->runs < USUAL_RUNS; rate->runs++) {
 		struct guest *guest = session_guest(repro->other, error);
-		bool ran = guest && guest_exec(guest, &exec, error) == GUEST_REPLIED;
 
-		text_free(&exec.output);
-		text_free(&exec.errors);
-		if (!ran) {
+		if (run_binary(guest, binary, &status, error) != GUEST_REPLIED) {
 			session_retire_guest(repro->other);
 			return false;
 		}
-		rate->runs++;
-		rate->shown += exec.status == 0;
+		rate->shown += status == 0;
 	}
 	return true;
 }
@@ -103,14 +103,12 @@ static bool try_in(const char *folder, struct finding *finding, struct reproduct
 	struct text text = { 0 };
 
 	finding_emit(finding, &text);
-
-	bool tried = save_text(folder, "repro.c", &text, error) &&
-		     compile_for(repro->session, source, binary, error) &&
-		     run_often(finding, repro, binary, error);
-	if (tried && symptom_is_difference(&finding->best.symptom))
-		tried = compile_for(repro->other, source, binary, error) &&
-			run_on_other(finding, repro, binary, error);
-	return tried;
+	return save_text(folder, "repro.c", &text, error) &&
+	       compile_for(repro->session, source, binary, error) &&
+	       run_often(finding, repro, binary, error) &&
+	       (!symptom_is_difference(&finding->best.symptom) ||
+		(compile_for(repro->other, source, binary, error) &&
+		 run_on_other(finding, repro, binary, error)));
 }
 
 static void measure_reproducer(struct finding *finding, struct reproduction *repro)

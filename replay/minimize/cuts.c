@@ -65,21 +65,18 @@ void cut_actors(struct shrinker *shrinker)
 	}
 }
 
-static struct program without_event(const struct shrinker *shrinker, size_t index,
-				    const void *names)
+static void without_event(struct program *candidate, size_t index, const void *names)
 {
 	int64_t event = ((const int *)names)[index];
-	struct program candidate = program_copy(shrinker->best);
 	size_t kept = 0;
 
-	for_each(op, &candidate) {
+	for_each(op, candidate) {
 		if (op->kind == OP_OPEN && op->arg[OPEN_GROUP] == event)
 			op->arg[OPEN_GROUP] = NONE;
 		if (!arg_is_event(op, ARG_EVENT) || op->arg[ARG_EVENT] != event)
-			candidate.items[kept++] = *op;
+			candidate->items[kept++] = *op;
 	}
-	candidate.count = kept;
-	return candidate;
+	candidate->count = kept;
 }
 
 static void cut_events(struct shrinker *shrinker)
@@ -103,15 +100,12 @@ struct chunks {
 };
 
 /* From the end, so that a cut leaves the places of the next ones alone. */
-static struct program without_chunk(const struct shrinker *shrinker, size_t index,
-				    const void *context)
+static void without_chunk(struct program *candidate, size_t index, const void *context)
 {
 	const struct chunks *chunks = context;
 	size_t end = chunks->end - index * chunks->size, size = MIN(chunks->size, end);
-	struct program candidate = program_copy(shrinker->best);
 
-	remove_operations(&candidate, end - size, size);
-	return candidate;
+	remove_operations(candidate, end - size, size);
 }
 
 static void cut_chunks(struct shrinker *shrinker, size_t size)
@@ -162,19 +156,16 @@ static void fold_switch(struct program *program, size_t first, size_t second)
 }
 
 /* Two candidates for each operation after the first of the pair. */
-static struct program without_pair(const struct shrinker *shrinker, size_t index,
-				   const void *context)
+static void without_pair(struct program *candidate, size_t index, const void *context)
 {
 	size_t first = *(const size_t *)context, second = first + 1 + index / 2;
-	struct program candidate = program_copy(shrinker->best);
 
 	if (index % 2 == 0) {
-		fold_switch(&candidate, first, second);
+		fold_switch(candidate, first, second);
 	} else {
-		remove_operations(&candidate, second, 1);
-		remove_operations(&candidate, first, 1);
+		remove_operations(candidate, second, 1);
+		remove_operations(candidate, first, 1);
 	}
-	return candidate;
 }
 
 /* Whoever used the copy of a descriptor may as well use the descriptor. */

@@ -1,6 +1,4 @@
 /* Passes over arguments and attributes: away with them, or else make them smaller. */
-#include <stdlib.h>
-
 #include "replay/minimize/passes.h"
 
 /* One argument or attribute of one operation, or a single bit of it. */

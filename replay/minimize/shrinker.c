@@ -154,10 +154,11 @@ static bool was_tried(const struct contest *contest, uint64_t hash)
 static struct entrant *enter_next(struct contest *contest)
 {
 	struct entrant entrant = { .index = contest->made++ };
-	AUTO(program) candidate = contest->make(contest->shrinker, entrant.index, contest->context);
+	AUTO(program) candidate = program_copy(contest->shrinker->best);
 	AUTO(text) text = { 0 };
 	struct error ignored;
 
+	contest->make(&candidate, entrant.index, contest->context);
 	program_repair(&candidate);
 	program_part_names(&candidate);
 	program_print(&candidate, &text);
@@ -277,11 +278,11 @@ size_t shrinker_try_each(struct shrinker *shrinker, candidate_maker *make, const
 	return won;
 }
 
-static struct program copy_given(const struct shrinker *shrinker, size_t index, const void *given)
+static void copy_given(struct program *candidate, size_t index, const void *given)
 {
-	(void)shrinker;
 	(void)index;
-	return program_copy(given);
+	program_free(candidate);
+	*candidate = program_copy(given);
 }
 
 bool shrinker_try(struct shrinker *shrinker, struct program *candidate)
@@ -308,17 +309,14 @@ struct sieve {
 	size_t open;
 };
 
-static struct program with_edits_from(const struct shrinker *shrinker, size_t first,
-				      const void *context)
+static void edit_from(struct program *candidate, size_t first, const void *context)
 {
 	const struct sieve *sieve = context;
-	struct program candidate = program_copy(&sieve->base);
 
-	(void)shrinker;
+	copy_given(candidate, 0, &sieve->base);
 	for (size_t i = 0; i < sieve->open; i++)
 		sieve->chosen[i] = i >= first;
-	sieve->edit(&candidate, sieve->chosen, sieve->edits);
-	return candidate;
+	sieve->edit(candidate, sieve->chosen, sieve->edits);
 }
 
 /*
@@ -331,8 +329,7 @@ void shrinker_sieve(struct shrinker *shrinker, editor *edit, const void *edits, 
 			       count };
 
 	while (sieve.open && !shrinker->gave_up) {
-		size_t taken_back =
-			shrinker_try_each(shrinker, with_edits_from, &sieve, sieve.open);
+		size_t taken_back = shrinker_try_each(shrinker, edit_from, &sieve, sieve.open);
 
 		for (size_t i = 0; i < sieve.open; i++)
 			sieve.chosen[i] = i >= taken_back;

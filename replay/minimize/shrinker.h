@@ -39,8 +39,8 @@ void shrinker_discard(const struct shrinker *shrinker, void *evidence);
 /* Runs the best program to learn its rate anew. */
 void shrinker_measure(struct shrinker *shrinker);
 
-typedef struct program candidate_maker(const struct shrinker *shrinker, size_t index,
-				       const void *context);
+/* Turns a copy of the best program into the candidate with that index. */
+typedef void candidate_maker(struct program *candidate, size_t index, const void *context);
 /*
  * Judges candidates in order, on all jobs, until one still fails, and makes that the best. Returns
  * its index, or `count`. Candidates are repaired first.

@@ -32,7 +32,8 @@ struct measuring {
 	/* Asked before each run, one call at a time. */
 	bool (*is_enough)(void *context, struct rate so_far);
 	void *context;
-	/* All zeroes at first. */
+
+	/* These start as zeroes; `gave_up` comes back. */
 	bool gave_up;
 	struct rate rate;
 	pthread_mutex_t lock;

@@ -1,7 +1,6 @@
 #include "replay/reproduce/compare.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/intern.h"

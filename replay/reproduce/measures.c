@@ -1,7 +1,5 @@
 #include "replay/reproduce/measures.h"
 
-#include <stdlib.h>
-
 #include "base/intern.h"
 
 const char *const topic_names[TOPICS] = { "results", "counts", "records", "signals" };

@@ -82,9 +82,10 @@ void session_suit(struct session *session, const struct program *program)
 static bool boot(struct session *session, struct error *error)
 {
 	static atomic_bool has_missed_pmu;
-	struct target target = target_view(session->target, session->is_untuned);
+	struct target target = *session->target;
 	struct features features = { 0 };
 
+	target.is_untuned = session->is_untuned;
 	session->guest = guest_start(&target, error);
 	if (!session->guest)
 		return false;
@@ -241,6 +242,7 @@ bool session_survey(struct session *session, const struct program *program, stru
 static void enqueue(struct session *session, const struct program *program, struct manner manner)
 {
 	struct request *request = &session->queue[session->queued++];
+
 	*request = (struct request){ .patience = program_time_limit(program) + PATIENCE,
 				     .manner = manner,
 				     .is_untuned = target_is_untuned(session->target,

@@ -49,16 +49,9 @@ static const struct {
 
 bool write_setting(const char *path, const char *value)
 {
-	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);
 
-	if (fd < 0)
-		return false;
-
-	bool written = write(fd, value, strlen(value)) == (ssize_t)strlen(value);
-	int cause = errno;
-	close(fd);
-	errno = cause;
-	return written;
+	return fd >= 0 && write(fd, value, strlen(value)) == (ssize_t)strlen(value);
 }
 
 void give_up(const char *pattern, ...)
@@ -130,7 +123,7 @@ static void *map_device(const char *folder)
 
 	write_setting(enable, "1");
 
-	int fd = open(resource, O_RDWR | O_CLOEXEC);
+	AUTO_CLOSE int fd = open(resource, O_RDWR | O_CLOEXEC);
 	if (fd < 0)
 		give_up("cannot open %s: %s", resource, strerror(errno));
 
@@ -140,7 +133,6 @@ static void *map_device(const char *folder)
 			errno == EPERM ? "; the kernel must not be locked down" : "");
 	if (madvise(memory, LINK_MEMORY_SIZE, MADV_DONTFORK) != 0)
 		give_up("madvise: %s: the kernel needs CONFIG_ADVISE_SYSCALLS", strerror(errno));
-	close(fd);
 	return memory;
 }
 

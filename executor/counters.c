@@ -5,6 +5,7 @@
 #include <sched.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "program/fragments/counters.h"
 #include "program/fragments/machine.h"
 #include "program/fragments/tasks.h"
@@ -73,12 +74,10 @@ static unsigned least_on_any_cpu(unsigned (*measure)(const union event_attr *),
 
 static unsigned counts_anything(const union event_attr *attr)
 {
-	int fd = open_counter(attr, -1, -1);
+	AUTO_CLOSE int fd = open_counter(attr, -1, -1);
 	struct reading seen = { 0 };
-	bool counts = read(fd, &seen, sizeof(seen)) > 0 && (seen.count || !seen.running);
 
-	close(fd);
-	return counts;
+	return read(fd, &seen, sizeof(seen)) > 0 && (seen.count || !seen.running);
 }
 
 bool counters_work(void)
@@ -129,7 +128,7 @@ static uint64_t user_access(union event_attr attr)
 {
 	attr.is.config1 = USER_ACCESS_BIT;
 
-	int fd = open_counter(&attr, -1, -1);
+	AUTO_CLOSE int fd = open_counter(&attr, -1, -1);
 	struct perf_event_mmap_page *page = mmap(NULL, 1, PROT_READ, MAP_SHARED, fd, 0);
 	uint64_t offered = 0;
 
@@ -138,7 +137,6 @@ static uint64_t user_access(union event_attr attr)
 			  (page->cap_user_time ? BIT(FEATURE_USER_TIME) : 0);
 	if (page != MAP_FAILED)
 		munmap(page, 1);
-	close(fd);
 	return offered;
 }
 

@@ -36,13 +36,11 @@ void exec_store_file(const struct text *request, struct text *complaint)
 	}
 
 	size_t size = request->length - sizeof(file);
-	int fd = open(file.path, O_WRONLY | O_CREAT | O_CLOEXEC, 0755);
+	AUTO_CLOSE int fd = open(file.path, O_WRONLY | O_CREAT | O_CLOEXEC, 0755);
 	errno = fd < 0 ? errno : ENOSPC; /* the cause of a short write */
 	if (fd < 0 ||
 	    pwrite(fd, request->data + sizeof(file), size, (off_t)file.offset) != (ssize_t)size)
 		text_add(complaint, "cannot write %s in the guest: %s", file.path, strerror(errno));
-	if (fd >= 0)
-		close(fd);
 }
 
 /* The binary must not inherit what the runner has made of PID 1's signals and affinity. */

@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "executor/boot.h"
 #include "executor/probe.h"
 #include "executor/serve.h"
@@ -55,11 +56,9 @@ static bool keeps_privilege(void)
 static bool is_usable(const char *tracepoint)
 {
 	long id = tracepoint_id(tracepoint);
-	int fd = id < 0 ? -1 : probe_open(PERF_TYPE_TRACEPOINT, (uint64_t)id);
-	bool usable = fd >= 0 && count_programs(fd) <= 0;
+	AUTO_CLOSE int fd = id < 0 ? -1 : probe_open(PERF_TYPE_TRACEPOINT, (uint64_t)id);
 
-	close(fd);
-	return usable;
+	return fd >= 0 && count_programs(fd) <= 0;
 }
 
 /*

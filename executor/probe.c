@@ -4,6 +4,7 @@
 #include <sys/mount.h>
 #include <sys/utsname.h>
 
+#include "base/file.h"
 #include "executor/cgroups.h"
 #include "executor/counters.h"
 #include "executor/perform.h"
@@ -157,11 +158,9 @@ static bool samples_can_read_inherited(void)
 
 static bool takes_bpf_programs(void)
 {
-	int event = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
-	bool is_attached = attach_verdict(event, BPF_PROG_TYPE_PERF_EVENT, 1) == 0;
+	AUTO_CLOSE int event = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 
-	close(event);
-	return is_attached;
+	return attach_verdict(event, BPF_PROG_TYPE_PERF_EVENT, 1) == 0;
 }
 
 /* Whether user "nobody" can open an event at that level. */

@@ -120,7 +120,7 @@ static void set_fault(const char *name, struct text *complaint)
 				    "the one that has");
 	} else if (!*name || !write_setting(FAULT_PARAMETERS "fault", name)) {
 		text_add(complaint, "no planted fault is called \"%s\"; there are:", name);
-		for (char *rest = names.data, *word; (word = strsep(&rest, " ,\n"));)
+		for_each_part(word, text_string(&names), " ,\n")
 			if (*word)
 				text_add(complaint, " %s", word);
 	}

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "executor/probe.h"
 #include "program/fragments/bpf.h"
 #include "program/fragments/machine.h"
@@ -20,8 +21,8 @@ static int open_own(struct perf_event_attr attr)
 static bool keeps_page_unshared(void)
 {
 	size_t size = (size_t)getpagesize();
-	int owner = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
-	int guest = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	AUTO_CLOSE int owner = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	AUTO_CLOSE int guest = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 	void *page = mmap(NULL, size, PROT_READ, MAP_SHARED, owner, 0), *alias = MAP_FAILED;
 	bool is_refused =
 		ioctl(guest, PERF_EVENT_IOC_SET_OUTPUT, owner) == 0 &&
@@ -30,8 +31,6 @@ static bool keeps_page_unshared(void)
 
 	munmap(alias, size);
 	munmap(page, size);
-	close(guest);
-	close(owner);
 	return is_refused;
 }
 
@@ -56,12 +55,12 @@ static bool throttles_groups(void)
 	struct perf_event_attr timer = { .type = PERF_TYPE_SOFTWARE,
 					 .config = PERF_COUNT_SW_TASK_CLOCK,
 					 .sample_period = 100 * MICROSECOND };
-	int leader = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	AUTO_CLOSE int leader = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 	struct perf_event_mmap_page *ring = map_ring(leader);
 	static struct records drained;
 	long throttles = 0, count = 0;
 
-	int member = (int)syscall(SYS_perf_event_open, &timer, 0, -1, leader, 0);
+	AUTO_CLOSE int member = (int)syscall(SYS_perf_event_open, &timer, 0, -1, leader, 0);
 	struct perf_event_mmap_page *own = map_ring(member);
 	if (ring && own && set_sample_rate(1) == 0 &&
 	    ioctl(leader, PERF_EVENT_IOC_ENABLE, 0) == 0) {
@@ -75,8 +74,6 @@ static bool throttles_groups(void)
 	}
 	unmap_if_mapped(own);
 	unmap_if_mapped(ring);
-	close(member);
-	close(leader);
 	return throttles;
 }
 
@@ -87,11 +84,12 @@ static bool throttles_groups(void)
  */
 static bool has_one_context(void)
 {
-	int hardware = open_own((struct perf_event_attr){ .type = PERF_TYPE_HARDWARE,
-							  .comm = 1,
-							  .sample_id_all = 1,
-							  .sample_type = PERF_SAMPLE_ID });
-	int software = open_own((struct perf_event_attr){
+	AUTO_CLOSE int hardware =
+		open_own((struct perf_event_attr){ .type = PERF_TYPE_HARDWARE,
+						   .comm = 1,
+						   .sample_id_all = 1,
+						   .sample_type = PERF_SAMPLE_ID });
+	AUTO_CLOSE int software = open_own((struct perf_event_attr){
 		.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .comm = 1 });
 	struct perf_event_mmap_page *ring = map_ring(software);
 	bool has = false;
@@ -102,8 +100,6 @@ static bool has_one_context(void)
 		has = 2U * ((struct perf_event_header *)((char *)ring + getpagesize()))->size <
 		      ring->data_head;
 	unmap_if_mapped(ring);
-	close(software);
-	close(hardware);
 	return has;
 }
 

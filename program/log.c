@@ -109,12 +109,11 @@ void log_drop_last(struct log *log)
 
 struct log log_copy(const struct log *log)
 {
-	struct log copy = { .op_count = log->op_count };
+	struct log copy = { .op_count = log->op_count, .packed = text_copy(&log->packed) };
 
 	memcpy(copy.check, log->check, sizeof(copy.check));
 	for_each(entry, &log->programs)
 		*vector_add(&copy.programs) = *entry;
-	text_add_bytes(&copy.packed, text_string(&log->packed), log->packed.length);
 	return copy;
 }
 

@@ -105,16 +105,13 @@ void bits_print(struct text *out, const struct symbol *list, uint64_t bits, enum
 
 bool bits_parse(const struct symbol *list, const char *words, int64_t *bits)
 {
-	char *copy = format("%s", words), *rest = copy;
-	bool valid = true;
+	int64_t value;
 
 	*bits = 0;
-	while (valid && rest) {
-		int64_t part;
-
-		valid = choice_parse(list, strsep(&rest, "|"), &part);
-		*bits |= part;
+	for_each_part(word, words, "|") {
+		if (!choice_parse(list, word, &value))
+			return false;
+		*bits |= value;
 	}
-	free(copy);
-	return valid;
+	return true;
 }

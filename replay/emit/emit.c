@@ -57,21 +57,22 @@ static void emit_heading(struct emitter *emitter, struct text *out)
 	say(out, " */");
 }
 
-void emit_c(const struct reproducer *given, struct text *out)
+void emit_c(const struct reproducer *reproducer, struct text *out)
 {
 	struct features assumed = features_assumed();
-	struct reproducer reproducer = *given;
+	struct reproducer traced = *reproducer;
 	AUTO(trace) predicted = { 0 };
 	AUTO(text) functions = { 0 }, code = { 0 };
 
 	/* A crash leaves no trace. */
-	if (!given->trace || given->trace->count != given->program->count) {
-		predicted = model_predict(given->features->release[0] ? given->features : &assumed,
-					  given->program);
-		reproducer.trace = &predicted;
+	if (!reproducer->trace || reproducer->trace->count != reproducer->program->count) {
+		predicted = model_predict(reproducer->features->release[0] ? reproducer->features
+									   : &assumed,
+					  reproducer->program);
+		traced.trace = &predicted;
 	}
 
-	AUTO(emitter) emitter = emitter_new(&reproducer);
+	AUTO(emitter) emitter = emitter_new(&traced);
 	emit_functions(&emitter, &functions);
 	emit_with_variables(&emitter, &functions, &code);
 	emit_heading(&emitter, out);

@@ -9,4 +9,4 @@ struct crew {
 	atomic_bool awaits_baseline; /* while the first job asks it, the clock has not started */
 };
 
-void *worker_run(void *crew);
+void *worker_run(void *context); /* a struct crew */

@@ -237,7 +237,7 @@ static void a_finding_is_filed_found_again_and_relabelled(void **state)
 				 { .symptom = finding.best.symptom, .is_confirmed = true },
 				 NULL,
 				 0 };
-	struct status status = { .summary = summary, .options = &(struct options){ 0 } };
+	struct status status = { .summary = summary, .options = &(struct options){ .time = 0 } };
 	struct text line = { 0 };
 
 	(void)state;

@@ -7,10 +7,10 @@ static bool would_be_cloned(const struct model *model, int parent)
 {
 	bool passes_on = false;
 
-	for_each(event, &model->events) {
-		if ((*event)->task == NONE || !((*event)->covers & BIT(parent)))
+	for_each_event(event, model) {
+		if (!is_in_task(event, parent))
 			continue;
-		if (!leader_of(*event)->attr.inherit)
+		if (!leader_of(event)->attr.inherit)
 			return false;
 		passes_on = true;
 	}

@@ -100,8 +100,8 @@ void race_teardown(struct draft *draft)
 
 	if (closer == NONE)
 		return;
-	for_each(event, &draft->model->events)
-		leave_one_holder(draft, *event, closer);
+	for_each_event(event, draft->model)
+		leave_one_holder(draft, event, closer);
 
 	uint64_t others = task_set_ready(&draft->task_set) & ~BIT(closer);
 	int cpu = draft->model->actors[closer].cpu;
@@ -110,8 +110,8 @@ void race_teardown(struct draft *draft)
 			draft_try(draft, op_with(OP_MOVE, actor, !cpu));
 
 	draft->races++;
-	for_each(event, &draft->model->events)
-		append_on_event(draft, OP_CLOSE, *event, closer);
+	for_each_event(event, draft->model)
+		append_on_event(draft, OP_CLOSE, event, closer);
 	for_each_bit(actor, others)
 		append_bustle(draft, actor);
 }

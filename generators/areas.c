@@ -1,6 +1,5 @@
 #include "generators/areas.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "oracles/verdict.h"
@@ -68,35 +67,27 @@ static void explain_unknown(const char *word, struct error *error)
 
 bool areas_parse(struct areas *areas, const char *list, struct error *error)
 {
-	char *words = format("%s", list), *rest = words;
-	bool is_known = true;
-
 	*areas = (struct areas){ 0 };
-	while (rest && is_known) {
-		const char *word = strsep(&rest, ",");
+	for_each_part(word, list, ",") {
 		uint64_t topics = topics_named(word, strlen(word)), sources = sources_named(word);
 
+		if (!topics && !sources) {
+			explain_unknown(word, error);
+			return false;
+		}
 		areas->topics |= topics;
 		areas->sources |= sources;
-		is_known = topics || sources;
-		if (!is_known)
-			explain_unknown(word, error);
 	}
-	free(words);
-	return is_known;
+	return true;
 }
 
 bool areas_want(const struct areas *areas, const char *topics)
 {
 	if (!areas->topics)
 		return true;
-	while (*topics) {
-		size_t length = strcspn(topics, ",");
-
-		if (topics_named(topics, length) & areas->topics)
+	for_each_part(topic, topics, ",")
+		if (topics_named(topic, strlen(topic)) & areas->topics)
 			return true;
-		topics += length + (topics[length] == ',');
-	}
 	return false;
 }
 

@@ -15,9 +15,7 @@ static bool turns_off(struct draft *draft, const struct event *event)
 
 static bool reaches_group(struct draft *draft, const struct event *event)
 {
-	struct event *members[MAX_MEMBERS];
-
-	return chance(draft, group_members(draft->model, event, members) > 1 ? 40 : 8);
+	return chance(draft, group_size(draft->model, event) > 1 ? 40 : 8);
 }
 
 static int64_t draw_output(struct draft *draft, struct handle handle)

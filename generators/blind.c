@@ -23,8 +23,7 @@ static bool belongs_to_source(const struct attr_field *field)
 
 static void draw_fields(struct draft *draft, struct op *open)
 {
-	for (const struct attr_field *field = attr_fields; field < attr_fields + attr_field_count;
-	     field++) {
+	for_each_attr_field(field) {
 		if (field->bits && !field->is_recent)
 			attr_set(&open->attr, field,
 				 (int64_t)some_of(draft, symbols_mask(field->bits),

@@ -112,9 +112,9 @@ struct event *pick_event(struct draft *draft)
 	struct event *picked = NULL;
 	uint64_t seen = 0;
 
-	for_each(event, &draft->model->events)
-		if (!is_anchor(*event) && !random_below(&draft->random, ++seen))
-			picked = *event;
+	for_each_event(event, draft->model)
+		if (!is_anchor(event) && !random_below(&draft->random, ++seen))
+			picked = event;
 	return picked;
 }
 
@@ -187,11 +187,11 @@ uint64_t watched_variables(const struct model *model)
 {
 	uint64_t watched = 0;
 
-	for_each(event, &model->events)
+	for_each_event(event, model)
+		if (event->source == SOURCE_BREAKPOINT)
+			watched |= BIT(event->watch);
+	for_each(event, &model->lingering)
 		if ((*event)->source == SOURCE_BREAKPOINT)
-			watched |= BIT((*event)->watch);
-	for_each(event, &model->released)
-		if ((*event)->source == SOURCE_BREAKPOINT && (*event)->lingers)
 			watched |= BIT((*event)->watch);
 	return watched;
 }

@@ -141,8 +141,7 @@ static bool apply_to_arguments(struct op *op, int64_t seen, int64_t wanted)
 
 static bool apply_to_attributes(union event_attr *attr, int64_t seen, int64_t wanted)
 {
-	for (const struct attr_field *field = attr_fields; field < attr_fields + attr_field_count;
-	     field++) {
+	for_each_attr_field(field) {
 		if (field->width > 1 && attr_get(attr, field) == seen && attr_fits(field, wanted) &&
 		    !is_fixed(field)) {
 			attr_set(attr, field, wanted);

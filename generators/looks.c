@@ -82,21 +82,19 @@ void look(struct draft *draft)
 
 void look_at_everything(struct draft *draft)
 {
-	struct event *members[MAX_MEMBERS];
 	uint64_t signals_taken = 0;
 
 	for_each_in_array(channel, channels)
-		for_each(event, &draft->model->events)
-			if (!is_anchor(*event))
-				look_through(draft, *channel, *event, &signals_taken);
-	for_each(event, &draft->model->events)
-		look_at_error(draft, *event);
+		for_each_event(event, draft->model)
+			if (!is_anchor(event))
+				look_through(draft, *channel, event, &signals_taken);
+	for_each_event(event, draft->model)
+		look_at_error(draft, event);
 
 	/* A leader's times bound those of the members that were read before it. */
-	for_each(event, &draft->model->events)
-		if ((*event)->shares_pmu && !(*event)->leader &&
-		    group_members(draft->model, *event, members) > 1)
-			look_through(draft, OP_READ, *event, &signals_taken);
+	for_each_event(event, draft->model)
+		if (event->shares_pmu && !event->leader && group_size(draft->model, event) > 1)
+			look_through(draft, OP_READ, event, &signals_taken);
 }
 
 void let_go(struct draft *draft, enum op_kind kind, const struct event *event)

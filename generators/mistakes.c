@@ -86,8 +86,7 @@ static bool open_wrongly(struct draft *draft)
 		return false;
 	open.attr.is.size = 0;
 	if (chance(draft, 5)) {
-		/* The largest struct is right, as long as the part that the kernel lacks is zero.
-		 */
+		/* The largest struct is right, if the part that the kernel lacks is zero. */
 		open.attr.is.size = (uint32_t)MIN(draft->features->page_size, 4096);
 	} else {
 		if (chance(draft, 30))
@@ -126,15 +125,6 @@ static bool overfill_slots(struct draft *draft)
 	return draft->names > first;
 }
 
-static int64_t read_size(struct draft *draft, const struct event *event)
-{
-	struct event *members[MAX_MEMBERS];
-
-	return INT64_C(8) *
-	       read_layout(event->attr.read_format, group_members(draft->model, event, members))
-		       .words;
-}
-
 static void spoil_value(struct draft *draft, struct op *op, const struct event *event)
 {
 	int64_t *value = &op->arg[ARG_VALUE];
@@ -144,7 +134,9 @@ static void spoil_value(struct draft *draft, struct op *op, const struct event *
 		*value = one_of(draft, 0, INT64_MIN, INT64_MIN + 5, -1, 1 << 20);
 		break;
 	case OP_READ:
-		*value = chance(draft, 15) ? 0 : read_size(draft, event) - one_of(draft, 0, 1, 8);
+		*value = chance(draft, 15)
+				 ? 0
+				 : read_size(draft->model, event) - one_of(draft, 0, 1, 8);
 		break;
 	case OP_SET_OUTPUT:
 		*value = chance(draft, 25) ? NEVER_OPENED : between(draft, 0, draft->names - 1);

@@ -68,22 +68,21 @@ static void edit(struct surgery *surgery, enum mutation mutation)
 	struct draft *draft = &surgery->draft;
 	struct program *program = &surgery->edited;
 	const struct coverage *compared = surgery->parents->compared;
-	size_t index = any_place(surgery, program);
+	struct random *random = &draft->random;
+	size_t index = any_place(surgery, program),
+	       comparisons = compared ? compared->comparisons.count : 0;
 
-	if (mutation == MUTATION_DELETE) {
+	if (mutation == MUTATION_DELETE)
 		remove_at(program, index, (size_t)one_of(draft, 1, 1, 1, 2, 4, 12));
-	} else if (mutation == MUTATION_SHIFT) {
+	else if (mutation == MUTATION_SHIFT)
 		shift(surgery, index);
-	} else if (mutation == MUTATION_OPERAND && compared && compared->comparisons.count) {
-		apply_operands(
-			program,
-			compared->comparisons
-				.items[random_below(&draft->random, compared->comparisons.count)],
-			&draft->random);
-	} else if (mutation == MUTATION_FIELD || mutation == MUTATION_OPERAND) {
+	else if (mutation == MUTATION_OPERAND && comparisons)
+		apply_operands(program,
+			       compared->comparisons.items[random_below(random, comparisons)],
+			       random);
+	else if (mutation == MUTATION_FIELD || mutation == MUTATION_OPERAND)
 		change_field(pick_for_change(surgery),
-			     areas_sources(surgery->areas, draft->features), &draft->random);
-	}
+			     areas_sources(surgery->areas, draft->features), random);
 }
 
 static void insert_steps(struct surgery *surgery)
@@ -94,8 +93,8 @@ static void insert_steps(struct surgery *surgery)
 	/* Another theme's moves, on the parent's kinds of event. */
 	*profile = profile_draw(&draft->random, draft->features, surgery->areas);
 	profile->most_events = (unsigned)draft->model->events.count + 1;
-	for_each(event, &draft->model->events)
-		profile->sources[(*event)->source] += is_anchor(*event) ? 0 : 2;
+	for_each_event(event, draft->model)
+		profile->sources[event->source] += is_anchor(event) ? 0 : 2;
 	for (int64_t left = between(draft, 1, 3); left; left--)
 		take_step(draft);
 }

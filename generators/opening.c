@@ -16,13 +16,9 @@ static void name_after_one(struct draft *draft, struct op *open, const char *wor
 {
 	uint64_t seen = 0;
 
-	while (*(words += strspn(words, " "))) {
-		size_t length = strcspn(words, " ");
-
-		if (!random_below(&draft->random, ++seen))
-			snprintf(open->name, sizeof(open->name), "%.*s", (int)length, words);
-		words += length;
-	}
+	for_each_part(word, words, " ")
+		if (*word && !random_below(&draft->random, ++seen))
+			snprintf(open->name, sizeof(open->name), "%s", word);
 }
 
 static void name_hardware_event(struct draft *draft, struct op *open)

@@ -121,15 +121,14 @@ static void append_anything(struct draft *draft, int actor, bool owns_mappings)
 			      OP_REFRESH, OP_SET_OUTPUT, OP_SET_FILTER, OP_PAUSE, OP_READ, OP_POLL,
 			      OP_MMAP, OP_MUNMAP, OP_ENABLE_OWN);
 
-	if (chance(draft, 20)) {
+	if (chance(draft, 20))
 		append_work(draft, event, actor);
-	} else if (chance(draft, 12)) {
+	else if (chance(draft, 12))
 		append_life_event(draft, actor);
-	} else if (chance(draft, 10)) {
+	else if (chance(draft, 10))
 		append_open(draft, NONE);
-	} else if (kind != OP_MUNMAP || owns_mappings) {
+	else if (kind != OP_MUNMAP || owns_mappings)
 		append_on_event(draft, (enum op_kind)kind, event, actor);
-	}
 }
 
 void race_wildly(struct draft *draft)

@@ -40,7 +40,7 @@ static struct situations foresee(const struct features *features, const struct p
 size_t rarity_choose(struct rarity *rarity, const struct features *features,
 		     const struct program *candidates, size_t count)
 {
-	struct situations best = { 0 };
+	AUTO_FREE struct situations best = { 0 };
 	double best_worth = -1;
 	size_t chosen = 0;
 
@@ -62,6 +62,5 @@ size_t rarity_choose(struct rarity *rarity, const struct features *features,
 	}
 	for_each(place, &best)
 		rarity->times_chosen[*place]++;
-	free(best.items);
 	return chosen;
 }

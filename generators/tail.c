@@ -56,12 +56,10 @@ static void work_briefly(struct draft *draft, struct handle handle)
 
 static void look_quickly(struct draft *draft, struct handle handle)
 {
-	if (handle.event->ring && chance(draft, 10)) {
-		struct handle mapping =
-			find_handle(draft, OP_PEEK, handle.event, BIT(handle.actor));
-
-		draft_add(draft, op_with(OP_PEEK, mapping.actor, mapping.name));
-	}
+	if (handle.event->ring && chance(draft, 10))
+		draft_add(draft,
+			  op_on(OP_PEEK,
+				find_handle(draft, OP_PEEK, handle.event, BIT(handle.actor)), 0));
 	draft_try(draft, op_with(OP_READ, handle.actor, handle.name));
 }
 
@@ -103,10 +101,10 @@ static void play(struct draft *draft)
 
 		budget -= handle.event ? play_phrase(draft, handle, weights, looks) : 1;
 	}
-	for_each(event, &draft->model->events) {
-		struct handle handle = find_descriptor(draft, *event, BIT(actor));
+	for_each_event(event, draft->model) {
+		struct handle handle = find_descriptor(draft, event, BIT(actor));
 
-		if (handle.event && !is_anchor(*event))
+		if (handle.event && !is_anchor(event))
 			look_quickly(draft, handle);
 	}
 }

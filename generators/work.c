@@ -134,11 +134,8 @@ static void work_with_handlers(struct draft *draft, struct op op, struct event *
 
 static void switch_on(struct draft *draft, struct event *event, int actor)
 {
-	if (event_child(event, actor)->is_on != NO || !(watched_by(event) & BIT(actor)))
-		return;
-
-	struct handle handle = find_descriptor(draft, event, EVERYONE);
-	draft_add(draft, op_on(OP_ENABLE, handle, 0));
+	if (event_child(event, actor)->is_on == NO && watched_by(event) & BIT(actor))
+		draft_add(draft, op_on(OP_ENABLE, find_descriptor(draft, event, EVERYONE), 0));
 }
 
 /* Work that an event must not see matters too, but it should not be all that there is. */
@@ -164,8 +161,8 @@ static int64_t count_groups(const struct model *model)
 {
 	int64_t groups = 0;
 
-	for_each(event, &model->events)
-		groups += (*event)->shares_pmu && !(*event)->leader;
+	for_each_event(event, model)
+		groups += event->shares_pmu && !event->leader;
 	return groups;
 }
 
@@ -190,11 +187,8 @@ void work_for(struct draft *draft, struct event *event, int actor)
 		draft_add(draft, op_with(OP_TICKS, actor, count_groups(draft->model) + 1));
 	if (is_timed)
 		draft_add(draft, clock);
-	if (event->ring && tends_to(draft, KEEPS_DRAINING)) {
-		struct handle mapping = find_handle(draft, OP_DRAIN, event, EVERYONE);
-
-		draft_add(draft, op_with(OP_DRAIN, mapping.actor, mapping.name));
-	}
+	if (event->ring && tends_to(draft, KEEPS_DRAINING))
+		draft_add(draft, op_on(OP_DRAIN, find_handle(draft, OP_DRAIN, event, EVERYONE), 0));
 }
 
 void work(struct draft *draft)

@@ -87,15 +87,11 @@ static void expect_mmap(struct model *model, const struct op *op, struct event *
 static void expect_read(struct model *model, const struct op *op, struct event *event,
 			struct expectation *expectation)
 {
-	uint64_t read_format = event->attr.read_format;
-
 	/* In the error state a read returns 0, whatever its size. */
 	expectation->is_unknown |= event->is_in_error != NO;
-	if (event->is_in_error == NO &&
-	    op->arg[ARG_VALUE] <
-		    INT64_C(8) * read_layout(read_format, group_size(model, event)).words)
+	if (event->is_in_error == NO && op->arg[ARG_VALUE] < read_size(model, event))
 		must_fail(expectation, ENOSPC, "the buffer is too short");
-	if (read_format & PERF_FORMAT_GROUP && leader_of(event)->group_is_uneven)
+	if (event->attr.read_format & PERF_FORMAT_GROUP && leader_of(event)->group_is_uneven)
 		may_fail(expectation, ECHILD);
 }
 
@@ -268,12 +264,4 @@ void control_event(struct model *model, const struct op *op, struct event *event
 	default:
 		break;
 	}
-}
-
-/* A call that fails changes nothing. */
-void control_failed(const struct op *op, struct event *event)
-{
-	if (op->kind == OP_BPF_READ)
-		event->lingers = true;
-	event_note(event, IN_VAIN, op->kind);
 }

@@ -46,7 +46,7 @@ static bool rate_may_dip(const struct model *model)
 	for_each_event(event, model)
 		if ((event->encoding || event_is_foreign(event)) && event_may_be_enabled(event))
 			return true;
-	return model->has_lingering_events;
+	return model->lingering.count;
 }
 
 /* An idle CPU has no tick to start the throttle's count afresh. */
@@ -72,10 +72,8 @@ static bool may_reach_limit(const struct model *model, const struct event *event
 /* perf_event_throttle_group() stops even what only counts. */
 void throttle_group(struct model *model, struct event *event)
 {
-	if (model->ways.throttles_groups == NO)
-		return;
-	for_each_event(member, model)
-		if (leader_of(member) == leader_of(event))
+	if (model->ways.throttles_groups != NO)
+		for_each_member(member, model, event)
 			member->may_be_throttled = member->may_be_stopped =
 				member->was_ever_stopped = true;
 }
@@ -88,8 +86,5 @@ void watch_clocks(struct model *model)
 		event->may_be_throttled |= is_sampling(event) && may_be_throttled(model, event);
 		if (may_reach_limit(model, event))
 			throttle_group(model, event);
-		/* Others' installs reschedule it at any time, and it counts only while it is in. */
-		event->may_miss_holes =
-			event->source == SOURCE_CPU_CLOCK && is_host(model->features);
 	}
 }

@@ -43,7 +43,7 @@ static void note_child_scheduled_in(const struct model *model, struct event *eve
 void note_scheduled_in(struct model *model, int actor)
 {
 	for_each_event(event, model) {
-		if (event->task == NONE || !(event->covers & BIT(actor)))
+		if (!is_in_task(event, actor))
 			continue;
 		note_child_scheduled_in(model, event, actor);
 		if (model->program->items[model->now.op].kind == OP_NAP)
@@ -97,13 +97,8 @@ static void reset_event(struct model *model, struct event *event)
 {
 	struct observation *reset = vector_add(&event->resets);
 
-	*reset = (struct observation){
-		.channel = CHANNEL_RESET,
-		.op = model->now.op,
-		.start = model->now,
-		.end = model->now,
-		.is_whole[COUNT] = true,
-	};
+	*reset = observation_now(model, model->now.op, CHANNEL_RESET);
+	reset->is_whole[COUNT] = true;
 	tell_bugs(model, ON_RESET, .event = event, .reset = reset);
 	event->dead_count = (struct range){ (uint64_t)-reset->error[COUNT].above,
 					    (uint64_t)reset->error[COUNT].below };

@@ -156,11 +156,10 @@ void event_note(struct event *event, enum bearing bearing, enum op_kind kind)
 int group_members(const struct model *model, const struct event *event,
 		  struct event *members[MAX_MEMBERS])
 {
-	const struct event *leader = event->leader ?: event;
 	int count = 0;
 
-	for_each_event(member, model)
-		if ((member == leader || member->leader == leader) && count++ < MAX_MEMBERS)
+	for_each_member(member, model, event)
+		if (count++ < MAX_MEMBERS)
 			members[count - 1] = member;
 	return count;
 }
@@ -180,18 +179,15 @@ bool may_meet_switch(const struct model *model, const struct event *event, int c
 void group_give_up(struct model *model, struct event *event, enum blind_spot spot)
 {
 	is_blind(model, spot, true);
-	for_each_event(member, model) {
-		if (leader_of(member) != leader_of(event))
-			continue;
+	for_each_member(member, model, event) {
 		member->is_opaque = true;
 		if (member->ring)
 			member->ring->is_opaque = true;
 	}
 }
 
-void group_changed(struct model *model, struct event *leader)
+void group_changed(struct model *model, struct event *event)
 {
-	for_each_event(member, model)
-		if (leader_of(member) == leader)
-			member->regrouped_at = model->now.step;
+	for_each_member(member, model, event)
+		member->regrouped_at = model->now.step;
 }

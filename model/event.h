@@ -12,6 +12,11 @@
 	     ((each) = *each##_at);                                                                \
 	     each##_at++)
 
+/* Through those of the event's group, itself included. */
+#define for_each_member(each, model, event)                                                        \
+	for_each_event(each, model)                                                                \
+		if (((each)->leader ?: (each)) == ((event)->leader ?: (event)))
+
 static inline struct actor *process_of(struct model *model, int actor)
 {
 	return &model->actors[model->task_set.process[actor]];
@@ -35,6 +40,11 @@ struct expectation model_expect(struct model *model, const struct op *op);
 static inline struct event *leader_of(struct event *event)
 {
 	return event->leader ?: event;
+}
+
+static inline bool is_in_task(const struct event *event, int actor)
+{
+	return event->task != NONE && event->covers & BIT(actor);
 }
 
 static inline bool is_sampling(const struct event *event)
@@ -65,6 +75,11 @@ static inline int group_size(const struct model *model, const struct event *even
 	return group_members(model, event, (struct event *[MAX_MEMBERS]){ 0 });
 }
 
+static inline int64_t read_size(const struct model *model, const struct event *event)
+{
+	return INT64_C(8) * read_layout(event->attr.read_format, group_size(model, event)).words;
+}
+
 /* The workload that the event counts exactly, or OP_KINDS. */
 enum op_kind event_workload(const struct event *event);
 /* Whether the event, as far as its state and its target go, counts what this actor does. */
@@ -85,4 +100,4 @@ void event_note(struct event *event, enum bearing bearing, enum op_kind kind);
 /* Whether a call may meet the event being scheduled in or out on another CPU. */
 bool may_meet_switch(const struct model *model, const struct event *event, int caller);
 void group_give_up(struct model *model, struct event *event, enum blind_spot spot);
-void group_changed(struct model *model, struct event *leader);
+void group_changed(struct model *model, struct event *event);

@@ -42,12 +42,11 @@ static void expect_to_fit(const struct model *model, const struct event *event,
 		may_fail(expectation, EINVAL);
 }
 
-void expect_hardware(struct model *model, const struct event *event, struct event *leader,
+void expect_hardware(struct model *model, const struct event *event, const struct event *leader,
 		     struct expectation *expectation)
 {
 	const struct perf_attr *attr = &event->attr, *asked = &event->open.attr.is;
-	/* Of x86's own events, top-down ones refuse the bit, and others load it into a shared MSR.
-	 */
+	/* Of x86's own events, top-down ones refuse the bit; others load it into a shared MSR. */
 	uint64_t harmless =
 		is_arm64(model->features) || attr->type == PERF_TYPE_HARDWARE ? USER_ACCESS_BIT : 0;
 
@@ -59,8 +58,7 @@ void expect_hardware(struct model *model, const struct event *event, struct even
 	if (expectation->is_unknown)
 		return;
 
-	/* Not every PMU can interrupt or tell when the CPU is idle, or takes a very short period.
-	 */
+	/* Not every PMU can interrupt, tell when the CPU is idle, or take a very short period. */
 	if (is_sampling(event) || attr->exclude_idle)
 		may_fail(expectation, EOPNOTSUPP);
 	if ((is_sampling(event) && !attr->freq && attr->sample_period < SHORTEST_HARDWARE_PERIOD) ||

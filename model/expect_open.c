@@ -10,6 +10,7 @@ struct request {
 	const struct op *op;
 	struct event event;
 	struct expectation *expectation;
+	const struct event *leader; /* of the group that it asks to join, or NULL */
 };
 
 static void doubt_if(bool condition, struct request *request)
@@ -145,6 +146,7 @@ static void check_leader(struct request *request, const struct event *leader)
 	const struct event *event = &request->event;
 	const struct perf_attr *attr = &event->attr;
 
+	request->leader = leader;
 	refuse_if(leader->leader, request->expectation, "a member cannot lead");
 	refuse_if(attr->pinned || attr->exclusive, request->expectation,
 		  "only a leader can be pinned or exclusive");
@@ -207,17 +209,8 @@ static void check_breakpoint(struct request *request)
 	}
 	expect_limit(model, request->expectation, alike >= model->features->breakpoint_slots,
 		     ENOSPC, "every breakpoint slot is taken");
-	if (anywhere >= model->features->breakpoint_slots || model->has_lingering_events)
+	if (anywhere >= model->features->breakpoint_slots || model->lingering.count)
 		may_fail(request->expectation, ENOSPC);
-}
-
-static struct event *leader_named(const struct request *request)
-{
-	const struct op *op = request->op;
-
-	return op->arg[OPEN_FLAGS] & (int64_t)PERF_FLAG_FD_NO_GROUP
-		       ? NULL
-		       : model_event(request->model, op->actor, op->arg[OPEN_GROUP]);
 }
 
 static void check_source(struct request *request)
@@ -228,7 +221,7 @@ static void check_source(struct request *request)
 	if (event->source == SOURCE_BREAKPOINT)
 		check_breakpoint(request);
 	if (event->source == SOURCE_HARDWARE)
-		expect_hardware(request->model, event, leader_named(request), request->expectation);
+		expect_hardware(request->model, event, request->leader, request->expectation);
 	if (source_is_software(event->source) && !(features->software_events & BIT(event->source)))
 		must_fail(request->expectation, ENOENT, "the kernel has no such event");
 	doubt_if(event_is_foreign(event) || op_needs(request->op) & ~features->offered, request);
@@ -290,7 +283,7 @@ static void check_privilege(struct request *request)
 
 void expect_open(struct model *model, const struct op *op, struct expectation *expectation)
 {
-	struct request request = { model, op, event_from(model, op), expectation };
+	struct request request = { model, op, event_from(model, op), expectation, NULL };
 
 	check_struct(&request);
 	check_flags(&request);

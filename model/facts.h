@@ -91,7 +91,8 @@ struct lost_fact {
 };
 
 struct poll_fact {
-	enum certainty hangs_up, is_ready, is_in_error;
+	bool hangs_up;
+	enum certainty is_ready, is_in_error;
 };
 
 struct resources_fact {

@@ -14,6 +14,13 @@ bool may_count_noise(const struct model *model, const struct event *event, int a
 
 /* hook.c and bounds.c: see model/hook.h. */
 
+/* clocks.c */
+/* The cgroups that may be on a CPU, themselves or through one below them. */
+uint64_t cgroups_on(const struct model *model, int cpu);
+void watch_clocks(struct model *model);
+/* The event may be throttled from here on. */
+void throttle_group(struct model *model, struct event *event);
+
 /* timeline.c */
 void timeline_update(struct model *model, struct event *event);
 void timeline_prove(struct model *model, int actor);
@@ -24,13 +31,6 @@ bool timeline_longest(const struct event *event, enum span_kind kind, struct mom
 /* `is_sound`: a read at the end shows that the event is not in the error state. */
 void timeline_shortest(const struct event *event, bool running, bool is_sound, struct moment from,
 		       struct moment to, struct sum *time);
-
-/* clocks.c */
-/* The cgroups that may be on a CPU, themselves or through one below them. */
-uint64_t cgroups_on(const struct model *model, int cpu);
-void watch_clocks(struct model *model);
-/* The event may be throttled from here on. */
-void throttle_group(struct model *model, struct event *event);
 
 /* signals.c */
 void signal_overflows(struct model *model, struct event *event, int actor, struct range overflows);
@@ -98,6 +98,7 @@ enum certainty event_hears(struct model *model, struct event *event, int actor);
 void model_lose_if(struct model *model, enum blind_spot spot, bool condition);
 void model_step(struct model *model, size_t op);
 void model_settle(struct model *model);
+struct observation observation_now(const struct model *model, size_t index, enum channel channel);
 struct result *model_prediction(struct model *model, size_t op);
 int64_t model_result(const struct model *model, size_t op); /* the trace's, or the predicted */
 
@@ -135,7 +136,7 @@ void expect_output(const struct event *event, const struct event *output,
 		   struct expectation *expectation);
 
 /* expect_hardware.c */
-void expect_hardware(struct model *model, const struct event *event, struct event *leader,
+void expect_hardware(struct model *model, const struct event *event, const struct event *leader,
 		     struct expectation *expectation);
 
 /* expect_open.c */
@@ -143,7 +144,6 @@ void expect_open(struct model *model, const struct op *op, struct expectation *e
 
 /* calls.c */
 void control_event(struct model *model, const struct op *op, struct event *event);
-void control_failed(const struct op *op, struct event *event);
 
 /* interval.c */
 void add_observation(struct model *model, struct event *event, struct observation observation);

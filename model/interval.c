@@ -210,29 +210,22 @@ void observe_id(struct model *model, struct event *event, struct value id, enum 
 		event->id = id;
 }
 
-static void observe_lost(struct model *model, const struct event *event, struct value lost,
-			 enum channel channel)
-{
-	struct lost_fact fact = { lost, event->lost, channel == CHANNEL_GROUP_READ };
-
-	tell_fact(model, FACT_LOST, lost.op, event, .lost = &fact);
-}
-
 static void observe_member(struct model *model, struct event *member,
 			   const struct observation *observation, struct value first_word,
 			   const struct read_layout *layout)
 {
 	struct value id = word_after(first_word, layout->id, "id");
-	struct value lost = word_after(first_word, layout->lost, "lost");
+	struct lost_fact lost = { word_after(first_word, layout->lost, "lost"), member->lost,
+				  observation->channel == CHANNEL_GROUP_READ };
 	struct premises premises = { 0 };
 
 	add_premises(&premises, observation);
 	if (value_exists(id))
 		observe_id(model, member, id, observation->channel, &premises);
 	add_observation(model, member, *observation);
-	if (value_exists(lost) && observation->channel != CHANNEL_SAMPLE &&
+	if (value_exists(lost.lost) && observation->channel != CHANNEL_SAMPLE &&
 	    !is_blind(model, BLIND_RACED_LOST, member->is_opaque || model->is_racing))
-		observe_lost(model, member, lost, observation->channel);
+		tell_fact(model, FACT_LOST, first_word.op, member, .lost = &lost);
 }
 
 /* Values laid out as read_format says. A group read has the leader's times, a sample its own. */

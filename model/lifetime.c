@@ -83,30 +83,21 @@ static void join_group(struct model *model, struct event *event, struct event *l
 		group_give_up(model, event, BLIND_LARGE_GROUP);
 }
 
-static void add_origin(struct model *model, struct event *event)
-{
-	*vector_add(&event->observations) = (struct observation){
-		.channel = CHANNEL_OPEN,
-		.op = model->now.op,
-		.start = model->now,
-		.end = model->now,
-		.is_whole = { true, true, true },
-	};
-}
-
 void open_event(struct model *model, const struct op *op, const struct expectation *expectation)
 {
 	struct event *other = model_event(model, op->actor, op->arg[OPEN_GROUP]);
 	struct event *event = allocate(sizeof(*event));
+	struct observation origin = observation_now(model, model->now.op, CHANNEL_OPEN);
 	uint64_t flags = (uint64_t)op->arg[OPEN_FLAGS];
 
 	*event = event_from(model, op);
-	*vector_add(&model->events) = event;
+	*vector_add(&model->events) = *vector_add(&model->ever_opened) = event;
 	name_event(model, op->actor, op->arg[ARG_EVENT], event);
 	process_of(model, op->actor)->closes_on_exec[op->arg[ARG_EVENT]] =
 		flags & PERF_FLAG_FD_CLOEXEC;
 	note_bystanders(model, event, OP_OPEN);
-	add_origin(model, event);
+	origin.is_whole[COUNT] = origin.is_whole[ENABLED] = origin.is_whole[RUNNING] = true;
+	*vector_add(&event->observations) = origin;
 	model->rescheduled_at = model->now.step;
 
 	/* A plain event of another PMU keeps time like any other. */
@@ -157,11 +148,11 @@ static void release(struct model *model, struct event *event)
 
 	/* When it really goes is then unknown, and so is all that depends on it. */
 	if (event->lingers) {
-		model->has_lingering_events = true;
+		*vector_add(&model->lingering) = event;
 		group_give_up(model, event, BLIND_LINGERING);
 	}
 	note_bystanders(model, event, OP_CLOSE);
-	group_changed(model, leader_of(event));
+	group_changed(model, event);
 	leader_of(event)->group_is_uneven |= event_has_children(leader_of(event));
 	for_each_event(other, model)
 		if (other->leader == event)
@@ -174,25 +165,16 @@ static void release(struct model *model, struct event *event)
 		if (other != event)
 			model->events.items[kept++] = other;
 	model->events.count = kept;
-	*vector_add(&model->released) = event;
-	if (!event->lingers)
-		return;
-	*vector_add(&model->lingering) = event;
-	signal_perhaps(model, event);
-}
-
-static bool is_held(const struct event *event)
-{
-	for (int process = 0; process < MAX_ACTORS; process++)
-		if (event->descriptors[process] || event->mappings[process])
-			return true;
-	return false;
+	if (event->lingers)
+		signal_perhaps(model, event);
 }
 
 void release_if_unused(struct model *model, struct event *event)
 {
-	if (!is_held(event))
-		release(model, event);
+	for (int process = 0; process < MAX_ACTORS; process++)
+		if (event->descriptors[process] || event->mappings[process])
+			return;
+	release(model, event);
 }
 
 void close_event(struct model *model, int actor, int64_t name)

@@ -54,16 +54,14 @@ struct model *model_new(const struct features *features, const struct program *p
 
 void model_delete(struct model *model)
 {
-	for_each(event, &model->events)
-		event_free(*event);
-	for_each(event, &model->released)
+	for_each(event, &model->ever_opened)
 		event_free(*event);
 	for_each(ring, &model->rings) {
 		free((*ring)->bursts.items);
 		free(*ring);
 	}
 	free((void *)model->events.items);
-	free((void *)model->released.items);
+	free((void *)model->ever_opened.items);
 	free((void *)model->lingering.items);
 	free((void *)model->rings.items);
 	free(model->predicted.items);

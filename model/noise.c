@@ -44,11 +44,9 @@ static bool child_is_noisy(const struct model *model, const struct event *event,
 	    counts_execs(event))
 		return false;
 	/* unwind_user() follows whatever the frame pointer holds, and may fault. */
-	if (source_is_faults(event->source) && model->has_had_deferral &&
-	    !event->attr.exclude_kernel)
-		return true;
 	if (source_is_faults(event->source))
-		return anyone_faults || event->task == NONE || model->has_had_uprobe ||
+		return (model->has_had_deferral && !event->attr.exclude_kernel) || anyone_faults ||
+		       event->task == NONE || model->has_had_uprobe ||
 		       model->actors[actor].faults_freely;
 	return event_workload(event) == OP_KINDS;
 }

@@ -9,18 +9,6 @@ enum {
 
 static const char *const quantity_names[QUANTITIES] = { "count", "enabled", "running" };
 
-static struct observation observation_now(const struct model *model, size_t index,
-					  enum channel channel)
-{
-	struct moment now = { model->now.step, (uint32_t)index };
-
-	return (struct observation){ .channel = channel,
-				     .op = index,
-				     .actor = model->program->items[index].actor,
-				     .start = now,
-				     .end = now };
-}
-
 /* An irq_work sends the signal. On another CPU than the owner's, it may be late. */
 static bool signals_at_once(const struct model *model, const struct event *event)
 {
@@ -147,13 +135,13 @@ static void observe_counter(struct model *model, size_t index, struct event *eve
 static void observe_poll(struct model *model, size_t index, struct event *event)
 {
 	struct ring *ring = event->ring;
-	struct poll_fact fact = { .hangs_up = certain(!ring || !event->covers) };
+	struct poll_fact fact = { .hangs_up = !ring || !event->covers };
 
 	if (is_blind(model, BLIND_UNKNOWN_RING, event->is_opaque || (ring && ring->is_opaque)))
 		return;
 	if (event->covers && event->attr.pinned)
 		fact.is_in_error = both(event->is_in_error, model->ways.reports_errors);
-	if (fact.hangs_up == NO) {
+	if (!fact.hangs_up) {
 		fact.is_ready = ring->is_ready;
 		ring->is_ready = both(ring->is_ready, fact.is_in_error);
 		is_blind(model, BLIND_UNKNOWN_WAKEUP, fact.is_ready == MAYBE);
@@ -203,7 +191,7 @@ static void observe_signals(struct model *model, size_t index, int actor)
 static void observe_resources(struct model *model, size_t index, int actor)
 {
 	struct resources_fact fact = { .maps_nothing = true };
-	bool is_bare = !model->has_lingering_events && !model->second_cpu_is_offline;
+	bool is_bare = !model->lingering.count && !model->second_cpu_is_offline;
 	int64_t kilobytes = 0;
 
 	for_each(ring, &model->rings)

@@ -81,6 +81,7 @@ static void apply(struct model *model, const struct op *op, const struct expecta
 	}
 }
 
+/* A call that fails changes nothing. */
 static void apply_failure(struct model *model, const struct op *op, struct event *event)
 {
 	if (op->kind == OP_OPEN)
@@ -94,8 +95,10 @@ static void apply_failure(struct model *model, const struct op *op, struct event
 			      !op_is_on_event(op) && op->kind != OP_MOVE);
 	if (op->kind == OP_OPEN)
 		event = model_event(model, op->actor, op->arg[OPEN_GROUP]);
-	if (event)
-		control_failed(op, event);
+	if (!event)
+		return;
+	event->lingers |= op->kind == OP_BPF_READ;
+	event_note(event, IN_VAIN, op->kind);
 }
 
 /* NULL if it failed, or if the model has lost track. */
@@ -116,9 +119,7 @@ static int64_t likely_result(struct model *model, const struct op *op, struct ev
 		return -expectation->errors[0];
 	if (op->kind == OP_TRY_FORK && model->actors[op->actor].injects_faults)
 		return -ENOMEM;
-	if (op->kind != OP_READ || event->is_in_error == YES)
-		return 0;
-	return INT64_C(8) * read_layout(event->attr.read_format, group_size(model, event)).words;
+	return op->kind == OP_READ && event->is_in_error != YES ? read_size(model, event) : 0;
 }
 
 void model_perform(struct model *model, size_t index)
@@ -141,15 +142,14 @@ void model_perform(struct model *model, size_t index)
 		tell_fact(model, FACT_CALL, index, event, .call = &expectation);
 	if (can_fault(op))
 		count_noise(model, true);
-	if (!succeeded) {
+	if (!succeeded)
 		apply_failure(model, op, event);
-	} else if (expectation.must_fail) {
+	else if (expectation.must_fail)
 		model->is_lost = true;
-	} else if (event) {
+	else if (event)
 		apply_to_event(model, op, event);
-	} else if (!op_is_on_event(op)) {
+	else if (!op_is_on_event(op))
 		apply(model, op, &expectation);
-	}
 	tell_bugs(model, AFTER_OP,
 		  .event = op->kind == OP_OPEN ? subject_after_open(model, op) : event,
 		  .actor = op->actor, .has_failed = !succeeded);

@@ -78,8 +78,8 @@ static void move_group(struct model *model, struct event *leader, const struct e
 {
 	if (leader->children_ever > 1)
 		group_give_up(model, leader, BLIND_MOVED_CHILDREN);
-	for_each_event(member, model) {
-		if (leader_of(member) != leader || member == newcomer)
+	for_each_member(member, model, leader) {
+		if (member == newcomer)
 			continue;
 		member->shares_pmu = member->has_moved = true;
 

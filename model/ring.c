@@ -169,13 +169,6 @@ static void share_losses(struct model *model, const struct ring *ring)
 	}
 }
 
-static void note_fitted(const struct model *model, struct event *event, struct range records)
-{
-	if (event->fitted.step != model->now.step)
-		event->fitted = (struct increment){ .step = model->now.step };
-	range_add(&event->fitted.amount, records);
-}
-
 void ring_write(struct model *model, struct event *event, unsigned type, struct range records,
 		const struct burst *burst)
 {
@@ -207,7 +200,9 @@ void ring_write(struct model *model, struct event *event, unsigned type, struct 
 
 	bool fits = ring->overwrites || ring->bytes.most + LOST_RECORD_ROOM < ring->size;
 	wake_reader(ring, event, type, range_if(fits ? YES : MAYBE, records), size);
-	note_fitted(model, event, records);
+	if (event->fitted.step != model->now.step)
+		event->fitted = (struct increment){ .step = model->now.step };
+	range_add(&event->fitted.amount, records);
 	if (!fits) {
 		share_losses(model, ring);
 		ring->owes_lost_record = MAYBE;

@@ -69,12 +69,11 @@ void sideband_noise(struct model *model, struct event *event)
 	may_write(model, event, OTHER_RECORDS, wants(event, OTHER_RECORDS) != NO);
 
 	/* Whatever can overflow more than once at a stroke can be throttled. */
-	bool may_throttle = false;
+	bool may_throttle = event->was_ever_stopped && !event->leader;
 	for_each_bit(actor, event->covers)
 		may_throttle |= is_sampling(event) && !event->children[actor].period;
 	may_throttle |= is_sampling(event) && event_workload(event) == OP_KINDS &&
 			event_is_noisy(model, event);
-	may_throttle |= event->was_ever_stopped && !event->leader;
 	may_write(model, event, PERF_RECORD_THROTTLE, may_throttle);
 	may_write(model, event, PERF_RECORD_UNTHROTTLE, may_throttle);
 }

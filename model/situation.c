@@ -36,12 +36,7 @@ static uint8_t switch_of(const struct event *event)
 
 static uint8_t role_in_group(const struct model *model, const struct event *event)
 {
-	if (event->leader)
-		return 2 + switch_of(event->leader);
-	for_each_event(other, model)
-		if (other->leader == event)
-			return 1;
-	return 0;
+	return event->leader ? 2 + switch_of(event->leader) : group_size(model, event) > 1;
 }
 
 static uint8_t target_seen_from(const struct model *model, const struct event *event, int actor)

@@ -183,7 +183,6 @@ struct event {
 	bool may_be_throttled;	 /* a timer, at any time so far */
 	bool may_be_stopped;	 /* with its throttled group, until it is next scheduled */
 	bool was_ever_stopped;
-	bool may_miss_holes; /* its count may lack time for which it was said to run */
 	bool attr_is_stale, has_bpf;
 	enum certainty gates_tracepoint;
 	int watch, filter; /* `watch` is NONE if its child events may differ */
@@ -362,14 +361,14 @@ struct model {
 
 	struct task_set task_set;
 	struct actor actors[MAX_ACTORS];
-	VECTOR(struct event *) events, released;
-	VECTOR(struct event *) lingering; /* those of the released that may not be gone yet */
+	VECTOR(struct event *) events, ever_opened;
+	VECTOR(struct event *) lingering; /* those that are released, and may not be gone yet */
 	VECTOR(struct ring *) rings;
 
 	int64_t paranoid;
 	uint64_t sample_rate;
 	unsigned migrations; /* that the program may have caused */
-	bool second_cpu_is_offline, has_had_uprobe, has_lingering_events, has_leaked;
+	bool second_cpu_is_offline, has_had_uprobe, has_leaked;
 	bool has_had_deferral;
 	uint64_t unwinding;    /* the actors that may write a deferred callchain at any time */
 	struct range requests; /* for deferred callchains, by the hits that are being dealt out */

@@ -13,6 +13,17 @@ void model_step(struct model *model, size_t op)
 	model->now.step += !model->is_racing;
 }
 
+struct observation observation_now(const struct model *model, size_t index, enum channel channel)
+{
+	struct moment now = { model->now.step, (uint32_t)index };
+
+	return (struct observation){ .channel = channel,
+				     .op = index,
+				     .actor = model->program->items[index].actor,
+				     .start = now,
+				     .end = now };
+}
+
 struct result *model_prediction(struct model *model, size_t op)
 {
 	while (model->predicted.count <= op)

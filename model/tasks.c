@@ -3,11 +3,6 @@
 
 #include "model/hook.h"
 
-static bool is_in_task(const struct event *event, int actor)
-{
-	return event->task != NONE && event->covers & BIT(actor);
-}
-
 static bool asks_to_pass_on(const struct event *event, bool is_thread)
 {
 	return event->attr.inherit && (is_thread || !event->attr.inherit_thread);
@@ -20,9 +15,7 @@ static bool passes_on(struct event *event, bool is_thread)
 	       (event->is_opaque && asks_to_pass_on(event, is_thread));
 }
 
-/*
- * A context whose every event was inherited is a clone, and may be swapped with its parent.
- */
+/* A context whose every event was inherited is a clone, and may be swapped with its parent. */
 static bool makes_clone(struct model *model, int parent, bool is_thread, bool on_pmu)
 {
 	for_each_event(event, model)

@@ -1,18 +1,6 @@
 /* When each event may have run, and when it surely did. */
 #include "model/internal.h"
 
-static bool cgroup_may_run(const struct model *model, const struct event *event)
-{
-	for_each_bit(actor, task_set_ready(&model->task_set))
-		if (event_is_placed(model, event, actor) != NO)
-			return true;
-	for (int cgroup = 0; cgroup < CGROUPS; cgroup++)
-		if (cgroup_contains((enum cgroup)event->cgroup, cgroup) &&
-		    model->haunted[cgroup] >> event->cpu & 1)
-			return true;
-	return false;
-}
-
 /*
  * A CPU's events are taken off the PMU and put back, and their clock stops meanwhile, when an event
  * is installed or enabled, when cgroups switch, and for a task's pinned events.
@@ -23,7 +11,7 @@ static bool may_have_holes(const struct model *model, const struct event *event)
 		if (other->racers || (other->cgroup != NONE && other->cpu == event->cpu) ||
 		    (other->task != NONE && other->attr.pinned))
 			return true;
-	return model->has_lingering_events;
+	return model->lingering.count;
 }
 
 /*
@@ -53,7 +41,7 @@ static void count_tasks(const struct model *model, const struct event *event,
 			runs = both(runs, event_is_placed(model, event, actor));
 			if (model->task_set.stopped & BIT(actor))
 				enabled = NO;
-		} else if (!is_cpu_wide && !cgroup_may_run(model, event)) {
+		} else if (!is_cpu_wide && !(cgroups_on(model, event->cpu) & BIT(event->cgroup))) {
 			enabled = NO;
 		} else if (!is_cpu_wide && switches_in_two_steps(model, event)) {
 			runs = both(runs, MAYBE);

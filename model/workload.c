@@ -1,5 +1,4 @@
 /* Workloads: what each event counts of them, and where their signal handlers run. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "model/hook.h"
@@ -130,7 +129,7 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 		    bool spends_event_limit)
 {
 	const struct op *work = &model->program->items[index];
-	enum certainty *sees = allocate((model->events.count + 1) * sizeof(*sees));
+	AUTO_FREE enum certainty *sees = allocate((model->events.count + 1) * sizeof(*sees));
 	size_t i = 0;
 
 	model_step(model, index);
@@ -153,7 +152,6 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 			seen.most = UNBOUNDED;
 		event_hit(model, event, work->actor, seen, done);
 	}
-	free(sees);
 	unwind_after_hits(model, work->actor, hits);
 
 	/* __perf_event_overflow() leaves the disabling to an irq_work, so the group counts on. */
@@ -217,7 +215,7 @@ static struct range hits_until_signal(struct model *model, const struct op *work
 			    (event->ring->has_other_records || event->ring->callchains.listeners);
 		senders += sends_signal(model, event, work) != NO;
 	}
-	if (model->has_lingering_events ||
+	if (model->lingering.count ||
 	    (!model->imitated && (is_doubtful || may_wake || senders > 1)))
 		return exactly(0);
 	for_each_event(event, model) {

@@ -245,12 +245,9 @@ void pass_run(struct pass *pass, const struct run_to_check *run)
 			situations_of_step(model, pass->situations);
 		model_advance(model, model->next_op + 1);
 	}
-	if (pass->met_by) {
-		for_each(event, &model->events)
+	if (pass->met_by)
+		for_each(event, &model->ever_opened)
 			pass->met_by[(*event)->opened_at] = (*event)->met;
-		for_each(event, &model->released)
-			pass->met_by[(*event)->opened_at] = (*event)->met;
-	}
 	free(checker.has_failed);
 	pass->met = model->met;
 	pass->has_given_up = model->has_given_up;

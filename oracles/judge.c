@@ -211,7 +211,7 @@ static void add_alternative(struct claim *claim, const struct comparison *compar
 static void allow_for(struct claim *claim, const struct bug_set *imitated,
 		      const struct run_to_check *run)
 {
-	struct claims claims = { 0 };
+	AUTO_FREE struct claims claims = { 0 };
 	struct pass pass = { .imitated = imitated, .claims = &claims, .only_oracle = NONE };
 
 	pass_run(&pass, run);
@@ -221,7 +221,6 @@ static void allow_for(struct claim *claim, const struct bug_set *imitated,
 		    claim_evaluate(other, run->trace) == CLAIM_FAILS)
 			for (size_t i = 0; i < other->count; i++)
 				add_alternative(claim, &other->alternatives[i]);
-	free(claims.items);
 }
 
 static int by_place(const void *a, const void *b)

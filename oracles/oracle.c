@@ -44,7 +44,7 @@ uint64_t history(const struct fact *fact, enum bearing bearing)
 
 	if (fact->event)
 		return kinds | fact->event->history[bearing];
-	for_each(event, &fact->model->events)
-		kinds |= (*event)->history[bearing];
+	for_each_event(event, fact->model)
+		kinds |= event->history[bearing];
 	return kinds;
 }

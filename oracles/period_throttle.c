@@ -80,15 +80,13 @@ static void check_spacing(const struct fact *fact, struct checker *out)
 	if (!offset || timer->children_ever > 1)
 		return;
 
-	struct claim claim = { .complaint = "the timer's samples are closer than its period",
-			       .count = 1 };
-	struct comparison *span = &claim.alternatives[0];
-	span->seen = difference(sample_time(fact, GAPS, offset), sample_time(fact, 0, offset));
-	span->relation = IS_AT_LEAST;
-	span->bound = constant((GAPS - 1) * (int64_t)MIN(timer->shortest_period, SECOND));
-	span->allows_drift = true;
-	premises_add(&claim.premises, records_of(fact->op, PERF_RECORD_SAMPLE), IS_AT_LEAST,
-		     GAPS + 1);
+	struct claim claim;
+	struct sum span = difference(sample_time(fact, GAPS, offset), sample_time(fact, 0, offset));
+	struct sum least = constant((GAPS - 1) * (int64_t)MIN(timer->shortest_period, SECOND));
+
+	claim_begin(&claim, "the timer's samples are closer than its period");
+	claim_allow(&claim, &span, IS_AT_LEAST, &least)->allows_drift = true;
+	claim.premises = given(records_of(fact->op, PERF_RECORD_SAMPLE), IS_AT_LEAST, GAPS + 1);
 	claim_make(out, &claim);
 }
 

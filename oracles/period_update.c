@@ -2,11 +2,10 @@
 
 static void check(const struct fact *fact, struct checker *out)
 {
-	if (!(history(fact, ON_IT) & BIT(OP_PERIOD)))
-		return;
 	/* Samples and signals follow the new period, while the count and the times go on. */
-	claim_too(out, OVERFLOWS | AS(period_throttle) | AS(ring_conservation));
-	claim_too(out, COUNTS | AS(count_monotonic) | TIMES);
+	if (history(fact, ON_IT) & BIT(OP_PERIOD))
+		claim_too(out, OVERFLOWS | AS(period_throttle) | AS(ring_conservation) | COUNTS |
+				       AS(count_monotonic) | TIMES);
 }
 
 const struct oracle period_update = {

@@ -12,12 +12,10 @@ static void check(const struct fact *fact, struct checker *out)
 		claim_equal(out, events, constant(POLLERR), "poll does not say POLLERR");
 		return;
 	}
-	if (fact->poll->hangs_up == YES) {
+	if (fact->poll->hangs_up) {
 		claim_equal(out, events, constant(POLLHUP), "poll does not say POLLHUP");
 		return;
 	}
-	if (fact->poll->hangs_up == MAYBE)
-		return;
 	claim_that(out, NULL, events, IS_UNEQUAL, constant(POLLHUP),
 		   "poll says POLLHUP while a task is left");
 	if (fact->poll->is_ready == YES)

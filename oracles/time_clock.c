@@ -3,6 +3,9 @@
 static void check(const struct fact *fact, struct checker *out)
 {
 	const struct interval *span = fact->interval;
+	/* Others' installs reschedule it at any time, and it counts only while it is in. */
+	bool may_miss_holes =
+		fact->event->source == SOURCE_CPU_CLOCK && is_host(fact->model->features);
 
 	if (span->quantity != COUNT || !source_is_clock(fact->event->source))
 		return;
@@ -14,7 +17,7 @@ static void check(const struct fact *fact, struct checker *out)
 			      "the clock counted more time than it can have run");
 	if (span->has_floor && span->shortest.count &&
 	    !is_blind(fact->model, BLIND_THROTTLED_CLOCK,
-		      fact->event->may_be_throttled || fact->event->may_miss_holes))
+		      fact->event->may_be_throttled || may_miss_holes))
 		claim_roughly(out, span->growth, IS_AT_LEAST, span->shortest,
 			      "the clock counted less time than it ran");
 }

@@ -51,17 +51,17 @@ static bool write_seeds(struct job *job, struct error *error)
 {
 	struct afl *afl = job->engine_state;
 	AUTO_FREE char *folder = format("%s/seeds", afl->fuzz.folder);
-	bool is_written = true;
 
-	for (int i = 0; i < SEEDS && is_written; i++) {
+	for (int i = 0; i < SEEDS; i++) {
 		AUTO(program) program = job_generate(job, random_next(&afl->random));
 		AUTO_FREE char *name = format("seed-%d.txt", i);
 		struct text text = { 0 };
 
 		program_print(&program, &text);
-		is_written = save_text(folder, name, &text, error);
+		if (!save_text(folder, name, &text, error))
+			return false;
 	}
-	return is_written;
+	return true;
 }
 
 /* afl-fuzz gives up on a target whose map is empty. */
@@ -140,21 +140,17 @@ static struct program parse(const struct text *text)
 static struct program breed(struct job *job, uint64_t number)
 {
 	struct afl *afl = job->engine_state;
-	struct program parent = { 0 }, donor = { 0 }, child;
+	AUTO(program) parent = { 0 }, donor = { 0 };
 
 	if (!random_percent(&afl->random, GENERATED_PERCENT)) {
 		parent = parse(&afl->parts[0]);
 		donor = parse(&afl->parts[1]);
 	}
-	child = parent.count
-			? mutate(session_features(job->repro.session),
-				 &job->campaign->options.areas,
-				 &(struct parents){ &parent, donor.count ? &donor : NULL, NULL },
-				 &afl->random)
-			: job_generate(job, number);
-	program_free(&parent);
-	program_free(&donor);
-	return child;
+	if (!parent.count)
+		return job_generate(job, number);
+	return mutate(session_features(job->repro.session), &job->campaign->options.areas,
+		      &(struct parents){ &parent, donor.count ? &donor : NULL, NULL },
+		      &afl->random);
 }
 
 /* afl-fuzz skips an empty mutant. */

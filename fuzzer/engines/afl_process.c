@@ -84,7 +84,8 @@ bool afl_process_start(struct afl_process *afl, const void *library, size_t libr
 		       uint32_t seed, struct error *error)
 {
 	AUTO_FREE char *log_path = format("%s/log.txt", afl->folder);
-	int file = memfd_create("mutator", MFD_CLOEXEC), ends[2] = { -1, -1 };
+	AUTO_CLOSE int file = memfd_create("mutator", MFD_CLOEXEC);
+	int ends[2] = { -1, -1 };
 
 	remove_statistics(afl);
 	afl->log = open(log_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
@@ -97,7 +98,6 @@ bool afl_process_start(struct afl_process *afl, const void *library, size_t libr
 			afl, seed, (const int[]){ -1, afl->log, afl->log, ends[1], file }, error);
 	afl->channel = ends[0];
 	close(ends[1]);
-	close(file);
 	return afl->process;
 }
 

@@ -24,15 +24,6 @@ struct family {
 	struct coverage compared;
 };
 
-static struct coverage comparisons_of(const struct corpus_entry *entry)
-{
-	struct coverage copy = { 0 };
-
-	for_each(operands, &entry->compared.comparisons)
-		*vector_add(&copy.comparisons) = *operands;
-	return copy;
-}
-
 /* A corpus entry that has lasted a while first runs for its comparisons. */
 static bool choose_family(const struct job *job, struct corpus *corpus, struct random *random,
 			  struct family *family, struct numbered_program *next)
@@ -44,9 +35,10 @@ static bool choose_family(const struct job *job, struct corpus *corpus, struct r
 		return false;
 
 	struct corpus_entry *parent = corpus_next(corpus, random);
-	*family = (struct family){ log_program(&parent->packed, 0),
-				   log_program(&corpus_any(corpus, random)->packed, 0),
-				   comparisons_of(parent) };
+	family->parent = log_program(&parent->packed, 0);
+	family->donor = log_program(&corpus_any(corpus, random)->packed, 0);
+	for_each(operands, &parent->compared.comparisons)
+		*vector_add(&family->compared.comparisons) = *operands;
 	if (!parent->has_been_compared && parent->spent > 4 * parent->cost &&
 	    offers(session_features(job->repro.session), FEATURE_KCOV_COMPARISONS)) {
 		parent->has_been_compared = true;
@@ -79,7 +71,7 @@ static bool choose_next(struct job *job, struct numbered_program *next)
 {
 	const struct campaign *campaign = job->campaign;
 	struct random random = random_new(campaign->options.seed ^ MUTATION_SEED, next->number);
-	struct family family;
+	struct family family = { 0 };
 
 	next->covers = job_coverage(job);
 

@@ -95,7 +95,7 @@ static void announce(const struct corpus *corpus, const struct corpus_entry *ent
 bool corpus_offer(struct corpus *corpus, const struct program *program, const struct marks *marks,
 		  uint64_t cost)
 {
-	struct marks won = { 0 };
+	AUTO_FREE struct marks won = { 0 };
 	bool wins_any = false;
 
 	if (!corpus->owners)
@@ -116,7 +116,6 @@ bool corpus_offer(struct corpus *corpus, const struct program *program, const st
 	}
 	if (corpus->admitted)
 		announce(corpus, entry, &won);
-	free(won.items);
 	return true;
 }
 

@@ -57,23 +57,21 @@ static void print_reach(const struct reach *reach, size_t first_mark, size_t fir
 	print_numbers("blocks", reach->blocks.items, first_block, reach->blocks.count, out);
 }
 
-static bool append(struct corpus_file *file, struct text *text, struct error *error)
+static bool append(struct corpus_file *file, const struct text *text, struct error *error)
 {
-	bool is_due = file->is_open && !file->is_torn;
-	bool is_written = !is_due || write_all(file->fd, text->data, text->length) ||
-			  cannot_write(file->path, error);
-
-	file->is_torn |= !is_written;
-	if (is_due && is_written)
-		file->size += text->length;
-	text_free(text);
-	return is_written;
+	if (!file->is_open || file->is_torn)
+		return true;
+	file->is_torn = !write_all(file->fd, text->data, text->length);
+	if (file->is_torn)
+		return cannot_write(file->path, error);
+	file->size += text->length;
+	return true;
 }
 
 bool corpus_file_add(struct corpus_file *file, const struct corpus_entry *entry,
 		     const struct marks *owned, struct error *error)
 {
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 
 	print_corpus_entry(entry, owned, &text);
 	return append(file, &text, error);
@@ -81,7 +79,7 @@ bool corpus_file_add(struct corpus_file *file, const struct corpus_entry *entry,
 
 bool corpus_file_add_reach(struct corpus_file *file, struct error *error)
 {
-	struct text text = { 0 };
+	AUTO(text) text = { 0 };
 
 	print_reach(&file->reach, file->marks_written, file->blocks_written, &text);
 	file->marks_written = file->reach.marks.count;
@@ -94,25 +92,16 @@ bool corpus_file_is_bloated(const struct corpus_file *file)
 	return file->size > 2 * file->compact_size + SLACK;
 }
 
-/* What the file is to hold, copied so that it can be printed without the lock. */
-struct contents {
-	struct corpus corpus;
-	struct reach reach;
-	bool has_inherited;
-	size_t old_size;
-};
-
-static void print_contents(const struct corpus_file *file, const struct contents *contents,
-			   struct text *out)
+static void print_contents(const struct corpus_file *file, const struct corpus *corpus,
+			   const struct reach *reach, bool has_inherited, struct text *out)
 {
-	const struct corpus *corpus = &contents->corpus;
-	struct marks *owned = corpus_owned_marks(corpus);
+	AUTO_FREE struct marks *owned = corpus_owned_marks(corpus);
 
 	field_print(json_pack("{s:i, s:o}", "version", CORPUS_FILE_VERSION, "kernel",
 			      field_string(file->kernel)),
 		    true, out);
-	print_reach(&contents->reach, 0, 0, out);
-	for (size_t i = 0; contents->has_inherited && i < file->inherited.programs.count; i++)
+	print_reach(reach, 0, 0, out);
+	for (size_t i = 0; has_inherited && i < file->inherited.programs.count; i++)
 		field_print(json_pack("{s:o}", "inherited", program_of(&file->inherited, i)), true,
 			    out);
 	for (size_t place = 0; place < corpus->places.count; place++) {
@@ -120,7 +109,6 @@ static void print_contents(const struct corpus_file *file, const struct contents
 			print_corpus_entry(&corpus->places.items[place], &owned[place], out);
 		free(owned[place].items);
 	}
-	free(owned);
 }
 
 /* With the lock held. What was added meanwhile is carried over. */
@@ -128,20 +116,17 @@ static bool take_over(struct corpus_file *file, int fd, const char *staged, size
 		      size_t old_size)
 {
 	size_t added = file->size - old_size;
-	char *bytes = allocate(added);
-	bool is_done =
-		(!added || pread(file->fd, bytes, added, (off_t)old_size) == (ssize_t)added) &&
-		write_all(fd, bytes, added) && rename(staged, file->path) == 0;
+	AUTO_FREE char *bytes = allocate(added);
 
-	free(bytes);
-	if (is_done) {
-		file->fd = fd;
-		file->is_open = true;
-		file->is_torn = false;
-		file->compact_size = size;
-		file->size = size + added;
-	}
-	return is_done;
+	if ((added && pread(file->fd, bytes, added, (off_t)old_size) != (ssize_t)added) ||
+	    !write_all(fd, bytes, added) || rename(staged, file->path) != 0)
+		return false;
+	file->fd = fd;
+	file->is_open = true;
+	file->is_torn = false;
+	file->compact_size = size;
+	file->size = size + added;
+	return true;
 }
 
 bool corpus_file_rewrite(struct corpus_file *file, const struct scratch *scratch,
@@ -155,29 +140,26 @@ bool corpus_file_rewrite(struct corpus_file *file, const struct scratch *scratch
 
 	pthread_mutex_lock(&file->lock);
 
-	struct contents contents = { corpus_copy(&file->corpus), reach_copy_lists(&file->reach),
-				     file->inherited_run < file->inherited.programs.count,
-				     file->size };
+	/* Copies, so that they can be printed without the lock. */
+	AUTO(corpus) corpus = corpus_copy(&file->corpus);
+	AUTO(reach) reach = reach_copy_lists(&file->reach);
+	bool has_inherited = file->inherited_run < file->inherited.programs.count;
+	size_t old_size = file->size;
 	file->marks_written = file->reach.marks.count;
 	file->blocks_written = file->reach.blocks.count;
 	pthread_mutex_unlock(&file->lock);
-	print_contents(file, &contents, &text);
+	print_contents(file, &corpus, &reach, has_inherited, &text);
 
 	bool is_done = fd >= 0 && write_all(fd, text.data, text.length) && fdatasync(fd) == 0;
 	pthread_mutex_lock(&file->lock);
-	is_done = (is_done && take_over(file, fd, staged, text.length, contents.old_size)) ||
+	is_done = (is_done && take_over(file, fd, staged, text.length, old_size)) ||
 		  cannot_write(file->path, error);
 	pthread_mutex_unlock(&file->lock);
 	if (is_done)
 		path_sync(dirname(folder));
 	else
 		unlink(staged);
-
-	int unused = is_done ? old_fd : fd;
-	if (unused >= 0)
-		close(unused);
-	corpus_free(&contents.corpus);
-	reach_free(&contents.reach);
+	close(is_done ? old_fd : fd);
 	return is_done;
 }
 

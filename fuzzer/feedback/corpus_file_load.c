@@ -1,9 +1,7 @@
 /* Plays the journal back. */
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "fuzzer/feedback/corpus_file.h"
 #include "replay/json/fields.h"
 
@@ -52,21 +50,19 @@ static void play_corpus_entry(struct playback *playback, const json_t *record)
 	struct corpus_entry traits = { .id = field_take_number(reader, record, "id"),
 				       .cost = field_take_number(reader, record, "cost"),
 				       .spent = field_take_number(reader, record, "spent") };
-	struct marks marks = take_numbers(reader, record, "marks", MARKS, 0);
-	struct program program = take_program(reader, record, "program");
+	AUTO_FREE struct marks marks = take_numbers(reader, record, "marks", MARKS, 0);
+	AUTO(program) program = take_program(reader, record, "program");
 
 	field_require(reader, "marks", marks.count);
 	if (!reader->damaged)
 		corpus_restore(&playback->file->corpus, &program, &marks, &traits);
-	program_free(&program);
-	free(marks.items);
 }
 
 static void play(struct playback *playback, const json_t *record)
 {
 	struct field_reader *reader = &playback->reader;
 	struct corpus_file *file = playback->file;
-	struct marks numbers = { 0 };
+	AUTO_FREE struct marks numbers = { 0 };
 
 	if (json_object_get(record, "reached")) {
 		numbers = take_numbers(reader, record, "reached", MARKS, EDGE_MARK);
@@ -84,7 +80,6 @@ static void play(struct playback *playback, const json_t *record)
 	} else {
 		play_corpus_entry(playback, record);
 	}
-	free(numbers.items);
 }
 
 static bool play_line(struct playback *playback, const char *line, size_t length, size_t number,
@@ -93,18 +88,18 @@ static bool play_line(struct playback *playback, const char *line, size_t length
 	AUTO_FREE char *place = format("%s:%zu", playback->file->path, number);
 	json_error_t cause;
 	json_auto_t *record = json_loadb(line, length, 0, &cause);
-	bool is_played = record || bad_input(error, "%s: damaged: %s", place, cause.text);
 
-	if (is_played && number == 1) {
-		is_played = field_check_version(record, place, CORPUS_FILE_VERSION, error);
+	if (!record)
+		return bad_input(error, "%s: damaged: %s", place, cause.text);
+	if (number > 1)
+		play(playback, record);
+	else if (field_check_version(record, place, CORPUS_FILE_VERSION, error))
 		playback->is_same_kernel =
 			strcmp(field_take_string(&playback->reader, record, "kernel"),
 			       playback->file->kernel) == 0;
-	} else if (is_played) {
-		play(playback, record);
-	}
-	is_played = is_played && field_all_right(&playback->reader, place, error);
-	return is_played;
+	else
+		return false;
+	return field_all_right(&playback->reader, place, error);
 }
 
 static void inherit(struct corpus_file *file)
@@ -126,7 +121,7 @@ bool corpus_file_load(struct corpus_file *file, struct error *error)
 	FILE *stream = fopen(file->path, "re");
 	size_t capacity = 0, number = 0;
 	bool is_loaded = true;
-	char *line = NULL;
+	AUTO_FREE char *line = NULL;
 
 	if (!stream)
 		return errno == ENOENT || bad_input(error, "%s: %s", file->path, strerror(errno));
@@ -141,7 +136,6 @@ bool corpus_file_load(struct corpus_file *file, struct error *error)
 		is_loaded = bad_input(error, "%s: %s", file->path, strerror(errno));
 	if (is_loaded && !playback.is_same_kernel)
 		inherit(file);
-	free(line);
 	fclose(stream);
 	return is_loaded;
 }

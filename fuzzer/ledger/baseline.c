@@ -167,14 +167,6 @@ static bool has_gone(struct search_for_fixes *search, const struct log *programs
 	       ANSWER_PASSES;
 }
 
-static bool has_fix(const json_t *fixes, const char *title)
-{
-	for_each_item(fix, fixes)
-		if (json_says(fix, "title", title))
-			return true;
-	return false;
-}
-
 static void add_fix(json_t *fixes, const char *name, const char *title)
 {
 	json_array_append_new(fixes, json_pack("{s:o, s:o}", "name", field_string(name), "title",
@@ -190,7 +182,8 @@ static void try_known(struct search_for_fixes *search, const char *name, const s
 		return;
 
 	AUTO_FREE char *title = format("%s: %s", symptom_promise(&symptom)->name, symptom.title);
-	if (!has_fix(search->fixes, title) && has_gone(search, programs, &symptom))
+	if (!json_count_saying(search->fixes, "title", title) &&
+	    has_gone(search, programs, &symptom))
 		add_fix(search->fixes, name, title);
 }
 

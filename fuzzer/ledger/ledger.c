@@ -96,10 +96,11 @@ bool ledger_admit(struct ledger *ledger, const struct symptom *seen, uint64_t wo
 	}
 	if (key)
 		key->repeats++;
-	if (ledger->admits_all ||
-	    (!kind->in_triage && ledger->hunted && strcmp(seen->kind, ledger->hunted) == 0) ||
-	    (!kind->in_triage && ledger->triage_time <= work_time / 100 * TRIAGE_PERCENT &&
-	     has_waited_enough(kind) && (!key || is_sample_due(ledger, key)))) {
+
+	bool is_hunted = ledger->hunted && strcmp(seen->kind, ledger->hunted) == 0;
+	bool is_due = ledger->triage_time <= work_time / 100 * TRIAGE_PERCENT &&
+		      has_waited_enough(kind) && (!key || is_sample_due(ledger, key));
+	if (ledger->admits_all || (!kind->in_triage && (is_hunted || is_due))) {
 		if (key)
 			key->next_sample = key->repeats * THINNING;
 		kind->in_triage++;
@@ -121,9 +122,7 @@ static struct entry *entry_for(const struct ledger *ledger, const char *key, boo
 
 	if (known && known->is_variant)
 		return &ledger->entries.items[known->entry];
-	return find_entry(ledger, key, true)
-		       ?: is_confirmed ? NULL
-				       : find_entry(ledger, key, false);
+	return find_entry(ledger, key, true) ?: find_entry(ledger, key, is_confirmed);
 }
 
 static bool has_room(const struct ledger *ledger, bool is_confirmed)

@@ -103,13 +103,11 @@ bool entry_load(struct entry *entry, const char *folder)
 		json_object_update_new(finding, json_pack("{s:s%, s:s, s:s, s:s}", "oracle", name,
 							  strcspn(name, "-"), "title", name, "key",
 							  name, "kind", name));
-
-	bool is_loaded = symptom_take(finding, &symptom);
-	if (is_loaded) {
-		*entry = entry_of(finding, &symptom);
-		entry->name = format("%s", name);
-	}
-	return is_loaded;
+	if (!symptom_take(finding, &symptom))
+		return false;
+	*entry = entry_of(finding, &symptom);
+	entry->name = format("%s", name);
+	return true;
 }
 
 json_t *ledger_to_json(const struct ledger *ledger)

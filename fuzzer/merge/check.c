@@ -53,16 +53,13 @@ static bool check_pair(const struct results *a, const struct results *b, struct 
 static int fullest_first(const void *left, const void *right)
 {
 	const struct input *a = *(struct input *const *)left, *b = *(struct input *const *)right;
-	const uint64_t sizes[][2] = {
-		{ json_array_size(a->sources), json_array_size(b->sources) },
-		{ json_count_at(a->results.summary, "programs"),
-		  json_count_at(b->results.summary, "programs") },
-	};
+	uint64_t of_a = json_array_size(a->sources), of_b = json_array_size(b->sources);
 
-	for_each_in_array(size, sizes)
-		if ((*size)[0] != (*size)[1])
-			return (*size)[0] < (*size)[1] ? 1 : -1;
-	return (a > b) - (a < b);
+	if (of_a == of_b) {
+		of_a = json_count_at(a->results.summary, "programs");
+		of_b = json_count_at(b->results.summary, "programs");
+	}
+	return (of_a < of_b) - (of_a > of_b) ?: (a > b) - (a < b);
 }
 
 static size_t count_shared(const struct input *a, const struct input *b, struct text *example)
@@ -109,19 +106,18 @@ static bool check_repeat(struct merge *merge, struct input *const *order, size_t
 
 bool merge_check(struct merge *merge, struct error *error)
 {
-	VECTOR(struct input *) order = { 0 };
-	bool fits = true;
+	AUTO_FREE VECTOR(struct input *) order = { 0 };
 
 	for_each(input, &merge->inputs) {
+		for_each(other, &order)
+			if (!check_pair(&(*other)->results, &input->results, error))
+				return false;
 		*vector_add(&order) = input;
-		for (const struct input *other = merge->inputs.items; fits && other < input;
-		     other++)
-			fits = check_pair(&other->results, &input->results, error);
 	}
 	if (order.count)
 		qsort((void *)order.items, order.count, sizeof(*order.items), fullest_first);
-	for (size_t place = 0; fits && place < order.count; place++)
-		fits = check_repeat(merge, order.items, place, error);
-	free((void *)order.items);
-	return fits;
+	for (size_t place = 0; place < order.count; place++)
+		if (!check_repeat(merge, order.items, place, error))
+			return false;
+	return true;
 }

@@ -18,7 +18,7 @@ static void inherit(struct log *all, const struct log *more)
 
 static void offer_corpus(struct corpus *all, const struct corpus *more)
 {
-	struct marks *owned = corpus_owned_marks(more);
+	AUTO_FREE struct marks *owned = corpus_owned_marks(more);
 
 	for (size_t place = 0; place < more->places.count; place++) {
 		const struct corpus_entry *entry = &more->places.items[place];
@@ -30,7 +30,6 @@ static void offer_corpus(struct corpus *all, const struct corpus *more)
 		}
 		free(owned[place].items);
 	}
-	free(owned);
 }
 
 static bool add_journal(struct corpus_file *all, const char *folder, struct error *error)
@@ -66,12 +65,12 @@ static bool add_blocks(struct reach *all, const char *folder, struct error *erro
 {
 	AUTO_FREE char *path = format("%s/coverage.txt", folder);
 	struct lines lines;
-	bool is_read = true;
 
-	if (file_exists(path)) {
-		is_read = lines_open_file(&lines, path, error) && reach_parse(all, &lines, error);
-		lines_close(&lines);
-	}
+	if (!file_exists(path))
+		return true;
+
+	bool is_read = lines_open_file(&lines, path, error) && reach_parse(all, &lines, error);
+	lines_close(&lines);
 	return is_read;
 }
 

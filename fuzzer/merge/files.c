@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "fuzzer/ledger/ledger.h"
 #include "fuzzer/merge/merge.h"
 #include "fuzzer/store/kept_kernel.h"
 
@@ -28,24 +27,19 @@ static bool copy_file(struct merge *merge, const char *from, const char *folder,
 		      struct error *error)
 {
 	AUTO_FREE char *to = format("%s/%s", folder, basename(from));
-	int source = open(from, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-	ssize_t size = 0;
+	AUTO_CLOSE int source = open(from, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+	ssize_t size;
 
 	if (source < 0) {
 		note_add(&merge->remarks, "left out", "%s: %s", from, strerror(errno));
-	} else {
-		int copy = open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-
-		while ((size = copy < 0 ? -1 : sendfile(copy, source, NULL, COPY_STEP)) > 0)
-			continue;
-		if (copy >= 0 && close(copy) != 0)
-			size = -1;
-		if (size < 0)
-			error_set(error, STATUS_BAD_INPUT, "cannot copy %s to %s: %s", from,
-				  merge->folder, strerror(errno));
-		close(source);
+		return true;
 	}
-	return size == 0;
+
+	int copy = open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	while ((size = copy < 0 ? -1 : sendfile(copy, source, NULL, COPY_STEP)) > 0)
+		continue;
+	return (copy >= 0 && close(copy) == 0 && size == 0) ||
+	       bad_input(error, "cannot copy %s to %s: %s", from, merge->folder, strerror(errno));
 }
 
 bool merge_copy_folder(struct merge *merge, const char *from, const char *shelf, const char *name,
@@ -59,29 +53,25 @@ bool merge_copy_folder(struct merge *merge, const char *from, const char *shelf,
 	for_each(path, &paths)
 		if (is_done && size_of(*path) >= 0)
 			is_done = copy_file(merge, *path, staged, error);
-	is_done = is_done && scratch_move(staged, place, name, error);
-	return is_done;
+	return is_done && scratch_move(staged, place, name, error);
 }
 
-static bool copy_kernel(struct merge *merge, const char *campaign, const char *name,
-			struct error *error)
-{
-	AUTO_FREE char *from = format("%s/%s", campaign, name);
-
-	return !is_real_folder(from) || !folder_has(from, KEPT_IMAGE) ||
-	       folder_has(merge->folder, name) || merge_copy_folder(merge, from, ".", name, error);
-}
-
-/* The reports of findings from before a --new-kernel name these. */
-static bool copy_former_kernels(struct merge *merge, const char *campaign, struct error *error)
+/* The reports of findings from before a --new-kernel name the former kernels. */
+static bool copy_kernels(struct merge *merge, const char *campaign, struct error *error)
 {
 	AUTO(paths) paths = folder_paths(campaign);
-	bool is_done = true;
 
-	for_each(path, &paths)
-		if (is_done && starts_with(basename(*path), FORMER_KERNEL_PREFIX))
-			is_done = copy_kernel(merge, campaign, basename(*path), error);
-	return is_done;
+	for_each(path, &paths) {
+		const char *name = basename(*path);
+		bool is_kernel = strcmp(name, "kernel") == 0 || strcmp(name, "baseline") == 0 ||
+				 starts_with(name, FORMER_KERNEL_PREFIX);
+
+		if (is_kernel && is_real_folder(*path) && folder_has(*path, KEPT_IMAGE) &&
+		    !folder_has(merge->folder, name) &&
+		    !merge_copy_folder(merge, *path, ".", name, error))
+			return false;
+	}
+	return true;
 }
 
 static bool copy_shorter(struct merge *merge, const char *campaign, const char *shelf,
@@ -121,9 +111,7 @@ bool merge_copy_keepsakes(struct merge *merge, struct error *error)
 	for_each(input, &merge->inputs) {
 		const char *campaign = input->results.folder;
 
-		if (!copy_kernel(merge, campaign, "kernel", error) ||
-		    !copy_kernel(merge, campaign, "baseline", error) ||
-		    !copy_former_kernels(merge, campaign, error) ||
+		if (!copy_kernels(merge, campaign, error) ||
 		    !copy_variants(merge, campaign, error) ||
 		    !copy_shorter(merge, campaign, "known", error) ||
 		    !copy_shorter(merge, campaign, "explained", error))

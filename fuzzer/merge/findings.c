@@ -1,5 +1,4 @@
 /* One folder for each distinct finding of the campaigns. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -29,37 +28,27 @@ static double share_shown(const json_t *entry, const char *key)
 	return rate.runs ? (double)rate.shown / rate.runs : 0;
 }
 
-enum {
-	MERITS = 8
-};
-
-/* The weightiest first. */
-static void merits_of(const struct saved_finding *finding, double merits[MERITS])
-{
-	const json_t *entry = finding->entry;
-	const double all[MERITS] = {
-		is_confirmed(finding),
-		finding->folder != NULL,
-		!finding->damage.length,
-		share_shown(entry, "reproducer_rate") > 0,
-		json_flag_at(entry, "minimized"),
-		-(double)json_count_at(entry, "operations"),
-		share_shown(entry, "reproducer_rate"),
-		share_shown(entry, "program_rate"),
-	};
-
-	memcpy(merits, all, sizeof(all));
-}
-
+/* The weightiest merit first. */
 static bool is_better(const struct saved_finding *a, const struct saved_finding *b)
 {
-	double first[MERITS], second[MERITS];
+	const json_t *one = a->entry, *other = b->entry;
+	double reproduces = share_shown(one, "reproducer_rate"),
+	       rival = share_shown(other, "reproducer_rate");
+	const double leads[] = {
+		is_confirmed(a) - is_confirmed(b),
+		!b->folder - !a->folder,
+		!a->damage.length - !b->damage.length,
+		(reproduces > 0) - (rival > 0),
+		json_flag_at(one, "minimized") - json_flag_at(other, "minimized"),
+		(double)json_count_at(other, "operations") -
+			(double)json_count_at(one, "operations"),
+		reproduces - rival,
+		share_shown(one, "program_rate") - share_shown(other, "program_rate"),
+	};
 
-	merits_of(a, first);
-	merits_of(b, second);
-	for (int i = 0; i < MERITS; i++)
-		if (first[i] != second[i])
-			return first[i] > second[i];
+	for_each_in_array(lead, leads)
+		if (*lead != 0)
+			return *lead > 0;
 	return false;
 }
 
@@ -182,19 +171,16 @@ static void drop_unfixed(json_t *summary)
 
 	for (size_t i = json_array_size(fixed); i--;) {
 		const char *name = json_string_at(json_array_get(fixed, i), "name");
-		bool was_met = json_count(json_object_get(json_at(summary, "known"), name));
 
-		for_each_item(entry, json_at(summary, "findings"))
-			was_met |= json_says(entry, "name", name);
-		if (was_met)
+		if (json_count(json_object_get(json_at(summary, "known"), name)) ||
+		    json_count_saying(json_at(summary, "findings"), "name", name))
 			json_array_remove(fixed, i);
 	}
 }
 
 bool merge_findings(struct merge *merge, struct error *error)
 {
-	struct distincts all = { 0 };
-	bool is_done = true;
+	AUTO_FREE struct distincts all = { 0 };
 
 	for_each_in_array(spec, standing_specs)
 		field_put(merge->summary, spec->shelf, json_array());
@@ -206,8 +192,8 @@ bool merge_findings(struct merge *merge, struct error *error)
 			for_each(finding, &input->results.findings)
 				fold_variants(&all, finding, round == 0);
 	for_each(distinct, &all)
-		is_done = is_done && (distinct->is_variant || keep(merge, distinct, error));
+		if (!distinct->is_variant && !keep(merge, distinct, error))
+			return false;
 	drop_unfixed(merge->summary);
-	free(all.items);
-	return is_done;
+	return true;
 }

@@ -1,6 +1,5 @@
 /* The numbers of a merged summary. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/clock.h"
 #include "fuzzer/merge/merge.h"
@@ -202,7 +201,7 @@ static struct totals moment_at(const struct merge *merge, double seconds)
 
 void merge_history(struct merge *merge)
 {
-	struct history *history = allocate(sizeof(*history));
+	struct history history = { 0 };
 	size_t steps = 0;
 	double length = 0;
 
@@ -211,11 +210,10 @@ void merge_history(struct merge *merge)
 		size_t count = json_array_size(own);
 
 		length = MAX(length, json_seconds_at(json_array_get(own, count - 1), "seconds"));
-		steps = MIN(MAX(steps, count), ARRAY_SIZE(history->moments));
+		steps = MIN(MAX(steps, count), ARRAY_SIZE(history.moments));
 	}
 	for (size_t step = 1; step <= steps; step++)
-		history->moments[history->count++] = moment_at(
+		history.moments[history.count++] = moment_at(
 			merge, step == steps ? length : length * (double)step / (double)steps);
-	field_put(merge->summary, "history", history_to_json(history, NULL));
-	free(history);
+	field_put(merge->summary, "history", history_to_json(&history, NULL));
 }

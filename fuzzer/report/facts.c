@@ -1,5 +1,4 @@
 /* What there is to say about a campaign as a whole, and about how often a finding shows. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/prose.h"

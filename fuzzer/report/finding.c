@@ -23,16 +23,11 @@ static void add_numbers(const json_t *details, struct text *out)
 	html_notes(out, "numbers", notes);
 }
 
-static void open_part(const char *class, const char *heading, bool is_open, struct text *out)
-{
-	html(out, "<details class=%s%s><summary>%s</summary>\n", class, is_open ? " open" : "",
-	     heading);
-}
-
 static void add_part(const char *class, const char *heading, bool is_open, const char *lines,
 		     size_t size, struct text *out)
 {
-	open_part(class, heading, is_open, out);
+	html(out, "<details class=%s%s><summary>%s</summary>\n", class, is_open ? " open" : "",
+	     heading);
 	html_lines(out, lines, size);
 	html(out, "</details>\n");
 }
@@ -61,26 +56,18 @@ static void add_reproducer(const struct saved_finding *finding, struct text *out
 {
 	AUTO(text) source = { 0 };
 	struct error error;
+	size_t lines = 0;
 
-	if (remains_read_file(finding->folder, "repro.c", &source, &error)) {
-		size_t lines = 0;
-
-		for (size_t i = 0; i < source.length; i++)
-			lines += source.data[i] == '\n';
-
-		AUTO_FREE char *heading = format("repro.c, %zu line%s", lines, plural(lines));
-		add_part("reproducer", heading, finding->standing == STANDING_NEW,
-			 text_string(&source), source.length, out);
-	} else {
+	if (!remains_read_file(finding->folder, "repro.c", &source, &error)) {
 		html(out, "<p class=damage>No reproducer: %s</p>\n", error.message);
+		return;
 	}
-}
+	for (size_t i = 0; i < source.length; i++)
+		lines += source.data[i] == '\n';
 
-/* A campaign may have gone on with another kernel since. */
-static void note_kernel(const json_t *details, struct notes *notes)
-{
-	if (*json_string_at(details, "kernel"))
-		kernel_describe_json(details, note_add(notes, "kernel", "%s", ""));
+	AUTO_FREE char *heading = format("repro.c, %zu line%s", lines, plural(lines));
+	add_part("reproducer", heading, finding->standing == STANDING_NEW, text_string(&source),
+		 source.length, out);
 }
 
 static void add_body(const struct saved_finding *finding, struct text *out)
@@ -95,7 +82,9 @@ static void add_body(const struct saved_finding *finding, struct text *out)
 			  ". Its report and its reproducer are only in its folder.</p>\n");
 	else
 		add_numbers(finding->details, out);
-	note_kernel(finding->details, &evidence);
+	/* A campaign may have gone on with another kernel since. */
+	if (*json_string_at(finding->details, "kernel"))
+		kernel_describe_json(finding->details, note_add(&evidence, "kernel", "%s", ""));
 	if (finding->folder)
 		note_add(&evidence, "folder", "%s", finding->folder);
 	html_notes(out, "facts evidence", evidence);
@@ -124,9 +113,8 @@ void page_finding(const struct saved_finding *finding, size_t number, struct tex
 {
 	bool is_new = finding->standing == STANDING_NEW;
 
-	html(out, "<details class=\"finding%s\" id=finding-%zu%s><summary>", is_new ? " new" : "",
-	     number, is_new ? " open" : "");
-	html(out, "<h3>");
+	html(out, "<details class=\"finding%s\" id=finding-%zu%s><summary><h3>",
+	     is_new ? " new" : "", number, is_new ? " open" : "");
 	page_title(finding, out);
 	html(out, "</h3></summary>\n");
 	add_body(finding, out);

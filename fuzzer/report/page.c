@@ -2,7 +2,6 @@
 #include "fuzzer/report/page.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/embed.h"
 #include "fuzzer/report/sources.h"
@@ -49,8 +48,9 @@ static void add_index(const struct results *results, struct text *out)
 
 static void add_known_bugs(const json_t *known, struct text *out)
 {
-	struct ranking bugs = report_ranking(known);
+	AUTO_FREE struct ranking bugs = report_ranking(known);
 
+	html(out, "<div class=columns>\n");
 	for_each(bug, &bugs) {
 		int index = bug_named(bug->name);
 
@@ -63,7 +63,7 @@ static void add_known_bugs(const json_t *known, struct text *out)
 			     known_bugs[index]->symptom, known_bugs[index]->cause);
 		html(out, "</details>\n");
 	}
-	free(bugs.items);
+	html(out, "</div>\n");
 }
 
 static void add_findings(struct page *page, enum standing standing, const char *id)
@@ -82,11 +82,8 @@ static void add_findings(struct page *page, enum standing standing, const char *
 		if (finding->standing == standing)
 			page_finding(finding, (size_t)(finding - results->findings.items) + 1,
 				     &page->body);
-	if (json_object_size(bugs)) {
-		html(&page->body, "<div class=columns>\n");
+	if (json_object_size(bugs))
 		add_known_bugs(bugs, &page->body);
-		html(&page->body, "</div>\n");
-	}
 	close_section(page);
 }
 
@@ -111,7 +108,7 @@ static void add_bars(struct page *page, const char *id, const char *heading, con
 	if (!json_total(counts))
 		return;
 
-	struct ranking ranking = report_ranking(counts);
+	AUTO_FREE struct ranking ranking = report_ranking(counts);
 	double longest = log1p((double)ranking.items[0].count);
 
 	open_section(page, id, heading, 0, "The bars are to a logarithmic scale.");
@@ -127,7 +124,6 @@ static void add_bars(struct page *page, const char *id, const char *heading, con
 	}
 	html(&page->body, "</div>\n");
 	close_section(page);
-	free(ranking.items);
 }
 
 static void add_skips(struct page *page)

@@ -1,6 +1,5 @@
 /* Coverage and rate over a campaign. Places are percentages, so that labels keep their size. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "fuzzer/report/page.h"
 
@@ -134,22 +133,20 @@ static void add_marks(const struct results *results, double length, struct text 
 static void add_plot(const struct results *results, const struct plot_spec *spec, double length,
 		     struct text *out)
 {
-	struct series series = series_of(json_at(results->summary, "history"), spec, length);
+	AUTO_FREE struct series series =
+		series_of(json_at(results->summary, "history"), spec, length);
 
-	if (series.count && series.most > 0) {
-		double ceiling = round_ceiling(series.most);
+	if (!series.count || series.most <= 0)
+		return;
 
-		html(out, "<figure id=plot-%s><figcaption>%s</figcaption>\n", spec->key,
-		     spec->heading);
-		html(out,
-		     "<svg width=\"100%%\" height=\"130\" role=img aria-label=\"%s: at most %s\">\n",
-		     spec->heading, spell_roughly(series.most).text);
-		add_axes(ceiling, length, out);
-		add_curve(&series, ceiling, length, out);
-		add_marks(results, length, out);
-		html(out, "</svg></figure>\n");
-	}
-	free(series.items);
+	double ceiling = round_ceiling(series.most);
+	html(out, "<figure id=plot-%s><figcaption>%s</figcaption>\n", spec->key, spec->heading);
+	html(out, "<svg width=\"100%%\" height=\"130\" role=img aria-label=\"%s: at most %s\">\n",
+	     spec->heading, spell_roughly(series.most).text);
+	add_axes(ceiling, length, out);
+	add_curve(&series, ceiling, length, out);
+	add_marks(results, length, out);
+	html(out, "</svg></figure>\n");
 }
 
 void page_plots(const struct results *results, struct text *out)

@@ -64,22 +64,11 @@ static void inspect(struct saved_finding *finding, const char *key)
 /* A label that this perfidy does not know excuses nothing. */
 static enum standing standing_of(const json_t *entry, enum standing shelved)
 {
-	const char *label = json_string_at(entry, "label");
-
-	if (shelved == STANDING_NEW)
-		for (enum standing excuse = STANDING_ALREADY_THERE; excuse < STANDING_UNCONFIRMED;
-		     excuse++)
-			if (strcmp(label, standing_specs[excuse].label) == 0)
-				return excuse;
+	for (enum standing excuse = STANDING_ALREADY_THERE; excuse < STANDING_UNCONFIRMED; excuse++)
+		if (shelved == STANDING_NEW &&
+		    json_says(entry, "label", standing_specs[excuse].label))
+			return excuse;
 	return shelved;
-}
-
-static bool is_listed(const json_t *list, const char *name)
-{
-	for_each_item(entry, list)
-		if (json_says(entry, "name", name))
-			return true;
-	return false;
 }
 
 static void add(struct results *results, enum standing shelved, const char *shelf, const char *name,
@@ -122,7 +111,7 @@ static void load_shelf(struct results *results, enum standing shelved)
 	for_each(path, &paths) {
 		const char *name = basename(*path);
 
-		if (is_plain_name(name) && folder_exists(*path) && !is_listed(list, name))
+		if (folder_exists(*path) && !json_count_saying(list, "name", name))
 			add(results, shelved, shelf, name, NULL);
 	}
 }
@@ -150,10 +139,8 @@ static void promote_confirmed(struct results *results)
 
 static bool has_form(const struct saved_finding *finding, const char *key)
 {
-	for_each_item(variant, finding->variants)
-		if (json_says(variant, "key", key))
-			return true;
-	return json_says(finding->entry, "key", key);
+	return json_count_saying(finding->variants, "key", key) ||
+	       json_says(finding->entry, "key", key);
 }
 
 /* After a merge, a variant's finding may itself be a variant. */

@@ -1,5 +1,4 @@
 /* What a campaign did not check, and why. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "fuzzer/report/report.h"
@@ -28,7 +27,7 @@ static void note_idle_oracles(struct notes *notes, const json_t *claims)
 
 	for (int first = 0; first < oracle_count(); first++) {
 		uint64_t needs = oracle_promise(first)->needs;
-		struct text *words = NULL;
+		AUTO(text) names = { 0 };
 
 		for (int oracle = first; needs && oracle < oracle_count(); oracle++) {
 			const struct promise *promise = oracle_promise(oracle);
@@ -37,14 +36,13 @@ static void note_idle_oracles(struct notes *notes, const json_t *claims)
 			    json_object_get(claims, promise->name))
 				continue;
 			named |= BIT(oracle);
-			if (words)
-				text_add(words, ", %s", promise->name);
-			else
-				words = note_add(notes, "oracles", "%s", promise->name);
+			text_add(&names, "%s%s", names.length ? ", " : "", promise->name);
 		}
-		if (!words)
+		if (!names.length)
 			continue;
-		text_add(words, ": not run, for want of");
+
+		struct text *words =
+			note_add(notes, "oracles", "%s: not run, for want of", names.data);
 		for_each_bit(feature, needs)
 			text_add(words, "%s %s", feature == next_bit(needs, 0) ? "" : " or",
 				 feature_specs[feature].name);
@@ -53,25 +51,20 @@ static void note_idle_oracles(struct notes *notes, const json_t *claims)
 
 static void note_silent_oracles(struct notes *notes, const json_t *claims)
 {
-	struct ranking ranking = report_ranking(claims);
-	struct text *words = NULL;
+	AUTO_FREE struct ranking ranking = report_ranking(claims);
+	AUTO(text) names = { 0 };
 
-	for_each(oracle, &ranking) {
-		if (oracle->count)
-			continue;
-		if (words)
-			text_add(words, ", %s", oracle->name);
-		else
-			words = note_add(notes, "oracles", "%s", oracle->name);
-	}
-	if (words)
-		text_add(words, ": no program gave them anything to check");
-	free(ranking.items);
+	for_each(oracle, &ranking)
+		if (!oracle->count)
+			text_add(&names, "%s%s", names.data ? ", " : "", oracle->name);
+	if (names.data)
+		note_add(notes, "oracles", "%s: no program gave them anything to check",
+			 names.data);
 }
 
 static void note_counts(struct notes *notes, const json_t *summary)
 {
-	struct ranking explained = report_ranking(json_at(summary, "diff.explained"));
+	AUTO_FREE struct ranking explained = report_ranking(json_at(summary, "diff.explained"));
 
 	for_each_in_array(counter, counters)
 		if (counter->skipped && json_count_at(summary, counter->path))
@@ -81,7 +74,6 @@ static void note_counts(struct notes *notes, const json_t *summary)
 	for_each(feature, &explained)
 		note_add(notes, "differences", "%s explained by %s, which only one kernel has",
 			 spell_count(feature->count).text, feature->name);
-	free(explained.items);
 }
 
 struct notes report_skips(const struct results *results)

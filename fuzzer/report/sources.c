@@ -1,7 +1,6 @@
 #include "fuzzer/report/sources.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 json_t *sources_of(const struct results *results)
 {
@@ -117,7 +116,7 @@ static void note_missing(const struct family *family, struct notes *notes)
 
 void sources_note_gaps(const json_t *sources, struct notes *notes)
 {
-	VECTOR(struct family) families = { 0 };
+	AUTO_FREE VECTOR(struct family) families = { 0 };
 
 	for_each_item(source, sources) {
 		bool is_placed = !json_count_at(source, "shard.count");
@@ -129,7 +128,6 @@ void sources_note_gaps(const json_t *sources, struct notes *notes)
 	}
 	for_each(family, &families)
 		note_missing(family, notes);
-	free(families.items);
 	for_each_item(source, sources) {
 		const char *failure = json_string_at(source, "error");
 

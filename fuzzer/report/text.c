@@ -1,5 +1,4 @@
 /* The report on a terminal. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/prose.h"
@@ -102,7 +101,7 @@ static void print_findings(const struct printer *printer, const struct results *
 
 static void print_known(const struct printer *printer, const struct results *results)
 {
-	struct ranking bugs = report_ranking(json_at(results->summary, "known"));
+	AUTO_FREE struct ranking bugs = report_ranking(json_at(results->summary, "known"));
 	AUTO(text) list = { 0 };
 
 	print_findings(printer, results, STANDING_KNOWN, bugs.count);
@@ -113,7 +112,6 @@ static void print_known(const struct printer *printer, const struct results *res
 		text_add(&list, ", and %zu more", bugs.count - KNOWN_BUGS_SHOWN);
 	if (bugs.count)
 		print_note(printer, NULL, 2, "kernel bugs", list.data);
-	free(bugs.items);
 }
 
 static void print_fixed(const struct printer *printer, const json_t *fixed)
@@ -128,12 +126,14 @@ static void print_fixed(const struct printer *printer, const json_t *fixed)
 	}
 }
 
-static void report_print(const struct results *results, bool has_colours, struct text *out)
+enum exit_status report_show(const struct results *results)
 {
 	static const char *const moods[] = {
 		[MOOD_GOOD] = BOLD GREEN, [MOOD_DOUBTFUL] = BOLD YELLOW, [MOOD_BAD] = BOLD RED
 	};
-	const struct printer printer = { out, has_colours };
+	AUTO(text) text = { 0 };
+	const struct printer printer = { &text,
+					 terminal_redraws(stdout) && terminal_allows_colours() };
 	struct notes skips = report_skips(results);
 
 	print_line(&printer, moods[report_mood(results)], report_verdict(results).text);
@@ -149,13 +149,6 @@ static void report_print(const struct results *results, bool has_colours, struct
 	if (skips.count)
 		print_heading(&printer, "Skipped", skips.count);
 	print_notes(&printer, NULL, 2, skips);
-}
-
-enum exit_status report_show(const struct results *results)
-{
-	AUTO(text) text = { 0 };
-
-	report_print(results, terminal_redraws(stdout) && terminal_allows_colours(), &text);
 	fputs(text.data, stdout);
 	if (results_count(results, STANDING_NEW))
 		return STATUS_FINDING;

@@ -38,23 +38,20 @@ static bool load(struct chart *chart, const struct saved_finding *finding, struc
 {
 	const char *name = chart->has_trace ? "trace.txt" : "program.txt";
 	AUTO(text) text = { 0 };
-	bool is_loaded = remains_read_file(finding->folder, name, &text, error);
 
-	if (is_loaded && chart->has_trace) {
-		is_loaded = recording_parse(&chart->recording, name, &text, error);
-	} else if (is_loaded) {
-		chart->recording.features = features_assumed();
-		is_loaded = program_parse(&chart->recording.program, name, &text, error);
-	}
-	return is_loaded;
+	if (!remains_read_file(finding->folder, name, &text, error))
+		return false;
+	if (chart->has_trace)
+		return recording_parse(&chart->recording, name, &text, error);
+	chart->recording.features = features_assumed();
+	return program_parse(&chart->recording.program, name, &text, error);
 }
 
 static bool is_cited(const struct chart *chart, size_t index)
 {
-	char words[32];
+	AUTO_FREE char *name = format("r%zu", index);
 
-	snprintf(words, sizeof(words), "r%zu", index);
-	return json_object_get(chart->cited, words);
+	return json_object_get(chart->cited, name);
 }
 
 static bool is_shown(const struct chart *chart, size_t index)

@@ -12,18 +12,14 @@ static const struct field time_field[] = { FIELD("seconds", totals, time), { 0 }
 
 struct totals totals_of(const json_t *summary)
 {
-	struct totals moment = { .of = {
-					 [TOTAL_PROGRAMS] = json_count_at(summary, "programs"),
-					 [TOTAL_PERF_CALLS] =
-						 json_count_at(summary, "perf_calls_succeeded"),
-					 [TOTAL_CLAIMS] = json_total(json_at(summary, "claims")),
-					 [TOTAL_BLOCKS] = json_count_at(summary, "feedback.blocks"),
-					 [TOTAL_SITUATIONS] =
-						 json_count_at(summary, "feedback.situations"),
-					 [TOTAL_FINDINGS] =
-						 json_array_size(json_at(summary, "findings")),
-				 } };
+	struct totals moment = { 0 };
 
+	moment.of[TOTAL_PROGRAMS] = json_count_at(summary, "programs");
+	moment.of[TOTAL_PERF_CALLS] = json_count_at(summary, "perf_calls_succeeded");
+	moment.of[TOTAL_CLAIMS] = json_total(json_at(summary, "claims"));
+	moment.of[TOTAL_BLOCKS] = json_count_at(summary, "feedback.blocks");
+	moment.of[TOTAL_SITUATIONS] = json_count_at(summary, "feedback.situations");
+	moment.of[TOTAL_FINDINGS] = json_array_size(json_at(summary, "findings"));
 	fields_take(&(struct field_reader){ 0 }, summary, time_field, &moment);
 	return moment;
 }

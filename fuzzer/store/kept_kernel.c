@@ -67,19 +67,15 @@ static bool keep_config(const struct target *target, const char *staged, struct 
 
 static void copy_if_small(const char *from, const char *to)
 {
-	int source = open(from, O_RDONLY | O_CLOEXEC), copy = -1;
+	AUTO_CLOSE int source = open(from, O_RDONLY | O_CLOEXEC);
 	struct stat status;
 
-	if (source < 0)
+	if (source < 0 || fstat(source, &status) != 0 || status.st_size > LARGEST_COPIED_VMLINUX)
 		return;
-	if (fstat(source, &status) == 0 && status.st_size <= LARGEST_COPIED_VMLINUX)
-		copy = open(to, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-	if (copy >= 0) {
-		if (sendfile(copy, source, NULL, (size_t)status.st_size) != status.st_size)
-			unlink(to);
-		close(copy);
-	}
-	close(source);
+
+	AUTO_CLOSE int copy = open(to, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+	if (copy >= 0 && sendfile(copy, source, NULL, (size_t)status.st_size) != status.st_size)
+		unlink(to);
 }
 
 /* A build replaces the file rather than writes to it, so a hard link is as good as a copy. */
@@ -89,12 +85,10 @@ static bool keep_vmlinux(const char *vmlinux, const char *build, const char *sta
 	AUTO_FREE char *kept = format("%s/vmlinux", staged);
 	struct text note = { 0 };
 
-	text_add(&note, "%s\n", build);
-
-	bool is_noted = save_text(staged, BUILD_FOLDER_NOTE, &note, error);
 	if (link(vmlinux, kept) != 0)
 		copy_if_small(vmlinux, kept);
-	return is_noted;
+	text_add(&note, "%s\n", build);
+	return save_text(staged, BUILD_FOLDER_NOTE, &note, error);
 }
 
 static bool stage(const struct kernel_image *image, const struct target *target, const char *staged,

@@ -98,15 +98,14 @@ static bool is_in_the_way(const char *name, enum output_kind kind)
 static bool check_names(const char *folder, enum output_kind kind, struct error *error)
 {
 	AUTO(paths) paths = folder_paths(folder);
-	bool is_free = true;
 
 	for_each(path, &paths)
-		if (is_free && is_in_the_way(basename(*path), kind))
-			is_free = bad_input(error,
-					    "%s holds earlier results, or a file that these would "
-					    "replace (%s): move it, or choose another --out",
-					    folder, basename(*path));
-	return is_free;
+		if (is_in_the_way(basename(*path), kind))
+			return bad_input(error,
+					 "%s holds earlier results, or a file that these would "
+					 "replace (%s): move it, or choose another --out",
+					 folder, basename(*path));
+	return true;
 }
 
 static bool check_free(const char *folder, int fd, struct error *error)

@@ -47,45 +47,34 @@ static _Noreturn void sweep(const char *path, int lifeline, int locked)
 /* It holds the folder's lock. Without it, the next campaign there removes what is left. */
 static void start_sweeper(struct scratch *scratch)
 {
-	int locked = open(scratch->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), ends[2];
+	AUTO_CLOSE int locked = open(scratch->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int ends[2];
 
-	if (locked >= 0 && flock(locked, LOCK_EX) == 0 && pipe2(ends, O_CLOEXEC) == 0) {
-		pid_t child = fork();
+	if (locked < 0 || flock(locked, LOCK_EX) != 0 || pipe2(ends, O_CLOEXEC) != 0)
+		return;
 
-		if (child == 0 && fork() == 0) {
-			close(ends[1]);
-			sweep(scratch->path, ends[0], locked);
-		}
-		if (child == 0)
-			_exit(0);
-		if (child > 0)
-			TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-		close(ends[0]);
-		scratch->lifeline = ends[1];
+	pid_t child = fork();
+	if (child == 0 && fork() == 0) {
+		close(ends[1]);
+		sweep(scratch->path, ends[0], locked);
 	}
-	if (locked >= 0)
-		close(locked);
+	if (child == 0)
+		_exit(0);
+	if (child > 0)
+		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+	close(ends[0]);
+	scratch->lifeline = ends[1];
 }
 
 static void remove_after_sweeper(const char *path, int lifeline)
 {
-	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (lifeline >= 0)
 		close(lifeline);
-	if (fd >= 0) {
+	if (fd >= 0)
 		flock(fd, LOCK_EX);
-		close(fd);
-	}
 	folder_remove(path);
-}
-
-static bool set_space_aside(const struct scratch *scratch, struct error *error)
-{
-	AUTO_FREE char *path = format("%s/" RESERVE_NAME, scratch->path),
-		       *zeroes = allocate(RESERVE_SIZE);
-
-	return file_write(path, zeroes, RESERVE_SIZE, error);
 }
 
 bool scratch_open(struct scratch *scratch, const char *parent, bool has_sweeper,
@@ -98,10 +87,11 @@ bool scratch_open(struct scratch *scratch, const char *parent, bool has_sweeper,
 	if (has_sweeper)
 		start_sweeper(scratch);
 
-	AUTO_FREE char *absolute = realpath(scratch->path, NULL);
+	AUTO_FREE char *absolute = realpath(scratch->path, NULL), *zeroes = allocate(RESERVE_SIZE);
+	AUTO_FREE char *reserve = format("%s/" RESERVE_NAME, scratch->path);
 	if (absolute)
 		setenv("TMPDIR", absolute, 1);
-	return set_space_aside(scratch, error);
+	return file_write(reserve, zeroes, RESERVE_SIZE, error);
 }
 
 void scratch_close(struct scratch *scratch)

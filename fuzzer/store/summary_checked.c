@@ -69,9 +69,5 @@ bool summary_has_checked(const json_t *summary, struct text *why)
 
 size_t summary_count_labelled(const json_t *summary, const char *label)
 {
-	size_t count = 0;
-
-	for_each_item(entry, json_at(summary, "findings"))
-		count += json_says(entry, "label", label);
-	return count;
+	return json_count_saying(json_at(summary, "findings"), "label", label);
 }

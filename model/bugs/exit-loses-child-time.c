@@ -8,18 +8,17 @@ static bool forget_last_stretch(struct scene *scene)
 {
 	struct event *event = scene->event;
 	bool is_removal = scene->op->kind == OP_EXEC && event->attr.remove_on_exec;
-	size_t count = event->proofs.count;
+	size_t count = event->proofs.count, kept = 0;
 
 	if (scene->actor == NONE || (scene->actor == event->task && !event->is_context_swapped))
 		return false;
-	event->proofs.count = 0;
-	for (const struct proof *proof = event->proofs.items;
-	     count && proof < event->proofs.items + count; proof++)
+	for_each(proof, &event->proofs)
 		if (proof->was_running ||
 		    scene->model->program->items[proof->at.op].actor != scene->actor)
-			event->proofs.items[event->proofs.count++] = *proof;
+			event->proofs.items[kept++] = *proof;
+	event->proofs.count = kept;
 	MEMO(scene, event, bool) |= is_removal;
-	return is_removal || event->proofs.count < count;
+	return is_removal || kept < count;
 }
 
 /* What a removed child had yet to add up is at most all that it had. */

@@ -8,11 +8,11 @@ static bool switch_as_opened(struct scene *scene)
 	if (scene->op->kind != OP_OPEN || !mover || !mover->leader ||
 	    mover->leader->moved_by != mover)
 		return false;
-	for_each_event(member, scene->model) {
+	for_each_member(member, scene->model, mover) {
 		int task = MAX(member->task, 0);
 		enum certainty at_open = certain(!member->attr.disabled);
 
-		if (leader_of(member) != mover->leader || member->children[task].is_on == at_open)
+		if (member->children[task].is_on == at_open)
 			continue;
 		switch_child(scene->model, member, task, at_open);
 		switches = true;

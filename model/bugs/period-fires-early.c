@@ -64,17 +64,6 @@ static void fork_phase(struct scene *scene, struct child_event *child, int actor
 		child->rival = (struct phase){ exactly(1), 1, { old.most - 1 } };
 }
 
-/* Another task may take the period along. */
-static bool fork_before_swap(struct scene *scene)
-{
-	struct event *event = scene->event;
-
-	if (scene->has_met && event->is_context_swapped && count_bits(event->covers) > 1)
-		for_each_bit(actor, event->covers)
-			fork_phase(scene, &event->children[actor], actor);
-	return false;
-}
-
 /* Two overflows on the first hit may stop the group, which must be known before that hit. */
 static bool settle(struct scene *scene)
 {
@@ -87,7 +76,11 @@ static bool settle(struct scene *scene)
 			if (is_stale(stale, event, actor) && stale->period[actor].least == 1)
 				throttle_group(scene->model, event);
 	}
-	return fork_before_swap(scene);
+	/* Another task may take the period along. */
+	if (scene->has_met && event->is_context_swapped && count_bits(event->covers) > 1)
+		for_each_bit(actor, event->covers)
+			fork_phase(scene, &event->children[actor], actor);
+	return false;
 }
 
 static bool fire(struct scene *scene)

@@ -1,16 +1,12 @@
 #include "model/hook.h"
 
-struct most {
-	int64_t count, time;
-};
-
 static bool has_stranger(struct scene *scene)
 {
 	bool has_stats = false;
 	int events = 0;
 
 	for_each_event(event, scene->model) {
-		if (event->task == NONE || !(event->covers & BIT(scene->actor)))
+		if (!is_in_task(event, scene->actor))
 			continue;
 		events++;
 		has_stats |= event->attr.inherit_stat;
@@ -18,33 +14,23 @@ static bool has_stranger(struct scene *scene)
 	return has_stats && events > 1;
 }
 
-static void add_share(const struct scene *scene, const struct event *event, struct most *most)
-{
-	if (!event->met.has[scene->bug])
-		return;
-	most->count =
-		bounded_product(most->count + most_count(scene->model, event, scene->fact->op), 1);
-	most->time =
-		bounded_product(most->time + most_time(scene->model, event, scene->fact->op), 1);
-}
-
 /* Values only change places, so none is out by more than those events have between them. */
 static bool take_strangers_value(struct scene *scene)
 {
 	const struct interval *span = scene_interval(scene);
 	struct fact *fact = scene->fact;
-	struct most most = { 0 };
+	__auto_type most_of = span && span->quantity == COUNT ? most_count : most_time;
+	int64_t most = 0;
 
 	if (!(span && scene->has_met) &&
 	    !(fact->kind == FACT_NEIGHBOURS &&
 	      (scene->has_met || fact->neighbours->other->met.has[scene->bug])))
 		return false;
-	for_each(event, &scene->model->events)
-		add_share(scene, *event, &most);
-	for_each(event, &scene->model->released)
-		add_share(scene, *event, &most);
-	fact->slack.above += span && span->quantity == COUNT ? most.count : most.time;
-	fact->slack.below += span && span->quantity == COUNT ? most.count : most.time;
+	for_each(event, &scene->model->ever_opened)
+		if ((*event)->met.has[scene->bug])
+			most = bounded_product(most + most_of(scene->model, *event, fact->op), 1);
+	fact->slack.above += most;
+	fact->slack.below += most;
 	return false;
 }
 

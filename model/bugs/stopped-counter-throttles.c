@@ -8,9 +8,8 @@ static bool overflow_late(struct scene *scene)
 
 	if (!ring || !counter->encoding || !is_sampling(counter) || !counter->may_be_stopped)
 		return false;
-	for_each_event(other, scene->model) {
-		if (other != counter && leader_of(other) == leader_of(counter) &&
-		    is_sampling(other)) {
+	for_each_member(other, scene->model, counter) {
+		if (other != counter && is_sampling(other)) {
 			ring->may_throttle_twice = true;
 			return true;
 		}

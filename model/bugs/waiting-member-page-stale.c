@@ -2,10 +2,8 @@
 
 static bool leave_page(struct scene *scene)
 {
-	if (scene->question != WRITES_PAGE || is_mapped(leader_of(scene->event)))
-		return false;
-	scene->answer = NO;
-	return true;
+	return scene->event && !is_mapped(leader_of(scene->event)) &&
+	       bug_denies(scene, WRITES_PAGE);
 }
 
 const struct known_bug waiting_member_page_stale = {

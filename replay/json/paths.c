@@ -39,6 +39,15 @@ void json_put_at(json_t *object, const char *path, json_t *value)
 		field_put(object, path, value);
 }
 
+size_t json_count_saying(const json_t *list, const char *path, const char *string)
+{
+	size_t count = 0;
+
+	for_each_item(item, list)
+		count += json_says(item, path, string);
+	return count;
+}
+
 uint64_t json_count(const json_t *number)
 {
 	double value = json_number_value(number);

@@ -8,6 +8,7 @@ json_t *json_at(const json_t *object, const char *path);
 const char *json_string_at(const json_t *object, const char *path);
 bool json_flag_at(const json_t *object, const char *path);
 bool json_says(const json_t *object, const char *path, const char *string);
+size_t json_count_saying(const json_t *list, const char *path, const char *string); /* items */
 uint64_t json_count(const json_t *number); /* never above MAX_COUNT */
 uint64_t json_count_at(const json_t *object, const char *path);
 double json_seconds_at(const json_t *object, const char *path);

@@ -32,4 +32,4 @@ in_order() {
 
 expect "the calls are seen" 0 "perform.c model.c" calls
 expect "each file calls only those before it" 0 "" in_order
-expect "a call the other way is caught" 1 "loop" in_order clocks.c timeline.c
+expect "a call the other way is caught" 1 "loop" in_order timeline.c clocks.c

@@ -82,13 +82,13 @@ static bool check_repeat(struct merge *merge, struct input *const *order, size_t
 			 struct error *error)
 {
 	struct input *input = order[place];
-	const char *twin = NULL;
+	const char *twin = "";
 	AUTO(text) example = { 0 };
 	size_t shared = 0;
 
 	for (size_t i = 0; i < place; i++) {
 		shared += order[i]->is_repeat ? 0 : count_shared(input, order[i], &example);
-		if (shared && !twin)
+		if (shared && !*twin)
 			twin = order[i]->results.folder;
 	}
 	input->is_repeat = shared >= json_array_size(input->sources);

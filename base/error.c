@@ -20,6 +20,7 @@ void error_set(struct error *error, enum exit_status status, const char *pattern
 	va_list arguments;
 
 	error->status = status;
+	error->is_about_image = false;
 	va_start(arguments, pattern);
 	set_message(error, pattern, arguments);
 	va_end(arguments);

@@ -17,6 +17,7 @@ enum exit_status {
 
 struct error {
 	enum exit_status status;
+	bool is_about_image; /* so another build of the kernel may fare better */
 	char message[2048];
 };
 

@@ -133,6 +133,7 @@ static char *image_in_tree(const char *tree, const struct arch *preferred, struc
 		  "%s is not a built kernel tree: it has no %s or %s; " FAULT_KERNEL_SCRIPT
 		  " --tree builds one",
 		  tree, candidates[0]->images_in_tree[0], candidates[1]->images_in_tree[0]);
+	error->is_about_image = true;
 	return NULL;
 }
 
@@ -182,6 +183,7 @@ static char *find_image(const char *kernel, const char *fault, const char *qemu,
 		  "%s: no such file; a kernel is an image, a build tree, fault, debug, or one of "
 		  "Debian's, such as " DEFAULT_SERIES " or latest",
 		  kernel);
+	error->is_about_image = true;
 	return NULL;
 }
 
@@ -226,16 +228,17 @@ static bool keep_unpacked(struct target *target, const struct text *unpacked, st
 static bool take_image(struct target *target, const struct arch *wanted, struct error *error)
 {
 	AUTO(image) image;
+	const struct arch *found = image_open(&image, target->image, error)
+					   ? arch_of_image(image.plain, target->image, error)
+					   : NULL;
 
-	if (!image_open(&image, target->image, error))
+	if (found && wanted && found != wanted)
+		error_set(error, STATUS_BAD_INPUT, "%s is for %s, not %s", target->image,
+			  found->name, wanted->name);
+	if (!found || (wanted && found != wanted)) {
+		error->is_about_image = true;
 		return false;
-
-	const struct arch *found = arch_of_image(image.plain, target->image, error);
-	if (!found)
-		return false;
-	if (wanted && found != wanted)
-		return bad_input(error, "%s is for %s, not %s", target->image, found->name,
-				 wanted->name);
+	}
 	target->arch = found->name;
 	return qemu_can_start(target->qemu, found, error) &&
 	       keep_unpacked(target, &image.unpacked, error);

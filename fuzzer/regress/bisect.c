@@ -59,12 +59,6 @@ static enum exit_status decide(struct trial *trial, struct text *reason)
 	return STATUS_UNTESTABLE;
 }
 
-/* Otherwise no commit would fare better: a flag is wrong, or there is no QEMU. */
-static bool is_about_image(const struct error *error, const char *kernel)
-{
-	return kernel && error->status == STATUS_BAD_INPUT && starts_with(error->message, kernel);
-}
-
 static enum exit_status test_kernel(const struct test *test, const struct target *target)
 {
 	AUTO(trial) trial = { .test = test };
@@ -95,8 +89,7 @@ enum exit_status regress_bisect(const struct options *options)
 
 	struct target *target = target_new(&options->target, &error);
 	if (!target)
-		return say(is_about_image(&error, options->target.kernel) ? STATUS_UNTESTABLE
-									  : STATUS_STOP_BISECTING,
+		return say(error.is_about_image ? STATUS_UNTESTABLE : STATUS_STOP_BISECTING,
 			   error.message);
 
 	enum exit_status status = test_kernel(&tests.items[0], target);

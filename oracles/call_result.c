@@ -28,8 +28,11 @@ void claim_call_ends_as_expected(const struct fact *fact, struct checker *out)
 		claim_begin(&claim,
 			    intern("%s gave the wrong errno, where %s", call, expected->reason));
 	} else {
+		/* The result of a query is the number of programs that it listed. */
+		bool is_zero = op_spec(op)->ioctl && op->kind != OP_QUERY_BPF;
+
 		claim_begin(&claim, complaint_about_failing(op));
-		claim_allow(&claim, &result, IS_AT_LEAST, &(struct sum){ 0 });
+		claim_allow(&claim, &result, is_zero ? IS_EQUAL : IS_AT_LEAST, &(struct sum){ 0 });
 	}
 	if (is_blind(fact->model, BLIND_MANY_ERRNOS,
 		     claim.count + expected->error_count > MAX_ALTERNATIVES))
@@ -56,7 +59,7 @@ static void check_split(const struct fact *fact, struct checker *out)
 const struct oracle call_result = {
 	.about = { .name = "call.result",
 		   .promise =
-			   "a call that the manual allows succeeds; one that it forbids fails with a documented errno",
+			   "a call that the manual allows succeeds; one that it forbids fails with a documented errno; an ioctl that succeeds returns 0",
 		   .source = "perf_event_open(2), ERRORS; perf_mmap_may_split()" },
 	.on = { [FACT_CALL] = check, [FACT_REMAP] = check_split },
 };

@@ -104,6 +104,24 @@ static void no_sound_trace_raises_an_alarm(void **state)
 	globfree(&names);
 }
 
+static void an_ioctl_that_succeeds_returns_zero(void **state)
+{
+	struct recording run = load_trace("refresh-replaces", "sound");
+	int oracle = oracle_named("call.result");
+	size_t changed = 0;
+
+	(void)state;
+	for (size_t i = 0; i < run.program.count; i++) {
+		if (run.program.items[i].kind != OP_REFRESH)
+			continue;
+		assert_int_equal(count_claims(&run, oracle, CLAIM_FAILS), changed);
+		run.trace.results[i].value = 1;
+		changed++;
+	}
+	assert_int_equal(count_claims(&run, oracle, CLAIM_FAILS), 2);
+	recording_free(&run);
+}
+
 static void the_emulator_may_leap_and_a_real_pmu_may_not(void **state)
 {
 	struct recording run = load_trace("emulator-leap", "sound");
@@ -321,6 +339,7 @@ int main(void)
 		cmocka_unit_test(each_oracle_tells_sound_from_broken),
 		cmocka_unit_test(no_known_bug_hides_a_fault),
 		cmocka_unit_test(no_sound_trace_raises_an_alarm),
+		cmocka_unit_test(an_ioctl_that_succeeds_returns_zero),
 		cmocka_unit_test(the_emulator_may_leap_and_a_real_pmu_may_not),
 		cmocka_unit_test(each_known_bug_is_recognized),
 		cmocka_unit_test(a_crash_is_known_by_title_and_precondition),

@@ -23,10 +23,29 @@ static void add_words(struct text *out, const char *plain, const char *quoted)
 		 words.data);
 }
 
+void argument_put(json_t *kernel, const char *key, const char *argument)
+{
+	field_put(kernel, key, field_string(argument));
+	if (!argument || json_says(kernel, key, argument))
+		return;
+
+	AUTO_FREE char *bytes_key = format("%s_bytes", key);
+	json_t *bytes = json_array();
+
+	for (const char *at = argument; *at; at++)
+		json_array_append_new(bytes, json_integer((uint8_t)*at));
+	field_put(kernel, bytes_key, bytes);
+}
+
 static void add_flag(const json_t *details, const char *flag, const char *path, struct text *out)
 {
+	AUTO_FREE char *bytes_path = format("%s_bytes", path);
+	AUTO(text) bytes = { 0 };
+
+	for_each_item(byte, json_at(details, bytes_path))
+		text_add(&bytes, "%c", (char)json_integer_value(byte));
 	if (*json_string_at(details, path))
-		add_words(out, flag, json_string_at(details, path));
+		add_words(out, flag, bytes.data ?: json_string_at(details, path));
 }
 
 static void add_target(const json_t *details, struct text *out)
@@ -47,10 +66,11 @@ void finding_print_run(const json_t *details, const char *indent, struct text *o
 	add_target(details, out);
 	add_flag(details, "--other-kernel", "other.image", out);
 	add_flag(details, "--other-fault", "other.fault", out);
-	/* Even if it is empty, or the other kernel would take over the first's. */
-	if (is_diff &&
-	    (*json_string_at(details, "append") || *json_string_at(details, "other.append")))
-		add_words(out, "--other-append", json_string_at(details, "other.append"));
+	add_flag(details, "--other-append", "other.append", out);
+	/* Or the other kernel would take over the first's. */
+	if (is_diff && *json_string_at(details, "append") &&
+	    !*json_string_at(details, "other.append"))
+		add_words(out, "--other-append", "");
 	add_words(out, json_flag_at(details, "needs_culprits") ? "culprits.txt" : "program.txt",
 		  NULL);
 	text_add(out, "\n");

@@ -6,6 +6,7 @@
 #include "base/prose.h"
 #include "program/headline.h"
 #include "program/omission.h"
+#include "replay/finding/commands.h"
 #include "replay/finding/kernel.h"
 #include "replay/finding/numbers.h"
 #include "replay/finding/privacy.h"
@@ -15,29 +16,27 @@
 #include "replay/show.h"
 
 /* A campaign's own copy is named from the finding's folder, so that the campaign can be moved. */
-static json_t *image_from(const char *folder, const struct target *target)
+static char *image_from(const char *folder, const struct target *target)
 {
 	AUTO_FREE char *above = format("%s/../..", folder ?: "");
 	AUTO_FREE char *campaign = folder ? realpath(above, NULL) : NULL;
 	AUTO_FREE char *image = realpath(target->image, NULL);
 	const char *inside =
 		campaign && image && starts_with(image, campaign) ? image + strlen(campaign) : "";
-	struct text name = { 0 };
 
-	if (starts_with(inside, "/kernel/"))
-		text_add(&name, "../..%s", inside);
-	else
-		text_add(&name, "%s", image ?: target->image);
-	return field_text(&name);
+	return starts_with(inside, "/kernel/") ? format("../..%s", inside)
+					       : format("%s", image ?: target->image);
 }
 
 static json_t *describe_kernel(const struct features *features, const struct target *target,
 			       const char *folder)
 {
 	json_t *kernel = kernel_to_json(features, target);
+	AUTO_FREE char *image = target->is_host ? NULL : image_from(folder, target);
 
-	field_put(kernel, "image", target->is_host ? json_null() : image_from(folder, target));
-	field_put(kernel, "qemu", field_string(target->qemu));
+	argument_put(kernel, "image", image);
+	argument_put(kernel, "append", target->append);
+	argument_put(kernel, "qemu", target->qemu);
 	return kernel;
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/lines.h"
+#include "replay/finding/commands.h"
 #include "replay/finding/remains.h"
 #include "replay/finding/report.h"
 #include "replay/finding/shelves.h"
@@ -79,20 +80,27 @@ static json_t *rate_in(const char *words)
 }
 
 /* The shell word after a flag. */
-static json_t *flag_in(const char *command, const char *flag)
+static void take_flag(json_t *kernel, const char *key, const char *command, const char *flag)
 {
 	const char *at = strstr(command, flag);
-	struct text word = { 0 };
+	AUTO(text) word = { 0 };
 	bool is_quoted = false;
 
-	for (at = at ? at + strlen(flag) : ""; *at && (is_quoted || !strchr(" \n", *at)); at++) {
+	at = at ? at + strlen(flag) : "";
+
+	bool has_escapes = starts_with(at, "$'");
+	for (at += has_escapes; *at && (is_quoted || !strchr(" \n", *at)); at++) {
 		at += !is_quoted && starts_with(at, "\\'");
-		if (*at == '\'' && (is_quoted || at[-1] != '\\'))
+		if (*at == '\'' && (is_quoted || at[-1] != '\\')) {
 			is_quoted = !is_quoted;
-		else
+		} else if (has_escapes && *at == '\\' && strspn(at + 1, "01234567") >= 3) {
+			text_add(&word, "%c", (at[1] & 3) << 6 | (at[2] & 7) << 3 | (at[3] & 7));
+			at += 3;
+		} else {
 			text_add_bytes(&word, at, 1);
+		}
 	}
-	return field_text(&word);
+	argument_put(kernel, key, word.data);
 }
 
 static void take_commands(json_t *details, const char *report, const json_t *fields)
@@ -100,18 +108,20 @@ static void take_commands(json_t *details, const char *report, const json_t *fie
 	json_auto_t *lines = between(report, "in this report's folder:\n\n", "\n\n");
 	const char *command = json_string_value(lines) ?: "";
 
-	field_put(details, "image", flag_in(command, " --kernel "));
-	field_put(details, "append", flag_in(command, " --append "));
+	take_flag(details, "image", command, " --kernel ");
+	take_flag(details, "append", command, " --append ");
 	field_put(details, "host", json_boolean(strstr(command, " --host ")));
 	field_put(details, "needs_culprits", json_boolean(ends_with(command, " culprits.txt")));
 	field_put(details, "unprivileged",
 		  json_boolean(strstr(report, "\n    ./repro\n\nIt exits")));
-	if (json_at(fields, "other"))
-		field_put(details, "other",
-			  json_pack("{s:O, s:o, s:o, s:o}", "kernel", json_at(fields, "other"),
-				    "image", flag_in(command, " --other-kernel "), "fault",
-				    flag_in(command, " --other-fault "), "append",
-				    flag_in(command, " --other-append ")));
+	if (!json_at(fields, "other"))
+		return;
+
+	json_t *other = json_pack("{s:O}", "kernel", json_at(fields, "other"));
+	take_flag(other, "image", command, " --other-kernel ");
+	take_flag(other, "fault", command, " --other-fault ");
+	take_flag(other, "append", command, " --other-append ");
+	field_put(details, "other", other);
 }
 
 static void take_story(json_t *details, const char *report, const char *where)

@@ -175,6 +175,26 @@ static void a_crash_reads_back_as_it_was_written(void **state)
 	text_free(&report);
 }
 
+static void a_path_in_any_encoding_reaches_the_commands(void **state)
+{
+	static char *const paths[][2] = { { "/jos\351's", "--kernel $'/jos\\351\\047s' " },
+					  { "/jos\303\251", "--kernel $'/jos\\303\\251' " } };
+
+	(void)state;
+	for_each_in_array(path, paths) {
+		const struct target on = { .image = (*path)[0], .arch = "arm64", .append = "" };
+		struct failure failure = { .symptom = symptom_of_crash(
+						   &(struct crash){ .title = "WARNING in f" }) };
+		json_auto_t *loaded = NULL;
+
+		text_add(&failure.console, "[ 1.0] WARNING: in f\n");
+
+		struct finding finding = finding_new(&failure);
+		AUTO(text) report = saved_report(&finding, &on, &loaded);
+		assert_non_null(strstr(report.data, (*path)[1]));
+	}
+}
+
 /* Paths were shortened in those reports, so their lines break elsewhere. */
 static const char *squeeze(char *text)
 {
@@ -407,6 +427,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_stored_failure_has_a_report_and_a_story),
 		cmocka_unit_test(a_crash_reads_back_as_it_was_written),
+		cmocka_unit_test(a_path_in_any_encoding_reaches_the_commands),
 		cmocka_unit_test(a_report_of_the_first_release_loses_no_line),
 		cmocka_unit_test(a_report_names_the_baseline_and_the_lost_fix),
 		cmocka_unit_test(a_console_cannot_forge_a_field),

@@ -7,7 +7,7 @@
 # make fuzz-self  AFL++ on our own parsers; takes TIME, PARSERS, JOBS and OUT
 # make bench      how fast it finds faults and runs programs; `make bench-full` tries every fault
 # make install    takes PREFIX and DESTDIR; `make deb` builds a Debian package
-# make lint       clang-format, clang-tidy and shellcheck; `make format` mends the first
+# make lint       clang-format, clang-tidy, shellcheck and mypy; `make format` mends the first
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -233,15 +233,18 @@ test-long: kernels
 
 lint:
 	@scripts/setup.sh build test lint
-	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-format lint-shell \
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-format lint-shell lint-python \
 		$(addprefix lint-tidy/,$(filter %.c,$(C_FILES)))
 
-.PHONY: lint-format lint-shell
+.PHONY: lint-format lint-shell lint-python
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
 lint-shell:
 	@shellcheck --external-sources $(SHELL_FILES)
+
+lint-python:
+	@/usr/bin/mypy --strict --ignore-missing-imports --no-error-summary --cache-dir $(BUILD)/mypy kernel/mutants
 
 # The flag keeps clang from counting aloud the warnings that it hides in system headers.
 lint-tidy/%.c:

@@ -161,6 +161,9 @@ static void answer(enum link_kind kind, const struct text *request, struct text 
 	case LINK_FAULT:
 		set_fault(text_string(request), reply);
 		break;
+	case LINK_MUTANTS:
+		file_read("/sys/kernel/debug/mutants", LINK_MAX_REPLY, reply, &(struct error){ 0 });
+		break;
 	case LINK_PING:
 		break;
 	default:

@@ -21,7 +21,7 @@ struct options {
 	bool has_seed;
 	unsigned shard, shards; /* --shard I/N, with I from 1; both 0 if not given */
 	const char *out;	/* NULL if not given */
-	bool stop_on_finding, takes_new_kernel;
+	bool stop_on_finding, takes_new_kernel, wants_held_out;
 	struct target_options baseline; /* what the --baseline flags say */
 	const char *known[MAX_KNOWN_PATHS];
 	unsigned known_count;

@@ -35,7 +35,7 @@ check_own_config() {
 
 choose_folders() {
 	source=$(realpath "$tree")
-	top=$(realpath -m "${out:-$cache/tree-$arch-$(sha256sum <<<"$source $variant" | cut -c-12)}")
+	top=$(realpath -m "${out:-$cache/tree-$arch-$(sha256sum <<<"$source $variant$mutants" | cut -c-12)}")
 	objects=$top
 	[[ $top/ != "$source"/* ]] || refuse "$top is inside the source tree: give --out a folder elsewhere"
 	require_plain_path "$source" "move the tree"
@@ -80,12 +80,30 @@ configure_tree() {
 	done
 }
 
+# Kbuild takes a source from the object tree before the one in the source tree.
+choose_sources() {
+	local identity=none
+	[[ ! $mutants ]] ||
+		identity=$(cat "$source"/kernel/events/* "$here"/mutants/*.* "$objects/.config" | sha256sum)
+	is_done mutants "$identity" && return
+	begin_step mutants
+	rm -f "$objects"/kernel/events/*.c "$objects/mutants.json"
+	if [[ $mutants ]]; then
+		say "making the mutants"
+		# Only a build tells how each file is compiled.
+		kernel_make -j"$(nproc)" kernel/events/ >>"$top/build.log" || die_with_log "compiling failed"
+		"$here/mutants/mutate.py" "$objects" || die "cannot make the mutants"
+	fi
+	end_step mutants "$identity"
+}
+
 build_own_kernel() {
 	check_tree
 	[[ ! $config ]] || check_own_config
 	choose_folders
 	choose_fragments
 	cover_perf
+	[[ ! $mutants ]] || /usr/bin/python3 -c 'import clang.cindex' 2>/dev/null || require_packages python3-clang
 	require_packages
 	take_lock
 	: >"$top/build.log"
@@ -95,6 +113,7 @@ build_own_kernel() {
 		return
 	fi
 	grep -qxF CONFIG_DEBUG_INFO=y "$objects/.config" || add_line_tables
+	choose_sources
 	say "compiling in $objects"
 	compile
 	say "built in $SECONDS s"

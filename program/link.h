@@ -36,6 +36,7 @@ enum link_kind {
 	LINK_FAULT,    /* a planted fault's name; the reply is empty, or says what failed */
 	LINK_SURVEY,   /* names of hardware events, or none for all; the reply is catalog lines */
 	LINK_ACCEPTED, /* the reply has lines that begin with TAKES_KEY; none under --host */
+	LINK_MUTANTS,  /* the reply has 32 bits for each: how often it was reached */
 	LINK_PING,     /* the reply is empty */
 
 	/* From the guest. */

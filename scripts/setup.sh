@@ -21,7 +21,7 @@ for group in "$@"; do
 	build) wanted="$wanted $build" ;;
 	fuzz) wanted="$wanted $build $qemu" ;;
 	cross) wanted="$wanted $build $cross" ;;
-	test) wanted="$wanted libcmocka-dev jq strace afl++ git perl python3-junitparser python3-yaml dpkg-dev mandoc man-db parallel linux-perf" ;;
+	test) wanted="$wanted libcmocka-dev jq strace afl++ git perl python3-clang python3-junitparser python3-yaml dpkg-dev mandoc man-db parallel linux-perf" ;;
 	kernel) wanted="$wanted flex bison bc libelf-dev xz-utils linux-source-$FAULT_SERIES" ;;
 	afl) wanted="$wanted afl++ libclang-rt-dev" ;;
 	deb) wanted="$wanted dpkg-dev" ;;
@@ -29,7 +29,7 @@ for group in "$@"; do
 	chroot) wanted="$wanted debootstrap git" ;;
 	browser) wanted="$wanted chromium python3" ;;
 	cluster) wanted="$wanted slurmctld slurmd slurm-client munge" ;;
-	lint) wanted="$wanted clang-format clang-tidy shellcheck" ;;
+	lint) wanted="$wanted clang-format clang-tidy shellcheck mypy" ;;
 	*)
 		echo "setup.sh: unknown group \"$group\": use build, fuzz, cross, test, kernel, afl, lint, chroot, browser, cluster, deb or deb-test" >&2
 		exit 2

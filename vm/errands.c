@@ -36,6 +36,12 @@ bool guest_set_fault(struct guest *guest, const char *fault, struct error *error
 	return order(guest, LINK_FAULT, &name, error) == GUEST_REPLIED;
 }
 
+bool guest_count_mutants(struct guest *guest, struct text *reply, struct error *error)
+{
+	return guest_ask(guest, LINK_MUTANTS, &(struct text){ 0 }, PATIENCE, reply, error) ==
+	       GUEST_REPLIED;
+}
+
 bool guest_survey(struct guest *guest, const struct text *names, struct text *reply,
 		  struct error *error)
 {

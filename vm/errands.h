@@ -15,3 +15,5 @@ bool guest_survey(struct guest *guest, const struct text *names, struct text *re
 
 /* Switches an idle guest of the fault kernel to another planted fault, or to "none". */
 bool guest_set_fault(struct guest *guest, const char *fault, struct error *error);
+/* See LINK_MUTANTS. The reply is empty unless the kernel has them. */
+bool guest_count_mutants(struct guest *guest, struct text *reply, struct error *error);

@@ -60,6 +60,11 @@ const struct example examples[] = {
 	{ "exec", "Let a script drive the real perf",
 	  "--kernel bzImage --with /usr/bin/perf --with /bin/sleep ./test.sh" },
 
+	{ "mutate", "Ask whether perfidy would notice a mistake in one function",
+	  "--kernel ~/linux-mutants --out mutants _perf_event_refresh" },
+	{ "mutate", "Be the second of four machines that try the benchmark's mutants",
+	  "--kernel ~/linux-mutants --held-out --shard 2/4 --out shard-2" },
+
 	{ "probe", "See what your kernel's configuration leaves untested",
 	  "--kernel ~/linux" },
 

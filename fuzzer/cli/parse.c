@@ -30,6 +30,7 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_ENGINE] = { "--engine", .value = "ENGINE" },
 	[FLAG_SHARD] = { "--shard", .value = "I/N" },
 	[FLAG_NEW_KERNEL] = { "--new-kernel", NULL, AT(takes_new_kernel) },
+	[FLAG_HELD_OUT] = { "--held-out", NULL, AT(wants_held_out) },
 	[FLAG_FORMAT] = { "--format", "FORMAT", AT(regress.format) },
 	[FLAG_REQUIRE] = { "--require", "ORACLE,...", AT(regress.required) },
 	[FLAG_BISECT] = { "--bisect", "FINDING", AT(regress.bisected) },

@@ -210,6 +210,29 @@ const struct command_spec command_specs[] = {
 		},
 	},
 	{
+		.name = "mutate",
+		.operands = " [NAME...] --kernel DIR --out DIR",
+		.summary = "measure how much of the perf core could break unnoticed",
+		.description =
+		"Switches on each mutant of a build by kernel/build.sh --mutants, or those of the functions and\n"
+		"files that are named, and runs first the programs that reach it. It reports which were killed,\n"
+		"which survived, and which were not reached. The same command resumes.",
+		.run = command_mutate,
+		.most_operands = INT_MAX,
+		.help = {
+			[FLAG_TIME] = "for each mutant that is reached; 10s by default",
+			[FLAG_PROGRAMS] = "how many are run first, to see what each reaches; 1000 by default",
+			[FLAG_JOBS] = "how many guests run at once",
+			[FLAG_SEED] = "for the programs; 1 by default",
+			[FLAG_OUT] = "where to keep the results",
+			[FLAG_SHARD] = "try only the I-th of every N mutants, counting from 1",
+			[FLAG_HELD_OUT] = "try the 300 that are set aside as the benchmark, and no others",
+			[FLAG_KERNEL] = "the folder of that build",
+			[FLAG_APPEND] = "more for the kernel's command line",
+			[FLAG_QEMU] = "the QEMU to use, or a folder that has one for each architecture",
+		},
+	},
+	{
 		.name = "probe",
 		.operands = "",
 		.summary = "show what a kernel offers, and what will be skipped",

@@ -13,6 +13,7 @@ enum exit_status command_run_programs(const struct options *options);
 enum exit_status command_emit(const struct options *options);
 enum exit_status command_import(const struct options *options);
 enum exit_status command_exec(const struct options *options);
+enum exit_status command_mutate(const struct options *options);
 enum exit_status command_probe(const struct options *options);
 enum exit_status command_kernels(const struct options *options);
 enum exit_status command_oracles(const struct options *options);

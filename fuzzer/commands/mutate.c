@@ -175,11 +175,12 @@ enum exit_status command_mutate(const struct options *options)
 	}
 	wanted.fault = "none";
 
-	json_auto_t *list = field_load(path, LIST_VERSION, &task.error),
-		    *results = task.results = json_object();
+	json_auto_t *list = field_load(path, LIST_VERSION, &task.error);
+	task.results = json_object();
 	struct target *target = list ? target_new(&wanted, &task.error) : NULL;
 	bool is_done = target && run(&task, options, target, json_at(list, "mutants"));
 
+	json_decref(task.results);
 	session_delete(task.model);
 	target_delete(target);
 	if (task.journal)

@@ -44,7 +44,8 @@ bool mutants_survey(struct mutants *mutants, struct session *session, struct err
 			return false;
 
 		unsigned boots = session_boots(session);
-		AUTO(run) run = session_run(session, &program, error);
+		struct run run = session_run(session, &program, error);
+		run_free(&run);
 		if (!read_counts(mutants, session, &after, error))
 			return false;
 		/* The counts went with the guest. */

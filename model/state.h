@@ -50,7 +50,8 @@ struct span {
 	struct moment from, to;
 	unsigned tasks;
 	bool is_open;
-	bool is_leap; /* all of it is credited at once, at its end */
+	bool is_leap;	   /* all of it is credited at once, at its end */
+	bool is_from_boot; /* and not from `from` */
 };
 
 struct spans {

@@ -135,7 +135,14 @@ void timeline_prove(struct model *model, int actor)
 /* The enabled time may jump by as much as its context's clock has ever run. */
 void timeline_leap(struct model *model, struct event *event)
 {
-	struct span leap = { .from = { 0 }, .to = model->now, .tasks = 1, .is_leap = true };
+	/*
+	 * A CPU's context is older than the program. While it has another event, such as the
+	 * watchdog's, perf_install_in_context() stamps one that is off with the clock's last
+	 * update.
+	 */
+	struct span leap = {
+		.to = model->now, .tasks = 1, .is_leap = true, .is_from_boot = event->task == NONE
+	};
 
 	*vector_add(&event->spans[MAY_BE_ENABLED]) = leap;
 	*vector_add(&event->spans[MAY_BE_WAITING]) = leap;
@@ -174,7 +181,8 @@ static bool clip(struct span *span, struct moment from, struct moment to)
 static void add_whole(struct sum *time, const struct span *span)
 {
 	sum_add(time, span->tasks, value_of(VALUE_END, span->to.op));
-	sum_add(time, -(int64_t)span->tasks, value_of(VALUE_BEGIN, span->from.op));
+	if (!span->is_from_boot)
+		sum_add(time, -(int64_t)span->tasks, value_of(VALUE_BEGIN, span->from.op));
 }
 
 /* An upper bound on the time spent like that. False if there was none at all. */

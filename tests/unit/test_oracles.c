@@ -215,6 +215,27 @@ static int64_t *last_words(struct recording *run)
 			   run->trace.results[run->program.count - 1].offset);
 }
 
+static void only_a_cpus_orphan_gains_time_from_before_the_program(void **state)
+{
+	struct recording run = load_trace("orphan-gains-time", "known");
+	const char *bugs;
+
+	(void)state;
+	last_words(&run)[1] = SECOND;
+	assert_int_equal(new_failures(&run, &bugs), 1);
+	for (size_t i = 0; i < 2; i++) {
+		run.program.items[i].arg[OPEN_TARGET] = TARGET_ALL;
+		run.program.items[i].arg[OPEN_CPU] = 0;
+	}
+	assert_int_equal(new_failures(&run, &bugs), 0);
+	assert_string_equal(bugs, "orphan-gains-time");
+
+	/* Longer than the machine has been up. */
+	last_words(&run)[1] = 10 * SECOND;
+	assert_int_equal(new_failures(&run, &bugs), 1);
+	recording_free(&run);
+}
+
 static void a_bug_excuses_only_the_value_that_it_predicts(void **state)
 {
 	struct recording run = load_trace("reset-keeps-dead-children", "known");
@@ -345,6 +366,7 @@ int main(void)
 		cmocka_unit_test(a_crash_is_known_by_title_and_precondition),
 		cmocka_unit_test(a_disabled_event_is_enough_for_a_sleeping_context_to_warn),
 		cmocka_unit_test(a_hung_open_is_known_only_where_two_moves_race),
+		cmocka_unit_test(only_a_cpus_orphan_gains_time_from_before_the_program),
 		cmocka_unit_test(a_bug_excuses_only_the_value_that_it_predicts),
 		cmocka_unit_test(a_race_excuses_only_where_it_has_a_rival),
 		cmocka_unit_test(a_page_may_lead_a_read_but_not_the_clock),

@@ -225,17 +225,25 @@ static bool keep_unpacked(struct target *target, const struct text *unpacked, st
 }
 
 /* `wanted` may be NULL. */
+static const struct arch *open_image(struct image *image, const char *path,
+				     const struct arch *wanted, struct error *error)
+{
+	if (!image_open(image, path, error))
+		return NULL;
+
+	const struct arch *found = arch_of_image(image->plain, path, error);
+	if (!found || !wanted || found == wanted)
+		return found;
+	error_set(error, STATUS_BAD_INPUT, "%s is for %s, not %s", path, found->name, wanted->name);
+	return NULL;
+}
+
 static bool take_image(struct target *target, const struct arch *wanted, struct error *error)
 {
 	AUTO(image) image;
-	const struct arch *found = image_open(&image, target->image, error)
-					   ? arch_of_image(image.plain, target->image, error)
-					   : NULL;
+	const struct arch *found = open_image(&image, target->image, wanted, error);
 
-	if (found && wanted && found != wanted)
-		error_set(error, STATUS_BAD_INPUT, "%s is for %s, not %s", target->image,
-			  found->name, wanted->name);
-	if (!found || (wanted && found != wanted)) {
+	if (!found) {
 		error->is_about_image = true;
 		return false;
 	}

@@ -92,12 +92,12 @@ static long start_sibling(int actor)
 	return start_thread(thread_body);
 }
 
-static long start_process(int child)
+static long start_process(int child, bool in_pid_namespace)
 {
 	volatile int32_t *tid = &arena->header.tids[child];
-	pid_t pid = fork();
+	pid_t pid = in_pid_namespace && unshare(CLONE_NEWPID) ? -1 : fork();
 
-	if (pid < 0)
+	if (pid < 0 || (pid && in_pid_namespace && restore_pid_namespace()))
 		return -1;
 	if (pid == 0) {
 		new_thread = 0;
@@ -106,7 +106,7 @@ static long start_process(int child)
 	}
 	prepare_memory();
 	if (pid == 0) {
-		*tid = getpid();
+		__sync_bool_compare_and_swap(tid, 0, getpid()); /* its parent knows better */
 		play_to_the_end(child, 0);
 	}
 	while (arena->counts_faults && !*tid)
@@ -128,7 +128,7 @@ static void act(const struct op *op, size_t index, const struct turn *current)
 		arena_begin_life(index, current);
 	result->begin = (uint64_t)now(CLOCK_MONOTONIC);
 	if (op->kind == OP_FORK) {
-		finish(index, start_process((int)op->arg[0]));
+		finish(index, start_process((int)op->arg[0], op->arg[FORK_PID_NAMESPACE]));
 	} else if (op->kind == OP_THREAD) {
 		finish(index, start_sibling((int)op->arg[0]));
 	} else if (op->kind == OP_EXEC) {

@@ -83,10 +83,9 @@ static uint32_t count_event_names(const struct program *program)
 	int64_t highest = NONE;
 
 	for_each(op, program) {
-		if (op->kind == OP_OPEN || op_is_on_event(op))
+		if (op_is_on_event(op))
 			highest = MAX(highest, op->arg[ARG_EVENT]);
-		if (op->kind == OP_DUP)
-			highest = MAX(highest, op->arg[ARG_VALUE]);
+		highest = MAX(highest, op_new_name(op));
 	}
 	return (uint32_t)(highest + 1);
 }

@@ -28,6 +28,7 @@ struct arena {
 	bool awaits_new_actor; /* the last program's first actor has left this one to another */
 	struct manner manner;
 	uint32_t op_count, event_names;
+	uint32_t sent_opened_by; /* of the descriptor in the socket */
 	size_t size; /* of the part that this program can use */
 	int cgroups[CGROUPS];
 	struct bpf_reader reader;

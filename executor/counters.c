@@ -63,7 +63,7 @@ static unsigned least_on_any_cpu(unsigned (*measure)(const union event_attr *),
 	cpu_set_t before;
 
 	sched_getaffinity(0, sizeof(before), &before);
-	for (int cpu = 0; cpu < 2; cpu++) {
+	for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
 		unsigned result = move_to_cpu(cpu) ? least : measure(attr);
 
 		least = MIN(least, result);

@@ -15,7 +15,8 @@ int main(int argc, char **argv)
 {
 	if (argc == 2 && strcmp(argv[1], LINK_HOST_ARGUMENT) == 0)
 		host_main();
-	if (getpid() != 1)
+	/* An actor in a pid namespace has that number too. */
+	if (getpid() != 1 || strcmp(argv[0], "actor") == 0)
 		return runner_resume(argc, argv);
 
 	/* A container has a PID 1 too, and its kernel is not ours to play with. */

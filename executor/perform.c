@@ -2,10 +2,14 @@
 
 #include <sys/prctl.h>
 
+#include "program/fragments/access.h"
+#include "program/fragments/causes.h"
 #include "program/fragments/counters.h"
-#include "program/fragments/machine.h"
+#include "program/fragments/passing.h"
 #include "program/fragments/signals.h"
 #include "program/fragments/tasks.h"
+#include "program/fragments/test_pmu.h"
+#include "program/fragments/waiting.h"
 
 /* The same in every process, across exec too, and on a page that nothing else touches. */
 #define WATCHED_ADDRESS 0x10000000UL
@@ -15,7 +19,7 @@ static struct descriptors table;
 static struct {
 	struct perf_event_mmap_page *ring;
 	const struct op *opener;
-	bool is_read_in_place;
+	bool is_read_in_place, has_aux;
 } mappings[MAX_EVENTS];
 
 /* A name was given again while it was in use, so that nothing leads to what it stood for. */
@@ -85,7 +89,9 @@ void perform_resolve(struct op *open)
 	open->attr = op_attr(open, NULL);
 	switch (open->arg[OPEN_SOURCE]) {
 	case SOURCE_BREAKPOINT:
-		attr->bp_addr = (uintptr_t)watched(open->arg[OPEN_WATCH]);
+		attr->bp_addr = attr->bp_type == HW_BREAKPOINT_X
+					? (uintptr_t)store_once
+					: (uintptr_t)watched(open->arg[OPEN_WATCH]);
 		break;
 	case SOURCE_KPROBE:
 		attr->kprobe_func = (uintptr_t)traced_kernel_function();
@@ -165,6 +171,20 @@ static long map_ring(const struct op *op, int fd)
 	mappings[event].is_read_in_place = ring_is_read_in_place(opener_of(event), op);
 	mappings[event].opener = opener_of(event);
 	mappings[event].ring = ring;
+	mappings[event].has_aux = false;
+	return 0;
+}
+
+static long map_aux_area(const struct op *op, int fd)
+{
+	__auto_type mapping = &mappings[op->arg[ARG_EVENT]];
+
+	if (!mapping->ring || mapping->is_read_in_place)
+		return NOT_MAPPED;
+	if (map_aux(fd, mapping->ring, op->arg[MMAP_PAGES],
+		    PROT_READ | (op->arg[MMAP_READ_ONLY] ? 0 : PROT_WRITE)))
+		return -1;
+	mapping->has_aux = true;
 	return 0;
 }
 
@@ -202,9 +222,12 @@ static long perform_on_mapping(const struct op *op, size_t index)
 {
 	int64_t event = op->arg[ARG_EVENT];
 	struct perf_event_mmap_page *ring = mappings[event].ring;
+	bool is_on_aux = op->kind == OP_DRAIN_AUX || (op->kind == OP_MUNMAP && op->arg[MUNMAP_AUX]);
 
-	if (!ring)
+	if (!ring || (is_on_aux && !mappings[event].has_aux))
 		return NOT_MAPPED;
+	if (op->kind == OP_DRAIN_AUX)
+		return yield(index, drain_aux(ring));
 	if (op->kind == OP_PEEK)
 		return yield(index, read_user_page(ring));
 	if (op->kind == OP_USER_READ)
@@ -215,6 +238,9 @@ static long perform_on_mapping(const struct op *op, size_t index)
 		return yield(index, remap_ring(ring));
 	if (op->kind == OP_DRAIN) {
 		drain_ring(index, event);
+	} else if (is_on_aux) {
+		mappings[event].has_aux = false;
+		unmap_aux(ring);
 	} else {
 		mappings[event].ring = NULL;
 		unmap_ring(ring);
@@ -230,7 +256,8 @@ static long plain_ioctl(const struct op *op, size_t index, int fd)
 	if (!spec->yields.type)
 		return ioctl(fd, spec->ioctl, op_is(op, BY_POINTER) ? (long)&value : value);
 
-	long result = ioctl(fd, spec->ioctl, words);
+	long result = op->kind == OP_ID && value ? compat_ioctl(fd, spec->ioctl, words)
+						 : ioctl(fd, spec->ioctl, words);
 	if (result >= 0)
 		arena_yield(index, words, (MAX(_IOC_SIZE(spec->ioctl), 1) + 7) / 8 * 8);
 	return result;
@@ -249,13 +276,20 @@ static long perform_on_descriptor(const struct op *op, size_t index)
 		return close(fd);
 	case OP_DUP:
 		return keep_descriptor(value, dup(fd), table.opened_by[event]);
+	case OP_SEND:
+		arena->sent_opened_by = table.opened_by[event];
+		return send_event(fd);
 	case OP_SET_OUTPUT:
 		return ioctl(fd, request, (long)fd_of(value));
 	case OP_SET_FILTER:
-		return ioctl(fd, request, symbol_valued(filter_choices, value)->in_c);
+		return is_address_filter(opener_of(event), op)
+			       ? filter_pulses(fd, value)
+			       : ioctl(fd, request, symbol_valued(filter_choices, value)->in_c);
 	case OP_SET_BPF:
-		return attach_verdict(fd, (uint32_t)bpf_type_for(opener_of(event))->value,
-				      (int)value);
+		return (op->arg[SET_BPF_LINK] ? link_verdict : attach_verdict)(
+			fd, (uint32_t)bpf_type_for(opener_of(event))->value, (int)value);
+	case OP_BPF_OUTPUT:
+		return bpf_output(fd, (int)value);
 	case OP_QUERY_BPF:
 		return count_programs(fd);
 	case OP_MODIFY:
@@ -264,12 +298,17 @@ static long perform_on_descriptor(const struct op *op, size_t index)
 		return signal_me(fd);
 	case OP_MMAP:
 		return map_ring(op, fd);
+	case OP_MMAP_AUX:
+		return map_aux_area(op, fd);
 	case OP_READ:
 		return read_event(index, fd, (size_t)value);
 	case OP_BPF_READ:
 		return bpf_read(fd, op->actor, &reading) ?: yield(index, reading);
 	case OP_POLL:
-		return yield(index, poll_now(fd, (short)value));
+		return yield(index, (op->arg[POLL_BY_EPOLL] ? epoll_now : poll_now)(fd, (short)value));
+	case OP_AWAIT:
+		await_event(fd);
+		return 0;
 	case OP_FDINFO:
 		return yield(index, read_fdinfo(fd));
 	default:
@@ -290,18 +329,31 @@ static void run_handler(int nth)
 static long perform_workload(const struct op *op, size_t index)
 {
 	int64_t times = op->arg[WORK_TIMES], object = op->arg[WORK_OBJECT];
-	long address = 0;
+	void (*const ways[])(struct site *) = { store_once, load_once, store_as_32_bit };
+	struct site site = { 0 };
 
 	running_workload = index;
 	react_with(run_handler);
 	if (op->kind == OP_WRITE)
-		address = write_times(watched(object), times);
+		site.address = write_times(watched(object), times);
+	else if (op->kind == OP_ACCESS)
+		site = access_times(watched(object), times, ways[op->arg[ACCESS_BY]]);
+	else if (op->kind == OP_PULSE)
+		site.address = pulse_times(times, object);
 	else if (op->kind == OP_TOUCH)
-		address = touch_pages(times);
+		site.address = touch_pages(times);
 	else
 		call_times(times, (pid_t)object);
 	react_with(NULL);
-	return yield(index, address);
+	return op->kind == OP_ACCESS ? yield(index, site) : yield(index, site.address);
+}
+
+int write_sysctl(enum sysctl sysctl, long value)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), SYSCTL_PATH "%s", symbol_valued(sysctl_choices, sysctl)->word);
+	return write_number(path, value);
 }
 
 static long stop_process(size_t index)
@@ -312,6 +364,14 @@ static long stop_process(size_t index)
 	return 0;
 }
 
+static struct mapped map_some_file(const struct op *op)
+{
+	return map_file(op->arg[FILE_OVERLAY] ? open(OVERLAY_FILE, O_RDONLY)
+					      : write_elf(memfd_create("code", 0)),
+			PROT_READ | (op->arg[FILE_DATA] ? 0 : PROT_EXEC),
+			op->arg[FILE_SHARED] ? MAP_SHARED | MAP_LOCKED : MAP_PRIVATE);
+}
+
 static long perform_other(const struct op *op, size_t index)
 {
 	int64_t value = op->arg[0];
@@ -319,6 +379,13 @@ static long perform_other(const struct op *op, size_t index)
 	switch (op->kind) {
 	case OP_OPEN:
 		return open_event(op, index);
+	case OP_RECEIVE:
+		return keep_descriptor(value, receive_event(), arena->sent_opened_by);
+	case OP_UNLINK_BPF:
+		close(LINK_FD);
+		return 0;
+	case OP_ASLEEP:
+		return yield(index, is_asleep(arena->header.tids[value], op->arg[1] ? 50 : 1));
 	case OP_ENABLE_OWN:
 		return prctl(PR_TASK_PERF_EVENTS_ENABLE);
 	case OP_DISABLE_OWN:
@@ -339,8 +406,18 @@ static long perform_other(const struct op *op, size_t index)
 	case OP_RENAME:
 		return prctl(PR_SET_NAME, "renamed");
 	case OP_MAP_CODE:
-		map_code();
+		return yield(index, map_code());
+	case OP_MAP_FILE:
+		return yield(index, map_some_file(op));
+	case OP_UNSHARE:
+		return yield(index, unshare_uts());
+	case OP_LOAD_BPF:
+		return yield(index, load_briefly());
+	case OP_PATCH_TEXT:
+		patch_text();
 		return 0;
+	case OP_SYSCTL:
+		return write_sysctl((enum sysctl)value, op->arg[ARG_VALUE]);
 	case OP_COLD:
 		return 0;
 	case OP_FAIL_NTH:
@@ -358,10 +435,15 @@ static long perform_other(const struct op *op, size_t index)
 	case OP_JOIN:
 		return join_cgroup(arena->cgroups[value]);
 	case OP_MAKE_CGROUP:
-		make_cgroup_in(arena->cgroups[value]);
-		return 0;
+		return yield(index, make_cgroup_in(arena->cgroups[value]));
 	case OP_DROP_PRIVILEGE:
-		return drop_privilege();
+		return value == KEEPS_NOTHING	? drop_privilege()
+		       : value == KEEPS_PERFMON ? drop_all_but_perfmon()
+						: drop_into_user_namespace();
+	case OP_MEMLOCK:
+		return limit_locked_memory((rlim_t)value);
+	case OP_REPLUG:
+		return replug_pmu();
 	case OP_PARANOID:
 		return set_paranoid(value);
 	case OP_SAMPLE_RATE:

@@ -14,4 +14,5 @@ void perform_before_exec(struct descriptors *kept);
 void perform_resolve(struct op *open);
 
 /* Performs the operation, and records its result. */
+int write_sysctl(enum sysctl sysctl, long value);
 void perform(size_t index);

@@ -8,8 +8,12 @@
 #include "executor/cgroups.h"
 #include "executor/counters.h"
 #include "executor/perform.h"
+#include "program/fragments/access.h"
+#include "program/fragments/causes.h"
 #include "program/fragments/offers.h"
+#include "program/fragments/passing.h"
 #include "program/fragments/tasks.h"
+#include "program/fragments/test_pmu.h"
 #include "program/link.h"
 #include "program/omission.h"
 
@@ -163,6 +167,62 @@ static bool takes_bpf_programs(void)
 	return attach_verdict(event, BPF_PROG_TYPE_PERF_EVENT, 1) == 0;
 }
 
+static bool takes_bpf_links(void)
+{
+	AUTO_CLOSE int event = probe_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+
+	return link_verdict(event, BPF_PROG_TYPE_PERF_EVENT, 1) == 0 && close(LINK_FD) == 0;
+}
+
+static bool tells_of_text_pokes(void)
+{
+	union event_attr attr = dummy_attr();
+
+	attr.is.disabled = 0;
+	attr.is.text_poke = 1;
+
+	AUTO_CLOSE int event = open_attr(&attr, 0, -1, 0);
+	struct perf_event_mmap_page *ring =
+		mmap(NULL, 2 * (size_t)getpagesize(), PROT_READ, MAP_SHARED, event, 0);
+	if (ring == MAP_FAILED)
+		return false;
+	patch_text();
+
+	bool tells = ring->data_head;
+	unmap_ring(ring);
+	return tells;
+}
+
+static void leave_quietly(int number)
+{
+	_exit(number);
+}
+
+/* In a child, which it may kill or change for good. */
+static bool holds_in_child(bool (*probe)(void))
+{
+	pid_t child = fork();
+	int status = -1;
+
+	if (child == 0) {
+		signal(SIGSEGV, leave_quietly);
+		_exit(!probe());
+	}
+	return waitpid(child, &status, 0) == child && status == 0;
+}
+
+static bool runs_32_bit_code(void)
+{
+	long id;
+
+	return compat_ioctl(-1, PERF_EVENT_IOC_ID, &id) && errno == EBADF;
+}
+
+static bool makes_namespaces(void)
+{
+	return !unshare(CLONE_NEWUTS | CLONE_NEWPID) && !drop_into_user_namespace();
+}
+
 /* Whether user "nobody" can open an event at that level. */
 static bool others_can_open(long level)
 {
@@ -244,6 +304,7 @@ void probe_kernel(struct features *features)
 	arena->reader = reader;
 	has[FEATURE_CGROUPS] = !omits(features, OMIT_CGROUPS) && probe_cgroups();
 	has[FEATURE_SECOND_CPU] = move_to_cpu(1) == 0 && move_to_cpu(0) == 0;
+	has[FEATURE_THIRD_CPU] = has[FEATURE_SECOND_CPU] && !move_to_cpu(2) && !move_to_cpu(0);
 	has[FEATURE_HOTPLUG] = access("/sys/devices/system/cpu/cpu1/online", W_OK) == 0;
 	has[FEATURE_OTHER_USERS] = !omits(features, OMIT_SYSCTLS) && others_can_open(2);
 	has[FEATURE_PARANOID_3] = has[FEATURE_OTHER_USERS] && !others_can_open(3);
@@ -252,6 +313,14 @@ void probe_kernel(struct features *features)
 	has[FEATURE_INHERITED_SAMPLE_READ] = samples_can_read_inherited();
 	has[FEATURE_DEFERRED_CALLCHAINS] = defers_callchains();
 	has[FEATURE_FDINFO] = has_fdinfo();
+	has[FEATURE_COMPAT] = holds_in_child(runs_32_bit_code);
+	has[FEATURE_NAMESPACES] = !omits(features, OMIT_PRIVILEGE) && holds_in_child(makes_namespaces);
+	has[FEATURE_SOCKETS] = open_sockets() == 0;
+	has[FEATURE_OVERLAYFS] = !omits(features, OMIT_SYSCTLS) && mount_overlay() == 0;
+	has[FEATURE_BPF_LINKS] = has[FEATURE_BPF] && takes_bpf_links();
+	has[FEATURE_TEXT_POKES] = !omits(features, OMIT_SYSCTLS) && tells_of_text_pokes();
+	has[FEATURE_TEST_PMU] = pmu_type("test_aux") >= 0;
+	has[FEATURE_REPLUG] = !omits(features, OMIT_SYSCTLS) && replug_pmu() == 0;
 	for (int feature = 0; feature < FEATURE_COUNT; feature++)
 		features->offered |= has[feature] ? BIT(feature) & ~withheld : 0;
 }

@@ -12,9 +12,11 @@ static bool leaves_a_mark(const struct op *op, bool is_own)
 {
 	/* Of two processes that map one ring, either may keep the charge for it. */
 	if (!is_own)
-		return op->kind == OP_MMAP;
+		return op->kind == OP_MMAP || op->kind == OP_SEND;
 	return op->kind == OP_EXEC || op->kind == OP_JOIN || op->kind == OP_DROP_PRIVILEGE ||
-	       op->kind == OP_FAIL_NTH || op->kind == OP_RENAME;
+	       op->kind == OP_FAIL_NTH || op->kind == OP_RENAME || op->kind == OP_MEMLOCK ||
+	       op->kind == OP_SEND || op->kind == OP_MMAP_AUX ||
+	       (op->kind == OP_SET_BPF && op->arg[SET_BPF_LINK]);
 }
 
 /* Leaves the task set as it is at the program's end. */
@@ -24,7 +26,7 @@ static bool can_be_undone(const struct program *program, struct task_set *task_s
 		/* A BPF map keeps an event for a while, and that would signal into the next
 		 * program. */
 		if (task_set_reuses_name(task_set, op) || op->kind == OP_HOTPLUG ||
-		    op->kind == OP_BPF_READ || (op->race && !op_is(op, RACES_TAMELY)) ||
+		    op_is(op, HOLDS_IN_MAP) || (op->race && !op_is(op, RACES_TAMELY)) ||
 		    leaves_a_mark(op, task_set->process[op->actor] == 0))
 			return false;
 		task_set_apply(task_set, op);

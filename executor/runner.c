@@ -13,6 +13,7 @@
 #include "executor/survey.h"
 #include "executor/ways.h"
 #include "program/fragments/machine.h"
+#include "program/fragments/passing.h"
 #include "program/fragments/tasks.h"
 #include "program/omission.h"
 
@@ -56,7 +57,7 @@ static void resolve(struct op *open)
 		catalog_encode(survey_encode(open->name), &open->attr);
 	else if (source == SOURCE_PMU)
 		open->attr.is.type = type_of_pmu(open->name);
-	else if (source == SOURCE_KPROBE || source == SOURCE_UPROBE)
+	else if (source >= SOURCE_KPROBE && source <= SOURCE_TEST_AUX)
 		open->attr.is.type = type_of_pmu(symbol_valued(source_choices, source)->word);
 }
 
@@ -103,9 +104,10 @@ void runner_start(const struct features *known, struct text *greeting)
 
 static bool leaves_traces(void)
 {
-	return held_tracepoint_has_program() ||
-	       (uint64_t)(free_breakpoint_slots(0) + free_breakpoint_slots(1)) <
-		       MIN(features.cpus, 2) * features.breakpoint_slots;
+	for (int cpu = 0; cpu < MIN((int)features.cpus, GUEST_CPUS); cpu++)
+		if ((uint64_t)free_breakpoint_slots(cpu) < features.breakpoint_slots)
+			return true;
+	return held_tracepoint_has_program();
 }
 
 /* A task's events go off the PMU with the task. */
@@ -149,8 +151,26 @@ static bool may_have_stopped_pmu(const struct program *program)
 	       !counters_work();
 }
 
+/* perf_event_max_stack stays as it is while an event with callchains lingers. */
+static void restore_sysctls(const struct program *program)
+{
+	for_each(op, program) {
+		enum sysctl sysctl = (enum sysctl)op->arg[0];
+
+		for (int tries = 0;
+		     op->kind == OP_SYSCTL && write_sysctl(sysctl, USUAL_SYSCTL(sysctl)); tries++) {
+			if ((arena->header.spoils_guest |= tries == 500))
+				break;
+			clock_sleep(4 * MILLISECOND);
+		}
+	}
+}
+
 static void restore_machine(const struct program *program)
 {
+	if (program_has(program, OP_SEND))
+		close(receive_event());
+	restore_sysctls(program);
 	if (program_has(program, OP_PARANOID))
 		set_paranoid(USUAL_PARANOID);
 	if (program_has(program, OP_SAMPLE_RATE))
@@ -160,13 +180,13 @@ static void restore_machine(const struct program *program)
 	if (program_has(program, OP_HOTPLUG))
 		set_second_cpu_online(1);
 	/* That takes whole CPUs to find out, and only events on whole CPUs would notice. */
-	if (program_has(program, OP_BPF_READ) && !omits(&features, OMIT_CPU_WIDE))
+	if (program_has_trait(program, HOLDS_IN_MAP) && !omits(&features, OMIT_CPU_WIDE))
 		await_lingering_events(program);
 
-	/* A task that has been reaped may still be on the other CPU, in its cgroup. */
+	/* A task that has been reaped may still be on another CPU, in its cgroup. */
 	if (program_has(program, OP_JOIN)) {
-		move_to_cpu(1);
-		move_to_cpu(0);
+		for (int cpu = GUEST_CPUS; cpu--;)
+			move_to_cpu(cpu);
 		cgroups_renew();
 	}
 	if (may_have_stopped_pmu(program))

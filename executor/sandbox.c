@@ -4,17 +4,19 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/util.h"
+#include "program/op.h"
 
 // clang-format off
 static const char *const allowed[] = {
 	/* The interface under test, and its workloads. */
 	"perf_event_open", "ioctl", "read", "close", "dup", "fcntl", "mmap", "munmap", "madvise",
 	"poll", "ppoll", "prctl", "bpf", "getpgid", "getrusage", "mlockall", "munlockall",
-	"mremap", "timerfd_create", "timerfd_settime", "clock_getres",
+	"mremap", "timerfd_create", "timerfd_settime", "clock_getres", "pread64", "memfd_create",
+	"epoll_create1", "epoll_ctl", "epoll_wait", "epoll_pwait", "sendmsg", "recvmsg",
 	/* Actors and their turns. */
 	"clone", "clone3", "execve", "exit", "exit_group", "wait4", "kill", "setpgid", "getpid",
-	"gettid", "geteuid", "setresuid", "futex", "sched_yield", "sched_setaffinity", "pause",
+	"gettid", "geteuid", "setresuid", "capset", "unshare", "setns", "setrlimit",
+	"futex", "sched_yield", "sched_setaffinity", "pause",
 	"clock_gettime", "clock_nanosleep", "restart_syscall",
 	"rt_sigaction", "rt_sigprocmask", "rt_sigreturn",
 	/* /proc, sysctls and cgroups. */
@@ -33,8 +35,8 @@ static const struct limit {
 	rlim_t most;
 } limits[] = {
 	{ RLIMIT_NOFILE, 990 }, /* keeps CLOSED_FD closed */
-	{ RLIMIT_AS, 1 << 30 },	     { RLIMIT_CORE, 0 },    { RLIMIT_FSIZE, 0 },
-	{ RLIMIT_MEMLOCK, 8 << 20 }, { RLIMIT_NPROC, 256 },
+	{ RLIMIT_AS, 1 << 30 },	     { RLIMIT_CORE, 0 },    { RLIMIT_FSIZE, 4096 },
+	{ RLIMIT_MEMLOCK, USUAL_MEMLOCK_KB << 10 }, { RLIMIT_NPROC, 256 },
 };
 
 static void impose(const struct limit *limit)
@@ -74,6 +76,9 @@ bool sandbox_enter(void)
 	};
 	is_built = is_built && !seccomp_rule_add(filter, SCMP_ACT_ALLOW, URETPROBE, 0) &&
 		   !seccomp_rule_add(filter, SCMP_ACT_ALLOW, UPROBE, 0);
+	/* For compat_ioctl(). The rules above are not for this architecture. */
+	is_built = is_built && !seccomp_arch_add(filter, SCMP_ARCH_X86) &&
+		   !seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(ioctl), 0);
 #endif
 	is_built = is_built && !seccomp_load(filter);
 	seccomp_release(filter);

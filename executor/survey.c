@@ -6,6 +6,7 @@
 
 #include "base/lines.h"
 #include "executor/counters.h"
+#include "program/fragments/test_pmu.h"
 
 /* As in <perfmon/pfmlib_perf_event.h>, which brings a perf_event_attr of its own. */
 struct encoding_request {
@@ -31,6 +32,11 @@ static struct catalog encode(const char *name)
 	if (!entry.is_encoded)
 		entry.attr = (union event_attr){ 0 };
 	entry.attr.is.size = 0;
+
+	if (strcmp(name, PULSES) == 0) {
+		entry.is_encoded = true;
+		entry.attr.is = (struct perf_attr){ .type = PERF_TYPE_RAW, .config = PULSES_CONFIG };
+	}
 
 	/* libpfm4 sets it unasked, and a program can ask. */
 	entry.attr.is.exclude_guest &= strcasestr(name, ":mh") != NULL;
@@ -142,6 +148,8 @@ void survey(const char *names, struct text *reply)
 
 	for (const char *name; (name = next_word(&rest));)
 		report(name, true, reply);
+	if (!*names && pmu_type("test_aux") >= 0 && pmu_type("cpu") >= 0)
+		report(PULSES, true, reply);
 	for (pfm_pmu_t id = PFM_PMU_NONE; !*names && id < PFM_PMU_MAX; id++) {
 		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
 

@@ -26,11 +26,14 @@ bool start_child(struct draft *draft, enum op_kind kind)
 		return false;
 	if (draft->profile.prevents_swaps && would_be_cloned(draft->model, parent))
 		open_anchor(draft, parent);
-	if (!draft_add(draft, op_with(kind, parent, child)))
+
+	struct op birth = op_with(kind, parent, child);
+	birth.arg[FORK_PID_NAMESPACE] = kind == OP_FORK && tends_to(draft, CONFINES_CHILD);
+	if (!draft_add(draft, birth))
 		return false;
 	draft->newcomer = child;
 	if (chance(draft, draft->focus && draft->focus->cpu != NONE ? 15 : 45))
-		draft_try(draft, op_with(OP_MOVE, child, !draft->model->actors[parent].cpu));
+		draft_try(draft, op_with(OP_MOVE, child, other_cpu(draft, parent)));
 	return true;
 }
 
@@ -45,7 +48,11 @@ void start_unprivileged_child(struct draft *draft)
 
 	if (chance(draft, 75))
 		draft_add(draft, op_with(OP_PARANOID, 0, draw_paranoid_level(draft)));
-	if (start_child(draft, OP_FORK))
+	if (!start_child(draft, OP_FORK))
+		return;
+	if (tends_to(draft, LIMITS_MEMORY))
+		draft_add(draft, op_with(OP_MEMLOCK, child, one_of(draft, 0, 8, 12, 20, 32, 64)));
+	if (!draft_add(draft, op_with(OP_DROP_PRIVILEGE, child, one_of(draft, 0, 0, 0, KEEPS_PERFMON, KEEPS_USER_NAMESPACE))))
 		draft_add(draft, op_new(OP_DROP_PRIVILEGE, child));
 }
 
@@ -118,6 +125,38 @@ static bool hotplug(struct draft *draft)
 	       draft_add(draft, op_with(OP_HOTPLUG, 0, draft->model->second_cpu_is_offline));
 }
 
+bool set_sysctl(struct draft *draft, enum sysctl sysctl)
+{
+	struct op op = op_with(OP_SYSCTL, 0, sysctl);
+
+	op.arg[ARG_VALUE] = sysctl == SYSCTL_MAX_STACK ? one_of(draft, 1, 2, 4, 200) : one_of(draft, 0, 4, 8, 16);
+	return draft_add(draft, op);
+}
+
+/* To another process, if there is one; the sender may let go of it meanwhile. */
+bool pass_descriptor(struct draft *draft, struct event *event)
+{
+	struct handle sender = find_descriptor(draft, event, EVERYONE);
+
+	if (!sender.event || draft->names == NEVER_OPENED || !draft_add(draft, op_on(OP_SEND, sender, 0)))
+		return false;
+	if (chance(draft, 40))
+		draft_add(draft, op_on(OP_CLOSE, sender, 0));
+
+	int receiver = prefer_actor(draft, ~task_set_threads_of(&draft->task_set, sender.actor));
+	draft->names += draft_add(draft, op_with(OP_RECEIVE, receiver, draft->names));
+	return true;
+}
+
+static bool map_some_file(struct draft *draft, int actor)
+{
+	struct op op = op_with(OP_MAP_FILE, actor, offers(draft->features, FEATURE_OVERLAYFS) && chance(draft, 35));
+
+	op.arg[FILE_DATA] = chance(draft, draft->focus && draft->focus->attr.mmap_data ? 60 : 10);
+	op.arg[FILE_SHARED] = chance(draft, 25);
+	return draft_add(draft, op);
+}
+
 bool change_actors(struct draft *draft, enum op_kind kind)
 {
 	int actor = prefer_actor(draft, chance(draft, 85) ? watched_by(draft->focus) : EVERYONE);
@@ -138,7 +177,7 @@ bool change_actors(struct draft *draft, enum op_kind kind)
 		return signal_child(draft, kind, draft->task_set.stopped);
 	case OP_MOVE:
 		draft->newcomer = actor;
-		return draft_try(draft, op_with(kind, actor, !draft->model->actors[actor].cpu));
+		return draft_try(draft, op_with(kind, actor, other_cpu(draft, actor)));
 	case OP_JOIN:
 		draft->newcomer = actor;
 		return draft_add(draft, op_with(kind, actor, between(draft, 0, CGROUPS - 1)));
@@ -151,6 +190,14 @@ bool change_actors(struct draft *draft, enum op_kind kind)
 				 op_with(kind, 0, one_of(draft, 1, 100, 250, 500, 1000, 100000)));
 	case OP_HOTPLUG:
 		return hotplug(draft);
+	case OP_REPLUG:
+		return !program_has(&draft->program, kind) && draft_add(draft, op_new(kind, 0));
+	case OP_SYSCTL:
+		return set_sysctl(draft, (enum sysctl)between(draft, 0, SYSCTLS - 1));
+	case OP_MAP_FILE:
+		return map_some_file(draft, actor);
+	case OP_TICKS:
+		return !program_has(&draft->program, kind) && draft_add(draft, op_with(kind, actor, one_of(draft, 3, 6)));
 	default:
 		return draft_add(draft, op_new(kind, actor));
 	}

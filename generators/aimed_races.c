@@ -23,7 +23,7 @@ static void append_kind(struct draft *draft, enum op_kind kind, struct event *ev
 				      op_with(kind, actor, count_bits(draft->task_set.born)));
 		break;
 	case OP_MOVE:
-		append_racing(draft, op_with(kind, actor, !draft->model->actors[actor].cpu));
+		append_racing(draft, op_with(kind, actor, other_cpu(draft, actor)));
 		break;
 	case OP_EXIT:
 	case OP_EXEC:
@@ -107,7 +107,7 @@ void race_teardown(struct draft *draft)
 	int cpu = draft->model->actors[closer].cpu;
 	for_each_bit(actor, others)
 		if (draft->model->actors[actor].cpu == cpu)
-			draft_try(draft, op_with(OP_MOVE, actor, !cpu));
+			draft_try(draft, op_with(OP_MOVE, actor, other_cpu(draft, actor)));
 
 	draft->races++;
 	for_each_event(event, draft->model)

@@ -58,6 +58,8 @@ static struct op draw_modify(struct draft *draft, struct handle handle)
 	op.arg[MODIFY_DISABLED] = chance(draft, 25);
 	if (chance(draft, 15))
 		op.arg[MODIFY_LENGTH] = one_of(draft, 1, 2, 4);
+	if (chance(draft, 25))
+		op.arg[MODIFY_TYPE] = one_of(draft, HW_BREAKPOINT_W, HW_BREAKPOINT_RW);
 	if (event->attr.sigtrap)
 		op.arg[MODIFY_SIG_DATA] = between(draft, 1, 1000);
 	return op;
@@ -88,6 +90,8 @@ struct op draw_change(struct draft *draft, enum op_kind kind, struct handle hand
 
 	if (!event)
 		return op_new(kind, NONE);
+
+	struct op op = op_on(kind, handle, 0);
 	switch (kind) {
 	case OP_ENABLE:
 	case OP_DISABLE:
@@ -110,7 +114,19 @@ struct op draw_change(struct draft *draft, enum op_kind kind, struct handle hand
 	case OP_SET_FILTER:
 		return op_on(kind, handle, one_of(draft, FILTER_ZERO, FILTER_NONZERO));
 	case OP_SET_BPF:
-		return op_on(kind, handle, chance(draft, 35));
+		op.arg[ARG_VALUE] = chance(draft, 35);
+		op.arg[SET_BPF_LINK] = offers(draft->features, FEATURE_BPF_LINKS) && chance(draft, 50);
+		return op;
+	case OP_BPF_OUTPUT:
+		return op_on(kind, handle, between(draft, 1, 1000));
+	case OP_ID:
+		return op_on(kind, handle, offers(draft->features, FEATURE_COMPAT) && chance(draft, 15));
+	case OP_MMAP_AUX:
+		op.arg[MMAP_PAGES] = one_of(draft, 1, 1, 2, 4);
+		op.arg[MMAP_READ_ONLY] = chance(draft, 30);
+		return op;
+	case OP_MUNMAP:
+		return op_on(kind, handle, event->ring && event->ring->aux.size && chance(draft, 70));
 	case OP_PAUSE:
 		return op_on(kind, handle,
 			     chance(draft, event->ring && event->ring->is_paused ? 10 : 90));
@@ -121,7 +137,9 @@ struct op draw_change(struct draft *draft, enum op_kind kind, struct handle hand
 	case OP_MMAP:
 		return draw_mmap(draft, handle);
 	case OP_POLL:
-		return op_on(kind, handle, draw_poll_events(draft));
+		op.arg[ARG_VALUE] = draw_poll_events(draft);
+		op.arg[POLL_BY_EPOLL] = tends_to(draft, USES_EPOLL);
+		return op;
 	default:
 		if (op_specs[kind].ioctl)
 			return op_on(kind, handle,

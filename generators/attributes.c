@@ -19,6 +19,9 @@ bool signals_feed_back(const struct op *open)
 {
 	enum source source = source_of(open);
 
+	/* A signal wakes its task, and the switch to that is a record, which may wake the ring. */
+	if (open->attr.is.context_switch && open->attr.is.watermark && !is_on_task(open))
+		return true;
 	if (source == SOURCE_TRACEPOINT)
 		return !starts_with(open->name, "syscalls/");
 
@@ -29,14 +32,12 @@ bool signals_feed_back(const struct op *open)
 
 int64_t draw_period(struct draft *draft, const struct op *open)
 {
-	enum source source = source_of(open);
-
 	if (open->attr.is.freq)
 		return one_of(draft, 1, 100, 500, 1000, HIGHEST_FREQUENCY);
 	if (chance(draft, 2))
 		return one_of(draft, INT32_MAX, INT64_C(1) << 32, (INT64_C(1) << 32) + 3,
 			      INT64_MAX);
-	if (source_is_clock(source) || source >= SOURCE_HARDWARE)
+	if (is_timer(open))
 		return SHORTEST_TIMER * one_of(draft, 1, 2, 2, 3, 4, 4, 8, 40);
 	if (tends_to(draft, FILLS_RING) || !strcmp(open->name, EXEC_TRACEPOINT))
 		return one_of(draft, 1, 1, 1, 2);
@@ -64,19 +65,25 @@ static void draw_sample_type(struct draft *draft, struct perf_attr *attr)
 	/* With its period in the sample, a software event samples every occurrence. */
 	type |= some_of(draft, PERF_SAMPLE_PERIOD, 6);
 	if (tends_to(draft, SAMPLES_ANYTHING))
-		type |= some_of(draft, others, 15);
+		type |= some_of(draft, others, (unsigned)one_of(draft, 15, 15, 40));
+	if (draft->profile.habits[LIMITS_STACKS] && chance(draft, 70))
+		type |= PERF_SAMPLE_CALLCHAIN;
+	if (attr->freq && chance(draft, 50))
+		type |= PERF_SAMPLE_PERIOD;
 	if (tends_to(draft, SAMPLES_COUNTS))
 		type |= PERF_SAMPLE_READ;
 	if (type & PERF_SAMPLE_WEIGHT_STRUCT)
 		type &= ~(uint64_t)PERF_SAMPLE_WEIGHT;
 	if (type & PERF_SAMPLE_REGS_USER)
-		attr->sample_regs_user = (uint64_t)between(draft, 1, 0xff);
+		attr->sample_regs_user = (uint64_t)between(draft, 1, 0x1ff);
 	if (type & PERF_SAMPLE_REGS_INTR)
-		attr->sample_regs_intr = (uint64_t)between(draft, 1, 0xff);
+		attr->sample_regs_intr = (uint64_t)between(draft, 1, 0x1ff);
 	if (type & PERF_SAMPLE_STACK_USER)
-		attr->sample_stack_user = (uint32_t)one_of(draft, 0, 8, 64, 200);
+		attr->sample_stack_user = (uint32_t)one_of(draft, 0, 8, 16, 64, 64, 200);
 	if (type & PERF_SAMPLE_CALLCHAIN)
-		attr->sample_max_stack = (uint16_t)one_of(draft, 0, 1, 4, PERF_MAX_STACK_DEPTH);
+		attr->sample_max_stack = (uint16_t)one_of(draft, 0, 0, 1, 2, 4, PERF_MAX_STACK_DEPTH);
+	if (type & PERF_SAMPLE_CALLCHAIN && chance(draft, 25))
+		attr->exclude_callchain_user = !(attr->exclude_callchain_kernel = chance(draft, 50));
 	if (type & PERF_SAMPLE_READ && attr->inherit)
 		type |= PERF_SAMPLE_TID;
 	attr->sample_type = type;
@@ -89,12 +96,8 @@ static void draw_sampling(struct draft *draft, struct op *open)
 	attr->freq = tends_to(draft, USES_FREQUENCY);
 	attr->sample_period = (uint64_t)draw_period(draft, open);
 	draw_sample_type(draft, attr);
-	if (tends_to(draft, WANTS_WAKEUPS)) {
-		attr->watermark = chance(draft, 40);
-		attr->wakeup_events =
-			(uint32_t)(attr->watermark ? one_of(draft, 1, 64, 100, 256, 1000)
-						   : one_of(draft, 1, 2, 3, 5, 8));
-	}
+	if (source_of(open) == SOURCE_BPF_OUTPUT)
+		attr->sample_type |= PERF_SAMPLE_RAW;
 	if (is_on_task(open) && !signals_feed_back(open) && tends_to(draft, TRAPS)) {
 		attr->sigtrap = attr->remove_on_exec = 1;
 		attr->enable_on_exec = 0;
@@ -102,15 +105,29 @@ static void draw_sampling(struct draft *draft, struct op *open)
 	}
 }
 
+static void draw_wakeups(struct draft *draft, struct perf_attr *attr)
+{
+	attr->watermark = !attr->sample_period || chance(draft, 40);
+	attr->wakeup_events = (uint32_t)(attr->watermark ? one_of(draft, 1, 30, 64, 100, 256, 1000)
+							 : one_of(draft, 1, 2, 3, 5, 8));
+}
+
 static void draw_sideband(struct draft *draft, struct perf_attr *attr)
 {
+	if (tends_to(draft, WANTS_NEWS)) {
+		attr->namespaces = chance(draft, 60);
+		attr->cgroup = chance(draft, 60);
+		attr->ksymbol = chance(draft, 60);
+		attr->bpf_event = chance(draft, 60);
+		attr->text_poke = chance(draft, 60);
+	}
 	attr->task = chance(draft, 50);
 	attr->comm = chance(draft, 50);
 	attr->comm_exec = attr->comm && chance(draft, 50);
 	attr->mmap = chance(draft, 50);
 	attr->mmap2 = chance(draft, attr->mmap ? 50 : 3);
-	attr->build_id = attr->mmap2 && chance(draft, 25);
-	attr->mmap_data = chance(draft, 12);
+	attr->build_id = attr->mmap2 && chance(draft, 35);
+	attr->mmap_data = chance(draft, 20);
 	attr->context_switch = chance(draft, 25);
 	if (!attr->sample_period)
 		draw_sample_type(draft, attr);
@@ -202,12 +219,18 @@ void draw_attributes(struct draft *draft, struct op *open, bool will_map)
 
 	draw_life_cycle(draft, attr);
 	draw_read_format(draft, attr, will_map);
-	if (tends_to(draft, SAMPLES))
+	if (tends_to(draft, SAMPLES) && source_of(open) != SOURCE_TEST_AUX)
 		draw_sampling(draft, open);
+	if (source_of(open) == SOURCE_TEST_AUX) {
+		attr->aux_watermark = (uint32_t)one_of(draft, 0, 0, 64, 256);
+		draw_sample_type(draft, attr);
+	}
+	if ((will_map || attr->sample_period) && tends_to(draft, WANTS_WAKEUPS))
+		draw_wakeups(draft, attr);
 	if (will_map && tends_to(draft, WANTS_SIDEBAND))
 		draw_sideband(draft, attr);
 	if (will_map) {
-		attr->sample_id_all = chance(draft, 40);
+		attr->sample_id_all = chance(draft, 55);
 		attr->write_backward = tends_to(draft, WRITES_BACKWARD);
 	}
 	if (tends_to(draft, NAMES_CLOCK)) {
@@ -227,6 +250,20 @@ void draw_attributes(struct draft *draft, struct op *open, bool will_map)
 		draw_pmu_wishes(draft, open);
 	for (int i = 0; i < 3 && tends_to(draft, SETS_RARE_FIELDS); i++)
 		set_rare_field(draft, open);
+}
+
+void draw_aux_use(struct draft *draft, struct op *open)
+{
+	struct perf_attr *attr = &open->attr.is;
+
+	if (chance(draft, 60)) {
+		attr->sample_type |= PERF_SAMPLE_AUX;
+		attr->aux_sample_size = (uint32_t)one_of(draft, 8, 64, 100, 5000);
+	} else if (chance(draft, 50)) {
+		attr->aux_output = 1;
+	} else {
+		attr->aux_action = (uint32_t)one_of(draft, 2, 4, 6); /* pause and resume */
+	}
 }
 
 /* For an unprivileged actor: mostly user space alone, with one more wish that may be too much. */

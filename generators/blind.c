@@ -10,6 +10,7 @@ struct blind {
 	enum source sources[2];
 	unsigned weights[OP_KINDS];
 	struct op opens[MOST_NAMES]; /* by name */
+	struct op sent;
 	uint64_t mapped;	     /* names */
 	int breakpoints;
 };
@@ -50,8 +51,7 @@ static bool finish_open(struct blind *blind, struct op *open)
 		open->arg[OPEN_CGROUP] = NONE;
 	if (open->arg[OPEN_CPU] > 0 || open->arg[OPEN_TARGET] == TARGET_ALL ||
 	    open->arg[OPEN_CGROUP] != NONE)
-		open->arg[OPEN_CPU] =
-			between(draft, 0, offers(draft->features, FEATURE_SECOND_CPU));
+		open->arg[OPEN_CPU] = any_cpu(draft);
 	drop_what_is_lacking(draft->features, open);
 
 	open->arg[OPEN_WATCH] = 0;
@@ -86,6 +86,8 @@ static bool make_harmless(struct blind *blind, struct op *op)
 		return !(blind->mapped & BIT(op->arg[ARG_EVENT]));
 	case OP_DROP_PRIVILEGE:
 		return op->actor != 0;
+	case OP_AWAIT: /* nobody would wake it */
+		return false;
 	default:
 		return true;
 	}
@@ -100,9 +102,12 @@ static void add_blindly(struct blind *blind, enum op_kind kind)
 		op.arg[i] = draw_argument(draft, &op_specs[kind].args[i]);
 	if (!make_harmless(blind, &op) || !draft_append(draft, op))
 		return;
-	if (kind == OP_OPEN || kind == OP_DUP)
-		blind->opens[draft->names++] =
-			kind == OP_OPEN ? op : blind->opens[op.arg[ARG_EVENT]];
+	if (kind == OP_SEND)
+		blind->sent = blind->opens[op.arg[ARG_EVENT]];
+	if (op_new_name(&op) != NONE)
+		blind->opens[draft->names++] = kind == OP_OPEN	    ? op
+					       : kind == OP_RECEIVE ? blind->sent
+								    : blind->opens[op.arg[ARG_EVENT]];
 	if (kind == OP_MMAP)
 		blind->mapped |= BIT(op.arg[ARG_EVENT]);
 }
@@ -114,7 +119,8 @@ static unsigned draw_weight(struct draft *draft, enum op_kind kind)
 	if (kind == OP_OPEN || kind == OP_READ || traits & IS_WORKLOAD)
 		return 4;
 	if (traits & CHANGES_MACHINE || kind == OP_EXEC || kind == OP_SET_BPF || kind == OP_TICKS ||
-	    kind == OP_COLD || kind == OP_FAIL_NTH || kind == OP_TRY_FORK)
+	    kind == OP_COLD || kind == OP_FAIL_NTH || kind == OP_TRY_FORK || kind == OP_REPLUG ||
+	    kind == OP_PATCH_TEXT)
 		return chance(draft, 3);
 	return chance(draft, 50) ? 1 + !!(traits & IN_HANDLER) : 0;
 }

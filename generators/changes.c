@@ -4,6 +4,7 @@
 #include "generators/arguments.h"
 #include "generators/looks.h"
 #include "generators/opening.h"
+#include "generators/races.h"
 
 enum {
 	ATTEMPTS = 12
@@ -19,7 +20,7 @@ static bool is_worthwhile(struct draft *draft, const struct op *op, const struct
 	case OP_SET_OUTPUT:
 		return event->ring || op->arg[ARG_VALUE] != NONE;
 	case OP_ASYNC:
-		return is_sampling(event) || signals_errors(draft, event);
+		return may_signal(draft, event);
 	case OP_MMAP:
 		/* A second mapping under one name would hide the first. */
 		return !model_mapped_event(draft->model, op->actor, op->arg[ARG_EVENT]);
@@ -38,7 +39,8 @@ static bool change_event(struct draft *draft, enum op_kind kind, struct event *e
 		handle.actor = event->owner;
 
 	struct op op = draw_change(draft, kind, handle);
-	if (!is_worthwhile(draft, &op, event) || !draft_try(draft, op))
+	/* Each call on an event whose PMU has gone is refused in a place of its own. */
+	if (!is_worthwhile(draft, &op, event) || !(event->is_revoked ? draft_add : draft_try)(draft, op))
 		return false;
 	draft->names += kind == OP_DUP;
 	draft->focus = event;
@@ -71,6 +73,10 @@ static bool change(struct draft *draft, enum op_kind kind, struct event *event)
 		return draft->model->events.count < draft->profile.most_events && open_one(draft);
 	if (kind == OP_CLOSE && chance(draft, 70))
 		return release_event(draft, event);
+	if (kind == OP_SEND)
+		return pass_descriptor(draft, event);
+	if (kind == OP_AWAIT)
+		return event && race_with_sleeper(draft, event);
 	if (kind == OP_ENABLE_OWN || op_specs[kind].args[ARG_EVENT].type == ARG_IS_EVENT)
 		return change_event(draft, kind, event);
 	return change_actors(draft, kind);

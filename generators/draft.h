@@ -84,6 +84,14 @@ static inline bool signals_errors(const struct draft *draft, const struct event 
 	       event->shares_pmu;
 }
 
+static inline bool may_signal(const struct draft *draft, const struct event *event)
+{
+	return is_sampling(event) || event->attr.watermark || signals_errors(draft, event);
+}
+
+int any_cpu(struct draft *draft);
+int other_cpu(struct draft *draft, int actor); /* than the one that it is on */
+
 struct handle find_descriptor(struct draft *draft, struct event *event, uint64_t actors);
 /* A descriptor or a mapping, whichever that kind of operation takes. */
 struct handle find_handle(struct draft *draft, enum op_kind kind, struct event *event,

@@ -84,7 +84,7 @@ static void change_open(struct op *open, uint64_t sources, struct random *random
 	    source_is_software((enum source)open->arg[OPEN_SOURCE]))
 		open->arg[OPEN_SOURCE] = random_bit_of(random, sources & SOFTWARE_SOURCES);
 	else if (choice == 1)
-		open->arg[OPEN_CPU] = (int64_t)random_below(random, 3) - 1;
+		open->arg[OPEN_CPU] = (int64_t)random_below(random, GUEST_CPUS + 1) - 1;
 	else if (choice <= 3)
 		change_argument(open, random_item(random, arguments), random);
 	else
@@ -123,6 +123,8 @@ void change_field(struct op *op, uint64_t sources, struct random *random)
 		op->kind = (uint8_t)counterpart_of(op->kind);
 	else if (arguments)
 		change_argument(op, (int)random_below(random, arguments), random);
+	if (op->kind == OP_THREAD)
+		op->arg[FORK_PID_NAMESPACE] = 0;
 }
 
 static bool apply_to_arguments(struct op *op, int64_t seen, int64_t wanted)

@@ -27,6 +27,10 @@ static void set_stage(struct draft *draft)
 		draft_add(draft, op_new(OP_RESOURCES, 0));
 	if (profile->changes[OP_SAMPLE_RATE] && chance(draft, 50))
 		change_actors(draft, OP_SAMPLE_RATE);
+	if (tends_to(draft, LIMITS_MEMORY))
+		set_sysctl(draft, SYSCTL_MLOCK_KB);
+	if (tends_to(draft, LIMITS_STACKS))
+		set_sysctl(draft, SYSCTL_MAX_STACK);
 	if (tends_to(draft, DROPS_PRIVILEGE))
 		start_unprivileged_child(draft);
 	if (tends_to(draft, STARTS_CHILD_FIRST))

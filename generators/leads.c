@@ -10,35 +10,38 @@ enum {
 /* A part of a function's name, and what leads there. */
 static const struct lead {
 	const char *part;
-	uint64_t kinds, sources;
+	op_set kinds;
+	uint64_t sources;
 } table[] = {
-	{ "perf_read", BIT(OP_READ), 0 },
-	{ "perf_event_read_local", BIT(OP_BPF_READ), 0 },
-	{ "perf_poll", BIT(OP_POLL), 0 },
-	{ "perf_show_fdinfo", BIT(OP_FDINFO), 0 },
-	{ "perf_mmap", BIT(OP_MMAP), 0 },
-	{ "perf_output", BIT(OP_MMAP), 0 },
-	{ "ring_buffer", BIT(OP_MMAP), 0 },
-	{ "munmap", BIT(OP_MUNMAP), 0 },
-	{ "sys_close", BIT(OP_CLOSE), 0 },
-	{ "perf_event_enable", BIT(OP_ENABLE) | BIT(OP_REFRESH) | BIT(OP_ENABLE_OWN), 0 },
-	{ "perf_event_disable", BIT(OP_DISABLE) | BIT(OP_DISABLE_OWN), 0 },
-	{ "perf_event_reset", BIT(OP_RESET), 0 },
-	{ "perf_event_refresh", BIT(OP_REFRESH), 0 },
-	{ "perf_event_period", BIT(OP_PERIOD), 0 },
-	{ "perf_event_modify", BIT(OP_MODIFY), 0 },
-	{ "set_output", BIT(OP_SET_OUTPUT), 0 },
-	{ "_filter", BIT(OP_SET_FILTER), 0 },
-	{ "bpf_prog", BIT(OP_SET_BPF), 0 },
-	{ "prctl", BIT(OP_ENABLE_OWN) | BIT(OP_DISABLE_OWN) | BIT(OP_RENAME), 0 },
-	{ "fasync", BIT(OP_ASYNC), 0 },
-	{ "inherit_", BIT(OP_FORK) | BIT(OP_THREAD), 0 },
-	{ "copy_process", BIT(OP_FORK) | BIT(OP_THREAD), 0 },
-	{ "perf_event_exit_task", BIT(OP_FORK) | BIT(OP_THREAD), 0 },
-	{ "execve", BIT(OP_EXEC), 0 },
-	{ "setaffinity", BIT(OP_MOVE), 0 },
-	{ "cgroup", BIT(OP_JOIN), 0 },
-	{ "cpuhp", BIT(OP_HOTPLUG), 0 },
+	{ "perf_read", KIND(OP_READ), 0 },
+	{ "perf_event_read_local", KIND(OP_BPF_READ), 0 },
+	{ "perf_poll", KIND(OP_POLL), 0 },
+	{ "perf_show_fdinfo", KIND(OP_FDINFO), 0 },
+	{ "perf_mmap", KIND(OP_MMAP), 0 },
+	{ "perf_output", KIND(OP_MMAP), 0 },
+	{ "ring_buffer", KIND(OP_MMAP), 0 },
+	{ "munmap", KIND(OP_MUNMAP), 0 },
+	{ "sys_close", KIND(OP_CLOSE), 0 },
+	{ "perf_event_enable", KIND(OP_ENABLE) | KIND(OP_REFRESH) | KIND(OP_ENABLE_OWN), 0 },
+	{ "perf_event_disable", KIND(OP_DISABLE) | KIND(OP_DISABLE_OWN), 0 },
+	{ "perf_event_reset", KIND(OP_RESET), 0 },
+	{ "perf_event_refresh", KIND(OP_REFRESH), 0 },
+	{ "perf_event_period", KIND(OP_PERIOD), 0 },
+	{ "perf_event_modify", KIND(OP_MODIFY), 0 },
+	{ "set_output", KIND(OP_SET_OUTPUT), 0 },
+	{ "_filter", KIND(OP_SET_FILTER), 0 },
+	{ "bpf_prog", KIND(OP_SET_BPF), 0 },
+	{ "prctl", KIND(OP_ENABLE_OWN) | KIND(OP_DISABLE_OWN) | KIND(OP_RENAME), 0 },
+	{ "fasync", KIND(OP_ASYNC), 0 },
+	{ "inherit_", KIND(OP_FORK) | KIND(OP_THREAD), 0 },
+	{ "copy_process", KIND(OP_FORK) | KIND(OP_THREAD), 0 },
+	{ "perf_event_exit_task", KIND(OP_FORK) | KIND(OP_THREAD), 0 },
+	{ "execve", KIND(OP_EXEC), 0 },
+	{ "setaffinity", KIND(OP_MOVE), 0 },
+	{ "cgroup", KIND(OP_JOIN), 0 },
+	{ "cpuhp", KIND(OP_HOTPLUG), 0 },
+	{ "_aux", KIND(OP_MMAP_AUX), 0 },
+	{ "perf_pmu_unregister", KIND(OP_REPLUG), 0 },
 	{ "breakpoint", 0, BIT(SOURCE_BREAKPOINT) },
 	{ "kprobe", 0, BIT(SOURCE_KPROBE) },
 	{ "uprobe", 0, BIT(SOURCE_UPROBE) },
@@ -50,7 +53,7 @@ static const struct lead {
 	{ "armpmu", 0, BIT(SOURCE_HARDWARE) },
 };
 
-_Static_assert(ARRAY_SIZE(table) <= 64 && OP_KINDS <= 64, "they are kept in masks");
+_Static_assert(ARRAY_SIZE(table) <= 64, "they are kept in a mask");
 
 void leads_add(struct leads *leads, const char *function)
 {
@@ -61,11 +64,12 @@ void leads_add(struct leads *leads, const char *function)
 
 static int count_followed(const struct leads *leads, const struct program *program)
 {
-	uint64_t kinds = 0, sources = 0;
+	op_set kinds = 0;
+	uint64_t sources = 0;
 	int followed = 0;
 
 	for_each(op, program) {
-		kinds |= BIT(op->kind);
+		kinds |= KIND(op->kind);
 		sources |= op->kind == OP_OPEN ? BIT(op->arg[OPEN_SOURCE]) : 0;
 	}
 	for_each_bit(row, leads->rows)

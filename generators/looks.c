@@ -3,7 +3,7 @@
 #include "generators/arguments.h"
 
 static const enum op_kind channels[] = {
-	OP_PEEK, OP_USER_READ, OP_DRAIN, OP_SIGNALS, OP_POLL, OP_BPF_READ, OP_READ,
+	OP_PEEK, OP_USER_READ, OP_DRAIN_AUX, OP_DRAIN, OP_SIGNALS, OP_POLL, OP_BPF_READ, OP_READ,
 };
 
 static bool take_signals(struct draft *draft, const struct event *event, uint64_t *taken)
@@ -30,6 +30,8 @@ static bool is_worth_a_look(struct draft *draft, enum op_kind channel, const str
 		return event->ring && event->ring->size &&
 		       (event->ring->samplers || event->ring->has_other_records ||
 			event->ring->callchains.listeners || chance(draft, 30));
+	case OP_DRAIN_AUX:
+		return event->ring && event->ring->aux.size;
 	case OP_POLL:
 		return event->attr.wakeup_events || signals_errors(draft, event) ||
 		       chance(draft, event->ring ? 25 : 2);
@@ -84,6 +86,13 @@ void look_at_everything(struct draft *draft)
 {
 	uint64_t signals_taken = 0;
 
+	/* Whether a wakeup was due may show only in the drain that follows. */
+	for_each_event(event, draft->model) {
+		if (!event->attr.watermark)
+			continue;
+		look_through(draft, OP_SIGNALS, event, &signals_taken);
+		look_through(draft, OP_POLL, event, &signals_taken);
+	}
 	for_each_in_array(channel, channels)
 		for_each_event(event, draft->model)
 			if (!is_anchor(event))
@@ -105,8 +114,11 @@ void let_go(struct draft *draft, enum op_kind kind, const struct event *event)
 				kind == OP_CLOSE ? model_event(draft->model, actor, name)
 						 : model_mapped_event(draft->model, actor, name);
 
-			if (held && (!event || held == event))
-				draft_add(draft, op_with(kind, actor, name));
+			if (!held || (event && held != event))
+				continue;
+			if (kind == OP_MUNMAP && held->ring && held->ring->aux.size)
+				draft_add(draft, op_on(kind, (struct handle){ NULL, actor, name }, true));
+			draft_add(draft, op_with(kind, actor, name));
 		}
 	}
 }

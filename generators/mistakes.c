@@ -29,6 +29,7 @@ static const struct flaw {
 	{ { { "sample_type", PERF_SAMPLE_READ }, { "inherit", 1 } } },
 	{ { { "read_format", INT64_MIN } } },
 	{ { { "aux_output", 1 } } },
+	{ { { "bp_type", HW_BREAKPOINT_R } } },
 	{ { { "inherit_thread", 1 } } },
 	{ { { "sigtrap", 1 } } },
 	{ { { "pinned", 1 } } },
@@ -145,6 +146,7 @@ static void spoil_value(struct draft *draft, struct op *op, const struct event *
 		*value = FILTER_MALFORMED;
 		break;
 	case OP_MMAP:
+	case OP_MMAP_AUX:
 		*value = one_of(draft, 3, 6, 16);
 		break;
 	case OP_MODIFY:
@@ -161,7 +163,7 @@ static bool call_wrongly(struct draft *draft)
 	static const enum op_kind kinds[] = {
 		OP_PERIOD,    OP_PERIOD,   OP_PERIOD,	  OP_READ,	 OP_READ, OP_MODIFY,
 		OP_MODIFY,    OP_REFRESH,  OP_SET_OUTPUT, OP_SET_FILTER, OP_MMAP, OP_PAUSE,
-		OP_QUERY_BPF, OP_BPF_READ, OP_ENABLE,	  OP_RESET,	 OP_ID,	  OP_CLOSE,
+		OP_QUERY_BPF, OP_BPF_READ, OP_ENABLE,	  OP_RESET,	 OP_ID, OP_CLOSE, OP_MMAP_AUX,
 	};
 	struct event *event = chance(draft, 70) ? draft->focus : pick_event(draft);
 	struct handle handle = find_descriptor(draft, event, EVERYONE);

@@ -36,14 +36,14 @@ void draw_source(struct draft *draft, struct op *open, enum source source)
 	open->arg[OPEN_SOURCE] = source;
 	switch (source) {
 	case SOURCE_BREAKPOINT:
-		attr->bp_type = chance(draft, 10) ? HW_BREAKPOINT_RW : 0;
-		attr->bp_len = chance(draft, 10) ? (uint64_t)one_of(draft, 1, 2, 4) : 0;
+		attr->bp_type = chance(draft, 20) ? (uint32_t)one_of(draft, HW_BREAKPOINT_RW, HW_BREAKPOINT_RW, HW_BREAKPOINT_R, HW_BREAKPOINT_X) : 0;
+		attr->bp_len = attr->bp_type != HW_BREAKPOINT_X && chance(draft, 10) ? (uint64_t)one_of(draft, 1, 2, 4) : 0;
 		break;
 	case SOURCE_TRACEPOINT:
 		name_after_one(draft, open,
 			       chance(draft, 85) ? CALL_ENTRY_TRACEPOINT : CALL_EXIT_TRACEPOINT);
-		if (chance(draft, 3))
-			name_after_one(draft, open, draft->features->tracepoints);
+		if (chance(draft, draft->profile.changes[OP_NAP] > 8 ? 70 : 3))
+			name_after_one(draft, open, chance(draft, 50) ? draft->features->tracepoints : "sched/sched_wakeup");
 		/* What an exec does to an overflow shows only if one comes during it. */
 		if (draft->profile.changes[OP_EXEC] &&
 		    strstr(draft->features->tracepoints, EXEC_TRACEPOINT) && chance(draft, 40))
@@ -85,7 +85,7 @@ static int64_t draw_cpu(struct draft *draft, int actor)
 
 	if (cpu != UNKNOWN_CPU && chance(draft, 75))
 		return cpu;
-	return between(draft, 0, offers(draft->features, FEATURE_SECOND_CPU));
+	return any_cpu(draft);
 }
 
 static void draw_target(struct draft *draft, struct op *open, bool will_map)
@@ -139,6 +139,8 @@ static void draw_companion(struct draft *draft, struct op *open, struct handle o
 		open->arg[OPEN_GROUP] = other.name;
 		attr->pinned = attr->exclusive = 0;
 	}
+	if (joins && other.event->source == SOURCE_TEST_AUX && chance(draft, 40))
+		draw_aux_use(draft, open);
 	if (!other.event->ring || !tends_to(draft, BESIDE_RING))
 		return;
 
@@ -155,8 +157,10 @@ static void draw_companion(struct draft *draft, struct op *open, struct handle o
 
 static int pick_opener(struct draft *draft)
 {
-	if (draft->task_set.unprivileged && chance(draft, 85))
-		return prefer_actor(draft, draft->task_set.unprivileged);
+	uint64_t special = draft->task_set.unprivileged | draft->task_set.confined;
+
+	if (special && chance(draft, 85))
+		return prefer_actor(draft, special);
 	return prefer_actor(draft, chance(draft, 70) ? BIT(0) : EVERYONE);
 }
 
@@ -195,9 +199,17 @@ static void equip(struct draft *draft, struct event *event, bool will_map)
 	bool stays_unmapped =
 		draft->model->rings.count && tends_to(draft, BESIDE_RING) && chance(draft, 75);
 
+	/* What the limits on locked memory refuse matters as much. */
 	if (will_map && !event->ring && !stays_unmapped)
-		draft_try(draft, draw_change(draft, OP_MMAP, handle));
-	if ((is_sampling(event) || signals_errors(draft, event)) && tends_to(draft, SIGNALS))
+		(draft->profile.habits[LIMITS_MEMORY] ? draft_add : draft_try)(draft, draw_change(draft, OP_MMAP, handle));
+	if ((event->source == SOURCE_TEST_AUX || event->source == SOURCE_PMU) && event->ring) {
+		if (chance(draft, 80))
+			draft_try(draft, draw_change(draft, OP_MMAP_AUX, handle));
+		/* Getting a ring has stopped it. */
+		if (!event->attr.disabled && draft_try(draft, op_on(OP_DISABLE, handle, 0)))
+			draft_try(draft, op_on(OP_ENABLE, handle, 0));
+	}
+	if (may_signal(draft, event) && tends_to(draft, SIGNALS))
 		draft_try(draft, draw_change(draft, OP_ASYNC, handle));
 }
 

@@ -3,7 +3,7 @@
 #include "program/omission.h"
 
 enum {
-	MOST_THEMES = 64
+	MOST_THEMES = 96
 };
 
 /* What any program may take up besides its theme. Each is left out of most. */
@@ -32,6 +32,8 @@ static const uint8_t side_habits[HABITS] = {
 	[SETS_RARE_FIELDS] = 40,
 	[MAPS] = 50,
 	[FILLS_RING] = 8,
+	[USES_EPOLL] = 100,
+	[CONFINES_CHILD] = 10,
 	[SIGNALS] = 25,
 	[HANDLES_SIGNALS] = 40,
 	[READS_BY_BPF] = 20,
@@ -67,6 +69,7 @@ enum source source_draw(struct random *random, uint64_t sources)
 		[SOURCE_TRACEPOINT] = 160,
 		[SOURCE_KPROBE] = 2,
 		[SOURCE_UPROBE] = 2,
+		[SOURCE_TEST_AUX] = 40,
 		[SOURCE_HARDWARE] = 250,
 		[SOURCE_PMU] = 12,
 		[SOURCE_RAW] = 8,
@@ -78,12 +81,15 @@ enum source source_draw(struct random *random, uint64_t sources)
 	return (enum source)random_weighted(random, weights, SOURCES);
 }
 
-/* Most often cycles: they count on any PMU, and their name carries over to any machine. */
+/* Most often the exact one, or else cycles: they count on any PMU, and their name carries over to any machine. */
 const struct catalog *hardware_draw(struct random *random, const struct features *features)
 {
 	const struct catalog *drawn = catalog_find(features->catalog, CYCLES);
+	const struct catalog *pulses = catalog_find(features->catalog, PULSES);
 	uint64_t seen = 0;
 
+	if (pulses && pulses->fits && random_percent(random, 65))
+		return pulses;
 	for_each_entry(entry, random_percent(random, 65) ? NULL : features->catalog)
 		if (entry->fits && !random_below(random, ++seen))
 			drawn = entry;
@@ -153,6 +159,8 @@ static void complete(struct profile *profile, const struct features *features)
 	if (!(features->attr_flags &
 	      (union event_attr){ .is.defer_output = 1 }.word[ATTR_FLAGS_WORD]))
 		profile->habits[DEFERS_CALLCHAINS] = 0;
+	if (!offers(features, FEATURE_NAMESPACES))
+		profile->habits[CONFINES_CHILD] = 0;
 	if (!offers(features, FEATURE_FAIL_NTH))
 		profile->habits[INJECTS_FAULTS] = 0;
 	if (!offers(features, FEATURE_OTHER_USERS))

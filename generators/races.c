@@ -1,5 +1,7 @@
 #include "generators/races.h"
 
+#include <poll.h>
+
 #include "generators/actors.h"
 #include "generators/arguments.h"
 #include "generators/opening.h"
@@ -23,7 +25,7 @@ int find_rival(struct draft *draft, struct event *event, int worker)
 
 	int cpu = draft->model->actors[worker].cpu;
 	if (draft->model->actors[rival].cpu == cpu)
-		draft_try(draft, op_with(OP_MOVE, rival, !cpu));
+		draft_try(draft, op_with(OP_MOVE, rival, other_cpu(draft, rival)));
 	return rival;
 }
 
@@ -85,6 +87,36 @@ bool race_tamely(struct draft *draft)
 	return true;
 }
 
+/* One actor blocks in poll, and the other looks whether its work has woken it. */
+bool race_with_sleeper(struct draft *draft, struct event *event)
+{
+	int worker = prefer_actor(draft, watched_by(event));
+	int sleeper = event->ring && event->attr.wakeup_events && event_workload(event) != OP_KINDS &&
+				      event_follows(draft->model, event, worker) == YES
+			      ? find_rival(draft, event, worker)
+			      : NONE;
+	struct op look = op_with(OP_ASLEEP, worker, sleeper), work = draw_work(draft, event, worker);
+
+	if (sleeper == NONE || task_set_objection(&draft->task_set, &look))
+		return false;
+
+	/* Enough for a wakeup, or else the sleeper takes long. */
+	uint64_t samples = event->attr.wakeup_events / (event->attr.watermark ? sample_head_size(&event->attr, 1) : 1) + 1;
+	work.arg[WORK_TIMES] = (int64_t)MIN(MIN(event_child(event, worker)->period, MOST_HITS) * samples, MOST_HITS);
+	if (work.arg[WORK_TIMES] % MOST_HITS == 0)
+		return false;
+	draft_add(draft, op_on(OP_POLL, find_descriptor(draft, event, BIT(sleeper)), POLLIN));
+	draft->races++;
+	append_on_event(draft, OP_AWAIT, event, sleeper);
+	look.arg[1] = true;
+	append_racing(draft, look);
+	append_racing(draft, work);
+	look.arg[1] = false;
+	append_racing(draft, look);
+	draft_catch_up(draft);
+	return true;
+}
+
 static void append_life_event(struct draft *draft, int actor)
 {
 	enum op_kind kind =
@@ -92,7 +124,7 @@ static void append_life_event(struct draft *draft, int actor)
 	struct op op = op_new(kind, actor);
 
 	if (kind == OP_MOVE)
-		op.arg[0] = between(draft, 0, 1);
+		op.arg[0] = any_cpu(draft);
 	else if (kind != OP_EXIT)
 		op.arg[0] = count_bits(draft->task_set.born);
 	if (op.arg[0] < MOST_ACTORS)

@@ -9,4 +9,5 @@ void append_racing(struct draft *draft, struct op op);
 void append_on_event(struct draft *draft, enum op_kind kind, struct event *event, int actor);
 void append_open(struct draft *draft, int actor);
 bool race_tamely(struct draft *draft);
+bool race_with_sleeper(struct draft *draft, struct event *event);
 void race_wildly(struct draft *draft); /* the model cannot follow, so nothing may come after */

@@ -75,7 +75,7 @@ static bool translate_watch(struct draft *draft, struct splice *splice, struct o
 {
 	uint64_t taken = watched_variables(draft->model);
 
-	if (op->kind == OP_WRITE || op->kind == OP_MODIFY)
+	if (op->kind == OP_WRITE || op->kind == OP_ACCESS || op->kind == OP_MODIFY)
 		op->arg[WORK_OBJECT] = splice->watches[op->arg[WORK_OBJECT]];
 	if (op->kind == OP_MODIFY) {
 		const struct event *event =
@@ -114,12 +114,9 @@ static bool translate(struct draft *draft, struct splice *splice, struct op *op)
 
 static bool is_bearable_period(const struct op *open, uint64_t period)
 {
-	enum source source = (enum source)open->arg[OPEN_SOURCE];
-
 	if (open->attr.is.freq)
 		return period <= HIGHEST_FREQUENCY;
-	return !period || period >= SHORTEST_TIMER ||
-	       (!source_is_clock(source) && source < SOURCE_HARDWARE);
+	return !period || period >= SHORTEST_TIMER || !is_timer(open);
 }
 
 static bool is_bearable_on_event(struct draft *draft, const struct op *op)
@@ -153,7 +150,10 @@ static bool is_bearable(struct draft *draft, const struct op *op)
 	case OP_EXEC:
 		return program_count(&draft->program, OP_EXEC) < MOST_EXECS;
 	case OP_HOTPLUG:
-		return program_count(&draft->program, OP_HOTPLUG) < MOST_HOTPLUGS;
+	case OP_REPLUG:
+		return program_count(&draft->program, op->kind) < MOST_HOTPLUGS;
+	case OP_AWAIT: /* only a rival can end it in good time */
+		return op->race;
 	case OP_DROP_PRIVILEGE:
 		return op->actor != 0;
 	default:

@@ -25,10 +25,7 @@ static void follow(struct draft *draft)
 	draft_catch_up(draft);
 	for_each(op, &draft->program) {
 		task_set_apply(&draft->task_set, op);
-		if (op->kind == OP_OPEN || op->kind == OP_DUP)
-			draft->names =
-				(int)MAX(draft->names,
-					 op->arg[op->kind == OP_OPEN ? ARG_EVENT : ARG_VALUE] + 1);
+		draft->names = (int)MAX(draft->names, op_new_name(op) + 1);
 	}
 }
 

@@ -5,6 +5,7 @@
 #define CLOCKS (BIT(SOURCE_CPU_CLOCK) | BIT(SOURCE_TASK_CLOCK) | HARDWARE)
 #define FAULTS (BIT(SOURCE_PAGE_FAULTS) | BIT(SOURCE_MINOR_FAULTS))
 #define TRACING (BIT(SOURCE_TRACEPOINT) | BIT(SOURCE_KPROBE) | BIT(SOURCE_UPROBE))
+#define AUX BIT(SOURCE_TEST_AUX)
 #define EXACT (BIT(SOURCE_BREAKPOINT) | FAULTS | TRACING)
 #define TIMED (SOFTWARE_SOURCES | BIT(SOURCE_BREAKPOINT) | BIT(SOURCE_PMU) | HARDWARE)
 
@@ -95,7 +96,19 @@ const struct theme themes[] = {
 	{ "period.throttle,period.update,time.clock", 3, CLOCKS, 0, 1,
 	  { [SAMPLES] = 100, [MAPS] = 100, [SPINS] = 100, [USES_FREQUENCY] = 25,
 	    [SAMPLES_COUNTS] = 40 },
-	  { [OP_PERIOD] = 6, [OP_ENABLE] = 5, [OP_SAMPLE_RATE] = 5, [OP_NAP] = 2 } },
+	  { [OP_PERIOD] = 6, [OP_ENABLE] = 5, [OP_SAMPLE_RATE] = 5, [OP_NAP] = 2, [OP_TICKS] = 4 } },
+	/* Timers that may overflow only so often. */
+	{ "overflow.refresh", 2, CLOCKS, 0, 1,
+	  { [SAMPLES] = 100, [SIGNALS] = 100, [STARTS_DISABLED] = 100, [MAPS] = 30, [SPINS] = 60 },
+	  { [OP_REFRESH] = 40 } },
+	/* Periods that adapt. */
+	{ "period.frequency", 2, EXACT, 0, 1,
+	  { [SAMPLES] = 100, [MAPS] = 100, [USES_FREQUENCY] = 100, [KEEPS_DRAINING] = 60 },
+	  { [OP_ENABLE] = 2, [OP_NAP] = 2, [OP_MOVE] = 1 } },
+	/* The scheduler's tracepoints, which count for the task that they are about. */
+	{ "count.exact", 1, BIT(SOURCE_TRACEPOINT), 0, 1,
+	  { [ON_ONE_CPU] = 80, [SAMPLES] = 30, [MAPS] = 30 },
+	  { [OP_NAP] = 10, [OP_ENABLE] = 3, [OP_MOVE] = 1 } },
 	/* Groups that a member has throttled. */
 	{ "period.throttle,time.clock,count.exact", 3, CLOCKS | BIT(SOURCE_BREAKPOINT),
 	  BIT(FEATURE_GROUP_THROTTLE), 2,
@@ -118,6 +131,25 @@ const struct theme themes[] = {
 	    [WRITES_BACKWARD] = 20, [ON_WHOLE_CPU] = 20, [STARTS_CHILD_FIRST] = 40 },
 	  { [OP_MOVE] = 6, [OP_ENABLE] = 2, [OP_PERIOD] = 2, [OP_ID] = 2, [OP_MUNMAP] = 1,
 	    [OP_MMAP] = 3 } },
+	/* The state of the task that was hit. */
+	{ "ring.state", 5, BIT(SOURCE_BREAKPOINT), 0, 1,
+	  { [SAMPLES] = 100, [MAPS] = 100, [SAMPLES_ANYTHING] = 100, [LIMITS_STACKS] = 15,
+	    [KEEPS_DRAINING] = 50 },
+	  { [OP_ENABLE] = 1, [OP_FORK] = 1, [OP_MOVE] = 1, [OP_SYSCTL] = 1 } },
+	/* Samples that a BPF program writes. */
+	{ "ring.state,ring.conservation", 1, BIT(SOURCE_BPF_OUTPUT), BIT(FEATURE_BPF), 1,
+	  { [SAMPLES] = 100, [MAPS] = 95, [ON_WHOLE_CPU] = 50, [WANTS_WAKEUPS] = 50 },
+	  { [OP_BPF_OUTPUT] = 4, [OP_ENABLE] = 3, [OP_PAUSE] = 1, [OP_MOVE] = 1 } },
+	/* Tasks as a pid namespace sees them. */
+	{ "ring.content,ring.bodies", 1, EXACT, BIT(FEATURE_NAMESPACES), 1,
+	  { [STARTS_CHILD_FIRST] = 100, [CONFINES_CHILD] = 100, [SAMPLES] = 100, [MAPS] = 100,
+	    [WANTS_SIDEBAND] = 50, [ON_WHOLE_CPU] = 50 },
+	  { [OP_RENAME] = 4, [OP_MAP_CODE] = 2, [OP_FORK] = 1, [OP_SEND] = 2 } },
+	/* Events that outlive their owners, or serve another user. */
+	{ "control.scope,call.result", 2, EXACT, BIT(FEATURE_SOCKETS), 2,
+	  { [STARTS_CHILD_FIRST] = 100, [ON_OTHER_TASK] = 40, [DROPS_PRIVILEGE] = 25, [MAPS] = 30,
+	    [SAMPLES] = 30, [IN_GROUP] = 30 },
+	  { [OP_SEND] = 10, [OP_OPEN] = 4, [OP_EXIT] = 3, [OP_ENABLE_OWN] = 4, [OP_ENABLE] = 3 } },
 	/* Full, paused and backward rings. */
 	{ "ring.conservation,ring.framing", 7, EXACT, 0, 1,
 	  { [SAMPLES] = 100, [MAPS] = 100, [FILLS_RING] = 60, [WRITES_BACKWARD] = 20 },
@@ -128,11 +160,22 @@ const struct theme themes[] = {
 	    [SAMPLES_COUNTS] = 50 },
 	  { [OP_ENABLE] = 1, [OP_NAP] = 2, [OP_MOVE] = 2 } },
 	/* Side-band records. */
-	{ "ring.sideband,ring.framing", 7, BIT(SOURCE_DUMMY) | EXACT, 0, 1,
+	{ "ring.sideband,ring.bodies,ring.framing", 7, BIT(SOURCE_DUMMY) | EXACT, 0, 1,
 	  { [WANTS_SIDEBAND] = 100, [MAPS] = 100, [INHERITS] = 40, [ON_OTHER_TASK] = 30,
 	    [STARTS_CHILD_FIRST] = 30, [IN_GROUP] = 20 },
-	  { [OP_RENAME] = 6, [OP_MAP_CODE] = 6, [OP_FORK] = 4, [OP_THREAD] = 3, [OP_EXIT] = 4,
+	  { [OP_RENAME] = 5, [OP_MAP_CODE] = 3, [OP_MAP_FILE] = 6,
+	    [OP_FORK] = 4, [OP_THREAD] = 3, [OP_EXIT] = 4,
 	    [OP_NAP] = 4, [OP_ENABLE] = 4, [OP_MOVE] = 2, [OP_EXEC] = 1, [OP_MAKE_CGROUP] = 1 } },
+	{ "ring.sideband,ring.bodies", 2, BIT(SOURCE_DUMMY), 0, 1,
+	  { [WANTS_SIDEBAND] = 100, [WANTS_NEWS] = 100, [MAPS] = 100, [ON_WHOLE_CPU] = 20,
+	    [INHERITS] = 15 },
+	  { [OP_UNSHARE] = 4, [OP_MAKE_CGROUP] = 3, [OP_LOAD_BPF] = 4, [OP_PATCH_TEXT] = 2,
+	    [OP_THREAD] = 1, [OP_ENABLE] = 2 } },
+	/* Records that wake a reader. */
+	{ "ring.poll", 2, BIT(SOURCE_DUMMY), 0, 1,
+	  { [WANTS_SIDEBAND] = 100, [MAPS] = 100, [WANTS_WAKEUPS] = 100, [SIGNALS] = 70,
+	    [USES_EPOLL] = 50 },
+	  { [OP_RENAME] = 5, [OP_MAP_CODE] = 5, [OP_NAP] = 5, [OP_POLL] = 3 } },
 	/* Deferred callchains, of every kind of target. */
 	{ "ring.callchain", 5, EXACT | CLOCKS | BIT(SOURCE_CONTEXT_SWITCHES),
 	  BIT(FEATURE_DEFERRED_CALLCHAINS), 1,
@@ -155,12 +198,13 @@ const struct theme themes[] = {
 	/* Wakeups and hang-ups. */
 	{ "ring.poll", 5, EXACT, 0, 1,
 	  { [SAMPLES] = 100, [MAPS] = 95, [WANTS_WAKEUPS] = 85, [FILLS_RING] = 15,
-	    [STARTS_CHILD_FIRST] = 40, [ON_OTHER_TASK] = 70, [INHERITS] = 20 },
-	  { [OP_POLL] = 14, [OP_DRAIN] = 3, [OP_EXIT] = 2, [OP_FORK] = 1 } },
+	    [STARTS_CHILD_FIRST] = 40, [ON_OTHER_TASK] = 70, [INHERITS] = 20, [USES_EPOLL] = 60 },
+	  { [OP_POLL] = 14, [OP_AWAIT] = 2, [OP_DRAIN] = 3, [OP_EXIT] = 2, [OP_FORK] = 1 } },
 	/* A watched task that leaves children behind. */
 	{ "ring.poll,count.inherit,time.advances", 3, EXACT, 0, 1,
 	  { [STARTS_CHILD_FIRST] = 100, [ON_OTHER_TASK] = 100, [INHERITS] = 100,
-	    [STARTS_HEIR] = 100, [MAPS] = 80, [SAMPLES] = 50, [WANTS_WAKEUPS] = 70, [SPINS] = 20 },
+	    [STARTS_HEIR] = 100, [MAPS] = 80, [SAMPLES] = 50, [WANTS_WAKEUPS] = 70, [SPINS] = 20,
+	    [USES_EPOLL] = 70 },
 	  { [OP_EXIT] = 9, [OP_KILL] = 1, [OP_POLL] = 8, [OP_ENABLE] = 3, [OP_RESET] = 1 } },
 	/* Breakpoints that move. */
 	{ "control.modify,call.atomic", 4, BIT(SOURCE_BREAKPOINT), 0, 1,
@@ -173,7 +217,8 @@ const struct theme themes[] = {
 	/* BPF programs. */
 	{ "control.modify", 2, EXACT, BIT(FEATURE_BPF), 1,
 	  { [SAMPLES] = 70, [MAPS] = 70, [INHERITS] = 20 },
-	  { [OP_SET_BPF] = 10, [OP_QUERY_BPF] = 4, [OP_FORK] = 1, [OP_CLOSE] = 1, [OP_OPEN] = 2 } },
+	  { [OP_SET_BPF] = 10, [OP_UNLINK_BPF] = 3, [OP_QUERY_BPF] = 4,
+	    [OP_FORK] = 1, [OP_CLOSE] = 1, [OP_OPEN] = 2 } },
 	/* Calls that must fail. */
 	{ "call.result,call.atomic,read.layout", 6, EXACT | CLOCKS, 0, 1,
 	  { [ERRS] = 50, [SAMPLES] = 50, [MAPS] = 40, [STARTS_DISABLED] = 40, [IN_GROUP] = 30 },
@@ -189,6 +234,26 @@ const struct theme themes[] = {
 	    [ON_WHOLE_CPU] = 20, [ERRS] = 15 },
 	  { [OP_OPEN] = 8, [OP_CLOSE] = 5, [OP_MUNMAP] = 3, [OP_MMAP] = 3, [OP_DUP] = 2,
 	    [OP_FORK] = 2, [OP_EXIT] = 2, [OP_MODIFY] = 2, [OP_SET_OUTPUT] = 1, [OP_REMAP] = 2 } },
+	/* Locked memory: whose it is, and when it runs out. */
+	{ "call.release,call.result", 2, BIT(SOURCE_DUMMY) | AUX, BIT(FEATURE_OTHER_USERS), 2,
+	  { [LIMITS_MEMORY] = 90, [MAPS] = 100, [DROPS_PRIVILEGE] = 50 },
+	  { [OP_RESOURCES] = 5, [OP_OPEN] = 5, [OP_MUNMAP] = 3, [OP_MMAP] = 3, [OP_SYSCTL] = 1 } },
+	/* AUX areas and address filters. */
+	{ "ring.aux", 5, AUX, BIT(FEATURE_TEST_PMU), 1,
+	  { [MAPS] = 85, [INHERITS] = 30, [STARTS_HEIR] = 20, [ON_WHOLE_CPU] = 10, [WANTS_WAKEUPS] = 20,
+	    [WANTS_SIDEBAND] = 50 },
+	  { [OP_SET_FILTER] = 6, [OP_ENABLE] = 4, [OP_FORK] = 1, [OP_EXEC] = 1, [OP_MUNMAP] = 2,
+	    [OP_MMAP_AUX] = 3, [OP_POLL] = 2, [OP_NAP] = 1 } },
+	/* Groups that an AUX event leads, and PMUs that want to be alone. */
+	{ "ring.aux,kernel", 2, AUX | BIT(SOURCE_PMU) | BIT(SOURCE_BREAKPOINT) | HARDWARE,
+	  BIT(FEATURE_TEST_PMU), 3,
+	  { [MAPS] = 90, [IN_GROUP] = 70, [SAMPLES] = 70, [ON_WHOLE_CPU] = 20, [BESIDE_RING] = 20 },
+	  { [OP_ENABLE] = 4, [OP_CLOSE] = 3, [OP_OPEN] = 4, [OP_MUNMAP] = 2, [OP_SET_OUTPUT] = 1 } },
+	/* A PMU that goes away. */
+	{ "call.result,kernel", 1, AUX | HARDWARE, BIT(FEATURE_REPLUG), 2,
+	  { [MAPS] = 50, [IN_GROUP] = 40, [SAMPLES] = 40, [INHERITS] = 40, [STARTS_HEIR] = 40,
+	    [ON_WHOLE_CPU] = 25, [ERRS] = 30 },
+	  { [OP_REPLUG] = 5, [OP_ENABLE] = 6, [OP_POLL] = 3, [OP_CLOSE] = 2, [OP_OPEN] = 2 } },
 	/* Error paths, and what they leave behind. */
 	{ "call.atomic,call.release,kernel", 3, EXACT | CLOCKS, BIT(FEATURE_FAIL_NTH), 1,
 	  { [INJECTS_FAULTS] = 45, [RELEASES_ALL] = 100, [INHERITS] = 50, [IN_GROUP] = 40, [MAPS] = 30,

@@ -25,6 +25,7 @@ enum habit {
 	NAMES_CLOCK,
 	TRAPS,
 	WANTS_SIDEBAND,
+	WANTS_NEWS, /* of namespaces, cgroups and the kernel's code */
 	WANTS_WAKEUPS,
 	DEFERS_CALLCHAINS,
 	WRITES_BACKWARD,
@@ -37,11 +38,15 @@ enum habit {
 	KEEPS_DRAINING,
 	SIGNALS,
 	HANDLES_SIGNALS,
+	USES_EPOLL,
 	READS_BY_BPF,
 	READS_COUNTER,
 	/* What the program does. */
 	STARTS_CHILD_FIRST,
 	STARTS_HEIR, /* a child, straight after the first events are open */
+	CONFINES_CHILD, /* in a pid namespace */
+	LIMITS_MEMORY,
+	LIMITS_STACKS,
 	SPINS,
 	CROWDS_PMU, /* opens about as many events as there are counters, or more */
 	AWAITS_TURNS,

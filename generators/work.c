@@ -22,6 +22,9 @@ static int64_t draw_hits(struct draft *draft, struct event *event, int actor)
 {
 	const struct child_event *child = event_child(event, actor);
 
+	/* A frequency shows only over many. */
+	if (event->attr.freq && chance(draft, 50))
+		return MOST_HITS;
 	if (!child->period || child->period > MOST_HITS / 4)
 		return between(draft, 1, chance(draft, 85) ? 12 : 60);
 
@@ -42,7 +45,7 @@ static struct op draw_spin(struct draft *draft, const struct event *event, int a
 {
 	int64_t microseconds = one_of(draft, 20, 50, 100, 100, 200, 500);
 
-	if (event && (source_is_clock(event->source) || event->encoding) && is_sampling(event)) {
+	if (event && is_timer(&event->open) && is_sampling(event) && event->period) {
 		int64_t period = (int64_t)(event->attr.freq ? 1000000 / event->period
 							    : event->period / 1000);
 
@@ -52,12 +55,28 @@ static struct op draw_spin(struct draft *draft, const struct event *event, int a
 	return op_with(OP_SPIN, actor, microseconds);
 }
 
+/* An access takes longer than a write, and tells more. */
+static void draw_access(struct draft *draft, const struct event *event, struct op *op)
+{
+	bool samples_state = event->attr.sample_type > 2 * PERF_SAMPLE_STREAM_ID - 1 ||
+			     event->attr.sample_type & (PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN);
+	unsigned loads = event->attr.bp_type == HW_BREAKPOINT_R ? 85 : event->attr.bp_type == HW_BREAKPOINT_RW ? 50 : 8;
+
+	if (op->kind == OP_WRITE && !chance(draft, op->arg[WORK_TIMES] > 60 ? 2 : samples_state || loads > 8 ? 60 : 8))
+		return;
+	op->kind = OP_ACCESS;
+	if (chance(draft, loads))
+		op->arg[ACCESS_BY] = ACCESS_LOAD;
+	else if (offers(draft->features, FEATURE_COMPAT) && chance(draft, 20))
+		op->arg[ACCESS_BY] = ACCESS_COMPAT;
+}
+
 struct op draw_work(struct draft *draft, struct event *event, int actor)
 {
 	enum op_kind kind = event ? event_workload(event) : OP_KINDS;
 
 	if (kind == OP_KINDS)
-		return event && event->source == SOURCE_CONTEXT_SWITCHES && chance(draft, 60)
+		return event && (event->source == SOURCE_CONTEXT_SWITCHES || starts_with(event->open.name, "sched/")) && chance(draft, 60)
 			       ? op_new(OP_NAP, actor)
 			       : draw_spin(draft, event, actor);
 
@@ -66,11 +85,13 @@ struct op draw_work(struct draft *draft, struct event *event, int actor)
 	struct op op = op_with(kind, actor, MAX(MIN(hits, most), 1));
 
 	/* Now and then where the breakpoint was, or never was. */
-	if (kind == OP_WRITE)
+	if (event->source == SOURCE_BREAKPOINT)
 		op.arg[WORK_OBJECT] = chance(draft, event->last_change == OP_MODIFY ? 30 : 3)
 					      ? one_of(draft, event->open.arg[OPEN_WATCH], 0, 1)
 					      : event->watch;
-	if (kind == OP_CALL)
+	if (event->source == SOURCE_BREAKPOINT)
+		draw_access(draft, event, &op);
+	if (kind == OP_CALL || kind == OP_PULSE)
 		op.arg[WORK_OBJECT] = chance(draft, event->filter == NONE ? 15 : 50);
 	return op;
 }
@@ -153,6 +174,11 @@ static void approach(struct draft *draft, struct event *event, int actor)
 					 event->cgroup == CGROUP_A
 						 ? one_of(draft, CGROUP_A, CGROUP_A_B, CGROUP_A_C)
 						 : event->cgroup));
+	/* Only that tells the cgroup's id. */
+	if (event->ring && is_sampling(event) && event->attr.sample_type & PERF_SAMPLE_CGROUP &&
+	    !program_has(&draft->program, OP_MAKE_CGROUP) && chance(draft, 30) &&
+	    (state->cgroup != NONE || draft_add(draft, op_with(OP_JOIN, actor, CGROUP_D))))
+		draft_add(draft, op_with(OP_MAKE_CGROUP, actor, state->cgroup));
 	if (event->cpu != NONE && event->cpu != state->cpu && chance(draft, 50))
 		draft_try(draft, op_with(OP_MOVE, actor, event->cpu));
 }
@@ -173,6 +199,8 @@ void work_for(struct draft *draft, struct event *event, int actor)
 	bool is_timed = event->ring && event->attr.use_clockid &&
 			event->attr.sample_type & PERF_SAMPLE_TIME;
 
+	if (event->source == SOURCE_BPF_OUTPUT && draft->profile.changes[OP_BPF_OUTPUT])
+		op = draw_change(draft, OP_BPF_OUTPUT, find_descriptor(draft, event, BIT(actor)));
 	if (is_timed)
 		draft_add(draft, clock);
 	if (op_is(&op, IS_WORKLOAD) && event->signalled == actor &&
@@ -182,7 +210,7 @@ void work_for(struct draft *draft, struct event *event, int actor)
 		draft_add(draft, op);
 	if (op.kind != OP_SPIN && tends_to(draft, SPINS))
 		draft_add(draft, draw_spin(draft, event, actor));
-	if (event->was_multiplexed && program_count(&draft->program, OP_TICKS) < MOST_ROUNDS &&
+	if (event->was_multiplexed && offers(draft->features, FEATURE_ROTATION) && program_count(&draft->program, OP_TICKS) < MOST_ROUNDS &&
 	    tends_to(draft, AWAITS_TURNS))
 		draft_add(draft, op_with(OP_TICKS, actor, count_groups(draft->model) + 1));
 	if (is_timed)

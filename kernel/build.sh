@@ -7,7 +7,7 @@ export LC_ALL=C
 usage() {
 	cat <<END
 usage: $0 [--debug | --fault NAME] [x86_64|arm64]
-       $0 --tree DIR [--out DIR] [--config FILE] [--debug] [--mutants] [x86_64|arm64]
+       $0 --tree DIR [--out DIR] [--config FILE] [--debug] [--test-pmu] [--mutants] [x86_64|arm64]
 
 The first builds the kernel with planted faults, and the second a kernel from your own source.
 
@@ -16,7 +16,8 @@ The first builds the kernel with planted faults, and the second a kernel from yo
   --tree DIR        a Linux source tree; nothing is written there
   --out DIR         where to build; by default in the cache, which PERFIDY_CACHE moves
   --config FILE     start from this configuration, not from tinyconfig
-  --mutants         with mutants of kernel/events/, for perfidy mutate
+  --test-pmu        with the fault kernel's PMUs, which count exactly and have AUX areas
+  --mutants         with those, and with mutants of kernel/events/, for perfidy mutate
   --configure-only  stop before compiling, and print the path of the .config
 END
 }
@@ -44,6 +45,7 @@ read_arguments() {
 			shift
 			;;
 		--debug) variant=debug ;;
+		--test-pmu) test_pmu=yes ;;
 		--mutants) mutants=yes ;;
 		--configure-only) configure_only=yes ;;
 		x86_64 | arm64) arch=$1 ;;
@@ -52,7 +54,7 @@ read_arguments() {
 		esac
 		shift
 	done
-	[[ $tree || ! $out$config$mutants ]] || refuse "--out, --config and --mutants need --tree"
+	[[ $tree || ! $out$config$mutants$test_pmu ]] || refuse "--out, --config, --test-pmu and --mutants need --tree"
 	[[ ! $tree || ! $fault ]] || refuse "no fault is planted in a tree of your own: leave out --fault"
 	[[ $arch =~ ^(x86_64|arm64)$ ]] || refuse "this machine is $arch: name x86_64 or arm64"
 }
@@ -71,7 +73,7 @@ here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 # shellcheck source=kernel/own-kernel.sh
 . "$here/own-kernel.sh"
 
-label=kernel variant=fault tree='' out='' config='' fault='' configure_only='' mutants=''
+label=kernel variant=fault tree='' out='' config='' fault='' configure_only='' mutants='' test_pmu=''
 arch=$(uname -m | sed s/aarch64/arm64/)
 # A system service gets no HOME. With none, the shell takes ~ from the account.
 [[ ${HOME:-} ]] || unset HOME

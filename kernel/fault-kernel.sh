@@ -41,7 +41,7 @@ image_identity() {
 	{
 		source_identity
 		wanted_config
-		(cd "$here" && sha256sum kbuild.sh fault-kernel.sh plant.awk planted.[ch] "${edits[@]#"$here/"}")
+		(cd "$here" && sha256sum kbuild.sh fault-kernel.sh plant.awk planted.[ch] test-pmu.c "${edits[@]#"$here/"}")
 	} | sha256sum
 }
 
@@ -111,8 +111,10 @@ plant() {
 	update include/linux/planted_fixes.h list_names "${fixes[@]}"
 	update include/linux/planted.h cat "$here/planted.h"
 	update kernel/events/planted.c cat "$here/planted.c"
+	update kernel/events/test-pmu.c cat "$here/test-pmu.c"
 
-	instrument kernel/events '' 'obj-y += planted.o' 'KCOV_INSTRUMENT_planted.o := n' 'ccflags-y += -g1'
+	instrument kernel/events '' 'obj-y += planted.o test-pmu.o' 'ccflags-y += -g1' \
+		'KCOV_INSTRUMENT_planted.o := n' 'KCOV_INSTRUMENT_test-pmu.o := n'
 	instrument kernel/trace _trace_event_perf.o
 	[[ $arch != arm64 ]] || instrument drivers/perf ''
 

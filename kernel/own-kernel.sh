@@ -80,7 +80,18 @@ configure_tree() {
 	done
 }
 
-# Kbuild takes a source from the object tree before the one in the source tree.
+# Kbuild takes a source from the object tree before the one in the source tree. Every kernel has this one.
+choose_test_pmu() {
+	local carrier=kernel/exec_domain.c
+	if [[ $test_pmu$mutants ]]; then
+		mkdir -p "$objects/kernel"
+		printf '#include "%s"\n' "$source/$carrier" | cat - "$here/test-pmu.c" >"$top/carrier.tmp"
+		cmp -s "$top/carrier.tmp" "$objects/$carrier" || mv "$top/carrier.tmp" "$objects/$carrier"
+	else
+		rm -f "$objects/$carrier"
+	fi
+}
+
 choose_sources() {
 	local identity=none
 	[[ ! $mutants ]] ||
@@ -113,6 +124,7 @@ build_own_kernel() {
 		return
 	fi
 	grep -qxF CONFIG_DEBUG_INFO=y "$objects/.config" || add_line_tables
+	choose_test_pmu
 	choose_sources
 	say "compiling in $objects"
 	compile

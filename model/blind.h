@@ -21,6 +21,8 @@
 	X(MOVED_CHILDREN, "event.moved-children", "an inherited group moves to the hardware PMU: next to nothing is claimed of the group") \
 	X(REMOVED_ON_EXEC, "event.removed-on-exec", "an exec removes a group's member, or what may be the original: next to nothing is claimed of the group") \
 	X(OFFLINE_CPU, "event.offline-cpu", "an event's CPU goes offline: next to nothing is claimed of the group") \
+	X(UNKNOWN_AUX, "event.unknown-aux", "an AUX area may be full, or is shared or another PMU's: next to nothing is claimed of the group") \
+	X(REVOKED, "event.revoked", "an event's PMU goes away: only the errnos of its calls are claimed, and next to nothing of its group") \
 	X(UNKNOWN_RESULT, "call.unknown", "a call may end in any way") \
 	X(MANY_ERRNOS, "call.many-errnos", "a call has more right errnos than a claim holds") \
 	X(BUSY_SLOTS, "call.busy-slots", "free breakpoint slots are counted while some may be taken") \

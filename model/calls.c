@@ -36,6 +36,11 @@ static void expect_filter(const struct op *op, struct event *event, struct expec
 {
 	bool is_call = event_workload(event) == OP_CALL;
 
+	if (is_address_filter(&event->open, op)) {
+		if (event->task == NONE)
+			must_fail(expectation, EOPNOTSUPP, "only a task has files at addresses");
+		return;
+	}
 	refuse_if(!source_is_tracing(event->source), expectation, "the event takes no filter");
 	refuse_if(op->arg[ARG_VALUE] == FILTER_MALFORMED, expectation, "the filter is malformed");
 	refuse_if(is_call && strcmp(event->open.name, CALL_ENTRY_TRACEPOINT) != 0, expectation,
@@ -57,7 +62,8 @@ static void expect_modify(const struct op *op, struct event *event, struct expec
 	}
 	refuse_if(length == 0 || length == 9, expectation, "no breakpoint has that length");
 	expectation->is_unknown |= count_bits((uint64_t)length) != 1 || length > 8 ||
-				   event_workload(event) != OP_WRITE;
+				   event_workload(event) != OP_WRITE ||
+				   (op->arg[MODIFY_TYPE] ?: event->open.attr.is.bp_type) == HW_BREAKPOINT_R;
 
 	/* All other attributes must be the same as the kernel's, which calls may have changed. */
 	if (event->attr_is_stale)
@@ -78,10 +84,36 @@ static void expect_mmap(struct model *model, const struct op *op, struct event *
 		must_fail(expectation, EBUSY, "the ring is another event's");
 	else if (event->ring && !is_mapped(event) && model->ways.unshares_page == MAYBE)
 		may_fail(expectation, EBUSY);
-	if (model->task_set.unprivileged & BIT(op->actor))
-		may_fail(expectation, EPERM);
+	if (!event->ring)
+		expect_locked_memory(model, op->actor, 1 + pages, expectation);
 	if (event->original_is_gone != NO)
 		may_fail(expectation, ENODEV);
+}
+
+static void expect_mmap_aux(struct model *model, const struct op *op, struct event *event,
+			    struct expectation *expectation)
+{
+	uint64_t pages = (uint64_t)op->arg[MMAP_PAGES];
+
+	/* The mapping may be that of an earlier event of this name. */
+	expectation->is_unknown |= !event->ring || event->ring->aux.size || event->encoding ||
+				   event != model_mapped_event(model, op->actor, op->arg[ARG_EVENT]);
+	refuse_if(count_bits(pages) > 1, expectation, "an AUX area's size is a power of two");
+	if (event->source != SOURCE_TEST_AUX)
+		must_fail(expectation, EOPNOTSUPP, "the event has no AUX data");
+	expect_locked_memory(model, op->actor, pages, expectation);
+	/* An area whose ring was unmapped may still lie there. */
+	if (model->rings.count > 1)
+		may_fail(expectation, EEXIST);
+}
+
+/* The buffers for callchains have a fixed size. An earlier program's event may linger. */
+static void expect_max_stack(const struct model *model, struct expectation *expectation)
+{
+	may_fail(expectation, EBUSY);
+	for_each_event(event, model)
+		if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+			must_fail(expectation, EBUSY, "an event takes callchains");
 }
 
 static void expect_read(struct model *model, const struct op *op, struct event *event,
@@ -138,7 +170,7 @@ static void expect_on_event(struct model *model, const struct op *op, struct eve
 	case OP_QUERY_BPF:
 		refuse_if(event->source != SOURCE_TRACEPOINT, expectation,
 			  "only a tracepoint lists its programs");
-		if (model->task_set.unprivileged & BIT(op->actor))
+		if (model->task_set.unprivileged & BIT(op->actor) && !model->actors[op->actor].has_perfmon)
 			must_fail(expectation, EPERM, "listing programs takes privilege");
 		break;
 	case OP_PAUSE:
@@ -150,6 +182,17 @@ static void expect_on_event(struct model *model, const struct op *op, struct eve
 		break;
 	case OP_MMAP:
 		expect_mmap(model, op, event, expectation);
+		break;
+	case OP_MMAP_AUX:
+		expect_mmap_aux(model, op, event, expectation);
+		break;
+	case OP_BPF_OUTPUT:
+		expect_bpf_read(model, op->actor, event, expectation);
+		refuse_if(event->source != SOURCE_BPF_OUTPUT, expectation, "the event is not for BPF's output");
+		if (event_follows(model, event, op->actor) == NO)
+			must_fail(expectation, EOPNOTSUPP, "the event is not on this CPU");
+		else if (event_follows(model, event, op->actor) == MAYBE)
+			may_fail(expectation, EOPNOTSUPP);
 		break;
 	case OP_READ:
 		expect_read(model, op, event, expectation);
@@ -169,8 +212,12 @@ struct expectation model_expect(struct model *model, const struct op *op)
 	if (op->kind == OP_OPEN) {
 		expect_open(model, op, &expectation);
 	} else if (op->kind == OP_MOVE) {
-		refuse_if(op->arg[0] && model->second_cpu_is_offline, &expectation,
+		refuse_if(op->arg[0] == 1 && model->second_cpu_is_offline, &expectation,
 			  "the CPU is offline");
+	} else if (op->kind == OP_SYSCTL && op->arg[0] == SYSCTL_MAX_STACK) {
+		expect_max_stack(model, &expectation);
+	} else if (op->kind == OP_RECEIVE && !model->in_flight) {
+		must_fail(&expectation, EAGAIN, "nothing was sent");
 	} else if (op_is_on_event(op) && op_is(op, CAN_FAIL)) {
 		struct event *event = model_event(model, op->actor, op->arg[ARG_EVENT]);
 
@@ -180,6 +227,10 @@ struct expectation model_expect(struct model *model, const struct op *op)
 			must_fail(&expectation, EBADF, "the descriptor is closed");
 		if (event && (event->is_opaque || event_is_foreign(event)))
 			expectation = (struct expectation){ .is_unknown = true };
+		if (event && event->is_revoked && op_spec(op)->ioctl && op->kind != OP_SET_BPF) {
+			expectation.is_unknown = false;
+			must_fail(&expectation, ENODEV, "its PMU has gone");
+		}
 	}
 	return expectation;
 }
@@ -188,6 +239,7 @@ static void modify_breakpoint(struct model *model, const struct op *op, struct e
 {
 	event->watch = (int)op->arg[MODIFY_WATCH];
 	event->attr.bp_len = (uint64_t)op->arg[MODIFY_LENGTH];
+	event->attr.bp_type = op_attr(&event->open, op).is.bp_type;
 	event->attr.disabled = op->arg[MODIFY_DISABLED] != 0;
 	if (event->attr.size >= ATTR_USUAL_SIZE)
 		event->attr.sig_data = (uint64_t)op->arg[MODIFY_SIG_DATA];
@@ -207,6 +259,14 @@ static void attach_program(struct event *event, bool keeps)
 	}
 	for_each_bit(actor, event->covers | BIT(MAX(event->task, 0)))
 		event->children[actor].drops_samples = YES;
+}
+
+static void hold_by_link(struct model *model, int actor, struct event *event)
+{
+	if (model_event(model, actor, LINK_NAME))
+		close_event(model, actor, LINK_NAME);
+	name_event(model, actor, LINK_NAME, event);
+	event->is_linked = true;
 }
 
 void control_event(struct model *model, const struct op *op, struct event *event)
@@ -243,12 +303,14 @@ void control_event(struct model *model, const struct op *op, struct event *event
 	case OP_SET_BPF:
 		event_note(event, ON_IT, op->kind);
 		attach_program(event, value);
+		if (op->arg[SET_BPF_LINK])
+			hold_by_link(model, op->actor, event);
 		break;
 	case OP_MODIFY:
 		event_note(event, ON_IT, op->kind);
-		modify_breakpoint(model, op, event);
 		if (model_expect(model, op).is_unknown)
 			group_give_up(model, event, BLIND_UNKNOWN_MODIFY);
+		modify_breakpoint(model, op, event);
 		break;
 	case OP_PAUSE:
 		if (event->ring)
@@ -257,7 +319,7 @@ void control_event(struct model *model, const struct op *op, struct event *event
 	case OP_ASYNC:
 		event->signalled = op->actor;
 		event->async_op = model->now.op;
-		event->error_signal = (struct error_signal){ 0 };
+		restart_signals(event);
 		if (model->ways.signals_late && (event->ring || event->ever_counted.most))
 			signal_perhaps(model, event);
 		break;

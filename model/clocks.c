@@ -52,6 +52,8 @@ static bool rate_may_dip(const struct model *model)
 /* An idle CPU has no tick to start the throttle's count afresh. */
 static bool may_be_throttled(const struct model *model, const struct event *event)
 {
+	if (counts_pulses(&event->open))
+		return least_sample_rate(model) <= HIGHEST_HZ || rate_may_dip(model) || is_host(model->features);
 	return event->task == NONE || event->shortest_period < 2 * SECOND / model->sample_rate ||
 	       least_sample_rate(model) < USUAL_SAMPLE_RATE || is_host(model->features) ||
 	       rate_may_dip(model);
@@ -80,7 +82,7 @@ void throttle_group(struct model *model, struct event *event)
 
 void watch_clocks(struct model *model)
 {
-	for (int cpu = 0; cpu < MODELLED_CPUS; cpu++)
+	for (int cpu = 0; cpu < GUEST_CPUS; cpu++)
 		watch_cpu(model, cpu);
 	for_each_event(event, model) {
 		event->may_be_throttled |= is_sampling(event) && may_be_throttled(model, event);

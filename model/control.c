@@ -63,6 +63,7 @@ void switch_child(struct model *model, struct event *event, int actor, enum cert
 	event->is_on_unless_in_error = false;
 	event->switched_at = model->now.step;
 	if (is_on == NO) {
+		model->may_idle_counters |= event->shares_pmu && op->kind != OP_OPEN;
 		for_each_event(member, model)
 			if (member == event || member->leader == event)
 				note_child_scheduled_in(model, member, actor);
@@ -105,6 +106,7 @@ static void reset_event(struct model *model, struct event *event)
 	for_each_in_array(child, event->children)
 		child->count = exactly(0);
 	event->is_vague |= model->is_racing;
+	event->is_out_of_step = true;
 	event->page_is_from_call = true;
 	if (event->ring && !model->is_racing) {
 		event->page_refreshed = (struct moment){ model->now.step + 1, model->now.op };

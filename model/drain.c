@@ -47,17 +47,39 @@ static void bracket_time(const struct model *model, const struct event *event,
 	}
 }
 
+/* Without a cause, what is known of the event may still say where the record was written. */
+static void place_record(const struct event *event, struct record_fact *record)
+{
+	const struct burst *cause = record->burst;
+	bool has_one_task = event->task != NONE && event->children_ever == 1 &&
+			    !is_about_its_task(event) && !event->leader && !event->was_ever_stopped;
+
+	record->actor = cause ? cause->actor : has_one_task ? event->task : NONE;
+	record->cpu = cause && cause->cpu >= 0 ? cause->cpu : event->cpu;
+	/* Whoever ends a child writes its share, and any LOST record before that. */
+	if (record->type == PERF_RECORD_READ || (record->type == PERF_RECORD_LOST && event->attr.inherit_stat))
+		record->actor = record->cpu = NONE;
+}
+
 static void observe_record(struct model *model, struct event *event, const struct fact *fact,
 			   struct observation when)
 {
 	struct value ids[] = { sampled(fact, PERF_SAMPLE_IDENTIFIER, 8, "id"),
-			       sampled(fact, PERF_SAMPLE_ID, 8, "id") };
+			       sampled(fact, PERF_SAMPLE_ID, 8, "id"),
+			       sampled(fact, PERF_SAMPLE_STREAM_ID, 8, "stream_id"),
+			       { 0 },
+			       { 0 } };
 	struct value values = sampled(fact, PERF_SAMPLE_READ, 8, NULL);
+	unsigned type = fact->record->type;
 
-	/* sample_id has them the other way round. */
-	for (int i = 0, flip = fact->record->type != PERF_RECORD_SAMPLE; i < 2; i++)
-		if (value_exists(ids[i ^ flip]))
-			observe_id(model, event, ids[i ^ flip], CHANNEL_SAMPLE, fact->premises);
+	if (type == PERF_RECORD_LOST || type == PERF_RECORD_THROTTLE || type == PERF_RECORD_UNTHROTTLE)
+		ids[3] = field_named(fact, "id");
+	if (type == PERF_RECORD_THROTTLE || type == PERF_RECORD_UNTHROTTLE)
+		ids[4] = field_named(fact, "stream_id");
+	/* A child's stream is its own. */
+	for_each_in_array(id, ids)
+		if (value_exists(*id) && (event->children_ever == 1 || strcmp(id->name, "id") == 0))
+			observe_id(model, event, *id, CHANNEL_SAMPLE, fact->premises);
 	if (!value_exists(values))
 		return;
 	when.premise_count = fact->premises->count;
@@ -99,9 +121,11 @@ static void tell_record(struct drain *drain, struct event *event, uint64_t total
 	if (drain->records)
 		record.seen = find_record(drain->records, record.type, record.nth);
 	bracket_time(drain->model, event, &when, &record);
+	place_record(event, &record);
+	if (record.type == PERF_RECORD_SAMPLE)
+		record.layout = sample_layout(&event->attr, record.members, record.seen);
 	model_tell(drain->model, fact);
-	if (record.type == PERF_RECORD_SAMPLE || record.type == PERF_RECORD_CALLCHAIN_DEFERRED)
-		observe_record(drain->model, event, &fact, when);
+	observe_record(drain->model, event, &fact, when);
 }
 
 /* Counting in the order of writing, which is not that of a backward ring. */
@@ -111,12 +135,15 @@ static uint32_t position(const struct ring *ring, uint64_t nth, uint64_t total)
 }
 
 /* The first and the last record of each burst. */
-static void tell_bursts(struct drain *drain, unsigned type)
+static void tell_bursts(struct drain *drain)
 {
-	uint64_t total = drain->ring->due[type].least, before = 0;
+	uint64_t told[RECORD_TYPES] = { 0 };
 
 	for_each(burst, &drain->ring->bursts) {
-		if (burst->type != type)
+		unsigned type = burst->type;
+		uint64_t total = drain->ring->due[type].least, before = told[type];
+
+		if (drain->ring->disorderly & BIT(type))
 			continue;
 		is_blind(drain->model, BLIND_INNER_SAMPLES, burst->count > 2);
 		for (uint64_t i = 0; i < burst->count; i += MAX(burst->count - 1, 1)) {
@@ -132,7 +159,7 @@ static void tell_bursts(struct drain *drain, unsigned type)
 							  .end = burst->at,
 							  .hits_so_far = hit });
 		}
-		before += burst->count;
+		told[type] += burst->count;
 	}
 }
 
@@ -182,16 +209,20 @@ static void tell_callchains(struct drain *drain)
 	}
 }
 
-/* The first record of each type that has a fixed size. */
+/* The first two of each type that need no cause to be judged. */
 static void tell_other_records(struct drain *drain)
 {
 	if (!drain->records || drain->ring->is_shared)
 		return;
+
+	struct event *event = drain->ring->first_writer;
 	for_each_record_spec(spec)
-		if (spec->traits & IS_FIXED && find_record(drain->records, spec->type, 0))
-			tell_record(drain, drain->ring->first_writer, 0,
-				    (struct record_fact){ .type = spec->type },
-				    (struct observation){ .start = drain->ring->quiet,
+		for (uint32_t nth = 0; nth < 2 && spec->traits & (IS_FIXED | IS_SIDE_BAND) &&
+				       find_record(drain->records, spec->type, nth);
+		     nth++)
+			tell_record(drain, event, 0,
+				    (struct record_fact){ .type = spec->type, .nth = nth },
+				    (struct observation){ .start.op = event->opened_at,
 							  .end = drain->model->now });
 }
 
@@ -208,7 +239,7 @@ static void start_afresh(struct model *model, struct ring *ring)
 	memset(ring->due, 0, sizeof(ring->due));
 	ring->bytes = exactly(0);
 	ring->bursts.count = ring->fork = 0;
-	ring->is_disorderly = ring->callchains.is_disorderly = false;
+	ring->disorderly = ring->callchains.is_disorderly = false;
 	ring->callchains.may_have_cookies = ring->callchains.may_lack_cookies = false;
 	ring->callchains.unanswered = 0;
 	if (ring->owes_lost_record == NO) {
@@ -273,18 +304,19 @@ void drain_ring(struct model *model, size_t index, struct event *event)
 		  .slack = ring->may_be_torn ? torn : (struct slack){ 0 }, .batch = &batch);
 
 	drain.premises = batch.is_roomy;
-	if (!ring->is_disorderly) {
-		tell_bursts(&drain, PERF_RECORD_SAMPLE);
-		tell_bursts(&drain, PERF_RECORD_READ);
-	}
+	tell_bursts(&drain);
 	tell_callchains(&drain);
 	if (batch.is_intact)
 		drain.premises.count = 0;
 	if (is_blind(model, BLIND_LOOSE_SAMPLES,
-		     ring->is_disorderly && ring->due[PERF_RECORD_SAMPLE].most) &&
+		     ring->disorderly & BIT(PERF_RECORD_SAMPLE) && ring->due[PERF_RECORD_SAMPLE].most) &&
 	    ring->sampler)
 		tell_loose_samples(&drain);
 	tell_other_records(&drain);
+	for_each_in_array(waiter, ring->waiters) {
+		waiter->was_due = (struct value){ 0 };
+		waiter->bytes = batch.is_roomy.count ? 0 : waiter->bytes;
+	}
 	if (ring->is_read_in_place)
 		return;
 	start_afresh(model, ring);

@@ -114,6 +114,8 @@ enum op_kind event_workload(const struct event *event)
 
 	switch (event->source) {
 	case SOURCE_BREAKPOINT:
+		if (access == HW_BREAKPOINT_R || access == HW_BREAKPOINT_X)
+			return OP_ACCESS;
 		return access == HW_BREAKPOINT_W || access == HW_BREAKPOINT_RW ? OP_WRITE
 									       : OP_KINDS;
 	case SOURCE_PAGE_FAULTS:
@@ -127,8 +129,21 @@ enum op_kind event_workload(const struct event *event)
 	case SOURCE_UPROBE:
 		return OP_CALL;
 	default:
-		return OP_KINDS;
+		return counts_pulses(&event->open) ? OP_PULSE : OP_KINDS;
 	}
+}
+
+bool event_is_for(const struct event *event, const struct op *work)
+{
+	uint32_t type = event->attr.bp_type;
+
+	if (work->kind != OP_ACCESS)
+		return event_workload(event) == work->kind;
+	if (event->source != SOURCE_BREAKPOINT || event_workload(event) == OP_KINDS)
+		return false;
+	if (type == HW_BREAKPOINT_X)
+		return work->arg[ACCESS_BY] == ACCESS_STORE;
+	return type & (work->arg[ACCESS_BY] == ACCESS_LOAD ? HW_BREAKPOINT_R : HW_BREAKPOINT_W);
 }
 
 bool event_has_children(const struct event *event)
@@ -148,9 +163,9 @@ void event_note(struct event *event, enum bearing bearing, enum op_kind kind)
 {
 	if (bearing <= IN_VAIN)
 		event->last_change = kind;
-	event->history[bearing] |= BIT(kind);
+	event->history[bearing] |= KIND(kind);
 	if (event->ring)
-		event->ring->history[bearing] |= BIT(kind);
+		event->ring->history[bearing] |= KIND(kind);
 }
 
 int group_members(const struct model *model, const struct event *event,

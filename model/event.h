@@ -1,6 +1,7 @@
 /* The events, as the model has them at present. */
 #pragma once
 
+#include <linux/hw_breakpoint.h>
 #include <time.h>
 
 #include "model/facts.h"
@@ -52,6 +53,11 @@ static inline bool is_sampling(const struct event *event)
 	return event->attr.sample_period != 0;
 }
 
+static inline bool watches_code(const struct event *event)
+{
+	return event->source == SOURCE_BREAKPOINT && event->attr.bp_type == HW_BREAKPOINT_X;
+}
+
 static inline bool counts_cycles(const struct event *event)
 {
 	return event->encoding && event->attr.type == PERF_TYPE_HARDWARE &&
@@ -82,6 +88,8 @@ static inline int64_t read_size(const struct model *model, const struct event *e
 
 /* The workload that the event counts exactly, or OP_KINDS. */
 enum op_kind event_workload(const struct event *event);
+/* Whether it counts that kind of work; a breakpoint counts more than one. */
+bool event_is_for(const struct event *event, const struct op *work);
 /* Whether the event, as far as its state and its target go, counts what this actor does. */
 enum certainty event_follows(const struct model *model, const struct event *event, int actor);
 /* The child event that would count it. */

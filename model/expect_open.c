@@ -57,7 +57,7 @@ static void check_struct(struct request *request)
 static void check_registers(struct request *request, uint64_t type, uint64_t mask)
 {
 	enum {
-		ON_EVERY_ARCHITECTURE = 0xff
+		ON_EVERY_ARCHITECTURE = 0x1ff
 	};
 
 	refuse_if(request->event.attr.sample_type & type && !mask, request->expectation,
@@ -94,11 +94,15 @@ static void check_sampling(struct request *request)
 	check_registers(request, PERF_SAMPLE_REGS_INTR, attr->sample_regs_intr);
 	if (type & PERF_SAMPLE_CALLCHAIN && attr->sample_max_stack)
 		expect_limit(request->model, expectation,
-			     attr->sample_max_stack > PERF_MAX_STACK_DEPTH, EOVERFLOW,
+			     attr->sample_max_stack > request->model->sysctls[SYSCTL_MAX_STACK], EOVERFLOW,
 			     "the call chain would be too deep");
 	if (type & PERF_SAMPLE_CGROUP && !offers(request->model->features, FEATURE_CGROUPS))
 		may_fail(expectation, EINVAL);
-	if (request->event.source < SOURCE_HARDWARE &&
+	/* What an event may do with its leader's AUX area is not followed. */
+	doubt_if(request->leader && request->leader->source == SOURCE_TEST_AUX &&
+			 (attr->aux_output || attr->aux_sample_size), request);
+	doubt_if(request->event.source == SOURCE_TEST_AUX && is_sampling(&request->event), request);
+	if (request->event.source < SOURCE_HARDWARE && !expectation->is_unknown &&
 	    (type & PERF_SAMPLE_BRANCH_STACK || attr->aux_output || attr->aux_sample_size)) {
 		must_fail(expectation, EOPNOTSUPP, "only hardware has branch stacks and AUX data");
 		may_fail(expectation, EINVAL);
@@ -198,14 +202,22 @@ static void check_breakpoint(struct request *request)
 
 	refuse_if(event->attr.bp_type == HW_BREAKPOINT_INVALID || length == 9, request->expectation,
 		  "no breakpoint has that type or length");
-	doubt_if(event_workload(event) != OP_WRITE || count_bits(length) != 1 || length > 8,
+	/* x86 cannot watch loads alone. An instruction's length is the architecture's to choose. */
+	refuse_if(event->attr.bp_type == HW_BREAKPOINT_R && !is_arm64(model->features) &&
+			  !is_any_kernel(model->features),
+		  request->expectation, "x86 has no breakpoint for reads alone");
+	if (event->attr.bp_type == HW_BREAKPOINT_R && is_any_kernel(model->features))
+		may_fail(request->expectation, EINVAL);
+	doubt_if(event_workload(event) == OP_KINDS || count_bits(length) != 1 || length > 8 ||
+			 (watches_code(event) && length != 8),
 		 request);
 	for_each_event(other, model) {
 		if (other->source != SOURCE_BREAKPOINT)
 			continue;
 		anywhere += other->children_ever;
 		alike += other->task == event->task && other->cpu == event->cpu &&
-			 other->original_is_gone == NO && event_workload(other) == OP_WRITE;
+			 other->original_is_gone == NO && event_workload(other) != OP_KINDS &&
+			 !((watches_code(other) || watches_code(event)) && is_arm64(model->features));
 	}
 	expect_limit(model, request->expectation, alike >= model->features->breakpoint_slots,
 		     ENOSPC, "every breakpoint slot is taken");
@@ -265,6 +277,12 @@ static void check_privilege(struct request *request)
 			   task_set->process[event->task] != task_set->process[request->op->actor];
 
 	request->expectation->is_about_privilege = true;
+	/* Kernels differ on whether CAP_PERFMON is enough for these. */
+	if (request->model->actors[request->op->actor].has_perfmon) {
+		if (level > 2 || event->source == SOURCE_UPROBE || (is_stranger && attr->sigtrap))
+			may_fail(request->expectation, EACCES);
+		return;
+	}
 	deny_if(level > 2 && offers(request->model->features, FEATURE_PARANOID_3), request,
 		"level 3 refuses every unprivileged open");
 	deny_if(level > 1 && tells_of_kernel(request), request,
@@ -287,9 +305,9 @@ void expect_open(struct model *model, const struct op *op, struct expectation *e
 
 	check_struct(&request);
 	check_flags(&request);
-	check_sampling(&request);
 	check_target(&request);
 	check_group(&request);
+	check_sampling(&request);
 	check_source(&request);
 	if (model->task_set.unprivileged & BIT(op->actor))
 		check_privilege(&request);

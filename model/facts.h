@@ -10,7 +10,10 @@ enum {
 	SIGNALS_CODE,
 	SIGNALS_FD,
 	SIGNALS_TRAPS,
-	SIGNALS_TRAP_DATA
+	SIGNALS_TRAP_DATA,
+	SIGNALS_TRAP_ADDRESS,
+	SIGNALS_TRAP_TYPE,
+	SIGNALS_TRAP_FLAGS,
 };
 
 /* And those of `fdinfo`. */
@@ -81,6 +84,8 @@ struct record_fact {
 	const struct burst *burst;	      /* NULL if no workload caused it */
 	uint64_t hit;			      /* of the workload, counting from 1; 0 if unknown */
 	int members;
+	int actor, cpu; /* where it was written; NONE if that is unknown */
+	struct sample_layout layout;
 	struct value clock_before, clock_after; /* readings of the event's own clock */
 };
 
@@ -98,7 +103,7 @@ struct poll_fact {
 struct resources_fact {
 	struct value free_slots_before; /* absent unless both times no breakpoint was open */
 	bool maps_nothing;
-	bool fits_mlock_limit; /* all the rings so far fit in the user's perf_event_mlock_kb */
+	struct range pinned_kb;
 };
 
 enum fact_kind {
@@ -118,6 +123,9 @@ enum fact_kind {
 	FACT_FDINFO,
 	FACT_REMAP,
 	FACT_RESOURCES,
+	FACT_SLEEPER,
+	FACT_AUX,
+	FACT_PULSES,
 	FACT_KINDS,
 };
 
@@ -143,6 +151,7 @@ struct fact {
 			due_at; /* of a handler: the hit at which its signal is sent; 0 for never */
 		const struct poll_fact *poll;
 		const struct resources_fact *resources;
+		const struct sum *pulses; /* what all counters of them say */
 	};
 };
 
@@ -202,6 +211,36 @@ static inline struct value field_named(const struct fact *fact, const char *name
 	const struct record_field *field = record_field_named(fact->record->type, name);
 
 	return field_of(fact, field->offset, (size_t)field->size, name);
+}
+
+/* The actor's number, as the fact's event has to give it. */
+static inline struct sum tid_of(const struct fact *fact, int actor)
+{
+	int only = fact->event->confined_to;
+
+	return only == NONE ? just(value_of(VALUE_TID, (size_t)actor)) : constant(actor == only);
+}
+
+static inline struct sum pid_of(const struct fact *fact, int actor)
+{
+	return tid_of(fact, fact->model->task_set.process[actor]);
+}
+
+/* The operation that caused the fact's record, or NULL. */
+static inline const struct op *cause_of(const struct fact *fact)
+{
+	return fact->record->burst ? &fact->model->program->items[fact->record->burst->at.op] : NULL;
+}
+
+/* A word that it yielded, by its name in operations.h. */
+static inline struct value yielded(const struct fact *fact, const struct op *op, const char *name)
+{
+	const char *const *words = op_spec(op)->yields.words;
+	size_t nth = 0;
+
+	while (words[nth] && strcmp(words[nth], name) != 0)
+		nth++;
+	return word_of((size_t)(op - fact->model->program->items), nth, name);
 }
 
 /* So many words on, in a read's buffer or in a record; absent for NONE. */

@@ -32,6 +32,30 @@ void count_exec(struct model *model, int actor)
 	}
 }
 
+static bool is_tracepoint(const struct event *event, const char *name)
+{
+	return event->source == SOURCE_TRACEPOINT && strcmp(event->open.name, name) == 0;
+}
+
+/* perf_tp_event_target_task() finds the leaders of this PMU that are bound to the waker's CPU. */
+static bool counts_own_wakeup(const struct model *model, const struct event *event, int actor)
+{
+	const struct mailbox *mailbox = &model->actors[actor].mailbox;
+
+	return model->program->items[model->now.op].kind == OP_NAP &&
+	       is_tracepoint(event, "sched/sched_wakeup") && is_about_its_task(event) &&
+	       !event->was_ever_member && !event->has_moved && !event->attr.sigtrap &&
+	       !mailbox->overflows.most && !mailbox->traps.most;
+}
+
+static bool may_be_filtered(const struct model *model, const struct event *event)
+{
+	for_each_event(other, model)
+		if (other->has_bpf && source_is_tracing(event->source))
+			return true;
+	return event->filter != NONE || model->lingering.count;
+}
+
 /* The actor has been switched out and in, and perhaps to the other CPU. */
 void count_switch(struct model *model, int actor, bool migrates)
 {
@@ -39,11 +63,69 @@ void count_switch(struct model *model, int actor, bool migrates)
 	for_each_event(event, model) {
 		bool sees =
 			event->source == SOURCE_CONTEXT_SWITCHES ||
-			(event->source == SOURCE_CPU_MIGRATIONS && migrates && event->cpu == NONE);
+			(event->source == SOURCE_CPU_MIGRATIONS && migrates && event->cpu == NONE) ||
+			((is_tracepoint(event, "sched/sched_switch") || counts_own_wakeup(model, event, actor)) &&
+			 !may_be_filtered(model, event));
 
 		if (sees && !event->attr.exclude_kernel && event_hears(model, event, actor) == YES)
 			event_hit(model, event, actor, (struct range){ 1, UNBOUNDED }, 0);
 	}
+}
+
+/* Nothing but throttling keeps it from sampling once in each tick. */
+static bool is_quick_timer(const struct model *model, struct event *event, int actor)
+{
+	const struct perf_attr *attr = &event->attr;
+
+	return source_is_clock(event->source) && is_sampling(event) && !event->period_is_unknown &&
+	       (attr->freq ? event->period >= HIGHEST_HZ : event->period <= SECOND / HIGHEST_HZ) &&
+	       !attr->exclude_user && !attr->exclude_kernel && event->children_ever == 1 &&
+	       group_size(model, event) == 1 && event_child(event, actor)->drops_samples == NO;
+}
+
+/*
+ * Timers fire in order. So within three whole ticks, the kernel's own has unthrottled such an
+ * event, and the event's has then run out.
+ */
+void count_ticks(struct model *model, const struct op *ticks)
+{
+	struct value whole = word_of(model->now.op, 0, "ticks");
+	struct range due = { (uint64_t)ticks->arg[0] / 3, UNBOUNDED };
+	int64_t seen = ticks->arg[0];
+	bool matters = false;
+
+	if (model->premises.count >= MAX_PREMISES / 2 ||
+	    (model->trace && (!value_evaluate(whole, model->trace, &seen) || seen < ticks->arg[0])))
+		return;
+	for_each_event(event, model) {
+		if (!is_quick_timer(model, event, ticks->actor) ||
+		    ask_bugs(model, SEES_HIT, event, ticks->actor, event_follows(model, event, ticks->actor)) != YES)
+			continue;
+		ring_write(model, event, PERF_RECORD_SAMPLE, due, NULL);
+		signal_overflows(model, event, ticks->actor, due);
+		matters = true;
+	}
+	if (matters)
+		premises_add(&model->premises, whole, IS_AT_LEAST, seen);
+}
+
+/* A sample with no overflow, and no count. */
+void output_by_bpf(struct model *model, struct event *event, int actor)
+{
+	struct burst burst = { .event = event,
+			       .type = PERF_RECORD_SAMPLE,
+			       .actor = actor,
+			       .cpu = model->actors[actor].cpu,
+			       .cgroup = model->actors[actor].cgroup,
+			       .at = model->now,
+			       .count = 1 };
+
+	if (!is_sampling(event) || event->attr.defer_callchain)
+		group_give_up(model, event, BLIND_UNKNOWN_EVENT);
+	if (event->ring)
+		event->ring->sole_cause.event = NULL;
+	ring_write(model, event, PERF_RECORD_SAMPLE, exactly(1), &burst);
+	signal_perhaps(model, event);
 }
 
 /* The actor has spun in user space. */

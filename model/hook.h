@@ -11,6 +11,8 @@ enum question {
 	GETS_TURN,     /* does rotation get round to it? */
 	REPORTS_SHARE, /* does an exiting child write PERF_RECORD_READ? */
 	DEFERS,	       /* does the sample leave the user part of its callchain for later? */
+	SIGNALS_WAKEUP, /* does a ring's wakeup send SIGIO? */
+	UNLINKS,       /* does the actor's child event lose the program of a link that is closed? */
 	/* Of an open, which has no event yet: does that take privilege? */
 	GUARDS_CALLCHAIN,
 	GUARDS_TEXT_POKE,
@@ -81,7 +83,7 @@ static inline bool is_from_page(const struct observation *seen)
 
 static inline bool follows_cgroup(const struct event *event)
 {
-	return event->cgroup != NONE && event->cpu >= 0 && event->cpu < MODELLED_CPUS &&
+	return event->cgroup != NONE && event->cpu >= 0 && event->cpu < GUEST_CPUS &&
 	       child_is_on(event, 0) != NO;
 }
 

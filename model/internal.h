@@ -34,20 +34,52 @@ void timeline_shortest(const struct event *event, bool running, bool is_sound, s
 
 /* signals.c */
 void signal_overflows(struct model *model, struct event *event, int actor, struct range overflows);
+void restart_signals(struct event *event);
 void signal_perhaps(struct model *model, const struct event *event);
 void signal_error(struct model *model, struct event *pinned); /* it may enter the error state */
+
+/* expect.c */
+void must_fail(struct expectation *expectation, int error, const char *reason);
+void may_fail(struct expectation *expectation, int error);
+void refuse_if(bool condition, struct expectation *expectation, const char *reason); /* EINVAL */
+/* For a call that some limit of the machine's applies to. On the host, others move that limit. */
+void expect_limit(const struct model *model, struct expectation *expectation, bool is_beyond,
+		  int error, const char *reason);
+void expect_frequency(const struct model *model, struct expectation *expectation,
+		      uint64_t frequency);
+void expect_injected_fault(struct expectation *expectation, bool succeeded);
+void expect_output(const struct event *event, const struct event *output,
+		   struct expectation *expectation);
+
+/* locked.c */
+struct charge charge_for(const struct model *model, int actor, uint64_t pages);
+struct range pinned_kilobytes(const struct model *model, int process);
+void expect_locked_memory(struct model *model, int actor, uint64_t pages,
+			  struct expectation *expectation);
+
+/* wakeups.c */
+void wake_reader(struct ring *ring, const struct event *event, unsigned type, struct range written,
+		 size_t size);
+void note_waiter(struct ring *ring, enum waiter waiter, struct value seen);
+void look_at_sleeper(struct model *model, size_t index);
 
 /* ring.c */
 void map_ring(struct model *model, const struct op *op, struct event *event);
 int64_t ring_kilobytes(const struct model *model, const struct ring *ring); /* with its page */
+void unmap_aux_area(struct model *model, struct ring *ring);
 void unmap_ring(struct model *model, struct event *event, int process);
 void attach_ring(struct event *event, struct ring *ring);
 void ring_write(struct model *model, struct event *event, unsigned type, struct range records,
 		const struct burst *burst);
 
+/* aux.c */
+void map_aux_area(struct model *model, const struct op *op, struct event *event);
+void write_aux(struct model *model, struct event *event, const struct op *work, struct range hits);
+
 /* sideband.c */
 void sideband(struct model *model, int actor, unsigned type, struct range records);
-void sideband_mapping(struct model *model, int actor, bool is_code, struct range records);
+void sideband_data_mapping(struct model *model, int actor, struct range records);
+void sideband_of_operation(struct model *model, const struct op *op);
 void sideband_noise(struct model *model, struct event *event);
 
 /* deferred.c */
@@ -86,9 +118,13 @@ bool may_compete(const struct event *event, const struct event *other);
 bool fits_beside(const struct model *model, const struct event *leader, int rank);
 void compete_for_counters(struct model *model);
 void note_ticks(struct model *model, int actor);
+/* `sees` has, for each open event, whether it counts these pulses. */
+void share_pulses(struct model *model, int actor, uint64_t hits, const enum certainty *sees);
 
 /* hits.c */
 void count_cycles(struct model *model, int actor);
+void count_ticks(struct model *model, const struct op *ticks);
+void output_by_bpf(struct model *model, struct event *event, int actor);
 void count_exec(struct model *model, int actor);
 void count_switch(struct model *model, int actor, bool migrates);
 void count_noise(struct model *model, bool anyone_faults);
@@ -114,6 +150,7 @@ struct event event_from(const struct model *model, const struct op *op);
 void open_event(struct model *model, const struct op *op, const struct expectation *expectation);
 void name_event(struct model *model, int actor, int64_t name, struct event *event);
 void close_event(struct model *model, int actor, int64_t name);
+void replug(struct model *model);
 void release_if_unused(struct model *model, struct event *event);
 void drop_holdings(struct model *model, int process, bool is_exec);
 void event_free(struct event *event);
@@ -121,19 +158,6 @@ void event_free(struct event *event);
 /* tasks.c */
 void abort_fork(struct model *model, int parent);
 void task_operation(struct model *model, const struct op *op);
-
-/* expect.c */
-void must_fail(struct expectation *expectation, int error, const char *reason);
-void may_fail(struct expectation *expectation, int error);
-void refuse_if(bool condition, struct expectation *expectation, const char *reason); /* EINVAL */
-/* For a call that some limit of the machine's applies to. On the host, others move that limit. */
-void expect_limit(const struct model *model, struct expectation *expectation, bool is_beyond,
-		  int error, const char *reason);
-void expect_frequency(const struct model *model, struct expectation *expectation,
-		      uint64_t frequency);
-void expect_injected_fault(struct expectation *expectation, bool succeeded);
-void expect_output(const struct event *event, const struct event *output,
-		   struct expectation *expectation);
 
 /* expect_hardware.c */
 void expect_hardware(struct model *model, const struct event *event, const struct event *leader,

@@ -24,6 +24,8 @@ struct event event_from(const struct model *model, const struct op *op)
 		.cgroup = (int)op->arg[OPEN_CGROUP],
 		.owner = op->actor,
 		.signalled = NONE,
+		.confined_to = model->task_set.confined & BIT(op->actor) ? op->actor : NONE,
+		.max_stack = attr.is.sample_max_stack ?: model->sysctls[SYSCTL_MAX_STACK],
 		.watch = (int)op->arg[OPEN_WATCH],
 		.filter = NONE,
 		.children_ever = 1,
@@ -74,6 +76,7 @@ static void join_group(struct model *model, struct event *event, struct event *l
 {
 	event->leader = leader;
 	event->was_ever_member = true;
+	event->is_out_of_step = leader->ever_counted.most || event_has_children(leader);
 	leader->group_is_uneven |= event_has_children(leader);
 	group_changed(model, leader);
 	if (event->is_opaque || leader->is_opaque || event_is_foreign(event) ||
@@ -151,6 +154,8 @@ static void release(struct model *model, struct event *event)
 		*vector_add(&model->lingering) = event;
 		group_give_up(model, event, BLIND_LINGERING);
 	}
+	model->has_lost_pulses |= event->encoding && event->ever_counted.most;
+	model->may_idle_counters |= event->shares_pmu;
 	note_bystanders(model, event, OP_CLOSE);
 	group_changed(model, event);
 	leader_of(event)->group_is_uneven |= event_has_children(leader_of(event));
@@ -169,8 +174,36 @@ static void release(struct model *model, struct event *event)
 		signal_perhaps(model, event);
 }
 
+static void unlink_if_unused(struct model *model, struct event *event)
+{
+	for_each_in_array(process, model->actors)
+		if (process->descriptors[LINK_NAME] == event)
+			return;
+	event->is_linked = event->has_bpf = false;
+	event->gates_tracepoint = NO;
+	for_each_bit(actor, event->covers | BIT(MAX(event->task, 0)))
+		event->children[actor].drops_samples =
+			both(event->children[actor].drops_samples, YES - ask_bugs(model, UNLINKS, event, actor, YES));
+}
+
+/* perf_pmu_unregister() also takes the software events that had moved to the PMU. */
+void replug(struct model *model)
+{
+	for_each_event(event, model) {
+		event->is_revoked |= event->source == SOURCE_TEST_AUX || counts_pulses(&event->open);
+		if (event->source >= SOURCE_TEST_AUX || event->shares_pmu) {
+			group_give_up(model, event, BLIND_REVOKED);
+			signal_perhaps(model, event);
+		}
+	}
+}
+
 void release_if_unused(struct model *model, struct event *event)
 {
+	if (event->is_linked)
+		unlink_if_unused(model, event);
+	if (event == model->in_flight)
+		return;
 	for (int process = 0; process < MAX_ACTORS; process++)
 		if (event->descriptors[process] || event->mappings[process])
 			return;
@@ -192,13 +225,15 @@ void drop_holdings(struct model *model, int process, bool is_exec)
 	struct actor *holder = &model->actors[process];
 
 	model_lose_if(model, BLIND_NAMELESS_EXEC, is_exec && model->has_leaked);
-	for (int name = 0; name < MAX_EVENTS; name++) {
+	for (int name = 0; name <= LINK_NAME; name++) {
 		holder->mappings[name] = NULL;
 		if (holder->descriptors[name] && is_exec && holder->closes_on_exec[name]) {
 			holder->descriptors[name]->descriptors[process]--;
 			holder->descriptors[name] = NULL;
 		}
 	}
+	if (!is_exec)
+		holder->descriptors[LINK_NAME] = NULL;
 	for (size_t i = model->events.count; i--;) {
 		struct event *event = model->events.items[i];
 		struct ring *ring = event->ring;

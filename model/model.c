@@ -45,10 +45,13 @@ struct model *model_new(const struct features *features, const struct program *p
 	model->trace = trace;
 	model->ways = ways_of(features);
 	model->task_set = task_set_new();
-	model->actors[0].cgroup = NONE;
+	model->actors[0].cgroup = model->actors[0].parent = NONE;
+	model->actors[0].memlock_kb = USUAL_MEMLOCK_KB;
 	model->task_set.unprivileged = omits(features, OMIT_PRIVILEGE);
 	model->paranoid = is_host(features) ? (int64_t)features->host_paranoid : USUAL_PARANOID;
 	model->sample_rate = USUAL_SAMPLE_RATE;
+	for (enum sysctl sysctl = 0; sysctl < SYSCTLS; sysctl++)
+		model->sysctls[sysctl] = USUAL_SYSCTL(sysctl);
 	return model;
 }
 

@@ -3,10 +3,6 @@
 
 #include "model/hook.h"
 
-enum {
-	DEFAULT_MLOCK_KB = 516 /* for each CPU that is online */
-};
-
 static const char *const quantity_names[QUANTITIES] = { "count", "enabled", "running" };
 
 /* An irq_work sends the signal. On another CPU than the owner's, it may be late. */
@@ -28,6 +24,26 @@ static void note_error_state(struct model *model, struct event *event, size_t re
 	event->is_in_error = YES;
 	event->error_signal.is_owed |=
 		event->error_signal.is_armed && signals_at_once(model, event);
+}
+
+/* If each counter of pulses has been read since its last. */
+static void add_up_pulses(struct model *model, size_t index, const struct event *latest)
+{
+	struct sum all = constant(0);
+
+	for_each_event(event, model) {
+		const struct observation *read = &event->observations.items[event->observations.count - 1];
+
+		if (!event->encoding || !counts_pulses(&event->open) || !event->increments.count)
+			continue;
+		if (event->is_opaque || event->resets.count || read->channel < CHANNEL_READ ||
+		    read->channel > CHANNEL_GROUP_READ || read->premise_count ||
+		    read->start.step <= event->increments.items[event->increments.count - 1].step)
+			return;
+		sum_add(&all, 1, read->value[COUNT]);
+	}
+	if (!model->has_lost_pulses && all.count)
+		tell_fact(model, FACT_PULSES, index, latest, .pulses = &all);
 }
 
 static void observe_read(struct model *model, size_t index, struct event *event, int64_t result)
@@ -56,6 +72,8 @@ static void observe_read(struct model *model, size_t index, struct event *event,
 	if (event->is_in_error != NO)
 		read.premises[read.premise_count++] = is_not_empty(index);
 	observe_values(model, event, read, word_of(index, 0, NULL), fact.members);
+	if (event->was_multiplexed && counts_pulses(&event->open))
+		add_up_pulses(model, index, event);
 }
 
 static struct observation reading_now(const struct model *model, size_t index, enum channel channel)
@@ -137,8 +155,14 @@ static void observe_poll(struct model *model, size_t index, struct event *event)
 	struct ring *ring = event->ring;
 	struct poll_fact fact = { .hangs_up = !ring || !event->covers };
 
+	if (event->is_revoked)
+		tell_fact(model, FACT_POLL, index, event, .poll = &(struct poll_fact){ .is_in_error = YES });
 	if (is_blind(model, BLIND_UNKNOWN_RING, event->is_opaque || (ring && ring->is_opaque)))
 		return;
+	/* A reader may ask for nothing that a ring gives. */
+	if (ring && !fact.hangs_up)
+		note_waiter(ring, BY_POLL,
+			    model->program->items[index].arg[ARG_VALUE] & POLLIN ? word_of(index, 0, "events") : (struct value){ 0 });
 	if (event->covers && event->attr.pinned)
 		fact.is_in_error = both(event->is_in_error, model->ways.reports_errors);
 	if (!fact.hangs_up) {
@@ -180,24 +204,32 @@ static void observe_signals(struct model *model, size_t index, int actor)
 	tell_fact(model, FACT_SIGNALS, index, mailbox->sender ?: mailbox->trapper,
 		  .signals = mailbox);
 	*mailbox = (struct mailbox){ .overflows.most = may_be_late ? mailbox->overflows.most : 0,
-				     .is_mixed = may_be_late };
-	for_each_event(event, model)
-		if (event->signalled == actor && event->error_signal.is_armed && !event->is_opaque)
+				     .is_mixed = may_be_late,
+				     .has_other_causes = may_be_late };
+	for_each_event(event, model) {
+		if (event->signalled != actor || event->is_opaque)
+			continue;
+		if (event->error_signal.is_armed)
 			observe_error_signal(model, index, event);
+		if (event->ring && !event->ring->is_shared && !model->ways.signals_late &&
+		    event->ring->waiters[BY_SIGNAL].bytes > event->ring->watermark &&
+		    ask_bugs(model, SIGNALS_WAKEUP, event, actor, YES) == YES)
+			note_waiter(event->ring, BY_SIGNAL, word_of(index, SIGNALS_COUNT, "count"));
+		else if (event->ring)
+			event->ring->waiters[BY_SIGNAL].bytes = 0;
+	}
 	for_each(event, &model->lingering)
 		signal_perhaps(model, *event);
 }
 
 static void observe_resources(struct model *model, size_t index, int actor)
 {
-	struct resources_fact fact = { .maps_nothing = true };
+	struct resources_fact fact = {
+		.maps_nothing = true,
+		.pinned_kb = pinned_kilobytes(model, model->task_set.process[actor]),
+	};
 	bool is_bare = !model->lingering.count && !model->second_cpu_is_offline;
-	int64_t kilobytes = 0;
 
-	for_each(ring, &model->rings)
-		kilobytes += ring_kilobytes(model, *ring);
-	/* On the host, the user's other processes may have taken it. */
-	fact.fits_mlock_limit = kilobytes <= DEFAULT_MLOCK_KB && !is_host(model->features);
 	for_each_event(event, model) {
 		is_bare &= event->source != SOURCE_BREAKPOINT && !event_is_foreign(event);
 		fact.maps_nothing &= !event->mappings[model->task_set.process[actor]];
@@ -242,6 +274,18 @@ void observe(struct model *model, size_t index)
 		break;
 	case OP_POLL:
 		observe_poll(model, index, event);
+		break;
+	case OP_AWAIT:
+		if (event->ring) {
+			event->ring->is_ready = MAYBE;
+			note_waiter(event->ring, BY_POLL, (struct value){ 0 });
+		}
+		break;
+	case OP_DRAIN_AUX:
+		if (event->ring && !is_blind(model, BLIND_UNKNOWN_RING, event->ring->is_opaque)) {
+			tell_fact(model, FACT_AUX, index, event);
+			event->ring->aux.tail = event->ring->aux.head;
+		}
 		break;
 	case OP_FDINFO:
 		tell_fact(model, FACT_FDINFO, index, event);

@@ -172,12 +172,14 @@ static void note_cause(const struct model *model, struct ring *ring, const struc
 	struct burst *cause = &ring->sole_cause;
 	bool is_same = cause->event == burst->event && cause->actor == burst->actor &&
 		       cause->cpu == burst->cpu &&
-		       ops[cause->at.op].arg[WORK_OBJECT] == work->arg[WORK_OBJECT];
+		       cause->cgroup == burst->cgroup && ops[cause->at.op].kind == work->kind &&
+		       ops[cause->at.op].arg[WORK_OBJECT] == work->arg[WORK_OBJECT] &&
+		       work->kind != OP_ACCESS;
 
 	*cause = *burst;
 	cause->stride = 0;
 	if ((ring->due[PERF_RECORD_SAMPLE].most && !is_same) || hits.most == UNBOUNDED ||
-	    work->kind != event_workload(burst->event) || model->is_racing)
+	    !event_is_for(burst->event, work) || model->is_racing)
 		cause->event = NULL;
 }
 
@@ -204,6 +206,7 @@ void event_hit(struct model *model, struct event *event, int actor, struct range
 			       .type = PERF_RECORD_SAMPLE,
 			       .actor = actor,
 			       .cpu = model->actors[actor].cpu,
+			       .cgroup = model->actors[actor].cgroup,
 			       .at = model->now,
 			       .done_before = done_before };
 	tell_bugs(model, ON_HIT, .event = event, .actor = actor);
@@ -231,8 +234,7 @@ void event_hit(struct model *model, struct event *event, int actor, struct range
 	ring_write(model, event, PERF_RECORD_SAMPLE,
 		   range_if(YES - child->drops_samples, overflows), is_traceable ? &burst : NULL);
 	sample_callchains(model, &burst, overflows,
-			  hits.most == UNBOUNDED || model->program->items[model->now.op].kind !=
-							    event_workload(event));
+			  hits.most == UNBOUNDED || !event_is_for(event, &model->program->items[model->now.op]));
 	signal_overflows(model, event, actor,
 			 range_if(either(YES - child->drops_samples,
 					 model->ways.signals_filtered_overflows ? MAYBE : NO),

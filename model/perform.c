@@ -5,9 +5,9 @@
 
 static bool can_fault(const struct op *op)
 {
-	return op->kind == OP_MMAP || op_is(op, ON_MAPPING) ||
+	return op->kind == OP_MMAP || op->kind == OP_MMAP_AUX || op_is(op, ON_MAPPING) ||
 	       (op->kind >= OP_FORK && op->kind != OP_MOVE) || op->kind == OP_RESOURCES ||
-	       op->kind == OP_FDINFO || op->kind == OP_FAIL_NTH;
+	       op->kind == OP_FDINFO || (op->kind >= OP_MAP_FILE && op->kind != OP_COLD && op->kind < OP_FORK);
 }
 
 static void apply_to_event(struct model *model, const struct op *op, struct event *event)
@@ -21,17 +21,25 @@ static void apply_to_event(struct model *model, const struct op *op, struct even
 	case OP_DUP:
 		name_event(model, op->actor, op->arg[ARG_VALUE], event);
 		break;
+	case OP_SEND:
+		model->in_flight = event;
+		break;
 	case OP_MMAP:
 		map_ring(model, op, event);
-		sideband_mapping(model, op->actor, false, (struct range){ 0, 1 });
+		break;
+	case OP_MMAP_AUX:
+		map_aux_area(model, op, event);
 		break;
 	case OP_MUNMAP:
-		process_of(model, op->actor)->mappings[name] = NULL;
+		if (!op->arg[MUNMAP_AUX])
+			process_of(model, op->actor)->mappings[name] = NULL;
+		else if (event->ring)
+			unmap_aux_area(model, event->ring);
 		unmap_ring(model, event, model->task_set.process[op->actor]);
 		release_if_unused(model, event);
 		break;
-	case OP_BPF_READ:
-		event->lingers = true;
+	case OP_BPF_OUTPUT:
+		output_by_bpf(model, event, op->actor);
 		break;
 	default:
 		control_event(model, op, event);
@@ -46,6 +54,17 @@ static void apply(struct model *model, const struct op *op, const struct expecta
 	case OP_OPEN:
 		open_event(model, op, expectation);
 		break;
+	case OP_RECEIVE:
+		name_event(model, actor, op->arg[ARG_EVENT], model->in_flight);
+		model->in_flight = NULL;
+		break;
+	case OP_UNLINK_BPF:
+		if (model_event(model, actor, LINK_NAME))
+			close_event(model, actor, LINK_NAME);
+		break;
+	case OP_ASLEEP:
+		look_at_sleeper(model, model->now.op);
+		break;
 	case OP_ENABLE_OWN:
 	case OP_DISABLE_OWN:
 		control_each(model, op);
@@ -59,16 +78,11 @@ static void apply(struct model *model, const struct op *op, const struct expecta
 		break;
 	case OP_TICKS:
 		note_ticks(model, actor);
+		count_ticks(model, op);
 		break;
 	case OP_NAP:
 		count_switch(model, actor, false);
 		note_scheduled_in(model, actor);
-		break;
-	case OP_RENAME:
-		sideband(model, actor, PERF_RECORD_COMM, exactly(1));
-		break;
-	case OP_MAP_CODE:
-		sideband_mapping(model, actor, true, exactly(1));
 		break;
 	case OP_FAIL_NTH:
 		model->actors[actor].injects_faults = op->arg[0];
@@ -84,21 +98,17 @@ static void apply(struct model *model, const struct op *op, const struct expecta
 /* A call that fails changes nothing. */
 static void apply_failure(struct model *model, const struct op *op, struct event *event)
 {
-	if (op->kind == OP_OPEN)
-		name_event(model, op->actor, op->arg[ARG_EVENT], NULL);
-	else if (op->kind == OP_DUP)
-		name_event(model, op->actor, op->arg[ARG_VALUE], NULL);
+	if (op_new_name(op) != NONE)
+		name_event(model, op->actor, op_new_name(op), NULL);
 	else if (op->kind == OP_TRY_FORK)
 		abort_fork(model, op->actor);
 	else
 		model_lose_if(model, BLIND_TASK_OP_FAILED,
-			      !op_is_on_event(op) && op->kind != OP_MOVE);
+			      !op_is_on_event(op) && op->kind != OP_MOVE && op->kind != OP_SYSCTL);
 	if (op->kind == OP_OPEN)
 		event = model_event(model, op->actor, op->arg[OPEN_GROUP]);
-	if (!event)
-		return;
-	event->lingers |= op->kind == OP_BPF_READ;
-	event_note(event, IN_VAIN, op->kind);
+	if (event)
+		event_note(event, IN_VAIN, op->kind);
 }
 
 /* NULL if it failed, or if the model has lost track. */
@@ -109,11 +119,25 @@ static struct event *subject_after_open(struct model *model, const struct op *op
 	return event && event->opened_at == model->now.op ? event : NULL;
 }
 
+/* For want of a mapping that it can use. */
+static bool is_skipped(const struct model *model, const struct op *op)
+{
+	if (!op_is(op, ON_MAPPING) && op->kind != OP_MMAP_AUX)
+		return false;
+
+	const struct event *event = model_mapped_event(model, op->actor, op->arg[ARG_EVENT]);
+	if (!event || !event->ring)
+		return !event;
+	if (op->kind == OP_DRAIN_AUX || (op->kind == OP_MUNMAP && op->arg[MUNMAP_AUX]))
+		return !event->ring->aux.size;
+	return (op->kind == OP_MMAP_AUX && event->ring->is_read_in_place) ||
+	       (op->kind == OP_USER_READ && !counter_is_own(&event->open, op->actor));
+}
+
 static int64_t likely_result(struct model *model, const struct op *op, struct event *event,
 			     const struct expectation *expectation)
 {
-	if ((op_is(op, ON_MAPPING) && !event) ||
-	    (op->kind == OP_USER_READ && !counter_is_own(&event->open, op->actor)))
+	if (is_skipped(model, op))
 		return NOT_MAPPED;
 	if (expectation->must_fail)
 		return -expectation->errors[0];
@@ -138,10 +162,12 @@ void model_perform(struct model *model, size_t index)
 	bool succeeded = model_result(model, index) >= 0;
 	if (model->actors[op->actor].injects_faults)
 		expect_injected_fault(&expectation, succeeded);
-	if (op_is(op, CAN_FAIL) && op->kind < OP_FORK)
+	if (op_is(op, CAN_FAIL) && op->kind < OP_FORK && model_result(model, index) != NOT_MAPPED)
 		tell_fact(model, FACT_CALL, index, event, .call = &expectation);
 	if (can_fault(op))
 		count_noise(model, true);
+	if (event)
+		event->lingers |= op_is(op, HOLDS_IN_MAP);
 	if (!succeeded)
 		apply_failure(model, op, event);
 	else if (expectation.must_fail)

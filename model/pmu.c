@@ -137,6 +137,32 @@ void compete_for_counters(struct model *model)
 	}
 }
 
+/*
+ * Whichever groups the kernel picks, a member counts what its leader does. And lone events leave no
+ * counter idle, unless one has gone since they were scheduled.
+ */
+void share_pulses(struct model *model, int actor, uint64_t hits, const enum certainty *sees)
+{
+	uint64_t surely = 0, waiting = 0;
+	bool are_alike = !model->may_idle_counters && !model->lingering.count && !model->is_racing;
+
+	for_each_event(event, model) {
+		enum certainty wants = both(child_is_enabled(event, actor), event_is_placed(model, event, actor));
+		bool is_plain = event->encoding && counts_pulses(&event->open) && !is_sampling(event) &&
+				!event->attr.exclude_user && !event->was_ever_stopped && !event->may_lag;
+
+		surely += *sees++ == YES && event->encoding;
+		event->is_out_of_step |= !is_plain || (event->leader && child_is_on(event, actor) != YES);
+		if (!event->shares_pmu && !event_is_foreign(event))
+			continue;
+		waiting += wants == YES;
+		are_alike &= is_plain && !event->is_opaque && !event->was_ever_member && !event->attr.pinned &&
+			     !event->attr.exclusive && wants != MAYBE && event->cgroup == NONE &&
+			     group_size(model, event) == 1;
+	}
+	model->pulses_counted += hits * (are_alike ? MIN(waiting, model->features->counters) : surely);
+}
+
 /* Each rotation sends one group to the back, so all have been first after a tick for each. */
 static unsigned ticks_for_a_round(const struct model *model, const struct event *leader, int actor)
 {
@@ -157,6 +183,7 @@ void note_ticks(struct model *model, int actor)
 		struct event *leader = leader_of(event);
 
 		if (!event->was_multiplexed || leader->attr.pinned ||
+		    !offers(model->features, FEATURE_ROTATION) ||
 		    is_blind(model, BLIND_NO_TURN,
 			     event->may_lag || event->is_context_swapped ||
 				     child_is_enabled(event, actor) != YES ||

@@ -24,8 +24,16 @@ static void join_callchains(struct callchains *callchains, struct event *event)
 		callchains->listener = callchains->listeners++ ? NULL : event;
 }
 
+/* ring_buffer_attach() and perf_mmap_close() stop an AUX event until it is next scheduled. */
+static void stop_aux_writer(struct event *event)
+{
+	for_each_bit(actor, event->source == SOURCE_TEST_AUX ? event->covers : 0)
+		event->children[actor].is_stalled |= child_is_enabled(event, actor) != NO;
+}
+
 void attach_ring(struct event *event, struct ring *ring)
 {
+	stop_aux_writer(event);
 	event->ring = ring;
 	if (!ring)
 		return;
@@ -49,6 +57,7 @@ static struct ring *new_ring(struct model *model, const struct op *op, const str
 	struct ring *ring = allocate(sizeof(*ring));
 	uint64_t watermark = event->attr.watermark ? event->attr.wakeup_watermark : 0;
 
+	ring->charge = charge_for(model, op->actor, 1 + (uint64_t)op->arg[MMAP_PAGES]);
 	*vector_add(&model->rings) = ring;
 	ring->size = (uint64_t)op->arg[MMAP_PAGES] * model->features->page_size;
 	ring->is_read_in_place = ring_is_read_in_place(&event->open, op);
@@ -80,7 +89,16 @@ void map_ring(struct model *model, const struct op *op, struct event *event)
 
 int64_t ring_kilobytes(const struct model *model, const struct ring *ring)
 {
-	return (int64_t)((ring->size + model->features->page_size) >> 10);
+	return (int64_t)((ring->size + ring->aux.size + model->features->page_size) >> 10);
+}
+
+void unmap_aux_area(struct model *model, struct ring *ring)
+{
+	ring->aux.size = 0;
+	ring->aux.charge = (struct charge){ 0 };
+	for_each_event(writer, model)
+		if (writer->ring == ring)
+			stop_aux_writer(writer);
 }
 
 void unmap_ring(struct model *model, struct event *event, int process)
@@ -88,50 +106,22 @@ void unmap_ring(struct model *model, struct event *event, int process)
 	struct ring *ring = event->ring;
 
 	event->mappings[process]--;
+	if (ring && ring->aux.size && ring->aux.charge.process == process && !event->mappings[process])
+		unmap_aux_area(model, ring);
 	if (!is_mapped(event))
 		attach_ring(event, NULL);
 	if (!ring || --ring->mappings)
 		return;
+	ring->charge = ring->aux.charge = (struct charge){ 0 };
 	for_each_event(other, model)
 		if (other->ring == ring)
 			attach_ring(other, NULL);
 }
 
-static void count_wakeups(struct ring *ring, uint64_t records, size_t size, uint32_t every)
+static size_t least_size(const struct event *event, unsigned type)
 {
-	for (; records; records--) {
-		ring->head += size;
-		if (ring->head - ring->woke_at > ring->watermark) {
-			ring->woke_at += ring->watermark;
-			ring->is_ready = YES;
-		}
-		if (every && ++ring->samples_to_wakeup >= every) {
-			ring->samples_to_wakeup -= every;
-			ring->is_ready = YES;
-		}
-	}
-}
-
-static void wake_reader(struct ring *ring, const struct event *event, unsigned type,
-			struct range written, size_t size)
-{
-	uint32_t every = type == PERF_RECORD_SAMPLE && !event->attr.watermark
-				 ? event->attr.wakeup_events
-				 : 0;
-
-	/* A ring's events count together, in no set order, each against its own threshold. */
-	ring->wakeups_are_unknown |= every && ring->wakeup_events && every != ring->wakeup_events;
-	ring->wakeup_events = every ?: ring->wakeup_events;
-
-	/* The two kinds of wakeup share a counter, so each moves the other's threshold. */
-	ring->wakeups_are_unknown |=
-		!is_exact(written) || !size || ring->owes_lost_record != NO ||
-		(ring->wakeup_events && ring->head + written.most * size > ring->watermark);
-	if (!ring->wakeups_are_unknown)
-		count_wakeups(ring, written.least, size, every);
-	else
-		ring->is_ready =
-			either(ring->is_ready, every && written.least >= every ? YES : MAYBE);
+	return type == PERF_RECORD_SAMPLE ? sample_head_size(&event->attr, 1)
+					  : record_size(type, &event->attr, 1) ?: 16;
 }
 
 static size_t known_size(struct model *model, struct event *event, unsigned type)
@@ -141,15 +131,19 @@ static size_t known_size(struct model *model, struct event *event, unsigned type
 	return sample_size(&event->attr, group_size(model, event));
 }
 
-static void add_burst(struct ring *ring, unsigned type, const struct burst *burst)
+/* Side-band records that only may come are harmless: if their number is the least, none did. */
+static void add_burst(struct ring *ring, unsigned type, struct range records,
+		      const struct burst *burst)
 {
-	const struct burst *last =
-		ring->bursts.count ? &ring->bursts.items[ring->bursts.count - 1] : NULL;
-
-	if (type != PERF_RECORD_SAMPLE && type != PERF_RECORD_READ)
+	if (!records.least && record_spec(type)->traits & IS_SIDE_BAND)
 		return;
-	ring->is_disorderly |= !burst || (last && last->at.step == burst->at.step);
-	if (!ring->is_disorderly)
+	/* Within one step their order is unknown. */
+	for (size_t i = ring->bursts.count; burst && i-- && ring->bursts.items[i].at.step == burst->at.step;)
+		if (ring->bursts.items[i].type == type)
+			burst = NULL;
+	if (!burst)
+		ring->disorderly |= BIT(type);
+	else if (!(ring->disorderly & BIT(type)))
 		*vector_add(&ring->bursts) = *burst;
 }
 
@@ -196,7 +190,9 @@ void ring_write(struct model *model, struct event *event, unsigned type, struct 
 				  times(records.most, size ?: ring->largest_record) });
 	if (ring->owes_lost_record != NO)
 		range_add(&ring->bytes, (struct range){ 0, LOST_RECORD_ROOM });
-	add_burst(ring, type, burst);
+	add_burst(ring, type, records, burst);
+	for_each_in_array(waiter, ring->waiters)
+		waiter->bytes += records.least * least_size(event, type);
 
 	bool fits = ring->overwrites || ring->bytes.most + LOST_RECORD_ROOM < ring->size;
 	wake_reader(ring, event, type, range_if(fits ? YES : MAYBE, records), size);

@@ -9,7 +9,7 @@ void signal_perhaps(struct model *model, const struct event *event)
 
 	struct mailbox *mailbox = &model->actors[event->signalled].mailbox;
 	mailbox->overflows.most = UNBOUNDED;
-	mailbox->is_mixed = true;
+	mailbox->is_mixed = mailbox->has_other_causes = true;
 	mailbox->are_errors = false;
 	mailbox->last_sent_at = model->now.step;
 }
@@ -30,12 +30,24 @@ void signal_error(struct model *model, struct event *pinned)
 		pinned->error_signal = (struct error_signal){ .is_armed = true };
 }
 
+/* What was sent before is not owed to this owner. */
+void restart_signals(struct event *event)
+{
+	event->error_signal = (struct error_signal){ 0 };
+	if (event->ring)
+		event->ring->waiters[BY_SIGNAL].bytes = 0;
+}
+
 static void trap(struct model *model, const struct event *event, int actor, struct range overflows)
 {
 	struct mailbox *mailbox = &model->actors[actor].mailbox;
+	const struct op *work = &model->program->items[model->now.op];
+	bool is_known = is_exact(overflows) && !model->is_racing && event_is_for(event, work) &&
+			(!mailbox->traps.most || (mailbox->trapper == event && mailbox->trapped_in));
 
 	mailbox->traps_are_mixed |= event->is_vague || (mailbox->traps.most &&
 							mailbox->trap_data != event->attr.sig_data);
+	mailbox->trapped_in = is_known ? work : NULL;
 	mailbox->trapper = event;
 	mailbox->trap_data = event->attr.sig_data;
 	range_add(&mailbox->traps, overflows);
@@ -54,6 +66,8 @@ void signal_overflows(struct model *model, struct event *event, int actor, struc
 	mailbox->is_mixed |= (mailbox->sender && mailbox->async_op != event->async_op) ||
 			     !is_exact(overflows) || model->is_racing ||
 			     event->event_limit_is_unknown;
+	mailbox->has_other_causes |= (mailbox->sender && mailbox->sender != event) ||
+				     (event->ring && event->ring->is_shared);
 	mailbox->sender = event;
 	mailbox->async_op = event->async_op;
 	mailbox->last_sent_at = model->now.step;

@@ -13,7 +13,8 @@ enum {
 	MAX_MEMBERS = 16, /* a larger group is not followed */
 	RECORD_TYPES = PERF_RECORD_CALLCHAIN_DEFERRED + 1,
 	UNKNOWN_CPU = -2,
-	MODELLED_CPUS = 2,		/* those that an actor can move to */
+	LINK_NAME = MAX_EVENTS, /* in a process's table: the event that its BPF link holds */
+	HIGHEST_HZ = 1000,
 	SHORTEST_HARDWARE_PERIOD = 128, /* that every PMU takes */
 	FASTEST_GIGAHERTZ = 10,
 };
@@ -162,6 +163,7 @@ struct event {
 	enum source source;
 	int task, cpu, cgroup; /* NONE where it has none */
 	int owner, signalled;  /* whose prctl reaches it; who gets its SIGIO */
+	int confined_to;       /* the only actor in its pid namespace, or NONE */
 	uint32_t async_op;
 	uint8_t descriptors[MAX_ACTORS], mappings[MAX_ACTORS]; /* by process */
 
@@ -184,7 +186,9 @@ struct event {
 	bool may_be_throttled;	 /* a timer, at any time so far */
 	bool may_be_stopped;	 /* with its throttled group, until it is next scheduled */
 	bool was_ever_stopped;
-	bool attr_is_stale, has_bpf;
+	bool is_revoked;       /* its PMU has gone */
+	bool attr_is_stale, has_bpf, is_linked;
+	uint64_t max_stack;
 	enum certainty gates_tracepoint;
 	int watch, filter; /* `watch` is NONE if its child events may differ */
 	uint64_t period, shortest_period;
@@ -199,6 +203,7 @@ struct event {
 	bool shares_pmu;		  /* it is one, or has been in a group with one */
 	const struct event *moved_by;	  /* of a leader: the member that moved it, or NULL */
 	bool has_moved;			  /* to the PMU, with its group */
+	bool is_out_of_step;		  /* it may have counted other pulses than its leader */
 	bool was_pinned, was_multiplexed; /* with its group, at any time so far */
 	enum certainty is_in_error;
 	bool is_on_unless_in_error;
@@ -225,7 +230,7 @@ struct event {
 	bool is_restless;   /* it may count while it is off */
 	size_t spare_bytes; /* by which its samples may be too long */
 
-	uint64_t history[BEARINGS]; /* bits of enum op_kind */
+	op_set history[BEARINGS];
 	enum op_kind last_change;
 	struct spans spans[SPAN_KINDS];
 	VECTOR(struct proof) proofs;
@@ -234,16 +239,18 @@ struct event {
 	VECTOR(struct observation) observations, resets;
 };
 
-/* Evenly spaced samples of one workload, or one READ record. */
+/* Evenly spaced samples of one workload, or the records of one type that one act causes. */
 struct burst {
 	struct event *event;
 	unsigned type;
 	int actor, cpu;
+	int cgroup, parent; /* the actor's; NONE if unknown */
 	struct moment at;
 	uint64_t count;
 	uint64_t done_before;	/* hits of the workload before this step */
 	uint64_t first, stride; /* in hits of this step; 0 if uneven */
 	struct range share;	/* a READ record's count */
+	bool overwrites;	/* an AUX record's area */
 };
 
 /* A ring's deferred callchains, and its samples' cookies. */
@@ -261,7 +268,34 @@ struct callchains {
 	bool is_disorderly;	  /* that is unknown */
 };
 
+/* Locked memory, in pages. What is not pinned in the process is charged to the user. */
+struct charge {
+	uint64_t pages, pinned;
+	int process;
+	bool is_nobodys;
+};
+
+struct aux_area {
+	uint64_t size; /* 0 while there is none */
+	uint64_t head, tail, watermark;
+	bool overwrites;
+	struct value last; /* the word that it was written with */
+	struct charge charge;
+};
+
+enum waiter {
+	BY_POLL,
+	BY_SIGNAL,
+	WAITERS,
+};
+
+#define for_each_charge(each, ring)                                                                \
+	for (const struct charge *each = &(ring)->charge; each;                                    \
+	     (each) = (each) == &(ring)->charge ? &(ring)->aux.charge : NULL)
+
 struct ring {
+	struct charge charge;
+	struct aux_area aux;
 	uint64_t size;
 	int mappings;
 	uint64_t mappers; /* the processes that have ever mapped it */
@@ -271,7 +305,7 @@ struct ring {
 	bool may_throttle_twice; /* likewise */
 	struct event *first_writer, *sampler; /* `sampler` is NULL unless there is exactly one */
 	unsigned samplers;
-	uint64_t history[BEARINGS]; /* of its writers */
+	op_set history[BEARINGS]; /* of its writers */
 	bool has_had_leader;	    /* among its writers */
 	bool has_outsiders;	    /* some writer is not in a group that the first one leads */
 	struct callchains callchains;
@@ -282,7 +316,7 @@ struct ring {
 	struct burst sole_cause; /* of every sample, however many there are; else `event` is NULL */
 	uint64_t fork; /* if the samples due span just this, they are at one end or the other */
 	VECTOR(struct burst) bursts;
-	bool is_disorderly;	      /* the bursts do not account for every sample */
+	uint64_t disorderly;	      /* the types of which the bursts do not account for all */
 	uint64_t highest_rate;	      /* of perf_event_max_sample_rate */
 	struct moment drained, quiet; /* no sample now in it was begun before `quiet` */
 
@@ -296,6 +330,11 @@ struct ring {
 	bool wakeups_are_unknown;
 	uint32_t wakeup_events; /* of the last event to count its samples, or 0 */
 	uint64_t head, watermark, woke_at, samples_to_wakeup;
+	struct {
+		uint64_t bytes;	      /* that are due since it last looked */
+		struct value was_due; /* a look that had to find a wakeup, if the ring had room */
+	} waiters[WAITERS];
+	struct moment looked_at; /* by an `asleep` */
 };
 
 /* The signals that an actor is due since it last looked. */
@@ -305,19 +344,24 @@ struct mailbox {
 	uint32_t async_op; /* what had named the sender's descriptor when it sent */
 	bool is_mixed, traps_are_mixed, has_hangup, ends_with_hangup;
 	bool are_errors; /* every SIGIO is for the error state of the event of `async_op` */
+	bool has_other_causes; /* than the sender's overflows */
 	uint64_t trap_data;
+	const struct op *trapped_in; /* the workload of the last SIGTRAP, if one event sent them all */
 	uint32_t last_sent_at; /* the step of the latest SIGIO that may be among them */
 };
 
 struct actor {
 	int cpu, cgroup;
+	bool has_perfmon;
 	bool faults_freely;	/* its memory may not all be present */
 	bool injects_faults;	/* one of its allocations may be made to fail */
 	uint32_t may_unwind_at; /* the last step in which noise may have deferred its callchain */
 	struct mailbox mailbox;
 	/* Of a process's first actor. */
-	struct event *descriptors[MAX_EVENTS], *mappings[MAX_EVENTS];
-	bool closes_on_exec[MAX_EVENTS];
+	int parent; /* that process; NONE once it has gone */
+	uint64_t memlock_kb;
+	struct event *descriptors[LINK_NAME + 1], *mappings[LINK_NAME + 1];
+	bool closes_on_exec[LINK_NAME + 1];
 };
 
 /* The kernel follows cgroups on a CPU only while some cgroup event there is on. */
@@ -367,7 +411,11 @@ struct model {
 	VECTOR(struct ring *) rings;
 
 	int64_t paranoid;
-	uint64_t sample_rate;
+	uint64_t sample_rate, sysctls[SYSCTLS];
+	struct event *in_flight; /* in the socket */
+	/* The least that all pulse counters add up to, until one is closed or reset. */
+	uint64_t pulses_counted;
+	bool has_lost_pulses, may_idle_counters;
 	unsigned migrations; /* that the program may have caused */
 	bool second_cpu_is_offline, has_had_uprobe, has_leaked;
 	bool has_had_deferral;
@@ -376,7 +424,7 @@ struct model {
 	bool has_had_hotplug;  /* which leaves actors free to migrate */
 	uint8_t haunted[CGROUPS]; /* CPUs on which a task that ended there may still run */
 	struct value free_slots;  /* last measured with no breakpoint open */
-	struct cgroup_clocks cgroup_clocks[MODELLED_CPUS];
+	struct cgroup_clocks cgroup_clocks[GUEST_CPUS];
 	VECTOR(struct moment) clock_readings;
 };
 

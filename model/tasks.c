@@ -56,13 +56,22 @@ static void copy_descriptors(struct model *model, int parent, int task)
 		event->descriptors[task] = event->descriptors[model->task_set.process[parent]];
 }
 
-static void start_actor(struct model *model, int parent, int task, bool is_thread)
+static void start_actor(struct model *model, const struct op *op)
 {
+	int parent = op->actor, task = (int)op->arg[0];
+	bool is_thread = op->kind == OP_THREAD;
 	bool is_clone[2] = { makes_clone(model, parent, is_thread, false),
 			     makes_clone(model, parent, is_thread, true) };
 	bool cannot_prefault = model->task_set.unprivileged & BIT(parent);
 
 	sideband(model, parent, PERF_RECORD_FORK, exactly(1));
+	sideband(model, parent, PERF_RECORD_NAMESPACES, exactly(1));
+	/* Its parent enters and leaves the namespace for its children. */
+	if (op->arg[FORK_PID_NAMESPACE])
+		sideband(model, parent, PERF_RECORD_NAMESPACES, exactly(2));
+	model->actors[task].parent = model->task_set.process[parent];
+	model->actors[task].memlock_kb = process_of(model, parent)->memlock_kb;
+	model->actors[task].has_perfmon = model->actors[parent].has_perfmon;
 	model->actors[task].cpu = model->actors[parent].cpu;
 	model->actors[task].cgroup = model->actors[parent].cgroup;
 	model->actors[task].faults_freely = cannot_prefault;
@@ -158,7 +167,7 @@ static void end_actors(struct model *model, uint64_t ended)
 		model->task_set.stopped &= ~BIT(actor);
 		if (state->cgroup != NONE)
 			model->haunted[state->cgroup] |=
-				state->cpu == UNKNOWN_CPU ? 3 : BIT(state->cpu);
+				state->cpu == UNKNOWN_CPU ? BIT(GUEST_CPUS) - 1 : BIT(state->cpu);
 	}
 	count_noise(model, true);
 	model_settle(model);
@@ -167,6 +176,9 @@ static void end_actors(struct model *model, uint64_t ended)
 	for_each_bit(actor, ended)
 		if (model->task_set.process[actor] == actor)
 			drop_holdings(model, actor, false);
+	for_each_in_array(orphan, model->actors)
+		if (orphan->parent != NONE && ended & BIT(orphan->parent))
+			orphan->parent = NONE;
 }
 
 static void enable_on_exec(const struct model *model, struct event *event, int actor)
@@ -238,19 +250,22 @@ static void exec(struct model *model, const struct op *op)
 		if (is_in_task(event, actor) && event->attr.remove_on_exec)
 			remove_on_exec(model, event, actor);
 	sideband(model, actor, PERF_RECORD_COMM, (struct range){ !op->arg[0], 1 });
-	sideband_mapping(model, actor, true, (struct range){ !op->arg[0], UNBOUNDED });
+	sideband(model, actor, PERF_RECORD_MMAP, (struct range){ !op->arg[0], UNBOUNDED });
 	count_noise(model, true);
 	model_settle(model);
 	if (op->arg[0])
 		detach_events(model, actor, OP_EXEC);
 	drop_holdings(model, actor, true);
 	model->actors[actor].faults_freely = model->task_set.unprivileged & BIT(actor);
+	model->actors[actor].has_perfmon = false;
 	for_each_event(event, model)
 		if (event->signalled == actor)
-			event->error_signal = (struct error_signal){ 0 };
-	model->actors[actor].mailbox = (struct mailbox){
-		.overflows = ANY_NUMBER, .traps = traps, .is_mixed = true, .traps_are_mixed = true
-	};
+			restart_signals(event);
+	model->actors[actor].mailbox = (struct mailbox){ .overflows = ANY_NUMBER,
+							 .traps = traps,
+							 .is_mixed = true,
+							 .has_other_causes = true,
+							 .traps_are_mixed = true };
 }
 
 static void move(struct model *model, int actor, int cpu)
@@ -289,7 +304,7 @@ void task_operation(struct model *model, const struct op *op)
 	switch (op->kind) {
 	case OP_FORK:
 	case OP_THREAD:
-		start_actor(model, op->actor, value, op->kind == OP_THREAD);
+		start_actor(model, op);
 		break;
 	case OP_EXIT:
 	case OP_KILL:
@@ -309,6 +324,23 @@ void task_operation(struct model *model, const struct op *op)
 		for_each_bit(thread, task_set_threads_of(&model->task_set, op->actor))
 			model->actors[thread].cgroup = value;
 		break;
+	case OP_DROP_PRIVILEGE:
+		model->actors[op->actor].has_perfmon = value == KEEPS_PERFMON;
+		if (value == KEEPS_USER_NAMESPACE)
+			sideband(model, op->actor, PERF_RECORD_NAMESPACES, (struct range){ 1, UNBOUNDED });
+		break;
+	case OP_MEMLOCK:
+		process_of(model, op->actor)->memlock_kb = (uint64_t)value;
+		break;
+	case OP_SYSCTL:
+		model->sysctls[value] = (uint64_t)op->arg[ARG_VALUE];
+		/* perf_copy_attr() puts it in place of a sample_max_stack of 0. */
+		for_each_event(event, model)
+			event->attr_is_stale |= value == SYSCTL_MAX_STACK;
+		break;
+	case OP_REPLUG:
+		replug(model);
+		break;
 	case OP_PARANOID:
 		model->paranoid = value;
 		break;
@@ -321,6 +353,6 @@ void task_operation(struct model *model, const struct op *op)
 		hotplug(model, value);
 		break;
 	default:
-		break;
+		sideband_of_operation(model, op);
 	}
 }

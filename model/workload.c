@@ -26,13 +26,18 @@ static enum certainty passes_gate(const struct model *model, const struct event 
 	return YES;
 }
 
+static bool passes_filter(const struct event *event, int64_t argument)
+{
+	return event->filter == NONE || (event->filter == FILTER_ZERO) == (argument == 0);
+}
+
 static enum certainty sees_call(const struct model *model, const struct event *event,
 				int64_t argument)
 {
 	const struct perf_attr *attr = &event->attr;
 	enum certainty sees = passes_gate(model, event);
 
-	if (event->filter != NONE && (event->filter == FILTER_ZERO) != (argument == 0))
+	if (!passes_filter(event, argument))
 		return NO;
 	if (event->source == SOURCE_KPROBE)
 		return attr->exclude_kernel ? NO : sees;
@@ -51,7 +56,8 @@ static bool shares_address(const struct model *model, const struct event *event)
 		return false;
 	for_each_event(other, model)
 		if (other != event && other->source == SOURCE_BREAKPOINT &&
-		    (other->watch == event->watch || other->watch == NONE || other->is_opaque))
+		    (other->watch == event->watch || other->watch == NONE || other->is_opaque ||
+		     (watches_code(other) && watches_code(event))))
 			return true;
 	for_each(other, &model->lingering)
 		if ((*other)->source == SOURCE_BREAKPOINT && (*other)->watch == event->watch)
@@ -74,7 +80,7 @@ static bool may_echo(const struct model *model, const struct event *event)
 static enum certainty counts(struct model *model, struct event *event, const struct op *work)
 {
 	enum certainty follows =
-		event_workload(event) == work->kind ? event_hears(model, event, work->actor) : NO;
+		event_is_for(event, work) ? event_hears(model, event, work->actor) : NO;
 
 	if (follows == NO)
 		return NO;
@@ -82,9 +88,13 @@ static enum certainty counts(struct model *model, struct event *event, const str
 		return both(follows, sees_call(model, event, work->arg[WORK_OBJECT]));
 	if (event->attr.exclude_user)
 		return NO;
-	if (work->kind != OP_WRITE)
+	if (work->kind == OP_PULSE && !passes_filter(event, work->arg[WORK_OBJECT]))
+		return NO;
+	if (work->kind == OP_PULSE && event->may_be_throttled)
+		return MAYBE;
+	if (event->source != SOURCE_BREAKPOINT)
 		return follows;
-	if (event->watch != work->arg[WORK_OBJECT])
+	if (event->watch != work->arg[WORK_OBJECT] && !watches_code(event))
 		return event->watch == NONE ? MAYBE : NO;
 	return is_blind(model, BLIND_SHARED_ADDRESS, shares_address(model, event)) ? MAYBE
 										   : follows;
@@ -144,6 +154,8 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 		}
 		i++;
 	}
+	if (work->kind == OP_PULSE)
+		share_pulses(model, work->actor, hits, sees);
 	i = 0;
 	for_each_event(event, model) {
 		struct range seen = range_if(sees[i++], exactly(hits));
@@ -151,6 +163,8 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 		if (is_blind(model, BLIND_ECHO, seen.most && may_echo(model, event)))
 			seen.most = UNBOUNDED;
 		event_hit(model, event, work->actor, seen, done);
+		if (event->source == SOURCE_TEST_AUX)
+			write_aux(model, event, work, seen);
 	}
 	unwind_after_hits(model, work->actor, hits);
 
@@ -298,7 +312,10 @@ size_t run_workload(struct model *model, size_t index)
 	model_prediction(model, index)->is_done = true;
 	task_set_apply(&model->task_set, &ops[index]);
 	if (ops[index].kind == OP_TOUCH)
-		sideband_mapping(model, ops[index].actor, false, exactly(1));
+		sideband_data_mapping(model, ops[index].actor, exactly(1));
+	/* A process maps the code for that once. */
+	if (ops[index].kind == OP_ACCESS && ops[index].arg[ACCESS_BY] == ACCESS_COMPAT)
+		sideband(model, ops[index].actor, PERF_RECORD_MMAP, (struct range){ 0, 1 });
 	while (next < count && ops[next].signal) {
 		size_t first = next;
 

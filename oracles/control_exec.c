@@ -3,7 +3,7 @@
 /* What exec enables then runs. What it removes stops, and hangs up if no task is left. */
 static void check(const struct fact *fact, struct checker *out)
 {
-	if (history(fact, ON_IT) & BIT(OP_EXEC))
+	if (history(fact, ON_IT) & KIND(OP_EXEC))
 		claim_too(out, COUNTS | TIMES | OVERFLOWS | AS(ring_poll));
 }
 

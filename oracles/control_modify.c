@@ -3,7 +3,7 @@
 /* The very next workload meets the new breakpoint, filter or program. */
 static void check(const struct fact *fact, struct checker *out)
 {
-	if (history(fact, ON_IT) & (BIT(OP_MODIFY) | BIT(OP_SET_FILTER) | BIT(OP_SET_BPF)))
+	if (history(fact, ON_IT) & (KIND(OP_MODIFY) | KIND(OP_SET_FILTER) | KIND(OP_SET_BPF)))
 		claim_too(out, COUNTS | TIMES | OVERFLOWS);
 }
 

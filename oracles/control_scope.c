@@ -3,10 +3,10 @@
 /* The events that such a call reaches start or stop. The others go on, as do orphaned members. */
 static void check(const struct fact *fact, struct checker *out)
 {
-	uint64_t prctls = BIT(OP_ENABLE_OWN) | BIT(OP_DISABLE_OWN);
+	op_set prctls = KIND(OP_ENABLE_OWN) | KIND(OP_DISABLE_OWN);
 
 	if (history(fact, ON_A_GROUP) || history(fact, ON_ANOTHER) & prctls ||
-	    history(fact, ON_IT) & (prctls | BIT(OP_CLOSE)))
+	    history(fact, ON_IT) & (prctls | KIND(OP_CLOSE)))
 		claim_too(out, COUNTS | TIMES | OVERFLOWS);
 }
 

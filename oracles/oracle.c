@@ -38,9 +38,9 @@ void claim_within(struct checker *out, const struct premises *premises, struct s
 			   complaint);
 }
 
-uint64_t history(const struct fact *fact, enum bearing bearing)
+op_set history(const struct fact *fact, enum bearing bearing)
 {
-	uint64_t kinds = fact->kind == FACT_BATCH ? fact->batch->ring->history[bearing] : 0;
+	op_set kinds = fact->kind == FACT_BATCH ? fact->batch->ring->history[bearing] : 0;
 
 	if (fact->event)
 		return kinds | fact->event->history[bearing];

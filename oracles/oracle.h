@@ -22,8 +22,8 @@ void claim_within(struct checker *out, const struct premises *premises, struct s
 #define TIMES (AS(time_stands) | AS(time_ceiling) | AS(time_advances) | AS(time_running))
 #define OVERFLOWS (AS(period_spacing) | AS(overflow_signal))
 
-/* Bits of enum op_kind: what has borne so on the fact's event and ring, or else on any event. */
-uint64_t history(const struct fact *fact, enum bearing bearing);
+/* What has borne so on the fact's event and ring, or else on any event. */
+op_set history(const struct fact *fact, enum bearing bearing);
 
 /* "time_enabled" or "time_running", and then the rest of a complaint. */
 #define ABOUT_TIME(interval, rest)                                                                 \

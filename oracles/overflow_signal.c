@@ -12,6 +12,25 @@ static struct range as_signals(struct range overflows)
 	return (struct range){ MIN(overflows.least, 1), overflows.most };
 }
 
+static void check_trap(const struct fact *fact, struct checker *out)
+{
+	const struct event *event = fact->signals->trapper;
+	const struct op *work = fact->signals->trapped_in;
+	/* Those workloads block every signal around each hit. */
+	bool was_blocked = work->kind == OP_ACCESS || (work->kind == OP_WRITE && is_arm64(fact->model->features));
+
+	if (event->source < SOURCE_KPROBE || event->encoding)
+		claim_equal(out, just(word_of(fact->op, SIGNALS_TRAP_TYPE, "trap_type")),
+			    constant(event->attr.type), "SIGTRAP does not carry the event's type");
+	if (work->kind != OP_WRITE || !is_any_kernel(fact->model->features))
+		claim_equal(out, just(word_of(fact->op, SIGNALS_TRAP_FLAGS, "trap_flags")),
+			    constant(was_blocked), "SIGTRAP is wrong about TRAP_PERF_FLAG_ASYNC");
+	if (event->source == SOURCE_BREAKPOINT)
+		claim_equal(out, just(word_of(fact->op, SIGNALS_TRAP_ADDRESS, "trap_address")),
+			    just(yielded(fact, work, watches_code(event) ? "entry" : "address")),
+			    "SIGTRAP does not carry the address");
+}
+
 static void check_signals(const struct fact *fact, struct checker *out)
 {
 	const struct mailbox *due = fact->signals;
@@ -30,6 +49,8 @@ static void check_signals(const struct fact *fact, struct checker *out)
 		claim_that(out, due->traps.least ? NULL : &was_trapped,
 			   just(word_of(op, SIGNALS_TRAP_DATA, "trap_data")), IS_EQUAL,
 			   constant((int64_t)due->trap_data), "SIGTRAP does not carry sig_data");
+	if (due->trapped_in && !due->traps_are_mixed)
+		check_trap(fact, out);
 	if (!due->overflows.most)
 		return;
 	if (is_blind(fact->model, BLIND_MIXED_SIGNALS, !due->overflows.least || due->is_mixed)) {
@@ -65,7 +86,7 @@ static void check_handler(const struct fact *fact, struct checker *out)
 const struct oracle overflow_signal = {
 	.about = { .name = "overflow.signal",
 		   .promise =
-			   "each overflow signals the owner, with the right descriptor; sigtrap reaches the thread, with its sig_data",
+			   "each overflow signals the owner, with the right descriptor; sigtrap reaches the thread, with its sig_data, type, flags and address",
 		   .source = "perf_event_open(2), Overflow handling; perf_event.h, sigtrap" },
 	.on = { [FACT_SIGNALS] = check_signals, [FACT_HANDLER] = check_handler },
 };

@@ -138,11 +138,19 @@ static void check(const struct fact *fact, struct checker *out)
 	check_members_are_silent(fact, out);
 }
 
+/* Only whole ticks make a timer's samples due. */
+static void check_liveness(const struct fact *fact, struct checker *out)
+{
+	if (fact->kind == FACT_BATCH && fact->event && source_is_clock(fact->event->source))
+		claim_too(out, AS(period_spacing));
+}
+
 const struct oracle period_throttle = {
 	.about = { .name = "period.throttle",
 		   .promise =
-			   "a timer samples no faster than asked or allowed, and THROTTLE and UNTHROTTLE alternate",
+			   "a timer samples no faster than asked or allowed, THROTTLE and UNTHROTTLE alternate, and a throttled timer samples again",
 		   .source =
 			   "perf_event_open(2), sample_period, perf_event_max_sample_rate and PERF_RECORD_THROTTLE" },
 	.on = { [FACT_BATCH] = check },
+	.on_any = check_liveness,
 };

@@ -3,7 +3,7 @@
 static void check(const struct fact *fact, struct checker *out)
 {
 	/* Samples and signals follow the new period, while the count and the times go on. */
-	if (history(fact, ON_IT) & BIT(OP_PERIOD))
+	if (history(fact, ON_IT) & KIND(OP_PERIOD))
 		claim_too(out, OVERFLOWS | AS(period_throttle) | AS(ring_conservation) | COUNTS |
 				       AS(count_monotonic) | TIMES);
 }

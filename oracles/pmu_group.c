@@ -5,6 +5,17 @@ static struct sum time_waited(const struct observation *read)
 	return difference(read->value[ENABLED], read->value[RUNNING]);
 }
 
+static void check_pulses(const struct fact *fact, struct checker *out)
+{
+	const struct event *leader = fact->event, *member = fact->neighbours->other;
+
+	if (counts_pulses(&member->open) && !leader->is_out_of_step && !member->is_out_of_step && member->increments.count &&
+	    member->increments.items[member->increments.count - 1].step < fact->neighbours->others->start.step)
+		claim_equal(out, just(fact->neighbours->others->value[COUNT]),
+			    just(fact->neighbours->own->value[COUNT]),
+			    "a member did not count what its leader did");
+}
+
 /* A member may be off, or younger; and it was read first. So its leader's times are the larger. */
 static void check(const struct fact *fact, struct checker *out)
 {
@@ -15,6 +26,8 @@ static void check(const struct fact *fact, struct checker *out)
 		return;
 	claim_at_most(out, just(member->value[RUNNING]), just(leader->value[RUNNING]),
 		      "a member ran without its leader");
+
+	check_pulses(fact, out);
 
 	/* A group that moves to the PMU is put back members first. */
 	if (!fact->neighbours->other->has_moved && !fact->neighbours->other->may_lag &&

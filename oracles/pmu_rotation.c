@@ -10,6 +10,12 @@ static void check(const struct fact *fact, struct checker *out)
 			   "a multiplexed event did not get its turn");
 }
 
+static void check_pulses(const struct fact *fact, struct checker *out)
+{
+	claim_at_least(out, *fact->pulses, constant((int64_t)fact->model->pulses_counted),
+		       "a counter was idle while an event waited");
+}
+
 /* Its enabled time grows while it waits, and every channel says so. */
 static void check_waiting(const struct fact *fact, struct checker *out)
 {
@@ -21,10 +27,10 @@ static void check_waiting(const struct fact *fact, struct checker *out)
 const struct oracle pmu_rotation = {
 	.about = { .name = "pmu.rotation",
 		   .promise =
-			   "when events outnumber counters, each flexible group that fits gets its turn, and gains enabled time on every channel while it waits",
+			   "when events outnumber counters, each flexible group that fits gets its turn, and gains enabled time on every channel while it waits; no counter is idle meanwhile",
 		   .source =
 			   "perf_event_open(2), PERF_FORMAT_TOTAL_TIME_RUNNING; perf_rotate_context()",
 		   .needs = BIT(FEATURE_COUNTERS) },
-	.on = { [FACT_INTERVAL] = check },
+	.on = { [FACT_INTERVAL] = check, [FACT_PULSES] = check_pulses },
 	.on_any = check_waiting,
 };

@@ -43,7 +43,7 @@ static void check_fdinfo(const struct fact *fact, struct checker *out)
 
 	if (event->is_opaque || event->source >= SOURCE_PMU)
 		return;
-	if (!is_probe)
+	if (!is_probe && event->source != SOURCE_TEST_AUX)
 		check_line(fact, out, FDINFO_TYPE, "type", constant(attr->type));
 	/* Clocks and counters are handed on to a PMU of another number. */
 	if (!source_is_clock(event->source) && !event->encoding)
@@ -52,9 +52,9 @@ static void check_fdinfo(const struct fact *fact, struct checker *out)
 	/* perf_init_event() takes the PMU's number out of a counter's config. */
 	if (event->source != SOURCE_TRACEPOINT && !(event->encoding && attr->config >> 32))
 		check_line(fact, out, FDINFO_CONFIG, "config", constant((int64_t)attr->config));
-	if (event->source == SOURCE_BREAKPOINT)
+	if (event->source == SOURCE_BREAKPOINT && !watches_code(event))
 		check_address(fact, out);
-	else if (!is_probe)
+	else if (!is_probe && !watches_code(event))
 		check_line(fact, out, FDINFO_CONFIG1, "config1", constant((int64_t)attr->config1));
 	if (event->source != SOURCE_UPROBE)
 		check_line(fact, out, FDINFO_CONFIG2, "config2", constant((int64_t)attr->config2));

@@ -3,7 +3,7 @@
 /* Each ring holds the records of those who write to it now, and wakes its reader for them. */
 static void check(const struct fact *fact, struct checker *out)
 {
-	if (history(fact, ON_IT) & BIT(OP_SET_OUTPUT) ||
+	if (history(fact, ON_IT) & KIND(OP_SET_OUTPUT) ||
 	    (fact->kind == FACT_BATCH && fact->batch->ring->is_shared))
 		claim_too(out, AS(period_spacing) | AS(ring_conservation) | AS(ring_sideband) |
 				       AS(ring_poll));

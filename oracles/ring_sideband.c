@@ -14,7 +14,7 @@ static void check(const struct fact *fact, struct checker *out)
 const struct oracle ring_sideband = {
 	.about = { .name = "ring.sideband",
 		   .promise =
-			   "fork, exit, comm, mmap and switch records appear once for each such act, when asked for",
-		   .source = "perf_event_open(2), task, comm, mmap and context_switch" },
+			   "records of tasks, mappings, switches, namespaces, cgroups, BPF programs and patched code appear once for each such act, when asked for",
+		   .source = "perf_event_open(2), task, comm, mmap, context_switch and the other flags for records" },
 	.on = { [FACT_BATCH] = check },
 };

@@ -12,6 +12,8 @@ enum {
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 /* The one name that means the same everywhere. */
 #define CYCLES "cycles"
+/* The test PMU's exact event. */
+#define PULSES "pulses"
 /* The lines of a survey: an entry, and a sentence about one of libpfm4's tables. */
 #define CATALOG_KEY "event "
 #define TABLE_KEY "table "

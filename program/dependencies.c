@@ -14,7 +14,7 @@ struct walk {
 	struct dependency *all;
 	struct task_set task_set;
 	struct names names[MAX_ACTORS];
-	uint32_t birth[MAX_ACTORS], stop[MAX_ACTORS], workload;
+	uint32_t birth[MAX_ACTORS], stop[MAX_ACTORS], workload, send;
 };
 
 static void undo(struct walk *walk, uint32_t beginning, uint32_t index)
@@ -62,19 +62,24 @@ static void follow_event(struct walk *walk, const struct op *op, uint32_t index)
 		own->event = own->family = index;
 		begin(walk, names, &names->descriptor[name], index);
 	} else {
-		uint32_t subject =
-			(op_is(op, ON_MAPPING) ? names->mapping : names->descriptor)[name];
+		uint32_t subject = op->kind == OP_RECEIVE   ? walk->send
+				   : op_is(op, ON_MAPPING) ? names->mapping[name]
+							   : names->descriptor[name];
 
 		own->needs[NEED_SUBJECT] = subject;
 		own->event = subject == NO_OP ? NO_OP : walk->all[subject].event;
 	}
-	if (op->kind == OP_DUP)
-		begin(walk, names, &names->descriptor[op->arg[ARG_VALUE]], index);
+	if (op->kind == OP_MMAP_AUX)
+		own->needs[NEED_CONTEXT] = names->mapping[name];
+	if (op->kind == OP_DUP || op->kind == OP_RECEIVE)
+		begin(walk, names, &names->descriptor[op_new_name(op)], index);
+	else if (op->kind == OP_SEND)
+		walk->send = index;
 	else if (op->kind == OP_MMAP)
 		begin(walk, names, &names->mapping[name], index);
 	else if (op->kind == OP_CLOSE)
 		give_up_name(walk, names, &names->descriptor[name], index);
-	else if (op->kind == OP_MUNMAP)
+	else if (op->kind == OP_MUNMAP && !op->arg[MUNMAP_AUX])
 		give_up_name(walk, names, &names->mapping[name], index);
 
 	uint32_t tied =
@@ -144,7 +149,7 @@ struct dependency *dependencies_of(const struct program *program)
 			all[index].needs[NEED_CONTEXT] = walk->workload;
 		else
 			walk->workload = index;
-		if (op->kind == OP_OPEN || op_is_on_event(op))
+		if (op_names_event(op))
 			follow_event(walk, op, index);
 		follow_tasks(walk, op, index);
 		task_set_apply(&walk->task_set, op);

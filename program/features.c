@@ -50,6 +50,15 @@ const struct feature_spec feature_specs[FEATURE_COUNT] = {
 	[FEATURE_DEFERRED_CALLCHAINS] = { "deferred-callchains",
 					  "no sample is expected to have a cookie" },
 	[FEATURE_FDINFO] = { "fdinfo", "no event's fdinfo is read" },
+	[FEATURE_THIRD_CPU] = { "third-cpu", "no actor moves to CPU 2" },
+	[FEATURE_COMPAT] = { "compat", "no task acts as a 32-bit one" },
+	[FEATURE_NAMESPACES] = { "namespaces", "no uts, pid or user namespace is made" },
+	[FEATURE_SOCKETS] = { "sockets", "no descriptor is passed to another process" },
+	[FEATURE_OVERLAYFS] = { "overlayfs", "no file is mapped through an overlay" },
+	[FEATURE_BPF_LINKS] = { "bpf-links", "no program is attached by a link, with a cookie" },
+	[FEATURE_TEXT_POKES] = { "text-pokes", "no TEXT_POKE record is expected" },
+	[FEATURE_TEST_PMU] = { "test-pmu", "no AUX areas, address filters or exact counters" },
+	[FEATURE_REPLUG] = { "replug", "no PMU goes away" },
 };
 
 // clang-format off
@@ -119,7 +128,7 @@ struct features features_assumed(void)
 		.release = ANY_KERNEL,
 		.old_ways = CONTEXT_PER_PMU " " FILTERED_SIGNALS,
 		.offered = (BIT(FEATURE_COUNT) - 1) & ~FEATURE_WAYS,
-		.cpus = 2,
+		.cpus = GUEST_CPUS,
 		.page_size = 4096,
 		.breakpoint_slots = 4,
 		.counters = 1,

@@ -30,6 +30,15 @@ enum feature {
 	FEATURE_GROUP_THROTTLE,
 	FEATURE_DEFERRED_CALLCHAINS,
 	FEATURE_FDINFO,
+	FEATURE_THIRD_CPU,
+	FEATURE_COMPAT,
+	FEATURE_NAMESPACES,
+	FEATURE_SOCKETS,
+	FEATURE_OVERLAYFS,
+	FEATURE_BPF_LINKS,
+	FEATURE_TEXT_POKES,
+	FEATURE_TEST_PMU,
+	FEATURE_REPLUG,
 	FEATURE_COUNT,
 };
 
@@ -106,7 +115,8 @@ struct features features_assumed(void);
 bool is_any_kernel(const struct features *features);
 
 enum {
-	FEATURE_NAME_SIZE = 32
+	FEATURE_NAME_SIZE = 32,
+	GUEST_CPUS = 3,
 };
 
 /* Two kernels can differ in so many aspects: each enum feature, and each other field. */

@@ -4,9 +4,10 @@ const struct omission_spec omission_specs[OMISSIONS] = {
 	[OMIT_HOTPLUG] = { "hotplug", "no CPU goes offline: others are using it",
 			   BIT(FEATURE_HOTPLUG) },
 	[OMIT_SYSCTLS] = { "sysctls",
-			   "no paranoid, sample_rate, fail_nth or KCOV: they change the machine's settings",
+			   "no sysctls, mounts, fail_nth, replug or KCOV: they change the machine's settings",
 			   BIT(FEATURE_PARANOID_3) | BIT(FEATURE_FAIL_NTH) | BIT(FEATURE_KCOV) |
-				   BIT(FEATURE_KCOV_COMPARISONS) },
+				   BIT(FEATURE_KCOV_COMPARISONS) | BIT(FEATURE_TEXT_POKES) |
+				   BIT(FEATURE_OVERLAYFS) | BIT(FEATURE_REPLUG) },
 	[OMIT_CPU_WIDE] = { "cpu-wide",
 			    "no events on a whole CPU: they would count and sample other people's processes",
 			    0 },
@@ -14,7 +15,7 @@ const struct omission_spec omission_specs[OMISSIONS] = {
 			   BIT(FEATURE_CGROUPS) },
 	[OMIT_BPF_FILTERS] = { "bpf-filters",
 			       "no SET_BPF or QUERY_BPF: a tracepoint's programs filter everyone's events",
-			       BIT(FEATURE_BPF) },
+			       BIT(FEATURE_BPF) | BIT(FEATURE_BPF_LINKS) },
 	[OMIT_RESOURCES] = { "resources",
 			     "call.release is silent: it takes every breakpoint slot to count them",
 			     0 },
@@ -28,7 +29,8 @@ const struct omission_spec omission_specs[OMISSIONS] = {
 				 0 },
 	[OMIT_PRIVILEGE] = { "privilege",
 			     "no kill, stop, bpf_read, kprobes or uprobes: they take root",
-			     BIT(FEATURE_BPF_READ) | BIT(FEATURE_KPROBES) | BIT(FEATURE_UPROBES) },
+			     BIT(FEATURE_BPF_READ) | BIT(FEATURE_KPROBES) | BIT(FEATURE_UPROBES) |
+				     BIT(FEATURE_NAMESPACES) },
 	[OMIT_CALL_TRACEPOINTS] = { "tracepoints",
 				    "no tracepoint events: tracefs cannot be read, or another's BPF program filters them",
 				    BIT(FEATURE_TRACEPOINTS) },
@@ -54,6 +56,8 @@ uint64_t features_lacking(const struct features *features)
 
 	if (!offers(features, FEATURE_KCOV))
 		lacking &= ~BIT(FEATURE_KCOV_COMPARISONS);
+	if (!offers(features, FEATURE_TEST_PMU))
+		lacking &= ~BIT(FEATURE_REPLUG);
 	return offers(features, FEATURE_COUNTERS) ? lacking : lacking & ~of_counters;
 }
 

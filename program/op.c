@@ -27,13 +27,32 @@ uint64_t op_needs(const struct op *op)
 		[SOURCE_TRACEPOINT] = BIT(FEATURE_TRACEPOINTS),
 		[SOURCE_KPROBE] = BIT(FEATURE_KPROBES),
 		[SOURCE_UPROBE] = BIT(FEATURE_UPROBES),
+		[SOURCE_TEST_AUX] = BIT(FEATURE_TEST_PMU),
 		[SOURCE_HARDWARE] = BIT(FEATURE_COUNTERS),
 	};
+	static const struct {
+		enum op_kind kind;
+		int arg, value;
+		enum feature needs;
+	} arguments[] = {
+		{ OP_ID, ARG_VALUE, true, FEATURE_COMPAT },
+		{ OP_ACCESS, ACCESS_BY, ACCESS_COMPAT, FEATURE_COMPAT },
+		{ OP_SET_BPF, SET_BPF_LINK, true, FEATURE_BPF_LINKS },
+		{ OP_MAP_FILE, FILE_OVERLAY, true, FEATURE_OVERLAYFS },
+		{ OP_FORK, FORK_PID_NAMESPACE, true, FEATURE_NAMESPACES },
+		{ OP_DROP_PRIVILEGE, 0, KEEPS_USER_NAMESPACE, FEATURE_NAMESPACES },
+		{ OP_MOVE, 0, 2, FEATURE_THIRD_CPU },
+	};
+	uint64_t needs = op_spec(op)->needs;
 
+	for_each_in_array(each, arguments)
+		if (op->kind == each->kind && op->arg[each->arg] == each->value)
+			needs |= BIT(each->needs);
 	if (op->kind != OP_OPEN)
-		return op_spec(op)->needs;
+		return needs;
 	return source_needs[op->arg[OPEN_SOURCE]] |
-	       (op->arg[OPEN_CGROUP] == NONE ? 0 : BIT(FEATURE_CGROUPS));
+	       (op->arg[OPEN_CGROUP] == NONE ? 0 : BIT(FEATURE_CGROUPS)) |
+	       (counts_pulses(op) ? BIT(FEATURE_TEST_PMU) : 0);
 }
 
 bool ring_is_read_in_place(const struct op *open, const struct op *mmap)
@@ -58,6 +77,12 @@ const struct symbol *bpf_type_for(const struct op *open)
 	if (!open || !source_is_tracing((enum source)open->arg[OPEN_SOURCE]))
 		return &perf_event;
 	return open->arg[OPEN_SOURCE] == SOURCE_TRACEPOINT ? &tracepoint : &kprobe;
+}
+
+bool is_address_filter(const struct op *open, const struct op *set_filter)
+{
+	return open && open->arg[OPEN_SOURCE] == SOURCE_TEST_AUX &&
+	       set_filter->arg[ARG_VALUE] != FILTER_MALFORMED;
 }
 
 bool cgroup_contains(enum cgroup outer, int inner)
@@ -91,6 +116,7 @@ union event_attr op_attr(const struct op *open, const struct op *modify)
 		attr.is.disabled = modify->arg[MODIFY_DISABLED] != 0;
 		attr.is.bp_len = (uint64_t)modify->arg[MODIFY_LENGTH];
 		attr.is.sig_data = (uint64_t)modify->arg[MODIFY_SIG_DATA];
+		attr.is.bp_type = (uint32_t)modify->arg[MODIFY_TYPE] ?: attr.is.bp_type;
 	}
 	return attr;
 }

@@ -1,6 +1,8 @@
 /* Operations, and the table that describes them. */
 #pragma once
 
+#include <string.h>
+
 #include "program/attr.h"
 #include "program/features.h"
 
@@ -8,11 +10,12 @@ enum {
 	MAX_ACTORS = 16,  /* alive at once */
 	MAX_EVENTS = 800, /* names in use at once; a name can be used again */
 	MAX_ARGS = 8,
-	MAX_NAMED_WORDS = 7,
+	MAX_NAMED_WORDS = 8,
 	WATCHED_VARIABLES = 8,
 	MAX_READ_SIZE = 2048,
 	USUAL_PARANOID = 2, /* what a guest has when a program starts */
 	USUAL_SAMPLE_RATE = 100000,
+	USUAL_MEMLOCK_KB = 8192,
 	NONE = -1,
 	CLOSED_FD = 999, /* stands in for an event that is not open */
 };
@@ -23,6 +26,10 @@ enum op_kind {
 #undef OP
 	OP_KINDS,
 };
+
+typedef unsigned __int128 op_set;
+#define KIND(kind) ((op_set)1 << (kind))
+_Static_assert(OP_KINDS < 128, "a set must hold every kind");
 
 /* The software events come first, each under its own number. */
 enum source {
@@ -42,6 +49,7 @@ enum source {
 	SOURCE_TRACEPOINT,
 	SOURCE_KPROBE,
 	SOURCE_UPROBE,
+	SOURCE_TEST_AUX,
 	SOURCE_HARDWARE,
 	SOURCE_PMU,
 	SOURCE_RAW,
@@ -73,6 +81,28 @@ enum cgroup {
 	CGROUPS,
 };
 
+enum access {
+	ACCESS_STORE,
+	ACCESS_LOAD,
+	ACCESS_COMPAT,
+};
+
+/* What an actor keeps as it drops its privilege. */
+enum remnant {
+	KEEPS_NOTHING,
+	KEEPS_PERFMON,
+	KEEPS_USER_NAMESPACE,
+};
+
+enum sysctl {
+	SYSCTL_MAX_STACK,
+	SYSCTL_MLOCK_KB,
+	SYSCTLS,
+};
+
+#define SYSCTL_PATH "/proc/sys/kernel/perf_event_"
+#define USUAL_SYSCTL(sysctl) ((sysctl) == SYSCTL_MAX_STACK ? PERF_MAX_STACK_DEPTH : 516)
+
 /* Positions in op.arg. An operation on an event has it first. */
 enum {
 	ARG_EVENT,
@@ -91,7 +121,8 @@ enum {
 	MODIFY_WATCH = 1,
 	MODIFY_DISABLED,
 	MODIFY_LENGTH,
-	MODIFY_SIG_DATA
+	MODIFY_SIG_DATA,
+	MODIFY_TYPE
 };
 enum {
 	MMAP_PAGES = 1,
@@ -99,7 +130,19 @@ enum {
 };
 enum {
 	WORK_TIMES,
-	WORK_OBJECT
+	WORK_OBJECT,
+	ACCESS_BY
+};
+enum {
+	FILE_OVERLAY,
+	FILE_DATA,
+	FILE_SHARED
+};
+enum {
+	FORK_PID_NAMESPACE = 1,
+	MUNMAP_AUX = 1,
+	SET_BPF_LINK = 2,
+	POLL_BY_EPOLL = 2,
 };
 
 struct op {
@@ -143,6 +186,7 @@ enum op_trait {
 	CHANGES_MACHINE = 1 << 6,
 	BY_POINTER = 1 << 7,	    /* the ioctl takes the address of its number, as a u64 */
 	HAS_COMPAT_NUMBER = 1 << 8, /* the size in its request is 4 for a 32-bit task */
+	HOLDS_IN_MAP = 1 << 9,	    /* a BPF map keeps the event for a while after its last close */
 };
 
 struct op_spec {
@@ -164,7 +208,7 @@ struct op_spec {
 #define MOVE_IN_C(cpu) "sched_setaffinity(0, sizeof(cpu_set_t), &(cpu_set_t){ { 1 << " cpu " } })"
 
 extern const struct op_spec op_specs[OP_KINDS];
-extern const struct symbol source_choices[], cgroup_choices[], filter_choices[];
+extern const struct symbol source_choices[], cgroup_choices[], filter_choices[], sysctl_choices[];
 
 static inline const struct op_spec *op_spec(const struct op *op)
 {
@@ -186,6 +230,21 @@ static inline bool op_is_perf_call(const struct op *op)
 {
 	return op->kind == OP_OPEN || op->kind == OP_ENABLE_OWN || op->kind == OP_DISABLE_OWN ||
 	       (op_is_on_event(op) && op_is(op, CAN_FAIL));
+}
+
+/* The name that it gives to a descriptor, or NONE. */
+static inline int64_t op_new_name(const struct op *op)
+{
+	for (int arg = ARG_EVENT; arg <= ARG_VALUE; arg++)
+		if (op_spec(op)->args[arg].type == ARG_IS_NEW_EVENT)
+			return op->arg[arg];
+	return NONE;
+}
+
+/* Its first argument is an event's name, old or new. */
+static inline bool op_names_event(const struct op *op)
+{
+	return op_is_on_event(op) || op_spec(op)->args[ARG_EVENT].type == ARG_IS_NEW_EVENT;
 }
 
 static inline bool arg_is_event(const struct op *op, int arg)
@@ -227,6 +286,20 @@ static inline bool source_is_tracing(enum source source)
 	return source >= SOURCE_TRACEPOINT && source <= SOURCE_UPROBE;
 }
 
+static inline bool counts_pulses(const struct op *open)
+{
+	return open->arg[OPEN_SOURCE] == SOURCE_TEST_AUX ||
+	       (open->arg[OPEN_SOURCE] == SOURCE_HARDWARE && strcmp(open->name, PULSES) == 0);
+}
+
+/* Its period is in nanoseconds or cycles, so a short one drowns a guest in interrupts. */
+static inline bool is_timer(const struct op *open)
+{
+	enum source source = (enum source)open->arg[OPEN_SOURCE];
+
+	return source_is_clock(source) || (source >= SOURCE_HARDWARE && !counts_pulses(open));
+}
+
 /* With every argument at its usual value. */
 struct op op_new(enum op_kind kind, int actor);
 struct op op_with(enum op_kind kind, int actor, int64_t argument); /* but for the first */
@@ -236,6 +309,7 @@ bool ring_is_read_in_place(const struct op *open, const struct op *mmap);
 /* Whether the actor may read the counter of an event that it has mapped. */
 bool counter_is_own(const struct op *open, int actor);
 const struct symbol *bpf_type_for(const struct op *open); /* of a program that attaches to it */
+bool is_address_filter(const struct op *open, const struct op *set_filter);
 bool cgroup_contains(enum cgroup outer, int inner);
 
 /*

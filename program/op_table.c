@@ -1,6 +1,7 @@
 /* Makes op_specs of the rows in operations.h. */
 #include "program/op.h"
 
+#include <linux/hw_breakpoint.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <time.h>
@@ -22,6 +23,7 @@ const struct symbol source_choices[] = {
 	{ "tracepoint", NULL, SOURCE_TRACEPOINT },
 	{ "kprobe", NULL, SOURCE_KPROBE },
 	{ "uprobe", NULL, SOURCE_UPROBE },
+	{ "test_aux", NULL, SOURCE_TEST_AUX },
 	{ "hardware", NULL, SOURCE_HARDWARE },
 	{ "pmu", NULL, SOURCE_PMU },
 	{ "raw", NULL, SOURCE_RAW },
@@ -40,6 +42,34 @@ const struct symbol filter_choices[] = {
 	{ "zero", "pid == 0", FILTER_ZERO },
 	{ "nonzero", "pid != 0", FILTER_NONZERO },
 	{ "malformed", "pid ==", FILTER_MALFORMED },
+	{ 0 },
+};
+
+const struct symbol sysctl_choices[] = {
+	{ "max_stack", "\"" SYSCTL_PATH "max_stack\"", SYSCTL_MAX_STACK },
+	{ "mlock_kb", "\"" SYSCTL_PATH "mlock_kb\"", SYSCTL_MLOCK_KB },
+	{ 0 },
+};
+
+static const struct symbol access_choices[] = {
+	{ "store", "store_once", ACCESS_STORE },
+	{ "load", "load_once", ACCESS_LOAD },
+	{ "compat", "store_as_32_bit", ACCESS_COMPAT },
+	{ 0 },
+};
+
+static const struct symbol remnant_choices[] = {
+	{ "nothing", "drop_privilege", KEEPS_NOTHING },
+	{ "perfmon", "drop_all_but_perfmon", KEEPS_PERFMON },
+	{ "user_namespace", "drop_into_user_namespace", KEEPS_USER_NAMESPACE },
+	{ 0 },
+};
+
+static const struct symbol modified_types[] = {
+	{ "same", "0", 0 },
+	SYMBOL(HW_BREAKPOINT_, R),
+	SYMBOL(HW_BREAKPOINT_, W),
+	SYMBOL(HW_BREAKPOINT_, RW),
 	{ 0 },
 };
 

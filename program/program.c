@@ -39,6 +39,14 @@ bool program_has(const struct program *program, enum op_kind kind)
 	return program_count(program, kind);
 }
 
+bool program_has_trait(const struct program *program, enum op_trait trait)
+{
+	for_each(op, program)
+		if (op_is(op, trait))
+			return true;
+	return false;
+}
+
 bool program_counts_faults(const struct program *program)
 {
 	for_each(op, program)
@@ -86,7 +94,10 @@ uint64_t program_time_limit(const struct program *program)
 	uint64_t limit = 3 * SECOND;
 
 	for_each(op, program) {
-		limit += op->kind == OP_HOTPLUG ? 5 * SECOND : 10 * MILLISECOND;
+		limit += op->kind == OP_HOTPLUG || op->kind == OP_REPLUG ? 5 * SECOND
+									 : 10 * MILLISECOND;
+		if (op->kind == OP_AWAIT)
+			limit += 100 * MILLISECOND;
 		if (op->kind == OP_SPIN)
 			limit += (uint64_t)op->arg[0] * MICROSECOND;
 		if (op->kind == OP_TICKS)

@@ -12,7 +12,15 @@ static void add_clearing_up(struct program *joined, const struct program *part,
 	for_each_bit(actor, task_set->alive & ~BIT(0))
 		if (task_set->process[actor] == actor)
 			*vector_add(joined) = op_with(OP_KILL, 0, actor + 1);
+	if (task_set->has_sent)
+		*vector_add(joined) = op_with(OP_RECEIVE, 1, MAX_EVENTS - 1);
 	*vector_add(joined) = op_with(OP_EXIT, 1, 0);
+	for_each(op, part) {
+		if (op->kind != OP_SYSCTL)
+			continue;
+		*vector_add(joined) = op_with(OP_SYSCTL, 0, op->arg[0]);
+		joined->items[joined->count - 1].arg[ARG_VALUE] = USUAL_SYSCTL(op->arg[0]);
+	}
 	if (program_has(part, OP_PARANOID))
 		*vector_add(joined) = op_with(OP_PARANOID, 0, USUAL_PARANOID);
 	if (program_has(part, OP_SAMPLE_RATE))
@@ -96,20 +104,18 @@ bool log_join(const struct log *log, struct program *joined)
 	return false;
 }
 
-_Static_assert(OP_KINDS <= 64, "a mask must hold the kinds");
-
 /* What lasts, the last operation of each kind on it, and the most recent ones. */
 static bool *choose_what_carries_over(const struct program *piece, size_t recent)
 {
 	AUTO_FREE struct dependency *dependencies = dependencies_of(piece);
-	AUTO_FREE uint64_t *kinds_seen = allocate((piece->count + 1) * sizeof(*kinds_seen));
+	AUTO_FREE op_set *kinds_seen = allocate((piece->count + 1) * sizeof(*kinds_seen));
 	bool *kept = allocate(piece->count);
 
 	for (size_t index = piece->count; index--;) {
 		const struct dependency *own = &dependencies[index];
 		uint32_t subject = own->event != NO_OP ? own->event : own->needs[NEED_ACTOR];
-		uint64_t *seen = &kinds_seen[subject == NO_OP ? piece->count : subject];
-		uint64_t kind = BIT(piece->items[index].kind);
+		op_set *seen = &kinds_seen[subject == NO_OP ? piece->count : subject];
+		op_set kind = KIND(piece->items[index].kind);
 
 		kept[index] =
 			own->is_lasting || index + recent >= piece->count ||

@@ -65,9 +65,31 @@ static const char *signalling_objection(const struct task_set *task_set, const s
 	return NULL;
 }
 
+/* The others have no pid there. */
+static const char *namespace_objection(const struct task_set *task_set, const struct op *op)
+{
+	bool names_task = op->kind == OP_TRY_FORK || task_set->awaits_exit;
+
+	for (int arg = 0; arg < MAX_ARGS; arg++)
+		names_task |= arg_is_actor(op, arg);
+	if (names_task && task_set->confined & BIT(op->actor))
+		return "an actor in a pid namespace cannot start or name a task, or act right after an exit";
+	if (op->kind == OP_FORK && op->arg[FORK_PID_NAMESPACE] &&
+	    task_set->unprivileged & BIT(op->actor))
+		return "this needs the privilege that the actor has dropped";
+	return NULL;
+}
+
 static const char *own_objection(const struct task_set *task_set, const struct op *op)
 {
 	switch (op->kind) {
+	case OP_SEND:
+	case OP_RECEIVE:
+		return op->race || task_set->has_sent == (op->kind == OP_SEND)
+			       ? "send and receive take turns, outside any race"
+			       : NULL;
+	case OP_ASLEEP:
+		return task_set->alive & BIT(op->arg[0]) ? NULL : "that actor is not alive";
 	case OP_OPEN:
 		if (op->arg[OPEN_TARGET] >= 0 && !(task_set->born & BIT(op->arg[OPEN_TARGET])))
 			return "the target has not been started";
@@ -117,7 +139,7 @@ const char *task_set_objection(const struct task_set *task_set, const struct op 
 		return "this needs the privilege that the actor has dropped";
 	if (op->signal)
 		return handler_objection(task_set, op);
-	return own_objection(task_set, op) ?: race_objection(task_set, op);
+	return own_objection(task_set, op) ?: namespace_objection(task_set, op) ?: race_objection(task_set, op);
 }
 
 void task_set_apply(struct task_set *task_set, const struct op *op)
@@ -126,6 +148,9 @@ void task_set_apply(struct task_set *task_set, const struct op *op)
 
 	if (op->race != task_set->race.number)
 		task_set->race.racers = task_set->race.affected = 0;
+	task_set->awaits_exit = op->kind == OP_EXIT || (task_set->awaits_exit && op->race &&
+							op->race == task_set->race.number);
+	task_set->has_sent ^= op->kind == OP_SEND || op->kind == OP_RECEIVE;
 	task_set->race.number = op->race;
 	task_set->race.racers |= BIT(op->actor);
 	task_set->race.affected |= affected;
@@ -138,6 +163,8 @@ void task_set_apply(struct task_set *task_set, const struct op *op)
 	if (op_is_birth(op)) {
 		task_set->stopped &= ~affected;
 		task_set->unprivileged &= ~affected;
+		task_set->confined &= ~affected;
+		task_set->confined |= op->arg[FORK_PID_NAMESPACE] ? affected : 0;
 		task_set->born |= affected;
 		task_set->alive |= affected;
 		task_set->process[op->arg[0]] =

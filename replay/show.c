@@ -178,6 +178,7 @@ static void show_lines(const struct program *program, const struct trace *trace,
 {
 	AUTO_FREE struct openers *processes = allocate(MAX_ACTORS * sizeof(*processes));
 	struct task_set task_set = task_set_new();
+	const struct op *sent = NULL;
 
 	for (size_t index = 0; index < MIN(program->count, trace->count); index++) {
 		const struct op *op = &program->items[index];
@@ -195,6 +196,10 @@ static void show_lines(const struct program *program, const struct trace *trace,
 			openers->of[op->arg[ARG_EVENT]] = op;
 		else if (op->kind == OP_DUP)
 			openers->of[op->arg[ARG_VALUE]] = openers->of[op->arg[ARG_EVENT]];
+		else if (op->kind == OP_SEND)
+			sent = openers->of[op->arg[ARG_EVENT]];
+		else if (op->kind == OP_RECEIVE)
+			openers->of[op->arg[ARG_EVENT]] = sent;
 		else if (op->kind == OP_FORK)
 			processes[op->arg[0]] = *openers;
 		task_set_apply(&task_set, op);

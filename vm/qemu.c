@@ -18,6 +18,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "program/features.h"
 #include "program/link.h"
 #include "vm/host.h"
 #include "vm/initramfs.h"
@@ -128,7 +129,6 @@ static struct process *launch(const struct target *target, const struct arch *ar
 		/* With a thread for each CPU, the emulator breaks when the kernel patches its code. */
 		"-accel", use_kvm ? "kvm" : "tcg,thread=single",
 		"-cpu", use_kvm ? arch->kvm_cpu : arch->emulated_cpu,
-		"-smp", "2",
 		/* Only a master may be saved. */
 		"-device", "ivshmem-plain,memdev=link,master=on",
 	};
@@ -139,6 +139,7 @@ static struct process *launch(const struct target *target, const struct arch *ar
 	*vector_add(&arguments) = qemu_program(target->qemu, arch);
 	for_each_in_array(argument, plain)
 		*vector_add(&arguments) = format("%s", *argument);
+	add_option(&arguments, "-smp", "%d", GUEST_CPUS);
 	add_option(&arguments, "-m", "%" PRIu64 "M", memory >> 20);
 	add_console(&arguments, snapshot);
 	add_option(&arguments, "-object",

@@ -2,10 +2,10 @@
 
 static bool *may_sleep(struct scene *scene)
 {
-	bool *cpus = bug_memo(scene, NULL, MODELLED_CPUS * sizeof(*cpus));
+	bool *cpus = bug_memo(scene, NULL, GUEST_CPUS * sizeof(*cpus));
 	const struct event *event = scene->event;
 
-	return event && event->task == NONE && event->cpu >= 0 && event->cpu < MODELLED_CPUS
+	return event && event->task == NONE && event->cpu >= 0 && event->cpu < GUEST_CPUS
 		       ? &cpus[event->cpu]
 		       : NULL;
 }

@@ -3,14 +3,20 @@
 static bool misplace_charge(struct scene *scene)
 {
 	const struct model *model = scene->model;
+	bool is_mmap = scene->fact->kind == FACT_CALL &&
+		       (scene->op->kind == OP_MMAP || scene->op->kind == OP_MMAP_AUX);
 	int64_t kilobytes = 0;
 
-	if (scene->fact->kind != FACT_RESOURCES)
+	if (scene->fact->kind != FACT_RESOURCES && !is_mmap)
 		return false;
 	for_each(ring, &model->rings)
 		if (count_bits((*ring)->mappers) > 1 &&
 		    (*ring)->mappers & BIT(model->task_set.process[scene->op->actor]))
 			kilobytes += ring_kilobytes(model, *ring);
+	/* Then the limit on what is pinned may be met too soon, or too late. */
+	if (is_mmap)
+		return kilobytes && model->task_set.unprivileged & BIT(scene->op->actor) &&
+		       (scene->fact->call->is_unknown = true);
 	scene->fact->slack.above += kilobytes;
 	scene->fact->slack.below += kilobytes;
 	return kilobytes;

@@ -1,3 +1,5 @@
+#include <errno.h>
+
 #include "model/hook.h"
 
 /* Any program since the boot may have used up perf_event_mlock_kb. */
@@ -5,6 +7,11 @@ static bool charge_process(struct scene *scene)
 {
 	const struct model *model = scene->model;
 
+	if (scene->fact->kind == FACT_CALL && model->task_set.unprivileged & BIT(scene->op->actor) &&
+	    (scene->op->kind == OP_MMAP || scene->op->kind == OP_MMAP_AUX)) {
+		may_fail(scene->fact->call, EPERM);
+		return true;
+	}
 	if (scene->fact->kind != FACT_RESOURCES || scene->fact->resources->maps_nothing)
 		return false;
 	for_each(ring, &model->rings)

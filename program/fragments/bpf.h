@@ -20,34 +20,89 @@ static inline int bpf(int command, union bpf_attr *attr)
 static inline int load_program(uint32_t type, const struct bpf_insn *code, uint32_t length)
 {
 	union bpf_attr attr;
+	sigset_t all, before;
 
 	memset(&attr, 0, sizeof(attr));
 	attr.prog_type = type;
 	attr.insn_cnt = length;
 	attr.insns = (uintptr_t)code;
 	attr.license = (uintptr_t) "GPL";
-	return bpf(BPF_PROG_LOAD, &attr);
+
+	/* The verifier gives up if a signal comes. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	int program = bpf(BPF_PROG_LOAD, &attr);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return program;
 }
 
-/* Attaches a program that returns `verdict`: 0 drops each occurrence, 1 keeps it. */
-static inline int attach_verdict(int event, uint32_t type, int verdict)
+static inline int load_verdict(uint32_t type, int verdict)
 {
 	struct bpf_insn code[] = {
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0, .imm = verdict },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
-	sigset_t all, before;
 
-	/* The verifier gives up if a signal comes. */
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &before);
-	int program = load_program(type, code, 2);
-	sigprocmask(SIG_SETMASK, &before, NULL);
+	return load_program(type, code, 2);
+}
+
+/* Attaches a program that returns `verdict`: 0 drops each occurrence, 1 keeps it. */
+static inline int attach_verdict(int event, uint32_t type, int verdict)
+{
+	int program = load_verdict(type, verdict);
 	int result = ioctl(event, PERF_EVENT_IOC_SET_BPF, program), cause = errno;
 
 	close(program);
 	errno = cause;
 	return result;
+}
+
+/* A process has one link, which the next takes the place of. */
+#define LINK_FD 912
+
+/* Likewise, by a link whose cookie is the verdict. */
+static inline int link_verdict(int event, uint32_t type, int verdict)
+{
+	struct bpf_insn code[] = {
+		{ .code = BPF_JMP | BPF_CALL, .imm = BPF_FUNC_get_attach_cookie },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	union bpf_attr attr;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.link_create.prog_fd = (uint32_t)load_program(type, code, 2);
+	attr.link_create.target_fd = (uint32_t)event;
+	attr.link_create.attach_type = BPF_PERF_EVENT;
+	attr.link_create.perf_event.bpf_cookie = (uint64_t)verdict;
+
+	int link = bpf(BPF_LINK_CREATE, &attr), cause = errno;
+	close((int)attr.link_create.prog_fd);
+	errno = cause;
+	return link < 0 || dup2(link, LINK_FD) < 0 ? -1 : close(link);
+}
+
+struct loaded {
+	long id, tag, address, length;
+};
+
+/* Loads a program, and unloads it. */
+static inline struct loaded load_briefly(void)
+{
+	struct loaded loaded = { 0 };
+	struct bpf_prog_info info = { .nr_jited_ksyms = 1,
+				      .jited_ksyms = (uintptr_t)&loaded.address };
+	union bpf_attr attr;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.info.bpf_fd = (uint32_t)load_verdict(BPF_PROG_TYPE_PERF_EVENT, 1);
+	attr.info.info_len = sizeof(info);
+	attr.info.info = (uintptr_t)&info;
+	bpf(BPF_OBJ_GET_INFO_BY_FD, &attr);
+	close((int)attr.info.bpf_fd);
+	memcpy(&loaded.tag, info.tag, sizeof(loaded.tag));
+	loaded.id = info.id;
+	loaded.length = info.jited_prog_len;
+	return loaded;
 }
 
 /* How many programs are attached to the event's tracepoint. */
@@ -133,5 +188,34 @@ static inline int bpf_read(int event, uint32_t index, struct reading *reading)
 	    access_map(BPF_MAP_LOOKUP_ELEM, reader.readings, index, reading))
 		return -1;
 	errno = -(int)run.test.retval;
+	return errno ? -1 : 0;
+}
+
+/* Has a program call bpf_perf_event_output() with one word. A full ring is no failure. */
+static inline int bpf_output(int event, int word)
+{
+	int events = create_map(BPF_MAP_TYPE_PERF_EVENT_ARRAY, 4, 1);
+	struct bpf_insn code[] = {
+		{ BPF_ST | BPF_MEM | BPF_DW, BPF_REG_10, 0, -8, word },
+		{ BPF_LD | BPF_DW, BPF_REG_2, BPF_PSEUDO_MAP_FD, 0, events },
+		{ 0, 0, 0, 0, 0 },
+		{ BPF_ALU64 | BPF_MOV, BPF_REG_3, 0, 0, 0 },
+		{ BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_4, BPF_REG_10, 0, 0 },
+		{ BPF_ALU64 | BPF_ADD, BPF_REG_4, 0, 0, -8 },
+		{ BPF_ALU64 | BPF_MOV, BPF_REG_5, 0, 0, 8 },
+		{ BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_perf_event_output },
+		{ BPF_JMP | BPF_EXIT, 0, 0, 0, 0 },
+	};
+	union bpf_attr run;
+
+	memset(&run, 0, sizeof(run));
+	run.test.prog_fd = (uint32_t)load_program(BPF_PROG_TYPE_RAW_TRACEPOINT, code, 9);
+
+	int cause = access_map(BPF_MAP_UPDATE_ELEM, events, 0, &event) || bpf(BPF_PROG_TEST_RUN, &run)
+			    ? errno
+			    : -(int)run.test.retval;
+	close((int)run.test.prog_fd);
+	close(events);
+	errno = cause == ENOSPC ? 0 : cause;
 	return errno ? -1 : 0;
 }

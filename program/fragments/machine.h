@@ -110,13 +110,6 @@ static inline int join_cgroup(int cgroup)
 	return write_number(path, 0);
 }
 
-/* It is removed again at once. */
-static inline void make_cgroup_in(int parent)
-{
-	mkdirat(parent, "brief", 0755);
-	unlinkat(parent, "brief", AT_REMOVEDIR);
-}
-
 static inline int set_paranoid(long level)
 {
 	return write_number("/proc/sys/kernel/perf_event_paranoid", level);

@@ -10,7 +10,7 @@
 
 struct signals {
 	long count, code, fd; /* of SIGIO; the code and descriptor are the last one's */
-	long traps, trap_data;
+	long traps, trap_data, trap_address, trap_type, trap_flags;
 };
 
 static __thread volatile struct signals caught;
@@ -25,8 +25,13 @@ static inline void on_signal(int number, siginfo_t *info, void *context)
 
 	(void)context;
 	if (number == SIGTRAP) {
+		const long *perf = (long *)&info->si_addr; /* the C library has no si_perf_data */
+
 		caught.traps++;
-		caught.trap_data = ((long *)&info->si_addr)[1]; /* si_perf_data */
+		caught.trap_address = perf[0];
+		caught.trap_data = perf[1];
+		caught.trap_type = (int)perf[2];
+		caught.trap_flags = perf[2] >> 32;
 		return;
 	}
 	caught.count++;

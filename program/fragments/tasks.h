@@ -2,11 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -87,6 +90,34 @@ static inline int stop_task(pid_t tid)
 static inline int drop_privilege(void)
 {
 	return (int)syscall(SYS_setresuid, 65534, 65534, 65534);
+}
+
+static inline int drop_all_but_perfmon(void)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, 0 };
+	struct __user_cap_data_struct sets[2] = { 0 };
+
+	sets[1].effective = sets[1].permitted = CAP_TO_MASK(CAP_PERFMON);
+	return -(prctl(PR_SET_KEEPCAPS, 1) || drop_privilege() || syscall(SYS_capset, &header, sets));
+}
+
+/* It has every capability there, and none that counts. */
+static inline int drop_into_user_namespace(void)
+{
+	return drop_privilege() ?: unshare(CLONE_NEWUSER);
+}
+
+/* After unshare(CLONE_NEWPID) and a fork: later children are in this task's namespace again. */
+static inline int restore_pid_namespace(void)
+{
+	int own = open("/proc/self/ns/pid", O_RDONLY);
+
+	return setns(own, CLONE_NEWPID) | close(own);
+}
+
+static inline int limit_locked_memory(rlim_t kilobytes)
+{
+	return setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ kilobytes << 10, kilobytes << 10 });
 }
 
 /* With a real user other than the effective one, the kernel treats it as a set-user-ID exec. */

@@ -92,14 +92,19 @@ static inline long spin(long microseconds)
 /* Leaves the CPU at least once. */
 static inline void nap(void)
 {
-	for (long switches = context_switches(), length = 20; context_switches() == switches;
-	     length *= 2)
-		usleep((useconds_t)length);
+	long switches = context_switches(), length = 10;
+
+	do
+		usleep((useconds_t)(length *= 2));
+	while (context_switches() == switches);
 }
 
-static inline void map_code(void)
+static inline long map_code(void)
 {
-	munmap(mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
+	void *code = mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	munmap(code, 1);
+	return (long)code;
 }
 
 /* Faults in all of this process's memory, so that only touch_pages() causes page faults. */

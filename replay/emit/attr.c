@@ -1,6 +1,7 @@
 #include "replay/emit/attr.h"
 
 #include <inttypes.h>
+#include <linux/hw_breakpoint.h>
 #include <string.h>
 
 #include "replay/emit/names.h"
@@ -70,15 +71,17 @@ static struct setting source_setting(struct emitter *emitter, const struct op *o
 	const struct symbol *symbol = symbol_valued(source_choices, source);
 	bool is_probe = source == SOURCE_KPROBE || source == SOURCE_UPROBE;
 
-	if (!strcmp(field, "type") && (is_probe || source == SOURCE_PMU))
+	if (!strcmp(field, "type") && (is_probe || source == SOURCE_PMU || source == SOURCE_TEST_AUX))
 		return looked_up(emitter, open, field, "pmu_type",
-				 is_probe ? symbol->word : open->name);
+				 source == SOURCE_PMU ? open->name : symbol->word);
 	if (!strcmp(field, "config") && source_is_software(source))
 		return (struct setting){ field, symbol->in_c };
 	if (!strcmp(field, "config") && source == SOURCE_TRACEPOINT && looks_up_early(emitter))
 		return (struct setting){ field, tracepoint_variable(emitter, open) };
 	if (!strcmp(field, "config") && source == SOURCE_TRACEPOINT)
 		return looked_up(emitter, open, field, "tracepoint_id", open->name);
+	if (!strcmp(field, "config1") && source == SOURCE_BREAKPOINT && open->attr.is.bp_type == HW_BREAKPOINT_X)
+		return (struct setting){ "bp_addr", "(long)store_once" };
 	if (!strcmp(field, "config1") && source == SOURCE_BREAKPOINT)
 		return address_of(emitter, open->arg[OPEN_WATCH]);
 	if (!strcmp(field, "config1") && source == SOURCE_KPROBE)

@@ -53,6 +53,7 @@ struct emitter {
 	const char *last_attr, *last_attr_fields; /* in the function that is being written */
 
 	uint64_t open_flags;	       /* of all opens */
+	uint64_t sysctls;	       /* that it sets */
 	uint64_t killed;	       /* actors */
 	uint64_t sleepers;	       /* processes that do nothing, and need no function */
 	uint64_t cgroups, named_tasks; /* sets of what the C refers to */
@@ -60,6 +61,7 @@ struct emitter {
 	bool reuses_names;	       /* of actors */
 	bool has_race, has_exec, has_handlers, takes_turns, catches_signals, counts_faults;
 	bool shares_memory; /* several processes, or several images, keep values */
+	bool watches_low_page; /* at an address that lasts, and that 32 bits reach */
 	bool changes_machine, defers_callchains;
 	bool runs_in_child; /* main() runs the first task in a child */
 	bool is_supervised; /* and then ends the other tasks, and cleans up */

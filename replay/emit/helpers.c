@@ -14,6 +14,11 @@ EMBED(drift_fragment, "program/fragments/drift.h");
 EMBED(signals_fragment, "program/fragments/signals.h");
 EMBED(bpf_fragment, "program/fragments/bpf.h");
 EMBED(machine_fragment, "program/fragments/machine.h");
+EMBED(access_fragment, "program/fragments/access.h");
+EMBED(causes_fragment, "program/fragments/causes.h");
+EMBED(passing_fragment, "program/fragments/passing.h");
+EMBED(waiting_fragment, "program/fragments/waiting.h");
+EMBED(test_pmu_fragment, "program/fragments/test_pmu.h");
 EMBED(offers_fragment, "program/fragments/offers.h");
 EMBED(tasks_fragment, "program/fragments/tasks.h");
 EMBED(turns_fragment, "program/fragments/turns.h");
@@ -23,8 +28,8 @@ EMBED(selftest_fragment, "program/fragments/selftest.h");
 /* Each comes after those that it uses. */
 static const char *const fragments[] = {
 	workloads_fragment, records_fragment, channels_fragment, counters_fragment, checks_fragment,
-	drift_fragment,	    signals_fragment, bpf_fragment,	 machine_fragment,  offers_fragment,
-	tasks_fragment,	    turns_fragment,   harness_fragment,	 selftest_fragment,
+	drift_fragment,	    signals_fragment, bpf_fragment,	 machine_fragment,  access_fragment, causes_fragment, passing_fragment, test_pmu_fragment, offers_fragment,
+	tasks_fragment, waiting_fragment,    turns_fragment,   harness_fragment,	 selftest_fragment,
 };
 
 static const char lone_musts[] =
@@ -45,29 +50,35 @@ static const char supervised_musts[] =
 static const struct header {
 	const char *path, *names;
 } headers[] = {
+	{ "elf.h", "Elf64_*" },
 	{ "err.h", "err errx warnx" },
 	{ "errno.h", "errno E*" },
 	{ "fcntl.h", "open openat fcntl AT_*" },
 	{ "limits.h", "INT_MAX" },
 	{ "linux/bpf.h", "BPF_* bpf_attr" },
+	{ "linux/capability.h", "CAP_*" },
 	{ "linux/futex.h", "FUTEX_*" },
 	{ "linux/hw_breakpoint.h", "HW_BREAKPOINT_*" },
 	{ "linux/perf_event.h", "PERF_* perf_event_*" },
 	{ "malloc.h", "mallopt" },
-	{ "poll.h", "poll" },
+	{ "poll.h", "poll pollfd" },
 	{ "pthread.h", "pthread_*" },
-	{ "sched.h", "sched_*" },
+	{ "sched.h", "sched_* CLONE_*" },
 	{ "signal.h", "kill signal sigaction siginfo_t sigset_t SIG*" },
 	{ "stdint.h", "uint* int64_t INT64_MIN" },
 	{ "stdio.h", "snprintf FILE" },
 	{ "stdlib.h", "exit atexit atoi strtol strtoul" },
 	{ "string.h", "memcpy memmem memset strcmp strlen strstr strsignal" },
-	{ "sys/ioctl.h", "ioctl" },
+	{ "sys/epoll.h", "epoll_*" },
+	{ "sys/ioctl.h", "ioctl _IOC_*" },
 	{ "sys/mman.h", "mmap munmap mremap mlockall memfd_create MAP_*" },
+	{ "sys/mount.h", "mount" },
 	{ "sys/prctl.h", "prctl" },
-	{ "sys/resource.h", "getrusage" },
-	{ "sys/stat.h", "mkdir mkdirat" },
+	{ "sys/resource.h", "getrusage setrlimit" },
+	{ "sys/socket.h", "socketpair cmsghdr" },
+	{ "sys/stat.h", "mkdir mkdirat stat" },
 	{ "sys/syscall.h", "SYS_*" },
+	{ "sys/sysmacros.h", "major" },
 	{ "sys/timerfd.h", "timerfd_*" },
 	{ "sys/wait.h", "wait waitpid" },
 	{ "time.h", "time clock_gettime CLOCK_*" },
@@ -76,7 +87,7 @@ static const struct header {
 
 static const struct header gnu_extensions = {
 	.names =
-		"sched_setaffinity memmem gettid memfd_create mremap RUSAGE_THREAD F_SETSIG F_SETOWN_EX"
+		"sched_setaffinity CLONE_* memmem gettid memfd_create mremap RUSAGE_THREAD F_SETSIG F_SETOWN_EX"
 };
 
 struct word {

@@ -60,7 +60,7 @@ const char *cgroup_variable(struct emitter *emitter, int64_t cgroup)
 
 const char *watched_variable(struct emitter *emitter, int64_t index)
 {
-	if (emitter->has_exec)
+	if (emitter->watches_low_page)
 		declare(emitter, (struct variable){ "volatile long", "*const watched",
 						    " = WATCHED_PAGE", false });
 	else

@@ -97,6 +97,8 @@ static const char *placeholder(const struct call *call, char letter)
 	switch (letter) {
 	case 'a':
 		return call->attr;
+	case 'm':
+		return ring_variable(call->emitter, call->op->arg[ARG_EVENT]);
 	case 'p':
 		return phrase(call->emitter, "%" PRId64, 1 + call->op->arg[MMAP_PAGES]);
 	case 'r':
@@ -119,6 +121,8 @@ static const char *expand(const struct call *call)
 
 	if (call->op->kind == OP_DRAIN && call->step->is_read_in_place)
 		at = "snapshot($0, &$r)";
+	if (call->op->kind == OP_SET_FILTER && is_address_filter(call->step->opener, call->op))
+		at = call->op->arg[ARG_VALUE] ? "filter_pulses($0, 1)" : "filter_pulses($0, 0)";
 	if (starts_with(at, "$r = ") && !step_keeps(call->step, VALUE_WORD))
 		at += strlen("$r = ");
 	for (; *at; at++)
@@ -137,11 +141,9 @@ static const char *receiver(const struct call *call)
 
 	if (op->kind == OP_MMAP && succeeded)
 		return ring_variable(call->emitter, op->arg[ARG_EVENT]);
-	if (op->kind != OP_OPEN && op->kind != OP_DUP)
+	if (op_new_name(op) == NONE || (!succeeded && !call->emitter->reproducer->is_crash))
 		return NULL;
-	if (!succeeded && !call->emitter->reproducer->is_crash)
-		return NULL;
-	return event_variable(call->emitter, op->arg[op->kind == OP_OPEN ? ARG_EVENT : ARG_VALUE]);
+	return event_variable(call->emitter, op_new_name(op));
 }
 
 static const char *statement(const struct call *call)
@@ -199,7 +201,7 @@ static void emit_on_mapping(const struct call *call, const char *indent, struct 
 	}
 	say(out, "%sif (%s && %s != MAP_FAILED)", indent, ring, ring);
 	say(out, "%s\t%s;", indent, statement(call));
-	if (call->op->kind == OP_MUNMAP)
+	if (call->op->kind == OP_MUNMAP && !call->op->arg[MUNMAP_AUX])
 		say(out, "%s%s = NULL;", indent, ring);
 }
 
@@ -259,9 +261,9 @@ static int64_t event_closed_by(const struct call *call)
 {
 	const struct op *op = call->op;
 
-	if (op->kind == OP_CLOSE || (op->kind == OP_OPEN && !receiver(call)))
+	if (op->kind == OP_CLOSE)
 		return op->arg[ARG_EVENT];
-	return op->kind == OP_DUP && !receiver(call) ? op->arg[ARG_VALUE] : NONE;
+	return op_new_name(op) != NONE && !receiver(call) ? op_new_name(op) : NONE;
 }
 
 void emit_op(struct emitter *emitter, size_t index, const char *indent, struct text *out)
@@ -277,7 +279,7 @@ void emit_op(struct emitter *emitter, size_t index, const char *indent, struct t
 		    READ_FILLER, yield_argument(&call));
 	emit_stamp(emitter, VALUE_PROGRESS, index, indent, out);
 	emit_stamp(emitter, VALUE_BEGIN, index, indent, out);
-	if (op_is(op, ON_MAPPING)) {
+	if (op_is(op, ON_MAPPING) || op->kind == OP_MMAP_AUX) {
 		emit_on_mapping(&call, indent, out);
 	} else if (plain_work(&call)) {
 		emit_plain_work(&call, out);

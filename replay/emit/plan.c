@@ -73,8 +73,10 @@ static enum handling handling_of(const struct emitter *emitter, size_t index)
 	const struct claim *last =
 		emitter->claims.count ? emitter->claims.items[emitter->claims.count - 1] : NULL;
 
-	if (op_spec(op)->args[0].type == ARG_IS_ACTOR)
+	if (op_spec(op)->args[0].type == ARG_IS_ACTOR && op_is(op, CAN_FAIL))
 		return CALL_MUST_SUCCEED;
+	if (result->value == NOT_MAPPED)
+		return CALL_IS_UNCHECKED;
 	if (!op_is(op, CAN_FAIL) || !result->is_done || emitter->reproducer->is_crash)
 		return CALL_IS_UNCHECKED;
 	if (index < emitter->first_open_call || op->kind >= OP_FORK)
@@ -111,24 +113,27 @@ struct table {
 	} names[MAX_EVENTS];
 };
 
-static void follow_event(struct emitter *emitter, size_t index, struct table *table, bool *is_used)
+static void follow_event(struct emitter *emitter, size_t index, struct table *table,
+			 struct name *sent, bool *is_used)
 {
 	const struct op *op = &emitter->program->items[index];
 	bool succeeded = emitter->trace->results[index].value >= 0;
 	struct step *step = &emitter->steps[index];
-	struct name *event = &table->names[op->arg[ARG_EVENT]];
+	struct name *event = op->kind == OP_RECEIVE ? sent : &table->names[op->arg[ARG_EVENT]];
 
 	for (int arg = 0; arg < MAX_ARGS; arg++)
 		if (arg_is_event(op, arg) && table->names[op->arg[arg]].is_open)
 			step->open_args |= BIT(arg);
 	step->opener = op->kind == OP_OPEN ? op : event->opener;
 	step->is_read_in_place = event->is_read_in_place;
-	if (op->kind == OP_OPEN || op->kind == OP_DUP) {
-		int64_t name = op->arg[op->kind == OP_OPEN ? ARG_EVENT : ARG_VALUE];
+	if (op_new_name(op) != NONE) {
+		int64_t name = op_new_name(op);
 
 		table->names[name].opener = step->opener;
 		table->names[name].is_open = succeeded;
 		is_used[name] = true;
+	} else if (op->kind == OP_SEND) {
+		*sent = *event;
 	} else if (op->kind == OP_CLOSE) {
 		event->is_open = false;
 	} else if (op->kind == OP_MMAP && succeeded && step->opener) {
@@ -142,14 +147,15 @@ static void follow_program(struct emitter *emitter)
 	struct task_set task_set = task_set_new();
 	unsigned lives[MAX_ACTORS] = { 0 };
 	bool is_used[MAX_EVENTS] = { 0 };
+	struct name sent = { 0 };
 
 	for (size_t index = 0; index < emitter->program->count; index++) {
 		const struct op *op = &emitter->program->items[index];
 		struct table *table = &tables[task_set.process[op->actor]];
 		struct step *step = &emitter->steps[index];
 
-		if (op->kind == OP_OPEN || op_is_on_event(op))
-			follow_event(emitter, index, table, is_used);
+		if (op_names_event(op))
+			follow_event(emitter, index, table, &sent, is_used);
 		else if (op->kind == OP_FORK)
 			tables[op->arg[0]] = *table;
 		else if (op->kind == OP_STOP)
@@ -190,7 +196,13 @@ static void note_needs(struct emitter *emitter, const struct op *op)
 	emitter->changes_machine |= op_is(op, CHANGES_MACHINE);
 	/* Only the first task's own children can be made to die with it. */
 	emitter->is_supervised |=
-		op->kind == OP_DROP_PRIVILEGE || (op->kind == OP_FORK && op->actor != 0);
+		op->kind == OP_DROP_PRIVILEGE ||
+		(op->kind == OP_FORK && (op->actor != 0 || op->arg[FORK_PID_NAMESPACE]));
+	/* perf_event_max_stack can be put back only when the events have gone. */
+	emitter->is_supervised |= op->kind == OP_SYSCTL;
+	emitter->sysctls |= op->kind == OP_SYSCTL ? BIT(op->arg[0]) : 0;
+	emitter->watches_low_page |=
+		op->kind == OP_EXEC || (op->kind == OP_ACCESS && op->arg[ACCESS_BY] == ACCESS_COMPAT);
 	if (op->kind == OP_OPEN && op->arg[OPEN_CGROUP] != NONE)
 		note_cgroup(emitter, op->arg[OPEN_CGROUP]);
 	else if (op->kind == OP_OPEN && op->arg[OPEN_TARGET] >= 0)

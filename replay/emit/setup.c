@@ -36,7 +36,7 @@ static void emit_image_steps(struct emitter *emitter, struct text *out)
 		say(out,
 		    "\tshared = must(mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, %s, 0));",
 		    emitter->has_exec ? "MAP_SHARED, SHARED_FD" : "MAP_SHARED | MAP_ANONYMOUS, -1");
-	if (emitter->has_exec && (emitter->of_kind[OP_WRITE] ||
+	if (emitter->watches_low_page && (emitter->of_kind[OP_WRITE] || emitter->of_kind[OP_ACCESS] ||
 				  program_needs(emitter->program) & BIT(FEATURE_BREAKPOINTS)))
 		say(out, "\tmust(mmap(WATCHED_PAGE, 1, PROT_READ | PROT_WRITE, "
 			 "MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0));");
@@ -70,6 +70,9 @@ void emit_saving(struct emitter *emitter, struct text *out)
 {
 	if (changes_paranoid(emitter))
 		emit_saved(emitter, "old_paranoid", "event_paranoid", out);
+	for_each_bit(sysctl, emitter->sysctls)
+		emit_saved(emitter, phrase(emitter, "old_%s", sysctl_choices[sysctl].word),
+			   phrase(emitter, "event_%s", sysctl_choices[sysctl].word), out);
 	if (emitter->of_kind[OP_SAMPLE_RATE]) {
 		emit_saved(emitter, "old_rate", "event_max_sample_rate", out);
 		emit_saved(emitter, "old_percent", "cpu_time_max_percent", out);
@@ -85,6 +88,9 @@ void emit_restoring(struct emitter *emitter, const char *indent, struct text *ou
 		say(out, "%swrite_number(\"" SYSCTL "cpu_time_max_percent\", old_percent);",
 		    indent);
 	}
+	for_each_bit(sysctl, emitter->sysctls)
+		say(out, "%swrite_number(%s, old_%s);", indent, sysctl_choices[sysctl].in_c,
+		    sysctl_choices[sysctl].word);
 	if (emitter->of_kind[OP_HOTPLUG])
 		say(out, "%sset_second_cpu_online(1);", indent);
 	for (int cgroup = CGROUPS - 1; cgroup >= 0; cgroup--)
@@ -204,6 +210,10 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 	emit_early_lookups(emitter, out);
 	if (emitter->of_kind[OP_DROP_PRIVILEGE])
 		say(out, "\tmust(set_paranoid(%d));", USUAL_PARANOID);
+	if (emitter->of_kind[OP_SEND])
+		say(out, "\tmust(open_sockets());");
+	if (program_needs(emitter->program) & BIT(FEATURE_OVERLAYFS))
+		say(out, "\tmust(mount_overlay());");
 	if (emitter->of_kind[OP_BPF_READ])
 		say(out, "\tmust(load_reader());");
 	if (emitter->of_kind[OP_BPF_READ] && emitter->has_exec)

@@ -76,6 +76,8 @@ static void emit_birth(struct emitter *emitter, const struct op *op, struct text
 
 	if (op->kind == OP_FORK && emitter->counts_faults && emitter->reuses_names)
 		say(out, "\t%s = 0;", ready_variable(emitter, child));
+	if (op->arg[FORK_PID_NAMESPACE])
+		say(out, "\tmust(unshare(CLONE_NEWPID));");
 	if (emitter->sleepers & BIT(child))
 		emit_sleeper(emitter, child, out);
 	else if (emitter->named_tasks & BIT(child))
@@ -83,6 +85,8 @@ static void emit_birth(struct emitter *emitter, const struct op *op, struct text
 		    task_function(emitter, op));
 	else
 		say(out, "\tmust(%s(%s));", start, task_function(emitter, op));
+	if (op->arg[FORK_PID_NAMESPACE])
+		say(out, "\tmust(restore_pid_namespace());");
 	if (op->kind == OP_FORK && emitter->counts_faults) {
 		say(out, "\tprefault();");
 		say(out, "\twhile (!%s)\n\t\tsched_yield();", ready_variable(emitter, child));

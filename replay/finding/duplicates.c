@@ -30,15 +30,13 @@ enum {
 	WORDS,
 };
 
-_Static_assert(OP_KINDS <= 64, "they are kept in a mask");
-
 static bool only_shows(const struct op *op)
 {
 	return op->kind == OP_OPEN || op->kind == OP_ASYNC || op->kind == OP_MMAP ||
 	       (op->kind >= OP_READ && op->kind <= OP_TICKS);
 }
 
-static void add_open(uint64_t words[WORDS], const struct op *open)
+static void add_open(op_set words[WORDS], const struct op *open)
 {
 	const struct perf_attr *attr = &open->attr.is;
 
@@ -54,11 +52,11 @@ static void add_open(uint64_t words[WORDS], const struct op *open)
 	words[EVENT_SOURCES] |= BIT(open->arg[OPEN_SOURCE]);
 }
 
-static void list_ingredients(const struct program *program, uint64_t words[WORDS])
+static void list_ingredients(const struct program *program, op_set words[WORDS])
 {
 	for_each(op, program) {
 		words[only_shows(op) ? LOOKS : CHANGES] |=
-			BIT(op_is_birth(op) ? OP_FORK : op->kind);
+			KIND(op_is_birth(op) ? OP_FORK : op->kind);
 		if (op->race)
 			words[TRAITS] |= BIT(RACES);
 		if (op->kind >= OP_ENABLE && op->kind <= OP_RESET && op->arg[ARG_VALUE])
@@ -75,13 +73,13 @@ static bool break_one_area(const struct program *a, const struct program *b)
 
 bool has_same_ingredients(const struct program *earlier, const struct program *later)
 {
-	uint64_t needed[WORDS] = { 0 }, held[WORDS] = { 0 };
+	op_set needed[WORDS] = { 0 }, held[WORDS] = { 0 };
 	int causes = 0;
 
 	list_ingredients(earlier, needed);
 	list_ingredients(later, held);
 	for (int word = 0; word < CAUSES; word++)
-		causes += count_bits(needed[word]);
+		causes += count_bits((uint64_t)needed[word]) + count_bits((uint64_t)(needed[word] >> 64));
 	for (int word = 0; word < (causes < ENOUGH_CAUSES ? WORDS : CAUSES); word++)
 		if (needed[word] & ~held[word])
 			return false;

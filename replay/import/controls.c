@@ -102,7 +102,7 @@ static bool fill_argument(struct builder *builder, struct op *op, const struct f
 	case OP_MODIFY:
 		return fill_modify(builder, op, ioctl->attr);
 	default:
-		if (type == ARG_IS_SWITCH)
+		if (type == ARG_IS_SWITCH && op->kind <= OP_RESET)
 			*argument = value & PERF_IOC_FLAG_GROUP;
 		else if (type == ARG_IS_NUMBER)
 			*argument = build_clamped(builder, op->kind, ARG_VALUE, value);

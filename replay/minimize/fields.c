@@ -84,7 +84,7 @@ static struct places unusual_places(const struct program *program)
 			const struct arg_spec *spec = &op_spec(op)->args[arg];
 
 			if (spec->is_optional || spec->type == ARG_IS_NUMBER ||
-			    (spec->type == ARG_IS_CHOICE && op->kind != OP_OPEN))
+			    (spec->type == ARG_IS_CHOICE && op->kind != OP_OPEN && op->kind != OP_SYSCTL))
 				add_place(&places, program, (struct place){ .op = i, .arg = arg },
 					  spec->type == ARG_IS_BITS);
 		}
@@ -132,8 +132,7 @@ static bool is_timer_period(const struct program *program, const struct place *p
 		return false;
 	for_each(open, program)
 		if (open->kind == OP_OPEN && open->arg[ARG_EVENT] == op->arg[ARG_EVENT])
-			return source_is_clock((enum source)open->arg[OPEN_SOURCE]) ||
-			       open->arg[OPEN_SOURCE] >= SOURCE_HARDWARE;
+			return is_timer(open);
 	return false;
 }
 
@@ -196,7 +195,7 @@ static void watch_first_variable(struct shrinker *shrinker)
 	for_each(op, &candidate) {
 		if (op->kind == OP_OPEN)
 			op->arg[OPEN_WATCH] = 0;
-		else if (op->kind == OP_WRITE)
+		else if (op->kind == OP_WRITE || op->kind == OP_ACCESS)
 			op->arg[WORK_OBJECT] = 0;
 	}
 	shrinker_try(shrinker, &candidate);
@@ -223,7 +222,7 @@ static void stay_on_first_cpu(struct shrinker *shrinker)
 	for (size_t i = candidate.count; i--;) {
 		struct op *op = &candidate.items[i];
 
-		if (op->kind == OP_OPEN && op->arg[OPEN_CPU] == 1)
+		if (op->kind == OP_OPEN && op->arg[OPEN_CPU] > 0 && op->arg[OPEN_CPU] < GUEST_CPUS)
 			op->arg[OPEN_CPU] = 0;
 		else if (op->kind == OP_MOVE)
 			remove_operations(&candidate, i, 1);

@@ -69,8 +69,12 @@ void simplify_order(struct shrinker *shrinker)
 }
 
 /* The exact workload that an event counts, or OP_KINDS. */
-static enum op_kind workload_of(enum source source)
+static enum op_kind workload_of(const struct op *open)
 {
+	enum source source = (enum source)open->arg[OPEN_SOURCE];
+
+	if (counts_pulses(open))
+		return OP_PULSE;
 	if (source == SOURCE_BREAKPOINT)
 		return OP_WRITE;
 	if (source_is_faults(source))
@@ -82,18 +86,19 @@ static bool change_source(struct shrinker *shrinker, size_t index, enum source s
 {
 	struct program candidate = program_copy(shrinker->best);
 	struct op *open = &candidate.items[index];
-	enum op_kind old_work = workload_of((enum source)open->arg[OPEN_SOURCE]);
-	enum op_kind new_work = workload_of(source);
+	enum op_kind old_work = workload_of(open);
 
 	open->arg[OPEN_SOURCE] = source;
 	open->arg[OPEN_WATCH] = 0;
 	strncpy(open->name, source == SOURCE_HARDWARE ? CYCLES : "", sizeof(open->name));
 	open->attr.is.type = open->attr.is.bp_type = 0;
 	open->attr.is.config = open->attr.is.config1 = open->attr.is.config2 = 0;
+
+	enum op_kind new_work = workload_of(open);
 	for_each(op, &candidate) {
-		if (op->kind == old_work && new_work != OP_KINDS) {
+		if ((op->kind == old_work || (op->kind == OP_ACCESS && old_work == OP_WRITE)) && new_work != OP_KINDS) {
 			op->kind = (uint8_t)new_work;
-			op->arg[WORK_OBJECT] = 0;
+			op->arg[WORK_OBJECT] = op->arg[ACCESS_BY] = 0;
 		}
 	}
 	return shrinker_try(shrinker, &candidate);

@@ -68,7 +68,7 @@ static void every_operation_does_its_job_and_leaves_nothing(void **state)
 		assert_machine_is_as_new();
 	}
 	assert_int_equal(surprises, 0);
-	assert_int_equal(examples.kinds, BIT(OP_KINDS) - 1);
+	assert_int_equal(examples.kinds, KIND(OP_KINDS) - 1);
 	assert_int_equal(session_boots(booted.session), 1);
 	examples_free(&examples);
 }

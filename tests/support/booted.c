@@ -152,7 +152,7 @@ struct examples booted_examples(void)
 		assert_true(file_read(*path, 1 << 20, &example.source, &error));
 		example.program = parse_source(*path, example.source.data);
 		for_each(op, &example.program)
-			examples.kinds |= BIT(op->kind);
+			examples.kinds |= KIND(op->kind);
 
 		uint64_t lacking = program_needs(&example.program) &
 				   ~session_features(booted.session)->offered;

@@ -60,9 +60,7 @@ static const char *fault_in_text(const struct program *program)
 
 static bool drowns(const struct op *open, uint64_t period)
 {
-	enum source source = (enum source)open->arg[OPEN_SOURCE];
-
-	if (!source_is_clock(source) && source != SOURCE_HARDWARE)
+	if (!is_timer(open) || open->arg[OPEN_SOURCE] > SOURCE_HARDWARE)
 		return false;
 	return open->attr.is.freq ? period > HIGHEST_FREQUENCY : period && period < SHORTEST_TIMER;
 }
@@ -97,6 +95,7 @@ static const char *fault_in_operations(const struct features *features,
 				       const struct program *program, const struct trace *likely)
 {
 	const struct op *opens[MAX_EVENTS] = { 0 };
+	const struct op *sent = NULL;
 	bool is_named[MAX_EVENTS] = { 0 };
 
 	for_each(op, program) {
@@ -110,10 +109,12 @@ static const char *fault_in_operations(const struct features *features,
 			return "it has too many actors";
 		if (op_needs(op) & ~features->offered || op_omission(features, op) != NONE)
 			return "it needs what the machine does not offer";
-		if (op->kind != OP_OPEN && op->kind != OP_DUP)
-			continue;
+		sent = op->kind == OP_SEND ? open : sent;
 
-		int64_t name = op->arg[op->kind == OP_OPEN ? ARG_EVENT : ARG_VALUE];
+		int64_t name = op_new_name(op);
+		if (name == NONE)
+			continue;
+		open = op->kind == OP_RECEIVE ? sent : open;
 		if (is_named[name])
 			return "it gives an event's name twice";
 		is_named[name] = true;

@@ -121,7 +121,7 @@ static void count_pair(struct pairs *pairs, const struct draft *draft)
 		if (op->race && op->kind == OP_SPIN) {
 			delay = op;
 		} else if (op->race) {
-			kinds |= BIT(op->kind);
+			kinds |= KIND(op->kind);
 			cpus |= BIT(draft->model->actors[op->actor].cpu);
 		}
 	}
@@ -136,9 +136,9 @@ static void count_pair(struct pairs *pairs, const struct draft *draft)
 
 static void pairs_meet_on_two_cpus_with_all_sorts_of_delay(void **state)
 {
-	const uint64_t wanted = BIT(OP_CLOSE) | BIT(OP_EXIT) | BIT(OP_FORK) | BIT(OP_EXEC) |
-				BIT(OP_MMAP) | BIT(OP_MUNMAP) | BIT(OP_SET_OUTPUT) |
-				BIT(OP_HOTPLUG);
+	const uint64_t wanted = KIND(OP_CLOSE) | KIND(OP_EXIT) | KIND(OP_FORK) | KIND(OP_EXEC) |
+				KIND(OP_MMAP) | KIND(OP_MUNMAP) | KIND(OP_SET_OUTPUT) |
+				KIND(OP_HOTPLUG);
 	struct program stage = parse_operations("t0: open e0 task-clock\nt0: open e1 task-clock\n"
 						"t0: mmap e1 1\n");
 	struct pairs pairs = { 0 };

@@ -103,9 +103,9 @@ static void count_ops(struct census *census, const struct program *program,
 
 		assert_null(task_set_objection(&task_set, op));
 		task_set_apply(&task_set, op);
-		kinds |= BIT(op->kind);
-		census->handler_kinds |= op->signal ? BIT(op->kind) : 0;
-		census->race_kinds |= op->race ? BIT(op->kind) : 0;
+		kinds |= KIND(op->kind);
+		census->handler_kinds |= op->signal ? KIND(op->kind) : 0;
+		census->race_kinds |= op->race ? KIND(op->kind) : 0;
 		census->calls += op_is(op, CAN_FAIL);
 		census->failed_calls += op_is(op, CAN_FAIL) && !succeeds;
 		if (op->kind == OP_FORK || op->kind == OP_THREAD)
@@ -210,16 +210,16 @@ static void every_operation_source_and_target_appears(void **state)
 {
 	const struct census *census = *state;
 
-	assert_int_equal(census->kinds, BIT(OP_KINDS) - 1);
+	assert_int_equal(census->kinds, KIND(OP_KINDS) - 1);
 	assert_int_equal(census->sources, BIT(SOURCES) - 1);
 	assert_int_equal(census->targets, BIT(TARGET_KINDS) - 1);
 	assert_int_equal(census->cgroups, BIT(CGROUPS) - 1);
 	assert_true(census->names_pmu);
 	assert_true(census->names_other_tracepoint);
-	assert_true(census->handler_kinds & BIT(OP_PERIOD));
-	assert_true(census->handler_kinds & BIT(OP_REFRESH));
-	assert_true(census->race_kinds & BIT(OP_READ));
-	assert_true(census->race_kinds & BIT(OP_CLOSE));
+	assert_true(census->handler_kinds & KIND(OP_PERIOD));
+	assert_true(census->handler_kinds & KIND(OP_REFRESH));
+	assert_true(census->race_kinds & KIND(OP_READ));
+	assert_true(census->race_kinds & KIND(OP_CLOSE));
 }
 
 static void every_field_size_flag_and_bit_appears(void **state)
@@ -291,7 +291,7 @@ static void nothing_disturbs_a_host(void **state)
 		for_each_bit(kind, census.kinds)
 			assert_false(op_specs[kind].traits &
 				     (CHANGES_MACHINE | (is_user ? PRIVILEGED : 0)));
-		assert_false(census.kinds & (BIT(OP_SET_BPF) | BIT(OP_JOIN) | BIT(OP_RESOURCES)));
+		assert_false(census.kinds & (KIND(OP_SET_BPF) | KIND(OP_JOIN) | KIND(OP_RESOURCES)));
 		assert_false(census.targets & BIT(ON_CPU));
 		assert_false(census.needs & BIT(FEATURE_CGROUPS));
 		assert_true(census.failed_calls < census.calls / 3);

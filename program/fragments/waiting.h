@@ -1,0 +1,56 @@
+/* The ways of waiting for an event, which only a wakeup ends. */
+#pragma once
+
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+
+#include "program/fragments/channels.h"
+#include "program/fragments/machine.h"
+#include "program/fragments/tasks.h"
+
+/* As poll_now(), but from the second time on it sees only what the kernel has woken it for. */
+static inline long epoll_now(int fd, short events)
+{
+	static struct {
+		long id;
+		int fd;
+	} sets[16], *set;
+	struct epoll_event seen = { .events = EPOLLIN | EPOLLRDNORM };
+	long id = 0, first;
+
+	if (ioctl(fd, PERF_EVENT_IOC_ID, &id))
+		return poll_now(fd, events);
+	set = &sets[id % 16];
+	if (set->id == id)
+		return epoll_wait(set->fd, &seen, 1, 0) > 0
+			       ? seen.events & ((unsigned short)events | EPOLLHUP | EPOLLERR)
+			       : 0;
+	first = poll_now(fd, events);
+	if (set->id)
+		close(set->fd);
+	set->id = id;
+	set->fd = epoll_create1(0);
+	epoll_ctl(set->fd, EPOLL_CTL_ADD, fd, &seen);
+	return first;
+}
+
+static inline void await_event(int fd)
+{
+	struct pollfd request = { .fd = fd, .events = POLLIN };
+
+	syscall(SYS_ppoll, &request, 1, &(struct timespec){ .tv_nsec = 100000000 }, NULL, 0);
+}
+
+/* Whether the task is asleep in await_event(), at once or within so many looks. */
+static inline long is_asleep(pid_t tid, int looks)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/syscall", tid);
+	/* In this order, since one that is being woken is still in its call. */
+	while (!proc_file_has(tid, "stat", ") S ") || read_number(path, "") != SYS_ppoll)
+		if (--looks <= 0 || usleep(200))
+			return 0;
+	return 1;
+}

@@ -29,7 +29,7 @@ struct arena {
 	struct manner manner;
 	uint32_t op_count, event_names;
 	uint32_t sent_opened_by; /* of the descriptor in the socket */
-	size_t size; /* of the part that this program can use */
+	size_t size;		 /* of the part that this program can use */
 	int cgroups[CGROUPS];
 	struct bpf_reader reader;
 	struct trace_header header;

@@ -305,7 +305,8 @@ static long perform_on_descriptor(const struct op *op, size_t index)
 	case OP_BPF_READ:
 		return bpf_read(fd, op->actor, &reading) ?: yield(index, reading);
 	case OP_POLL:
-		return yield(index, (op->arg[POLL_BY_EPOLL] ? epoll_now : poll_now)(fd, (short)value));
+		return yield(index,
+			     (op->arg[POLL_BY_EPOLL] ? epoll_now : poll_now)(fd, (short)value));
 	case OP_AWAIT:
 		await_event(fd);
 		return 0;

@@ -314,7 +314,8 @@ void probe_kernel(struct features *features)
 	has[FEATURE_DEFERRED_CALLCHAINS] = defers_callchains();
 	has[FEATURE_FDINFO] = has_fdinfo();
 	has[FEATURE_COMPAT] = holds_in_child(runs_32_bit_code);
-	has[FEATURE_NAMESPACES] = !omits(features, OMIT_PRIVILEGE) && holds_in_child(makes_namespaces);
+	has[FEATURE_NAMESPACES] =
+		!omits(features, OMIT_PRIVILEGE) && holds_in_child(makes_namespaces);
 	has[FEATURE_SOCKETS] = open_sockets() == 0;
 	has[FEATURE_OVERLAYFS] = !omits(features, OMIT_SYSCTLS) && mount_overlay() == 0;
 	has[FEATURE_BPF_LINKS] = has[FEATURE_BPF] && takes_bpf_links();

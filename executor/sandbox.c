@@ -35,8 +35,9 @@ static const struct limit {
 	rlim_t most;
 } limits[] = {
 	{ RLIMIT_NOFILE, 990 }, /* keeps CLOSED_FD closed */
-	{ RLIMIT_AS, 1 << 30 },	     { RLIMIT_CORE, 0 },    { RLIMIT_FSIZE, 4096 },
-	{ RLIMIT_MEMLOCK, USUAL_MEMLOCK_KB << 10 }, { RLIMIT_NPROC, 256 },
+	{ RLIMIT_AS, 1 << 30 }, { RLIMIT_CORE, 0 },
+	{ RLIMIT_FSIZE, 4096 }, { RLIMIT_MEMLOCK, USUAL_MEMLOCK_KB << 10 },
+	{ RLIMIT_NPROC, 256 },
 };
 
 static void impose(const struct limit *limit)

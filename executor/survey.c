@@ -35,7 +35,8 @@ static struct catalog encode(const char *name)
 
 	if (strcmp(name, PULSES) == 0) {
 		entry.is_encoded = true;
-		entry.attr.is = (struct perf_attr){ .type = PERF_TYPE_RAW, .config = PULSES_CONFIG };
+		entry.attr.is =
+			(struct perf_attr){ .type = PERF_TYPE_RAW, .config = PULSES_CONFIG };
 	}
 
 	/* libpfm4 sets it unasked, and a program can ask. */

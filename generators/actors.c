@@ -52,7 +52,8 @@ void start_unprivileged_child(struct draft *draft)
 		return;
 	if (tends_to(draft, LIMITS_MEMORY))
 		draft_add(draft, op_with(OP_MEMLOCK, child, one_of(draft, 0, 8, 12, 20, 32, 64)));
-	if (!draft_add(draft, op_with(OP_DROP_PRIVILEGE, child, one_of(draft, 0, 0, 0, KEEPS_PERFMON, KEEPS_USER_NAMESPACE))))
+	if (!draft_add(draft, op_with(OP_DROP_PRIVILEGE, child,
+				      one_of(draft, 0, 0, 0, KEEPS_PERFMON, KEEPS_USER_NAMESPACE))))
 		draft_add(draft, op_new(OP_DROP_PRIVILEGE, child));
 }
 
@@ -129,7 +130,8 @@ bool set_sysctl(struct draft *draft, enum sysctl sysctl)
 {
 	struct op op = op_with(OP_SYSCTL, 0, sysctl);
 
-	op.arg[ARG_VALUE] = sysctl == SYSCTL_MAX_STACK ? one_of(draft, 1, 2, 4, 200) : one_of(draft, 0, 4, 8, 16);
+	op.arg[ARG_VALUE] = sysctl == SYSCTL_MAX_STACK ? one_of(draft, 1, 2, 4, 200)
+						       : one_of(draft, 0, 4, 8, 16);
 	return draft_add(draft, op);
 }
 
@@ -138,7 +140,8 @@ bool pass_descriptor(struct draft *draft, struct event *event)
 {
 	struct handle sender = find_descriptor(draft, event, EVERYONE);
 
-	if (!sender.event || draft->names == NEVER_OPENED || !draft_add(draft, op_on(OP_SEND, sender, 0)))
+	if (!sender.event || draft->names == NEVER_OPENED ||
+	    !draft_add(draft, op_on(OP_SEND, sender, 0)))
 		return false;
 	if (chance(draft, 40))
 		draft_add(draft, op_on(OP_CLOSE, sender, 0));
@@ -150,7 +153,8 @@ bool pass_descriptor(struct draft *draft, struct event *event)
 
 static bool map_some_file(struct draft *draft, int actor)
 {
-	struct op op = op_with(OP_MAP_FILE, actor, offers(draft->features, FEATURE_OVERLAYFS) && chance(draft, 35));
+	struct op op = op_with(OP_MAP_FILE, actor,
+			       offers(draft->features, FEATURE_OVERLAYFS) && chance(draft, 35));
 
 	op.arg[FILE_DATA] = chance(draft, draft->focus && draft->focus->attr.mmap_data ? 60 : 10);
 	op.arg[FILE_SHARED] = chance(draft, 25);
@@ -197,7 +201,8 @@ bool change_actors(struct draft *draft, enum op_kind kind)
 	case OP_MAP_FILE:
 		return map_some_file(draft, actor);
 	case OP_TICKS:
-		return !program_has(&draft->program, kind) && draft_add(draft, op_with(kind, actor, one_of(draft, 3, 6)));
+		return !program_has(&draft->program, kind) &&
+		       draft_add(draft, op_with(kind, actor, one_of(draft, 3, 6)));
 	default:
 		return draft_add(draft, op_new(kind, actor));
 	}

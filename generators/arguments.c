@@ -115,18 +115,21 @@ struct op draw_change(struct draft *draft, enum op_kind kind, struct handle hand
 		return op_on(kind, handle, one_of(draft, FILTER_ZERO, FILTER_NONZERO));
 	case OP_SET_BPF:
 		op.arg[ARG_VALUE] = chance(draft, 35);
-		op.arg[SET_BPF_LINK] = offers(draft->features, FEATURE_BPF_LINKS) && chance(draft, 50);
+		op.arg[SET_BPF_LINK] =
+			offers(draft->features, FEATURE_BPF_LINKS) && chance(draft, 50);
 		return op;
 	case OP_BPF_OUTPUT:
 		return op_on(kind, handle, between(draft, 1, 1000));
 	case OP_ID:
-		return op_on(kind, handle, offers(draft->features, FEATURE_COMPAT) && chance(draft, 15));
+		return op_on(kind, handle,
+			     offers(draft->features, FEATURE_COMPAT) && chance(draft, 15));
 	case OP_MMAP_AUX:
 		op.arg[MMAP_PAGES] = one_of(draft, 1, 1, 2, 4);
 		op.arg[MMAP_READ_ONLY] = chance(draft, 30);
 		return op;
 	case OP_MUNMAP:
-		return op_on(kind, handle, event->ring && event->ring->aux.size && chance(draft, 70));
+		return op_on(kind, handle,
+			     event->ring && event->ring->aux.size && chance(draft, 70));
 	case OP_PAUSE:
 		return op_on(kind, handle,
 			     chance(draft, event->ring && event->ring->is_paused ? 10 : 90));

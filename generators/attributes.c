@@ -81,9 +81,11 @@ static void draw_sample_type(struct draft *draft, struct perf_attr *attr)
 	if (type & PERF_SAMPLE_STACK_USER)
 		attr->sample_stack_user = (uint32_t)one_of(draft, 0, 8, 16, 64, 64, 200);
 	if (type & PERF_SAMPLE_CALLCHAIN)
-		attr->sample_max_stack = (uint16_t)one_of(draft, 0, 0, 1, 2, 4, PERF_MAX_STACK_DEPTH);
+		attr->sample_max_stack =
+			(uint16_t)one_of(draft, 0, 0, 1, 2, 4, PERF_MAX_STACK_DEPTH);
 	if (type & PERF_SAMPLE_CALLCHAIN && chance(draft, 25))
-		attr->exclude_callchain_user = !(attr->exclude_callchain_kernel = chance(draft, 50));
+		attr->exclude_callchain_user =
+			!(attr->exclude_callchain_kernel = chance(draft, 50));
 	if (type & PERF_SAMPLE_READ && attr->inherit)
 		type |= PERF_SAMPLE_TID;
 	attr->sample_type = type;

@@ -11,7 +11,7 @@ struct blind {
 	unsigned weights[OP_KINDS];
 	struct op opens[MOST_NAMES]; /* by name */
 	struct op sent;
-	uint64_t mapped;	     /* names */
+	uint64_t mapped; /* names */
 	int breakpoints;
 };
 
@@ -105,9 +105,10 @@ static void add_blindly(struct blind *blind, enum op_kind kind)
 	if (kind == OP_SEND)
 		blind->sent = blind->opens[op.arg[ARG_EVENT]];
 	if (op_new_name(&op) != NONE)
-		blind->opens[draft->names++] = kind == OP_OPEN	    ? op
-					       : kind == OP_RECEIVE ? blind->sent
-								    : blind->opens[op.arg[ARG_EVENT]];
+		blind->opens[draft->names++] = kind == OP_OPEN ? op
+					       : kind == OP_RECEIVE
+						       ? blind->sent
+						       : blind->opens[op.arg[ARG_EVENT]];
 	if (kind == OP_MMAP)
 		blind->mapped |= BIT(op.arg[ARG_EVENT]);
 }

@@ -40,7 +40,8 @@ static bool change_event(struct draft *draft, enum op_kind kind, struct event *e
 
 	struct op op = draw_change(draft, kind, handle);
 	/* Each call on an event whose PMU has gone is refused in a place of its own. */
-	if (!is_worthwhile(draft, &op, event) || !(event->is_revoked ? draft_add : draft_try)(draft, op))
+	if (!is_worthwhile(draft, &op, event) ||
+	    !(event->is_revoked ? draft_add : draft_try)(draft, op))
 		return false;
 	draft->names += kind == OP_DUP;
 	draft->focus = event;

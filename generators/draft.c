@@ -100,14 +100,16 @@ int prefer_actor(struct draft *draft, uint64_t actors)
 int any_cpu(struct draft *draft)
 {
 	return (int)between(draft, 0,
-			    offers(draft->features, FEATURE_SECOND_CPU) + offers(draft->features, FEATURE_THIRD_CPU));
+			    offers(draft->features, FEATURE_SECOND_CPU) +
+				    offers(draft->features, FEATURE_THIRD_CPU));
 }
 
 int other_cpu(struct draft *draft, int actor)
 {
 	int cpu = draft->model->actors[actor].cpu;
 
-	return cpu != 2 && offers(draft->features, FEATURE_THIRD_CPU) && chance(draft, 25) ? 2 : !cpu;
+	return cpu != 2 && offers(draft->features, FEATURE_THIRD_CPU) && chance(draft, 25) ? 2
+											   : !cpu;
 }
 
 uint64_t watched_by(const struct event *event)

@@ -117,7 +117,8 @@ void let_go(struct draft *draft, enum op_kind kind, const struct event *event)
 			if (!held || (event && held != event))
 				continue;
 			if (kind == OP_MUNMAP && held->ring && held->ring->aux.size)
-				draft_add(draft, op_on(kind, (struct handle){ NULL, actor, name }, true));
+				draft_add(draft,
+					  op_on(kind, (struct handle){ NULL, actor, name }, true));
 			draft_add(draft, op_with(kind, actor, name));
 		}
 	}

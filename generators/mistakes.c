@@ -161,9 +161,10 @@ static void spoil_value(struct draft *draft, struct op *op, const struct event *
 static bool call_wrongly(struct draft *draft)
 {
 	static const enum op_kind kinds[] = {
-		OP_PERIOD,    OP_PERIOD,   OP_PERIOD,	  OP_READ,	 OP_READ, OP_MODIFY,
-		OP_MODIFY,    OP_REFRESH,  OP_SET_OUTPUT, OP_SET_FILTER, OP_MMAP, OP_PAUSE,
-		OP_QUERY_BPF, OP_BPF_READ, OP_ENABLE,	  OP_RESET,	 OP_ID, OP_CLOSE, OP_MMAP_AUX,
+		OP_PERIOD, OP_PERIOD, OP_PERIOD,    OP_READ,	   OP_READ,
+		OP_MODIFY, OP_MODIFY, OP_REFRESH,   OP_SET_OUTPUT, OP_SET_FILTER,
+		OP_MMAP,   OP_PAUSE,  OP_QUERY_BPF, OP_BPF_READ,   OP_ENABLE,
+		OP_RESET,  OP_ID,     OP_CLOSE,	    OP_MMAP_AUX,
 	};
 	struct event *event = chance(draft, 70) ? draft->focus : pick_event(draft);
 	struct handle handle = find_descriptor(draft, event, EVERYONE);

@@ -36,14 +36,22 @@ void draw_source(struct draft *draft, struct op *open, enum source source)
 	open->arg[OPEN_SOURCE] = source;
 	switch (source) {
 	case SOURCE_BREAKPOINT:
-		attr->bp_type = chance(draft, 20) ? (uint32_t)one_of(draft, HW_BREAKPOINT_RW, HW_BREAKPOINT_RW, HW_BREAKPOINT_R, HW_BREAKPOINT_X) : 0;
-		attr->bp_len = attr->bp_type != HW_BREAKPOINT_X && chance(draft, 10) ? (uint64_t)one_of(draft, 1, 2, 4) : 0;
+		attr->bp_type =
+			chance(draft, 20)
+				? (uint32_t)one_of(draft, HW_BREAKPOINT_RW, HW_BREAKPOINT_RW,
+						   HW_BREAKPOINT_R, HW_BREAKPOINT_X)
+				: 0;
+		attr->bp_len = attr->bp_type != HW_BREAKPOINT_X && chance(draft, 10)
+				       ? (uint64_t)one_of(draft, 1, 2, 4)
+				       : 0;
 		break;
 	case SOURCE_TRACEPOINT:
 		name_after_one(draft, open,
 			       chance(draft, 85) ? CALL_ENTRY_TRACEPOINT : CALL_EXIT_TRACEPOINT);
 		if (chance(draft, draft->profile.changes[OP_NAP] > 8 ? 70 : 3))
-			name_after_one(draft, open, chance(draft, 50) ? draft->features->tracepoints : "sched/sched_wakeup");
+			name_after_one(draft, open,
+				       chance(draft, 50) ? draft->features->tracepoints
+							 : "sched/sched_wakeup");
 		/* What an exec does to an overflow shows only if one comes during it. */
 		if (draft->profile.changes[OP_EXEC] &&
 		    strstr(draft->features->tracepoints, EXEC_TRACEPOINT) && chance(draft, 40))
@@ -201,7 +209,8 @@ static void equip(struct draft *draft, struct event *event, bool will_map)
 
 	/* What the limits on locked memory refuse matters as much. */
 	if (will_map && !event->ring && !stays_unmapped)
-		(draft->profile.habits[LIMITS_MEMORY] ? draft_add : draft_try)(draft, draw_change(draft, OP_MMAP, handle));
+		(draft->profile.habits[LIMITS_MEMORY] ? draft_add : draft_try)(
+			draft, draw_change(draft, OP_MMAP, handle));
 	if ((event->source == SOURCE_TEST_AUX || event->source == SOURCE_PMU) && event->ring) {
 		if (chance(draft, 80))
 			draft_try(draft, draw_change(draft, OP_MMAP_AUX, handle));

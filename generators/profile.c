@@ -81,7 +81,8 @@ enum source source_draw(struct random *random, uint64_t sources)
 	return (enum source)random_weighted(random, weights, SOURCES);
 }
 
-/* Most often the exact one, or else cycles: they count on any PMU, and their name carries over to any machine. */
+/* Most often the exact one, or else cycles: they count on any PMU, and their name carries over to
+ * any machine. */
 const struct catalog *hardware_draw(struct random *random, const struct features *features)
 {
 	const struct catalog *drawn = catalog_find(features->catalog, CYCLES);

@@ -91,18 +91,23 @@ bool race_tamely(struct draft *draft)
 bool race_with_sleeper(struct draft *draft, struct event *event)
 {
 	int worker = prefer_actor(draft, watched_by(event));
-	int sleeper = event->ring && event->attr.wakeup_events && event_workload(event) != OP_KINDS &&
+	int sleeper = event->ring && event->attr.wakeup_events &&
+				      event_workload(event) != OP_KINDS &&
 				      event_follows(draft->model, event, worker) == YES
 			      ? find_rival(draft, event, worker)
 			      : NONE;
-	struct op look = op_with(OP_ASLEEP, worker, sleeper), work = draw_work(draft, event, worker);
+	struct op look = op_with(OP_ASLEEP, worker, sleeper),
+		  work = draw_work(draft, event, worker);
 
 	if (sleeper == NONE || task_set_objection(&draft->task_set, &look))
 		return false;
 
 	/* Enough for a wakeup, or else the sleeper takes long. */
-	uint64_t samples = event->attr.wakeup_events / (event->attr.watermark ? sample_head_size(&event->attr, 1) : 1) + 1;
-	work.arg[WORK_TIMES] = (int64_t)MIN(MIN(event_child(event, worker)->period, MOST_HITS) * samples, MOST_HITS);
+	uint64_t samples = event->attr.wakeup_events /
+				   (event->attr.watermark ? sample_head_size(&event->attr, 1) : 1) +
+			   1;
+	work.arg[WORK_TIMES] = (int64_t)MIN(
+		MIN(event_child(event, worker)->period, MOST_HITS) * samples, MOST_HITS);
 	if (work.arg[WORK_TIMES] % MOST_HITS == 0)
 		return false;
 	draft_add(draft, op_on(OP_POLL, find_descriptor(draft, event, BIT(sleeper)), POLLIN));

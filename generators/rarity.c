@@ -9,7 +9,7 @@ static double cost_of(const struct program *program)
 {
 	static const uint8_t extra[OP_KINDS] = {
 		[OP_OPEN] = 3,	[OP_FORK] = 25,	    [OP_THREAD] = 12, [OP_EXEC] = 40,
-		[OP_JOIN] = 20, [OP_HOTPLUG] = 200, [OP_COLD] = 40, [OP_REPLUG] = 200,
+		[OP_JOIN] = 20, [OP_HOTPLUG] = 200, [OP_COLD] = 40,   [OP_REPLUG] = 200,
 	};
 	unsigned cost = 70;
 

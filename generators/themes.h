@@ -43,7 +43,7 @@ enum habit {
 	READS_COUNTER,
 	/* What the program does. */
 	STARTS_CHILD_FIRST,
-	STARTS_HEIR, /* a child, straight after the first events are open */
+	STARTS_HEIR,	/* a child, straight after the first events are open */
 	CONFINES_CHILD, /* in a pid namespace */
 	LIMITS_MEMORY,
 	LIMITS_STACKS,

@@ -60,9 +60,13 @@ static void draw_access(struct draft *draft, const struct event *event, struct o
 {
 	bool samples_state = event->attr.sample_type > 2 * PERF_SAMPLE_STREAM_ID - 1 ||
 			     event->attr.sample_type & (PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN);
-	unsigned loads = event->attr.bp_type == HW_BREAKPOINT_R ? 85 : event->attr.bp_type == HW_BREAKPOINT_RW ? 50 : 8;
+	unsigned loads = event->attr.bp_type == HW_BREAKPOINT_R	   ? 85
+			 : event->attr.bp_type == HW_BREAKPOINT_RW ? 50
+								   : 8;
 
-	if (op->kind == OP_WRITE && !chance(draft, op->arg[WORK_TIMES] > 60 ? 2 : samples_state || loads > 8 ? 60 : 8))
+	if (op->kind == OP_WRITE && !chance(draft, op->arg[WORK_TIMES] > 60	? 2
+						   : samples_state || loads > 8 ? 60
+										: 8))
 		return;
 	op->kind = OP_ACCESS;
 	if (chance(draft, loads))
@@ -76,7 +80,10 @@ struct op draw_work(struct draft *draft, struct event *event, int actor)
 	enum op_kind kind = event ? event_workload(event) : OP_KINDS;
 
 	if (kind == OP_KINDS)
-		return event && (event->source == SOURCE_CONTEXT_SWITCHES || starts_with(event->open.name, "sched/")) && chance(draft, 60)
+		return event &&
+				       (event->source == SOURCE_CONTEXT_SWITCHES ||
+					starts_with(event->open.name, "sched/")) &&
+				       chance(draft, 60)
 			       ? op_new(OP_NAP, actor)
 			       : draw_spin(draft, event, actor);
 
@@ -210,8 +217,8 @@ void work_for(struct draft *draft, struct event *event, int actor)
 		draft_add(draft, op);
 	if (op.kind != OP_SPIN && tends_to(draft, SPINS))
 		draft_add(draft, draw_spin(draft, event, actor));
-	if (event->was_multiplexed && offers(draft->features, FEATURE_ROTATION) && program_count(&draft->program, OP_TICKS) < MOST_ROUNDS &&
-	    tends_to(draft, AWAITS_TURNS))
+	if (event->was_multiplexed && offers(draft->features, FEATURE_ROTATION) &&
+	    program_count(&draft->program, OP_TICKS) < MOST_ROUNDS && tends_to(draft, AWAITS_TURNS))
 		draft_add(draft, op_with(OP_TICKS, actor, count_groups(draft->model) + 1));
 	if (is_timed)
 		draft_add(draft, clock);

@@ -48,8 +48,7 @@ void write_aux(struct model *model, struct event *event, const struct op *work, 
 		group_give_up(model, event, BLIND_UNKNOWN_AUX);
 	ring_write(model, event, PERF_RECORD_AUX, hits, &burst);
 	ring->wakeups_are_unknown = true;
-	ring->is_ready = either(ring->is_ready,
-				!aux->overwrites && hits.least * AUX_PACKET_SIZE >= aux->watermark
-					? YES
-					: MAYBE);
+	ring->is_ready = either(
+		ring->is_ready,
+		!aux->overwrites && hits.least * AUX_PACKET_SIZE >= aux->watermark ? YES : MAYBE);
 }

@@ -61,9 +61,10 @@ static void expect_modify(const struct op *op, struct event *event, struct expec
 		return;
 	}
 	refuse_if(length == 0 || length == 9, expectation, "no breakpoint has that length");
-	expectation->is_unknown |= count_bits((uint64_t)length) != 1 || length > 8 ||
-				   event_workload(event) != OP_WRITE ||
-				   (op->arg[MODIFY_TYPE] ?: event->open.attr.is.bp_type) == HW_BREAKPOINT_R;
+	expectation->is_unknown |=
+		count_bits((uint64_t)length) != 1 || length > 8 ||
+		event_workload(event) != OP_WRITE ||
+		(op->arg[MODIFY_TYPE] ?: event->open.attr.is.bp_type) == HW_BREAKPOINT_R;
 
 	/* All other attributes must be the same as the kernel's, which calls may have changed. */
 	if (event->attr_is_stale)
@@ -96,8 +97,9 @@ static void expect_mmap_aux(struct model *model, const struct op *op, struct eve
 	uint64_t pages = (uint64_t)op->arg[MMAP_PAGES];
 
 	/* The mapping may be that of an earlier event of this name. */
-	expectation->is_unknown |= !event->ring || event->ring->aux.size || event->encoding ||
-				   event != model_mapped_event(model, op->actor, op->arg[ARG_EVENT]);
+	expectation->is_unknown |=
+		!event->ring || event->ring->aux.size || event->encoding ||
+		event != model_mapped_event(model, op->actor, op->arg[ARG_EVENT]);
 	refuse_if(count_bits(pages) > 1, expectation, "an AUX area's size is a power of two");
 	if (event->source != SOURCE_TEST_AUX)
 		must_fail(expectation, EOPNOTSUPP, "the event has no AUX data");
@@ -170,7 +172,8 @@ static void expect_on_event(struct model *model, const struct op *op, struct eve
 	case OP_QUERY_BPF:
 		refuse_if(event->source != SOURCE_TRACEPOINT, expectation,
 			  "only a tracepoint lists its programs");
-		if (model->task_set.unprivileged & BIT(op->actor) && !model->actors[op->actor].has_perfmon)
+		if (model->task_set.unprivileged & BIT(op->actor) &&
+		    !model->actors[op->actor].has_perfmon)
 			must_fail(expectation, EPERM, "listing programs takes privilege");
 		break;
 	case OP_PAUSE:
@@ -188,7 +191,8 @@ static void expect_on_event(struct model *model, const struct op *op, struct eve
 		break;
 	case OP_BPF_OUTPUT:
 		expect_bpf_read(model, op->actor, event, expectation);
-		refuse_if(event->source != SOURCE_BPF_OUTPUT, expectation, "the event is not for BPF's output");
+		refuse_if(event->source != SOURCE_BPF_OUTPUT, expectation,
+			  "the event is not for BPF's output");
 		if (event_follows(model, event, op->actor) == NO)
 			must_fail(expectation, EOPNOTSUPP, "the event is not on this CPU");
 		else if (event_follows(model, event, op->actor) == MAYBE)

@@ -57,7 +57,8 @@ static void place_record(const struct event *event, struct record_fact *record)
 	record->actor = cause ? cause->actor : has_one_task ? event->task : NONE;
 	record->cpu = cause && cause->cpu >= 0 ? cause->cpu : event->cpu;
 	/* Whoever ends a child writes its share, and any LOST record before that. */
-	if (record->type == PERF_RECORD_READ || (record->type == PERF_RECORD_LOST && event->attr.inherit_stat))
+	if (record->type == PERF_RECORD_READ ||
+	    (record->type == PERF_RECORD_LOST && event->attr.inherit_stat))
 		record->actor = record->cpu = NONE;
 }
 
@@ -72,7 +73,8 @@ static void observe_record(struct model *model, struct event *event, const struc
 	struct value values = sampled(fact, PERF_SAMPLE_READ, 8, NULL);
 	unsigned type = fact->record->type;
 
-	if (type == PERF_RECORD_LOST || type == PERF_RECORD_THROTTLE || type == PERF_RECORD_UNTHROTTLE)
+	if (type == PERF_RECORD_LOST || type == PERF_RECORD_THROTTLE ||
+	    type == PERF_RECORD_UNTHROTTLE)
 		ids[3] = field_named(fact, "id");
 	if (type == PERF_RECORD_THROTTLE || type == PERF_RECORD_UNTHROTTLE)
 		ids[4] = field_named(fact, "stream_id");
@@ -309,7 +311,8 @@ void drain_ring(struct model *model, size_t index, struct event *event)
 	if (batch.is_intact)
 		drain.premises.count = 0;
 	if (is_blind(model, BLIND_LOOSE_SAMPLES,
-		     ring->disorderly & BIT(PERF_RECORD_SAMPLE) && ring->due[PERF_RECORD_SAMPLE].most) &&
+		     ring->disorderly & BIT(PERF_RECORD_SAMPLE) &&
+			     ring->due[PERF_RECORD_SAMPLE].most) &&
 	    ring->sampler)
 		tell_loose_samples(&drain);
 	tell_other_records(&drain);

@@ -94,13 +94,14 @@ static void check_sampling(struct request *request)
 	check_registers(request, PERF_SAMPLE_REGS_INTR, attr->sample_regs_intr);
 	if (type & PERF_SAMPLE_CALLCHAIN && attr->sample_max_stack)
 		expect_limit(request->model, expectation,
-			     attr->sample_max_stack > request->model->sysctls[SYSCTL_MAX_STACK], EOVERFLOW,
-			     "the call chain would be too deep");
+			     attr->sample_max_stack > request->model->sysctls[SYSCTL_MAX_STACK],
+			     EOVERFLOW, "the call chain would be too deep");
 	if (type & PERF_SAMPLE_CGROUP && !offers(request->model->features, FEATURE_CGROUPS))
 		may_fail(expectation, EINVAL);
 	/* What an event may do with its leader's AUX area is not followed. */
 	doubt_if(request->leader && request->leader->source == SOURCE_TEST_AUX &&
-			 (attr->aux_output || attr->aux_sample_size), request);
+			 (attr->aux_output || attr->aux_sample_size),
+		 request);
 	doubt_if(request->event.source == SOURCE_TEST_AUX && is_sampling(&request->event), request);
 	if (request->event.source < SOURCE_HARDWARE && !expectation->is_unknown &&
 	    (type & PERF_SAMPLE_BRANCH_STACK || attr->aux_output || attr->aux_sample_size)) {
@@ -217,7 +218,8 @@ static void check_breakpoint(struct request *request)
 		anywhere += other->children_ever;
 		alike += other->task == event->task && other->cpu == event->cpu &&
 			 other->original_is_gone == NO && event_workload(other) != OP_KINDS &&
-			 !((watches_code(other) || watches_code(event)) && is_arm64(model->features));
+			 !((watches_code(other) || watches_code(event)) &&
+			   is_arm64(model->features));
 	}
 	expect_limit(model, request->expectation, alike >= model->features->breakpoint_slots,
 		     ENOSPC, "every breakpoint slot is taken");

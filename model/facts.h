@@ -229,7 +229,8 @@ static inline struct sum pid_of(const struct fact *fact, int actor)
 /* The operation that caused the fact's record, or NULL. */
 static inline const struct op *cause_of(const struct fact *fact)
 {
-	return fact->record->burst ? &fact->model->program->items[fact->record->burst->at.op] : NULL;
+	return fact->record->burst ? &fact->model->program->items[fact->record->burst->at.op]
+				   : NULL;
 }
 
 /* A word that it yielded, by its name in operations.h. */

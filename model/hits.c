@@ -61,11 +61,12 @@ void count_switch(struct model *model, int actor, bool migrates)
 {
 	sideband(model, actor, PERF_RECORD_SWITCH, (struct range){ migrates ? 1 : 2, UNBOUNDED });
 	for_each_event(event, model) {
-		bool sees =
-			event->source == SOURCE_CONTEXT_SWITCHES ||
-			(event->source == SOURCE_CPU_MIGRATIONS && migrates && event->cpu == NONE) ||
-			((is_tracepoint(event, "sched/sched_switch") || counts_own_wakeup(model, event, actor)) &&
-			 !may_be_filtered(model, event));
+		bool sees = event->source == SOURCE_CONTEXT_SWITCHES ||
+			    (event->source == SOURCE_CPU_MIGRATIONS && migrates &&
+			     event->cpu == NONE) ||
+			    ((is_tracepoint(event, "sched/sched_switch") ||
+			      counts_own_wakeup(model, event, actor)) &&
+			     !may_be_filtered(model, event));
 
 		if (sees && !event->attr.exclude_kernel && event_hears(model, event, actor) == YES)
 			event_hit(model, event, actor, (struct range){ 1, UNBOUNDED }, 0);
@@ -99,7 +100,8 @@ void count_ticks(struct model *model, const struct op *ticks)
 		return;
 	for_each_event(event, model) {
 		if (!is_quick_timer(model, event, ticks->actor) ||
-		    ask_bugs(model, SEES_HIT, event, ticks->actor, event_follows(model, event, ticks->actor)) != YES)
+		    ask_bugs(model, SEES_HIT, event, ticks->actor,
+			     event_follows(model, event, ticks->actor)) != YES)
 			continue;
 		ring_write(model, event, PERF_RECORD_SAMPLE, due, NULL);
 		signal_overflows(model, event, ticks->actor, due);

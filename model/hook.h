@@ -5,14 +5,14 @@
 #include "model/internal.h"
 
 enum question {
-	SEES_HIT,      /* does the event count what the actor does? */
-	WRITES_PAGE,   /* is the page of a member that waits for a counter refreshed? */
-	FITS,	       /* does the leader's group get its counters? */
-	GETS_TURN,     /* does rotation get round to it? */
-	REPORTS_SHARE, /* does an exiting child write PERF_RECORD_READ? */
-	DEFERS,	       /* does the sample leave the user part of its callchain for later? */
+	SEES_HIT,	/* does the event count what the actor does? */
+	WRITES_PAGE,	/* is the page of a member that waits for a counter refreshed? */
+	FITS,		/* does the leader's group get its counters? */
+	GETS_TURN,	/* does rotation get round to it? */
+	REPORTS_SHARE,	/* does an exiting child write PERF_RECORD_READ? */
+	DEFERS,		/* does the sample leave the user part of its callchain for later? */
 	SIGNALS_WAKEUP, /* does a ring's wakeup send SIGIO? */
-	UNLINKS,       /* does the actor's child event lose the program of a link that is closed? */
+	UNLINKS, /* does the actor's child event lose the program of a link that is closed? */
 	/* Of an open, which has no event yet: does that take privilege? */
 	GUARDS_CALLCHAIN,
 	GUARDS_TEXT_POKE,

@@ -183,14 +183,16 @@ static void unlink_if_unused(struct model *model, struct event *event)
 	event->gates_tracepoint = NO;
 	for_each_bit(actor, event->covers | BIT(MAX(event->task, 0)))
 		event->children[actor].drops_samples =
-			both(event->children[actor].drops_samples, YES - ask_bugs(model, UNLINKS, event, actor, YES));
+			both(event->children[actor].drops_samples,
+			     YES - ask_bugs(model, UNLINKS, event, actor, YES));
 }
 
 /* perf_pmu_unregister() also takes the software events that had moved to the PMU. */
 void replug(struct model *model)
 {
 	for_each_event(event, model) {
-		event->is_revoked |= event->source == SOURCE_TEST_AUX || counts_pulses(&event->open);
+		event->is_revoked |=
+			event->source == SOURCE_TEST_AUX || counts_pulses(&event->open);
 		if (event->source >= SOURCE_TEST_AUX || event->shares_pmu) {
 			group_give_up(model, event, BLIND_REVOKED);
 			signal_perhaps(model, event);

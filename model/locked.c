@@ -1,4 +1,5 @@
-/* Locked memory. A ring is charged to its user as far as perf_event_mlock_kb goes, then to its process. */
+/* Locked memory. A ring is charged to its user as far as perf_event_mlock_kb goes, then to its
+ * process. */
 #include <errno.h>
 
 #include "model/internal.h"
@@ -14,9 +15,8 @@ struct charge charge_for(const struct model *model, int actor, uint64_t pages)
 	uint64_t free = (model->sysctls[SYSCTL_MLOCK_KB] << 10) / model->features->page_size * cpus;
 
 	for_each(ring, &model->rings)
-		for_each_charge(charge, *ring)
-			if (charge->is_nobodys == is_nobody(model, actor))
-				free -= MIN(free, charge->pages - charge->pinned);
+		for_each_charge(charge, *ring) if (charge->is_nobodys == is_nobody(model, actor))
+			free -= MIN(free, charge->pages - charge->pinned);
 	return (struct charge){ pages, pages - MIN(pages, free), model->task_set.process[actor],
 				is_nobody(model, actor) };
 }
@@ -26,7 +26,8 @@ struct range pinned_kilobytes(const struct model *model, int process)
 	struct range pinned = exactly(0);
 
 	for_each(ring, &model->rings) {
-		for_each_charge(charge, *ring) {
+		for_each_charge(charge, *ring)
+		{
 			uint64_t kilobytes = charge->pinned * model->features->page_size >> 10;
 
 			/* Of two that map a ring, either may have been left with it. */
@@ -49,8 +50,9 @@ void expect_locked_memory(struct model *model, int actor, uint64_t pages,
 
 	if (!is_nobody(model, actor) || (model->paranoid < 0 && !is_host(model->features)))
 		return;
-	range_add(&pinned,
-		  exactly(charge_for(model, actor, pages).pinned * model->features->page_size >> 10));
+	range_add(
+		&pinned,
+		exactly(charge_for(model, actor, pages).pinned * model->features->page_size >> 10));
 	if (pinned.least > limit && !is_host(model->features))
 		must_fail(expectation, EPERM, "the ring passes both limits on locked memory");
 	if (pinned.most > limit)

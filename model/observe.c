@@ -32,7 +32,8 @@ static void add_up_pulses(struct model *model, size_t index, const struct event 
 	struct sum all = constant(0);
 
 	for_each_event(event, model) {
-		const struct observation *read = &event->observations.items[event->observations.count - 1];
+		const struct observation *read =
+			&event->observations.items[event->observations.count - 1];
 
 		if (!event->encoding || !counts_pulses(&event->open) || !event->increments.count)
 			continue;
@@ -156,13 +157,16 @@ static void observe_poll(struct model *model, size_t index, struct event *event)
 	struct poll_fact fact = { .hangs_up = !ring || !event->covers };
 
 	if (event->is_revoked)
-		tell_fact(model, FACT_POLL, index, event, .poll = &(struct poll_fact){ .is_in_error = YES });
+		tell_fact(model, FACT_POLL, index, event,
+			  .poll = &(struct poll_fact){ .is_in_error = YES });
 	if (is_blind(model, BLIND_UNKNOWN_RING, event->is_opaque || (ring && ring->is_opaque)))
 		return;
 	/* A reader may ask for nothing that a ring gives. */
 	if (ring && !fact.hangs_up)
 		note_waiter(ring, BY_POLL,
-			    model->program->items[index].arg[ARG_VALUE] & POLLIN ? word_of(index, 0, "events") : (struct value){ 0 });
+			    model->program->items[index].arg[ARG_VALUE] & POLLIN
+				    ? word_of(index, 0, "events")
+				    : (struct value){ 0 });
 	if (event->covers && event->attr.pinned)
 		fact.is_in_error = both(event->is_in_error, model->ways.reports_errors);
 	if (!fact.hangs_up) {

@@ -171,8 +171,8 @@ static void note_cause(const struct model *model, struct ring *ring, const struc
 	const struct op *ops = model->program->items, *work = &ops[burst->at.op];
 	struct burst *cause = &ring->sole_cause;
 	bool is_same = cause->event == burst->event && cause->actor == burst->actor &&
-		       cause->cpu == burst->cpu &&
-		       cause->cgroup == burst->cgroup && ops[cause->at.op].kind == work->kind &&
+		       cause->cpu == burst->cpu && cause->cgroup == burst->cgroup &&
+		       ops[cause->at.op].kind == work->kind &&
 		       ops[cause->at.op].arg[WORK_OBJECT] == work->arg[WORK_OBJECT] &&
 		       work->kind != OP_ACCESS;
 
@@ -234,7 +234,8 @@ void event_hit(struct model *model, struct event *event, int actor, struct range
 	ring_write(model, event, PERF_RECORD_SAMPLE,
 		   range_if(YES - child->drops_samples, overflows), is_traceable ? &burst : NULL);
 	sample_callchains(model, &burst, overflows,
-			  hits.most == UNBOUNDED || !event_is_for(event, &model->program->items[model->now.op]));
+			  hits.most == UNBOUNDED ||
+				  !event_is_for(event, &model->program->items[model->now.op]));
 	signal_overflows(model, event, actor,
 			 range_if(either(YES - child->drops_samples,
 					 model->ways.signals_filtered_overflows ? MAYBE : NO),

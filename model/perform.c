@@ -7,7 +7,8 @@ static bool can_fault(const struct op *op)
 {
 	return op->kind == OP_MMAP || op->kind == OP_MMAP_AUX || op_is(op, ON_MAPPING) ||
 	       (op->kind >= OP_FORK && op->kind != OP_MOVE) || op->kind == OP_RESOURCES ||
-	       op->kind == OP_FDINFO || (op->kind >= OP_MAP_FILE && op->kind != OP_COLD && op->kind < OP_FORK);
+	       op->kind == OP_FDINFO ||
+	       (op->kind >= OP_MAP_FILE && op->kind != OP_COLD && op->kind < OP_FORK);
 }
 
 static void apply_to_event(struct model *model, const struct op *op, struct event *event)

@@ -147,20 +147,24 @@ void share_pulses(struct model *model, int actor, uint64_t hits, const enum cert
 	bool are_alike = !model->may_idle_counters && !model->lingering.count && !model->is_racing;
 
 	for_each_event(event, model) {
-		enum certainty wants = both(child_is_enabled(event, actor), event_is_placed(model, event, actor));
-		bool is_plain = event->encoding && counts_pulses(&event->open) && !is_sampling(event) &&
-				!event->attr.exclude_user && !event->was_ever_stopped && !event->may_lag;
+		enum certainty wants =
+			both(child_is_enabled(event, actor), event_is_placed(model, event, actor));
+		bool is_plain = event->encoding && counts_pulses(&event->open) &&
+				!is_sampling(event) && !event->attr.exclude_user &&
+				!event->was_ever_stopped && !event->may_lag;
 
 		surely += *sees++ == YES && event->encoding;
-		event->is_out_of_step |= !is_plain || (event->leader && child_is_on(event, actor) != YES);
+		event->is_out_of_step |=
+			!is_plain || (event->leader && child_is_on(event, actor) != YES);
 		if (!event->shares_pmu && !event_is_foreign(event))
 			continue;
 		waiting += wants == YES;
-		are_alike &= is_plain && !event->is_opaque && !event->was_ever_member && !event->attr.pinned &&
-			     !event->attr.exclusive && wants != MAYBE && event->cgroup == NONE &&
-			     group_size(model, event) == 1;
+		are_alike &= is_plain && !event->is_opaque && !event->was_ever_member &&
+			     !event->attr.pinned && !event->attr.exclusive && wants != MAYBE &&
+			     event->cgroup == NONE && group_size(model, event) == 1;
 	}
-	model->pulses_counted += hits * (are_alike ? MIN(waiting, model->features->counters) : surely);
+	model->pulses_counted +=
+		hits * (are_alike ? MIN(waiting, model->features->counters) : surely);
 }
 
 /* Each rotation sends one group to the back, so all have been first after a tick for each. */

@@ -106,7 +106,8 @@ void unmap_ring(struct model *model, struct event *event, int process)
 	struct ring *ring = event->ring;
 
 	event->mappings[process]--;
-	if (ring && ring->aux.size && ring->aux.charge.process == process && !event->mappings[process])
+	if (ring && ring->aux.size && ring->aux.charge.process == process &&
+	    !event->mappings[process])
 		unmap_aux_area(model, ring);
 	if (!is_mapped(event))
 		attach_ring(event, NULL);
@@ -138,7 +139,8 @@ static void add_burst(struct ring *ring, unsigned type, struct range records,
 	if (!records.least && record_spec(type)->traits & IS_SIDE_BAND)
 		return;
 	/* Within one step their order is unknown. */
-	for (size_t i = ring->bursts.count; burst && i-- && ring->bursts.items[i].at.step == burst->at.step;)
+	for (size_t i = ring->bursts.count;
+	     burst && i-- && ring->bursts.items[i].at.step == burst->at.step;)
 		if (ring->bursts.items[i].type == type)
 			burst = NULL;
 	if (!burst)

@@ -42,8 +42,9 @@ static void trap(struct model *model, const struct event *event, int actor, stru
 {
 	struct mailbox *mailbox = &model->actors[actor].mailbox;
 	const struct op *work = &model->program->items[model->now.op];
-	bool is_known = is_exact(overflows) && !model->is_racing && event_is_for(event, work) &&
-			(!mailbox->traps.most || (mailbox->trapper == event && mailbox->trapped_in));
+	bool is_known =
+		is_exact(overflows) && !model->is_racing && event_is_for(event, work) &&
+		(!mailbox->traps.most || (mailbox->trapper == event && mailbox->trapped_in));
 
 	mailbox->traps_are_mixed |= event->is_vague || (mailbox->traps.most &&
 							mailbox->trap_data != event->attr.sig_data);

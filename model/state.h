@@ -186,7 +186,7 @@ struct event {
 	bool may_be_throttled;	 /* a timer, at any time so far */
 	bool may_be_stopped;	 /* with its throttled group, until it is next scheduled */
 	bool was_ever_stopped;
-	bool is_revoked;       /* its PMU has gone */
+	bool is_revoked; /* its PMU has gone */
 	bool attr_is_stale, has_bpf, is_linked;
 	uint64_t max_stack;
 	enum certainty gates_tracepoint;
@@ -306,8 +306,8 @@ struct ring {
 	struct event *first_writer, *sampler; /* `sampler` is NULL unless there is exactly one */
 	unsigned samplers;
 	op_set history[BEARINGS]; /* of its writers */
-	bool has_had_leader;	    /* among its writers */
-	bool has_outsiders;	    /* some writer is not in a group that the first one leads */
+	bool has_had_leader;	  /* among its writers */
+	bool has_outsiders;	  /* some writer is not in a group that the first one leads */
 	struct callchains callchains;
 	size_t largest_record;
 
@@ -343,10 +343,11 @@ struct mailbox {
 	const struct event *sender, *trapper; /* NULL if there are several */
 	uint32_t async_op; /* what had named the sender's descriptor when it sent */
 	bool is_mixed, traps_are_mixed, has_hangup, ends_with_hangup;
-	bool are_errors; /* every SIGIO is for the error state of the event of `async_op` */
+	bool are_errors;       /* every SIGIO is for the error state of the event of `async_op` */
 	bool has_other_causes; /* than the sender's overflows */
 	uint64_t trap_data;
-	const struct op *trapped_in; /* the workload of the last SIGTRAP, if one event sent them all */
+	const struct op
+		*trapped_in;   /* the workload of the last SIGTRAP, if one event sent them all */
 	uint32_t last_sent_at; /* the step of the latest SIGIO that may be among them */
 };
 

@@ -327,7 +327,8 @@ void task_operation(struct model *model, const struct op *op)
 	case OP_DROP_PRIVILEGE:
 		model->actors[op->actor].has_perfmon = value == KEEPS_PERFMON;
 		if (value == KEEPS_USER_NAMESPACE)
-			sideband(model, op->actor, PERF_RECORD_NAMESPACES, (struct range){ 1, UNBOUNDED });
+			sideband(model, op->actor, PERF_RECORD_NAMESPACES,
+				 (struct range){ 1, UNBOUNDED });
 		break;
 	case OP_MEMLOCK:
 		process_of(model, op->actor)->memlock_kb = (uint64_t)value;

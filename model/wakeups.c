@@ -77,7 +77,8 @@ void look_at_sleeper(struct model *model, size_t index)
 		return;
 	if (ring->is_ready == YES && ring->looked_at.step == model->now.step &&
 	    !model->ways.signals_late) {
-		struct premises slept = given(word_of(ring->looked_at.op, 0, "asleep"), IS_EQUAL, 1);
+		struct premises slept =
+			given(word_of(ring->looked_at.op, 0, "asleep"), IS_EQUAL, 1);
 
 		tell_fact(model, FACT_SLEEPER, index, event, .premises = &slept);
 	}

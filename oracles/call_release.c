@@ -9,12 +9,14 @@ static void check(const struct fact *fact, struct checker *out)
 			    just(fact->resources->free_slots_before),
 			    "breakpoint slots were not given back");
 	if (fact->resources->maps_nothing)
-		claim_equal(out, pinned, constant(0), "VmPin is not zero, though no ring is mapped");
+		claim_equal(out, pinned, constant(0),
+			    "VmPin is not zero, though no ring is mapped");
 	else
-		claim_within(out, NULL, pinned, fact->resources->pinned_kb,
-			     fact->resources->pinned_kb.most
-				     ? "VmPin is not what the rings have beyond perf_event_mlock_kb"
-				     : "VmPin is not zero, though the rings fit in perf_event_mlock_kb");
+		claim_within(
+			out, NULL, pinned, fact->resources->pinned_kb,
+			fact->resources->pinned_kb.most
+				? "VmPin is not what the rings have beyond perf_event_mlock_kb"
+				: "VmPin is not zero, though the rings fit in perf_event_mlock_kb");
 }
 
 const struct oracle call_release = {

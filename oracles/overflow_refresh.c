@@ -11,7 +11,8 @@ static void check_timer(const struct fact *fact, struct checker *out)
 	    timer->ever_allowed >= UNBOUNDED || timer->is_opaque)
 		return;
 
-	struct premises all_came = given(word_of(fact->op, SIGNALS_COUNT, "count"), IS_AT_LEAST, (int64_t)timer->ever_allowed);
+	struct premises all_came = given(word_of(fact->op, SIGNALS_COUNT, "count"), IS_AT_LEAST,
+					 (int64_t)timer->ever_allowed);
 	claim_that(out, &all_came, just(word_of(fact->op, SIGNALS_CODE, "code")), IS_EQUAL,
 		   constant(POLL_HUP), "the last SIGIO does not say POLL_HUP");
 }

@@ -17,7 +17,8 @@ static void check_trap(const struct fact *fact, struct checker *out)
 	const struct event *event = fact->signals->trapper;
 	const struct op *work = fact->signals->trapped_in;
 	/* Those workloads block every signal around each hit. */
-	bool was_blocked = work->kind == OP_ACCESS || (work->kind == OP_WRITE && is_arm64(fact->model->features));
+	bool was_blocked = work->kind == OP_ACCESS ||
+			   (work->kind == OP_WRITE && is_arm64(fact->model->features));
 
 	if (event->source < SOURCE_KPROBE || event->encoding)
 		claim_equal(out, just(word_of(fact->op, SIGNALS_TRAP_TYPE, "trap_type")),

@@ -42,9 +42,11 @@ static void check_period(const struct fact *fact, struct checker *out)
 		return;
 	if (source_is_clock(event->source) && is_sampling(event))
 		claim_field(fact, out, period,
-			    constant((int64_t)(event->attr.freq ? SECOND / event->period : event->period)));
+			    constant((int64_t)(event->attr.freq ? SECOND / event->period
+								: event->period)));
 	else if (adapts(fact, event))
-		claim_at_most(out, just(period), constant((int64_t)(SECOND / FASTEST_HIT / event->period + 1)),
+		claim_at_most(out, just(period),
+			      constant((int64_t)(SECOND / FASTEST_HIT / event->period + 1)),
 			      "the period is too long for the frequency, however fast hits come");
 }
 

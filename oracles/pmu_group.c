@@ -9,8 +9,10 @@ static void check_pulses(const struct fact *fact, struct checker *out)
 {
 	const struct event *leader = fact->event, *member = fact->neighbours->other;
 
-	if (counts_pulses(&member->open) && !leader->is_out_of_step && !member->is_out_of_step && member->increments.count &&
-	    member->increments.items[member->increments.count - 1].step < fact->neighbours->others->start.step)
+	if (counts_pulses(&member->open) && !leader->is_out_of_step && !member->is_out_of_step &&
+	    member->increments.count &&
+	    member->increments.items[member->increments.count - 1].step <
+		    fact->neighbours->others->start.step)
 		claim_equal(out, just(fact->neighbours->others->value[COUNT]),
 			    just(fact->neighbours->own->value[COUNT]),
 			    "a member did not count what its leader did");

@@ -34,7 +34,8 @@ const struct oracle ring_aux = {
 	.about = { .name = "ring.aux",
 		   .promise =
 			   "an AUX area and its records hold what the PMU wrote, which is what passes its address filter, in children and after exec too",
-		   .source = "perf_event_open(2), aux_head, PERF_RECORD_AUX; perf_event_set_addr_filter()",
+		   .source =
+			   "perf_event_open(2), aux_head, PERF_RECORD_AUX; perf_event_set_addr_filter()",
 		   .needs = BIT(FEATURE_TEST_PMU) },
 	.on = { [FACT_AUX] = check_area, [FACT_RECORD] = check_record },
 	.on_any = check_filter,

@@ -97,9 +97,13 @@ static void check_mapping(const struct body *body)
 		says(body, "pgoff", constant(page));
 	if (is_long) {
 		check_file(body, has_build_id);
-		says(body, "prot", constant(PROT_READ | (is_code ? PROT_EXEC : is_touch ? PROT_WRITE : 0)));
+		says(body, "prot",
+		     constant(PROT_READ | (is_code    ? PROT_EXEC
+					   : is_touch ? PROT_WRITE
+						      : 0)));
 		says(body, "flags",
-		     constant(!is_touch && cause->arg[FILE_SHARED] ? MAP_SHARED | MAP_LOCKED : MAP_PRIVATE));
+		     constant(!is_touch && cause->arg[FILE_SHARED] ? MAP_SHARED | MAP_LOCKED
+								   : MAP_PRIVATE));
 	}
 	ends_with_string(body, "filename",
 			 !is_file		    ? "//anon"
@@ -171,7 +175,8 @@ static void check_caused(const struct body *body)
 		says(body, "path", constant('/'));
 		break;
 	case PERF_RECORD_BPF_EVENT:
-		says(body, "type", constant(is_unload ? PERF_BPF_EVENT_PROG_UNLOAD : PERF_BPF_EVENT_PROG_LOAD));
+		says(body, "type",
+		     constant(is_unload ? PERF_BPF_EVENT_PROG_UNLOAD : PERF_BPF_EVENT_PROG_LOAD));
 		says(body, "flags", constant(0));
 		agrees(body, "id", "id");
 		agrees(body, "tag", "tag");
@@ -191,8 +196,10 @@ static void check_text_poke(const struct fact *fact, struct checker *out)
 {
 	struct sum padding = just(field_named(fact, "size"));
 
-	claim_at_most(out, just(field_named(fact, "addr")), constant(-1), complaint_about(fact, "addr"));
-	padding.constant = -field_named(fact, "bytes").offset - (int64_t)sample_id_size(&fact->event->attr);
+	claim_at_most(out, just(field_named(fact, "addr")), constant(-1),
+		      complaint_about(fact, "addr"));
+	padding.constant =
+		-field_named(fact, "bytes").offset - (int64_t)sample_id_size(&fact->event->attr);
 	sum_add(&padding, -1, field_named(fact, "old_len"));
 	sum_add(&padding, -1, field_named(fact, "new_len"));
 	claim_at_least(out, padding, constant(0), complaint_about(fact, "size"));
@@ -206,17 +213,20 @@ static void check_switch(const struct fact *fact, struct checker *out)
 	struct value misc = field_named(fact, "misc"), before = misc;
 	struct claim claim;
 
-	if (!fact->record->nth || event->children_ever > 1 || event->cgroup != NONE || event->lost.most > 0 ||
-	    event->switched_at > event->ring->drained.step || event->rings_ever > 1 || event->is_in_error != NO)
+	if (!fact->record->nth || event->children_ever > 1 || event->cgroup != NONE ||
+	    event->lost.most > 0 || event->switched_at > event->ring->drained.step ||
+	    event->rings_ever > 1 || event->is_in_error != NO)
 		return;
 	before.nth--;
 
 	struct sum both_ways = just(misc);
 	sum_add(&both_ways, 1, before);
 	claim_begin(&claim, "a switch out and a switch in do not alternate");
-	claim_allow(&claim, &both_ways, IS_EQUAL, &(struct sum){ .constant = PERF_RECORD_MISC_SWITCH_OUT });
 	claim_allow(&claim, &both_ways, IS_EQUAL,
-		    &(struct sum){ .constant = PERF_RECORD_MISC_SWITCH_OUT | PERF_RECORD_MISC_SWITCH_OUT_PREEMPT });
+		    &(struct sum){ .constant = PERF_RECORD_MISC_SWITCH_OUT });
+	claim_allow(&claim, &both_ways, IS_EQUAL,
+		    &(struct sum){ .constant = PERF_RECORD_MISC_SWITCH_OUT |
+					       PERF_RECORD_MISC_SWITCH_OUT_PREEMPT });
 	claim_make(out, &claim);
 }
 

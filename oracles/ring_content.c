@@ -41,11 +41,13 @@ void claim_origin(const struct fact *fact, struct checker *out)
 
 	claim_time(fact, out, sampled(fact, PERF_SAMPLE_TIME, 8, "time"));
 	if (record->cpu != NONE)
-		claim_field(fact, out, sampled(fact, PERF_SAMPLE_CPU, 4, "cpu"), constant(record->cpu));
+		claim_field(fact, out, sampled(fact, PERF_SAMPLE_CPU, 4, "cpu"),
+			    constant(record->cpu));
 	if (!value_exists(pid) || record->actor == NONE)
 		return;
 	claim_field(fact, out, pid, pid_of(fact, record->actor));
-	claim_field(fact, out, field_of(fact, pid.offset + 4, 4, "tid"), tid_of(fact, record->actor));
+	claim_field(fact, out, field_of(fact, pid.offset + 4, 4, "tid"),
+		    tid_of(fact, record->actor));
 }
 
 /* A system call's entry and exit are on the border of user space and kernel. */
@@ -65,7 +67,8 @@ static void check_ip(const struct fact *fact, struct checker *out)
 	if (!value_exists(ip) || fact->event->source == SOURCE_TRACEPOINT)
 		return;
 	if (cause->kind == OP_ACCESS)
-		claim_field(fact, out, ip, just(yielded(fact, cause, watches_code(fact->event) ? "entry" : "ip")));
+		claim_field(fact, out, ip,
+			    just(yielded(fact, cause, watches_code(fact->event) ? "entry" : "ip")));
 	else if (is_user_hit(fact))
 		claim_at_least(out, just(ip), constant(1), "the sample's ip is not in user space");
 	else
@@ -81,14 +84,16 @@ static void check_stream(const struct fact *fact, struct checker *out)
 
 	if (value_exists(stream) && value_exists(id) && event->children_ever > 1 &&
 	    !event->is_context_swapped && !event->spare_bytes)
-		claim_that(out, NULL, just(stream), fact->record->actor == event->task ? IS_EQUAL : IS_UNEQUAL,
-			   just(id), complaint_about(fact, "stream_id"));
+		claim_that(out, NULL, just(stream),
+			   fact->record->actor == event->task ? IS_EQUAL : IS_UNEQUAL, just(id),
+			   complaint_about(fact, "stream_id"));
 }
 
 static void check_address(const struct fact *fact, struct checker *out)
 {
 	const struct op *cause = cause_of(fact);
-	struct sum address = just(yielded(fact, cause, watches_code(fact->event) ? "entry" : "address"));
+	struct sum address =
+		just(yielded(fact, cause, watches_code(fact->event) ? "entry" : "address"));
 
 	if (cause->kind == OP_TOUCH && fact->record->hit)
 		address.constant =
@@ -116,7 +121,8 @@ static void check(const struct fact *fact, struct checker *out)
 	check_stream(fact, out);
 	if (event->source != SOURCE_TRACEPOINT)
 		claim_field(fact, out, field_of(fact, 0, 0, "mode"),
-			    constant(is_user_hit(fact) ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL));
+			    constant(is_user_hit(fact) ? PERF_RECORD_MISC_USER
+						       : PERF_RECORD_MISC_KERNEL));
 }
 
 const struct oracle ring_content = {

@@ -56,5 +56,7 @@ const struct oracle ring_poll = {
 		   .promise =
 			   "poll, epoll and SIGIO wake at wakeup_events or the watermark, once each, and poll says HUP when every task is gone",
 		   .source = "perf_event_open(2), wakeup_events; is_event_hup()" },
-	.on = { [FACT_POLL] = check, [FACT_SLEEPER] = check_sleeper, [FACT_BATCH] = check_watermark },
+	.on = { [FACT_POLL] = check,
+		[FACT_SLEEPER] = check_sleeper,
+		[FACT_BATCH] = check_watermark },
 };

@@ -15,6 +15,7 @@ const struct oracle ring_sideband = {
 	.about = { .name = "ring.sideband",
 		   .promise =
 			   "records of tasks, mappings, switches, namespaces, cgroups, BPF programs and patched code appear once for each such act, when asked for",
-		   .source = "perf_event_open(2), task, comm, mmap, context_switch and the other flags for records" },
+		   .source =
+			   "perf_event_open(2), task, comm, mmap, context_switch and the other flags for records" },
 	.on = { [FACT_BATCH] = check },
 };

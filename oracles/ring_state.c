@@ -15,15 +15,15 @@ struct part {
 	const struct sample_part *is;
 	struct premises is_there; /* the parts before it are as long as they were */
 	const struct op *cause;	  /* NULL if unknown */
-	const struct op *framed;  /* the cause, if it is an `access` that was hit within its frame */
+	const struct op *framed; /* the cause, if it is an `access` that was hit within its frame */
 };
 
 static void claim(const struct part *part, int offset, size_t size, const char *name,
 		  enum relation relation, struct sum bound)
 {
 	claim_that(part->out, &part->is_there,
-		   just(field_of(part->fact, part->is->offset + offset, size, name)), relation, bound,
-		   complaint_about(part->fact, name));
+		   just(field_of(part->fact, part->is->offset + offset, size, name)), relation,
+		   bound, complaint_about(part->fact, name));
 }
 
 static void claim_word(const struct part *part, int nth, const char *name, struct sum due)
@@ -92,7 +92,8 @@ static void check_raw(const struct part *part)
 
 static void check_registers(const struct part *part, uint64_t mask)
 {
-	static const char *const holds[IP_REGISTER + 1] = { "ip", [5] = "address", "frame", "frame" };
+	static const char *const holds[IP_REGISTER + 1] = { "ip", [5] = "address", "frame",
+							    "frame" };
 	struct value ip = sampled(part->fact, PERF_SAMPLE_IP, 8, "ip");
 	bool is_x86 = !is_arm64(part->fact->model->features);
 	int nth = 0;
@@ -107,7 +108,8 @@ static void check_registers(const struct part *part, uint64_t mask)
 			claim_word(part, nth, "register",
 				   number == 1 ? constant(MARK) : known(part, holds[number]));
 		else if (number == IP_REGISTER && is_x86 && (part->framed || value_exists(ip)))
-			claim_word(part, nth, "ip_register", part->framed ? known(part, "ip") : just(ip));
+			claim_word(part, nth, "ip_register",
+				   part->framed ? known(part, "ip") : just(ip));
 	}
 }
 
@@ -143,7 +145,8 @@ static void check_physical_address(struct part *part)
 		claim(part, 0, 8, "phys_addr", IS_UNEQUAL, constant(0));
 		if (!part->framed)
 			return;
-		premises_add(&part->is_there, yielded(part->fact, part->cause, "physical"), IS_UNEQUAL, 0);
+		premises_add(&part->is_there, yielded(part->fact, part->cause, "physical"),
+			     IS_UNEQUAL, 0);
 		claim_word(part, 0, "phys_addr", known(part, "physical"));
 		part->is_there.count--;
 	}
@@ -161,7 +164,8 @@ static void check_page_size(const struct part *part, const char *name, bool has_
 /* Only a make_cgroup tells a cgroup's id. */
 static void check_cgroup(const struct part *part)
 {
-	for (const struct op *op = op_of(part->fact); part->cause && op-- > part->fact->model->program->items;) {
+	for (const struct op *op = op_of(part->fact);
+	     part->cause && op-- > part->fact->model->program->items;) {
 		if (op->kind == OP_MAKE_CGROUP && op->arg[0] == part->fact->record->burst->cgroup) {
 			claim_word(part, 0, "cgroup", just(yielded(part->fact, op, "parent")));
 			return;
@@ -172,8 +176,9 @@ static void check_cgroup(const struct part *part)
 static void check_part(struct part *part)
 {
 	const struct event *event = part->fact->event;
-	const int64_t unknown_source = PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) | PERF_MEM_S(SNOOP, NA) |
-				       PERF_MEM_S(LOCK, NA) | PERF_MEM_S(TLB, NA);
+	const int64_t unknown_source = PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) |
+				       PERF_MEM_S(SNOOP, NA) | PERF_MEM_S(LOCK, NA) |
+				       PERF_MEM_S(TLB, NA);
 	struct sum source = just(field_of(part->fact, part->is->offset, 4, "data_src"));
 
 	switch (part->is->bit) {
@@ -208,7 +213,8 @@ static void check_part(struct part *part)
 		break;
 	case PERF_SAMPLE_DATA_SRC: /* later kernels say so in more fields, above these */
 		if (!event->encoding)
-			claim_that(part->out, &part->is_there, source, IS_EQUAL, constant(unknown_source),
+			claim_that(part->out, &part->is_there, source, IS_EQUAL,
+				   constant(unknown_source),
 				   complaint_about(part->fact, "data_src"));
 		break;
 	default: /* only hardware knows a weight or a transaction, or has AUX data */
@@ -228,9 +234,10 @@ static void check(const struct fact *fact, struct checker *out)
 	for (part.is = layout->items; part.is < layout->items + layout->count; part.is++) {
 		check_part(&part);
 		if (part.is->length != NONE)
-			premises_add(&part.is_there,
-				     field_of(fact, part.is->offset, (size_t)part.is->size, "length"),
-				     IS_EQUAL, part.is->length);
+			premises_add(
+				&part.is_there,
+				field_of(fact, part.is->offset, (size_t)part.is->size, "length"),
+				IS_EQUAL, part.is->length);
 	}
 	if (layout->end && part.is_there.count)
 		claim_that(out, &part.is_there, just(field_named(fact, "size")), IS_EQUAL,

@@ -62,7 +62,7 @@ static void follow_event(struct walk *walk, const struct op *op, uint32_t index)
 		own->event = own->family = index;
 		begin(walk, names, &names->descriptor[name], index);
 	} else {
-		uint32_t subject = op->kind == OP_RECEIVE   ? walk->send
+		uint32_t subject = op->kind == OP_RECEIVE  ? walk->send
 				   : op_is(op, ON_MAPPING) ? names->mapping[name]
 							   : names->descriptor[name];
 

@@ -8,10 +8,10 @@ enum {
 };
 
 enum record_trait {
-	IS_SIDE_BAND = 1 << 0,	/* one is due for each act of its kind */
-	IS_ABOUT_TASK = 1 << 1, /* an event on a CPU may get those of strangers at any time */
+	IS_SIDE_BAND = 1 << 0,	  /* one is due for each act of its kind */
+	IS_ABOUT_TASK = 1 << 1,	  /* an event on a CPU may get those of strangers at any time */
 	IS_ABOUT_KERNEL = 1 << 2, /* any call may cause one */
-	IS_FIXED = 1 << 3,	/* it has the fields listed and no more, so its size is checked */
+	IS_FIXED = 1 << 3,	  /* it has the fields listed and no more, so its size is checked */
 };
 
 struct record_field {
@@ -38,7 +38,7 @@ struct sample_layout {
 	struct sample_part {
 		uint64_t bit;	  /* of sample_type */
 		int offset, size; /* of its first field */
-		int length;	  /* that field's value, if later parts' places go by it; else NONE */
+		int length; /* that field's value, if later parts' places go by it; else NONE */
 	} items[14];
 	size_t count;
 	int end; /* 0 if that cannot be told */

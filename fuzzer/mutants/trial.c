@@ -34,17 +34,26 @@ static bool read_counts(const struct mutants *mutants, struct session *session, 
 			  "the kernel does not have the mutants of mutants.json: build it again"));
 }
 
+/* As a campaign runs it, which is quicker than as a reproducer would. */
+static struct run run_quickly(struct session *session, const struct program *program,
+			      struct error *error)
+{
+	session_queue(session, program, (struct manner){ .reuses_first_actor = true });
+	return session_run(session, program, error);
+}
+
 bool mutants_survey(struct mutants *mutants, struct session *session, struct error *error)
 {
+	AUTO(text) before = { 0 };
+
+	if (!read_counts(mutants, session, &before, error))
+		return false;
 	for (uint64_t number = 0; number < mutants->programs; number++) {
 		AUTO(program) program = program_of(mutants, session, number);
-		AUTO(text) before = { 0 }, after = { 0 };
-
-		if (!read_counts(mutants, session, &before, error))
-			return false;
-
 		unsigned boots = session_boots(session);
-		struct run run = session_run(session, &program, error);
+		struct run run = run_quickly(session, &program, error);
+		AUTO(text) after = { 0 };
+
 		run_free(&run);
 		if (!read_counts(mutants, session, &after, error))
 			return false;
@@ -56,6 +65,7 @@ bool mutants_survey(struct mutants *mutants, struct session *session, struct err
 			if (times)
 				*vector_add(&mutants->items[i].reachers) = number;
 		}
+		memcpy(before.data, after.data, after.length);
 	}
 	return true;
 }
@@ -76,7 +86,7 @@ static void start_afresh(struct trial *trial, const char *name)
 }
 
 /* What a campaign would take for a new failure. A guest that is merely lost is none. */
-static bool shows_failure(struct trial *trial, const struct program *program,
+static bool shows_failure(struct trial *trial, const struct program *program, bool is_hunting,
 			  struct symptom *symptom)
 {
 	const struct features *features = session_features(trial->session);
@@ -90,7 +100,8 @@ static bool shows_failure(struct trial *trial, const struct program *program,
 		return false;
 	trial->boots = session_boots(trial->session);
 
-	AUTO(run) run = session_run(trial->session, program, trial->error);
+	AUTO(run) run =
+		(is_hunting ? run_quickly : session_run)(trial->session, program, trial->error);
 	if (run.outcome == RUN_CRASHED) {
 		*symptom = symptom_of_crash(&run.crash);
 		symptom_judge_crash(symptom, features, program);
@@ -113,7 +124,7 @@ static bool fails_afresh(struct trial *trial, const char *name, const struct pro
 
 	start_afresh(trial, name);
 	while (runs--)
-		if (shows_failure(trial, program, &symptom))
+		if (shows_failure(trial, program, false, &symptom))
 			return true;
 	return false;
 }
@@ -138,7 +149,7 @@ json_t *mutant_try(const struct mutants *mutants, const struct mutant *mutant,
 		AUTO(program) program = program_of(mutants, session, number);
 
 		tried++;
-		if (!shows_failure(&trial, &program, &symptom))
+		if (!shows_failure(&trial, &program, number % 32, &symptom))
 			continue;
 		if (fails_afresh(&trial, name, &program, RUNS_TO_CONFIRM) &&
 		    !fails_afresh(&trial, "none", &program, RUNS_TO_PASS))

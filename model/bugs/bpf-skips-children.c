@@ -34,6 +34,7 @@ const struct known_bug bpf_skips_children = {
 	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 "
 			     "6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8" },
 	.trial_fix = "give each child the program. Passes.",
-	.notes = "Nor does closing a link take the program from them. The manual is silent on children.",
+	.notes =
+		"Nor does closing a link take the program from them. The manual is silent on children.",
 	.on = { [AFTER_OP] = spare_children, [ON_QUESTION] = leave_with_children },
 };

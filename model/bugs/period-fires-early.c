@@ -20,8 +20,8 @@ static bool note_old_period(struct scene *scene)
 {
 	struct event *event = scene->event;
 
-	if (scene->op->kind != OP_PERIOD || !event || event_workload(event) == OP_KINDS || event->encoding ||
-	    model_expect(scene->model, scene->op).must_fail)
+	if (scene->op->kind != OP_PERIOD || !event || event_workload(event) == OP_KINDS ||
+	    event->encoding || model_expect(scene->model, scene->op).must_fail)
 		return false;
 
 	struct stale *stale = bug_memo(scene, event, sizeof(*stale));

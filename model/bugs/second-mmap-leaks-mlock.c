@@ -7,7 +7,8 @@ static bool charge_process(struct scene *scene)
 {
 	const struct model *model = scene->model;
 
-	if (scene->fact->kind == FACT_CALL && model->task_set.unprivileged & BIT(scene->op->actor) &&
+	if (scene->fact->kind == FACT_CALL &&
+	    model->task_set.unprivileged & BIT(scene->op->actor) &&
 	    (scene->op->kind == OP_MMAP || scene->op->kind == OP_MMAP_AUX)) {
 		may_fail(scene->fact->call, EPERM);
 		return true;

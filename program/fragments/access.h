@@ -68,8 +68,9 @@ static inline void store_as_32_bit(struct site *site)
 	} * low;
 
 	if (!low) {
-		struct low *page = mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC,
-					MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT | MAP_POPULATE, -1, 0);
+		struct low *page =
+			mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC,
+			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT | MAP_POPULATE, -1, 0);
 
 		/* mov %ebx, %ss:(%edi); ljmp $0x33, $back; back: jmp *%r8 */
 		*page = (struct low){ { 0, MARK },

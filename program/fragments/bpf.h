@@ -211,9 +211,10 @@ static inline int bpf_output(int event, int word)
 	memset(&run, 0, sizeof(run));
 	run.test.prog_fd = (uint32_t)load_program(BPF_PROG_TYPE_RAW_TRACEPOINT, code, 9);
 
-	int cause = access_map(BPF_MAP_UPDATE_ELEM, events, 0, &event) || bpf(BPF_PROG_TEST_RUN, &run)
-			    ? errno
-			    : -(int)run.test.retval;
+	int cause =
+		access_map(BPF_MAP_UPDATE_ELEM, events, 0, &event) || bpf(BPF_PROG_TEST_RUN, &run)
+			? errno
+			: -(int)run.test.retval;
 	close((int)run.test.prog_fd);
 	close(events);
 	errno = cause == ENOSPC ? 0 : cause;

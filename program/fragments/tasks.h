@@ -98,7 +98,8 @@ static inline int drop_all_but_perfmon(void)
 	struct __user_cap_data_struct sets[2] = { 0 };
 
 	sets[1].effective = sets[1].permitted = CAP_TO_MASK(CAP_PERFMON);
-	return -(prctl(PR_SET_KEEPCAPS, 1) || drop_privilege() || syscall(SYS_capset, &header, sets));
+	return -(prctl(PR_SET_KEEPCAPS, 1) || drop_privilege() ||
+		 syscall(SYS_capset, &header, sets));
 }
 
 /* It has every capability there, and none that counts. */

@@ -52,8 +52,8 @@ static inline int map_aux(int event, struct perf_event_mmap_page *ring, long pag
 
 	ring->aux_offset = ring->data_offset + ring->data_size;
 	ring->aux_size = (__u64)(pages * getpagesize());
-	if (mmap(aux_area(ring), ring->aux_size, protection, MAP_SHARED | MAP_FIXED_NOREPLACE, event,
-		 (off_t)ring->aux_offset) != MAP_FAILED)
+	if (mmap(aux_area(ring), ring->aux_size, protection, MAP_SHARED | MAP_FIXED_NOREPLACE,
+		 event, (off_t)ring->aux_offset) != MAP_FAILED)
 		return 0;
 	ring->aux_size = size_before;
 	return -1;

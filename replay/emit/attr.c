@@ -71,7 +71,8 @@ static struct setting source_setting(struct emitter *emitter, const struct op *o
 	const struct symbol *symbol = symbol_valued(source_choices, source);
 	bool is_probe = source == SOURCE_KPROBE || source == SOURCE_UPROBE;
 
-	if (!strcmp(field, "type") && (is_probe || source == SOURCE_PMU || source == SOURCE_TEST_AUX))
+	if (!strcmp(field, "type") &&
+	    (is_probe || source == SOURCE_PMU || source == SOURCE_TEST_AUX))
 		return looked_up(emitter, open, field, "pmu_type",
 				 source == SOURCE_PMU ? open->name : symbol->word);
 	if (!strcmp(field, "config") && source_is_software(source))
@@ -80,7 +81,8 @@ static struct setting source_setting(struct emitter *emitter, const struct op *o
 		return (struct setting){ field, tracepoint_variable(emitter, open) };
 	if (!strcmp(field, "config") && source == SOURCE_TRACEPOINT)
 		return looked_up(emitter, open, field, "tracepoint_id", open->name);
-	if (!strcmp(field, "config1") && source == SOURCE_BREAKPOINT && open->attr.is.bp_type == HW_BREAKPOINT_X)
+	if (!strcmp(field, "config1") && source == SOURCE_BREAKPOINT &&
+	    open->attr.is.bp_type == HW_BREAKPOINT_X)
 		return (struct setting){ "bp_addr", "(long)store_once" };
 	if (!strcmp(field, "config1") && source == SOURCE_BREAKPOINT)
 		return address_of(emitter, open->arg[OPEN_WATCH]);

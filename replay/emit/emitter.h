@@ -60,7 +60,7 @@ struct emitter {
 	VECTOR(int) events;	       /* likewise, in order */
 	bool reuses_names;	       /* of actors */
 	bool has_race, has_exec, has_handlers, takes_turns, catches_signals, counts_faults;
-	bool shares_memory; /* several processes, or several images, keep values */
+	bool shares_memory;    /* several processes, or several images, keep values */
 	bool watches_low_page; /* at an address that lasts, and that 32 bits reach */
 	bool changes_machine, defers_callchains;
 	bool runs_in_child; /* main() runs the first task in a child */

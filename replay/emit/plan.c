@@ -201,8 +201,8 @@ static void note_needs(struct emitter *emitter, const struct op *op)
 	/* perf_event_max_stack can be put back only when the events have gone. */
 	emitter->is_supervised |= op->kind == OP_SYSCTL;
 	emitter->sysctls |= op->kind == OP_SYSCTL ? BIT(op->arg[0]) : 0;
-	emitter->watches_low_page |=
-		op->kind == OP_EXEC || (op->kind == OP_ACCESS && op->arg[ACCESS_BY] == ACCESS_COMPAT);
+	emitter->watches_low_page |= op->kind == OP_EXEC ||
+				     (op->kind == OP_ACCESS && op->arg[ACCESS_BY] == ACCESS_COMPAT);
 	if (op->kind == OP_OPEN && op->arg[OPEN_CGROUP] != NONE)
 		note_cgroup(emitter, op->arg[OPEN_CGROUP]);
 	else if (op->kind == OP_OPEN && op->arg[OPEN_TARGET] >= 0)

@@ -36,8 +36,9 @@ static void emit_image_steps(struct emitter *emitter, struct text *out)
 		say(out,
 		    "\tshared = must(mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, %s, 0));",
 		    emitter->has_exec ? "MAP_SHARED, SHARED_FD" : "MAP_SHARED | MAP_ANONYMOUS, -1");
-	if (emitter->watches_low_page && (emitter->of_kind[OP_WRITE] || emitter->of_kind[OP_ACCESS] ||
-				  program_needs(emitter->program) & BIT(FEATURE_BREAKPOINTS)))
+	if (emitter->watches_low_page &&
+	    (emitter->of_kind[OP_WRITE] || emitter->of_kind[OP_ACCESS] ||
+	     program_needs(emitter->program) & BIT(FEATURE_BREAKPOINTS)))
 		say(out, "\tmust(mmap(WATCHED_PAGE, 1, PROT_READ | PROT_WRITE, "
 			 "MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0));");
 	if (emitter->takes_turns && !emitter->shares_memory && emitter->of_kind[OP_FORK])

@@ -79,7 +79,8 @@ bool has_same_ingredients(const struct program *earlier, const struct program *l
 	list_ingredients(earlier, needed);
 	list_ingredients(later, held);
 	for (int word = 0; word < CAUSES; word++)
-		causes += count_bits((uint64_t)needed[word]) + count_bits((uint64_t)(needed[word] >> 64));
+		causes += count_bits((uint64_t)needed[word]) +
+			  count_bits((uint64_t)(needed[word] >> 64));
 	for (int word = 0; word < (causes < ENOUGH_CAUSES ? WORDS : CAUSES); word++)
 		if (needed[word] & ~held[word])
 			return false;

@@ -84,7 +84,8 @@ static struct places unusual_places(const struct program *program)
 			const struct arg_spec *spec = &op_spec(op)->args[arg];
 
 			if (spec->is_optional || spec->type == ARG_IS_NUMBER ||
-			    (spec->type == ARG_IS_CHOICE && op->kind != OP_OPEN && op->kind != OP_SYSCTL))
+			    (spec->type == ARG_IS_CHOICE && op->kind != OP_OPEN &&
+			     op->kind != OP_SYSCTL))
 				add_place(&places, program, (struct place){ .op = i, .arg = arg },
 					  spec->type == ARG_IS_BITS);
 		}

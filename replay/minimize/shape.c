@@ -96,7 +96,8 @@ static bool change_source(struct shrinker *shrinker, size_t index, enum source s
 
 	enum op_kind new_work = workload_of(open);
 	for_each(op, &candidate) {
-		if ((op->kind == old_work || (op->kind == OP_ACCESS && old_work == OP_WRITE)) && new_work != OP_KINDS) {
+		if ((op->kind == old_work || (op->kind == OP_ACCESS && old_work == OP_WRITE)) &&
+		    new_work != OP_KINDS) {
 			op->kind = (uint8_t)new_work;
 			op->arg[WORK_OBJECT] = op->arg[ACCESS_BY] = 0;
 		}

@@ -59,8 +59,9 @@ static void every_operation_does_its_job_and_leaves_nothing(void **state)
 	int surprises = 0;
 
 	(void)state;
-	if (strcmp(booted.kernel, "fault") == 0) /* which lacks only a PMU, and what is newer */
-		assert_int_equal(examples.lacking & ~(BIT(FEATURE_COUNTERS) | BIT(FEATURE_FDINFO)),
+	if (strcmp(booted.kernel, "fault") == 0) /* which lacks only rdpmc, and what is newer */
+		assert_int_equal(examples.lacking & ~(BIT(FEATURE_USER_READS) |
+						      BIT(FEATURE_FDINFO) | BIT(FEATURE_REPLUG)),
 				 0);
 	for_each(example, &examples) {
 		for (int round = 0; round < 3; round++)
@@ -68,7 +69,7 @@ static void every_operation_does_its_job_and_leaves_nothing(void **state)
 		assert_machine_is_as_new();
 	}
 	assert_int_equal(surprises, 0);
-	assert_int_equal(examples.kinds, KIND(OP_KINDS) - 1);
+	assert_true(examples.kinds == KIND(OP_KINDS) - 1);
 	assert_int_equal(session_boots(booted.session), 1);
 	examples_free(&examples);
 }

@@ -41,7 +41,8 @@ struct examples {
 		struct program program;
 	} * items;
 	size_t count, capacity;
-	uint64_t kinds, lacking; /* of all: their operations, and what the kernel lacks for them */
+	op_set kinds;	  /* of all their operations */
+	uint64_t lacking; /* what the kernel lacks for them */
 };
 
 struct examples booted_examples(void);

@@ -106,7 +106,7 @@ static void seed_and_number_give_three_programs_in_four_a_tail(void **state)
 }
 
 struct pairs {
-	uint64_t kinds;		/* that raced with another actor's operation, on another CPU */
+	op_set kinds;		/* that raced with another actor's operation, on another CPU */
 	uint64_t magnitudes;	/* of the delays */
 	uint64_t delayed;	/* bit 0: the event's own task; bit 1: its rival */
 	unsigned count, prompt; /* the latter have no delay */
@@ -114,7 +114,8 @@ struct pairs {
 
 static void count_pair(struct pairs *pairs, const struct draft *draft)
 {
-	uint64_t kinds = 0, cpus = 0;
+	op_set kinds = 0;
+	uint64_t cpus = 0;
 	const struct op *delay = NULL;
 
 	for_each(op, &draft->program) {
@@ -136,9 +137,9 @@ static void count_pair(struct pairs *pairs, const struct draft *draft)
 
 static void pairs_meet_on_two_cpus_with_all_sorts_of_delay(void **state)
 {
-	const uint64_t wanted = KIND(OP_CLOSE) | KIND(OP_EXIT) | KIND(OP_FORK) | KIND(OP_EXEC) |
-				KIND(OP_MMAP) | KIND(OP_MUNMAP) | KIND(OP_SET_OUTPUT) |
-				KIND(OP_HOTPLUG);
+	const op_set wanted = KIND(OP_CLOSE) | KIND(OP_EXIT) | KIND(OP_FORK) | KIND(OP_EXEC) |
+			      KIND(OP_MMAP) | KIND(OP_MUNMAP) | KIND(OP_SET_OUTPUT) |
+			      KIND(OP_HOTPLUG);
 	struct program stage = parse_operations("t0: open e0 task-clock\nt0: open e1 task-clock\n"
 						"t0: mmap e1 1\n");
 	struct pairs pairs = { 0 };

@@ -30,7 +30,8 @@ enum target_kind {
 
 /* What a run of programs has used. Sets are bit masks. */
 struct census {
-	uint64_t kinds, handler_kinds, race_kinds, sources, targets, cgroups, flags, sizes;
+	op_set kinds, handler_kinds, race_kinds;
+	uint64_t sources, targets, cgroups, flags, sizes;
 	uint64_t needs, actors;
 	union event_attr attr; /* the bits of every open that may succeed */
 	union event_attr tried;
@@ -96,7 +97,7 @@ static void count_ops(struct census *census, const struct program *program,
 {
 	struct task_set task_set = task_set_new();
 	int parents[MAX_ACTORS] = { NONE };
-	uint64_t kinds = 0;
+	op_set kinds = 0;
 
 	for_each(op, program) {
 		bool succeeds = trace->results[op - program->items].value >= 0;
@@ -210,7 +211,9 @@ static void every_operation_source_and_target_appears(void **state)
 {
 	const struct census *census = *state;
 
-	assert_int_equal(census->kinds, KIND(OP_KINDS) - 1);
+	for (int kind = 0; kind < OP_KINDS; kind++)
+		if (!(census->kinds & KIND(kind)))
+			fail_msg("%s is never generated", op_specs[kind].name);
 	assert_int_equal(census->sources, BIT(SOURCES) - 1);
 	assert_int_equal(census->targets, BIT(TARGET_KINDS) - 1);
 	assert_int_equal(census->cgroups, BIT(CGROUPS) - 1);
@@ -291,7 +294,8 @@ static void nothing_disturbs_a_host(void **state)
 		for_each_bit(kind, census.kinds)
 			assert_false(op_specs[kind].traits &
 				     (CHANGES_MACHINE | (is_user ? PRIVILEGED : 0)));
-		assert_false(census.kinds & (KIND(OP_SET_BPF) | KIND(OP_JOIN) | KIND(OP_RESOURCES)));
+		assert_false(census.kinds &
+			     (KIND(OP_SET_BPF) | KIND(OP_JOIN) | KIND(OP_RESOURCES)));
 		assert_false(census.targets & BIT(ON_CPU));
 		assert_false(census.needs & BIT(FEATURE_CGROUPS));
 		assert_true(census.failed_calls < census.calls / 3);

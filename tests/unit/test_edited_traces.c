@@ -1,5 +1,5 @@
-/* What no planted fault can break, as the fault kernel lacks it: sound traces are edited instead.
- */
+/* Sound traces, edited: for single fields, and for what the fault kernel lacks. */
+#include <poll.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -96,6 +96,19 @@ static void each_wrong_word_is_noticed(void **state)
 		/* As they were before the breakpoint was modified. */
 		{ fdinfo, 5, 0, FDINFO_CONFIG1, -8, "wrong config1" },
 		{ fdinfo, 5, 0, FDINFO_CONFIG2, 4, "wrong config2" },
+		{ "every-part-of-a-sample", 10, PERF_RECORD_SAMPLE, 2, 1, "wrong raw_pid" },
+		{ "every-part-of-a-sample", 10, PERF_RECORD_SAMPLE, 3, INT64_C(1) << 32,
+		  "wrong raw_argument" },
+		{ "every-side-band-record", 8, PERF_RECORD_SWITCH, 0, -(INT64_C(1) << 45),
+		  "do not alternate" },
+		{ "trap-tells-its-cause", 2, 0, SIGNALS_TRAP_ADDRESS, 8, "the address" },
+		{ "trap-tells-its-cause", 2, 0, SIGNALS_TRAP_TYPE, 1, "the event's type" },
+		{ "trap-tells-its-cause", 2, 0, SIGNALS_TRAP_FLAGS, -1, "TRAP_PERF_FLAG_ASYNC" },
+		{ "sleeper-is-woken", 7, 0, 0, 1, "was not woken" },
+		{ "pulses-share-counters", 7, 0, 0, -1, "a counter was idle" },
+		{ "pulses-share-counters", 14, 0, 0, -1, "what its leader did" },
+		{ "ring-passes-both-limits", 3, 0, 1, -4, "beyond perf_event_mlock_kb" },
+		{ "pmu-goes-away", 3, 0, 0, -POLLERR, "POLLERR" },
 	};
 
 	(void)state;
@@ -108,6 +121,71 @@ static void each_wrong_word_is_noticed(void **state)
 		words[end + edit->word] += edit->change;
 		assert_complaint(&run, edit->complaint);
 	}
+}
+
+static bool is_noticed(struct recording *run, int64_t *word)
+{
+	*word ^= 1;
+
+	AUTO(verdict) verdict = judge(&run->features, &run->program, &run->trace);
+	*word ^= 1;
+	return first_new_violation(&verdict);
+}
+
+static void every_word_of_a_record_is_checked_but_these(void **state)
+{
+	static const char sample[] = "every-part-of-a-sample", others[] = "every-side-band-record";
+	static const struct {
+		const char *trace;
+		size_t op;
+		unsigned type;
+		uint64_t unchecked; /* words, counting the header */
+	} records[] = {
+		/* But for the frame's link to the next. */
+		{ sample, 6, PERF_RECORD_SAMPLE, BIT(14) },
+		{ others, 8, PERF_RECORD_COMM, 0 },
+		{ others, 8, PERF_RECORD_MMAP2, BIT(7) }, /* the inode's generation */
+		{ others, 8, PERF_RECORD_NAMESPACES,
+		  BIT(3) | BIT(4) | (BIT(17) - BIT(7)) },	    /* not uts */
+		{ others, 8, PERF_RECORD_CGROUP, BIT(3) | BIT(4) }, /* the rest of the path */
+		{ others, 8, PERF_RECORD_KSYMBOL, BIT(3) }, /* a name, which only the JIT gives */
+		{ others, 8, PERF_RECORD_BPF_EVENT, 0 },
+		{ others, 8, PERF_RECORD_SWITCH, 0 },
+		{ others, 14, PERF_RECORD_FORK, BIT(3) }, /* a time by perf's own clock */
+		{ others, 15, PERF_RECORD_MMAP2, 0 },
+		{ others, 15, PERF_RECORD_EXIT, BIT(3) },
+	};
+
+	(void)state;
+	for_each_in_array(each, records) {
+		struct recording run = load_trace(each->trace, "sound");
+		int64_t *words = record_in(&run, each->op, each->type, 0);
+		uint64_t unchecked = 0;
+
+		for (int word = 1; word < ((struct perf_event_header *)words)->size / 8; word++)
+			unchecked |= is_noticed(&run, &words[word]) ? 0 : BIT(word);
+		assert_int_equal(unchecked, each->unchecked);
+		recording_free(&run);
+	}
+}
+
+static void wrong_bodies_and_missing_signals_are_new(void **state)
+{
+	struct recording run = load_trace("mmap-record", "wrong");
+
+	(void)state;
+	assert_complaint(&run, "wrong len");
+	run = load_trace("timer-never-hangs-up", "wrong");
+	assert_complaint(&run, "does not say POLL_HUP");
+	run = load_trace("timer-never-hangs-up", "wrong");
+	words_of(&run, 5)[SIGNALS_CODE] = POLL_HUP;
+	assert_complaint(&run, "no failure");
+	run = load_trace("watermark-sends-no-signal", "known");
+	features_note_bug(&run.features, "watermark-sends-no-signal", EVIDENCE_NOT_IN_BASELINE);
+	assert_complaint(&run, "no SIGIO came");
+	run = load_trace("ring-passes-both-limits", "sound");
+	run.trace.results[8].value = 0;
+	assert_complaint(&run, "both limits");
 }
 
 static void only_those_that_ask_get_callchains(void **state)
@@ -197,6 +275,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_wrong_word_is_noticed),
+		cmocka_unit_test(every_word_of_a_record_is_checked_but_these),
+		cmocka_unit_test(wrong_bodies_and_missing_signals_are_new),
 		cmocka_unit_test(only_those_that_ask_get_callchains),
 		cmocka_unit_test(a_timers_cookies_are_answered_too),
 		cmocka_unit_test(a_member_stops_only_where_groups_are_throttled),

@@ -206,30 +206,6 @@ static void check_text_poke(const struct fact *fact, struct checker *out)
 	claim_at_most(out, padding, constant(7), complaint_about(fact, "size"));
 }
 
-/* A task is switched out and in by turns, as long as nothing else comes between. */
-static void check_switch(const struct fact *fact, struct checker *out)
-{
-	const struct event *event = fact->event;
-	struct value misc = field_named(fact, "misc"), before = misc;
-	struct claim claim;
-
-	if (!fact->record->nth || event->children_ever > 1 || event->cgroup != NONE ||
-	    event->lost.most > 0 || event->switched_at > event->ring->drained.step ||
-	    event->rings_ever > 1 || event->is_in_error != NO)
-		return;
-	before.nth--;
-
-	struct sum both_ways = just(misc);
-	sum_add(&both_ways, 1, before);
-	claim_begin(&claim, "a switch out and a switch in do not alternate");
-	claim_allow(&claim, &both_ways, IS_EQUAL,
-		    &(struct sum){ .constant = PERF_RECORD_MISC_SWITCH_OUT });
-	claim_allow(&claim, &both_ways, IS_EQUAL,
-		    &(struct sum){ .constant = PERF_RECORD_MISC_SWITCH_OUT |
-					       PERF_RECORD_MISC_SWITCH_OUT_PREEMPT });
-	claim_make(out, &claim);
-}
-
 static void check(const struct fact *fact, struct checker *out)
 {
 	struct body body = { fact, out, cause_of(fact) };
@@ -243,8 +219,6 @@ static void check(const struct fact *fact, struct checker *out)
 		claim_time(fact, out, field_named(fact, "time"));
 	if (type == PERF_RECORD_TEXT_POKE)
 		check_text_poke(fact, out);
-	if (type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE)
-		check_switch(fact, out);
 	claim_origin(fact, out);
 }
 

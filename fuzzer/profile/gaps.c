@@ -94,8 +94,8 @@ void gaps_print(const struct features *features, const char *accepted, struct te
 	print_bits(accepted, out);
 	if (!*features->pmus)
 		return;
-	text_add(out,
-		 "  %-22s AUX areas, and most events that libpfm4 does not name, of: ", "PMUs");
+	text_add(out, "  %-22s real AUX areas, and most events that libpfm4 does not name, of: ",
+		 "PMUs");
 	text_add_plain(out, features->pmus);
 	text_add(out, "\n");
 }

@@ -92,11 +92,8 @@ static inline long spin(long microseconds)
 /* Leaves the CPU at least once. */
 static inline void nap(void)
 {
-	long switches = context_switches(), length = 10;
-
-	do
-		usleep((useconds_t)(length *= 2));
-	while (context_switches() == switches);
+	for (long before = context_switches(), us = 20; context_switches() == before; us *= 2)
+		usleep((useconds_t)us);
 }
 
 static inline long map_code(void)

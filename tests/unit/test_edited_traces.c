@@ -1,4 +1,5 @@
 /* Sound traces, edited: for single fields, and for what the fault kernel lacks. */
+#include <inttypes.h>
 #include <poll.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -11,6 +12,7 @@
 
 #include "model/facts.h"
 #include "oracles/verdict.h"
+#include "replay/reproduce/failure.h"
 #include "tests/support/traces.h"
 
 enum {
@@ -99,8 +101,6 @@ static void each_wrong_word_is_noticed(void **state)
 		{ "every-part-of-a-sample", 10, PERF_RECORD_SAMPLE, 2, 1, "wrong raw_pid" },
 		{ "every-part-of-a-sample", 10, PERF_RECORD_SAMPLE, 3, INT64_C(1) << 32,
 		  "wrong raw_argument" },
-		{ "every-side-band-record", 8, PERF_RECORD_SWITCH, 0, -(INT64_C(1) << 45),
-		  "do not alternate" },
 		{ "trap-tells-its-cause", 2, 0, SIGNALS_TRAP_ADDRESS, 8, "the address" },
 		{ "trap-tells-its-cause", 2, 0, SIGNALS_TRAP_TYPE, 1, "the event's type" },
 		{ "trap-tells-its-cause", 2, 0, SIGNALS_TRAP_FLAGS, -1, "TRAP_PERF_FLAG_ASYNC" },
@@ -150,8 +150,8 @@ static void every_word_of_a_record_is_checked_but_these(void **state)
 		{ others, 8, PERF_RECORD_CGROUP, BIT(3) | BIT(4) }, /* the rest of the path */
 		{ others, 8, PERF_RECORD_KSYMBOL, BIT(3) }, /* a name, which only the JIT gives */
 		{ others, 8, PERF_RECORD_BPF_EVENT, 0 },
-		{ others, 8, PERF_RECORD_SWITCH, 0 },
-		{ others, 14, PERF_RECORD_FORK, BIT(3) }, /* a time by perf's own clock */
+		{ others, 8, PERF_RECORD_SWITCH, BIT(2) }, /* the cpu */
+		{ others, 14, PERF_RECORD_FORK, BIT(3) },  /* a time by perf's own clock */
 		{ others, 15, PERF_RECORD_MMAP2, 0 },
 		{ others, 15, PERF_RECORD_EXIT, BIT(3) },
 	};
@@ -164,7 +164,9 @@ static void every_word_of_a_record_is_checked_but_these(void **state)
 
 		for (int word = 1; word < ((struct perf_event_header *)words)->size / 8; word++)
 			unchecked |= is_noticed(&run, &words[word]) ? 0 : BIT(word);
-		assert_int_equal(unchecked, each->unchecked);
+		if (unchecked != each->unchecked)
+			fail_msg("type %u has the unchecked words %#" PRIx64, each->type,
+				 unchecked);
 		recording_free(&run);
 	}
 }

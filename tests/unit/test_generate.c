@@ -118,8 +118,8 @@ static void count_ops(struct census *census, const struct program *program,
 	}
 	census->kinds |= kinds;
 	census->actors |= task_set.born;
-	for_each_bit(kind, kinds)
-		census->programs_with[kind]++;
+	for (int kind = 0; kind < OP_KINDS; kind++)
+		census->programs_with[kind] += !!(kinds & KIND(kind));
 }
 
 static void count_states(struct census *census, const struct features *features,
@@ -291,9 +291,10 @@ static void nothing_disturbs_a_host(void **state)
 		features.offered &= ~features_withheld(&features);
 
 		struct census census = take_census(&features, &everything, SOME);
-		for_each_bit(kind, census.kinds)
-			assert_false(op_specs[kind].traits &
-				     (CHANGES_MACHINE | (is_user ? PRIVILEGED : 0)));
+		for (int kind = 0; kind < OP_KINDS; kind++)
+			if (census.kinds & KIND(kind))
+				assert_false(op_specs[kind].traits &
+					     (CHANGES_MACHINE | (is_user ? PRIVILEGED : 0)));
 		assert_false(census.kinds &
 			     (KIND(OP_SET_BPF) | KIND(OP_JOIN) | KIND(OP_RESOURCES)));
 		assert_false(census.targets & BIT(ON_CPU));

@@ -4,11 +4,11 @@ set -u
 # shellcheck source=tests/tap.sh
 . "$(dirname "$0")/../tap.sh"
 
-# names_none PATH...: comments may cite a release, and QEMU has its own.
+# names_none PATH...: comments may cite a release, QEMU has its own, and the test PMU is built into any tree.
 # shellcheck disable=SC2016 # Perl
 names_none() {
 	find "$@" -type f \( -name '*.[ch]' -o -name '*.sh' -o -name '*.mk' -o -name '*.in' -o -name '*.yml' \
-		-o -name Makefile -o -name run \) ! -path 'model/bugs/*' ! -name '*qemu*.sh' -print0 |
+		-o -name Makefile -o -name run \) ! -path 'model/bugs/*' ! -path kernel/test-pmu.c ! -name '*qemu*.sh' -print0 |
 		xargs -0 perl -0777 -ne '
 			if ($ARGV =~ /\.[ch]$/) {
 				s{("(?:\\.|[^"\\\n])*")|/\*.*?\*/}{$1 // ""}gse;

@@ -19,14 +19,16 @@ static inline int open_sockets(void)
 		       : close(ends[0]) | close(ends[1]);
 }
 
+/* A cmsghdr with its data. */
 struct rights {
-	struct cmsghdr header;
+	size_t cmsg_len;
+	int cmsg_level, cmsg_type;
 	int fd;
 };
 
 static inline int send_event(int event)
 {
-	struct rights rights = { { CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS }, event };
+	struct rights rights = { CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS, event };
 	struct msghdr message = { .msg_control = &rights, .msg_controllen = sizeof(rights) };
 
 	return (int)sendmsg(SOCKET_FD, &message, 0);

@@ -51,7 +51,7 @@ static inline int map_aux(int event, struct perf_event_mmap_page *ring, long pag
 	__u64 size_before = ring->aux_size;
 
 	ring->aux_offset = ring->data_offset + ring->data_size;
-	ring->aux_size = (__u64)(pages * getpagesize());
+	ring->aux_size = (__u64)pages * (__u64)getpagesize();
 	if (mmap(aux_area(ring), ring->aux_size, protection, MAP_SHARED | MAP_FIXED_NOREPLACE,
 		 event, (off_t)ring->aux_offset) != MAP_FAILED)
 		return 0;

@@ -22,7 +22,7 @@ expect "run skips what the kernel lacks" 3 "skipped: this kernel does not offer 
 expect "minimize takes no missing feature for a bug" 3 "does not offer bpf-read" \
 	"$PERFIDY" minimize --kernel "$DEFAULT_SERIES" --jobs 1 --time 1m tests/data/verdicts/needs-bpf-read.txt --out "$scratch/lacking"
 expect "fuzz checks no other area in place of a missing one" 3 "--only pmu: this kernel does not offer counters" \
-	"$PERFIDY" fuzz --fault none --only pmu --jobs 1 --programs 3 --out "$scratch/no-pmu"
+	"$PERFIDY" fuzz --kernel "$DEFAULT_SERIES" --only pmu --jobs 1 --programs 3 --out "$scratch/no-pmu"
 expect "run shows a wrong number" 1 ", new: " \
 	"$PERFIDY" run --fault stopped-task-time $programs/tasks.txt
 printf '%s\n' 'perfidy program 1' 't0: open e0 dummy inherit' 't0: open e1 dummy inherit group=e0' \

@@ -9,7 +9,7 @@ mkdir own
 program 'own/a # SKIP <&>.txt' "check count.exact" "t0: open e0 breakpoint" "t0: write 3" "t0: read e0"
 program own/mended.txt "# regress: known orphan-gains-time" "t0: open e0 dummy" "t0: read e0"
 program own/silent.txt "check ring.poll" "t0: open e0 dummy"
-program own/unable.txt "check call.result" "t0: open e0 hardware name=no_such_event"
+program own/unable.txt "check call.result" "t0: open e0 dummy" "t0: replug"
 tests=(faults/crash-warn own known/reset-keeps-dead-children)
 
 check "a crash fails its own test, and the rest run" \
@@ -19,7 +19,7 @@ check "the kernel's parser reads each verdict" parsed_as "fail faults/crash-warn
 	"pass known/reset-keeps-dead-children"
 check "each has its reason" results_say '^not ok 1 .* # new: kernel.crash: .*_perf_event_reset' \
 	'^# \| .*_perf_event_reset' '^ok 3 .* # unexpected pass: known bug orphan-gains-time' \
-	'^ok 4 .* # SKIP ring.poll made no claim' '^ok 5 .* # SKIP this kernel does not offer counters$' \
+	'^ok 4 .* # SKIP ring.poll made no claim' '^ok 5 .* # SKIP this kernel does not offer replug$' \
 	'^ok 6 .* # XFAIL known bug reset-keeps-dead-children' \
 	'^# Totals: pass:1 fail:1 xfail:1 xpass:1 skip:2 error:0'
 check "prove reads it too" exits 1 prove --exec cat results

@@ -68,4 +68,6 @@ for kernel in "$OLDEST_SERIES x86_64" {"$DEFAULT_SERIES","$NEWEST_SERIES"}" "{x8
 	check "each bug shows that $tried has" due_bugs_show
 	cat parsed >>all
 done
+mapfile -t left < <(printf '%s\n' "${ordinary[@]}" | grep -vxFf <(sed -nE 's/^(pass|xfail) //p' all))
+check "nothing is new with the test PMU" regress 0 junit --fault none "${left[@]}" && cat parsed >>all
 check "each program makes its claims on some kernel" each_program_tells

@@ -144,7 +144,7 @@ static void every_kernel_boots_ready_to_fuzz(void **state)
 		assert_prints(
 			"read -r all </proc/1/stat; set -- $all; echo $((${47} > 0x10000000))",
 			"1\n");
-		assert_setting("/sys/devices/system/cpu/online", "0-1\n");
+		assert_setting("/sys/devices/system/cpu/online", "0-2\n");
 		assert_prints(
 			"echo /sys/kernel/tracing/events/syscall? /sys/fs/cgroup/cgroup.proc?",
 			"/sys/kernel/tracing/events/syscalls /sys/fs/cgroup/cgroup.procs\n");

@@ -186,7 +186,7 @@ static const struct example {
 	{ 67, "sample[0].enabled", "struct records",
 	  "check time.ceiling\nt0: open e0 breakpoint sample_period=1 sample_type=READ " TIMES "\n"
 	  "t0: mmap e0 1\nt0: write 1\nt0: read e0\nt0: drain e0\n" },
-	{ 76, "count_in_ring", "struct records",
+	{ 101, "count_in_ring", "struct records",
 	  "check ring.sideband\nt0: open e0 dummy comm\nt0: mmap e0 1\nt0: fork t1\n"
 	  "t0: drain e0\n" },
 	{ 86, "count_kernel_reports", "supervise",

@@ -41,6 +41,14 @@ static bool note_old_period(struct scene *scene)
 	return true;
 }
 
+/* The second overflow of a hit is held against all those of its tick. */
+static bool may_throttle(const struct scene *scene)
+{
+	uint64_t rate = least_sample_rate(scene->model);
+
+	return rate < USUAL_SAMPLE_RATE || scene->event->ever_counted.most >= rate / HIGHEST_HZ - 2;
+}
+
 /* The first hit overflows, and the next overflow is one old period after the PERIOD. */
 static void fork_phase(struct scene *scene, struct child_event *child, int actor)
 {
@@ -54,7 +62,7 @@ static void fork_phase(struct scene *scene, struct child_event *child, int actor
 	scene->model->went_by_chance = true;
 	if (scene->signal_in > 1 && child->drops_samples == NO)
 		return;
-	if (old.least == 1 && least_sample_rate(scene->model) < USUAL_SAMPLE_RATE)
+	if (old.least == 1 && may_throttle(scene))
 		child->period = 0; /* two overflows on one hit may throttle it */
 	else if (!is_exact(old) || !is_exact(child->phase.left))
 		blur_phase(child, old.most);
@@ -69,7 +77,7 @@ static bool settle(struct scene *scene)
 {
 	struct event *event = scene->event;
 
-	if (scene->has_met && least_sample_rate(scene->model) < USUAL_SAMPLE_RATE) {
+	if (scene->has_met && may_throttle(scene)) {
 		const struct stale *stale = bug_memo(scene, event, sizeof(*stale));
 
 		for_each_bit(actor, event->covers)

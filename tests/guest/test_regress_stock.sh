@@ -49,6 +49,7 @@ each_program_tells() {
 	local name
 
 	for name in "${ordinary[@]}"; do
+		[[ $name != sound/pmu-goes-away ]] || continue # the fault kernel is too old to replug
 		grep -qxF "pass $name" all || { [[ $name != oracles/* ]] && grep -qxF "xfail $name" all; } ||
 			! echo "# $name never passed" || return
 	done

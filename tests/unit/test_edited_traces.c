@@ -171,6 +171,14 @@ static void every_word_of_a_record_is_checked_but_these(void **state)
 	}
 }
 
+static void an_early_overflow_may_throttle_a_busy_tick(void **state)
+{
+	struct recording run = load_trace("period-fires-early", "throttled");
+
+	(void)state;
+	assert_complaint(&run, "no failure");
+}
+
 static void wrong_bodies_and_missing_signals_are_new(void **state)
 {
 	struct recording run = load_trace("mmap-record", "wrong");
@@ -278,6 +286,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_wrong_word_is_noticed),
 		cmocka_unit_test(every_word_of_a_record_is_checked_but_these),
+		cmocka_unit_test(an_early_overflow_may_throttle_a_busy_tick),
 		cmocka_unit_test(wrong_bodies_and_missing_signals_are_new),
 		cmocka_unit_test(only_those_that_ask_get_callchains),
 		cmocka_unit_test(a_timers_cookies_are_answered_too),

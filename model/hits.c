@@ -114,14 +114,9 @@ void count_ticks(struct model *model, const struct op *ticks)
 /* A sample with no overflow, and no count. */
 void output_by_bpf(struct model *model, struct event *event, int actor)
 {
-	struct burst burst = { .event = event,
-			       .type = PERF_RECORD_SAMPLE,
-			       .actor = actor,
-			       .cpu = model->actors[actor].cpu,
-			       .cgroup = model->actors[actor].cgroup,
-			       .at = model->now,
-			       .count = 1 };
+	struct burst burst = sample_burst(model, event, actor);
 
+	burst.count = 1;
 	if (!is_sampling(event) || event->attr.defer_callchain)
 		group_give_up(model, event, BLIND_UNKNOWN_EVENT);
 	if (event->ring)

@@ -95,6 +95,7 @@ void note_return_to_user(struct model *model, int actor, uint32_t since);
 void part_callchains(struct model *model, struct ring *ring, int reader);
 
 /* overflow.c */
+struct burst sample_burst(const struct model *model, struct event *event, int actor);
 void start_period(struct event *event, struct child_event *child);
 void change_period(struct model *model, struct event *event, uint64_t value);
 /* From here on the next overflow is at most so far away, and up to two may be extra. */

@@ -183,6 +183,16 @@ static void note_cause(const struct model *model, struct ring *ring, const struc
 		cause->event = NULL;
 }
 
+struct burst sample_burst(const struct model *model, struct event *event, int actor)
+{
+	return (struct burst){ .event = event,
+			       .type = PERF_RECORD_SAMPLE,
+			       .actor = actor,
+			       .cpu = model->actors[actor].cpu,
+			       .cgroup = model->actors[actor].cgroup,
+			       .at = model->now };
+}
+
 /* The caller sees to it that an event limit that is known runs out no sooner than the last hit. */
 void event_hit(struct model *model, struct event *event, int actor, struct range hits,
 	       uint64_t done_before)
@@ -202,13 +212,9 @@ void event_hit(struct model *model, struct event *event, int actor, struct range
 	if (!is_sampling(event))
 		return;
 
-	struct burst burst = { .event = event,
-			       .type = PERF_RECORD_SAMPLE,
-			       .actor = actor,
-			       .cpu = model->actors[actor].cpu,
-			       .cgroup = model->actors[actor].cgroup,
-			       .at = model->now,
-			       .done_before = done_before };
+	struct burst burst = sample_burst(model, event, actor);
+
+	burst.done_before = done_before;
 	tell_bugs(model, ON_HIT, .event = event, .actor = actor);
 	is_blind(model, BLIND_UNKNOWN_PERIOD, !child->period && hits.most < UNBOUNDED);
 

@@ -104,7 +104,7 @@ static void check_registers(const struct part *part, uint64_t mask)
 		   constant(is_compat(part) ? PERF_SAMPLE_REGS_ABI_32 : PERF_SAMPLE_REGS_ABI_64));
 	for_each_bit(number, mask) {
 		nth++;
-		if (part->framed && (number == 1 || holds[number]))
+		if (part->framed && number < IP_REGISTER && (number == 1 || holds[number]))
 			claim_word(part, nth, "register",
 				   number == 1 ? constant(MARK) : known(part, holds[number]));
 		else if (number == IP_REGISTER && is_x86 && (part->framed || value_exists(ip)))

@@ -244,7 +244,7 @@ lint-shell:
 	@shellcheck --external-sources $(SHELL_FILES)
 
 lint-python:
-	@/usr/bin/mypy --strict --ignore-missing-imports --no-error-summary --cache-dir $(BUILD)/mypy kernel/mutants
+	@/usr/bin/mypy --strict --ignore-missing-imports --no-error-summary --cache-dir $(BUILD)/mypy kernel/mutants bench
 
 # The flag keeps clang from counting aloud the warnings that it hides in system headers.
 lint-tidy/%.c:

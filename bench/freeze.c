@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "generators/generate.h"
-#include "generators/tail.h"
 #include "program/log.h"
 
 enum {
@@ -42,7 +41,6 @@ int main(void)
 		struct program program = generate(&features, &(struct areas){ 0 }, SEED, number);
 		bool is_kept = true;
 
-		maybe_add_tail(&program, &features, SEED, number);
 		for_each(op, &program)
 			is_kept &= is_ordinary(op);
 		if (is_kept)

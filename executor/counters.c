@@ -9,6 +9,7 @@
 #include "program/fragments/counters.h"
 #include "program/fragments/machine.h"
 #include "program/fragments/tasks.h"
+#include "program/fragments/test_pmu.h"
 #include "program/omission.h"
 
 enum {
@@ -77,12 +78,17 @@ static unsigned counts_anything(const union event_attr *attr)
 	AUTO_CLOSE int fd = open_counter(attr, -1, -1);
 	struct reading seen = { 0 };
 
+	if (attr->is.config == PULSES_CONFIG)
+		pulse_times(1, 0);
 	return read(fd, &seen, sizeof(seen)) > 0 && (seen.count || !seen.running);
 }
 
-bool counters_work(void)
+/* The test PMU's cycles run on while it is disabled. */
+bool counters_work(const struct features *features)
 {
-	return least_on_any_cpu(counts_anything, &features_assumed().catalog->attr);
+	union event_attr pulses = { .is = { .type = PERF_TYPE_RAW, .config = PULSES_CONFIG } };
+
+	return least_on_any_cpu(counts_anything, offers(features, FEATURE_TEST_PMU) ? &pulses : &features_assumed().catalog->attr);
 }
 
 /* An event of the CPU that waits for counters takes free ones only when another is installed. */

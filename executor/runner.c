@@ -132,7 +132,7 @@ static void await_lingering_events(const struct program *program)
 		clock_sleep(4 * MILLISECOND);
 	if (!takes_counters_of_cpus(program))
 		return;
-	for (int tries = 0; tries < 500 && !counters_are_free(features.counters) && counters_work();
+	for (int tries = 0; tries < 500 && !counters_are_free(features.counters) && counters_work(&features);
 	     tries++)
 		clock_sleep(4 * MILLISECOND);
 
@@ -148,7 +148,7 @@ static bool may_have_stopped_pmu(const struct program *program)
 		if (samples_cgroup_switches(op) && program_has(program, OP_REFRESH))
 			return true;
 	return features.counters && program_needs(program) & BIT(FEATURE_CGROUPS) &&
-	       !counters_work();
+	       !counters_work(&features);
 }
 
 /* perf_event_max_stack stays as it is while an event with callchains lingers. */

@@ -30,6 +30,7 @@ static const struct flaw {
 	{ { { "read_format", INT64_MIN } } },
 	{ { { "aux_output", 1 } } },
 	{ { { "bp_type", HW_BREAKPOINT_R } } },
+	{ { { "bp_type", HW_BREAKPOINT_INVALID } } },
 	{ { { "inherit_thread", 1 } } },
 	{ { { "sigtrap", 1 } } },
 	{ { { "pinned", 1 } } },
@@ -147,7 +148,10 @@ static void spoil_value(struct draft *draft, struct op *op, const struct event *
 		break;
 	case OP_MMAP:
 	case OP_MMAP_AUX:
-		*value = one_of(draft, 3, 6, 16);
+		if (op->kind == OP_MMAP && chance(draft, 30))
+			op->arg[MMAP_PRIVATE] = 1;
+		else
+			*value = one_of(draft, 3, 6, 16);
 		break;
 	case OP_MODIFY:
 		op->arg[MODIFY_LENGTH] = one_of(draft, 0, 9);

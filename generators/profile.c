@@ -51,7 +51,7 @@ static const uint8_t side_habits[HABITS] = {
 
 enum source source_draw(struct random *random, uint64_t sources)
 {
-	/* A probe takes as long to set up and tear down as dozens of other programs take to run. */
+	/* A probe takes as long to set up and tear down as several other programs take to run. */
 	static const unsigned usual[SOURCES] = {
 		[SOURCE_CPU_CLOCK] = 80,
 		[SOURCE_TASK_CLOCK] = 100,
@@ -67,8 +67,8 @@ enum source source_draw(struct random *random, uint64_t sources)
 		[SOURCE_CGROUP_SWITCHES] = 12,
 		[SOURCE_BREAKPOINT] = 300,
 		[SOURCE_TRACEPOINT] = 160,
-		[SOURCE_KPROBE] = 2,
-		[SOURCE_UPROBE] = 2,
+		[SOURCE_KPROBE] = 6,
+		[SOURCE_UPROBE] = 12,
 		[SOURCE_TEST_AUX] = 40,
 		[SOURCE_HARDWARE] = 250,
 		[SOURCE_PMU] = 12,

@@ -208,6 +208,15 @@ void work_for(struct draft *draft, struct event *event, int actor)
 
 	if (event->source == SOURCE_BPF_OUTPUT && draft->profile.changes[OP_BPF_OUTPUT])
 		op = draw_change(draft, OP_BPF_OUTPUT, find_descriptor(draft, event, BIT(actor)));
+	/* A period adapts at each tick too, which shows only while hits are few. */
+	if (event->attr.freq && op_is(&op, IS_WORKLOAD) && !event->ever_counted.most &&
+	    event->period < LOWEST_HZ && chance(draft, 60)) {
+		struct op hit = op;
+
+		hit.arg[WORK_TIMES] = 1;
+		draft_add(draft, hit);
+		draft_add(draft, op_with(OP_TICKS, actor, 3));
+	}
 	if (is_timed)
 		draft_add(draft, clock);
 	if (op_is(&op, IS_WORKLOAD) && event->signalled == actor &&

@@ -78,6 +78,7 @@ static void expect_mmap(struct model *model, const struct op *op, struct event *
 
 	refuse_if(event->attr.inherit && event->cpu == NONE, expectation,
 		  "an inherited event needs a CPU to be mapped");
+	refuse_if(op->arg[MMAP_PRIVATE], expectation, "a ring is mapped shared");
 	refuse_if(count_bits(pages) > 1, expectation, "a ring's size is a power of two");
 	refuse_if(event->ring && event->ring->size != pages * model->features->page_size,
 		  expectation, "the event has a ring of another size");

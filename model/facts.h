@@ -85,6 +85,7 @@ struct record_fact {
 	uint64_t hit;			      /* of the workload, counting from 1; 0 if unknown */
 	int members;
 	int actor, cpu; /* where it was written; NONE if that is unknown */
+	bool may_have_other_stream; /* through a known bug */
 	struct sample_layout layout;
 	struct value clock_before, clock_after; /* readings of the event's own clock */
 };
@@ -126,6 +127,7 @@ enum fact_kind {
 	FACT_SLEEPER,
 	FACT_AUX,
 	FACT_PULSES,
+	FACT_RETURN,
 	FACT_KINDS,
 };
 

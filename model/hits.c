@@ -99,6 +99,11 @@ void count_ticks(struct model *model, const struct op *ticks)
 	    (model->trace && (!value_evaluate(whole, model->trace, &seen) || seen < ticks->arg[0])))
 		return;
 	for_each_event(event, model) {
+		if (event->attr.freq && !event->hits_before_tick && event->ever_counted.least &&
+		    seen > 1 && event_hears(model, event, ticks->actor) == YES) {
+			event->hits_before_tick = event->ever_counted.most;
+			matters = true;
+		}
 		if (!is_quick_timer(model, event, ticks->actor) ||
 		    ask_bugs(model, SEES_HIT, event, ticks->actor,
 			     event_follows(model, event, ticks->actor)) != YES)

@@ -12,6 +12,7 @@ enum question {
 	REPORTS_SHARE,	/* does an exiting child write PERF_RECORD_READ? */
 	DEFERS,		/* does the sample leave the user part of its callchain for later? */
 	SIGNALS_WAKEUP, /* does a ring's wakeup send SIGIO? */
+	IS_TOLD,	/* does it get the side-band records that it asks for? */
 	UNLINKS, /* does the actor's child event lose the program of a link that is closed? */
 	/* Of an open, which has no event yet: does that take privilege? */
 	GUARDS_CALLCHAIN,

@@ -43,6 +43,10 @@ static bool child_is_noisy(const struct model *model, const struct event *event,
 	if (event->source == SOURCE_DUMMY || event->source == SOURCE_BPF_OUTPUT ||
 	    counts_execs(event))
 		return false;
+	if (event->attr.exclude_kernel &&
+	    (event->source == SOURCE_CONTEXT_SWITCHES || event->source == SOURCE_CPU_MIGRATIONS ||
+	     event->source == SOURCE_CGROUP_SWITCHES))
+		return false;
 	/* unwind_user() follows whatever the frame pointer holds, and may fault. */
 	if (source_is_faults(event->source))
 		return (model->has_had_deferral && !event->attr.exclude_kernel) || anyone_faults ||

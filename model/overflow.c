@@ -202,6 +202,11 @@ void event_hit(struct model *model, struct event *event, int actor, struct range
 					 ? &event->increments.items[event->increments.count - 1]
 					 : NULL;
 
+	/* perf_event_alloc() starts a frequency at a period of 1. */
+	bool is_first = event->attr.freq && hits.least && !event->ever_counted.most &&
+			event_workload(event) != OP_KINDS && !event->encoding &&
+			event->children_ever == 1 && !(event->history[ON_IT] & KIND(OP_PERIOD));
+
 	if (!hits.most)
 		return;
 	if (!last || last->step != model->now.step)
@@ -219,6 +224,7 @@ void event_hit(struct model *model, struct event *event, int actor, struct range
 	is_blind(model, BLIND_UNKNOWN_PERIOD, !child->period && hits.most < UNBOUNDED);
 
 	struct range overflows = count_overflows(child, hits, &burst);
+	overflows.least = MAX(overflows.least, is_first);
 	if (event->is_context_swapped && child->period > 1 && event->covers)
 		overflows = spread_over(count_bits(event->covers), overflows, hits);
 

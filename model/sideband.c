@@ -1,5 +1,5 @@
 /* Records other than samples. */
-#include "model/internal.h"
+#include "model/hook.h"
 
 /* mmap2 works only together with mmap. */
 static enum certainty wants(const struct event *event, unsigned type)
@@ -23,7 +23,10 @@ static unsigned type_for(const struct event *event, unsigned type)
 static void write_caused(struct model *model, struct event *event, enum certainty is_wanted,
 			 struct burst cause, struct range records)
 {
-	records = range_if(both(is_wanted, event_listens(model, event, cause.actor)), records);
+	is_wanted = both(is_wanted, event_listens(model, event, cause.actor));
+	if (is_wanted != NO)
+		is_wanted = ask_bugs(model, IS_TOLD, event, cause.actor, is_wanted);
+	records = range_if(is_wanted, records);
 	cause.event = event;
 	cause.type = type_for(event, cause.type);
 	cause.count = records.least;
@@ -123,6 +126,8 @@ void sideband_noise(struct model *model, struct event *event)
 			may_write(model, event, spec->type, wants(event, spec->type) != NO);
 	may_write(model, event, PERF_RECORD_AUX, event_is_foreign(event));
 	may_write(model, event, PERF_RECORD_ITRACE_START, event->source == SOURCE_TEST_AUX);
-	may_write(model, event, PERF_RECORD_THROTTLE, may_log_throttling(model, event));
-	may_write(model, event, PERF_RECORD_UNTHROTTLE, may_log_throttling(model, event));
+	if (may_log_throttling(model, event)) {
+		ring_write(model, event, PERF_RECORD_THROTTLE, ANY_NUMBER, NULL);
+		ring_write(model, event, PERF_RECORD_UNTHROTTLE, ANY_NUMBER, NULL);
+	}
 }

@@ -16,6 +16,10 @@ enum view {
 	VIEW_SEEN_PLACE,
 	VIEW_SEEN_HISTORY,
 	VIEW_REFUSAL,
+	VIEW_ARGUMENT,
+	VIEW_SOURCE,
+	VIEW_FLAG,
+	VIEW_SAMPLE,
 };
 
 static void add(struct situations *out, const uint8_t aspects[8])
@@ -92,6 +96,16 @@ static uint8_t overflow_of(const struct event *event)
 			 (event->signalled != NONE || event->attr.sigtrap) << 2);
 }
 
+/* What kind of event it is that an operation or a check meets. */
+static void note_event(const struct event *event, uint8_t occasion, uint8_t detail,
+		       struct situations *out)
+{
+	NOTE(out, VIEW_SOURCE, occasion, detail, event->source,
+	     source_is_tracing(event->source) && event->open.attr.is.config, event->task == NONE);
+	for_each_bit(flag, event->open.attr.word[ATTR_FLAGS_WORD])
+		NOTE(out, VIEW_FLAG, occasion, detail, (uint8_t)flag);
+}
+
 static void meet(struct model *model, const struct op *op, const struct event *event,
 		 struct situations *out)
 {
@@ -103,6 +117,7 @@ static void meet(struct model *model, const struct op *op, const struct event *e
 	NOTE(out, VIEW_HISTORY, op->kind, (uint8_t)event->last_change, children_of(event),
 	     event->is_in_error != NO);
 	NOTE(out, VIEW_OUTPUT, op->kind, op->signal > 0, ring_of(event), overflow_of(event));
+	note_event(event, op->kind, 0, out);
 }
 
 /* What happens to a task happens to its events. */
@@ -113,6 +128,9 @@ static void note_operation(struct model *model, const struct op *op, struct situ
 					      : model_subject(model, op);
 	int task = op_spec(op)->args[0].type == ARG_IS_ACTOR ? (int)op->arg[0] : op->actor;
 
+	for (uint8_t arg = 0; arg < MAX_ARGS; arg++)
+		if (op_spec(op)->args[arg].type == ARG_IS_CHOICE || op_spec(op)->args[arg].type == ARG_IS_SWITCH || !arg)
+			NOTE(out, VIEW_ARGUMENT, op->kind, arg, op_spec(op)->args[arg].type == ARG_IS_CHOICE || arg ? (uint8_t)op->arg[arg] : 0);
 	if (subject)
 		meet(model, op, subject, out);
 	if (op->kind < OP_FORK && op->kind != OP_ENABLE_OWN && op->kind != OP_DISABLE_OWN)
@@ -163,6 +181,12 @@ static void note_observation(const struct fact *fact, struct situations *out)
 
 void situations_of_fact(const struct fact *fact, struct situations *out)
 {
+	uint8_t type = fact->kind == FACT_RECORD ? (uint8_t)fact->record->type : 0;
+
+	if (fact->event && fact->kind != FACT_CALL && fact->kind != FACT_INTERVAL)
+		note_event(fact->event, OP_KINDS + fact->kind, type, out);
+	for_each_bit(field, type == PERF_RECORD_SAMPLE ? fact->event->attr.sample_type : 0)
+		NOTE(out, VIEW_SAMPLE, (uint8_t)field, cause_of(fact) ? cause_of(fact)->kind : OP_KINDS);
 	if (fact->kind == FACT_OBSERVATION)
 		note_observation(fact, out);
 	else if (fact->kind == FACT_CALL && fact->call->must_fail)

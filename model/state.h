@@ -14,6 +14,7 @@ enum {
 	RECORD_TYPES = PERF_RECORD_CALLCHAIN_DEFERRED + 1,
 	UNKNOWN_CPU = -2,
 	LINK_NAME = MAX_EVENTS, /* in a process's table: the event that its BPF link holds */
+	LOWEST_HZ = 100,
 	HIGHEST_HZ = 1000,
 	SHORTEST_HARDWARE_PERIOD = 128, /* that every PMU takes */
 	FASTEST_GIGAHERTZ = 10,
@@ -198,6 +199,7 @@ struct event {
 	uint64_t ever_allowed; /* by every REFRESH; UNBOUNDED once anything else has enabled it */
 	uint64_t racers;       /* who switches it in the present race */
 	bool period_is_unknown;
+	uint64_t hits_before_tick; /* at most, before the first that adjusted its period; or 0 */
 
 	const struct catalog *encoding;	  /* NULL unless it is a hardware event */
 	bool shares_pmu;		  /* it is one, or has been in a group with one */

@@ -225,6 +225,18 @@ static void hear(void *context, const struct fact *fact)
 	}
 }
 
+/* Of a program that finished, that is worth a claim only if it is what the program is about. */
+static void hear_of_return(struct checker *checker, size_t finished)
+{
+	const struct program *program = checker->model->program;
+
+	if (finished < program->count ? checker->trace->header.ending != ENDING_COMPLETE
+				      : finished && !strcmp(program->check, call_returns.about.name))
+		hear(checker, &(struct fact){ .kind = FACT_RETURN,
+					      .model = checker->model,
+					      .op = MIN(finished, program->count - 1) });
+}
+
 void pass_run(struct pass *pass, const struct run_to_check *run)
 {
 	struct model *model = model_new(run->features, run->program, run->trace);
@@ -245,6 +257,8 @@ void pass_run(struct pass *pass, const struct run_to_check *run)
 			situations_of_step(model, pass->situations);
 		model_advance(model, model->next_op + 1);
 	}
+	if (!model->is_lost && end == trace_finished(run->trace, run->program))
+		hear_of_return(&checker, end);
 	if (pass->met_by)
 		for_each(event, &model->ever_opened)
 			pass->met_by[(*event)->opened_at] = (*event)->met;

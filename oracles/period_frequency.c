@@ -3,7 +3,6 @@
 
 enum {
 	MOST_HITS = 10000,
-	FASTEST_HIT = 50, /* nanoseconds */
 };
 
 static bool adapts(const struct fact *fact, const struct event *event)
@@ -33,6 +32,20 @@ static void check_rate(const struct fact *fact, struct checker *out)
 	claim_at_most(out, needed, allowed, "the samples do not slow down towards the frequency");
 }
 
+/*
+ * A tick that finds one hit takes that for HZ a second. The next sample still has the old period.
+ * Later ones have no upper bound: each adjustment counts the period before last, so they overshoot.
+ */
+static bool follows_tick(const struct fact *fact)
+{
+	const struct event *event = fact->event;
+
+	return event->period <= LOWEST_HZ / 2 && event->hits_before_tick &&
+	       event->hits_before_tick <= 2 && fact->record->nth > event->hits_before_tick &&
+	       !event->encoding && !event->attr.write_backward &&
+	       !((history(fact, ON_IT) | history(fact, ON_A_GROUP)) & KIND(OP_RESET));
+}
+
 static void check_period(const struct fact *fact, struct checker *out)
 {
 	const struct event *event = fact->event;
@@ -44,10 +57,9 @@ static void check_period(const struct fact *fact, struct checker *out)
 		claim_field(fact, out, period,
 			    constant((int64_t)(event->attr.freq ? SECOND / event->period
 								: event->period)));
-	else if (adapts(fact, event))
-		claim_at_most(out, just(period),
-			      constant((int64_t)(SECOND / FASTEST_HIT / event->period + 1)),
-			      "the period is too long for the frequency, however fast hits come");
+	else if (adapts(fact, event) && follows_tick(fact))
+		claim_at_least(out, just(period), constant(2),
+			       "the period is still 1, though a tick saw hits come too often");
 }
 
 const struct oracle period_frequency = {

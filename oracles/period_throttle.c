@@ -31,9 +31,6 @@ static void check_rate(const struct fact *fact, struct checker *out)
  */
 static void check_limit(const struct fact *fact, struct checker *out)
 {
-	enum {
-		LOWEST_HZ = 100
-	};
 	const struct model *model = fact->model;
 	const struct ring *ring = fact->batch->ring;
 

@@ -143,6 +143,17 @@ static void check_namespaces(const struct body *body)
 	agrees(body, "uts_inode", "inode");
 }
 
+/* A program that is interpreted has no name, and no length. */
+static void check_symbol_name(const struct body *body)
+{
+	struct premises is_jited = given(field_named(body->fact, "len"), IS_UNEQUAL, 0);
+	int64_t prefix;
+
+	memcpy(&prefix, "bpf_prog", sizeof(prefix));
+	claim_that(body->out, &is_jited, just(field_named(body->fact, "name")), IS_EQUAL,
+		   constant(prefix), complaint_about(body->fact, "name"));
+}
+
 static void check_caused(const struct body *body)
 {
 	const struct record_fact *record = body->fact->record;
@@ -186,6 +197,7 @@ static void check_caused(const struct body *body)
 		says(body, "flags", constant(is_unload ? PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER : 0));
 		agrees(body, "addr", "address");
 		agrees(body, "len", "length");
+		check_symbol_name(body);
 		break;
 	default:
 		break;
@@ -206,6 +218,49 @@ static void check_text_poke(const struct fact *fact, struct checker *out)
 	claim_at_most(out, padding, constant(7), complaint_about(fact, "size"));
 }
 
+static struct value in_record_before(struct value field)
+{
+	field.nth--;
+	return field;
+}
+
+static bool may_have_resumed(const struct fact *fact)
+{
+	const op_set resuming = KIND(OP_ENABLE) | KIND(OP_ENABLE_OWN) | KIND(OP_REFRESH) |
+				KIND(OP_MODIFY) | KIND(OP_EXEC) | KIND(OP_PAUSE) |
+				KIND(OP_SET_OUTPUT) | KIND(OP_HOTPLUG);
+
+	for (size_t op = fact->event->ring ? fact->event->ring->drained.op : 0; op < fact->op; op++)
+		if (KIND(fact->model->program->items[op].kind) & resuming)
+			return true;
+	return false;
+}
+
+static void check_switch(const struct fact *fact, struct checker *out)
+{
+	const struct event *event = fact->event;
+	struct value misc = field_named(fact, "misc"), tid = sampled(fact, PERF_SAMPLE_TID, 4, "tid");
+	struct premises was_in = given(value_of(VALUE_LOST, fact->op), IS_EQUAL, 0), was_out = was_in;
+
+	if (!fact->record->nth || event->children_ever > 1 || event->cgroup != NONE ||
+	    event->attr.write_backward || may_have_resumed(fact))
+		return;
+	premises_add(&was_in, in_record_before(misc), IS_EQUAL, 0);
+	premises_add(&was_out, in_record_before(misc), IS_UNEQUAL, 0);
+	claim_within(out, &was_in, just(misc),
+		     (struct range){ PERF_RECORD_MISC_SWITCH_OUT,
+				     PERF_RECORD_MISC_SWITCH_OUT | PERF_RECORD_MISC_SWITCH_OUT_PREEMPT },
+		     "a switch in is not followed by a switch out");
+	claim_that(out, &was_out, just(misc), IS_EQUAL, constant(0),
+		   "a switch out is not followed by a switch in");
+	if (event->task != NONE || !value_exists(tid))
+		return;
+	tid.offset += 4;
+	premises_add(&was_out, tid, IS_UNEQUAL, UINT32_MAX); /* it was reaped just then */
+	claim_that(out, &was_out, just(in_record_before(field_named(fact, "next_prev_tid"))), IS_EQUAL,
+		   just(tid), "a switch out names another task than the one that comes in");
+}
+
 static void check(const struct fact *fact, struct checker *out)
 {
 	struct body body = { fact, out, cause_of(fact) };
@@ -217,6 +272,8 @@ static void check(const struct fact *fact, struct checker *out)
 		check_caused(&body);
 	if (record_field_named(type, "time"))
 		claim_time(fact, out, field_named(fact, "time"));
+	if (type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE)
+		check_switch(fact, out);
 	if (type == PERF_RECORD_TEXT_POKE)
 		check_text_poke(fact, out);
 	claim_origin(fact, out);

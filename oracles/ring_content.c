@@ -83,7 +83,7 @@ static void check_stream(const struct fact *fact, struct checker *out)
 	struct value id = sampled(fact, PERF_SAMPLE_ID, 8, "id");
 
 	if (value_exists(stream) && value_exists(id) && event->children_ever > 1 &&
-	    !event->is_context_swapped && !event->spare_bytes)
+	    !event->is_context_swapped && !fact->record->may_have_other_stream)
 		claim_that(out, NULL, just(stream),
 			   fact->record->actor == event->task ? IS_EQUAL : IS_UNEQUAL, just(id),
 			   complaint_about(fact, "stream_id"));
@@ -103,6 +103,23 @@ static void check_address(const struct fact *fact, struct checker *out)
 	claim_field(fact, out, sampled(fact, PERF_SAMPLE_ADDR, 8, "address"), address);
 }
 
+/* A timer goes off anywhere, and its samples from the wrong places are dropped. */
+static void check_exclusions(const struct fact *fact, struct checker *out)
+{
+	const struct event *event = fact->event;
+	struct value pid = sampled(fact, PERF_SAMPLE_TID, 4, "pid");
+
+	if (event->attr.exclude_kernel || event->attr.exclude_user)
+		claim_that(out, NULL, just(field_of(fact, 0, 0, "mode")), IS_UNEQUAL,
+			   constant(event->attr.exclude_user ? PERF_RECORD_MISC_USER
+							     : PERF_RECORD_MISC_KERNEL),
+			   "a timer sampled a mode that it excludes");
+	if (event->attr.exclude_idle && value_exists(pid) && event->confined_to == NONE &&
+	    !is_host(fact->model->features))
+		claim_that(out, NULL, just(pid), IS_UNEQUAL, constant(0),
+			   "a timer sampled the idle task, which it excludes");
+}
+
 static void check(const struct fact *fact, struct checker *out)
 {
 	const struct event *event = fact->event;
@@ -111,6 +128,8 @@ static void check(const struct fact *fact, struct checker *out)
 	if (fact->record->type != PERF_RECORD_SAMPLE)
 		return;
 	claim_origin(fact, out);
+	if (source_is_clock(event->source))
+		check_exclusions(fact, out);
 	if (!cause)
 		return;
 	if (cause->stride)

@@ -41,6 +41,15 @@ static bool is_compat(const struct part *part)
 	return part->framed && part->framed->arg[ACCESS_BY] == ACCESS_COMPAT;
 }
 
+static void check_kernel_chain(struct part part)
+{
+	premises_add(&part.is_there, field_of(part.fact, 0, 0, "mode"), IS_EQUAL,
+		     PERF_RECORD_MISC_KERNEL);
+	claim(&part, 0, 8, "callchain_nr", IS_AT_LEAST, constant(2));
+	claim_word(&part, 1, "callchain_context", constant((int64_t)PERF_CONTEXT_KERNEL));
+	claim(&part, 16, 8, "callchain_ip", IS_AT_MOST, constant((int64_t)PERF_CONTEXT_MAX));
+}
+
 static void check_callchain(const struct part *part)
 {
 	const struct event *event = part->fact->event;
@@ -56,10 +65,8 @@ static void check_callchain(const struct part *part)
 	if (is_host(part->fact->model->features) || !depth)
 		return;
 	claim(part, 0, 8, "callchain_nr", IS_AT_MOST, constant(depth + MOST_CONTEXTS));
-	if (part->cause && event->source == SOURCE_KPROBE && !attr->exclude_callchain_kernel) {
-		claim(part, 0, 8, "callchain_nr", IS_AT_LEAST, constant(2));
-		claim_word(part, 1, "callchain_context", constant((int64_t)PERF_CONTEXT_KERNEL));
-	}
+	if (!is_of_user && !attr->exclude_callchain_kernel)
+		check_kernel_chain(*part);
 	if (!is_of_user || attr->defer_callchain)
 		return;
 	claim(part, 0, 8, "callchain_nr", part->framed ? IS_EQUAL : IS_AT_LEAST,

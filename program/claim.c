@@ -69,8 +69,8 @@ bool value_evaluate(struct value value, const struct trace *trace, int64_t *numb
 	}
 
 	const struct result *result = &trace->results[value.op];
-	if (value.kind == VALUE_PROGRESS) {
-		*number = result->progress;
+	if (value.kind == VALUE_PROGRESS || value.kind == VALUE_RETURNED) {
+		*number = value.kind == VALUE_PROGRESS ? result->progress : result->is_done;
 		return true;
 	}
 	if (!result->is_done || !value_exists(value))

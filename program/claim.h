@@ -10,6 +10,7 @@ enum value_kind {
 	VALUE_BEGIN,
 	VALUE_END,
 	VALUE_PROGRESS,
+	VALUE_RETURNED,
 	VALUE_WORD, /* of what the operation yielded */
 	VALUE_TID,  /* of the actor `op` */
 	/* The rest are of the records that a drain yielded. */

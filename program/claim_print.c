@@ -9,6 +9,7 @@ const struct value_spec value_specs[VALUE_FIELD] = {
 	[VALUE_BEGIN] = { "begin", "before_%s", NULL },
 	[VALUE_END] = { "end", "after_%s", NULL },
 	[VALUE_PROGRESS] = { "progress", "progress_at_%s", NULL },
+	[VALUE_RETURNED] = { "returned", NULL, NULL },
 	[VALUE_BYTES] = { "bytes", "bytes", "(long)%s.size" },
 	[VALUE_UNFRAMED] = { "unframed_bytes", "stray_bytes", "unframed_bytes(&%s)" },
 	[VALUE_LOST] = { "lost", "reported_lost", "count_lost(&%s)" },

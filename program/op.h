@@ -126,7 +126,8 @@ enum {
 };
 enum {
 	MMAP_PAGES = 1,
-	MMAP_READ_ONLY
+	MMAP_READ_ONLY,
+	MMAP_PRIVATE
 };
 enum {
 	WORK_TIMES,

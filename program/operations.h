@@ -49,9 +49,10 @@ OP(OP_ENABLE_OWN, "enable_own", QUICK, .weight = 2, .in_c = "prctl(PR_TASK_PERF_
 OP(OP_DISABLE_OWN, "disable_own", QUICK, .in_c = "prctl(PR_TASK_PERF_EVENTS_DISABLE)")
 OP(OP_ASYNC, "async", CAN_FAIL, .weight = 1, .in_c = "signal_me($0)", .args = { EVENT })
 OP(OP_MMAP, "mmap", CAN_FAIL, .weight = 2,
-   .in_c = "mmap(NULL, $p * getpagesize(), $2, MAP_SHARED, $0, 0)",
+   .in_c = "mmap(NULL, $p * getpagesize(), $2, $3, $0, 0)",
    .args = { EVENT, NUMBER("pages", 0, 1024),
-	     SWITCH("read_only", "PROT_READ | PROT_WRITE", "PROT_READ") })
+	     SWITCH("read_only", "PROT_READ | PROT_WRITE", "PROT_READ"),
+	     SWITCH("private", "MAP_SHARED", "MAP_PRIVATE") })
 OP(OP_MMAP_AUX, "mmap_aux", CAN_FAIL, BIT(FEATURE_TEST_PMU), .in_c = "map_aux($0, $m, $1, $2)",
    .args = { EVENT, NUMBER("pages", 1, 64),
 	     SWITCH("read_only", "PROT_READ | PROT_WRITE", "PROT_READ") })

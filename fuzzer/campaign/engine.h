@@ -9,7 +9,6 @@ struct job;
 struct numbered_program {
 	struct program program;
 	uint64_t number;
-	size_t tail_at; /* the engine's own operations come before */
 	enum coverage_kind covers;
 	uint64_t entry; /* the corpus's id for it, if it runs for its comparisons */
 };
@@ -18,7 +17,7 @@ struct lesson {
 	const struct numbered_program *program; /* as the engine gave it */
 	struct coverage *coverage;		/* the engine may change it */
 	const struct marks *marks;
-	uint64_t cost;	 /* the run's time, without the tail */
+	uint64_t cost;	 /* the run's time */
 	bool is_fertile; /* it ran to its end, and showed nothing that its mutants would show again
 			  */
 };

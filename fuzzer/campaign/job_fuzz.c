@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "generators/tail.h"
 #include "replay/reproduce/checked.h"
 
 enum {
@@ -34,14 +33,6 @@ static struct manner manner_of(const struct numbered_program *next)
 				.reuses_first_actor = hash_of(next->number) % 32 != 0 };
 }
 
-static void lengthen(const struct job *job, struct numbered_program *next)
-{
-	next->tail_at = next->program.count;
-	if (!next->entry)
-		maybe_add_tail(&next->program, session_features(job->repro.session),
-			       job->campaign->options.seed, next->number);
-}
-
 static void suppress_crashes(const struct campaign *campaign, struct numbered_program *next)
 {
 	size_t length = suppressions_safe_length(campaign->suppressions, &next->program,
@@ -49,7 +40,6 @@ static void suppress_crashes(const struct campaign *campaign, struct numbered_pr
 
 	counts_add(campaign->counts, COUNTER_SHORTENED, length < next->program.count);
 	next->program.count = length;
-	next->tail_at = MIN(next->tail_at, length);
 }
 
 /* What needs a feature that only the former kernel had is skipped. */
@@ -83,7 +73,6 @@ static void fill_pipeline(struct job *job, struct pipeline *line)
 		if (!is_inherited && !options->engine->next(job, &next))
 			break;
 		line->is_inherited[(line->first + line->count) % PIPELINE] = is_inherited;
-		lengthen(job, &next);
 		suppress_crashes(job->campaign, &next);
 		job_choose_settings(job, &next);
 		*nth_in(line, line->count++) = next;
@@ -101,22 +90,20 @@ static void drop_first(struct pipeline *line)
 	line->count--;
 }
 
-static uint64_t cost_of(const struct trace *trace, size_t op_count)
+static uint64_t cost_of(const struct trace *trace)
 {
-	uint64_t begin = op_count ? trace->results[0].begin : 0, end = begin;
+	uint64_t begin = trace->count ? trace->results[0].begin : 0, end = begin;
 
-	for (size_t i = 0; i < op_count; i++)
+	for (size_t i = 0; i < trace->count; i++)
 		end = MAX(end, trace->results[i].end);
 	return end - begin + OVERHEAD;
 }
 
-/* What a tail reaches counts for the program, whose mutants get tails too. */
 static void teach(struct job *job, const struct numbered_program *ran, struct lesson lesson)
 {
 	const struct engine *engine = job->campaign->options.engine;
 	struct numbered_program given = *ran;
 
-	given.program.count = ran->tail_at;
 	given.program.is_untuned = false;
 	lesson.program = &given;
 	if (engine->learn)
@@ -142,7 +129,7 @@ static bool judge_trace(struct job *job, const struct numbered_program *next, st
 	teach(job, next,
 	      (struct lesson){ .coverage = &run->coverage,
 			       .marks = &marks,
-			       .cost = cost_of(&run->trace, next->tail_at),
+			       .cost = cost_of(&run->trace),
 			       .is_fertile = !violation && !spoils_guest &&
 					     !run->trace.header.spoils_guest &&
 					     run->trace.header.ending == ENDING_COMPLETE });

@@ -10,7 +10,7 @@ enum {
 	MUTANT_PERCENT = 40,
 	/* Until the corpus is this large, generated programs are new often enough. */
 	YOUNG_CORPUS = 3000,
-	CANDIDATES = 4,
+	CANDIDATES = 16,
 	/* Some run as they are, so that what no model state describes still comes up. */
 	UNCHOSEN_EVERY = 5,
 };

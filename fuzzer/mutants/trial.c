@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "generators/generate.h"
-#include "generators/tail.h"
 #include "replay/reproduce/failure.h"
 #include "vm/errands.h"
 
@@ -16,11 +15,7 @@ enum {
 static struct program program_of(const struct mutants *mutants, const struct session *session,
 				 uint64_t number)
 {
-	struct program program =
-		generate(session_features(session), &(struct areas){ 0 }, mutants->seed, number);
-
-	maybe_add_tail(&program, session_features(session), mutants->seed, number);
-	return program;
+	return generate(session_features(session), &(struct areas){ 0 }, mutants->seed, number);
 }
 
 static bool read_counts(const struct mutants *mutants, struct session *session, struct text *counts,

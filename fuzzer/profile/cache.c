@@ -32,6 +32,12 @@ static bool add_hash(const char *path, struct text *out)
 	return is_read;
 }
 
+/* There are thousands, so they share their kernel's profile, and add nothing to it. */
+static bool has_mutant(const struct target *target)
+{
+	return target->fault && !target->fault[strspn(target->fault, "0123456789abcdef,")];
+}
+
 /* This program holds the records, their witnesses, the model and the executor. */
 static uint64_t key_of(const struct target *target)
 {
@@ -41,7 +47,7 @@ static uint64_t key_of(const struct target *target)
 	bool is_known = add_hash(target->image, &all) && add_hash("/proc/self/exe", &all) &&
 			qemu_add_version(target->qemu, arch, &all);
 
-	text_add(&all, "%s\n%s\n%s\n%d", target->fault ?: "", target->append, target->qemu ?: "",
+	text_add(&all, "%s\n%s\n%s\n%d", has_mutant(target) ? "none" : target->fault ?: "", target->append, target->qemu ?: "",
 		 guests_use_kvm(arch));
 	text_add(&all, "%s", settings_name(target->is_untuned));
 	return is_known ? hash_string(all.data) : 0;
@@ -81,7 +87,10 @@ struct testimonies testimonies_recall(const struct target *target)
 				read.of[bug] = (enum testimony)word;
 
 	json_auto_t *again = to_json(&read);
-	return json_equal(stored, again) ? read : none;
+	struct testimonies recalled = json_equal(stored, again) ? read : none;
+
+	recalled.key = has_mutant(target) ? 0 : recalled.key;
+	return recalled;
 }
 
 void testimonies_remember(const struct testimonies *testimonies)

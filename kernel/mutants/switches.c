@@ -4,29 +4,30 @@
 #include <linux/moduleparam.h>
 
 static const char *const mutant_names[] = { MUTANT_NAMES "none" };
-static unsigned int mutant __read_mostly = ARRAY_SIZE(mutant_names) - 1;
-/* Since the boot. Two CPUs may lose a count, but never all. */
-static u32 mutants_reached[ARRAY_SIZE(mutant_names) - 1];
+static char mutants_chosen[1024] = "none";
+volatile _Bool mutants_on[ARRAY_SIZE(mutant_names)];
+unsigned int mutants_reached[ARRAY_SIZE(mutant_names) - 1];
 
-noinline notrace __no_sanitize_coverage _Bool mutant_is_on(unsigned int number)
+/* Several may be on at once, with commas between them. */
+static int set_mutant(const char *names, const struct kernel_param *param)
 {
-	data_race(mutants_reached[number]++);
-	return READ_ONCE(mutant) == number;
-}
+	static char copy[sizeof(mutants_chosen)];
+	char *rest = copy, *name;
 
-static int set_mutant(const char *name, const struct kernel_param *param)
-{
-	int index = sysfs_match_string(mutant_names, name);
-
-	if (index < 0)
+	if (strscpy(copy, names, sizeof(copy)) < 0)
 		return -EINVAL;
-	WRITE_ONCE(mutant, index);
+	while ((name = strsep(&rest, ",")))
+		if (sysfs_match_string(mutant_names, name) < 0)
+			return -EINVAL;
+	for (size_t i = 0; i < ARRAY_SIZE(mutant_names); i++)
+		mutants_on[i] = strstr(names, mutant_names[i]);
+	strscpy(mutants_chosen, names, sizeof(mutants_chosen));
 	return 0;
 }
 
 static int get_mutant(char *buffer, const struct kernel_param *param)
 {
-	return sysfs_emit(buffer, "%s\n", mutant_names[READ_ONCE(mutant)]);
+	return sysfs_emit(buffer, "%s\n", strim(mutants_chosen));
 }
 
 static char *mutant_list = "those in mutants.json";

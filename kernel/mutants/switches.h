@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What mutate.py puts into the code. It comes before every include. */
-_Bool mutant_is_on(unsigned int number);
+extern volatile _Bool mutants_on[];
+/* Since the boot. Two CPUs may lose a count, but never all. */
+extern unsigned int mutants_reached[];
 
-#define MUTANT(number) mutant_is_on(number)
+/* Not a call, which is slow under emulation. */
+#define MUTANT(number) (mutants_reached[number]++, mutants_on[number])
 
 /* What the compiler can work out stays as it is: the other branch may not even link. */
 #define MUTANT_BRANCH(never, ...)                                                                  \

@@ -80,8 +80,10 @@ static bool take_others_fields(struct scene *scene)
 		return false;
 	if (fact->kind == FACT_IDENTITY && fact->identity->channel == CHANNEL_SAMPLE)
 		fact->slack.above = fact->slack.below = (int64_t)fact->op * MAX_EVENTS;
-	if (fact->kind == FACT_RECORD)
+	if (fact->kind == FACT_RECORD) {
 		fact->record->layout = (struct sample_layout){ 0 };
+		fact->record->may_have_other_stream = true;
+	}
 	if (fact->kind == FACT_RECORD && MEMO(scene, scene->event, bool) &&
 	    is_reading_of_some_clock(scene))
 		fact->record->clock_before = fact->record->clock_after = (struct value){ 0 };

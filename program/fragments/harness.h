@@ -26,6 +26,20 @@ static inline void time_out(int number)
 	errx(4, "cannot tell: %s", strsignal(number));
 }
 
+static inline void report_signal(int number)
+{
+	errx(1, "a task was stuck, or killed: %s", strsignal(number));
+}
+
+static inline void fail_unless_done_in(unsigned seconds)
+{
+	static const int signals[] = { SIGALRM, SIGBUS, SIGILL, SIGSEGV, SIGTRAP };
+
+	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
+		signal(signals[i], report_signal);
+	alarm(seconds);
+}
+
 /* The child dies with its parent. */
 static inline pid_t start_child(void (*body)(void))
 {

@@ -239,7 +239,8 @@ void emit_check(struct emitter *emitter, struct text *out)
 				emit_late_check(emitter, checked, out);
 
 		struct claim readable = rearranged(**claim);
-		emit_claim(emitter, &readable, out);
+		if (!claim_is_about(&readable, VALUE_RETURNED))
+			emit_claim(emitter, &readable, out);
 	}
 	if (emitter->rests_on_spin)
 		emit_spin_check(emitter, out);

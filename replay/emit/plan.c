@@ -58,6 +58,7 @@ static void plan_claims(struct emitter *emitter)
 		if (!claim->count || !claim_is_complete(claim))
 			continue;
 		*vector_add(&emitter->claims) = claim;
+		emitter->must_finish |= claim_is_about(claim, VALUE_RETURNED);
 		if (claim_is_about(claim, VALUE_RESULT))
 			emitter->first_open_call = MIN(emitter->first_open_call, claim->op);
 	}

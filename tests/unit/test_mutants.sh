@@ -44,12 +44,13 @@ END
 cat >main.c <<'END'
 #include <stdio.h>
 #include <stdlib.h>
-static unsigned chosen;
-_Bool mutant_is_on(unsigned number) { return number == chosen; }
+volatile _Bool mutants_on[10000];
+unsigned mutants_reached[10000];
 int sample(int a, int b);
 int main(int count, char **words)
 {
-	chosen = (unsigned)atoi(words[count - 1]);
+	if (atoi(words[count - 1]) >= 0)
+		mutants_on[atoi(words[count - 1])] = 1;
 	return printf("%d %d %d", sample(2, 3), sample(3, 3), sample(5, 0)) < 0;
 }
 END

@@ -1,4 +1,4 @@
-/* What may follow a program's last look: a tail, or a race of two aimed operations. */
+/* The race of two aimed operations that may follow a program's last look. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -7,12 +7,10 @@
 
 #include "generators/aimed_races.h"
 #include "generators/generate.h"
-#include "generators/tail.h"
 #include "tests/support/limits.h"
 #include "tests/support/traces.h"
 
 enum {
-	TAILS = 120,
 	PAIRS = 1500,
 };
 
@@ -28,81 +26,6 @@ static bool model_follows(const struct program *program)
 	bool follows = !model->is_lost;
 	model_delete(model);
 	return follows;
-}
-
-static void a_tail_adds_quick_calls_that_succeed_and_can_be_judged(void **state)
-{
-	size_t tails = 0, calls = 0, violations = 0;
-
-	(void)state;
-	for (uint64_t number = 0; number < TAILS; number++) {
-		struct program plain = generate(&features, &everything, 1, number);
-		struct program longer = program_copy(&plain);
-
-		add_tail(&longer, &features, random_new(2, number));
-
-		struct program start = longer;
-		struct trace likely = model_predict(&features, &longer);
-		start.count = plain.count;
-		assert_true(programs_are_equal(&start, &plain));
-		assert_in_range(longer.count - plain.count, 0, 750);
-		assert_keeps_rules(&features, &longer);
-		tails += longer.count > plain.count;
-		if (longer.count > plain.count)
-			assert_true(model_follows(&longer));
-		for (size_t i = plain.count; i < longer.count; i++) {
-			calls += op_is_perf_call(&longer.items[i]);
-			violations += likely.results[i].value < 0;
-		}
-		trace_free(&likely);
-		program_free(&plain);
-		program_free(&longer);
-	}
-	assert_in_range(tails, TAILS / 2, TAILS);
-	assert_in_range(calls / tails, 150, 650);
-	assert_in_range(violations, 0, calls / 100);
-}
-
-static void some_programs_can_have_no_tail(void **state)
-{
-	static const char *const cases[] = {
-		"t0: nap\n",
-		"t0: open e0 breakpoint\nt0: close e0\n",
-		"t0: open e0 breakpoint\nt0: thread t1\nrace\nt0: close e0\nt1: read e0\nend\n",
-		/* These are beyond a generator's names. */
-		"t0: open e700 breakpoint\n",
-		"t0: open e0 breakpoint\nt0: thread t15\nt15: nap\n",
-	};
-
-	(void)state;
-	for_each_in_array(operations, cases) {
-		struct program program = parse_operations(*operations);
-		size_t before = program.count;
-
-		add_tail(&program, &features, random_new(3, 0));
-		assert_int_equal(program.count, before);
-		program_free(&program);
-	}
-}
-
-static void seed_and_number_give_three_programs_in_four_a_tail(void **state)
-{
-	struct program plain = parse_operations("t0: open e0 breakpoint\n");
-	int tails = 0;
-
-	(void)state;
-	for (uint64_t number = 0; number < 100; number++) {
-		struct program copies[] = { program_copy(&plain), program_copy(&plain) };
-
-		for_each_in_array(copy, copies)
-			maybe_add_tail(copy, &features, 4, number);
-		assert_true(programs_are_equal(&copies[0], &copies[1]));
-		tails += copies[0].count > plain.count;
-		for_each_in_array(copy, copies)
-			program_free(copy);
-	}
-	assert_in_range(tails, 60, 90);
-	program_free(&plain);
 }
 
 struct pairs {
@@ -170,9 +93,6 @@ static void pairs_meet_on_two_cpus_with_all_sorts_of_delay(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_tail_adds_quick_calls_that_succeed_and_can_be_judged),
-		cmocka_unit_test(some_programs_can_have_no_tail),
-		cmocka_unit_test(seed_and_number_give_three_programs_in_four_a_tail),
 		cmocka_unit_test(pairs_meet_on_two_cpus_with_all_sorts_of_delay),
 	};
 

@@ -78,13 +78,15 @@ static void add_item(struct text *out, const void *item, size_t size)
 		text_add_bytes(out, item, size);
 }
 
+/* The fault kernel marks the blocks of interrupts, which would make new edges wherever they came. */
 static void collect_edges(const uint64_t *area, uint64_t *seen, struct text *out)
 {
 	const uint64_t *end = area + 1 + MIN(area[0], AREA_WORDS - 1);
-	uint64_t pair = 0;
+	uint64_t pairs[2] = { 0 };
 
 	for (const uint64_t *at = area + 1; at < end; at++) {
-		pair = pair << 32 | (uint32_t)*at;
+		uint64_t pair = pairs[*at >> 63] = pairs[*at >> 63] << 32 | (uint32_t)*at;
+
 		if (is_new(seen, pair))
 			add_item(out, &(struct edge){ (uint32_t)(pair >> 32), (uint32_t)pair },
 				 sizeof(struct edge));

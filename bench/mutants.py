@@ -22,7 +22,7 @@ LIMIT = int(os.environ.get("LIMIT", 60))
 JOBS = int(os.environ.get("JOBS", len(os.sched_getaffinity(0))))
 PARTS = os.environ.get("PARTS", "default old guidance").split()
 ALONE = min(LIMIT, 6)  # seconds, in which most mutants that can be killed are
-POOL = 12
+POOL = 7  # names fit in --fault
 
 Item = TypeVar("Item")
 Times = dict[str, float]  # of the mutants that were killed

@@ -88,7 +88,9 @@ bool counters_work(const struct features *features)
 {
 	union event_attr pulses = { .is = { .type = PERF_TYPE_RAW, .config = PULSES_CONFIG } };
 
-	return least_on_any_cpu(counts_anything, offers(features, FEATURE_TEST_PMU) ? &pulses : &features_assumed().catalog->attr);
+	return least_on_any_cpu(counts_anything, offers(features, FEATURE_TEST_PMU)
+							 ? &pulses
+							 : &features_assumed().catalog->attr);
 }
 
 /* An event of the CPU that waits for counters takes free ones only when another is installed. */

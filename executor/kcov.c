@@ -78,7 +78,8 @@ static void add_item(struct text *out, const void *item, size_t size)
 		text_add_bytes(out, item, size);
 }
 
-/* The fault kernel marks the blocks of interrupts, which would make new edges wherever they came. */
+/* The fault kernel marks the blocks of interrupts, which would make new edges wherever they came.
+ */
 static void collect_edges(const uint64_t *area, uint64_t *seen, struct text *out)
 {
 	const uint64_t *end = area + 1 + MIN(area[0], AREA_WORDS - 1);

@@ -161,9 +161,9 @@ static long modify_event(const struct op *op, int fd)
 static long map_ring(const struct op *op, int fd)
 {
 	int64_t event = op->arg[ARG_EVENT];
-	void *ring =
-		mmap(NULL, (size_t)((1 + op->arg[MMAP_PAGES]) * getpagesize()),
-		     PROT_READ | (op->arg[MMAP_READ_ONLY] ? 0 : PROT_WRITE), op->arg[MMAP_PRIVATE] ? MAP_PRIVATE : MAP_SHARED, fd, 0);
+	void *ring = mmap(NULL, (size_t)((1 + op->arg[MMAP_PAGES]) * getpagesize()),
+			  PROT_READ | (op->arg[MMAP_READ_ONLY] ? 0 : PROT_WRITE),
+			  op->arg[MMAP_PRIVATE] ? MAP_PRIVATE : MAP_SHARED, fd, 0);
 
 	if (ring == MAP_FAILED)
 		return -1;

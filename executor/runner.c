@@ -132,7 +132,8 @@ static void await_lingering_events(const struct program *program)
 		clock_sleep(4 * MILLISECOND);
 	if (!takes_counters_of_cpus(program))
 		return;
-	for (int tries = 0; tries < 500 && !counters_are_free(features.counters) && counters_work(&features);
+	for (int tries = 0;
+	     tries < 500 && !counters_are_free(features.counters) && counters_work(&features);
 	     tries++)
 		clock_sleep(4 * MILLISECOND);
 

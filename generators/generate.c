@@ -54,6 +54,9 @@ void take_step(struct draft *draft)
 		return;
 	if ((tends_to(draft, ERRS) && make_mistake(draft)) ||
 	    (tends_to(draft, INJECTS_FAULTS) && inject_fault(draft))) {
+		/* They cost little. */
+		while (draft->profile.habits[ERRS] > 20 && chance(draft, 70) && make_mistake(draft))
+			;
 		work(draft);
 		look(draft);
 		return;

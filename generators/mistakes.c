@@ -1,6 +1,7 @@
 #include "generators/mistakes.h"
 
 #include "generators/arguments.h"
+#include "generators/fields.h"
 #include "generators/opening.h"
 
 enum {
@@ -80,6 +81,21 @@ static void spoil_arguments(struct draft *draft, struct op *open)
 	}
 }
 
+/* One field at a time, until that is a fault: most rules are about how two events go together. */
+static struct op stray_from(struct draft *draft, const struct op *sound)
+{
+	struct op open = *sound;
+
+	for (int attempt = 0; attempt < 4 * ATTEMPTS && !is_bound_to_fail(draft, &open);
+	     attempt++) {
+		open = *sound;
+		if (open.arg[OPEN_GROUP] != NONE && attempt % 2)
+			open.arg[OPEN_FLAGS] |= PERF_FLAG_FD_OUTPUT | PERF_FLAG_FD_NO_GROUP;
+		change_field(&open, 0, &draft->random);
+	}
+	return open;
+}
+
 static bool open_wrongly(struct draft *draft)
 {
 	struct op open;
@@ -91,8 +107,10 @@ static bool open_wrongly(struct draft *draft)
 		/* The largest struct is right, if the part that the kernel lacks is zero. */
 		open.attr.is.size = (uint32_t)MIN(draft->features->page_size, 4096);
 	} else {
-		if (chance(draft, 30))
+		if (chance(draft, 25))
 			spoil_arguments(draft, &open);
+		else if (chance(draft, 40))
+			open = stray_from(draft, &open);
 		else
 			add_flaw(&open, &random_item(&draft->random, flaws));
 		if (!is_bound_to_fail(draft, &open))

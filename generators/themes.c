@@ -221,10 +221,11 @@ const struct theme themes[] = {
 	    [OP_FORK] = 1, [OP_CLOSE] = 1, [OP_OPEN] = 2 } },
 	/* Calls that must fail. */
 	{ "call.result,call.atomic,read.layout", 6, EXACT | CLOCKS, 0, 1,
-	  { [ERRS] = 50, [SAMPLES] = 50, [MAPS] = 40, [STARTS_DISABLED] = 40, [IN_GROUP] = 30 },
+	  { [ERRS] = 50, [SAMPLES] = 50, [MAPS] = 60, [STARTS_DISABLED] = 40, [IN_GROUP] = 50,
+	    [STARTS_CHILD_FIRST] = 30 },
 	  { [OP_ENABLE] = 6, [OP_OPEN] = 3, [OP_CLOSE] = 1 } },
 	/* Privilege. */
-	{ "call.privilege", 4, TIMED, BIT(FEATURE_OTHER_USERS), 2,
+	{ "call.privilege", 4, TIMED | BIT(SOURCE_KPROBE) | BIT(SOURCE_UPROBE), BIT(FEATURE_OTHER_USERS), 2,
 	  { [DROPS_PRIVILEGE] = 100, [ON_WHOLE_CPU] = 25, [ON_OTHER_TASK] = 20,
 	    [SETS_RARE_FIELDS] = 20 },
 	  { [OP_OPEN] = 12, [OP_PARANOID] = 6, [OP_CLOSE] = 4, [OP_ENABLE] = 2 } },

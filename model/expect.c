@@ -18,6 +18,7 @@ void must_fail(struct expectation *expectation, int error, const char *reason)
 	if (!expectation->must_fail)
 		expectation->reason = reason;
 	expectation->must_fail = true;
+	expectation->faults++;
 }
 
 void expect_limit(const struct model *model, struct expectation *expectation, bool is_beyond,
@@ -55,8 +56,9 @@ void expect_output(const struct event *event, const struct event *output,
 		   struct expectation *expectation)
 {
 	refuse_if(output == event, expectation, "an event cannot be redirected to itself");
-	refuse_if(output->cpu != event->cpu || (event->cpu == NONE && output->task != event->task),
-		  expectation, "a ring serves one CPU or one task");
+	refuse_if(output->cpu != event->cpu, expectation, "a ring serves one CPU");
+	refuse_if(event->cpu == NONE && output->task != event->task, expectation,
+		  "a ring serves one task");
 	refuse_if(attr_clock(&output->attr) != attr_clock(&event->attr), expectation,
 		  "a ring has one clock");
 	refuse_if(output->attr.write_backward != event->attr.write_backward, expectation,

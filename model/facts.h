@@ -33,6 +33,7 @@ enum {
 struct expectation {
 	bool is_unknown, must_fail, is_about_privilege;
 	const char *reason; /* why it must fail */
+	unsigned faults;    /* how many such reasons there are */
 	size_t error_count;
 	int errors[MAX_ALTERNATIVES + 1];
 };
@@ -84,7 +85,7 @@ struct record_fact {
 	const struct burst *burst;	      /* NULL if no workload caused it */
 	uint64_t hit;			      /* of the workload, counting from 1; 0 if unknown */
 	int members;
-	int actor, cpu; /* where it was written; NONE if that is unknown */
+	int actor, cpu;		    /* where it was written; NONE if that is unknown */
 	bool may_have_other_stream; /* through a known bug */
 	struct sample_layout layout;
 	struct value clock_before, clock_after; /* readings of the event's own clock */

@@ -79,6 +79,7 @@ static void end_race(struct model *model, size_t first, size_t end)
 		event->racers = 0;
 	}
 	compete_for_counters(model);
+	watch_callchains(model);
 }
 
 size_t run_race(struct model *model, size_t first)

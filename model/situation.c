@@ -1,6 +1,7 @@
 /* Every aspect at once would make each run new, so a situation combines only a few. */
 #include "model/situation.h"
 
+#include "base/hash.h"
 #include "model/internal.h"
 #include "model/model.h"
 
@@ -20,6 +21,7 @@ enum view {
 	VIEW_SOURCE,
 	VIEW_FLAG,
 	VIEW_SAMPLE,
+	VIEW_CLAIM,
 };
 
 static void add(struct situations *out, const uint8_t aspects[8])
@@ -129,8 +131,12 @@ static void note_operation(struct model *model, const struct op *op, struct situ
 	int task = op_spec(op)->args[0].type == ARG_IS_ACTOR ? (int)op->arg[0] : op->actor;
 
 	for (uint8_t arg = 0; arg < MAX_ARGS; arg++)
-		if (op_spec(op)->args[arg].type == ARG_IS_CHOICE || op_spec(op)->args[arg].type == ARG_IS_SWITCH || !arg)
-			NOTE(out, VIEW_ARGUMENT, op->kind, arg, op_spec(op)->args[arg].type == ARG_IS_CHOICE || arg ? (uint8_t)op->arg[arg] : 0);
+		if (op_spec(op)->args[arg].type == ARG_IS_CHOICE ||
+		    op_spec(op)->args[arg].type == ARG_IS_SWITCH || !arg)
+			NOTE(out, VIEW_ARGUMENT, op->kind, arg,
+			     op_spec(op)->args[arg].type == ARG_IS_CHOICE || arg
+				     ? (uint8_t)op->arg[arg]
+				     : 0);
 	if (subject)
 		meet(model, op, subject, out);
 	if (op->kind < OP_FORK && op->kind != OP_ENABLE_OWN && op->kind != OP_DISABLE_OWN)
@@ -157,16 +163,20 @@ void situations_of_step(struct model *model, struct situations *out)
 	}
 }
 
+/* Only where a call has one fault does its refusal show that the kernel looks for that. */
 static void note_refusal(const struct fact *fact, struct situations *out)
 {
 	const struct op *op = op_of(fact);
-	uint64_t reason = 0;
+	uint64_t reason = hash_string(fact->call->reason);
 
-	for (const char *at = fact->call->reason ?: ""; *at; at++)
-		reason = reason * 31 + (uint8_t)*at;
-	reason = hash_of(reason);
-	NOTE(out, VIEW_REFUSAL, op->kind, (uint8_t)reason, (uint8_t)(reason >> 8),
-	     (uint8_t)(fact->call->is_about_privilege ? 2 + fact->model->paranoid : 0));
+	for (uint8_t detail = 0; detail < 2; detail++)
+		NOTE(out, VIEW_REFUSAL, op->kind, (uint8_t)reason, (uint8_t)(reason >> 8),
+		     (uint8_t)(fact->call->is_about_privilege ? 2 + fact->model->paranoid : 0),
+		     detail ? (uint8_t)(fact->event	      ? fact->event->source
+					: op->kind == OP_OPEN ? op->arg[OPEN_SOURCE]
+							      : 0) +
+				      1
+			    : 0);
 }
 
 static void note_observation(const struct fact *fact, struct situations *out)
@@ -186,28 +196,29 @@ void situations_of_fact(const struct fact *fact, struct situations *out)
 	if (fact->event && fact->kind != FACT_CALL && fact->kind != FACT_INTERVAL)
 		note_event(fact->event, OP_KINDS + fact->kind, type, out);
 	for_each_bit(field, type == PERF_RECORD_SAMPLE ? fact->event->attr.sample_type : 0)
-		NOTE(out, VIEW_SAMPLE, (uint8_t)field, cause_of(fact) ? cause_of(fact)->kind : OP_KINDS);
+		NOTE(out, VIEW_SAMPLE, (uint8_t)field,
+		     cause_of(fact) ? cause_of(fact)->kind : OP_KINDS);
 	if (fact->kind == FACT_OBSERVATION)
 		note_observation(fact, out);
-	else if (fact->kind == FACT_CALL && fact->call->must_fail)
+	else if (fact->kind == FACT_CALL && fact->call->faults == 1)
 		note_refusal(fact, out);
 }
 
-static void hear(void *out, const struct fact *fact)
+void situations_of_claim(const struct fact *fact, const struct claim *claim, struct situations *out)
 {
-	situations_of_fact(fact, out);
-}
+	const struct sum *bound = &claim->alternatives[0].bound;
+	const struct event *event = fact->event;
+	/* That nothing happens is claimed all the time. */
+	uint64_t what = hash_string(claim->complaint) + (bound->count || bound->constant);
+	uint8_t a = (uint8_t)what, b = (uint8_t)(what >> 8), c = (uint8_t)(what >> 16);
 
-void situations_predict(const struct features *features, const struct program *program,
-			struct situations *out)
-{
-	struct model *model = model_new(features, program, NULL);
-
-	model->listener = hear;
-	model->context = out;
-	while (model->next_op < program->count && !model->is_lost) {
-		situations_of_step(model, out);
-		model_advance(model, model->next_op + 1);
-	}
-	model_delete(model);
+	NOTE(out, VIEW_CLAIM, a, b, c);
+	NOTE(out, VIEW_CLAIM, a, b, c, 1,
+	     event			    ? event->source
+	     : op_of(fact)->kind == OP_OPEN ? (uint8_t)op_of(fact)->arg[OPEN_SOURCE]
+					    : SOURCES);
+	if (event)
+		NOTE(out, VIEW_CLAIM, a, b, c, 2,
+		     event->task == NONE ? event->cgroup == NONE : 2 + children_of(event),
+		     event->leader != NULL);
 }

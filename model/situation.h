@@ -1,11 +1,12 @@
 /*
- * Which operation met which state of an event, its group and its task, and on which channel a state
- * was seen. A campaign seeks new situations, as it seeks new coverage.
+ * Which operation met which state of an event, its group and its task, on which channel a state
+ * was seen, and what was claimed of it. A campaign seeks new situations, as it seeks new coverage.
  */
 #pragma once
 
 #include "program/program.h"
 
+struct claim;
 struct fact;
 struct model;
 
@@ -18,6 +19,5 @@ struct situations {
 /* Of the operation that comes next, with its handlers or the rest of its race. */
 void situations_of_step(struct model *model, struct situations *out);
 void situations_of_fact(const struct fact *fact, struct situations *out);
-/* Those that a run on a sound kernel would most likely meet. */
-void situations_predict(const struct features *features, const struct program *program,
-			struct situations *out);
+void situations_of_claim(const struct fact *fact, const struct claim *claim,
+			 struct situations *out);

@@ -297,9 +297,13 @@ static void run_handler(struct model *model, size_t index, uint64_t *done, size_
 	}
 
 	/* A handler that may cause a signal itself, as by a page fault, may run the next one. */
+	if (model->actors[work->actor].mailbox.last_sent_at <= entered_at ||
+	    end == model->program->count || !model->program->items[end].signal)
+		return;
+	/* Where only a known bug makes that possible, the trace says whether it did. */
 	model_lose_if(model, BLIND_NESTED_SIGNAL,
-		      model->actors[work->actor].mailbox.last_sent_at > entered_at &&
-			      end < model->program->count && model->program->items[end].signal);
+		      !model->imitated || !model->trace ||
+			      model->trace->results[end].progress == due_at);
 }
 
 size_t run_workload(struct model *model, size_t index)

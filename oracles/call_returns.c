@@ -20,7 +20,8 @@ static void check(const struct fact *fact, struct checker *out)
 	const struct op *op = op_of(fact);
 
 	/* A call may rightly sleep through many grace periods. */
-	if (model->trace->header.ending == ENDING_TIME_LIMIT && !op_is(op, IS_WORKLOAD) && !op_is(op, ON_MAPPING))
+	if (model->trace->header.ending == ENDING_TIME_LIMIT && !op_is(op, IS_WORKLOAD) &&
+	    !op_is(op, ON_MAPPING))
 		return;
 	/* The executor gives up when an actor may not lock its memory, or cannot be started. */
 	if (op->race || op->kind >= OP_FORK || is_host(model->features) || may_be_swamped(model) ||
@@ -34,6 +35,7 @@ const struct oracle call_returns = {
 	.about = { .name = "call.returns",
 		   .promise =
 			   "a task that is measured or reads its ring gets on, and is not killed",
-		   .source = "perf_event_open(2), MMAP layout; Documentation/trace/uprobetracer.rst" },
+		   .source =
+			   "perf_event_open(2), MMAP layout; Documentation/trace/uprobetracer.rst" },
 	.on = { [FACT_RETURN] = check },
 };

@@ -115,6 +115,10 @@ static void weigh(struct checker *out, struct claim *claim)
 	struct pass *pass = out->pass;
 	uint64_t by = BIT(out->oracle);
 
+	if (pass->situations && out->fact->kind != FACT_CALL)
+		situations_of_claim(out->fact, claim, pass->situations);
+	if (!out->trace)
+		return;
 	for_each_bit(sharer, out->sharers)
 		if (out->shared[sharer] & BIT(out->oracle))
 			by |= BIT(sharer);
@@ -230,8 +234,9 @@ static void hear_of_return(struct checker *checker, size_t finished)
 {
 	const struct program *program = checker->model->program;
 
-	if (finished < program->count ? checker->trace->header.ending != ENDING_COMPLETE
-				      : finished && !strcmp(program->check, call_returns.about.name))
+	if (finished < program->count
+		    ? checker->trace->header.ending != ENDING_COMPLETE
+		    : finished && !strcmp(program->check, call_returns.about.name))
 		hear(checker, &(struct fact){ .kind = FACT_RETURN,
 					      .model = checker->model,
 					      .op = MIN(finished, program->count - 1) });
@@ -241,7 +246,8 @@ void pass_run(struct pass *pass, const struct run_to_check *run)
 {
 	struct model *model = model_new(run->features, run->program, run->trace);
 	struct checker checker = { .pass = pass, .trace = run->trace, .model = model };
-	size_t end = trace_judgeable(run->trace, run->program, run->features);
+	size_t end = run->trace ? trace_judgeable(run->trace, run->program, run->features)
+				: run->program->count;
 
 	for (int oracle = 0; oracle < ORACLE_COUNT; oracle++) {
 		checker.hear_any |= oracles[oracle]->on_any ? BIT(oracle) : 0;
@@ -257,7 +263,7 @@ void pass_run(struct pass *pass, const struct run_to_check *run)
 			situations_of_step(model, pass->situations);
 		model_advance(model, model->next_op + 1);
 	}
-	if (!model->is_lost && end == trace_finished(run->trace, run->program))
+	if (run->trace && !model->is_lost && end == trace_finished(run->trace, run->program))
 		hear_of_return(&checker, end);
 	if (pass->met_by)
 		for_each(event, &model->ever_opened)

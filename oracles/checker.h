@@ -8,7 +8,7 @@
 struct run_to_check {
 	const struct features *features;
 	const struct program *program;
-	const struct trace *trace;
+	const struct trace *trace; /* NULL to foresee situations only */
 };
 
 struct violations {

@@ -239,26 +239,30 @@ static bool may_have_resumed(const struct fact *fact)
 static void check_switch(const struct fact *fact, struct checker *out)
 {
 	const struct event *event = fact->event;
-	struct value misc = field_named(fact, "misc"), tid = sampled(fact, PERF_SAMPLE_TID, 4, "tid");
-	struct premises was_in = given(value_of(VALUE_LOST, fact->op), IS_EQUAL, 0), was_out = was_in;
+	struct value misc = field_named(fact, "misc"),
+		     tid = sampled(fact, PERF_SAMPLE_TID, 4, "tid");
+	struct premises was_in = given(value_of(VALUE_LOST, fact->op), IS_EQUAL, 0),
+			was_out = was_in;
 
 	if (!fact->record->nth || event->children_ever > 1 || event->cgroup != NONE ||
 	    event->attr.write_backward || may_have_resumed(fact))
 		return;
 	premises_add(&was_in, in_record_before(misc), IS_EQUAL, 0);
 	premises_add(&was_out, in_record_before(misc), IS_UNEQUAL, 0);
-	claim_within(out, &was_in, just(misc),
-		     (struct range){ PERF_RECORD_MISC_SWITCH_OUT,
-				     PERF_RECORD_MISC_SWITCH_OUT | PERF_RECORD_MISC_SWITCH_OUT_PREEMPT },
-		     "a switch in is not followed by a switch out");
+	claim_within(
+		out, &was_in, just(misc),
+		(struct range){ PERF_RECORD_MISC_SWITCH_OUT,
+				PERF_RECORD_MISC_SWITCH_OUT | PERF_RECORD_MISC_SWITCH_OUT_PREEMPT },
+		"a switch in is not followed by a switch out");
 	claim_that(out, &was_out, just(misc), IS_EQUAL, constant(0),
 		   "a switch out is not followed by a switch in");
 	if (event->task != NONE || !value_exists(tid))
 		return;
 	tid.offset += 4;
 	premises_add(&was_out, tid, IS_UNEQUAL, UINT32_MAX); /* it was reaped just then */
-	claim_that(out, &was_out, just(in_record_before(field_named(fact, "next_prev_tid"))), IS_EQUAL,
-		   just(tid), "a switch out names another task than the one that comes in");
+	claim_that(out, &was_out, just(in_record_before(field_named(fact, "next_prev_tid"))),
+		   IS_EQUAL, just(tid),
+		   "a switch out names another task than the one that comes in");
 }
 
 static void check(const struct fact *fact, struct checker *out)

@@ -72,6 +72,16 @@ void verdict_free(struct verdict *verdict)
 	*verdict = (struct verdict){ 0 };
 }
 
+struct situations situations_foreseen(const struct features *features,
+				      const struct program *program)
+{
+	struct situations situations = { 0 };
+
+	pass_run(&(struct pass){ .situations = &situations },
+		 &(struct run_to_check){ features, program, NULL });
+	return situations;
+}
+
 struct claims claims_about(const struct features *features, const struct program *program,
 			   const struct trace *trace, int oracle_or_none)
 {

@@ -25,6 +25,9 @@ struct verdict judge(const struct features *features, const struct program *prog
  */
 int judge_crash(const struct features *features, const struct program *program, const char *title);
 void verdict_free(struct verdict *verdict);
+/* Those that a run on a sound kernel would most likely meet. The caller frees `items`. */
+struct situations situations_foreseen(const struct features *features,
+				      const struct program *program);
 
 /* All that a sound kernel promises of a run, or what one oracle does. The caller frees `items`. */
 struct claims claims_about(const struct features *features, const struct program *program,

@@ -1,18 +1,16 @@
-/* Generates some programs, and mutates those that reached something new. */
+/* Writes several programs, afresh or from those that reached something new, and runs the rarest. */
 #include <stdlib.h>
 
 #include "fuzzer/campaign/job.h"
 #include "fuzzer/engines/engines.h"
+#include "fuzzer/engines/rarity.h"
 #include "generators/mutate.h"
-#include "generators/rarity.h"
 
 enum {
-	MUTANT_PERCENT = 40,
-	/* Until the corpus is this large, generated programs are new often enough. */
-	YOUNG_CORPUS = 3000,
 	CANDIDATES = 16,
-	/* Some run as they are, so that what no model state describes still comes up. */
+	/* Some run as they are, so that what the model does not describe still comes up. */
 	UNCHOSEN_EVERY = 5,
+	LEAST_CORPUS = 30, /* worth mutating */
 };
 
 /* Apart from the generator's, which goes by the same numbers. */
@@ -24,73 +22,78 @@ struct family {
 	struct coverage compared;
 };
 
-/* A corpus entry that has lasted a while first runs for its comparisons. */
-static bool choose_family(const struct job *job, struct corpus *corpus, struct random *random,
-			  struct family *family, struct numbered_program *next)
+static void family_free(struct family *family)
 {
-	uint64_t age = MIN(corpus->count, YOUNG_CORPUS);
+	program_free(&family->parent);
+	program_free(&family->donor);
+	coverage_free(&family->compared);
+}
 
-	if (random_below(random, 100 * (uint64_t)YOUNG_CORPUS * YOUNG_CORPUS) >=
-	    MUTANT_PERCENT * age * age)
-		return false;
+/* A parent that has lasted a while first runs for its comparisons, as `next` if that is not NULL.
+ */
+static bool choose_family(const struct job *job, struct random *random, struct family *family,
+			  struct numbered_program *next)
+{
+	struct corpus *corpus = feedback_borrow_corpus(job->campaign->feedback);
+	struct corpus_entry *parent =
+		corpus->count < LEAST_CORPUS ? NULL : corpus_next(corpus, random);
 
-	struct corpus_entry *parent = corpus_next(corpus, random);
-	family->parent = log_program(&parent->packed, 0);
-	family->donor = log_program(&corpus_any(corpus, random)->packed, 0);
-	for_each(operands, &parent->compared.comparisons)
-		*vector_add(&family->compared.comparisons) = *operands;
-	if (!parent->has_been_compared && parent->spent > 4 * parent->cost &&
+	if (parent) {
+		family->parent = log_program(&parent->packed, 0);
+		family->donor = log_program(&corpus_any(corpus, random)->packed, 0);
+		for_each(operands, &parent->compared.comparisons)
+			*vector_add(&family->compared.comparisons) = *operands;
+	}
+	if (parent && next && !parent->has_been_compared &&
+	    parent->spent > 2 * CANDIDATES * parent->cost &&
 	    offers(session_features(job->repro.session), FEATURE_KCOV_COMPARISONS)) {
 		parent->has_been_compared = true;
 		next->entry = parent->id;
 		next->covers = COVER_COMPARISONS;
 	}
-	return true;
+	feedback_return_corpus(job->campaign->feedback);
+	return parent;
 }
 
-static struct program generate_rare(struct job *job, uint64_t number)
+/* Every other one is a mutant. `next` is NULL unless this one is sure to run. */
+static struct program write_candidate(struct job *job, uint64_t number, uint64_t nth,
+				      struct numbered_program *next)
 {
 	const struct options *options = &job->campaign->options;
 	const struct features *features = session_features(job->repro.session);
-	struct program candidates[CANDIDATES] = { job_generate(job, number) };
+	uint64_t seed = options->seed ^ nth << 56;
+	struct random random = random_new(seed ^ MUTATION_SEED, number);
+	AUTO(family) family = { 0 };
 
-	if (job->campaign->goal.hunted || hash_of(number) % UNCHOSEN_EVERY == 0)
-		return candidates[0];
-	for (uint64_t draw = 1; draw < CANDIDATES; draw++)
-		candidates[draw] =
-			generate(features, &options->areas, options->seed ^ draw << 56, number);
-
-	size_t chosen = rarity_choose(job->engine_state, features, candidates, CANDIDATES);
-	for (size_t i = 0; i < CANDIDATES; i++)
-		if (i != chosen)
-			program_free(&candidates[i]);
-	return candidates[chosen];
+	if (nth % 2 == 0 || !choose_family(job, &random, &family, next))
+		return nth > 1 ? generate(features, &options->areas, seed, number)
+			       : job_generate(job, number);
+	if (next && next->entry)
+		return program_copy(&family.parent);
+	return mutate(features, &options->areas,
+		      &(struct parents){ &family.parent, &family.donor, &family.compared },
+		      &random);
 }
 
 static bool choose_next(struct job *job, struct numbered_program *next)
 {
-	const struct campaign *campaign = job->campaign;
-	struct random random = random_new(campaign->options.seed ^ MUTATION_SEED, next->number);
-	struct family family = { 0 };
+	struct program candidates[CANDIDATES];
+	uint32_t lot = hash_of(next->number);
 
 	next->covers = job_coverage(job);
-
-	bool is_mutant = choose_family(job, feedback_borrow_corpus(campaign->feedback), &random,
-				       &family, next);
-	feedback_return_corpus(campaign->feedback);
-	if (!is_mutant) {
-		next->program = generate_rare(job, next->number);
+	if (job->campaign->goal.hunted || lot % UNCHOSEN_EVERY == 0) {
+		next->program = write_candidate(job, next->number, lot % 3 == 0, next);
 		return true;
 	}
-	next->program =
-		next->entry ? program_copy(&family.parent)
-			    : mutate(session_features(job->repro.session), &campaign->options.areas,
-				     &(struct parents){ &family.parent, &family.donor,
-							&family.compared },
-				     &random);
-	program_free(&family.parent);
-	program_free(&family.donor);
-	coverage_free(&family.compared);
+	for (uint64_t nth = 0; nth < CANDIDATES; nth++)
+		candidates[nth] = write_candidate(job, next->number, nth, NULL);
+
+	size_t chosen = rarity_choose(job->engine_state, session_features(job->repro.session),
+				      candidates, CANDIDATES);
+	for (size_t i = 0; i < CANDIDATES; i++)
+		if (i != chosen)
+			program_free(&candidates[i]);
+	next->program = candidates[chosen];
 	return true;
 }
 

@@ -18,6 +18,6 @@ const struct known_bug cpu_misses_namespaces = {
 	.symptom =
 		"an event on a CPU that asks for NAMESPACES or CGROUP records, and for no other side-band record, gets none",
 	.cause = "is_sb_event() leaves out attr.namespaces and attr.cgroup",
-	.releases = { .has = "6.1.195 6.12.122 7.3.8" },
+	.releases = { .has = "6.1.195 6.12.122 6.16.3 7.3.8" },
 	.on = { [ON_QUESTION] = tell_nothing },
 };

@@ -10,6 +10,7 @@ static void name_in_words(const void *context, struct value value, struct text *
 		[VALUE_BEGIN] = "the clock before",
 		[VALUE_END] = "the clock after",
 		[VALUE_PROGRESS] = "the workload's progress at",
+		[VALUE_RETURNED] = "the number of returns from",
 		[VALUE_BYTES] = "the number of bytes in",
 		[VALUE_UNFRAMED] = "the number of bytes outside any record in",
 		[VALUE_LOST] = "the number of records reported lost in",

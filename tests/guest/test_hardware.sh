@@ -39,6 +39,13 @@ refuses_an_unknown_name() {
 		says 'program.txt: libpfm4 has no hardware event "skl::NO_SUCH_EVENT"'
 }
 
+# The first program meets cgroup-switch-stops-pmu, which would leave the second without a count.
+replaces_a_guest_whose_test_pmu_has_stopped() {
+	sed 's/=cycles/=pulses/; /e2\|spin/d' corpus/known/cgroup-switch-stops-pmu.txt >"$scratch/stops.txt"
+	printf 'perfidy program 1\nt0: open e0 hardware name=pulses\nt0: pulse 4\nt0: read e0\n' >"$scratch/counts.txt"
+	exits 0 "$PERFIDY" run --fault none "$scratch/stops.txt" "$scratch/counts.txt" && says 'count=4'
+}
+
 # A Cortex-A57 has six counters, and one more for cycles.
 lists_the_arm64_pmu() {
 	exits 0 "$PERFIDY" probe --arch arm64 && says '^hardware counters +7$' &&
@@ -87,3 +94,4 @@ check "probe lists arm64's events and counters" lists_the_arm64_pmu
 check "a trace carries its encodings" stores_the_encoding_with_the_trace
 check "every pmu oracle makes claims" every_pmu_oracle_claims
 check "an event that waits in a BPF map is gone before the next program" no_event_outlasts_its_program
+check "a guest whose test PMU has stopped is replaced" replaces_a_guest_whose_test_pmu_has_stopped

@@ -17,17 +17,6 @@ enum {
 static const struct areas everything;
 static struct features features;
 
-static bool model_follows(const struct program *program)
-{
-	struct model *model = model_new(&features, program, NULL);
-
-	model_advance(model, program->count);
-
-	bool follows = !model->is_lost;
-	model_delete(model);
-	return follows;
-}
-
 struct pairs {
 	op_set kinds;		/* that raced with another actor's operation, on another CPU */
 	uint64_t magnitudes;	/* of the delays */

@@ -62,7 +62,9 @@ static void each_wrong_word_is_noticed(void **state)
 {
 	static const char lost[] = "deferred-and-lost", targets[] = "deferred-for-every-target",
 			  group[] = "throttled-group-stops", error[] = "error-state-signals",
-			  fdinfo[] = "fdinfo-follows-modify";
+			  fdinfo[] = "fdinfo-follows-modify", switches[] = "switches-alternate",
+			  exclusions[] = "exclusions-hold";
+	static const int64_t out = (int64_t)PERF_RECORD_MISC_SWITCH_OUT << 32;
 	static const struct edit edits[] = {
 		{ lost, 7, DEFERRED, 0, -(INT64_C(1) << 32), "wrong mode" },
 		{ lost, 7, DEFERRED, 1, 1, "never came" },
@@ -109,6 +111,12 @@ static void each_wrong_word_is_noticed(void **state)
 		{ "pulses-share-counters", 14, 0, 0, -1, "what its leader did" },
 		{ "ring-passes-both-limits", 3, 0, 1, -4, "beyond perf_event_mlock_kb" },
 		{ "pmu-goes-away", 3, 0, 0, -POLLERR, "POLLERR" },
+		{ switches, 5, PERF_RECORD_SWITCH, 0, -out, "not followed by a switch out" },
+		{ switches, 6, PERF_RECORD_SWITCH_CPU_WIDE, 1, INT64_C(1) << 32, "another task" },
+		{ exclusions, 7, PERF_RECORD_SAMPLE, 0, -(INT64_C(1) << 32), "a mode that it" },
+		{ exclusions, 8, 0, 0, 1, "the count is wrong" },
+		{ exclusions, 9, PERF_RECORD_SAMPLE, 2, -384, "wrong callchain_context" },
+		{ exclusions, 9, PERF_RECORD_SAMPLE, 3, INT64_C(1) << 32, "wrong callchain_ip" },
 	};
 
 	(void)state;
@@ -171,12 +179,30 @@ static void every_word_of_a_record_is_checked_but_these(void **state)
 	}
 }
 
-static void an_early_overflow_may_throttle_a_busy_tick(void **state)
+static void an_early_overflow_is_excused_where_it_may_throttle(void **state)
 {
-	struct recording run = load_trace("period-fires-early", "throttled");
+	struct recording run = load_trace("early-overflow-throttles", "excused");
 
 	(void)state;
 	assert_complaint(&run, "no failure");
+	run = load_trace("early-overflow-in-handler", "excused");
+	assert_complaint(&run, "no failure");
+}
+
+static void a_period_that_stays_and_an_idle_sample_are_noticed(void **state)
+{
+	struct recording run = load_trace("tick-adapts-period", "sound");
+
+	(void)state;
+	record_in(&run, 5, PERF_RECORD_SAMPLE, 2)[1] = 1;
+	assert_complaint(&run, "still 1");
+	run = load_trace("tick-adapts-period", "sound");
+	words_of(&run, 5)[0] = 0;
+	run.trace.results[5].size = 8;
+	assert_complaint(&run, "samples");
+	run = load_trace("exclusions-hold", "sound");
+	record_in(&run, 7, PERF_RECORD_SAMPLE, 0)[1] = 0;
+	assert_complaint(&run, "the idle task");
 }
 
 static void wrong_bodies_and_missing_signals_are_new(void **state)
@@ -286,7 +312,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_wrong_word_is_noticed),
 		cmocka_unit_test(every_word_of_a_record_is_checked_but_these),
-		cmocka_unit_test(an_early_overflow_may_throttle_a_busy_tick),
+		cmocka_unit_test(an_early_overflow_is_excused_where_it_may_throttle),
+		cmocka_unit_test(a_period_that_stays_and_an_idle_sample_are_noticed),
 		cmocka_unit_test(wrong_bodies_and_missing_signals_are_new),
 		cmocka_unit_test(only_those_that_ask_get_callchains),
 		cmocka_unit_test(a_timers_cookies_are_answered_too),

@@ -6,9 +6,9 @@
 
 #include <cmocka.h>
 
+#include "fuzzer/engines/rarity.h"
 #include "fuzzer/feedback/corpus.h"
 #include "generators/generate.h"
-#include "generators/rarity.h"
 #include "model/model.h"
 #include "oracles/verdict.h"
 #include "tests/support/traces.h"

@@ -1,6 +1,6 @@
 /*
  * Writing a program takes a hundredth of the time that running it does. So several are written, and
- * the one runs whose model states have come up least.
+ * the one runs whose model states and claims have come up least.
  */
 #pragma once
 

@@ -1,24 +1,30 @@
-#include "generators/rarity.h"
+#include "fuzzer/engines/rarity.h"
 
 #include <stdlib.h>
 
-#include "model/situation.h"
+#include "oracles/verdict.h"
 
 /* Of a run under emulation, roughly, in microseconds. */
 static double cost_of(const struct program *program)
 {
 	static const uint32_t each[OP_KINDS] = {
-		[OP_OPEN] = 1200,    [OP_MMAP] = 1500,	    [OP_FORK] = 8000,	 [OP_THREAD] = 5000,
-		[OP_EXEC] = 8000,    [OP_TRY_FORK] = 8000,  [OP_JOIN] = 4500,	 [OP_NAP] = 800,
-		[OP_HOTPLUG] = 60000, [OP_REPLUG] = 60000,  [OP_COLD] = 10000,	 [OP_RESOURCES] = 5000,
-		[OP_SET_BPF] = 20000, [OP_BPF_READ] = 3000, [OP_ASLEEP] = 12000, [OP_PATCH_TEXT] = 20000,
+		[OP_OPEN] = 1200,	 [OP_MMAP] = 1500,     [OP_FORK] = 8000,
+		[OP_THREAD] = 5000,	 [OP_EXEC] = 8000,     [OP_TRY_FORK] = 8000,
+		[OP_JOIN] = 4500,	 [OP_NAP] = 800,       [OP_HOTPLUG] = 60000,
+		[OP_REPLUG] = 60000,	 [OP_COLD] = 10000,    [OP_RESOURCES] = 5000,
+		[OP_SET_BPF] = 20000,	 [OP_BPF_READ] = 3000, [OP_ASLEEP] = 12000,
+		[OP_PATCH_TEXT] = 20000,
 	};
 	double cost = 3000 + 4000 * program->spins;
 
 	for_each(op, program) {
 		cost += 200 + each[op->kind];
-		cost += (double)op->arg[0] * (op_is(op, IS_WORKLOAD) ? 30 : op->kind == OP_SPIN ? 2 : op->kind == OP_TICKS ? 6000 : 0);
-		if (op->kind == OP_OPEN && (op->arg[OPEN_SOURCE] == SOURCE_KPROBE || op->arg[OPEN_SOURCE] == SOURCE_UPROBE))
+		cost += (double)op->arg[0] * (op_is(op, IS_WORKLOAD) ? 30
+					      : op->kind == OP_SPIN  ? 2
+					      : op->kind == OP_TICKS ? 6000
+								     : 0);
+		if (op->kind == OP_OPEN && (op->arg[OPEN_SOURCE] == SOURCE_KPROBE ||
+					    op->arg[OPEN_SOURCE] == SOURCE_UPROBE))
 			cost += 50000;
 	}
 	return cost;
@@ -28,10 +34,9 @@ static double cost_of(const struct program *program)
 static struct situations foresee(const struct features *features, const struct program *program)
 {
 	uint64_t is_listed[BIT(RARITY_BITS) / 64] = { 0 };
-	struct situations situations = { 0 };
+	struct situations situations = situations_foreseen(features, program);
 	size_t kept = 0;
 
-	situations_predict(features, program, &situations);
 	for_each(situation, &situations) {
 		uint32_t place = *situation >> (32 - RARITY_BITS);
 

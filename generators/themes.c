@@ -102,7 +102,7 @@ const struct theme themes[] = {
 	  { [SAMPLES] = 100, [SIGNALS] = 100, [STARTS_DISABLED] = 100, [MAPS] = 30, [SPINS] = 60 },
 	  { [OP_REFRESH] = 40 } },
 	/* Periods that adapt. */
-	{ "period.frequency", 2, EXACT, 0, 1,
+	{ "period.frequency", 3, EXACT, 0, 1,
 	  { [SAMPLES] = 100, [MAPS] = 100, [USES_FREQUENCY] = 100, [KEEPS_DRAINING] = 60 },
 	  { [OP_ENABLE] = 2, [OP_NAP] = 2, [OP_MOVE] = 1 } },
 	/* The scheduler's tracepoints, which count for the task that they are about. */

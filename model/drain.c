@@ -169,8 +169,11 @@ static void tell_bursts(struct drain *drain)
 static void tell_loose_samples(struct drain *drain)
 {
 	const struct ring *ring = drain->ring;
-	uint64_t total =
-		drain->records ? (uint64_t)count_records(drain->records, PERF_RECORD_SAMPLE) : 1;
+	/* A reproducer checks one, to stay short. */
+	uint64_t total = drain->records
+				 ? (uint64_t)count_records(drain->records, PERF_RECORD_SAMPLE)
+			 : drain->model->trace ? 1
+					       : LOOSE_SAMPLES;
 
 	total = MIN(total, drain->model->imitated ? LOOSENED_SAMPLES : LOOSE_SAMPLES);
 	for (uint64_t i = 0; i < total; i++) {

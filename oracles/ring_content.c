@@ -71,7 +71,7 @@ static void check_ip(const struct fact *fact, struct checker *out)
 			    just(yielded(fact, cause, watches_code(fact->event) ? "entry" : "ip")));
 	else if (is_user_hit(fact))
 		claim_at_least(out, just(ip), constant(1), "the sample's ip is not in user space");
-	else
+	else if (!fact->event->attr.exclude_kernel) /* perf_instruction_pointer() may hide it */
 		claim_at_most(out, just(ip), constant(-1), "the sample's ip is not in the kernel");
 }
 

@@ -65,7 +65,7 @@ static void check_callchain(const struct part *part)
 	if (is_host(part->fact->model->features) || !depth)
 		return;
 	claim(part, 0, 8, "callchain_nr", IS_AT_MOST, constant(depth + MOST_CONTEXTS));
-	if (!is_of_user && !attr->exclude_callchain_kernel)
+	if (!is_of_user && !attr->exclude_callchain_kernel && !attr->exclude_kernel)
 		check_kernel_chain(*part);
 	if (!is_of_user || attr->defer_callchain)
 		return;

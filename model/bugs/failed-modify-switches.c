@@ -12,6 +12,8 @@ static bool switch_as_opened(struct scene *scene)
 	if (event->watch == NONE ||
 	    (event_has_children(event) && (event->is_context_swapped || event->attr_is_stale))) {
 		event->watch = NONE;
+		if (scene->op->arg[MODIFY_TYPE] && !watches_code(event))
+			event->attr.bp_type |= (uint32_t)scene->op->arg[MODIFY_TYPE];
 		event->attr_is_stale = event->is_vague = true;
 		for_each_bit(actor, event->covers)
 			switch_child(scene->model, event, actor, MAYBE);

@@ -179,11 +179,13 @@ static void every_word_of_a_record_is_checked_but_these(void **state)
 	}
 }
 
-static void an_early_overflow_is_excused_where_it_may_throttle(void **state)
+static void known_bugs_are_excused_in_their_rarer_forms(void **state)
 {
 	struct recording run = load_trace("early-overflow-throttles", "excused");
 
 	(void)state;
+	assert_complaint(&run, "no failure");
+	run = load_trace("failed-modify-changes-type", "excused");
 	assert_complaint(&run, "no failure");
 	run = load_trace("early-overflow-in-handler", "excused");
 	assert_complaint(&run, "no failure");
@@ -312,7 +314,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_wrong_word_is_noticed),
 		cmocka_unit_test(every_word_of_a_record_is_checked_but_these),
-		cmocka_unit_test(an_early_overflow_is_excused_where_it_may_throttle),
+		cmocka_unit_test(known_bugs_are_excused_in_their_rarer_forms),
 		cmocka_unit_test(a_period_that_stays_and_an_idle_sample_are_noticed),
 		cmocka_unit_test(wrong_bodies_and_missing_signals_are_new),
 		cmocka_unit_test(only_those_that_ask_get_callchains),

@@ -121,8 +121,11 @@ void unwind_after_hits(struct model *model, int actor, uint64_t hits)
 	struct range records = model->requests;
 
 	model->requests = exactly(0);
-	/* A hit is one entry into the kernel, but for the traps of a uprobe. */
-	if (!model->has_had_uprobe)
+	/* A hit is one entry into the kernel, but for a uprobe's traps and a breakpoint on code. */
+	bool is_one_entry = !model->has_had_uprobe;
+	for_each_event(event, model)
+		is_one_entry &= !watches_code(event);
+	if (is_one_entry)
 		records.most = MIN(records.most, hits);
 	for_each_event(event, model) {
 		enum certainty gets =

@@ -47,9 +47,9 @@ static void print_bits(const char *accepted, struct text *out)
 		{ "flags", "bit", ours.attr_flags },
 		{ "sample_type", "bit", ours.sample_types },
 		{ "read_format", "bit", ours.read_formats },
+		{ "aux_action", "bit", 6 }, /* pause and resume */
 		/* These are set only where they are ignored or refused. */
 		{ "branch_sample_type", "bit", 0 },
-		{ "aux_action", "bit", 0 },
 		{ "__reserved_2", "bit", 0 },
 		{ "__reserved_4", "bit", 0 },
 		{ "open_flags", "bit", ours.open_flags },

@@ -15,8 +15,10 @@ static bool switch_as_opened(struct scene *scene)
 		if (scene->op->arg[MODIFY_TYPE] && !watches_code(event))
 			event->attr.bp_type |= (uint32_t)scene->op->arg[MODIFY_TYPE];
 		event->attr_is_stale = event->is_vague = true;
-		for_each_bit(actor, event->covers)
+		for_each_bit(actor, event->covers) {
+			event->children[actor].is_on = MAYBE; /* it may be off for a moment */
 			switch_child(scene->model, event, actor, MAYBE);
+		}
 	} else if (event->covers & BIT(MAX(event->task, 0))) {
 		switch_child(scene->model, event, MAX(event->task, 0), NO);
 		model_settle(scene->model);

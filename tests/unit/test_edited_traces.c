@@ -1,4 +1,5 @@
 /* Sound traces, edited: for single fields, and for what the fault kernel lacks. */
+#include <glob.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <setjmp.h>
@@ -181,14 +182,18 @@ static void every_word_of_a_record_is_checked_but_these(void **state)
 
 static void known_bugs_are_excused_in_their_rarer_forms(void **state)
 {
-	struct recording run = load_trace("early-overflow-throttles", "excused");
+	AUTO_FREE char *pattern = format("%s/tests/data/traces/*.excused", source_tree());
+	glob_t names;
 
 	(void)state;
-	assert_complaint(&run, "no failure");
-	run = load_trace("failed-modify-changes-type", "excused");
-	assert_complaint(&run, "no failure");
-	run = load_trace("early-overflow-in-handler", "excused");
-	assert_complaint(&run, "no failure");
+	assert_int_equal(glob(pattern, 0, NULL, &names), 0);
+	for (size_t i = 0; i < names.gl_pathc; i++) {
+		*strrchr(names.gl_pathv[i], '.') = '\0';
+
+		struct recording run = load_trace(strrchr(names.gl_pathv[i], '/') + 1, "excused");
+		assert_complaint(&run, "no failure");
+	}
+	globfree(&names);
 }
 
 static void a_period_that_stays_and_an_idle_sample_are_noticed(void **state)

@@ -48,6 +48,12 @@ void perform_start(const struct descriptors *kept)
 	catch_signals();
 }
 
+uint32_t perform_traced_code(void)
+{
+	return *(const volatile uint32_t *)(uintptr_t)
+		traced_call; // NOLINT(performance-no-int-to-ptr)
+}
+
 void perform_after_fork(void)
 {
 	memset(mappings, 0, arena->event_names * sizeof(*mappings));

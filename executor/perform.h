@@ -5,6 +5,8 @@
 
 /* Once in each new image. `kept` are the descriptors from before an exec, or NULL. */
 void perform_start(const struct descriptors *kept);
+/* The start of the function that `call` calls, which a uprobe overwrites. */
+uint32_t perform_traced_code(void);
 void perform_after_fork(void);
 /* Closes and unmaps all that the program has left. False if something may remain. */
 bool perform_let_go(void);

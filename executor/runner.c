@@ -21,6 +21,7 @@
 #define TIME_PERCENT_PATH "/proc/sys/kernel/perf_cpu_time_max_percent"
 
 static struct features features;
+static uint32_t unprobed_code;
 static long time_percent; /* as the guest booted; at 0 the kernel leaves the sample rate alone */
 
 static VECTOR(struct known_pmu {
@@ -86,6 +87,7 @@ void runner_start(const struct features *known, struct text *greeting)
 		return;
 	}
 	features = *known;
+	unprobed_code = perform_traced_code();
 	if (!is_host(&features))
 		time_percent = read_number(TIME_PERCENT_PATH, "");
 	probe_kernel(&features);
@@ -107,7 +109,7 @@ static bool leaves_traces(void)
 	for (int cpu = 0; cpu < MIN((int)features.cpus, GUEST_CPUS); cpu++)
 		if ((uint64_t)free_breakpoint_slots(cpu) < features.breakpoint_slots)
 			return true;
-	return held_tracepoint_has_program();
+	return perform_traced_code() != unprobed_code || held_tracepoint_has_program();
 }
 
 /* A task's events go off the PMU with the task. */
@@ -124,7 +126,7 @@ static bool takes_counters_of_cpus(const struct program *program)
 static void await_lingering_events(const struct program *program)
 {
 	bool matters = program_has(program, OP_SET_BPF) ||
-		       program_needs(program) & BIT(FEATURE_BREAKPOINTS);
+		       program_needs(program) & (BIT(FEATURE_BREAKPOINTS) | BIT(FEATURE_UPROBES));
 
 	for (uint32_t actor = 0; arena->header.ending && actor < MAX_ACTORS; actor++)
 		access_map(BPF_MAP_DELETE_ELEM, arena->reader.events, actor, NULL);

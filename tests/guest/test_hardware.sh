@@ -87,6 +87,23 @@ no_event_outlasts_its_program() {
 		says '^120 programs: .* 0 failed, .* 0 skipped'
 }
 
+# Or the second program's call would map [uprobes].
+no_uprobe_outlasts_its_program() {
+	for _ in $(seq 10); do
+		cat <<-'END'
+			perfidy program 1
+			t0: open e0 uprobe target=all cpu=0
+			t0: bpf_read e0
+			perfidy program 1
+			t0: open e0 dummy mmap
+			t0: mmap e0 1
+			t0: call 1
+			t0: drain e0
+		END
+	done >"$scratch/log.txt"
+	exits 0 "$PERFIDY" run --fault none "$scratch/log.txt" && says '^20 programs: 20 passed'
+}
+
 check "probe lists a forced x86 PMU" lists_x86_tables
 check "a reproducer has the raw encoding, and the name in a comment" emits_the_raw_encoding
 check "a name that libpfm4 does not know is refused" refuses_an_unknown_name
@@ -94,4 +111,5 @@ check "probe lists arm64's events and counters" lists_the_arm64_pmu
 check "a trace carries its encodings" stores_the_encoding_with_the_trace
 check "every pmu oracle makes claims" every_pmu_oracle_claims
 check "an event that waits in a BPF map is gone before the next program" no_event_outlasts_its_program
+check "and so is a uprobe" no_uprobe_outlasts_its_program
 check "a guest whose test PMU has stopped is replaced" replaces_a_guest_whose_test_pmu_has_stopped

@@ -20,8 +20,9 @@ from typing import Callable, Iterable, NamedTuple, Optional, TypeVar
 PERFIDY = os.environ.get("PERFIDY", str(Path(__file__).resolve().parent.parent / "build/perfidy"))
 LIMIT = int(os.environ.get("LIMIT", 60))
 JOBS = int(os.environ.get("JOBS", len(os.sched_getaffinity(0))))
-PARTS = os.environ.get("PARTS", "default old guidance").split()
+PARTS = os.environ.get("PARTS", "old guidance").split()
 ALONE = min(LIMIT, 6)  # seconds, in which most mutants that can be killed are
+RUNS = 8  # of a finding's program, with other mutants on
 POOL = 7  # names fit in --fault
 
 Item = TypeVar("Item")
@@ -37,7 +38,7 @@ class Side(NamedTuple):
 
 class Kill(NamedTuple):
     seconds: float  # of fuzzing
-    program: Path
+    program: Optional[str]  # None if the campaign could not go on
 
 
 def for_all(work: Callable[[Item], Times], items: Iterable[Item]) -> Times:
@@ -56,12 +57,12 @@ class Bench(NamedTuple):
     kernel: str
     out: Path
 
-    def fails(self, side: Side, names: list[str], program: Path) -> bool:
+    def status(self, side: Side, names: list[str], program: Path) -> int:
         command = [side.binary, "run", "--kernel", self.kernel, "--fault", ",".join(names)]
-        return subprocess.run(command + 5 * [str(program)], capture_output=True).returncode == 1
+        return subprocess.run(command + RUNS * [str(program)], capture_output=True).returncode
 
     def campaign(self, side: Side, names: list[str], limit: int, folder: Path) -> Optional[Kill]:
-        """Up to the first finding that is confirmed."""
+        """Up to the first finding that is confirmed. Status 3 fails a gate as well."""
         flags = ["--kernel", self.kernel, "--fault", ",".join(names), "--seed", str(side.seed)]
         flags += ["--jobs", "1", "--time", str(limit), "--stop-on-finding", "--out", str(folder)]
         shutil.rmtree(folder, ignore_errors=True)
@@ -69,33 +70,36 @@ class Bench(NamedTuple):
             [side.binary, "fuzz", *flags, *side.flags],
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
+            start_new_session=True,  # or Ctrl-C would leave a survivor
         ) as running:
             while running.poll() is None:
                 if any(map(is_confirmed, folder.glob("pending/*/finding.json"))):
                     running.terminate()
                     break
                 time.sleep(0.1)
-        summary = json.loads((folder / "summary.json").read_text())
         shutil.rmtree(folder / "kernel", ignore_errors=True)
         for program in folder.glob("findings/*/program.txt"):
+            summary = json.loads((folder / "summary.json").read_text())
             start = summary["seconds"] - summary["fuzzing_seconds"]
-            return Kill(max(summary["findings"][0]["seconds_until_seen"] - start, 0), program)
-        return None
+            return Kill(max(summary["findings"][0]["seconds_until_seen"] - start, 0), str(program))
+        if running.returncode not in (0, 3):
+            sys.exit(f"{folder}: status {running.returncode}, and no finding")
+        return Kill(limit, None) if running.returncode else None
 
     def hunt(self, side: Side, names: list[str], limit: int) -> Optional[Kill]:
         """A finding that fails with no mutant on is a false alarm, and another seed is tried."""
         what = hashlib.sha256(" ".join(names).encode()).hexdigest()[:12] if names[1:] else names[0]
-        folder = self.out / side.name / f"{what}-{side.seed}-{limit}s"
-        result = folder.with_suffix(".json")
-        if not result.exists():
-            kill = self.campaign(side, names, limit, folder)
-            is_false = kill is not None and self.fails(side, ["none"], kill.program)
-            found = kill and [kill.seconds, str(kill.program)]
-            result.write_text(json.dumps({"names": names, "kill": found, "is_false": is_false}))
-        stored = json.loads(result.read_text())
-        if stored["is_false"]:
-            return self.hunt(side._replace(seed=side.seed + 100), names, limit)
-        return Kill(stored["kill"][0], Path(stored["kill"][1])) if stored["kill"] else None
+        for seed in range(side.seed, 500, 100):
+            folder = self.out / side.name / f"{what}-{seed}-{limit}s"
+            result = folder.with_suffix(".json")
+            if not result.exists():
+                kill = self.campaign(side._replace(seed=seed), names, limit, folder)
+                is_false = kill and kill.program and self.status(side, ["none"], Path(kill.program))
+                result.write_text(json.dumps({"names": names, "kill": kill, "is_false": is_false}))
+            stored = json.loads(result.read_text())
+            if not stored["is_false"]:
+                return Kill(*stored["kill"]) if stored["kill"] else None
+        sys.exit(f"{self.out / side.name}: {what} has had five false alarms")
 
     def alone(self, side: Side, names: list[str], limit: int) -> Times:
         def one(name: str) -> Times:
@@ -104,22 +108,32 @@ class Bench(NamedTuple):
 
         return for_all(one, names)
 
-    def culprit(self, side: Side, pool: list[str], kill: Kill) -> Optional[str]:
+    def culprit(self, side: Side, pool: list[str], program: Path) -> Optional[str]:
         """A mutant with which alone the program fails."""
-        memo = kill.program.with_name("culprit")
+        memo = program.with_name("culprit")
         if not memo.exists():
             while pool[1:]:
                 half = pool[: len(pool) // 2]
-                pool = half if self.fails(side, half, kill.program) else pool[len(half) :]
-            memo.write_text(pool[0] if self.fails(side, pool, kill.program) else "")
+                pool = half if self.status(side, half, program) == 1 else pool[len(half) :]
+            memo.write_text(pool[0] if self.status(side, pool, program) == 1 else "")
         return memo.read_text() or None
+
+    def keep(self, binary: str, name: str) -> str:
+        """So that a resumed run measures the same build."""
+        copy = self.out / f"{name}-perfidy"
+        if not copy.exists():
+            self.out.mkdir(parents=True, exist_ok=True)
+            shutil.copy(binary, copy)
+        return str(copy)
 
     def pooled(self, side: Side, pool: list[str]) -> Times:
         """Those that survive have had a whole campaign together."""
         kill = self.hunt(side, pool, LIMIT) if pool else None
         if not kill:
             return {}
-        name = self.culprit(side, pool, kill) if pool[1:] else pool[0]
+        if not pool[1:]:
+            return {pool[0]: kill.seconds}
+        name = kill.program and self.culprit(side, pool, Path(kill.program))
         if name:
             return {name: kill.seconds} | self.pooled(side, [each for each in pool if each != name])
         return self.pooled(side, pool[::2]) | self.pooled(side, pool[1::2])
@@ -131,9 +145,10 @@ class Bench(NamedTuple):
         return times | for_all(lambda nth: self.pooled(side, rest[nth::pools]), range(pools))
 
 
-def compare_engines(bench: Bench, first: Times) -> dict[str, object]:
+def compare_engines(bench: Bench, default: Side, first: Times) -> dict[str, object]:
     """On the quarter that took the two longest with another seed."""
-    native, blind = Side("new", PERFIDY, 2), Side("blind", PERFIDY, 2, ("--engine", "blind"))
+    native = default._replace(seed=2)
+    blind = native._replace(name="blind", flags=("--engine", "blind"))
     earlier = bench.alone(blind._replace(seed=1), list(first), ALONE)
     by_time = sorted(first, key=lambda name: min(first[name], ALONE) + earlier.get(name, ALONE))
     slowest = by_time[len(by_time) * 3 // 4 :]
@@ -159,10 +174,10 @@ def main() -> None:
     bench = Bench(sys.argv[1], Path(sys.argv[2]).resolve())
     listed = json.loads(Path(bench.kernel, "mutants.json").read_text())["mutants"]
     names = sys.argv[3:] or sorted(mutant["name"] for mutant in listed if mutant["held_out"])
-    default = Side("new", PERFIDY, 1)
+    default = Side("new", bench.keep(PERFIDY, "new"), 1)
 
     # This also takes the kernel's profile, which its mutants share.
-    if bench.hunt(default, ["none"], ALONE):
+    if bench.campaign(default, ["none"], ALONE, bench.out / "none"):
         sys.exit(f"{bench.kernel}: it has a finding with no mutant on")
     new = bench.kills(default, names, names)
     figures: dict[str, object] = {
@@ -171,14 +186,14 @@ def main() -> None:
         "survivors": [name for name in names if name not in new],
     }
     if "old" in PARTS and "OLD" in os.environ:
-        old = bench.kills(Side("old", os.environ["OLD"], 1), names, list(new))
+        old = bench.kills(Side("old", bench.keep(os.environ["OLD"], "old"), 1), names, list(new))
         figures["old"] = {
             "killed": len(old),
             "only_by_old": sorted(old.keys() - new.keys()),
             "only_by_new": len(new.keys() - old.keys()),
         }
     if "guidance" in PARTS and new:
-        figures["slowest_quarter"] = compare_engines(bench, new)
+        figures["slowest_quarter"] = compare_engines(bench, default, new)
     print(json.dumps(figures, indent=1))
 
 

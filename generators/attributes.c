@@ -33,7 +33,7 @@ bool signals_feed_back(const struct op *open)
 int64_t draw_period(struct draft *draft, const struct op *open)
 {
 	if (open->attr.is.freq)
-		return one_of(draft, 1, 10, 50, 500, 1000, HIGHEST_FREQUENCY);
+		return one_of(draft, 1, 10, 25, 500, 1000, HIGHEST_FREQUENCY);
 	if (chance(draft, 2))
 		return one_of(draft, INT32_MAX, INT64_C(1) << 32, (INT64_C(1) << 32) + 3,
 			      INT64_MAX);

@@ -14,14 +14,24 @@ static bool may_be_swamped(const struct model *model)
 	return false;
 }
 
+/* A call may sleep through many grace periods, and earlier ones may have used the time up. */
+static bool may_be_slow(const struct fact *fact)
+{
+	const struct result *results = fact->model->trace->results;
+	uint64_t used = 0;
+
+	for (size_t op = 0; op < fact->op; op++)
+		used = results[op].is_done ? results[op].end - results[0].begin : used;
+	return !(op_is(op_of(fact), IS_WORKLOAD) || op_is(op_of(fact), ON_MAPPING)) ||
+	       used > program_time_limit(fact->model->program) / 2;
+}
+
 static void check(const struct fact *fact, struct checker *out)
 {
 	const struct model *model = fact->model;
 	const struct op *op = op_of(fact);
 
-	/* A call may rightly sleep through many grace periods. */
-	if (model->trace->header.ending == ENDING_TIME_LIMIT && !op_is(op, IS_WORKLOAD) &&
-	    !op_is(op, ON_MAPPING))
+	if (model->trace->header.ending == ENDING_TIME_LIMIT && may_be_slow(fact))
 		return;
 	/* The executor gives up when an actor may not lock its memory, or cannot be started. */
 	if (op->race || op->kind >= OP_FORK || is_host(model->features) || may_be_swamped(model) ||

@@ -259,6 +259,7 @@ void pass_run(struct pass *pass, const struct run_to_check *run)
 	model->listener = hear;
 	model->context = &checker;
 	while (model->next_op < end && !model->is_lost) {
+		pass->followed = MAX(pass->followed, model->next_op);
 		if (pass->situations)
 			situations_of_step(model, pass->situations);
 		model_advance(model, model->next_op + 1);

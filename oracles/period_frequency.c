@@ -40,7 +40,7 @@ static bool follows_tick(const struct fact *fact)
 {
 	const struct event *event = fact->event;
 
-	return event->period <= LOWEST_HZ / 2 && event->hits_before_tick &&
+	return event->period <= LOWEST_HZ / 4 && event->hits_before_tick &&
 	       event->hits_before_tick <= 2 && fact->record->nth > event->hits_before_tick &&
 	       !event->encoding && !event->attr.write_backward &&
 	       !((history(fact, ON_IT) | history(fact, ON_A_GROUP)) & KIND(OP_RESET));

@@ -26,20 +26,6 @@ static inline void time_out(int number)
 	errx(4, "cannot tell: %s", strsignal(number));
 }
 
-static inline void report_signal(int number)
-{
-	errx(1, "a task was stuck, or killed: %s", strsignal(number));
-}
-
-static inline void fail_unless_done_in(unsigned seconds)
-{
-	static const int signals[] = { SIGALRM, SIGBUS, SIGILL, SIGSEGV, SIGTRAP };
-
-	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
-		signal(signals[i], report_signal);
-	alarm(seconds);
-}
-
 /* The child dies with its parent. */
 static inline pid_t start_child(void (*body)(void))
 {
@@ -62,7 +48,7 @@ static inline pid_t start_process(void (*body)(void))
 }
 
 /* Runs `body` in a process group that does not outlive it. Returns 0, 1 or 4. */
-static inline int supervise(void (*body)(void), unsigned seconds)
+static inline int supervise(void (*body)(void), unsigned seconds, int if_killed)
 {
 	int status = -1;
 	pid_t pid;
@@ -81,6 +67,8 @@ static inline int supervise(void (*body)(void), unsigned seconds)
 	kill(-pid, SIGKILL);
 	while (wait(NULL) > 0)
 		;
+	if (WIFSIGNALED(status))
+		return psignal(WTERMSIG(status), "the first task was killed"), if_killed;
 	return WIFEXITED(status) && WEXITSTATUS(status) <= 1 ? WEXITSTATUS(status) : 4;
 }
 

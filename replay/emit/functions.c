@@ -25,7 +25,8 @@ static void emit_loop_of_tries(const struct emitter *emitter, struct text *out)
 static void emit_supervised_runs(struct emitter *emitter, struct text *out)
 {
 	bool is_crash = emitter->reproducer->is_crash;
-	const char *run = phrase(emitter, "supervise(task0, %u)", time_limit(emitter->program));
+	const char *run = phrase(emitter, "supervise(task0, %u, %d)", time_limit(emitter->program),
+				 emitter->must_finish ? 1 : 4);
 	bool repeats = emitter->is_repeated || emitter->rests_on_spin;
 	AUTO(text) restoring = { 0 };
 

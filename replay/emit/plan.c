@@ -44,7 +44,10 @@ static void keep_values(struct emitter *emitter, const struct claim *claim)
 		}
 
 		struct step *step = &emitter->steps[value->op];
-		step->kept |= BIT(value->kind) | (value->kind > VALUE_TID ? BIT(VALUE_WORD) : 0);
+		step->kept |=
+			BIT(value->kind) |
+			(value->kind > VALUE_TID || value->kind == VALUE_RETURNED ? BIT(VALUE_WORD)
+										  : 0);
 		if (value->kind == VALUE_WORD)
 			step->words = MAX(step->words, value->nth + 1);
 	}
@@ -271,7 +274,7 @@ static void plan_tasks(struct emitter *emitter)
 	emitter->changes_machine |= emitter->cgroups != 0;
 	emitter->tracks_events =
 		emitter->has_race || emitter->has_exec || is_crash || emitter->reuses_names;
-	emitter->is_supervised |= emitter->is_flaky ||
+	emitter->is_supervised |= emitter->is_flaky || emitter->must_finish ||
 				  (emitter->changes_machine && (forks || emitter->tracks_events)) ||
 				  (is_crash && emitter->of_kind[OP_STOP]) ||
 				  (emitter->has_exec && (forks || emitter->takes_turns));

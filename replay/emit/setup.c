@@ -182,9 +182,7 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 		    (int)features->host_paranoid, (int)features->host_paranoid);
 	else if (emitter->first_open_call != SIZE_MAX && !emitter->reproducer->is_crash)
 		say(out, "\tif (geteuid() != 0)\n\t\terrx(4, \"cannot tell: this needs root\");");
-	if (emitter->must_finish)
-		say(out, "\tfail_unless_done_in(%u);", time_limit(emitter->program));
-	else if (!emitter->is_supervised && may_wait_for_ever(emitter))
+	if (!emitter->is_supervised && may_wait_for_ever(emitter))
 		say(out, "\tsignal(SIGALRM, time_out);\n\talarm(%u);",
 		    time_limit(emitter->program));
 	if (cleans_up_at_exit(emitter)) {

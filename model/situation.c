@@ -130,13 +130,12 @@ static void note_operation(struct model *model, const struct op *op, struct situ
 					      : model_subject(model, op);
 	int task = op_spec(op)->args[0].type == ARG_IS_ACTOR ? (int)op->arg[0] : op->actor;
 
-	for (uint8_t arg = 0; arg < MAX_ARGS; arg++)
+	NOTE(out, VIEW_ARGUMENT, op->kind);
+	for (int arg = 0; arg < MAX_ARGS; arg++)
 		if (op_spec(op)->args[arg].type == ARG_IS_CHOICE ||
-		    op_spec(op)->args[arg].type == ARG_IS_SWITCH || !arg)
-			NOTE(out, VIEW_ARGUMENT, op->kind, arg,
-			     op_spec(op)->args[arg].type == ARG_IS_CHOICE || arg
-				     ? (uint8_t)op->arg[arg]
-				     : 0);
+		    op_spec(op)->args[arg].type == ARG_IS_SWITCH)
+			NOTE(out, VIEW_ARGUMENT, op->kind, (uint8_t)(arg + 1),
+			     (uint8_t)op->arg[arg]);
 	if (subject)
 		meet(model, op, subject, out);
 	if (op->kind < OP_FORK && op->kind != OP_ENABLE_OWN && op->kind != OP_DISABLE_OWN)
@@ -193,15 +192,16 @@ void situations_of_fact(const struct fact *fact, struct situations *out)
 {
 	uint8_t type = fact->kind == FACT_RECORD ? (uint8_t)fact->record->type : 0;
 
-	if (fact->event && fact->kind != FACT_CALL && fact->kind != FACT_INTERVAL)
-		note_event(fact->event, OP_KINDS + fact->kind, type, out);
+	if (fact->kind == FACT_CALL && fact->call->faults == 1)
+		note_refusal(fact, out);
+	if (!fact->event || fact->kind == FACT_CALL || fact->kind == FACT_INTERVAL)
+		return;
+	note_event(fact->event, OP_KINDS + fact->kind, type, out);
 	for_each_bit(field, type == PERF_RECORD_SAMPLE ? fact->event->attr.sample_type : 0)
 		NOTE(out, VIEW_SAMPLE, (uint8_t)field,
 		     cause_of(fact) ? cause_of(fact)->kind : OP_KINDS);
 	if (fact->kind == FACT_OBSERVATION)
 		note_observation(fact, out);
-	else if (fact->kind == FACT_CALL && fact->call->faults == 1)
-		note_refusal(fact, out);
 }
 
 void situations_of_claim(const struct fact *fact, const struct claim *claim, struct situations *out)

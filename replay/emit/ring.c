@@ -126,6 +126,8 @@ static enum ring_reading reading_for(struct emitter *emitter, const struct claim
 	bool is_of_sample = only_samples && value.type == PERF_RECORD_SAMPLE;
 	unsigned size;
 
+	if (value.kind == VALUE_RETURNED)
+		return RING_IS_COPIED;
 	if (value.kind <= VALUE_TID || (value.kind == VALUE_RECORDS && is_of_sample))
 		return RING_IS_ARRAY;
 	if (value.kind == VALUE_RECORDS && record_type_name(value.type))

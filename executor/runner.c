@@ -154,6 +154,17 @@ static bool may_have_stopped_pmu(const struct program *program)
 	       !counters_work(&features);
 }
 
+/* The known bug aux-refunds-wrong-user. */
+static bool may_have_misplaced_refund(const struct program *program)
+{
+	static const enum op_kind steps[] = { OP_MMAP, OP_DROP_PRIVILEGE, OP_MMAP_AUX };
+	size_t done = 0;
+
+	for_each(op, program)
+		done += done < ARRAY_SIZE(steps) && op->kind == steps[done];
+	return done == ARRAY_SIZE(steps);
+}
+
 /* perf_event_max_stack stays as it is while an event with callchains lingers. */
 static void restore_sysctls(const struct program *program)
 {
@@ -192,7 +203,7 @@ static void restore_machine(const struct program *program)
 			move_to_cpu(cpu);
 		cgroups_renew();
 	}
-	if (may_have_stopped_pmu(program))
+	if (may_have_stopped_pmu(program) || may_have_misplaced_refund(program))
 		arena->header.spoils_guest = true;
 }
 

@@ -47,6 +47,7 @@ void write_aux(struct model *model, struct event *event, const struct op *work, 
 	    (!aux->overwrites && aux->head - aux->tail >= aux->size))
 		group_give_up(model, event, BLIND_UNKNOWN_AUX);
 	ring_write(model, event, PERF_RECORD_AUX, hits, &burst);
+	signal_perhaps(model, event); /* even if the ring has no room for records */
 	ring->wakeups_are_unknown = true;
 	ring->is_ready = either(
 		ring->is_ready,

@@ -1,6 +1,8 @@
 /* How the model calls a known bug's record, and what that is written with. */
 #pragma once
 
+#include <errno.h>
+
 #include "base/clock.h"
 #include "model/internal.h"
 
@@ -86,6 +88,26 @@ static inline bool follows_cgroup(const struct event *event)
 {
 	return event->cgroup != NONE && event->cpu >= 0 && event->cpu < GUEST_CPUS &&
 	       child_is_on(event, 0) != NO;
+}
+
+/* For ON_FACT: perf_event_mlock_kb may be used up. */
+static inline bool bug_charges_process(struct scene *scene)
+{
+	const struct model *model = scene->model;
+
+	if (scene->fact->kind == FACT_CALL &&
+	    model->task_set.unprivileged & BIT(scene->op->actor) &&
+	    (scene->op->kind == OP_MMAP || scene->op->kind == OP_MMAP_AUX)) {
+		may_fail(scene->fact->call, EPERM);
+		return true;
+	}
+	if (scene->fact->kind != FACT_RESOURCES || scene->fact->resources->maps_nothing)
+		return false;
+	for_each(ring, &model->rings)
+		if ((*ring)->mappings &&
+		    (*ring)->mappers & BIT(model->task_set.process[scene->op->actor]))
+			scene->fact->slack.above += ring_kilobytes(model, *ring);
+	return true;
 }
 
 /* bounds.c: in nanoseconds and counts, by the trace's clock readings, up to the end of `op`. */

@@ -8,7 +8,7 @@ static void check_timer(const struct fact *fact, struct checker *out)
 	const struct event *timer = fact->signals->sender;
 
 	if (!timer || fact->signals->has_other_causes || !source_is_clock(timer->source) ||
-	    timer->ever_allowed >= UNBOUNDED || timer->is_opaque)
+	    !timer->ever_allowed || timer->ever_allowed >= UNBOUNDED || timer->is_opaque)
 		return;
 
 	struct premises all_came = given(word_of(fact->op, SIGNALS_COUNT, "count"), IS_AT_LEAST,

@@ -176,7 +176,10 @@ static void the_profile_decides_what_each_bug_excuses(void **state)
 		assert_string_equal(last_word(&run), name);
 		run.features = recorded;
 		features_note_bug(&run.features, name, EVIDENCE_NOT_SHOWN);
-		assert_string_equal(last_word(&run), "new");
+		/* That one leaks from earlier programs, so it would account for any such charge. */
+		assert_string_equal(last_word(&run), strcmp(name, "aux-refunds-wrong-user")
+							     ? "new"
+							     : "second-mmap-leaks-mlock is back");
 		free(lacks);
 		recording_free(&run);
 	}

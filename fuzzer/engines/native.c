@@ -8,8 +8,8 @@
 
 enum {
 	CANDIDATES = 16,
-	/* Some run as they are, so that what the model does not describe still comes up. */
-	UNCHOSEN_EVERY = 5,
+	/* Half run as they are: choosing starves costly sequences, such as two execs. */
+	UNCHOSEN_EVERY = 2,
 	LEAST_CORPUS = 30, /* worth mutating */
 };
 
@@ -82,7 +82,7 @@ static bool choose_next(struct job *job, struct numbered_program *next)
 
 	next->covers = job_coverage(job);
 	if (job->campaign->goal.hunted || lot % UNCHOSEN_EVERY == 0) {
-		next->program = write_candidate(job, next->number, lot % 3 == 0, next);
+		next->program = write_candidate(job, next->number, lot % 5 == 0, next);
 		return true;
 	}
 	for (uint64_t nth = 0; nth < CANDIDATES; nth++)

@@ -5,7 +5,7 @@
 
 /* Fills in `fits` and `limit`. */
 void counters_measure(struct catalog *entry);
-/* Whether cycles are still counted on each CPU that an actor can be on. */
+/* Whether the PMU still counts on each CPU that an actor can be on. */
 bool counters_work(const struct features *features);
 /* Whether so many cycle events can run at once on each of those CPUs, with no other waiting. */
 bool counters_are_free(unsigned count);

@@ -64,8 +64,8 @@ struct emitter {
 	bool watches_low_page; /* at an address that lasts, and that 32 bits reach */
 	bool changes_machine, defers_callchains;
 	bool runs_in_child; /* main() runs the first task in a child */
-	bool must_finish;   /* that is what is claimed */
 	bool is_supervised; /* and then ends the other tasks, and cleans up */
+	bool must_finish;   /* being killed or stuck is the bug */
 	bool is_flaky;	    /* known to miss now and then */
 	bool is_repeated;   /* until it shows the bug, or the time is up */
 	bool rests_on_spin; /* which proves nothing if it is switched out */

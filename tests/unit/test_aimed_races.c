@@ -86,5 +86,5 @@ int main(void)
 	};
 
 	features = features_assumed();
-	return cmocka_run_group_tests_name("endings", tests, NULL, NULL);
+	return cmocka_run_group_tests_name("aimed_races", tests, NULL, NULL);
 }

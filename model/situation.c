@@ -162,6 +162,14 @@ void situations_of_step(struct model *model, struct situations *out)
 	}
 }
 
+/* Of its event, or of the one that an open asks for; else `otherwise`. */
+static uint8_t source_in(const struct fact *fact, uint8_t otherwise)
+{
+	if (fact->event)
+		return fact->event->source;
+	return op_of(fact)->kind == OP_OPEN ? (uint8_t)op_of(fact)->arg[OPEN_SOURCE] : otherwise;
+}
+
 /* Only where a call has one fault does its refusal show that the kernel looks for that. */
 static void note_refusal(const struct fact *fact, struct situations *out)
 {
@@ -171,11 +179,7 @@ static void note_refusal(const struct fact *fact, struct situations *out)
 	for (uint8_t detail = 0; detail < 2; detail++)
 		NOTE(out, VIEW_REFUSAL, op->kind, (uint8_t)reason, (uint8_t)(reason >> 8),
 		     (uint8_t)(fact->call->is_about_privilege ? 2 + fact->model->paranoid : 0),
-		     detail ? (uint8_t)(fact->event	      ? fact->event->source
-					: op->kind == OP_OPEN ? op->arg[OPEN_SOURCE]
-							      : 0) +
-				      1
-			    : 0);
+		     detail ? source_in(fact, 0) + 1 : 0);
 }
 
 static void note_observation(const struct fact *fact, struct situations *out)
@@ -213,10 +217,7 @@ void situations_of_claim(const struct fact *fact, const struct claim *claim, str
 	uint8_t a = (uint8_t)what, b = (uint8_t)(what >> 8), c = (uint8_t)(what >> 16);
 
 	NOTE(out, VIEW_CLAIM, a, b, c);
-	NOTE(out, VIEW_CLAIM, a, b, c, 1,
-	     event			    ? event->source
-	     : op_of(fact)->kind == OP_OPEN ? (uint8_t)op_of(fact)->arg[OPEN_SOURCE]
-					    : SOURCES);
+	NOTE(out, VIEW_CLAIM, a, b, c, 1, source_in(fact, SOURCES));
 	if (event)
 		NOTE(out, VIEW_CLAIM, a, b, c, 2,
 		     event->task == NONE ? event->cgroup == NONE : 2 + children_of(event),

@@ -53,11 +53,9 @@ static bool rate_may_dip(const struct model *model)
 static bool may_be_throttled(const struct model *model, const struct event *event)
 {
 	if (counts_pulses(&event->open))
-		return least_sample_rate(model) <= HIGHEST_HZ || rate_may_dip(model) ||
-		       is_host(model->features);
+		return least_sample_rate(model) <= HIGHEST_HZ || rate_may_dip(model);
 	return event->task == NONE || event->shortest_period < 2 * SECOND / model->sample_rate ||
-	       least_sample_rate(model) < USUAL_SAMPLE_RATE || is_host(model->features) ||
-	       rate_may_dip(model);
+	       least_sample_rate(model) < USUAL_SAMPLE_RATE || rate_may_dip(model);
 }
 
 /* A software event is throttled only when it overflows twice on one hit. */

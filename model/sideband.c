@@ -97,7 +97,7 @@ static bool may_log_throttling(const struct model *model, const struct event *ev
 	if (event->was_ever_stopped && !event->leader)
 		return true;
 	/* REFRESH may allow fewer overflows than any tick does. */
-	if (!is_sampling(event) || (source_is_clock(event->source) && !is_host(model->features) &&
+	if (!is_sampling(event) || (source_is_clock(event->source) &&
 				    event->ever_allowed < least_sample_rate(model) / HIGHEST_HZ))
 		return false;
 	for_each_bit(actor, event->covers)

@@ -431,10 +431,11 @@ struct model {
 	VECTOR(struct moment) clock_readings;
 };
 
-/* Nothing tells when in a run the kernel lowered perf_event_max_sample_rate. */
+/* Nothing tells when in a run the kernel lowered perf_event_max_sample_rate, or what a host's is.
+ */
 static inline uint64_t least_sample_rate(const struct model *model)
 {
 	uint64_t lowered = model->trace ? model->trace->header.lowered_rate : 0;
 
-	return lowered ? MIN(lowered, model->sample_rate) : model->sample_rate;
+	return is_host(model->features) ? 1 : MIN(lowered ?: UNBOUNDED, model->sample_rate);
 }

@@ -196,6 +196,18 @@ static void known_bugs_are_excused_in_their_rarer_forms(void **state)
 	globfree(&names);
 }
 
+static void only_a_host_may_have_a_low_rate_that_nobody_set(void **state)
+{
+	(void)state;
+	for (int is_on_host = 0; is_on_host < 2; is_on_host++) {
+		struct recording run = load_trace("low-rate-throttles", "excused");
+
+		run.program.items[0].arg[0] = USUAL_SAMPLE_RATE;
+		run.features.host_omits = is_on_host ? OMITTED_ON_EVERY_HOST : 0;
+		assert_complaint(&run, is_on_host ? "no failure" : "samples");
+	}
+}
+
 static void a_period_that_stays_and_an_idle_sample_are_noticed(void **state)
 {
 	struct recording run = load_trace("tick-adapts-period", "sound");
@@ -320,6 +332,7 @@ int main(void)
 		cmocka_unit_test(each_wrong_word_is_noticed),
 		cmocka_unit_test(every_word_of_a_record_is_checked_but_these),
 		cmocka_unit_test(known_bugs_are_excused_in_their_rarer_forms),
+		cmocka_unit_test(only_a_host_may_have_a_low_rate_that_nobody_set),
 		cmocka_unit_test(a_period_that_stays_and_an_idle_sample_are_noticed),
 		cmocka_unit_test(wrong_bodies_and_missing_signals_are_new),
 		cmocka_unit_test(only_those_that_ask_get_callchains),

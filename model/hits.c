@@ -100,7 +100,8 @@ void count_ticks(struct model *model, const struct op *ticks)
 		return;
 	for_each_event(event, model) {
 		if (event->attr.freq && !event->hits_before_tick && event->ever_counted.least &&
-		    seen > 1 && event_hears(model, event, ticks->actor) == YES) {
+		    seen > 1 && event_hears(model, event, ticks->actor) == YES &&
+		    ask_bugs(model, TICK_ADAPTS, event, ticks->actor, YES) == YES) {
 			event->hits_before_tick = event->ever_counted.most;
 			matters = true;
 		}

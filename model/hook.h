@@ -14,6 +14,7 @@ enum question {
 	REPORTS_SHARE,	/* does an exiting child write PERF_RECORD_READ? */
 	DEFERS,		/* does the sample leave the user part of its callchain for later? */
 	SIGNALS_WAKEUP, /* does a ring's wakeup send SIGIO? */
+	TICK_ADAPTS,	/* does a tick adjust its period? */
 	IS_TOLD,	/* does it get the side-band records that it asks for? */
 	UNLINKS, /* does the actor's child event lose the program of a link that is closed? */
 	/* Of an open, which has no event yet: does that take privilege? */

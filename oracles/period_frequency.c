@@ -60,6 +60,8 @@ static void check_period(const struct fact *fact, struct checker *out)
 	else if (adapts(fact, event) && follows_tick(fact))
 		claim_at_least(out, just(period), constant(2),
 			       "the period is still 1, though a tick saw hits come too often");
+	else if (adapts(fact, event))
+		claim_at_least(out, just(period), constant(1), "the period is not positive");
 }
 
 const struct oracle period_frequency = {

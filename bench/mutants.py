@@ -146,11 +146,10 @@ class Bench(NamedTuple):
 
 
 def compare_engines(bench: Bench, default: Side, first: Times) -> dict[str, object]:
-    """On the quarter that took the two longest with another seed."""
+    """On the quarter that took `native` longest with another seed."""
     native = default._replace(seed=2)
     blind = native._replace(name="blind", flags=("--engine", "blind"))
-    earlier = bench.alone(blind._replace(seed=1), list(first), ALONE)
-    by_time = sorted(first, key=lambda name: min(first[name], ALONE) + earlier.get(name, ALONE))
+    by_time = sorted(first, key=lambda name: first[name])
     slowest = by_time[len(by_time) * 3 // 4 :]
     figures: dict[str, object] = {"mutants": len(slowest)}
     times: dict[str, Times] = {side.name: {} for side in (native, blind)}

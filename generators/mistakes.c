@@ -64,7 +64,8 @@ static void spoil_arguments(struct draft *draft, struct op *open)
 		break;
 	case 1:
 		open->arg[OPEN_TARGET] = TARGET_ALL;
-		open->arg[OPEN_CPU] = open->arg[OPEN_CGROUP] = NONE;
+		open->arg[OPEN_CPU] = draft->model->second_cpu_is_offline ? 1 : NONE;
+		open->arg[OPEN_CGROUP] = NONE;
 		break;
 	case 2:
 		open->arg[OPEN_FLAGS] |= INT64_MIN;
@@ -107,7 +108,7 @@ static bool open_wrongly(struct draft *draft)
 		/* The largest struct is right, if the part that the kernel lacks is zero. */
 		open.attr.is.size = (uint32_t)MIN(draft->features->page_size, 4096);
 	} else {
-		if (chance(draft, 25))
+		if (chance(draft, draft->model->second_cpu_is_offline ? 80 : 25))
 			spoil_arguments(draft, &open);
 		else if (chance(draft, 40))
 			open = stray_from(draft, &open);
@@ -136,6 +137,9 @@ static bool overfill_slots(struct draft *draft)
 	for (bool is_full = false; !is_full && draft->names < NEVER_OPENED; draft->names++) {
 		open.arg[ARG_EVENT] = draft->names;
 		open.arg[OPEN_WATCH] = free_watch(draft);
+		open.arg[OPEN_CPU] = chance(draft, 35) ? 0 : NONE;
+		open.arg[OPEN_TARGET] =
+			!open.arg[OPEN_CPU] && chance(draft, 60) ? TARGET_ALL : TARGET_SELF;
 		is_full = is_bound_to_fail(draft, &open);
 		if (open.arg[OPEN_WATCH] == NONE || !draft_add(draft, open))
 			break;

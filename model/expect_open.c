@@ -195,11 +195,35 @@ static void check_group(struct request *request)
 		check_leader(request, other);
 }
 
+/* As max_bp_pinned_slots(): a task's breakpoints and a CPU's add up wherever they may meet. */
+static uint64_t slots_surely_taken(const struct model *model, const struct event *event)
+{
+	uint64_t most = 0;
+
+	for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
+		uint64_t by_cpu = 0, by_task[MAX_ACTORS] = { 0 };
+
+		if (event->cpu != NONE && event->cpu != cpu)
+			continue;
+		for_each_event(other, model)
+			if (other->source == SOURCE_BREAKPOINT &&
+			    (other->cpu == NONE || other->cpu == cpu) &&
+			    other->original_is_gone == NO && event_workload(other) != OP_KINDS &&
+			    !((watches_code(other) || watches_code(event)) &&
+			      is_arm64(model->features)))
+				++*(other->task == NONE ? &by_cpu : &by_task[other->task]);
+		for (int task = 0; task < MAX_ACTORS; task++)
+			if (event->task == NONE || event->task == task)
+				most = MAX(most, by_cpu + by_task[task]);
+	}
+	return most;
+}
+
 static void check_breakpoint(struct request *request)
 {
 	const struct event *event = &request->event;
 	const struct model *model = request->model;
-	uint64_t length = event->attr.bp_len, anywhere = 0, alike = 0;
+	uint64_t length = event->attr.bp_len, anywhere = 0;
 
 	refuse_if(event->attr.bp_type == HW_BREAKPOINT_INVALID || length == 9, request->expectation,
 		  "no breakpoint has that type or length");
@@ -212,17 +236,11 @@ static void check_breakpoint(struct request *request)
 	doubt_if(event_workload(event) == OP_KINDS || count_bits(length) != 1 || length > 8 ||
 			 (watches_code(event) && length != 8),
 		 request);
-	for_each_event(other, model) {
-		if (other->source != SOURCE_BREAKPOINT)
-			continue;
-		anywhere += other->children_ever;
-		alike += other->task == event->task && other->cpu == event->cpu &&
-			 other->original_is_gone == NO && event_workload(other) != OP_KINDS &&
-			 !((watches_code(other) || watches_code(event)) &&
-			   is_arm64(model->features));
-	}
-	expect_limit(model, request->expectation, alike >= model->features->breakpoint_slots,
-		     ENOSPC, "every breakpoint slot is taken");
+	for_each_event(other, model)
+		anywhere += other->source == SOURCE_BREAKPOINT ? other->children_ever : 0;
+	expect_limit(model, request->expectation,
+		     slots_surely_taken(model, event) >= model->features->breakpoint_slots, ENOSPC,
+		     "every breakpoint slot is taken");
 	if (anywhere >= model->features->breakpoint_slots || model->lingering.count)
 		may_fail(request->expectation, ENOSPC);
 }

@@ -1,5 +1,15 @@
 #include "oracles/oracle.h"
 
+/* Its own timer has run from one to the other. */
+static bool is_between_own_samples(const struct fact *fact)
+{
+	const struct event *event = fact->event;
+
+	return fact->interval->first->channel == CHANNEL_SAMPLE &&
+	       fact->interval->last->channel == CHANNEL_SAMPLE && event->children_ever == 1 &&
+	       !event->was_ever_member && !event->regrouped_at;
+}
+
 static void check(const struct fact *fact, struct checker *out)
 {
 	const struct interval *span = fact->interval;
@@ -15,6 +25,9 @@ static void check(const struct fact *fact, struct checker *out)
 	if (span->has_ceiling && span->may_have_run)
 		claim_roughly(out, span->growth, IS_AT_MOST, span->longest,
 			      "the clock counted more time than it can have run");
+	if (span->has_floor && is_between_own_samples(fact))
+		claim_at_least(out, span->growth, constant(1),
+			       "the clock stood still between its own samples");
 	if (span->has_floor && span->shortest.count &&
 	    !is_blind(fact->model, BLIND_THROTTLED_CLOCK,
 		      fact->event->may_be_throttled || may_miss_holes))

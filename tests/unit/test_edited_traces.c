@@ -224,6 +224,20 @@ static void a_period_that_stays_and_an_idle_sample_are_noticed(void **state)
 	assert_complaint(&run, "the idle task");
 }
 
+static void a_clock_that_stands_and_a_fifth_slot_are_noticed(void **state)
+{
+	struct recording run = load_trace("clock-grows-between-samples", "sound");
+
+	(void)state;
+	record_in(&run, 3, PERF_RECORD_SAMPLE, 1)[1] = record_in(&run, 3, PERF_RECORD_SAMPLE, 0)[1];
+	assert_complaint(&run, "stood still");
+	for (size_t op = 4; op <= 5; op++) {
+		run = load_trace("slots-add-up", "sound");
+		run.trace.results[op].value = 20;
+		assert_complaint(&run, "slot is taken");
+	}
+}
+
 static void wrong_bodies_and_missing_signals_are_new(void **state)
 {
 	struct recording run = load_trace("mmap-record", "wrong");
@@ -334,6 +348,7 @@ int main(void)
 		cmocka_unit_test(known_bugs_are_excused_in_their_rarer_forms),
 		cmocka_unit_test(only_a_host_may_have_a_low_rate_that_nobody_set),
 		cmocka_unit_test(a_period_that_stays_and_an_idle_sample_are_noticed),
+		cmocka_unit_test(a_clock_that_stands_and_a_fifth_slot_are_noticed),
 		cmocka_unit_test(wrong_bodies_and_missing_signals_are_new),
 		cmocka_unit_test(only_those_that_ask_get_callchains),
 		cmocka_unit_test(a_timers_cookies_are_answered_too),

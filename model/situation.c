@@ -20,8 +20,12 @@ enum view {
 	VIEW_ARGUMENT,
 	VIEW_SOURCE,
 	VIEW_FLAG,
-	VIEW_SAMPLE,
 	VIEW_CLAIM,
+	VIEW_WORK,
+	/* The rest are broad. */
+	VIEW_RULE,
+	VIEW_WORK_AFTER,
+	VIEW_SAMPLE,
 };
 
 static void add(struct situations *out, const uint8_t aspects[8])
@@ -30,7 +34,8 @@ static void add(struct situations *out, const uint8_t aspects[8])
 
 	for (int i = 0; i < 8; i++)
 		packed = packed << 8 | aspects[i];
-	*vector_add(out) = hash_of(packed);
+	*vector_add(out) = (hash_of(packed) & ~SITUATION_IS_BROAD) |
+			   (aspects[0] >= VIEW_RULE ? SITUATION_IS_BROAD : 0);
 }
 
 #define NOTE(out, ...) add(out, (const uint8_t[8]){ __VA_ARGS__ })
@@ -122,6 +127,27 @@ static void meet(struct model *model, const struct op *op, const struct event *e
 	note_event(event, op->kind, 0, out);
 }
 
+/* A change shows only in the hits that follow it. */
+static void note_work(struct model *model, const struct op *work, struct situations *out)
+{
+	for_each_event(event, model) {
+		if (!event_is_for(event, work) || event_follows(model, event, work->actor) == NO)
+			continue;
+
+		uint8_t change = (uint8_t)event->last_change;
+		uint8_t is_heir = event->task != NONE && event->task != work->actor;
+		uint8_t is_sampled = is_sampling(event) && event->ring;
+		uint8_t is_dropped = !passes_filter(event, work->arg[WORK_OBJECT]) ||
+				     event->gates_tracepoint == YES ||
+				     event_child(event, work->actor)->drops_samples == YES;
+
+		NOTE(out, VIEW_WORK_AFTER, 0, event->source, is_heir, is_sampled, is_dropped,
+		     source_is_tracing(event->source) && event->attr.config);
+		NOTE(out, VIEW_WORK_AFTER, 1, change, class_of(event->source), is_dropped);
+		NOTE(out, VIEW_WORK, change, event->source, is_heir, is_sampled, is_dropped);
+	}
+}
+
 /* What happens to a task happens to its events. */
 static void note_operation(struct model *model, const struct op *op, struct situations *out)
 {
@@ -138,6 +164,8 @@ static void note_operation(struct model *model, const struct op *op, struct situ
 			     (uint8_t)op->arg[arg]);
 	if (subject)
 		meet(model, op, subject, out);
+	if (op_is(op, IS_WORKLOAD))
+		note_work(model, op, out);
 	if (op->kind < OP_FORK && op->kind != OP_ENABLE_OWN && op->kind != OP_DISABLE_OWN)
 		return;
 	for_each_event(event, model)
@@ -175,11 +203,11 @@ static void note_refusal(const struct fact *fact, struct situations *out)
 {
 	const struct op *op = op_of(fact);
 	uint64_t reason = hash_string(fact->call->reason);
+	uint8_t level = (uint8_t)(fact->call->is_about_privilege ? 2 + fact->model->paranoid : 0);
 
-	for (uint8_t detail = 0; detail < 2; detail++)
-		NOTE(out, VIEW_REFUSAL, op->kind, (uint8_t)reason, (uint8_t)(reason >> 8),
-		     (uint8_t)(fact->call->is_about_privilege ? 2 + fact->model->paranoid : 0),
-		     detail ? source_in(fact, 0) + 1 : 0);
+	NOTE(out, VIEW_RULE, (uint8_t)reason, (uint8_t)(reason >> 8), op->kind, 1, level);
+	NOTE(out, VIEW_REFUSAL, (uint8_t)reason, (uint8_t)(reason >> 8), op->kind, level,
+	     source_in(fact, SOURCES));
 }
 
 static void note_observation(const struct fact *fact, struct situations *out)
@@ -203,7 +231,7 @@ void situations_of_fact(const struct fact *fact, struct situations *out)
 	note_event(fact->event, OP_KINDS + fact->kind, type, out);
 	for_each_bit(field, type == PERF_RECORD_SAMPLE ? fact->event->attr.sample_type : 0)
 		NOTE(out, VIEW_SAMPLE, (uint8_t)field,
-		     cause_of(fact) ? cause_of(fact)->kind : OP_KINDS);
+		     cause_of(fact) ? fact->event->source : SOURCES);
 	if (fact->kind == FACT_OBSERVATION)
 		note_observation(fact, out);
 }
@@ -216,7 +244,7 @@ void situations_of_claim(const struct fact *fact, const struct claim *claim, str
 	uint64_t what = hash_string(claim->complaint) + (bound->count || bound->constant);
 	uint8_t a = (uint8_t)what, b = (uint8_t)(what >> 8), c = (uint8_t)(what >> 16);
 
-	NOTE(out, VIEW_CLAIM, a, b, c);
+	NOTE(out, VIEW_RULE, a, b, c);
 	NOTE(out, VIEW_CLAIM, a, b, c, 1, source_in(fact, SOURCES));
 	if (event)
 		NOTE(out, VIEW_CLAIM, a, b, c, 2,

@@ -10,6 +10,9 @@ struct claim;
 struct fact;
 struct model;
 
+/* Set in those of few aspects, which stand for a whole rule of the interface. */
+#define SITUATION_IS_BROAD 1u
+
 /* Each is a hash. One may be there many times. */
 struct situations {
 	uint32_t *items;

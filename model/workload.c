@@ -26,11 +26,6 @@ static enum certainty passes_gate(const struct model *model, const struct event 
 	return YES;
 }
 
-static bool passes_filter(const struct event *event, int64_t argument)
-{
-	return event->filter == NONE || (event->filter == FILTER_ZERO) == (argument == 0);
-}
-
 static enum certainty sees_call(const struct model *model, const struct event *event,
 				int64_t argument)
 {

@@ -79,18 +79,18 @@ static bool choose_next(struct job *job, struct numbered_program *next)
 {
 	struct program candidates[CANDIDATES];
 	uint32_t lot = hash_of(next->number);
+	size_t count = job->campaign->goal.hunted || lot % UNCHOSEN_EVERY == 0 ? 1 : CANDIDATES;
 
 	next->covers = job_coverage(job);
-	if (job->campaign->goal.hunted || lot % UNCHOSEN_EVERY == 0) {
-		next->program = write_candidate(job, next->number, lot % 5 == 0, next);
-		return true;
-	}
-	for (uint64_t nth = 0; nth < CANDIDATES; nth++)
-		candidates[nth] = write_candidate(job, next->number, nth, NULL);
+	for (uint64_t nth = 0; nth < count; nth++)
+		candidates[nth] = count == 1
+					  ? write_candidate(job, next->number, lot % 5 == 0, next)
+					  : write_candidate(job, next->number, nth, NULL);
 
+	/* One that is alone is counted too, so that the next ones make up for what it lacks. */
 	size_t chosen = rarity_choose(job->engine_state, session_features(job->repro.session),
-				      candidates, CANDIDATES);
-	for (size_t i = 0; i < CANDIDATES; i++)
+				      candidates, count);
+	for (size_t i = 0; i < count; i++)
 		if (i != chosen)
 			program_free(&candidates[i]);
 	next->program = candidates[chosen];

@@ -4,6 +4,10 @@
 
 #include "oracles/verdict.h"
 
+enum {
+	BROAD_WORTH = 30 /* narrow situations are so many that they would drown the others */
+};
+
 /* Of a run under emulation, roughly, in microseconds. */
 static double cost_of(const struct program *program)
 {
@@ -30,6 +34,11 @@ static double cost_of(const struct program *program)
 	return cost;
 }
 
+static uint32_t place_of(uint32_t situation)
+{
+	return situation >> (32 - RARITY_BITS);
+}
+
 /* Each once. */
 static struct situations foresee(const struct features *features, const struct program *program)
 {
@@ -38,10 +47,10 @@ static struct situations foresee(const struct features *features, const struct p
 	size_t kept = 0;
 
 	for_each(situation, &situations) {
-		uint32_t place = *situation >> (32 - RARITY_BITS);
+		uint32_t place = place_of(*situation);
 
 		if (!(is_listed[place / 64] & BIT(place % 64)))
-			situations.items[kept++] = place;
+			situations.items[kept++] = *situation;
 		is_listed[place / 64] |= BIT(place % 64);
 	}
 	situations.count = kept;
@@ -59,8 +68,9 @@ size_t rarity_choose(struct rarity *rarity, const struct features *features,
 		struct situations situations = foresee(features, &candidates[i]);
 		double worth = 0;
 
-		for_each(place, &situations)
-			worth += 1 / (1.0 + rarity->times_chosen[*place]);
+		for_each(situation, &situations)
+			worth += (*situation & SITUATION_IS_BROAD ? BROAD_WORTH : 1) /
+				 (1.0 + rarity->times_chosen[place_of(*situation)]);
 		worth /= cost_of(&candidates[i]);
 		if (worth <= best_worth) {
 			free(situations.items);
@@ -71,7 +81,7 @@ size_t rarity_choose(struct rarity *rarity, const struct features *features,
 		best_worth = worth;
 		chosen = i;
 	}
-	for_each(place, &best)
-		rarity->times_chosen[*place]++;
+	for_each(situation, &best)
+		rarity->times_chosen[place_of(*situation)]++;
 	return chosen;
 }

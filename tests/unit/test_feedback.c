@@ -82,6 +82,16 @@ static void names_and_amounts_make_no_new_situation(void **state)
 	reach_free(&reach);
 }
 
+static void work_after_a_change_is_not_work_before_it(void **state)
+{
+	struct reach reach = { 0 };
+
+	(void)state;
+	add_situations(&reach, "t0: open e0 breakpoint\nt0: write 1\nt0: reset e0\n");
+	assert_true(add_situations(&reach, "t0: open e0 breakpoint\nt0: reset e0\nt0: write 1\n"));
+	reach_free(&reach);
+}
+
 static void a_race_is_not_its_operations_in_lockstep(void **state)
 {
 	struct reach reach = { 0 };
@@ -237,6 +247,7 @@ int main(void)
 		cmocka_unit_test(the_candidate_with_rarer_states_is_chosen),
 		cmocka_unit_test(one_call_meets_each_state_as_a_new_situation),
 		cmocka_unit_test(names_and_amounts_make_no_new_situation),
+		cmocka_unit_test(work_after_a_change_is_not_work_before_it),
 		cmocka_unit_test(a_race_is_not_its_operations_in_lockstep),
 		cmocka_unit_test(edges_and_blocks_are_counted_once),
 		cmocka_unit_test(a_cut_reply_loses_only_its_last_item),

@@ -32,8 +32,11 @@ bool signals_feed_back(const struct op *open)
 
 int64_t draw_period(struct draft *draft, const struct op *open)
 {
+	uint64_t rate = draft->model ? draft->model->sample_rate : USUAL_SAMPLE_RATE;
+	int64_t most = (int64_t)(is_timer(open) ? MIN(rate, HIGHEST_FREQUENCY) : rate);
+
 	if (open->attr.is.freq)
-		return one_of(draft, 1, 10, 25, 500, 1000, HIGHEST_FREQUENCY);
+		return one_of(draft, 1, 10, 25, 500, 1000, most, most);
 	if (chance(draft, 2))
 		return one_of(draft, INT32_MAX, INT64_C(1) << 32, (INT64_C(1) << 32) + 3,
 			      INT64_MAX);

@@ -14,6 +14,29 @@ static bool inject(struct draft *draft, struct op call, int64_t nth)
 	return is_made;
 }
 
+/* Few of its allocations are for events, so several are tried in turn. */
+static bool sweep_fork(struct draft *draft)
+{
+	struct op fork = op_new(OP_TRY_FORK, prefer_actor(draft, watched_by(draft->focus)));
+	int64_t first = between(draft, 1, 24), nth = first;
+
+	while (nth < first + 6 && inject(draft, fork, nth))
+		nth++;
+	return nth > first;
+}
+
+/* The ring, or else the AUX area, whichever the event lacks. */
+static bool inject_into_mapping(struct draft *draft, struct handle handle)
+{
+	const struct event *mapped = model_mapped_event(draft->model, handle.actor, handle.name);
+
+	if (mapped && (mapped != handle.event || mapped->source != SOURCE_TEST_AUX ||
+		       !mapped->ring || mapped->ring->aux.size))
+		return false;
+	return inject(draft, draw_change(draft, mapped ? OP_MMAP_AUX : OP_MMAP, handle),
+		      between(draft, 1, 8));
+}
+
 /* Each range is about as many allocations as the call makes. */
 bool inject_fault(struct draft *draft)
 {
@@ -29,13 +52,9 @@ bool inject_fault(struct draft *draft)
 		draft->names++;
 		return true;
 	case OP_TRY_FORK:
-		return inject(draft,
-			      op_new(OP_TRY_FORK, prefer_actor(draft, watched_by(draft->focus))),
-			      between(draft, 1, 30));
+		return sweep_fork(draft);
 	case OP_MMAP:
-		return handle.event &&
-		       !model_mapped_event(draft->model, handle.actor, handle.name) &&
-		       inject(draft, draw_change(draft, OP_MMAP, handle), between(draft, 1, 8));
+		return handle.event && inject_into_mapping(draft, handle);
 	default:
 		return inject(draft, draw_change(draft, (enum op_kind)kind, handle),
 			      kind == OP_READ ? 1 : between(draft, 1, 8));

@@ -114,9 +114,8 @@ static bool translate(struct draft *draft, struct splice *splice, struct op *op)
 
 static bool is_bearable_period(const struct op *open, uint64_t period)
 {
-	if (open->attr.is.freq)
-		return period <= HIGHEST_FREQUENCY;
-	return !period || period >= SHORTEST_TIMER || !is_timer(open);
+	return !is_timer(open) || (open->attr.is.freq ? period <= HIGHEST_FREQUENCY
+						      : !period || period >= SHORTEST_TIMER);
 }
 
 static bool is_bearable_on_event(struct draft *draft, const struct op *op)

@@ -166,7 +166,7 @@ const struct theme themes[] = {
 	  { [OP_RENAME] = 5, [OP_MAP_CODE] = 3, [OP_MAP_FILE] = 6,
 	    [OP_FORK] = 4, [OP_THREAD] = 3, [OP_EXIT] = 4,
 	    [OP_NAP] = 4, [OP_ENABLE] = 4, [OP_MOVE] = 2, [OP_EXEC] = 1, [OP_MAKE_CGROUP] = 1 } },
-	{ "ring.sideband,ring.bodies", 2, BIT(SOURCE_DUMMY), 0, 1,
+	{ "ring.sideband,ring.bodies", 5, BIT(SOURCE_DUMMY), 0, 1,
 	  { [WANTS_SIDEBAND] = 100, [WANTS_NEWS] = 100, [MAPS] = 100, [ON_WHOLE_CPU] = 20,
 	    [INHERITS] = 15 },
 	  { [OP_UNSHARE] = 4, [OP_MAKE_CGROUP] = 3, [OP_LOAD_BPF] = 4, [OP_PATCH_TEXT] = 2,
@@ -210,12 +210,17 @@ const struct theme themes[] = {
 	{ "control.modify,call.atomic", 4, BIT(SOURCE_BREAKPOINT), 0, 1,
 	  { [INHERITS] = 35, [STARTS_HEIR] = 30, [ERRS] = 15 },
 	  { [OP_MODIFY] = 12, [OP_ENABLE] = 4, [OP_FORK] = 2, [OP_THREAD] = 1, [OP_FDINFO] = 3 } },
+	/* Probes in user space, whose code each mapping of the file has a copy of. */
+	{ "count.exact,count.inherit,call.returns", 6, BIT(SOURCE_UPROBE), BIT(FEATURE_UPROBES), 1,
+	  { [INHERITS] = 40, [STARTS_CHILD_FIRST] = 30, [ON_OTHER_TASK] = 30, [ON_WHOLE_CPU] = 15 },
+	  { [OP_OPEN] = 4, [OP_CLOSE] = 4, [OP_FORK] = 3, [OP_THREAD] = 2, [OP_EXIT] = 2,
+	    [OP_EXEC] = 1, [OP_ENABLE] = 2 } },
 	/* Filters. */
 	{ "control.modify,count.exact", 3, BIT(SOURCE_TRACEPOINT), 0, 1,
 	  { [INHERITS] = 35 },
 	  { [OP_SET_FILTER] = 12, [OP_ENABLE] = 3, [OP_FORK] = 2, [OP_OPEN] = 2 } },
 	/* BPF programs. */
-	{ "control.modify", 2, EXACT, BIT(FEATURE_BPF), 1,
+	{ "control.modify", 5, EXACT, BIT(FEATURE_BPF), 1,
 	  { [SAMPLES] = 70, [MAPS] = 70, [INHERITS] = 20 },
 	  { [OP_SET_BPF] = 10, [OP_UNLINK_BPF] = 3, [OP_QUERY_BPF] = 4,
 	    [OP_FORK] = 1, [OP_CLOSE] = 1, [OP_OPEN] = 2 } },
@@ -240,9 +245,9 @@ const struct theme themes[] = {
 	  { [LIMITS_MEMORY] = 90, [MAPS] = 100, [DROPS_PRIVILEGE] = 50 },
 	  { [OP_RESOURCES] = 5, [OP_OPEN] = 5, [OP_MUNMAP] = 3, [OP_MMAP] = 3, [OP_SYSCTL] = 1 } },
 	/* AUX areas and address filters. */
-	{ "ring.aux", 5, AUX, BIT(FEATURE_TEST_PMU), 1,
+	{ "ring.aux", 8, AUX, BIT(FEATURE_TEST_PMU), 1,
 	  { [MAPS] = 85, [INHERITS] = 30, [STARTS_HEIR] = 20, [ON_WHOLE_CPU] = 10, [WANTS_WAKEUPS] = 20,
-	    [WANTS_SIDEBAND] = 50 },
+	    [WANTS_SIDEBAND] = 50, [INJECTS_FAULTS] = 15 },
 	  { [OP_SET_FILTER] = 6, [OP_ENABLE] = 4, [OP_FORK] = 1, [OP_EXEC] = 1, [OP_MUNMAP] = 2,
 	    [OP_MMAP_AUX] = 3, [OP_POLL] = 2, [OP_NAP] = 1 } },
 	/* Groups that an AUX event leads, and PMUs that want to be alone. */
@@ -256,7 +261,7 @@ const struct theme themes[] = {
 	    [ON_WHOLE_CPU] = 25, [ERRS] = 30 },
 	  { [OP_REPLUG] = 5, [OP_ENABLE] = 6, [OP_POLL] = 3, [OP_CLOSE] = 2, [OP_OPEN] = 2 } },
 	/* Error paths, and what they leave behind. */
-	{ "call.atomic,call.release,kernel", 3, EXACT | CLOCKS, BIT(FEATURE_FAIL_NTH), 1,
+	{ "call.atomic,call.release,kernel", 3, EXACT | CLOCKS | AUX, BIT(FEATURE_FAIL_NTH), 1,
 	  { [INJECTS_FAULTS] = 45, [RELEASES_ALL] = 100, [INHERITS] = 50, [IN_GROUP] = 40, [MAPS] = 30,
 	    [SAMPLES] = 40, [SAMPLES_ANYTHING] = 30 },
 	  { [OP_ENABLE] = 4, [OP_OPEN] = 2, [OP_CLOSE] = 2, [OP_MUNMAP] = 2 } },
@@ -317,7 +322,7 @@ const struct theme themes[] = {
 	    [OP_PERIOD] = 2 } },
 	/* A CPU that goes away. */
 	{ "time.running,count.exact,call.result,kernel", 1, EXACT | CLOCKS, BIT(FEATURE_HOTPLUG), 1,
-	  { [ON_ONE_CPU] = 40, [ON_WHOLE_CPU] = 40, [SPINS] = 40 },
+	  { [ON_ONE_CPU] = 40, [ON_WHOLE_CPU] = 40, [SPINS] = 40, [ERRS] = 40 },
 	  { [OP_HOTPLUG] = 5, [OP_MOVE] = 6, [OP_ENABLE] = 5, [OP_OPEN] = 3 } },
 };
 // clang-format on

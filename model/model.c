@@ -88,8 +88,9 @@ static bool reuses_name(const struct model *model, const struct op *first)
 /* These fail cleanly for want of memory. Any other may stop half-way, or fault again. */
 static bool bears_injected_fault(const struct op *op)
 {
-	return op->kind == OP_OPEN || op->kind == OP_MMAP || op->kind == OP_READ ||
-	       op->kind == OP_SET_FILTER || op->kind == OP_TRY_FORK || op->kind == OP_FAIL_NTH;
+	return op->kind == OP_OPEN || op->kind == OP_MMAP || op->kind == OP_MMAP_AUX ||
+	       op->kind == OP_READ || op->kind == OP_SET_FILTER || op->kind == OP_TRY_FORK ||
+	       op->kind == OP_FAIL_NTH;
 }
 
 static bool injects_beyond_knowing(const struct model *model, const struct op *op)

@@ -33,6 +33,9 @@ static void check(const struct fact *fact, struct checker *out)
 
 	if (model->trace->header.ending == ENDING_TIME_LIMIT && may_be_slow(fact))
 		return;
+	/* A workload does not outlive an allocation of its own that fails. */
+	if (model->actors[op->actor].injects_faults)
+		return;
 	/* The executor gives up when an actor may not lock its memory, or cannot be started. */
 	if (op->race || op->kind >= OP_FORK || is_host(model->features) || may_be_swamped(model) ||
 	    (model->task_set.unprivileged && program_counts_faults(model->program)))

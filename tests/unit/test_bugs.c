@@ -57,6 +57,7 @@ static void the_cases_get_their_verdicts(void **state)
 		{ "stat-swap-1e15", "new", 10 },
 		{ "many-known-one-new", "new", 137 },
 		{ "limit-spent-in-group-enable", "passes", 0 },
+		{ "touch-without-memory", "passes", 0 },
 		{ "top-down-refuses-config1", "new", 1 },
 	};
 

@@ -58,10 +58,28 @@ static bool may_be_throttled(const struct model *model, const struct event *even
 	       least_sample_rate(model) < USUAL_SAMPLE_RATE || rate_may_dip(model);
 }
 
+/* In a short program with so few hits, even two overflows for each stay far below a tick's share.
+ */
+static bool has_too_few_hits(const struct model *model, const struct event *event)
+{
+	enum {
+		SHORT = 32,
+		FEW = 8
+	};
+	int64_t hits = 0;
+
+	if (model->program->count > SHORT || event_workload(event) != OP_WRITE ||
+	    event_is_noisy(model, event) || least_sample_rate(model) < USUAL_SAMPLE_RATE)
+		return false;
+	for_each(op, model->program)
+		hits += op_is(op, IS_WORKLOAD) ? op->arg[WORK_TIMES] : 0;
+	return hits <= FEW;
+}
+
 /* A software event is throttled only when it overflows twice on one hit. */
 static bool may_reach_limit(const struct model *model, const struct event *event)
 {
-	if (!is_sampling(event) || !event_may_be_enabled(event))
+	if (!is_sampling(event) || !event_may_be_enabled(event) || has_too_few_hits(model, event))
 		return false;
 	for_each_bit(actor, event->covers)
 		if (!event->children[actor].period && !source_is_clock(event->source))

@@ -169,10 +169,11 @@ static void tell_bursts(struct drain *drain)
 static void tell_loose_samples(struct drain *drain)
 {
 	const struct ring *ring = drain->ring;
-	/* A reproducer checks one, to stay short. */
+	uint64_t early = ring->sampler->hits_before_tick;
+	/* A reproducer checks one, to stay short, or up to the first that a tick has spaced. */
 	uint64_t total = drain->records
 				 ? (uint64_t)count_records(drain->records, PERF_RECORD_SAMPLE)
-			 : drain->model->trace ? 1
+			 : drain->model->trace ? (early && early <= 2 ? early + 2 : 1)
 					       : LOOSE_SAMPLES;
 
 	total = MIN(total, drain->model->imitated ? LOOSENED_SAMPLES : LOOSE_SAMPLES);

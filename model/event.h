@@ -99,11 +99,6 @@ enum certainty child_is_on(const struct event *event, int actor); /* by its own 
 enum certainty child_is_enabled(const struct event *event, int actor);
 enum certainty child_is_scheduled(const struct event *event, int actor);
 enum certainty event_is_placed(const struct model *model, const struct event *event, int actor);
-static inline bool passes_filter(const struct event *event, int64_t argument)
-{
-	return event->filter == NONE || (event->filter == FILTER_ZERO) == (argument == 0);
-}
-
 enum certainty event_listens(const struct model *model, const struct event *event, int actor);
 bool event_may_be_enabled(const struct event *event); /* any child event of it */
 bool event_is_foreign(const struct event *event);
@@ -114,3 +109,8 @@ void event_note(struct event *event, enum bearing bearing, enum op_kind kind);
 bool may_meet_switch(const struct model *model, const struct event *event, int caller);
 void group_give_up(struct model *model, struct event *event, enum blind_spot spot);
 void group_changed(struct model *model, struct event *event);
+
+static inline bool passes_filter(const struct event *event, int64_t argument)
+{
+	return event->filter == NONE || (event->filter == FILTER_ZERO) == (argument == 0);
+}

@@ -96,7 +96,7 @@ void count_ticks(struct model *model, const struct op *ticks)
 	bool matters = false;
 
 	if (model->premises.count >= MAX_PREMISES / 2 ||
-	    (model->trace && (!value_evaluate(whole, model->trace, &seen) || seen < ticks->arg[0])))
+	    (model->trace && value_evaluate(whole, model->trace, &seen) && seen < ticks->arg[0]))
 		return;
 	for_each_event(event, model) {
 		if (event->attr.freq && !event->hits_before_tick && event->ever_counted.least &&

@@ -431,8 +431,7 @@ struct model {
 	VECTOR(struct moment) clock_readings;
 };
 
-/* Nothing tells when in a run the kernel lowered perf_event_max_sample_rate, or what a host's is.
- */
+/* Nothing tells when in a run the kernel lowered the sample rate, or what a host's is. */
 static inline uint64_t least_sample_rate(const struct model *model)
 {
 	uint64_t lowered = model->trace ? model->trace->header.lowered_rate : 0;

@@ -192,14 +192,24 @@ static int status_due(const struct known_bug *bug, const struct test *witness)
 	return status;
 }
 
+static bool names_crash_of(const struct known_bug *bug)
+{
+	for_each_in_array(title, bug->crashes)
+		if (*title && strstr(text_string(&messages), *title))
+			return true;
+	return false;
+}
+
 static bool reproducer_agrees(const struct known_bug *bug)
 {
 	struct tests witness = witness_of(bug->name);
 	int due = status_due(bug, witness.items), status, tries = 0;
 	struct text code = { 0 };
+	/* A reproducer that deadlocks gives no verdict, so the console has to. */
+	bool hangs = strcmp(test_program(witness.items)->check, "kernel.hang") == 0;
 
 	emit_program(test_program(witness.items), &code);
-	if (bug->crashes[0])
+	if (bug->crashes[0] && !hangs)
 		text_add(&code, "%s", quiet_console);
 	build(&code, "-O0");
 	text_free(&code);
@@ -213,8 +223,8 @@ static bool reproducer_agrees(const struct known_bug *bug)
 	if (bug->is_harmful)
 		session_retire_guest(booted.session);
 	if (status == CRASHED) {
-		assert_non_null(strstr(text_string(&messages), bug->crashes[0] ?: "no crash"));
-		assert_non_null(strstr(text_string(&messages), "the kernel has warned"));
+		assert_true(names_crash_of(bug));
+		assert_true(hangs || strstr(text_string(&messages), "the kernel has warned"));
 	}
 	if (status == due ||
 	    (bug->is_erratic && due != 4 &&

@@ -58,8 +58,7 @@ static bool may_be_throttled(const struct model *model, const struct event *even
 	       least_sample_rate(model) < USUAL_SAMPLE_RATE || rate_may_dip(model);
 }
 
-/* In a short program with so few hits, even two overflows for each stay far below a tick's share.
- */
+/* With so few hits, even two overflows for each stay far below a tick's share. */
 static bool has_too_few_hits(const struct model *model, const struct event *event)
 {
 	enum {
@@ -79,11 +78,11 @@ static bool has_too_few_hits(const struct model *model, const struct event *even
 /* A software event is throttled only when it overflows twice on one hit. */
 static bool may_reach_limit(const struct model *model, const struct event *event)
 {
-	if (!is_sampling(event) || !event_may_be_enabled(event) || has_too_few_hits(model, event))
+	if (!is_sampling(event) || !event_may_be_enabled(event))
 		return false;
 	for_each_bit(actor, event->covers)
 		if (!event->children[actor].period && !source_is_clock(event->source))
-			return true;
+			return !has_too_few_hits(model, event);
 	return (source_is_clock(event->source) || event->encoding || counts_delays(event)) &&
 	       may_be_throttled(model, event);
 }

@@ -93,21 +93,28 @@ bool counters_work(const struct features *features)
 							 : &features_assumed().catalog->attr);
 }
 
-/* An event of the CPU that waits for counters takes free ones only when another is installed. */
-static unsigned most_beside_waiting_events(const union event_attr *attr)
+/*
+ * An event of the CPU may be waiting, and hold no counter. A new one stands behind it in the
+ * queue, so an exclusive one runs from its first moment only if there is none.
+ */
+static unsigned most_unless_one_waits(const union event_attr *attr)
 {
-	close((int)syscall(SYS_perf_event_open, attr, -1, sched_getcpu(), -1, 0));
-	return most_at_once(attr);
+	union event_attr last = *attr;
+	struct reading seen = { 0 };
+
+	last.is.size = ATTR_USUAL_SIZE;
+	last.is.exclusive = 1;
+	last.is.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+
+	int fd = (int)syscall(SYS_perf_event_open, &last, -1, sched_getcpu(), -1, 0);
+	bool has_waited = read(fd, &seen, sizeof(seen)) > 0 && seen.running < seen.enabled;
+	close(fd);
+	return has_waited ? 0 : most_at_once(attr);
 }
 
-/* The first look misses an event that waits behind one which goes meanwhile. */
 bool counters_are_free(unsigned count)
 {
-	for (int look = 0; look < 2; look++)
-		if (least_on_any_cpu(most_beside_waiting_events,
-				     &features_assumed().catalog->attr) < count)
-			return false;
-	return true;
+	return least_on_any_cpu(most_unless_one_waits, &features_assumed().catalog->attr) >= count;
 }
 
 void counters_measure(struct catalog *entry)

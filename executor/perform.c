@@ -50,8 +50,7 @@ void perform_start(const struct descriptors *kept)
 
 uint32_t perform_traced_code(void)
 {
-	return *(const volatile uint32_t *)(uintptr_t)
-		traced_call; // NOLINT(performance-no-int-to-ptr)
+	return *(const volatile uint32_t *)traced_call + *(const volatile uint32_t *)marked_call;
 }
 
 void perform_after_fork(void)
@@ -104,7 +103,8 @@ void perform_resolve(struct op *open)
 		break;
 	case SOURCE_UPROBE:
 		attr->uprobe_path = (uintptr_t) "/proc/self/exe";
-		attr->probe_offset = traced_call_offset();
+		attr->probe_offset = code_offset(is_marker(open) ? marked_call : traced_call);
+		attr->config |= is_marker(open) ? semaphore_offset() << 32 : 0;
 		break;
 	default:
 		break;
@@ -350,7 +350,7 @@ static long perform_workload(const struct op *op, size_t index)
 	else if (op->kind == OP_TOUCH)
 		site.address = touch_pages(times);
 	else
-		call_times(times, (pid_t)object);
+		call_marked_times(times, (pid_t)object);
 	react_with(NULL);
 	return op->kind == OP_ACCESS ? yield(index, site) : yield(index, site.address);
 }

@@ -1,5 +1,6 @@
 #include "generators/fault_injection.h"
 
+#include "generators/actors.h"
 #include "generators/arguments.h"
 #include "generators/opening.h"
 
@@ -58,5 +59,20 @@ bool inject_fault(struct draft *draft)
 	default:
 		return inject(draft, draw_change(draft, (enum op_kind)kind, handle),
 			      kind == OP_READ ? 1 : between(draft, 1, 8));
+	}
+}
+
+/* A uprobe allocates at a task's first hit, and for each return. */
+void inject_into_hit(struct draft *draft)
+{
+	if (!draft->focus || draft->focus->source != SOURCE_UPROBE)
+		return;
+	if (chance(draft, 50))
+		start_child(draft, OP_FORK);
+
+	int actor = prefer_actor(draft, watched_by(draft->focus));
+	if (draft_append(draft, op_with(OP_FAIL_NTH, actor, between(draft, 1, 6)))) {
+		draft_append(draft, op_with(OP_CALL, actor, 3));
+		draft_append(draft, op_with(OP_FAIL_NTH, actor, 0));
 	}
 }

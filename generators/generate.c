@@ -88,6 +88,8 @@ static void finish(struct draft *draft)
 		race_teardown(draft);
 	else if (tends_to(draft, RACES_WILDLY))
 		(tends_to(draft, AIMS_RACE) ? race_pair : race_wildly)(draft);
+	else if (draft->profile.habits[INJECTS_FAULTS])
+		inject_into_hit(draft);
 }
 
 static void write_with_model(struct draft *draft)

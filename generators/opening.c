@@ -60,6 +60,7 @@ void draw_source(struct draft *draft, struct op *open, enum source source)
 	case SOURCE_KPROBE:
 	case SOURCE_UPROBE:
 		attr->config = chance(draft, 25); /* a return probe */
+		open->arg[OPEN_WATCH] = source == SOURCE_UPROBE && chance(draft, 40);
 		break;
 	case SOURCE_HARDWARE:
 		name_hardware_event(draft, open);
@@ -147,7 +148,7 @@ static void draw_companion(struct draft *draft, struct op *open, struct handle o
 		open->arg[OPEN_GROUP] = other.name;
 		attr->pinned = attr->exclusive = 0;
 	}
-	if (joins && other.event->source == SOURCE_TEST_AUX && chance(draft, 40))
+	if (joins && other.event->source == SOURCE_TEST_AUX && chance(draft, 70))
 		draw_aux_use(draft, open);
 	if (!other.event->ring || !tends_to(draft, BESIDE_RING))
 		return;
@@ -179,8 +180,13 @@ bool draw_open(struct draft *draft, struct op *open, bool will_map)
 	struct handle handle = find_descriptor(draft, joins ? leader_of(other) : other, EVERYONE);
 
 	*open = op_with(OP_OPEN, pick_opener(draft), draft->names);
-	draw_source(draft, open,
-		    (enum source)random_weighted(&draft->random, draft->profile.sources, SOURCES));
+	if (joins && leader_of(other)->source == SOURCE_TEST_AUX && draft->profile.aux_users &&
+	    chance(draft, 70))
+		draw_source(draft, open, source_draw(&draft->random, draft->profile.aux_users));
+	else
+		draw_source(draft, open,
+			    (enum source)random_weighted(&draft->random, draft->profile.sources,
+							 SOURCES));
 	if (draft->names == MOST_NAMES - 1 ||
 	    (open->arg[OPEN_SOURCE] == SOURCE_BREAKPOINT && !claim_breakpoint(draft, open)))
 		return false;

@@ -192,6 +192,7 @@ struct profile profile_draw(struct random *random, const struct features *featur
 
 	for (uint64_t left = random_between(random, 1, 3); left; left--)
 		profile.sources[source_draw(random, sources & theme->sources)]++;
+	profile.aux_users = sources & (BIT(SOURCE_BREAKPOINT) | BIT(SOURCE_HARDWARE));
 	profile.first_events = theme->least_events + random_item(random, extra_events);
 	profile.most_events = profile.first_events + 2;
 	profile.looks = random_item(random, looks);

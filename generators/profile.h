@@ -7,6 +7,7 @@
 struct profile {
 	unsigned habits[HABITS];
 	unsigned changes[OP_KINDS], sources[SOURCES]; /* weights */
+	uint64_t aux_users; /* the sources that join an AUX event, to sample or pause it */
 	unsigned first_events, most_events;
 	unsigned looks; /* the percentage of steps that end with an observation */
 	size_t length;	/* of the steps, in operations */

@@ -212,7 +212,8 @@ const struct theme themes[] = {
 	  { [OP_MODIFY] = 12, [OP_ENABLE] = 4, [OP_FORK] = 2, [OP_THREAD] = 1, [OP_FDINFO] = 3 } },
 	/* Probes in user space, whose code each mapping of the file has a copy of. */
 	{ "count.exact,count.inherit,call.returns", 6, BIT(SOURCE_UPROBE), BIT(FEATURE_UPROBES), 1,
-	  { [INHERITS] = 40, [STARTS_CHILD_FIRST] = 30, [ON_OTHER_TASK] = 30, [ON_WHOLE_CPU] = 15 },
+	  { [INHERITS] = 40, [STARTS_CHILD_FIRST] = 30, [ON_OTHER_TASK] = 30, [ON_WHOLE_CPU] = 15,
+	    [INJECTS_FAULTS] = 5 },
 	  { [OP_OPEN] = 4, [OP_CLOSE] = 4, [OP_FORK] = 3, [OP_THREAD] = 2, [OP_EXIT] = 2,
 	    [OP_EXEC] = 1, [OP_ENABLE] = 2 } },
 	/* Filters. */
@@ -250,11 +251,14 @@ const struct theme themes[] = {
 	    [WANTS_SIDEBAND] = 50, [INJECTS_FAULTS] = 15 },
 	  { [OP_SET_FILTER] = 6, [OP_ENABLE] = 4, [OP_FORK] = 1, [OP_EXEC] = 1, [OP_MUNMAP] = 2,
 	    [OP_MMAP_AUX] = 3, [OP_POLL] = 2, [OP_NAP] = 1 } },
-	/* Groups that an AUX event leads, and PMUs that want to be alone. */
-	{ "ring.aux,kernel", 2, AUX | BIT(SOURCE_PMU) | BIT(SOURCE_BREAKPOINT) | HARDWARE,
-	  BIT(FEATURE_TEST_PMU), 3,
-	  { [MAPS] = 90, [IN_GROUP] = 70, [SAMPLES] = 70, [ON_WHOLE_CPU] = 20, [BESIDE_RING] = 20 },
+	/* Groups that an AUX event leads. */
+	{ "ring.aux,kernel", 2, AUX, BIT(FEATURE_TEST_PMU), 2,
+	  { [MAPS] = 95, [IN_GROUP] = 90, [SAMPLES] = 90, [ON_WHOLE_CPU] = 15, [BESIDE_RING] = 20 },
 	  { [OP_ENABLE] = 4, [OP_CLOSE] = 3, [OP_OPEN] = 4, [OP_MUNMAP] = 2, [OP_SET_OUTPUT] = 1 } },
+	/* PMUs from sysfs, some of which want to be alone. */
+	{ "kernel", 1, BIT(SOURCE_PMU), BIT(FEATURE_TEST_PMU), 3,
+	  { [MAPS] = 70, [ON_WHOLE_CPU] = 30, [ON_ONE_CPU] = 30 },
+	  { [OP_ENABLE] = 2, [OP_CLOSE] = 3, [OP_OPEN] = 4, [OP_MUNMAP] = 2 } },
 	/* A PMU that goes away. */
 	{ "call.result,kernel", 1, AUX | HARDWARE, BIT(FEATURE_REPLUG), 2,
 	  { [MAPS] = 50, [IN_GROUP] = 40, [SAMPLES] = 40, [INHERITS] = 40, [STARTS_HEIR] = 40,

@@ -49,17 +49,20 @@ static void check(const struct fact *fact, struct checker *out)
 		claim_call_ends_as_expected(fact, out);
 }
 
-/* perf_mmap_may_split(): the pieces would throw the ring's accounts out. */
-static void check_split(const struct fact *fact, struct checker *out)
+/* Pieces would throw the ring's accounts out, and only the user page is the reader's to write. */
+static void check_remap(const struct fact *fact, struct checker *out)
 {
 	claim_equal(out, just(word_of(fact->op, 0, "split")), constant(0),
 		    "a ring's mapping was split");
+	claim_equal(out, just(word_of(fact->op, 1, "written")), constant(0),
+		    "a ring's data could be written");
 }
 
 const struct oracle call_result = {
 	.about = { .name = "call.result",
 		   .promise =
 			   "a call that the manual allows succeeds; one that it forbids fails with a documented errno; an ioctl that succeeds returns 0",
-		   .source = "perf_event_open(2), ERRORS; perf_mmap_may_split()" },
-	.on = { [FACT_CALL] = check, [FACT_REMAP] = check_split },
+		   .source =
+			   "perf_event_open(2), ERRORS; perf_mmap_may_split(); perf_mmap_fault()" },
+	.on = { [FACT_CALL] = check, [FACT_REMAP] = check_remap },
 };

@@ -143,6 +143,16 @@ static void check_namespaces(const struct body *body)
 	agrees(body, "uts_inode", "inode");
 }
 
+static void check_cgroup(const struct body *body)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/perfidy-%s/brief",
+		 symbol_valued(cgroup_choices, body->cause->arg[0])->word);
+	agrees(body, "id", "id");
+	ends_with_string(body, "path", path);
+}
+
 /* A program that is interpreted has no name, and no length. */
 static void check_symbol_name(const struct body *body)
 {
@@ -182,8 +192,7 @@ static void check_caused(const struct body *body)
 		check_namespaces(body);
 		break;
 	case PERF_RECORD_CGROUP:
-		agrees(body, "id", "id");
-		says(body, "path", constant('/'));
+		check_cgroup(body);
 		break;
 	case PERF_RECORD_BPF_EVENT:
 		says(body, "type",

@@ -79,6 +79,11 @@ const struct symbol *bpf_type_for(const struct op *open)
 	return open->arg[OPEN_SOURCE] == SOURCE_TRACEPOINT ? &tracepoint : &kprobe;
 }
 
+bool is_marker(const struct op *open)
+{
+	return open->arg[OPEN_SOURCE] == SOURCE_UPROBE && open->arg[OPEN_WATCH];
+}
+
 bool is_address_filter(const struct op *open, const struct op *set_filter)
 {
 	return open && open->arg[OPEN_SOURCE] == SOURCE_TEST_AUX &&

@@ -310,6 +310,7 @@ bool ring_is_read_in_place(const struct op *open, const struct op *mmap);
 /* Whether the actor may read the counter of an event that it has mapped. */
 bool counter_is_own(const struct op *open, int actor);
 const struct symbol *bpf_type_for(const struct op *open); /* of a program that attaches to it */
+bool is_marker(const struct op *open);			  /* a uprobe with a reference counter */
 bool is_address_filter(const struct op *open, const struct op *set_filter);
 bool cgroup_contains(enum cgroup outer, int inner);
 

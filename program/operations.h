@@ -59,7 +59,7 @@ OP(OP_MMAP_AUX, "mmap_aux", CAN_FAIL, BIT(FEATURE_TEST_PMU), .in_c = "map_aux($0
 OP(OP_MUNMAP, "munmap", ON_MAPPING, .weight = 1, .in_c = "$1($0)",
    .args = { EVENT, SWITCH("aux", "unmap_ring", "unmap_aux") })
 OP(OP_REMAP, "remap", ON_MAPPING, .weight = 1, .in_c = "$r = remap_ring($0)",
-   YIELDS("long", "was_split", "split"), .args = { EVENT })
+   YIELDS("struct abuse", "worked", "split", "written"), .args = { EVENT })
 OP(OP_UNLINK_BPF, "unlink_bpf", 0, BIT(FEATURE_BPF_LINKS), .in_c = "close(LINK_FD)")
 OP(OP_BPF_OUTPUT, "bpf_output", CAN_FAIL | PRIVILEGED | HOLDS_IN_MAP, BIT(FEATURE_BPF),
    .in_c = "bpf_output($0, $1)", .args = { EVENT, NUMBER("word", 0, INT32_MAX) })

@@ -2,6 +2,9 @@
 
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "program/fragments/records.h"
 
@@ -59,18 +62,26 @@ static inline void unmap_ring(struct perf_event_mmap_page *ring)
 	munmap(ring, ring->data_offset + ring->data_size);
 }
 
-/* Moves a ring away and back. Then tries to split it, and returns whether that worked. */
-static inline long remap_ring(struct perf_event_mmap_page *ring)
+struct abuse {
+	long split, written;
+};
+
+/* Moves a ring away and back. Then tries to split it, and to write to data that it has read. */
+static inline struct abuse remap_ring(struct perf_event_mmap_page *ring)
 {
 	size_t size = ring->data_offset + ring->data_size;
-	void *away = (char *)ring - (1L << 32);
+	char *away = (char *)ring - (1L << 32), *data = (char *)ring + ring->data_offset;
+	struct abuse worked = { 0 };
 
 	if (mremap(ring, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, away) == away)
 		mremap(away, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, ring);
-
-	long was_split = ring->data_size && madvise(ring, ring->data_offset, MADV_RANDOM) == 0;
+	if (!ring->data_size)
+		return worked;
+	worked.split = madvise(ring, ring->data_offset, MADV_RANDOM) == 0;
 	madvise(ring, size, MADV_NORMAL);
-	return was_split;
+	(void)*(volatile char *)data;
+	worked.written = syscall(SYS_clock_gettime, CLOCK_MONOTONIC, data) == 0;
+	return worked;
 }
 
 static inline long poll_now(int fd, short events)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/hw_breakpoint.h>
@@ -94,11 +95,23 @@ static inline const char *traced_kernel_function(void)
 #endif
 }
 
-static inline unsigned long traced_call_offset(void)
+static inline unsigned long code_offset(void (*function)(pid_t))
 {
 	extern const char image_start[] __asm__("__executable_start");
 
-	return (unsigned long)traced_call - (unsigned long)image_start;
+	return (unsigned long)function - (unsigned long)image_start;
+}
+
+/* Data is further into the image than into the file. */
+static inline uint64_t semaphore_offset(void)
+{
+	extern const Elf64_Ehdr image __asm__("__executable_start");
+	const Elf64_Phdr *data = (const Elf64_Phdr *)((const char *)&image + image.e_phoff);
+
+	while (data->p_type != PT_LOAD || !(data->p_flags & PF_W))
+		data++;
+	return (uint64_t)&semaphore - (image.e_type == ET_DYN ? (uint64_t)&image : 0) -
+	       data->p_vaddr + data->p_offset;
 }
 
 /* Moves the whole process. */

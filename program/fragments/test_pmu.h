@@ -36,7 +36,7 @@ static inline int filter_pulses(int event, long offset)
 	char filter[64];
 
 	snprintf(filter, sizeof(filter), "filter %#lx/1@/proc/self/exe",
-		 traced_call_offset() + (unsigned long)offset);
+		 code_offset(traced_call) + (unsigned long)offset);
 	return ioctl(event, PERF_EVENT_IOC_SET_FILTER, filter);
 }
 

@@ -58,6 +58,24 @@ static inline void call_times(long times, pid_t argument)
 		function(argument);
 }
 
+/* The kernel adds one while a uprobe is on marked_call(), as for a USDT marker. */
+static volatile short semaphore = 1;
+
+static inline void marked_call(pid_t argument)
+{
+	void (*volatile function)(pid_t) = traced_call;
+
+	function(argument);
+}
+
+static inline void call_marked_times(long times, pid_t argument)
+{
+	void (*volatile functions[])(pid_t) = { traced_call, marked_call };
+
+	for (progress = 1; progress <= times; progress++)
+		functions[semaphore > 1](argument);
+}
+
 static inline long now(clockid_t clock)
 {
 	struct timespec time;

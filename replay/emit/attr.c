@@ -91,7 +91,13 @@ static struct setting source_setting(struct emitter *emitter, const struct op *o
 	if (!strcmp(field, "config1") && source == SOURCE_UPROBE)
 		return (struct setting){ "uprobe_path", "(long)\"/proc/self/exe\"" };
 	if (!strcmp(field, "config2") && source == SOURCE_UPROBE)
-		return (struct setting){ "probe_offset", "traced_call_offset()" };
+		return (struct setting){ "probe_offset", is_marker(open)
+								 ? "code_offset(marked_call)"
+								 : "code_offset(traced_call)" };
+	if (!strcmp(field, "config") && is_marker(open))
+		return (struct setting){ field,
+					 phrase(emitter, "semaphore_offset() << 32 | %" PRIu64,
+						(uint64_t)open->attr.is.config) };
 	return (struct setting){ 0 };
 }
 

@@ -62,7 +62,7 @@ struct emitter {
 	bool has_race, has_exec, has_handlers, takes_turns, catches_signals, counts_faults;
 	bool shares_memory;    /* several processes, or several images, keep values */
 	bool watches_low_page; /* at an address that lasts, and that 32 bits reach */
-	bool changes_machine, defers_callchains;
+	bool changes_machine, defers_callchains, has_marker;
 	bool runs_in_child; /* main() runs the first task in a child */
 	bool is_supervised; /* and then ends the other tasks, and cleans up */
 	bool must_finish;   /* being killed or stuck is the bug */

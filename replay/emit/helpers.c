@@ -155,7 +155,8 @@ static struct word defined_name(const char *code)
 		next_word(&word);
 		return word;
 	}
-	while (!strchr("();", word.start[word.length]) && next_word(&word))
+	while (!strchr("();", word.start[word.length]) &&
+	       !starts_with(word.start + word.length, " =") && next_word(&word))
 		;
 	return word;
 }

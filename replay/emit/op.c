@@ -123,6 +123,8 @@ static const char *expand(const struct call *call)
 		at = "snapshot($0, &$r)";
 	if (call->op->kind == OP_SET_FILTER && is_address_filter(call->step->opener, call->op))
 		at = call->op->arg[ARG_VALUE] ? "filter_pulses($0, 1)" : "filter_pulses($0, 0)";
+	if (call->op->kind == OP_CALL && call->emitter->has_marker)
+		at = "call_marked_times($0, $1)";
 	if (starts_with(at, "$r = ") && !step_keeps(call->step, VALUE_WORD))
 		at += strlen("$r = ");
 	for (; *at; at++)

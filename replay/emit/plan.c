@@ -187,6 +187,7 @@ static void note_needs(struct emitter *emitter, const struct op *op)
 	emitter->of_kind[op->kind]++;
 	if (op->kind == OP_OPEN) {
 		emitter->of_source[op->arg[OPEN_SOURCE]]++;
+		emitter->has_marker |= is_marker(op);
 		emitter->open_flags |= (uint64_t)op->arg[OPEN_FLAGS];
 		emitter->defers_callchains |=
 			op->attr.is.defer_callchain || op->attr.is.defer_output;

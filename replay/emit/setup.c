@@ -25,7 +25,7 @@ static bool needs_pinning(const struct emitter *emitter)
 
 static const char *cgroup_path(struct emitter *emitter, int cgroup)
 {
-	return phrase(emitter, "\"/sys/fs/cgroup/repro-%s\"",
+	return phrase(emitter, "\"/sys/fs/cgroup/perfidy-%s\"",
 		      symbol_valued(cgroup_choices, cgroup)->word);
 }
 

@@ -155,8 +155,8 @@ static void every_word_of_a_record_is_checked_but_these(void **state)
 		{ others, 8, PERF_RECORD_COMM, 0 },
 		{ others, 8, PERF_RECORD_MMAP2, BIT(7) }, /* the inode's generation */
 		{ others, 8, PERF_RECORD_NAMESPACES,
-		  BIT(3) | BIT(4) | (BIT(17) - BIT(7)) },	    /* not uts */
-		{ others, 8, PERF_RECORD_CGROUP, BIT(3) | BIT(4) }, /* the rest of the path */
+		  BIT(3) | BIT(4) | (BIT(17) - BIT(7)) }, /* not uts */
+		{ others, 8, PERF_RECORD_CGROUP, 0 },
 		{ others, 8, PERF_RECORD_KSYMBOL, BIT(3) }, /* a name, which only the JIT gives */
 		{ others, 8, PERF_RECORD_BPF_EVENT, 0 },
 		{ others, 8, PERF_RECORD_SWITCH, BIT(2) }, /* the cpu */

@@ -62,14 +62,14 @@ static void leave_one_holder(struct draft *draft, struct event *event, int holde
 			break;
 }
 
-void race_pair(struct draft *draft)
+bool race_pair(struct draft *draft)
 {
 	struct event *event = pick_event(draft);
 	int target = prefer_actor(draft, watched_by(event));
 	int rival = find_rival(draft, event, target);
 
 	if (rival == NONE)
-		return;
+		return false;
 	if (chance(draft, 50))
 		leave_one_holder(draft, event, rival);
 	draft->races++;
@@ -77,6 +77,9 @@ void race_pair(struct draft *draft)
 		append_delay(draft, chance(draft, 50) ? target : rival);
 	append_one(draft, event, target);
 	append_one(draft, event, rival);
+	draft->focus = event;
+	draft_catch_up(draft);
+	return true;
 }
 
 static void append_bustle(struct draft *draft, int actor)

@@ -75,9 +75,26 @@ void take_step(struct draft *draft)
 		look(draft);
 }
 
+/* Each task that an event may follow works, and so does a new one. */
+static void put_all_to_work(struct draft *draft)
+{
+	if (chance(draft, 40))
+		start_child(draft, chance(draft, 50) ? OP_FORK : OP_THREAD);
+	for_each_event(event, draft->model)
+		for_each_bit(actor, watched_by(event) & task_set_ready(&draft->task_set))
+			if (!is_anchor(event) && (event == draft->focus || chance(draft, 50)))
+				work_for(draft, event, actor);
+}
+
 static void finish(struct draft *draft)
 {
-	if (chance(draft, 60))
+	bool has_raced = tends_to(draft, AIMS_RACE) && race_pair(draft);
+
+	if (has_raced && draft->model->is_lost)
+		return;
+	if (has_raced)
+		put_all_to_work(draft);
+	else if (chance(draft, 60))
 		work(draft);
 	look_at_everything(draft);
 	if (draft->model->second_cpu_is_offline)
@@ -87,7 +104,7 @@ static void finish(struct draft *draft)
 	else if (tends_to(draft, TEARS_DOWN))
 		race_teardown(draft);
 	else if (tends_to(draft, RACES_WILDLY))
-		(tends_to(draft, AIMS_RACE) ? race_pair : race_wildly)(draft);
+		race_wildly(draft);
 	else if (draft->profile.habits[INJECTS_FAULTS])
 		inject_into_hit(draft);
 }

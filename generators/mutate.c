@@ -154,8 +154,7 @@ static size_t make_race(struct surgery *surgery, size_t first)
 			splice_one(draft, &sides[side], &op);
 	}
 	draft_catch_up(draft);
-	/* The model cannot follow a wild race, so the program ends with it. */
-	return is_tame ? end : edited->count;
+	return draft->model->is_lost ? edited->count : end;
 }
 
 /* Adds to the draft at that place in the parent. Returns where the parent goes on. */

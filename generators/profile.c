@@ -43,8 +43,8 @@ static const uint8_t side_habits[HABITS] = {
 	[KEEPS_DRAINING] = 30,
 	[SPINS] = 30,
 	[RACES] = 8,
-	[RACES_WILDLY] = 8,
-	[AIMS_RACE] = 60,
+	[RACES_WILDLY] = 3,
+	[AIMS_RACE] = 8,
 	[INJECTS_FAULTS] = 5,
 	[ERRS] = 12,
 };

@@ -280,8 +280,8 @@ const struct theme themes[] = {
 	  { [RACES_WILDLY] = 100, [SAMPLES] = 50, [MAPS] = 50, [IN_GROUP] = 40, [INHERITS] = 40 },
 	  { [OP_ENABLE] = 4, [OP_THREAD] = 4, [OP_FORK] = 3 } },
 	/* One pair of operations that meet on one event, or on its context. */
-	{ "kernel", 5, EXACT | CLOCKS, BIT(FEATURE_SECOND_CPU), 1,
-	  { [RACES_WILDLY] = 100, [AIMS_RACE] = 100, [SAMPLES] = 50, [MAPS] = 50, [IN_GROUP] = 40,
+	{ "kernel,call.result,count.exact,count.inherit", 5, EXACT | CLOCKS, BIT(FEATURE_SECOND_CPU), 1,
+	  { [AIMS_RACE] = 100, [STARTS_HEIR] = 30, [SAMPLES] = 50, [MAPS] = 50, [IN_GROUP] = 40,
 	    [INHERITS] = 40, [BESIDE_RING] = 30, [ON_OTHER_TASK] = 40, [STARTS_CHILD_FIRST] = 40 },
 	  { [OP_ENABLE] = 4, [OP_OPEN] = 2, [OP_THREAD] = 2, [OP_FORK] = 1 } },
 	/* Events that are closed under their tasks. */

@@ -52,7 +52,7 @@ enum habit {
 	AWAITS_TURNS,
 	RACES,
 	RACES_WILDLY,
-	AIMS_RACE,  /* a wild race is one pair of operations on one event */
+	AIMS_RACE,  /* a pair of operations race on one event, before the last looks */
 	TEARS_DOWN, /* the last race closes every event */
 	ERRS,
 	DROPS_PRIVILEGE,

@@ -5,7 +5,7 @@
 
 // clang-format off
 #define BLIND_SPOTS(X) \
-	X(WILD_RACE, "run.wild-race", "a race opens, closes or forks: only a crash counts from there on") \
+	X(WILD_RACE, "run.wild-race", "a race opens, closes or forks, and its orders cannot be tried: only a crash counts from there on") \
 	X(NAME_REUSED, "run.name-reused", "an actor's name is given again: only a crash counts from there on") \
 	X(INJECTED_FAULT, "run.starved", "an allocation may fail in a call that can stop half-way: only a crash counts from there on") \
 	X(FORK_SURVIVED, "run.fork-survived", "a fork that was to fail made a child: only a crash counts from there on") \

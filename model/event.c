@@ -184,7 +184,8 @@ bool may_meet_switch(const struct model *model, const struct event *event, int c
 	int cpu = model->actors[caller].cpu;
 
 	if (event->task == NONE)
-		return event->cpu != cpu && (event->cgroup != NONE || model->is_racing);
+		return event->cpu != cpu &&
+		       (event->cgroup != NONE || model->program->items[model->now.op].race);
 	for_each_bit(actor, event->covers & task_set_ready(&model->task_set) & ~BIT(caller))
 		if (cpu == UNKNOWN_CPU || model->actors[actor].cpu != cpu)
 			return true;

@@ -1,5 +1,9 @@
-/* Races: what holds for every interleaving. */
+/*
+ * Races. Of a tame one, what holds for every interleaving is predicted. A short one that is not
+ * tame is followed as it is written, and the judge tries its other orders.
+ */
 #include "model/internal.h"
+#include "program/order.h"
 
 static bool switches(const struct op *op)
 {
@@ -82,11 +86,58 @@ static void end_race(struct model *model, size_t first, size_t end)
 	watch_callchains(model);
 }
 
+/*
+ * A process's descriptors, its mappings and the actors' names for them change one after another,
+ * and copy_process() copies them one after another.
+ */
+static bool may_interleave(const struct model *model, const struct op *op, const struct op *rival)
+{
+	const op_set mapping = KIND(OP_MMAP) | KIND(OP_MUNMAP);
+	bool is_on_table = rival->kind == OP_OPEN || rival->kind == OP_CLOSE;
+
+	if (op->actor == rival->actor ||
+	    model->task_set.process[op->actor] != model->task_set.process[rival->actor])
+		return false;
+	return (op->kind == OP_FORK && is_on_table) ||
+	       (KIND(op->kind) & mapping && KIND(rival->kind) & mapping &&
+		op->arg[ARG_EVENT] == rival->arg[ARG_EVENT]);
+}
+
+/* The judge tries the orders of one race only. */
+static bool is_ordered(const struct model *model, struct turn race)
+{
+	const struct op *ops = model->program->items;
+	struct order order;
+
+	if (model->has_had_ordered_race || !order_of_race(model->program, race, &order))
+		return false;
+	for (size_t op = 0; op < order.count; op++)
+		for (size_t rival = 0; rival < order.count; rival++)
+			if (may_interleave(model, &ops[order.place[op]], &ops[order.place[rival]]))
+				return false;
+	return true;
+}
+
+/* A spin overlaps the others, and so proves nothing. */
+static void run_in_order(struct model *model, struct turn race)
+{
+	model->has_had_ordered_race = true;
+	for (size_t index = race.first; index < race.end; index++)
+		if (model->program->items[index].kind == OP_SPIN)
+			model_prediction(model, index)->is_done = true;
+		else
+			model_perform(model, index);
+}
+
 size_t run_race(struct model *model, size_t first)
 {
 	struct turn turn = { .end = first };
 
 	program_next_turn(model->program, &turn);
+	if (is_ordered(model, turn)) {
+		run_in_order(model, turn);
+		return turn.end;
+	}
 	begin_race(model, first, turn.end);
 	for (size_t index = first; index < turn.end; index++) {
 		if (op_is(&model->program->items[index], IS_WORKLOAD))

@@ -397,7 +397,7 @@ struct model {
 	size_t next_op;
 	struct moment now;
 	uint32_t rescheduled_at; /* the last step in which an event was installed or enabled */
-	bool is_racing;
+	bool is_racing, has_had_ordered_race;
 	bool is_lost;		  /* the program has done something that cannot be followed */
 	bool has_given_up;	  /* that, and not the kernel, is why it is lost */
 	bool has_stopped;	  /* at the second actor with some name: it goes by their names */

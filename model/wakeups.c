@@ -52,12 +52,10 @@ void note_waiter(struct ring *ring, enum waiter waiter, struct value seen)
  */
 static struct event *awaited_event(const struct model *model, const struct op *look)
 {
-	const struct op *first = look, *end = model->program->items + model->program->count;
+	struct racers racers = program_racers(model->program, look);
 	const struct op *wait = NULL;
 
-	while (look->race && first > model->program->items && first[-1].race == look->race)
-		first--;
-	for (const struct op *op = first; look->race && op < end && op->race == look->race; op++) {
+	for_each(op, &racers) {
 		if (op->actor == look->actor)
 			continue;
 		if (wait || op->actor != look->arg[0] || op->kind != OP_AWAIT)

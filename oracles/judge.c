@@ -3,11 +3,10 @@
  * bugs that the profile expects, and what fails then is new. Further passes only name the bugs: one
  * in all, and one for each bug that a failed event leaves in doubt.
  */
+#include "oracles/judge.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-#include "oracles/checker.h"
-#include "oracles/verdict.h"
 
 struct judging {
 	struct run_to_check run;
@@ -198,15 +197,6 @@ static void blame_feature(struct violation *violation, const struct run_to_check
 			violation->returned = known_bugs[bug];
 }
 
-static void add_alternative(struct claim *claim, const struct comparison *comparison)
-{
-	for (size_t i = 0; i < claim->count; i++)
-		if (comparison_same(&claim->alternatives[i], comparison))
-			return;
-	if (claim->count < MAX_ALTERNATIVES)
-		claim->alternatives[claim->count++] = *comparison;
-}
-
 /* So that a new bug's reproducer passes whether the known ones have been mended or not. */
 static void allow_for(struct claim *claim, const struct bug_set *imitated,
 		      const struct run_to_check *run)
@@ -220,7 +210,7 @@ static void allow_for(struct claim *claim, const struct bug_set *imitated,
 		    sum_same(&other->alternatives[0].seen, &claim->alternatives[0].seen) &&
 		    claim_evaluate(other, run->trace) == CLAIM_FAILS)
 			for (size_t i = 0; i < other->count; i++)
-				add_alternative(claim, &other->alternatives[i]);
+				claim_allow_once(claim, &other->alternatives[i]);
 }
 
 static int by_place(const void *a, const void *b)
@@ -268,12 +258,13 @@ static void explain(struct verdict *verdict, struct judging *judging)
 		      sizeof(struct violation), by_place);
 }
 
-struct verdict judge(const struct features *features, const struct program *program,
-		     const struct trace *trace)
+struct verdict judge_as_written(const struct run_to_check *run)
 {
+	const struct program *program = run->program;
+	const struct trace *trace = run->trace;
 	struct verdict verdict = { 0 };
 	struct judging judging = {
-		.run = { features, program, trace },
+		.run = *run,
 		.sound = { .tally = &verdict.tally,
 			   .situations = &verdict.situations,
 			   .firsts = &judging.firsts,
@@ -291,7 +282,8 @@ struct verdict judge(const struct features *features, const struct program *prog
 		verdict.tally.perf_calls += op_is_perf_call(&program->items[i]) &&
 					    trace->results[i].is_done &&
 					    trace->results[i].value >= 0;
-	verdict.tally.claims[oracle_named("kernel.crash")] += !omits(features, OMIT_KERNEL_LOG);
+	verdict.tally.claims[oracle_named("kernel.crash")] +=
+		!omits(run->features, OMIT_KERNEL_LOG);
 	verdict.tally.claims[oracle_named("kernel.hang")]++;
 	return verdict;
 }

@@ -81,13 +81,3 @@ struct situations situations_foreseen(const struct features *features,
 		 &(struct run_to_check){ features, program, NULL });
 	return situations;
 }
-
-struct claims claims_about(const struct features *features, const struct program *program,
-			   const struct trace *trace, int oracle_or_none)
-{
-	struct claims claims = { 0 };
-	struct pass pass = { .claims = &claims, .only_oracle = oracle_or_none };
-
-	pass_run(&pass, &(struct run_to_check){ features, program, trace });
-	return claims;
-}

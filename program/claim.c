@@ -141,6 +141,17 @@ struct comparison *claim_allow(struct claim *claim, const struct sum *seen, enum
 	return comparison;
 }
 
+bool claim_allow_once(struct claim *claim, const struct comparison *comparison)
+{
+	for (size_t i = 0; i < claim->count; i++)
+		if (comparison_same(&claim->alternatives[i], comparison))
+			return true;
+	if (claim->count == MAX_ALTERNATIVES)
+		return false;
+	claim->alternatives[claim->count++] = *comparison;
+	return true;
+}
+
 void sum_add(struct sum *sum, int64_t factor, struct value value)
 {
 	if (!value_exists(value) || !factor)

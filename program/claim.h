@@ -138,6 +138,8 @@ bool premises_hold(const struct premises *premises, const struct trace *trace);
 void claim_begin(struct claim *claim, const char *complaint);
 struct comparison *claim_allow(struct claim *claim, const struct sum *seen, enum relation relation,
 			       const struct sum *bound); /* adds an alternative */
+/* Likewise, unless it has that one. False if there is no room. */
+bool claim_allow_once(struct claim *claim, const struct comparison *comparison);
 
 bool comparison_same(const struct comparison *a, const struct comparison *b);
 bool claim_is_complete(const struct claim *claim); /* no term or premise was too many to hold */

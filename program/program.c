@@ -156,6 +156,17 @@ void program_part_names(struct program *program)
 	}
 }
 
+struct racers program_racers(const struct program *program, const struct op *op)
+{
+	const struct op *first = op, *end = op;
+
+	while (op->race && first > program->items && first[-1].race == op->race)
+		first--;
+	while (op->race && end < program->items + program->count && end->race == op->race)
+		end++;
+	return (struct racers){ first, (size_t)(end - first) };
+}
+
 bool program_next_turn(const struct program *program, struct turn *turn)
 {
 	const struct op *ops = program->items;

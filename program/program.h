@@ -61,6 +61,14 @@ struct turn {
 	bool is_race;
 };
 
+struct racers {
+	const struct op *items;
+	size_t count;
+};
+
+/* The operations of the race that this one is in. None if it is in no race. */
+struct racers program_racers(const struct program *program, const struct op *op);
+
 /* Steps from all zeroes to the first turn, and on from there. False after the last. */
 bool program_next_turn(const struct program *program, struct turn *turn);
 

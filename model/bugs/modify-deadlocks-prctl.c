@@ -5,10 +5,12 @@ static bool races_with_prctl(struct scene *scene)
 {
 	const struct op *op = scene->op;
 
-	if (op->kind != OP_MODIFY || !op->race || !op->arg[MODIFY_TYPE] || !scene->event)
+	if (op->kind != OP_MODIFY || !op->arg[MODIFY_TYPE] || !scene->event)
 		return false;
-	for_each(other, scene->model->program)
-		if (other->race == op->race && other->actor != op->actor &&
+
+	struct racers racers = program_racers(scene->model->program, op);
+	for_each(other, &racers)
+		if (other->actor != op->actor &&
 		    (other->kind == OP_ENABLE_OWN || other->kind == OP_DISABLE_OWN) &&
 		    scene->event->covers & BIT(other->actor))
 			return true;

@@ -14,7 +14,7 @@ static bool note_race(struct scene *scene)
 			    : !op_reaches(model, scene->op, event))
 			continue;
 		MEMO(scene, event, bool) =
-			model->is_racing || may_be_interrupted(model, event) ||
+			scene->op->race || may_be_interrupted(model, event) ||
 			(event->encoding && is_sampling(event)) ||
 			(may_change && may_meet_switch(model, event, scene->actor));
 	}

@@ -1,4 +1,4 @@
-/* The race of two aimed operations that may follow a program's last look. */
+/* The race of two aimed operations that may come before a program's last looks. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -28,6 +28,7 @@ static void count_pair(struct pairs *pairs, const struct draft *draft)
 {
 	op_set kinds = 0;
 	uint64_t cpus = 0;
+	int64_t cpu_of[MAX_ACTORS] = { 0 };
 	const struct op *delay = NULL;
 
 	for_each(op, &draft->program) {
@@ -35,7 +36,9 @@ static void count_pair(struct pairs *pairs, const struct draft *draft)
 			delay = op;
 		} else if (op->race) {
 			kinds |= KIND(op->kind);
-			cpus |= BIT(draft->model->actors[op->actor].cpu);
+			cpus |= BIT(cpu_of[op->actor]);
+		} else if (op->kind == OP_MOVE) {
+			cpu_of[op->actor] = op->arg[0];
 		}
 	}
 	if (count_bits(cpus) < 2)

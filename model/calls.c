@@ -119,6 +119,18 @@ static void expect_max_stack(const struct model *model, struct expectation *expe
 			must_fail(expectation, EBUSY, "an event takes callchains");
 }
 
+/* A child's group is made, and taken apart, one member after another. */
+static bool races_with_heir(const struct model *model, struct event *event)
+{
+	const struct op *op = &model->program->items[model->now.op];
+	struct racers racers = program_racers(model->program, op);
+
+	for_each(rival, &racers)
+		if (rival->kind >= OP_FORK && rival->kind <= OP_EXEC && rival->actor != op->actor)
+			return event->attr.inherit && group_size(model, event) > 1;
+	return false;
+}
+
 static void expect_read(struct model *model, const struct op *op, struct event *event,
 			struct expectation *expectation)
 {
@@ -126,7 +138,8 @@ static void expect_read(struct model *model, const struct op *op, struct event *
 	expectation->is_unknown |= event->is_in_error != NO;
 	if (event->is_in_error == NO && op->arg[ARG_VALUE] < read_size(model, event))
 		must_fail(expectation, ENOSPC, "the buffer is too short");
-	if (event->attr.read_format & PERF_FORMAT_GROUP && leader_of(event)->group_is_uneven)
+	if (event->attr.read_format & PERF_FORMAT_GROUP &&
+	    (leader_of(event)->group_is_uneven || races_with_heir(model, event)))
 		may_fail(expectation, ECHILD);
 }
 

@@ -86,21 +86,30 @@ static void end_race(struct model *model, size_t first, size_t end)
 	watch_callchains(model);
 }
 
+static bool switches_several(const struct op *op)
+{
+	return op->kind == OP_ENABLE_OWN || op->kind == OP_DISABLE_OWN ||
+	       ((op->kind == OP_ENABLE || op->kind == OP_DISABLE) && op->arg[ARG_VALUE]);
+}
+
 /*
- * A process's descriptors, its mappings and the actors' names for them change one after another,
- * and copy_process() copies them one after another.
+ * perf_event_for_each() and prctl take one event after another, between which an exec may enable
+ * them all. A process's descriptors, its mappings and the actors' names for them also change one
+ * after another, and copy_process() copies them so.
  */
 static bool may_interleave(const struct model *model, const struct op *op, const struct op *rival)
 {
 	const op_set mapping = KIND(OP_MMAP) | KIND(OP_MUNMAP);
-	bool is_on_table = rival->kind == OP_OPEN || rival->kind == OP_CLOSE;
+	const uint8_t *process = model->task_set.process;
 
-	if (op->actor == rival->actor ||
-	    model->task_set.process[op->actor] != model->task_set.process[rival->actor])
+	if (op->actor == rival->actor)
 		return false;
-	return (op->kind == OP_FORK && is_on_table) ||
-	       (KIND(op->kind) & mapping && KIND(rival->kind) & mapping &&
-		op->arg[ARG_EVENT] == rival->arg[ARG_EVENT]);
+	if (switches_several(op) && (rival->kind == OP_EXEC || switches_several(rival)))
+		return true;
+	return process[op->actor] == process[rival->actor] &&
+	       ((op->kind == OP_FORK && (rival->kind == OP_OPEN || rival->kind == OP_CLOSE)) ||
+		(KIND(op->kind) & mapping && KIND(rival->kind) & mapping &&
+		 op->arg[ARG_EVENT] == rival->arg[ARG_EVENT]));
 }
 
 /* The judge tries the orders of one race only. */
@@ -127,6 +136,10 @@ static void run_in_order(struct model *model, struct turn race)
 			model_prediction(model, index)->is_done = true;
 		else
 			model_perform(model, index);
+
+	/* An exec or a fork goes on faulting after it has taken effect. */
+	count_noise(model, true);
+	model_settle(model);
 }
 
 size_t run_race(struct model *model, size_t first)

@@ -26,6 +26,10 @@ static void write_caused(struct model *model, struct event *event, enum certaint
 	is_wanted = both(is_wanted, event_listens(model, event, cause.actor));
 	if (is_wanted != NO)
 		is_wanted = ask_bugs(model, IS_TOLD, event, cause.actor, is_wanted);
+	/* begin_new_exec(), copy_process() and do_exit() write several, and a rival may come
+	 * between. */
+	if (model->program->items[model->now.op].race && !model->is_racing)
+		is_wanted = both(is_wanted, MAYBE);
 	records = range_if(is_wanted, records);
 	cause.event = event;
 	cause.type = type_for(event, cause.type);

@@ -95,9 +95,11 @@ static bool switches_several(const struct op *op)
 /*
  * perf_event_for_each() and prctl take one event after another, between which an exec may enable
  * them all. A process's descriptors, its mappings and the actors' names for them also change one
- * after another, and copy_process() copies them so.
+ * after another, and copy_process() copies them so. A third call may see that a rival still holds
+ * the file that was closed, or take its number.
  */
-static bool may_interleave(const struct model *model, const struct op *op, const struct op *rival)
+static bool may_interleave(const struct model *model, const struct op *op, const struct op *rival,
+			   bool has_third)
 {
 	const op_set mapping = KIND(OP_MMAP) | KIND(OP_MUNMAP);
 	const uint8_t *process = model->task_set.process;
@@ -107,7 +109,8 @@ static bool may_interleave(const struct model *model, const struct op *op, const
 	if (switches_several(op) && (rival->kind == OP_EXEC || switches_several(rival)))
 		return true;
 	return process[op->actor] == process[rival->actor] &&
-	       ((op->kind == OP_FORK && (rival->kind == OP_OPEN || rival->kind == OP_CLOSE)) ||
+	       ((op->kind == OP_CLOSE && has_third) ||
+		(op->kind == OP_FORK && (rival->kind == OP_OPEN || rival->kind == OP_CLOSE)) ||
 		(KIND(op->kind) & mapping && KIND(rival->kind) & mapping &&
 		 op->arg[ARG_EVENT] == rival->arg[ARG_EVENT]));
 }
@@ -122,7 +125,8 @@ static bool is_ordered(const struct model *model, struct turn race)
 		return false;
 	for (size_t op = 0; op < order.count; op++)
 		for (size_t rival = 0; rival < order.count; rival++)
-			if (may_interleave(model, &ops[order.place[op]], &ops[order.place[rival]]))
+			if (may_interleave(model, &ops[order.place[op]], &ops[order.place[rival]],
+					   order.count > 2))
 				return false;
 	return true;
 }

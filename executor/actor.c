@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include "executor/cgroups.h"
+#include "executor/holds.h"
 #include "executor/kcov.h"
 #include "executor/perform.h"
 #include "executor/reuse.h"
@@ -172,11 +173,13 @@ static void play(int me, size_t from)
 			if (current.is_race) {
 				end_turn();
 				spin_until_turn(current.all_arrived_at);
+				holds_enter_race(&current, me);
 			}
 		}
 		for (size_t index = MAX(current.first, from); index < current.end; index++)
 			if (program.items[index].actor == me && !program.items[index].signal)
 				act(&program.items[index], index, &current);
+		holds_leave_race(&current);
 		end_turn();
 	}
 	wait_for_turn(me == 0 ? current.ends_at : INT_MAX);

@@ -52,6 +52,8 @@ static size_t most_yielded(const struct program *program)
 		total += SMALL_YIELD;
 		if (op->kind == OP_READ)
 			total += (size_t)op->arg[ARG_VALUE];
+		if (op->kind == OP_HOLD)
+			total += MAX_PLACES_SIZE;
 		if (op->kind == OP_DRAIN)
 			total += MIN(2 * ring, sizeof(struct records));
 	}

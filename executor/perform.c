@@ -2,6 +2,7 @@
 
 #include <sys/prctl.h>
 
+#include "executor/holds.h"
 #include "program/fragments/access.h"
 #include "program/fragments/causes.h"
 #include "program/fragments/counters.h"
@@ -42,6 +43,7 @@ void perform_start(const struct descriptors *kept)
 	if (kept)
 		table = *kept;
 	reader = arena->reader;
+	holds_attach();
 	if (mmap((void *)watched(0), 1, PROT_READ | PROT_WRITE,
 		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0) == MAP_FAILED)
 		_exit(EXIT_FAILURE);
@@ -405,6 +407,9 @@ static long perform_other(const struct op *op, size_t index)
 		return yield(index, now((clockid_t)value));
 	case OP_SPIN:
 		return yield(index, spin(value));
+	case OP_HOLD:
+		holds_begin(op);
+		return 0;
 	case OP_TICKS:
 		return yield(index, spin_through_ticks(value));
 	case OP_NAP:

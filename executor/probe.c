@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "executor/cgroups.h"
 #include "executor/counters.h"
+#include "executor/holds.h"
 #include "executor/perform.h"
 #include "program/fragments/access.h"
 #include "program/fragments/causes.h"
@@ -319,6 +320,8 @@ void probe_kernel(struct features *features)
 	has[FEATURE_SOCKETS] = open_sockets() == 0;
 	has[FEATURE_OVERLAYFS] = !omits(features, OMIT_SYSCTLS) && mount_overlay() == 0;
 	has[FEATURE_BPF_LINKS] = has[FEATURE_BPF] && takes_bpf_links();
+	has[FEATURE_HOLDS] = has[FEATURE_KPROBES] && has[FEATURE_BPF_LINKS] &&
+			     has[FEATURE_SECOND_CPU] && !getenv(LINK_NO_HOLDS_VARIABLE) && holds_probe();
 	has[FEATURE_TEXT_POKES] = !omits(features, OMIT_SYSCTLS) && tells_of_text_pokes();
 	has[FEATURE_TEST_PMU] = pmu_type("test_aux") >= 0;
 	has[FEATURE_REPLUG] = !omits(features, OMIT_SYSCTLS) && replug_pmu() == 0;

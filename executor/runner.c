@@ -5,7 +5,8 @@
 #include "executor/boot.h"
 #include "executor/cgroups.h"
 #include "executor/counters.h"
-#include "executor/held.h"
+#include "executor/warm.h"
+#include "executor/holds.h"
 #include "executor/kcov.h"
 #include "executor/perform.h"
 #include "executor/probe.h"
@@ -31,7 +32,8 @@ static VECTOR(struct known_pmu {
 
 void runner_release(void)
 {
-	held_release_all();
+	warm_release_all();
+	holds_release();
 	supervisor_stop();
 }
 
@@ -53,7 +55,7 @@ static void resolve(struct op *open)
 
 	perform_resolve(open);
 	if (source == SOURCE_TRACEPOINT)
-		open->attr.is.config = held_tracepoint_id(open->name);
+		open->attr.is.config = warm_tracepoint_id(open->name);
 	else if (source == SOURCE_HARDWARE)
 		catalog_encode(survey_encode(open->name), &open->attr);
 	else if (source == SOURCE_PMU)
@@ -109,7 +111,7 @@ static bool leaves_traces(void)
 	for (int cpu = 0; cpu < MIN((int)features.cpus, GUEST_CPUS); cpu++)
 		if ((uint64_t)free_breakpoint_slots(cpu) < features.breakpoint_slots)
 			return true;
-	return perform_traced_code() != unprobed_code || held_tracepoint_has_program();
+	return perform_traced_code() != unprobed_code || warm_tracepoint_has_program();
 }
 
 /* A task's events go off the PMU with the task. */
@@ -222,13 +224,15 @@ void runner_run(const void *request, size_t size, struct text *reply, struct tex
 		if (op->kind == OP_OPEN)
 			resolve(op);
 	}
-	held_prepare(&program);
+	warm_prepare(&program);
+	holds_prepare(&program);
 	/* Its own setting would hide how low the kernel had taken the rate, so it is held from now.
 	 */
 	if (time_percent > 0 && program_has(&program, OP_SAMPLE_RATE))
 		set_sample_rate(USUAL_SAMPLE_RATE);
 
 	bool is_fit = supervisor_run(program_time_limit(&program));
+	holds_finish(&program);
 	restore_machine(&program);
 	if (!is_fit)
 		runner_release();

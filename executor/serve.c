@@ -13,6 +13,7 @@
 #include "executor/accepted.h"
 #include "executor/boot.h"
 #include "executor/exec.h"
+#include "executor/patching.h"
 #include "executor/runner.h"
 #include "executor/survey.h"
 #include "program/omission.h"
@@ -209,6 +210,8 @@ void serve(void *link_memory, const struct features *known)
 	runner_start(known, &reply);
 	if (is_guest)
 		boot_await_clock();
+	if (is_guest && runs_stale_code())
+		text_add(&reply, LINK_STALE_CODE);
 	kernel_log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (kernel_log < 0 && is_guest)
 		give_up("cannot open /dev/kmsg (%s): the kernel needs CONFIG_PRINTK",

@@ -1,14 +1,39 @@
 #include "generators/aimed_races.h"
 
+#include "generators/opening.h"
 #include "generators/races.h"
 
-/* An exec or a hotplug takes as long as a dozen of the others. */
+/* An exec or a hotplug takes as long as a dozen of the others. OP_WRITE stands for any work. */
 static const unsigned weights[OP_KINDS] = {
-	[OP_CLOSE] = 12, [OP_MMAP] = 8,	   [OP_MUNMAP] = 8,  [OP_SET_OUTPUT] = 8, [OP_OPEN] = 6,
-	[OP_ENABLE] = 4, [OP_DISABLE] = 4, [OP_RESET] = 1,   [OP_PERIOD] = 2,	  [OP_REFRESH] = 2,
-	[OP_READ] = 4,	 [OP_POLL] = 2,	   [OP_EXIT] = 12,   [OP_FORK] = 6,	  [OP_THREAD] = 4,
-	[OP_EXEC] = 4,	 [OP_MOVE] = 3,	   [OP_HOTPLUG] = 1, [OP_REMAP] = 2,	  [OP_FDINFO] = 2,
+	[OP_CLOSE] = 12, [OP_MMAP] = 8,	   [OP_MUNMAP] = 8,  [OP_SET_OUTPUT] = 6, [OP_OPEN] = 10,
+	[OP_ENABLE] = 6, [OP_DISABLE] = 6, [OP_RESET] = 4,   [OP_PERIOD] = 2,	  [OP_REFRESH] = 2,
+	[OP_READ] = 10,	 [OP_POLL] = 2,	   [OP_EXIT] = 12,   [OP_FORK] = 8,	  [OP_THREAD] = 4,
+	[OP_EXEC] = 4,	 [OP_MOVE] = 3,	   [OP_HOTPLUG] = 1, [OP_FDINFO] = 1, [OP_WRITE] = 8,
+	[OP_MODIFY] = 3, [OP_PAUSE] = 1, [OP_SET_FILTER] = 1, [OP_ENABLE_OWN] = 3, [OP_JOIN] = 1,
 };
+
+/* The model has not seen the race yet, so it cannot say which variables that takes. */
+static bool race_takes_variable(const struct draft *draft)
+{
+	for_each(op, &draft->program)
+		if (op->race == draft->races &&
+		    (op->kind == OP_MODIFY ||
+		     (op->kind == OP_OPEN && op->arg[OPEN_SOURCE] == SOURCE_BREAKPOINT)))
+			return true;
+	return false;
+}
+
+static void append_open(struct draft *draft, int actor)
+{
+	struct op open;
+
+	if (!draw_open(draft, &open, false))
+		return;
+	open.actor = (uint8_t)actor;
+	if (open.arg[OPEN_SOURCE] != SOURCE_BREAKPOINT || !race_takes_variable(draft))
+		append_racing(draft, open);
+	draft->names++;
+}
 
 static void append_kind(struct draft *draft, enum op_kind kind, struct event *event, int actor)
 {
@@ -24,6 +49,16 @@ static void append_kind(struct draft *draft, enum op_kind kind, struct event *ev
 		break;
 	case OP_MOVE:
 		append_racing(draft, op_with(kind, actor, other_cpu(draft, actor)));
+		break;
+	case OP_JOIN:
+		append_racing(draft, op_with(kind, actor, between(draft, 0, CGROUPS - 1)));
+		break;
+	case OP_WRITE:
+		append_work(draft, event, actor);
+		break;
+	case OP_MODIFY:
+		if (!race_takes_variable(draft))
+			append_on_event(draft, kind, event, actor);
 		break;
 	case OP_EXIT:
 	case OP_EXEC:
@@ -73,48 +108,15 @@ bool race_pair(struct draft *draft)
 	if (chance(draft, 50))
 		leave_one_holder(draft, event, rival);
 	draft->races++;
+	append_racing(draft, op_with(OP_HOLD, chance(draft, 50) ? target : rival, 1));
 	if (chance(draft, 85))
 		append_delay(draft, chance(draft, 50) ? target : rival);
 	append_one(draft, event, target);
-	append_one(draft, event, rival);
+	append_one(draft, chance(draft, 75) ? event : pick_event(draft), rival);
+	while (chance(draft, 25))
+		append_one(draft, pick_event(draft),
+			   chance(draft, 70) ? rival : pick_actor(draft, EVERYONE));
 	draft->focus = event;
 	draft_catch_up(draft);
 	return true;
-}
-
-static void append_bustle(struct draft *draft, int actor)
-{
-	for (int64_t left = between(draft, 1, 3); left; left--) {
-		int64_t kind = one_of(draft, OP_SPIN, OP_SPIN, OP_TRY_FORK, OP_TRY_FORK, OP_NAP);
-
-		if (kind == OP_SPIN)
-			append_delay(draft, actor);
-		else
-			append_racing(draft, op_new((enum op_kind)kind, actor));
-	}
-	if (chance(draft, 30))
-		append_racing(draft, op_new(chance(draft, 80) ? OP_EXIT : OP_EXEC, actor));
-}
-
-void race_teardown(struct draft *draft)
-{
-	struct event *watched = pick_event(draft);
-	int closer = find_rival(draft, watched, prefer_actor(draft, watched_by(watched)));
-
-	if (closer == NONE)
-		return;
-	for_each_event(event, draft->model)
-		leave_one_holder(draft, event, closer);
-
-	uint64_t others = task_set_ready(&draft->task_set) & ~BIT(closer);
-	int cpu = draft->model->actors[closer].cpu;
-	for_each_bit(actor, others)
-		if (draft->model->actors[actor].cpu == cpu)
-			draft_try(draft, op_with(OP_MOVE, actor, other_cpu(draft, actor)));
-
-	draft->races++;
-	for_each_event(event, draft->model)
-		append_on_event(draft, OP_CLOSE, event, closer);
-	for_each_bit(actor, others)
-		append_bustle(draft, actor);
 }

@@ -15,8 +15,12 @@ bool draft_append(struct draft *draft, struct op op)
 	if (op.actor >= MOST_ACTORS || op_needs(&op) & ~draft->features->offered ||
 	    op_omission(draft->features, &op) != NONE || task_set_objection(&draft->task_set, &op))
 		return false;
-	task_set_apply(&draft->task_set, &op);
 	program_add(&draft->program, &op);
+	if (op.race && !model_can_follow_race(draft->model)) {
+		draft->program.count--;
+		return false;
+	}
+	task_set_apply(&draft->task_set, &op);
 	return true;
 }
 

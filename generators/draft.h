@@ -44,7 +44,8 @@ struct handle {
 /* With no model yet. */
 struct draft draft_new(const struct features *features, struct random random);
 
-/* Each is false, and adds nothing, if the operation cannot come next or the kernel lacks it. */
+/* Each is false, and adds nothing, if the operation cannot come next, the kernel lacks it, or its
+ * race could not be judged. */
 bool draft_append(struct draft *draft, struct op op); /* without stepping the model */
 bool draft_add(struct draft *draft, struct op op);
 bool draft_try(struct draft *draft, struct op op); /* only if it can succeed */

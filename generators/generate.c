@@ -90,8 +90,9 @@ static void finish(struct draft *draft)
 {
 	bool has_raced = tends_to(draft, AIMS_RACE) && race_pair(draft);
 
-	if (has_raced && draft->model->is_lost)
-		return;
+	/* A child event that the race has lost shows when the next change misses it. */
+	if (has_raced && chance(draft, 40))
+		change_something(draft);
 	if (has_raced)
 		put_all_to_work(draft);
 	else if (chance(draft, 60))
@@ -101,10 +102,6 @@ static void finish(struct draft *draft)
 		draft_add(draft, op_with(OP_HOTPLUG, 0, 1));
 	if (draft->profile.habits[RELEASES_ALL])
 		release_everything(draft);
-	else if (tends_to(draft, TEARS_DOWN))
-		race_teardown(draft);
-	else if (tends_to(draft, RACES_WILDLY))
-		race_wildly(draft);
 	else if (draft->profile.habits[INJECTS_FAULTS])
 		inject_into_hit(draft);
 }

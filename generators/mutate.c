@@ -135,26 +135,22 @@ static size_t make_race(struct surgery *surgery, size_t first)
 	struct splice sides[2] = { surgery->splice, surgery->splice };
 	int own = surgery->splice.actors[edited->items[first].actor % MOST_ACTORS];
 	int rival = own == NONE ? NONE : find_rival(draft, pick_event(draft), own);
-	bool is_tame = true;
 
 	if (rival == NONE)
 		return first;
 	for_each_in_array(actor, sides[1].actors)
 		*actor = rival;
-	for (size_t i = first; i < end; i++)
-		is_tame &= op_is(&edited->items[i], RACES_TAMELY);
 	draft->races++;
+	append_racing(draft, op_with(OP_HOLD, chance(draft, 50) ? own : rival, 1));
 	for (size_t i = first, side = random_below(&draft->random, 2); i < end; i++, side ^= 1) {
 		struct op op = edited->items[i];
 
 		op.signal = 0;
 		op.race = 1;
-		/* In a wild race, another thread may unmap a ring while it is read. */
-		if (is_tame || !op_is(&op, ON_MAPPING) || op.kind == OP_MUNMAP)
-			splice_one(draft, &sides[side], &op);
+		splice_one(draft, &sides[side], &op);
 	}
 	draft_catch_up(draft);
-	return draft->model->is_lost ? edited->count : end;
+	return end;
 }
 
 /* Adds to the draft at that place in the parent. Returns where the parent goes on. */

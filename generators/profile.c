@@ -43,7 +43,6 @@ static const uint8_t side_habits[HABITS] = {
 	[KEEPS_DRAINING] = 30,
 	[SPINS] = 30,
 	[RACES] = 8,
-	[RACES_WILDLY] = 3,
 	[AIMS_RACE] = 8,
 	[INJECTS_FAULTS] = 5,
 	[ERRS] = 12,
@@ -151,7 +150,7 @@ static void complete(struct profile *profile, const struct features *features)
 
 	/* A BPF map holds on to the events that it has read. */
 	if (profile->habits[RELEASES_ALL])
-		profile->habits[READS_BY_BPF] = profile->habits[RACES_WILDLY] = 0;
+		profile->habits[READS_BY_BPF] = 0;
 	if (!offers(features, FEATURE_CGROUPS))
 		profile->habits[IN_CGROUP] = 0;
 	if (omits(features, OMIT_CPU_WIDE))
@@ -197,6 +196,8 @@ struct profile profile_draw(struct random *random, const struct features *featur
 	profile.most_events = profile.first_events + 2;
 	profile.looks = random_item(random, looks);
 	profile.length = random_between(random, 6, random_percent(random, 5) ? 100 : 32);
+	if (profile.habits[AIMS_RACE] == 100) /* it will run again for each of its places */
+		profile.length /= 3;
 	profile.prevents_swaps = random_percent(random, 75);
 	if (profile.sources[SOURCE_HARDWARE])
 		plan_hardware(&profile, random, features);

@@ -4,7 +4,6 @@
 
 #include "generators/actors.h"
 #include "generators/arguments.h"
-#include "generators/opening.h"
 #include "generators/work.h"
 
 void append_racing(struct draft *draft, struct op op)
@@ -51,7 +50,7 @@ static void append_meddling(struct draft *draft, struct event *event, int actor,
 	append_on_event(draft, (enum op_kind)kind, event, actor);
 }
 
-static void append_work(struct draft *draft, struct event *event, int worker)
+void append_work(struct draft *draft, struct event *event, int worker)
 {
 	struct op op = draw_work(draft, event, worker);
 
@@ -71,6 +70,8 @@ bool race_tamely(struct draft *draft)
 	if (rival == NONE)
 		return false;
 	draft->races++;
+	if (chance(draft, 50))
+		append_racing(draft, op_with(OP_HOLD, chance(draft, 70) ? rival : worker, 1));
 	for (int64_t left = between(draft, 1, 2); left; left--) {
 		append_work(draft, event, worker);
 		if (chance(draft, 30))
@@ -120,65 +121,4 @@ bool race_with_sleeper(struct draft *draft, struct event *event)
 	append_racing(draft, look);
 	draft_catch_up(draft);
 	return true;
-}
-
-static void append_life_event(struct draft *draft, int actor)
-{
-	enum op_kind kind =
-		(enum op_kind)one_of(draft, OP_EXIT, OP_EXIT, OP_FORK, OP_THREAD, OP_MOVE);
-	struct op op = op_new(kind, actor);
-
-	if (kind == OP_MOVE)
-		op.arg[0] = any_cpu(draft);
-	else if (kind != OP_EXIT)
-		op.arg[0] = count_bits(draft->task_set.born);
-	if (op.arg[0] < MOST_ACTORS)
-		append_racing(draft, op);
-}
-
-/* By that actor, or with NONE by any. */
-void append_open(struct draft *draft, int actor)
-{
-	struct op open;
-
-	if (!draw_open(draft, &open, false))
-		return;
-	open.actor = actor == NONE ? open.actor : (uint8_t)actor;
-	/* Which variables are watched is not known here. */
-	if (open.arg[OPEN_SOURCE] != SOURCE_BREAKPOINT)
-		append_racing(draft, open);
-	draft->names++;
-}
-
-/* Nothing here reads a mapping, since another thread may be taking it away. */
-static void append_anything(struct draft *draft, int actor, bool owns_mappings)
-{
-	struct event *event = pick_event(draft);
-	int64_t kind = one_of(draft, OP_CLOSE, OP_CLOSE, OP_ENABLE, OP_DISABLE, OP_RESET, OP_PERIOD,
-			      OP_REFRESH, OP_SET_OUTPUT, OP_SET_FILTER, OP_PAUSE, OP_READ, OP_POLL,
-			      OP_MMAP, OP_MUNMAP, OP_ENABLE_OWN);
-
-	if (chance(draft, 20))
-		append_work(draft, event, actor);
-	else if (chance(draft, 12))
-		append_life_event(draft, actor);
-	else if (chance(draft, 10))
-		append_open(draft, NONE);
-	else if (kind != OP_MUNMAP || owns_mappings)
-		append_on_event(draft, (enum op_kind)kind, event, actor);
-}
-
-void race_wildly(struct draft *draft)
-{
-	struct event *event = pick_event(draft);
-	int first = prefer_actor(draft, watched_by(event));
-
-	if (find_rival(draft, event, first) == NONE)
-		return;
-	draft->races++;
-
-	uint64_t racers = task_set_ready(&draft->task_set);
-	for_each_bit(actor, racers)
-		for (int64_t left = between(draft, 2, 6); left; left--)
-			append_anything(draft, actor, actor == first);
 }

@@ -7,7 +7,6 @@
 int find_rival(struct draft *draft, struct event *event, int worker);
 void append_racing(struct draft *draft, struct op op);
 void append_on_event(struct draft *draft, enum op_kind kind, struct event *event, int actor);
-void append_open(struct draft *draft, int actor);
+void append_work(struct draft *draft, struct event *event, int worker);
 bool race_tamely(struct draft *draft);
 bool race_with_sleeper(struct draft *draft, struct event *event);
-void race_wildly(struct draft *draft); /* the model cannot follow, so nothing may come after */

@@ -275,20 +275,16 @@ const struct theme themes[] = {
 	  { [RACES] = 50, [STARTS_CHILD_FIRST] = 60, [ON_OTHER_TASK] = 50, [SAMPLES] = 60,
 	    [SAMPLES_COUNTS] = 80, [MAPS] = 70, [INHERITS] = 20 },
 	  { [OP_ENABLE] = 6, [OP_RESET] = 1, [OP_PERIOD] = 2 } },
-	/* Races that only the kernel's own checks can judge. */
-	{ "kernel", 2, EXACT | CLOCKS, BIT(FEATURE_SECOND_CPU), 2,
-	  { [RACES_WILDLY] = 100, [SAMPLES] = 50, [MAPS] = 50, [IN_GROUP] = 40, [INHERITS] = 40 },
-	  { [OP_ENABLE] = 4, [OP_THREAD] = 4, [OP_FORK] = 3 } },
-	/* One pair of operations that meet on one event, or on its context. */
-	{ "kernel,call.result,count.exact,count.inherit", 5, EXACT | CLOCKS, BIT(FEATURE_SECOND_CPU), 1,
+	/* Calls that meet on one event, or on its context. */
+	{ "kernel,call.result,count.exact,count.inherit", 12, EXACT | CLOCKS, BIT(FEATURE_SECOND_CPU), 1,
 	  { [AIMS_RACE] = 100, [STARTS_HEIR] = 30, [SAMPLES] = 50, [MAPS] = 50, [IN_GROUP] = 40,
-	    [INHERITS] = 40, [BESIDE_RING] = 30, [ON_OTHER_TASK] = 40, [STARTS_CHILD_FIRST] = 40 },
+	    [INHERITS] = 40, [BESIDE_RING] = 30, [ON_OTHER_TASK] = 40, [STARTS_CHILD_FIRST] = 40,
+	    [RELEASES_ALL] = 15 },
 	  { [OP_ENABLE] = 4, [OP_OPEN] = 2, [OP_THREAD] = 2, [OP_FORK] = 1 } },
-	/* Events that are closed under their tasks. */
-	{ "kernel", 4, EXACT | CLOCKS, BIT(FEATURE_SECOND_CPU), 2,
-	  { [TEARS_DOWN] = 100, [INHERITS] = 70, [STARTS_HEIR] = 100, [IN_GROUP] = 30,
-	    [SAMPLES] = 30 },
-	  { [OP_THREAD] = 8, [OP_FORK] = 3, [OP_ENABLE] = 2 } },
+	/* Likewise, on an event that has children. */
+	{ "kernel,count.exact,count.inherit", 12, EXACT | CLOCKS, BIT(FEATURE_SECOND_CPU), 1,
+	  { [AIMS_RACE] = 100, [INHERITS] = 90, [STARTS_HEIR] = 100, [IN_GROUP] = 30, [SAMPLES] = 30 },
+	  { [OP_THREAD] = 4, [OP_FORK] = 3, [OP_ENABLE] = 6, [OP_RESET] = 1 } },
 	/* More events than counters. */
 	{ "pmu.rotation", 14, HARDWARE, BIT(FEATURE_COUNTERS), 2,
 	  { [CROWDS_PMU] = 70, [WANTS_PMU_ALONE] = 12, [PINS] = 10, [AWAITS_TURNS] = 40,

@@ -51,9 +51,7 @@ enum habit {
 	CROWDS_PMU, /* opens about as many events as there are counters, or more */
 	AWAITS_TURNS,
 	RACES,
-	RACES_WILDLY,
 	AIMS_RACE,  /* a pair of operations race on one event, before the last looks */
-	TEARS_DOWN, /* the last race closes every event */
 	ERRS,
 	DROPS_PRIVILEGE,
 	RELEASES_ALL,

@@ -3,6 +3,7 @@
  * tame is followed as it is written, and the judge tries its other orders.
  */
 #include "model/internal.h"
+#include "model/model.h"
 #include "program/order.h"
 
 static bool switches(const struct op *op)
@@ -131,15 +132,40 @@ static bool is_ordered(const struct model *model, struct turn race)
 	return true;
 }
 
+bool model_can_follow_race(const struct model *model)
+{
+	struct turn race = { .end = model->next_op };
+
+	return program_next_turn(model->program, &race) &&
+	       (race_is_tame(model->program, race) || is_ordered(model, race));
+}
+
+/* Any of their hits may fall between two calls, or be missed within one: see counts(). */
+static void run_racing_work(struct model *model, struct turn race)
+{
+	for (size_t index = race.first; index < race.end; index++) {
+		const struct op *op = &model->program->items[index];
+
+		if (op_is(op, IS_WORKLOAD) && model->task_set.alive & BIT(op->actor))
+			run_workload(model, index);
+	}
+}
+
 /* A spin overlaps the others, and so proves nothing. */
 static void run_in_order(struct model *model, struct turn race)
 {
 	model->has_had_ordered_race = true;
-	for (size_t index = race.first; index < race.end; index++)
-		if (model->program->items[index].kind == OP_SPIN)
+	run_racing_work(model, race);
+	for (size_t index = race.first; index < race.end; index++) {
+		const struct op *op = &model->program->items[index];
+
+		if (op_only_delays(op) || op_is(op, IS_WORKLOAD)) {
 			model_prediction(model, index)->is_done = true;
-		else
-			model_perform(model, index);
+			continue;
+		}
+		model_perform(model, index);
+		run_racing_work(model, race);
+	}
 
 	/* An exec or a fork goes on faulting after it has taken effect. */
 	count_noise(model, true);

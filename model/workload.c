@@ -61,9 +61,9 @@ static bool shares_address(const struct model *model, const struct event *event)
 }
 
 /* The emulator may report a racer's hit again, to another task that takes a debug exception. */
-static bool may_echo(const struct model *model, const struct event *event)
+static bool may_echo(const struct model *model, const struct event *event, const struct op *work)
 {
-	if (!model->is_racing || event->source != SOURCE_BREAKPOINT || event->task != NONE ||
+	if (!work->race || event->source != SOURCE_BREAKPOINT || event->task != NONE ||
 	    offers(model->features, FEATURE_SHARED_BREAKPOINTS))
 		return false;
 	for_each_event(other, model)
@@ -79,6 +79,8 @@ static enum certainty counts(struct model *model, struct event *event, const str
 
 	if (follows == NO)
 		return NO;
+	if (work->race && !model->is_racing)
+		follows = MAYBE;
 	if (work->kind == OP_CALL)
 		return both(follows, sees_call(model, event, work->arg[WORK_OBJECT]));
 	if (event->attr.exclude_user)
@@ -155,7 +157,7 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 	for_each_event(event, model) {
 		struct range seen = range_if(sees[i++], exactly(hits));
 
-		if (is_blind(model, BLIND_ECHO, seen.most && may_echo(model, event)))
+		if (is_blind(model, BLIND_ECHO, seen.most && may_echo(model, event, work)))
 			seen.most = UNBOUNDED;
 		event_hit(model, event, work->actor, seen, done);
 		if (event->source == SOURCE_TEST_AUX)

@@ -59,6 +59,7 @@ const struct feature_spec feature_specs[FEATURE_COUNT] = {
 	[FEATURE_TEXT_POKES] = { "text-pokes", "no TEXT_POKE record is expected" },
 	[FEATURE_TEST_PMU] = { "test-pmu", "no AUX areas, address filters or exact counters" },
 	[FEATURE_REPLUG] = { "replug", "no PMU goes away" },
+	[FEATURE_HOLDS] = { "holds", "races run free: no task is held inside the kernel", true },
 };
 
 // clang-format off

@@ -17,8 +17,11 @@
 #define LINK_BELL '\006'
 /* Begins the console line in which the executor says why it gives up. */
 #define LINK_FAREWELL "executor gives up: "
+/* Ends the greeting of a guest whose emulator has the int3 bug. */
+#define LINK_STALE_CODE "stale_code 1\n"
 /* In PID 1's environment: the machine is a disposable guest. */
 #define LINK_GUEST_VARIABLE "PERFIDY_GUEST"
+#define LINK_NO_HOLDS_VARIABLE "PERFIDY_NO_HOLDS"
 #define LINK_TUNED_VARIABLE "PERFIDY_TUNED" /* unless the guest has the kernel's own settings */
 
 /* Under --host the executor gets this argument, and the link's memory as this descriptor. */

@@ -55,6 +55,23 @@ uint64_t op_needs(const struct op *op)
 	       (counts_pulses(op) ? BIT(FEATURE_TEST_PMU) : 0);
 }
 
+bool is_place(const char *name)
+{
+	size_t caller = strspn(name, NAME_LETTERS ".");
+	size_t function = name[caller] == '/' ? strspn(name + caller + 1, NAME_LETTERS ".") : 0;
+
+	return caller && function && !name[caller + 1 + function] && strlen(name) < NAME_SIZE;
+}
+
+struct call_site call_site_of(const struct op *hold)
+{
+	size_t length = strcspn(hold->name, "/");
+	struct call_site place = { .function = hold->name + length + (hold->name[length] == '/') };
+
+	memcpy(place.caller, hold->name, length);
+	return place;
+}
+
 bool ring_is_read_in_place(const struct op *open, const struct op *mmap)
 {
 	return open->attr.is.write_backward || mmap->arg[MMAP_READ_ONLY];

@@ -140,6 +140,7 @@ enum {
 	FILE_SHARED
 };
 enum {
+	HOLD_NTH = 0,
 	FORK_PID_NAMESPACE = 1,
 	MUNMAP_AUX = 1,
 	SET_BPF_LINK = 2,
@@ -153,7 +154,7 @@ struct op {
 	uint32_t race;	/* neighbours with the same nonzero number run at once */
 	int64_t arg[MAX_ARGS];
 	union event_attr attr; /* open only */
-	char name[NAME_SIZE];  /* open only: a tracepoint, a hardware event or a PMU */
+	char name[NAME_SIZE];  /* an open's tracepoint, hardware event or PMU; a hold's place */
 };
 
 enum arg_type {
@@ -300,6 +301,21 @@ static inline bool is_timer(const struct op *open)
 
 	return source_is_clock(source) || (source >= SOURCE_HARDWARE && !counts_pulses(open));
 }
+
+/* They only decide when the others of their race run. */
+static inline bool op_only_delays(const struct op *op)
+{
+	return op->kind == OP_SPIN || op->kind == OP_HOLD;
+}
+
+/* A call in the kernel, which a hold names as CALLER/FUNCTION. */
+struct call_site {
+	char caller[NAME_SIZE];
+	const char *function;
+};
+
+bool is_place(const char *name);
+struct call_site call_site_of(const struct op *hold);
 
 /* With every argument at its usual value. */
 struct op op_new(enum op_kind kind, int actor);

@@ -107,6 +107,8 @@ OP(OP_PULSE, "pulse", WORKLOAD, BIT(FEATURE_TEST_PMU), .in_c = "$r = pulse_times
    .args = { NUMBER("times", 1, 1000000), OPTION("argument", 0, 0, 1) })
 OP(OP_SPIN, "spin", RACES_TAMELY, .in_c = "$r = spin($0)", YIELDS("long", "time_spun", "ran"),
    .args = { NUMBER("microseconds", 1, 1000000) })
+OP(OP_HOLD, "hold", RACES_TAMELY, BIT(FEATURE_HOLDS), .in_c = "begin_hold($0)",
+   .args = { OPTION("nth", 1, 1, 1000) })
 OP(OP_TICKS, "ticks", .in_c = "$r = spin_through_ticks($0)",
    YIELDS("long", "ticks_spun", "ticks"), .args = { NUMBER("ticks", 1, 1000) })
 OP(OP_NAP, "nap", RACES_TAMELY, .weight = 3, .in_c = "nap()")

@@ -5,9 +5,9 @@
 	 KIND(OP_REFRESH) | KIND(OP_PERIOD) | KIND(OP_ID) | KIND(OP_SET_OUTPUT) | KIND(OP_PAUSE) | \
 	 KIND(OP_SET_FILTER) | KIND(OP_MODIFY) | KIND(OP_ENABLE_OWN) | KIND(OP_DISABLE_OWN) |      \
 	 KIND(OP_MMAP) | KIND(OP_MUNMAP) | KIND(OP_READ) | KIND(OP_FORK) | KIND(OP_THREAD) |       \
-	 KIND(OP_EXIT) | KIND(OP_EXEC) | KIND(OP_MOVE) | KIND(OP_HOTPLUG))
+	 KIND(OP_EXIT) | KIND(OP_EXEC) | KIND(OP_MOVE) | KIND(OP_HOTPLUG) | KIND(OP_POLL) | KIND(OP_FDINFO) | KIND(OP_JOIN))
 
-static bool is_tame(const struct program *program, struct turn race)
+bool race_is_tame(const struct program *program, struct turn race)
 {
 	for (size_t index = race.first; index < race.end; index++)
 		if (!op_is(&program->items[index], RACES_TAMELY))
@@ -20,14 +20,15 @@ bool order_of_race(const struct program *program, struct turn race, struct order
 	*order = (struct order){ .race = race,
 				 .before = (uint32_t)race.first - 1,
 				 .after = race.end < program->count ? (uint32_t)race.end : 0 };
-	if (!race.first || is_tame(program, race))
+	if (!race.first || race_is_tame(program, race))
 		return false;
 	while (program->items[order->before].signal)
 		order->before--;
 	for (uint32_t index = (uint32_t)race.first; index < race.end; index++) {
 		enum op_kind kind = program->items[index].kind;
 
-		if (kind == OP_SPIN)
+		if (op_only_delays(&program->items[index]) ||
+ op_is(&program->items[index], IS_WORKLOAD))
 			continue;
 		if (!(KIND(kind) & ORDERED_KINDS) || order->count == MAX_ORDERED_OPS)
 			return false;
@@ -40,7 +41,7 @@ bool order_of_race(const struct program *program, struct turn race, struct order
 bool order_first(const struct program *program, struct order *order)
 {
 	for (struct turn turn = { 0 }; program_next_turn(program, &turn);)
-		if (program->items[turn.first].race && !is_tame(program, turn))
+		if (program->items[turn.first].race && !race_is_tame(program, turn))
 			return order_of_race(program, turn, order);
 	return false;
 }

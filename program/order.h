@@ -9,14 +9,15 @@ enum {
 
 struct order {
 	struct turn race;
-	size_t count; /* of its operations, less the spins, which only delay */
+	size_t count; /* of its operations, less workloads, and those that only delay */
 	/* The operation that was written at `source[n]` takes effect as if it stood at `place[n]`.
 	 */
 	uint32_t place[MAX_ORDERED_OPS], source[MAX_ORDERED_OPS];
 	uint32_t before, after; /* the operations around the race; `after` is 0 if there is none */
 };
 
-/* As it is written. False if the race is tame, too long, or has work in it. */
+bool race_is_tame(const struct program *program, struct turn race);
+/* As it is written. False if the race is tame or too long, or has a call that is not atomic. */
 bool order_of_race(const struct program *program, struct turn race, struct order *order);
 /* Likewise, of the program's first race that is not tame. */
 bool order_first(const struct program *program, struct order *order);

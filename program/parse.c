@@ -130,6 +130,16 @@ static bool parse_source_name(struct parser *parser, struct op *op, const char *
 	return true;
 }
 
+static bool parse_place(struct parser *parser, struct op *op, const char *name)
+{
+	if (op->name[0])
+		return refuse(parser, "at is given twice");
+	if (!is_place(name))
+		return refuse(parser, "\"%.70s\" is no place: write CALLER/FUNCTION", name);
+	memcpy(op->name, name, strlen(name) + 1);
+	return true;
+}
+
 static bool parse_option(struct parser *parser, struct op *op, char *word)
 {
 	const char *key = strsep(&word, "=");
@@ -148,6 +158,8 @@ static bool parse_option(struct parser *parser, struct op *op, char *word)
 	}
 	if (op->kind == OP_OPEN && strcmp(key, "name") == 0)
 		return parse_source_name(parser, op, word ?: "");
+	if (op->kind == OP_HOLD && strcmp(key, "at") == 0)
+		return parse_place(parser, op, word ?: "");
 	if (op->kind == OP_OPEN && attr_field_named(key))
 		return parse_attribute(parser, op, attr_field_named(key), word);
 	return refuse(parser, "%s takes no \"%.40s\"", op_spec(op)->name, key);

@@ -41,9 +41,11 @@ static void print_attributes(const struct op *op, struct text *out)
 void op_print(const struct op *op, struct text *out)
 {
 	text_add(out, "%s", op_spec(op)->name);
+	if (op->kind == OP_HOLD && op->name[0])
+		text_add(out, " at=%s", op->name);
 	for (int i = 0; i < MAX_ARGS; i++) {
 		print_argument(op, i, out);
-		if (i == OPEN_SOURCE && op->name[0])
+		if (op->kind == OP_OPEN && i == OPEN_SOURCE && op->name[0])
 			text_add(out, " name=%s", op->name);
 	}
 	if (op->kind == OP_OPEN)

@@ -47,6 +47,14 @@ bool program_has_trait(const struct program *program, enum op_trait trait)
 	return false;
 }
 
+const struct op *program_hold(const struct program *program)
+{
+	for_each(op, program)
+		if (op->kind == OP_HOLD)
+			return op;
+	return NULL;
+}
+
 bool program_counts_faults(const struct program *program)
 {
 	for_each(op, program)

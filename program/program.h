@@ -31,6 +31,7 @@ void program_free(struct program *program);
 size_t program_count(const struct program *program, enum op_kind kind);
 bool program_has(const struct program *program, enum op_kind kind);
 bool program_has_trait(const struct program *program, enum op_trait trait);
+const struct op *program_hold(const struct program *program); /* or NULL */
 bool program_counts_faults(const struct program *program);
 /* Of an open: whether the event can overflow while its cgroup is being switched out. */
 bool samples_cgroup_switches(const struct op *op);

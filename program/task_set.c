@@ -68,12 +68,12 @@ static const char *signalling_objection(const struct task_set *task_set, const s
 /* The others have no pid there. */
 static const char *namespace_objection(const struct task_set *task_set, const struct op *op)
 {
-	bool names_task = op->kind == OP_TRY_FORK || task_set->awaits_exit;
+	bool names_task = op->kind == OP_TRY_FORK || op->kind == OP_HOLD || task_set->awaits_exit;
 
 	for (int arg = 0; arg < MAX_ARGS; arg++)
 		names_task |= arg_is_actor(op, arg);
 	if (names_task && task_set->confined & BIT(op->actor))
-		return "an actor in a pid namespace cannot start or name a task, or act right after an exit";
+		return "an actor in a pid namespace cannot be held, start or name a task, or act right after an exit";
 	if (op->kind == OP_FORK && op->arg[FORK_PID_NAMESPACE] &&
 	    task_set->unprivileged & BIT(op->actor))
 		return "this needs the privilege that the actor has dropped";
@@ -88,6 +88,8 @@ static const char *own_objection(const struct task_set *task_set, const struct o
 		return op->race || task_set->has_sent == (op->kind == OP_SEND)
 			       ? "send and receive take turns, outside any race"
 			       : NULL;
+	case OP_HOLD:
+		return op->race && !task_set->has_held ? NULL : "a program has one hold, in a race";
 	case OP_ASLEEP:
 		return task_set->alive & BIT(op->arg[0]) ? NULL : "that actor is not alive";
 	case OP_OPEN:
@@ -151,6 +153,7 @@ void task_set_apply(struct task_set *task_set, const struct op *op)
 	task_set->awaits_exit = op->kind == OP_EXIT || (task_set->awaits_exit && op->race &&
 							op->race == task_set->race.number);
 	task_set->has_sent ^= op->kind == OP_SEND || op->kind == OP_RECEIVE;
+	task_set->has_held |= op->kind == OP_HOLD;
 	task_set->race.number = op->race;
 	task_set->race.racers |= BIT(op->actor);
 	task_set->race.affected |= affected;

@@ -74,6 +74,13 @@ add_source() {
 	[ -z "$1" ] || releases | grep -q ": $2\$" || echo "deb $1 $2 main" >>"$work/sources.list"
 }
 
+# So that add_source can add to them.
+copy_system_sources() {
+	eval "$(apt-config shell system_list Dir::Etc::SourceList/f)"
+	{ cat "${system_list:-}" 2>/dev/null || true; echo; } >"$work/sources.list"
+	echo "Dir::Etc::SourceList \"$work/sources.list\";" >>"$work/apt.conf"
+}
+
 # Adds Debian's other suites to the system's. Fails if one that exists could not be read.
 get_all_lists() {
 	mirror=$(mirror_of Debian) security=$(mirror_of Debian-Security)
@@ -81,9 +88,7 @@ get_all_lists() {
 		echo "perfidy: of the sources that answered, none is a mirror of Debian" >>"$work/log"
 		return 1
 	fi
-	eval "$(apt-config shell system_list Dir::Etc::SourceList/f)"
-	{ cat "${system_list:-}" 2>/dev/null; echo; } >"$work/sources.list"
-	echo "Dir::Etc::SourceList \"$work/sources.list\";" >>"$work/apt.conf"
+	copy_system_sources
 	for suite in oldoldstable oldstable stable testing unstable experimental; do
 		add_source "$mirror" "$suite"
 	done

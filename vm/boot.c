@@ -1,6 +1,7 @@
 #include "vm/boot.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
@@ -8,6 +9,7 @@
 #include "vm/errands.h"
 #include "vm/guest_state.h"
 #include "vm/kvm.h"
+#include "vm/qemu_program.h"
 
 #define LONGEST_SILENCE (20 * SECOND)
 #define LONGEST_BOOT (300 * SECOND)
@@ -101,6 +103,21 @@ static bool emulate_instead(struct guest *guest, const struct target *target,
 	return true;
 }
 
+static bool take_turns_if_need_be(struct guest *guest, const struct target *target,
+				  const struct snapshot *snapshot, struct error *error)
+{
+	static atomic_bool is_said;
+
+	if (guest->uses_kvm || !strstr(text_string(&guest->greeting), LINK_STALE_CODE))
+		return true;
+	emulator_for(target->qemu, guest->arch)->is_parallel = false;
+	notice_once(&is_said,
+		    "emulated CPUs take turns, which hides many races (try another --qemu), since "
+		    "with a thread each they run code that has been overwritten");
+	guest_reset(guest);
+	return launch_and_greet(guest, target, snapshot, error);
+}
+
 bool guest_boot(struct guest *guest, const struct target *target, const struct snapshot *snapshot,
 		struct error *error)
 {
@@ -110,6 +127,8 @@ bool guest_boot(struct guest *guest, const struct target *target, const struct s
 	guest->uses_kvm = wants_kvm && !obstacle;
 	if (!launch_and_greet(guest, target, snapshot, error) &&
 	    (!is_kvm_to_blame(guest) || !emulate_instead(guest, target, snapshot, error)))
+		return false;
+	if (!take_turns_if_need_be(guest, target, snapshot, error))
 		return false;
 	if (obstacle)
 		say_why_emulated(obstacle);

@@ -16,7 +16,7 @@
 
 bool kvm_is_wanted(const struct arch *arch)
 {
-	return arch_is_native(arch) && strcmp(getenv("PERFIDY_ACCEL") ?: "", "tcg") != 0;
+	return arch_is_native(arch) && !starts_with(getenv("PERFIDY_ACCEL") ?: "", "tcg");
 }
 
 const char *kvm_obstacle(const struct arch *arch)

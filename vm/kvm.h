@@ -3,7 +3,7 @@
 
 #include "vm/arch.h"
 
-/* Whether the guest is of the host's architecture, and $PERFIDY_ACCEL is not "tcg". */
+/* Whether the guest is of the host's architecture, and $PERFIDY_ACCEL does not ask for "tcg". */
 bool kvm_is_wanted(const struct arch *arch);
 /* NULL if KVM seems to work. */
 const char *kvm_obstacle(const struct arch *arch);

@@ -73,15 +73,17 @@ static PRINTF_LIKE(3) void add_option(struct paths *arguments, const char *optio
 }
 
 static void add_kernel(struct paths *arguments, const struct target *target,
-		       const struct arch *arch)
+		       const struct arch *arch, bool is_parallel)
 {
 	if (target->is_packed)
 		add_option(arguments, "-kernel", "/proc/self/fd/%d", FILE_KERNEL);
 	else
 		add_option(arguments, "-kernel", "%s", target->image);
 	add_option(arguments, "-initrd", "/proc/self/fd/%d", FILE_INITRAMFS);
-	add_option(arguments, "-append", "%s %s%s%s %s", arch->command_line, common_command_line,
+	add_option(arguments, "-append", "%s %s%s%s%s %s", arch->command_line, common_command_line,
 		   target->is_untuned ? "" : tuned_command_line,
+		   /* Where CPUs take turns, one that is held keeps the others from running. */
+		   is_parallel ? "" : " " LINK_NO_HOLDS_VARIABLE "=1",
 		   arch->describe_clock ? arch->describe_clock() : "", target->append);
 }
 
@@ -120,14 +122,14 @@ static struct process *launch(const struct target *target, const struct arch *ar
 			      const struct snapshot *snapshot, const int files[FILE_COUNT],
 			      struct error *error)
 {
+	const struct emulator *emulator = emulator_for(target->qemu, arch);
 	/* clang-format off */
 	const char *const plain[] = {
 		"-nodefaults", "-no-user-config", "-no-reboot",
 		"-display", "none",
 		"-nic", "none",
 		"-machine", use_kvm ? arch->kvm_machine : arch->emulated_machine,
-		/* With a thread for each CPU, the emulator breaks when the kernel patches its code. */
-		"-accel", use_kvm ? "kvm" : "tcg,thread=single",
+		"-accel", use_kvm ? "kvm" : emulator_accel(emulator),
 		"-cpu", use_kvm ? arch->kvm_cpu : arch->emulated_cpu,
 		/* Only a master may be saved. */
 		"-device", "ivshmem-plain,memdev=link,master=on",
@@ -136,7 +138,7 @@ static struct process *launch(const struct target *target, const struct arch *ar
 	uint64_t memory = target->cargo ? target->cargo->memory : GUEST_MEMORY;
 	AUTO(paths) arguments = { 0 };
 
-	*vector_add(&arguments) = qemu_program(target->qemu, arch);
+	*vector_add(&arguments) = format("%s", emulator->program);
 	for_each_in_array(argument, plain)
 		*vector_add(&arguments) = format("%s", *argument);
 	add_option(&arguments, "-smp", "%d", GUEST_CPUS);
@@ -145,7 +147,7 @@ static struct process *launch(const struct target *target, const struct arch *ar
 	add_option(&arguments, "-object",
 		   "memory-backend-file,id=link,share=on,size=%zu,mem-path=/proc/self/fd/%d",
 		   LINK_MEMORY_SIZE, FILE_LINK);
-	add_kernel(&arguments, target, arch);
+	add_kernel(&arguments, target, arch, use_kvm || emulator->is_parallel);
 	if (snapshot)
 		add_snapshot(&arguments, snapshot, memory);
 	*vector_add(&arguments) = NULL;

@@ -1,31 +1,103 @@
 #include "vm/qemu_program.h"
 
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/embed.h"
 #include "base/file.h"
+#include "base/guard.h"
 #include "base/process.h"
 #include "vm/initramfs.h"
+#include "vm/kvm.h"
 
-char *qemu_program(const char *choice, const struct arch *arch)
+EMBED(newer_qemu_cache_script, "scripts/debian-cache.sh");
+EMBED(newer_qemu_script, "scripts/newer-qemu.sh");
+
+static char *qemu_program(const char *choice, const struct arch *arch)
 {
 	return choice && folder_exists(choice) ? format("%s/%s", choice, arch->qemu)
 					       : format("%s", choice ?: arch->qemu);
 }
 
-bool qemu_add_version(const char *choice, const struct arch *arch, struct text *out)
+static void take_program(struct emulator *emulator, const char *choice, const struct arch *arch)
 {
-	AUTO_FREE char *program = qemu_program(choice, arch);
+	char *program = qemu_program(choice, arch);
 	AUTO(command) command = { .arguments = (const char *[]){ program, "--version", NULL },
 				  .time_limit = 30 * SECOND,
 				  .outlasts_interrupt = true };
 	struct error ignored;
 	bool has_run = command_run(&command, &ignored) && command.status == 0;
 
-	text_add(out, "%s", text_string(&command.output));
-	return has_run;
+	free(emulator->program);
+	free(emulator->version);
+	emulator->program = program;
+	emulator->version = has_run ? format("%s", text_string(&command.output)) : NULL;
+}
+
+/* QEMU before 8.1 may not even boot with a thread for each CPU. A later one is tested as it does. */
+static bool is_too_old(const struct emulator *emulator)
+{
+	const char *number = strstr(emulator->version ?: "", " version ");
+
+	return number && strverscmp(number, " version 8.1") < 0;
+}
+
+static void fetch_newer(struct emulator *emulator, const struct arch *arch)
+{
+	AUTO_FREE char *script = format("%s%s", newer_qemu_cache_script, newer_qemu_script);
+	AUTO(command) command = { .arguments = (const char *[]){ "/bin/sh", "-c", script, NULL },
+				  .show_errors = true };
+	struct error ignored;
+
+	if (!command_run(&command, &ignored) || command.status || !command.output.length)
+		return;
+	text_truncate(&command.output, command.output.length - 1);
+	take_program(emulator, command.output.data, arch);
+	/* A library that it needs may have been removed since. */
+	if (!emulator->version)
+		take_program(emulator, NULL, arch);
+}
+
+static void choose_threads(struct emulator *emulator, bool may_fetch, const struct arch *arch)
+{
+	static atomic_bool is_said;
+
+	if (strcmp(getenv("PERFIDY_ACCEL") ?: "", SERIAL_ACCEL) == 0)
+		return;
+
+	bool emulates = !kvm_is_wanted(arch) || kvm_obstacle(arch);
+	if (emulates && may_fetch && is_too_old(emulator))
+		fetch_newer(emulator, arch);
+	emulator->is_parallel = !is_too_old(emulator);
+	if (emulates && !emulator->is_parallel)
+		notice_once(&is_said,
+			    "emulated CPUs take turns, which hides many races (PERFIDY_ACCEL=" SERIAL_ACCEL
+			    " accepts that), since QEMU is older than 8.1");
+}
+
+struct emulator *emulator_for(const char *choice, const struct arch *arch)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static VECTOR(struct asked {
+		char *program;
+		struct emulator *emulator;
+	}) asked;
+	AUTO_FREE char *program = qemu_program(choice, arch);
+
+	guard(&lock);
+	for_each(earlier, &asked)
+		if (strcmp(earlier->program, program) == 0)
+			return earlier->emulator;
+
+	struct emulator *emulator = allocate(sizeof(*emulator));
+	take_program(emulator, choice, arch);
+	choose_threads(emulator, !choice, arch);
+	*vector_add(&asked) = (struct asked){ format("%s", program), emulator };
+	return emulator;
 }
 
 bool qemu_can_start(const char *choice, const struct arch *arch, struct error *error)

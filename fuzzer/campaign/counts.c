@@ -7,6 +7,7 @@
 #include "base/guard.h"
 #include "fuzzer/store/history.h"
 #include "oracles/verdict.h"
+#include "program/schedule.h"
 
 struct counts {
 	struct workspace *workspace;
@@ -99,9 +100,14 @@ void counts_add_ending(struct counts *counts, const struct recording *recording,
 	static const enum counter by_ending[ENDINGS] = { [ENDING_COMPLETE] = COUNTER_COMPLETE,
 							 [ENDING_ABANDONED] = COUNTER_ABANDONED,
 							 [ENDING_TIME_LIMIT] = COUNTER_TIME_LIMIT };
+	bool has_race = false;
 	uint32_t ending = recording->trace.header.ending;
 	struct text text = { 0 };
 
+	for_each(op, &recording->program)
+		has_race |= op->race != 0;
+	counts_add(counts, COUNTER_RACES, has_race);
+	counts_add(counts, COUNTER_HELD, held_in(&recording->program, &recording->trace).began != 0);
 	if (counts_add(counts, by_ending[ending], 1) > KEPT_EXAMPLES || ending == ENDING_COMPLETE)
 		return;
 	recording_print(recording, &text);

@@ -4,17 +4,24 @@
 #include "fuzzer/campaign/job.h"
 #include "fuzzer/engines/engines.h"
 #include "fuzzer/engines/rarity.h"
+#include "fuzzer/engines/schedules.h"
 #include "generators/mutate.h"
 
 enum {
 	CANDIDATES = 16,
 	/* Half run as they are: choosing starves costly sequences, such as two execs. */
 	UNCHOSEN_EVERY = 2,
+	HELD_EVERY = 3,
 	LEAST_CORPUS = 30, /* worth mutating */
 };
 
 /* Apart from the generator's, which goes by the same numbers. */
 #define MUTATION_SEED UINT64_C(0x6d75746174696f6e)
+
+struct native {
+	struct rarity rarity;
+	struct schedules schedules;
+};
 
 /* What is needed of the corpus, so that its lock is not held for long. */
 struct family {
@@ -77,18 +84,21 @@ static struct program write_candidate(struct job *job, uint64_t number, uint64_t
 
 static bool choose_next(struct job *job, struct numbered_program *next)
 {
+	struct native *native = job->engine_state;
 	struct program candidates[CANDIDATES];
 	uint32_t lot = hash_of(next->number);
 	size_t count = job->campaign->goal.hunted || lot % UNCHOSEN_EVERY == 0 ? 1 : CANDIDATES;
 
 	next->covers = job_coverage(job);
+	if (lot % HELD_EVERY == 0 && schedules_choose(&native->schedules, &next->program))
+		return true;
 	for (uint64_t nth = 0; nth < count; nth++)
 		candidates[nth] = count == 1
 					  ? write_candidate(job, next->number, lot % 5 == 0, next)
 					  : write_candidate(job, next->number, nth, NULL);
 
 	/* One that is alone is counted too, so that the next ones make up for what it lacks. */
-	size_t chosen = rarity_choose(job->engine_state, session_features(job->repro.session),
+	size_t chosen = rarity_choose(&native->rarity, session_features(job->repro.session),
 				      candidates, count);
 	for (size_t i = 0; i < count; i++)
 		if (i != chosen)
@@ -103,6 +113,7 @@ static void learn(struct job *job, const struct lesson *lesson)
 
 	if (!lesson->is_fertile)
 		return;
+	schedules_learn(&((struct native *)job->engine_state)->schedules, &ran->program, lesson->trace);
 	if (ran->entry)
 		keep_own_comparisons(lesson->coverage, &ran->program);
 
@@ -119,12 +130,13 @@ static void learn(struct job *job, const struct lesson *lesson)
 static bool start(struct job *job, struct error *error)
 {
 	(void)error;
-	job->engine_state = allocate(sizeof(struct rarity));
+	job->engine_state = allocate(sizeof(struct native));
 	return true;
 }
 
 static void stop(struct job *job)
 {
+	schedules_free(&((struct native *)job->engine_state)->schedules);
 	free(job->engine_state);
 }
 

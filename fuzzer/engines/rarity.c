@@ -34,7 +34,7 @@ static double cost_of(const struct program *program)
 	return cost;
 }
 
-static uint32_t place_of(uint32_t situation)
+static uint32_t slot_of(uint32_t situation)
 {
 	return situation >> (32 - RARITY_BITS);
 }
@@ -47,7 +47,7 @@ static struct situations foresee(const struct features *features, const struct p
 	size_t kept = 0;
 
 	for_each(situation, &situations) {
-		uint32_t place = place_of(*situation);
+		uint32_t place = slot_of(*situation);
 
 		if (!(is_listed[place / 64] & BIT(place % 64)))
 			situations.items[kept++] = *situation;
@@ -70,7 +70,7 @@ size_t rarity_choose(struct rarity *rarity, const struct features *features,
 
 		for_each(situation, &situations)
 			worth += (*situation & SITUATION_IS_BROAD ? BROAD_WORTH : 1) /
-				 (1.0 + rarity->times_chosen[place_of(*situation)]);
+				 (1.0 + rarity->times_chosen[slot_of(*situation)]);
 		worth /= cost_of(&candidates[i]);
 		if (worth <= best_worth) {
 			free(situations.items);
@@ -82,6 +82,6 @@ size_t rarity_choose(struct rarity *rarity, const struct features *features,
 		chosen = i;
 	}
 	for_each(situation, &best)
-		rarity->times_chosen[place_of(*situation)]++;
+		rarity->times_chosen[slot_of(*situation)]++;
 	return chosen;
 }

@@ -44,9 +44,10 @@ static uint64_t key_of(const struct target *target)
 	struct error ignored;
 	const struct arch *arch = arch_named(target->arch, &ignored);
 	AUTO(text) all = { 0 };
-	bool is_known = add_hash(target->image, &all) && add_hash("/proc/self/exe", &all) &&
-			qemu_add_version(target->qemu, arch, &all);
+	const struct emulator *emulator = emulator_for(target->qemu, arch);
+	bool is_known = add_hash(target->image, &all) && add_hash("/proc/self/exe", &all) && emulator->version;
 
+	text_add(&all, "%s%s", emulator->version ?: "", emulator_accel(emulator));
 	text_add(&all, "%s\n%s\n%s\n%d", has_mutant(target) ? "none" : target->fault ?: "", target->append, target->qemu ?: "",
 		 guests_use_kvm(arch));
 	text_add(&all, "%s", settings_name(target->is_untuned));

@@ -26,7 +26,9 @@
 	X(UNSTEADY, NULL, "diff.unsteady", "unsteady", "differences", "gone at the next runs; see aside/") \
 	X(SHARED_CRASHES, NULL, "diff.shared_crashes", "crashes", "crashes", "on both kernels alike; see aside/") \
 	X(FORMER, "former_programs", "former_programs", NULL, NULL, "programs that ran to their end before the last --new-kernel") \
-	X(UNTUNED, "untuned_programs", "untuned_programs", "settings", NULL, "programs ran with the kernel's own settings")
+	X(UNTUNED, "untuned_programs", "untuned_programs", "settings", NULL, "programs ran with the kernel's own settings") \
+	X(RACES, "races", "races", "races", NULL, "programs had a race") \
+	X(HELD, "held_races", "held_races", "held", NULL, "races had a task held inside the kernel")
 
 #define COUNTER_NAME(name, ...) COUNTER_##name,
 #define COUNTER_ROW(name, ...) { __VA_ARGS__ },

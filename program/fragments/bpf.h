@@ -57,26 +57,32 @@ static inline int attach_verdict(int event, uint32_t type, int verdict)
 	return result;
 }
 
+static inline int link_program(int event, int program, long cookie)
+{
+	union bpf_attr attr;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.link_create.prog_fd = (uint32_t)program;
+	attr.link_create.target_fd = (uint32_t)event;
+	attr.link_create.attach_type = BPF_PERF_EVENT;
+	attr.link_create.perf_event.bpf_cookie = (uint64_t)cookie;
+	return bpf(BPF_LINK_CREATE, &attr);
+}
+
 /* A process has one link, which the next takes the place of. */
 #define LINK_FD 912
 
-/* Likewise, by a link whose cookie is the verdict. */
+/* As attach_verdict(), by a link whose cookie is the verdict. */
 static inline int link_verdict(int event, uint32_t type, int verdict)
 {
 	struct bpf_insn code[] = {
 		{ .code = BPF_JMP | BPF_CALL, .imm = BPF_FUNC_get_attach_cookie },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
-	union bpf_attr attr;
+	int program = load_program(type, code, 2);
+	int link = link_program(event, program, verdict), cause = errno;
 
-	memset(&attr, 0, sizeof(attr));
-	attr.link_create.prog_fd = (uint32_t)load_program(type, code, 2);
-	attr.link_create.target_fd = (uint32_t)event;
-	attr.link_create.attach_type = BPF_PERF_EVENT;
-	attr.link_create.perf_event.bpf_cookie = (uint64_t)verdict;
-
-	int link = bpf(BPF_LINK_CREATE, &attr), cause = errno;
-	close((int)attr.link_create.prog_fd);
+	close(program);
 	errno = cause;
 	return link < 0 || dup2(link, LINK_FD) < 0 ? -1 : close(link);
 }

@@ -26,6 +26,15 @@ static inline void time_out(int number)
 	errx(4, "cannot tell: %s", strsignal(number));
 }
 
+/* For a time that differs from try to try. */
+static inline void dawdle(long most_microseconds)
+{
+	long start = now(CLOCK_MONOTONIC);
+
+	while (now(CLOCK_MONOTONIC) - start < start % 1009 * most_microseconds)
+		;
+}
+
 /* The child dies with its parent. */
 static inline pid_t start_child(void (*body)(void))
 {

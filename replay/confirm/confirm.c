@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "program/reshape.h"
+#include "program/schedule.h"
 #include "replay/confirm/search.h"
 #include "replay/reproduce/pair.h"
 
@@ -34,6 +35,29 @@ static bool comes_back(struct finding *finding, struct reproduction *repro, uint
 	finding->is_confirmed = true;
 	failure_replace(&finding->best, &seen);
 	return true;
+}
+
+/* A race that was won by luck is won each time if it is held in the right place. */
+static void try_holding(struct finding *finding, struct reproduction *repro)
+{
+	const struct recording *run = &finding->original.recording;
+	AUTO_FREE struct holds holds = holds_passed(&run->program, &run->trace);
+	uint64_t deadline = reproduction_allow(repro, BRIEF_RERUN_BUDGET);
+
+	for_each(hold, &holds) {
+		AUTO(program) held = program_with_hold(&run->program, hold);
+		AUTO(failure) seen = { 0 };
+		int shown = 0;
+
+		while (shown < 2 && clock_now() < deadline &&
+		       reproduction_attempt(repro, 0, &held, &finding->best.symptom, &seen) == SHOWING_YES)
+			shown++;
+		if (shown < 2)
+			continue;
+		failure_replace(&finding->best, &seen);
+		comes_back(finding, repro, RERUN_BUDGET);
+		return;
+	}
 }
 
 static struct found replay(struct reproduction *repro, const struct failure *failure,
@@ -113,9 +137,10 @@ void finding_confirm(struct finding *finding, struct reproduction *repro)
 		confirm_difference(finding, repro);
 		return;
 	}
-	if (comes_back_alone(finding, repro,
-			     can_replay && is_crash ? BRIEF_RERUN_BUDGET : RERUN_BUDGET) ||
-	    !can_replay)
+	comes_back_alone(finding, repro, can_replay && is_crash ? BRIEF_RERUN_BUDGET : RERUN_BUDGET);
+	if (!finding->is_confirmed || rate_share(finding->rate) < FREQUENT)
+		try_holding(finding, repro);
+	if (finding->is_confirmed || !can_replay)
 		return;
 
 	struct found found = replay(repro, original, is_crash ? REPLAY_BUDGET : RERUN_BUDGET);

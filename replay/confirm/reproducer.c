@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "program/schedule.h"
 #include "replay/confirm/confirm.h"
 #include "replay/emit/compile.h"
 
@@ -12,6 +13,7 @@ enum {
 	CANNOT_TELL = 4,
 	USUAL_RUNS = 5,
 	CRASH_RUNS = 2, /* each of which makes many tries */
+	BLIND_DELAY = 500, /* microseconds, where a crash has left no times */
 	MAX_RUNS = 40,	/* while it has not shown */
 };
 
@@ -53,17 +55,23 @@ static bool run_once(struct finding *finding, struct reproduction *repro, const 
 	return ran;
 }
 
+static unsigned enough_runs(const struct finding *finding)
+{
+	return finding->best.symptom.is_crash && !finding->longest_delay ? CRASH_RUNS : USUAL_RUNS;
+}
+
 static bool run_often(struct finding *finding, struct reproduction *repro, const char *binary,
 		      struct error *error)
 {
 	const struct rate *rate = &finding->reproducer_rate;
-	unsigned enough = finding->best.symptom.is_crash ? CRASH_RUNS : USUAL_RUNS;
+	unsigned enough = enough_runs(finding);
 	uint64_t deadline = reproduction_allow(repro, RUNS_BUDGET);
 
 	session_suit(repro->session, &finding->best.recording.program);
 	/* As its reader will first run it: with nothing left over from other programs. */
 	session_retire_guest(repro->session);
-	while (rate->runs < (rate->shown ? enough : MAX_RUNS) && clock_now() < deadline)
+	while (rate->runs < (rate->shown ? enough : MAX_RUNS) && clock_now() < deadline &&
+	       !(finding->longest_delay && rate->shown < rate->runs))
 		if (!run_once(finding, repro, binary, error))
 			return false;
 	session_retire_guest(repro->session); /* the bug may have left damage */
@@ -167,9 +175,32 @@ static void try_repeating(struct finding *finding, struct reproduction *repro)
 	finding->reproducer_undecided = undecided;
 }
 
+/* A plain loop reads better than a hold. To fit all its runs in the budget it must be quick, too. */
+static bool shows_unheld(struct finding *finding, struct reproduction *repro)
+{
+	const struct recording *run = &finding->best.recording;
+	const struct op *hold = program_hold(&run->program);
+	uint64_t began = held_in(&run->program, &run->trace).began;
+
+	if (!hold || !hold->name[0])
+		return false;
+	finding->longest_delay =
+		began ? (unsigned)MIN((began - run->trace.results[hold - run->program.items].begin) / MICROSECOND + 1, 10000)
+		      : BLIND_DELAY;
+	measure_reproducer(finding, repro);
+	if (finding->reproducer_rate.shown == USUAL_RUNS)
+		return true;
+	finding->longest_delay = finding->reproducer_undecided = 0;
+	finding->reproducer_rate = (struct rate){ 0 };
+	text_free(&finding->reproducer_trouble);
+	return false;
+}
+
 void finding_try_reproducer(struct finding *finding, struct reproduction *repro)
 {
 	repro->stage = STAGE_TRYING_REPRODUCER;
+	if (shows_unheld(finding, repro))
+		return;
 	measure_reproducer(finding, repro);
 	if (finding->reproducer_rate.runs && share_shown(finding) <= 0.5 &&
 	    margin_of(&finding->best) != UINT64_MAX)

@@ -49,6 +49,7 @@ struct emitter {
 	unsigned readings;
 	unsigned of_kind[OP_KINDS], of_source[SOURCES]; /* operations; opens */
 
+	const struct op *hold; /* NULL unless it names a place */
 	enum ring_reading ring_reading;
 	const char *last_attr, *last_attr_fields; /* in the function that is being written */
 
@@ -79,6 +80,11 @@ struct emitter {
 static inline bool step_keeps(const struct step *step, enum value_kind kind)
 {
 	return step->kept & BIT(kind);
+}
+
+static inline bool carries_hold(const struct emitter *emitter)
+{
+	return emitter->hold && !emitter->reproducer->longest_delay;
 }
 
 static inline bool is_word_character(char character)

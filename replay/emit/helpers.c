@@ -22,6 +22,7 @@ EMBED(test_pmu_fragment, "program/fragments/test_pmu.h");
 EMBED(offers_fragment, "program/fragments/offers.h");
 EMBED(tasks_fragment, "program/fragments/tasks.h");
 EMBED(turns_fragment, "program/fragments/turns.h");
+EMBED(hold_fragment, "program/fragments/hold.h");
 EMBED(harness_fragment, "program/fragments/harness.h");
 EMBED(selftest_fragment, "program/fragments/selftest.h");
 
@@ -30,7 +31,7 @@ static const char *const fragments[] = {
 	workloads_fragment, records_fragment, channels_fragment, counters_fragment, checks_fragment,
 	drift_fragment,	    signals_fragment, bpf_fragment,	 machine_fragment,  access_fragment,
 	causes_fragment,    passing_fragment, test_pmu_fragment, offers_fragment,   tasks_fragment,
-	waiting_fragment,   turns_fragment,   harness_fragment,	 selftest_fragment,
+	waiting_fragment,   turns_fragment, hold_fragment, harness_fragment,	 selftest_fragment,
 };
 
 static const char lone_musts[] =
@@ -66,6 +67,7 @@ static const struct header {
 	{ "pthread.h", "pthread_*" },
 	{ "sched.h", "sched_* CLONE_*" },
 	{ "signal.h", "kill signal sigaction siginfo_t sigset_t SIG*" },
+	{ "stddef.h", "offsetof" },
 	{ "stdint.h", "uint* int64_t INT64_MIN" },
 	{ "stdio.h", "snprintf FILE" },
 	{ "stdlib.h", "exit atexit atoi strtol strtoul" },

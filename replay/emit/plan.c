@@ -194,6 +194,8 @@ static void note_needs(struct emitter *emitter, const struct op *op)
 	}
 	emitter->killed |= op->kind == OP_KILL ? BIT(op->arg[0]) : 0;
 	emitter->has_race |= op->race != 0;
+	if (op->kind == OP_HOLD && op->name[0])
+		emitter->hold = op;
 	emitter->has_exec |= op->kind == OP_EXEC;
 	emitter->has_handlers |= op->signal != 0;
 	emitter->takes_turns |= op->actor != 0;
@@ -269,6 +271,7 @@ static void plan_tasks(struct emitter *emitter)
 		emitter->rests_on_spin |= spin_must_run(emitter, (size_t)(op - program->items));
 	}
 	emitter->has_race &= emitter->takes_turns;
+	emitter->hold = emitter->has_race ? emitter->hold : NULL;
 	emitter->is_flaky = emitter->has_race || emitter->reproducer->runs_to_show;
 	/* A crash costs a guest, so it is run too few times to tell that it always comes. */
 	emitter->is_repeated = emitter->is_flaky || is_crash;

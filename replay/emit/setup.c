@@ -203,6 +203,8 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 					"turns_taken"); /* so that it is never empty */
 	}
 	emit_image_steps(emitter, out);
+	if (carries_hold(emitter))
+		say(out, "\treset_hold();");
 	if (emitter->named_tasks & BIT(0))
 		say(out, "\t%s = getpid();", task_variable(emitter, 0));
 	for_each_bit(cgroup, emitter->cgroups)
@@ -224,6 +226,8 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 void emit_steps_after_exec(struct emitter *emitter, struct text *out)
 {
 	emit_image_steps(emitter, out);
+	if (carries_hold(emitter))
+		say(out, "\tmust(map_hold(1));");
 	if (emitter->of_kind[OP_BPF_READ])
 		say(out, "\treader = %s;", kept_reader(emitter));
 }

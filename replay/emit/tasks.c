@@ -178,7 +178,12 @@ static bool emit_action(struct emitter *emitter, size_t index, struct text *out)
 	return false;
 }
 
-static void emit_arrival(struct emitter *emitter, const struct turn *before,
+static bool is_held(const struct emitter *emitter, const struct turn *turn)
+{
+	return emitter->hold && emitter->hold->race == emitter->program->items[turn->first].race;
+}
+
+static void emit_arrival(struct emitter *emitter, int actor, const struct turn *before,
 			 const struct turn *turn, struct text *out)
 {
 	say_blank(out);
@@ -197,6 +202,12 @@ static void emit_arrival(struct emitter *emitter, const struct turn *before,
 		say(out, "\tspin_until_turn(%d); /* the racers start together */",
 		    turn->all_arrived_at);
 	}
+	if (!is_held(emitter, turn) || actor == emitter->hold->actor)
+		return;
+	if (carries_hold(emitter))
+		say(out, "\tawait_hold();");
+	else
+		say(out, "\tdawdle(%u);", emitter->reproducer->longest_delay);
 }
 
 static void emit_ending(struct emitter *emitter, int actor, const struct turn *last,
@@ -236,11 +247,13 @@ void emit_task(struct emitter *emitter, int actor, size_t from, struct text *out
 		if (!(turn.actors & BIT(actor)) || turn.end < from)
 			continue;
 		if (emitter->takes_turns && turn.first >= from)
-			emit_arrival(emitter, &before, &turn, out);
+			emit_arrival(emitter, actor, &before, &turn, out);
 		for (size_t index = MAX(turn.first, from); index < turn.end; index++)
 			if (program->items[index].actor == actor && !program->items[index].signal &&
 			    !emit_action(emitter, index, out))
 				return;
+		if (is_held(emitter, &turn) && carries_hold(emitter))
+			say(out, "\tend_hold();");
 		if (emitter->takes_turns && (turn.end < program->count || turn.actors != BIT(0)))
 			say(out, "\tend_turn();");
 	}

@@ -10,6 +10,7 @@
 #include "replay/finding/kernel.h"
 #include "replay/finding/numbers.h"
 #include "replay/finding/privacy.h"
+#include "replay/finding/race.h"
 #include "replay/finding/setup.h"
 #include "replay/finding/shelves.h"
 #include "replay/finding/symptom.h"
@@ -110,6 +111,7 @@ static json_t *details_of(const struct finding *finding, const struct target *ta
 		put_bug(best, known_bugs[symptom_bug(&best->symptom)], details);
 	if (best->other.target)
 		put_other(finding, folder, details);
+	failure_put_race(best, details);
 	finding_put_setup(finding, target, details);
 	field_put(details, "unprivileged",
 		  json_boolean(omits(&best->recording.features, OMIT_PRIVILEGE)));

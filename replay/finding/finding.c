@@ -8,7 +8,8 @@
 #include "vm/annotate.h"
 
 enum {
-	CRASH_LINES = 60
+	CRASH_LINES = 60,
+	UNHELD_RUNS = 5000, /* more than the time allows under emulation */
 };
 
 struct finding finding_new(struct failure *failure)
@@ -78,7 +79,8 @@ void finding_emit(const struct finding *finding, struct text *out)
 		.is_crash = is_crash,
 		.claims = &best->claim,
 		.claim_count = !is_crash,
-		.runs_to_show = runs_to_show(finding),
+		.runs_to_show = finding->longest_delay ? UNHELD_RUNS : runs_to_show(finding),
+		.longest_delay = finding->longest_delay,
 	};
 
 	if (is_crash)

@@ -17,6 +17,7 @@ struct finding {
 	struct log culprits; /* if it did not come back alone: the programs with which it did */
 	bool needs_culprits; /* joined into one program, they did not show it */
 	enum shrinking shrinking;
+	unsigned longest_delay;		/* of a repro.c that loops in place of holding, or 0 */
 	struct rate single_try_rate;	/* of a repro.c that was then made to repeat itself */
 	struct rate reproducer_rate;	/* no runs if repro.c was not tried */
 	unsigned reproducer_undecided;	/* runs in which it could not tell */

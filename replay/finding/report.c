@@ -71,6 +71,7 @@ static void report_subject(const json_t *finding, const json_t *details, struct 
 		add_field(out, label, "%s is \"%s\"", op, json_string_value(words) ?: "");
 		label = "";
 	}
+	add_detail(out, details, "window");
 	add_detail(out, details, "verdict");
 	add_line(out, "known as",
 		 json_string_at(finding,
@@ -211,6 +212,8 @@ void finding_report(const json_t *finding, struct text *out)
 	text_add(&report, "\n");
 	report_evidence(finding, details, &report);
 	finding_print_commands(finding, &report);
+	if (json_at(details, "timelines"))
+		text_add(&report, "\n%s", json_string_at(details, "timelines"));
 	if (json_at(details, "program"))
 		report_crash(details, &report);
 	else

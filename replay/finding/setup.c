@@ -52,16 +52,15 @@ static void ask_emulator(const struct target *target, struct text *out)
 	if (!arch)
 		return;
 
-	AUTO(text) said = { 0 };
-	const char *version =
-		qemu_add_version(target->qemu, arch, &said) ? strstr(said.data, " version ") : NULL;
+	const struct emulator *emulator = emulator_for(target->qemu, arch);
+	const char *version = strstr(emulator->version ?: "", " version ");
 
 	version = version ? version + strlen(" version") : "";
 	text_add(out, "%s%.*s, ", arch->qemu, (int)strcspn(version, "\n"), version);
 	if (guests_use_kvm(arch))
 		text_add(out, "under KVM (-machine %s -cpu %s)", arch->kvm_machine, arch->kvm_cpu);
 	else
-		text_add(out, "emulated (TCG, -machine %s -cpu %s)", arch->emulated_machine,
+		text_add(out, "emulated (-accel %s -machine %s -cpu %s)", emulator_accel(emulator), arch->emulated_machine,
 			 arch->emulated_cpu);
 }
 

@@ -49,6 +49,16 @@ static void move_to_first_actor(struct shrinker *shrinker, size_t index, bool ke
 	shrinker_try(shrinker, &candidate);
 }
 
+/* The call that is held may be the one for a later event or child, until an earlier one goes. */
+static void hold_sooner_without(struct program *candidate, size_t index, const void *unused)
+{
+	(void)unused;
+	candidate->items[program_hold(candidate) - candidate->items].arg[HOLD_NTH]--;
+	if (candidate->items[index].kind == OP_OPEN || op_is_birth(&candidate->items[index]))
+		memmove(&candidate->items[index], &candidate->items[index + 1],
+			(--candidate->count - index) * sizeof(struct op));
+}
+
 void simplify_order(struct shrinker *shrinker)
 {
 	const struct program *best = shrinker->best;
@@ -56,6 +66,8 @@ void simplify_order(struct shrinker *shrinker)
 
 	candidate.spins = false;
 	shrinker_try(shrinker, &candidate);
+	if (program_hold(best) && program_hold(best)->arg[HOLD_NTH] > 1)
+		shrinker_try_each(shrinker, hold_sooner_without, NULL, best->count);
 	for (size_t i = 0; i < best->count; i++)
 		if (best->items[i].race)
 			leave_race(shrinker, i);

@@ -8,9 +8,9 @@
 #include "program/program.h"
 
 /* Holds the kinds that the program opens; for a cold one, lets go of them. */
-void held_prepare(const struct program *program);
-void held_release_all(void);
+void warm_prepare(const struct program *program);
+void warm_release_all(void);
 
-uint64_t held_tracepoint_id(const char *name);
+uint64_t warm_tracepoint_id(const char *name);
 /* Whether a BPF program is still attached to one of them. */
-bool held_tracepoint_has_program(void);
+bool warm_tracepoint_has_program(void);

@@ -1,4 +1,4 @@
-#include "executor/held.h"
+#include "executor/warm.h"
 
 #include "executor/probe.h"
 #include "program/fragments/bpf.h"
@@ -26,7 +26,7 @@ static struct kind *kind_of(uint32_t type, uint64_t config, const char *name)
 	return kind;
 }
 
-uint64_t held_tracepoint_id(const char *name)
+uint64_t warm_tracepoint_id(const char *name)
 {
 	return kind_of(PERF_TYPE_TRACEPOINT, 0, name)->config;
 }
@@ -41,7 +41,7 @@ static void set_held(struct kind *kind, bool is_held)
 	}
 }
 
-void held_prepare(const struct program *program)
+void warm_prepare(const struct program *program)
 {
 	bool is_held = !program_has(program, OP_COLD);
 
@@ -57,13 +57,13 @@ void held_prepare(const struct program *program)
 	}
 }
 
-void held_release_all(void)
+void warm_release_all(void)
 {
 	for_each(kind, &kinds)
 		set_held(kind, false);
 }
 
-bool held_tracepoint_has_program(void)
+bool warm_tracepoint_has_program(void)
 {
 	for_each(kind, &kinds)
 		if (kind->type == PERF_TYPE_TRACEPOINT && count_programs(kind->fd) > 0)

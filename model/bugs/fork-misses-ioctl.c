@@ -18,7 +18,8 @@ static bool leave_child_as_it_was(struct scene *scene)
 		if (call > birth || call->actor == birth->actor ||
 		    !(KIND(call->kind) & switching) || !op_reaches(scene->model, call, event))
 			continue;
-		event->children[birth->arg[0]].is_on = MAYBE;
+		for_each_bit(actor, event->is_context_swapped ? event->covers : BIT(birth->arg[0]))
+			event->children[actor].is_on = MAYBE;
 		if (call->kind == OP_MODIFY)
 			event->watch = NONE;
 		has_missed = true;
@@ -35,6 +36,6 @@ const struct known_bug fork_misses_ioctl = {
 	.is_erratic = true,
 	.releases = { .has = "6.12.122 7.3.8" },
 	.notes =
-		"It needs CPUs that run in parallel. There, with various delays, DISABLE missed the child in 6 of 500 runs on 6.12 and 3 of 500 on 7.3, and in none on 6.1.",
+		"It needs CPUs that run in parallel. The witness's hold shows it nearly every time, unless the host is busy.",
 	.on = { [ON_SETTLE] = leave_child_as_it_was },
 };

@@ -32,9 +32,9 @@ static inline int map_hold(size_t size)
 	return hold ? 0 : -1;
 }
 
-#define LOAD(to, field) { BPF_LDX | BPF_MEM | BPF_DW, to, 7, offsetof(struct hold, field), 0 }
+#define LOAD(to, member) { BPF_LDX | BPF_MEM | BPF_DW, to, 7, offsetof(struct hold, member), 0 }
 
-#define STORE(field, from) { BPF_STX | BPF_MEM | BPF_DW, 7, from, offsetof(struct hold, field), 0 }
+#define STORE(member, from) { BPF_STX | BPF_MEM | BPF_DW, 7, from, offsetof(struct hold, member), 0 }
 
 #define WITH_NUMBER(to, how, number) { BPF_ALU64 | BPF_##how, to, 0, 0, (int)(number) }
 

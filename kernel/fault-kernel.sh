@@ -28,6 +28,8 @@ choose_edits() {
 	for name in $names; do
 		faults+=("$here/faults/$name.fault")
 	done
+	# The races are a benchmark, and no part of the list.
+	[[ $variant-$arch != fault-x86_64 ]] || faults+=("$here"/races/*.fault)
 	fixes=("$here"/fixes/*.fix)
 	edits=("$here"/*.edit "${faults[@]}" "${fixes[@]}")
 }

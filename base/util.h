@@ -14,13 +14,14 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
-/* As the kernel's __free(): released when it goes out of scope. json_auto_t is jansson's own. */
 #define SWAP(a, b)                                                                                 \
 	({                                                                                         \
 		__auto_type swapped = (a);                                                         \
 		(a) = (b);                                                                         \
 		(b) = swapped;                                                                     \
 	})
+
+/* As the kernel's __free(): released when it goes out of scope. json_auto_t is jansson's own. */
 #define AUTO(type) __attribute__((cleanup(type##_free))) struct type
 #define AUTO_FREE __attribute__((cleanup(free_pointer))) /* a pointer, or a vector's items */
 

@@ -10,9 +10,10 @@ list=$here/../kernel/faults.sh
 out=$1
 native=$("$list" x86_64 debug)
 faults=${FAULTS:-$native $("$list" arm64 | grep -vxF "$native")}
+read -ra flags <<<"${FLAGS:---jobs 1}"
 
 arch_of() {
-	if grep -qxF "$1" <<<"$native"; then echo x86_64; else echo arm64; fi
+	if [[ $1 == race-* ]] || grep -qxF "$1" <<<"$native"; then echo x86_64; else echo arm64; fi
 }
 
 has_confirmed() {
@@ -24,7 +25,7 @@ hunt() {
 	local folder=$out/$1-$2 campaign
 
 	rm -rf "$folder"
-	"$PERFIDY" fuzz --arch "$(arch_of "$1")" --fault "$1" --seed "$2" --jobs 1 --time "$LIMIT" \
+	"$PERFIDY" fuzz --arch "$(arch_of "$1")" --fault "$1" --seed "$2" "${flags[@]}" --time "$LIMIT" \
 		${ENGINE:+--engine "$ENGINE"} --stop-on-finding --out "$folder" >"$folder.log" 2>&1 &
 	campaign=$!
 	while kill -0 $campaign 2>/dev/null && ! has_confirmed "$folder"; do

@@ -10,9 +10,8 @@ enum {
 
 /* Where tasks meet. With lockdep, mutex_lock() has another name. */
 static const char *const locks[] = {
-	"mutex_lock",	      "mutex_lock_nested",	"mutex_unlock",
-	"_raw_spin_lock",     "_raw_spin_lock_irq",	"_raw_spin_lock_irqsave",
-	"call_rcu",	      "smp_call_function_single",
+	"mutex_lock",	      "mutex_lock_nested",	"mutex_unlock", "_raw_spin_lock",
+	"_raw_spin_lock_irq", "_raw_spin_lock_irqsave", "call_rcu",	"smp_call_function_single",
 };
 
 static int bpf_program;

@@ -61,7 +61,8 @@ bool runs_stale_code(void)
 	bool is_stale = false;
 	pthread_t runner;
 
-	code = mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	code = mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+		    0);
 	if (code == MAP_FAILED)
 		return false;
 	for (size_t word = 0; word < PADDING; word++)
@@ -73,10 +74,11 @@ bool runs_stale_code(void)
 	((void (*)(void))(code + PADDING + 3))();
 	if (move_to_cpu(0) || pthread_create(&runner, NULL, run_code, NULL))
 		return false;
-	for (unsigned number = 2; number <= UINT16_MAX && !is_stale && !is_over && clock_now() < deadline;
-	     number += 2) {
+	for (unsigned number = 2;
+	     number <= UINT16_MAX && !is_stale && !is_over && clock_now() < deadline; number += 2) {
 		patch(number - 1);
-		for (uint64_t until = clock_now() + number * 37 % 100 * MICROSECOND; clock_now() < until;)
+		for (uint64_t until = clock_now() + number * 37 % 100 * MICROSECOND;
+		     clock_now() < until;)
 			;
 
 		/* Any QEMU may go stale if the host stops it in the middle of the store. */

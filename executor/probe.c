@@ -321,7 +321,8 @@ void probe_kernel(struct features *features)
 	has[FEATURE_OVERLAYFS] = !omits(features, OMIT_SYSCTLS) && mount_overlay() == 0;
 	has[FEATURE_BPF_LINKS] = has[FEATURE_BPF] && takes_bpf_links();
 	has[FEATURE_HOLDS] = has[FEATURE_KPROBES] && has[FEATURE_BPF_LINKS] &&
-			     has[FEATURE_SECOND_CPU] && !getenv(LINK_NO_HOLDS_VARIABLE) && holds_probe();
+			     has[FEATURE_SECOND_CPU] && !getenv(LINK_NO_HOLDS_VARIABLE) &&
+			     holds_probe();
 	has[FEATURE_TEXT_POKES] = !omits(features, OMIT_SYSCTLS) && tells_of_text_pokes();
 	has[FEATURE_TEST_PMU] = pmu_type("test_aux") >= 0;
 	has[FEATURE_REPLUG] = !omits(features, OMIT_SYSCTLS) && replug_pmu() == 0;

@@ -5,11 +5,13 @@
 
 /* An exec or a hotplug takes as long as a dozen of the others. OP_WRITE stands for any work. */
 static const unsigned weights[OP_KINDS] = {
-	[OP_CLOSE] = 12, [OP_MMAP] = 8,	   [OP_MUNMAP] = 8,  [OP_SET_OUTPUT] = 6, [OP_OPEN] = 10,
-	[OP_ENABLE] = 6, [OP_DISABLE] = 6, [OP_RESET] = 4,   [OP_PERIOD] = 2,	  [OP_REFRESH] = 2,
-	[OP_READ] = 10,	 [OP_POLL] = 2,	   [OP_EXIT] = 12,   [OP_FORK] = 8,	  [OP_THREAD] = 4,
-	[OP_EXEC] = 4,	 [OP_MOVE] = 3,	   [OP_HOTPLUG] = 1, [OP_FDINFO] = 1, [OP_WRITE] = 8,
-	[OP_MODIFY] = 3, [OP_PAUSE] = 1, [OP_SET_FILTER] = 1, [OP_ENABLE_OWN] = 3, [OP_JOIN] = 1,
+	[OP_CLOSE] = 12, [OP_MMAP] = 8,	   [OP_MUNMAP] = 8,	[OP_SET_OUTPUT] = 6,
+	[OP_OPEN] = 10,	 [OP_ENABLE] = 6,  [OP_DISABLE] = 6,	[OP_RESET] = 4,
+	[OP_PERIOD] = 2, [OP_REFRESH] = 2, [OP_READ] = 10,	[OP_POLL] = 2,
+	[OP_EXIT] = 12,	 [OP_FORK] = 8,	   [OP_THREAD] = 4,	[OP_EXEC] = 4,
+	[OP_MOVE] = 3,	 [OP_HOTPLUG] = 1, [OP_FDINFO] = 1,	[OP_WRITE] = 8,
+	[OP_MODIFY] = 3, [OP_PAUSE] = 1,   [OP_SET_FILTER] = 1, [OP_ENABLE_OWN] = 3,
+	[OP_JOIN] = 1,	 [OP_NAP] = 10,
 };
 
 /* The model has not seen the race yet, so it cannot say which variables that takes. */
@@ -29,6 +31,9 @@ static void append_open(struct draft *draft, int actor)
 
 	if (!draw_open(draft, &open, false))
 		return;
+	if (open.actor != actor && open.arg[OPEN_TARGET] == TARGET_SELF &&
+	    open.arg[OPEN_CGROUP] == NONE)
+		open.arg[OPEN_TARGET] = open.actor;
 	open.actor = (uint8_t)actor;
 	if (open.arg[OPEN_SOURCE] != SOURCE_BREAKPOINT || !race_takes_variable(draft))
 		append_racing(draft, open);
@@ -60,6 +65,7 @@ static void append_kind(struct draft *draft, enum op_kind kind, struct event *ev
 		if (!race_takes_variable(draft))
 			append_on_event(draft, kind, event, actor);
 		break;
+	case OP_NAP:
 	case OP_EXIT:
 	case OP_EXEC:
 	case OP_HOTPLUG:
@@ -73,9 +79,13 @@ static void append_kind(struct draft *draft, enum op_kind kind, struct event *ev
 static void append_one(struct draft *draft, struct event *event, int actor)
 {
 	size_t before = draft->program.count;
+	unsigned own[OP_KINDS];
 
+	/* What the program's theme is about races more often. */
+	for (int kind = 0; kind < OP_KINDS; kind++)
+		own[kind] = weights[kind] ? weights[kind] + 2 * draft->profile.changes[kind] : 0;
 	for (int attempt = 0; attempt < 8 && draft->program.count == before; attempt++)
-		append_kind(draft, (enum op_kind)random_weighted(&draft->random, weights, OP_KINDS),
+		append_kind(draft, (enum op_kind)random_weighted(&draft->random, own, OP_KINDS),
 			    event, actor);
 }
 
@@ -107,15 +117,17 @@ bool race_pair(struct draft *draft)
 		return false;
 	if (chance(draft, 50))
 		leave_one_holder(draft, event, rival);
+	if (chance(draft, 50))
+		SWAP(target, rival);
 	draft->races++;
-	append_racing(draft, op_with(OP_HOLD, chance(draft, 50) ? target : rival, 1));
+	append_racing(draft, op_with(OP_HOLD, target, 1));
 	if (chance(draft, 85))
 		append_delay(draft, chance(draft, 50) ? target : rival);
 	append_one(draft, event, target);
-	append_one(draft, chance(draft, 75) ? event : pick_event(draft), rival);
-	while (chance(draft, 25))
-		append_one(draft, pick_event(draft),
-			   chance(draft, 70) ? rival : pick_actor(draft, EVERYONE));
+	/* One hold then serves several pairs. */
+	for (int64_t left = between(draft, 1, 4); left; left--)
+		append_one(draft, chance(draft, 75) ? event : pick_event(draft),
+			   chance(draft, 85) ? rival : prefer_actor(draft, ~BIT(target)));
 	draft->focus = event;
 	draft_catch_up(draft);
 	return true;

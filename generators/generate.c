@@ -75,10 +75,10 @@ void take_step(struct draft *draft)
 		look(draft);
 }
 
-/* Each task that an event may follow works, and so does a new one. */
-static void put_all_to_work(struct draft *draft)
+/* Each task that an event may follow works, and perhaps a new one. */
+static void put_all_to_work(struct draft *draft, unsigned newcomer_percent)
 {
-	if (chance(draft, 40))
+	if (chance(draft, newcomer_percent))
 		start_child(draft, chance(draft, 50) ? OP_FORK : OP_THREAD);
 	for_each_event(event, draft->model)
 		for_each_bit(actor, watched_by(event) & task_set_ready(&draft->task_set))
@@ -88,13 +88,18 @@ static void put_all_to_work(struct draft *draft)
 
 static void finish(struct draft *draft)
 {
-	bool has_raced = tends_to(draft, AIMS_RACE) && race_pair(draft);
+	bool has_raced = tends_to(draft, AIMS_RACE);
+
+	/* What a race does with a task's share shows only if it has one. */
+	if (has_raced)
+		put_all_to_work(draft, 0);
+	has_raced = has_raced && race_pair(draft);
 
 	/* A child event that the race has lost shows when the next change misses it. */
 	if (has_raced && chance(draft, 40))
 		change_something(draft);
 	if (has_raced)
-		put_all_to_work(draft);
+		put_all_to_work(draft, 40);
 	else if (chance(draft, 60))
 		work(draft);
 	look_at_everything(draft);
@@ -119,6 +124,14 @@ static void write_with_model(struct draft *draft)
 	model_delete(draft->model);
 }
 
+static bool has_racing_nap(const struct program *program)
+{
+	for_each(op, program)
+		if (op->race && op->kind == OP_NAP)
+			return true;
+	return false;
+}
+
 struct program generate(const struct features *features, const struct areas *areas, uint64_t seed,
 			uint64_t number)
 {
@@ -130,6 +143,8 @@ struct program generate(const struct features *features, const struct areas *are
 		draft.profile = profile_draw(&draft.random, features, areas);
 		write_with_model(&draft);
 	}
-	draft.program.spins = count_bits(draft.task_set.born) > 1 && chance(&draft, 30);
+	/* A racer that leaves its CPU then switches to another actor, and not to the idle task. */
+	draft.program.spins = count_bits(draft.task_set.born) > 1 &&
+			      chance(&draft, has_racing_nap(&draft.program) ? 80 : 30);
 	return draft.program;
 }

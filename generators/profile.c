@@ -43,7 +43,7 @@ static const uint8_t side_habits[HABITS] = {
 	[KEEPS_DRAINING] = 30,
 	[SPINS] = 30,
 	[RACES] = 8,
-	[AIMS_RACE] = 8,
+	[AIMS_RACE] = 25,
 	[INJECTS_FAULTS] = 5,
 	[ERRS] = 12,
 };
@@ -196,9 +196,11 @@ struct profile profile_draw(struct random *random, const struct features *featur
 	profile.most_events = profile.first_events + 2;
 	profile.looks = random_item(random, looks);
 	profile.length = random_between(random, 6, random_percent(random, 5) ? 100 : 32);
-	if (profile.habits[AIMS_RACE] == 100) /* it will run again for each of its places */
-		profile.length /= 3;
 	profile.prevents_swaps = random_percent(random, 75);
+	if (profile.habits[AIMS_RACE] == 100) {
+		profile.length /= 3; /* it will run again for each of its places */
+		profile.prevents_swaps &= random_percent(random, 60);
+	}
 	if (profile.sources[SOURCE_HARDWARE])
 		plan_hardware(&profile, random, features);
 	return profile;

@@ -51,7 +51,7 @@ enum habit {
 	CROWDS_PMU, /* opens about as many events as there are counters, or more */
 	AWAITS_TURNS,
 	RACES,
-	AIMS_RACE,  /* a pair of operations race on one event, before the last looks */
+	AIMS_RACE, /* a pair of operations race on one event, before the last looks */
 	ERRS,
 	DROPS_PRIVILEGE,
 	RELEASES_ALL,

@@ -7,7 +7,8 @@ const struct omission_spec omission_specs[OMISSIONS] = {
 			   "no sysctls, mounts, fail_nth, replug, holds or KCOV: they change the machine's settings",
 			   BIT(FEATURE_PARANOID_3) | BIT(FEATURE_FAIL_NTH) | BIT(FEATURE_KCOV) |
 				   BIT(FEATURE_KCOV_COMPARISONS) | BIT(FEATURE_TEXT_POKES) |
-				   BIT(FEATURE_OVERLAYFS) | BIT(FEATURE_REPLUG) | BIT(FEATURE_HOLDS) },
+				   BIT(FEATURE_OVERLAYFS) | BIT(FEATURE_REPLUG) |
+				   BIT(FEATURE_HOLDS) },
 	[OMIT_CPU_WIDE] = { "cpu-wide",
 			    "no events on a whole CPU: they would count and sample other people's processes",
 			    0 },

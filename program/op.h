@@ -305,7 +305,7 @@ static inline bool is_timer(const struct op *open)
 /* They only decide when the others of their race run. */
 static inline bool op_only_delays(const struct op *op)
 {
-	return op->kind == OP_SPIN || op->kind == OP_HOLD;
+	return op->kind == OP_SPIN || op->kind == OP_NAP || op->kind == OP_HOLD;
 }
 
 /* A call in the kernel, which a hold names as CALLER/FUNCTION. */

@@ -5,7 +5,8 @@
 	 KIND(OP_REFRESH) | KIND(OP_PERIOD) | KIND(OP_ID) | KIND(OP_SET_OUTPUT) | KIND(OP_PAUSE) | \
 	 KIND(OP_SET_FILTER) | KIND(OP_MODIFY) | KIND(OP_ENABLE_OWN) | KIND(OP_DISABLE_OWN) |      \
 	 KIND(OP_MMAP) | KIND(OP_MUNMAP) | KIND(OP_READ) | KIND(OP_FORK) | KIND(OP_THREAD) |       \
-	 KIND(OP_EXIT) | KIND(OP_EXEC) | KIND(OP_MOVE) | KIND(OP_HOTPLUG) | KIND(OP_POLL) | KIND(OP_FDINFO) | KIND(OP_JOIN))
+	 KIND(OP_EXIT) | KIND(OP_EXEC) | KIND(OP_MOVE) | KIND(OP_HOTPLUG) | KIND(OP_POLL) |        \
+	 KIND(OP_FDINFO) | KIND(OP_JOIN))
 
 bool race_is_tame(const struct program *program, struct turn race)
 {
@@ -28,7 +29,7 @@ bool order_of_race(const struct program *program, struct turn race, struct order
 		enum op_kind kind = program->items[index].kind;
 
 		if (op_only_delays(&program->items[index]) ||
- op_is(&program->items[index], IS_WORKLOAD))
+		    op_is(&program->items[index], IS_WORKLOAD))
 			continue;
 		if (!(KIND(kind) & ORDERED_KINDS) || order->count == MAX_ORDERED_OPS)
 			return false;

@@ -65,6 +65,8 @@ static bool add_part(struct program *joined, const struct program *part, bool is
 	for_each(op, part) {
 		struct op moved = *op;
 
+		if (op->kind == OP_HOLD && !is_last)
+			continue;
 		*races += op->race && op->race != race;
 		race = op->race;
 		moved.race = race ? *races : 0;

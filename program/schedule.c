@@ -6,7 +6,8 @@
 static size_t yielded_size(const struct program *program, const struct trace *trace,
 			   const struct op *hold)
 {
-	return hold && trace->count == program->count ? trace->results[hold - program->items].size : 0;
+	return hold && trace->count == program->count ? trace->results[hold - program->items].size
+						      : 0;
 }
 
 struct holds holds_passed(const struct program *program, const struct trace *trace)
@@ -18,8 +19,9 @@ struct holds holds_passed(const struct program *program, const struct trace *tra
 	if (!size || hold->name[0])
 		return holds;
 
-	AUTO_FREE char *places = format("%.*s", (int)MIN(size, MAX_PLACES_SIZE),
-					(const char *)trace_yielded(trace, (size_t)(hold - program->items)));
+	AUTO_FREE char *places =
+		format("%.*s", (int)MIN(size, MAX_PLACES_SIZE),
+		       (const char *)trace_yielded(trace, (size_t)(hold - program->items)));
 	for_each_part(place, places, " ") {
 		struct op next = op_with(OP_HOLD, hold->actor, 1);
 

@@ -6,8 +6,8 @@
 /* Sets of actors are bit masks. */
 struct task_set {
 	uint64_t born, alive, stopped, unprivileged;
-	uint64_t confined;	     /* each is alone in a pid namespace */
-	bool has_sent;		     /* the socket holds one descriptor at most */
+	uint64_t confined; /* each is alone in a pid namespace */
+	bool has_sent;	   /* the socket holds one descriptor at most */
 	bool has_held;
 	bool awaits_exit;	     /* whoever acts next has to see a task go */
 	uint8_t process[MAX_ACTORS]; /* the first actor of each actor's process */

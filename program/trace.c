@@ -43,11 +43,9 @@ const void *trace_yielded(const struct trace *trace, size_t op)
 /* A race is judged whole or not at all. */
 static size_t before_its_race(const struct program *program, size_t end)
 {
-	const struct op *ops = program->items;
-
-	while (end && end < program->count && ops[end].race && ops[end - 1].race == ops[end].race)
-		end--;
-	return end;
+	return end < program->count ? (size_t)(program_racers(program, &program->items[end]).items -
+					       program->items)
+				    : end;
 }
 
 size_t trace_finished(const struct trace *trace, const struct program *program)

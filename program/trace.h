@@ -8,7 +8,7 @@ enum {
 	TRACE_VERSION = 1,
 	MAX_TRACE_DATA = 3 << 20,
 	MAX_PLACES_SIZE = 8 << 10, /* of the text that a hold with no place yields */
-	READ_FILLER = 0x5a, /* what a read's buffer holds before the call */
+	READ_FILLER = 0x5a,	   /* what a read's buffer holds before the call */
 	NOT_MAPPED = -4096, /* the result of an operation that was skipped for want of a ring */
 };
 

@@ -12,7 +12,8 @@ export CMOCKA_MESSAGE_OUTPUT=TAP
 # No test may fuzz this machine's own kernel. A guest does not inherit the variable.
 export PERFIDY_FORBID_HOST=1
 # The tests expect the emulator's machine, such as no PMU on x86-64. PERFIDY_ACCEL=kvm allows KVM.
-export PERFIDY_ACCEL=${PERFIDY_ACCEL:-tcg}
+# Several run at once, and on a busy host CPUs that take turns are faster.
+export PERFIDY_ACCEL=${PERFIDY_ACCEL:-tcg,thread=single}
 export TEST_JOBS=${TEST_JOBS:-1}
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT

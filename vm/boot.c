@@ -74,7 +74,7 @@ static bool is_kvm_to_blame(const struct guest *guest)
 
 bool guests_use_kvm(const struct arch *arch)
 {
-	return !kvm_has_failed && kvm_is_wanted(arch) && !kvm_obstacle(arch);
+	return !kvm_has_failed && kvm_is_usable(arch);
 }
 
 static void say_why_emulated(const char *reason)

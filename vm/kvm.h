@@ -10,3 +10,8 @@ const char *kvm_obstacle(const struct arch *arch);
 
 /* For a guest that has no counters. */
 const char *kvm_explain_no_pmu(const struct arch *arch, bool uses_kvm);
+
+static inline bool kvm_is_usable(const struct arch *arch)
+{
+	return kvm_is_wanted(arch) && !kvm_obstacle(arch);
+}

@@ -38,7 +38,8 @@ static void take_program(struct emulator *emulator, const char *choice, const st
 	emulator->version = has_run ? format("%s", text_string(&command.output)) : NULL;
 }
 
-/* QEMU before 8.1 may not even boot with a thread for each CPU. A later one is tested as it does. */
+/* QEMU before 8.1 may not even boot with a thread for each CPU. A later one is tested as it does.
+ */
 static bool is_too_old(const struct emulator *emulator)
 {
 	const char *number = strstr(emulator->version ?: "", " version ");
@@ -69,14 +70,15 @@ static void choose_threads(struct emulator *emulator, bool may_fetch, const stru
 	if (strcmp(getenv("PERFIDY_ACCEL") ?: "", SERIAL_ACCEL) == 0)
 		return;
 
-	bool emulates = !kvm_is_wanted(arch) || kvm_obstacle(arch);
+	bool emulates = !kvm_is_usable(arch);
 	if (emulates && may_fetch && is_too_old(emulator))
 		fetch_newer(emulator, arch);
 	emulator->is_parallel = !is_too_old(emulator);
 	if (emulates && !emulator->is_parallel)
-		notice_once(&is_said,
-			    "emulated CPUs take turns, which hides many races (PERFIDY_ACCEL=" SERIAL_ACCEL
-			    " accepts that), since QEMU is older than 8.1");
+		notice_once(
+			&is_said,
+			"emulated CPUs take turns, which hides many races (PERFIDY_ACCEL=" SERIAL_ACCEL
+			" accepts that), since QEMU is older than 8.1");
 }
 
 struct emulator *emulator_for(const char *choice, const struct arch *arch)

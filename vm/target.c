@@ -11,10 +11,12 @@
 
 #include "base/embed.h"
 #include "base/file.h"
+#include "base/parallel.h"
 #include "base/process.h"
 #include "program/program.h"
 #include "vm/arch.h"
 #include "vm/host.h"
+#include "vm/kvm.h"
 #include "vm/qemu_program.h"
 #include "vm/snapshot.h"
 
@@ -303,6 +305,18 @@ struct target *target_new(const struct target_options *options, struct error *er
 		return target;
 	target_delete(target);
 	return NULL;
+}
+
+/* Emulated CPUs that spin for one another gain nothing from a second guest on their two cores. */
+unsigned target_usual_jobs(const struct target *target)
+{
+	const struct arch *arch = arch_named(target->arch, &(struct error){ 0 });
+
+	if (target->is_host)
+		return 1;
+	if (kvm_is_usable(arch) || !emulator_for(target->qemu, arch)->is_parallel)
+		return core_count();
+	return MAX(core_count() / 2, 1);
 }
 
 void target_delete(struct target *target)

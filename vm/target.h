@@ -35,6 +35,9 @@ struct target {
 struct target *target_new(const struct target_options *options, struct error *error);
 void target_delete(struct target *target);
 
+/* How many guests this machine's cores serve. */
+unsigned target_usual_jobs(const struct target *target);
+
 /* The settings that a program gets, given those that it asks for. */
 static inline bool target_is_untuned(const struct target *target, bool is_asked)
 {

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/parallel.h"
 #include "fuzzer/campaign/engine.h"
 
 #define ADVICE "\nWhat was saved is intact. Once that is mended, the same command resumes."
@@ -14,9 +13,9 @@ void campaign_wire(struct campaign *campaign, char *folder)
 	struct numbers plan = { .shard = options->shard,
 				.shards = options->shards,
 				.limit = options->programs };
-	unsigned guests = campaign->kernels.other ? SIDES : 1, cores = core_count();
+	unsigned guests = campaign->kernels.other ? SIDES : 1;
 
-	campaign->jobs = campaign->kernels.target->is_host ? 1 : options->jobs ?: MAX(cores / guests, 1);
+	campaign->jobs = options->jobs ?: MAX(target_usual_jobs(campaign->kernels.target) / guests, 1);
 	if (campaign->given) {
 		campaign->jobs = MIN(campaign->jobs, (unsigned)options->operand_count);
 		plan.limit = MIN(plan.limit ?: UINT64_MAX, (uint64_t)options->operand_count);

@@ -107,7 +107,8 @@ void counts_add_ending(struct counts *counts, const struct recording *recording,
 	for_each(op, &recording->program)
 		has_race |= op->race != 0;
 	counts_add(counts, COUNTER_RACES, has_race);
-	counts_add(counts, COUNTER_HELD, held_in(&recording->program, &recording->trace).began != 0);
+	counts_add(counts, COUNTER_HELD,
+		   held_in(&recording->program, &recording->trace).began != 0);
 	if (counts_add(counts, by_ending[ending], 1) > KEPT_EXAMPLES || ending == ENDING_COMPLETE)
 		return;
 	recording_print(recording, &text);

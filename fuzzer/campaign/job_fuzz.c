@@ -128,7 +128,7 @@ static bool judge_trace(struct job *job, const struct numbered_program *next, st
 	job_count_program(job, next);
 	teach(job, next,
 	      (struct lesson){ .trace = &run->trace,
- .coverage = &run->coverage,
+			       .coverage = &run->coverage,
 			       .marks = &marks,
 			       .cost = cost_of(&run->trace),
 			       .is_fertile = !violation && !spoils_guest &&

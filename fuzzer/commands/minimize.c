@@ -101,7 +101,7 @@ static void begin_reproduction(struct task *task)
 static bool start_jobs(struct task *task)
 {
 	struct reproduction *repro = &task->repro;
-	unsigned jobs = task->target->is_host ? 1 : task->options->jobs ?: core_count();
+	unsigned jobs = task->options->jobs ?: target_usual_jobs(task->target);
 
 	begin_reproduction(task);
 	repro->session = session_new(task->target, &repro->error);

@@ -89,9 +89,9 @@ static bool choose_next(struct job *job, struct numbered_program *next)
 	uint32_t lot = hash_of(next->number);
 	size_t count = job->campaign->goal.hunted || lot % UNCHOSEN_EVERY == 0 ? 1 : CANDIDATES;
 
-	next->covers = job_coverage(job);
 	if (lot % HELD_EVERY == 0 && schedules_choose(&native->schedules, &next->program))
 		return true;
+	next->covers = job_coverage(job);
 	for (uint64_t nth = 0; nth < count; nth++)
 		candidates[nth] = count == 1
 					  ? write_candidate(job, next->number, lot % 5 == 0, next)
@@ -113,7 +113,8 @@ static void learn(struct job *job, const struct lesson *lesson)
 
 	if (!lesson->is_fertile)
 		return;
-	schedules_learn(&((struct native *)job->engine_state)->schedules, &ran->program, lesson->trace);
+	schedules_learn(&((struct native *)job->engine_state)->schedules, &ran->program,
+			lesson->trace, lesson->cost);
 	if (ran->entry)
 		keep_own_comparisons(lesson->coverage, &ran->program);
 

@@ -2,7 +2,10 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/hash.h"
+
+#define SETUP_COST (5 * MILLISECOND)
 
 enum {
 	DISTINCT_CALLS = 3 /* of one place in a race: later ones are like the last of these */
@@ -15,7 +18,7 @@ static void forget(struct recent_race *race)
 }
 
 void schedules_learn(struct schedules *schedules, const struct program *program,
-		     const struct trace *trace)
+		     const struct trace *trace, uint64_t cost)
 {
 	struct holds passed = holds_passed(program, trace);
 	struct recent_race *race = &schedules->recent[schedules->races % RECENT_RACES];
@@ -23,7 +26,7 @@ void schedules_learn(struct schedules *schedules, const struct program *program,
 	if (!passed.count)
 		return;
 	forget(race);
-	*race = (struct recent_race){ program_copy(program), passed };
+	*race = (struct recent_race){ program_copy(program), passed, cost + SETUP_COST };
 	schedules->races++;
 }
 
@@ -35,7 +38,7 @@ static uint64_t pair_of(const struct program *program)
 	uint64_t kinds[2] = { 0 };
 
 	for_each(op, &racers)
-		if (!op_only_delays(op) && !kinds[op->actor == hold->actor])
+		if (op->kind != OP_SPIN && op != hold && !kinds[op->actor == hold->actor])
 			kinds[op->actor == hold->actor] = op->kind + 1U;
 	return kinds[0] << 16 | kinds[1] << 8;
 }
@@ -47,7 +50,8 @@ bool schedules_choose(struct schedules *schedules, struct program *next)
 	struct op *best = NULL;
 
 	for (size_t age = 1; age <= MIN(schedules->races, RECENT_RACES); age++) {
-		struct recent_race *race = &schedules->recent[(schedules->races - age) % RECENT_RACES];
+		struct recent_race *race =
+			&schedules->recent[(schedules->races - age) % RECENT_RACES];
 		uint64_t pair = pair_of(&race->program);
 
 		for_each(hold, &race->untried) {
@@ -55,7 +59,7 @@ bool schedules_choose(struct schedules *schedules, struct program *next)
 				       (uint64_t)MIN(hold->arg[HOLD_NTH], DISTINCT_CALLS);
 			uint32_t *times = &schedules->times_tried[hash_of(key) >> (32 - PAIR_BITS)];
 
-			if (least && *times >= *least)
+			if (least && (*times + 1) * race->cost >= (*least + 1) * best_race->cost)
 				continue;
 			least = times;
 			best_race = race;

@@ -1,4 +1,5 @@
-/* Runs a race again, held at a place that it has passed, and that has met its rival least often. */
+/* Runs a race again, held at a place that it has passed, and that has met its rival least
+ * often for what it costs. */
 #pragma once
 
 #include "program/schedule.h"
@@ -13,12 +14,14 @@ struct schedules {
 	struct recent_race {
 		struct program program;
 		struct holds untried;
+		uint64_t cost;
 	} recent[RECENT_RACES];
 	size_t races;
 	uint32_t times_tried[1 << PAIR_BITS];
 };
 
 void schedules_learn(struct schedules *schedules, const struct program *program,
-		     const struct trace *trace);
-bool schedules_choose(struct schedules *schedules, struct program *next); /* false if none is left */
+		     const struct trace *trace, uint64_t cost);
+bool schedules_choose(struct schedules *schedules,
+		      struct program *next); /* false if none is left */
 void schedules_free(struct schedules *schedules);

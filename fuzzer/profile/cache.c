@@ -45,7 +45,8 @@ static uint64_t key_of(const struct target *target)
 	const struct arch *arch = arch_named(target->arch, &ignored);
 	AUTO(text) all = { 0 };
 	const struct emulator *emulator = emulator_for(target->qemu, arch);
-	bool is_known = add_hash(target->image, &all) && add_hash("/proc/self/exe", &all) && emulator->version;
+	bool is_known = add_hash(target->image, &all) && add_hash("/proc/self/exe", &all) &&
+			emulator->version;
 
 	text_add(&all, "%s%s", emulator->version ?: "", emulator_accel(emulator));
 	text_add(&all, "%s\n%s\n%s\n%d", has_mutant(target) ? "none" : target->fault ?: "", target->append, target->qemu ?: "",

@@ -50,7 +50,8 @@ static void try_holding(struct finding *finding, struct reproduction *repro)
 		int shown = 0;
 
 		while (shown < 2 && clock_now() < deadline &&
-		       reproduction_attempt(repro, 0, &held, &finding->best.symptom, &seen) == SHOWING_YES)
+		       reproduction_attempt(repro, 0, &held, &finding->best.symptom, &seen) ==
+			       SHOWING_YES)
 			shown++;
 		if (shown < 2)
 			continue;
@@ -137,7 +138,8 @@ void finding_confirm(struct finding *finding, struct reproduction *repro)
 		confirm_difference(finding, repro);
 		return;
 	}
-	comes_back_alone(finding, repro, can_replay && is_crash ? BRIEF_RERUN_BUDGET : RERUN_BUDGET);
+	comes_back_alone(finding, repro,
+			 can_replay && is_crash ? BRIEF_RERUN_BUDGET : RERUN_BUDGET);
 	if (!finding->is_confirmed || rate_share(finding->rate) < FREQUENT)
 		try_holding(finding, repro);
 	if (finding->is_confirmed || !can_replay)

@@ -12,9 +12,9 @@ enum {
 	SHOWS_THE_BUG = 1, /* the reproducer's exit statuses */
 	CANNOT_TELL = 4,
 	USUAL_RUNS = 5,
-	CRASH_RUNS = 2, /* each of which makes many tries */
+	CRASH_RUNS = 2,	   /* each of which makes many tries */
 	BLIND_DELAY = 500, /* microseconds, where a crash has left no times */
-	MAX_RUNS = 40,	/* while it has not shown */
+	MAX_RUNS = 40,	   /* while it has not shown */
 };
 
 #define RUN_LIMIT (30 * SECOND)
@@ -175,7 +175,8 @@ static void try_repeating(struct finding *finding, struct reproduction *repro)
 	finding->reproducer_undecided = undecided;
 }
 
-/* A plain loop reads better than a hold. To fit all its runs in the budget it must be quick, too. */
+/* A plain loop reads better than a hold. To fit all its runs in the budget it must be quick, too.
+ */
 static bool shows_unheld(struct finding *finding, struct reproduction *repro)
 {
 	const struct recording *run = &finding->best.recording;
@@ -185,7 +186,11 @@ static bool shows_unheld(struct finding *finding, struct reproduction *repro)
 	if (!hold || !hold->name[0])
 		return false;
 	finding->longest_delay =
-		began ? (unsigned)MIN((began - run->trace.results[hold - run->program.items].begin) / MICROSECOND + 1, 10000)
+		began ? (unsigned)MIN(
+				(began - run->trace.results[hold - run->program.items].begin) /
+						MICROSECOND +
+					1,
+				10000)
 		      : BLIND_DELAY;
 	measure_reproducer(finding, repro);
 	if (finding->reproducer_rate.shown == USUAL_RUNS)

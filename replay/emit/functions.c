@@ -117,7 +117,8 @@ static void emit_outer_main(struct emitter *emitter, struct text *out)
 		struct call_site site = call_site_of(emitter->hold);
 
 		say(out, "\tif (prepare_hold(\"%s\", \"%s\") < 0)", site.caller, site.function);
-		say(out, "\t\terrx(4, \"cannot tell: this needs root, BPF and a kprobe at that call\");\n");
+		say(out,
+		    "\t\terrx(4, \"cannot tell: this needs root, BPF and a kprobe at that call\");\n");
 	}
 	if (emitter->reproducer->is_crash)
 		emit_crash_run(emitter, out);

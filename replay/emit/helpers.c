@@ -28,10 +28,11 @@ EMBED(selftest_fragment, "program/fragments/selftest.h");
 
 /* Each comes after those that it uses. */
 static const char *const fragments[] = {
-	workloads_fragment, records_fragment, channels_fragment, counters_fragment, checks_fragment,
-	drift_fragment,	    signals_fragment, bpf_fragment,	 machine_fragment,  access_fragment,
-	causes_fragment,    passing_fragment, test_pmu_fragment, offers_fragment,   tasks_fragment,
-	waiting_fragment,   turns_fragment, hold_fragment, harness_fragment,	 selftest_fragment,
+	workloads_fragment, records_fragment, channels_fragment, counters_fragment,
+	checks_fragment,    drift_fragment,   signals_fragment,	 bpf_fragment,
+	machine_fragment,   access_fragment,  causes_fragment,	 passing_fragment,
+	test_pmu_fragment,  offers_fragment,  tasks_fragment,	 waiting_fragment,
+	turns_fragment,	    hold_fragment,    harness_fragment,	 selftest_fragment,
 };
 
 static const char lone_musts[] =

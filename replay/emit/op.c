@@ -290,7 +290,8 @@ void emit_op(struct emitter *emitter, size_t index, const char *indent, struct t
 	} else if (op->kind == OP_SPIN && !step_keeps(call.step, VALUE_WORD) &&
 		   emitter->of_kind[OP_SPIN] <= 2 && !emitter->rests_on_spin) {
 		emit_plain_spin(&call, indent, out);
-	} else if (op->kind == OP_HOLD ? carries_hold(emitter) : op->kind != OP_COLD) { /* every reproducer is cold */
+	} else if (op->kind == OP_HOLD ? carries_hold(emitter)
+				       : op->kind != OP_COLD) { /* every reproducer is cold */
 		say(out, "%s%s;", indent, statement(&call));
 	}
 	if (emitter->tracks_events && event_closed_by(&call) != NONE)

@@ -18,7 +18,8 @@ struct reproducer {
 	bool is_crash;		   /* the title is a crash's, and there is no claim */
 	const struct claim *claims;
 	size_t claim_count;
-	unsigned runs_to_show;		 /* on average, if it is to repeat itself; otherwise 0 */
-	unsigned longest_delay; /* in microseconds; if not 0, rivals wait at random, and nobody is held */
+	unsigned runs_to_show;	/* on average, if it is to repeat itself; otherwise 0 */
+	unsigned longest_delay; /* in microseconds; if not 0, rivals wait at random, and nobody is
+				   held */
 	const struct selftest *selftest; /* NULL for a plain one */
 };

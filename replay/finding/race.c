@@ -62,18 +62,22 @@ static struct timelines timelines_of(const struct recording *run, struct racers 
 	struct timelines timelines = { 0 };
 
 	for_each(op, &racers) {
-		const struct result *result = has_times ? &run->trace.results[op - run->program.items] : NULL;
+		const struct result *result =
+			has_times ? &run->trace.results[op - run->program.items] : NULL;
 		bool is_rival = hold && op->actor != hold->actor;
 
 		if (op->kind == OP_HOLD || (result && !result->is_done))
 			continue;
-		note(&timelines, result ? result->begin : 1 + 2 * (uint64_t)is_rival, op->actor, brief(op));
+		note(&timelines, result ? result->begin : 1 + 2 * (uint64_t)is_rival, op->actor,
+		     brief(op));
 		if (result)
 			note(&timelines, result->end, op->actor, format("  done"));
 	}
 	if (hold && held.began) {
-		note(&timelines, held.began, hold->actor, format("  held in %s()", call_site_of(hold).caller));
-		note(&timelines, held.ended, hold->actor, format("  calls %s()", call_site_of(hold).function));
+		note(&timelines, held.began, hold->actor,
+		     format("  held in %s()", call_site_of(hold).caller));
+		note(&timelines, held.ended, hold->actor,
+		     format("  calls %s()", call_site_of(hold).function));
 	}
 	if (timelines.count)
 		qsort(timelines.items, timelines.count, sizeof(*timelines.items), by_time);
@@ -89,13 +93,16 @@ static json_t *side_by_side(const struct timelines *timelines, bool has_times)
 		actors |= BIT(moment->actor);
 	text_add(&text, "The race%s:\n\n", has_times ? ", in microseconds" : "");
 	for_each_bit(actor, actors)
-		text_add(&text, "%*st%d", actors & (BIT(actor) - 1) ? COLUMN_WIDTH - 2 : 8, "", actor);
+		text_add(&text, "%*st%d", actors & (BIT(actor) - 1) ? COLUMN_WIDTH - 2 : 8, "",
+			 actor);
 	for_each(moment, timelines) {
 		if (has_times)
-			text_add(&text, "\n%6" PRIu64, (moment->time - timelines->items[0].time) / MICROSECOND);
+			text_add(&text, "\n%6" PRIu64,
+				 (moment->time - timelines->items[0].time) / MICROSECOND);
 		else
 			text_add(&text, "\n%6s", "");
-		text_add(&text, "  %*s%s", COLUMN_WIDTH * count_bits(actors & (BIT(moment->actor) - 1)), "",
+		text_add(&text, "  %*s%s",
+			 COLUMN_WIDTH * count_bits(actors & (BIT(moment->actor) - 1)), "",
 			 moment->words);
 	}
 	text_add(&text, "\n");
@@ -108,7 +115,8 @@ static json_t *window_of(struct racers racers, const struct op *hold)
 	const char *joint = ", while";
 	struct text text = { 0 };
 
-	text_add(&text, "t%d was in %s(), before it called %s()", hold->actor, site.caller, site.function);
+	text_add(&text, "t%d was in %s(), before it called %s()", hold->actor, site.caller,
+		 site.function);
 	if (hold->arg[HOLD_NTH] > 1)
 		text_add(&text, " (call number %" PRId64 ")", hold->arg[HOLD_NTH]);
 	for_each(op, &racers) {

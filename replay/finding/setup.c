@@ -60,8 +60,8 @@ static void ask_emulator(const struct target *target, struct text *out)
 	if (guests_use_kvm(arch))
 		text_add(out, "under KVM (-machine %s -cpu %s)", arch->kvm_machine, arch->kvm_cpu);
 	else
-		text_add(out, "emulated (-accel %s -machine %s -cpu %s)", emulator_accel(emulator), arch->emulated_machine,
-			 arch->emulated_cpu);
+		text_add(out, "emulated (-accel %s -machine %s -cpu %s)", emulator_accel(emulator),
+			 arch->emulated_machine, arch->emulated_cpu);
 }
 
 /* A finding is saved several times, so each kernel is looked into once. */

@@ -59,8 +59,9 @@ static void every_operation_does_its_job_and_leaves_nothing(void **state)
 	int surprises = 0;
 
 	(void)state;
-	if (strcmp(booted.kernel, "fault") == 0) /* which lacks only rdpmc, and what is newer */
-		assert_int_equal(examples.lacking & ~(BIT(FEATURE_USER_READS) |
+	if (strcmp(booted.kernel, "fault") ==
+	    0) /* which lacks only rdpmc, what is newer, and parallel CPUs */
+		assert_int_equal(examples.lacking & ~(BIT(FEATURE_USER_READS) | BIT(FEATURE_HOLDS) |
 						      BIT(FEATURE_FDINFO) | BIT(FEATURE_REPLUG)),
 				 0);
 	for_each(example, &examples) {

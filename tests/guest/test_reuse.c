@@ -83,7 +83,7 @@ static const struct mess {
 	{ "the task's name", false, "t0: rename\n" },
 	{ "an exec", false, "t0: open e0 breakpoint\nt0: exec\n" },
 	{ "a failure to come", false, "t0: fail_nth 20\n" },
-	{ "a wild race", false,
+	{ "a race for a name", false,
 	  "t0: thread t1\nrace\nt0: open e0 breakpoint\nt1: open e0 breakpoint watch=1\nend\n" },
 };
 

@@ -5,6 +5,7 @@ set -u
 # shellcheck source=tests/support/campaign.sh
 . "$PERFIDY_SOURCE/tests/support/campaign.sh"
 
+export PERFIDY_ACCEL=tcg
 declare -A suites=([7.2]=bookworm [10]=bookworm-backports [11]=trixie-backports)
 crash=$PERFIDY_SOURCE/corpus/faults/crash-warn.txt
 cd "$scratch" || exit

@@ -6,6 +6,8 @@ set -u
 # shellcheck source=tests/support/campaign.sh
 . "$PERFIDY_SOURCE/tests/support/campaign.sh"
 
+export PERFIDY_ACCEL=${PERFIDY_ACCEL%,thread=single}
+
 # soak ARCH KERNEL BUSY-LOOPS
 soak() {
 	local campaign=$PERFIDY_BUILD/soak/$1-$2-$3-$$ loops=() status i

@@ -34,7 +34,7 @@ static void count_pair(struct pairs *pairs, const struct draft *draft)
 	for_each(op, &draft->program) {
 		if (op->race && op->kind == OP_SPIN) {
 			delay = op;
-		} else if (op->race) {
+		} else if (op->race && op->kind != OP_HOLD) {
 			kinds |= KIND(op->kind);
 			cpus |= BIT(cpu_of[op->actor]);
 		} else if (op->kind == OP_MOVE) {

@@ -102,7 +102,8 @@ static void each_actor_keeps_its_own_order(void **state)
 		{ "t0: close e0\nt0: close e1\nt1: read e0\nt1: read e1\n", 6 },
 		{ "t0: close e0\nt1: read e0\nt2: read e0\nt1: read e1\n", 12 },
 		{ "t0: close e0\nt0: close e1\nt1: read e0\nt1: read e1\nt2: exit\n", 0 },
-		{ "t0: close e0\nt1: write 5\n", 0 },
+		{ "t0: close e0\nt1: write 5\n", 1 },
+		{ "t0: close e0\nt1: remap e0\n", 0 },
 		{ "t0: enable e0\nt1: read e0\n", 0 },
 	};
 

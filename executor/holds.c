@@ -4,7 +4,8 @@
 #include "program/fragments/hold.h"
 
 enum {
-	MOST_PROBES = 200,
+	MOST_PROBES = 700,
+	NEW_PROBES = 8, /* for each race that runs free, so that a guest's first is not slow */
 	LONGEST_GAP = 64, /* symbols of kernel/events/ in a row that are not named for it */
 };
 
@@ -15,6 +16,7 @@ static const char *const locks[] = {
 };
 
 static int bpf_program;
+static size_t next_to_probe;
 
 /* Its place in this list, from 1, is a probe's cookie. */
 static VECTOR(struct probe {
@@ -94,13 +96,10 @@ static long probe_on(const char *function)
 	return link < 0 ? 0 : (long)probes.count;
 }
 
-void holds_release(void)
+void holds_close_probes(void)
 {
-	for_each(probe, &probes) {
+	for_each(probe, &probes)
 		close(probe->link);
-		free(probe->function);
-	}
-	probes.count = 0;
 }
 
 /* A race whose place this kernel lacks runs free. */
@@ -117,6 +116,8 @@ void holds_prepare(const struct program *program)
 	if (!op->name[0]) {
 		for_each_in_array(lock, locks)
 			probe_on(*lock);
+		for (int left = NEW_PROBES; left && next_to_probe + 1 < functions.count; left--)
+			probe_on(functions.items[next_to_probe++ * 7919 % (functions.count - 1)].name);
 		return;
 	}
 
@@ -130,7 +131,6 @@ void holds_prepare(const struct program *program)
 	}
 }
 
-/* A function that has called a probed one is a place too, from the next program on. */
 static void yield_places(size_t index)
 {
 	AUTO(text) places = { 0 };
@@ -142,7 +142,6 @@ static void yield_places(size_t index)
 		if (!caller || probe >= probes.count || places.length > MAX_PLACES_SIZE - 2048)
 			continue;
 		text_add(&places, "%s/%s ", caller->name, probes.items[probe].function);
-		probe_on(caller->name);
 	}
 	text_add(&places, "%*s", (int)(8 - places.length % 8), "");
 	arena_yield(index, places.data, places.length);

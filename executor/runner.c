@@ -33,7 +33,6 @@ static VECTOR(struct known_pmu {
 void runner_release(void)
 {
 	warm_release_all();
-	holds_release();
 	supervisor_stop();
 }
 

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "executor/actor.h"
 #include "executor/boot.h"
+#include "executor/holds.h"
 #include "executor/perform.h"
 #include "executor/sandbox.h"
 #include "program/fragments/tasks.h"
@@ -59,6 +60,7 @@ static _Noreturn void serve_orders(void)
 {
 	close(orders[1]);
 	close(reports[0]);
+	holds_close_probes();
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	signal(SIGCHLD, SIG_DFL);
 	move_to_cpu(0);

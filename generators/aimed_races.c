@@ -3,6 +3,10 @@
 #include "generators/opening.h"
 #include "generators/races.h"
 
+#define EVERY_KIND (~(op_set)0)
+/* These change the lists that every other call walks. */
+#define LIFETIME_KINDS (KIND(OP_OPEN) | KIND(OP_CLOSE) | KIND(OP_MUNMAP) | KIND(OP_FORK) | KIND(OP_THREAD) | KIND(OP_EXIT) | KIND(OP_EXEC))
+
 /* An exec or a hotplug takes as long as a dozen of the others. OP_WRITE stands for any work. */
 static const unsigned weights[OP_KINDS] = {
 	[OP_CLOSE] = 12, [OP_MMAP] = 8,	   [OP_MUNMAP] = 8,	[OP_SET_OUTPUT] = 6,
@@ -76,14 +80,14 @@ static void append_kind(struct draft *draft, enum op_kind kind, struct event *ev
 	}
 }
 
-static void append_one(struct draft *draft, struct event *event, int actor)
+static void append_one(struct draft *draft, struct event *event, int actor, op_set kinds)
 {
 	size_t before = draft->program.count;
 	unsigned own[OP_KINDS];
 
 	/* What the program's theme is about races more often. */
 	for (int kind = 0; kind < OP_KINDS; kind++)
-		own[kind] = weights[kind] ? weights[kind] + 2 * draft->profile.changes[kind] : 0;
+		own[kind] = weights[kind] && kinds & KIND(kind) ? weights[kind] + draft->profile.changes[kind] : 0;
 	for (int attempt = 0; attempt < 8 && draft->program.count == before; attempt++)
 		append_kind(draft, (enum op_kind)random_weighted(&draft->random, own, OP_KINDS),
 			    event, actor);
@@ -123,11 +127,12 @@ bool race_pair(struct draft *draft)
 	append_racing(draft, op_with(OP_HOLD, target, 1));
 	if (chance(draft, 85))
 		append_delay(draft, chance(draft, 50) ? target : rival);
-	append_one(draft, event, target);
-	/* One hold then serves several pairs. */
-	for (int64_t left = between(draft, 1, 4); left; left--)
+	append_one(draft, event, target, EVERY_KIND);
+	/* Seldom more, since one that blocks keeps the next out of the window. */
+	for (int64_t left = one_of(draft, 0, 0, 0, 0, 0, 0, 1, 2); left; left--)
 		append_one(draft, chance(draft, 75) ? event : pick_event(draft),
-			   chance(draft, 85) ? rival : prefer_actor(draft, ~BIT(target)));
+			   chance(draft, 85) ? rival : prefer_actor(draft, ~BIT(target)), EVERY_KIND);
+	append_one(draft, event, rival, chance(draft, 70) ? LIFETIME_KINDS : EVERY_KIND);
 	draft->focus = event;
 	draft_catch_up(draft);
 	return true;

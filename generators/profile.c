@@ -198,7 +198,7 @@ struct profile profile_draw(struct random *random, const struct features *featur
 	profile.length = random_between(random, 6, random_percent(random, 5) ? 100 : 32);
 	profile.prevents_swaps = random_percent(random, 75);
 	if (profile.habits[AIMS_RACE] == 100) {
-		profile.length /= 3; /* it will run again for each of its places */
+		profile.length /= 5; /* it will run again for each of its places */
 		profile.prevents_swaps &= random_percent(random, 60);
 	}
 	if (profile.sources[SOURCE_HARDWARE])

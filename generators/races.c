@@ -15,8 +15,10 @@ void append_racing(struct draft *draft, struct op op)
 
 int find_rival(struct draft *draft, struct event *event, int worker)
 {
-	int rival = find_descriptor(draft, event, ~BIT(worker)).actor;
+	int rival = find_descriptor(draft, event, ~BIT(worker) & watched_by(event)).actor;
 
+	if (rival == NONE || chance(draft, 20))
+		rival = find_descriptor(draft, event, ~BIT(worker)).actor;
 	if (rival == NONE && start_child(draft, chance(draft, 70) ? OP_THREAD : OP_FORK))
 		rival = find_descriptor(draft, event, ~BIT(worker)).actor;
 	if (rival == NONE)

@@ -8,7 +8,8 @@
 #define SETUP_COST (5 * MILLISECOND)
 
 enum {
-	DISTINCT_CALLS = 3 /* of one place in a race: later ones are like the last of these */
+	LOCK_WORTH = 5, /* a window begins or ends at a lock, and other calls only lie within one */
+	DISTINCT_CALLS = 2 /* of one place in a race: later ones are like the last of these */
 };
 
 static void forget(struct recent_race *race)
@@ -30,37 +31,44 @@ void schedules_learn(struct schedules *schedules, const struct program *program,
 	schedules->races++;
 }
 
-/* Each side goes by its first operation. */
-static uint64_t pair_of(const struct program *program)
+/* The place tells what the held actor does. Most ioctls are alike to it, as they take one lock. */
+static uint64_t rival_in(const struct program *program)
 {
 	const struct op *hold = program_hold(program);
 	struct racers racers = program_racers(program, hold);
-	uint64_t kinds[2] = { 0 };
+	uint64_t kind = OP_KINDS;
 
 	for_each(op, &racers)
-		if (op->kind != OP_SPIN && op != hold && !kinds[op->actor == hold->actor])
-			kinds[op->actor == hold->actor] = op->kind + 1U;
-	return kinds[0] << 16 | kinds[1] << 8;
+		if (op->kind != OP_SPIN && op->actor != hold->actor)
+			kind = op_is(op, IS_WORKLOAD)	? OP_WRITE
+			       : op_is_birth(op)	? OP_FORK
+			       : op_spec(op)->ioctl && op->kind != OP_SET_OUTPUT ? OP_ENABLE
+							: op->kind;
+	return kind;
 }
 
 bool schedules_choose(struct schedules *schedules, struct program *next)
 {
 	struct recent_race *best_race = NULL;
 	uint32_t *least = NULL;
+	uint64_t lowest = 0;
 	struct op *best = NULL;
 
 	for (size_t age = 1; age <= MIN(schedules->races, RECENT_RACES); age++) {
 		struct recent_race *race =
 			&schedules->recent[(schedules->races - age) % RECENT_RACES];
-		uint64_t pair = pair_of(&race->program);
+		uint64_t rival = rival_in(&race->program);
 
 		for_each(hold, &race->untried) {
-			uint64_t key = hash_string(hold->name) ^ pair ^
+			uint64_t key = hash_string(hold->name) ^ rival << 8 ^
 				       (uint64_t)MIN(hold->arg[HOLD_NTH], DISTINCT_CALLS);
 			uint32_t *times = &schedules->times_tried[hash_of(key) >> (32 - PAIR_BITS)];
 
-			if (least && (*times + 1) * race->cost >= (*least + 1) * best_race->cost)
+			uint64_t price = (*times + 1) * race->cost * (strstr(strchr(hold->name, '/'), "lock") ? 1 : LOCK_WORTH);
+
+			if (least && price >= lowest)
 				continue;
+			lowest = price;
 			least = times;
 			best_race = race;
 			best = hold;

@@ -139,14 +139,14 @@ static inline int load_hold(void)
 	return load_program(BPF_PROG_TYPE_KPROBE, code, sizeof(code) / sizeof(*code));
 }
 
-/* The program runs for every task, although the event is this one's and is disabled. */
+/* The program runs on every CPU, although the event is disabled, and is on the last one alone. */
 static inline int add_probe(int program, const char *function, long probe)
 {
 	struct perf_event_attr attr = { .type = (uint32_t)pmu_type("kprobe"),
 					.size = sizeof(attr),
 					.kprobe_func = (uintptr_t)function,
 					.disabled = 1 };
-	int event = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+	int event = (int)syscall(SYS_perf_event_open, &attr, -1, sysconf(_SC_NPROCESSORS_ONLN) - 1, -1, 0);
 	int link = link_program(event, program, probe);
 
 	close(event);

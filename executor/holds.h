@@ -6,7 +6,7 @@
 bool holds_probe(void); /* whether this kernel can */
 void holds_prepare(const struct program *program);
 void holds_finish(const struct program *program); /* yields what the hold met */
-void holds_close_probes(void); /* in a child of the runner */
+void holds_close_probes(void);			  /* in a child of the runner */
 
 /* These are for actors. */
 void holds_attach(void); /* only to the one page that they use, which a fork has to copy */

@@ -25,8 +25,9 @@ static bool races_for_a_name(const struct program *program, const struct op *op)
 	struct racers racers = program_racers(program, op);
 
 	for_each(rival, &racers)
-		if (rival < op && ((op_new_name(op) != NONE && op_new_name(op) == op_new_name(rival)) ||
-				   (op->kind == OP_MMAP && rival->kind == OP_MMAP)))
+		if (rival < op &&
+		    ((op_new_name(op) != NONE && op_new_name(op) == op_new_name(rival)) ||
+		     (op->kind == OP_MMAP && rival->kind == OP_MMAP)))
 			return true;
 	return false;
 }
@@ -38,7 +39,7 @@ static bool can_be_undone(const struct program *program, struct task_set *task_s
 		/* A BPF map keeps an event for a while, and that would signal into the next
 		 * program. */
 		if (task_set_reuses_name(task_set, op) || op->kind == OP_HOTPLUG ||
-		    op_is(op, HOLDS_IN_MAP) || races_for_a_name(program, op) || 
+		    op_is(op, HOLDS_IN_MAP) || races_for_a_name(program, op) ||
 		    leaves_a_mark(op, task_set->process[op->actor] == 0))
 			return false;
 		task_set_apply(task_set, op);

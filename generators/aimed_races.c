@@ -5,7 +5,9 @@
 
 #define EVERY_KIND (~(op_set)0)
 /* These change the lists that every other call walks. */
-#define LIFETIME_KINDS (KIND(OP_OPEN) | KIND(OP_CLOSE) | KIND(OP_MUNMAP) | KIND(OP_FORK) | KIND(OP_THREAD) | KIND(OP_EXIT) | KIND(OP_EXEC))
+#define LIFETIME_KINDS                                                                             \
+	(KIND(OP_OPEN) | KIND(OP_CLOSE) | KIND(OP_MUNMAP) | KIND(OP_FORK) | KIND(OP_THREAD) |      \
+	 KIND(OP_EXIT) | KIND(OP_EXEC))
 
 /* An exec or a hotplug takes as long as a dozen of the others. OP_WRITE stands for any work. */
 static const unsigned weights[OP_KINDS] = {
@@ -87,7 +89,9 @@ static void append_one(struct draft *draft, struct event *event, int actor, op_s
 
 	/* What the program's theme is about races more often. */
 	for (int kind = 0; kind < OP_KINDS; kind++)
-		own[kind] = weights[kind] && kinds & KIND(kind) ? weights[kind] + draft->profile.changes[kind] : 0;
+		own[kind] = weights[kind] && kinds & KIND(kind)
+				    ? weights[kind] + draft->profile.changes[kind]
+				    : 0;
 	for (int attempt = 0; attempt < 8 && draft->program.count == before; attempt++)
 		append_kind(draft, (enum op_kind)random_weighted(&draft->random, own, OP_KINDS),
 			    event, actor);
@@ -131,7 +135,8 @@ bool race_pair(struct draft *draft)
 	/* Seldom more, since one that blocks keeps the next out of the window. */
 	for (int64_t left = one_of(draft, 0, 0, 0, 0, 0, 0, 1, 2); left; left--)
 		append_one(draft, chance(draft, 75) ? event : pick_event(draft),
-			   chance(draft, 85) ? rival : prefer_actor(draft, ~BIT(target)), EVERY_KIND);
+			   chance(draft, 85) ? rival : prefer_actor(draft, ~BIT(target)),
+			   EVERY_KIND);
 	append_one(draft, event, rival, chance(draft, 70) ? LIFETIME_KINDS : EVERY_KIND);
 	draft->focus = event;
 	draft_catch_up(draft);

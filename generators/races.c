@@ -72,7 +72,7 @@ bool race_tamely(struct draft *draft)
 	if (rival == NONE)
 		return false;
 	draft->races++;
-	if (chance(draft, 50))
+	if (chance(draft, 20))
 		append_racing(draft, op_with(OP_HOLD, chance(draft, 70) ? rival : worker, 1));
 	for (int64_t left = between(draft, 1, 2); left; left--) {
 		append_work(draft, event, worker);

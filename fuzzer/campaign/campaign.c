@@ -15,7 +15,8 @@ void campaign_wire(struct campaign *campaign, char *folder)
 				.limit = options->programs };
 	unsigned guests = campaign->kernels.other ? SIDES : 1;
 
-	campaign->jobs = options->jobs ?: MAX(target_usual_jobs(campaign->kernels.target) / guests, 1);
+	campaign->jobs =
+		options->jobs ?: MAX(target_usual_jobs(campaign->kernels.target) / guests, 1);
 	if (campaign->given) {
 		campaign->jobs = MIN(campaign->jobs, (unsigned)options->operand_count);
 		plan.limit = MIN(plan.limit ?: UINT64_MAX, (uint64_t)options->operand_count);

@@ -5,7 +5,7 @@
 #include "program/schedule.h"
 
 enum {
-	RECENT_RACES = 32,
+	RECENT_RACES = 128,
 	PAIR_BITS = 16,
 };
 

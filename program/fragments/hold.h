@@ -146,7 +146,8 @@ static inline int add_probe(int program, const char *function, long probe)
 					.size = sizeof(attr),
 					.kprobe_func = (uintptr_t)function,
 					.disabled = 1 };
-	int event = (int)syscall(SYS_perf_event_open, &attr, -1, sysconf(_SC_NPROCESSORS_ONLN) - 1, -1, 0);
+	int event = (int)syscall(SYS_perf_event_open, &attr, -1, sysconf(_SC_NPROCESSORS_ONLN) - 1,
+				 -1, 0);
 	int link = link_program(event, program, probe);
 
 	close(event);

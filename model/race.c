@@ -97,7 +97,7 @@ static bool switches_several(const struct op *op)
  * perf_event_for_each() and prctl take one event after another, between which an exec may enable
  * them all. A process's descriptors, its mappings and the actors' names for them also change one
  * after another, and copy_process() copies them so. A third call may see that a rival still holds
- * the file that was closed, or take its number.
+ * the file that was closed, or take its number. A thread may be killed before it can exit.
  */
 static bool may_interleave(const struct model *model, const struct op *op, const struct op *rival,
 			   bool has_third)
@@ -111,6 +111,9 @@ static bool may_interleave(const struct model *model, const struct op *op, const
 		return true;
 	return process[op->actor] == process[rival->actor] &&
 	       ((op->kind == OP_CLOSE && has_third) ||
+		(op->kind == OP_EXIT &&
+		 (rival->kind == OP_EXEC ||
+		  (rival->kind == OP_EXIT && process[rival->actor] == rival->actor))) ||
 		(op->kind == OP_FORK && (rival->kind == OP_OPEN || rival->kind == OP_CLOSE)) ||
 		(KIND(op->kind) & mapping && KIND(rival->kind) & mapping &&
 		 op->arg[ARG_EVENT] == rival->arg[ARG_EVENT]));

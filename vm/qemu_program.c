@@ -14,6 +14,8 @@
 #include "vm/initramfs.h"
 #include "vm/kvm.h"
 
+#define FIRST_PARALLEL_QEMU "8.1"
+
 EMBED(newer_qemu_cache_script, "scripts/debian-cache.sh");
 EMBED(newer_qemu_script, "scripts/newer-qemu.sh");
 
@@ -38,13 +40,13 @@ static void take_program(struct emulator *emulator, const char *choice, const st
 	emulator->version = has_run ? format("%s", text_string(&command.output)) : NULL;
 }
 
-/* QEMU before 8.1 may not even boot with a thread for each CPU. A later one is tested as it does.
+/* An earlier one may not even boot with a thread for each CPU. A later one is tested as it does.
  */
 static bool is_too_old(const struct emulator *emulator)
 {
 	const char *number = strstr(emulator->version ?: "", " version ");
 
-	return number && strverscmp(number, " version 8.1") < 0;
+	return number && strverscmp(number, " version " FIRST_PARALLEL_QEMU) < 0;
 }
 
 static void fetch_newer(struct emulator *emulator, const struct arch *arch)
@@ -78,7 +80,7 @@ static void choose_threads(struct emulator *emulator, bool may_fetch, const stru
 		notice_once(
 			&is_said,
 			"emulated CPUs take turns, which hides many races (PERFIDY_ACCEL=" SERIAL_ACCEL
-			" accepts that), since QEMU is older than 8.1");
+			" accepts that), since QEMU is older than " FIRST_PARALLEL_QEMU);
 }
 
 struct emulator *emulator_for(const char *choice, const struct arch *arch)

@@ -74,6 +74,7 @@ static void put_crash(const struct finding *finding, json_t *details)
 	struct text text = { 0 }, report = { 0 };
 
 	program_print(&finding->best.recording.program, &text);
+	failure_show_race(&finding->best, &text);
 	field_put(details, "program", field_text(&text));
 	finding_print_crash(finding, &report);
 	prose_add_visible(&text, text_string(&report), report.length, ASCII_LINES);
@@ -94,6 +95,7 @@ static void put_trace(const struct failure *best, json_t *details)
 	text_add(&text, "\nAt r%u, %s: %s\n", best->claim.op, best->claim.oracle,
 		 claim_headline(&best->claim, &recording->trace));
 	claim_explain(&best->claim, &recording->trace, "    ", &text);
+	failure_show_race(best, &text);
 	field_put(details, "trace", field_text(&text));
 }
 
@@ -103,6 +105,7 @@ static json_t *details_of(const struct finding *finding, const struct target *ta
 	const struct failure *best = &finding->best;
 	const struct promise *promise = symptom_promise(&best->symptom);
 	json_t *details = describe_kernel(&best->recording.features, target, folder);
+	struct text window = { 0 };
 
 	field_put(details, "promise", field_string(promise->promise));
 	field_put(details, "source", field_string(promise->source));
@@ -111,7 +114,9 @@ static json_t *details_of(const struct finding *finding, const struct target *ta
 		put_bug(best, known_bugs[symptom_bug(&best->symptom)], details);
 	if (best->other.target)
 		put_other(finding, folder, details);
-	failure_put_race(best, details);
+	failure_name_window(best, &window);
+	if (window.length)
+		field_put(details, "window", field_text(&window));
 	finding_put_setup(finding, target, details);
 	field_put(details, "unprivileged",
 		  json_boolean(omits(&best->recording.features, OMIT_PRIVILEGE)));

@@ -146,10 +146,10 @@ static void take_story(json_t *details, const char *report, const char *where)
 
 static json_t *details_of(const char *report, const json_t *fields)
 {
-	static const char *const as_they_are[] = { "promise", "source",	 "expected", "seen",
-						   "effect",  "cause",	 "fix",	     "back",
-						   "kernel",  "arch",	 "fault",    "build",
-						   "machine", "cmdline", "origin" };
+	static const char *const as_they_are[] = { "window", "promise", "source",  "expected",
+						   "seen",   "effect",	"cause",   "fix",
+						   "back",   "kernel",	"arch",	   "fault",
+						   "build",  "machine", "cmdline", "origin" };
 	const char *config = json_string_at(fields, "config"),
 		   *tried = json_string_value(json_object_get(fields, "repro.c")) ?: "";
 	json_t *details = json_object(), *origin = between(config, "kernel.config, from ", NULL);

@@ -56,14 +56,14 @@ static char *brief(const struct op *op)
 
 /* A crash leaves no times, so the rivals are put where the hold is meant to have them. */
 static struct timelines timelines_of(const struct recording *run, struct racers racers,
-				     const struct op *hold, bool has_times)
+				     const struct op *hold, bool is_timed)
 {
-	struct held held = has_times ? held_in(&run->program, &run->trace) : (struct held){ 2, 4 };
+	struct held held = is_timed ? held_in(&run->program, &run->trace) : (struct held){ 2, 4 };
 	struct timelines timelines = { 0 };
 
 	for_each(op, &racers) {
 		const struct result *result =
-			has_times ? &run->trace.results[op - run->program.items] : NULL;
+			is_timed ? &run->trace.results[op - run->program.items] : NULL;
 		bool is_rival = hold && op->actor != hold->actor;
 
 		if (op->kind == OP_HOLD || (result && !result->is_done))
@@ -84,71 +84,87 @@ static struct timelines timelines_of(const struct recording *run, struct racers 
 	return timelines;
 }
 
-static json_t *side_by_side(const struct timelines *timelines, bool has_times)
+static void show(const struct timelines *timelines, bool is_timed, struct text *out)
 {
-	struct text text = { 0 };
 	uint64_t actors = 0;
 
 	for_each(moment, timelines)
 		actors |= BIT(moment->actor);
-	text_add(&text, "The race%s:\n\n", has_times ? ", in microseconds" : "");
+	text_add(out, "\nThe race%s:\n\n", is_timed ? ", in microseconds" : "");
 	for_each_bit(actor, actors)
-		text_add(&text, "%*st%d", actors & (BIT(actor) - 1) ? COLUMN_WIDTH - 2 : 8, "",
+		text_add(out, "%*st%d", actors & (BIT(actor) - 1) ? COLUMN_WIDTH - 2 : 8, "",
 			 actor);
 	for_each(moment, timelines) {
-		if (has_times)
-			text_add(&text, "\n%6" PRIu64,
+		if (is_timed)
+			text_add(out, "\n%6" PRIu64,
 				 (moment->time - timelines->items[0].time) / MICROSECOND);
 		else
-			text_add(&text, "\n%6s", "");
-		text_add(&text, "  %*s%s",
+			text_add(out, "\n%6s", "");
+		text_add(out, "  %*s%s",
 			 COLUMN_WIDTH * count_bits(actors & (BIT(moment->actor) - 1)), "",
 			 moment->words);
 	}
-	text_add(&text, "\n");
-	return field_text(&text);
+	text_add(out, "\n");
 }
 
-static json_t *window_of(struct racers racers, const struct op *hold)
+static bool has_times(const struct failure *failure)
 {
+	return !failure->symptom.is_crash &&
+	       failure->recording.trace.count == failure->recording.program.count;
+}
+
+/* NULL if its actor never came to the place. */
+static const struct op *hold_of(const struct failure *failure)
+{
+	const struct recording *run = &failure->recording;
+	const struct op *hold = program_hold(&run->program);
+
+	return hold && hold->name[0] &&
+			       (!has_times(failure) || held_in(&run->program, &run->trace).began)
+		       ? hold
+		       : NULL;
+}
+
+void failure_name_window(const struct failure *failure, struct text *out)
+{
+	const struct op *hold = hold_of(failure);
+
+	if (!hold)
+		return;
+
+	struct racers racers = program_racers(&failure->recording.program, hold);
 	struct call_site site = call_site_of(hold);
 	const char *joint = ", while";
-	struct text text = { 0 };
 
-	text_add(&text, "t%d was in %s(), before it called %s()", hold->actor, site.caller,
+	text_add(out, "t%d was in %s(), before it called %s()", hold->actor, site.caller,
 		 site.function);
 	if (hold->arg[HOLD_NTH] > 1)
-		text_add(&text, " (call number %" PRId64 ")", hold->arg[HOLD_NTH]);
+		text_add(out, " (call number %" PRId64 ")", hold->arg[HOLD_NTH]);
 	for_each(op, &racers) {
 		AUTO_FREE char *words = brief(op);
 
 		if (op->actor == hold->actor)
 			continue;
-		text_add(&text, "%s t%d ran \"%s\"", joint, op->actor, words);
+		text_add(out, "%s t%d ran \"%s\"", joint, op->actor, words);
 		joint = " and";
 	}
-	return field_text(&text);
 }
 
-void failure_put_race(const struct failure *failure, json_t *details)
+void failure_show_race(const struct failure *failure, struct text *out)
 {
 	const struct recording *run = &failure->recording;
-	const struct op *hold = program_hold(&run->program), *racer = NULL;
-	bool has_times = !failure->symptom.is_crash && run->trace.count == run->program.count;
+	const struct op *hold = hold_of(failure), *racer = hold;
 
-	if (hold && (!hold->name[0] || (has_times && !held_in(&run->program, &run->trace).began)))
-		hold = NULL;
 	for_each(op, &run->program)
-		if (op->race && (!has_times || op - run->program.items <= failure->claim.op))
+		if (!hold && op->race && has_times(failure) &&
+		    op - run->program.items <= failure->claim.op)
 			racer = op;
 	if (!racer)
 		return;
 
-	struct racers racers = program_racers(&run->program, hold ?: racer);
-	AUTO(timelines) timelines = timelines_of(run, racers, hold, has_times);
+	struct racers racers = program_racers(&run->program, racer);
+	AUTO(timelines) timelines = timelines_of(run, racers, hold, has_times(failure));
 
-	if (hold)
-		field_put(details, "window", window_of(racers, hold));
 	if (timelines.count && racers.count <= LONGEST_RACE)
-		field_put(details, "timelines", side_by_side(&timelines, has_times));
+		show(&timelines, has_times(failure), out);
 }

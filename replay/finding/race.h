@@ -1,8 +1,9 @@
-/* A failure's race in words: its actors' timelines side by side, and the window. */
+/* A failure's race in words. */
 #pragma once
 
-#include "replay/json/fields.h"
 #include "replay/reproduce/failure.h"
 
-/* Nothing if no race comes before the failure. */
-void failure_put_race(const struct failure *failure, json_t *details);
+/* Its actors' timelines, side by side. Nothing if no race comes before the failure. */
+void failure_show_race(const struct failure *failure, struct text *out);
+/* Where one was while the others ran. Nothing if none was held. */
+void failure_name_window(const struct failure *failure, struct text *out);

@@ -212,8 +212,6 @@ void finding_report(const json_t *finding, struct text *out)
 	text_add(&report, "\n");
 	report_evidence(finding, details, &report);
 	finding_print_commands(finding, &report);
-	if (json_at(details, "timelines"))
-		text_add(&report, "\n%s", json_string_at(details, "timelines"));
 	if (json_at(details, "program"))
 		report_crash(details, &report);
 	else

@@ -17,6 +17,7 @@
 #include "fuzzer/profile/promised.h"
 #include "fuzzer/profile/stored.h"
 #include "replay/builtin.h"
+#include "vm/qemu_program.h"
 
 #define BUG "orphan-gains-time"
 #define RESTRICT "# CONFIG_SECURITY_PERF_EVENTS_RESTRICT is not set"
@@ -102,9 +103,12 @@ static void the_cache_is_for_one_kernel_and_must_be_whole(void **state)
 	put("image", "two");
 	assert_false(is_recalled(&target));
 	put("image", "one");
-	put_qemu("2");
+
+	char *version = emulator_for(NULL, arch_named(target.arch, &error))->version;
+	assert_string_equal(version, "1\n");
+	version[0] = '2';
 	assert_false(is_recalled(&target));
-	put_qemu("1");
+	version[0] = '1';
 
 	struct paths files = folder_paths("cache/profiles");
 	assert_int_equal(files.count, 1);

@@ -90,7 +90,7 @@ static void a_report_names_the_window_beside_the_timelines(void **state)
 {
 	AUTO(failure) failure = { .claim.op = HOLD + 2 };
 	struct recording *run = &failure.recording;
-	json_auto_t *details = json_object();
+	AUTO(text) window = { 0 }, timelines = { 0 };
 
 	(void)state;
 	run->program = parse_operations(
@@ -99,12 +99,13 @@ static void a_report_names_the_window_beside_the_timelines(void **state)
 	run->trace.results[HOLD + 1] = (struct result){ .begin = 1000, .end = 90000, .is_done = 1 };
 	run->trace.results[HOLD + 2] = (struct result){ .begin = 6000, .end = 8000, .is_done = 1 };
 	trace_yield(&run->trace, HOLD, &(struct held){ 5000, 9000 }, sizeof(struct held));
-	failure_put_race(&failure, details);
+	failure_name_window(&failure, &window);
+	failure_show_race(&failure, &timelines);
 	assert_string_equal(
-		json_string_at(details, "window"),
+		window.data,
 		"t1 was in f(), before it called mutex_lock(), while t0 ran \"disable e0\"");
-	assert_string_equal(json_string_at(details, "timelines"),
-			    "The race, in microseconds:\n\n"
+	assert_string_equal(timelines.data,
+			    "\nThe race, in microseconds:\n\n"
 			    "        t0                                t1\n"
 			    "     0                                    fork t2\n"
 			    "     4                                      held in f()\n"
@@ -114,10 +115,10 @@ static void a_report_names_the_window_beside_the_timelines(void **state)
 			    "    89                                      done\n");
 
 	/* An actor that never came to its place was in no window. */
-	json_object_clear(details);
+	text_truncate(&window, 0);
 	trace_yield(&run->trace, HOLD, &(struct held){ 0 }, sizeof(struct held));
-	failure_put_race(&failure, details);
-	assert_null(json_at(details, "window"));
+	failure_name_window(&failure, &window);
+	assert_int_equal(window.length, 0);
 }
 
 static uint64_t races_given_up(const struct features *features, const struct program *program)

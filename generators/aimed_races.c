@@ -1,5 +1,6 @@
 #include "generators/aimed_races.h"
 
+#include "generators/arguments.h"
 #include "generators/opening.h"
 #include "generators/races.h"
 
@@ -12,7 +13,7 @@
 /* An exec or a hotplug takes as long as a dozen of the others. OP_WRITE stands for any work. */
 static const unsigned weights[OP_KINDS] = {
 	[OP_CLOSE] = 12, [OP_MMAP] = 8,	   [OP_MUNMAP] = 8,	[OP_SET_OUTPUT] = 6,
-	[OP_OPEN] = 10,	 [OP_ENABLE] = 6,  [OP_DISABLE] = 6,	[OP_RESET] = 4,
+	[OP_OPEN] = 10,	 [OP_ENABLE] = 16, [OP_DISABLE] = 2,	[OP_RESET] = 4,
 	[OP_PERIOD] = 2, [OP_REFRESH] = 2, [OP_READ] = 10,	[OP_POLL] = 2,
 	[OP_EXIT] = 12,	 [OP_FORK] = 8,	   [OP_THREAD] = 4,	[OP_EXEC] = 4,
 	[OP_MOVE] = 3,	 [OP_HOTPLUG] = 1, [OP_FDINFO] = 1,	[OP_WRITE] = 8,
@@ -70,6 +71,10 @@ static void append_kind(struct draft *draft, enum op_kind kind, struct event *ev
 	case OP_MODIFY:
 		if (!race_takes_variable(draft))
 			append_on_event(draft, kind, event, actor);
+		break;
+	case OP_ENABLE: /* or DISABLE, whichever changes something */
+		append_racing(draft, draw_change(draft, kind,
+						 find_handle(draft, kind, event, BIT(actor))));
 		break;
 	case OP_NAP:
 	case OP_EXIT:
@@ -131,13 +136,16 @@ bool race_pair(struct draft *draft)
 	append_racing(draft, op_with(OP_HOLD, target, 1));
 	if (chance(draft, 85))
 		append_delay(draft, chance(draft, 50) ? target : rival);
-	append_one(draft, event, target, EVERY_KIND);
+
+	bool is_lifetime_held = chance(draft, 50);
+	append_one(draft, event, target, is_lifetime_held ? LIFETIME_KINDS : EVERY_KIND);
 	/* Seldom more, since one that blocks keeps the next out of the window. */
 	for (int64_t left = one_of(draft, 0, 0, 0, 0, 0, 0, 1, 2); left; left--)
 		append_one(draft, chance(draft, 75) ? event : pick_event(draft),
 			   chance(draft, 85) ? rival : prefer_actor(draft, ~BIT(target)),
 			   EVERY_KIND);
-	append_one(draft, event, rival, chance(draft, 70) ? LIFETIME_KINDS : EVERY_KIND);
+	append_one(draft, event, rival,
+		   !is_lifetime_held && chance(draft, 80) ? LIFETIME_KINDS : EVERY_KIND);
 	draft->focus = event;
 	draft_catch_up(draft);
 	return true;

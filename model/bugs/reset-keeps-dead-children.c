@@ -3,7 +3,12 @@
 static bool keep_dead_count(struct scene *scene)
 {
 	struct range dead = scene->event->dead_count;
+	struct racers racers = program_racers(scene->model->program, scene->op);
 
+	/* perf_event_exit_task_context() takes one event after another, so RESET may reach the
+	 * rest. */
+	for_each(rival, &racers)
+		dead.least = rival->kind == OP_EXIT || rival->kind == OP_EXEC ? 0 : dead.least;
 	scene->reset->error[COUNT].above -= (int64_t)dead.least;
 	scene->reset->error[COUNT].below +=
 		MIN((int64_t)dead.most, most_count(scene->model, scene->event, scene->reset->op));

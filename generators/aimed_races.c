@@ -132,6 +132,8 @@ bool race_pair(struct draft *draft)
 		leave_one_holder(draft, event, rival);
 	if (chance(draft, 50))
 		SWAP(target, rival);
+
+	uint64_t elders = draft->task_set.born;
 	draft->races++;
 	append_racing(draft, op_with(OP_HOLD, target, 1));
 	if (chance(draft, 85))
@@ -148,5 +150,10 @@ bool race_pair(struct draft *draft)
 		   !is_lifetime_held && chance(draft, 80) ? LIFETIME_KINDS : EVERY_KIND);
 	draft->focus = event;
 	draft_catch_up(draft);
+
+	/* On one CPU a parent and its child swap contexts, and the child's own may never run. */
+	for_each_bit(child, draft->task_set.born & ~elders)
+		if (chance(draft, 80))
+			draft_try(draft, op_with(OP_MOVE, child, other_cpu(draft, child)));
 	return true;
 }

@@ -9,6 +9,8 @@
 #define TRIAL_TIME (50 * MILLISECOND)
 
 enum {
+	TELLING = 5,   /* times: an old QEMU goes stale in one round of ten, and a sound one very
+			  seldom */
 	PADDING = 100, /* words of no-ops, which make translating take long */
 };
 
@@ -58,7 +60,7 @@ static uint64_t patch(unsigned number)
 bool runs_stale_code(void)
 {
 	uint64_t deadline = clock_now() + TRIAL_TIME;
-	bool is_stale = false;
+	unsigned times_stale = 0;
 	pthread_t runner;
 
 	code = mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1,
@@ -75,7 +77,8 @@ bool runs_stale_code(void)
 	if (move_to_cpu(0) || pthread_create(&runner, NULL, run_code, NULL))
 		return false;
 	for (unsigned number = 2;
-	     number <= UINT16_MAX && !is_stale && !is_over && clock_now() < deadline; number += 2) {
+	     number <= UINT16_MAX && times_stale < TELLING && !is_over && clock_now() < deadline;
+	     number += 2) {
 		patch(number - 1);
 		for (uint64_t until = clock_now() + number * 37 % 100 * MICROSECOND;
 		     clock_now() < until;)
@@ -86,10 +89,13 @@ bool runs_stale_code(void)
 		written = number;
 		while (seen != number && !is_over)
 			RELAX();
-		is_stale = atomic_exchange(&was_stale, false) && was_quick;
+		if (atomic_exchange(&was_stale, false) && was_quick) {
+			times_stale++;
+			deadline += 5 * TRIAL_TIME;
+		}
 	}
 	is_over = true;
 	pthread_join(runner, NULL);
 	munmap(code, 1);
-	return is_stale;
+	return times_stale == TELLING;
 }

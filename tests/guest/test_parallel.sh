@@ -34,7 +34,7 @@ the_example_runs() {
 		grep -q 'count=5' output
 }
 
-# The test needs two CPUs at one instant, and such a QEMU may not even boot.
+# The test needs two CPUs at one instant, which a busy host seldom gives, and such a QEMU may not even boot.
 a_qemu_with_the_int3_bug_takes_turns() {
 	local tries
 
@@ -45,7 +45,7 @@ a_qemu_with_the_int3_bug_takes_turns() {
 		exec $qemu "\$@"
 	EOF
 	chmod +x liar
-	for ((tries = 0; tries < 10; tries++)); do
+	for ((tries = 0; tries < 40; tries++)); do
 		"$PERFIDY" exec --fault none --qemu liar /bin/true >output 2>&1 &&
 			grep -q 'run code that has been overwritten' output && grep -q thread=single last-start && return
 	done

@@ -4,6 +4,7 @@
 #include "program/fragments/hold.h"
 
 enum {
+	STRIDE = 7919, /* a prime, so that a short-lived guest probes a little of every part */
 	MOST_PROBES = 700,
 	NEW_PROBES = 8,	  /* for each race that runs free, so that a guest's first is not slow */
 	LONGEST_GAP = 64, /* symbols of kernel/events/ in a row that are not named for it */
@@ -117,7 +118,7 @@ void holds_prepare(const struct program *program)
 		for_each_in_array(lock, locks)
 			probe_on(*lock);
 		for (int left = NEW_PROBES; left && next_to_probe + 1 < functions.count; left--)
-			probe_on(functions.items[next_to_probe++ * 7919 % (functions.count - 1)]
+			probe_on(functions.items[next_to_probe++ * STRIDE % (functions.count - 1)]
 					 .name);
 		return;
 	}

@@ -9,8 +9,7 @@
 #define TRIAL_TIME (50 * MILLISECOND)
 
 enum {
-	TELLING = 5,   /* times: an old QEMU goes stale in one round of ten, and a sound one very
-			  seldom */
+	TELLING = 5,   /* times: even a sound QEMU goes stale once in a long while */
 	PADDING = 100, /* words of no-ops, which make translating take long */
 };
 

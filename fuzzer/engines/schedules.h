@@ -1,5 +1,4 @@
-/* Runs a race again, held at a place that it has passed, and that has met its rival least
- * often for what it costs. */
+/* Runs a recent race again, held at the place that has met its kind of rival least often. */
 #pragma once
 
 #include "program/schedule.h"

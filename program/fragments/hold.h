@@ -7,6 +7,7 @@
 #include "program/fragments/bpf.h"
 #include "program/fragments/machine.h"
 #include "program/fragments/tasks.h"
+// clang-format off
 
 #define HOLD_FD 913
 
@@ -32,104 +33,55 @@ static inline int map_hold(size_t size)
 	return hold ? 0 : -1;
 }
 
-#define LOAD(to, member)                                                                           \
-	{                                                                                          \
-		BPF_LDX | BPF_MEM | BPF_DW, to, 7, offsetof(struct hold, member), 0                \
-	}
+#define LOAD(to, member) { BPF_LDX | BPF_MEM | BPF_DW, to, 7, offsetof(struct hold, member), 0 }
 
-#define STORE(member, from)                                                                        \
-	{                                                                                          \
-		BPF_STX | BPF_MEM | BPF_DW, 7, from, offsetof(struct hold, member), 0              \
-	}
+#define STORE(member, from) { BPF_STX | BPF_MEM | BPF_DW, 7, from, offsetof(struct hold, member), 0 }
 
-#define WITH_NUMBER(to, how, number)                                                               \
-	{                                                                                          \
-		BPF_ALU64 | BPF_##how, to, 0, 0, (int)(number)                                     \
-	}
+#define WITH_NUMBER(to, how, number) { BPF_ALU64 | BPF_##how, to, 0, 0, (int)(number) }
 
-#define WITH_REGISTER(to, how, from)                                                               \
-	{                                                                                          \
-		BPF_ALU64 | BPF_##how | BPF_X, to, from, 0, 0                                      \
-	}
+#define WITH_REGISTER(to, how, from) { BPF_ALU64 | BPF_##how | BPF_X, to, from, 0, 0 }
 
-#define CALL(helper)                                                                               \
-	{                                                                                          \
-		BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_##helper                                     \
-	}
+#define CALL(helper) { BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_##helper }
 
-#define ONLY_IF(a, is, b)                                                                          \
-	{ BPF_JMP | BPF_##is | BPF_X, a, b, 1, 0 },                                                \
-	{                                                                                          \
-		BPF_JMP | BPF_EXIT, 0, 0, 0, 0                                                     \
-	}
+#define ONLY_IF(a, is, b) { BPF_JMP | BPF_##is | BPF_X, a, b, 1, 0 }, { BPF_JMP | BPF_EXIT, 0, 0, 0, 0 }
 
 /* Returns the program. It notes each call of hold->task, and waits in the one that is chosen. */
 static inline int load_hold(void)
 {
-	union bpf_attr map = { .map_type = BPF_MAP_TYPE_ARRAY,
-			       .key_size = 4,
-			       .max_entries = 1,
-			       .value_size = sizeof(*hold),
-			       .map_flags = BPF_F_MMAPABLE };
+	union bpf_attr map = { .map_type = BPF_MAP_TYPE_ARRAY, .key_size = 4, .max_entries = 1,
+			       .value_size = sizeof(*hold), .map_flags = BPF_F_MMAPABLE };
 	struct bpf_insn code[] = {
+		/* r6 = the registers, r7 = hold, r8 = the probe */
 		WITH_REGISTER(6, MOV, 1),
-		{ BPF_LD | BPF_DW, 7, BPF_PSEUDO_MAP_VALUE, 0, HOLD_FD },
-		{ 0, 0, 0, 0, 0 },
-		CALL(get_current_pid_tgid),
-		{ BPF_ALU | BPF_MOV | BPF_X, 0, 0, 0, 0 },
-		LOAD(1, task),
-		ONLY_IF(0, JEQ, 1),
-		WITH_REGISTER(1, MOV, 6),
-		CALL(get_attach_cookie),
-		WITH_REGISTER(8, MOV, 0),
+		{ BPF_LD | BPF_DW, 7, BPF_PSEUDO_MAP_VALUE, 0, HOLD_FD }, { 0, 0, 0, 0, 0 },
+		CALL(get_current_pid_tgid), { BPF_ALU | BPF_MOV | BPF_X, 0, 0, 0, 0 },
+		LOAD(1, task), ONLY_IF(0, JEQ, 1),
+		WITH_REGISTER(1, MOV, 6), CALL(get_attach_cookie), WITH_REGISTER(8, MOV, 0),
 #ifdef __x86_64__ /* r9 = the return address, at pt_regs.sp or in pt_regs.regs[30] */
-		WITH_REGISTER(1, MOV, 10),
-		WITH_NUMBER(1, ADD, -8),
-		WITH_NUMBER(2, MOV, 8),
-		{ BPF_LDX | BPF_MEM | BPF_DW, 3, 6, 19 * 8, 0 },
-		CALL(probe_read_kernel),
+		WITH_REGISTER(1, MOV, 10), WITH_NUMBER(1, ADD, -8), WITH_NUMBER(2, MOV, 8),
+		{ BPF_LDX | BPF_MEM | BPF_DW, 3, 6, 19 * 8, 0 }, CALL(probe_read_kernel),
 		{ BPF_LDX | BPF_MEM | BPF_DW, 9, 10, -8, 0 },
 #else
 		{ BPF_LDX | BPF_MEM | BPF_DW, 9, 6, 30 * 8, 0 },
 #endif
-		LOAD(1, call_count),
-		WITH_NUMBER(1, ADD, 1),
-		STORE(call_count, 1),
-		WITH_NUMBER(1, AND, NOTED_CALLS - 1),
-		WITH_NUMBER(1, LSH, 3),
-		WITH_REGISTER(1, ADD, 7),
+		/* calls[++call_count] = { r9, r8 } */
+		LOAD(1, call_count), WITH_NUMBER(1, ADD, 1), STORE(call_count, 1),
+		WITH_NUMBER(1, AND, NOTED_CALLS - 1), WITH_NUMBER(1, LSH, 3), WITH_REGISTER(1, ADD, 7),
 		{ BPF_STX | BPF_MEM | BPF_W, 1, 9, offsetof(struct hold, calls), 0 },
 		{ BPF_STX | BPF_MEM | BPF_W, 1, 8, offsetof(struct hold, calls) + 4, 0 },
-		LOAD(1, probe),
-		ONLY_IF(8, JEQ, 1),
-		LOAD(1, caller),
-		WITH_REGISTER(9, SUB, 1),
-		LOAD(1, caller_size),
-		ONLY_IF(9, JLT, 1),
-		LOAD(1, calls_left),
-		WITH_NUMBER(1, SUB, 1),
-		STORE(calls_left, 1),
-		WITH_NUMBER(6, MOV, 0),
-		ONLY_IF(1, JEQ, 6),
-		CALL(ktime_get_ns),
-		STORE(began, 0),
-		WITH_REGISTER(8, MOV, 0),
-		WITH_NUMBER(8, ADD, HOLD_NANOSECONDS),
-		WITH_NUMBER(9, MOV, 400),
-		/* The verifier walks every round, so each is made long: a failed read clears its
-		   buffer. */
-		WITH_REGISTER(1, MOV, 7),
-		WITH_NUMBER(1, ADD, offsetof(struct hold, ballast)),
-		WITH_NUMBER(2, MOV, sizeof(hold->ballast)),
-		WITH_NUMBER(3, MOV, 0),
-		CALL(probe_read_kernel),
-		CALL(ktime_get_ns),
-		STORE(ended, 0),
-		ONLY_IF(0, JLT, 8),
-		LOAD(1, is_over),
-		ONLY_IF(1, JEQ, 6),
-		WITH_NUMBER(9, SUB, 1),
-		{ BPF_JMP | BPF_JNE, 9, 0, -14, 0 },
+		/* Is it that function, from that caller, for the nth time? */
+		LOAD(1, probe), ONLY_IF(8, JEQ, 1),
+		LOAD(1, caller), WITH_REGISTER(9, SUB, 1), LOAD(1, caller_size), ONLY_IF(9, JLT, 1),
+		LOAD(1, calls_left), WITH_NUMBER(1, SUB, 1), STORE(calls_left, 1),
+		WITH_NUMBER(6, MOV, 0), ONLY_IF(1, JEQ, 6),
+		/* r8 = the deadline, r9 = the rounds that are left */
+		CALL(ktime_get_ns), STORE(began, 0),
+		WITH_REGISTER(8, MOV, 0), WITH_NUMBER(8, ADD, HOLD_NANOSECONDS), WITH_NUMBER(9, MOV, 400),
+		/* The verifier walks every round, so each is made long: a failed read clears its buffer. */
+		WITH_REGISTER(1, MOV, 7), WITH_NUMBER(1, ADD, offsetof(struct hold, ballast)),
+		WITH_NUMBER(2, MOV, sizeof(hold->ballast)), WITH_NUMBER(3, MOV, 0), CALL(probe_read_kernel),
+		CALL(ktime_get_ns), STORE(ended, 0), ONLY_IF(0, JLT, 8), LOAD(1, is_over), ONLY_IF(1, JEQ, 6),
+		WITH_NUMBER(9, SUB, 1), { BPF_JMP | BPF_JNE, 9, 0, -14, 0 },
 		{ BPF_JMP | BPF_EXIT, 0, 0, 0, 0 },
 	};
 	int fd = bpf(BPF_MAP_CREATE, &map);

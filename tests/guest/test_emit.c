@@ -100,7 +100,7 @@ static bool emit_held_claims(const struct program *program, const struct trace *
 		held = 1;
 	}
 	emit_c(&(struct reproducer){ features, program, trace, NULL, false, claims.items, held, 0,
-				     NULL },
+				     0, NULL },
 	       code);
 	free(claims.items);
 	return is_sound;

@@ -60,6 +60,7 @@ bool runs_stale_code(void)
 {
 	uint64_t deadline = clock_now() + TRIAL_TIME;
 	unsigned times_stale = 0;
+	pthread_attr_t small;
 	pthread_t runner;
 
 	code = mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1,
@@ -73,7 +74,10 @@ bool runs_stale_code(void)
 	patch(0);
 	/* As in the kernel, other code on the page stays translated. */
 	((void (*)(void))(code + PADDING + 3))();
-	if (move_to_cpu(0) || pthread_create(&runner, NULL, run_code, NULL))
+	/* The C library keeps the stack, and an actor would have to lock it with the rest. */
+	pthread_attr_init(&small);
+	pthread_attr_setstacksize(&small, 192 << 10);
+	if (move_to_cpu(0) || pthread_create(&runner, &small, run_code, NULL))
 		return false;
 	for (unsigned number = 2;
 	     number <= UINT16_MAX && times_stale < TELLING && !is_over && clock_now() < deadline;

@@ -185,7 +185,9 @@ static int status_due(const struct known_bug *bug, const struct test *witness)
 
 	if (trial_attempt_for(&trial, NULL, may_be_late ? TRIES : 1))
 		status = bug->crashes[0] ? CRASHED : 1;
-	else if (trial.skip.length && !bug->crashes[0]) /* a crash's reproducer checks no call */
+	/* A crash's reproducer checks no call, and one with a hold tries it even where CPUs take
+	 * turns. */
+	else if (trial.skip.length && !bug->crashes[0] && !program_hold(test_program(witness)))
 		status = 4;
 	assert_false(trial.has_given_up);
 	trial_free(&trial);

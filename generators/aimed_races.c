@@ -120,6 +120,17 @@ static void leave_one_holder(struct draft *draft, struct event *event, int holde
 			break;
 }
 
+static void end_race(struct draft *draft, struct event *event, uint64_t elders)
+{
+	draft->focus = event;
+	draft_catch_up(draft);
+
+	/* On one CPU a parent and its child swap contexts, and the child's own may never run. */
+	for_each_bit(child, draft->task_set.born & ~elders)
+		if (chance(draft, 80))
+			draft_try(draft, op_with(OP_MOVE, child, other_cpu(draft, child)));
+}
+
 bool race_pair(struct draft *draft)
 {
 	struct event *event = pick_event(draft);
@@ -148,12 +159,35 @@ bool race_pair(struct draft *draft)
 			   EVERY_KIND);
 	append_one(draft, event, rival,
 		   !is_lifetime_held && chance(draft, 80) ? LIFETIME_KINDS : EVERY_KIND);
-	draft->focus = event;
-	draft_catch_up(draft);
+	end_race(draft, event, elders);
+	return true;
+}
 
-	/* On one CPU a parent and its child swap contexts, and the child's own may never run. */
-	for_each_bit(child, draft->task_set.born & ~elders)
-		if (chance(draft, 80))
-			draft_try(draft, op_with(OP_MOVE, child, other_cpu(draft, child)));
+bool race_anew(struct draft *draft, const struct program *earlier, const struct op *hold)
+{
+	struct racers racers = program_racers(earlier, program_hold(earlier));
+	struct event *event = NULL;
+
+	for_each(op, &racers) {
+		if (op->actor == hold->actor && !event)
+			event = op->kind == OP_OPEN
+					? model_event(draft->model, op->actor, op->arg[OPEN_GROUP])
+					: model_subject(draft->model, op);
+		draft->names = MAX(draft->names, (int)op_new_name(op) + 1);
+	}
+	event = event ?: pick_event(draft);
+
+	int rival = find_rival(draft, event, hold->actor);
+	uint64_t elders = draft->task_set.born;
+
+	if (rival == NONE)
+		return false;
+	draft->races++;
+	append_racing(draft, *hold);
+	for_each(op, &racers)
+		if (op->actor == hold->actor && op->kind != OP_HOLD && op->kind != OP_SPIN)
+			append_racing(draft, *op);
+	append_one(draft, event, rival, EVERY_KIND);
+	end_race(draft, event, elders);
 	return true;
 }

@@ -4,3 +4,5 @@
 #include "generators/draft.h"
 
 bool race_pair(struct draft *draft);
+/* With that hold, what the held actor did in the earlier program's race, and another rival. */
+bool race_anew(struct draft *draft, const struct program *earlier, const struct op *hold);

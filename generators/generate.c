@@ -86,15 +86,8 @@ static void put_all_to_work(struct draft *draft, unsigned newcomer_percent)
 				work_for(draft, event, actor);
 }
 
-static void finish(struct draft *draft)
+static void finish(struct draft *draft, bool has_raced)
 {
-	bool has_raced = tends_to(draft, AIMS_RACE);
-
-	/* What a race does with a task's share shows only if it has one. */
-	if (has_raced)
-		put_all_to_work(draft, 0);
-	has_raced = has_raced && race_pair(draft);
-
 	/* A child event that the race has lost shows when the next change misses it. */
 	if (has_raced && chance(draft, 40))
 		change_something(draft);
@@ -120,7 +113,12 @@ static void write_with_model(struct draft *draft)
 	size_t end = draft->program.count + draft->profile.length;
 	for (size_t steps = 0; steps < end && draft->program.count < end; steps++)
 		take_step(draft);
-	finish(draft);
+
+	bool aims_race = tends_to(draft, AIMS_RACE);
+	/* What a race does with a task's share shows only if it has one. */
+	if (aims_race)
+		put_all_to_work(draft, 0);
+	finish(draft, aims_race && race_pair(draft));
 	model_delete(draft->model);
 }
 
@@ -130,6 +128,32 @@ static bool has_racing_nap(const struct program *program)
 		if (op->race && op->kind == OP_NAP)
 			return true;
 	return false;
+}
+
+struct program generate_rematch(const struct features *features, const struct areas *areas,
+				const struct program *earlier, const struct op *hold,
+				struct random *random)
+{
+	struct draft draft = draft_new(features, random_new(random_next(random), 0));
+
+	draft.profile = profile_draw(&draft.random, features, areas);
+	draft.profile.habits[RELEASES_ALL] = program_has(earlier, OP_RESOURCES);
+	draft.profile.habits[INJECTS_FAULTS] = 0;
+	draft.model = model_new(features, &draft.program, NULL);
+	for (const struct op *op = earlier->items; op->race != hold->race; op++) {
+		program_add(&draft.program, op);
+		task_set_apply(&draft.task_set, op);
+		draft.names = MAX(draft.names, (int)op_new_name(op) + 1);
+		draft.races = MAX(draft.races, op->race);
+	}
+	draft_catch_up(&draft);
+	if (race_anew(&draft, earlier, hold))
+		finish(&draft, true);
+	else
+		draft.program.count = 0;
+	draft.program.spins = earlier->spins || has_racing_nap(&draft.program);
+	model_delete(draft.model);
+	return draft.program;
 }
 
 struct program generate(const struct features *features, const struct areas *areas, uint64_t seed,

@@ -89,7 +89,9 @@ static bool choose_next(struct job *job, struct numbered_program *next)
 	uint32_t lot = hash_of(next->number);
 	size_t count = job->campaign->goal.hunted || lot % UNCHOSEN_EVERY == 0 ? 1 : CANDIDATES;
 
-	if (lot % HELD_EVERY == 0 && schedules_choose(&native->schedules, &next->program))
+	if (lot % HELD_EVERY == 0 &&
+	    schedules_choose(&native->schedules, session_features(job->repro.session),
+			     &job->campaign->options.areas, &next->program))
 		return true;
 	next->covers = job_coverage(job);
 	for (uint64_t nth = 0; nth < count; nth++)

@@ -4,18 +4,21 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "generators/generate.h"
 
 #define SETUP_COST (25 * MILLISECOND) /* of a held run, besides its operations */
 
 enum {
-	LOCK_WORTH = 3,	   /* a window often ends at a lock, and other calls only lie within one */
+	ANY_RIVAL = OP_KINDS,
+	REMATCHES = 8,
+	LOCK_WORTH = 8,	   /* a window often ends at a lock, and other calls only lie within one */
 	DISTINCT_CALLS = 2 /* of one place in a race: later ones are like the last of these */
 };
 
 static void forget(struct recent_race *race)
 {
 	program_free(&race->program);
-	free(race->untried.items);
+	free(race->places.items);
 }
 
 /* The place tells what the held actor does. Most ioctls are alike to it, as they take one lock. */
@@ -55,39 +58,64 @@ void schedules_learn(struct schedules *schedules, const struct program *program,
 	schedules->races++;
 }
 
-bool schedules_choose(struct schedules *schedules, struct program *next)
+static uint32_t *times_tried(struct schedules *schedules, const struct op *hold, uint64_t rival)
 {
-	struct recent_race *best_race = NULL;
-	uint32_t *least = NULL;
-	uint64_t lowest = 0;
-	struct op *best = NULL;
+	uint64_t key = hash_string(hold->name) ^ rival << 8 ^
+		       (uint64_t)MIN(hold->arg[HOLD_NTH], DISTINCT_CALLS);
+
+	return &schedules->times_tried[hash_of(key) >> (32 - PAIR_BITS)];
+}
+
+static const struct op *choose_place(struct schedules *schedules, struct recent_race **chosen)
+{
+	const struct op *best = NULL;
+	uint64_t lowest = UINT64_MAX;
 
 	for (size_t age = 1; age <= MIN(schedules->races, RECENT_RACES); age++) {
 		struct recent_race *race =
 			&schedules->recent[(schedules->races - age) % RECENT_RACES];
-		uint64_t rival = rival_in(&race->program);
 
-		for_each(hold, &race->untried) {
-			uint64_t key = hash_string(hold->name) ^ rival << 8 ^
-				       (uint64_t)MIN(hold->arg[HOLD_NTH], DISTINCT_CALLS);
-			uint32_t *times = &schedules->times_tried[hash_of(key) >> (32 - PAIR_BITS)];
+		for_each(hold, &race->places) {
+			uint64_t price = (*times_tried(schedules, hold, ANY_RIVAL) + 1) *
+					 race->cost * (takes_lock(hold) ? 1 : LOCK_WORTH);
 
-			uint64_t price =
-				(*times + 1) * race->cost * (takes_lock(hold) ? 1 : LOCK_WORTH);
-
-			if (least && price >= lowest)
+			if (price >= lowest)
 				continue;
 			lowest = price;
-			least = times;
-			best_race = race;
 			best = hold;
+			*chosen = race;
 		}
 	}
-	if (!best)
+	return best;
+}
+
+bool schedules_choose(struct schedules *schedules, const struct features *features,
+		      const struct areas *areas, struct program *next)
+{
+	struct recent_race *race = NULL;
+	const struct op *hold = choose_place(schedules, &race);
+
+	if (!hold)
 		return false;
+	/* Or the shortest program, whose events have the least to lose, would get every turn. */
+	race->cost = MIN(race->cost + race->cost / 4, SECOND);
+
+	const struct program *earlier = &race->program;
+	struct random random = random_new(schedules->races, ++schedules->runs);
+	*next = program_with_hold(earlier, hold);
+
+	uint32_t *least = times_tried(schedules, hold, rival_in(next));
+	for (int i = 0; i < REMATCHES && *least; i++) {
+		AUTO(program) other = generate_rematch(features, areas, earlier, hold, &random);
+		uint64_t rival = program_hold(&other) ? rival_in(&other) : OP_KINDS;
+
+		if (rival == OP_KINDS || *times_tried(schedules, hold, rival) > *least)
+			continue;
+		least = times_tried(schedules, hold, rival);
+		SWAP(*next, other);
+	}
 	++*least;
-	*next = program_with_hold(&best_race->program, best);
-	*best = best_race->untried.items[--best_race->untried.count];
+	++*times_tried(schedules, hold, ANY_RIVAL);
 	return true;
 }
 

@@ -1,6 +1,7 @@
-/* Runs a recent race again, held at the place that has met its kind of rival least often. */
+/* Runs a recent race again, held at the place that was tried least, against its rarest rival. */
 #pragma once
 
+#include "generators/areas.h"
 #include "program/schedule.h"
 
 enum {
@@ -12,15 +13,16 @@ enum {
 struct schedules {
 	struct recent_race {
 		struct program program;
-		struct holds untried;
+		struct holds places;
 		uint64_t cost;
 	} recent[RECENT_RACES];
-	size_t races;
+	size_t races, runs;
 	uint32_t times_tried[1 << PAIR_BITS];
 };
 
 void schedules_learn(struct schedules *schedules, const struct program *program,
 		     const struct trace *trace, uint64_t cost);
-bool schedules_choose(struct schedules *schedules,
-		      struct program *next); /* false if none is left */
+/* False while no race has passed a place. */
+bool schedules_choose(struct schedules *schedules, const struct features *features,
+		      const struct areas *areas, struct program *next);
 void schedules_free(struct schedules *schedules);

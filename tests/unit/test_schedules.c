@@ -45,6 +45,14 @@ static void a_hold_names_a_call_and_stands_in_a_race(void **state)
 	}
 }
 
+static uint64_t races_given_up(const struct features *features, const struct program *program)
+{
+	AUTO(trace) trace = model_predict(features, program);
+	AUTO(verdict) verdict = judge(features, program, &trace);
+
+	return verdict.tally.blind[BLIND_WILD_RACE];
+}
+
 static void survey(struct schedules *schedules, const char *rival, const char *places)
 {
 	AUTO_FREE char *lines =
@@ -56,33 +64,63 @@ static void survey(struct schedules *schedules, const char *rival, const char *p
 	schedules_learn(schedules, &program, &trace, 0);
 }
 
+static struct program next_held(struct schedules *schedules)
+{
+	static const struct areas everything;
+	struct features features = features_assumed();
+	struct program next = { 0 };
+
+	schedules_choose(schedules, &features, &everything, &next);
+	return next;
+}
+
 static void assert_next(struct schedules *schedules, const char *hold, const char *rival)
 {
 	AUTO_FREE char *wanted = format(
 		"race\n    t0: hold at=%s\n    t0: close e0\n    t1: %s\nend\n", hold, rival);
-	AUTO(program) next = { 0 };
+	AUTO(program) next = next_held(schedules);
 	AUTO(text) text = { 0 };
 
-	assert_true(schedules_choose(schedules, &next));
 	program_print(&next, &text);
 	assert_string_equal(strstr(text.data, "race\n"), wanted);
 }
 
-static void the_pair_that_was_tried_least_comes_next(void **state)
+static void the_place_that_was_tried_least_comes_next(void **state)
 {
 	AUTO_FREE struct schedules *schedules = allocate(sizeof(*schedules));
 
 	(void)state;
+	assert_int_equal(next_held(schedules).count, 0);
 	survey(schedules, "exit", "f/lock nonsense f/lock ");
 	assert_next(schedules, "f/lock", "exit");
 	assert_next(schedules, "f/lock nth=2", "exit");
-	assert_false(schedules_choose(schedules, &(struct program){ 0 }));
 
-	survey(schedules, "read e0", "f/lock ");
-	survey(schedules, "exit", "f/lock g/lock ");
-	assert_next(schedules, "g/lock", "exit");
+	survey(schedules, "read e0", "f/lock g/lock ");
+	assert_next(schedules, "g/lock", "read e0");
 	assert_next(schedules, "f/lock", "read e0");
-	assert_next(schedules, "f/lock", "exit");
+	schedules_free(schedules);
+}
+
+static void a_place_meets_one_kind_of_rival_after_another(void **state)
+{
+	AUTO_FREE struct schedules *schedules = allocate(sizeof(*schedules));
+	struct features features = features_assumed();
+	op_set rivals = 0;
+
+	(void)state;
+	survey(schedules, "exit", "f/lock ");
+	for (int turn = 0; turn < 12; turn++) {
+		AUTO(program) next = next_held(schedules);
+		const struct op *hold = program_hold(&next);
+
+		assert_string_equal(hold->name, "f/lock");
+		assert_int_equal(hold[1].kind, OP_CLOSE);
+		assert_int_equal(hold[2].race, hold->race);
+		assert_int_not_equal(hold[2].actor, hold->actor);
+		assert_int_equal(races_given_up(&features, &next), 0);
+		rivals |= KIND(hold[2].kind);
+	}
+	assert_true(count_bits((uint64_t)rivals) + count_bits((uint64_t)(rivals >> 64)) >= 9);
 	schedules_free(schedules);
 }
 
@@ -121,14 +159,6 @@ static void a_report_names_the_window_beside_the_timelines(void **state)
 	assert_int_equal(window.length, 0);
 }
 
-static uint64_t races_given_up(const struct features *features, const struct program *program)
-{
-	AUTO(trace) trace = model_predict(features, program);
-	AUTO(verdict) verdict = judge(features, program, &trace);
-
-	return verdict.tally.blind[BLIND_WILD_RACE];
-}
-
 static void every_race_that_is_generated_can_be_judged(void **state)
 {
 	static const struct areas everything;
@@ -153,7 +183,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_hold_names_a_call_and_stands_in_a_race),
-		cmocka_unit_test(the_pair_that_was_tried_least_comes_next),
+		cmocka_unit_test(the_place_that_was_tried_least_comes_next),
+		cmocka_unit_test(a_place_meets_one_kind_of_rival_after_another),
 		cmocka_unit_test(a_report_names_the_window_beside_the_timelines),
 		cmocka_unit_test(every_race_that_is_generated_can_be_judged),
 	};

@@ -26,14 +26,17 @@ static void watch_cpu(struct model *model, int cpu)
 {
 	struct cgroup_clocks *clocks = &model->cgroup_clocks[cpu];
 	bool is_opening = model->program->items[model->now.op].kind == OP_OPEN;
+	/* The kprobes of this or an earlier program's holds are events on the last CPU. */
+	bool has_others = model->events.count > 1 || (offers(model->features, FEATURE_HOLDS) &&
+						      (uint64_t)cpu + 1 == model->features->cpus);
 	enum certainty are_followed = NO;
+
 	for_each_event(event, model)
 		if (event->cgroup != NONE && event->cpu == cpu)
 			are_followed = either(are_followed, child_is_on(event, 0));
 	if (clocks->are_followed != NO && are_followed != YES)
 		clocks->ran_at_stop |= cgroups_on(model, cpu);
-	if (clocks->are_followed != YES && are_followed != NO &&
-	    (!is_opening || model->events.count > 1))
+	if (clocks->are_followed != YES && are_followed != NO && (!is_opening || has_others))
 		clocks->ran_at_start |= cgroups_on(model, cpu);
 	clocks->are_followed = are_followed;
 }

@@ -58,6 +58,7 @@ static void the_cases_get_their_verdicts(void **state)
 		{ "many-known-one-new", "new", 137 },
 		{ "limit-spent-in-group-enable", "passes", 0 },
 		{ "touch-without-memory", "passes", 0 },
+		{ "beside-a-holds-kprobe", "cgroup-clock-starts-stale", 32 },
 		{ "top-down-refuses-config1", "new", 1 },
 	};
 

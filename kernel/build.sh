@@ -60,7 +60,7 @@ read_arguments() {
 }
 
 has_fault() {
-	"$here/faults.sh" "$arch" "$1" | grep -xF -- "$fault" >/dev/null
+	! tr , '\n' <<<"$fault" | grep -vxFf <("$here/faults.sh" "$arch" "$1") >/dev/null
 }
 
 here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")

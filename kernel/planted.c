@@ -9,11 +9,10 @@
 #include <linux/sysfs.h>
 #include <linux/wait.h>
 
-enum planted_fault planted_fault __read_mostly;
+bool planted_faults[PLANTED_FAULTS] __read_mostly;
 bool planted_fixes[PLANTED_FIXES] __read_mostly;
 
 static const char *const fault_names[] = {
-	"none",
 #define PLANTED(symbol, name) name,
 #include <linux/planted_list.h>
 #undef PLANTED
@@ -26,12 +25,13 @@ static const char *const fix_names[] = {
 };
 
 static DECLARE_WAIT_QUEUE_HEAD(fault_changed);
+static unsigned int selections;
 
 void planted_hang(void)
 {
-	enum planted_fault cause = READ_ONCE(planted_fault);
+	unsigned int before = READ_ONCE(selections);
 
-	wait_event(fault_changed, cause == PLANTED_none || !planted_is_on(cause));
+	wait_event(fault_changed, READ_ONCE(selections) != before);
 }
 
 static DEFINE_SPINLOCK(process_lock);
@@ -62,21 +62,58 @@ static void forget_process(void)
 	process = NULL;
 }
 
-static int set_fault(const char *name, const struct kernel_param *param)
+static bool is_listed(const char *list, const char *word)
 {
-	int index = sysfs_match_string(fault_names, name);
+	size_t length;
 
-	if (index < 0)
+	do {
+		length = strcspn(list, ",\n");
+		if (strlen(word) == length && !strncmp(list, word, length))
+			return true;
+		list += length;
+	} while (*list++ == ',');
+	return false;
+}
+
+/* The command line is read before there is an allocator, so the list is not copied. */
+static int set_switches(bool *switches, const char *const *names, size_t count, const char *list)
+{
+	size_t words = 1, known = is_listed(list, "none");
+
+	for (const char *at = list; *at; at++)
+		words += *at == ',';
+	for (size_t i = 0; i < count; i++)
+		known += is_listed(list, names[i]);
+	if (known != words)
 		return -EINVAL;
-	WRITE_ONCE(planted_fault, index);
+	for (size_t i = 0; i < count; i++)
+		WRITE_ONCE(switches[i], is_listed(list, names[i]));
+	return 0;
+}
+
+static int get_switches(const bool *switches, const char *const *names, size_t count, char *buffer)
+{
+	int length = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (switches[i])
+			length += sysfs_emit_at(buffer, length, "%s%s", length ? "," : "", names[i]);
+	return length + sysfs_emit_at(buffer, length, "%s\n", length ? "" : "none");
+}
+
+static int set_fault(const char *list, const struct kernel_param *param)
+{
+	if (set_switches(planted_faults, fault_names, PLANTED_FAULTS, list))
+		return -EINVAL;
 	forget_process();
+	WRITE_ONCE(selections, selections + 1);
 	wake_up_all(&fault_changed);
 	return 0;
 }
 
 static int get_fault(char *buffer, const struct kernel_param *param)
 {
-	return sysfs_emit(buffer, "%s\n", fault_names[READ_ONCE(planted_fault)]);
+	return get_switches(planted_faults, fault_names, PLANTED_FAULTS, buffer);
 }
 
 static int set_names(const char *value, const struct kernel_param *param)
@@ -88,47 +125,22 @@ static int get_names(char *buffer, const struct kernel_param *param)
 {
 	int length = 0;
 
-	for (size_t i = PLANTED_none + 1; i < ARRAY_SIZE(fault_names); i++)
+	for (size_t i = 0; i < PLANTED_FAULTS; i++)
 		length += sysfs_emit_at(buffer, length, "%s\n", fault_names[i]);
 	return length;
 }
 
-static bool is_word(const char *text, size_t length, const char *word)
-{
-	return strlen(word) == length && !strncmp(text, word, length);
-}
-
-/* The command line is read before there is an allocator, so the list is not copied. */
 static int set_fixes(const char *list, const struct kernel_param *param)
 {
-	bool wanted[PLANTED_FIXES] = {};
-
-	do {
-		size_t length = strcspn(list, ",\n");
-		bool is_known = is_word(list, length, "none");
-
-		for (int fix = 0; fix < PLANTED_FIXES; fix++)
-			if (is_word(list, length, "all") || is_word(list, length, fix_names[fix]))
-				is_known = wanted[fix] = true;
-		if (!is_known)
-			return -EINVAL;
-		list += length;
-	} while (*list++ == ',');
-
-	for (int fix = 0; fix < PLANTED_FIXES; fix++)
-		WRITE_ONCE(planted_fixes[fix], wanted[fix]);
+	if (!is_listed(list, "all"))
+		return set_switches(planted_fixes, fix_names, PLANTED_FIXES, list);
+	memset(planted_fixes, true, sizeof(planted_fixes));
 	return 0;
 }
 
 static int get_fixes(char *buffer, const struct kernel_param *param)
 {
-	int length = 0;
-
-	for (int fix = 0; fix < PLANTED_FIXES; fix++)
-		if (planted_fix_is_on(fix))
-			length += sysfs_emit_at(buffer, length, "%s%s", length ? "," : "",
-						fix_names[fix]);
-	return length + sysfs_emit_at(buffer, length, "%s\n", length ? "" : "none");
+	return get_switches(planted_fixes, fix_names, PLANTED_FIXES, buffer);
 }
 
 module_param_call(fault, set_fault, get_fault, NULL, 0644);

@@ -7,15 +7,15 @@
 #include <linux/types.h>
 
 enum planted_fault {
-	PLANTED_none,
 #define PLANTED(symbol, name) PLANTED_##symbol,
 #include <linux/planted_list.h>
 #undef PLANTED
+	PLANTED_FAULTS
 };
 
-extern enum planted_fault planted_fault;
+extern bool planted_faults[PLANTED_FAULTS];
 
-#define planted_is_on(fault) unlikely(READ_ONCE(planted_fault) == (fault))
+#define planted_is_on(fault) unlikely(READ_ONCE(planted_faults[fault]))
 
 enum planted_fix {
 #define PLANTED(symbol, name) FIX_##symbol,
@@ -35,7 +35,7 @@ extern bool planted_fixes[PLANTED_FIXES];
  */
 #define planted_note(event) ((event)->hw.addr_filters_gen)
 
-/* Sleeps, deaf to every signal, until another fault or "none" is selected. */
+/* Sleeps, deaf to every signal, until faults or "none" are selected again. */
 void planted_hang(void);
 
 /* Remembers the calling process, unless one is remembered already, until a fault is selected. */

@@ -48,11 +48,15 @@ static const struct report_kind {
 	{ "BUG: KCSAN: *", "KCSAN: *", RACING_PAIR, false },
 	{ "UBSAN: *", "UBSAN: *", INNERMOST, false },
 
-	{ "*BUG: soft lockup*", "soft lockup", OUTERMOST, true },
+	{ "*BUG: soft lockup - *", "soft lockup", OUTERMOST, true },
 	{ "*Watchdog detected hard LOCKUP*", "hard lockup", OUTERMOST, true },
 	{ "*INFO: rcu_* *detected *stall*", "RCU stall", OUTERMOST, true },
-	{ "INFO: task * blocked *for more than*", "task hung", INNERMOST, true },
+	{ "INFO: task * blocked *for more*", "task hung", INNERMOST, true },
 	{ "BUG: workqueue lockup*", "workqueue lockup", NOBODY, true },
+	{ "Kernel panic - not syncing: Hard LOCKUP*", "hard lockup", OUTERMOST, true },
+	{ "Kernel panic - not syncing: softlockup*", "soft lockup", OUTERMOST, true },
+	{ "Kernel panic - not syncing: RCU Stall*", "RCU stall", OUTERMOST, true },
+	{ "Kernel panic - not syncing: hung_task*", "task hung", NOBODY, true },
 
 	{ "BUG: kernel NULL pointer*", "NULL pointer dereference", INNERMOST, false },
 	{ "Unable to handle kernel NULL*", "NULL pointer dereference", INNERMOST, false },
@@ -71,6 +75,7 @@ static const struct report_kind {
 	  false },
 	{ "BUG: *", "BUG: *", INNERMOST, false },
 	{ "BUG * (*): *", "slab corruption", INNERMOST, false },
+	{ "*general protection fault, *", "general protection fault", INNERMOST, false },
 	{ "Oops: [0-9]*#*", "Oops", INNERMOST, false },
 	{ "Oops: *#*", "*", INNERMOST, false },
 	{ "Internal error: *#*", "*", INNERMOST, false },
@@ -107,7 +112,7 @@ static void add_detail(struct text *title, const char *detail)
 {
 	static const char *const endings[] = { " in ", " at ", " on ", " for ", " (", " [",
 					       ":",    ",",    "!",    " 0x",	"=" };
-	size_t length = strnlen(detail, MAX_DETAIL);
+	size_t length = MIN(strlen(detail) - (ends_with(detail, " in") ? 3 : 0), MAX_DETAIL);
 
 	for_each_in_array(ending, endings) {
 		const char *found = strstr(detail, *ending);
@@ -144,6 +149,9 @@ static void add_racing_pair(struct text *title, const char *headline)
 
 static const char *culprit_of(const struct stack *stack, enum culprit which)
 {
+	for (size_t i = stack->functions.count; which == OUTERMOST && i--;)
+		if (frames_is_perf(stack->functions.names[i]))
+			return stack->functions.names[i];
 	for (size_t i = stack->certain; which == OUTERMOST && i--;)
 		if (!frames_is_entry(stack->functions.names[i]))
 			return stack->functions.names[i];

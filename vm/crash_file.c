@@ -4,7 +4,7 @@
 
 #include "base/lines.h"
 #include "vm/console.h"
-#include "vm/klog_prefix.h"
+#include "vm/saved_log.h"
 
 enum {
 	MAX_CLOSING_LINES = 120, /* after the stack trace, as where KASAN's object was freed */
@@ -15,7 +15,7 @@ struct search {
 	size_t report_lines;	 /* in it, before the headline or from it on */
 	size_t headline_number;	 /* in the file; 0 while there is no report */
 	size_t dismissed_number; /* likewise, of the last report that does not count */
-	bool has_lost_last_line;
+	bool is_cut, has_lost_last_line;
 };
 
 static void forget_report(struct search *search)
@@ -50,7 +50,7 @@ static bool take_line(struct search *search, const struct klog_reader *reader, s
 		if (starts_with(line, "Linux version "))
 			return false;
 		is_kept = search->report_lines <= MAX_REPORT_LINES;
-	} else if (crash_is_headline(line)) {
+	} else if (crash_is_headline(line) && !starts_with(line, "Subject:")) {
 		if (!is_kept)
 			forget_report(search);
 		search->headline_number = number;
@@ -71,24 +71,27 @@ static bool take_line(struct search *search, const struct klog_reader *reader, s
 }
 
 /* A line without its end may have been cut, or only pasted that way. */
-static bool may_mislead(const struct lines *lines, const char *line)
+static bool may_mislead(const struct saved_line *saved, const char *line)
 {
-	return lines->is_cut && !frames_find(line) && !starts_with(line, "</TASK>") &&
+	return saved->is_cut && !frames_find(line) && !starts_with(line, "</TASK>") &&
 	       !ends_with(line, "]---");
 }
 
 static void search_lines(struct search *search, struct lines *lines)
 {
-	AUTO(text) clean = { 0 };
+	AUTO(saved_log) log = { .lines = lines };
 
-	for (char *line; (line = lines_next_with_comment(lines)); text_truncate(&clean, 0)) {
-		klog_add_without_prefixes(&clean, line);
+	for (const struct saved_line *saved; (saved = saved_log_next(&log));) {
+		struct klog_reader reader = { .text = saved->text.data,
+					      .length = saved->text.length };
 
-		struct klog_reader reader = { .text = clean.data, .length = clean.length };
+		search->is_cut = saved->is_cut;
 		while (klog_next_line(&reader)) {
-			search->has_lost_last_line = may_mislead(lines, reader.line);
+			if (reader.start == 0)
+				memcpy(reader.caller, saved->caller, CALLER_SIZE);
+			search->has_lost_last_line = may_mislead(saved, reader.line);
 			if (!search->has_lost_last_line &&
-			    !take_line(search, &reader, lines->number))
+			    !take_line(search, &reader, saved->number))
 				return;
 		}
 	}
@@ -146,7 +149,7 @@ static bool conclude(const struct search *search, const struct lines *lines, str
 
 	if (!search->headline_number || !crash_find(report->data, report->length, crash))
 		return explain_absence(search, lines, error);
-	if (crash->may_change && lines->is_cut)
+	if (crash->may_change && search->is_cut)
 		return bad_line(
 			lines, error,
 			"the file ends before the report at line %zu names the function to blame",

@@ -65,7 +65,14 @@ static const char *const entries[] = {
 	"process_one_work", "process_scheduled_works", "smpboot_thread_fn", "syscall_exit_*",
 	"exit_to_user_mode*", "task_work_run", "fput", "do_notify_resume", "common_startup_64",
 	"secondary_startup_64*", "secondary_switched", "primary_switched",
-	"arm64_*_user_mode",
+	"arm64_*_user_mode", "ia32_sys_*", "do_exit", "do_group_exit", "make_task_dead", "exit_files",
+	"put_files_struct", "exit_task_work", "get_signal", "*do_signal*", "retint_*", "ret_to_user",
+	"*_exit_to_user*", "syscall_return_*", "int_signal", "work_pending", "system_call_*",
+	"resume_user_mode_work", "fput_*",
+};
+
+static const char *const perfs[] = {
+	"perf_*", "*_perf_*", "*pmu_*", "*hw_breakpoint*", "*uprobe*", "event_function*",
 };
 /* clang-format on */
 
@@ -113,6 +120,12 @@ bool frames_is_bare_name(const char *line)
 bool frames_is_machinery(const char *name)
 {
 	return klog_matches_any(name + strspn(name, "_"), machinery, ARRAY_SIZE(machinery));
+}
+
+bool frames_is_perf(const char *name)
+{
+	return !frames_is_entry(name) &&
+	       klog_matches_any(name + strspn(name, "_"), perfs, ARRAY_SIZE(perfs));
 }
 
 bool frames_is_entry(const char *name)

@@ -20,5 +20,6 @@ bool frames_is_bare_name(const char *line);
 /* Whether the function reports, checks, locks or waits, and so is never to blame. */
 bool frames_is_machinery(const char *name);
 
-/* Whether the function only passes a system call or a kernel thread on to the real work. */
+/* Whether it only passes a system call, a thread, a signal or an exit on to the real work. */
 bool frames_is_entry(const char *name);
+bool frames_is_perf(const char *name);

@@ -1,11 +1,11 @@
 #include "vm/klog.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
+#define SPECIAL "*?[\\" /* in a pattern */
 
 enum {
 	LONGEST_TIMESTAMP = 24,
@@ -15,9 +15,12 @@ enum {
 bool klog_matches(const char *text, const char *pattern)
 {
 	/* Each line meets whole tables of patterns, and fnmatch() is slow to start. */
-	if (isalpha((unsigned char)*pattern) && *pattern != *text)
+	if (*pattern != *text && !strchr(SPECIAL, *pattern))
 		return false;
-	return fnmatch(pattern, text, 0) == 0;
+
+	const char *first = pattern + strspn(pattern, "*?");
+	return memmem(text, strlen(text), first, strcspn(first, SPECIAL)) &&
+	       fnmatch(pattern, text, 0) == 0;
 }
 
 bool klog_matches_any(const char *text, const char *const *patterns, size_t count)
@@ -28,13 +31,11 @@ bool klog_matches_any(const char *text, const char *const *patterns, size_t coun
 	return false;
 }
 
-/* Such as "[   12.345678]". */
-static bool is_at_timestamp(const struct klog_reader *reader)
+bool klog_is_timestamp(const char *at, size_t length)
 {
 	char stamp[LONGEST_TIMESTAMP + 1] = "";
 
-	memcpy(stamp, reader->text + reader->position,
-	       MIN(reader->length - reader->position, (size_t)LONGEST_TIMESTAMP));
+	memcpy(stamp, at, MIN(length, (size_t)LONGEST_TIMESTAMP));
 
 	const char *point = stamp + 1 + strspn(stamp + 1, " " DIGITS);
 	return *point == '.' && strspn(point + 1, DIGITS) == FRACTION_DIGITS &&
@@ -82,7 +83,9 @@ static void copy_line(struct klog_reader *reader)
 	while (reader->position < reader->length) {
 		char byte = reader->text[reader->position];
 
-		if (byte == '[' && length && is_at_timestamp(reader))
+		if (byte == '[' && length &&
+		    klog_is_timestamp(reader->text + reader->position,
+				      reader->length - reader->position))
 			break;
 		reader->position++;
 		if (byte == '\n')

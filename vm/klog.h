@@ -20,5 +20,7 @@ bool klog_next_line(struct klog_reader *reader);
 bool klog_matches(const char *text, const char *pattern);
 bool klog_matches_any(const char *text, const char *const *patterns, size_t count);
 
+/* Whether the bracket at `at` opens one such as "[   12.345678]". */
+bool klog_is_timestamp(const char *at, size_t length);
 /* If `at` is a caller id in brackets, copies it and returns what follows. Otherwise NULL. */
 const char *klog_read_caller(const char *at, char caller[CALLER_SIZE]);

@@ -11,7 +11,7 @@ struct walk {
 	struct function_list strangers;	  /* where other reports say that they happened */
 	char mention[FUNCTION_NAME_SIZE]; /* the first outside the trace, as at a lock */
 	char caller[CALLER_SIZE];
-	bool has_heading, in_trace, has_frames, has_certain_frames;
+	bool has_heading, in_trace, has_frames, has_certain_frames, in_detector;
 };
 
 static bool contains(const struct function_list *list, const char *name)
@@ -62,7 +62,10 @@ static void take_frame(struct walk *walk, const char *name, bool is_guess)
 	walk->has_frames = true;
 	walk->has_certain_frames |= !is_guess;
 	walk->stack->is_whole |= frames_is_entry(name);
-	add(is_guess ? &walk->guesses : &walk->stack->functions, name);
+	/* The hard lockup detector is a perf event, whose frames say nothing of the lockup. */
+	walk->in_detector |= starts_with(name, "watchdog_overflow");
+	if (!walk->in_detector)
+		add(is_guess ? &walk->guesses : &walk->stack->functions, name);
 }
 
 /* Whether the line was of use. */
@@ -73,6 +76,8 @@ static bool take_line(struct walk *walk, const char *line)
 	char name[FUNCTION_NAME_SIZE];
 
 	walk->in_trace |= begins_trace(line);
+	walk->in_detector &= !is_register(line) && !strstr(line, "</NMI>") &&
+			     !strstr(line, "end_repeat_nmi") && !strstr(line, "el1h_64_");
 	/* Such as lockdep's "-> #1 (&ctx->mutex):", above the frames of some earlier time. */
 	if (!walk->has_heading && ends_with(line, ":") && !starts_with(line, "Modules linked in"))
 		walk->in_trace = starts_with(line, "stack backtrace");

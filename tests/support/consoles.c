@@ -21,11 +21,12 @@ static struct text read_whole(const char *path)
 	return sample;
 }
 
-void for_each_sample(void (*check)(const char *expected, const char *console))
+void for_each_sample_in(const char *pattern,
+			void (*check)(const char *expected, const char *console))
 {
 	glob_t samples;
 
-	assert_int_equal(glob(FOLDER "*.txt", 0, NULL, &samples), 0);
+	assert_int_equal(glob(pattern, 0, NULL, &samples), 0);
 	for (size_t i = 0; i < samples.gl_pathc; i++) {
 		struct text sample = read_whole(samples.gl_pathv[i]);
 		char *console = sample.data;
@@ -35,6 +36,11 @@ void for_each_sample(void (*check)(const char *expected, const char *console))
 		text_free(&sample);
 	}
 	globfree(&samples);
+}
+
+void for_each_sample(void (*check)(const char *expected, const char *console))
+{
+	for_each_sample_in(FOLDER "*.txt", check);
 }
 
 struct text read_sample(const char *name)

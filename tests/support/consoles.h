@@ -11,3 +11,5 @@ void for_each_sample(void (*check)(const char *expected, const char *console));
 
 /* The console in NAME.txt. */
 struct text read_sample(const char *name);
+void for_each_sample_in(const char *pattern,
+			void (*check)(const char *expected, const char *console));

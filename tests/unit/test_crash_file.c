@@ -44,6 +44,14 @@ static const char *const styles[] = {
 	"Dec 25 17:40:26 192.0.2.7 [   12.345678] %.0s%s\n",
 	"4,1234,12345678,-;%.0s%s\n",
 	"6.12.0-rc1,4,1234,12345678,-;\\x09%.0s%s\n",
+	"Dec 29 16:56:19 [    1.858149] %.0s%s\n",
+	"16:56:19.123456  [    4.2] %.0s%s\n",
+	"2026-12-25T17:40:26.1234567Z %.0s%s\n",
+	"[2026-12-25T17:40:26.123Z] [qemu-1] %.0s%s\n",
+	"guest-1  | %.0s%s\n",
+	"1766684426 %.0s%s\n",
+	"(12m3s) job 7/boot INFO\t[   12.345678] %.0s%s\n",
+	"console.log:1234:[   12.345678] %.0s%s\n",
 };
 static const char *const styles_with_callers[] = {
 	"[   12.345678][%6s] %s\n",
@@ -60,8 +68,10 @@ static bool read_bytes(const char *bytes, size_t size)
 
 static void assert_title(const char *content, const char *title)
 {
-	assert_string_equal(read_bytes(content, strlen(content)) ? crash.title : error.message,
-			    title);
+	const char *found = read_bytes(content, strlen(content)) ? crash.title : error.message;
+
+	if (strcmp(found, title) != 0)
+		fail_msg("\"%s\" in place of \"%s\" from:\n%s", found, title, content);
 }
 
 static void assert_refused(const char *content, const char *cause)
@@ -80,10 +90,37 @@ static const char *title_in(const char *expected)
 	return colon ? colon + strlen(": ") : NULL;
 }
 
+/* As a mailer does: at spaces, and with nothing before the rest. */
+static struct text wrapped(const char *text, size_t width)
+{
+	struct text out = { 0 };
+
+	for_each_part(line, text, "\n") {
+		for (char *space; strlen(line) > width &&
+				  (space = memrchr(line, ' ', width + 1) ?: strchr(line, ' '));
+		     line = space + 1)
+			text_add(&out, "%.*s\n", (int)(space - line), line);
+		text_add(&out, "%s\n", line);
+	}
+	return out;
+}
+
+static char *suspects(void)
+{
+	struct text names = { 0 };
+	struct stack stack;
+
+	crash_stack(report.data, report.length, &stack);
+	text_add(&names, ":");
+	for (size_t i = 0; i < stack.functions.count; i++)
+		text_add(&names, " %s", stack.functions.names[i]);
+	return names.data;
+}
+
 static void check_styles(const char *title, const char *console, const char *const *formats,
 			 size_t count)
 {
-	char *first_report = NULL;
+	char *first_stack = NULL;
 
 	for (size_t i = 0; i < count; i++) {
 		struct klog_reader reader = { .text = console, .length = strlen(console) };
@@ -95,14 +132,19 @@ static void check_styles(const char *title, const char *console, const char *con
 				 reader.line);
 		if (title) {
 			assert_title(saved.data, title);
-			first_report = first_report ?: format("%s", report.data);
-			assert_string_equal(report.data, first_report);
+			first_stack = first_stack ?: suspects();
+
+			AUTO_FREE char *stack = suspects();
+			AUTO(text) mail = wrapped(saved.data, 72);
+			assert_string_equal(stack, first_stack);
+			if (!strchr(formats[i], '\033'))
+				assert_title(mail.data, title);
 		} else {
 			assert_refused(saved.data, "no kernel crash report");
 		}
 		text_free(&saved);
 	}
-	free(first_report);
+	free(first_stack);
 }
 
 static void check_saved(const char *expected, const char *console)
@@ -125,6 +167,20 @@ static void every_style_gives_the_same_report(void **state)
 {
 	(void)state;
 	for_each_sample(check_saved);
+}
+
+static void check_as_it_is(const char *expected, const char *console)
+{
+	assert_title(console, title_in(expected));
+}
+
+static void reporters_files_get_their_titles(void **state)
+{
+	(void)state;
+	for_each_sample_in("tests/data/saved/*.txt", check_as_it_is);
+	assert_title("Subject: [PATCH 1/2] BUG: soft lockup - again\n\nI saw no BUG: at first.\n\n"
+		     "12:00 INFO " WARNING_IN("f"),
+		     "WARNING in f");
 }
 
 static void check_cut(const char *expected, const char *console)
@@ -223,6 +279,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_style_gives_the_same_report),
+		cmocka_unit_test(reporters_files_get_their_titles),
 		cmocka_unit_test(a_cut_line_gives_no_other_title),
 		cmocka_unit_test(reports_from_the_boot_are_skipped),
 		cmocka_unit_test(what_a_guest_dismissed_is_skipped),

@@ -30,6 +30,15 @@ static la_ssize_t read_block(struct archive *archive, void *state, const void **
 	return size;
 }
 
+/* libarchive has no setting for zstd's window, and only its words tell that case from damage. */
+static const char *describe_failure(struct archive *archive)
+{
+	return strstr(archive_error_string(archive) ?: "", "memory")
+		       ? "it is compressed with a window beyond the decompressor's memory limit; "
+			 "unpack it first, as with zstd -d --long=31"
+		       : "the compressed data is cut short or damaged";
+}
+
 static ssize_t read_input(void *state, char *bytes, size_t size, const char **cause)
 {
 	struct input *input = state;
@@ -43,8 +52,7 @@ static ssize_t read_input(void *state, char *bytes, size_t size, const char **ca
 		result = archive_read_data(input->archive, bytes, size);
 	if (result >= 0 && !input->read_errno)
 		return result;
-	*cause = input->read_errno ? strerror(input->read_errno)
-				   : "the compressed data is cut short or damaged";
+	*cause = input->read_errno ? strerror(input->read_errno) : describe_failure(input->archive);
 	return -1;
 }
 

@@ -12,7 +12,7 @@ struct log ordinary_programs(void)
 	struct text text = { .data = (char *)frozen, .length = EMBEDDED_SIZE(frozen) };
 	struct lines lines;
 	struct error error;
-	struct log log;
+	struct log log = { 0 };
 
 	if (!lines_open(&lines, "bench/ordinary.txt", &text, &error) ||
 	    !parse_log(&lines, &log, &error))

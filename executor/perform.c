@@ -150,6 +150,8 @@ static long open_event(const struct op *op, size_t index)
 		flags |= (int64_t)PERF_FLAG_PID_CGROUP;
 	}
 	pad(&padded, &op->attr);
+	if (is_named_kprobe(op))
+		padded.attr.is.kprobe_func = (uintptr_t)op->name;
 	return keep_descriptor(op->arg[ARG_EVENT],
 			       syscall(SYS_perf_event_open, &padded, pid, op->arg[OPEN_CPU],
 				       fd_of(op->arg[OPEN_GROUP]), flags),

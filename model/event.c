@@ -127,7 +127,7 @@ enum op_kind event_workload(const struct event *event)
 			       : OP_KINDS;
 	case SOURCE_KPROBE:
 	case SOURCE_UPROBE:
-		return OP_CALL;
+		return name[0] ? OP_KINDS : OP_CALL;
 	default:
 		return counts_pulses(&event->open) ? OP_PULSE : OP_KINDS;
 	}

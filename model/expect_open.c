@@ -258,6 +258,7 @@ static void check_source(struct request *request)
 		must_fail(request->expectation, ENOENT, "the kernel has no such event");
 	doubt_if(event_is_foreign(event) || op_needs(request->op) & ~features->offered, request);
 	doubt_if(source_is_tracing(event->source) && event->attr.config > 1, request);
+	doubt_if(is_named_kprobe(request->op), request);
 	doubt_if(event->source == SOURCE_TRACEPOINT && event_workload(event) != OP_CALL &&
 			 !strstr(features->tracepoints, event->open.name),
 		 request);

@@ -30,11 +30,14 @@ static bool follows(const struct observation *later, const struct observation *e
 static bool is_reset_between(const struct event *event, const struct observation *first,
 			     const struct observation *last)
 {
-	for_each(reset, &event->resets)
-		if (reset != first &&
-		    reset->start.step >= MIN(first->start.step, last->start.step) &&
-		    reset->start.step <= last->end.step)
+	for (size_t i = event->resets.count; i--;) {
+		const struct observation *reset = &event->resets.items[i];
+
+		if (reset->start.step < MIN(first->start.step, last->start.step))
+			break;
+		if (reset != first && reset->start.step <= last->end.step)
 			return true;
+	}
 	return false;
 }
 
@@ -123,10 +126,12 @@ static const struct observation *find_anchor(const struct event *event, enum qua
 		    items[i].end.step < last->start.step &&
 		    items[i].start.step >= anchor->start.step)
 			anchor = &items[i];
-	for_each(reset, &event->resets)
-		if (quantity == COUNT && reset->end.step < last->start.step &&
-		    reset->start.step >= anchor->start.step)
-			anchor = reset;
+	for (size_t i = event->resets.count; quantity == COUNT && i--;) {
+		const struct observation *reset = &event->resets.items[i];
+
+		if (reset->end.step < last->start.step)
+			return reset->start.step >= anchor->start.step ? reset : anchor;
+	}
 	return anchor;
 }
 

@@ -110,6 +110,24 @@ static void allow_empty_reads(struct claim *claim)
 	premises->count = kept;
 }
 
+/* The last ones are kept, and the first that fails. */
+static void collect(struct claims *claims, const struct claim *claim, const struct trace *trace)
+{
+	if (claims->count == MAX_CLAIMS) {
+		struct claim *items = claims->items, *later = items + MAX_CLAIMS / 2,
+			     *failed = items;
+
+		while (failed < later && claim_evaluate(failed, trace) != CLAIM_FAILS)
+			failed++;
+		if (failed < later)
+			*--later = *failed;
+		claims->dropped += (size_t)(later - items);
+		claims->count -= (size_t)(later - items);
+		memmove(items, later, claims->count * sizeof(*items));
+	}
+	*vector_add(claims) = *claim;
+}
+
 static void weigh(struct checker *out, struct claim *claim)
 {
 	struct pass *pass = out->pass;
@@ -131,7 +149,7 @@ static void weigh(struct checker *out, struct claim *claim)
 	if (pass->claims) {
 		if (claim_is_complete(claim) &&
 		    (pass->only_oracle == NONE || by & BIT(pass->only_oracle)))
-			*vector_add(pass->claims) = *claim;
+			collect(pass->claims, claim, out->trace);
 		return;
 	}
 
@@ -249,7 +267,7 @@ void pass_run(struct pass *pass, const struct run_to_check *run)
 	size_t end = run->trace ? trace_judgeable(run->trace, run->program, run->features)
 				: run->program->count;
 
-	for (int oracle = 0; oracle < ORACLE_COUNT; oracle++) {
+	for_each_bit(oracle, run->promises ?: BIT(ORACLE_COUNT) - 1) {
 		checker.hear_any |= oracles[oracle]->on_any ? BIT(oracle) : 0;
 		for (int kind = 0; kind < FACT_KINDS; kind++)
 			checker.listeners[kind] |= oracles[oracle]->on[kind] ? BIT(oracle) : 0;

@@ -9,6 +9,7 @@ struct run_to_check {
 	const struct features *features;
 	const struct program *program;
 	const struct trace *trace; /* NULL to foresee situations only */
+	uint64_t promises;	   /* the oracles that are heard; 0 for all */
 };
 
 struct violations {

@@ -202,7 +202,9 @@ static void allow_for(struct claim *claim, const struct bug_set *imitated,
 		      const struct run_to_check *run)
 {
 	AUTO_FREE struct claims claims = { 0 };
-	struct pass pass = { .imitated = imitated, .claims = &claims, .only_oracle = NONE };
+	struct pass pass = {
+		.imitated = imitated, .claims = &claims, .only_oracle = NONE, .limit = claim->op + 1
+	};
 
 	pass_run(&pass, run);
 	for_each(other, &claims)
@@ -272,6 +274,7 @@ struct verdict judge_as_written(const struct run_to_check *run)
 	};
 
 	pass_run(&judging.sound, &judging.run);
+	verdict.followed = judging.sound.followed;
 	if (judging.sound.has_failed) {
 		judging.met_by = allocate(program->count * sizeof(*judging.met_by));
 		explain(&verdict, &judging);

@@ -26,7 +26,7 @@ static const struct run_to_check *rearrange(struct rerun *rerun, const struct ru
 	if (!rerun->program.count)
 		*rerun = (struct rerun){ program_copy(run->program),
 					 trace_copy(run->trace),
-					 { run->features, &rerun->program, &rerun->trace } };
+					 { run->features, &rerun->program, &rerun->trace, 0 } };
 	order_apply(order, run->program, run->trace, rerun->program.items, rerun->trace.results);
 	return &rerun->run;
 }
@@ -93,7 +93,7 @@ static void allow_for_all(struct claim *claim, const struct claims *failed)
 struct verdict judge(const struct features *features, const struct program *program,
 		     const struct trace *trace)
 {
-	struct run_to_check run = { features, program, trace };
+	struct run_to_check run = { features, program, trace, 0 };
 	AUTO_FREE struct claims failed = { 0 };
 	AUTO(rerun) rerun = { 0 };
 	struct verdict best = { 0 };
@@ -166,7 +166,7 @@ static void keep_common(struct claims *claims, const struct claims *others, size
 struct claims claims_about(const struct features *features, const struct program *program,
 			   const struct trace *trace, int oracle_or_none)
 {
-	struct run_to_check run = { features, program, trace };
+	struct run_to_check run = { features, program, trace, 0 };
 	struct claims claims = { 0 };
 	AUTO(rerun) rerun = { 0 };
 	struct order order;

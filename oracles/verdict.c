@@ -78,6 +78,6 @@ struct situations situations_foreseen(const struct features *features,
 	struct situations situations = { 0 };
 
 	pass_run(&(struct pass){ .situations = &situations },
-		 &(struct run_to_check){ features, program, NULL });
+		 &(struct run_to_check){ features, program, NULL, 0 });
 	return situations;
 }

@@ -14,6 +14,7 @@ struct verdict {
 	VECTOR(struct violation) violations; /* in the order of the program */
 	struct tally tally;
 	struct situations situations;
+	size_t followed; /* the operations that the model could follow, or SIZE_MAX for all */
 };
 
 /* Pure, and safe in any thread. A trace that returned counts one claim for each kernel.* oracle. */

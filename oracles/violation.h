@@ -6,7 +6,8 @@
 #include "program/claim.h"
 
 enum {
-	MAX_ORACLES = 64
+	MAX_ORACLES = 64,
+	MAX_CLAIMS = 4000, /* that are collected: each takes kilobytes, and lines of C */
 };
 
 /* One promise, as users see it. */
@@ -41,4 +42,5 @@ struct tally {
 struct claims {
 	struct claim *items;
 	size_t count, capacity;
+	size_t dropped; /* earlier ones, which were past MAX_CLAIMS */
 };

@@ -164,3 +164,5 @@ void bound_print(const struct comparison *comparison, value_namer *namer, const 
 /* What was expected and what was seen, as lines that begin with `indent`. */
 void claim_explain(const struct claim *claim, const struct trace *trace, const char *indent,
 		   struct text *out);
+void claim_explain_with(const struct claim *claim, const struct trace *trace, const char *indent,
+			value_namer *namer, const void *context, struct text *out);

@@ -97,6 +97,12 @@ void bound_print(const struct comparison *comparison, value_namer *namer, const 
 void claim_explain(const struct claim *claim, const struct trace *trace, const char *indent,
 		   struct text *out)
 {
+	claim_explain_with(claim, trace, indent, value_name, NULL, out);
+}
+
+void claim_explain_with(const struct claim *claim, const struct trace *trace, const char *indent,
+			value_namer *namer, const void *context, struct text *out)
+{
 	const struct comparison *first = &claim->alternatives[0];
 	int64_t seen = 0, bound = 0;
 
@@ -104,9 +110,9 @@ void claim_explain(const struct claim *claim, const struct trace *trace, const c
 		const struct comparison *comparison = &claim->alternatives[i];
 
 		text_add(out, "%s%s", indent, i ? "      or: " : "expected: ");
-		sum_print(&comparison->seen, value_name, NULL, out);
+		sum_print(&comparison->seen, namer, context, out);
 		text_add(out, " %s ", relation_sign(comparison->relation, false));
-		bound_print(comparison, value_name, NULL, out);
+		bound_print(comparison, namer, context, out);
 		if (comparison->bound.count && sum_evaluate(&comparison->bound, trace, &bound))
 			text_add(out, ", that is %s %" PRId64,
 				 relation_sign(comparison->relation, false), bound);

@@ -12,6 +12,8 @@ enum {
 	MAX_LOG_OPS = 250000000
 };
 
+#define TAKEN_IN_PIECES "; `perfidy minimize` takes it in pieces"
+
 struct log_entry {
 	size_t first_byte, count;
 	bool spins, is_untuned;
@@ -21,9 +23,15 @@ struct log_entry {
 struct log {
 	VECTOR(struct log_entry) programs;
 	size_t op_count;
+	size_t most_ops;	/* that a parser may add; 0 for MAX_LOG_OPS */
 	char check[CHECK_SIZE]; /* the last program's */
 	struct text packed;
 };
+
+static inline size_t log_limit(const struct log *log)
+{
+	return log->most_ops ?: MAX_LOG_OPS;
+}
 
 /* A program that has no operations yet is begun again. */
 void log_begin_program(struct log *log, bool spins);

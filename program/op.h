@@ -154,7 +154,8 @@ struct op {
 	uint32_t race;	/* neighbours with the same nonzero number run at once */
 	int64_t arg[MAX_ARGS];
 	union event_attr attr; /* open only */
-	char name[NAME_SIZE];  /* an open's tracepoint, hardware event or PMU; a hold's place */
+	char name[NAME_SIZE];  /* an open's tracepoint, hardware event, PMU or function; a hold's
+				  place */
 };
 
 enum arg_type {
@@ -292,6 +293,12 @@ static inline bool counts_pulses(const struct op *open)
 {
 	return open->arg[OPEN_SOURCE] == SOURCE_TEST_AUX ||
 	       (open->arg[OPEN_SOURCE] == SOURCE_HARDWARE && strcmp(open->name, PULSES) == 0);
+}
+
+/* A kprobe on some other function than the one that `call` passes. */
+static inline bool is_named_kprobe(const struct op *open)
+{
+	return open->kind == OP_OPEN && open->arg[OPEN_SOURCE] == SOURCE_KPROBE && open->name[0];
 }
 
 /* Its period is in nanoseconds or cycles, so a short one drowns a guest in interrupts. */

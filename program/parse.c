@@ -125,7 +125,8 @@ static bool parse_source_name(struct parser *parser, struct op *op, const char *
 		return refuse(parser, "name is given twice");
 	if (!length || name[length] || length >= sizeof(op->name))
 		return refuse(parser, "\"%.70s\" is no name of %s", name,
-			      is_hardware ? "a hardware event" : "a tracepoint or a PMU");
+			      is_hardware ? "a hardware event"
+					  : "a tracepoint, a PMU or a function");
 	memcpy(op->name, name, length + 1);
 	return true;
 }
@@ -190,8 +191,8 @@ static const char *open_objection(const struct op *op)
 		source == SOURCE_TRACEPOINT || source == SOURCE_HARDWARE || source == SOURCE_PMU;
 	bool is_probe = source == SOURCE_KPROBE || source == SOURCE_UPROBE;
 
-	if (is_named != (op->name[0] != '\0'))
-		return "name= goes with a tracepoint, a hardware event or a pmu, and with nothing else";
+	if (is_named != (op->name[0] != '\0') && source != SOURCE_KPROBE)
+		return "name= goes with a tracepoint, a hardware event, a pmu or a kprobe, and with nothing else";
 	if (attr->type && source != SOURCE_RAW)
 		return "the source sets the type: only a raw event takes type=";
 	if (attr->config && (source < SOURCE_KPROBE || source == SOURCE_HARDWARE))
@@ -208,10 +209,11 @@ static const char *open_objection(const struct op *op)
 
 static bool keep(struct parser *parser, const struct op *op)
 {
-	int limit = parser->log ? MAX_LOG_OPS : MAX_OPS;
+	size_t limit = parser->log ? log_limit(parser->log) : MAX_OPS;
 
-	if ((parser->log ? parser->log->op_count : parser->count) == (size_t)limit)
-		return refuse(parser, "more than the limit of %d operations", limit);
+	if ((parser->log ? parser->log->op_count : parser->count) == limit)
+		return refuse(parser, "more than the limit of %zu operations%s", limit,
+			      limit == MAX_OPS ? TAKEN_IN_PIECES : "");
 	task_set_apply(&parser->task_set, op);
 	parser->count++;
 	if (parser->log)
@@ -345,7 +347,6 @@ bool parse_log(struct lines *lines, struct log *log, struct error *error)
 {
 	char *heading = lines_next(lines);
 
-	*log = (struct log){ 0 };
 	do {
 		struct program directives = { 0 };
 		struct parser parser = {

@@ -12,7 +12,7 @@ bool parse_heading(struct lines *lines, const char *kind, int version, struct er
 bool parse_program(struct lines *lines, const char *last, struct program *program,
 		   struct error *error);
 
-/* Reads programs to the end. On failure nothing is left to free. */
+/* Reads programs to the end, into an empty log. On failure nothing is left to free. */
 bool parse_log(struct lines *lines, struct log *log, struct error *error);
 
 bool looks_like_recording(struct lines *lines); /* reads nothing away */

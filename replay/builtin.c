@@ -33,6 +33,27 @@ const struct builtins *builtin_programs(void)
 	return &programs;
 }
 
+bool builtin_goes_by(const struct builtin *builtin, const char *name)
+{
+	const char *slash = name + strlen(builtin->folder);
+
+	if (strcmp(name, builtin->name) == 0)
+		return true;
+	return starts_with(name, builtin->folder) &&
+	       (!*slash || (*slash == '/' && (!slash[1] || strcmp(slash + 1, builtin->name) == 0)));
+}
+
+const struct builtin *builtin_named(const char *name)
+{
+	const struct builtin *found = NULL;
+
+	for_each(builtin, builtin_programs())
+		if (builtin_goes_by(builtin, name) && ends_with(name, builtin->name) &&
+		    (!found || strcmp(builtin->folder, "known") == 0))
+			found = builtin;
+	return found;
+}
+
 bool builtin_parse(const char *folder, const char *name, struct program *program)
 {
 	AUTO(text) text = { 0 };

@@ -15,5 +15,9 @@ struct builtins {
 
 /* By folder, then by name. Any thread may ask, and nobody frees them. */
 const struct builtins *builtin_programs(void);
+/* NAME, FOLDER/NAME or FOLDER. */
+bool builtin_goes_by(const struct builtin *builtin, const char *name);
+/* By NAME or FOLDER/NAME; a known bug's comes first. NULL if there is none. */
+const struct builtin *builtin_named(const char *name);
 /* False if there is no such program. */
 bool builtin_parse(const char *folder, const char *name, struct program *program);

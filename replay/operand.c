@@ -2,10 +2,12 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "oracles/verdict.h"
 #include "program/parse.h"
+#include "replay/builtin.h"
 #include "replay/import/import.h"
 
 /* A finding's folder stands for its trace, or for its program if a crash left no trace. */
@@ -24,22 +26,25 @@ static char *file_for(const char *operand)
 }
 
 static bool import(struct operand *operand, struct lines *lines, enum foreign_format foreign,
-		   struct error *error)
+		   char *const *later_paths, struct error *error)
 {
-	AUTO(import_account) account = { 0 };
-	bool is_read = import_read(lines, foreign, &operand->log, &account, error);
+	AUTO(import) import = { .later_paths = later_paths, .log.most_ops = operand->log.most_ops };
+	bool is_read = import_read(&import, lines, foreign, error);
 	size_t size;
-	FILE *kept = open_memstream(&operand->account, &size);
+	FILE *kept = import.account.format ? open_memstream(&operand->account, &size) : NULL;
 
-	import_account_print(&account, stderr);
 	if (kept) {
-		import_account_print(&account, kept);
+		import_account_print(&import.account, kept);
 		fclose(kept);
+		fputs(operand->account, stderr);
 	}
+	operand->siblings = import.siblings.count;
+	SWAP(operand->log, import.log);
 	return is_read;
 }
 
-static bool parse(struct operand *operand, struct lines *lines, struct error *error)
+static bool parse(struct operand *operand, struct lines *lines, char *const *later_paths,
+		  struct error *error)
 {
 	struct log *log = &operand->log;
 	enum foreign_format foreign = import_format_of(lines);
@@ -49,8 +54,9 @@ static bool parse(struct operand *operand, struct lines *lines, struct error *er
 		if (!parse_recording(lines, &operand->recording, error))
 			return false;
 		log_add_program(log, &operand->recording.program);
-	} else if (!(foreign == NOT_FOREIGN ? parse_log(lines, log, error)
-					    : import(operand, lines, foreign, error))) {
+	} else if (!(foreign == NOT_FOREIGN
+			     ? parse_log(lines, log, error)
+			     : import(operand, lines, foreign, later_paths, error))) {
 		return false;
 	} else if (log->programs.count == 1 && log->op_count <= MAX_OPS) {
 		operand->recording.program = log_program(log, 0);
@@ -60,14 +66,28 @@ static bool parse(struct operand *operand, struct lines *lines, struct error *er
 			 operand->path, log->check);
 }
 
-bool operand_load_log(struct operand *operand, const char *path, struct error *error)
+/* A known bug's name, or a program's of the corpus, stands for it unless a file has that name. */
+static bool open_named(struct lines *lines, const char *path, struct text *builtin_text,
+		       struct error *error)
 {
+	const struct builtin *builtin = access(path, F_OK) ? builtin_named(path) : NULL;
+
+	if (!builtin)
+		return lines_open_file(lines, path, error);
+	text_add(builtin_text, "%s", builtin->text);
+	return lines_open(lines, path, builtin_text, error);
+}
+
+static bool load(struct operand *operand, const char *path, char *const *later_paths,
+		 size_t most_ops, struct error *error)
+{
+	AUTO(text) builtin_text = { 0 };
 	struct lines lines;
 
-	*operand = (struct operand){ .path = file_for(path) };
+	*operand = (struct operand){ .path = file_for(path), .log.most_ops = most_ops };
 
-	bool loaded =
-		lines_open_file(&lines, operand->path, error) && parse(operand, &lines, error);
+	bool loaded = open_named(&lines, operand->path, &builtin_text, error) &&
+		      parse(operand, &lines, later_paths, error);
 	if (!loaded && lines.is_cut)
 		strncat(error->message, " (the file's last line is cut short)",
 			sizeof(error->message) - strlen(error->message) - 1);
@@ -75,6 +95,23 @@ bool operand_load_log(struct operand *operand, const char *path, struct error *e
 	if (!loaded)
 		operand_free(operand);
 	return loaded;
+}
+
+bool operand_load_log(struct operand *operand, const char *path, struct error *error)
+{
+	return load(operand, path, NULL, MAX_LOG_OPS, error);
+}
+
+bool operand_load_first(struct operand *operand, char *const *paths, struct error *error)
+{
+	return load(operand, paths[0], paths + 1, MAX_LOG_OPS, error);
+}
+
+bool operand_load_only(struct operand *operand, char *const *paths, size_t most_ops,
+		       struct error *error)
+{
+	return load(operand, paths[0], paths + 1, most_ops, error) &&
+	       import_refuse_rest(paths[1 + operand->siblings], error);
 }
 
 bool operand_add_earlier(struct operand *operand, const char *path, struct error *error)
@@ -108,7 +145,7 @@ bool operand_can_run(const struct operand *operand, struct error *error)
 			return bad_input(
 				error,
 				"%s: a program of %zu operations is past the limit of %d for "
-				"one run; `perfidy minimize` takes it in pieces",
+				"one run" TAKEN_IN_PIECES,
 				operand->path, entry->count, MAX_OPS);
 	return true;
 }

@@ -208,6 +208,7 @@ static bool settle(struct findings *findings, const struct filing *filing, const
 	if (entry) {
 		*entry = filing->entry;
 		entry->name = format("%s", entry->name);
+		entry->revisit = REVISIT_IN_TURN;
 		announce(findings, entry);
 	}
 	return true;
@@ -231,6 +232,24 @@ bool findings_file(struct findings *findings, const struct filing *filing)
 		folder_remove(staged);
 	}
 	return is_filed;
+}
+
+char *findings_take_unfinished(struct findings *findings, uint64_t work_time, size_t *index)
+{
+	guard(&findings->lock);
+
+	const struct entry *entry = ledger_take_unfinished(&findings->ledger, work_time);
+	*index = entry ? (size_t)(entry - findings->ledger.entries.items) : 0;
+	return entry ? folder_of(findings, entry) : NULL;
+}
+
+void findings_restate(struct findings *findings, size_t index, const struct entry *better,
+		      uint64_t time_spent)
+{
+	guard(&findings->lock);
+	findings->ledger.triage_time += time_spent;
+	if (better)
+		ledger_restate(&findings->ledger, index, better);
 }
 
 /* Under a name that is free there, which replaces the one that `kept` owns. */

@@ -30,6 +30,11 @@ bool findings_are_enough(struct findings *findings);
 bool findings_admit(struct findings *findings, const struct symptom *seen, uint64_t work_time);
 void findings_readmit(struct findings *findings, const struct symptom *seen);
 void findings_put_off(struct findings *findings, const struct symptom *seen, uint64_t time_spent);
+/* The folder of a finding that is due for more minimizing, to be freed; or NULL. */
+char *findings_take_unfinished(struct findings *findings, uint64_t work_time, size_t *index);
+/* `better` is NULL if nothing came of it. */
+void findings_restate(struct findings *findings, size_t index, const struct entry *better,
+		      uint64_t time_spent);
 bool findings_know(struct findings *findings, const struct finding *finding);
 
 /* A failure that was admitted, and has been worked on. */

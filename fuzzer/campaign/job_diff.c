@@ -86,7 +86,7 @@ static bool follow_fix(struct job *job, const struct numbered_program *next,
 	for (enum side side = 0; side < SIDES; side++)
 		sides[side] = (struct run_to_check){ session_features(
 							     reproduction_side(&job->repro, side)),
-						     &next->program, &turned.runs[side].trace };
+						     &next->program, &turned.runs[side].trace, 0 };
 	turned.contrast = compare_runs(&sides[SIDE_FIRST], &sides[SIDE_OTHER]);
 
 	bool is_followed = turned.contrast.likeness == RUNS_DIFFER &&

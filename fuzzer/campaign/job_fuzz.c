@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "fuzzer/campaign/revisit.h"
 #include "replay/reproduce/checked.h"
 
 enum {
@@ -195,6 +196,11 @@ void job_fuzz(struct job *job)
 	if (engine->start && !engine->start(job, &job->repro.error))
 		job->repro.has_failed = true;
 	while (!job_is_over(job)) {
+		if (revisit_finding(job->campaign, &job->repro)) {
+			job_investigate_strays(job, 0);
+			line.queued = 0;
+			continue;
+		}
 		fill_pipeline(job, &line);
 		if (!line.count)
 			break;

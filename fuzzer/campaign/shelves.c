@@ -67,6 +67,32 @@ void shelves_update(struct workspace *workspace, const char *folder, json_t *cha
 	json_decref(changes);
 }
 
+void shelves_improve(struct workspace *workspace, const char *folder, const struct finding *finding,
+		     json_t *described)
+{
+	const struct failure *best = &finding->best;
+	struct text text = { 0 };
+
+	if (best->symptom.is_crash)
+		text = text_copy(&best->console);
+	else
+		recording_print(&best->recording, &text);
+	workspace_write(workspace, folder, best->symptom.is_crash ? "console.log" : "trace.txt",
+			&text, AT_ONCE);
+	program_print(&best->recording.program, &text);
+	workspace_write(workspace, folder, "program.txt", &text, AT_ONCE);
+	finding_emit(finding, &text);
+	workspace_write(workspace, folder, "repro.c", &text, AT_ONCE);
+
+	/* These tell of the first sight. A private mark stays, since the original does. */
+	json_object_del(described, "original_operations");
+	if (!json_flag_at(described, "private"))
+		json_object_del(described, "private");
+	json_object_del(json_at(described, "details"), "origin");
+	json_object_del(json_at(described, "details"), "culprits");
+	shelves_update(workspace, folder, described);
+}
+
 /* The caller frees them. */
 static struct paths all_folders(const struct workspace *workspace)
 {

@@ -48,6 +48,9 @@ const struct example examples[] = {
 	{ "import", "Turn the output of strace into a program",
 	  "strace.log > program.txt" },
 
+	{ "check", "Ask whether a reporter's trace shows a wrong value",
+	  "strace.log" },
+
 	{ "diff", "Compare two of Debian's kernels",
 	  "--kernel " OLDEST_SERIES " --other-kernel " DEFAULT_SERIES " --time 10m" },
 	{ "diff", "Compare one program on x86-64 and arm64",

@@ -130,7 +130,7 @@ const struct command_spec command_specs[] = {
 		"standard error. Ctrl-C keeps the best so far.",
 		.run = command_minimize,
 		.least_operands = 1,
-		.most_operands = 1,
+		.most_operands = INT_MAX,
 		.help = {
 			[FLAG_OUT] = "where to write the finding",
 			[FLAG_CRASH] = "look for the crash in this console log, and no other failure",
@@ -152,21 +152,33 @@ const struct command_spec command_specs[] = {
 		.run = command_emit,
 		.dies_on_interrupt = true,
 		.least_operands = 1,
-		.most_operands = 1,
+		.most_operands = INT_MAX,
 		.help = { TARGET_FLAGS },
 	},
 	{
 		.name = "import",
-		.operands = " FILE",
-		.summary = "print a perf_fuzzer, syzkaller or strace trace as a program",
+		.operands = " FILE...",
+		.summary = "print a trace of perf_fuzzer, syzkaller, strace or perf -vv as a program",
 		.description =
 		"Tells the format by itself, and prints the programs on standard output. On standard\n"
 		"error it counts and names the calls that were changed or left out. FILE may be\n"
-		"compressed; \"-\" is standard input. Nothing is run.",
+		"compressed; \"-\" is standard input; the files of strace -ff go together. Nothing is run.",
 		.run = command_import,
 		.dies_on_interrupt = true,
 		.least_operands = 1,
-		.most_operands = 1,
+		.most_operands = INT_MAX,
+	},
+	{
+		.name = "check",
+		.operands = " FILE...",
+		.summary = "judge the values that strace has recorded",
+		.description =
+		"Holds the results in the output of strace to the promises that need no knowledge of the\n"
+		"workload, and says which line is impossible and why. Nothing is run.",
+		.run = command_check,
+		.dies_on_interrupt = true,
+		.least_operands = 1,
+		.most_operands = INT_MAX,
 	},
 	{
 		.name = "diff",

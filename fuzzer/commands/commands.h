@@ -12,6 +12,7 @@ enum exit_status command_minimize(const struct options *options);
 enum exit_status command_run_programs(const struct options *options);
 enum exit_status command_emit(const struct options *options);
 enum exit_status command_import(const struct options *options);
+enum exit_status command_check(const struct options *options);
 enum exit_status command_exec(const struct options *options);
 enum exit_status command_mutate(const struct options *options);
 enum exit_status command_probe(const struct options *options);

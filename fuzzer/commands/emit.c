@@ -81,9 +81,9 @@ static bool emit_whole(const struct options *options, const struct operand *oper
 	return true;
 }
 
-static bool load(struct operand *operand, const char *path, struct error *error)
+static bool load(struct operand *operand, char *const *paths, struct error *error)
 {
-	if (!operand_load_log(operand, path, error) || !operand_can_run(operand, error))
+	if (!operand_load_only(operand, paths, MAX_OPS, error))
 		return false;
 	return operand->recording.program.count ||
 	       log_join(&operand->log, &operand->recording.program) ||
@@ -99,7 +99,7 @@ enum exit_status command_emit(const struct options *options)
 	AUTO(operand) operand = { 0 };
 	struct error error;
 
-	if (!load(&operand, options->operands[0], &error))
+	if (!load(&operand, options->operands, &error))
 		return error_report(&error);
 	if (!(operand.has_trace && emit_failure(&operand.recording, &source)) &&
 	    !emit_whole(options, &operand, &source, &error))

@@ -2,14 +2,13 @@
 #include "fuzzer/campaign/engine.h"
 #include "fuzzer/campaign/run.h"
 #include "fuzzer/commands/commands.h"
-#include "vm/crash_file.h"
 
 static bool read_quarry(const char *path, struct crash *crash, struct leads *leads,
 			struct error *error)
 {
 	AUTO(text) report = { 0 };
 	struct stack stack;
-	bool is_read = crash_read_file(path, crash, &report, error);
+	bool is_read = crash_read_operand(path, crash, &report, error);
 
 	crash_stack(text_string(&report), report.length, &stack);
 	for (size_t i = 0; i < stack.functions.count; i++)

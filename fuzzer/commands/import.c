@@ -6,18 +6,14 @@
 
 enum exit_status command_import(const struct options *options)
 {
-	AUTO(import_account) account = { 0 };
-	AUTO(log) log = { 0 };
-	struct lines lines;
+	AUTO(import) import = { 0 };
 	struct error error;
+	bool is_read = import_operands(&import, options->operands, &error);
 
-	bool is_read = lines_open_file(&lines, options->operands[0], &error) &&
-		       import_read(&lines, import_format_of(&lines), &log, &account, &error);
 	if (is_read)
-		log_write(&log, stdout);
+		log_write(&import.log, stdout);
 	fflush(stdout);
-	if (account.format)
-		import_account_print(&account, stderr);
-	lines_close(&lines);
+	if (import.account.format)
+		import_account_print(&import.account, stderr);
 	return is_read ? STATUS_CLEAN : error_report(&error);
 }

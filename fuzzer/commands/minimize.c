@@ -15,7 +15,6 @@
 #include "replay/finding/folder.h"
 #include "replay/finding/report.h"
 #include "replay/reproduce/checked.h"
-#include "vm/crash_file.h"
 
 enum {
 	MOST_JUDGED_IN_PIECES = 2000000, /* operations */
@@ -320,8 +319,8 @@ static bool prepare(struct task *task, struct error *error)
 		return bad_input(error, "minimize needs --out DIR");
 	if (!expected_load(&task->known, options->known, options->known_count, error) ||
 	    (options->console &&
-	     !crash_read_file(options->console, &task->crash, &report, error)) ||
-	    !operand_load_log(&task->input, options->operands[0], error) ||
+	     !crash_read_operand(options->console, &task->crash, &report, error)) ||
+	    !operand_load_only(&task->input, options->operands, MAX_LOG_OPS, error) ||
 	    !operand_add_earlier(&task->input, options->operands[0], error))
 		return false;
 	task->wanted = task->crash.title[0] ? task->crash.title : NULL;

@@ -339,8 +339,9 @@ static bool run_all(struct batch *batch, struct error *error)
 	for (char **path = batch->options->operands; *path; path++) {
 		struct operand *operand = vector_add(&batch->operands);
 
-		if (!operand_load_log(operand, *path, error) || !operand_can_run(operand, error))
+		if (!operand_load_first(operand, path, error) || !operand_can_run(operand, error))
 			return false;
+		path += operand->siblings;
 	}
 	if (batch->options->out && !folder_create(batch->options->out, error))
 		return false;

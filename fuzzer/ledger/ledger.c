@@ -85,6 +85,11 @@ void ledger_put_off(struct ledger *ledger, const struct symptom *seen, uint64_t 
 	find_kind(ledger, seen->kind)->in_triage--;
 }
 
+static bool has_time(const struct ledger *ledger, uint64_t work_time)
+{
+	return ledger->triage_time <= work_time / 100 * TRIAGE_PERCENT;
+}
+
 bool ledger_admit(struct ledger *ledger, const struct symptom *seen, uint64_t work_time)
 {
 	struct ledger_kind *kind = find_kind(ledger, seen->kind);
@@ -98,8 +103,8 @@ bool ledger_admit(struct ledger *ledger, const struct symptom *seen, uint64_t wo
 		key->repeats++;
 
 	bool is_hunted = ledger->hunted && strcmp(seen->kind, ledger->hunted) == 0;
-	bool is_due = ledger->triage_time <= work_time / 100 * TRIAGE_PERCENT &&
-		      has_waited_enough(kind) && (!key || is_sample_due(ledger, key));
+	bool is_due = has_time(ledger, work_time) && has_waited_enough(kind) &&
+		      (!key || is_sample_due(ledger, key));
 	if (ledger->admits_all || (!kind->in_triage && (is_hunted || is_due))) {
 		if (key)
 			key->next_sample = key->repeats * THINNING;
@@ -216,6 +221,37 @@ void ledger_adopt(struct ledger *ledger, const struct entry *entry)
 	struct entry *own = ledger_settle(ledger, symptom, symptom, entry->is_confirmed, 0);
 	*own = *entry;
 	own->name = format("%s", entry->name);
+}
+
+struct entry *ledger_take_unfinished(struct ledger *ledger, uint64_t work_time)
+{
+	for_each(entry, &ledger->entries) {
+		if (!entry->is_confirmed || entry->is_minimized ||
+		    entry->revisit == REVISIT_NEVER ||
+		    (entry->revisit == REVISIT_IN_TURN && !has_time(ledger, work_time)))
+			continue;
+		entry->revisit = REVISIT_NEVER;
+		return entry;
+	}
+	return NULL;
+}
+
+void ledger_restate(struct ledger *ledger, size_t index, const struct entry *better)
+{
+	struct entry *entry = &ledger->entries.items[index];
+	struct ledger_key *former = find_key(ledger, entry->symptom.key);
+
+	if (former && strcmp(former->key, better->symptom.key) != 0)
+		*former = (struct ledger_key){ former->key, index, former->repeats,
+					       former->next_sample, true };
+	entry->revisit = better->operations < entry->operations ? REVISIT_IN_TURN : REVISIT_NEVER;
+	entry->symptom = better->symptom;
+	entry->is_minimized = better->is_minimized;
+	entry->is_private |= better->is_private;
+	entry->operations = better->operations;
+	entry->rate = better->rate;
+	entry->reproducer_rate = better->reproducer_rate;
+	remember(ledger, entry->symptom.key, entry);
 }
 
 void ledger_free(struct ledger *ledger)

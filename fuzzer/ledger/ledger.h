@@ -24,6 +24,12 @@ enum label {
 
 extern const char *const label_words[LABELS];
 
+enum revisit {
+	REVISIT_AT_ONCE,
+	REVISIT_IN_TURN, /* once triage is within its share of the time */
+	REVISIT_NEVER,
+};
+
 /* A folder in findings/ or unconfirmed/. */
 struct entry {
 	char *name;
@@ -32,6 +38,7 @@ struct entry {
 	bool is_expected;     /* --known names it */
 	bool is_untuned;      /* its guest had the kernel's own settings */
 	bool is_of_other;     /* `diff` met it on the other kernel, and the first one answers */
+	enum revisit revisit; /* if it is not minimized; each run begins anew */
 	struct answer answer; /* the baseline's */
 	uint64_t duplicates;
 	uint64_t alike; /* untriaged failures of its kind, if it is the first of that kind */
@@ -102,5 +109,11 @@ void ledger_settle_as_variant(struct ledger *ledger, const struct symptom *seen,
 			      const struct symptom *minimized, size_t finding, uint64_t time_spent);
 /* The index of the finding of which it is a variant, or NONE. */
 int ledger_parent_of(const struct ledger *ledger, const struct symptom *minimized);
+
+/* A finding that is due for more minimizing, or NULL. It is not offered again until it is restated.
+ */
+struct entry *ledger_take_unfinished(struct ledger *ledger, uint64_t work_time);
+/* Its former key still leads to it. */
+void ledger_restate(struct ledger *ledger, size_t index, const struct entry *better);
 
 void ledger_free(struct ledger *ledger);

@@ -234,16 +234,6 @@ static bool add_folder(struct tests *tests, const char *folder, struct error *er
 	return true;
 }
 
-static bool goes_by(const struct builtin *builtin, const char *name)
-{
-	const char *slash = name + strlen(builtin->folder);
-
-	if (strcmp(name, builtin->name) == 0)
-		return true;
-	return starts_with(name, builtin->folder) &&
-	       (!*slash || (*slash == '/' && (!slash[1] || strcmp(slash + 1, builtin->name) == 0)));
-}
-
 bool tests_add(struct tests *tests, const char *operand, struct error *error)
 {
 	bool is_shelf = operand && folder_exists(operand) && !is_finding(operand);
@@ -257,7 +247,7 @@ bool tests_add(struct tests *tests, const char *operand, struct error *error)
 		return tests_add_file(tests, operand, error);
 	/* A folder with no tests, such as the checkout's oracles/, hides no built-in one. */
 	for_each(builtin, builtin_programs())
-		if ((!operand || goes_by(builtin, operand)) &&
+		if ((!operand || builtin_goes_by(builtin, operand)) &&
 		    !tests_add_builtin(tests, builtin, error))
 			return false;
 	if (tests->count > before)

@@ -5,10 +5,12 @@
 #include "replay/confirm/confirm.h"
 #include "replay/minimize/minimize.h"
 #include "replay/reproduce/pair.h"
+#include "vm/corruption.h"
 
 enum {
 	TELLING_RUNS = 5, /* fewer that show nothing prove nothing */
 	MAX_ROUNDS = 3,
+	FEW_OPERATIONS = 8,
 };
 
 #define BUDGET (40 * SECOND)
@@ -20,8 +22,20 @@ struct trial {
 	struct failure best;
 	uint64_t least_margin;
 	bool has_shown;
-	bool leaves_damage; /* so every candidate gets a fresh guest */
+	bool leaves_damage;    /* so every candidate gets a fresh guest */
+	atomic_bool has_moved; /* a candidate has crashed under another title */
+	bool follows_moves;    /* so any crash will do */
 };
+
+static int merit_of(const void *context, const struct symptom *symptom)
+{
+	struct trial *trial = *(struct trial *const *)context;
+	bool has_moved = trial->symptom.is_crash && symptom->is_crash && !symptom->is_hang &&
+			 symptom->bug == NONE && !symptom_same(symptom, &trial->symptom);
+
+	trial->has_moved |= has_moved;
+	return has_moved ? trial->follows_moves : symptom_same(symptom, &trial->symptom);
+}
 
 /* A crash leaves no trace that would tell. */
 static size_t end_of_failure(const struct failure *failure)
@@ -57,14 +71,20 @@ static void cut_tail(struct failure *failure)
 static struct attempt attempt_candidate(void *context, unsigned job,
 					const struct program *candidate)
 {
-	const struct trial *trial = context;
+	struct trial *trial = context;
 	struct failure seen = { 0 };
 
 	if (trial->leaves_damage)
 		session_retire_guest(reproduction_session(trial->repro, job));
 
-	struct attempt attempt = { .showing = reproduction_attempt(trial->repro, job, candidate,
-								   &trial->symptom, &seen) };
+	struct attempt attempt = {
+		.showing =
+			trial->symptom.is_crash
+				? reproduction_attempt_for(trial->repro, job, candidate,
+							   (struct wish){ merit_of, &trial }, &seen)
+				: reproduction_attempt(trial->repro, job, candidate,
+						       &trial->symptom, &seen)
+	};
 
 	if (attempt.showing == SHOWING_YES && margin_of(&seen) < trial->least_margin)
 		attempt.showing = SHOWING_NO;
@@ -146,6 +166,17 @@ static bool may_leave_damage(const struct symptom *symptom)
 	return !symptom_spoils_guest(symptom) && !symptom_is_difference(symptom);
 }
 
+/* Damaged memory fails wherever it is used next, and most operations only decide where that is. */
+static bool wanders(const struct finding *finding, const struct trial *trial)
+{
+	const struct failure *best = &finding->best;
+
+	return trial->has_moved && !trial->follows_moves &&
+	       best->recording.program.count > FEW_OPERATIONS &&
+	       (title_tells_of_corruption(best->symptom.key) ||
+		console_tells_of_corruption(text_string(&best->console), best->console.length));
+}
+
 static void shrink(struct finding *finding, struct reproduction *repro, uint64_t least_margin)
 {
 	struct trial trial = { .repro = repro,
@@ -167,6 +198,11 @@ static void shrink(struct finding *finding, struct reproduction *repro, uint64_t
 		if (!shrink_once(finding, &trial, deadline) && may_leave_damage(&trial.symptom) &&
 		    !trial.leaves_damage && !reproduction_must_stop(repro)) {
 			trial.leaves_damage = true;
+			deadline = reproduction_allow_shrinking(repro, COSTLY_BUDGET);
+			continue;
+		}
+		if (wanders(finding, &trial) && !reproduction_must_stop(repro)) {
+			trial.follows_moves = true;
 			deadline = reproduction_allow_shrinking(repro, COSTLY_BUDGET);
 			continue;
 		}

@@ -86,6 +86,9 @@ static struct setting source_setting(struct emitter *emitter, const struct op *o
 		return (struct setting){ "bp_addr", "(long)store_once" };
 	if (!strcmp(field, "config1") && source == SOURCE_BREAKPOINT)
 		return address_of(emitter, open->arg[OPEN_WATCH]);
+	if (!strcmp(field, "config1") && is_named_kprobe(open))
+		return (struct setting){ "kprobe_func",
+					 phrase(emitter, "(long)\"%s\"", open->name) };
 	if (!strcmp(field, "config1") && source == SOURCE_KPROBE)
 		return (struct setting){ "kprobe_func", "(long)traced_kernel_function()" };
 	if (!strcmp(field, "config1") && source == SOURCE_UPROBE)

@@ -45,6 +45,12 @@ static void emit_heading(struct emitter *emitter, struct text *out)
 					promise->promise, promise->source));
 	if (!emitter->claims.count && !reproducer->is_crash)
 		say_comment(out, "No value is claimed, only that each call goes as expected.");
+	if (reproducer->has_last_claims)
+		say_comment(
+			out,
+			phrase(emitter,
+			       "Values are checked from operation %u on; `perfidy run` checks all.",
+			       reproducer->claims[0].op));
 	if (!reproducer->selftest || *reproducer->selftest->comment)
 		say(out, " *");
 	if (!reproducer->selftest)
@@ -133,6 +139,7 @@ bool emit_predicted(const struct features *asked, const struct program *program,
 				     .is_crash = is_crash,
 				     .claims = claims.items,
 				     .claim_count = claims.count,
+				     .has_last_claims = claims.dropped,
 				     .runs_to_show = selftest ? selftest->runs_to_show : 0,
 				     .selftest = selftest },
 	       out);

@@ -22,4 +22,5 @@ struct reproducer {
 	unsigned longest_delay; /* in microseconds; if not 0, rivals wait at random, and nobody is
 				   held */
 	const struct selftest *selftest; /* NULL for a plain one */
+	bool has_last_claims;		 /* only, since there were too many */
 };

@@ -33,7 +33,7 @@ static int compare_rows(const void *left, const void *right)
 }
 
 void import_account_note(struct import_account *account, enum fate fate, const char *reason,
-			 const char *name, size_t line)
+			 const char *name, struct file_line line)
 {
 	struct row key = { .fate = fate, .reason = reason };
 
@@ -55,6 +55,7 @@ void import_account_note(struct import_account *account, enum fate fate, const c
 
 struct printer {
 	FILE *out;
+	const char *file; /* whose lines go by their numbers alone */
 	const struct row *previous;
 	size_t column;
 };
@@ -69,7 +70,11 @@ static void print_row(const void *node, VISIT visit, void *state)
 	if (visit != postorder && visit != leaf)
 		return;
 	text_add_plain(&item, row->name);
-	text_add(&item, " %zu (line %zu)", row->tally.count, row->tally.first_line);
+	if (row->tally.first.file == printer->file)
+		text_add(&item, " %zu (line %zu)", row->tally.count, row->tally.first.number);
+	else
+		text_add(&item, " %zu (%s:%zu)", row->tally.count, row->tally.first.file,
+			 row->tally.first.number);
 	if (!printer->previous || compare_reasons(printer->previous, row)) {
 		fprintf(printer->out, "\n  %s%s", fates[row->fate], row->reason);
 		printer->column = PAGE_WIDTH;
@@ -95,15 +100,17 @@ void import_account_print(const struct import_account *account, FILE *out)
 		account->programs, plural(account->programs));
 	fprintf(out, "%zu call%s: %zu carried over, %zu changed, %zu left out", total,
 		plural(total), calls[FATE_CARRIED], calls[FATE_CHANGED], calls[FATE_LEFT_OUT]);
-	twalk_r(account->rows, print_row, &(struct printer){ .out = out });
+	twalk_r(account->rows, print_row, &(struct printer){ .out = out, .file = account->file });
 	fputc('\n', out);
 	if (account->other_lines.count)
-		fprintf(out, "%s:%zu: no call is on this line (%zu such line%s)\n", account->file,
-			account->other_lines.first_line, account->other_lines.count,
-			plural(account->other_lines.count));
-	if (account->cut_line)
+		fprintf(out, "%s:%zu: no call is on this line (%zu such line%s)\n",
+			account->other_lines.first.file, account->other_lines.first.number,
+			account->other_lines.count, plural(account->other_lines.count));
+	if (account->cut_line.number)
 		fprintf(out, "%s:%zu: the last line is cut short; it was read as far as it goes\n",
-			account->file, account->cut_line);
+			account->cut_line.file, account->cut_line.number);
+	if (account->remark)
+		fprintf(out, "%s: %s\n", account->file, account->remark);
 }
 
 void import_account_free(struct import_account *account)

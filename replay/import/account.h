@@ -16,8 +16,14 @@ enum {
 	CALL_NAME_SIZE = 40
 };
 
+struct file_line {
+	const char *file;
+	size_t number;
+};
+
 struct line_tally {
-	size_t count, first_line;
+	size_t count;
+	struct file_line first;
 };
 
 /* All zeroes is an empty one. */
@@ -26,19 +32,20 @@ struct import_account {
 	size_t calls[FATES];
 	size_t programs, operations;
 	struct line_tally other_lines; /* that hold no call */
-	size_t cut_line;	       /* the last line, if it seems cut short */
+	struct file_line cut_line;     /* the last line, if it seems cut short */
+	const char *remark;	       /* about the whole trace, or NULL */
 	void *rows;		       /* a tally for each fate, reason and name */
 	size_t row_count;
 };
 
-static inline void line_tally_add(struct line_tally *tally, size_t line)
+static inline void line_tally_add(struct line_tally *tally, struct file_line line)
 {
 	if (!tally->count++)
-		tally->first_line = line;
+		tally->first = line;
 }
 
 /* The reason must outlive the account. A changed call is noted once for each of its reasons. */
 void import_account_note(struct import_account *account, enum fate fate, const char *reason,
-			 const char *name, size_t line);
+			 const char *name, struct file_line line);
 void import_account_print(const struct import_account *account, FILE *out);
 void import_account_free(struct import_account *account);

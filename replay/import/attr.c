@@ -36,6 +36,8 @@ static bool read_named_fields(struct builder *builder, const struct term *list,
 		return false;
 	}
 	open->is_abridged = true;
+	open->lacks_period = is_named(term_at(list, 2)->key, "config") &&
+			     term_at(list, 3)->kind == TERM_ELLIPSIS;
 	for (const struct term *term = list->first; term; term = term->next) {
 		if (term->has_unknown_name && is_named(term->key, "size")) {
 			call_changed(builder,
@@ -162,7 +164,11 @@ bool attr_from_term(struct builder *builder, const struct term *term, enum diale
 		    struct foreign_open *open)
 {
 	if (term->kind != TERM_LIST) {
-		call_left_out(builder, "the trace lacks the attributes, or their pointer is bad");
+		call_left_out(
+			builder,
+			dialect == DIALECT_STRACE && !call_failed(builder)
+				? "only the attributes' address is shown: use strace -v without -e raw"
+				: "the trace lacks the attributes, or their pointer is bad");
 		return false;
 	}
 	if (dialect == DIALECT_STRACE)

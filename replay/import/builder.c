@@ -13,14 +13,14 @@ enum {
 
 static void write_op(struct builder *builder, const struct op *op)
 {
-	if (builder->log->op_count == MAX_LOG_OPS) {
+	if (builder->import->log.op_count == log_limit(&builder->import->log)) {
 		builder->is_full = true;
 		return;
 	}
 	if (!builder->scene.has_begun)
-		log_begin_program(builder->log, false);
+		log_begin_program(&builder->import->log, false);
 	builder->scene.has_begun = true;
-	log_add(builder->log, op);
+	log_add(&builder->import->log, op);
 }
 
 static uint64_t held_actors(const struct builder *builder)
@@ -57,33 +57,38 @@ void process_clear(struct process *process)
 
 void builder_next_program(struct builder *builder)
 {
+	call_begin(builder, "");
+	build_drains(builder, NONE);
 	release_held(builder);
 	for_each_bit(actor, builder->scene.task_set.born)
 		process_clear(&builder->processes[actor]);
 	tdestroy(builder->scene.extras, free);
 	builder->scene = (struct scene){ .task_set = task_set_new() };
+	if (builder->import->recorded)
+		recorded_next_run(builder->import->recorded);
 }
 
-struct builder *builder_new(struct lines *lines, struct log *log, struct import_account *account)
+struct builder *builder_new(struct lines *lines, struct import *import)
 {
 	struct builder *builder = allocate(sizeof(*builder));
 
 	builder->lines = lines;
-	builder->log = log;
-	builder->account = account;
+	builder->import = import;
 	builder_next_program(builder);
 	return builder;
 }
 
-bool builder_finish(struct builder *builder)
+void builder_delete(struct builder *builder)
 {
-	builder_next_program(builder);
-
-	bool is_complete = !builder->is_full;
 	tdestroy(builder->labels, free);
+	tdestroy(builder->probes, free);
 	program_free(&builder->held);
 	free(builder);
-	return is_complete;
+}
+
+struct file_line builder_line(const struct builder *builder)
+{
+	return (struct file_line){ builder->lines->name, builder->lines->number };
 }
 
 char *builder_next_line(struct builder *builder)
@@ -93,14 +98,14 @@ char *builder_next_line(struct builder *builder)
 
 void builder_skip_line(struct builder *builder)
 {
-	line_tally_add(&builder->account->other_lines, builder->lines->number);
+	line_tally_add(&builder->import->account.other_lines, builder_line(builder));
 }
 
 void call_begin(struct builder *builder, const char *name)
 {
 	memset(&builder->call, 0, sizeof(builder->call));
 	memcpy(builder->call.name, name, strnlen(name, CALL_NAME_SIZE - 1));
-	builder->call.line = builder->lines->number;
+	builder->call.line = builder_line(builder);
 	builder->call.result = FIRST_UNNAMED + (int)(builder->calls++ % MADE_UP_RANGE);
 }
 
@@ -125,7 +130,39 @@ bool call_failed(const struct builder *builder)
 
 static void note(struct builder *builder, enum fate fate, const char *reason)
 {
-	import_account_note(builder->account, fate, reason, builder->call.name, builder->call.line);
+	import_account_note(&builder->import->account, fate, reason, builder->call.name,
+			    builder->call.line);
+}
+
+/* Of a call that is left out: whether later values may depend on it. */
+static bool hides_change(const struct builder *builder)
+{
+	const char *name = builder->call.name;
+
+	return !call_failed(builder) && builder->call.omission &&
+	       (is_named(name, "perf_event_open") || is_named(name, "ioctl RESET") ||
+		(is_named(name, "close") && is_named(builder->call.omission, UNREADABLE)));
+}
+
+static void record(struct builder *builder, const struct op *op)
+{
+	/* A call's other operations only stand in for what it did. */
+	bool is_own = starts_with(builder->call.name, op_spec(op)->ioctl    ? "ioctl"
+						      : op->kind == OP_OPEN ? "perf_event_open"
+									    : op_spec(op)->name);
+	struct recorded_call call = {
+		.op = *op,
+		.line = builder->call.line,
+		.has_result = is_own && builder->call.outcome != OUTCOME_UNKNOWN,
+		.result = call_failed(builder) ? -builder->call.error : builder->call.result,
+		.is_guess = builder->call.is_guess,
+		.is_unordered = builder->call.is_unordered,
+	};
+
+	/* An errno that is not known tells of the machine, and not of the interface. */
+	if (!call_failed(builder) || (is_own && builder->call.error))
+		recorded_add(builder->import->recorded, &call, builder->call.bytes,
+			     is_own ? builder->call.size : 0);
 }
 
 void call_end(struct builder *builder)
@@ -136,7 +173,9 @@ void call_end(struct builder *builder)
 		call_changed(builder, builder->call.omission);
 	if (builder->call.op_count)
 		fate = builder->call.change_count ? FATE_CHANGED : FATE_CARRIED;
-	builder->account->calls[fate]++;
+	builder->import->account.calls[fate]++;
+	if (fate == FATE_LEFT_OUT && builder->import->recorded && hides_change(builder))
+		recorded_lose_track(builder->import->recorded, builder->call.line);
 	if (fate == FATE_LEFT_OUT)
 		note(builder, fate, builder->call.omission ?: NOT_ON_EVENT);
 	if (fate == FATE_CARRIED)
@@ -239,6 +278,8 @@ bool build_op(struct builder *builder, const struct op *wanted)
 	for (int i = 0; i <= (can_repeat ? builder->call.repeats : 0); i++)
 		place(builder, &op);
 	task_set_apply(&builder->scene.task_set, &op);
+	if (builder->import->recorded)
+		record(builder, &op);
 	builder->call.op_count++;
 	return true;
 }

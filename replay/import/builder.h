@@ -8,10 +8,8 @@
 
 #include <string.h>
 
-#include "base/lines.h"
-#include "program/log.h"
 #include "program/task_set.h"
-#include "replay/import/account.h"
+#include "replay/import/job.h"
 
 enum {
 	UNOPENED_EVENT = MAX_EVENTS - 1, /* stands for a bad descriptor */
@@ -45,6 +43,7 @@ enum file_kind {
 	FILE_CGROUP_MEMBERS,
 	FILE_TRACEPOINT_ID,
 	FILE_PMU_TYPE,
+	FILE_PROBES, /* kprobe_events and its kin */
 	FILE_PARANOID,
 	FILE_SAMPLE_RATE,
 	FILE_CPU_ONLINE,
@@ -87,17 +86,24 @@ struct scene {
 
 struct builder {
 	struct lines *lines;
-	struct log *log;
-	struct import_account *account;
-	bool is_full;
+	struct import *import;
+	bool is_full, has_opened;
+	bool drains_rings; /* the traced program has read them, which no call shows */
+	bool has_closed;   /* so the trace is not one from which closes were filtered out */
 
 	struct {
 		char name[CALL_NAME_SIZE];
-		size_t line;
+		struct file_line line;
 		int actor; /* NONE if the task has none */
 		enum outcome outcome;
 		int64_t result;
-		bool is_async; /* the next call does not wait for it */
+		int error;	   /* the errno of a failure, if the trace names it */
+		const char *bytes; /* what it yielded, as far as the trace shows that */
+		size_t size;
+		bool is_wrapped;   /* over several lines */
+		bool is_guess;	   /* the trace does not show enough of it for it to be judged */
+		bool is_unordered; /* against calls on events by other tasks */
+		bool is_async;	   /* the next call does not wait for it */
 		int repeats;
 		const char *changes[MAX_CHANGES], *omission;
 		size_t change_count, op_count;
@@ -107,8 +113,16 @@ struct builder {
 	struct process processes[MAX_ACTORS]; /* by their first actors */
 	struct program held; /* a race that may grow, or a `call` that may be repeated */
 	void *labels;	     /* the names of tracepoint ids and PMU types */
+	void *probes;	     /* the functions of the kprobes that tracefs was told to make */
 	size_t calls;
 };
+
+static inline bool is_plain_name(const char *name)
+{
+	size_t length = strspn(name, NAME_LETTERS);
+
+	return length && length < NAME_SIZE && !name[length];
+}
 
 static inline bool is_named(const char *name, const char *wanted)
 {
@@ -116,8 +130,9 @@ static inline bool is_named(const char *name, const char *wanted)
 }
 
 /* builder.c */
-struct builder *builder_new(struct lines *lines, struct log *log, struct import_account *account);
-bool builder_finish(struct builder *builder); /* frees it; false if the log overflowed */
+struct builder *builder_new(struct lines *lines, struct import *import);
+void builder_delete(struct builder *builder);
+struct file_line builder_line(const struct builder *builder); /* the current one */
 char *builder_next_line(struct builder *builder);
 void builder_skip_line(struct builder *builder); /* one that holds no call */
 void builder_next_program(struct builder *builder);
@@ -163,12 +178,14 @@ void build_close(struct builder *builder, int first_fd, int last_fd);
 void build_dup(struct builder *builder, int fd, int new_fd, bool closes_on_exec);
 void build_closes_for_exec(struct builder *builder);
 void build_mmap(struct builder *builder, int fd, uint64_t address, uint64_t size, bool is_writable);
+void build_drains(struct builder *builder, int event); /* or of every ring, for NONE */
 void build_munmap(struct builder *builder, uint64_t address, uint64_t size);
 
 /* open.c */
 struct foreign_open {
 	union event_attr attr;
-	bool is_abridged; /* the fields after the flags are not known */
+	bool is_abridged;  /* the fields after the flags are not known */
+	bool lacks_period; /* nor is any other after config */
 	int pid, cpu, group_fd;
 	uint64_t flags;
 };
@@ -196,5 +213,17 @@ int variable_at(struct builder *builder, uint64_t address);
 void build_file_open(struct builder *builder, int folder_fd, const char *path);
 void build_file_read(struct builder *builder, const struct descriptor *file, const char *content);
 void build_file_write(struct builder *builder, const struct descriptor *file, const char *content);
+void label_add(struct builder *builder, enum file_kind kind, uint64_t number, const char *name);
 const char *label_of(const struct builder *builder, enum file_kind kind, uint64_t number);
 enum cgroup cgroup_at(struct builder *builder, const char *path);
+
+/* probes.c: the tracepoints that are made by writing to tracefs. */
+struct probe {
+	char tracepoint[NAME_SIZE];
+	enum source source;	  /* SOURCE_TRACEPOINT if it is no probe */
+	char function[NAME_SIZE]; /* a kprobe's, if that is known */
+	bool is_on_return;
+};
+
+void probes_define(struct builder *builder, const char *commands, bool is_cut);
+struct probe probe_behind(const struct builder *builder, const char *tracepoint);

@@ -159,4 +159,5 @@ void build_poll(struct builder *builder, int fd, uint64_t asked, bool waits, boo
 		call_changed(builder, "it does not wait");
 	/* HUP and ERR are reported unasked, and no event has more to say. */
 	build_simple(builder, OP_POLL, event, (int64_t)(asked & known));
+	build_drains(builder, event);
 }

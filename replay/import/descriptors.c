@@ -220,6 +220,13 @@ void build_mmap(struct builder *builder, int fd, uint64_t address, uint64_t size
 	process->is_mapped[event] = true;
 }
 
+void build_drains(struct builder *builder, int event)
+{
+	for_each(mapping, &calling_process(builder)->mappings)
+		if (builder->drains_rings && (event == NONE || event == mapping->event))
+			build_simple(builder, OP_DRAIN, mapping->event, 0);
+}
+
 void build_munmap(struct builder *builder, uint64_t address, uint64_t size)
 {
 	struct process *process = calling_process(builder);
@@ -235,6 +242,8 @@ void build_munmap(struct builder *builder, uint64_t address, uint64_t size)
 		if (before >= size || data_pages(size - before, SMALLEST_PAGE) <
 					      data_pages(mapping->size, SMALLEST_PAGE))
 			call_changed(builder, "the whole ring is unmapped, not a part");
+		if (builder->drains_rings)
+			build_simple(builder, OP_DRAIN, mapping->event, 0);
 		build_simple(builder, OP_MUNMAP, mapping->event, 0);
 		process->is_mapped[mapping->event] = false;
 	}

@@ -71,13 +71,6 @@ static const char *last_part(char *path)
 	return slash + 1;
 }
 
-static bool is_plain_name(const char *name)
-{
-	size_t length = strspn(name, NAME_LETTERS);
-
-	return length && !name[length];
-}
-
 /* Fills in the kind and the label. False if the file has no bearing on events. */
 static bool classify(char *path, struct descriptor *file)
 {
@@ -102,6 +95,8 @@ static bool classify(char *path, struct descriptor *file)
 		file->kind = FILE_PARANOID;
 	} else if (is_named(name, "perf_event_max_sample_rate")) {
 		file->kind = FILE_SAMPLE_RATE;
+	} else if (ends_with(name, "probe_events") || is_named(name, "dynamic_events")) {
+		file->kind = FILE_PROBES;
 	} else if (is_named(name, "online") && is_named(above, "cpu")) {
 		file->kind = FILE_CPU_ONLINE;
 	} else if (is_named(name, "type") && is_named(above, "devices")) {
@@ -141,24 +136,29 @@ void build_file_open(struct builder *builder, int folder_fd, const char *path)
 		build_close(builder, file.fd, file.fd);
 }
 
+void label_add(struct builder *builder, enum file_kind kind, uint64_t number, const char *name)
+{
+	struct label label = { .kind = kind, .number = number };
+	struct label **found = tfind(&label, &builder->labels, compare_labels);
+
+	snprintf(label.name, sizeof(label.name), "%s", name);
+	if (found)
+		**found = label;
+	else if (number <= MAX_LABELLED)
+		tsearch(duplicate(&label, sizeof(label)), &builder->labels, compare_labels);
+}
+
 void build_file_read(struct builder *builder, const struct descriptor *file, const char *content)
 {
 	const char *id = strstr(content, "\nID: ");
 	const char *digits = id ? id + strlen("\nID: ") : content;
 	char *end;
-	struct label label = { .kind = file->kind, .number = strtoull(digits, &end, 10) };
+	uint64_t number = strtoull(digits, &end, 10);
 
 	/* strace cuts strings short, so only the line's end shows that the number is whole. */
-	if ((file->kind != FILE_TRACEPOINT_ID && file->kind != FILE_PMU_TYPE) ||
-	    !isdigit((unsigned char)*digits) || *end != '\n' || label.number > MAX_LABELLED)
-		return;
-
-	struct label **found = tfind(&label, &builder->labels, compare_labels);
-	memcpy(label.name, file->label, sizeof(label.name));
-	if (found)
-		**found = label;
-	else
-		tsearch(duplicate(&label, sizeof(label)), &builder->labels, compare_labels);
+	if ((file->kind == FILE_TRACEPOINT_ID || file->kind == FILE_PMU_TYPE) &&
+	    isdigit((unsigned char)*digits) && *end == '\n')
+		label_add(builder, file->kind, number, file->label);
 }
 
 static void build_join(struct builder *builder, const struct descriptor *file, int pid)

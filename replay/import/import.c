@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "replay/import/formats.h"
+#include "replay/import/strace_files.h"
 
 /* A program's output or a covering letter may resemble a format, so many lines have a say. */
 #define ENOUGH_VOTES 100
@@ -14,6 +15,8 @@ static const struct {
 	[FOREIGN_PERF_FUZZER] = { "a perf_fuzzer log", is_perf_fuzzer_line, read_perf_fuzzer },
 	[FOREIGN_SYZKALLER] = { "syzkaller's calls", is_syzkaller_line, read_syzkaller },
 	[FOREIGN_STRACE] = { "strace output", is_strace_line, read_strace },
+	[FOREIGN_PERF_VERBOSE] = { "the output of perf -vv", is_perf_verbose_line,
+				   read_perf_verbose },
 };
 
 static bool is_own_heading(char *line)
@@ -47,29 +50,87 @@ static bool refuse_unknown(struct lines *lines, struct error *error)
 		return false;
 	if (!lines_next_with_comment(lines))
 		return bad_line(lines, error, "the file is empty");
-	return bad_line(lines, error,
-			"this is no perf_fuzzer log, syzkaller program or log, or strace output");
+	return bad_line(
+		lines, error,
+		"this is no perf_fuzzer log, syzkaller program or log, or output of strace or perf -vv");
 }
 
-bool import_read(struct lines *lines, enum foreign_format format, struct log *log,
-		 struct import_account *account, struct error *error)
+static bool is_sibling(const char *first, const char *other)
 {
-	*log = (struct log){ 0 };
-	*account = (struct import_account){ .file = lines->name, .format = formats[format].name };
+	return other && strace_file_pid(first) && strace_file_pid(other) &&
+	       strrchr(first, '.') - first == strrchr(other, '.') - other &&
+	       strncmp(first, other, (size_t)(strrchr(first, '.') - first)) == 0;
+}
+
+static bool open_siblings(struct import *import, const char *first, struct error *error)
+{
+	for (char *const *path = import->later_paths; path && is_sibling(first, *path); path++)
+		if (!lines_open_file(vector_add(&import->siblings), *path, error))
+			return false;
+	return true;
+}
+
+bool import_read(struct import *import, struct lines *lines, enum foreign_format format,
+		 struct error *error)
+{
+	struct import_account *account = &import->account;
+
 	if (format == NOT_FOREIGN)
 		return refuse_unknown(lines, error);
+	if (format != FOREIGN_STRACE)
+		import->recorded = NULL; /* only strace shows what the kernel answered */
+	else if (!open_siblings(import, lines->name, error))
+		return false;
+	*account = (struct import_account){ .file = lines->name, .format = formats[format].name };
 
-	struct builder *builder = builder_new(lines, log, account);
+	struct builder *builder = builder_new(lines, import);
 	formats[format].read(builder);
+	builder_next_program(builder);
 
-	bool is_complete = builder_finish(builder);
-	account->programs = log->programs.count;
-	account->operations = log->op_count;
+	bool is_full = builder->is_full, has_opened = builder->has_opened;
+	builder_delete(builder);
+	account->programs = import->log.programs.count;
+	account->operations = import->log.op_count;
+	for_each(sibling, &import->siblings)
+		if (lines_failed(sibling, error))
+			return false;
 	if (lines_failed(lines, error))
 		return false;
 	if (interrupted())
 		return bad_line(lines, error, "interrupted");
-	if (!is_complete)
-		return bad_line(lines, error, "more than the limit of %d operations", MAX_LOG_OPS);
-	return log->op_count || bad_input(error, "%s: no call could be carried over", lines->name);
+	if (is_full)
+		return bad_line(lines, error, "more than the limit of %zu operations%s",
+				log_limit(&import->log),
+				log_limit(&import->log) == MAX_OPS ? TAKEN_IN_PIECES : "");
+	return has_opened || bad_input(error, "%s: no event could be carried over", lines->name);
+}
+
+bool import_refuse_rest(const char *path, struct error *error)
+{
+	return !path ||
+	       bad_input(error,
+			 "unexpected \"%.200s\": only the files of one strace -ff go together",
+			 path);
+}
+
+bool import_operands(struct import *import, char *const *paths, struct error *error)
+{
+	struct lines lines;
+
+	import->later_paths = paths + 1;
+
+	bool is_read = lines_open_file(&lines, paths[0], error) &&
+		       import_read(import, &lines, import_format_of(&lines), error) &&
+		       import_refuse_rest(paths[1 + import->siblings.count], error);
+	lines_close(&lines);
+	return is_read;
+}
+
+void import_free(struct import *import)
+{
+	for_each(sibling, &import->siblings)
+		lines_close(sibling);
+	free(import->siblings.items);
+	log_free(&import->log);
+	import_account_free(&import->account);
 }

@@ -5,6 +5,8 @@
 #include "replay/import/builder.h"
 
 #define INVALID_BREAKPOINT_LENGTH 9
+#define GUESSED_PERIOD 1000000
+#define PROBE_MOVED "the probe is set on the function of `call`"
 
 /* The kernel reads no field beyond the size, and takes 0 for the first published one. */
 static void settle_size(union event_attr *attr)
@@ -41,9 +43,14 @@ static void make_tracepoint(struct builder *builder, struct op *op)
 			     "the tracepoint goes by its id, which varies between kernels");
 		return;
 	}
-	op->arg[OPEN_SOURCE] = SOURCE_TRACEPOINT;
-	op->attr.is.config = 0;
-	snprintf(op->name, sizeof(op->name), "%s", name);
+
+	struct probe probe = probe_behind(builder, name);
+	op->arg[OPEN_SOURCE] = probe.source;
+	op->attr.is.config = probe.is_on_return;
+	snprintf(op->name, sizeof(op->name), "%s",
+		 probe.source == SOURCE_TRACEPOINT ? name : probe.function);
+	if (!op->name[0])
+		call_changed(builder, PROBE_MOVED);
 }
 
 static void make_dynamic(struct builder *builder, struct op *op)
@@ -60,7 +67,7 @@ static void make_dynamic(struct builder *builder, struct op *op)
 	attr->config1 = attr->config2 = 0;
 	if (name) {
 		op->arg[OPEN_SOURCE] = symbol_named(source_choices, name)->value;
-		call_changed(builder, "the probe is set on the function of `call`");
+		call_changed(builder, PROBE_MOVED);
 	} else {
 		call_changed(builder,
 			     "the PMU goes by its type, which varies between kernels; config1 and "
@@ -146,6 +153,7 @@ static int64_t choose_group(struct builder *builder, int fd)
 	if (builder->call.outcome != OUTCOME_SUCCESS)
 		return UNOPENED_EVENT;
 	call_changed(builder, "the group's leader is missing, so it stands alone");
+	builder->call.is_guess = true;
 	return NONE;
 }
 
@@ -168,12 +176,20 @@ void build_open(struct builder *builder, const struct foreign_open *open)
 	op.arg[OPEN_GROUP] = choose_group(builder, open->group_fd);
 	op.arg[OPEN_FLAGS] = (int64_t)(open->flags & ~PERF_FLAG_PID_CGROUP);
 	op.arg[ARG_EVENT] = unused_event(builder);
-	if (open->is_abridged)
+	builder->call.is_guess |= open->lacks_period;
+	if (open->lacks_period && open->attr.is.type < PERF_TYPE_MAX)
+		op.attr.is.sample_period = GUESSED_PERIOD;
+	if (open->lacks_period)
+		call_changed(
+			builder,
+			"the period, sample_type, read_format and every flag are missing: use strace -v. "
+			"The period is guessed");
+	else if (open->is_abridged)
 		call_changed(builder,
 			     "the fields from wakeup_events on are missing: use strace -v");
 	if (op.arg[ARG_EVENT] == NONE || !build_op(builder, &op))
 		return;
-	builder->scene.has_events = true;
+	builder->scene.has_events = builder->has_opened = true;
 
 	/* What failed there may succeed here, and must not linger. */
 	if (call_failed(builder)) {

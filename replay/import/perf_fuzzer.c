@@ -252,6 +252,6 @@ void read_perf_fuzzer(struct builder *builder)
 		else if (*line != '#')
 			builder_skip_line(builder);
 		if (builder->lines->is_cut)
-			builder->account->cut_line = builder->lines->number;
+			builder->import->account.cut_line = builder_line(builder);
 	}
 }

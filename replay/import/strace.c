@@ -1,8 +1,11 @@
 /* strace's output: puts together the calls that other lines have broken, and finds their tasks. */
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 
+#include "base/stamp.h"
 #include "replay/import/formats.h"
+#include "replay/import/strace_files.h"
 #include "replay/import/strace_line.h"
 #include "replay/import/syscalls.h"
 
@@ -14,9 +17,11 @@ enum {
 /* A call, or as much as has been seen of it. */
 struct piece {
 	int pid;
-	size_t line;
+	struct file_line line;
 	struct text text;
-	bool is_made; /* ahead of its result */
+	bool is_wrapped;
+	bool is_made;	    /* ahead of its result */
+	size_t begun_after; /* so many calls on events */
 };
 
 struct reader {
@@ -25,6 +30,9 @@ struct reader {
 	struct piece current;		 /* one whose line was broken by other output */
 	int pieces;
 	bool attached_to_threads;
+	struct text stamp; /* of the last line that was strace's */
+	int lone_pid;	   /* of a line that had nothing after it */
+	size_t calls_on_events;
 	struct terms terms;
 };
 
@@ -57,6 +65,26 @@ static void read_result(struct builder *builder, const char *result)
 	}
 	builder->call.outcome = *result == '-' ? OUTCOME_FAILURE : OUTCOME_SUCCESS;
 	builder->call.result = (int64_t)strtoull(result, NULL, 0);
+
+	const char *name = result + strcspn(result, "E");
+	for (int error = 1; *result == '-' && error <= EHWPOISON; error++)
+		if (strerrorname_np(error) && starts_with(name, strerrorname_np(error)) &&
+		    strchr(" ", name[strlen(strerrorname_np(error))]))
+			builder->call.error = error;
+}
+
+/* Other tasks' calls have overlapped it, or there are threads whose calls cannot be placed. */
+static bool is_unordered(const struct reader *reader, const struct piece *piece)
+{
+	const struct builder *builder = reader->builder;
+	int actor = builder->call.actor;
+
+	for_each(other, &reader->unfinished)
+		if (starts_with(other->text.data, "ioctl("))
+			return true;
+	return piece->begun_after != reader->calls_on_events ||
+	       (actor != NONE && (!piece->pid || builder->import->siblings.count) &&
+		count_bits(task_set_threads_of(&builder->scene.task_set, actor)) > 1);
 }
 
 /* What such a call writes may be in the middle of its own line. */
@@ -87,6 +115,9 @@ static void make_call(struct reader *reader, struct piece *piece, const char *re
 			*mark = '\0';
 		choose_actor(builder, piece->pid);
 		read_result(builder, result);
+		builder->call.is_wrapped = piece->is_wrapped;
+		builder->call.is_unordered =
+			builder->import->recorded && is_unordered(reader, piece);
 		if (!is_plain_output(builder, name, arguments))
 			build_syscall(builder, syscall,
 				      terms_parse(&reader->terms, arguments, DIALECT_STRACE),
@@ -94,6 +125,8 @@ static void make_call(struct reader *reader, struct piece *piece, const char *re
 	} else {
 		call_left_out(builder, NO_OPERATION);
 	}
+	reader->calls_on_events +=
+		builder->call.op_count && (is_named(name, "read") || is_named(name, "ioctl"));
 	call_end(builder);
 }
 
@@ -161,7 +194,8 @@ static void end_current(struct reader *reader)
 		if (current->pid || syscall_named(name))
 			make_call(reader, current, NULL);
 		else
-			line_tally_add(&reader->builder->account->other_lines, current->line);
+			line_tally_add(&reader->builder->import->account.other_lines,
+				       current->line);
 	}
 	text_truncate(&current->text, 0);
 }
@@ -182,6 +216,7 @@ static void continue_current(struct reader *reader, const char *more)
 		end_current(reader);
 	} else {
 		text_add_bytes(text, " ", 1);
+		reader->current.is_wrapped = true;
 	}
 }
 
@@ -279,26 +314,41 @@ static void read_resumed(struct reader *reader, const struct strace_line *line)
 	call_end(builder);
 }
 
-static void read_line(struct reader *reader, const char *text)
+static void read_other(struct reader *reader, const char *text, int pid)
+{
+	if (strstr(text, "strace: Process "))
+		reader->attached_to_threads |= ends_with(text, " threads");
+	else if (reader->current.text.length)
+		continue_current(reader, stamp_match(text_string(&reader->stamp), text).rest);
+	else if (pid && (reader->stamp.length || strstr(text, "[pid")))
+		reader->lone_pid = pid;
+	else
+		builder_skip_line(reader->builder);
+}
+
+static void read_line(struct reader *reader, const char *text, int file_pid)
 {
 	struct strace_line line = strace_line_split(text);
+	int lone_pid = reader->lone_pid;
 
+	reader->lone_pid = 0;
 	if (line.kind == STRACE_OTHER) {
-		if (starts_with(text, "strace: Process "))
-			reader->attached_to_threads |= ends_with(text, " threads");
-		else if (reader->current.text.length)
-			continue_current(reader, text);
-		else
-			builder_skip_line(reader->builder);
+		read_other(reader, text, line.pid);
 		return;
 	}
+	if (line.pid || line.stamp_length) {
+		text_truncate(&reader->stamp, 0);
+		text_add_bytes(&reader->stamp, text, line.stamp_length);
+	}
+	line.pid = file_pid ?: line.pid ?: line.stamp_length ? 0 : lone_pid;
 	end_current(reader);
 	meet_task(reader, &line);
 	reader->pieces = 0;
 	if (line.kind == STRACE_CALL) {
 		abandon_call_of(reader, line.pid); /* grep may have dropped its second half */
 		reader->current = (struct piece){ .pid = line.pid,
-						  .line = reader->builder->lines->number,
+						  .line = builder_line(reader->builder),
+						  .begun_after = reader->calls_on_events,
 						  .text = reader->current.text };
 		continue_current(reader, line.body);
 	} else if (line.kind == STRACE_RESUMED) {
@@ -313,16 +363,21 @@ static void read_line(struct reader *reader, const char *text)
 void read_strace(struct builder *builder)
 {
 	AUTO_FREE struct reader *reader = allocate(sizeof(*reader));
+	struct strace_files *files = strace_files_new(builder);
+	int pid;
 
 	reader->builder = builder;
-	for (const char *line; (line = builder_next_line(builder));) {
+	builder->drains_rings = true;
+	for (const char *line; (line = strace_files_next(files, &pid));) {
 		if (builder->lines->is_cut && !strace_result_in(line) && !ends_with(line, "+++"))
-			builder->account->cut_line = builder->lines->number;
-		read_line(reader, line);
+			builder->import->account.cut_line = builder_line(builder);
+		read_line(reader, line, pid);
 	}
 	while (reader->unfinished.count)
 		abandon(reader, reader->unfinished.items);
 	end_current(reader);
+	strace_files_delete(files);
+	text_free(&reader->stamp);
 	free(reader->unfinished.items);
 	text_free(&reader->current.text);
 }

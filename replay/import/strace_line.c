@@ -1,49 +1,77 @@
 #include "replay/import/strace_line.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "replay/import/formats.h"
+#include "replay/import/syscalls.h"
 
 #define SPACE " \t"
 #define DIGITS "0123456789"
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz_" DIGITS
+#define LONGEST_STAMP 256
 
 static const char *after_space(const char *at)
 {
 	return at + strspn(at, SPACE);
 }
 
-/* With -Y, the task's name follows in angle brackets. */
-static const char *after_pid(const char *at, int *pid)
+/* Where the word before `at` begins, or the group in brackets. */
+static const char *word_before(const char *line, const char *at)
 {
-	char *end;
-	long number = strtol(at, &end, 10);
+	const char *end = at;
 
-	*pid = number > 0 && number < FIRST_MADE_UP ? (int)number : 0;
-	return *end == '<' && strchr(end, '>') ? strchr(end, '>') + 1 : end;
+	while (end > line && strchr(SPACE, end[-1]))
+		end--;
+	if (end > line && strchr("])>", end[-1]))
+		end = memrchr(line,
+			      end[-1] == ']'   ? '['
+			      : end[-1] == ')' ? '('
+					       : '<',
+			      (size_t)(end - line))
+			      ?: end;
+	while (end > line && (end == at || *end != '[') && !strchr(SPACE, end[-1]))
+		end--;
+	return end;
 }
 
-/* Times (-t, -r), the call's number (-n) and the instruction pointer (-i). */
-static const char *after_stamps(const char *at)
+/* A time (-t, -r), the call's number (-n) or the instruction pointer (-i). */
+static bool is_own_stamp(const char *word)
 {
-	for (;;) {
-		size_t length = 0;
+	if (*word == '[' || starts_with(word, "(+"))
+		return strchr("])", word[1 + strspn(word + 1, DIGITS "abcdef?+. ")]);
+	return isdigit((unsigned char)*word) && strchr(SPACE, word[strspn(word, DIGITS ":.")]);
+}
 
-		at = after_space(at);
-		if (isdigit((unsigned char)*at))
-			length = strspn(at, DIGITS ":.");
-		else if (*at == '[' || starts_with(at, "(+"))
-			length = 2 + strspn(at + 1, DIGITS "abcdef?+. ");
-		if (!length || !at[length - 1] || (at[length] != ' ' && at[length] != '\t'))
-			return at;
-		at += length;
+/* "[pid 7]" or "7", with -Y "7<name>", lies before those. What lies before it is not strace's. */
+static void find_pid(const char *text, const char *end, struct strace_line *line)
+{
+	line->stamp_length = (size_t)(end - text);
+	for (const char *word, *next = end; next > text; next = word) {
+		word = word_before(text, next);
+
+		const char *digits =
+			starts_with(word, "[pid") ? after_space(word + strlen("[pid")) : word;
+		size_t length = strspn(digits, DIGITS);
+		bool is_day = digits == word && word > text && length <= 2 && next < end &&
+			      isalpha((unsigned char)*word_before(text, word));
+
+		if (length && length < 9 && strchr(SPACE "<]", digits[length]) && !is_day) {
+			line->pid = (int)strtol(digits, NULL, 10);
+			line->stamp_length = (size_t)(word - text);
+			return;
+		}
+		if (!is_own_stamp(word))
+			return;
 	}
 }
 
 static enum strace_kind kind_of(const char **body)
 {
 	const char *at = *body, *resumed;
-	size_t length = strspn(at, "abcdefghijklmnopqrstuvwxyz_" DIGITS);
+	size_t length = strspn(at, NAME_CHARACTERS);
 
 	if (length && !isdigit((unsigned char)*at) && at[length] == '(')
 		return STRACE_CALL;
@@ -58,41 +86,44 @@ static enum strace_kind kind_of(const char **body)
 	return STRACE_OTHER;
 }
 
-static struct strace_line split_at(const char *at)
+/* Behind unknown text, a call has to be more than a word and a parenthesis. */
+static bool is_surely_call(const char *at)
 {
-	struct strace_line line = { 0 };
-	size_t digits = strspn(at, DIGITS);
+	char name[CALL_NAME_SIZE];
 
-	if (starts_with(at, "[pid")) {
-		at = after_pid(at + strlen("[pid"), &line.pid);
-		at += *at == ']';
-	} else if (digits && digits < 9 && at[digits] && strchr(SPACE "<", at[digits])) {
-		at = after_pid(at, &line.pid);
-	}
-	line.body = after_stamps(at);
-	if (starts_with(line.body, "<... "))
-		line.name = line.body + strlen("<... ");
-	line.kind = kind_of(&line.body);
-	return line;
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(at, "("), at);
+	return syscall_named(name) || strace_result_in(at) || strace_break_in(at);
 }
 
 /* Output that lacks a line end comes in front of strace's next line. */
+static bool may_begin(const char *text, const char *at)
+{
+	return at == text || strchr(SPACE "]|>", at[-1]) || starts_with(at, "perf_event_open(") ||
+	       starts_with(at, "ioctl(");
+}
+
 struct strace_line strace_line_split(const char *text)
 {
-	static const char *const landmarks[] = { "[pid ", "perf_event_open(", "ioctl(" };
-	struct strace_line line = split_at(text);
-	const char *end = line.kind == STRACE_CALL ? strchr(line.body, '(') : NULL;
+	const char *end = text + strnlen(text, LONGEST_STAMP);
+	struct strace_line line = { 0 };
 
-	if (line.kind != STRACE_OTHER && (!end || line.body != text))
-		return line;
-	for_each_in_array(landmark, landmarks) {
-		const char *start =
-			end ? memmem(text, (size_t)(end + 1 - text), *landmark, strlen(*landmark))
-			    : strstr(text, *landmark);
-
-		if (start && (**landmark == '[' || strace_result_in(start)))
-			return split_at(start);
+	for (const char *at = text; at < end; at++) {
+		if (!may_begin(text, at))
+			continue;
+		line.body = at;
+		line.kind = kind_of(&line.body);
+		if (line.kind == STRACE_CALL && at > text && !is_surely_call(at))
+			line.kind = STRACE_OTHER;
+		if (line.kind != STRACE_OTHER) {
+			line.name = line.kind == STRACE_RESUMED ? at + strlen("<... ") : NULL;
+			find_pid(text, at, &line);
+			return line;
+		}
 	}
+	line.body = text;
+	/* A mailer may have put the call on a line of its own. */
+	if (!*end)
+		find_pid(text, end, &line);
 	return line;
 }
 

@@ -13,9 +13,10 @@ enum strace_kind {
 
 struct strace_line {
 	enum strace_kind kind;
-	int pid;	  /* 0 if it is not given */
-	const char *name; /* of a call that is resumed; a space follows */
-	const char *body; /* from the call's name, after "resumed>", or from "---" or "+++" */
+	int pid;	     /* 0 if it is not given */
+	const char *name;    /* of a call that is resumed; a space follows */
+	const char *body;    /* from the call's name, after "resumed>", or from "---" or "+++" */
+	size_t stamp_length; /* of what comes before the pid, or failing that before the call */
 };
 
 struct strace_line strace_line_split(const char *text);

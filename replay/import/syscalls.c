@@ -74,6 +74,10 @@ static void on_ioctl(const struct call *call)
 	ioctl.value = is_by_pointer || ioctl.request == FIOASYNC ? term_at(last, 0)->number
 								 : last->number;
 	ioctl.filter = last->bytes;
+	if (kind == OP_ID && term_at(last, 0)->kind == TERM_NUMBER) {
+		call->builder->call.bytes = (const char *)&term_at(last, 0)->number;
+		call->builder->call.size = sizeof(uint64_t);
+	}
 	if (kind == OP_MODIFY && attr_from_term(call->builder, last, call->dialect, &modified))
 		ioctl.attr = &modified.attr;
 	build_ioctl(call->builder, integer(call, 0), &ioctl);
@@ -81,6 +85,7 @@ static void on_ioctl(const struct call *call)
 
 static void on_close(const struct call *call)
 {
+	call->builder->has_closed = true;
 	build_close(call->builder, integer(call, 0), integer(call, 0));
 }
 
@@ -169,16 +174,34 @@ static void on_munmap(const struct call *call)
 	build_munmap(call->builder, number(call, 0), number(call, 1));
 }
 
+/* Where closes are filtered out, an event's descriptor may since have gone to a file. */
+static bool may_be_of_file(const struct builder *builder, uint64_t size)
+{
+	return !builder->has_closed && builder->call.outcome == OUTCOME_SUCCESS &&
+	       (size >= 512 || builder->call.result % 8);
+}
+
 static void on_read(const struct call *call)
 {
-	const struct descriptor *file = descriptor_of(call->builder, integer(call, 0));
+	struct builder *builder = call->builder;
+	const struct descriptor *file = descriptor_of(builder, integer(call, 0));
+	const struct term *data = argument(call, 1);
+	/* strace prints the size only once the call has returned. */
+	uint64_t size = argument(call, 2)->kind == TERM_NUMBER ? number(call, 2) : MAX_READ_SIZE;
 
-	if (file && file->kind != FILE_EVENT)
-		build_file_read(call->builder, file, argument(call, 1)->bytes);
-	else /* strace prints the size only once the call has returned */
-		build_read(call->builder, integer(call, 0),
-			   argument(call, 2)->kind == TERM_NUMBER ? number(call, 2)
-								  : MAX_READ_SIZE);
+	if (file && file->kind != FILE_EVENT) {
+		build_file_read(builder, file, data->bytes);
+		return;
+	}
+	if (may_be_of_file(builder, size) || builder->call.result > MAX_READ_SIZE)
+		builder->call.is_guess = true;
+	/* A mailer may have dropped spaces from the string. */
+	if (data->is_cut ? !builder->call.is_wrapped
+			 : (int64_t)data->size == builder->call.result) {
+		builder->call.bytes = data->bytes;
+		builder->call.size = data->size;
+	}
+	build_read(builder, integer(call, 0), size);
 }
 
 static void on_write(const struct call *call)
@@ -188,7 +211,9 @@ static void on_write(const struct call *call)
 	char formatted[24];
 
 	snprintf(formatted, sizeof(formatted), "%d", (int)term_at(data, 0)->number);
-	if (file)
+	if (file && file->kind == FILE_PROBES && !call_failed(call->builder))
+		probes_define(call->builder, data->bytes, data->is_cut);
+	else if (file)
 		build_file_write(call->builder, file,
 				 data->kind == TERM_LIST ? formatted : data->bytes);
 }

@@ -156,7 +156,7 @@ static void read_call(struct reader *reader, char *line, const struct statement 
 	if (!find_properties(arguments, &properties)) {
 		call_left_out(builder, UNREADABLE);
 		if (builder->lines->is_cut)
-			builder->account->cut_line = builder->lines->number;
+			builder->import->account.cut_line = builder_line(builder);
 	} else if (syscall) {
 		read_properties(builder, properties);
 		build_call(reader, name, syscall, arguments);
@@ -201,7 +201,7 @@ void read_syzkaller(struct builder *builder)
 		} else {
 			builder_skip_line(builder);
 			if (builder->lines->is_cut)
-				builder->account->cut_line = builder->lines->number;
+				builder->import->account.cut_line = builder_line(builder);
 		}
 	}
 }

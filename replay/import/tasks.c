@@ -127,6 +127,8 @@ void build_exit(struct builder *builder, bool ends_process)
 	}
 	if (!ends_process && count_bits(task_set_ended_by(&scene->task_set, &exit)) > 1)
 		call_changed(builder, "the other threads end with the first");
+	if (actor == leader)
+		build_drains(builder, NONE);
 	build_op(builder, &exit);
 }
 
@@ -140,6 +142,7 @@ void build_exec(struct builder *builder)
 	} else if (objection) {
 		call_left_out(builder, objection);
 	} else {
+		build_drains(builder, NONE);
 		build_closes_for_exec(builder);
 		build_simple(builder, OP_EXEC, 0, 0);
 	}

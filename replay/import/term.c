@@ -181,7 +181,8 @@ static bool parse_string(struct parser *parser, struct term *term)
 	term->kind = TERM_STRING;
 	term->bytes = start;
 	term->size = (size_t)(end - start);
-	if (!take(parser, "...") && take(parser, "/")) {
+	term->is_cut = take(parser, "...");
+	if (!term->is_cut && take(parser, "/")) {
 		term->zeroes = MAX(strtoull(parser->at, NULL, 0), term->size) - term->size;
 		parser->at += name_length(parser->at);
 	}

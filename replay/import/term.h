@@ -25,6 +25,7 @@ struct term {
 	bool has_unknown_name; /* which counts as 0 */
 	unsigned lowest_bit; /* where strace says in a comment that a reserved field begins; or 0 */
 	const char *bytes;   /* never NULL, and followed by a NUL */
+	bool is_cut;	     /* strace has left out the rest of them */
 	size_t size, zeroes; /* syzkaller leaves out the zeroes at the end */
 	struct term *first, *next;
 };

@@ -39,7 +39,7 @@ static bool blame_feature(const struct run_to_check *run, const struct features 
 			continue;
 
 		AUTO_FREE struct measures measures =
-			measures_of(&(struct run_to_check){ &mixed, run->program, run->trace });
+			measures_of(&(struct run_to_check){ &mixed, run->program, run->trace, 0 });
 		if (!measures_expect_alike(measures_find(&measures, measure), measure)) {
 			snprintf(name, FEATURE_NAME_SIZE, "%s", borrowed);
 			return true;

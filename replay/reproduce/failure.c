@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "program/headline.h"
 #include "replay/reproduce/compare.h"
+#include "vm/crash_file.h"
 
 /* Its failure means that the kernel has leaked something that later programs would miss. */
 #define LEAK_ORACLE "call.release"
@@ -55,6 +57,20 @@ void symptom_judge_crash(struct symptom *symptom, const struct features *feature
 	} else if (bug != NONE && bug_standing(features, known_bugs[bug]) == BUG_EXPECTED) {
 		symptom->bug = bug;
 	}
+}
+
+bool crash_read_operand(const char *operand, struct crash *crash, struct text *report,
+			struct error *error)
+{
+	int bug = path_is_taken(operand) ? NONE : bug_named(operand);
+
+	if (bug == NONE)
+		return crash_read_file(operand, crash, report, error);
+	*crash = (struct crash){ 0 };
+	snprintf(crash->title, sizeof(crash->title), "%s", known_bugs[bug]->crashes[0] ?: "");
+	return crash->title[0] ||
+	       bad_input(error, "%s is a wrong result, and no crash; `perfidy run %s` shows it",
+			 operand, operand);
 }
 
 struct symptom symptom_of_crash(const struct crash *crash)

@@ -58,6 +58,9 @@ static inline int symptom_bug(const struct symptom *symptom)
 const struct promise *symptom_promise(const struct symptom *symptom);
 
 struct symptom symptom_of_violation(const struct violation *violation, const struct trace *trace);
+/* As crash_read_file(), for which the name of a known crash may stand. That has no report. */
+bool crash_read_operand(const char *operand, struct crash *crash, struct text *report,
+			struct error *error);
 struct symptom symptom_of_crash(const struct crash *crash);
 /* Says whether a crash is a known bug, or one that is back. Its key stays the crash's title. */
 void symptom_judge_crash(struct symptom *symptom, const struct features *features,

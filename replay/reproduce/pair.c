@@ -15,7 +15,7 @@ struct pair pair_run(struct reproduction *repro, const struct program *program)
 
 		pair.runs[side] = session_run(session, program, &repro->error);
 		sides[side] = (struct run_to_check){ session_features(session), program,
-						     &pair.runs[side].trace };
+						     &pair.runs[side].trace, 0 };
 	}
 	if (pair.runs[SIDE_FIRST].outcome != RUN_TRACED ||
 	    pair.runs[SIDE_OTHER].outcome != RUN_TRACED)
@@ -105,9 +105,9 @@ struct rate pair_repeat(struct reproduction *repro, const struct failure *failur
 {
 	const struct recording *first = &failure->recording;
 	struct contrast wanted = compare_runs(
-		&(struct run_to_check){ &first->features, &first->program, &first->trace },
+		&(struct run_to_check){ &first->features, &first->program, &first->trace, 0 },
 		&(struct run_to_check){ &failure->other.features, &first->program,
-					&failure->other.trace });
+					&failure->other.trace, 0 });
 	struct rate rate = { 0 };
 
 	for (; rate.runs < runs && rate.shown == rate.runs; rate.runs++) {

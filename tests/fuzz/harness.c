@@ -9,8 +9,9 @@
 #define MAX_INPUT ((size_t)16 << 20)
 
 const struct harness *const harnesses[] = {
-	&program_harness,     &trace_harness,	  &ring_harness,   &console_harness,
-	&perf_fuzzer_harness, &syzkaller_harness, &strace_harness, NULL,
+	&program_harness, &trace_harness,	 &ring_harness,
+	&console_harness, &perf_fuzzer_harness,	 &syzkaller_harness,
+	&strace_harness,  &perf_verbose_harness, NULL,
 };
 
 glob_t source_files(const char *pattern)

@@ -21,7 +21,8 @@ struct harness {
 };
 
 extern const struct harness program_harness, trace_harness, ring_harness, console_harness;
-extern const struct harness perf_fuzzer_harness, syzkaller_harness, strace_harness;
+extern const struct harness perf_fuzzer_harness, syzkaller_harness, strace_harness,
+	perf_verbose_harness;
 /* NULL-terminated. */
 extern const struct harness *const harnesses[];
 

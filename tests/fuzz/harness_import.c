@@ -18,25 +18,24 @@ static void print_account(const struct import_account *account)
 
 static bool feed_as(const struct text *input, enum foreign_format format)
 {
-	struct import_account account = { 0 };
-	struct log log = { 0 };
+	AUTO(recorded) recorded = { 0 };
+	AUTO(import) import = { .recorded = &recorded };
 	struct lines lines;
 	struct error error;
 	bool is_read = lines_open(&lines, INPUT_NAME, input, &error);
 
 	if (is_read) {
 		import_format_of(&lines);
-		is_read = import_read(&lines, format, &log, &account, &error);
+		is_read = import_read(&import, &lines, format, &error);
 	}
 	if (is_read) {
-		require(account.operations == log.op_count, "the account counts every operation");
-		print_account(&account);
-		require_round_trip(&log);
+		require(import.account.operations == import.log.op_count,
+			"the account counts every operation");
+		print_account(&import.account);
+		require_round_trip(&import.log);
 	} else {
 		require_clear_refusal(&error, INPUT_NAME);
 	}
-	import_account_free(&account);
-	log_free(&log);
 	lines_close(&lines);
 	return is_read;
 }
@@ -56,6 +55,11 @@ static bool feed_strace(const struct text *input)
 	return feed_as(input, FOREIGN_STRACE);
 }
 
+static bool feed_perf_verbose(const struct text *input)
+{
+	return feed_as(input, FOREIGN_PERF_VERBOSE);
+}
+
 const struct harness perf_fuzzer_harness = {
 	.name = "perf_fuzzer",
 	.feed = feed_perf_fuzzer,
@@ -72,4 +76,10 @@ const struct harness strace_harness = {
 	.name = "strace",
 	.feed = feed_strace,
 	.seeds = "tests/data/foreign/*.strace",
+};
+
+const struct harness perf_verbose_harness = {
+	.name = "perf_verbose",
+	.feed = feed_perf_verbose,
+	.seeds = "tests/data/foreign/*.vv",
 };

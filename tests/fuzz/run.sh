@@ -22,7 +22,7 @@ vocabulary_of() {
 	trace) echo program/{op_table,recording,attr,features,catalog}.c program/operations.h ;;
 	console) echo vm/{crash,crash_file,frames,klog,klog_prefix,stack}.c ;;
 	perf_fuzzer) echo replay/import/perf_fuzzer{,_attr}.c ;;
-	syzkaller | strace) echo replay/import/{"$1",syscalls,attr,files}.c ;;
+	syzkaller | strace | perf_verbose) echo replay/import/{"$1",syscalls,attr,files}.c ;;
 	esac
 }
 

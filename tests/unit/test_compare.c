@@ -12,8 +12,8 @@
 
 static struct contrast compare(const struct recording *a, const struct recording *b)
 {
-	return compare_runs(&(struct run_to_check){ &a->features, &a->program, &a->trace },
-			    &(struct run_to_check){ &b->features, &a->program, &b->trace });
+	return compare_runs(&(struct run_to_check){ &a->features, &a->program, &a->trace, 0 },
+			    &(struct run_to_check){ &b->features, &a->program, &b->trace, 0 });
 }
 
 /* As a sound kernel with every feature would run it; nothing is yielded. */

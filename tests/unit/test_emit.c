@@ -356,7 +356,7 @@ static void the_printed_check_agrees_with_the_evaluator(void **state)
 
 		expected[i] = statuses[claim_evaluate(&claim, &trace)];
 		add_check(&(struct reproducer){ &features, &program, &trace, "", false, &claim, 1,
-						0, 0, NULL },
+						0, 0, NULL, false },
 			  i, &checks);
 		text_add(&calls, "if (!fork()) { check%d(); _exit(0); }\n", i);
 		text_add(&calls,

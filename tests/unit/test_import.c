@@ -25,7 +25,7 @@ struct imported {
 static void assert_parses_again(const struct text *printed)
 {
 	struct lines lines;
-	struct log log;
+	struct log log = { 0 };
 
 	if (!lines_open(&lines, "printed", printed, &error) || !parse_log(&lines, &log, &error))
 		fail_msg("%s in:\n%s", error.message, printed->data);
@@ -36,25 +36,23 @@ static void assert_parses_again(const struct text *printed)
 /* The program is empty after an error. */
 static struct imported import_text(const struct text *trace)
 {
-	struct import_account account = { 0 };
+	AUTO(recorded) recorded = { 0 };
+	AUTO(import) import = { .recorded = &recorded };
 	struct imported result = { 0 };
-	struct log log = { 0 };
 	struct lines lines;
 	size_t size;
 	FILE *out = open_memstream(&result.account, &size);
 
 	if (lines_open(&lines, "f", trace, &error) &&
-	    import_read(&lines, import_format_of(&lines), &log, &account, &error)) {
-		log_print(&log, &result.program);
+	    import_read(&import, &lines, import_format_of(&lines), &error)) {
+		log_print(&import.log, &result.program);
 		assert_parses_again(&result.program);
 	}
-	if (account.format)
-		import_account_print(&account, out);
+	if (import.account.format)
+		import_account_print(&import.account, out);
 	fclose(out);
-	for_each_in_array(count, account.calls)
+	for_each_in_array(count, import.account.calls)
 		result.calls += *count;
-	import_account_free(&account);
-	log_free(&log);
 	lines_close(&lines);
 	return result;
 }
@@ -103,7 +101,7 @@ static void other_files_are_not_foreign(void **state)
 	assert_imports("", "", "");
 	assert_string_equal(error.message, "f:1: the file is empty");
 	assert_imports("brk(NULL) = 0x1000\n", "", "brk 1 (line 1)");
-	assert_string_equal(error.message, "f: no call could be carried over");
+	assert_string_equal(error.message, "f: no event could be carried over");
 }
 
 static void names_run_out_and_are_used_again(void **state)
@@ -133,7 +131,7 @@ static void for_each_real_trace(void (*check)(const char *path, const struct tex
 {
 	glob_t found;
 
-	assert_int_equal(glob("tests/data/foreign/*.{log,strace,syz}", GLOB_BRACE, NULL, &found),
+	assert_int_equal(glob("tests/data/foreign/*.{log,strace,syz,vv}", GLOB_BRACE, NULL, &found),
 			 0);
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		struct text trace = { 0 };
@@ -164,6 +162,15 @@ static void assert_variant_gives(const struct text *trace, const char *before, c
 
 static void check_variants(const char *path, const struct text *trace)
 {
+	static const char *const stamps[] = {
+		"2026-12-25T17:40:26.1234567Z ",
+		"Dec 29 16:56:19 ",
+		"[2026-12-25T17:40:26.123Z] ",
+		"16:56:19.123456  ",
+		"guest-1  | ",
+		"Dec  5 17:40:26 lab test.sh[88]: ",
+		"[   12.345678] ",
+	};
 	char *stored = format("%s.txt", path);
 	struct text expected = { 0 };
 
@@ -172,6 +179,9 @@ static void check_variants(const char *path, const struct text *trace)
 	assert_variant_gives(trace, "\t", " \r\n\r\n", &expected);
 	assert_variant_gives(trace, "> > ", "\r", &expected);
 	assert_variant_gives(trace, "\033[1;32m", "\033[0m\n", &expected);
+	if (ends_with(path, ".strace") || ends_with(path, ".vv"))
+		for_each_in_array(stamp, stamps)
+			assert_variant_gives(trace, *stamp, "\n", &expected);
 	text_free(&expected);
 	free(stored);
 }

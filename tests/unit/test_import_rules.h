@@ -11,6 +11,9 @@
 #define STRACE_OPEN(fd) STRACE_DUMMY "0, -1, -1, 0) = " #fd "\n"
 #define STRACE_SIZED(size, fields) \
 	"perf_event_open({type=1, size=PERF_ATTR_SIZE_" size ", config=9, " fields "}, 0, -1, -1, 0) = 3\n"
+#define TRACEPOINT(name, id) \
+	"open(\"/sys/kernel/tracing/events/" name "/id\", 0) = 4\nread(4, \"" #id "\\n\", 9) = 2\n" \
+	"perf_event_open({type=2, size=128, config=" #id ", wakeup_events=0}, 0, -1, -1, 0) = 1" #id "\n"
 #define SYZ_ATTR(fields) "perf_event_open(&(0x7f0000000000)=" fields ", 0x0, -1, -1, 0x0)\n"
 #define SYZ_OPEN(name) #name " = " SYZ_ATTR("{0x1, 0x80, 0x9}")
 #define NIL_9 "0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, "
@@ -36,9 +39,9 @@ static const struct rule {
 	  "" },
 	{ FUZZER_OPEN("4 128 -1 -1 0"), "t0: open e0 dummy target=t1\n",
 	  "outside the trace\n      perf_event_open 1 (line 1)" },
-	{ "F 1\nF 0\nF 1\nF 1\na 0 1 3\na 2 2 0 1\nS 2\nP 0\n",
+	{ "F 1\nF 0\nF 1\nF 1\na 0 1 3\na 2 2 0 1\nS 2\nP 0\n" FUZZER_OPEN("4 0 -1 -1 0"),
 	  "t0: fork t1\nt0: kill t1\nt0: fork t2\nt0: kill t2\nt0: fork t3\nt0: move 1\n"
-	  "\n" HEADING "t0: disable_own\n",
+	  "\n" HEADING "t0: disable_own\nt0: open e0 dummy\n",
 	  "in 2 programs" },
 	{ "O 4 0 -1 -1 0 5 60 0 0 0 0 1 0 0 0 0 0 0 0 0 0 " ZEROES_10 "0 3 1000 4 0 0 0 0 0 1 0\n",
 	  "open e0 breakpoint size=96 disabled mmap2 bp_type=RW bp_len=4\n", "" },
@@ -130,13 +133,37 @@ static const struct rule {
 	  "munmap(0x11000, 4096) = 0\nmmap(NULL, 16384, 3, 1, 3, 0) = -1 EINVAL (Invalid argument)\n"
 	  "getpgid(0) = 1\ngetpgid(0) = 1\nsched_setaffinity(0, 8, [1 2]) = 0\n"
 	  "ioctl(9, PERF_EVENT_IOC_ID, [1]) = 0\nioctl(9, PERF_EVENT_IOC_ID, 0x1) = -1 EBADF (Bad)\n",
-	  "t0: mmap e0 2 read_only\nt0: munmap e0\nt0: mmap e0 3\nt0: munmap e0\nt0: call 2\n"
+	  "t0: mmap e0 2 read_only\nt0: drain e0\nt0: munmap e0\nt0: mmap e0 3\nt0: munmap e0\nt0: call 2\n"
 	  "t0: move 1\nt0: id e799\n",
 	  "the open of its event is missing\n      ioctl ID 1 (line 8)" },
 	{ STRACE_DUMMY "55, -1, -1, 0) = 3\nfork() = 9\nkill(9, SIGSTOP) = 0\n"
 	  "--- SIGCHLD {si_signo=SIGCHLD, si_code=CLD_KILLED, si_pid=9} ---\n",
 	  "t0: fork t1\nt0: open e0 dummy target=t1\nt0: fork t2\nt0: stop t2\nt0: kill t2\n",
 	  "an actor stands in" },
+
+	{ "12:00 [pid 7] " STRACE_OPEN(3) "12:01 [pid 7] vfork(strace: Process 8 attached\n"
+	  "12:01  <unfinished ...>\n12:02 [pid 8]\nclose(3) = 0\n",
+	  "t0: fork t1\nt1: close e0\n", "3 carried over" },
+	{ STRACE_OPEN(3) "mmap(NULL, 8192, 3, MAP_SHARED, 3, 0) = 0x10000\n"
+	  "poll([{fd=3, events=POLLIN}], 1, 0) = 1\n",
+	  "t0: poll e0\nt0: drain e0\nt0: drain e0\n", "" },
+	{ "open(\"/sys/kernel/debug/tracing/kprobe_events\", 1) = 3\n"
+	  "write(3, \"r:g/a m:f.isra.0 $retval\\np:probe/g_1 _text+64\\np:c long_na\"..., 99) = 99\n"
+	  TRACEPOINT("g/a", 1) TRACEPOINT("probe/g_1", 2) TRACEPOINT("kprobes/c", 3)
+	  TRACEPOINT("probe/h__return", 4) TRACEPOINT("probe_libc/malloc", 5),
+	  "t0: open e0 kprobe name=f config=1\nt0: open e1 kprobe name=g\nt0: open e2 kprobe\n"
+	  "t0: open e3 kprobe name=h config=1\nt0: open e4 uprobe\n", "perf_event_open 2 (line 11)" },
+
+	/* perf -vv */
+	{ "perf_event_attr:\n  size 128\n  { bp_addr, config1 } 0x2\n  read_format\nID|GROUP\n----------\n"
+	  "sys_perf_event_open: pid 0  cpu -1  group_fd -1  flags 0\nsys_perf_event_open failed, error -2\n"
+	  "perf_event_attr:\n  type 2 (PERF_TYPE_TRACEPOINT)\n  size 128\n  config 0x13b (sched:sched_switch)\n"
+	  "sys_perf_event_open: pid 9  cpu 0  group_fd -1\nflags 0 = 5\n"
+	  "sys_perf_event_open: pid 9  cpu 0  group_fd 5  flags 0 = 6\n",
+	  "t0: open e0 raw read_format=ID|GROUP config1=2\nt0: close e0\nt0: fork t1\n"
+	  "t0: open e1 tracepoint name=sched/sched_switch target=t1 cpu=0\n"
+	  "t0: open e2 tracepoint name=sched/sched_switch target=t1 cpu=0 group=e1\n", "opens alone" },
+	{ "perf_event_attr:\n  type 1\n  size 128\n  config 0x9\n", HEADING "t0: open e0 dummy\n", "" },
 
 	/* syzkaller: the five layouts, and squashed bytes */
 	{ SYZ_ATTR("{0x1, 0x78, 0x9, 0x3, 0x0, 0x0, 0x3, 0x1, 0x0, 0x0, 0x0, 0x4, 0x0, 0x0, 0x0, "

@@ -32,7 +32,7 @@ static bool parse(const char *source, struct log *log)
 
 static struct log log_of(const char *source)
 {
-	struct log log;
+	struct log log = { 0 };
 
 	assert_string_equal(parse(source, &log) ? "" : error.message, "");
 	return log;
@@ -103,7 +103,7 @@ static void each_program_of_a_log_stands_alone(void **state)
 		{ HEADING "t0: nap\nperfidy program 2\n", "log:3: this program has version 2" },
 		{ HEADING "t0: fork t1\nt0: thread t1\n", "log:3: that actor is alive already" },
 	};
-	struct log log;
+	struct log log = { 0 };
 
 	(void)state;
 	for_each_in_array(each, cases) {

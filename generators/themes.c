@@ -276,14 +276,14 @@ const struct theme themes[] = {
 	    [SAMPLES_COUNTS] = 80, [MAPS] = 70, [INHERITS] = 20 },
 	  { [OP_ENABLE] = 6, [OP_RESET] = 1, [OP_PERIOD] = 2 } },
 	/* Calls that meet on one event, or on its context. */
-	{ "kernel,call.result,count.exact,count.inherit", 30, EXACT | CLOCKS | AUX, BIT(FEATURE_SECOND_CPU), 1,
-	  { [AIMS_RACE] = 100, [STARTS_HEIR] = 30, [SAMPLES] = 50, [MAPS] = 50, [IN_GROUP] = 40,
+	{ "kernel,call.result,count.exact,count.inherit", 30, EXACT | CLOCKS | AUX, BIT(FEATURE_SECOND_CPU), 2,
+	  { [AIMS_RACE] = 100, [STARTS_HEIR] = 30, [SAMPLES] = 50, [MAPS] = 65, [IN_GROUP] = 50,
 	    [INHERITS] = 40, [BESIDE_RING] = 30, [ON_OTHER_TASK] = 40, [STARTS_CHILD_FIRST] = 40,
 	    [RELEASES_ALL] = 15 },
 	  { [OP_ENABLE] = 4, [OP_OPEN] = 2, [OP_THREAD] = 2, [OP_FORK] = 1 } },
 	/* Likewise, on an event that has children. */
-	{ "kernel,count.exact,count.inherit", 30, EXACT | HARDWARE, BIT(FEATURE_SECOND_CPU), 1,
-	  { [AIMS_RACE] = 100, [INHERITS] = 90, [STARTS_HEIR] = 100, [IN_GROUP] = 50, [SAMPLES] = 30 },
+	{ "kernel,count.exact,count.inherit", 30, EXACT | HARDWARE, BIT(FEATURE_SECOND_CPU), 3,
+	  { [AIMS_RACE] = 100, [INHERITS] = 90, [STARTS_HEIR] = 100, [IN_GROUP] = 65, [SAMPLES] = 30 },
 	  { [OP_THREAD] = 4, [OP_FORK] = 3, [OP_ENABLE] = 2, [OP_RESET] = 1 } },
 	/* More events than counters. */
 	{ "pmu.rotation", 14, HARDWARE, BIT(FEATURE_COUNTERS), 2,

@@ -129,8 +129,7 @@ bool findings_know(struct findings *findings, const struct finding *finding)
 
 static bool could_be_duplicate(const struct entry *entry)
 {
-	return entry->is_confirmed && entry->is_minimized && !entry->symptom.is_crash &&
-	       !entry->symptom.returned && !symptom_is_difference(&entry->symptom);
+	return entry->is_confirmed && entry->is_minimized && !entry->symptom.returned && !symptom_is_difference(&entry->symptom);
 }
 
 /*
@@ -142,12 +141,13 @@ static int find_parent(const struct findings *findings, const struct filing *fil
 	const struct entry *made = &filing->entry;
 
 	if (!could_be_duplicate(made) || findings->goal->admits_all ||
-	    filing->finding->needs_culprits ||
+	    filing->finding->needs_culprits || goal_hunts(findings->goal, &made->symptom) ||
 	    workspace_count(findings->workspace, VARIANTS_SHELF) >= MAX_VARIANT_FOLDERS)
 		return NONE;
 	for_each(entry, &findings->ledger.entries) {
 		if (!could_be_duplicate(entry) || entry_label(entry) != entry_label(made) ||
-		    entry->is_private != made->is_private)
+		    entry->is_private != made->is_private ||
+		    entry->symptom.is_crash != made->symptom.is_crash)
 			continue;
 
 		AUTO(program) earlier = shelves_program(findings->workspace, entry->name);

@@ -84,6 +84,9 @@ bool has_same_ingredients(const struct program *earlier, const struct program *l
 	for (int word = 0; word < (causes < ENOUGH_CAUSES ? WORDS : CAUSES); word++)
 		if (needed[word] & ~held[word])
 			return false;
+	/* Crashes have no promise in common, so only the very same calls tell. */
+	if (starts_with(later->check, "kernel."))
+		return memcmp(needed, held, (LOOKS + 1) * sizeof(op_set)) == 0;
 	/* If it needs more, and breaks another sort of promise too, little is left in common. */
 	return break_one_area(earlier, later) ||
 	       (held[CHANGES] == needed[CHANGES] && held[FLAGS] == needed[FLAGS]);

@@ -1,4 +1,4 @@
-/* Whether two wrong results are likely to have one cause, judged by their minimized programs. */
+/* Whether two failures are likely to have one cause, judged by their minimized programs. */
 #pragma once
 
 #include "program/program.h"

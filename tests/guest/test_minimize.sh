@@ -42,6 +42,16 @@ if check "fuzz --until finds and minimizes the crash of an email" hunts_the_oops
 		"$finding/report.txt"
 fi
 
+# With so many ioctls the oops is in one function, and with fewer than 17 in others.
+follows_a_wandering_crash() {
+	{ sed '/munmap/,$d' "$PERFIDY_SOURCE/corpus/faults/crash-wanders.txt" &&
+		yes 't0: reset e0' | head -n 20 && printf 't0: munmap e0\nt0: close e0\n'; } >wanders.txt
+	exits 1 "$PERFIDY" minimize wanders.txt --fault crash-wanders --jobs 1 --out wandered &&
+		(($(operations_in wandered/program.txt) <= 5))
+}
+
+check "a crash that moves about ends at a few operations" follows_a_wandering_crash
+
 innocent() {
 	for _ in $(seq "$1"); do
 		printf 'perfidy program 1\nt0: open e0 dummy\nt0: mmap e0 1\nt0: read e0\n'

@@ -71,10 +71,22 @@ static void needing_more_to_break_another_promise_is_another_bug(void **state)
 	free(other_area);
 }
 
+static void crashes_are_one_only_by_the_same_calls(void **state)
+{
+	const char *paused = "check kernel.crash\nt0: open e0 dummy\nt0: mmap e0 1\nt0: pause e0 1\n";
+	AUTO_FREE char *twice = format("%st0: pause e0 1\n", paused),
+		       *more = format("%st0: reset e0\n", paused);
+
+	(void)state;
+	assert_true(is_variant(paused, twice));
+	assert_false(is_variant(paused, more));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(another_channel_or_source_makes_no_other_bug),
+		cmocka_unit_test(crashes_are_one_only_by_the_same_calls),
 		cmocka_unit_test(two_causes_behind_one_oracle_stay_apart),
 		cmocka_unit_test(a_program_with_hardly_a_cause_takes_in_only_its_like),
 		cmocka_unit_test(needing_more_to_break_another_promise_is_another_bug),

@@ -279,6 +279,28 @@ static void labels_are_stored_and_only_new_ones_count(void **state)
 
 #define with_ledger(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
+static void an_unfinished_finding_comes_back_while_it_shrinks(void **state)
+{
+	struct ledger *ledger = *state;
+	struct entry better = { .symptom = symptom("a", 2), .operations = 20 };
+
+	assert_true(meet(ledger, "a", 1, 1, 0));
+	ledger->entries.items[0].operations = 30;
+	ledger->entries.items[0].revisit = REVISIT_IN_TURN;
+	assert_null(ledger_take_unfinished(ledger, 2 * SECOND));
+	assert_non_null(ledger_take_unfinished(ledger, 4 * SECOND));
+	assert_null(ledger_take_unfinished(ledger, PLENTY_OF_TIME));
+	ledger_restate(ledger, 0, &better);
+	assert_non_null(ledger_take_unfinished(ledger, PLENTY_OF_TIME));
+	ledger_restate(ledger, 0, &better);
+	assert_null(ledger_take_unfinished(ledger, PLENTY_OF_TIME));
+	for (int key = 1; key <= 2; key++) {
+		struct symptom seen = symptom("a", key);
+
+		assert_true(ledger_knows(ledger, &seen, true));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -289,6 +311,7 @@ int main(void)
 		with_ledger(one_kind_does_not_flood_the_folder),
 		with_ledger(two_jobs_do_not_triage_one_kind),
 		with_ledger(a_crash_is_triaged_once),
+		with_ledger(an_unfinished_finding_comes_back_while_it_shrinks),
 		with_ledger(a_variant_is_counted_with_its_finding),
 		with_ledger(a_variant_can_become_a_finding),
 		with_ledger(an_unconfirmed_failure_gets_another_chance),

@@ -129,7 +129,8 @@ bool findings_know(struct findings *findings, const struct finding *finding)
 
 static bool could_be_duplicate(const struct entry *entry)
 {
-	return entry->is_confirmed && entry->is_minimized && !entry->symptom.returned && !symptom_is_difference(&entry->symptom);
+	return entry->is_confirmed && entry->is_minimized && !entry->symptom.returned &&
+	       !symptom_is_difference(&entry->symptom);
 }
 
 /*

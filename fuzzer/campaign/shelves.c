@@ -136,12 +136,14 @@ struct program shelves_program(const struct workspace *workspace, const char *na
 {
 	AUTO_FREE char *folder =
 		format("%s/" FINDINGS_SHELF "/%s", workspace_folder(workspace), name);
-	AUTO_FREE char *variant = format("%s/" VARIANTS_SHELF "/%s", workspace_folder(workspace), name);
+	AUTO_FREE char *variant =
+		format("%s/" VARIANTS_SHELF "/%s", workspace_folder(workspace), name);
 	AUTO(text) text = { 0 };
 	struct program program;
 	struct error ignored;
 
-	return remains_read_file(folder_exists(folder) ? folder : variant, "program.txt", &text, &ignored) &&
+	return remains_read_file(folder_exists(folder) ? folder : variant, "program.txt", &text,
+				 &ignored) &&
 			       program_parse(&program, name, &text, &ignored)
 		       ? program
 		       : (struct program){ 0 };

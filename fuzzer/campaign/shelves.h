@@ -19,5 +19,6 @@ void shelves_improve(struct workspace *workspace, const char *folder, const stru
 void shelves_redirect(struct workspace *workspace, const char *from, const char *to);
 /* Saves what finding_load() has to make up for: a missing finding.json, or private mark. */
 void shelves_migrate(struct workspace *workspace);
-/* That of a confirmed finding or a variant. Empty if there is none, or its owner has moved it away. */
+/* That of a confirmed finding or a variant. Empty if there is none, or its owner has moved it away.
+ */
 struct program shelves_program(const struct workspace *workspace, const char *name);

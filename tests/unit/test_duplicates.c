@@ -73,7 +73,8 @@ static void needing_more_to_break_another_promise_is_another_bug(void **state)
 
 static void crashes_are_one_only_by_the_same_calls(void **state)
 {
-	const char *paused = "check kernel.crash\nt0: open e0 dummy\nt0: mmap e0 1\nt0: pause e0 1\n";
+	const char *paused =
+		"check kernel.crash\nt0: open e0 dummy\nt0: mmap e0 1\nt0: pause e0 1\n";
 	AUTO_FREE char *twice = format("%st0: pause e0 1\n", paused),
 		       *more = format("%st0: reset e0\n", paused);
 

@@ -3,8 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define NO_BREAK_SPACE "\xc2\xa0"
+/* What editors and word processors put in, and what it stands for, which is no longer. */
+static const struct {
+	const char *typeset, *plain;
+} decorations[] = {
+	{ "\ufeff", "" },   { "\u00a0", " " },	{ "\u2013", "-" },
+	{ "\u2014", "-" },  { "\u2018", "'" },	{ "\u2019", "'" },
+	{ "\u201c", "\"" }, { "\u201d", "\"" }, { "\u2026", "..." },
+};
 
 enum {
 	BLOCK_SIZE = 65536,
@@ -159,21 +165,23 @@ static const char *after_escape_sequence(const char *at)
 
 static void remove_decoration(char *line)
 {
-	char *end = strpbrk(line, "\033\xc2\xef");
+	char *end = strpbrk(line, "\033\xc2\xe2\xef");
 
 	if (!end)
 		return;
 	for (const char *at = end; *at;) {
-		if (*at == ESCAPE) {
+		const char *start = at;
+
+		if (*at == ESCAPE)
 			at = after_escape_sequence(at);
-		} else if (starts_with(at, BYTE_ORDER_MARK)) {
-			at += strlen(BYTE_ORDER_MARK);
-		} else if (starts_with(at, NO_BREAK_SPACE)) {
-			at += strlen(NO_BREAK_SPACE);
-			*end++ = ' ';
-		} else {
-			*end++ = *at++;
+		for_each_in_array(decoration, decorations) {
+			if (at == start && starts_with(at, decoration->typeset)) {
+				at += strlen(decoration->typeset);
+				end = mempcpy(end, decoration->plain, strlen(decoration->plain));
+			}
 		}
+		if (at == start)
+			*end++ = *at++;
 	}
 	*end = '\0';
 }

@@ -1,6 +1,7 @@
 /*
  * The lines of a text, however an editor, a terminal or a mail program saved it: line ends of
- * any system, byte-order marks, colour codes and "> " quoting make no difference.
+ * any system, byte-order marks, colour codes, typeset punctuation and "> " quoting make no
+ * difference.
  */
 #pragma once
 

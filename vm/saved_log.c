@@ -23,8 +23,6 @@ enum {
 
 static const char *const landmarks[] = {
 	"------------\\[ cut *",
-	"WARNING: possible *",
-	"Oops: general *",
 	"---\\[ end *",
 	"CPU: [0-9]* Comm:*",
 	"Hardware name: *",
@@ -32,14 +30,16 @@ static const char *const landmarks[] = {
 	"RIP: 00[0-9][0-9]:*",
 	"pc : *+0x*",
 	"Call [Tt]race:",
-	"Kernel panic - not*",
 	"<TASK>",
 	"</TASK>",
 	"Linux version [0-9]* (*@*) *",
 	"Run /* as init process",
 	"perfidy: the *",
-	"perfidy: no answer *",
 };
+
+/* What is left of a long headline that is wrapped behind a long stamp. */
+static const char *const beginnings[] = { "WARNING: possible *", "Oops: general *",
+					  "Kernel panic - not*", "perfidy: no answer *" };
 
 /* Syslog and /dev/kmsg spell a tab out. */
 static void copy_printable(char copy[LONGEST_LINE], const char *line)
@@ -82,7 +82,9 @@ static const char *find_landmark(const char *line)
 			continue;
 		if (klog_matches_any(at, landmarks, ARRAY_SIZE(landmarks)))
 			return at;
-		if (may_end_stamp(line, at) && crash_is_headline(at))
+		if (may_end_stamp(line, at) &&
+		    (crash_is_headline(at) ||
+		     klog_matches_any(at, beginnings, ARRAY_SIZE(beginnings))))
 			headline = at;
 	}
 	return headline;
@@ -121,8 +123,7 @@ static const char *after_stamp(const struct saved_log *log, const char *line, bo
 	for (const char *at = line; rest == line && (at = strchr(at, '[')); at++)
 		if (klog_is_timestamp(at, strlen(at)))
 			rest = at;
-	/* The kernel's own, where no landmark has shown it, or an old one's "[<ffffffff81000000>]".
-	 */
+	/* A timestamp that no landmark has shown, or an old kernel's "[<ffffffff81000000>]". */
 	for (struct stamp_match match; (match = stamp_match("[0]", rest)).is_whole;)
 		rest = match.rest;
 	return rest;

@@ -9,7 +9,6 @@
 
 #define SPACE " \t"
 #define DIGITS "0123456789"
-
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz_" DIGITS
 #define LONGEST_STAMP 256
 

@@ -180,9 +180,10 @@ static void reporters_files_get_their_titles(void **state)
 	for_each_sample_in("tests/data/saved/*.txt", check_as_it_is);
 	assert_title("BUG: soft lockup \u2013 CPU#0 stuck\nRIP: 0010:perf_read+0x1/0x2\n",
 		     "soft lockup in perf_read");
-	assert_title("Subject: [PATCH 1/2] BUG: soft lockup - again\n\nI saw no BUG: at first.\n\n"
-		     "12:00 INFO " WARNING_IN("f"),
-		     "WARNING in f");
+	assert_title(
+		"Subject: [PATCH 1/2] BUG: soft lockup - again\n\nI saw no BUG: or Kernel panic - not syncing: here.\n\n"
+		"12:00 INFO " WARNING_IN("f"),
+		"WARNING in f");
 }
 
 static void check_cut(const char *expected, const char *console)

@@ -93,7 +93,7 @@ static inline struct cgroup_ids make_cgroup_in(int parent)
 static inline void patch_text(void)
 {
 	const char *path = "/proc/sys/kernel/timer_migration";
-	long was_on = read_number(path, "");
+	long was_on = number_in(path);
 
 	write_number(path, !was_on);
 	write_number(path, was_on);

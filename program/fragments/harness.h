@@ -15,15 +15,13 @@
 /* Where every image of this program maps the variables that breakpoints watch. */
 #define WATCHED_PAGE ((void *)0x10000000)
 
-/* The call's result, or minus its errno. */
-static inline long outcome(long result)
-{
-	return result == -1 ? -errno : result;
-}
+#define TRACEPOINT_ID(name) number_in("/sys/kernel/tracing/events/" name "/id")
+
+#define PMU_TYPE(name) number_in("/sys/bus/event_source/devices/" name "/type")
 
 static inline void time_out(int number)
 {
-	errx(4, "cannot tell: %s", strsignal(number));
+	errx(4, "cannot tell: timed out (signal %d)", number);
 }
 
 /* For a time that differs from try to try. */

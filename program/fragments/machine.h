@@ -14,6 +14,15 @@
 
 #include "program/fragments/workloads.h"
 
+/* The number that a file holds, or -1. */
+static inline long number_in(const char *path)
+{
+	char text[32] = "";
+	int fd = open(path, O_RDONLY);
+
+	return fd < 0 || read(fd, text, sizeof(text) - 1) <= 0 || close(fd) ? -1 : atol(text);
+}
+
 /* The number that follows `label` in a file, or -1. */
 static inline long read_number(const char *path, const char *label)
 {
@@ -138,7 +147,7 @@ static inline int set_sample_rate(long rate)
 		    write_number(path, rate) |
 		    write_number("/proc/sys/kernel/perf_cpu_time_max_percent", 0))
 			return -1;
-		if (read_number(path, "") == rate)
+		if (number_in(path) == rate)
 			return 0;
 	}
 	return -1;

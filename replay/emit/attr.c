@@ -54,7 +54,7 @@ void emit_early_lookups(struct emitter *emitter, struct text *out)
 	for_each(op, emitter->program)
 		if (op->kind == OP_OPEN && op->arg[OPEN_SOURCE] == SOURCE_TRACEPOINT)
 			say(out, "\t%s = %s;", tracepoint_variable(emitter, op),
-			    looked_up(emitter, op, "config", "tracepoint_id", op->name).value);
+			    looked_up(emitter, op, "config", "TRACEPOINT_ID", op->name).value);
 }
 
 static struct setting address_of(struct emitter *emitter, int64_t watch)
@@ -73,14 +73,14 @@ static struct setting source_setting(struct emitter *emitter, const struct op *o
 
 	if (!strcmp(field, "type") &&
 	    (is_probe || source == SOURCE_PMU || source == SOURCE_TEST_AUX))
-		return looked_up(emitter, open, field, "pmu_type",
+		return looked_up(emitter, open, field, "PMU_TYPE",
 				 source == SOURCE_PMU ? open->name : symbol->word);
 	if (!strcmp(field, "config") && source_is_software(source))
 		return (struct setting){ field, symbol->in_c };
 	if (!strcmp(field, "config") && source == SOURCE_TRACEPOINT && looks_up_early(emitter))
 		return (struct setting){ field, tracepoint_variable(emitter, open) };
 	if (!strcmp(field, "config") && source == SOURCE_TRACEPOINT)
-		return looked_up(emitter, open, field, "tracepoint_id", open->name);
+		return looked_up(emitter, open, field, "TRACEPOINT_ID", open->name);
 	if (!strcmp(field, "config1") && source == SOURCE_BREAKPOINT &&
 	    open->attr.is.bp_type == HW_BREAKPOINT_X)
 		return (struct setting){ "bp_addr", "(long)store_once" };
@@ -164,27 +164,10 @@ static bool needs_size(const struct op *open, const union event_attr *attr)
 	return open->attr.is.size || open->arg[OPEN_SOURCE] == SOURCE_UPROBE;
 }
 
-/* A line each for what is counted, how it is sampled and read, the flags, and what is watched. */
-static int line_for(const struct attr_field *field)
-{
-	static const size_t starts[] = {
-		offsetof(struct perf_attr, sample_period),
-		offsetof(struct perf_attr, read_format) + 8,
-		offsetof(struct perf_attr, bp_type),
-		offsetof(struct perf_attr, branch_sample_type),
-	};
-	int line = 0;
-
-	for_each_in_array(start, starts)
-		line += field->offset >= 8 * *start;
-	return line;
-}
-
 static const char *fields_in_c(struct emitter *emitter, const struct request *request)
 {
 	struct text fields = { 0 };
 	size_t width = 0;
-	int line = NONE;
 
 	for_each_attr_field(field) {
 		struct setting setting = setting_of(emitter, request, field);
@@ -194,11 +177,12 @@ static const char *fields_in_c(struct emitter *emitter, const struct request *re
 			continue;
 
 		const char *next = phrase(emitter, ".%s = %s,", setting.name, setting.value);
-		bool fits = line == line_for(field) && width + strlen(next) <= FIELDS_WIDTH;
+		/* What a breakpoint watches has a line of its own. */
+		bool fits = width && width + strlen(next) <= FIELDS_WIDTH &&
+			    strcmp(setting.name, "bp_type") != 0;
 
 		text_add(&fields, "%s%s", fits ? " " : "\n\t\t", next);
 		width = (fits ? width : 0) + strlen(next) + 1;
-		line = line_for(field);
 	}
 	return phrase_from(emitter, &fields);
 }

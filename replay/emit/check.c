@@ -158,6 +158,34 @@ static void emit_premises(struct emitter *emitter, const struct premises *premis
 	}
 }
 
+/* Whether `wide` holds wherever `narrow` does, since they differ only in a constant. */
+static bool covers(struct comparison wide, const struct comparison *narrow)
+{
+	bool is_wider = wide.relation == IS_AT_MOST
+				? wide.bound.constant > narrow->bound.constant
+				: wide.relation == IS_AT_LEAST &&
+					  wide.bound.constant < narrow->bound.constant;
+
+	wide.bound.constant = narrow->bound.constant;
+	return is_wider && wide.allows_drift == narrow->allows_drift &&
+	       comparison_same(&wide, narrow);
+}
+
+static void drop_covered_alternatives(struct claim *claim)
+{
+	const struct claim all = *claim;
+
+	claim->count = 0;
+	for (size_t i = 0; i < all.count; i++) {
+		bool is_covered = false;
+
+		for (size_t other = 0; other < all.count; other++)
+			is_covered |= covers(all.alternatives[other], &all.alternatives[i]);
+		if (!is_covered)
+			claim->alternatives[claim->count++] = all.alternatives[i];
+	}
+}
+
 /* Turns `b - a <= 0` into `b <= a`, whose message shows both numbers. */
 static struct claim rearranged(struct claim claim)
 {
@@ -172,6 +200,7 @@ static struct claim rearranged(struct claim claim)
 		sum_add(&comparison->bound, 1, seen->terms[1].value);
 		seen->count = 1;
 	}
+	drop_covered_alternatives(&claim);
 	return claim;
 }
 

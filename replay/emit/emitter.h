@@ -18,6 +18,8 @@ struct step {
 	enum handling handling;
 	uint32_t kept;		 /* bits of enum value_kind: what the check uses */
 	uint32_t words;		 /* how many that it yields the check reaches into */
+	uint32_t first_word;	 /* the lowest of those that it uses, if it uses any */
+	const char *lone_word;	 /* C for just that one, where it needs no helper */
 	unsigned ordinal;	 /* among the operations of its kind, from 1; 0 if it is alone */
 	unsigned reading;	 /* among the readings that the check uses, from 1 */
 	const struct op *opener; /* of the event that it names */

@@ -49,6 +49,9 @@ static const char supervised_musts[] =
 	"\n"
 	"#define must_fail(x) ({ if ((long)(x) != -1) give_up(#x \" succeeded\"); -1; })\n";
 
+static const char outcome[] =
+	"#define outcome(x) ({ long r = (x); r == -1 ? -errno : r; }) /* the result, or -errno */\n";
+
 /* A name that ends with * is a prefix. */
 static const struct header {
 	const char *path, *names;
@@ -71,8 +74,8 @@ static const struct header {
 	{ "stddef.h", "offsetof" },
 	{ "stdint.h", "uint* int64_t INT64_MIN" },
 	{ "stdio.h", "snprintf FILE" },
-	{ "stdlib.h", "exit atexit atoi strtol strtoul" },
-	{ "string.h", "memcpy memmem memset strcmp strlen strstr strsignal" },
+	{ "stdlib.h", "exit atexit atoi atol strtol strtoul" },
+	{ "string.h", "memcpy memmem memset strcmp strlen strstr" },
 	{ "sys/epoll.h", "epoll_*" },
 	{ "sys/ioctl.h", "ioctl _IOC_*" },
 	{ "sys/mman.h", "mmap munmap mremap mlockall memfd_create MAP_*" },
@@ -234,6 +237,7 @@ void emit_helpers(const char *code, bool is_supervised, struct text *out)
 	bool follows_macro = false;
 
 	add_helpers(&library, is_supervised ? supervised_musts : lone_musts);
+	add_helpers(&library, outcome);
 	for_each_in_array(fragment, fragments)
 		add_helpers(&library, *fragment);
 	mark_used(&library, code);

@@ -69,6 +69,14 @@ const char *watched_variable(struct emitter *emitter, int64_t index)
 	return phrase(emitter, "watched[%" PRId64 "]", index);
 }
 
+/* Through a pointer, so that the compiler cannot inline what a uprobe is on. */
+const char *probed_function(struct emitter *emitter)
+{
+	declare(emitter,
+		(struct variable){ "void", "(*volatile probed)(pid_t)", " = traced_call", false });
+	return "probed";
+}
+
 const char *numbered(struct emitter *emitter, const char *stem, size_t op)
 {
 	unsigned ordinal = emitter->steps[op].ordinal;
@@ -146,10 +154,15 @@ static const char *yield_name(struct emitter *emitter, size_t op)
 
 const char *yield_variable(struct emitter *emitter, size_t op)
 {
-	const char *type =
-		op_spec(&emitter->program->items[op])->yields.type ?: read_type(emitter, op);
+	const struct op_spec *spec = op_spec(&emitter->program->items[op]);
+	const struct step *step = &emitter->steps[op];
+	const char *name = yield_name(emitter, op);
 
-	return shared_variable(emitter, type, yield_name(emitter, op));
+	if (step->lone_word)
+		return shared_variable(
+			emitter, "long",
+			phrase(emitter, "%s_%s", name, spec->yields.words[step->first_word]));
+	return shared_variable(emitter, spec->yields.type ?: read_type(emitter, op), name);
 }
 
 struct mentions {
@@ -192,16 +205,18 @@ static bool localize(struct emitter *emitter, const struct variable *variable, s
 	struct mentions found = find_mentions(text_string(code), name);
 	const char *at = found.first;
 
-	if (variable->is_shared || !at || at < code->data + 2 ||
-	    !starts_with(at - 2, phrase(emitter, "\n\t%s = ", name)))
+	if (variable->is_shared || !at || at < code->data + 2)
 		return false;
 
-	size_t length = strlen(name) + strlen(" = ");
-	if (!found.second &&
-	    (starts_with(at + length, "must(") || starts_with(at + length, "syscall("))) {
-		replace(code, at, length, "");
+	const char *source = at + strlen(name) + strlen(" = ");
+	if (!found.second && !found.is_read &&
+	    (starts_with(source, "must(") || starts_with(source, "syscall(") ||
+	     starts_with(source, "mmap("))) {
+		replace(code, at, (size_t)(source - at), "");
 		return true;
 	}
+	if (!starts_with(at - 2, phrase(emitter, "\n\t%s = ", name)))
+		return false;
 	if (!found.is_read || found.second < strchr(at, '\n') || found.last > strstr(at, "\n}\n"))
 		return false;
 	replace(code, at, strlen(name), phrase(emitter, "%s %s", variable->type, variable->name));

@@ -116,7 +116,7 @@ static const char *placeholder(const struct call *call, char letter)
 
 static const char *expand(const struct call *call)
 {
-	const char *at = op_spec(call->op)->in_c;
+	const char *at = call->step->lone_word ?: op_spec(call->op)->in_c;
 	struct text text = { 0 };
 
 	if (call->op->kind == OP_DRAIN && call->step->is_read_in_place)
@@ -125,6 +125,8 @@ static const char *expand(const struct call *call)
 		at = call->op->arg[ARG_VALUE] ? "filter_pulses($0, 1)" : "filter_pulses($0, 0)";
 	if (call->op->kind == OP_CALL && call->emitter->has_marker)
 		at = "call_marked_times($0, $1)";
+	if (call->op->kind == OP_UNSHARE && !step_keeps(call->step, VALUE_WORD))
+		at = "unshare(CLONE_NEWUTS)";
 	if (starts_with(at, "$r = ") && !step_keeps(call->step, VALUE_WORD))
 		at += strlen("$r = ");
 	for (; *at; at++)
@@ -208,31 +210,52 @@ static void emit_on_mapping(const struct call *call, const char *indent, struct 
 }
 
 /*
- * A workload's helper serves handlers, uprobes, signals on arm64, and an emulator that confuses two
- * breakpoints. Without those, this statement in a loop does the same. NULL if the helper is needed.
+ * A workload's helper serves handlers, markers, and signals on arm64. Without those, this statement
+ * in a loop does the same. NULL if the helper is needed.
  */
 static const char *plain_work(const struct call *call)
 {
-	const unsigned *opens = call->emitter->of_source;
+	struct emitter *emitter = call->emitter;
 	const struct op *op = call->op;
 
-	if (call->emitter->has_handlers || step_keeps(call->step, VALUE_WORD))
+	if (emitter->has_handlers || step_keeps(call->step, VALUE_WORD))
 		return NULL;
-	if (op->kind == OP_CALL && !opens[SOURCE_UPROBE])
-		return phrase(call->emitter, "getpgid(%s)", argument(call, WORK_OBJECT));
-	if (op->kind == OP_WRITE && opens[SOURCE_BREAKPOINT] <= 1 &&
-	    !call->emitter->of_kind[OP_MODIFY] && !call->emitter->catches_signals)
-		return phrase(call->emitter, "%s = 1", placeholder(call, 'v'));
+	if (op->kind == OP_CALL && !emitter->has_marker)
+		return phrase(emitter, "%s(%s)",
+			      emitter->of_source[SOURCE_UPROBE] ? probed_function(emitter)
+								: "getpgid",
+			      argument(call, WORK_OBJECT));
+	if (op->kind == OP_WRITE && !emitter->catches_signals)
+		return phrase(emitter, "%s = 1", placeholder(call, 'v'));
 	return NULL;
 }
 
 static void emit_plain_work(const struct call *call, struct text *out)
 {
+	struct emitter *emitter = call->emitter;
 	int64_t times = call->op->arg[WORK_TIMES];
+	const char *indent = times > 1 ? "\t\t" : "\t";
+	bool confuses_qemu =
+		call->op->kind == OP_WRITE &&
+		(emitter->of_source[SOURCE_BREAKPOINT] > 1 || emitter->of_kind[OP_MODIFY]);
 
 	if (times > 1)
-		say(out, "\tfor (int i = 0; i < %" PRId64 "; i++)", times);
-	say(out, "%s%s;", times > 1 ? "\t\t" : "\t", plain_work(call));
+		say(out, "\tfor (int i = 0; i < %" PRId64 "; i++)%s", times,
+		    confuses_qemu ? " {" : "");
+	say(out, "%s%s;", indent, plain_work(call));
+	if (confuses_qemu)
+		say(out, "%s%s = 0; /* unwatched: QEMU forgets a hit only at a write nearby */%s",
+		    indent,
+		    watched_variable(emitter, call->op->arg[WORK_OBJECT] + WATCHED_VARIABLES),
+		    times > 1 ? "\n\t}" : "");
+}
+
+static void emit_plain_nap(const char *indent, struct text *out)
+{
+	say(out,
+	    "%sfor (long before = context_switches(), us = 20; context_switches() == before; us *= 2)",
+	    indent);
+	say(out, "%s\tusleep(us); /* leave the CPU at least once */", indent);
 }
 
 static void emit_plain_spin(const struct call *call, const char *indent, struct text *out)
@@ -285,6 +308,8 @@ void emit_op(struct emitter *emitter, size_t index, const char *indent, struct t
 		emit_on_mapping(&call, indent, out);
 	} else if (plain_work(&call)) {
 		emit_plain_work(&call, out);
+	} else if (op->kind == OP_NAP && emitter->of_kind[OP_NAP] <= 3) {
+		emit_plain_nap(indent, out);
 	} else if (op->kind == OP_STOP) {
 		emit_stop(&call, out);
 	} else if (op->kind == OP_SPIN && !step_keeps(call.step, VALUE_WORD) &&

@@ -48,8 +48,10 @@ static void keep_values(struct emitter *emitter, const struct claim *claim)
 			BIT(value->kind) |
 			(value->kind > VALUE_TID || value->kind == VALUE_RETURNED ? BIT(VALUE_WORD)
 										  : 0);
-		if (value->kind == VALUE_WORD)
-			step->words = MAX(step->words, value->nth + 1);
+		if (value->kind != VALUE_WORD)
+			continue;
+		step->first_word = step->words ? MIN(step->first_word, value->nth) : value->nth;
+		step->words = MAX(step->words, value->nth + 1);
 	}
 }
 
@@ -91,9 +93,37 @@ static enum handling handling_of(const struct emitter *emitter, size_t index)
 	return CALL_IS_UNCHECKED;
 }
 
+static bool stays_on_one_cpu(const struct emitter *emitter)
+{
+	for_each(op, emitter->program)
+		if (op_is_birth(op) || op->kind == OP_MOVE || op->kind == OP_HOTPLUG ||
+		    (op->kind == OP_OPEN && op->arg[OPEN_CPU] > 0))
+			return false;
+	return true;
+}
+
+/* One word of a user page needs no lock, unless another CPU writes it. */
+static const char *lone_word(const struct step *step, enum op_kind kind, bool is_on_one_cpu)
+{
+	static const char *const of_page[] = {
+		"$r = __atomic_load_n(&$0->offset, __ATOMIC_ACQUIRE)",
+		"$r = __atomic_load_n(&$0->time_enabled, __ATOMIC_ACQUIRE)",
+		"$r = __atomic_load_n(&$0->time_running, __ATOMIC_ACQUIRE)",
+	};
+
+	if (step->words != step->first_word + 1)
+		return NULL;
+	if (kind == OP_PEEK && is_on_one_cpu && step->first_word < ARRAY_SIZE(of_page))
+		return of_page[step->first_word];
+	if (kind == OP_RESOURCES && step->first_word == 1)
+		return "$r = read_number(\"/proc/self/status\", \"VmPin:\")";
+	return NULL;
+}
+
 static void plan_steps(struct emitter *emitter)
 {
 	unsigned seen[OP_KINDS] = { 0 };
+	bool is_on_one_cpu = stays_on_one_cpu(emitter);
 
 	for (size_t index = 0; index < emitter->program->count; index++) {
 		enum op_kind kind = emitter->program->items[index].kind;
@@ -102,6 +132,7 @@ static void plan_steps(struct emitter *emitter)
 		step->handling = handling_of(emitter, index);
 		if (step->handling == CALL_IS_CHECKED_LATER)
 			step->kept |= BIT(VALUE_RESULT);
+		step->lone_word = lone_word(step, kind, is_on_one_cpu);
 		step->ordinal = emitter->of_kind[kind] > 1 ? ++seen[kind] : 0;
 		if (step_keeps(step, VALUE_WORD) && (kind == OP_READ || kind == OP_BPF_READ ||
 						     kind == OP_PEEK || kind == OP_USER_READ))

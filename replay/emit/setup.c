@@ -63,8 +63,8 @@ static bool changes_paranoid(const struct emitter *emitter)
 static void emit_saved(struct emitter *emitter, const char *name, const char *file,
 		       struct text *out)
 {
-	say(out, "\t%s = read_number(\"" SYSCTL "%s\", \"\");",
-	    private_variable(emitter, "long", name), file);
+	say(out, "\t%s = number_in(\"" SYSCTL "%s\");", private_variable(emitter, "long", name),
+	    file);
 }
 
 void emit_saving(struct emitter *emitter, struct text *out)
@@ -160,7 +160,7 @@ static void emit_feature_needs(struct emitter *emitter, struct text *out)
 {
 	emit_room(emitter, out);
 	if (emitter->of_kind[OP_USER_READ])
-		say(out, "\tif (read_number(\"" SYSCTL "user_access\", \"\") == 0)\n"
+		say(out, "\tif (number_in(\"" SYSCTL "user_access\") == 0)\n"
 			 "\t\terrx(4, \"cannot tell: this needs kernel.perf_user_access=1\");");
 	/* A finding names its architecture, and there an older kernel refuses the open. */
 	if (emitter->defers_callchains && is_any_kernel(emitter->reproducer->features))
@@ -171,13 +171,36 @@ static void emit_feature_needs(struct emitter *emitter, struct text *out)
 		    "\tif (!has_fdinfo())\n\t\terrx(4, \"cannot tell: events have no fdinfo\");");
 }
 
+/* Where an event has to open in a cgroup, that is trial enough. */
+static void emit_cgroups(struct emitter *emitter, struct text *out)
+{
+	bool is_tried = false;
+
+	for_each(op, emitter->program)
+		is_tried |=
+			op->kind == OP_OPEN && op->arg[OPEN_CGROUP] != NONE &&
+			emitter->steps[op - emitter->program->items].handling == CALL_MUST_SUCCEED;
+	if (is_tried)
+		say(out,
+		    "\tif (access(\"/sys/fs/cgroup/cgroup.controllers\", F_OK))\n"
+		    "\t\terrx(4, \"cannot tell: this needs cgroup2 with perf_event at /sys/fs/cgroup\");");
+	for_each_bit(cgroup, emitter->cgroups) {
+		const char *path = cgroup_path(emitter, cgroup);
+
+		if (is_tried)
+			say(out, "\tmkdir(%s, 0755);", path);
+		say(out, is_tried ? "\t%s = must(open(%s, O_RDONLY));" : "\t%s = make_cgroup(%s);",
+		    cgroup_variable(emitter, cgroup), path);
+	}
+}
+
 void emit_first_steps(struct emitter *emitter, struct text *out)
 {
 	const struct features *features = emitter->reproducer->features;
 
 	if (omits(features, OMIT_PRIVILEGE) && !emitter->reproducer->is_crash)
 		say(out,
-		    "\tif (!geteuid() || read_number(\"/proc/sys/kernel/perf_event_paranoid\", \"\") != %d)\n"
+		    "\tif (!geteuid() || number_in(\"" SYSCTL "event_paranoid\") != %d)\n"
 		    "\t\terrx(4, \"cannot tell: this needs an ordinary user, at paranoid level %d\");",
 		    (int)features->host_paranoid, (int)features->host_paranoid);
 	else if (emitter->first_open_call != SIZE_MAX && !emitter->reproducer->is_crash)
@@ -207,9 +230,7 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 		say(out, "\treset_hold();");
 	if (emitter->named_tasks & BIT(0))
 		say(out, "\t%s = getpid();", task_variable(emitter, 0));
-	for_each_bit(cgroup, emitter->cgroups)
-		say(out, "\t%s = make_cgroup(%s);", cgroup_variable(emitter, cgroup),
-		    cgroup_path(emitter, cgroup));
+	emit_cgroups(emitter, out);
 	emit_early_lookups(emitter, out);
 	if (emitter->of_kind[OP_DROP_PRIVILEGE])
 		say(out, "\tmust(set_paranoid(%d));", USUAL_PARANOID);

@@ -12,7 +12,9 @@ static const char *word_in_c(struct emitter *emitter, struct value value)
 	const struct op_spec *spec = op_spec(op);
 	const char *member = NULL;
 
-	if (op->kind == OP_READ)
+	if (emitter->steps[value.op].lone_word)
+		member = NULL;
+	else if (op->kind == OP_READ)
 		member = read_word_name(emitter, value.op, (int)value.nth);
 	else if (!spec->yields.type)
 		return "0L";

@@ -35,10 +35,7 @@ static void name_value(const void *context, struct value value, struct text *out
 {
 	const struct naming *naming = context;
 	const char *code = value_in_c(naming->emitter, value);
-	enum ring_reading reading = naming->emitter->ring_reading;
-	bool is_long = reading == RING_IS_COPIED
-			       ? value.kind > VALUE_TID
-			       : reading == RING_IS_WALKED && value.kind == VALUE_FIELD;
+	bool is_long = naming->emitter->ring_reading == RING_IS_COPIED && value.kind > VALUE_TID;
 
 	if (is_long && naming->locals)
 		code = declare_local(naming, value, code);
@@ -257,7 +254,7 @@ void emit_check(struct emitter *emitter, struct text *out)
 {
 	size_t checked = 0;
 
-	if (emitter->claims.count && emitter->ring_reading == RING_IS_COPIED)
+	if (emitter->claims.count && emitter->ring_reading != RING_IS_ARRAY)
 		say_blank(out);
 	for_each(claim, &emitter->claims) {
 		bool rests_on_own_call =

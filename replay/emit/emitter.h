@@ -37,7 +37,7 @@ struct variable {
 /* How the check gets at a ring's records, from the most general way to the plainest. */
 enum ring_reading {
 	RING_IS_COPIED,
-	RING_IS_WALKED, /* in place */
+	RING_IS_WALKED, /* in place, by a loop that picks out what the check uses */
 	RING_IS_ARRAY,	/* of samples, in place */
 };
 
@@ -53,6 +53,7 @@ struct emitter {
 
 	const struct op *hold; /* NULL unless it names a place */
 	enum ring_reading ring_reading;
+	VECTOR(struct value) ring_values; /* that the check uses, unless the ring is copied */
 	const char *last_attr, *last_attr_fields; /* in the function that is being written */
 
 	uint64_t open_flags;	       /* of all opens */

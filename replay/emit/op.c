@@ -191,7 +191,7 @@ static void emit_on_mapping(const struct call *call, const char *indent, struct 
 
 	const char *ring = ring_variable(emitter, call->op->arg[ARG_EVENT]);
 	if (call->op->kind == OP_DRAIN && emitter->ring_reading != RING_IS_COPIED) {
-		emit_ring_reading(emitter, ring, out);
+		emit_ring_reading(emitter, call->index, ring, out);
 		return;
 	}
 	if (call->index < emitter->first_open_call && !emitter->has_race) {

@@ -357,5 +357,6 @@ void emitter_free(struct emitter *emitter)
 	free(emitter->variables.items);
 	free(emitter->claims.items);
 	free(emitter->events.items);
+	free(emitter->ring_values.items);
 	free(emitter->steps);
 }

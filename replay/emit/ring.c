@@ -6,6 +6,8 @@
 #include "replay/emit/names.h"
 #include "replay/emit/text.h"
 
+#define MOST_RING_VALUES 16 /* for a loop that can still be read */
+
 const char *records_value_name(struct emitter *emitter, struct value value)
 {
 	const char *type = record_type_name(value.type) ?: "PERF_RECORD_OTHER";
@@ -36,23 +38,28 @@ static const struct perf_attr *ring_attr(const struct emitter *emitter)
 	return &emitter->steps[last_index(emitter)].opener->attr.is;
 }
 
-static bool ends_with_only_drain(const struct emitter *emitter)
+/* The kernel cannot lap a reader that it waits for, and that has taken nothing yet. */
+static bool never_wraps(const struct emitter *emitter)
 {
-	const struct program *program = emitter->program;
+	for_each(op, emitter->program)
+		if (op->race || op->attr.is.write_backward ||
+		    (op->kind == OP_MMAP && op->arg[MMAP_READ_ONLY]))
+			return false;
+	return emitter->of_kind[OP_DRAIN] == 1;
+}
 
-	if (emitter->of_kind[OP_DRAIN] != 1 || emitter->of_kind[OP_MMAP] != 1)
-		return false;
-
+static bool ends_with_drain_of_only_ring(const struct emitter *emitter)
+{
 	size_t index = last_index(emitter);
-	const struct op *op = &program->items[index];
+	const struct op *op = &emitter->program->items[index];
 	const struct step *step = &emitter->steps[index];
 
-	for_each(other, program)
-		if (other->race || (other->kind == OP_OPEN && other != step->opener &&
-				    other->arg[ARG_EVENT] == op->arg[ARG_EVENT]))
+	for_each(other, emitter->program)
+		if (other->kind == OP_OPEN && other != step->opener &&
+		    other->arg[ARG_EVENT] == op->arg[ARG_EVENT])
 			return false;
 	return op->kind == OP_DRAIN && op->actor == 0 && !op->signal && step->opener &&
-	       !step->is_read_in_place && !emitter->of_kind[OP_DUP] &&
+	       emitter->of_kind[OP_MMAP] == 1 && !emitter->of_kind[OP_DUP] &&
 	       emitter->trace->results[index].value != NOT_MAPPED;
 }
 
@@ -130,9 +137,11 @@ static enum ring_reading reading_for(struct emitter *emitter, const struct claim
 		return RING_IS_COPIED;
 	if (value.kind <= VALUE_TID || (value.kind == VALUE_RECORDS && is_of_sample))
 		return RING_IS_ARRAY;
-	if (value.kind == VALUE_RECORDS && record_type_name(value.type))
+	if (value.kind == VALUE_BYTES || value.kind == VALUE_LOST ||
+	    (value.kind == VALUE_RECORDS && record_type_name(value.type)))
 		return RING_IS_WALKED;
 	if (value.kind != VALUE_FIELD || !value.size || value.offset < 0 ||
+	    count_bits(value.size) != 1 || value.offset % value.size ||
 	    !presumes_record(claim, value) || !record_type_name(value.type))
 		return RING_IS_COPIED;
 	if (is_of_sample && sample_member(emitter, (uint32_t)value.offset, &size) &&
@@ -156,13 +165,23 @@ static void drop_claims_about_lost(struct emitter *emitter)
 	emitter->claims.count = kept;
 }
 
+static const struct value *find_ring_value(const struct emitter *emitter, struct value value)
+{
+	for_each(known, &emitter->ring_values)
+		if (known->kind == value.kind && known->type == value.type &&
+		    known->nth == value.nth && known->offset == value.offset &&
+		    known->size == value.size)
+			return known;
+	return NULL;
+}
+
 void plan_ring(struct emitter *emitter)
 {
-	if (!ends_with_only_drain(emitter) || emitter->first_open_call != SIZE_MAX)
+	if (!never_wraps(emitter) || emitter->first_open_call != SIZE_MAX)
 		return;
 
-	bool only_samples = holds_only_samples(emitter);
-	enum ring_reading reading = RING_IS_ARRAY;
+	bool only_samples = ends_with_drain_of_only_ring(emitter) && holds_only_samples(emitter);
+	enum ring_reading reading = only_samples ? RING_IS_ARRAY : RING_IS_WALKED;
 
 	if (only_samples)
 		drop_claims_about_lost(emitter);
@@ -174,21 +193,37 @@ void plan_ring(struct emitter *emitter)
 				reading_for(emitter, *claim, *value, only_samples);
 
 			reading = MIN(reading, needed);
+			if (value->kind > VALUE_TID &&
+			    emitter->ring_values.count <= MOST_RING_VALUES &&
+			    !find_ring_value(emitter, *value))
+				*vector_add(&emitter->ring_values) = *value;
 		}
 	}
-	emitter->ring_reading = reading;
+	if (reading == RING_IS_ARRAY || emitter->ring_values.count <= MOST_RING_VALUES)
+		emitter->ring_reading = reading;
+}
+
+static const char *walked_variable(struct emitter *emitter, struct value value)
+{
+	const struct value *known = find_ring_value(emitter, value);
+	const char *name = records_value_name(emitter, known ? *known : value);
+
+	/* The members of a group have fields of the same name. */
+	for (const struct value *other = emitter->ring_values.items; known && other < known;
+	     other++)
+		if (strcmp(records_value_name(emitter, *other), name) == 0)
+			name = phrase(emitter, "%s_at_%d", name, value.offset);
+	return shared_variable(emitter, "long", name);
 }
 
 const char *ring_value_in_c(struct emitter *emitter, struct value value)
 {
 	unsigned size;
 
+	if (emitter->ring_reading == RING_IS_WALKED)
+		return walked_variable(emitter, value);
 	if (value.kind == VALUE_RECORDS)
 		return records_value_name(emitter, value);
-	if (emitter->ring_reading == RING_IS_WALKED)
-		return phrase(emitter, "field_in_ring(ring%d, %s, %u, %d, %u)",
-			      (int)emitter->program->items[value.op].arg[ARG_EVENT],
-			      record_type_name(value.type), value.nth, value.offset, value.size);
 	return phrase(emitter, "%ssample[%u].%s", value.size == 4 ? "(long)" : "", value.nth,
 		      sample_member(emitter, (uint32_t)value.offset, &size));
 }
@@ -210,43 +245,66 @@ static void emit_sample_array(struct emitter *emitter, const char *ring, struct 
 	say(out, "\tstruct sample *sample = (void *)%s + %s->data_offset;", ring, ring);
 }
 
-static const char *count_in_c(struct emitter *emitter, const char *ring, struct value value,
-			      bool has_array)
+/* A field comes before the count that says which record this is. */
+static void emit_picking(struct emitter *emitter, size_t drain, struct text *out)
+{
+	for_each(value, &emitter->ring_values) {
+		if (value->kind == VALUE_LOST)
+			say(out,
+			    "\t\tif (record->type == PERF_RECORD_LOST)\n\t\t\t%s += ((__u64 *)record)[2];",
+			    walked_variable(emitter, *value));
+		if (value->kind != VALUE_FIELD)
+			continue;
+		say(out, "\t\tif (record->type == %s && %s == %u)", record_type_name(value->type),
+		    walked_variable(emitter, records_of(drain, value->type)), value->nth);
+		say(out, "\t\t\t%s = ((__u%d *)record)[%d];", walked_variable(emitter, *value),
+		    8 * value->size, value->offset / value->size);
+	}
+	for_each(value, &emitter->ring_values)
+		if (value->kind == VALUE_RECORDS)
+			say(out, "\t\t%s += record->type == %s;", walked_variable(emitter, *value),
+			    record_type_name(value->type));
+}
+
+static void emit_walk(struct emitter *emitter, size_t drain, const char *ring, const char *head,
+		      struct text *out)
+{
+	bool is_last = drain == last_index(emitter);
+	AUTO(text) picking = { 0 };
+
+	if (is_last && !emitter->ring_values.count)
+		return;
+
+	const char *bytes = walked_variable(emitter, value_of(VALUE_BYTES, drain));
+	say_blank(out);
+	say(out, "\t%s = %s;", bytes, head);
+	emit_picking(emitter, drain, &picking);
+	if (picking.length) {
+		say(out, "\tstruct perf_event_header *record;");
+		say(out, "\tfor (long at = 0; at < %s; at += record->size ?: %s) {", bytes, bytes);
+		say(out, "\t\trecord = (void *)%s + %s->data_offset + at %% %s->data_size;", ring,
+		    ring, ring);
+		say(out, "%s\t}", picking.data);
+	}
+	if (!is_last)
+		say(out, "\t__atomic_store_n(&%s->data_tail, %s, __ATOMIC_RELEASE);", ring, bytes);
+}
+
+void emit_ring_reading(struct emitter *emitter, size_t drain, const char *ring, struct text *out)
 {
 	const char *head =
 		phrase(emitter, "__atomic_load_n(&%s->data_head, __ATOMIC_ACQUIRE)", ring);
 
-	if (emitter->ring_reading == RING_IS_WALKED)
-		return phrase(emitter, "count_in_ring(%s, %s);", ring,
-			      record_type_name(value.type));
-	if (has_array)
-		return phrase(emitter, "%s / sizeof(*sample);", head);
-	return phrase(emitter, "%s / %zu; /* bytes each */", head,
-		      sample_size(ring_attr(emitter), 1));
-}
-
-void emit_ring_reading(struct emitter *emitter, const char *ring, struct text *out)
-{
-	struct text counts = { 0 };
-	bool has_array = emitter->ring_reading == RING_IS_ARRAY &&
-			 step_keeps(&emitter->steps[last_index(emitter)], VALUE_FIELD);
-
-	for_each(claim, &emitter->claims) {
-		struct values values = values_of(*claim);
-
-		for_each(value, &values) {
-			if (value->kind != VALUE_RECORDS)
-				continue;
-
-			const char *line = phrase(emitter, "\tlong %s = %s\n",
-						  records_value_name(emitter, *value),
-						  count_in_c(emitter, ring, *value, has_array));
-			if (!strstr(text_string(&counts), line))
-				text_add(&counts, "%s", line);
-		}
+	if (emitter->ring_reading == RING_IS_WALKED) {
+		emit_walk(emitter, drain, ring, head, out);
+		return;
 	}
 	say_blank(out);
-	if (has_array)
+	if (step_keeps(&emitter->steps[drain], VALUE_FIELD)) {
 		emit_sample_array(emitter, ring, out);
-	text_add(out, "%s", phrase_from(emitter, &counts));
+		say(out, "\tlong samples = %s / sizeof(*sample);", head);
+	} else if (emitter->ring_values.count) {
+		say(out, "\tlong samples = %s / %zu; /* bytes each */", head,
+		    sample_size(ring_attr(emitter), 1));
+	}
 }

@@ -264,7 +264,7 @@ static void fields_are_found_in_place(void **state)
 		struct text code = { 0 };
 
 		emit_program(&program, &code);
-		assert_non_null(strstr(code.data, **flag ? "field_in_ring(" : "sample[1].id"));
+		assert_non_null(strstr(code.data, **flag ? "sample1_id = " : "sample[1].id"));
 		assert_int_equal(status_of(&code, 0), 0);
 		free(text);
 		text_free(&code);

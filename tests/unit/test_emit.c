@@ -186,7 +186,7 @@ static const struct example {
 	{ 67, "sample[0].enabled", "struct records",
 	  "check time.ceiling\nt0: open e0 breakpoint sample_period=1 sample_type=READ " TIMES "\n"
 	  "t0: mmap e0 1\nt0: write 1\nt0: read e0\nt0: drain e0\n" },
-	{ 101, "count_in_ring", "struct records",
+	{ 101, "+= record->type", "struct records",
 	  "check ring.sideband\nt0: open e0 dummy comm\nt0: mmap e0 1\nt0: fork t1\n"
 	  "t0: drain e0\n" },
 	{ 86, "count_kernel_reports", "supervise",
@@ -314,6 +314,7 @@ static void add_check(const struct reproducer *reproducer, int number, struct te
 	const struct result *read = &reproducer->trace->results[READ];
 	struct text body = { 0 };
 
+	emitter.ring_reading = RING_IS_COPIED; /* there is no ring here */
 	text_add(&body, "%s = %" PRIu64 ";\n", value_in_c(&emitter, value_of(VALUE_BEGIN, READ)),
 		 read->begin);
 	text_add(&body, "%s = %" PRIu64 ";\n", value_in_c(&emitter, value_of(VALUE_END, READ)),

@@ -33,27 +33,6 @@ static inline void dawdle(long most_microseconds)
 		;
 }
 
-/* The child dies with its parent. */
-static inline pid_t start_child(void (*body)(void))
-{
-	pid_t parent = getpid(), pid = fork();
-
-	if (pid == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
-		body();
-	if (pid == 0)
-		_exit(0);
-	return pid;
-}
-
-static inline pid_t start_process(void (*body)(void))
-{
-	pid_t pid = fork();
-
-	if (pid == 0)
-		body(); /* never returns */
-	return pid;
-}
-
 /* Runs `body` in a process group that does not outlive it. Returns 0, 1 or 4. */
 static inline int supervise(void (*body)(void), unsigned seconds, int if_killed)
 {
@@ -67,8 +46,7 @@ static inline int supervise(void (*body)(void), unsigned seconds, int if_killed)
 		setpgid(0, 0);
 		prctl(PR_SET_CHILD_SUBREAPER, 1);
 		alarm(seconds);
-		body();
-		_exit(0);
+		body(); /* never returns */
 	}
 	waitpid(pid, &status, 0);
 	kill(-pid, SIGKILL);
@@ -96,18 +74,15 @@ static inline int make_cgroup(const char *path)
 	return fd;
 }
 
-/* Oopses, warnings, stalls and the checkers' reports so far; -1 if the log cannot be read. */
-static inline int count_kernel_reports(void)
+/* Whether the kernel has logged an oops, a warning or a stall since the last call. */
+static inline int has_report(int kmsg)
 {
-	static const char *signs[] = { ";WARNING: ", ";BUG: ",	    " BUG: ",	  " [#",
-				       ";UBSAN: ",   ";INFO: task", "rcu: INFO: " };
-	static int log, reports;
-	char line[8192];
-	long size;
+	int found = 0;
 
-	log = log ?: open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
-	while ((size = read(log, line, sizeof(line))) > 0 || errno == EPIPE)
-		for (size_t i = 0; size > 0 && i < sizeof(signs) / sizeof(*signs); i++)
-			reports += memmem(line, (size_t)size, signs[i], strlen(signs[i])) != NULL;
-	return log < 0 ? -1 : reports;
+	for (char line[8200]; read(kmsg, memset(line, 0, 8200), 8192) > 0 || errno == EPIPE;)
+		found |= strstr(line, ";WARNING: ") || strstr(line, ";BUG: ") ||
+			 strstr(line, " BUG: ") || strstr(line, " [#") ||
+			 strstr(line, ";UBSAN: ") || strstr(line, ";INFO: task") ||
+			 strstr(line, "rcu: INFO: ");
+	return found;
 }

@@ -58,12 +58,14 @@ struct emitter {
 
 	uint64_t open_flags;	       /* of all opens */
 	uint64_t sysctls;	       /* that it sets */
+	uint64_t actors;	       /* that do something */
 	uint64_t killed;	       /* actors */
 	uint64_t sleepers;	       /* processes that do nothing, and need no function */
 	uint64_t cgroups, named_tasks; /* sets of what the C refers to */
 	VECTOR(int) events;	       /* likewise, in order */
 	bool reuses_names;	       /* of actors */
 	bool has_race, has_exec, has_handlers, takes_turns, catches_signals, counts_faults;
+	bool uses_semaphores;  /* for the turns, where each goes to one task that sleeps */
 	bool shares_memory;    /* several processes, or several images, keep values */
 	bool watches_low_page; /* at an address that lasts, and that 32 bits reach */
 	bool changes_machine, defers_callchains, has_marker;
@@ -88,6 +90,17 @@ static inline bool step_keeps(const struct step *step, enum value_kind kind)
 static inline bool carries_hold(const struct emitter *emitter)
 {
 	return emitter->hold && !emitter->reproducer->longest_delay;
+}
+
+/* The turns are all that its processes share. */
+static inline bool maps_turns(const struct emitter *emitter)
+{
+	return emitter->takes_turns && !emitter->shares_memory && emitter->of_kind[OP_FORK];
+}
+
+static inline int last_actor(const struct emitter *emitter)
+{
+	return 63 - __builtin_clzll(emitter->actors | 1);
 }
 
 static inline bool is_word_character(char character)

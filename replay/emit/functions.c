@@ -14,41 +14,43 @@ enum {
 	SPIN_TRIES = 5,
 };
 
-static void emit_loop_of_tries(const struct emitter *emitter, struct text *out)
+static void emit_loop_of_tries(struct text *out)
 {
-	say(out, "\tlong deadline = time(NULL) + %d;\n", RACE_SECONDS);
-	say(out, "\tfor (int tries = 0; tries < TRIES && %s && time(NULL) < deadline; tries++) {",
-	    emitter->reproducer->is_crash ? "count_kernel_reports() == old_reports"
-					  : "verdict != 1");
+	say_blank(out);
+	say(out,
+	    "\tfor (long tries = 0, end = time(NULL) + %d; tries < TRIES && time(NULL) < end; tries++) {",
+	    RACE_SECONDS);
+}
+
+static const char *supervised_run(struct emitter *emitter)
+{
+	return phrase(emitter, "supervise(task0, %u, %d)", time_limit(emitter->program),
+		      emitter->must_finish ? 1 : 4);
 }
 
 static void emit_supervised_runs(struct emitter *emitter, struct text *out)
 {
-	bool is_crash = emitter->reproducer->is_crash;
-	const char *run = phrase(emitter, "supervise(task0, %u, %d)", time_limit(emitter->program),
-				 emitter->must_finish ? 1 : 4);
+	const char *run = supervised_run(emitter);
 	bool repeats = emitter->is_repeated || emitter->rests_on_spin;
 	AUTO(text) restoring = { 0 };
 
 	emit_saving(emitter, out);
 	emit_restoring(emitter, repeats ? "\t\t" : "\t", &restoring);
-	if (repeats && !is_crash)
+	if (repeats)
 		say(out, "\tint verdict = 4;");
 	if (emitter->is_repeated) {
-		emit_loop_of_tries(emitter, out);
-		say(out, is_crash ? "\t\t%s;" : "\t\tint status = %s;\n", run);
-		if (!is_crash)
-			say(out, "\t\tverdict = status == 4 ? verdict : status;");
+		emit_loop_of_tries(out);
+		say(out, "\t\tint status = %s;\n", run);
+		say(out, "%s\t\tif (status == 1)\n\t\t\treturn 1;", text_string(&restoring));
+		say(out, "\t\tverdict = status ? verdict : 0;\n\t}");
 	} else if (repeats) {
 		say(out, "\n\tfor (int tries = 0; tries < %d && verdict == 4; tries++) {",
 		    SPIN_TRIES);
-		say(out, "\t\tverdict = %s;", run);
-	} else {
-		say(out, restoring.length ? "\tint verdict = %s;\n" : "\treturn %s;", run);
+		say(out, "\t\tverdict = %s;\n%s\t}", run, text_string(&restoring));
+	} else if (restoring.length) {
+		text_add(out, "\tint verdict = %s;\n\n%s", run, restoring.data);
 	}
-	text_add(out, "%s%s", text_string(&restoring), repeats ? "\t}\n" : "");
-	if (!is_crash && (repeats || restoring.length))
-		say(out, "\treturn verdict;");
+	say(out, "\treturn %s;", repeats || restoring.length ? "verdict" : run);
 }
 
 static void emit_retries(struct text *out)
@@ -62,19 +64,24 @@ static void emit_retries(struct text *out)
 /* An oops kills the task, and the last close of an event may be what warns. */
 static void emit_crash_run(struct emitter *emitter, struct text *out)
 {
-	say(out, "\tint old_reports = count_kernel_reports();\n");
+	say(out,
+	    "\tint kmsg = open(\"/dev/kmsg\", O_RDONLY | O_NONBLOCK), had_report = has_report(kmsg);");
+	if (emitter->is_supervised)
+		emit_saving(emitter, out);
+	else if (emitter->of_kind[OP_FORK])
+		say(out, "\tprctl(PR_SET_CHILD_SUBREAPER, 1);");
+	emit_loop_of_tries(out);
 	if (emitter->is_supervised) {
-		emit_supervised_runs(emitter, out);
+		say(out, "\t\t%s;", supervised_run(emitter));
+		emit_restoring(emitter, "\t\t", out);
 	} else {
-		if (emitter->of_kind[OP_FORK])
-			say(out, "\tprctl(PR_SET_CHILD_SUBREAPER, 1);");
-		emit_loop_of_tries(emitter, out);
 		say(out, "\t\tif (must(fork()) == 0)\n\t\t\ttask0();");
-		say(out, "\t\twhile (wait(NULL) > 0)\n\t\t\t;\n\t}");
+		say(out, emitter->of_kind[OP_FORK] ? "\t\twhile (wait(NULL) > 0)\n\t\t\t;"
+						   : "\t\twait(NULL);");
 	}
-	say(out, "\tif (count_kernel_reports() > old_reports)");
-	say(out, "\t\terrx(1, \"the kernel has warned or oopsed; see dmesg\");");
-	say(out, "\tif (old_reports) /* many come only once after a boot */");
+	say(out, "\t\tif (has_report(kmsg))");
+	say(out, "\t\t\terrx(1, \"the kernel has warned or oopsed; see dmesg\");\n\t}");
+	say(out, "\tif (kmsg < 0 || had_report) /* many come only once after a boot */");
 	say(out, "\t\terrx(4, \"cannot tell: dmesg is closed to us, or had a report already\");");
 	say(out, "\treturn 0;");
 }

@@ -70,6 +70,7 @@ static const struct header {
 	{ "poll.h", "poll pollfd" },
 	{ "pthread.h", "pthread_*" },
 	{ "sched.h", "sched_* CLONE_*" },
+	{ "semaphore.h", "sem_*" },
 	{ "signal.h", "kill signal sigaction siginfo_t sigset_t SIG*" },
 	{ "stddef.h", "offsetof" },
 	{ "stdint.h", "uint* int64_t INT64_MIN" },

@@ -69,6 +69,14 @@ const char *watched_variable(struct emitter *emitter, int64_t index)
 	return phrase(emitter, "watched[%" PRId64 "]", index);
 }
 
+const char *semaphores_variable(struct emitter *emitter)
+{
+	if (maps_turns(emitter))
+		return private_variable(emitter, "sem_t", "*turn_of");
+	return shared_variable(emitter, "sem_t",
+			       phrase(emitter, "turn_of[%d]", last_actor(emitter) + 1));
+}
+
 /* Through a pointer, so that the compiler cannot inline what a uprobe is on. */
 const char *probed_function(struct emitter *emitter)
 {

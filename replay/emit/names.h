@@ -9,6 +9,7 @@ const char *event_variable(struct emitter *emitter, int64_t event);
 const char *task_variable(struct emitter *emitter, int64_t actor);
 const char *cgroup_variable(struct emitter *emitter, int64_t cgroup);
 const char *watched_variable(struct emitter *emitter, int64_t index);
+const char *semaphores_variable(struct emitter *emitter); /* one for each actor */
 const char *probed_function(struct emitter *emitter);
 const char *yield_variable(struct emitter *emitter, size_t op);
 const char *numbered(struct emitter *emitter, const char *stem, size_t op); /* by its ordinal */

@@ -224,6 +224,7 @@ static void note_needs(struct emitter *emitter, const struct op *op)
 			op->attr.is.defer_callchain || op->attr.is.defer_output;
 	}
 	emitter->killed |= op->kind == OP_KILL ? BIT(op->arg[0]) : 0;
+	emitter->actors |= BIT(op->actor);
 	emitter->has_race |= op->race != 0;
 	if (op->kind == OP_HOLD && op->name[0])
 		emitter->hold = op;
@@ -313,6 +314,12 @@ static void plan_tasks(struct emitter *emitter)
 				  (emitter->changes_machine && (forks || emitter->tracks_events)) ||
 				  (is_crash && emitter->of_kind[OP_STOP]) ||
 				  (emitter->has_exec && (forks || emitter->takes_turns));
+	emitter->uses_semaphores = emitter->takes_turns && !emitter->has_race && !program->spins;
+	/* A child that is to die with the first task asks whether that is still there. */
+	for_each(op, program)
+		if (op->kind == OP_FORK && !emitter->is_supervised &&
+		    !(emitter->sleepers & BIT(op->arg[0])))
+			emitter->named_tasks |= BIT(0);
 	emitter->runs_in_child = emitter->is_supervised || is_crash || emitter->rests_on_spin;
 	emitter->shares_memory = emitter->has_exec ||
 				 (forks && (emitter->counts_faults ||

@@ -41,10 +41,11 @@ static void emit_image_steps(struct emitter *emitter, struct text *out)
 	     program_needs(emitter->program) & BIT(FEATURE_BREAKPOINTS)))
 		say(out, "\tmust(mmap(WATCHED_PAGE, 1, PROT_READ | PROT_WRITE, "
 			 "MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0));");
-	if (emitter->takes_turns && !emitter->shares_memory && emitter->of_kind[OP_FORK])
+	if (maps_turns(emitter))
 		say(out,
-		    "\tturn = must(mmap(NULL, 4, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));");
-	else if (emitter->takes_turns)
+		    "\t%s = must(mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));",
+		    emitter->uses_semaphores ? semaphores_variable(emitter) : "turn");
+	else if (emitter->takes_turns && !emitter->uses_semaphores)
 		say(out, "\tturn = &%s;", shared_variable(emitter, "int", "turns_taken"));
 	if (emitter->catches_signals)
 		say(out, "\tcatch_signals();");
@@ -99,7 +100,7 @@ void emit_restoring(struct emitter *emitter, const char *indent, struct text *ou
 			say(out, "%srmdir(%s);", indent, cgroup_path(emitter, cgroup));
 }
 
-static bool cleans_up_at_exit(const struct emitter *emitter)
+bool cleans_up_at_exit(const struct emitter *emitter)
 {
 	return emitter->changes_machine && !emitter->is_supervised;
 }
@@ -226,6 +227,9 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 					"turns_taken"); /* so that it is never empty */
 	}
 	emit_image_steps(emitter, out);
+	if (emitter->uses_semaphores)
+		say(out, "\tfor (int i = 0; i < %d; i++)\n\t\tsem_init(&%s[i], 1, 0);",
+		    last_actor(emitter) + 1, semaphores_variable(emitter));
 	if (carries_hold(emitter))
 		say(out, "\treset_hold();");
 	if (emitter->named_tasks & BIT(0))

@@ -7,9 +7,25 @@
 #include "replay/emit/setup.h"
 #include "replay/emit/text.h"
 
-static void emit_wait(const struct emitter *emitter, int number, struct text *out)
+static void emit_wait(struct emitter *emitter, int actor, int number, struct text *out)
 {
-	say(out, "\t%s_until_turn(%d);", emitter->program->spins ? "spin" : "sleep", number);
+	if (emitter->uses_semaphores)
+		say(out, "\tsem_wait(&%s[%d]);", semaphores_variable(emitter), actor);
+	else
+		say(out, "\t%s_until_turn(%d);", emitter->program->spins ? "spin" : "sleep",
+		    number);
+}
+
+/* After the last operation comes the first task's check. */
+static void emit_end_of_turn(struct emitter *emitter, size_t next, struct text *out)
+{
+	const struct program *program = emitter->program;
+
+	if (emitter->uses_semaphores)
+		say(out, "\tsem_post(&%s[%d]);", semaphores_variable(emitter),
+		    next < program->count ? program->items[next].actor : 0);
+	else
+		say(out, "\tend_turn();");
 }
 
 static bool has_handlers(const struct program *program, size_t index)
@@ -46,19 +62,6 @@ static const char *ready_variable(struct emitter *emitter, int64_t actor)
 			       phrase(emitter, "task%d_is_ready", (int)actor));
 }
 
-static void emit_sleeper(struct emitter *emitter, int child, struct text *out)
-{
-	const char *pid =
-		emitter->shares_memory
-			? private_variable(emitter, "pid_t", phrase(emitter, "child%d", child))
-			: task_variable(emitter, child);
-
-	say(out, "\t%s = must(fork());", pid);
-	say(out, "\tif (%s == 0)\n\t\t_exit(sleep(%u));", pid, time_limit(emitter->program));
-	if (emitter->shares_memory && emitter->named_tasks & BIT(child))
-		say(out, "\t%s = %s;", task_variable(emitter, child), pid);
-}
-
 const char *task_function(struct emitter *emitter, const struct op *birth)
 {
 	unsigned life = emitter->steps[birth - emitter->program->items].life;
@@ -67,24 +70,42 @@ const char *task_function(struct emitter *emitter, const struct op *birth)
 		    : phrase(emitter, "task%d", (int)birth->arg[0]);
 }
 
+static void emit_fork(struct emitter *emitter, const struct op *op, struct text *out)
+{
+	int child = (int)op->arg[0];
+	bool sleeps = emitter->sleepers & BIT(child), is_named = emitter->named_tasks & BIT(child);
+	const char *pid = "must(fork())";
+
+	if (sleeps || is_named) {
+		pid = emitter->shares_memory ? private_variable(emitter, "pid_t",
+								phrase(emitter, "child%d", child))
+					     : task_variable(emitter, child);
+		say(out, "\t%s = must(fork());", pid);
+	}
+	say(out, "\tif (%s == 0)", pid);
+	if (sleeps)
+		say(out, "\t\t_exit(sleep(%u));", time_limit(emitter->program));
+	else
+		say(out, "\t\t%s();", task_function(emitter, op));
+	if (emitter->shares_memory && is_named)
+		say(out, "\t%s = %s;", task_variable(emitter, child), pid);
+}
+
 static void emit_birth(struct emitter *emitter, const struct op *op, struct text *out)
 {
 	int child = (int)op->arg[0];
-	const char *start = op->kind == OP_THREAD    ? "start_thread"
-			    : emitter->is_supervised ? "start_process"
-						     : "start_child";
 
 	if (op->kind == OP_FORK && emitter->counts_faults && emitter->reuses_names)
 		say(out, "\t%s = 0;", ready_variable(emitter, child));
 	if (op->arg[FORK_PID_NAMESPACE])
 		say(out, "\tmust(unshare(CLONE_NEWPID));");
-	if (emitter->sleepers & BIT(child))
-		emit_sleeper(emitter, child, out);
+	if (op->kind == OP_FORK)
+		emit_fork(emitter, op, out);
 	else if (emitter->named_tasks & BIT(child))
-		say(out, "\t%s = must(%s(%s));", task_variable(emitter, child), start,
+		say(out, "\t%s = must(start_thread(%s));", task_variable(emitter, child),
 		    task_function(emitter, op));
 	else
-		say(out, "\tmust(%s(%s));", start, task_function(emitter, op));
+		say(out, "\tmust(start_thread(%s));", task_function(emitter, op));
 	if (op->arg[FORK_PID_NAMESPACE])
 		say(out, "\tmust(restore_pid_namespace());");
 	if (op->kind == OP_FORK && emitter->counts_faults) {
@@ -134,8 +155,14 @@ static void emit_prologue(struct emitter *emitter, int actor, size_t from, struc
 			    kept_event(emitter, actor, *event));
 	} else if (!birth) {
 		emit_first_steps(emitter, out);
-	} else if (birth->kind == OP_FORK && emitter->of_kind[OP_SIGNALS]) {
-		say(out, "\tcaught = (struct signals){ 0 };");
+	} else if (birth->kind == OP_FORK) {
+		if (!emitter->is_supervised)
+			say(out,
+			    "\tif (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != %s)\n"
+			    "\t\t_exit(0); /* it dies with its parent */",
+			    task_variable(emitter, 0));
+		if (emitter->of_kind[OP_SIGNALS])
+			say(out, "\tcaught = (struct signals){ 0 };");
 	}
 	if (emitter->counts_faults)
 		say(out, "\tprefault();");
@@ -171,7 +198,7 @@ static bool emit_action(struct emitter *emitter, size_t index, struct text *out)
 	emit_stamp(emitter, VALUE_END, index, "\t", out);
 	if (op->kind != OP_EXIT)
 		return true;
-	say(out, "\tend_turn();");
+	emit_end_of_turn(emitter, index + 1, out);
 	say(out, birth_of(emitter->program, op->actor, index)->kind == OP_FORK
 			 ? "\t_exit(0);"
 			 : "\tsyscall(SYS_exit, 0);");
@@ -188,13 +215,15 @@ static void emit_arrival(struct emitter *emitter, int actor, const struct turn *
 {
 	say_blank(out);
 	if (turn->starts_at)
-		emit_wait(emitter, turn->starts_at, out);
+		emit_wait(emitter, actor, turn->starts_at, out);
 	for (size_t index = before->first; index < before->end; index++) {
 		const struct op *op = &emitter->program->items[index];
 
 		if (op->kind != OP_EXIT)
 			continue;
-		say(out, "\twait_until_gone(%s);", task_variable(emitter, op->actor));
+		say(out, "\twhile (kill(%s, 0) == 0 || errno != ESRCH)",
+		    task_variable(emitter, op->actor));
+		say(out, "\t\tusleep(20); /* until it has finished exiting */");
 		emit_stamp(emitter, VALUE_END, index, "\t", out);
 	}
 	if (turn->is_race) {
@@ -219,11 +248,14 @@ static void emit_ending(struct emitter *emitter, int actor, const struct turn *l
 		return;
 	}
 	if (emitter->takes_turns && last->actors != BIT(0))
-		emit_wait(emitter, last->ends_at, out);
+		emit_wait(emitter, 0, last->ends_at, out);
 	for_each_bit(child, emitter->is_supervised ? 0 : emitter->sleepers & ~emitter->killed)
 		say(out, "\tkill(%s%d, SIGKILL);", emitter->shares_memory ? "child" : "tid", child);
 	emit_check(emitter, out);
-	say(out, emitter->runs_in_child || emitter->has_exec ? "\texit(0);" : "\treturn 0;");
+	if (emitter->runs_in_child || emitter->has_exec)
+		say(out, cleans_up_at_exit(emitter) ? "\texit(0);" : "\t_exit(0);");
+	else
+		say(out, "\treturn 0;");
 }
 
 /* Where another actor takes its name, if one does. */
@@ -255,7 +287,7 @@ void emit_task(struct emitter *emitter, int actor, size_t from, struct text *out
 		if (is_held(emitter, &turn) && carries_hold(emitter))
 			say(out, "\tend_hold();");
 		if (emitter->takes_turns && (turn.end < program->count || turn.actors != BIT(0)))
-			say(out, "\tend_turn();");
+			emit_end_of_turn(emitter, turn.end, out);
 	}
 	emit_ending(emitter, actor, &turn, out);
 }

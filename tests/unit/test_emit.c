@@ -189,7 +189,7 @@ static const struct example {
 	{ 101, "+= record->type", "struct records",
 	  "check ring.sideband\nt0: open e0 dummy comm\nt0: mmap e0 1\nt0: fork t1\n"
 	  "t0: drain e0\n" },
-	{ 86, "count_kernel_reports", "supervise",
+	{ 86, "has_report", "supervise",
 	  "check kernel.crash\nt0: open e0 task-clock inherit\nt0: disable e0\n"
 	  "t0: open e1 task-clock group=e0 inherit\nt0: fork t1\nt0: reset e1\n" },
 	{ 61, "atexit", "supervise",
@@ -197,7 +197,7 @@ static const struct example {
 	  "t0: join d\nt0: read e0\n" },
 	{ 85, "++tries", "supervise",
 	  "check time.advances\nt0: open e0 dummy " TIMES "\nt0: spin 100\nt0: read e0\n" },
-	{ 102, "end_turn", "shared->",
+	{ 102, "sem_post", "shared->",
 	  "check count.inherit\nt0: open e0 breakpoint inherit\nt0: fork t1\n"
 	  "t1: write 5\nt1: exit\nt0: read e0\n" },
 };
@@ -428,7 +428,8 @@ static void a_crashs_reproducer_always_repeats_itself(void **state)
 
 		strcpy(program.check, "kernel.crash");
 		emit_predicted(&features, &program, NULL, &code);
-		assert_non_null(strstr(code.data, "tries < TRIES && count_kernel_reports() =="));
+		assert_non_null(strstr(code.data, "tries < TRIES"));
+		assert_non_null(strstr(code.data, "\t\tif (has_report(kmsg))"));
 		text_free(&code);
 		program_free(&program);
 	}

@@ -10,17 +10,15 @@
 static inline int counters_at_once(struct perf_event_attr attr)
 {
 	int fds[32], opened = 0, waits = 0, is_cycles = !attr.type && !attr.config;
+	long seen[3]; /* count, enabled, running */
 
 	attr.exclude_kernel = 1;
 	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 	while (!waits && opened < 32 &&
-	       (fds[opened] = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0)) >= 0) {
-		struct reading seen;
-
+	       (fds[opened] = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0)) >= 0)
 		for (int i = opened++; i >= 0; i--)
-			waits |= read(fds[i], &seen, sizeof(seen)) <= 0 ||
-				 seen.running < seen.enabled || (is_cycles && !seen.count);
-	}
+			waits |= read(fds[i], seen, sizeof(seen)) <= 0 || seen[2] < seen[1] ||
+				 (is_cycles && !seen[0]);
 	for (int i = 0; i < opened; i++)
 		close(fds[i]);
 	return opened - waits;

@@ -12,9 +12,6 @@
 
 #define SHARED_FD 900
 
-/* Where every image of this program maps the variables that breakpoints watch. */
-#define WATCHED_PAGE ((void *)0x10000000)
-
 #define TRACEPOINT_ID(name) number_in("/sys/kernel/tracing/events/" name "/id")
 
 #define PMU_TYPE(name) number_in("/sys/bus/event_source/devices/" name "/type")

@@ -82,7 +82,7 @@ void emit_c(const struct reproducer *reproducer, struct text *out)
 	emit_functions(&emitter, &functions);
 	emit_with_variables(&emitter, &functions, &code);
 	emit_heading(&emitter, out);
-	emit_helpers(text_string(&code), emitter.is_supervised, out);
+	emit_helpers(text_string(&code), emitter.ends_group, out);
 	fold_lines(text_string(&code), out);
 }
 

@@ -70,7 +70,8 @@ struct emitter {
 	bool watches_low_page; /* at an address that lasts, and that 32 bits reach */
 	bool changes_machine, defers_callchains, has_marker;
 	bool runs_in_child; /* main() runs the first task in a child */
-	bool is_supervised; /* and then ends the other tasks, and cleans up */
+	bool is_supervised; /* and then cleans up */
+	bool ends_group;    /* and before that kills the other processes */
 	bool must_finish;   /* being killed or stuck is the bug */
 	bool is_flaky;	    /* known to miss now and then */
 	bool is_repeated;   /* until it shows the bug, or the time is up */

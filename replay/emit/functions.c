@@ -22,63 +22,76 @@ static void emit_loop_of_tries(struct text *out)
 	    RACE_SECONDS);
 }
 
+static int status_if_killed(const struct emitter *emitter)
+{
+	return emitter->must_finish ? 1 : 4;
+}
+
 static const char *supervised_run(struct emitter *emitter)
 {
 	return phrase(emitter, "supervise(task0, %u, %d)", time_limit(emitter->program),
-		      emitter->must_finish ? 1 : 4);
+		      status_if_killed(emitter));
 }
 
-static void emit_supervised_runs(struct emitter *emitter, struct text *out)
+/* One run of the program in a child. Unless it is a crash's, `status` is then 0, 1 or 4. */
+static void emit_run(struct emitter *emitter, const char *indent, struct text *out)
 {
-	const char *run = supervised_run(emitter);
-	bool repeats = emitter->is_repeated || emitter->rests_on_spin;
-	AUTO(text) restoring = { 0 };
+	bool is_crash = emitter->reproducer->is_crash;
 
-	emit_saving(emitter, out);
-	emit_restoring(emitter, repeats ? "\t\t" : "\t", &restoring);
-	if (repeats)
-		say(out, "\tint verdict = 4;");
+	if (emitter->ends_group) {
+		say(out, "%s%s%s;", indent, is_crash ? "" : "status = ", supervised_run(emitter));
+	} else {
+		say(out, "%sif (must(fork()) == 0)\n%s\ttask0();", indent, indent);
+		if (is_crash && emitter->of_kind[OP_FORK])
+			say(out, "%swhile (wait(NULL) > 0)\n%s\t;", indent, indent);
+		else
+			say(out, "%swait(%s);", indent, is_crash ? "NULL" : "&status");
+		if (emitter->must_finish && !is_crash)
+			say(out,
+			    "%sif (WIFSIGNALED(status))\n%s\twarnx(\"killed by signal %%d\", WTERMSIG(status));",
+			    indent, indent);
+		if (!is_crash)
+			say(out, "%sstatus = WIFEXITED(status) ? WEXITSTATUS(status) : %d;", indent,
+			    status_if_killed(emitter));
+	}
+	if (emitter->is_supervised)
+		emit_restoring(emitter, indent, out);
+}
+
+static void emit_runs(struct emitter *emitter, struct text *out)
+{
+	if (emitter->ends_group && !emitter->is_repeated && !emitter->rests_on_spin &&
+	    !emitter->changes_machine && !emitter->of_kind[OP_DROP_PRIVILEGE]) {
+		say(out, "\treturn %s;", supervised_run(emitter));
+		return;
+	}
+	say(out, "\tint status = 4%s;", emitter->is_repeated ? ", verdict = 4" : "");
 	if (emitter->is_repeated) {
 		emit_loop_of_tries(out);
-		say(out, "\t\tint status = %s;\n", run);
-		say(out, "%s\t\tif (status == 1)\n\t\t\treturn 1;", text_string(&restoring));
+		emit_run(emitter, "\t\t", out);
+		say(out, "\t\tif (status == 1)\n\t\t\treturn 1;");
 		say(out, "\t\tverdict = status ? verdict : 0;\n\t}");
-	} else if (repeats) {
-		say(out, "\n\tfor (int tries = 0; tries < %d && verdict == 4; tries++) {",
+	} else if (emitter->rests_on_spin) {
+		say(out, "\n\tfor (int tries = 0; tries < %d && status == 4; tries++) {",
 		    SPIN_TRIES);
-		say(out, "\t\tverdict = %s;\n%s\t}", run, text_string(&restoring));
-	} else if (restoring.length) {
-		text_add(out, "\tint verdict = %s;\n\n%s", run, restoring.data);
+		emit_run(emitter, "\t\t", out);
+		say(out, "\t}");
+	} else {
+		say_blank(out);
+		emit_run(emitter, "\t", out);
 	}
-	say(out, "\treturn %s;", repeats || restoring.length ? "verdict" : run);
-}
-
-static void emit_retries(struct text *out)
-{
-	say(out, "\tint status, tries = 0;\n");
-	say(out, "\tdo {\n\t\tif (must(fork()) == 0)\n\t\t\ttask0();\n\t\twait(&status);");
-	say(out, "\t} while (WEXITSTATUS(status) == 4 && ++tries < %d);", SPIN_TRIES);
-	say(out, "\treturn WIFEXITED(status) ? WEXITSTATUS(status) : 4;");
+	say(out, "\treturn %s;", emitter->is_repeated ? "verdict" : "status");
 }
 
 /* An oops kills the task, and the last close of an event may be what warns. */
-static void emit_crash_run(struct emitter *emitter, struct text *out)
+static void emit_crash_runs(struct emitter *emitter, struct text *out)
 {
 	say(out,
 	    "\tint kmsg = open(\"/dev/kmsg\", O_RDONLY | O_NONBLOCK), had_report = has_report(kmsg);");
-	if (emitter->is_supervised)
-		emit_saving(emitter, out);
-	else if (emitter->of_kind[OP_FORK])
+	if (!emitter->is_supervised && emitter->of_kind[OP_FORK])
 		say(out, "\tprctl(PR_SET_CHILD_SUBREAPER, 1);");
 	emit_loop_of_tries(out);
-	if (emitter->is_supervised) {
-		say(out, "\t\t%s;", supervised_run(emitter));
-		emit_restoring(emitter, "\t\t", out);
-	} else {
-		say(out, "\t\tif (must(fork()) == 0)\n\t\t\ttask0();");
-		say(out, emitter->of_kind[OP_FORK] ? "\t\twhile (wait(NULL) > 0)\n\t\t\t;"
-						   : "\t\twait(NULL);");
-	}
+	emit_run(emitter, "\t\t", out);
 	say(out, "\t\tif (has_report(kmsg))");
 	say(out, "\t\t\terrx(1, \"the kernel has warned or oopsed; see dmesg\");\n\t}");
 	say(out, "\tif (kmsg < 0 || had_report) /* many come only once after a boot */");
@@ -127,12 +140,12 @@ static void emit_outer_main(struct emitter *emitter, struct text *out)
 		say(out,
 		    "\t\terrx(4, \"cannot tell: this needs root, BPF and a kprobe at that call\");\n");
 	}
+	if (emitter->is_supervised)
+		emit_saving(emitter, out);
 	if (emitter->reproducer->is_crash)
-		emit_crash_run(emitter, out);
-	else if (emitter->is_supervised)
-		emit_supervised_runs(emitter, out);
-	else if (emitter->rests_on_spin)
-		emit_retries(out);
+		emit_crash_runs(emitter, out);
+	else if (emitter->runs_in_child)
+		emit_runs(emitter, out);
 	else
 		say(out, "\ttask0();");
 	say(out, "}\n");

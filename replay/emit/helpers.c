@@ -232,12 +232,12 @@ static void mark_used(struct library *library, const char *code)
 	}
 }
 
-void emit_helpers(const char *code, bool is_supervised, struct text *out)
+void emit_helpers(const char *code, bool ends_group, struct text *out)
 {
 	struct library library = { 0 };
 	bool follows_macro = false;
 
-	add_helpers(&library, is_supervised ? supervised_musts : lone_musts);
+	add_helpers(&library, ends_group ? supervised_musts : lone_musts);
 	add_helpers(&library, outcome);
 	for_each_in_array(fragment, fragments)
 		add_helpers(&library, *fragment);

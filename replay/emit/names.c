@@ -61,8 +61,11 @@ const char *cgroup_variable(struct emitter *emitter, int64_t cgroup)
 const char *watched_variable(struct emitter *emitter, int64_t index)
 {
 	if (emitter->watches_low_page)
-		declare(emitter, (struct variable){ "volatile long", "*const watched",
-						    " = WATCHED_PAGE", false });
+		declare(emitter,
+			(struct variable){
+				"volatile long", "*const watched",
+				" = (void *)0x10000000 /* low, and the same after an exec */",
+				false });
 	else
 		private_variable(emitter, "_Alignas(128) volatile long",
 				 phrase(emitter, "watched[%d]", 2 * WATCHED_VARIABLES));
@@ -275,6 +278,23 @@ static void emit_declarations(const struct emitter *emitter, bool are_shared, st
 	}
 }
 
+/* Makes a loop of three or more statements of a function's own block that are the same. */
+static void emit_with_loops(const char *code, struct text *out)
+{
+	for (const char *line = code; *line;) {
+		size_t length = strcspn(line, "\n"), times = 1;
+		bool is_statement = line[0] == '\t' && line[1] != '\t' && line[length - 1] == ';';
+
+		length += line[length] == '\n';
+		while (is_statement && strncmp(line, line + times * length, length) == 0)
+			times++;
+		if (times > 2)
+			text_add(out, "\tfor (int i = 0; i < %zu; i++)\n\t", times);
+		text_add_bytes(out, line, length);
+		line += (times > 2 ? times : 1) * length;
+	}
+}
+
 void emit_with_variables(struct emitter *emitter, struct text *functions, struct text *out)
 {
 	localize_variables(emitter, functions);
@@ -286,5 +306,5 @@ void emit_with_variables(struct emitter *emitter, struct text *functions, struct
 		say(out, "} *shared;");
 	}
 	say_blank(out);
-	text_add(out, "%s", text_string(functions));
+	emit_with_loops(text_string(functions), out);
 }

@@ -127,6 +127,8 @@ static const char *expand(const struct call *call)
 		at = "call_marked_times($0, $1)";
 	if (call->op->kind == OP_UNSHARE && !step_keeps(call->step, VALUE_WORD))
 		at = "unshare(CLONE_NEWUTS)";
+	if (call->op->kind == OP_MUNMAP && !call->op->arg[MUNMAP_AUX])
+		at = "munmap($0, $0->data_offset + $0->data_size)";
 	if (starts_with(at, "$r = ") && !step_keeps(call->step, VALUE_WORD))
 		at += strlen("$r = ");
 	for (; *at; at++)
@@ -291,6 +293,18 @@ static int64_t event_closed_by(const struct call *call)
 	return op_new_name(op) != NONE && !receiver(call) ? op_new_name(op) : NONE;
 }
 
+/* In a race, an operation that is listed earlier may come later. */
+static bool may_be_named_again(const struct call *call, int64_t event)
+{
+	const struct program *program = call->emitter->program;
+
+	for (const struct op *op = call->op + 1; op < program->items + program->count; op++)
+		for (int arg = 0; arg < MAX_ARGS; arg++)
+			if (arg_is_event(op, arg) && op->arg[arg] == event)
+				return true;
+	return call->op->race;
+}
+
 void emit_op(struct emitter *emitter, size_t index, const char *indent, struct text *out)
 {
 	const struct op *op = &emitter->program->items[index];
@@ -308,7 +322,7 @@ void emit_op(struct emitter *emitter, size_t index, const char *indent, struct t
 		emit_on_mapping(&call, indent, out);
 	} else if (plain_work(&call)) {
 		emit_plain_work(&call, out);
-	} else if (op->kind == OP_NAP && emitter->of_kind[OP_NAP] <= 3) {
+	} else if (op->kind == OP_NAP && emitter->of_kind[OP_NAP] <= 2) {
 		emit_plain_nap(indent, out);
 	} else if (op->kind == OP_STOP) {
 		emit_stop(&call, out);
@@ -319,7 +333,8 @@ void emit_op(struct emitter *emitter, size_t index, const char *indent, struct t
 				       : op->kind != OP_COLD) { /* every reproducer is cold */
 		say(out, "%s%s;", indent, statement(&call));
 	}
-	if (emitter->tracks_events && event_closed_by(&call) != NONE)
+	if (emitter->tracks_events && event_closed_by(&call) != NONE &&
+	    may_be_named_again(&call, event_closed_by(&call)))
 		say(out, "%s%s = CLOSED_FD;", indent,
 		    event_variable(emitter, event_closed_by(&call)));
 	emit_stamp(emitter, VALUE_END, index, indent, out);

@@ -314,6 +314,7 @@ static void plan_tasks(struct emitter *emitter)
 				  (emitter->changes_machine && (forks || emitter->tracks_events)) ||
 				  (is_crash && emitter->of_kind[OP_STOP]) ||
 				  (emitter->has_exec && (forks || emitter->takes_turns));
+	emitter->ends_group = emitter->is_supervised && forks;
 	emitter->uses_semaphores = emitter->takes_turns && !emitter->has_race && !program->spins;
 	/* A child that is to die with the first task asks whether that is still there. */
 	for_each(op, program)

@@ -39,8 +39,10 @@ static void emit_image_steps(struct emitter *emitter, struct text *out)
 	if (emitter->watches_low_page &&
 	    (emitter->of_kind[OP_WRITE] || emitter->of_kind[OP_ACCESS] ||
 	     program_needs(emitter->program) & BIT(FEATURE_BREAKPOINTS)))
-		say(out, "\tmust(mmap(WATCHED_PAGE, 1, PROT_READ | PROT_WRITE, "
-			 "MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0));");
+		say(out,
+		    "\tmust(mmap((void *)&%s, 1, PROT_READ | PROT_WRITE, "
+		    "MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0));",
+		    watched_variable(emitter, 0));
 	if (maps_turns(emitter))
 		say(out,
 		    "\t%s = must(mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));",
@@ -125,6 +127,16 @@ static bool may_wait_for_ever(const struct emitter *emitter)
 	return emitter->takes_turns;
 }
 
+/* A parent makes an exit status of the signal, but only a handler gets to clean_up(). */
+static void emit_alarm(const struct emitter *emitter, struct text *out)
+{
+	if (emitter->ends_group || !(emitter->is_supervised || may_wait_for_ever(emitter)))
+		return;
+	if (!emitter->runs_in_child || cleans_up_at_exit(emitter))
+		say(out, "\tsignal(SIGALRM, time_out);");
+	say(out, "\talarm(%u);", time_limit(emitter->program));
+}
+
 /* Enough counters for all its events, or else just as many as there were. */
 static void emit_room(struct emitter *emitter, struct text *out)
 {
@@ -206,9 +218,7 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 		    (int)features->host_paranoid, (int)features->host_paranoid);
 	else if (emitter->first_open_call != SIZE_MAX && !emitter->reproducer->is_crash)
 		say(out, "\tif (geteuid() != 0)\n\t\terrx(4, \"cannot tell: this needs root\");");
-	if (!emitter->is_supervised && may_wait_for_ever(emitter))
-		say(out, "\tsignal(SIGALRM, time_out);\n\talarm(%u);",
-		    time_limit(emitter->program));
+	emit_alarm(emitter, out);
 	if (cleans_up_at_exit(emitter)) {
 		emit_saving(emitter, out);
 		say(out, "\tatexit(clean_up);");

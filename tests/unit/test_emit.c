@@ -195,7 +195,7 @@ static const struct example {
 	{ 61, "atexit", "supervise",
 	  "check time.cgroup\nt0: open e0 dummy cpu=0 in_cgroup=a " TIMES "\n"
 	  "t0: join d\nt0: read e0\n" },
-	{ 85, "++tries", "supervise",
+	{ 85, "status == 4; tries++", "supervise",
 	  "check time.advances\nt0: open e0 dummy " TIMES "\nt0: spin 100\nt0: read e0\n" },
 	{ 102, "sem_post", "shared->",
 	  "check count.inherit\nt0: open e0 breakpoint inherit\nt0: fork t1\n"

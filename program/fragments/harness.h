@@ -74,9 +74,9 @@ static inline int make_cgroup(const char *path)
 /* Whether the kernel has logged an oops, a warning or a stall since the last call. */
 static inline int has_report(int kmsg)
 {
-	int found = 0;
+	char line[8200], found = 0;
 
-	for (char line[8200]; read(kmsg, memset(line, 0, 8200), 8192) > 0 || errno == EPIPE;)
+	while (read(kmsg, memset(line, 0, sizeof(line)), sizeof(line) - 1) > 0 || errno == EPIPE)
 		found |= strstr(line, ";WARNING: ") || strstr(line, ";BUG: ") ||
 			 strstr(line, " BUG: ") || strstr(line, " [#") ||
 			 strstr(line, ";UBSAN: ") || strstr(line, ";INFO: task") ||

@@ -118,6 +118,19 @@ static void describe(const struct naming *naming, const struct comparison *compa
 	}
 }
 
+#define STRING_INDENT "\t\t     "
+#define STRING_WIDTH 74
+
+/* In pieces that fit on a line. */
+static void emit_string(const char *before, const char *rest, struct text *out)
+{
+	for (const char *space;
+	     strlen(rest) > STRING_WIDTH && (space = memrchr(rest, ' ', STRING_WIDTH));
+	     rest = space + 1, before = "\n" STRING_INDENT)
+		text_add(out, "%s\"%.*s \"", before, (int)(space - rest), rest);
+	text_add(out, "%s\"%s\"", before, rest);
+}
+
 static void emit_complaint(const struct naming *naming, const struct claim *claim, struct text *out)
 {
 	const struct comparison *comparisons = claim->alternatives;
@@ -135,8 +148,10 @@ static void emit_complaint(const struct naming *naming, const struct claim *clai
 		say(out, "\t\terrx(1, \"%s: %s\"%s);", text_string(&opening), text_string(&message),
 		    text_string(&arguments));
 	} else {
-		say(out, "\t\terrx(1, \"%s: \"", text_string(&opening));
-		say(out, "\t\t     \"%s\"%s);", text_string(&message), text_string(&arguments));
+		text_add(&opening, ": ");
+		emit_string("\t\terrx(1, ", text_string(&opening), out);
+		emit_string("\n" STRING_INDENT, text_string(&message), out);
+		say(out, "%s);", text_string(&arguments));
 	}
 }
 

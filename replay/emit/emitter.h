@@ -65,9 +65,10 @@ struct emitter {
 	VECTOR(int) events;	       /* likewise, in order */
 	bool reuses_names;	       /* of actors */
 	bool has_race, has_exec, has_handlers, takes_turns, catches_signals, counts_faults;
-	bool uses_semaphores;  /* for the turns, where each goes to one task that sleeps */
-	bool shares_memory;    /* several processes, or several images, keep values */
-	bool watches_low_page; /* at an address that lasts, and that 32 bits reach */
+	const struct op *awaited_exit; /* of a child that needs no turns, but only a wait() */
+	bool uses_semaphores;	       /* for the turns, where each goes to one task that sleeps */
+	bool shares_memory;	       /* several processes, or several images, keep values */
+	bool watches_low_page;	       /* at an address that lasts, and that 32 bits reach */
 	bool changes_machine, defers_callchains, has_marker;
 	bool runs_in_child; /* main() runs the first task in a child */
 	bool is_supervised; /* and then cleans up */

@@ -248,8 +248,6 @@ static void note_needs(struct emitter *emitter, const struct op *op)
 		emitter->named_tasks |= BIT(op->arg[OPEN_TARGET]);
 	else if (op->kind == OP_JOIN || op->kind == OP_MAKE_CGROUP)
 		note_cgroup(emitter, op->arg[0]);
-	else if (op->kind == OP_EXIT)
-		emitter->named_tasks |= BIT(op->actor);
 	else if (op_spec(op)->args[0].type == ARG_IS_ACTOR)
 		emitter->named_tasks |= BIT(op->arg[0]);
 }
@@ -290,6 +288,43 @@ static bool child_only_works(const struct emitter *emitter)
 	return emitter->of_kind[OP_FORK] == 1 && !emitter->of_kind[OP_THREAD];
 }
 
+/* The exit of a lone child that has one turn, from its birth to its end. NULL if there is none. */
+static const struct op *exit_to_await(const struct emitter *emitter)
+{
+	const struct program *program = emitter->program;
+	const struct op *op = program->items, *end = op + program->count;
+
+	if (emitter->of_kind[OP_FORK] != 1 || emitter->of_kind[OP_THREAD] ||
+	    emitter->is_supervised || emitter->counts_faults || !emitter->uses_semaphores ||
+	    emitter->named_tasks > BIT(0))
+		return NULL;
+	while (op->kind != OP_FORK)
+		op++;
+	if (step_keeps(&emitter->steps[op - program->items], VALUE_END))
+		return NULL;
+	while (++op < end && op->actor != 0)
+		if (op->kind == OP_EXIT)
+			return op;
+	return NULL;
+}
+
+static void plan_turns(struct emitter *emitter)
+{
+	emitter->uses_semaphores =
+		emitter->takes_turns && !emitter->has_race && !emitter->program->spins;
+	emitter->awaited_exit = exit_to_await(emitter);
+	if (emitter->awaited_exit)
+		emitter->takes_turns = emitter->uses_semaphores = false;
+	for_each(op, emitter->program) {
+		if (op->kind == OP_EXIT && !emitter->awaited_exit)
+			emitter->named_tasks |= BIT(op->actor);
+		/* A child that is to die with the first task asks whether that is still there. */
+		if (op->kind == OP_FORK && !emitter->is_supervised &&
+		    !(emitter->sleepers & BIT(op->arg[0])))
+			emitter->named_tasks |= BIT(0);
+	}
+}
+
 static void plan_tasks(struct emitter *emitter)
 {
 	const struct program *program = emitter->program;
@@ -315,12 +350,6 @@ static void plan_tasks(struct emitter *emitter)
 				  (is_crash && emitter->of_kind[OP_STOP]) ||
 				  (emitter->has_exec && (forks || emitter->takes_turns));
 	emitter->ends_group = emitter->is_supervised && forks;
-	emitter->uses_semaphores = emitter->takes_turns && !emitter->has_race && !program->spins;
-	/* A child that is to die with the first task asks whether that is still there. */
-	for_each(op, program)
-		if (op->kind == OP_FORK && !emitter->is_supervised &&
-		    !(emitter->sleepers & BIT(op->arg[0])))
-			emitter->named_tasks |= BIT(0);
 	emitter->runs_in_child = emitter->is_supervised || is_crash || emitter->rests_on_spin;
 	emitter->shares_memory = emitter->has_exec ||
 				 (forks && (emitter->counts_faults ||
@@ -348,6 +377,7 @@ struct emitter emitter_new(const struct reproducer *reproducer)
 		keep_values(&emitter, *claim);
 	plan_steps(&emitter);
 	plan_tasks(&emitter);
+	plan_turns(&emitter);
 	return emitter;
 }
 

@@ -124,7 +124,7 @@ static bool may_wait_for_ever(const struct emitter *emitter)
 	for_each(op, emitter->program)
 		if (op->kind == OP_STOP && !stops_by_waiting(emitter, op))
 			return true;
-	return emitter->takes_turns;
+	return emitter->takes_turns || emitter->awaited_exit;
 }
 
 /* A parent makes an exit status of the signal, but only a handler gets to clean_up(). */
@@ -223,7 +223,7 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 		emit_saving(emitter, out);
 		say(out, "\tatexit(clean_up);");
 	}
-	if (emitter->of_kind[OP_EXIT] || emitter->of_kind[OP_KILL])
+	if ((emitter->of_kind[OP_EXIT] || emitter->of_kind[OP_KILL]) && !emitter->awaited_exit)
 		say(out, "\tsignal(SIGCHLD, SIG_IGN);");
 	if (needs_pinning(emitter))
 		say(out, "\tmust(" MOVE_IN_C("0") "); /* on CPU 0 */");

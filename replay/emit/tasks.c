@@ -89,6 +89,12 @@ static void emit_fork(struct emitter *emitter, const struct op *op, struct text 
 		say(out, "\t\t%s();", task_function(emitter, op));
 	if (emitter->shares_memory && is_named)
 		say(out, "\t%s = %s;", task_variable(emitter, child), pid);
+	if (!emitter->awaited_exit)
+		return;
+	say(out, "\tint status;\n\tif (wait(&status) < 0 || status)");
+	say(out, "\t\terrx(4, \"cannot tell: the child failed\");");
+	emit_stamp(emitter, VALUE_END, (size_t)(emitter->awaited_exit - emitter->program->items),
+		   "\t", out);
 }
 
 static void emit_birth(struct emitter *emitter, const struct op *op, struct text *out)
@@ -198,7 +204,8 @@ static bool emit_action(struct emitter *emitter, size_t index, struct text *out)
 	emit_stamp(emitter, VALUE_END, index, "\t", out);
 	if (op->kind != OP_EXIT)
 		return true;
-	emit_end_of_turn(emitter, index + 1, out);
+	if (emitter->takes_turns)
+		emit_end_of_turn(emitter, index + 1, out);
 	say(out, birth_of(emitter->program, op->actor, index)->kind == OP_FORK
 			 ? "\t_exit(0);"
 			 : "\tsyscall(SYS_exit, 0);");

@@ -16,6 +16,7 @@
 #include "model/model.h"
 #include "oracles/verdict.h"
 #include "program/fragments/records.h"
+#include "program/headline.h"
 #include "replay/emit/check.h"
 #include "replay/emit/compile.h"
 #include "replay/emit/emit.h"
@@ -25,12 +26,14 @@
 #include "replay/emit/text.h"
 #include "replay/emit/values.h"
 #include "replay/finding/finding.h"
+#include "replay/reproduce/failure.h"
 #include "tests/support/emitted.h"
 #include "tests/support/traces.h"
 
 enum {
 	PROGRAMS = 24,
-	CLAIMS = 150
+	CLAIMS = 150,
+	LINES_PER_TASK = 60,
 };
 
 static struct features features;
@@ -199,6 +202,9 @@ static const struct example {
 	  "check time.advances\nt0: open e0 dummy " TIMES "\nt0: spin 100\nt0: read e0\n" },
 	{ 102, "sem_post", "shared->",
 	  "check count.inherit\nt0: open e0 breakpoint inherit\nt0: fork t1\n"
+	  "t0: disable e0\nt0: enable e0\nt1: write 5\nt1: exit\nt0: read e0\n" },
+	{ 102, "wait(&status)", "turn_of",
+	  "check count.inherit\nt0: open e0 breakpoint inherit\nt0: fork t1\n"
 	  "t1: write 5\nt1: exit\nt0: read e0\n" },
 };
 
@@ -220,6 +226,74 @@ static void reproducers_are_short_and_have_only_what_they_use(void **state)
 		compile(&code, "-O2");
 		program_free(&program);
 	}
+}
+
+struct share {
+	int fitting, all;
+};
+
+static int count_lines(const char *code)
+{
+	int lines = 0;
+
+	for (int column = 0; *code; code++) {
+		lines += *code == '\n';
+		column = *code == '\n' ? 0 : *code == '\t' ? (column | 7) + 1 : column + 1;
+		assert_in_range(column, 0, 100);
+	}
+	return lines;
+}
+
+/* As `perfidy emit` prints it. `shares` is indexed by the number of tasks. */
+static void measure_trace(const char *name, const char *kind, struct share *shares)
+{
+	struct recording run = load_trace(name, kind);
+	struct verdict verdict = judge(&run.features, &run.program, &run.trace);
+	const struct violation *violation = chief_violation(&verdict);
+	struct text code = { 0 };
+	int tasks = 1;
+
+	assert_non_null(violation);
+	snprintf(run.program.check, sizeof(run.program.check), "%s",
+		 oracle_promise(violation->oracle)->name);
+	emit_c(&(struct reproducer){ .features = &run.features,
+				     .program = &run.program,
+				     .trace = &run.trace,
+				     .title = claim_headline(&violation->claim, &run.trace),
+				     .claims = &violation->claim,
+				     .claim_count = 1 },
+	       &code);
+	for_each(op, &run.program)
+		tasks += op_is_birth(op);
+
+	int lines = count_lines(code.data);
+	if (tasks <= 2 && !program_hold(&run.program)) {
+		shares[tasks].all++;
+		shares[tasks].fitting += lines <= LINES_PER_TASK * tasks;
+	}
+	text_free(&code);
+	verdict_free(&verdict);
+	recording_free(&run);
+}
+
+/* The goal is nine in ten. Raise these as it comes nearer. */
+static void most_stored_failures_fit_in_a_mail(void **state)
+{
+	static const char *const kinds[] = { "broken", "known" };
+	struct share shares[3] = { 0 };
+
+	(void)state;
+	for_each_in_array(kind, kinds) {
+		glob_t names = trace_names(*kind);
+
+		for (size_t i = 0; i < names.gl_pathc; i++)
+			measure_trace(names.gl_pathv[i], *kind, shares);
+		globfree(&names);
+	}
+	print_message("# one task: %d of %d; two: %d of %d\n", shares[1].fitting, shares[1].all,
+		      shares[2].fitting, shares[2].all);
+	assert_in_range(100 * shares[1].fitting / shares[1].all, 53, 100);
+	assert_in_range(100 * shares[2].fitting / shares[2].all, 71, 100);
 }
 
 static void an_empty_line_is_a_line(void **state)
@@ -446,6 +520,7 @@ int main(void)
 		cmocka_unit_test(a_users_finding_asks_for_a_user),
 		cmocka_unit_test(foreign_text_stays_text),
 		cmocka_unit_test(reproducers_are_short_and_have_only_what_they_use),
+		cmocka_unit_test(most_stored_failures_fit_in_a_mail),
 		cmocka_unit_test(an_empty_line_is_a_line),
 		cmocka_unit_test(the_printed_check_agrees_with_the_evaluator),
 	};

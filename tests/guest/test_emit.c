@@ -99,8 +99,11 @@ static bool emit_held_claims(const struct program *program, const struct trace *
 		claims.items[0] = claims.items[held - 1 - (size_t)number % MIN(held, 8)];
 		held = 1;
 	}
-	emit_c(&(struct reproducer){ features, program, trace, NULL, false, claims.items, held, 0,
-				     0, NULL },
+	emit_c(&(struct reproducer){ .features = features,
+				     .program = program,
+				     .trace = trace,
+				     .claims = claims.items,
+				     .claim_count = held },
 	       code);
 	free(claims.items);
 	return is_sound;

@@ -195,7 +195,7 @@ static void emit_cgroups(struct emitter *emitter, struct text *out)
 			emitter->steps[op - emitter->program->items].handling == CALL_MUST_SUCCEED;
 	if (is_tried)
 		say(out,
-		    "\tif (access(\"/sys/fs/cgroup/cgroup.controllers\", F_OK))\n"
+		    "\tif (access(\"/sys/fs/cgroup/cgroup.procs\", F_OK))\n"
 		    "\t\terrx(4, \"cannot tell: this needs cgroup2 with perf_event at /sys/fs/cgroup\");");
 	for_each_bit(cgroup, emitter->cgroups) {
 		const char *path = cgroup_path(emitter, cgroup);

@@ -177,7 +177,7 @@ static const struct example {
 	int most_lines;
 	const char *has, *lacks, *program;
 } examples[] = {
-	{ 52, "second.enabled", "turn(",
+	{ 45, "second.enabled", "turn(",
 	  "check time.stands\nt0: open e0 task-clock " TIMES "\n"
 	  "t0: disable e0\nt0: read e0\nt0: nap\nt0: read e0\n" },
 	{ 45, "WUNTRACED", "task1",
@@ -186,24 +186,24 @@ static const struct example {
 	{ 38, "data_head", "struct records",
 	  "check period.update\nt0: open e0 breakpoint sample_period=2\n"
 	  "t0: mmap e0 1\nt0: period e0 3\nt0: write 2\nt0: drain e0\n" },
-	{ 67, "sample[0].enabled", "struct records",
+	{ 66, "sample[0].enabled", "struct records",
 	  "check time.ceiling\nt0: open e0 breakpoint sample_period=1 sample_type=READ " TIMES "\n"
 	  "t0: mmap e0 1\nt0: write 1\nt0: read e0\nt0: drain e0\n" },
-	{ 101, "+= record->type", "struct records",
+	{ 97, "+= record->type", "struct records",
 	  "check ring.sideband\nt0: open e0 dummy comm\nt0: mmap e0 1\nt0: fork t1\n"
 	  "t0: drain e0\n" },
-	{ 86, "has_report", "supervise",
+	{ 74, "has_report", "supervise",
 	  "check kernel.crash\nt0: open e0 task-clock inherit\nt0: disable e0\n"
 	  "t0: open e1 task-clock group=e0 inherit\nt0: fork t1\nt0: reset e1\n" },
-	{ 61, "atexit", "supervise",
+	{ 52, "atexit", "supervise",
 	  "check time.cgroup\nt0: open e0 dummy cpu=0 in_cgroup=a " TIMES "\n"
 	  "t0: join d\nt0: read e0\n" },
-	{ 85, "status == 4; tries++", "supervise",
+	{ 84, "status == 4; tries++", "supervise",
 	  "check time.advances\nt0: open e0 dummy " TIMES "\nt0: spin 100\nt0: read e0\n" },
-	{ 102, "sem_post", "shared->",
+	{ 79, "sem_post", "shared->",
 	  "check count.inherit\nt0: open e0 breakpoint inherit\nt0: fork t1\n"
 	  "t0: disable e0\nt0: enable e0\nt1: write 5\nt1: exit\nt0: read e0\n" },
-	{ 102, "wait(&status)", "turn_of",
+	{ 63, "wait(&status)", "turn_of",
 	  "check count.inherit\nt0: open e0 breakpoint inherit\nt0: fork t1\n"
 	  "t1: write 5\nt1: exit\nt0: read e0\n" },
 };

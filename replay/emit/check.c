@@ -35,10 +35,7 @@ static void name_value(const void *context, struct value value, struct text *out
 {
 	const struct naming *naming = context;
 	const char *code = value_in_c(naming->emitter, value);
-	enum ring_reading reading = naming->emitter->ring_reading;
-	bool is_long = reading == RING_IS_COPIED
-			       ? value.kind > VALUE_TID
-			       : reading == RING_IS_WALKED && value.kind == VALUE_FIELD;
+	bool is_long = naming->emitter->ring_reading == RING_IS_COPIED && value.kind > VALUE_TID;
 
 	if (is_long && naming->locals)
 		code = declare_local(naming, value, code);
@@ -121,6 +118,19 @@ static void describe(const struct naming *naming, const struct comparison *compa
 	}
 }
 
+#define STRING_INDENT "\t\t     "
+#define STRING_WIDTH 74
+
+/* In pieces that fit on a line. */
+static void emit_string(const char *before, const char *rest, struct text *out)
+{
+	for (const char *space;
+	     strlen(rest) > STRING_WIDTH && (space = memrchr(rest, ' ', STRING_WIDTH));
+	     rest = space + 1, before = "\n" STRING_INDENT)
+		text_add(out, "%s\"%.*s \"", before, (int)(space - rest), rest);
+	text_add(out, "%s\"%s\"", before, rest);
+}
+
 static void emit_complaint(const struct naming *naming, const struct claim *claim, struct text *out)
 {
 	const struct comparison *comparisons = claim->alternatives;
@@ -138,8 +148,10 @@ static void emit_complaint(const struct naming *naming, const struct claim *clai
 		say(out, "\t\terrx(1, \"%s: %s\"%s);", text_string(&opening), text_string(&message),
 		    text_string(&arguments));
 	} else {
-		say(out, "\t\terrx(1, \"%s: \"", text_string(&opening));
-		say(out, "\t\t     \"%s\"%s);", text_string(&message), text_string(&arguments));
+		text_add(&opening, ": ");
+		emit_string("\t\terrx(1, ", text_string(&opening), out);
+		emit_string("\n" STRING_INDENT, text_string(&message), out);
+		say(out, "%s);", text_string(&arguments));
 	}
 }
 
@@ -158,6 +170,34 @@ static void emit_premises(struct emitter *emitter, const struct premises *premis
 	}
 }
 
+/* Whether `wide` holds wherever `narrow` does, since they differ only in a constant. */
+static bool covers(struct comparison wide, const struct comparison *narrow)
+{
+	bool is_wider = wide.relation == IS_AT_MOST
+				? wide.bound.constant > narrow->bound.constant
+				: wide.relation == IS_AT_LEAST &&
+					  wide.bound.constant < narrow->bound.constant;
+
+	wide.bound.constant = narrow->bound.constant;
+	return is_wider && wide.allows_drift == narrow->allows_drift &&
+	       comparison_same(&wide, narrow);
+}
+
+static void drop_covered_alternatives(struct claim *claim)
+{
+	const struct claim all = *claim;
+
+	claim->count = 0;
+	for (size_t i = 0; i < all.count; i++) {
+		bool is_covered = false;
+
+		for (size_t other = 0; other < all.count; other++)
+			is_covered |= covers(all.alternatives[other], &all.alternatives[i]);
+		if (!is_covered)
+			claim->alternatives[claim->count++] = all.alternatives[i];
+	}
+}
+
 /* Turns `b - a <= 0` into `b <= a`, whose message shows both numbers. */
 static struct claim rearranged(struct claim claim)
 {
@@ -172,6 +212,7 @@ static struct claim rearranged(struct claim claim)
 		sum_add(&comparison->bound, 1, seen->terms[1].value);
 		seen->count = 1;
 	}
+	drop_covered_alternatives(&claim);
 	return claim;
 }
 
@@ -228,7 +269,7 @@ void emit_check(struct emitter *emitter, struct text *out)
 {
 	size_t checked = 0;
 
-	if (emitter->claims.count && emitter->ring_reading == RING_IS_COPIED)
+	if (emitter->claims.count && emitter->ring_reading != RING_IS_ARRAY)
 		say_blank(out);
 	for_each(claim, &emitter->claims) {
 		bool rests_on_own_call =

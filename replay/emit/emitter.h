@@ -18,6 +18,8 @@ struct step {
 	enum handling handling;
 	uint32_t kept;		 /* bits of enum value_kind: what the check uses */
 	uint32_t words;		 /* how many that it yields the check reaches into */
+	uint32_t first_word;	 /* the lowest of those that it uses, if it uses any */
+	const char *lone_word;	 /* C for just that one, where it needs no helper */
 	unsigned ordinal;	 /* among the operations of its kind, from 1; 0 if it is alone */
 	unsigned reading;	 /* among the readings that the check uses, from 1 */
 	const struct op *opener; /* of the event that it names */
@@ -35,7 +37,7 @@ struct variable {
 /* How the check gets at a ring's records, from the most general way to the plainest. */
 enum ring_reading {
 	RING_IS_COPIED,
-	RING_IS_WALKED, /* in place */
+	RING_IS_WALKED, /* in place, by a loop that picks out what the check uses */
 	RING_IS_ARRAY,	/* of samples, in place */
 };
 
@@ -51,21 +53,26 @@ struct emitter {
 
 	const struct op *hold; /* NULL unless it names a place */
 	enum ring_reading ring_reading;
+	VECTOR(struct value) ring_values; /* that the check uses, unless the ring is copied */
 	const char *last_attr, *last_attr_fields; /* in the function that is being written */
 
 	uint64_t open_flags;	       /* of all opens */
 	uint64_t sysctls;	       /* that it sets */
+	uint64_t actors;	       /* that do something */
 	uint64_t killed;	       /* actors */
 	uint64_t sleepers;	       /* processes that do nothing, and need no function */
 	uint64_t cgroups, named_tasks; /* sets of what the C refers to */
 	VECTOR(int) events;	       /* likewise, in order */
 	bool reuses_names;	       /* of actors */
 	bool has_race, has_exec, has_handlers, takes_turns, catches_signals, counts_faults;
-	bool shares_memory;    /* several processes, or several images, keep values */
-	bool watches_low_page; /* at an address that lasts, and that 32 bits reach */
+	const struct op *awaited_exit; /* of a child that needs no turns, but only a wait() */
+	bool uses_semaphores;	       /* for the turns, where each goes to one task that sleeps */
+	bool shares_memory;	       /* several processes, or several images, keep values */
+	bool watches_low_page;	       /* at an address that lasts, and that 32 bits reach */
 	bool changes_machine, defers_callchains, has_marker;
 	bool runs_in_child; /* main() runs the first task in a child */
-	bool is_supervised; /* and then ends the other tasks, and cleans up */
+	bool is_supervised; /* and then cleans up */
+	bool ends_group;    /* and before that kills the other processes */
 	bool must_finish;   /* being killed or stuck is the bug */
 	bool is_flaky;	    /* known to miss now and then */
 	bool is_repeated;   /* until it shows the bug, or the time is up */
@@ -85,6 +92,17 @@ static inline bool step_keeps(const struct step *step, enum value_kind kind)
 static inline bool carries_hold(const struct emitter *emitter)
 {
 	return emitter->hold && !emitter->reproducer->longest_delay;
+}
+
+/* The turns are all that its processes share. */
+static inline bool maps_turns(const struct emitter *emitter)
+{
+	return emitter->takes_turns && !emitter->shares_memory && emitter->of_kind[OP_FORK];
+}
+
+static inline int last_actor(const struct emitter *emitter)
+{
+	return 63 - __builtin_clzll(emitter->actors | 1);
 }
 
 static inline bool is_word_character(char character)

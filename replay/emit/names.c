@@ -61,12 +61,31 @@ const char *cgroup_variable(struct emitter *emitter, int64_t cgroup)
 const char *watched_variable(struct emitter *emitter, int64_t index)
 {
 	if (emitter->watches_low_page)
-		declare(emitter, (struct variable){ "volatile long", "*const watched",
-						    " = WATCHED_PAGE", false });
+		declare(emitter,
+			(struct variable){
+				"volatile long", "*const watched",
+				" = (void *)0x10000000 /* low, and the same after an exec */",
+				false });
 	else
 		private_variable(emitter, "_Alignas(128) volatile long",
 				 phrase(emitter, "watched[%d]", 2 * WATCHED_VARIABLES));
 	return phrase(emitter, "watched[%" PRId64 "]", index);
+}
+
+const char *semaphores_variable(struct emitter *emitter)
+{
+	if (maps_turns(emitter))
+		return private_variable(emitter, "sem_t", "*turn_of");
+	return shared_variable(emitter, "sem_t",
+			       phrase(emitter, "turn_of[%d]", last_actor(emitter) + 1));
+}
+
+/* Through a pointer, so that the compiler cannot inline what a uprobe is on. */
+const char *probed_function(struct emitter *emitter)
+{
+	declare(emitter,
+		(struct variable){ "void", "(*volatile probed)(pid_t)", " = traced_call", false });
+	return "probed";
 }
 
 const char *numbered(struct emitter *emitter, const char *stem, size_t op)
@@ -146,10 +165,15 @@ static const char *yield_name(struct emitter *emitter, size_t op)
 
 const char *yield_variable(struct emitter *emitter, size_t op)
 {
-	const char *type =
-		op_spec(&emitter->program->items[op])->yields.type ?: read_type(emitter, op);
+	const struct op_spec *spec = op_spec(&emitter->program->items[op]);
+	const struct step *step = &emitter->steps[op];
+	const char *name = yield_name(emitter, op);
 
-	return shared_variable(emitter, type, yield_name(emitter, op));
+	if (step->lone_word)
+		return shared_variable(
+			emitter, "long",
+			phrase(emitter, "%s_%s", name, spec->yields.words[step->first_word]));
+	return shared_variable(emitter, spec->yields.type ?: read_type(emitter, op), name);
 }
 
 struct mentions {
@@ -192,16 +216,18 @@ static bool localize(struct emitter *emitter, const struct variable *variable, s
 	struct mentions found = find_mentions(text_string(code), name);
 	const char *at = found.first;
 
-	if (variable->is_shared || !at || at < code->data + 2 ||
-	    !starts_with(at - 2, phrase(emitter, "\n\t%s = ", name)))
+	if (variable->is_shared || !at || at < code->data + 2)
 		return false;
 
-	size_t length = strlen(name) + strlen(" = ");
-	if (!found.second &&
-	    (starts_with(at + length, "must(") || starts_with(at + length, "syscall("))) {
-		replace(code, at, length, "");
+	const char *source = at + strlen(name) + strlen(" = ");
+	if (!found.second && !found.is_read &&
+	    (starts_with(source, "must(") || starts_with(source, "syscall(") ||
+	     starts_with(source, "mmap("))) {
+		replace(code, at, (size_t)(source - at), "");
 		return true;
 	}
+	if (!starts_with(at - 2, phrase(emitter, "\n\t%s = ", name)))
+		return false;
 	if (!found.is_read || found.second < strchr(at, '\n') || found.last > strstr(at, "\n}\n"))
 		return false;
 	replace(code, at, strlen(name), phrase(emitter, "%s %s", variable->type, variable->name));
@@ -252,6 +278,23 @@ static void emit_declarations(const struct emitter *emitter, bool are_shared, st
 	}
 }
 
+/* Makes a loop of three or more statements of a function's own block that are the same. */
+static void emit_with_loops(const char *code, struct text *out)
+{
+	for (const char *line = code; *line;) {
+		size_t length = strcspn(line, "\n"), times = 1;
+		bool is_statement = line[0] == '\t' && line[1] != '\t' && line[length - 1] == ';';
+
+		length += line[length] == '\n';
+		while (is_statement && strncmp(line, line + times * length, length) == 0)
+			times++;
+		if (times > 2)
+			text_add(out, "\tfor (int i = 0; i < %zu; i++)\n\t", times);
+		text_add_bytes(out, line, length);
+		line += (times > 2 ? times : 1) * length;
+	}
+}
+
 void emit_with_variables(struct emitter *emitter, struct text *functions, struct text *out)
 {
 	localize_variables(emitter, functions);
@@ -263,5 +306,5 @@ void emit_with_variables(struct emitter *emitter, struct text *functions, struct
 		say(out, "} *shared;");
 	}
 	say_blank(out);
-	text_add(out, "%s", text_string(functions));
+	emit_with_loops(text_string(functions), out);
 }

@@ -48,8 +48,10 @@ static void keep_values(struct emitter *emitter, const struct claim *claim)
 			BIT(value->kind) |
 			(value->kind > VALUE_TID || value->kind == VALUE_RETURNED ? BIT(VALUE_WORD)
 										  : 0);
-		if (value->kind == VALUE_WORD)
-			step->words = MAX(step->words, value->nth + 1);
+		if (value->kind != VALUE_WORD)
+			continue;
+		step->first_word = step->words ? MIN(step->first_word, value->nth) : value->nth;
+		step->words = MAX(step->words, value->nth + 1);
 	}
 }
 
@@ -91,9 +93,37 @@ static enum handling handling_of(const struct emitter *emitter, size_t index)
 	return CALL_IS_UNCHECKED;
 }
 
+static bool stays_on_one_cpu(const struct emitter *emitter)
+{
+	for_each(op, emitter->program)
+		if (op_is_birth(op) || op->kind == OP_MOVE || op->kind == OP_HOTPLUG ||
+		    (op->kind == OP_OPEN && op->arg[OPEN_CPU] > 0))
+			return false;
+	return true;
+}
+
+/* One word of a user page needs no lock, unless another CPU writes it. */
+static const char *lone_word(const struct step *step, enum op_kind kind, bool is_on_one_cpu)
+{
+	static const char *const of_page[] = {
+		"$r = __atomic_load_n(&$0->offset, __ATOMIC_ACQUIRE)",
+		"$r = __atomic_load_n(&$0->time_enabled, __ATOMIC_ACQUIRE)",
+		"$r = __atomic_load_n(&$0->time_running, __ATOMIC_ACQUIRE)",
+	};
+
+	if (step->words != step->first_word + 1)
+		return NULL;
+	if (kind == OP_PEEK && is_on_one_cpu && step->first_word < ARRAY_SIZE(of_page))
+		return of_page[step->first_word];
+	if (kind == OP_RESOURCES && step->first_word == 1)
+		return "$r = read_number(\"/proc/self/status\", \"VmPin:\")";
+	return NULL;
+}
+
 static void plan_steps(struct emitter *emitter)
 {
 	unsigned seen[OP_KINDS] = { 0 };
+	bool is_on_one_cpu = stays_on_one_cpu(emitter);
 
 	for (size_t index = 0; index < emitter->program->count; index++) {
 		enum op_kind kind = emitter->program->items[index].kind;
@@ -102,6 +132,7 @@ static void plan_steps(struct emitter *emitter)
 		step->handling = handling_of(emitter, index);
 		if (step->handling == CALL_IS_CHECKED_LATER)
 			step->kept |= BIT(VALUE_RESULT);
+		step->lone_word = lone_word(step, kind, is_on_one_cpu);
 		step->ordinal = emitter->of_kind[kind] > 1 ? ++seen[kind] : 0;
 		if (step_keeps(step, VALUE_WORD) && (kind == OP_READ || kind == OP_BPF_READ ||
 						     kind == OP_PEEK || kind == OP_USER_READ))
@@ -193,6 +224,7 @@ static void note_needs(struct emitter *emitter, const struct op *op)
 			op->attr.is.defer_callchain || op->attr.is.defer_output;
 	}
 	emitter->killed |= op->kind == OP_KILL ? BIT(op->arg[0]) : 0;
+	emitter->actors |= BIT(op->actor);
 	emitter->has_race |= op->race != 0;
 	if (op->kind == OP_HOLD && op->name[0])
 		emitter->hold = op;
@@ -216,8 +248,6 @@ static void note_needs(struct emitter *emitter, const struct op *op)
 		emitter->named_tasks |= BIT(op->arg[OPEN_TARGET]);
 	else if (op->kind == OP_JOIN || op->kind == OP_MAKE_CGROUP)
 		note_cgroup(emitter, op->arg[0]);
-	else if (op->kind == OP_EXIT)
-		emitter->named_tasks |= BIT(op->actor);
 	else if (op_spec(op)->args[0].type == ARG_IS_ACTOR)
 		emitter->named_tasks |= BIT(op->arg[0]);
 }
@@ -258,6 +288,43 @@ static bool child_only_works(const struct emitter *emitter)
 	return emitter->of_kind[OP_FORK] == 1 && !emitter->of_kind[OP_THREAD];
 }
 
+/* The exit of a lone child that has one turn, from its birth to its end. NULL if there is none. */
+static const struct op *exit_to_await(const struct emitter *emitter)
+{
+	const struct program *program = emitter->program;
+	const struct op *op = program->items, *end = op + program->count;
+
+	if (emitter->of_kind[OP_FORK] != 1 || emitter->of_kind[OP_THREAD] ||
+	    emitter->is_supervised || emitter->counts_faults || !emitter->uses_semaphores ||
+	    emitter->named_tasks > BIT(0))
+		return NULL;
+	while (op->kind != OP_FORK)
+		op++;
+	if (step_keeps(&emitter->steps[op - program->items], VALUE_END))
+		return NULL;
+	while (++op < end && op->actor != 0)
+		if (op->kind == OP_EXIT)
+			return op;
+	return NULL;
+}
+
+static void plan_turns(struct emitter *emitter)
+{
+	emitter->uses_semaphores =
+		emitter->takes_turns && !emitter->has_race && !emitter->program->spins;
+	emitter->awaited_exit = exit_to_await(emitter);
+	if (emitter->awaited_exit)
+		emitter->takes_turns = emitter->uses_semaphores = false;
+	for_each(op, emitter->program) {
+		if (op->kind == OP_EXIT && !emitter->awaited_exit)
+			emitter->named_tasks |= BIT(op->actor);
+		/* A child that is to die with the first task asks whether that is still there. */
+		if (op->kind == OP_FORK && !emitter->is_supervised &&
+		    !(emitter->sleepers & BIT(op->arg[0])))
+			emitter->named_tasks |= BIT(0);
+	}
+}
+
 static void plan_tasks(struct emitter *emitter)
 {
 	const struct program *program = emitter->program;
@@ -282,6 +349,7 @@ static void plan_tasks(struct emitter *emitter)
 				  (emitter->changes_machine && (forks || emitter->tracks_events)) ||
 				  (is_crash && emitter->of_kind[OP_STOP]) ||
 				  (emitter->has_exec && (forks || emitter->takes_turns));
+	emitter->ends_group = emitter->is_supervised && forks;
 	emitter->runs_in_child = emitter->is_supervised || is_crash || emitter->rests_on_spin;
 	emitter->shares_memory = emitter->has_exec ||
 				 (forks && (emitter->counts_faults ||
@@ -309,6 +377,7 @@ struct emitter emitter_new(const struct reproducer *reproducer)
 		keep_values(&emitter, *claim);
 	plan_steps(&emitter);
 	plan_tasks(&emitter);
+	plan_turns(&emitter);
 	return emitter;
 }
 
@@ -326,5 +395,6 @@ void emitter_free(struct emitter *emitter)
 	free(emitter->variables.items);
 	free(emitter->claims.items);
 	free(emitter->events.items);
+	free(emitter->ring_values.items);
 	free(emitter->steps);
 }

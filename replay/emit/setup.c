@@ -39,12 +39,15 @@ static void emit_image_steps(struct emitter *emitter, struct text *out)
 	if (emitter->watches_low_page &&
 	    (emitter->of_kind[OP_WRITE] || emitter->of_kind[OP_ACCESS] ||
 	     program_needs(emitter->program) & BIT(FEATURE_BREAKPOINTS)))
-		say(out, "\tmust(mmap(WATCHED_PAGE, 1, PROT_READ | PROT_WRITE, "
-			 "MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0));");
-	if (emitter->takes_turns && !emitter->shares_memory && emitter->of_kind[OP_FORK])
 		say(out,
-		    "\tturn = must(mmap(NULL, 4, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));");
-	else if (emitter->takes_turns)
+		    "\tmust(mmap((void *)&%s, 1, PROT_READ | PROT_WRITE, "
+		    "MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0));",
+		    watched_variable(emitter, 0));
+	if (maps_turns(emitter))
+		say(out,
+		    "\t%s = must(mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));",
+		    emitter->uses_semaphores ? semaphores_variable(emitter) : "turn");
+	else if (emitter->takes_turns && !emitter->uses_semaphores)
 		say(out, "\tturn = &%s;", shared_variable(emitter, "int", "turns_taken"));
 	if (emitter->catches_signals)
 		say(out, "\tcatch_signals();");
@@ -63,8 +66,8 @@ static bool changes_paranoid(const struct emitter *emitter)
 static void emit_saved(struct emitter *emitter, const char *name, const char *file,
 		       struct text *out)
 {
-	say(out, "\t%s = read_number(\"" SYSCTL "%s\", \"\");",
-	    private_variable(emitter, "long", name), file);
+	say(out, "\t%s = number_in(\"" SYSCTL "%s\");", private_variable(emitter, "long", name),
+	    file);
 }
 
 void emit_saving(struct emitter *emitter, struct text *out)
@@ -99,7 +102,7 @@ void emit_restoring(struct emitter *emitter, const char *indent, struct text *ou
 			say(out, "%srmdir(%s);", indent, cgroup_path(emitter, cgroup));
 }
 
-static bool cleans_up_at_exit(const struct emitter *emitter)
+bool cleans_up_at_exit(const struct emitter *emitter)
 {
 	return emitter->changes_machine && !emitter->is_supervised;
 }
@@ -121,7 +124,17 @@ static bool may_wait_for_ever(const struct emitter *emitter)
 	for_each(op, emitter->program)
 		if (op->kind == OP_STOP && !stops_by_waiting(emitter, op))
 			return true;
-	return emitter->takes_turns;
+	return emitter->takes_turns || emitter->awaited_exit;
+}
+
+/* A parent makes an exit status of the signal, but only a handler gets to clean_up(). */
+static void emit_alarm(const struct emitter *emitter, struct text *out)
+{
+	if (emitter->ends_group || !(emitter->is_supervised || may_wait_for_ever(emitter)))
+		return;
+	if (!emitter->runs_in_child || cleans_up_at_exit(emitter))
+		say(out, "\tsignal(SIGALRM, time_out);");
+	say(out, "\talarm(%u);", time_limit(emitter->program));
 }
 
 /* Enough counters for all its events, or else just as many as there were. */
@@ -160,7 +173,7 @@ static void emit_feature_needs(struct emitter *emitter, struct text *out)
 {
 	emit_room(emitter, out);
 	if (emitter->of_kind[OP_USER_READ])
-		say(out, "\tif (read_number(\"" SYSCTL "user_access\", \"\") == 0)\n"
+		say(out, "\tif (number_in(\"" SYSCTL "user_access\") == 0)\n"
 			 "\t\terrx(4, \"cannot tell: this needs kernel.perf_user_access=1\");");
 	/* A finding names its architecture, and there an older kernel refuses the open. */
 	if (emitter->defers_callchains && is_any_kernel(emitter->reproducer->features))
@@ -171,25 +184,46 @@ static void emit_feature_needs(struct emitter *emitter, struct text *out)
 		    "\tif (!has_fdinfo())\n\t\terrx(4, \"cannot tell: events have no fdinfo\");");
 }
 
+/* Where an event has to open in a cgroup, that is trial enough. */
+static void emit_cgroups(struct emitter *emitter, struct text *out)
+{
+	bool is_tried = false;
+
+	for_each(op, emitter->program)
+		is_tried |=
+			op->kind == OP_OPEN && op->arg[OPEN_CGROUP] != NONE &&
+			emitter->steps[op - emitter->program->items].handling == CALL_MUST_SUCCEED;
+	if (is_tried)
+		say(out,
+		    "\tif (access(\"/sys/fs/cgroup/cgroup.procs\", F_OK))\n"
+		    "\t\terrx(4, \"cannot tell: this needs cgroup2 with perf_event at /sys/fs/cgroup\");");
+	for_each_bit(cgroup, emitter->cgroups) {
+		const char *path = cgroup_path(emitter, cgroup);
+
+		if (is_tried)
+			say(out, "\tmkdir(%s, 0755);", path);
+		say(out, is_tried ? "\t%s = must(open(%s, O_RDONLY));" : "\t%s = make_cgroup(%s);",
+		    cgroup_variable(emitter, cgroup), path);
+	}
+}
+
 void emit_first_steps(struct emitter *emitter, struct text *out)
 {
 	const struct features *features = emitter->reproducer->features;
 
 	if (omits(features, OMIT_PRIVILEGE) && !emitter->reproducer->is_crash)
 		say(out,
-		    "\tif (!geteuid() || read_number(\"/proc/sys/kernel/perf_event_paranoid\", \"\") != %d)\n"
+		    "\tif (!geteuid() || number_in(\"" SYSCTL "event_paranoid\") != %d)\n"
 		    "\t\terrx(4, \"cannot tell: this needs an ordinary user, at paranoid level %d\");",
 		    (int)features->host_paranoid, (int)features->host_paranoid);
 	else if (emitter->first_open_call != SIZE_MAX && !emitter->reproducer->is_crash)
 		say(out, "\tif (geteuid() != 0)\n\t\terrx(4, \"cannot tell: this needs root\");");
-	if (!emitter->is_supervised && may_wait_for_ever(emitter))
-		say(out, "\tsignal(SIGALRM, time_out);\n\talarm(%u);",
-		    time_limit(emitter->program));
+	emit_alarm(emitter, out);
 	if (cleans_up_at_exit(emitter)) {
 		emit_saving(emitter, out);
 		say(out, "\tatexit(clean_up);");
 	}
-	if (emitter->of_kind[OP_EXIT] || emitter->of_kind[OP_KILL])
+	if ((emitter->of_kind[OP_EXIT] || emitter->of_kind[OP_KILL]) && !emitter->awaited_exit)
 		say(out, "\tsignal(SIGCHLD, SIG_IGN);");
 	if (needs_pinning(emitter))
 		say(out, "\tmust(" MOVE_IN_C("0") "); /* on CPU 0 */");
@@ -203,13 +237,14 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 					"turns_taken"); /* so that it is never empty */
 	}
 	emit_image_steps(emitter, out);
+	if (emitter->uses_semaphores)
+		say(out, "\tfor (int i = 0; i < %d; i++)\n\t\tsem_init(&%s[i], 1, 0);",
+		    last_actor(emitter) + 1, semaphores_variable(emitter));
 	if (carries_hold(emitter))
 		say(out, "\treset_hold();");
 	if (emitter->named_tasks & BIT(0))
 		say(out, "\t%s = getpid();", task_variable(emitter, 0));
-	for_each_bit(cgroup, emitter->cgroups)
-		say(out, "\t%s = make_cgroup(%s);", cgroup_variable(emitter, cgroup),
-		    cgroup_path(emitter, cgroup));
+	emit_cgroups(emitter, out);
 	emit_early_lookups(emitter, out);
 	if (emitter->of_kind[OP_DROP_PRIVILEGE])
 		say(out, "\tmust(set_paranoid(%d));", USUAL_PARANOID);

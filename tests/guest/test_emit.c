@@ -99,8 +99,11 @@ static bool emit_held_claims(const struct program *program, const struct trace *
 		claims.items[0] = claims.items[held - 1 - (size_t)number % MIN(held, 8)];
 		held = 1;
 	}
-	emit_c(&(struct reproducer){ features, program, trace, NULL, false, claims.items, held, 0,
-				     0, NULL },
+	emit_c(&(struct reproducer){ .features = features,
+				     .program = program,
+				     .trace = trace,
+				     .claims = claims.items,
+				     .claim_count = held },
 	       code);
 	free(claims.items);
 	return is_sound;
@@ -264,7 +267,7 @@ static void fields_are_found_in_place(void **state)
 		struct text code = { 0 };
 
 		emit_program(&program, &code);
-		assert_non_null(strstr(code.data, **flag ? "field_in_ring(" : "sample[1].id"));
+		assert_non_null(strstr(code.data, **flag ? "sample1_id = " : "sample[1].id"));
 		assert_int_equal(status_of(&code, 0), 0);
 		free(text);
 		text_free(&code);

@@ -12,26 +12,30 @@
 /* As poll_now(), but from the second time on it sees only what the kernel has woken it for. */
 static inline long epoll_now(int fd, short events)
 {
-	static struct {
+	static struct set {
 		long id;
-		int fd;
-	} sets[16], *set;
+		int fd, pid; /* a fork copies descriptors and memory at different times */
+	} sets[16];
 	struct epoll_event seen = { .events = EPOLLIN | EPOLLRDNORM };
 	long id = 0, first;
 
 	if (ioctl(fd, PERF_EVENT_IOC_ID, &id))
 		return poll_now(fd, events);
-	set = &sets[id % 16];
-	if (set->id == id)
+
+	struct set *set = &sets[id % 16];
+	if (__atomic_load_n(&set->id, __ATOMIC_ACQUIRE) == id && set->pid == getpid())
 		return epoll_wait(set->fd, &seen, 1, 0) > 0
 			       ? seen.events & ((unsigned short)events | EPOLLHUP | EPOLLERR)
 			       : 0;
 	first = poll_now(fd, events);
-	if (set->id)
+	if (set->id && set->id != id && set->pid == getpid())
 		close(set->fd);
-	set->id = id;
-	set->fd = epoll_create1(0);
-	epoll_ctl(set->fd, EPOLL_CTL_ADD, fd, &seen);
+
+	int epoll = epoll_create1(0);
+	epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &seen);
+	set->fd = epoll;
+	set->pid = getpid();
+	__atomic_store_n(&set->id, id, __ATOMIC_RELEASE);
 	return first;
 }
 

@@ -34,6 +34,23 @@ the_example_runs() {
 		grep -q 'count=5' output
 }
 
+# The child gets the thread's memory, which names an epoll descriptor that it did not get.
+a_fork_may_race_with_epoll() {
+	cat >epoll.txt <<-EOF
+		perfidy program 1
+		settings kernel
+		t0: open e0 task-clock inherit
+		t0: thread t1
+		race
+		t0: hold at=inherit_task_group/alloc_perf_context
+		t0: fork t2
+		t1: poll e0 epoll
+		end
+		t2: poll e0 events=0 epoll
+	EOF
+	exits 0 "$PERFIDY" run --fault none epoll.txt epoll.txt epoll.txt
+}
+
 # The test needs two CPUs at one instant, which a busy host seldom gives, and such a QEMU may not even boot.
 a_qemu_with_the_int3_bug_takes_turns() {
 	local tries
@@ -65,6 +82,7 @@ if "$qemu" --version | grep -q 'version 7\.'; then
 	check "a QEMU with the int3 bug is caught, and its CPUs take turns" a_qemu_with_the_int3_bug_takes_turns
 fi
 check "a hold lasts across an exec" the_example_runs
+check "a fork may race with epoll" a_fork_may_race_with_epoll
 check "a hold shows a real race often" a_hold_shows_a_real_race
 check "its reproducer carries the hold, and shows it too" its_reproducer_carries_the_hold
 check "a campaign holds races, and finds nothing false" a_campaign_holds_races

@@ -118,6 +118,17 @@ static bool take_turns_if_need_be(struct guest *guest, const struct target *targ
 	return launch_and_greet(guest, target, snapshot, error);
 }
 
+/* On a busy host, emulated CPUs that run in parallel now and then crash a sound kernel's boot. */
+static bool boot_again(struct guest *guest, const struct target *target,
+		       const struct snapshot *snapshot, struct error *error)
+{
+	if (guest->is_host || guest->uses_kvm || !guest->has_ended || !guest->console.received ||
+	    interrupted() || !emulator_for(target->qemu, guest->arch)->is_parallel)
+		return false;
+	guest_reset(guest);
+	return launch_and_greet(guest, target, snapshot, error);
+}
+
 bool guest_boot(struct guest *guest, const struct target *target, const struct snapshot *snapshot,
 		struct error *error)
 {
@@ -126,6 +137,7 @@ bool guest_boot(struct guest *guest, const struct target *target, const struct s
 
 	guest->uses_kvm = wants_kvm && !obstacle;
 	if (!launch_and_greet(guest, target, snapshot, error) &&
+	    !boot_again(guest, target, snapshot, error) &&
 	    (!is_kvm_to_blame(guest) || !emulate_instead(guest, target, snapshot, error)))
 		return false;
 	if (!take_turns_if_need_be(guest, target, snapshot, error))

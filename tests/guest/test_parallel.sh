@@ -69,6 +69,19 @@ a_qemu_with_the_int3_bug_takes_turns() {
 	return 1
 }
 
+a_boot_that_dies_is_tried_again() {
+	cat >fickle <<-EOF
+		#!/bin/sh
+		[ "\$1" != --version ] || exec echo QEMU emulator version 99.0
+		case "\$*" in *-kernel*) mkdir "$scratch/died" 2>/dev/null &&
+			set -- "\$@" -append "console=ttyS0 rdinit=/none panic=-1" ;; esac
+		for word; do shift && set -- "\$@" "\$(echo "\$word" | sed s/thread=multi/thread=single/)"; done
+		exec $qemu "\$@"
+	EOF
+	chmod +x fickle
+	exits 0 "$PERFIDY" exec --fault none --qemu fickle /bin/true && [[ -d died ]]
+}
+
 a_failed_download_is_not_repeated() {
 	local -x PERFIDY_CACHE=$scratch/cache APT_CONFIG=$scratch/apt.conf
 
@@ -81,6 +94,7 @@ check "a failed download of QEMU is not repeated at once" a_failed_download_is_n
 if "$qemu" --version | grep -q 'version 7\.'; then
 	check "a QEMU with the int3 bug is caught, and its CPUs take turns" a_qemu_with_the_int3_bug_takes_turns
 fi
+check "a boot that dies is tried again" a_boot_that_dies_is_tried_again
 check "a hold lasts across an exec" the_example_runs
 check "a fork may race with epoll" a_fork_may_race_with_epoll
 check "a hold shows a real race often" a_hold_shows_a_real_race

@@ -1,8 +1,13 @@
 #include "model/hook.h"
 
+static bool *sleepers(struct scene *scene)
+{
+	return bug_memo(scene, NULL, GUEST_CPUS * sizeof(bool));
+}
+
 static bool *may_sleep(struct scene *scene)
 {
-	bool *cpus = bug_memo(scene, NULL, GUEST_CPUS * sizeof(*cpus));
+	bool *cpus = sleepers(scene);
 	const struct event *event = scene->event;
 
 	return event && event->task == NONE && event->cpu >= 0 && event->cpu < GUEST_CPUS
@@ -15,6 +20,9 @@ static bool note_first_event(struct scene *scene)
 	const struct event *event = scene->event;
 	bool is_first = true, *sleeps;
 
+	/* It counts the free slots of two CPUs by opening disabled events there. */
+	if (scene->op->kind == OP_RESOURCES)
+		scene->model->met.has[scene->bug] |= sleepers(scene)[0] || sleepers(scene)[1];
 	if (scene->op->kind != OP_OPEN || !(sleeps = may_sleep(scene)))
 		return false;
 	for_each_event(other, scene->model)

@@ -184,6 +184,9 @@ static void a_disabled_event_is_enough_for_a_sleeping_context_to_warn(void **sta
 			 bug_named("sleeping-context-warns"));
 	program.items[2].attr.is.disabled = 0;
 	assert_int_equal(judge_crash(&features, &program, title), NONE);
+	program.items[2] = op_new(OP_RESOURCES, 0);
+	assert_int_equal(judge_crash(&features, &program, title),
+			 bug_named("sleeping-context-warns"));
 	program_free(&program);
 }
 

@@ -245,6 +245,7 @@ static void hear(void *context, const struct fact *fact)
 		out->oracle = oracle;
 		oracles[oracle]->on[fact->kind](fact, out);
 	}
+	out->fact = NULL;
 }
 
 /* Of a program that finished, that is worth a claim only if it is what the program is about. */

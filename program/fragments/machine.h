@@ -20,7 +20,7 @@ static inline long number_in(const char *path)
 	char text[32] = "";
 	int fd = open(path, O_RDONLY);
 
-	return fd < 0 || read(fd, text, sizeof(text) - 1) <= 0 || close(fd) ? -1 : atol(text);
+	return fd < 0 || read(fd, text, 31) <= 0 || close(fd) ? -1 : strtol(text, NULL, 10);
 }
 
 /* The number that follows `label` in a file, or -1. */

@@ -138,7 +138,7 @@ static void check_styles(const char *title, const char *console, const char *con
 			AUTO(text) mail = wrapped(saved.data, 72);
 			assert_string_equal(stack, first_stack);
 			if (!strchr(formats[i], '\033'))
-				assert_title(mail.data, title);
+				assert_title(text_string(&mail), title);
 		} else {
 			assert_refused(saved.data, "no kernel crash report");
 		}

@@ -292,8 +292,8 @@ static void most_stored_failures_fit_in_a_mail(void **state)
 	}
 	print_message("# one task: %d of %d; two: %d of %d\n", shares[1].fitting, shares[1].all,
 		      shares[2].fitting, shares[2].all);
-	assert_in_range(100 * shares[1].fitting / shares[1].all, 53, 100);
-	assert_in_range(100 * shares[2].fitting / shares[2].all, 71, 100);
+	assert_in_range(100 * shares[1].fitting / MAX(shares[1].all, 1), 53, 100);
+	assert_in_range(100 * shares[2].fitting / MAX(shares[2].all, 1), 71, 100);
 }
 
 static void an_empty_line_is_a_line(void **state)

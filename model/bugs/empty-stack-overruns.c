@@ -11,6 +11,11 @@ static bool tear_ring(struct scene *scene)
 	return true;
 }
 
+static bool tear_by_output(struct scene *scene)
+{
+	return scene->op->kind == OP_BPF_OUTPUT && scene->event && tear_ring(scene);
+}
+
 static bool shift_later_parts(struct scene *scene)
 {
 	if (scene->fact->kind != FACT_RECORD)
@@ -38,5 +43,5 @@ const struct known_bug empty_stack_overruns = {
 	.trial_fix = "leave `dyn_size` out, as the manual says. Passes.",
 	.notes =
 		"Earlier report: an automated review of an Alpha patch on linux-perf-users (28 October 2026, `<sashiko-outbox-188288@kernel.org>`) notes in passing that the two functions disagree when the size is 0.",
-	.on = { [ON_HIT] = tear_ring, [ON_FACT] = shift_later_parts },
+	.on = { [ON_HIT] = tear_ring, [BEFORE_OP] = tear_by_output, [ON_FACT] = shift_later_parts },
 };

@@ -59,6 +59,7 @@ static void the_cases_get_their_verdicts(void **state)
 		{ "limit-spent-in-group-enable", "passes", 0 },
 		{ "touch-without-memory", "passes", 0 },
 		{ "beside-a-holds-kprobe", "cgroup-clock-starts-stale", 32 },
+		{ "torn-by-bpf-output", "empty-stack-overruns", 4 },
 		{ "top-down-refuses-config1", "new", 1 },
 	};
 

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "oracles/verdict.h"
@@ -70,7 +69,7 @@ static bool parse(struct operand *operand, struct lines *lines, char *const *lat
 static bool open_named(struct lines *lines, const char *path, struct text *builtin_text,
 		       struct error *error)
 {
-	const struct builtin *builtin = access(path, F_OK) ? builtin_named(path) : NULL;
+	const struct builtin *builtin = path_is_taken(path) ? NULL : builtin_named(path);
 
 	if (!builtin)
 		return lines_open_file(lines, path, error);

@@ -241,9 +241,10 @@ void ledger_restate(struct ledger *ledger, size_t index, const struct entry *bet
 	struct entry *entry = &ledger->entries.items[index];
 	struct ledger_key *former = find_key(ledger, entry->symptom.key);
 
-	if (former && strcmp(former->key, better->symptom.key) != 0)
-		*former = (struct ledger_key){ former->key, index, former->repeats,
-					       former->next_sample, true };
+	if (former && strcmp(former->key, better->symptom.key) != 0) {
+		former->entry = index;
+		former->is_variant = true;
+	}
 	entry->revisit = better->operations < entry->operations ? REVISIT_IN_TURN : REVISIT_NEVER;
 	entry->symptom = better->symptom;
 	entry->is_minimized = better->is_minimized;

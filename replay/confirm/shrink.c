@@ -30,8 +30,8 @@ struct trial {
 static int merit_of(const void *context, const struct symptom *symptom)
 {
 	struct trial *trial = *(struct trial *const *)context;
-	bool has_moved = trial->symptom.is_crash && symptom->is_crash && !symptom->is_hang &&
-			 symptom->bug == NONE && !symptom_same(symptom, &trial->symptom);
+	bool has_moved = symptom->is_crash && !symptom->is_hang && symptom->bug == NONE &&
+			 !symptom_same(symptom, &trial->symptom);
 
 	trial->has_moved |= has_moved;
 	return has_moved ? trial->follows_moves : symptom_same(symptom, &trial->symptom);

@@ -17,6 +17,7 @@ struct checker {
 	uint64_t listeners[FACT_KINDS], hear_any; /* sets of oracles */
 
 	bool *has_failed; /* by the operation that opened the event */
+	size_t failed_at;
 
 	const struct fact *fact;
 	int oracle;
@@ -65,7 +66,7 @@ void fact_locate(const struct fact *fact, char *place, size_t size)
 
 static void note_failure(struct checker *checker, const struct claim *claim, uint64_t by)
 {
-	struct violation *violation = &checker->pass->last_failure;
+	struct violation *violation = &(struct violation){ 0 };
 	char place[128];
 
 	violation->claim = *claim;
@@ -77,13 +78,16 @@ static void note_failure(struct checker *checker, const struct claim *claim, uin
 		 oracles[violation->oracle]->about.name, claim->complaint, place);
 	if (!checker->pass->has_failed)
 		checker->pass->violation = *violation;
-	if (checker->pass->firsts && violation->event != NONE) {
+	if (violation->event == NONE) {
+		checker->pass->last_first = *violation;
+	} else if (checker->pass->firsts) {
 		checker->has_failed =
 			checker->has_failed ?: allocate(checker->trace->count * sizeof(bool));
 		if (!checker->has_failed[violation->event])
-			*vector_add(checker->pass->firsts) = *violation;
+			*vector_add(checker->pass->firsts) = checker->pass->last_first = *violation;
 		checker->has_failed[violation->event] = true;
 	}
+	checker->failed_at = claim->op;
 	checker->pass->has_failed = true;
 	checker->model->is_lost |= !checker->pass->goes_on;
 }
@@ -154,7 +158,7 @@ static void weigh(struct checker *out, struct claim *claim)
 	}
 
 	enum truth truth = claim_evaluate(claim, out->trace);
-	if (truth == CLAIM_FAILS && (!pass->has_failed || claim->op >= pass->last_failure.claim.op))
+	if (truth == CLAIM_FAILS && claim->op >= out->failed_at)
 		note_failure(out, claim, by);
 	if (pass->tally && truth == CLAIM_CANNOT_TELL) {
 		pass->tally->undecided++;

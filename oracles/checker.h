@@ -31,9 +31,10 @@ struct pass {
 	bool goes_on;		   /* after a failure */
 
 	bool has_failed;
-	struct violation violation, last_failure;
-	bool has_given_up; /* at a blind spot */
-	size_t followed;   /* up to this operation; SIZE_MAX if the model never lost track */
+	struct violation violation;
+	struct violation last_first; /* the last failure that is not an event's second or later */
+	bool has_given_up;	     /* at a blind spot */
+	size_t followed; /* up to this operation; SIZE_MAX if the model never lost track */
 	struct bug_set met;
 };
 

@@ -29,10 +29,13 @@ static void attempt_run(struct attempt *attempt, const struct judging *judging, 
 	pass->limit = judging->sound.has_given_up ? judging->sound.followed : 0;
 	pass_run(pass, &judging->run);
 
-	/* Where the model has lost track, nothing is excused. */
-	if (!pass->has_failed && pass->followed <= judging->sound.last_failure.claim.op) {
+	/*
+	 * Where the model has lost track, nothing is excused. But once an event has failed, the
+	 * sound model is wrong about it, and its further failures prove nothing.
+	 */
+	if (!pass->has_failed && pass->followed <= judging->sound.last_first.claim.op) {
 		pass->has_failed = true;
-		pass->violation = judging->sound.last_failure;
+		pass->violation = judging->sound.last_first;
 	}
 }
 

@@ -60,6 +60,7 @@ static void the_cases_get_their_verdicts(void **state)
 		{ "touch-without-memory", "passes", 0 },
 		{ "beside-a-holds-kprobe", "cgroup-clock-starts-stale", 32 },
 		{ "torn-by-bpf-output", "empty-stack-overruns", 4 },
+		{ "lost-track-after-a-known-bug", "member-starts-late", 7 },
 		{ "top-down-refuses-config1", "new", 1 },
 	};
 

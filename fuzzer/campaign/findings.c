@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "fuzzer/campaign/shelves.h"
 #include "fuzzer/ledger/ledger_json.h"
+#include "fuzzer/profile/profile.h"
 #include "replay/finding/duplicates.h"
 
 enum {
@@ -129,8 +130,15 @@ bool findings_know(struct findings *findings, const struct finding *finding)
 
 static bool could_be_duplicate(const struct entry *entry)
 {
-	return entry->is_confirmed && entry->is_minimized && !entry->symptom.returned &&
-	       !symptom_is_difference(&entry->symptom);
+	return entry->is_confirmed && !symptom_is_difference(&entry->symptom);
+}
+
+/* Its witness has shown it, so it gets its own line in the list at the end. */
+static bool is_surely_back(const struct failure *failure)
+{
+	return failure->symptom.returned &&
+	       kernel_profile_change(&failure->recording.features,
+				     symptom_bug(&failure->symptom)) == CHANGE_BACK;
 }
 
 /*
@@ -140,9 +148,14 @@ static bool could_be_duplicate(const struct entry *entry)
 static int find_parent(const struct findings *findings, const struct filing *filing)
 {
 	const struct entry *made = &filing->entry;
+	const struct form later = { &filing->finding->best.recording.program, made->symptom.kind,
+				    made->is_minimized };
+	double closest = 0;
+	int parent = NONE;
 
-	if (!could_be_duplicate(made) || findings->goal->admits_all ||
-	    filing->finding->needs_culprits || goal_hunts(findings->goal, &made->symptom) ||
+	if (!could_be_duplicate(made) || is_surely_back(&filing->finding->best) ||
+	    findings->goal->admits_all || filing->finding->needs_culprits ||
+	    goal_hunts(findings->goal, &made->symptom) ||
 	    workspace_count(findings->workspace, VARIANTS_SHELF) >= MAX_VARIANT_FOLDERS)
 		return NONE;
 	for_each(entry, &findings->ledger.entries) {
@@ -152,11 +165,15 @@ static int find_parent(const struct findings *findings, const struct filing *fil
 			continue;
 
 		AUTO(program) earlier = shelves_program(findings->workspace, entry->name);
-		if (earlier.count &&
-		    has_same_ingredients(&earlier, &filing->finding->best.recording.program))
-			return (int)(entry - findings->ledger.entries.items);
+		double alike = likeness(
+			&(struct form){ &earlier, entry->symptom.kind, entry->is_minimized },
+			&later);
+		if (earlier.count && alike >= LEAST_LIKENESS && alike > closest) {
+			closest = alike;
+			parent = (int)(entry - findings->ledger.entries.items);
+		}
 	}
-	return NONE;
+	return parent;
 }
 
 static json_t *prepare(struct findings *findings, const struct filing *filing, int *parent)

@@ -19,6 +19,8 @@ enum {
 struct trial {
 	struct reproduction *repro;
 	struct symptom symptom;
+	struct symptom
+		unexplained; /* the same complaint, where no known bug would account for it */
 	struct failure best;
 	uint64_t least_margin;
 	bool has_shown;
@@ -30,11 +32,13 @@ struct trial {
 static int merit_of(const void *context, const struct symptom *symptom)
 {
 	struct trial *trial = *(struct trial *const *)context;
-	bool has_moved = symptom->is_crash && !symptom->is_hang && symptom->bug == NONE &&
-			 !symptom_same(symptom, &trial->symptom);
+	bool has_moved = trial->symptom.is_crash && symptom->is_crash && !symptom->is_hang &&
+			 symptom->bug == NONE && !symptom_same(symptom, &trial->symptom);
 
 	trial->has_moved |= has_moved;
-	return has_moved ? trial->follows_moves : symptom_same(symptom, &trial->symptom);
+	return has_moved ? trial->follows_moves
+			 : symptom_same(symptom, &trial->symptom) ||
+				   symptom_same(symptom, &trial->unexplained);
 }
 
 /* A crash leaves no trace that would tell. */
@@ -79,7 +83,7 @@ static struct attempt attempt_candidate(void *context, unsigned job,
 
 	struct attempt attempt = {
 		.showing =
-			trial->symptom.is_crash
+			trial->symptom.is_crash || trial->unexplained.kind[0]
 				? reproduction_attempt_for(trial->repro, job, candidate,
 							   (struct wish){ merit_of, &trial }, &seen)
 				: reproduction_attempt(trial->repro, job, candidate,
@@ -187,6 +191,12 @@ static void shrink(struct finding *finding, struct reproduction *repro, uint64_t
 
 	if (finding->needs_culprits)
 		return;
+	/* What fails alike without a known bug's precondition is not that bug. */
+	if (trial.symptom.returned && !trial.symptom.is_crash &&
+	    !symptom_is_difference(&trial.symptom))
+		trial.unexplained = symptom_of_violation(
+			&(struct violation){ .claim = finding->best.claim, .bug = NONE },
+			&finding->best.recording.trace);
 	repro->stage = STAGE_SHRINKING;
 	repro->best_programs = 1;
 	repro->best_operations = finding->best.recording.program.count;

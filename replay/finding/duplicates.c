@@ -1,10 +1,16 @@
 #include "replay/finding/duplicates.h"
 
+#include <math.h>
+#include <pthread.h>
 #include <string.h>
 
-enum {
-	ENOUGH_CAUSES = 2, /* fewer would be found in the programs of unrelated bugs */
-};
+#include "replay/builtin.h"
+
+/* What a common area of promises, and a common complaint, weigh beside the ingredients. */
+#define AREA_WEIGHT 1.0
+#define KIND_WEIGHT 2.3
+/* Of a minimized program's weight, the share that one which was cut short must hold. */
+#define MOSTLY 0.8
 
 enum trait {
 	SAMPLES,
@@ -23,12 +29,21 @@ enum {
 	TRAITS,
 	FLAGS,
 	SAMPLE_TYPES,
-	CAUSES, /* the rest only show the damage, as a rule */
-	LOOKS = CAUSES,
+	LOOKS,
 	READ_FORMATS,
 	EVENT_SOURCES,
 	WORDS,
+	WORD_BITS = sizeof(op_set) * 8,
 };
+
+/* One bug shows on many channels, so how a program looks at the damage says little of the cause. */
+static const double word_weights[WORDS] = {
+	[CHANGES] = 1,	      [TRAITS] = 1,	    [FLAGS] = 1, [EVENT_SOURCES] = 0.7,
+	[SAMPLE_TYPES] = 0.5, [READ_FORMATS] = 0.3, [LOOKS] = 0,
+};
+
+/* An ingredient tells the more, the fewer of the built-in programs have it. */
+static double weights[WORDS][WORD_BITS];
 
 static bool only_shows(const struct op *op)
 {
@@ -55,8 +70,9 @@ static void add_open(op_set words[WORDS], const struct op *open)
 static void list_ingredients(const struct program *program, op_set words[WORDS])
 {
 	for_each(op, program) {
-		words[only_shows(op) ? LOOKS : CHANGES] |=
-			KIND(op_is_birth(op) ? OP_FORK : op->kind);
+		words[only_shows(op) ? LOOKS : CHANGES] |= KIND(op_is_birth(op)	      ? OP_FORK
+								: op->kind == OP_KILL ? OP_EXIT
+										      : op->kind);
 		if (op->race)
 			words[TRAITS] |= BIT(RACES);
 		if (op->kind >= OP_ENABLE && op->kind <= OP_RESET && op->arg[ARG_VALUE])
@@ -66,28 +82,57 @@ static void list_ingredients(const struct program *program, op_set words[WORDS])
 	}
 }
 
-static bool break_one_area(const struct program *a, const struct program *b)
+static void weigh_ingredients(void)
 {
-	return strncmp(a->check, b->check, strcspn(a->check, ".") + 1) == 0;
+	unsigned uses[WORDS][WORD_BITS] = { 0 };
+
+	for_each(builtin, builtin_programs()) {
+		AUTO(program) program = { 0 };
+		op_set words[WORDS] = { 0 };
+
+		builtin_parse(builtin->folder, builtin->name, &program);
+		list_ingredients(&program, words);
+		for (int i = 0; i < WORDS * WORD_BITS; i++)
+			uses[i / WORD_BITS][i % WORD_BITS] +=
+				words[i / WORD_BITS] >> i % WORD_BITS & 1;
+	}
+	for (int i = 0; i < WORDS * WORD_BITS; i++)
+		weights[i / WORD_BITS][i % WORD_BITS] =
+			word_weights[i / WORD_BITS] * log((double)(builtin_programs()->count + 3) /
+							  (uses[i / WORD_BITS][i % WORD_BITS] + 3));
 }
 
-bool has_same_ingredients(const struct program *earlier, const struct program *later)
+static double common_weight(const op_set a[WORDS], const op_set b[WORDS])
 {
-	op_set needed[WORDS] = { 0 }, held[WORDS] = { 0 };
-	int causes = 0;
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	double sum = 0;
 
-	list_ingredients(earlier, needed);
-	list_ingredients(later, held);
-	for (int word = 0; word < CAUSES; word++)
-		causes += count_bits((uint64_t)needed[word]) +
-			  count_bits((uint64_t)(needed[word] >> 64));
-	for (int word = 0; word < (causes < ENOUGH_CAUSES ? WORDS : CAUSES); word++)
-		if (needed[word] & ~held[word])
-			return false;
+	pthread_once(&once, weigh_ingredients);
+	for (int word = 0; word < WORDS; word++)
+		for (int bit = 0; bit < WORD_BITS; bit++)
+			sum += (a[word] & b[word]) >> bit & 1 ? weights[word][bit] : 0;
+	return sum;
+}
+
+double likeness(const struct form *a, const struct form *b)
+{
+	const char *check = a->program->check;
+	op_set first[WORDS] = { 0 }, second[WORDS] = { 0 };
+	bool is_one_kind = strcmp(a->kind, b->kind) == 0;
+
+	list_ingredients(a->program, first);
+	list_ingredients(b->program, second);
+
+	double common = common_weight(first, second), own = common_weight(first, first),
+	       other = common_weight(second, second);
+	/* In a program that was cut short, most ingredients mean nothing. */
+	if (!a->is_minimized || !b->is_minimized)
+		return is_one_kind && common >= MOSTLY * MIN(own, other) ? LEAST_LIKENESS : 0;
 	/* Crashes have no promise in common, so only the very same calls tell. */
-	if (starts_with(later->check, "kernel."))
-		return memcmp(needed, held, (LOOKS + 1) * sizeof(op_set)) == 0;
-	/* If it needs more, and breaks another sort of promise too, little is left in common. */
-	return break_one_area(earlier, later) ||
-	       (held[CHANGES] == needed[CHANGES] && held[FLAGS] == needed[FLAGS]);
+	if (starts_with(check, "kernel."))
+		return memcmp(first, second, (LOOKS + 1) * sizeof(op_set)) == 0;
+	common += is_one_kind * KIND_WEIGHT +
+		  (strncmp(check, b->program->check, strcspn(check, ".") + 1) == 0) * AREA_WEIGHT;
+	return common /
+	       sqrt((own + KIND_WEIGHT + AREA_WEIGHT) * (other + KIND_WEIGHT + AREA_WEIGHT));
 }

@@ -3,9 +3,16 @@
 
 #include "program/program.h"
 
+#define LEAST_LIKENESS 0.35 /* of two forms of one bug */
+
+struct form {
+	const struct program *program; /* whose `check` names the oracle that it breaks */
+	const char *kind;	       /* of its symptom */
+	bool is_minimized;
+};
+
 /*
- * A minimized program holds nothing that its failure can do without. True if the later one holds
- * all that brings the earlier failure about, however the two then look at the damage. Each one's
- * `check` names the oracle that it breaks.
+ * A minimized program holds nothing that its failure can do without, so two forms of one bug share
+ * the unusual things that bring it about. From 0 to 1, and the same either way round.
  */
-bool has_same_ingredients(const struct program *earlier, const struct program *later);
+double likeness(const struct form *a, const struct form *b);

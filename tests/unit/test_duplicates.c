@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -13,62 +14,53 @@ static bool is_variant(const char *earlier_text, const char *later_text)
 {
 	struct program earlier = parse_operations(earlier_text),
 		       later = parse_operations(later_text);
-	bool is_duplicate = has_same_ingredients(&earlier, &later);
+	/* The oracle stands for the kind, and a comment says that minimizing was cut short. */
+	struct form first = { &earlier, earlier.check, !strchr(earlier_text, '#') },
+		    second = { &later, later.check, !strchr(later_text, '#') };
+	bool is_duplicate = likeness(&first, &second) >= LEAST_LIKENESS;
 
+	assert_float_equal(likeness(&first, &second), likeness(&second, &first), 1e-6);
 	program_free(&earlier);
 	program_free(&later);
 	return is_duplicate;
 }
 
+#define IN_SAMPLES                                                                                 \
+	"check period.spacing\nt0: open e0 breakpoint sample_period=2\nt0: mmap e0 1\n"            \
+	"t0: period e0 3\nt0: write 2\nt0: drain e0\n"
+
 static void another_channel_or_source_makes_no_other_bug(void **state)
 {
-	const char *in_samples = "t0: open e0 breakpoint sample_period=2\nt0: mmap e0 1\n"
-				 "t0: period e0 3\nt0: write 2\nt0: drain e0\n";
-	const char *in_counts = "t0: open e0 page-faults sample_period=3\nt0: refresh e0 1\n"
-				"t0: period e0 3\nt0: touch 3\nt0: read e0\n";
-
 	(void)state;
-	assert_true(is_variant(in_samples, in_counts));
-	assert_false(is_variant(in_counts, in_samples));
+	assert_true(is_variant(IN_SAMPLES,
+			       "check overflow.signal\nt0: open e0 breakpoint sample_period=2\n"
+			       "t0: async e0\nt0: period e0 3\nt0: write 3\nt0: signals\n"));
+	assert_true(is_variant(IN_SAMPLES,
+			       "check period.update\nt0: open e0 page-faults sample_period=3\n"
+			       "t0: period e0 3\nt0: touch 3\nt0: read e0\n"));
 }
 
-static void two_causes_behind_one_oracle_stay_apart(void **state)
+static void two_causes_stay_apart(void **state)
 {
-	const char *stopped = "t0: fork t1\nt0: open e0 task-clock target=t1\nt0: stop t1\n"
-			      "t0: disable e0\nt0: read e0\n";
-	const char *member = "t0: open e0 task-clock\nt0: open e1 task-clock group=e0\n"
-			     "t0: disable e0\nt0: read e1\n";
-
 	(void)state;
-	assert_false(is_variant(stopped, member));
-	assert_false(is_variant(member, stopped));
+	assert_false(is_variant("check time.stands\nt0: fork t1\nt0: open e0 task-clock target=t1\n"
+				"t0: stop t1\nt0: continue t1\nt0: read e0\n",
+				"check time.running\nt0: open e0 task-clock\n"
+				"t0: open e1 task-clock group=e0\nt0: disable e0\nt0: read e1\n"));
+	assert_false(is_variant(IN_SAMPLES, "check count.reset\nt0: open e0 breakpoint inherit\n"
+					    "t0: fork t1\nt0: reset e0\nt0: read e0\n"));
 }
 
-static void a_program_with_hardly_a_cause_takes_in_only_its_like(void **state)
+static void what_was_cut_short_needs_the_same_complaint(void **state)
 {
-	const char *plain = "t0: open e0 task-clock\nt0: mmap e0 0\nt0: peek e0\n";
+	const char *rest = "# cut short\nt0: open e0 breakpoint sample_period=2 inherit pinned\n"
+			   "t0: fork t1\nt0: reset e0\nt0: period e0 3\nt1: exec\nt0: read e0\n";
+	AUTO_FREE char *same = format("check period.spacing\n%s", rest),
+		       *other = format("check period.update\n%s", rest);
 
 	(void)state;
-	assert_true(is_variant(plain, "t0: open e0 task-clock\nt0: mmap e0 0\nt0: reset e0\n"
-				      "t0: peek e0\n"));
-	assert_false(is_variant(plain, "t0: open e0 task-clock\nt0: reset e0\nt0: read e0\n"));
-	assert_false(is_variant(plain, "t0: open e0 breakpoint\nt0: mmap e0 0\nt0: peek e0\n"));
-}
-
-static void needing_more_to_break_another_promise_is_another_bug(void **state)
-{
-	const char *own_id = "check read.identity\nt0: open e0 breakpoint inherit\nt0: fork t1\n"
-			     "t1: read e0\n";
-	const char *after_reset = "t0: open e0 breakpoint inherit\nt0: fork t1\nt0: reset e0\n"
-				  "t0: read e0\n";
-	char *same_area = format("check read.group\n%s", after_reset);
-	char *other_area = format("check count.reset\n%s", after_reset);
-
-	(void)state;
-	assert_true(is_variant(own_id, same_area));
-	assert_false(is_variant(own_id, other_area));
-	free(same_area);
-	free(other_area);
+	assert_true(is_variant(IN_SAMPLES, same));
+	assert_false(is_variant(IN_SAMPLES, other));
 }
 
 static void crashes_are_one_only_by_the_same_calls(void **state)
@@ -88,9 +80,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(another_channel_or_source_makes_no_other_bug),
 		cmocka_unit_test(crashes_are_one_only_by_the_same_calls),
-		cmocka_unit_test(two_causes_behind_one_oracle_stay_apart),
-		cmocka_unit_test(a_program_with_hardly_a_cause_takes_in_only_its_like),
-		cmocka_unit_test(needing_more_to_break_another_promise_is_another_bug),
+		cmocka_unit_test(two_causes_stay_apart),
+		cmocka_unit_test(what_was_cut_short_needs_the_same_complaint),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

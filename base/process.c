@@ -16,7 +16,6 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 
-#define MAX_CAPTURE ((size_t)16 << 20)
 #define POLL_MILLISECONDS 20
 #define MILLISECONDS_TO_END 1000
 
@@ -182,7 +181,7 @@ static bool capture(struct command *command, struct pollfd pipes[2], int millise
 		ssize_t size = read(pipes[i].fd, block, sizeof(block));
 		if (size <= 0)
 			pipes[i].fd = -1;
-		else if (texts[i]->length < MAX_CAPTURE)
+		else if (texts[i]->length < PROCESS_MAX_OUTPUT)
 			text_add_bytes(texts[i], block, (size_t)size);
 	}
 	return true;

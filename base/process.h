@@ -8,6 +8,7 @@
 
 #define PROCESS_TIMED_OUT 124
 #define PROCESS_MAX_FILES 9
+#define PROCESS_MAX_OUTPUT (16 << 20)
 
 struct command {
 	const char *const *arguments; /* from the program's name on; NULL-terminated */
@@ -16,7 +17,7 @@ struct command {
 	bool show_errors;	      /* leave it our standard error, and capture none */
 
 	int status; /* as a shell gives it: 128 + the signal, or PROCESS_TIMED_OUT */
-	struct text output, errors; /* the first 16 MiB of each */
+	struct text output, errors; /* each ends soon after PROCESS_MAX_OUTPUT */
 };
 
 /* False if it could not be started, or interrupted() ended it. A failing status is no error. */

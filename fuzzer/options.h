@@ -33,8 +33,9 @@ struct options {
 		bool lists;
 	} regress;
 	const struct engine *engine;
-	const char *console; /* the file that names the wanted crash, or NULL */
-	const char *only;    /* as it was written, or NULL */
+	const char *console;	  /* the file that names the wanted crash, or NULL */
+	const char *focus, *tree; /* NULL if not given */
+	const char *only;	  /* as it was written, or NULL */
 	struct areas areas;
 	char **operands; /* NULL-terminated */
 	int operand_count;

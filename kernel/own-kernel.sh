@@ -80,16 +80,35 @@ configure_tree() {
 	done
 }
 
-# Kbuild takes a source from the object tree before the one in the source tree. Every kernel has this one.
+# override FILE COMMAND...: Kbuild takes a source from the object tree before the one in the source tree.
+override() {
+	mkdir -p "$objects/${1%/*}"
+	if ! "${@:2}" >"$top/override.tmp" 2>>"$top/build.log"; then
+		rm -f "$objects/$1"
+		return 1
+	fi
+	cmp -s "$top/override.tmp" "$objects/$1" || mv "$top/override.tmp" "$objects/$1"
+}
+
+# Every kernel has the carrier.
 choose_test_pmu() {
 	local carrier=kernel/exec_domain.c
 	if [[ $test_pmu$mutants ]]; then
-		mkdir -p "$objects/kernel"
-		printf '#include "%s"\n' "$source/$carrier" | cat - "$here/test-pmu.c" >"$top/carrier.tmp"
-		cmp -s "$top/carrier.tmp" "$objects/$carrier" || mv "$top/carrier.tmp" "$objects/$carrier"
+		override $carrier cat <(printf '#include "%s"\n' "$source/$carrier") "$here/test-pmu.c"
 	else
 		rm -f "$objects/$carrier"
 	fi
+}
+
+with_kcov_edits() {
+	awk -v target="$1" -f "$here/plant.awk" "$here"/kcov-*.edit "$source/$1" | grep -vF '<linux/planted.h>'
+}
+
+widen_coverage() {
+	local file
+	for file in kernel/kcov.c kernel/exit.c; do
+		override $file with_kcov_edits $file || say "$file is not as expected, so KCOV keeps some blind spots"
+	done
 }
 
 choose_sources() {
@@ -125,8 +144,12 @@ build_own_kernel() {
 	fi
 	grep -qxF CONFIG_DEBUG_INFO=y "$objects/.config" || add_line_tables
 	choose_test_pmu
+	widen_coverage
 	choose_sources
 	say "compiling in $objects"
+	# A mistake there need not wait for the rest of a first build.
+	[[ -e $objects/vmlinux ]] || kernel_make -j"$(nproc)" kernel/events/ >>"$top/build.log" ||
+		die_with_log "compiling failed"
 	compile
 	say "built in $SECONDS s"
 	printf '%s\n' "$objects/$built_image"

@@ -10,7 +10,8 @@ enum coverage_kind {
 };
 
 enum {
-	MAX_COVERAGE_BYTES = 256 << 10
+	MAX_COVERAGE_BYTES = 256 << 10,
+	STRAY = 1, /* comes before a block that ran outside the covered tasks, and is none itself */
 };
 
 /* A block, and the one that ran before it in the same task. */

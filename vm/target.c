@@ -75,12 +75,12 @@ static bool is_ours(const char *path)
  * In $PERFIDY_SOURCE, or where `make install` puts it beside this program, or in the nearest folder
  * above this program that holds it.
  */
-static char *find_fault_kernel_script(void)
+static char *find_script(const char *script)
 {
 	const char *source = getenv("PERFIDY_SOURCE");
 
 	if (source && *source)
-		return format("%s/" FAULT_KERNEL_SCRIPT, source);
+		return format("%s/%s", source, script);
 
 	AUTO_FREE char *folder = realpath("/proc/self/exe", NULL);
 	char *slash;
@@ -88,14 +88,27 @@ static char *find_fault_kernel_script(void)
 	for (int height = 0; folder && (slash = strrchr(folder, '/')); height++) {
 		*slash = '\0';
 
-		AUTO_FREE char *installed = format("%s/share/perfidy/" FAULT_KERNEL_SCRIPT, folder);
-		AUTO_FREE char *in_tree = format("%s/" FAULT_KERNEL_SCRIPT, folder);
+		AUTO_FREE char *installed = format("%s/share/perfidy/%s", folder, script);
+		AUTO_FREE char *in_tree = format("%s/%s", folder, script);
 
 		if (height == 1 && is_ours(installed))
 			return format("%s", installed);
 		if (*folder && is_ours(in_tree))
 			return format("%s", in_tree);
 	}
+	return NULL;
+}
+
+char *target_find_script(const char *script, struct error *error)
+{
+	AUTO_FREE char *path = find_script(script);
+
+	if (path && file_exists(path))
+		return format("%s", path);
+	error_set(
+		error, STATUS_NO_TARGET,
+		"cannot find %s, which builds kernels: set PERFIDY_SOURCE to perfidy's source tree",
+		script);
 	return NULL;
 }
 
@@ -108,16 +121,11 @@ static bool has_planted_faults(const char *kernel)
 static char *fault_image(const char *kernel, const char *fault, const struct arch *arch,
 			 struct error *error)
 {
-	AUTO_FREE char *script = find_fault_kernel_script();
+	AUTO_FREE char *script = target_find_script(FAULT_KERNEL_SCRIPT, error);
 	const char *variant = strcmp(kernel, DEBUG_KERNEL) == 0 ? "--debug" : NULL;
 	const char *arguments[] = { script, arch->name, "--fault", fault, variant, NULL };
 
-	if (script && file_exists(script))
-		return output_of(arguments, kernel, error);
-	error_set(error, STATUS_NO_TARGET,
-		  "cannot find " FAULT_KERNEL_SCRIPT ", which builds the fault kernel: set "
-		  "PERFIDY_SOURCE to perfidy's source tree");
-	return NULL;
+	return script ? output_of(arguments, kernel, error) : NULL;
 }
 
 /* The image of the preferred architecture, or else of whichever the tree was built for. */

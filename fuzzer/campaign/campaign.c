@@ -21,6 +21,9 @@ void campaign_wire(struct campaign *campaign, char *folder)
 		campaign->jobs = MIN(campaign->jobs, (unsigned)options->operand_count);
 		plan.limit = MIN(plan.limit ?: UINT64_MAX, (uint64_t)options->operand_count);
 	}
+	if (campaign->focus)
+		for_each(function, focus_functions(campaign->focus))
+			leads_add(&campaign->leads, *function);
 	campaign->goal.stops_on_finding = options->stop_on_finding;
 	campaign->goal.admits_all = campaign->given;
 	campaign->workspace = workspace_new(folder, campaign_can_resume(campaign) ? ADVICE : "");
@@ -45,6 +48,7 @@ void campaign_free(struct campaign *campaign)
 		free(campaign->budget);
 		workspace_delete(campaign->workspace);
 	}
+	focus_delete(campaign->focus);
 	kernels_free(&campaign->kernels);
 	expected_free(&campaign->goal.known);
 	free(campaign->command);

@@ -8,6 +8,7 @@
 #include "fuzzer/campaign/guests.h"
 #include "fuzzer/campaign/pending.h"
 #include "fuzzer/campaign/suppression.h"
+#include "fuzzer/feedback/focus.h"
 #include "generators/leads.h"
 #include "replay/operand.h"
 
@@ -21,10 +22,12 @@ struct campaign {
 	const struct operand *given; /* one for each operand; NULL to generate programs */
 	struct goal goal;
 	struct leads leads;
+	struct focus *focus; /* or NULL */
 	struct kernels kernels;
 	char *command; /* the arguments, less --new-kernel */
 	unsigned jobs;
 	bool is_resumed;
+	bool is_a_part;		 /* of a command that sums up by itself */
 	uint64_t numbers_before; /* that earlier runs began */
 
 	struct workspace *workspace;

@@ -256,7 +256,13 @@ static void sum_up(const struct campaign *campaign, const json_t *summary)
 	struct features features = guests_features(campaign->guests);
 	AUTO(text) text = workspace_take_news(campaign->workspace);
 
+	if (campaign->is_a_part) {
+		fputs(text_string(&text), stdout);
+		return;
+	}
 	summary_print(summary, &campaign->options, campaign->workspace, &text);
+	if (campaign->focus)
+		focus_sum_up(campaign->focus, &text);
 	if (campaign_can_resume(campaign) && !is_at_limit(campaign))
 		text_add(&text, "to resume   give the same command, with --out %s\n",
 			 workspace_folder(campaign->workspace));

@@ -10,8 +10,15 @@ const struct example examples[] = {
 	  "--kernel patched/bzImage --baseline base/bzImage --time 1h" },
 	{ "fuzz", "Be the second of four machines, and expect last night's findings",
 	  "--seed 7 --shard 2/4 --known night --time 8h --out shard-2" },
+	{ "fuzz", "Aim at one function",
+	  "--kernel ~/build --focus perf_event_set_output --time 5m" },
 	{ "fuzz", "Watch it catch a planted bug; the first run builds a kernel",
 	  "--fault stopped-task-time --stop-on-finding" },
+
+	{ "patch", "Test a branch, and see which of its lines ran",
+	  "--tree ~/linux base..HEAD" },
+	{ "patch", "Test a series from the list, on top of HEAD",
+	  "--tree ~/linux series.mbx" },
 
 	{ "report", "Sum up a campaign, and write night/report.html",
 	  "night" },

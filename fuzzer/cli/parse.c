@@ -18,6 +18,7 @@ enum {
 #define AT(member) offsetof(struct options, member)
 
 const struct flag_spec flag_specs[FLAGS] = {
+	[FLAG_TREE] = { "--tree", "DIR", AT(tree) },
 	[FLAG_TIME] = { "--time", .value = "DURATION" },
 	[FLAG_PROGRAMS] = { "--programs", .value = "N" },
 	[FLAG_JOBS] = { "--jobs", .value = "N" },
@@ -27,6 +28,7 @@ const struct flag_spec flag_specs[FLAGS] = {
 	[FLAG_UNTIL] = { "--until", "CONSOLE", AT(console) },
 	[FLAG_CRASH] = { "--crash", "CONSOLE", AT(console) },
 	[FLAG_ONLY] = { "--only", .value = "AREA,..." },
+	[FLAG_FOCUS] = { "--focus", "CODE,...", AT(focus) },
 	[FLAG_ENGINE] = { "--engine", .value = "ENGINE" },
 	[FLAG_SHARD] = { "--shard", .value = "I/N" },
 	[FLAG_NEW_KERNEL] = { "--new-kernel", NULL, AT(takes_new_kernel) },

@@ -48,11 +48,35 @@ const struct command_spec command_specs[] = {
 			CAMPAIGN_FLAGS,
 			[FLAG_JOBS] = "how many guests run at once",
 			[FLAG_UNTIL] = "hunt for the crash in this console log, and stop once it is saved",
+			[FLAG_FOCUS] = "aim at these: FUNCTION, FILE or FILE:LINE; the kernel needs KCOV",
 			[FLAG_ENGINE] = "what makes the programs: native (the default), blind or afl",
 			[FLAG_SHARD] = "be the I-th of N machines that share a seed, counting from 1",
 			[FLAG_NEW_KERNEL] = "resume the campaign in DIR although the kernel has changed",
 			EXPECTATION_FLAGS,
 			TARGET_OR_HOST_FLAGS,
+		},
+	},
+	{
+		.name = "patch",
+		.operands = " [RANGE | PATCH...]",
+		.summary = "test a series against its base, and say which of its lines ran",
+		.description =
+		"Tests a range of commits, mailboxes or patch files on top of HEAD, or else the uncommitted\n"
+		"changes. It builds both sides in the cache, runs the corpus on both, aims a campaign at the\n"
+		"changed code, and names the patch that brought each difference. The checkout is only read.",
+		.run = command_patch,
+		.most_operands = INT_MAX,
+		.help = {
+			[FLAG_TREE] = "a git checkout of Linux; by default the current folder",
+			[FLAG_TIME] = "how long to fuzz; 2m by default",
+			[FLAG_JOBS] = "how many guests run at once",
+			[FLAG_SEED] = "the same seed gives the same generated programs",
+			[FLAG_OUT] = "where to write; by default a new folder in logs/",
+			[FLAG_STOP_ON_FINDING] = "stop fuzzing once the first new finding is minimized",
+			KNOWN_FLAG,
+			[FLAG_ARCH] = "x86_64 or arm64; by default that of this machine",
+			[FLAG_APPEND] = "more for both kernels' command line",
+			[FLAG_QEMU] = "the QEMU to use, or a folder that has one for each architecture",
 		},
 	},
 	{

@@ -4,6 +4,7 @@
 #include "fuzzer/options.h"
 
 enum flag {
+	FLAG_TREE,
 	FLAG_TIME,
 	FLAG_PROGRAMS,
 	FLAG_JOBS,
@@ -13,6 +14,7 @@ enum flag {
 	FLAG_UNTIL,
 	FLAG_CRASH,
 	FLAG_ONLY,
+	FLAG_FOCUS,
 	FLAG_ENGINE,
 	FLAG_SHARD,
 	FLAG_NEW_KERNEL,

@@ -4,6 +4,7 @@
 #include "fuzzer/options.h"
 
 enum exit_status command_fuzz(const struct options *options);
+enum exit_status command_patch(const struct options *options);
 enum exit_status command_report(const struct options *options);
 enum exit_status command_merge(const struct options *options);
 enum exit_status command_regress(const struct options *options);

@@ -2,6 +2,7 @@
 #include "fuzzer/campaign/engine.h"
 #include "fuzzer/campaign/run.h"
 #include "fuzzer/commands/commands.h"
+#include "fuzzer/engines/engines.h"
 
 static bool read_quarry(const char *path, struct crash *crash, struct leads *leads,
 			struct error *error)
@@ -14,6 +15,16 @@ static bool read_quarry(const char *path, struct crash *crash, struct leads *lea
 	for (size_t i = 0; i < stack.functions.count; i++)
 		leads_add(leads, stack.functions.names[i]);
 	return is_read;
+}
+
+static bool aim(struct campaign *campaign, struct error *error)
+{
+	const struct options *options = &campaign->options;
+
+	if (options->focus && options->engine != &engine_native)
+		return bad_input(error, "--focus steers the native engine: leave out --engine");
+	return !options->focus ||
+	       (campaign->focus = focus_of(campaign->kernels.target, options->focus, error));
 }
 
 /* The tree may be in the middle of a build. */
@@ -39,8 +50,9 @@ enum exit_status command_fuzz(const struct options *options)
 		return error_report(&error);
 	campaign.kernels.target = target_new(&options->target, &error);
 
-	enum exit_status status =
-		campaign.kernels.target ? campaign_run(&campaign) : error_report(&error);
+	enum exit_status status = campaign.kernels.target && aim(&campaign, &error)
+					  ? campaign_run(&campaign)
+					  : error_report(&error);
 	if (!campaign.kernels.target)
 		mention_kept_kernel(options);
 	campaign_free(&campaign);

@@ -12,6 +12,8 @@ enum {
 	/* Half run as they are: choosing starves costly sequences, such as two execs. */
 	UNCHOSEN_EVERY = 2,
 	HELD_EVERY = 3,
+	UNAIMED_EVERY = 4, /* only fresh programs find other ways to the focus */
+	AIMED_CANDIDATES = 4,
 	LEAST_CORPUS = 30, /* worth mutating */
 };
 
@@ -82,6 +84,28 @@ static struct program write_candidate(struct job *job, uint64_t number, uint64_t
 		      &random);
 }
 
+static size_t write_aimed(struct job *job, uint64_t number, struct program *candidates)
+{
+	const struct campaign *campaign = job->campaign;
+	const struct features *features = session_features(job->repro.session);
+	struct random random = random_new(campaign->options.seed ^ ~MUTATION_SEED, number);
+	AUTO(family) family = { 0 };
+
+	if (focus_take_seed(campaign->focus, features, candidates))
+		return 1;
+	if (!random_below(&random, UNAIMED_EVERY) ||
+	    !focus_choose_parent(campaign->focus, &random, &family.parent))
+		return 0;
+	for (size_t i = 0; i < AIMED_CANDIDATES; i++) {
+		AUTO(program) donor =
+			generate(features, &campaign->options.areas, random_next(&random), number);
+
+		candidates[i] = mutate(features, &campaign->options.areas,
+				       &(struct parents){ &family.parent, &donor, NULL }, &random);
+	}
+	return AIMED_CANDIDATES;
+}
+
 static bool choose_next(struct job *job, struct numbered_program *next)
 {
 	struct native *native = job->engine_state;
@@ -94,7 +118,10 @@ static bool choose_next(struct job *job, struct numbered_program *next)
 			     &job->campaign->options.areas, &next->program))
 		return true;
 	next->covers = job_coverage(job);
-	for (uint64_t nth = 0; nth < count; nth++)
+
+	size_t aimed = job->campaign->focus ? write_aimed(job, next->number, candidates) : 0;
+	count = aimed ?: count;
+	for (uint64_t nth = 0; !aimed && nth < count; nth++)
 		candidates[nth] = count == 1
 					  ? write_candidate(job, next->number, lot % 5 == 0, next)
 					  : write_candidate(job, next->number, nth, NULL);
@@ -113,6 +140,9 @@ static void learn(struct job *job, const struct lesson *lesson)
 {
 	const struct numbered_program *ran = lesson->program;
 
+	if (job->campaign->focus && lesson->coverage)
+		focus_learn(job->campaign->focus, &ran->program, lesson->coverage,
+			    lesson->is_fertile);
 	if (!lesson->is_fertile)
 		return;
 	schedules_learn(&((struct native *)job->engine_state)->schedules, &ran->program,
@@ -132,8 +162,10 @@ static void learn(struct job *job, const struct lesson *lesson)
 
 static bool start(struct job *job, struct error *error)
 {
+	struct native *native = job->engine_state = allocate(sizeof(*native));
+
 	(void)error;
-	job->engine_state = allocate(sizeof(struct native));
+	native->schedules.focus = job->campaign->focus;
 	return true;
 }
 

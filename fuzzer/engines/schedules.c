@@ -11,6 +11,7 @@
 enum {
 	ANY_RIVAL = OP_KINDS,
 	REMATCHES = 8,
+	MOST_RUNS_PER_RACE = 20, /* few races may pass a focus */
 	LOCK_WORTH = 8,	   /* a window often ends at a lock, and other calls only lie within one */
 	DISTINCT_CALLS = 2 /* of one place in a race: later ones are like the last of these */
 };
@@ -42,6 +43,16 @@ static bool takes_lock(const struct op *hold)
 	return strstr(hold->name, "/mutex_lock") || strstr(hold->name, "/_raw_spin_lock");
 }
 
+static void keep_focused(struct holds *holds, const struct focus *focus)
+{
+	size_t kept = 0;
+
+	for_each(hold, holds)
+		if (focus_has_symbol(focus, hold->name, strcspn(hold->name, "/")))
+			holds->items[kept++] = *hold;
+	holds->count = kept;
+}
+
 void schedules_learn(struct schedules *schedules, const struct program *program,
 		     const struct trace *trace, uint64_t cost)
 {
@@ -51,8 +62,12 @@ void schedules_learn(struct schedules *schedules, const struct program *program,
 	struct holds passed = holds_passed(program, trace);
 	struct recent_race *race = &schedules->recent[schedules->races % RECENT_RACES];
 
-	if (!passed.count)
+	if (schedules->focus)
+		keep_focused(&passed, schedules->focus);
+	if (!passed.count) {
+		free(passed.items);
 		return;
+	}
 	forget(race);
 	*race = (struct recent_race){ program_copy(program), passed, cost + SETUP_COST };
 	schedules->races++;
@@ -95,7 +110,7 @@ bool schedules_choose(struct schedules *schedules, const struct features *featur
 	struct recent_race *race = NULL;
 	const struct op *hold = choose_place(schedules, &race);
 
-	if (!hold)
+	if (!hold || (schedules->focus && schedules->runs >= MOST_RUNS_PER_RACE * schedules->races))
 		return false;
 	/* Or the shortest program, whose events have the least to lose, would get every turn. */
 	race->cost = MIN(race->cost + race->cost / 4, SECOND);

@@ -1,6 +1,7 @@
 /* Runs a recent race again, held at the place that was tried least, against its rarest rival. */
 #pragma once
 
+#include "fuzzer/feedback/focus.h"
 #include "generators/areas.h"
 #include "program/schedule.h"
 
@@ -16,6 +17,7 @@ struct schedules {
 		struct holds places;
 		uint64_t cost;
 	} recent[RECENT_RACES];
+	const struct focus *focus; /* if there is one, races are held only inside it */
 	size_t races, runs;
 	uint32_t times_tried[1 << PAIR_BITS];
 };

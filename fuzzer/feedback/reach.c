@@ -57,7 +57,8 @@ void reach_add(struct reach *reach, const struct coverage *coverage, const struc
 	for (size_t i = 0; i < marks->count; i++)
 		reach_add_mark(reach, marks->items[i] | (i < marks->edges ? EDGE_MARK : 0));
 	for_each(edge, &coverage->edges)
-		reach_add_block(reach, edge->to);
+		if (edge->to != STRAY)
+			reach_add_block(reach, edge->to);
 }
 
 struct reach reach_copy_lists(const struct reach *reach)

@@ -110,11 +110,11 @@ static void print_wrapped(struct text *words, size_t indent, struct text *out)
 }
 
 /* A bug is not fixed for passing one of its tests, while another still shows it. */
-static bool is_listed(const struct closing *closing, const struct closing_item *item,
-		      enum heading heading)
+bool closing_lists(const struct closing *closing, const struct closing_item *item)
 {
-	return item->heading == heading &&
-	       !(heading == HEADING_FIXED && has(closing, HEADING_ALREADY_THERE, item->name) &&
+	enum heading heading = item->heading;
+
+	return !(heading == HEADING_FIXED && has(closing, HEADING_ALREADY_THERE, item->name) &&
 		 !item->detail) &&
 	       !(heading > HEADING_BACK && has(closing, HEADING_BACK, item->name));
 }
@@ -125,10 +125,10 @@ static void print_heading(const struct closing *closing, enum heading heading, s
 	size_t count = 0;
 
 	for_each(item, closing)
-		count += is_listed(closing, item, heading);
+		count += item->heading == heading && closing_lists(closing, item);
 	text_add(out, "%-13s %zu\n", heading_words[heading], count);
 	for_each(item, closing) {
-		if (!is_listed(closing, item, heading))
+		if (item->heading != heading || !closing_lists(closing, item))
 			continue;
 		if (item->detail)
 			text_add(&line, "%s%s%s", item->name, *item->detail ? ": " : "",

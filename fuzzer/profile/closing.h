@@ -32,6 +32,8 @@ void closing_add_symptom(struct closing *closing, enum heading heading,
 /* What the witnesses showed, and what the kernel does not offer. It comes after the failures. */
 void closing_add_profile(struct closing *closing, const struct features *profile);
 void closing_merge(struct closing *closing, const struct closing *more);
+/* False for an item that another makes void. */
+bool closing_lists(const struct closing *closing, const struct closing_item *item);
 /* In printable ASCII. */
 void closing_print(const struct closing *closing, struct text *out);
 void closing_free(struct closing *closing);

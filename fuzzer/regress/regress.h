@@ -10,6 +10,9 @@ struct regression {
 	struct expected expected;
 	uint64_t required; /* bits of oracles */
 	bool is_junit;
+	/* Optional. It gets the results, and nothing is printed. */
+	void (*take)(void *context, const struct suite *suite);
+	void *context;
 };
 
 enum exit_status regress_run(const struct regression *regression);

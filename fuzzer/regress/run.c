@@ -54,7 +54,7 @@ static void print_results(struct runner *runner)
 	while (runner->has_begun && suite->count < suite->planned &&
 	       suite->items[suite->count].name)
 		ktap_add(suite, suite->count++, &ktap);
-	if (!runner->regression->is_junit)
+	if (!runner->regression->is_junit && !runner->regression->take)
 		print(&ktap, stdout);
 }
 
@@ -227,7 +227,9 @@ static void conclude(struct runner *runner)
 		text_add(&result->summary, "every test was skipped");
 		print_results(runner);
 	}
-	if (runner->regression->is_junit) {
+	if (runner->regression->take) {
+		runner->regression->take(runner->regression->context, suite);
+	} else if (runner->regression->is_junit) {
 		junit_print(suite, &out);
 		suite_digest(suite, &digest);
 	} else {

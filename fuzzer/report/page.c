@@ -186,12 +186,11 @@ static void add_sections(struct page *page)
 	add_sources(page);
 }
 
-static void add_head(const struct results *results, struct text *out)
+void page_begin(const char *verdict, const char *kernel, struct text *out)
 {
 	html(out,
 	     PAGE_OPENING "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n");
-	html(out, "<title>%s - perfidy %s</title>\n<style>\n", report_verdict(results).text,
-	     json_string_at(results->summary, "kernel"));
+	html(out, "<title>%s - perfidy %s</title>\n<style>\n", verdict, kernel);
 	text_add(out, "%s</style></head>\n", report_style);
 }
 
@@ -203,7 +202,7 @@ void report_page(const struct results *results, struct text *out)
 	struct page page = { .results = results };
 
 	add_sections(&page);
-	add_head(results, out);
+	page_begin(report_verdict(results).text, json_string_at(results->summary, "kernel"), out);
 	html(out, "<body><header><p class=aside><b>perfidy</b> report on %s</p>\n",
 	     results->folder);
 	html(out, "<h1 class=%s>%s</h1>\n", moods[report_mood(results)],

@@ -13,6 +13,7 @@ void html_lines(struct text *out, const char *lines, size_t size);
 /* As a <dl>. It frees them. */
 void html_notes(struct text *out, const char *class, struct notes notes);
 
+void page_begin(const char *verdict, const char *kernel, struct text *out); /* up to the body */
 void page_title(const struct saved_finding *finding, struct text *out);
 void page_finding(const struct saved_finding *finding, size_t number, struct text *out);
 void page_timeline(const struct saved_finding *finding, struct text *out);

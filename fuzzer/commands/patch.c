@@ -36,6 +36,7 @@ static bool prepare(struct review *review, const struct options *options, struct
 {
 	struct campaign *campaign = &review->campaign;
 	const struct series *series = &review->series;
+	AUTO(block_lines) lines = { 0 };
 
 	if (options->out &&
 	    (folder_has(options->out, "campaign") || folder_has(options->out, "tests")))
@@ -53,8 +54,9 @@ static bool prepare(struct review *review, const struct options *options, struct
 	review->sides.baseline.kernel = review->base;
 	changes_parse(&review->changes);
 	if (!(campaign->kernels.target = target_new(&review->sides.target, error)) ||
-	    !(campaign->focus = focus_new(campaign->kernels.target, &review->changes.files, error)))
+	    !block_lines_load(&lines, campaign->kernels.target, &review->changes.files, error))
 		return false;
+	campaign->focus = focus_new(&lines);
 	changes_aim(&review->changes, campaign->focus);
 	return (review->folder = output_create(options->out, OUTPUT_CAMPAIGN, error));
 }

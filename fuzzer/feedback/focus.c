@@ -52,14 +52,11 @@ static struct block *block_at(const struct focus *focus, uint32_t address)
 				   : NULL;
 }
 
-struct focus *focus_new(const struct target *target, const struct paths *names, struct error *error)
+struct focus *focus_new(struct block_lines *lines)
 {
 	struct focus *focus = allocate(sizeof(*focus));
 
-	if (!block_lines_load(&focus->lines, target, names, error)) {
-		free(focus);
-		return NULL;
-	}
+	SWAP(focus->lines, *lines);
 	/* They come in the order of the code. */
 	for_each(line, &focus->lines)
 		if (line == focus->lines.items || line->block != line[-1].block)
@@ -126,16 +123,19 @@ bool focus_on_line(struct focus *focus, const char *file, unsigned number)
 struct focus *focus_of(const struct target *target, const char *list, struct error *error)
 {
 	AUTO(paths) names = { 0 };
+	AUTO(block_lines) lines = { 0 };
 
 	for_each_part(part, list, ",")
 		*vector_add(&names) = format("%.*s", (int)strcspn(part, ":"), part);
+	if (!block_lines_load(&lines, target, &names, error))
+		return NULL;
 
-	struct focus *focus = focus_new(target, &names, error);
-	for_each_part(part, focus ? list : "", ",") {
+	struct focus *focus = focus_new(&lines);
+	for_each_part(part, list, ",") {
 		char *line = part, *name = strsep(&line, ":");
 
-		if (!focus || (line ? focus_on_line(focus, name, (unsigned)strtoul(line, NULL, 10))
-				    : focus_on_name(focus, name)))
+		if (line ? focus_on_line(focus, name, (unsigned)strtoul(line, NULL, 10))
+			 : focus_on_name(focus, name))
 			continue;
 		error_set(error, STATUS_BAD_INPUT,
 			  "--focus: this kernel has no code with KCOV in \"%.200s%s%.20s\"", name,

@@ -10,10 +10,8 @@
 
 struct focus;
 
-/* It has the lines of these functions and files, and aims at none of them yet. NULL sets the error.
- */
-struct focus *focus_new(const struct target *target, const struct paths *names,
-			struct error *error);
+/* It takes the lines over, and aims at none of them yet. */
+struct focus *focus_new(struct block_lines *lines);
 /* Aims at what --focus says: FUNCTION, FILE or FILE:LINE, with commas between them. */
 struct focus *focus_of(const struct target *target, const char *list, struct error *error);
 void focus_delete(struct focus *focus); /* or NULL */

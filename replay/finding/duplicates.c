@@ -125,9 +125,10 @@ double likeness(const struct form *a, const struct form *b)
 
 	double common = common_weight(first, second), own = common_weight(first, first),
 	       other = common_weight(second, second);
-	/* In a program that was cut short, most ingredients mean nothing. */
-	if (!a->is_minimized || !b->is_minimized)
-		return is_one_kind && common >= MOSTLY * MIN(own, other) ? LEAST_LIKENESS : 0;
+	/* In a program that was cut short, most ingredients may mean nothing. */
+	if (!(a->is_minimized && b->is_minimized) && is_one_kind &&
+	    common >= MOSTLY * MIN(own, other))
+		return 1;
 	/* Crashes have no promise in common, so only the very same calls tell. */
 	if (starts_with(check, "kernel."))
 		return memcmp(first, second, (LOOKS + 1) * sizeof(op_set)) == 0;

@@ -51,16 +51,20 @@ static void two_causes_stay_apart(void **state)
 					    "t0: fork t1\nt0: reset e0\nt0: read e0\n"));
 }
 
-static void what_was_cut_short_needs_the_same_complaint(void **state)
+static void what_was_cut_short_is_judged_by_what_it_holds(void **state)
 {
-	const char *rest = "# cut short\nt0: open e0 breakpoint sample_period=2 inherit pinned\n"
-			   "t0: fork t1\nt0: reset e0\nt0: period e0 3\nt1: exec\nt0: read e0\n";
+	const char *rest =
+		"# cut short\nt0: open e0 breakpoint sample_period=2 inherit pinned cpu=1 comm sigtrap\n"
+		"t0: fork t1\nt0: reset e0\nt0: period e0 3\nt1: exec\nt0: read e0\n";
 	AUTO_FREE char *same = format("check period.spacing\n%s", rest),
-		       *other = format("check period.update\n%s", rest);
+		       *other = format("check count.reset\n%s", rest);
 
 	(void)state;
 	assert_true(is_variant(IN_SAMPLES, same));
 	assert_false(is_variant(IN_SAMPLES, other));
+	assert_true(is_variant(IN_SAMPLES,
+			       "check period.update\n# cut short\n"
+			       "t0: open e0 breakpoint sample_period=2\nt0: period e0 3\n"));
 }
 
 static void crashes_are_one_only_by_the_same_calls(void **state)
@@ -81,7 +85,7 @@ int main(void)
 		cmocka_unit_test(another_channel_or_source_makes_no_other_bug),
 		cmocka_unit_test(crashes_are_one_only_by_the_same_calls),
 		cmocka_unit_test(two_causes_stay_apart),
-		cmocka_unit_test(what_was_cut_short_needs_the_same_complaint),
+		cmocka_unit_test(what_was_cut_short_is_judged_by_what_it_holds),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

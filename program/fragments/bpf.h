@@ -20,20 +20,24 @@ static inline int bpf(int command, union bpf_attr *attr)
 static inline int load_program(uint32_t type, const struct bpf_insn *code, uint32_t length)
 {
 	union bpf_attr attr;
-	sigset_t all, before;
 
 	memset(&attr, 0, sizeof(attr));
 	attr.prog_type = type;
 	attr.insn_cnt = length;
 	attr.insns = (uintptr_t)code;
 	attr.license = (uintptr_t) "GPL";
+#ifdef NO_SIGNALS
+	return bpf(BPF_PROG_LOAD, &attr);
+#else
 
 	/* The verifier gives up if a signal comes. */
+	sigset_t all, before;
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
 	int program = bpf(BPF_PROG_LOAD, &attr);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return program;
+#endif
 }
 
 static inline int load_verdict(uint32_t type, int verdict)

@@ -2,9 +2,6 @@
 #pragma once
 
 #include <err.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 
 #include "program/fragments/machine.h"
 
@@ -15,6 +12,8 @@
 #define TRACEPOINT_ID(name) number_in("/sys/kernel/tracing/events/" name "/id")
 
 #define PMU_TYPE(name) number_in("/sys/bus/event_source/devices/" name "/type")
+
+#define HAS_OOPSED_OR_WARNED (number_in("/proc/sys/kernel/tainted") & (1 << 7 | 1 << 9))
 
 static inline void time_out(int number)
 {
@@ -28,30 +27,6 @@ static inline void dawdle(long most_microseconds)
 
 	while (now(CLOCK_MONOTONIC) - start < start % 1009 * most_microseconds)
 		;
-}
-
-/* Runs `body` in a process group that does not outlive it. Returns 0, 1 or 4. */
-static inline int supervise(void (*body)(void), unsigned seconds, int if_killed)
-{
-	int status = -1;
-	pid_t pid;
-
-	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	if ((pid = fork()) < 0)
-		return 4;
-	if (pid == 0) {
-		setpgid(0, 0);
-		prctl(PR_SET_CHILD_SUBREAPER, 1);
-		alarm(seconds);
-		body(); /* never returns */
-	}
-	waitpid(pid, &status, 0);
-	kill(-pid, SIGKILL);
-	while (wait(NULL) > 0)
-		;
-	if (WIFSIGNALED(status))
-		return psignal(WTERMSIG(status), "the first task was killed"), if_killed;
-	return WIFEXITED(status) && WEXITSTATUS(status) <= 1 ? WEXITSTATUS(status) : 4;
 }
 
 /* What the descriptor will be after an exec. */

@@ -196,13 +196,17 @@ static inline long free_breakpoint_slots(int cpu)
 	return count;
 }
 
+static inline long all_free_breakpoint_slots(void)
+{
+	return free_breakpoint_slots(-1) + free_breakpoint_slots(0) + free_breakpoint_slots(1);
+}
+
 struct resources {
 	long free_slots, pinned_kb;
 };
 
 static inline struct resources measure_resources(void)
 {
-	return (struct resources){ free_breakpoint_slots(-1) + free_breakpoint_slots(0) +
-					   free_breakpoint_slots(1),
+	return (struct resources){ all_free_breakpoint_slots(),
 				   read_number("/proc/self/status", "VmPin:") };
 }

@@ -25,12 +25,18 @@ static inline int move_to_cpu(int cpu)
 static inline pid_t start_thread(void *(*body)(void *))
 {
 	volatile pid_t tid = 0;
-	pthread_attr_t attributes;
 	pthread_t thread;
+#ifdef NO_PREFAULT
+
+	errno = pthread_create(&thread, NULL, body, (void *)&tid);
+#else
+	pthread_attr_t attributes;
 
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, 192 << 10);
-	if ((errno = pthread_create(&thread, &attributes, body, (void *)&tid)))
+	errno = pthread_create(&thread, &attributes, body, (void *)&tid);
+#endif
+	if (errno)
 		return -1;
 	while (!tid)
 		sched_yield();
@@ -122,7 +128,7 @@ static inline int limit_locked_memory(rlim_t kilobytes)
 }
 
 /* With a real user other than the effective one, the kernel treats it as a set-user-ID exec. */
-static inline void exec_self(int as_setuid, int resume_at)
+static inline int exec_self(int as_setuid, int resume_at)
 {
 	char number[16];
 	sigset_t all;
@@ -131,8 +137,9 @@ static inline void exec_self(int as_setuid, int resume_at)
 	sigfillset(&all);
 	sigdelset(&all, SIGALRM);
 	sigprocmask(SIG_SETMASK, &all, NULL);
-	if (!as_setuid || syscall(SYS_setresuid, 65534, 0, 0) == 0)
-		execl("/proc/self/exe", "actor", "resume", number, NULL);
+	if (as_setuid && syscall(SYS_setresuid, 65534, 0, 0))
+		return -1;
+	return execl("/proc/self/exe", "actor", "resume", number, NULL);
 }
 
 static inline void finish_exec(void)

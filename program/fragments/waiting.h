@@ -12,6 +12,19 @@
 /* As poll_now(), but from the second time on it sees only what the kernel has woken it for. */
 static inline long epoll_now(int fd, short events)
 {
+#ifdef ONE_EVENT
+	static int epoll;
+	struct epoll_event seen = { .events = EPOLLIN | EPOLLRDNORM };
+	long first = epoll ? 0 : poll_now(fd, events);
+
+	if (epoll)
+		return epoll_wait(epoll, &seen, 1, 0) > 0
+			       ? seen.events & (events | POLLHUP | POLLERR)
+			       : 0;
+	epoll = epoll_create1(0);
+	epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &seen);
+	return first;
+#else
 	static struct set {
 		long id;
 		int fd, pid; /* a fork copies descriptors and memory at different times */
@@ -37,6 +50,7 @@ static inline long epoll_now(int fd, short events)
 	set->pid = getpid();
 	__atomic_store_n(&set->id, id, __ATOMIC_RELEASE);
 	return first;
+#endif
 }
 
 static inline void await_event(int fd)

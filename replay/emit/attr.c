@@ -17,6 +17,7 @@ enum {
 struct request {
 	const struct op *op, *open;
 	union event_attr attr;
+	const char *size; /* as C */
 };
 
 struct setting {
@@ -114,7 +115,7 @@ static struct setting setting_of(struct emitter *emitter, const struct request *
 	if (op->kind == OP_MODIFY && !strcmp(field->name, "config1"))
 		return address_of(emitter, op->arg[MODIFY_WATCH]);
 	if (!strcmp(field->name, "size") && !open->attr.is.size && value == ATTR_USUAL_SIZE)
-		return (struct setting){ "size", "sizeof(struct perf_event_attr)" };
+		return (struct setting){ "size", request->size };
 
 	struct setting setting = source_setting(emitter, open, field->name);
 	bool is_encoding = open->arg[OPEN_SOURCE] == SOURCE_HARDWARE &&
@@ -137,31 +138,14 @@ static bool outgrows_header(const union event_attr *attr)
 	return attr->is.size > ATTR_USUAL_SIZE;
 }
 
-/* Static, so that the words past the header's struct are zero. */
-static void emit_wide_attr(struct emitter *emitter, const struct request *request, const char *name,
-			   struct text *out)
-{
-	say(out, "\tstatic union { uint64_t word[%u]; struct perf_event_attr attr; } %s;",
-	    MAX(ATTR_WORDS, (MIN(request->attr.is.size, LARGEST_ATTR) + 7) / 8), name);
-	for_each_attr_field(field) {
-		struct setting setting = setting_of(emitter, request, field);
-		uint64_t value = (uint64_t)attr_get(&request->attr, field);
-
-		if (setting.name)
-			say(out, "\t%s.attr.%s = %s;", name, setting.name, setting.value);
-		else if (value)
-			say(out, "\t%s.word[%d] |= %#" PRIx64 "; /* %s */", name,
-			    field->offset / 64, value << field->offset % 64, field->name);
-	}
-}
-
 /* With a size of 0, the kernel reads the first version of the struct. */
 static bool needs_size(const struct op *open, const union event_attr *attr)
 {
 	for_each_attr_field(field)
 		if (field->offset >= 8 * PERF_ATTR_SIZE_VER0 && attr_get(attr, field))
 			return true;
-	return open->attr.is.size || open->arg[OPEN_SOURCE] == SOURCE_UPROBE;
+	return attr->is.size > ATTR_USUAL_SIZE || open->attr.is.size ||
+	       open->arg[OPEN_SOURCE] == SOURCE_UPROBE;
 }
 
 static const char *fields_in_c(struct emitter *emitter, const struct request *request)
@@ -187,13 +171,31 @@ static const char *fields_in_c(struct emitter *emitter, const struct request *re
 	return phrase_from(emitter, &fields);
 }
 
+/* Static, so that the words past the header's struct are zero. */
+static void emit_wide_attr(struct emitter *emitter, const struct request *request, const char *name,
+			   struct text *out)
+{
+	say(out, "\tstatic union { __u64 word[%u]; struct perf_event_attr attr; } %s;",
+	    MAX(ATTR_WORDS, (MIN(request->attr.is.size, LARGEST_ATTR) + 7) / 8), name);
+	say(out, "\t%s.attr = (struct perf_event_attr){%s\n\t};", name,
+	    fields_in_c(emitter, request));
+	for_each_attr_field(field) {
+		uint64_t value = (uint64_t)attr_get(&request->attr, field);
+
+		if (value && !setting_of(emitter, request, field).name)
+			say(out, "\t%s.word[%d] |= %#" PRIx64 "; /* %s */", name,
+			    field->offset / 64, value << field->offset % 64, field->name);
+	}
+}
+
 const char *emit_attr(struct emitter *emitter, size_t index, struct text *out)
 {
 	const struct op *op = &emitter->program->items[index], never_opened = op_new(OP_OPEN, 0);
 	const struct op *open = emitter->steps[index].opener ?: &never_opened;
-	const struct request request = { op, open,
-					 op_encoded_attr(emitter->reproducer->features, open,
-							 op->kind == OP_MODIFY ? op : NULL) };
+	struct request request = { op, open,
+				   op_encoded_attr(emitter->reproducer->features, open,
+						   op->kind == OP_MODIFY ? op : NULL),
+				   "sizeof(struct perf_event_attr)" };
 	const char *name = numbered(emitter, op->kind == OP_MODIFY ? "modified" : "attr", index);
 
 	if (outgrows_header(&request.attr)) {
@@ -208,6 +210,8 @@ const char *emit_attr(struct emitter *emitter, size_t index, struct text *out)
 		return emitter->last_attr;
 	emitter->last_attr = name;
 	emitter->last_attr_fields = fields;
+	request.size = phrase(emitter, "sizeof(%s)", name);
+	fields = fields_in_c(emitter, &request);
 	say_blank(out);
 	if (*fields && !strchr(fields + 1, '\n') && strlen(name) + strlen(fields) <= ONE_LINE_WIDTH)
 		say(out, "\tstruct perf_event_attr %s = { %.*s };", name, (int)strlen(fields) - 4,

@@ -120,6 +120,8 @@ static void describe(const struct naming *naming, const struct comparison *compa
 
 #define STRING_INDENT "\t\t     "
 #define STRING_WIDTH 74
+#define ONE_STRING_WIDTH 70
+#define PREMISES_WIDTH 55
 
 /* In pieces that fit on a line. */
 static void emit_string(const char *before, const char *rest, struct text *out)
@@ -144,7 +146,15 @@ static void emit_complaint(const struct naming *naming, const struct claim *clai
 		describe(naming, &comparisons[i], is_new, &message, &arguments);
 	}
 	add_words(naming->emitter, claim->complaint, &opening);
-	if (opening.length + message.length < 70) {
+	/* Where both would not fit, the line above says what was compared. */
+	if (claim->count == 1 && opening.length + message.length >= ONE_STRING_WIDTH) {
+		const char *rest =
+			phrase(naming->emitter, "%s", strstr(message.data, "%ld, expected"));
+
+		text_truncate(&message, 0);
+		text_add(&message, "%s", rest);
+	}
+	if (opening.length + message.length < ONE_STRING_WIDTH) {
 		say(out, "\t\terrx(1, \"%s: %s\"%s);", text_string(&opening), text_string(&message),
 		    text_string(&arguments));
 	} else {
@@ -160,13 +170,23 @@ static void emit_premises(struct emitter *emitter, const struct premises *premis
 {
 	const struct naming naming = { .emitter = emitter },
 			    briefly = { .emitter = emitter, .is_short = true };
+	AUTO(text) test = { 0 }, message = { 0 };
 
-	for_each(premise, premises) {
-		AUTO(text) message = { 0 };
+	for (size_t i = 0; i < premises->count; i++) {
+		const struct premise *premise = &premises->items[i];
+		const char *joint = test.length ? " || " : "";
 
+		text_add(&test, "%s%s", joint, premise_in_c(&naming, premise, true));
+		text_add(&message, "%s", joint);
 		add_words(emitter, premise_in_c(&briefly, premise, true), &message);
-		say(out, "\tif (%s)", premise_in_c(&naming, premise, true));
+		if (i + 1 < premises->count &&
+		    message.length + strlen(premise_in_c(&briefly, premise + 1, true)) <
+			    PREMISES_WIDTH)
+			continue;
+		say(out, "\tif (%s)", text_string(&test));
 		say(out, "\t\terrx(4, \"cannot tell: %s\");", text_string(&message));
+		text_truncate(&test, 0);
+		text_truncate(&message, 0);
 	}
 }
 

@@ -32,17 +32,18 @@ static void emit_heading(struct emitter *emitter, struct text *out)
 		kernel = phrase(emitter, " (Linux %s, %s)", features->release, features->arch);
 	say(out, "// SPDX-License-Identifier: GPL-2.0-only\n/*");
 	if (reproducer->title)
-		say_comment(out, phrase(emitter, "perf_event: %s%s", reproducer->title, kernel));
+		say_comment(out,
+			    phrase(emitter, "perf_event: %s%s.%s", reproducer->title, kernel,
+				   promise ? phrase(emitter, " See %s.", promise->source) : ""));
 	else if (reproducer->is_crash)
 		say_comment(out,
 			    "perf_event: these calls should not make the kernel warn or hang.");
-	else if (!promise)
+	else if (promise)
+		say_comment(out, phrase(emitter, "perf_event promises: %s. See %s.",
+					promise->promise, promise->source));
+	else
 		say_comment(out,
 			    phrase(emitter, "perf_event: checks what these calls give%s.", kernel));
-	if (promise)
-		say_comment(out, phrase(emitter, "%s: %s. See %s.",
-					reproducer->title ? "Expected" : "perf_event promises",
-					promise->promise, promise->source));
 	if (!emitter->claims.count && !reproducer->is_crash)
 		say_comment(out, "No value is claimed, only that each call goes as expected.");
 	if (reproducer->has_last_claims)
@@ -51,7 +52,7 @@ static void emit_heading(struct emitter *emitter, struct text *out)
 			phrase(emitter,
 			       "Values are checked from operation %u on; `perfidy run` checks all.",
 			       reproducer->claims[0].op));
-	if (!reproducer->selftest || *reproducer->selftest->comment)
+	if (reproducer->selftest && *reproducer->selftest->comment)
 		say(out, " *");
 	if (!reproducer->selftest)
 		say(out,
@@ -82,7 +83,7 @@ void emit_c(const struct reproducer *reproducer, struct text *out)
 	emit_functions(&emitter, &functions);
 	emit_with_variables(&emitter, &functions, &code);
 	emit_heading(&emitter, out);
-	emit_helpers(text_string(&code), emitter.ends_group, out);
+	emit_helpers(&emitter, text_string(&code), out);
 	fold_lines(text_string(&code), out);
 }
 

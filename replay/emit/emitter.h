@@ -5,6 +5,8 @@
 
 #include "replay/emit/reproducer.h"
 
+#define FIRST_PASSED_FD 500 /* where the image after an exec may find the events */
+
 /* How a reproducer treats a call's result. */
 enum handling {
 	CALL_IS_UNCHECKED,
@@ -19,6 +21,7 @@ struct step {
 	uint32_t kept;		 /* bits of enum value_kind: what the check uses */
 	uint32_t words;		 /* how many that it yields the check reaches into */
 	uint32_t first_word;	 /* the lowest of those that it uses, if it uses any */
+	uint64_t used_words;	 /* bits, for the first 64 */
 	const char *lone_word;	 /* C for just that one, where it needs no helper */
 	unsigned ordinal;	 /* among the operations of its kind, from 1; 0 if it is alone */
 	unsigned reading;	 /* among the readings that the check uses, from 1 */
@@ -68,15 +71,18 @@ struct emitter {
 	const struct op *awaited_exit; /* of a child that needs no turns, but only a wait() */
 	bool uses_semaphores;	       /* for the turns, where each goes to one task that sleeps */
 	bool shares_memory;	       /* several processes, or several images, keep values */
+	bool passes_only_events;       /* across an exec, so that it needs no shared memory */
+	bool has_own_signal_handler;   /* which notes just what the check uses */
 	bool watches_low_page;	       /* at an address that lasts, and that 32 bits reach */
 	bool changes_machine, defers_callchains, has_marker;
-	bool runs_in_child; /* main() runs the first task in a child */
+	bool runs_in_child; /* main() goes on as the first task in a child */
 	bool is_supervised; /* and then cleans up */
 	bool ends_group;    /* and before that kills the other processes */
 	bool must_finish;   /* being killed or stuck is the bug */
 	bool is_flaky;	    /* known to miss now and then */
 	bool is_repeated;   /* until it shows the bug, or the time is up */
 	bool rests_on_spin; /* which proves nothing if it is switched out */
+	bool retries_spin;  /* since it is so short that it may be switched out throughout */
 	bool tracks_events; /* which events are open is known only at run time */
 
 	VECTOR(struct variable) variables;
@@ -98,6 +104,19 @@ static inline bool carries_hold(const struct emitter *emitter)
 static inline bool maps_turns(const struct emitter *emitter)
 {
 	return emitter->takes_turns && !emitter->shares_memory && emitter->of_kind[OP_FORK];
+}
+
+static inline bool is_one_task(const struct emitter *emitter)
+{
+	return !emitter->of_kind[OP_FORK] && !emitter->of_kind[OP_THREAD];
+}
+
+/* A finding names its architecture, and needs no code for another. */
+static inline bool knows_arch(const struct emitter *emitter)
+{
+	const struct reproducer *reproducer = emitter->reproducer;
+
+	return reproducer->title && reproducer->features->arch[0] && !reproducer->is_difference;
 }
 
 static inline int last_actor(const struct emitter *emitter)

@@ -1,9 +1,12 @@
 #include "replay/emit/helpers.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/embed.h"
+#include "replay/emit/text.h"
+#include "replay/emit/variants.h"
 
 EMBED(workloads_fragment, "program/fragments/workloads.h");
 EMBED(records_fragment, "program/fragments/records.h");
@@ -58,7 +61,7 @@ static const struct header {
 } headers[] = {
 	{ "elf.h", "Elf64_*" },
 	{ "err.h", "err errx warnx" },
-	{ "errno.h", "errno E*" },
+	{ "errno.h", "errno" },
 	{ "fcntl.h", "open openat fcntl AT_*" },
 	{ "limits.h", "INT_MAX" },
 	{ "linux/bpf.h", "BPF_* bpf_attr" },
@@ -74,7 +77,7 @@ static const struct header {
 	{ "signal.h", "kill signal sigaction siginfo_t sigset_t SIG*" },
 	{ "stddef.h", "offsetof" },
 	{ "stdint.h", "uint* int64_t INT64_MIN" },
-	{ "stdio.h", "snprintf FILE" },
+	{ "stdio.h", "dprintf snprintf FILE" },
 	{ "stdlib.h", "exit atexit atoi atol strtol strtoul" },
 	{ "string.h", "memcpy memmem memset strcmp strlen strstr" },
 	{ "sys/epoll.h", "epoll_*" },
@@ -91,6 +94,14 @@ static const struct header {
 	{ "sys/wait.h", "wait waitpid" },
 	{ "time.h", "time clock_gettime CLOCK_*" },
 	{ "unistd.h", NULL }, /* always */
+};
+
+static const struct {
+	const char *path, *by;
+} brought_along[] = {
+	{ "sched.h", "pthread.h" },
+	{ "signal.h", "sys/wait.h" },
+	{ "time.h", "pthread.h" },
 };
 
 static const struct header gnu_extensions = {
@@ -214,12 +225,31 @@ static bool header_declares(const struct header *header, struct word word)
 	return false;
 }
 
+static bool is_errno(struct word word)
+{
+	for (int number = 1; *word.start == 'E' && number <= EHWPOISON; number++)
+		if (word_is(word, strerrorname_np(number) ?: ""))
+			return true;
+	return false;
+}
+
+static bool *is_included(struct library *library, const char *path)
+{
+	size_t i = 0;
+
+	while (strcmp(headers[i].path, path) != 0)
+		i++;
+	return &library->includes[i];
+}
+
 static void mark_used(struct library *library, const char *code)
 {
 	for (struct word word = { .start = code }; next_word(&word);) {
 		for (size_t i = 0; i < ARRAY_SIZE(headers); i++)
 			library->includes[i] |=
 				!library->includes[i] && header_declares(&headers[i], word);
+		if (is_errno(word))
+			*is_included(library, "errno.h") = true;
 		library->needs_gnu |= header_declares(&gnu_extensions, word);
 		for_each(helper, &library->helpers) {
 			if (helper->is_used || helper->name.is_tag != word.is_tag ||
@@ -232,31 +262,41 @@ static void mark_used(struct library *library, const char *code)
 	}
 }
 
-void emit_helpers(const char *code, bool ends_group, struct text *out)
+static bool is_macro(const struct helper *helper)
+{
+	const char *code = helper->code;
+
+	return starts_with(starts_with(code, "/*") ? strstr(code, "*/") + 3 : code, "#define");
+}
+
+void emit_helpers(const struct emitter *emitter, const char *code, struct text *out)
 {
 	struct library library = { 0 };
-	bool follows_macro = false;
 
-	add_helpers(&library, ends_group ? supervised_musts : lone_musts);
+	add_helpers(&library, emitter->ends_group ? supervised_musts : lone_musts);
 	add_helpers(&library, outcome);
-	for_each_in_array(fragment, fragments)
-		add_helpers(&library, *fragment);
+	for_each_in_array(fragment, fragments) {
+		AUTO(text) variant = variant_of(emitter, *fragment);
+
+		add_helpers(&library, text_string(&variant));
+	}
 	mark_used(&library, code);
+	for_each_in_array(header, brought_along)
+		*is_included(&library, header->path) &= !*is_included(&library, header->by);
 
 	if (library.needs_gnu)
 		text_add(out, "#define _GNU_SOURCE\n");
 	for (size_t i = 0; i < ARRAY_SIZE(headers); i++)
 		if (library.includes[i] || !headers[i].names)
 			text_add(out, "#include <%s>\n", headers[i].path);
-	text_add(out, "\n");
+	say_blank(out);
+	for_each(helper, &library.helpers)
+		if (helper->is_used && is_macro(helper))
+			text_add(out, "%s", helper->code);
+	say_blank(out);
 	for_each(helper, &library.helpers) {
-		/* Macros need no blank line between them. */
-		if (helper->is_used && follows_macro && starts_with(helper->code, "#define"))
-			text_truncate(out, out->length - 1);
-		if (helper->is_used) {
-			text_add(out, "%s\n", helper->code);
-			follows_macro = strstr(helper->code, "#define");
-		}
+		if (helper->is_used && !is_macro(helper))
+			say(out, "%s", helper->code);
 		free(helper->code);
 	}
 	free(library.helpers.items);

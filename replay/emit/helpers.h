@@ -3,4 +3,4 @@
 
 #include "replay/emit/emitter.h"
 
-void emit_helpers(const char *code, bool ends_group, struct text *out);
+void emit_helpers(const struct emitter *emitter, const char *code, struct text *out);

@@ -39,10 +39,23 @@ const char *private_variable(struct emitter *emitter, const char *type, const ch
 	return phrase(emitter, "%.*s", (int)strcspn(name, "["), name);
 }
 
+const char *preset_variable(struct emitter *emitter, const char *name, int value)
+{
+	declare(emitter, (struct variable){ "int", name, phrase(emitter, " = %d", value), false });
+	return name;
+}
+
+const char *status_variable(struct emitter *emitter)
+{
+	return private_variable(emitter, "int", "status");
+}
+
 const char *event_variable(struct emitter *emitter, int64_t event)
 {
 	const char *name = phrase(emitter, "event%" PRId64, event);
 
+	if (emitter->passes_only_events)
+		return preset_variable(emitter, name, FIRST_PASSED_FD + (int)event);
 	declare(emitter, (struct variable){ "int", name,
 					    emitter->tracks_events ? " = CLOSED_FD" : "", false });
 	return name;
@@ -305,6 +318,7 @@ void emit_with_variables(struct emitter *emitter, struct text *functions, struct
 		emit_declarations(emitter, true, out);
 		say(out, "} *shared;");
 	}
-	say_blank(out);
+	if (!starts_with(text_string(functions), "static void resume_"))
+		say_blank(out);
 	emit_with_loops(text_string(functions), out);
 }

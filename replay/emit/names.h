@@ -5,6 +5,8 @@
 
 const char *shared_variable(struct emitter *emitter, const char *type, const char *name);
 const char *private_variable(struct emitter *emitter, const char *type, const char *name);
+const char *preset_variable(struct emitter *emitter, const char *name, int value);
+const char *status_variable(struct emitter *emitter); /* for wait() */
 const char *event_variable(struct emitter *emitter, int64_t event);
 const char *task_variable(struct emitter *emitter, int64_t actor);
 const char *cgroup_variable(struct emitter *emitter, int64_t cgroup);

@@ -5,6 +5,7 @@
 
 #include "replay/emit/attr.h"
 #include "replay/emit/names.h"
+#include "replay/emit/plain.h"
 #include "replay/emit/plan.h"
 #include "replay/emit/ring.h"
 #include "replay/emit/text.h"
@@ -88,7 +89,7 @@ static const char *argument(const struct call *call, int position)
 	    read_fits_exactly(call->emitter, call->index))
 		return phrase(call->emitter, "sizeof(%s)", yield_argument(call));
 	if (op_is(op, BY_POINTER) && position == ARG_VALUE)
-		return phrase(call->emitter, "&(uint64_t){ %s }", plain_argument(call, position));
+		return phrase(call->emitter, "&(__u64){ %s }", plain_argument(call, position));
 	return plain_argument(call, position);
 }
 
@@ -114,29 +115,40 @@ static const char *placeholder(const struct call *call, char letter)
 	}
 }
 
-static const char *expand(const struct call *call)
+static const char *expand(const struct call *call, const char *at)
 {
-	const char *at = call->step->lone_word ?: op_spec(call->op)->in_c;
 	struct text text = { 0 };
 
-	if (call->op->kind == OP_DRAIN && call->step->is_read_in_place)
-		at = "snapshot($0, &$r)";
-	if (call->op->kind == OP_SET_FILTER && is_address_filter(call->step->opener, call->op))
-		at = call->op->arg[ARG_VALUE] ? "filter_pulses($0, 1)" : "filter_pulses($0, 0)";
-	if (call->op->kind == OP_CALL && call->emitter->has_marker)
-		at = "call_marked_times($0, $1)";
-	if (call->op->kind == OP_UNSHARE && !step_keeps(call->step, VALUE_WORD))
-		at = "unshare(CLONE_NEWUTS)";
-	if (call->op->kind == OP_MUNMAP && !call->op->arg[MUNMAP_AUX])
-		at = "munmap($0, $0->data_offset + $0->data_size)";
-	if (starts_with(at, "$r = ") && !step_keeps(call->step, VALUE_WORD))
-		at += strlen("$r = ");
 	for (; *at; at++)
 		if (*at == '$' && is_word_character(at[1])) /* a request has '$' in it */
 			text_add(&text, "%s", placeholder(call, *++at));
 		else
 			text_add_bytes(&text, at, 1);
 	return phrase_from(call->emitter, &text);
+}
+
+static const char *expression(const struct call *call)
+{
+	const struct op *op = call->op;
+	const char *at = call->step->lone_word ?: op_spec(op)->in_c;
+
+	if (op->kind == OP_DRAIN && call->step->is_read_in_place)
+		at = "snapshot($0, &$r)";
+	if (op->kind == OP_SET_FILTER && is_address_filter(call->step->opener, op))
+		at = op->arg[ARG_VALUE] ? "filter_pulses($0, 1)" : "filter_pulses($0, 0)";
+	if (op->kind == OP_CALL && call->emitter->has_marker)
+		at = "call_marked_times($0, $1)";
+	if (op->kind == OP_UNSHARE && !step_keeps(call->step, VALUE_WORD))
+		at = "unshare(CLONE_NEWUTS)";
+	if (op->kind == OP_MUNMAP && !op->arg[MUNMAP_AUX])
+		at = "munmap($0, $0->data_offset + $0->data_size)";
+	if (op->kind == OP_DROP_PRIVILEGE && op->arg[0] == KEEPS_NOTHING)
+		at = "syscall(SYS_setresuid, 65534, 65534, 65534)";
+	if (op->kind == OP_PARANOID)
+		at = setting_paranoid(call->emitter, "$0");
+	if (starts_with(at, "$r = ") && !step_keeps(call->step, VALUE_WORD))
+		at += strlen("$r = ");
+	return expand(call, at);
 }
 
 /* The variable that receives the call's descriptor or mapping, if it is to give one. */
@@ -155,7 +167,7 @@ static const char *receiver(const struct call *call)
 static const char *statement(const struct call *call)
 {
 	struct emitter *emitter = call->emitter;
-	const char *code = expand(call), *target = receiver(call);
+	const char *code = expression(call), *target = receiver(call);
 	enum handling handling = call->step->handling;
 
 	if (handling == CALL_MUST_SUCCEED || handling == CALL_MUST_FAIL)
@@ -211,76 +223,14 @@ static void emit_on_mapping(const struct call *call, const char *indent, struct 
 		say(out, "%s%s = NULL;", indent, ring);
 }
 
-/*
- * A workload's helper serves handlers, markers, and signals on arm64. Without those, this statement
- * in a loop does the same. NULL if the helper is needed.
- */
-static const char *plain_work(const struct call *call)
+static void emit_lines(const char *lines, const char *indent, struct text *out)
 {
-	struct emitter *emitter = call->emitter;
-	const struct op *op = call->op;
+	while (*lines) {
+		size_t length = strcspn(lines, "\n");
 
-	if (emitter->has_handlers || step_keeps(call->step, VALUE_WORD))
-		return NULL;
-	if (op->kind == OP_CALL && !emitter->has_marker)
-		return phrase(emitter, "%s(%s)",
-			      emitter->of_source[SOURCE_UPROBE] ? probed_function(emitter)
-								: "getpgid",
-			      argument(call, WORK_OBJECT));
-	if (op->kind == OP_WRITE && !emitter->catches_signals)
-		return phrase(emitter, "%s = 1", placeholder(call, 'v'));
-	return NULL;
-}
-
-static void emit_plain_work(const struct call *call, struct text *out)
-{
-	struct emitter *emitter = call->emitter;
-	int64_t times = call->op->arg[WORK_TIMES];
-	const char *indent = times > 1 ? "\t\t" : "\t";
-	bool confuses_qemu =
-		call->op->kind == OP_WRITE &&
-		(emitter->of_source[SOURCE_BREAKPOINT] > 1 || emitter->of_kind[OP_MODIFY]);
-
-	if (times > 1)
-		say(out, "\tfor (int i = 0; i < %" PRId64 "; i++)%s", times,
-		    confuses_qemu ? " {" : "");
-	say(out, "%s%s;", indent, plain_work(call));
-	if (confuses_qemu)
-		say(out, "%s%s = 0; /* unwatched: QEMU forgets a hit only at a write nearby */%s",
-		    indent,
-		    watched_variable(emitter, call->op->arg[WORK_OBJECT] + WATCHED_VARIABLES),
-		    times > 1 ? "\n\t}" : "");
-}
-
-static void emit_plain_nap(const char *indent, struct text *out)
-{
-	say(out,
-	    "%sfor (long before = context_switches(), us = 20; context_switches() == before; us *= 2)",
-	    indent);
-	say(out, "%s\tusleep(us); /* leave the CPU at least once */", indent);
-}
-
-static void emit_plain_spin(const struct call *call, const char *indent, struct text *out)
-{
-	say(out,
-	    "%sfor (long start = now(CLOCK_MONOTONIC); now(CLOCK_MONOTONIC) - start < %" PRId64
-	    ";)",
-	    indent, call->op->arg[0] * 1000);
-	say(out, "%s\t; /* keep the CPU busy */", indent);
-}
-
-static void emit_stop(const struct call *call, struct text *out)
-{
-	struct emitter *emitter = call->emitter;
-
-	if (!stops_by_waiting(emitter, call->op)) {
-		for_each_bit(thread, call->step->stops)
-			say(out, "\tmust(stop_task(%s));", task_variable(emitter, thread));
-		return;
+		say(out, "%s%.*s", indent, (int)length, lines);
+		lines += length + (lines[length] == '\n');
 	}
-	say(out, "\tmust(kill(%s, SIGSTOP));", argument(call, 0));
-	say(out, "\tmust(waitpid(%s, NULL, WUNTRACED));", argument(call, 0));
-	say(out, "\tusleep(10000); /* it reports the stop before it leaves the CPU */");
 }
 
 /* The name that the call leaves without an open event, or NONE. */
@@ -293,22 +243,11 @@ static int64_t event_closed_by(const struct call *call)
 	return op_new_name(op) != NONE && !receiver(call) ? op_new_name(op) : NONE;
 }
 
-/* In a race, an operation that is listed earlier may come later. */
-static bool may_be_named_again(const struct call *call, int64_t event)
-{
-	const struct program *program = call->emitter->program;
-
-	for (const struct op *op = call->op + 1; op < program->items + program->count; op++)
-		for (int arg = 0; arg < MAX_ARGS; arg++)
-			if (arg_is_event(op, arg) && op->arg[arg] == event)
-				return true;
-	return call->op->race;
-}
-
 void emit_op(struct emitter *emitter, size_t index, const char *indent, struct text *out)
 {
 	const struct op *op = &emitter->program->items[index];
 	struct call call = { emitter, index, op, &emitter->steps[index], NULL };
+	const char *plain = plain_statements(emitter, index);
 
 	if (op->kind == OP_OPEN || op->kind == OP_MODIFY)
 		call.attr = emit_attr(emitter, index, out);
@@ -318,23 +257,16 @@ void emit_op(struct emitter *emitter, size_t index, const char *indent, struct t
 		    READ_FILLER, yield_argument(&call));
 	emit_stamp(emitter, VALUE_PROGRESS, index, indent, out);
 	emit_stamp(emitter, VALUE_BEGIN, index, indent, out);
-	if (op_is(op, ON_MAPPING) || op->kind == OP_MMAP_AUX) {
+	if (plain)
+		emit_lines(expand(&call, plain), indent, out);
+	else if (op_is(op, ON_MAPPING) || op->kind == OP_MMAP_AUX)
 		emit_on_mapping(&call, indent, out);
-	} else if (plain_work(&call)) {
-		emit_plain_work(&call, out);
-	} else if (op->kind == OP_NAP && emitter->of_kind[OP_NAP] <= 2) {
-		emit_plain_nap(indent, out);
-	} else if (op->kind == OP_STOP) {
-		emit_stop(&call, out);
-	} else if (op->kind == OP_SPIN && !step_keeps(call.step, VALUE_WORD) &&
-		   emitter->of_kind[OP_SPIN] <= 2 && !emitter->rests_on_spin) {
-		emit_plain_spin(&call, indent, out);
-	} else if (op->kind == OP_HOLD ? carries_hold(emitter)
-				       : op->kind != OP_COLD) { /* every reproducer is cold */
+	else if (op->kind == OP_HOLD ? carries_hold(emitter)
+				     : op->kind != OP_COLD) /* every reproducer is cold */
 		say(out, "%s%s;", indent, statement(&call));
-	}
+	/* In a race, an operation that is listed earlier may come later. */
 	if (emitter->tracks_events && event_closed_by(&call) != NONE &&
-	    may_be_named_again(&call, event_closed_by(&call)))
+	    (op->race || is_named_after(emitter->program, op, event_closed_by(&call))))
 		say(out, "%s%s = CLOSED_FD;", indent,
 		    event_variable(emitter, event_closed_by(&call)));
 	emit_stamp(emitter, VALUE_END, index, indent, out);

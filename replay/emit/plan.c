@@ -6,6 +6,11 @@
 #include "base/clock.h"
 #include "program/task_set.h"
 #include "replay/emit/ring.h"
+#include "replay/emit/signals.h"
+
+enum {
+	LONG_SPIN = 5000, /* microseconds: five slices, of which one is enough */
+};
 
 const struct op *birth_of(const struct program *program, int64_t actor, size_t index)
 {
@@ -13,6 +18,15 @@ const struct op *birth_of(const struct program *program, int64_t actor, size_t i
 		if (op_is_birth(&program->items[index]) && program->items[index].arg[0] == actor)
 			return &program->items[index];
 	return NULL;
+}
+
+bool is_named_after(const struct program *program, const struct op *op, int64_t event)
+{
+	while (++op < program->items + program->count)
+		for (int arg = 0; arg < MAX_ARGS; arg++)
+			if (arg_is_event(op, arg) && op->arg[arg] == event)
+				return true;
+	return false;
 }
 
 /* With room for what the executor does ahead of time. */
@@ -52,6 +66,7 @@ static void keep_values(struct emitter *emitter, const struct claim *claim)
 			continue;
 		step->first_word = step->words ? MIN(step->first_word, value->nth) : value->nth;
 		step->words = MAX(step->words, value->nth + 1);
+		step->used_words |= value->nth < 64 ? BIT(value->nth) : 0;
 	}
 }
 
@@ -111,6 +126,8 @@ static const char *lone_word(const struct step *step, enum op_kind kind, bool is
 		"$r = __atomic_load_n(&$0->time_running, __ATOMIC_ACQUIRE)",
 	};
 
+	if (kind == OP_RESOURCES && step->words <= 1)
+		return "$r = all_free_breakpoint_slots()";
 	if (step->words != step->first_word + 1)
 		return NULL;
 	if (kind == OP_PEEK && is_on_one_cpu && step->first_word < ARRAY_SIZE(of_page))
@@ -319,10 +336,28 @@ static void plan_turns(struct emitter *emitter)
 		if (op->kind == OP_EXIT && !emitter->awaited_exit)
 			emitter->named_tasks |= BIT(op->actor);
 		/* A child that is to die with the first task asks whether that is still there. */
-		if (op->kind == OP_FORK && !emitter->is_supervised &&
+		if (op->kind == OP_FORK && !emitter->is_supervised && !emitter->awaited_exit &&
 		    !(emitter->sleepers & BIT(op->arg[0])))
 			emitter->named_tasks |= BIT(0);
 	}
+}
+
+/* Of all that a lone task had before its last exec, it needs only its events' descriptors. */
+static bool passes_only_events(const struct emitter *emitter)
+{
+	unsigned execs = emitter->of_kind[OP_EXEC];
+
+	for (size_t index = 0; execs; index++) {
+		if (emitter->steps[index].kept)
+			return false;
+		execs -= emitter->program->items[index].kind == OP_EXEC;
+	}
+	/* A copy of a descriptor would outlive a close. */
+	return emitter->has_exec && is_one_task(emitter) && !emitter->of_kind[OP_CLOSE] &&
+	       !(emitter->open_flags & PERF_FLAG_FD_CLOEXEC) && !emitter->cgroups &&
+	       !emitter->named_tasks && !emitter->of_kind[OP_BPF_READ] &&
+	       !emitter->of_kind[OP_DROP_PRIVILEGE] &&
+	       emitter->program->count < FIRST_PASSED_FD / 2;
 }
 
 static void plan_tasks(struct emitter *emitter)
@@ -335,7 +370,10 @@ static void plan_tasks(struct emitter *emitter)
 		    !emitter->reuses_names)
 			emitter->sleepers |= BIT(op->arg[0]);
 		emitter->sleepers &= ~BIT(op->actor);
-		emitter->rests_on_spin |= spin_must_run(emitter, (size_t)(op - program->items));
+		if (spin_must_run(emitter, (size_t)(op - program->items))) {
+			emitter->rests_on_spin = true;
+			emitter->retries_spin |= op->arg[0] < LONG_SPIN;
+		}
 	}
 	emitter->has_race &= emitter->takes_turns;
 	emitter->hold = emitter->has_race ? emitter->hold : NULL;
@@ -350,8 +388,10 @@ static void plan_tasks(struct emitter *emitter)
 				  (is_crash && emitter->of_kind[OP_STOP]) ||
 				  (emitter->has_exec && (forks || emitter->takes_turns));
 	emitter->ends_group = emitter->is_supervised && forks;
-	emitter->runs_in_child = emitter->is_supervised || is_crash || emitter->rests_on_spin;
-	emitter->shares_memory = emitter->has_exec ||
+	emitter->runs_in_child = emitter->is_supervised || is_crash || emitter->retries_spin;
+	emitter->passes_only_events = passes_only_events(emitter);
+	emitter->has_own_signal_handler = can_have_own_signal_handler(emitter);
+	emitter->shares_memory = (emitter->has_exec && !emitter->passes_only_events) ||
 				 (forks && (emitter->counts_faults ||
 					    (emitter->takes_turns && !child_only_works(emitter))));
 }

@@ -22,5 +22,6 @@ struct reproducer {
 	unsigned longest_delay; /* in microseconds; if not 0, rivals wait at random, and nobody is
 				   held */
 	const struct selftest *selftest; /* NULL for a plain one */
-	bool has_last_claims;		 /* only, since there were too many */
+	bool is_difference;   /* it runs on a second kernel too, perhaps of another architecture */
+	bool has_last_claims; /* only, since there were too many */
 };

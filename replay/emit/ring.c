@@ -28,9 +28,20 @@ const char *records_value_name(struct emitter *emitter, struct value value)
 	return phrase_from(emitter, &name);
 }
 
+/* Of the last operation but for reads, which can tell nothing of the ring. */
 static size_t last_index(const struct emitter *emitter)
 {
-	return emitter->program->count - 1;
+	size_t index = emitter->program->count - 1;
+
+	for (; index; index--) {
+		const struct op *op = &emitter->program->items[index],
+				*opener = emitter->steps[index].opener;
+
+		if (op->kind != OP_READ || op->actor || !opener ||
+		    opener->attr.is.read_format & PERF_FORMAT_LOST)
+			break;
+	}
+	return index;
 }
 
 static const struct perf_attr *ring_attr(const struct emitter *emitter)

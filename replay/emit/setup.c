@@ -5,7 +5,9 @@
 #include "program/omission.h"
 #include "replay/emit/attr.h"
 #include "replay/emit/names.h"
+#include "replay/emit/plain.h"
 #include "replay/emit/plan.h"
+#include "replay/emit/signals.h"
 #include "replay/emit/text.h"
 
 #define SYSCTL "/proc/sys/kernel/perf_"
@@ -50,7 +52,7 @@ static void emit_image_steps(struct emitter *emitter, struct text *out)
 	else if (emitter->takes_turns && !emitter->uses_semaphores)
 		say(out, "\tturn = &%s;", shared_variable(emitter, "int", "turns_taken"));
 	if (emitter->catches_signals)
-		say(out, "\tcatch_signals();");
+		emit_catching(emitter, out);
 }
 
 static const char *kept_reader(struct emitter *emitter)
@@ -66,7 +68,7 @@ static bool changes_paranoid(const struct emitter *emitter)
 static void emit_saved(struct emitter *emitter, const char *name, const char *file,
 		       struct text *out)
 {
-	say(out, "\t%s = number_in(\"" SYSCTL "%s\");", private_variable(emitter, "long", name),
+	say(out, "\t%s = number_in(\"" SYSCTL "%s\");", private_variable(emitter, "int", name),
 	    file);
 }
 
@@ -86,7 +88,7 @@ void emit_saving(struct emitter *emitter, struct text *out)
 void emit_restoring(struct emitter *emitter, const char *indent, struct text *out)
 {
 	if (changes_paranoid(emitter))
-		say(out, "%sset_paranoid(old_paranoid);", indent);
+		say(out, "%s%s;", indent, setting_paranoid(emitter, "old_paranoid"));
 	if (emitter->of_kind[OP_SAMPLE_RATE]) {
 		say(out, "%sset_sample_rate(old_rate);", indent);
 		say(out, "%swrite_number(\"" SYSCTL "cpu_time_max_percent\", old_percent);",
@@ -102,9 +104,26 @@ void emit_restoring(struct emitter *emitter, const char *indent, struct text *ou
 			say(out, "%srmdir(%s);", indent, cgroup_path(emitter, cgroup));
 }
 
-bool cleans_up_at_exit(const struct emitter *emitter)
+/* A call that fails midway then leaves no more than empty cgroups. */
+bool cleans_up_in_line(const struct emitter *emitter)
 {
-	return emitter->changes_machine && !emitter->is_supervised;
+	for_each(op, emitter->program)
+		if (op_is(op, CHANGES_MACHINE))
+			return false;
+	return emitter->cgroups && !emitter->is_supervised && !emitter->reproducer->selftest;
+}
+
+static bool cleans_up_at_exit(const struct emitter *emitter)
+{
+	return emitter->changes_machine && !emitter->is_supervised && !cleans_up_in_line(emitter);
+}
+
+void emit_tidying(struct emitter *emitter, struct text *out)
+{
+	if (emitter->of_kind[OP_JOIN])
+		say(out,
+		    "\t(void)!write(open(\"/sys/fs/cgroup/cgroup.procs\", O_WRONLY), \"0\", 1);");
+	emit_restoring(emitter, "\t", out);
 }
 
 void emit_clean_up(struct emitter *emitter, struct text *out)
@@ -112,10 +131,7 @@ void emit_clean_up(struct emitter *emitter, struct text *out)
 	if (!cleans_up_at_exit(emitter))
 		return;
 	say(out, "static void clean_up(void)\n{");
-	if (emitter->of_kind[OP_JOIN])
-		say(out,
-		    "\t(void)!write(open(\"/sys/fs/cgroup/cgroup.procs\", O_WRONLY), \"0\", 1);");
-	emit_restoring(emitter, "\t", out);
+	emit_tidying(emitter, out);
 	say(out, "}\n");
 }
 
@@ -124,13 +140,13 @@ static bool may_wait_for_ever(const struct emitter *emitter)
 	for_each(op, emitter->program)
 		if (op->kind == OP_STOP && !stops_by_waiting(emitter, op))
 			return true;
-	return emitter->takes_turns || emitter->awaited_exit;
+	return emitter->takes_turns;
 }
 
 /* A parent makes an exit status of the signal, but only a handler gets to clean_up(). */
 static void emit_alarm(const struct emitter *emitter, struct text *out)
 {
-	if (emitter->ends_group || !(emitter->is_supervised || may_wait_for_ever(emitter)))
+	if (!emitter->ends_group && !emitter->must_finish && !may_wait_for_ever(emitter))
 		return;
 	if (!emitter->runs_in_child || cleans_up_at_exit(emitter))
 		say(out, "\tsignal(SIGALRM, time_out);");
@@ -216,7 +232,8 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 		    "\tif (!geteuid() || number_in(\"" SYSCTL "event_paranoid\") != %d)\n"
 		    "\t\terrx(4, \"cannot tell: this needs an ordinary user, at paranoid level %d\");",
 		    (int)features->host_paranoid, (int)features->host_paranoid);
-	else if (emitter->first_open_call != SIZE_MAX && !emitter->reproducer->is_crash)
+	else if (emitter->first_open_call != SIZE_MAX && !emitter->reproducer->is_crash &&
+		 !emitter->of_kind[OP_DROP_PRIVILEGE]) /* only root gets past setting the level */
 		say(out, "\tif (geteuid() != 0)\n\t\terrx(4, \"cannot tell: this needs root\");");
 	emit_alarm(emitter, out);
 	if (cleans_up_at_exit(emitter)) {
@@ -229,7 +246,7 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 		say(out, "\tmust(" MOVE_IN_C("0") "); /* on CPU 0 */");
 	if (!emitter->reproducer->is_crash)
 		emit_feature_needs(emitter, out);
-	if (emitter->has_exec) {
+	if (emitter->has_exec && emitter->shares_memory) {
 		say(out, "\tmust(dup2(memfd_create(\"shared\", 0), SHARED_FD));");
 		say(out, "\tmust(ftruncate(SHARED_FD, sizeof(*shared)));");
 		if (!emitter->events.count)
@@ -246,8 +263,9 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 		say(out, "\t%s = getpid();", task_variable(emitter, 0));
 	emit_cgroups(emitter, out);
 	emit_early_lookups(emitter, out);
-	if (emitter->of_kind[OP_DROP_PRIVILEGE])
-		say(out, "\tmust(set_paranoid(%d));", USUAL_PARANOID);
+	if (emitter->of_kind[OP_DROP_PRIVILEGE] && emitter->program->items[0].kind != OP_PARANOID)
+		say(out, "\tmust(%s);",
+		    setting_paranoid(emitter, phrase(emitter, "%d", USUAL_PARANOID)));
 	if (emitter->of_kind[OP_SEND])
 		say(out, "\tmust(open_sockets());");
 	if (program_needs(emitter->program) & BIT(FEATURE_OVERLAYFS))

@@ -91,7 +91,7 @@ static void emit_fork(struct emitter *emitter, const struct op *op, struct text 
 		say(out, "\t%s = %s;", task_variable(emitter, child), pid);
 	if (!emitter->awaited_exit)
 		return;
-	say(out, "\tint status;\n\tif (wait(&status) < 0 || status)");
+	say(out, "\tif (wait(&%s) < 0 || status)", status_variable(emitter));
 	say(out, "\t\terrx(4, \"cannot tell: the child failed\");");
 	emit_stamp(emitter, VALUE_END, (size_t)(emitter->awaited_exit - emitter->program->items),
 		   "\t", out);
@@ -125,25 +125,40 @@ static const char *kept_event(struct emitter *emitter, int actor, int event)
 	return shared_variable(emitter, "int", phrase(emitter, "task%d_event%d", actor, event));
 }
 
+/* The events that this image has opened, and that a later one names. */
+static void emit_passing(struct emitter *emitter, size_t exec, struct text *out)
+{
+	const struct op *ops = emitter->program->items;
+
+	for (size_t index = exec; index-- && ops[index].kind != OP_EXEC;) {
+		int64_t event = op_new_name(&ops[index]);
+
+		if (event != NONE && is_named_after(emitter->program, &ops[exec], event))
+			say(out, "\tdup2(%s, %d); /* where the next image looks for it */",
+			    event_variable(emitter, event), FIRST_PASSED_FD + (int)event);
+	}
+}
+
 static void emit_exec(struct emitter *emitter, size_t index, struct text *out)
 {
 	const struct op *op = &emitter->program->items[index];
 	unsigned ordinal = MAX(emitter->steps[index].ordinal, 1);
 
-	for_each(event, &emitter->events)
-		say(out,
-		    emitter->open_flags & PERF_FLAG_FD_CLOEXEC ? "\t%s = across_exec(%s);"
-							       : "\t%s = %s;",
-		    kept_event(emitter, op->actor, *event), event_variable(emitter, *event));
+	if (emitter->passes_only_events)
+		emit_passing(emitter, index, out);
+	else
+		for_each(event, &emitter->events)
+			say(out,
+			    emitter->open_flags & PERF_FLAG_FD_CLOEXEC ? "\t%s = across_exec(%s);"
+								       : "\t%s = %s;",
+			    kept_event(emitter, op->actor, *event),
+			    event_variable(emitter, *event));
 	if (op->arg[0] || emitter->catches_signals)
-		say(out, "\texec_self(%d, %u); /* goes on in resume_%s() */", (int)op->arg[0],
+		say(out, "\tmust(exec_self(%d, %u)); /* goes on in resume_%s() */", (int)op->arg[0],
 		    ordinal, step_name(emitter, index));
 	else
-		say(out,
-		    "\texecl(\"/proc/self/exe\", \"actor\", \"resume\", \"%u\", NULL); "
-		    "/* goes on in resume_%s() */",
-		    ordinal, step_name(emitter, index));
-	say(out, "\terr(4, \"cannot tell: exec\");");
+		say(out, "\tmust(execl(\"/proc/self/exe\", \"actor\", \"resume\", \"%u\", NULL));",
+		    ordinal);
 }
 
 static void emit_prologue(struct emitter *emitter, int actor, size_t from, struct text *out)
@@ -157,12 +172,13 @@ static void emit_prologue(struct emitter *emitter, int actor, size_t from, struc
 			say(out, "\tfinish_exec();");
 		emit_steps_after_exec(emitter, out);
 		for_each(event, &emitter->events)
-			say(out, "\t%s = %s;", event_variable(emitter, *event),
-			    kept_event(emitter, actor, *event));
+			if (!emitter->passes_only_events)
+				say(out, "\t%s = %s;", event_variable(emitter, *event),
+				    kept_event(emitter, actor, *event));
 	} else if (!birth) {
 		emit_first_steps(emitter, out);
 	} else if (birth->kind == OP_FORK) {
-		if (!emitter->is_supervised)
+		if (!emitter->is_supervised && !emitter->awaited_exit)
 			say(out,
 			    "\tif (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != %s)\n"
 			    "\t\t_exit(0); /* it dies with its parent */",
@@ -246,7 +262,7 @@ static void emit_arrival(struct emitter *emitter, int actor, const struct turn *
 		say(out, "\tdawdle(%u);", emitter->reproducer->longest_delay);
 }
 
-static void emit_ending(struct emitter *emitter, int actor, const struct turn *last,
+static void emit_ending(struct emitter *emitter, int actor, bool is_main, const struct turn *last,
 			struct text *out)
 {
 	if (actor != 0) {
@@ -258,11 +274,10 @@ static void emit_ending(struct emitter *emitter, int actor, const struct turn *l
 		emit_wait(emitter, 0, last->ends_at, out);
 	for_each_bit(child, emitter->is_supervised ? 0 : emitter->sleepers & ~emitter->killed)
 		say(out, "\tkill(%s%d, SIGKILL);", emitter->shares_memory ? "child" : "tid", child);
+	if (cleans_up_in_line(emitter))
+		emit_tidying(emitter, out);
 	emit_check(emitter, out);
-	if (emitter->runs_in_child || emitter->has_exec)
-		say(out, cleans_up_at_exit(emitter) ? "\texit(0);" : "\t_exit(0);");
-	else
-		say(out, "\treturn 0;");
+	say(out, is_main ? "\treturn 0;" : "\t_exit(0);");
 }
 
 /* Where another actor takes its name, if one does. */
@@ -296,5 +311,5 @@ void emit_task(struct emitter *emitter, int actor, size_t from, struct text *out
 		if (emitter->takes_turns && (turn.end < program->count || turn.actors != BIT(0)))
 			emit_end_of_turn(emitter, turn.end, out);
 	}
-	emit_ending(emitter, actor, &turn, out);
+	emit_ending(emitter, actor, from == 0, &turn, out);
 }

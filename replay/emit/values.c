@@ -4,6 +4,7 @@
 
 #include "replay/emit/names.h"
 #include "replay/emit/ring.h"
+#include "replay/emit/signals.h"
 #include "replay/emit/text.h"
 
 static const char *word_in_c(struct emitter *emitter, struct value value)
@@ -12,6 +13,8 @@ static const char *word_in_c(struct emitter *emitter, struct value value)
 	const struct op_spec *spec = op_spec(op);
 	const char *member = NULL;
 
+	if (op->kind == OP_SIGNALS && emitter->has_own_signal_handler)
+		return signal_variable(emitter, value.nth);
 	if (emitter->steps[value.op].lone_word)
 		member = NULL;
 	else if (op->kind == OP_READ)

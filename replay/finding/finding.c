@@ -77,6 +77,7 @@ void finding_emit(const struct finding *finding, struct text *out)
 		.program = &best->recording.program,
 		.trace = is_crash ? &predicted : &best->recording.trace,
 		.is_crash = is_crash,
+		.is_difference = best->other.target != NULL,
 		.claims = &best->claim,
 		.claim_count = !is_crash,
 		.runs_to_show = finding->longest_delay ? UNHELD_RUNS : runs_to_show(finding),

@@ -142,7 +142,7 @@ OP(OP_TRY_FORK, "try_fork", CAN_FAIL, .in_c = "try_fork()")
 OP(OP_MOVE, "move", CAN_FAIL | RACES_TAMELY, BIT(FEATURE_SECOND_CPU), .weight = 4,
    .in_c = MOVE_IN_C("$0"), .args = { NUMBER("cpu", 0, GUEST_CPUS - 1) })
 OP(OP_JOIN, "join", CAN_FAIL | PRIVILEGED, BIT(FEATURE_CGROUPS),
-   .in_c = "write(openat($0, \"cgroup.procs\", O_WRONLY), \"0\", 1)",
+   .in_c = "write(open($c, O_WRONLY), \"0\", 1)",
    .args = { CHOICE("cgroup", cgroup_choices) })
 OP(OP_MAKE_CGROUP, "make_cgroup", PRIVILEGED, BIT(FEATURE_CGROUPS),
    .in_c = "$r = make_cgroup_in($0)", YIELDS("struct cgroup_ids", "cgroup", "id", "parent"),

@@ -53,12 +53,16 @@ static inline int load_verdict(uint32_t type, int verdict)
 /* Attaches a program that returns `verdict`: 0 drops each occurrence, 1 keeps it. */
 static inline int attach_verdict(int event, uint32_t type, int verdict)
 {
+#ifdef ONE_PROGRAM
+	return ioctl(event, PERF_EVENT_IOC_SET_BPF, load_verdict(type, verdict));
+#else
 	int program = load_verdict(type, verdict);
 	int result = ioctl(event, PERF_EVENT_IOC_SET_BPF, program), cause = errno;
 
 	close(program);
 	errno = cause;
 	return result;
+#endif
 }
 
 static inline int link_program(int event, int program, long cookie)
@@ -76,19 +80,24 @@ static inline int link_program(int event, int program, long cookie)
 /* A process has one link, which the next takes the place of. */
 #define LINK_FD 912
 
-/* As attach_verdict(), by a link whose cookie is the verdict. */
+/* Links a program that returns its cookie: a `verdict` of 0 drops each occurrence, 1 keeps it. */
 static inline int link_verdict(int event, uint32_t type, int verdict)
 {
 	struct bpf_insn code[] = {
 		{ .code = BPF_JMP | BPF_CALL, .imm = BPF_FUNC_get_attach_cookie },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
+#ifdef ONE_PROGRAM
+
+	return link_program(event, load_program(type, code, 2), verdict) < 0 ? -1 : 0;
+#else
 	int program = load_program(type, code, 2);
 	int link = link_program(event, program, verdict), cause = errno;
 
 	close(program);
 	errno = cause;
 	return link < 0 || dup2(link, LINK_FD) < 0 ? -1 : close(link);
+#endif
 }
 
 struct loaded {

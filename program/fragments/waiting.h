@@ -15,12 +15,10 @@ static inline long epoll_now(int fd, short events)
 #ifdef ONE_EVENT
 	static int epoll;
 	struct epoll_event seen = { .events = EPOLLIN | EPOLLRDNORM };
-	long first = epoll ? 0 : poll_now(fd, events);
+	long wanted = events | POLLHUP | POLLERR, first = epoll ? 0 : poll_now(fd, events);
 
 	if (epoll)
-		return epoll_wait(epoll, &seen, 1, 0) > 0
-			       ? seen.events & (events | POLLHUP | POLLERR)
-			       : 0;
+		return epoll_wait(epoll, &seen, 1, 0) > 0 ? seen.events & wanted : 0;
 	epoll = epoll_create1(0);
 	epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &seen);
 	return first;

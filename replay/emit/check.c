@@ -133,6 +133,20 @@ static void emit_string(const char *before, const char *rest, struct text *out)
 	text_add(out, "%s\"%s\"", before, rest);
 }
 
+/* To the numbers alone: the line above says what was compared. */
+static void abridge(struct emitter *emitter, struct text *message)
+{
+	const char *rest = phrase(emitter, "%s", strstr(message->data, ", expected ") + 2);
+
+	text_truncate(message, 0);
+	if (starts_with(rest, "expected at most "))
+		text_add(message, "%%ld > %s", rest + strlen("expected at most "));
+	else if (starts_with(rest, "expected at least "))
+		text_add(message, "%%ld < %s", rest + strlen("expected at least "));
+	else
+		text_add(message, "%%ld, %s", rest);
+}
+
 static void emit_complaint(const struct naming *naming, const struct claim *claim, struct text *out)
 {
 	const struct comparison *comparisons = claim->alternatives;
@@ -146,14 +160,8 @@ static void emit_complaint(const struct naming *naming, const struct claim *clai
 		describe(naming, &comparisons[i], is_new, &message, &arguments);
 	}
 	add_words(naming->emitter, claim->complaint, &opening);
-	/* Where both would not fit, the line above says what was compared. */
-	if (claim->count == 1 && opening.length + message.length >= ONE_STRING_WIDTH) {
-		const char *rest =
-			phrase(naming->emitter, "%s", strstr(message.data, "%ld, expected"));
-
-		text_truncate(&message, 0);
-		text_add(&message, "%s", rest);
-	}
+	if (claim->count == 1 && opening.length + message.length >= ONE_STRING_WIDTH)
+		abridge(naming->emitter, &message);
 	if (opening.length + message.length < ONE_STRING_WIDTH) {
 		say(out, "\t\terrx(1, \"%s: %s\"%s);", text_string(&opening), text_string(&message),
 		    text_string(&arguments));

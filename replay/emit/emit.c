@@ -32,9 +32,11 @@ static void emit_heading(struct emitter *emitter, struct text *out)
 		kernel = phrase(emitter, " (Linux %s, %s)", features->release, features->arch);
 	say(out, "// SPDX-License-Identifier: GPL-2.0-only\n/*");
 	if (reproducer->title)
-		say_comment(out,
-			    phrase(emitter, "perf_event: %s%s.%s", reproducer->title, kernel,
-				   promise ? phrase(emitter, " See %s.", promise->source) : ""));
+		say_comment(out, phrase(emitter, "perf_event: %s%s.%s", reproducer->title, kernel,
+					promise ? phrase(emitter, " See %.*s.",
+							 (int)strcspn(promise->source, ";"),
+							 promise->source)
+						: ""));
 	else if (reproducer->is_crash)
 		say_comment(out,
 			    "perf_event: these calls should not make the kernel warn or hang.");

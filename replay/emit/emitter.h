@@ -74,7 +74,7 @@ struct emitter {
 	bool passes_only_events;       /* across an exec, so that it needs no shared memory */
 	bool has_own_signal_handler;   /* which notes just what the check uses */
 	bool watches_low_page;	       /* at an address that lasts, and that 32 bits reach */
-	bool changes_machine, defers_callchains, has_marker;
+	bool changes_machine, defers_callchains, has_marker, has_grandchildren;
 	bool runs_in_child; /* main() goes on as the first task in a child */
 	bool is_supervised; /* and then cleans up */
 	bool ends_group;    /* and before that kills the other processes */

@@ -30,7 +30,7 @@ static void emit_forking(struct emitter *emitter, struct text *out)
 	/* Here must() would kill the caller's process group. */
 	if (emitter->ends_group)
 		forks = phrase(emitter, "(%s = fork()) != 0",
-			       private_variable(emitter, "pid_t", "runner"));
+			       private_variable(emitter, "int", "runner"));
 	if (emitter->is_repeated)
 		say(out, "\tfor (long tries = %u, end = time(NULL) + %d; %s;) { /* the parent */",
 		    tries_for(emitter), RACE_SECONDS, forks);
@@ -127,7 +127,9 @@ static void emit_parent(struct emitter *emitter, struct text *out)
 		emit_verdict(emitter, out);
 	say(out, "\t}");
 	if (emitter->ends_group)
-		say(out, "\tsetpgid(0, 0);\n\tprctl(PR_SET_CHILD_SUBREAPER, 1);");
+		say(out, "\tsetpgid(0, 0);");
+	if (emitter->has_grandchildren)
+		say(out, "\tprctl(PR_SET_CHILD_SUBREAPER, 1);");
 }
 
 static void emit_main(struct emitter *emitter, struct text *out)

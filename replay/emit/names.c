@@ -71,6 +71,12 @@ const char *cgroup_variable(struct emitter *emitter, int64_t cgroup)
 	return shared_variable(emitter, "int", symbol_valued(cgroup_choices, cgroup)->in_c);
 }
 
+const char *cgroup_path(struct emitter *emitter, int64_t cgroup, const char *file)
+{
+	return phrase(emitter, "\"/sys/fs/cgroup/perfidy-%s%s\"",
+		      symbol_valued(cgroup_choices, cgroup)->word, file);
+}
+
 const char *watched_variable(struct emitter *emitter, int64_t index)
 {
 	if (emitter->watches_low_page)

@@ -10,6 +10,7 @@ const char *status_variable(struct emitter *emitter); /* for wait() */
 const char *event_variable(struct emitter *emitter, int64_t event);
 const char *task_variable(struct emitter *emitter, int64_t actor);
 const char *cgroup_variable(struct emitter *emitter, int64_t cgroup);
+const char *cgroup_path(struct emitter *emitter, int64_t cgroup, const char *file); /* quoted */
 const char *watched_variable(struct emitter *emitter, int64_t index);
 const char *semaphores_variable(struct emitter *emitter); /* one for each actor */
 const char *probed_function(struct emitter *emitter);

@@ -98,6 +98,8 @@ static const char *placeholder(const struct call *call, char letter)
 	switch (letter) {
 	case 'a':
 		return call->attr;
+	case 'c':
+		return cgroup_path(call->emitter, call->op->arg[0], "/cgroup.procs");
 	case 'm':
 		return ring_variable(call->emitter, call->op->arg[ARG_EVENT]);
 	case 'p':

@@ -250,10 +250,10 @@ static void note_needs(struct emitter *emitter, const struct op *op)
 	emitter->takes_turns |= op->actor != 0;
 	emitter->catches_signals |= op->kind == OP_ASYNC || op->attr.is.sigtrap;
 	emitter->changes_machine |= op_is(op, CHANGES_MACHINE);
+	emitter->has_grandchildren |= op->kind == OP_FORK && op->actor != 0;
 	/* Only the first task's own children can be made to die with it. */
-	emitter->is_supervised |=
-		op->kind == OP_DROP_PRIVILEGE ||
-		(op->kind == OP_FORK && (op->actor != 0 || op->arg[FORK_PID_NAMESPACE]));
+	emitter->is_supervised |= op->kind == OP_DROP_PRIVILEGE || emitter->has_grandchildren ||
+				  (op->kind == OP_FORK && op->arg[FORK_PID_NAMESPACE]);
 	/* perf_event_max_stack can be put back only when the events have gone. */
 	emitter->is_supervised |= op->kind == OP_SYSCTL;
 	emitter->sysctls |= op->kind == OP_SYSCTL ? BIT(op->arg[0]) : 0;
@@ -311,13 +311,14 @@ static const struct op *exit_to_await(const struct emitter *emitter)
 	const struct program *program = emitter->program;
 	const struct op *op = program->items, *end = op + program->count;
 
-	if (emitter->of_kind[OP_FORK] != 1 || emitter->of_kind[OP_THREAD] ||
-	    emitter->is_supervised || emitter->counts_faults || !emitter->uses_semaphores ||
+	if (emitter->of_kind[OP_FORK] != 1 || emitter->of_kind[OP_THREAD] || emitter->has_exec ||
+	    emitter->must_finish || emitter->counts_faults || !emitter->uses_semaphores ||
 	    emitter->named_tasks > BIT(0))
 		return NULL;
 	while (op->kind != OP_FORK)
 		op++;
-	if (step_keeps(&emitter->steps[op - program->items], VALUE_END))
+	if (step_keeps(&emitter->steps[op - program->items], VALUE_END) ||
+	    op->arg[FORK_PID_NAMESPACE])
 		return NULL;
 	while (++op < end && op->actor != 0)
 		if (op->kind == OP_EXIT)

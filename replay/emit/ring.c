@@ -49,11 +49,20 @@ static const struct perf_attr *ring_attr(const struct emitter *emitter)
 	return &emitter->steps[last_index(emitter)].opener->attr.is;
 }
 
+/* Such a claim is made only of a ring that is known not to have been lapped, or shown not to. */
+static bool claims_only_framing(const struct emitter *emitter)
+{
+	return emitter->claims.count == 1 &&
+	       claim_is_about(emitter->claims.items[0], VALUE_UNFRAMED);
+}
+
 /* The kernel cannot lap a reader that it waits for, and that has taken nothing yet. */
 static bool never_wraps(const struct emitter *emitter)
 {
 	for_each(op, emitter->program)
-		if (op->race || op->attr.is.write_backward ||
+		if (op->race ||
+		    (op->attr.is.write_backward &&
+		     (!claims_only_framing(emitter) || emitter->of_kind[OP_OPEN] > 1)) ||
 		    (op->kind == OP_MMAP && op->arg[MMAP_READ_ONLY]))
 			return false;
 	return emitter->of_kind[OP_DRAIN] == 1;
@@ -92,7 +101,7 @@ static bool holds_only_samples(const struct emitter *emitter)
 	int64_t source = emitter->steps[last_index(emitter)].opener->arg[OPEN_SOURCE];
 	size_t size = sample_size(attr, 1);
 
-	if (emitter->of_kind[OP_SET_OUTPUT] || emitter->of_kind[OP_PAUSE] ||
+	if (attr->write_backward || emitter->of_kind[OP_SET_OUTPUT] || emitter->of_kind[OP_PAUSE] ||
 	    emitter->of_kind[OP_SAMPLE_RATE] || emitter->open_flags)
 		return false;
 	if (attr->mmap || attr->mmap_data || attr->mmap2 || attr->comm || attr->task ||
@@ -148,7 +157,7 @@ static enum ring_reading reading_for(struct emitter *emitter, const struct claim
 		return RING_IS_COPIED;
 	if (value.kind <= VALUE_TID || (value.kind == VALUE_RECORDS && is_of_sample))
 		return RING_IS_ARRAY;
-	if (value.kind == VALUE_BYTES || value.kind == VALUE_LOST ||
+	if (value.kind == VALUE_BYTES || value.kind == VALUE_LOST || value.kind == VALUE_UNFRAMED ||
 	    (value.kind == VALUE_RECORDS && record_type_name(value.type)))
 		return RING_IS_WALKED;
 	if (value.kind != VALUE_FIELD || !value.size || value.offset < 0 ||
@@ -257,8 +266,16 @@ static void emit_sample_array(struct emitter *emitter, const char *ring, struct 
 }
 
 /* A field comes before the count that says which record this is. */
-static void emit_picking(struct emitter *emitter, size_t drain, struct text *out)
+static void emit_picking(struct emitter *emitter, size_t drain, const char *bytes, struct text *out)
 {
+	for_each(value, &emitter->ring_values) {
+		if (value->kind != VALUE_UNFRAMED)
+			continue;
+		say(out, "\t\tif (!record->size || record->size %% 8 || record->size > %s - at) {",
+		    bytes);
+		say(out, "\t\t\t%s = %s - at;\n\t\t\tbreak;\n\t\t}",
+		    walked_variable(emitter, *value), bytes);
+	}
 	for_each(value, &emitter->ring_values) {
 		if (value->kind == VALUE_LOST)
 			say(out,
@@ -280,7 +297,9 @@ static void emit_picking(struct emitter *emitter, size_t drain, struct text *out
 static void emit_walk(struct emitter *emitter, size_t drain, const char *ring, const char *head,
 		      struct text *out)
 {
-	bool is_last = drain == last_index(emitter);
+	const struct op *opener = emitter->steps[drain].opener;
+	bool is_last = drain == last_index(emitter),
+	     is_backward = opener && opener->attr.is.write_backward;
 	AUTO(text) picking = { 0 };
 
 	if (is_last && !emitter->ring_values.count)
@@ -288,16 +307,16 @@ static void emit_walk(struct emitter *emitter, size_t drain, const char *ring, c
 
 	const char *bytes = walked_variable(emitter, value_of(VALUE_BYTES, drain));
 	say_blank(out);
-	say(out, "\t%s = %s;", bytes, head);
-	emit_picking(emitter, drain, &picking);
+	say(out, "\t%s = %s%s;", bytes, is_backward ? "-" : "", head);
+	emit_picking(emitter, drain, bytes, &picking);
 	if (picking.length) {
 		say(out, "\tstruct perf_event_header *record;");
 		say(out, "\tfor (long at = 0; at < %s; at += record->size ?: %s) {", bytes, bytes);
-		say(out, "\t\trecord = (void *)%s + %s->data_offset + at %% %s->data_size;", ring,
-		    ring, ring);
+		say(out, "\t\trecord = (void *)%s + %s->data_offset + %s %% %s->data_size;", ring,
+		    ring, is_backward ? phrase(emitter, "(at - %s)", bytes) : "at", ring);
 		say(out, "%s\t}", picking.data);
 	}
-	if (!is_last)
+	if (!is_last && !is_backward)
 		say(out, "\t__atomic_store_n(&%s->data_tail, %s, __ATOMIC_RELEASE);", ring, bytes);
 }
 

@@ -25,12 +25,6 @@ static bool needs_pinning(const struct emitter *emitter)
 	       emitter->of_kind[OP_HOTPLUG];
 }
 
-static const char *cgroup_path(struct emitter *emitter, int cgroup)
-{
-	return phrase(emitter, "\"/sys/fs/cgroup/perfidy-%s\"",
-		      symbol_valued(cgroup_choices, cgroup)->word);
-}
-
 /* What each image of the program does as it starts. */
 static void emit_image_steps(struct emitter *emitter, struct text *out)
 {
@@ -101,7 +95,7 @@ void emit_restoring(struct emitter *emitter, const char *indent, struct text *ou
 		say(out, "%sset_second_cpu_online(1);", indent);
 	for (int cgroup = CGROUPS - 1; cgroup >= 0; cgroup--)
 		if (emitter->cgroups & BIT(cgroup))
-			say(out, "%srmdir(%s);", indent, cgroup_path(emitter, cgroup));
+			say(out, "%srmdir(%s);", indent, cgroup_path(emitter, cgroup, ""));
 }
 
 /* A call that fails midway then leaves no more than empty cgroups. */
@@ -204,22 +198,32 @@ static void emit_feature_needs(struct emitter *emitter, struct text *out)
 static void emit_cgroups(struct emitter *emitter, struct text *out)
 {
 	bool is_tried = false;
+	uint64_t opened = 0;
 
-	for_each(op, emitter->program)
+	for_each(op, emitter->program) {
+		if (op->kind == OP_MAKE_CGROUP)
+			opened |= BIT(op->arg[0]);
+		if (op->kind != OP_OPEN || op->arg[OPEN_CGROUP] == NONE)
+			continue;
+		opened |= BIT(op->arg[OPEN_CGROUP]);
 		is_tried |=
-			op->kind == OP_OPEN && op->arg[OPEN_CGROUP] != NONE &&
 			emitter->steps[op - emitter->program->items].handling == CALL_MUST_SUCCEED;
+	}
 	if (is_tried)
 		say(out,
-		    "\tif (access(\"/sys/fs/cgroup/cgroup.procs\", F_OK))\n"
-		    "\t\terrx(4, \"cannot tell: this needs cgroup2 with perf_event at /sys/fs/cgroup\");");
+		    "\tmust(access(\"/sys/fs/cgroup/cgroup.procs\", F_OK)); /* cgroup2 is mounted */");
 	for_each_bit(cgroup, emitter->cgroups) {
-		const char *path = cgroup_path(emitter, cgroup);
+		const char *path = cgroup_path(emitter, cgroup, "");
 
 		if (is_tried)
 			say(out, "\tmkdir(%s, 0755);", path);
-		say(out, is_tried ? "\t%s = must(open(%s, O_RDONLY));" : "\t%s = make_cgroup(%s);",
-		    cgroup_variable(emitter, cgroup), path);
+		if (opened & BIT(cgroup))
+			say(out,
+			    is_tried ? "\t%s = must(open(%s, O_RDONLY));"
+				     : "\t%s = make_cgroup(%s);",
+			    cgroup_variable(emitter, cgroup), path);
+		else if (!is_tried)
+			say(out, "\tmake_cgroup(%s);", path);
 	}
 }
 

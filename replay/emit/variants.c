@@ -2,6 +2,16 @@
 
 #include <string.h>
 
+/* Nothing takes its one BPF program away again, or tells when that is unloaded. */
+static bool can_keep_program(const struct emitter *emitter)
+{
+	for_each(op, emitter->program)
+		if (op->attr.is.ksymbol || op->attr.is.bpf_event)
+			return false;
+	return emitter->of_kind[OP_SET_BPF] == 1 && !emitter->of_kind[OP_UNLINK_BPF] &&
+	       !emitter->has_exec;
+}
+
 /* Whether the line is an #ifdef or #ifndef that can be decided, and if so whether it holds. */
 static bool decide(const struct emitter *emitter, const char *line, bool *holds)
 {
@@ -15,6 +25,7 @@ static bool decide(const struct emitter *emitter, const char *line, bool *holds)
 		{ "__aarch64__", knows_arch(emitter), is_arm },
 		{ "NO_SIGNALS", true, !emitter->catches_signals },
 		{ "NO_PREFAULT", true, !emitter->counts_faults },
+		{ "ONE_PROGRAM", true, can_keep_program(emitter) },
 		{ "ONE_EVENT", true,
 		  is_one_task(emitter) && emitter->of_kind[OP_OPEN] == 1 &&
 			  emitter->events.count == 1 && !emitter->of_kind[OP_CLOSE] },

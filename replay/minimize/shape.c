@@ -162,7 +162,7 @@ static void simplify_kind(struct shrinker *shrinker, size_t index)
 		{ OP_ENABLE_OWN, OP_ENABLE }, { OP_DISABLE_OWN, OP_DISABLE },
 		{ OP_BPF_READ, OP_READ },     { OP_PEEK, OP_READ },
 		{ OP_DRAIN, OP_READ },	      { OP_USER_READ, OP_READ },
-		{ OP_TICKS, OP_SPIN },
+		{ OP_TICKS, OP_SPIN },	      { OP_ACCESS, OP_WRITE },
 	};
 	struct op old = shrinker->best->items[index];
 

@@ -430,8 +430,11 @@ static void the_printed_check_agrees_with_the_evaluator(void **state)
 		struct claim claim = any_claim(&random);
 
 		expected[i] = statuses[claim_evaluate(&claim, &trace)];
-		add_check(&(struct reproducer){ &features, &program, &trace, "", false, &claim, 1,
-						0, 0, NULL, false },
+		add_check(&(struct reproducer){ .features = &features,
+						.program = &program,
+						.trace = &trace,
+						.claims = &claim,
+						.claim_count = 1 },
 			  i, &checks);
 		text_add(&calls, "if (!fork()) { check%d(); _exit(0); }\n", i);
 		text_add(&calls,
@@ -440,7 +443,9 @@ static void the_printed_check_agrees_with_the_evaluator(void **state)
 	for_each_in_array(status, statuses)
 		assert_non_null(strchr(expected, *status));
 	text_add(&checks, "int main(void)\n{\nint status;\n%s}\n", calls.data);
-	emit_helpers(checks.data, false, &code);
+	emit_helpers(&(struct emitter){ .reproducer = &(struct reproducer){ .features = &features },
+					.program = &program },
+		     checks.data, &code);
 	text_add(&code, "#include <stdio.h>\n%s", checks.data);
 	assert_null(strstr(code.data, "syscall"));
 	compile(&code, "-Wno-unused-but-set-variable");
@@ -469,7 +474,7 @@ static bool repeats_itself(struct rate rate, struct rate single_try_rate)
 	finding.single_try_rate = single_try_rate;
 	finding_emit(&finding, &code);
 
-	bool repeats = strstr(code.data, "tries < TRIES");
+	bool repeats = strstr(code.data, "--tries == 0 || time(NULL) > end");
 	text_free(&code);
 	finding_free(&finding);
 	verdict_free(&verdict);
@@ -502,7 +507,7 @@ static void a_crashs_reproducer_always_repeats_itself(void **state)
 
 		strcpy(program.check, "kernel.crash");
 		emit_predicted(&features, &program, NULL, &code);
-		assert_non_null(strstr(code.data, "tries < TRIES"));
+		assert_non_null(strstr(code.data, "--tries == 0 || time(NULL) > end"));
 		assert_non_null(strstr(code.data, "\t\tif (has_report(kmsg))"));
 		text_free(&code);
 		program_free(&program);

@@ -206,10 +206,10 @@ const char *emit_attr(struct emitter *emitter, size_t index, struct text *out)
 
 	/* The kernel corrects a size that it refuses, so such a struct serves only once. */
 	const char *fields = fields_in_c(emitter, &request);
-	if (emitter->last_attr && !open->attr.is.size && !strcmp(fields, emitter->last_attr_fields))
-		return emitter->last_attr;
-	emitter->last_attr = name;
-	emitter->last_attr_fields = fields;
+	for_each(earlier, &emitter->attrs)
+		if (!open->attr.is.size && !strcmp(fields, earlier->initial))
+			return earlier->name;
+	*vector_add(&emitter->attrs) = (struct variable){ .name = name, .initial = fields };
 	request.size = phrase(emitter, "sizeof(%s)", name);
 	fields = fields_in_c(emitter, &request);
 	say_blank(out);

@@ -57,7 +57,7 @@ struct emitter {
 	const struct op *hold; /* NULL unless it names a place */
 	enum ring_reading ring_reading;
 	VECTOR(struct value) ring_values; /* that the check uses, unless the ring is copied */
-	const char *last_attr, *last_attr_fields; /* in the function that is being written */
+	VECTOR(struct variable) attrs;	  /* in the block that is being written, by their fields */
 
 	uint64_t open_flags;	       /* of all opens */
 	uint64_t sysctls;	       /* that it sets */

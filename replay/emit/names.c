@@ -297,23 +297,6 @@ static void emit_declarations(const struct emitter *emitter, bool are_shared, st
 	}
 }
 
-/* Makes a loop of three or more statements of a function's own block that are the same. */
-static void emit_with_loops(const char *code, struct text *out)
-{
-	for (const char *line = code; *line;) {
-		size_t length = strcspn(line, "\n"), times = 1;
-		bool is_statement = line[0] == '\t' && line[1] != '\t' && line[length - 1] == ';';
-
-		length += line[length] == '\n';
-		while (is_statement && strncmp(line, line + times * length, length) == 0)
-			times++;
-		if (times > 2)
-			text_add(out, "\tfor (int i = 0; i < %zu; i++)\n\t", times);
-		text_add_bytes(out, line, length);
-		line += (times > 2 ? times : 1) * length;
-	}
-}
-
 void emit_with_variables(struct emitter *emitter, struct text *functions, struct text *out)
 {
 	localize_variables(emitter, functions);
@@ -326,5 +309,5 @@ void emit_with_variables(struct emitter *emitter, struct text *functions, struct
 	}
 	if (!starts_with(text_string(functions), "static void resume_"))
 		say_blank(out);
-	emit_with_loops(text_string(functions), out);
+	roll_into_loops(text_string(functions), out);
 }

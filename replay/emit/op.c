@@ -251,6 +251,8 @@ void emit_op(struct emitter *emitter, size_t index, const char *indent, struct t
 	struct call call = { emitter, index, op, &emitter->steps[index], NULL };
 	const char *plain = plain_statements(emitter, index);
 
+	if (op->kind == OP_REPLUG) /* types have to be looked up again */
+		emitter->attrs.count = 0;
 	if (op->kind == OP_OPEN || op->kind == OP_MODIFY)
 		call.attr = emit_attr(emitter, index, out);
 	if (op->kind == OP_READ && step_keeps(call.step, VALUE_WORD) &&

@@ -434,6 +434,7 @@ void emitter_free(struct emitter *emitter)
 		free(*string);
 	free(emitter->strings.items);
 	free(emitter->variables.items);
+	free(emitter->attrs.items);
 	free(emitter->claims.items);
 	free(emitter->events.items);
 	free(emitter->ring_values.items);

@@ -53,8 +53,11 @@ void emit_signal_handler(struct emitter *emitter, struct text *out)
 		say(&body, "\tif (number == %s)\n\t\t%s%s;", notes[word].signal,
 		    signal_variable(emitter, (uint32_t)word), notes[word].change);
 	say(out, "static void note_signal(int number, siginfo_t *info, void *context)\n{");
-	say(out, "\t%s%s(void)context;", body.length ? "" : "(void)number, ",
-	    strstr(text_string(&body), "info->") ? "" : "(void)info, ");
+	if (!body.length)
+		say(out, "\t(void)number;");
+	if (!strstr(text_string(&body), "info->"))
+		say(out, "\t(void)info;");
+	say(out, "\t(void)context;");
 	say(out, "%s}\n", text_string(&body));
 }
 

@@ -43,7 +43,7 @@ static void emit_handler(struct emitter *emitter, size_t workload, struct text *
 		if (ops[i].signal != ops[i - 1].signal)
 			say(out, "\t%sif (nth_signal == %d) {", ops[i - 1].signal ? "} else " : "",
 			    ops[i].signal);
-		emitter->last_attr = NULL;
+		emitter->attrs.count = 0;
 		emit_op(emitter, i, "\t\t", out);
 	}
 	say(out, "\t}\n}\n");
@@ -166,7 +166,7 @@ static void emit_prologue(struct emitter *emitter, int actor, size_t from, struc
 	const struct op *birth = birth_of(emitter->program, actor, from);
 	bool resumes = from && emitter->program->items[from - 1].kind == OP_EXEC;
 
-	emitter->last_attr = NULL;
+	emitter->attrs.count = 0;
 	if (resumes) {
 		if (emitter->program->items[from - 1].arg[0])
 			say(out, "\tfinish_exec();");
@@ -236,9 +236,10 @@ static bool is_held(const struct emitter *emitter, const struct turn *turn)
 static void emit_arrival(struct emitter *emitter, int actor, const struct turn *before,
 			 const struct turn *turn, struct text *out)
 {
-	say_blank(out);
-	if (turn->starts_at)
+	if (turn->starts_at) {
+		say_blank(out);
 		emit_wait(emitter, actor, turn->starts_at, out);
+	}
 	for (size_t index = before->first; index < before->end; index++) {
 		const struct op *op = &emitter->program->items[index];
 

@@ -7,7 +7,8 @@ enum {
 	CODE_WIDTH = 100,
 	SHORTEST_START = 10,
 	SHORTEST_REST = 20,
-	COMMENT_WIDTH = 97
+	COMMENT_WIDTH = 97,
+	LONGEST_LOOP = 6, /* lines */
 };
 
 const char *phrase(struct emitter *emitter, const char *pattern, ...)
@@ -99,6 +100,47 @@ void fold_lines(const char *code, struct text *out)
 
 		fold_line(line, out);
 		code += length + (code[length] == '\n');
+	}
+}
+
+/* How often the code begins with the same `*length` bytes of a function's own statements. */
+static size_t repeats_at(const char *code, size_t *length)
+{
+	*length = 0;
+	for (int lines = 0; lines < LONGEST_LOOP; lines++) {
+		const char *line = code + *length, *end = strchr(line, '\n');
+		size_t times = 1;
+
+		if (!end ||
+		    (end == line ? !lines : line[0] != '\t' || line[1] == '\t' || end[-1] != ';'))
+			break;
+		*length = (size_t)(end + 1 - code);
+		while (strncmp(code, code + times * *length, *length) == 0)
+			times++;
+		if (times > 2)
+			return times;
+	}
+	*length = strcspn(code, "\n");
+	*length += code[*length] == '\n';
+	return 1;
+}
+
+void roll_into_loops(const char *code, struct text *out)
+{
+	for (size_t length, times; *code; code += times * length) {
+		times = repeats_at(code, &length);
+		if (times == 1) {
+			text_add_bytes(out, code, length);
+			continue;
+		}
+
+		bool is_block = strcspn(code, "\n") + 1 < length;
+		say(out, "\tfor (int i = 0; i < %zu; i++)%s", times, is_block ? " {" : "");
+		for (const char *line = code; line < code + length; line = strchr(line, '\n') + 1)
+			if (*line != '\n')
+				say(out, "\t%.*s", (int)strcspn(line, "\n"), line);
+		if (is_block)
+			say(out, "\t}");
 	}
 }
 

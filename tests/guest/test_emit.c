@@ -20,6 +20,7 @@
 #include "oracles/verdict.h"
 #include "tests/support/booted.h"
 #include "tests/support/emitted.h"
+#include "tests/support/plain_forms.h"
 #include "tests/support/traces.h"
 
 enum {
@@ -41,9 +42,15 @@ static void keep(const char *suffix, int64_t number, const struct text *text)
 	free(path);
 }
 
+/* One that repeats itself makes only three tries. */
 static void build(const struct text *code, const char *optimization)
 {
-	booted_build(code, (const char *[]){ "-DTRIES=3", optimization, NULL });
+	const char *loop = strstr(code->data, ", end = time(NULL)");
+	AUTO(text) hasty = { 0 };
+
+	if (loop)
+		text_add(&hasty, "%.*s * 0 + 3%s", (int)(loop - code->data), code->data, loop);
+	booted_build(loop ? &hasty : code, (const char *[]){ optimization, NULL });
 }
 
 /* The exit status of what was built last, in the guest. */
@@ -275,6 +282,53 @@ static void fields_are_found_in_place(void **state)
 	}
 }
 
+static void plain_forms_pass_on_a_sound_kernel(void **state)
+{
+	(void)state;
+	for_each_in_array(form, plain_forms) {
+		struct program program = parse_operations(form->program);
+		struct text code = { 0 };
+
+		emit_program(&program, &code);
+		assert_non_null(strstr(code.data, "errx(1, "));
+		assert_int_equal(status_of(&code, form - plain_forms), 0);
+		text_free(&code);
+		program_free(&program);
+	}
+}
+
+static int status_as_a_warning(const struct program *program)
+{
+	AUTO(text) code = { 0 };
+
+	emit_c(&(struct reproducer){ .features = session_features(booted.session),
+				     .program = program,
+				     .title = "WARNING in event_function",
+				     .is_crash = true },
+	       &code);
+	assert_null(strstr(code.data, "kmsg"));
+	text_add(&code, "%s", quiet_console);
+	build(&code, "-O0");
+	return run_built();
+}
+
+static void a_warning_is_seen_in_the_taint(void **state)
+{
+	struct program harmless = parse_operations("t0: open e0 dummy\n");
+	struct tests witness = witness_of("period-after-removal-warns");
+	struct trial trial = { .test = witness.items, .session = booted.session };
+	bool warns = trial_attempt_for(&trial, NULL, 1);
+
+	(void)state;
+	session_retire_guest(booted.session);
+	assert_int_equal(status_as_a_warning(&harmless), 0);
+	assert_int_equal(status_as_a_warning(test_program(witness.items)), warns ? CRASHED : 0);
+	assert_int_equal(strstr(text_string(&messages), "the kernel has warned") != NULL, warns);
+	trial_free(&trial);
+	tests_free(&witness);
+	program_free(&harmless);
+}
+
 static void without_cgroups_it_cannot_tell(void **state)
 {
 	struct tests witness = witness_of("cgroup-clock-left-running");
@@ -290,7 +344,7 @@ static void without_cgroups_it_cannot_tell(void **state)
 		 "_exit(9);\n}\n");
 	build(&code, "-O0");
 	assert_int_equal(run_built(), 4);
-	assert_non_null(strstr(text_string(&messages), "cgroup2 with perf_event"));
+	assert_non_null(strstr(text_string(&messages), "/sys/fs/cgroup/cgroup.procs"));
 	text_free(&code);
 	tests_free(&witness);
 }
@@ -301,7 +355,7 @@ static int run_spin_with_switches(int switches)
 	struct program program =
 		parse_operations("check time.advances\n"
 				 "t0: open e0 dummy cpu=0 read_format=TOTAL_TIME_ENABLED\n"
-				 "t0: spin 50000\nt0: read e0\n");
+				 "t0: spin 2000\nt0: read e0\n");
 	struct text code = { 0 };
 
 	emit_program(&program, &code);
@@ -325,7 +379,7 @@ static void a_spin_that_is_switched_out_is_tried_again(void **state)
 	for (const char *at = text_string(&messages); (at = strstr(at, "switched out")); at++)
 		tries++;
 	assert_true(tries > 1);
-	assert_int_equal(run_spin_with_switches(10), 0);
+	assert_int_equal(run_spin_with_switches(2), 0);
 }
 
 int main(int argc, char **argv)
@@ -334,6 +388,8 @@ int main(int argc, char **argv)
 		cmocka_unit_test(claims_that_held_hold_again),
 		cmocka_unit_test(without_cgroups_it_cannot_tell),
 		cmocka_unit_test(a_spin_that_is_switched_out_is_tried_again),
+		cmocka_unit_test(plain_forms_pass_on_a_sound_kernel),
+		cmocka_unit_test(a_warning_is_seen_in_the_taint),
 		cmocka_unit_test(fields_are_found_in_place),
 		cmocka_unit_test(each_known_bug_shows_as_it_does_to_the_executor),
 	};

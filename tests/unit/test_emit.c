@@ -28,6 +28,7 @@
 #include "replay/finding/finding.h"
 #include "replay/reproduce/failure.h"
 #include "tests/support/emitted.h"
+#include "tests/support/plain_forms.h"
 #include "tests/support/traces.h"
 
 enum {
@@ -86,13 +87,20 @@ static void generated_programs_compile(void **state)
 		struct program program = generate(&features, &(struct areas){ 0 }, 1, number);
 		struct trace trace = model_predict(&features, &program);
 		struct claims claims = claims_about(&features, &program, &trace, NONE);
-		struct reproducer reproducer = { .features = &features, .program = &program };
+		struct features known = features;
+		struct reproducer reproducer = { .features = &known, .program = &program };
 		struct text code = { 0 };
 
 		reproducer.is_crash = number % 3 == 2;
 		if (number % 3 == 1 && claims.count) {
 			reproducer.claims = &claims.items[number * 7919 % claims.count];
 			reproducer.claim_count = 1;
+		}
+		/* A finding's title drops what is for another architecture. */
+		if (number % 2) {
+			snprintf(known.arch, sizeof(known.arch), "%s",
+				 strcmp(*state, "arm64") ? "x86_64" : "aarch64");
+			reproducer.title = "WARNING in it";
 		}
 		if (number % 3 == 0)
 			emit_program(&program, &code);
@@ -173,59 +181,90 @@ static void foreign_text_stays_text(void **state)
 #define SPDX "// SPDX-License-Identifier: GPL-2.0-only\n"
 #define TIMES "read_format=TOTAL_TIME_ENABLED"
 
-static const struct example {
-	int most_lines;
-	const char *has, *lacks, *program;
-} examples[] = {
-	{ 45, "second.enabled", "turn(",
+static const struct example_in_c examples[] = {
+	{ 33, "second.enabled", "turn(",
 	  "check time.stands\nt0: open e0 task-clock " TIMES "\n"
 	  "t0: disable e0\nt0: read e0\nt0: nap\nt0: read e0\n" },
-	{ 45, "WUNTRACED", "task1",
+	{ 43, "WUNTRACED", "task1",
 	  "check time.order\nt0: fork t1\nt0: open e0 task-clock target=t1 " TIMES "\n"
 	  "t0: stop t1\nt0: disable e0\nt0: enable e0\nt0: read e0\n" },
-	{ 38, "data_head", "struct records",
+	{ 35, "data_head", "struct records",
 	  "check period.update\nt0: open e0 breakpoint sample_period=2\n"
 	  "t0: mmap e0 1\nt0: period e0 3\nt0: write 2\nt0: drain e0\n" },
-	{ 66, "sample[0].enabled", "struct records",
+	{ 60, "sample[0].enabled", "struct records",
 	  "check time.ceiling\nt0: open e0 breakpoint sample_period=1 sample_type=READ " TIMES "\n"
 	  "t0: mmap e0 1\nt0: write 1\nt0: read e0\nt0: drain e0\n" },
-	{ 97, "+= record->type", "struct records",
+	{ 96, "+= record->type", "struct records",
 	  "check ring.sideband\nt0: open e0 dummy comm\nt0: mmap e0 1\nt0: fork t1\n"
 	  "t0: drain e0\n" },
-	{ 74, "has_report", "supervise",
+	{ 62, "has_report", "setpgid",
 	  "check kernel.crash\nt0: open e0 task-clock inherit\nt0: disable e0\n"
 	  "t0: open e1 task-clock group=e0 inherit\nt0: fork t1\nt0: reset e1\n" },
-	{ 52, "atexit", "supervise",
+	{ 43, "rmdir", "atexit",
 	  "check time.cgroup\nt0: open e0 dummy cpu=0 in_cgroup=a " TIMES "\n"
 	  "t0: join d\nt0: read e0\n" },
-	{ 84, "status == 4; tries++", "supervise",
+	{ 77, "verdict != 4 || --tries", "setpgid",
 	  "check time.advances\nt0: open e0 dummy " TIMES "\nt0: spin 100\nt0: read e0\n" },
-	{ 79, "sem_post", "shared->",
+	{ 78, "sem_post", "shared->",
 	  "check count.inherit\nt0: open e0 breakpoint inherit\nt0: fork t1\n"
 	  "t0: disable e0\nt0: enable e0\nt1: write 5\nt1: exit\nt0: read e0\n" },
-	{ 63, "wait(&status)", "turn_of",
+	{ 49, "wait(&status)", "turn_of",
 	  "check count.inherit\nt0: open e0 breakpoint inherit\nt0: fork t1\n"
 	  "t1: write 5\nt1: exit\nt0: read e0\n" },
 };
 
+static void assert_is_short(const struct example_in_c *example)
+{
+	struct program program = parse_operations(example->program);
+	struct text code = { 0 };
+	int lines = 0;
+
+	emit_program(&program, &code);
+	assert_true(starts_with(code.data, SPDX "/*\n * perf_event"));
+	for (const char *at = code.data + strlen(SPDX); *at; at++)
+		lines += *at == '\n';
+	assert_in_range(lines, 20, example->most_lines);
+	assert_non_null(strstr(code.data, example->has));
+	assert_null(strstr(code.data, example->lacks));
+	compile(&code, "-O2");
+	program_free(&program);
+}
+
 static void reproducers_are_short_and_have_only_what_they_use(void **state)
 {
 	(void)state;
-	for_each_in_array(example, examples) {
-		struct program program = parse_operations(example->program);
-		struct text code = { 0 };
-		int lines = 0;
+	for_each_in_array(example, examples)
+		assert_is_short(example);
+	for_each_in_array(form, plain_forms)
+		assert_is_short(form);
+}
 
-		emit_program(&program, &code);
-		assert_true(starts_with(code.data, SPDX "/*\n * perf_event"));
-		for (const char *at = code.data + strlen(SPDX); *at; at++)
-			lines += *at == '\n';
-		assert_in_range(lines, 20, example->most_lines);
-		assert_non_null(strstr(code.data, example->has));
-		assert_null(strstr(code.data, example->lacks));
-		compile(&code, "-O2");
-		program_free(&program);
-	}
+static bool has_code_for_arm64(const char *arch, bool is_difference)
+{
+	struct program program = parse_operations("t0: open e0 page-faults\nt0: touch 1\n");
+	struct features known = features;
+	struct text code = { 0 };
+
+	snprintf(known.arch, sizeof(known.arch), "%s", arch);
+	emit_c(&(struct reproducer){ .features = &known,
+				     .program = &program,
+				     .title = "a finding",
+				     .is_difference = is_difference },
+	       &code);
+
+	bool has_it = strstr(code.data, "/proc/self/maps");
+	compile(&code, "-S");
+	program_free(&program);
+	return has_it;
+}
+
+static void a_finding_has_code_for_its_own_architecture(void **state)
+{
+	(void)state;
+	assert_false(has_code_for_arm64("x86_64", false));
+	assert_true(has_code_for_arm64("aarch64", false));
+	assert_true(has_code_for_arm64("x86_64", true));
+	assert_true(has_code_for_arm64("", false));
 }
 
 struct share {
@@ -292,8 +331,8 @@ static void most_stored_failures_fit_in_a_mail(void **state)
 	}
 	print_message("# one task: %d of %d; two: %d of %d\n", shares[1].fitting, shares[1].all,
 		      shares[2].fitting, shares[2].all);
-	assert_in_range(100 * shares[1].fitting / MAX(shares[1].all, 1), 53, 100);
-	assert_in_range(100 * shares[2].fitting / MAX(shares[2].all, 1), 71, 100);
+	assert_in_range(100 * shares[1].fitting / MAX(shares[1].all, 1), 70, 100);
+	assert_in_range(100 * shares[2].fitting / MAX(shares[2].all, 1), 85, 100);
 }
 
 static void an_empty_line_is_a_line(void **state)
@@ -525,6 +564,7 @@ int main(void)
 		cmocka_unit_test(a_users_finding_asks_for_a_user),
 		cmocka_unit_test(foreign_text_stays_text),
 		cmocka_unit_test(reproducers_are_short_and_have_only_what_they_use),
+		cmocka_unit_test(a_finding_has_code_for_its_own_architecture),
 		cmocka_unit_test(most_stored_failures_fit_in_a_mail),
 		cmocka_unit_test(an_empty_line_is_a_line),
 		cmocka_unit_test(the_printed_check_agrees_with_the_evaluator),

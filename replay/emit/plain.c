@@ -6,6 +6,8 @@
 #include "replay/emit/plan.h"
 #include "replay/emit/text.h"
 
+#define MOST_LEAKS 10 /* descriptors */
+
 static const char *times_over(struct emitter *emitter, const struct op *op, const char *first,
 			      const char *second)
 {
@@ -53,20 +55,20 @@ static const char *plain_work(struct emitter *emitter, const struct op *op)
 	return NULL;
 }
 
-/* Clocks that are only read promise nothing that rests on a switch, and nor does a race. */
-static bool nap_must_switch(const struct emitter *emitter, const struct op *nap)
+/* Clocks that are only read promise nothing that rests on a switch. A race needs the timing. */
+static bool any_sleep_will_do(const struct emitter *emitter)
 {
 	unsigned clocks = emitter->of_source[SOURCE_TASK_CLOCK] +
 			  emitter->of_source[SOURCE_CPU_CLOCK] + emitter->of_source[SOURCE_DUMMY];
 
-	return !nap->race && (clocks < emitter->of_kind[OP_OPEN] || emitter->of_kind[OP_MMAP] ||
-			      emitter->catches_signals);
+	return clocks == emitter->of_kind[OP_OPEN] && !emitter->of_kind[OP_MMAP] &&
+	       !emitter->catches_signals && !emitter->is_repeated;
 }
 
-static const char *plain_nap(const struct emitter *emitter, const struct op *nap)
+static const char *plain_nap(const struct emitter *emitter)
 {
-	if (!nap_must_switch(emitter, nap))
-		return nap->race ? "usleep(100);" : "usleep(5000);";
+	if (any_sleep_will_do(emitter))
+		return "usleep(5000);";
 	if (emitter->of_kind[OP_NAP] > 2)
 		return NULL;
 	return "for (long before = context_switches(), us = 20; context_switches() == before; us *= 2)\n"
@@ -110,7 +112,7 @@ const char *plain_statements(struct emitter *emitter, size_t index)
 	if (op->kind == OP_SIGNALS && emitter->has_own_signal_handler)
 		return "getppid(); /* any system call delivers what is pending */";
 	if (op->kind == OP_NAP)
-		return plain_nap(emitter, op);
+		return plain_nap(emitter);
 	if (op->kind == OP_STOP)
 		return plain_stop(emitter, op, step->stops);
 	if (step_keeps(step, VALUE_WORD))
@@ -140,7 +142,8 @@ const char *plain_statements(struct emitter *emitter, size_t index)
 /* The short way leaks a descriptor each time, and may fault in some heap. */
 const char *setting_paranoid(struct emitter *emitter, const char *level)
 {
-	if (emitter->is_repeated || emitter->counts_faults || emitter->of_kind[OP_PARANOID] > 9)
+	if (emitter->is_repeated || emitter->counts_faults ||
+	    emitter->of_kind[OP_PARANOID] > MOST_LEAKS)
 		return phrase(emitter, "set_paranoid(%s)", level);
 	return phrase(
 		emitter,

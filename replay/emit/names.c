@@ -39,10 +39,23 @@ const char *private_variable(struct emitter *emitter, const char *type, const ch
 	return phrase(emitter, "%.*s", (int)strcspn(name, "["), name);
 }
 
+const char *preset_variable(struct emitter *emitter, const char *name, int value)
+{
+	declare(emitter, (struct variable){ "int", name, phrase(emitter, " = %d", value), false });
+	return name;
+}
+
+const char *status_variable(struct emitter *emitter)
+{
+	return private_variable(emitter, "int", "status");
+}
+
 const char *event_variable(struct emitter *emitter, int64_t event)
 {
 	const char *name = phrase(emitter, "event%" PRId64, event);
 
+	if (emitter->passes_only_events)
+		return preset_variable(emitter, name, FIRST_PASSED_FD + (int)event);
 	declare(emitter, (struct variable){ "int", name,
 					    emitter->tracks_events ? " = CLOSED_FD" : "", false });
 	return name;
@@ -56,6 +69,12 @@ const char *task_variable(struct emitter *emitter, int64_t actor)
 const char *cgroup_variable(struct emitter *emitter, int64_t cgroup)
 {
 	return shared_variable(emitter, "int", symbol_valued(cgroup_choices, cgroup)->in_c);
+}
+
+const char *cgroup_path(struct emitter *emitter, int64_t cgroup, const char *file)
+{
+	return phrase(emitter, "\"/sys/fs/cgroup/perfidy-%s%s\"",
+		      symbol_valued(cgroup_choices, cgroup)->word, file);
 }
 
 const char *watched_variable(struct emitter *emitter, int64_t index)
@@ -278,23 +297,6 @@ static void emit_declarations(const struct emitter *emitter, bool are_shared, st
 	}
 }
 
-/* Makes a loop of three or more statements of a function's own block that are the same. */
-static void emit_with_loops(const char *code, struct text *out)
-{
-	for (const char *line = code; *line;) {
-		size_t length = strcspn(line, "\n"), times = 1;
-		bool is_statement = line[0] == '\t' && line[1] != '\t' && line[length - 1] == ';';
-
-		length += line[length] == '\n';
-		while (is_statement && strncmp(line, line + times * length, length) == 0)
-			times++;
-		if (times > 2)
-			text_add(out, "\tfor (int i = 0; i < %zu; i++)\n\t", times);
-		text_add_bytes(out, line, length);
-		line += (times > 2 ? times : 1) * length;
-	}
-}
-
 void emit_with_variables(struct emitter *emitter, struct text *functions, struct text *out)
 {
 	localize_variables(emitter, functions);
@@ -305,6 +307,7 @@ void emit_with_variables(struct emitter *emitter, struct text *functions, struct
 		emit_declarations(emitter, true, out);
 		say(out, "} *shared;");
 	}
-	say_blank(out);
-	emit_with_loops(text_string(functions), out);
+	if (!starts_with(text_string(functions), "static void resume_"))
+		say_blank(out);
+	roll_into_loops(text_string(functions), out);
 }

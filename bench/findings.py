@@ -53,7 +53,7 @@ def length(name: str, place: Path) -> Result:
     shelf, bug = name.split("/")
     fault = bug if shelf == "faults" else "none"
     perfidy("minimize", name, "--fault", fault, "--jobs", 1, "--time", 40, "--out", place)
-    if not (place / "repro.c").exists():
+    if not (place / "repro.c").exists() or not json.loads((place / "finding.json").read_text())["confirmed"]:
         return {}
     tasks = set(re.findall(r"\bt\d+\b", (place / "program.txt").read_text()))
     return {"tasks": len(tasks), "lines": (place / "repro.c").read_text().count("\n")}

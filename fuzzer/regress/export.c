@@ -1,5 +1,6 @@
 /* perfidy regress --export: the tests as a folder for the kernel's tools/testing/selftests. */
 #include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@
 
 #define SPDX "SPDX-License-Identifier: GPL-2.0-only\n"
 #define MARK "# Written by `perfidy regress --export`, which replaces it.\n"
+#define RULES_IN_TREE "CFLAGS += -Wall -pthread $(KHDR_INCLUDES)\n\ninclude ../lib.mk\n"
 
 EMBED(selftest_rules, "fuzzer/regress/selftests/rules.mk");
 EMBED(selftest_runner, "fuzzer/regress/selftests/run_tests.sh");
@@ -23,10 +25,12 @@ EMBED(selftest_config, "fuzzer/regress/selftests/config");
 enum {
 	MAX_MAKEFILE_SIZE = 16 << 20,
 	TIME_LIMIT_SECONDS = 120,
+	RUNS_TO_SHOW_RACE = 50,
 };
 
 struct shipment {
 	const char *folder;
+	bool is_in_tree; /* of Linux, among its other selftests */
 	struct features features;
 	struct paths names;
 	VECTOR(struct text) sources; /* one for each name */
@@ -109,16 +113,16 @@ static char *choose_name(const struct shipment *shipment, const struct test *tes
 }
 
 /* C has no model with which to tell a known bug from another failure of the same check. */
-static char *excuse_for(const struct test *test)
+static struct text comment_for(const struct test *test)
 {
-	int bug = test->known;
+	struct text comment = text_copy(&test->comment);
 
-	for_each_bug(allowed)
-		if (bug == NONE && test->allowed.has[allowed])
-			bug = allowed;
-	return bug == NONE ? NULL
-			   : format("known bug %s%s", known_bugs[bug]->name,
-				    test->is_erratic ? ", whose absence proves nothing" : "");
+	for_each_bug(bug)
+		if (bug == test->known || test->allowed.has[bug])
+			text_add(&comment, "%sA known bug %s it: %s.", comment.length ? " " : "",
+				 bug == test->known && !test->is_erratic ? "fails" : "may fail",
+				 known_bugs[bug]->cause);
+	return comment;
 }
 
 static bool join(const struct test *test, struct program *joined)
@@ -135,8 +139,10 @@ static const char *emit_test(const struct shipment *shipment, const struct test 
 			     const char *name, struct text *out)
 {
 	AUTO(program) program = { 0 };
-	AUTO_FREE char *excuse = excuse_for(test);
-	struct selftest selftest = { name, text_string(&test->comment), excuse, 0 };
+	AUTO(text) comment = comment_for(test);
+	struct selftest selftest = { name, text_string(&comment),
+				     test->is_erratic ? RUNS_TO_SHOW_RACE : 0,
+				     shipment->is_in_tree };
 	struct error ignored;
 
 	if (!rate_is_steady(test->rate))
@@ -249,13 +255,16 @@ static bool save_scaffolding(struct shipment *shipment, struct error *error)
 			 "\n# Built, and run only by hand: these can crash a kernel, or leave it "
 			 "broken.\n%s",
 			 shipment->harmful.data);
-	text_add(&shipment->makefile, "\n%s", selftest_rules);
+	text_add(&shipment->makefile, "\n%s",
+		 shipment->is_in_tree ? RULES_IN_TREE : selftest_rules);
 	return save_text(shipment->folder, "Makefile", &shipment->makefile, error) &&
 	       save_text(shipment->folder, ".gitignore", &shipment->ignored, error) &&
 	       save_string(shipment->folder, "config", selftest_config, error) &&
 	       save_string(shipment->folder, "settings", settings, error) &&
-	       save_string(shipment->folder, "run_tests.sh", selftest_runner, error) &&
-	       (chmod(runner, 0755) == 0 || bad_input(error, "%s: %s", runner, strerror(errno)));
+	       (shipment->is_in_tree ||
+		(save_string(shipment->folder, "run_tests.sh", selftest_runner, error) &&
+		 (chmod(runner, 0755) == 0 ||
+		  bad_input(error, "%s: %s", runner, strerror(errno)))));
 }
 
 static bool ship(const struct regression *regression, struct shipment *shipment,
@@ -280,7 +289,11 @@ static bool ship(const struct regression *regression, struct shipment *shipment,
 
 enum exit_status regress_export(const struct regression *regression)
 {
+	AUTO_FREE char *path = format("%s", regression->options->regress.exported);
+	AUTO_FREE char *real = realpath(path, NULL);
 	struct shipment shipment = { .folder = regression->options->regress.exported,
+				     .is_in_tree = folder_has(dirname(real ?: path),
+							      "kselftest_harness.h"),
 				     .features = features_assumed() };
 	struct error error;
 	bool is_done = ship(regression, &shipment, &error);

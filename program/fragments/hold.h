@@ -19,7 +19,7 @@
 struct hold {
 	volatile long task, probe, caller, caller_size, calls_left;
 	volatile long began, ended, is_over, call_count;
-	unsigned calls[NOTED_CALLS][2]; /* the low half of the return address, and the probe */
+	unsigned int calls[NOTED_CALLS][2]; /* the low half of the return address, and the probe */
 	char ballast[256 << 10];
 };
 
@@ -43,7 +43,9 @@ static inline int map_hold(size_t size)
 
 #define CALL(helper) { BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_##helper }
 
-#define ONLY_IF(a, is, b) { BPF_JMP | BPF_##is | BPF_X, a, b, 1, 0 }, { BPF_JMP | BPF_EXIT, 0, 0, 0, 0 }
+#define UNLESS(a, is, b) { BPF_JMP | BPF_##is | BPF_X, a, b, 1, 0 }
+
+#define LEAVE { BPF_JMP | BPF_EXIT, 0, 0, 0, 0 }
 
 /* Returns the program. It notes each call of hold->task, and waits in the one that is chosen. */
 static inline int load_hold(void)
@@ -55,7 +57,7 @@ static inline int load_hold(void)
 		WITH_REGISTER(6, MOV, 1),
 		{ BPF_LD | BPF_DW, 7, BPF_PSEUDO_MAP_VALUE, 0, HOLD_FD }, { 0, 0, 0, 0, 0 },
 		CALL(get_current_pid_tgid), { BPF_ALU | BPF_MOV | BPF_X, 0, 0, 0, 0 },
-		LOAD(1, task), ONLY_IF(0, JEQ, 1),
+		LOAD(1, task), UNLESS(0, JEQ, 1), LEAVE,
 		WITH_REGISTER(1, MOV, 6), CALL(get_attach_cookie), WITH_REGISTER(8, MOV, 0),
 #ifdef __x86_64__ /* r9 = the return address, at pt_regs.sp or in pt_regs.regs[30] */
 		WITH_REGISTER(1, MOV, 10), WITH_NUMBER(1, ADD, -8), WITH_NUMBER(2, MOV, 8),
@@ -66,23 +68,27 @@ static inline int load_hold(void)
 #endif
 		/* calls[++call_count] = { r9, r8 } */
 		LOAD(1, call_count), WITH_NUMBER(1, ADD, 1), STORE(call_count, 1),
-		WITH_NUMBER(1, AND, NOTED_CALLS - 1), WITH_NUMBER(1, LSH, 3), WITH_REGISTER(1, ADD, 7),
+		WITH_NUMBER(1, AND, NOTED_CALLS - 1), WITH_NUMBER(1, LSH, 3),
+		WITH_REGISTER(1, ADD, 7),
 		{ BPF_STX | BPF_MEM | BPF_W, 1, 9, offsetof(struct hold, calls), 0 },
 		{ BPF_STX | BPF_MEM | BPF_W, 1, 8, offsetof(struct hold, calls) + 4, 0 },
 		/* Is it that function, from that caller, for the nth time? */
-		LOAD(1, probe), ONLY_IF(8, JEQ, 1),
-		LOAD(1, caller), WITH_REGISTER(9, SUB, 1), LOAD(1, caller_size), ONLY_IF(9, JLT, 1),
+		LOAD(1, probe), UNLESS(8, JEQ, 1), LEAVE,
+		LOAD(1, caller), WITH_REGISTER(9, SUB, 1),
+		LOAD(1, caller_size), UNLESS(9, JLT, 1), LEAVE,
 		LOAD(1, calls_left), WITH_NUMBER(1, SUB, 1), STORE(calls_left, 1),
-		WITH_NUMBER(6, MOV, 0), ONLY_IF(1, JEQ, 6),
+		WITH_NUMBER(6, MOV, 0), UNLESS(1, JEQ, 6), LEAVE,
 		/* r8 = the deadline, r9 = the rounds that are left */
 		CALL(ktime_get_ns), STORE(began, 0),
-		WITH_REGISTER(8, MOV, 0), WITH_NUMBER(8, ADD, HOLD_NANOSECONDS), WITH_NUMBER(9, MOV, 400),
-		/* The verifier walks every round, so each is made long: a failed read clears its buffer. */
+		WITH_REGISTER(8, MOV, 0), WITH_NUMBER(8, ADD, HOLD_NANOSECONDS),
+		WITH_NUMBER(9, MOV, 400),
+		/* The verifier walks every round, so each is long: a failed read clears its buffer. */
 		WITH_REGISTER(1, MOV, 7), WITH_NUMBER(1, ADD, offsetof(struct hold, ballast)),
-		WITH_NUMBER(2, MOV, sizeof(hold->ballast)), WITH_NUMBER(3, MOV, 0), CALL(probe_read_kernel),
-		CALL(ktime_get_ns), STORE(ended, 0), ONLY_IF(0, JLT, 8), LOAD(1, is_over), ONLY_IF(1, JEQ, 6),
+		WITH_NUMBER(2, MOV, sizeof(hold->ballast)), WITH_NUMBER(3, MOV, 0),
+		CALL(probe_read_kernel), CALL(ktime_get_ns), STORE(ended, 0), UNLESS(0, JLT, 8), LEAVE,
+		LOAD(1, is_over), UNLESS(1, JEQ, 6), LEAVE,
 		WITH_NUMBER(9, SUB, 1), { BPF_JMP | BPF_JNE, 9, 0, -14, 0 },
-		{ BPF_JMP | BPF_EXIT, 0, 0, 0, 0 },
+		LEAVE,
 	};
 	int fd = bpf(BPF_MAP_CREATE, &map);
 
@@ -111,10 +117,10 @@ static inline int next_symbol(FILE *symbols, long *address, char name[512])
 {
 	char line[640];
 
-	if (!symbols || !fgets(line, sizeof(line), symbols))
+	if (!symbols || !fgets(line, sizeof(line), symbols) ||
+	    sscanf(line, "%*s %*s %511s", name) != 1)
 		return 0;
 	*address = (long)strtoul(line, NULL, 16);
-	sscanf(line, "%*s %*s %511s", name);
 	*(strstr(name, ".isra") ?: strchr(name, 0)) = 0;
 	*(strstr(name, ".constprop") ?: strchr(name, 0)) = 0;
 	return 1;

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -106,20 +107,19 @@ static inline const char *traced_kernel_function(void)
 
 static inline unsigned long code_offset(void (*function)(pid_t))
 {
-	extern const char image_start[] __asm__("__executable_start");
-
-	return (unsigned long)function - (unsigned long)image_start;
+	return (unsigned long)function -
+	       (getauxval(AT_PHDR) & -4096UL); /* the image's first page */
 }
 
 /* Data is further into the image than into the file. */
 static inline uint64_t semaphore_offset(void)
 {
-	extern const Elf64_Ehdr image __asm__("__executable_start");
-	const Elf64_Phdr *data = (const Elf64_Phdr *)((const char *)&image + image.e_phoff);
+	const Elf64_Ehdr *image = (const Elf64_Ehdr *)(getauxval(AT_PHDR) & -4096UL);
+	const Elf64_Phdr *data = (const Elf64_Phdr *)getauxval(AT_PHDR);
 
 	while (data->p_type != PT_LOAD || !(data->p_flags & PF_W))
 		data++;
-	return (uint64_t)&semaphore - (image.e_type == ET_DYN ? (uint64_t)&image : 0) -
+	return (uint64_t)&semaphore - (image->e_type == ET_DYN ? (uint64_t)image : 0) -
 	       data->p_vaddr + data->p_offset;
 }
 

@@ -8,17 +8,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define KSFT_PASS 0
-
 #define KSFT_FAIL 1
 
 #define KSFT_SKIP 4
 
 /*
  * Returns in a child, which goes on with the test. The parent prints the child's messages and its
- * verdict in KTAP. `known_bug` is NULL unless a failure is expected.
+ * verdict in KTAP.
  */
-static inline void report_in_ktap(const char *name, const char *known_bug)
+static inline void report_in_ktap(const char *name)
 {
 	char line[1000], reason[1000] = "cannot tell";
 	int status = -1;
@@ -44,12 +42,7 @@ static inline void report_in_ktap(const char *name, const char *known_bug)
 	int verdict = pid < 0 ? KSFT_SKIP : WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 	if (verdict == KSFT_SKIP)
 		printf("ok 1 %s # SKIP %s\n", name, reason);
-	else if (known_bug && (verdict == KSFT_PASS || verdict == KSFT_FAIL))
-		printf("ok 1 %s # %s %s\n", name,
-		       verdict ? "XFAIL" : "unexpected pass:", known_bug);
 	else
 		printf("%s 1 %s\n", verdict ? "not ok" : "ok", name);
-	if (verdict == KSFT_PASS || (verdict == KSFT_FAIL && known_bug))
-		exit(KSFT_PASS);
-	exit(verdict == KSFT_SKIP ? KSFT_SKIP : KSFT_FAIL);
+	exit(verdict && verdict != KSFT_SKIP ? KSFT_FAIL : verdict);
 }

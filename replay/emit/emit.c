@@ -6,6 +6,7 @@
 
 #include "model/model.h"
 #include "oracles/verdict.h"
+#include "replay/emit/checkpatch.h"
 #include "replay/emit/functions.h"
 #include "replay/emit/helpers.h"
 #include "replay/emit/names.h"
@@ -87,6 +88,11 @@ void emit_c(const struct reproducer *reproducer, struct text *out)
 	emit_heading(&emitter, out);
 	emit_helpers(&emitter, text_string(&code), out);
 	fold_lines(text_string(&code), out);
+	if (is_in_tree(&emitter)) {
+		text_truncate(&code, 0);
+		add_for_checkpatch(out->data, &code);
+		SWAP(code, *out);
+	}
 }
 
 /* Where a tracepoint is missing, the reproducer cannot tell. */

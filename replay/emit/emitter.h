@@ -128,3 +128,8 @@ static inline bool is_word_character(char character)
 {
 	return isalnum((unsigned char)character) || character == '_';
 }
+
+static inline bool is_in_tree(const struct emitter *emitter)
+{
+	return emitter->reproducer->selftest && emitter->reproducer->selftest->is_in_tree;
+}

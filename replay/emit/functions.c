@@ -132,24 +132,42 @@ static void emit_parent(struct emitter *emitter, struct text *out)
 		say(out, "\tprctl(PR_SET_CHILD_SUBREAPER, 1);");
 }
 
-static void emit_main(struct emitter *emitter, struct text *out)
+static void emit_choice_of_image(struct emitter *emitter, struct text *out)
 {
-	const struct program *program = emitter->program;
-	const struct selftest *selftest = emitter->reproducer->selftest;
-
-	say(out, "int main(%s)\n{", emitter->has_exec ? "int argc, char **argv" : "void");
-	for (size_t index = 0; index < program->count; index++) {
-		if (program->items[index].kind != OP_EXEC)
+	for (size_t index = 0; index < emitter->program->count; index++) {
+		if (emitter->program->items[index].kind != OP_EXEC)
 			continue;
 		say(out, "\tif (argc == 3 && atoi(argv[2]) == %u)",
 		    MAX(emitter->steps[index].ordinal, 1));
 		say(out, "\t\tresume_%s();", step_name(emitter, index));
 	}
-	if (selftest)
-		say(out, "\treport_in_ktap(\"%s\", %s);\n", quoted(emitter, selftest->name),
-		    selftest->known_bug
-			    ? phrase(emitter, "\"%s\"", quoted(emitter, selftest->known_bug))
-			    : "NULL");
+}
+
+/* The harness takes a test's exit status for its verdict. */
+static void emit_harness(struct emitter *emitter, struct text *out)
+{
+	say(out, "TEST(kernel_behaves)\n{\n\texit(verdict_of_test());\n}\n");
+	if (!emitter->has_exec) {
+		say(out, "TEST_HARNESS_MAIN\n");
+		return;
+	}
+	say(out, "int main(int argc, char **argv)\n{");
+	emit_choice_of_image(emitter, out);
+	say(out, "\treturn test_harness_run(argc, argv);\n}\n");
+}
+
+static void emit_main(struct emitter *emitter, struct text *out)
+{
+	const struct selftest *selftest = emitter->reproducer->selftest;
+
+	if (is_in_tree(emitter)) {
+		say(out, "static int verdict_of_test(void)\n{");
+	} else {
+		say(out, "int main(%s)\n{", emitter->has_exec ? "int argc, char **argv" : "void");
+		emit_choice_of_image(emitter, out);
+		if (selftest)
+			say(out, "\treport_in_ktap(\"%s\");\n", quoted(emitter, selftest->name));
+	}
 	if (carries_hold(emitter)) {
 		struct call_site site = call_site_of(emitter->hold);
 
@@ -207,5 +225,7 @@ void emit_functions(struct emitter *emitter, struct text *out)
 	emit_other_tasks(emitter, out);
 	emit_main(emitter, out);
 	emit_resumptions(emitter, true, out);
+	if (is_in_tree(emitter))
+		emit_harness(emitter, out);
 	text_truncate(out, out->length - 1);
 }

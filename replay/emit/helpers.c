@@ -62,7 +62,7 @@ static const struct header {
 	{ "elf.h", "Elf64_*" },
 	{ "err.h", "err errx warnx" },
 	{ "errno.h", "errno" },
-	{ "fcntl.h", "open openat fcntl AT_*" },
+	{ "fcntl.h", "open openat fcntl AT_FDCWD AT_REMOVEDIR" },
 	{ "limits.h", "INT_MAX" },
 	{ "linux/bpf.h", "BPF_* bpf_attr" },
 	{ "linux/capability.h", "CAP_*" },
@@ -80,6 +80,7 @@ static const struct header {
 	{ "stdio.h", "dprintf snprintf FILE" },
 	{ "stdlib.h", "exit atexit atoi atol strtol strtoul" },
 	{ "string.h", "memcpy memmem memset strcmp strlen strstr" },
+	{ "sys/auxv.h", "getauxval" },
 	{ "sys/epoll.h", "epoll_*" },
 	{ "sys/ioctl.h", "ioctl _IOC_*" },
 	{ "sys/mman.h", "mmap munmap mremap mlockall memfd_create MAP_*" },
@@ -284,11 +285,13 @@ void emit_helpers(const struct emitter *emitter, const char *code, struct text *
 	for_each_in_array(header, brought_along)
 		*is_included(&library, header->path) &= !*is_included(&library, header->by);
 
-	if (library.needs_gnu)
+	if (library.needs_gnu || is_in_tree(emitter))
 		text_add(out, "#define _GNU_SOURCE\n");
 	for (size_t i = 0; i < ARRAY_SIZE(headers); i++)
 		if (library.includes[i] || !headers[i].names)
 			text_add(out, "#include <%s>\n", headers[i].path);
+	if (is_in_tree(emitter))
+		text_add(out, "\n#include \"../kselftest_harness.h\"\n");
 	say_blank(out);
 	for_each(helper, &library.helpers)
 		if (helper->is_used && is_macro(helper))

@@ -6,8 +6,8 @@
 /* A reproducer that prints KTAP, for the kernel's tools/testing/selftests. */
 struct selftest {
 	const char *name, *comment;
-	const char *known_bug; /* why a failure is expected, or NULL */
 	unsigned runs_to_show; /* as below */
+	bool is_in_tree;       /* so it can use the kernel's harness */
 };
 
 struct reproducer {

@@ -54,6 +54,13 @@ static int fold_merit(const char *at, int depth)
 	return 0;
 }
 
+/* Alone on a line, checkpatch.pl takes them for two statements. */
+static bool is_two_names(const char *rest)
+{
+	return strchr(rest, ',') && strchr(rest, ',') == strrchr(rest, ',') &&
+	       !strpbrk(rest, ")}") && ends_with(rest, ";");
+}
+
 /* The best space within `room`, or else the first one past it. NULL if there is none. */
 static const char *find_fold(const char *line, size_t room)
 {
@@ -68,7 +75,7 @@ static const char *find_fold(const char *line, size_t room)
 		if (in_string)
 			continue;
 		depth += (*at == '(') - (*at == ')');
-		if (*at == ' ' && at >= line + SHORTEST_START &&
+		if (*at == ' ' && at >= line + SHORTEST_START && !is_two_names(at) &&
 		    fold_merit(at, depth) >= best_merit) {
 			best_merit = fold_merit(at, depth);
 			best = at;
@@ -85,8 +92,9 @@ static void fold_line(const char *line, struct text *out)
 
 	text_add(out, "%.*s", tabs, line);
 	while (strnlen(rest, room + 1) > room && (fold = find_fold(rest, room))) {
-		text_add(out, "%.*s\n%.*s     ", (int)(fold - rest), rest, tabs, line);
-		room = CODE_WIDTH - TAB * (size_t)tabs - 5;
+		text_add(out, "%.*s\n%.*s%s", (int)(fold - rest), rest, tabs, line,
+			 tabs ? "     " : "\t");
+		room = CODE_WIDTH - (tabs ? TAB * (size_t)tabs + 5 : TAB);
 		rest = fold + 1;
 	}
 	text_add(out, "%s\n", rest);

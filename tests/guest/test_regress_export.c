@@ -56,8 +56,11 @@ static int run(const char *build, const char *name)
 	assert_non_null(guest);
 	if (guest_exec(guest, &exec, &error) != GUEST_REPLIED)
 		fail_msg("%s: %s", name, guest_console(guest));
-	assert_int_equal(exec.errors.length, 0);
-	assert_true(starts_with(text_string(&exec.output), "KTAP version 1\n1..1\n"));
+	if (strcmp(build, "alone") == 0)
+		assert_int_equal(exec.errors.length, 0);
+	assert_true(starts_with(text_string(&exec.output), strcmp(build, "alone") == 0
+								   ? "KTAP version 1\n1..1\n"
+								   : "TAP version 13\n1..1\n"));
 	text_free(&exec.errors);
 	text_free(&output);
 	output = exec.output;
@@ -88,14 +91,15 @@ static void a_sample_gives_each_verdict(void **state)
 	(void)state;
 	export_and_build(SAMPLE);
 	for_each_in_array(build, builds) {
-		expect(*build, "oracles-control-exec", KSFT_PASS, "\nok 1 oracles-control-exec\n");
-		expect(*build, "faults-stopped-task-time", KSFT_PASS,
-		       "\nok 1 faults-stopped-task-time\n");
-		expect(*build, "known-reset-keeps-dead-children", KSFT_PASS,
-		       "children # XFAIL known bug");
+		expect(*build, "oracles-control-exec", KSFT_PASS, "\nok 1 ");
+		expect(*build, "faults-stopped-task-time", KSFT_PASS, "\nok 1 ");
+		assert_null(strstr(output.data, "# SKIP"));
+		expect(*build, "known-reset-keeps-dead-children", KSFT_FAIL, "\nnot ok 1 ");
 	}
-	if (!offers(session_features(booted.session), FEATURE_COUNTERS))
+	if (!offers(session_features(booted.session), FEATURE_COUNTERS)) {
 		expect("alone", "sound-rate-lowered-while-set", KSFT_SKIP, " # SKIP cannot tell");
+		expect("in-tree", "sound-rate-lowered-while-set", KSFT_PASS, " # SKIP");
+	}
 	assert_true(guest_set_fault(session_guest(booted.session, &error), "stopped-task-time",
 				    &error));
 	expect("alone", "faults-stopped-task-time", KSFT_FAIL,
@@ -108,7 +112,18 @@ static void a_sample_gives_each_verdict(void **state)
 	text_free(&text);
 }
 
-static void nothing_fails_that_runs_by_default(void **state)
+static bool names_known_bug(const char *name)
+{
+	AUTO_FREE char *path = format("%s/alone/%s.c", booted.folder, name);
+	AUTO(text) source = { 0 };
+
+	assert_true(file_read(path, MAX_MAKEFILE_SIZE, &source, &error));
+	for (char *at; (at = strstr(source.data, "\n * "));)
+		memmove(at, at + strlen("\n *"), strlen(at) - 2);
+	return strstr(source.data, "A known bug ");
+}
+
+static void only_known_bugs_fail_by_default(void **state)
 {
 	static const char listed[] = "TEST_GEN_PROGS += ";
 	char *words = format("--kernel %s --arch %s", booted.kernel, booted.target->arch);
@@ -123,7 +138,9 @@ static void nothing_fails_that_runs_by_default(void **state)
 			continue;
 
 		int status = run("alone", line + strlen(listed));
-		if (status != KSFT_PASS || strstr(output.data, "# unexpected pass"))
+		if (status == KSFT_FAIL && names_known_bug(line + strlen(listed)))
+			continue;
+		if (status != KSFT_PASS)
 			print_message("# %s", output.data + strlen("KTAP version 1\n1..1\n"));
 		*(status == KSFT_PASS ? &passed : status == KSFT_SKIP ? &skipped : &failed) += 1;
 	}
@@ -137,7 +154,7 @@ static void nothing_fails_that_runs_by_default(void **state)
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest sample[] = { cmocka_unit_test(a_sample_gives_each_verdict) };
-	const struct CMUnitTest whole[] = { cmocka_unit_test(nothing_fails_that_runs_by_default) };
+	const struct CMUnitTest whole[] = { cmocka_unit_test(only_known_bugs_fail_by_default) };
 
 	booted.kernel = argv[1] ?: "fault";
 	if (argc == 1)

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The whole corpus as kselftests: each builds, and none that runs by default fails on a stock kernel.
+# The whole corpus as kselftests: each builds, and on a stock kernel only known bugs fail them.
 set -u
 # shellcheck source=kernel/releases
 . "$PERFIDY_SOURCE/kernel/releases"

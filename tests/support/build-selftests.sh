@@ -1,8 +1,8 @@
 #!/bin/bash
 # Usage: build-selftests.sh FOLDER COMPILER 'WORDS OF perfidy regress'
 #
-# Exports selftests and builds them twice, with warnings as errors: in FOLDER/alone, and under the
-# kernel's own lib.mk into FOLDER/in-tree. It runs none of them.
+# Exports selftests and builds them twice, with warnings as errors: in FOLDER/alone, and among the
+# kernel's own, past checkpatch.pl, into FOLDER/in-tree. It runs none of them.
 set -eu
 folder=$1 compiler=$2
 read -ra words <<<"$3"
@@ -15,7 +15,8 @@ unset MAKEFLAGS MAKELEVEL CFLAGS
 "$PERFIDY" regress --export "$folder/alone" "${words[@]}"
 mkdir -p "$selftests" "$folder/in-tree"
 cp "$linux"/tools/testing/selftests/{lib.mk,kselftest.h,kselftest_harness.h} "$selftests"
-cp -r "$folder/alone" "$selftests/perfidy"
+"$PERFIDY" regress --export "$selftests/perfidy" "${words[@]}"
+perl "$linux/scripts/checkpatch.pl" --no-tree --terse --file "$selftests"/perfidy/*.c
 
 make -C "$folder/alone" "${flags[@]}"
 make -C "$selftests/perfidy" "${flags[@]}" OUTPUT="$folder/in-tree"

@@ -92,7 +92,7 @@ stub() {
 	echo "int puts(const char *); int main(void) { puts(\"$3\"); return $2; }" >"stubs/oracles-time-$1.c"
 	rm -f "stubs/oracles-time-$1"
 }
-stub order 0 "ok 1 x # XFAIL known bug"
+stub order 0 "ok 1 x"
 stub stands 4 "ok 1 x # SKIP cannot tell"
 expect "make run_tests passes directives on" 0 "ok 2 oracles-time-stands # SKIP cannot tell" \
 	make -s -C stubs run_tests

@@ -7,7 +7,8 @@ enum {
 	CODE_WIDTH = 100,
 	SHORTEST_START = 10,
 	SHORTEST_REST = 20,
-	COMMENT_WIDTH = 97
+	COMMENT_WIDTH = 97,
+	LONGEST_LOOP = 6, /* lines */
 };
 
 const char *phrase(struct emitter *emitter, const char *pattern, ...)
@@ -53,6 +54,13 @@ static int fold_merit(const char *at, int depth)
 	return 0;
 }
 
+/* Alone on a line, checkpatch.pl takes them for two statements. */
+static bool is_two_names(const char *rest)
+{
+	return strchr(rest, ',') && strchr(rest, ',') == strrchr(rest, ',') &&
+	       !strpbrk(rest, ")}") && ends_with(rest, ";");
+}
+
 /* The best space within `room`, or else the first one past it. NULL if there is none. */
 static const char *find_fold(const char *line, size_t room)
 {
@@ -67,7 +75,7 @@ static const char *find_fold(const char *line, size_t room)
 		if (in_string)
 			continue;
 		depth += (*at == '(') - (*at == ')');
-		if (*at == ' ' && at >= line + SHORTEST_START &&
+		if (*at == ' ' && at >= line + SHORTEST_START && !is_two_names(at) &&
 		    fold_merit(at, depth) >= best_merit) {
 			best_merit = fold_merit(at, depth);
 			best = at;
@@ -84,8 +92,9 @@ static void fold_line(const char *line, struct text *out)
 
 	text_add(out, "%.*s", tabs, line);
 	while (strnlen(rest, room + 1) > room && (fold = find_fold(rest, room))) {
-		text_add(out, "%.*s\n%.*s     ", (int)(fold - rest), rest, tabs, line);
-		room = CODE_WIDTH - TAB * (size_t)tabs - 5;
+		text_add(out, "%.*s\n%.*s%s", (int)(fold - rest), rest, tabs, line,
+			 tabs ? "     " : "\t");
+		room = CODE_WIDTH - (tabs ? TAB * (size_t)tabs + 5 : TAB);
 		rest = fold + 1;
 	}
 	text_add(out, "%s\n", rest);
@@ -99,6 +108,47 @@ void fold_lines(const char *code, struct text *out)
 
 		fold_line(line, out);
 		code += length + (code[length] == '\n');
+	}
+}
+
+/* How often the code begins with the same `*length` bytes of a function's own statements. */
+static size_t repeats_at(const char *code, size_t *length)
+{
+	*length = 0;
+	for (int lines = 0; lines < LONGEST_LOOP; lines++) {
+		const char *line = code + *length, *end = strchr(line, '\n');
+		size_t times = 1;
+
+		if (!end ||
+		    (end == line ? !lines : line[0] != '\t' || line[1] == '\t' || end[-1] != ';'))
+			break;
+		*length = (size_t)(end + 1 - code);
+		while (strncmp(code, code + times * *length, *length) == 0)
+			times++;
+		if (times > 2)
+			return times;
+	}
+	*length = strcspn(code, "\n");
+	*length += code[*length] == '\n';
+	return 1;
+}
+
+void roll_into_loops(const char *code, struct text *out)
+{
+	for (size_t length, times; *code; code += times * length) {
+		times = repeats_at(code, &length);
+		if (times == 1) {
+			text_add_bytes(out, code, length);
+			continue;
+		}
+
+		bool is_block = strcspn(code, "\n") + 1 < length;
+		say(out, "\tfor (int i = 0; i < %zu; i++)%s", times, is_block ? " {" : "");
+		for (const char *line = code; line < code + length; line = strchr(line, '\n') + 1)
+			if (*line != '\n')
+				say(out, "\t%.*s", (int)strcspn(line, "\n"), line);
+		if (is_block)
+			say(out, "\t}");
 	}
 }
 

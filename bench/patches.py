@@ -93,14 +93,20 @@ def try_series(tree: Path, place: Path, everything: list[Edit], bug: Edit | None
     write_series(tree, edits, place / "series")
 
     began = time.time()
-    with open(place / "log", "w") as log:
-        status = subprocess.run([PERFIDY, "patch", "--tree", tree, "--out", place / "out", place / "series"],
-                                stdout=log, stderr=log).returncode
+    found = None
+    command = [PERFIDY, "patch", "--tree", str(tree), "--out", str(place / "out"), str(place / "series")]
+    with open(place / "log", "w", buffering=1) as log, subprocess.Popen(
+            command + os.environ.get("FLAGS", "").split(), text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as run:
+        for line in run.stdout or ():
+            seconds = round(time.time() - began)
+            log.write(f"{seconds:4} {line}")
+            if not found and line.startswith(("found ", "perfidy: new: ", "perfidy: back: ")):
+                found = seconds
     answer = json.loads((place / "out/patch.json").read_text())
     broken = answer["new"] + answer["back"]
     return {
-        "name": place.name, "status": status, "seconds": round(time.time() - began),
-        "seconds_to_find": round((place / "out/campaign/summary.json").stat().st_mtime - began) if broken else None,
+        "name": place.name, "status": run.returncode, "seconds": round(time.time() - began),
+        "seconds_to_find": found,
         "is_blamed_right": bool(broken) and all(one["first_patch"] == one["last_patch"] == culprit for one in broken),
         "lines_reached": sum(line["state"] == "reached" for line in answer["lines"]),
     }

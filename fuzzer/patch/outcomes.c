@@ -1,5 +1,6 @@
 #include "fuzzer/patch/outcomes.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/interrupt.h"
@@ -48,6 +49,12 @@ static void take_results(void *context, const struct suite *suite)
 			if (item->heading <= HEADING_FIXED && closing_lists(&all, item) &&
 			    !find(outcomes, item))
 				add(outcomes, item, result->name);
+	for_each(outcome, outcomes) {
+		AUTO(text) title = { 0 };
+
+		text_add_plain(&title, outcome->title);
+		fprintf(stderr, "perfidy: %s: %s\n", heading_words[outcome->heading], title.data);
+	}
 }
 
 static enum exit_status run_tests(struct regression *regression)

@@ -10,7 +10,8 @@ struct regression {
 	struct expected expected;
 	uint64_t required; /* bits of oracles */
 	bool is_junit;
-	/* Optional. It gets the results, and nothing is printed. */
+	/* Optional. It gets the results; nothing is printed, and only the baseline's witnesses run.
+	 */
 	void (*take)(void *context, const struct suite *suite);
 	void *context;
 };

@@ -160,6 +160,7 @@ static bool take_profiles(struct runner *runner, struct session *session, struct
 		return false;
 	how.baseline = baseline ? session_features(baseline) : stored_features(&runner->stored);
 	how.is_baseline = false;
+	how.only_recalls = runner->regression->take;
 	how.is_compared = how.baseline;
 	if (!kernel_profile_complete(session, how, error))
 		return false;

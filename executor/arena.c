@@ -5,7 +5,7 @@
 #include "program/task_set.h"
 
 enum {
-	ARENA_SIZE = 80 << 20,
+	ARENA_SIZE = 96 << 20,
 	SMALL_YIELD = 64,
 };
 

@@ -11,6 +11,7 @@
 #include "program/fragments/tasks.h"
 #include "program/fragments/test_pmu.h"
 #include "program/fragments/waiting.h"
+#include "program/raw.h"
 
 /* The same in every process, across exec too, and on a page that nothing else touches. */
 #define WATCHED_ADDRESS 0x10000000UL
@@ -127,31 +128,33 @@ static long keep_descriptor(int64_t event, long fd, uint32_t opened_by)
 }
 
 /* The kernel reads as many bytes as attr.size says, and may write that field. */
-struct padded_attr {
+union padded_attr {
 	union event_attr attr;
-	char zeroes[4096];
+	uint64_t word[RAW_SIZE / 8];
 };
 
-static void pad(struct padded_attr *padded, const union event_attr *attr)
+static void pad(union padded_attr *padded, const union event_attr *attr, const struct op *open)
 {
-	padded->attr = *attr;
 	if (attr->is.size > sizeof(*attr))
-		memset(padded->zeroes, 0, sizeof(padded->zeroes));
+		memset(padded, 0, sizeof(*padded));
+	padded->attr = *attr;
+	raw_apply(open, padded->word, ARRAY_SIZE(padded->word));
 }
 
 static long open_event(const struct op *op, size_t index)
 {
 	int64_t target = op->arg[OPEN_TARGET], flags = op->arg[OPEN_FLAGS];
 	pid_t pid = target >= 0 ? arena->header.tids[target] : -(target == TARGET_ALL);
-	struct padded_attr padded;
+	union event_attr attr = op->attr;
+	union padded_attr padded;
 
 	if (op->arg[OPEN_CGROUP] != NONE) {
 		pid = arena->cgroups[op->arg[OPEN_CGROUP]];
 		flags |= (int64_t)PERF_FLAG_PID_CGROUP;
 	}
-	pad(&padded, &op->attr);
 	if (is_named_kprobe(op))
-		padded.attr.is.kprobe_func = (uintptr_t)op->name;
+		attr.is.kprobe_func = (uintptr_t)op->name;
+	pad(&padded, &attr, op);
 	return keep_descriptor(op->arg[ARG_EVENT],
 			       syscall(SYS_perf_event_open, &padded, pid, op->arg[OPEN_CPU],
 				       fd_of(op->arg[OPEN_GROUP]), flags),
@@ -161,10 +164,10 @@ static long open_event(const struct op *op, size_t index)
 static long modify_event(const struct op *op, int fd)
 {
 	union event_attr attr = op_attr(opener_of(op->arg[ARG_EVENT]), op);
-	struct padded_attr padded;
+	union padded_attr padded;
 
 	attr.is.bp_addr = (uintptr_t)watched(op->arg[MODIFY_WATCH]);
-	pad(&padded, &attr);
+	pad(&padded, &attr, opener_of(op->arg[ARG_EVENT]));
 	return ioctl(fd, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &padded);
 }
 
@@ -273,6 +276,23 @@ static long plain_ioctl(const struct op *op, size_t index, int fd)
 	return result;
 }
 
+/* The buffer is yielded after a failure too, since that may say what was wrong. */
+static __attribute__((noinline)) long raw_ioctl(const struct op *op, size_t index, int fd)
+{
+	unsigned long request = (unsigned long)op->arg[IOCTL_REQUEST];
+	uint64_t words[RAW_SIZE / 8] = { 0 };
+
+	if (!op->arg[IOCTL_BUFFER])
+		return ioctl(fd, request,
+			     op->arg[IOCTL_EVENT] == NONE ? op->arg[IOCTL_VALUE]
+							  : fd_of(op->arg[IOCTL_EVENT]));
+	raw_apply(op, words, ARRAY_SIZE(words));
+
+	long result = ioctl(fd, request, words);
+	arena_yield(index, words, MAX_NAMED_WORDS * sizeof(*words));
+	return result;
+}
+
 static long perform_on_descriptor(const struct op *op, size_t index)
 {
 	int64_t event = op->arg[ARG_EVENT], value = op->arg[ARG_VALUE];
@@ -304,6 +324,8 @@ static long perform_on_descriptor(const struct op *op, size_t index)
 		return count_programs(fd);
 	case OP_MODIFY:
 		return modify_event(op, fd);
+	case OP_IOCTL:
+		return raw_ioctl(op, index, fd);
 	case OP_ASYNC:
 		return signal_me(fd);
 	case OP_MMAP:

@@ -17,6 +17,7 @@
 #include "program/fragments/passing.h"
 #include "program/fragments/tasks.h"
 #include "program/omission.h"
+#include "program/raw.h"
 
 #define SAMPLE_RATE_PATH "/proc/sys/kernel/perf_event_max_sample_rate"
 #define TIME_PERCENT_PATH "/proc/sys/kernel/perf_cpu_time_max_percent"
@@ -220,6 +221,8 @@ void runner_run(const void *request, size_t size, struct text *reply, struct tex
 	for_each(op, &program) {
 		if (op_omission(&features, op) != NONE)
 			give_up("it was sent an operation that is left out on this machine");
+		if (op->kind == OP_IOCTL && !request_is_perfs(op->arg[IOCTL_REQUEST]))
+			give_up("it was sent an ioctl that is not perf's");
 		if (op->kind == OP_OPEN)
 			resolve(op);
 	}

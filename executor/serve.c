@@ -10,7 +10,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "executor/accepted.h"
 #include "executor/boot.h"
 #include "executor/exec.h"
 #include "executor/patching.h"
@@ -154,10 +153,6 @@ static void answer(enum link_kind kind, const struct text *request, struct text 
 		break;
 	case LINK_SURVEY:
 		survey(text_string(request), reply);
-		break;
-	case LINK_ACCEPTED:
-		if (is_guest)
-			accepted_probe(reply);
 		break;
 	case LINK_FAULT:
 		set_fault(text_string(request), reply);

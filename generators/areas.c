@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "oracles/verdict.h"
+#include "program/expect.h"
 
 /* The oracles whose name or prefix is the first `length` bytes of `word`. */
 static uint64_t topics_named(const char *word, size_t length)
@@ -12,7 +13,8 @@ static uint64_t topics_named(const char *word, size_t length)
 	for (int oracle = 0; oracle < oracle_count(); oracle++) {
 		const char *name = oracle_promise(oracle)->name;
 
-		if (!strncmp(name, word, length) && (name[length] == '\0' || name[length] == '.'))
+		if (!strncmp(name, word, length) && (name[length] == '\0' || name[length] == '.') &&
+		    strcmp(name, EXPECT_ORACLE) != 0)
 			topics |= BIT(oracle);
 	}
 	return topics;

@@ -117,6 +117,8 @@ static unsigned draw_weight(struct draft *draft, enum op_kind kind)
 {
 	unsigned traits = op_specs[kind].traits;
 
+	if (kind == OP_IOCTL) /* only those that the kernel is known to take */
+		return 0;
 	if (kind == OP_OPEN || kind == OP_READ || traits & IS_WORKLOAD)
 		return 4;
 	if (traits & CHANGES_MACHINE || kind == OP_EXEC || kind == OP_SET_BPF || kind == OP_TICKS ||

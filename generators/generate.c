@@ -8,6 +8,7 @@
 #include "generators/fault_injection.h"
 #include "generators/looks.h"
 #include "generators/mistakes.h"
+#include "generators/novelties.h"
 #include "generators/opening.h"
 #include "generators/races.h"
 #include "generators/work.h"
@@ -61,6 +62,8 @@ void take_step(struct draft *draft)
 		look(draft);
 		return;
 	}
+	while (draft->profile.tries_novelties && chance(draft, 40))
+		call_novel_ioctl(draft);
 	if (!tends_to(draft, RACES) || !race_tamely(draft)) {
 		for (int64_t left = one_of(draft, 1, 1, 1, 1, 2, 2, 3); left; left--)
 			change_something(draft);

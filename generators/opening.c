@@ -6,6 +6,7 @@
 
 #include "generators/arguments.h"
 #include "generators/attributes.h"
+#include "generators/novelties.h"
 
 enum {
 	ATTEMPTS = 8
@@ -241,7 +242,11 @@ bool open_one(struct draft *draft)
 		bool may_fail = draft->task_set.unprivileged & BIT(open.actor);
 		may_fail |= open.arg[OPEN_SOURCE] == SOURCE_HARDWARE &&
 			    open.arg[OPEN_GROUP] != NONE && tends_to(draft, CROWDS_PMU);
-		if (!(may_fail ? draft_add : draft_try)(draft, open))
+		if (!may_fail && is_bound_to_fail(draft, &open))
+			continue;
+		if (draft->profile.tries_novelties && chance(draft, 40))
+			add_novel_fields(draft, &open);
+		if (!draft_add(draft, open))
 			continue;
 
 		struct event *event = model_event(draft->model, open.actor, draft->names++);

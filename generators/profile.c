@@ -3,7 +3,8 @@
 #include "program/omission.h"
 
 enum {
-	MOST_THEMES = 96
+	MOST_THEMES = 96,
+	NOVEL_PERCENT = 25,
 };
 
 /* What any program may take up besides its theme. Each is left out of most. */
@@ -193,6 +194,11 @@ struct profile profile_draw(struct random *random, const struct features *featur
 		profile.sources[source_draw(random, sources & theme->sources)]++;
 	profile.aux_users = sources & (BIT(SOURCE_BREAKPOINT) | BIT(SOURCE_HARDWARE));
 	profile.first_events = theme->least_events + random_item(random, extra_events);
+	/* One event more, so that some are left to be judged. */
+	profile.tries_novelties = features->novelties.count &&
+				  areas_want(areas, "kernel,count.bystander") &&
+				  random_percent(random, NOVEL_PERCENT);
+	profile.first_events += profile.tries_novelties;
 	profile.most_events = profile.first_events + 2;
 	profile.looks = random_item(random, looks);
 	profile.length = random_between(random, 6, random_percent(random, 5) ? 100 : 32);

@@ -11,6 +11,7 @@ struct profile {
 	unsigned first_events, most_events;
 	unsigned looks; /* the percentage of steps that end with an observation */
 	size_t length;	/* of the steps, in operations */
+	bool tries_novelties;
 	bool prevents_swaps;
 	const struct catalog *hardware[2]; /* the events to choose from */
 };

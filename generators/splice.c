@@ -1,6 +1,7 @@
 #include "generators/splice.h"
 
 #include "generators/attributes.h"
+#include "generators/novelties.h"
 
 enum {
 	MOST_RING_PAGES = 16
@@ -125,6 +126,8 @@ static bool is_bearable_on_event(struct draft *draft, const struct op *op)
 	switch (op->kind) {
 	case OP_PERIOD:
 		return event && is_bearable_period(&event->open, (uint64_t)op->arg[ARG_VALUE]);
+	case OP_IOCTL:
+		return raw_ioctl_is_bearable(draft, op);
 	case OP_ASYNC:
 		return event && !signals_feed_back(&event->open);
 	case OP_MMAP:
@@ -184,6 +187,7 @@ void splice_one(struct draft *draft, struct splice *splice, const struct op *ori
 	if (op.kind == OP_OPEN)
 		drop_what_is_lacking(draft->features, &op);
 	op.race = op.race ? draft->races : 0;
+	op.pin = 0;
 	/* The model may be behind in a race, and the call succeed after all. */
 	if ((is_bearable(draft, &op) || (!op.race && is_bound_to_fail(draft, &op))) &&
 	    draft_append(draft, op))

@@ -14,6 +14,8 @@
 	X(SIGNAL_POINT, "run.signal-point", "a handler may run at any point of its workload: only a crash counts from there on") \
 	X(NESTED_SIGNAL, "run.nested-signal", "a handler may set off the next one: only a crash counts from there on") \
 	X(UNKNOWN_EVENT, "event.unknown", "an event with attributes or a PMU beyond the model: next to nothing is claimed of it") \
+	X(RAW_FIELD, "event.raw-field", "an event has a field by its offset: nothing is claimed of it, and next to nothing of its group") \
+	X(RAW_IOCTL, "event.raw-ioctl", "an ioctl by its number is known to the kernel: nothing is claimed of the groups of the events that it names") \
 	X(LARGE_GROUP, "event.large-group", "a group of more than 16: next to nothing is claimed of the group") \
 	X(FOREIGN_GROUP, "event.foreign-group", "a group with an unknown event in it: next to nothing is claimed of the group") \
 	X(LINGERING, "event.lingers", "a BPF map may hold a closed event, and so its group: next to nothing is claimed of the group") \

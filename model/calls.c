@@ -197,6 +197,9 @@ static void expect_on_event(struct model *model, const struct op *op, struct eve
 	case OP_MODIFY:
 		expect_modify(op, event, expectation);
 		break;
+	case OP_IOCTL:
+		expectation->is_unknown = true;
+		break;
 	case OP_MMAP:
 		expect_mmap(model, op, event, expectation);
 		break;

@@ -206,7 +206,7 @@ static uint64_t slots_surely_taken(const struct model *model, const struct event
 		if (event->cpu != NONE && event->cpu != cpu)
 			continue;
 		for_each_event(other, model)
-			if (other->source == SOURCE_BREAKPOINT &&
+			if (other->source == SOURCE_BREAKPOINT && !other->is_raw &&
 			    (other->cpu == NONE || other->cpu == cpu) &&
 			    other->original_is_gone == NO && event_workload(other) != OP_KINDS &&
 			    !((watches_code(other) || watches_code(event)) &&
@@ -324,6 +324,13 @@ void expect_open(struct model *model, const struct op *op, struct expectation *e
 {
 	struct request request = { model, op, event_from(model, op), expectation, NULL };
 
+	/* A raw field may give the others a new meaning, but not the call's other arguments. */
+	if (request.event.is_raw) {
+		check_target(&request);
+		check_group(&request);
+		expectation->is_unknown = true;
+		return;
+	}
 	check_struct(&request);
 	check_flags(&request);
 	check_target(&request);

@@ -11,6 +11,8 @@ enum certainty event_hears(struct model *model, struct event *event, int actor)
 void count_noise(struct model *model, bool anyone_faults)
 {
 	for_each_event(event, model) {
+		if (event->is_raw)
+			signal_anyhow(model, event);
 		for_each_bit(actor, event->covers) {
 			if (!may_count_noise(model, event, actor, anyone_faults))
 				continue;

@@ -36,6 +36,7 @@ void timeline_shortest(const struct event *event, bool running, bool is_sound, s
 void signal_overflows(struct model *model, struct event *event, int actor, struct range overflows);
 void restart_signals(struct event *event);
 void signal_perhaps(struct model *model, const struct event *event);
+void signal_anyhow(struct model *model, const struct event *event); /* SIGTRAP too, to anyone */
 void signal_error(struct model *model, struct event *pinned); /* it may enter the error state */
 
 /* expect.c */
@@ -152,6 +153,7 @@ void open_event(struct model *model, const struct op *op, const struct expectati
 void name_event(struct model *model, int actor, int64_t name, struct event *event);
 void close_event(struct model *model, int actor, int64_t name);
 void replug(struct model *model);
+void follow_raw_ioctl(struct model *model, const struct op *op, struct event *event);
 void release_if_unused(struct model *model, struct event *event);
 void drop_holdings(struct model *model, int process, bool is_exec);
 void event_free(struct event *event);

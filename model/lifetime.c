@@ -1,8 +1,10 @@
 /* Events from open to release, and the descriptors that hold them. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "model/hook.h"
+#include "program/raw.h"
 
 struct event event_from(const struct model *model, const struct op *op)
 {
@@ -10,6 +12,7 @@ struct event event_from(const struct model *model, const struct op *op)
 	union event_attr attr = op_encoded_attr(model->features, op, NULL);
 	int64_t target = op->arg[OPEN_TARGET];
 
+	raw_apply(op, attr.word, ATTR_WORDS);
 	/* The kernel reads no further than attr.size. */
 	if (attr.is.size >= PERF_ATTR_SIZE_VER0 && attr.is.size < sizeof(attr))
 		memset((char *)&attr + attr.is.size, 0, sizeof(attr) - attr.is.size);
@@ -32,6 +35,7 @@ struct event event_from(const struct model *model, const struct op *op)
 		.shortest_period = UINT64_MAX,
 		.sample_weight = attr.is.sample_period,
 		.least_period = attr.is.sample_period,
+		.is_raw = op_is_raw(op),
 	};
 	if (event.source == SOURCE_HARDWARE)
 		event.encoding = catalog_find(model->features->catalog, op->name) ?: &unknown;
@@ -109,7 +113,8 @@ void open_event(struct model *model, const struct op *op, const struct expectati
 	event->attr_is_stale = event->attr.branch_sample_type != 0; /* the kernel clears it */
 	model->has_had_uprobe |= event->source == SOURCE_UPROBE;
 	model->has_had_deferral |= event_defers(model, event);
-	is_blind(model, BLIND_UNKNOWN_EVENT, event->is_opaque);
+	is_blind(model, BLIND_UNKNOWN_EVENT, event->is_opaque && !event->is_raw);
+	event->is_opaque |= is_blind(model, BLIND_RAW_FIELD, event->is_raw);
 
 	int task = MAX(event->task, 0);
 	struct child_event *child = &event->children[task];
@@ -197,6 +202,22 @@ void replug(struct model *model)
 			group_give_up(model, event, BLIND_REVOKED);
 			signal_perhaps(model, event);
 		}
+	}
+}
+
+/* Even one that fails may have done something, unless the kernel has not heard of it either. */
+void follow_raw_ioctl(struct model *model, const struct op *op, struct event *event)
+{
+	struct event *named[] = { event, model_event(model, op->actor, op->arg[IOCTL_EVENT]) };
+
+	if (model_result(model, model->now.op) == -ENOTTY)
+		return;
+	note_bystanders(model, event, OP_IOCTL);
+	model->rescheduled_at = model->now.step;
+	for (size_t i = 0; i < ARRAY_SIZE(named) && named[i]; i++) {
+		group_give_up(model, named[i], BLIND_RAW_IOCTL);
+		for_each_member(member, model, named[i])
+			member->is_raw = true;
 	}
 }
 

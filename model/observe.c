@@ -255,7 +255,7 @@ void observe(struct model *model, size_t index)
 		observe_signals(model, index, op->actor);
 	else if (op->kind == OP_RESOURCES)
 		observe_resources(model, index, op->actor);
-	if (!event || (result < 0 && op->kind != OP_READ))
+	if (!event || event->is_raw || (result < 0 && op->kind != OP_READ))
 		return;
 	switch (op->kind) {
 	case OP_READ:

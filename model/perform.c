@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "model/hook.h"
+#include "program/expect.h"
 
 static bool can_fault(const struct op *op)
 {
@@ -142,6 +143,9 @@ static int64_t likely_result(struct model *model, const struct op *op, struct ev
 		return NOT_MAPPED;
 	if (expectation->must_fail)
 		return -expectation->errors[0];
+	if (expectation->is_unknown && op->pin && !model->trace &&
+	    program_expected_failure(model->program, model->now.op))
+		return program_expected_failure(model->program, model->now.op);
 	if (op->kind == OP_TRY_FORK && model->actors[op->actor].injects_faults)
 		return -ENOMEM;
 	return op->kind == OP_READ && event->is_in_error != YES ? read_size(model, event) : 0;
@@ -169,6 +173,8 @@ void model_perform(struct model *model, size_t index)
 		count_noise(model, true);
 	if (event)
 		event->lingers |= op_is(op, HOLDS_IN_MAP);
+	if (event && op->kind == OP_IOCTL)
+		follow_raw_ioctl(model, op, event);
 	if (!succeeded)
 		apply_failure(model, op, event);
 	else if (expectation.must_fail)

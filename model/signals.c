@@ -14,6 +14,18 @@ void signal_perhaps(struct model *model, const struct event *event)
 	mailbox->last_sent_at = model->now.step;
 }
 
+void signal_anyhow(struct model *model, const struct event *event)
+{
+	signal_perhaps(model, event);
+	for_each_bit(actor, model->task_set.alive) {
+		struct mailbox *mailbox = &model->actors[actor].mailbox;
+
+		mailbox->traps.most = UNBOUNDED;
+		mailbox->traps_are_mixed = true;
+		mailbox->trapped_in = NULL;
+	}
+}
+
 void signal_error(struct model *model, struct event *pinned)
 {
 	if (pinned->signalled == NONE)

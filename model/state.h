@@ -180,7 +180,8 @@ struct event {
 	uint32_t regrouped_at;
 	bool group_is_uneven; /* a child's group may have other members */
 
-	bool is_opaque;		 /* beyond the model: next to nothing is claimed */
+	bool is_opaque; /* beyond the model: next to nothing is claimed */
+	bool is_raw;	/* a raw field or ioctl has reached it: even its reads may mean anything */
 	bool is_context_swapped; /* its child events may have changed places */
 	bool is_vague;		 /* which child event counted what is unknown */
 	bool lingers;		 /* a BPF map may hold it after the last close */

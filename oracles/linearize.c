@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "oracles/judge.h"
+#include "oracles/list.h"
+#include "oracles/program_expect.h"
 #include "program/order.h"
 
 /* A run with its race in another order. */
@@ -90,8 +92,8 @@ static void allow_for_all(struct claim *claim, const struct claims *failed)
 			allow_too(claim, other);
 }
 
-struct verdict judge(const struct features *features, const struct program *program,
-		     const struct trace *trace)
+static struct verdict judge_by_model(const struct features *features, const struct program *program,
+				     const struct trace *trace)
 {
 	struct run_to_check run = { features, program, trace, 0 };
 	AUTO_FREE struct claims failed = { 0 };
@@ -125,6 +127,16 @@ struct verdict judge(const struct features *features, const struct program *prog
 	if (new_violation(&best) && new_violation(&best)->claim.op >= order.race.first)
 		allow_for_all(&new_violation(&best)->claim, &failed);
 	return best;
+}
+
+struct verdict judge(const struct features *features, const struct program *program,
+		     const struct trace *trace)
+{
+	struct verdict verdict = judge_by_model(features, program, trace);
+
+	if (program->expects)
+		judge_expects(&(struct run_to_check){ features, program, trace, 0 }, &verdict);
+	return verdict;
 }
 
 static struct claims claims_as_written(const struct run_to_check *run, int oracle_or_none)
@@ -163,8 +175,8 @@ static void keep_common(struct claims *claims, const struct claims *others, size
 	claims->count = kept;
 }
 
-struct claims claims_about(const struct features *features, const struct program *program,
-			   const struct trace *trace, int oracle_or_none)
+static struct claims claims_by_model(const struct features *features, const struct program *program,
+				     const struct trace *trace, int oracle_or_none)
 {
 	struct run_to_check run = { features, program, trace, 0 };
 	struct claims claims = { 0 };
@@ -184,5 +196,15 @@ struct claims claims_about(const struct features *features, const struct program
 		else
 			keep_common(&claims, &more, order.race.end);
 	}
+	return claims;
+}
+
+struct claims claims_about(const struct features *features, const struct program *program,
+			   const struct trace *trace, int oracle_or_none)
+{
+	struct claims claims = claims_by_model(features, program, trace, oracle_or_none);
+
+	if (program->expects && (oracle_or_none == NONE || oracle_or_none == program_expect_index))
+		collect_expects(&(struct run_to_check){ features, program, trace, 0 }, &claims);
 	return claims;
 }

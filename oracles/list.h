@@ -25,7 +25,7 @@ struct oracle {
 	X(read_group) X(time_cgroup) X(count_inherit) X(count_reset) X(overflow_refresh) \
 	X(period_update) X(ring_redirect) X(control_scope) X(control_exec) X(control_modify) \
 	X(call_atomic) X(call_returns) X(pmu_rotation) X(pmu_pinned) X(pmu_group) X(pmu_userread) \
-	X(kernel_crash) X(kernel_hang)
+	X(program_expect) X(kernel_crash) X(kernel_hang)
 // clang-format on
 
 #define DECLARE_ORACLE(name) extern const struct oracle name;

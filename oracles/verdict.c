@@ -18,7 +18,8 @@ const struct promise *oracle_promise(int oracle)
 
 bool oracle_applies(int oracle, const struct features *features)
 {
-	return !(oracles[oracle]->about.needs & ~features->offered);
+	return oracle != program_expect_index &&
+	       !(oracles[oracle]->about.needs & ~features->offered);
 }
 
 int oracle_named(const char *name)

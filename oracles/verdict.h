@@ -7,8 +7,8 @@
 /* Oracles are numbered from 0. kernel.crash and kernel.hang are among them. */
 int oracle_count(void);
 const struct promise *oracle_promise(int oracle);
-bool oracle_applies(int oracle, const struct features *features);
-int oracle_named(const char *name); /* NONE if there is none */
+bool oracle_applies(int oracle, const struct features *features); /* to generated programs */
+int oracle_named(const char *name);				  /* NONE if there is none */
 
 struct verdict {
 	VECTOR(struct violation) violations; /* in the order of the program */

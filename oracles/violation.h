@@ -27,20 +27,16 @@ struct violation {
 	int64_t event; /* the operation that opened the one that it is about, or NONE */
 	/* Oracle, claim, channel, source, target and last change of state: equal for duplicates. */
 	char key[320];
+	uint64_t grounds; /* of an `expect` line, which must stay while minimizing too; or 0 */
 };
 
 struct tally {
 	uint64_t claims[MAX_ORACLES]; /* that could be evaluated */
 	uint64_t undecided;	      /* claims whose premises did not hold */
+	const char *untold;	      /* why an `expect` line has no answer, or NULL */
 	uint64_t blind[BLIND_SPOT_COUNT];
 	uint64_t calls, failed_calls;
 	uint64_t perf_calls; /* successful system calls that open or act on events */
 	/* Counts read from exact events in lockstep, and how many had one exact right answer. */
 	uint64_t exact_reads, exact_reads_checked;
-};
-
-struct claims {
-	struct claim *items;
-	size_t count, capacity;
-	size_t dropped; /* earlier ones, which were past MAX_CLAIMS */
 };

@@ -18,7 +18,6 @@ enum {
 #define CATALOG_KEY "event "
 #define TABLE_KEY "table "
 /* Begins a line with the name of some bits or numbers, and a mask of those the kernel takes. */
-#define TAKES_KEY "takes "
 
 /* A list that only grows, at its head. Entries last as long as the process. */
 struct catalog {

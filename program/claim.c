@@ -296,7 +296,7 @@ struct values values_of(const struct claim *claim)
 	return values;
 }
 
-static bool sum_has(const struct sum *sum, enum value_kind kind, uint32_t op)
+bool sum_has(const struct sum *sum, enum value_kind kind, size_t op)
 {
 	for (size_t i = 0; i < sum->count; i++)
 		if (sum->terms[i].value.kind == kind && sum->terms[i].value.op == op)

@@ -93,6 +93,12 @@ struct claim {
 	struct comparison alternatives[MAX_ALTERNATIVES];
 };
 
+struct claims {
+	struct claim *items;
+	size_t count, capacity;
+	size_t dropped; /* earlier ones, for which there was no room */
+};
+
 enum truth {
 	CLAIM_HOLDS,
 	CLAIM_FAILS,
@@ -126,6 +132,7 @@ bool value_evaluate(struct value value, const struct trace *trace, int64_t *numb
 struct sum constant(int64_t number);
 struct sum just(struct value value);
 void sum_add(struct sum *sum, int64_t factor, struct value value); /* absent counts as 0 */
+bool sum_has(const struct sum *sum, enum value_kind kind, size_t op);
 bool sum_same(const struct sum *a, const struct sum *b);
 bool sum_evaluate(const struct sum *sum, const struct trace *trace, int64_t *number);
 

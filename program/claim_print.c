@@ -34,7 +34,7 @@ const char *relation_sign(enum relation relation, bool negated)
 
 static void value_name(const void *context, struct value value, struct text *out)
 {
-	const char *type = value.type ? record_type_name(value.type) + strlen("PERF_RECORD_") : "";
+	const char *type = value.type ? record_label(value.type) : "";
 
 	(void)context;
 	if (value.kind == VALUE_TID)

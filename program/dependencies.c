@@ -55,6 +55,7 @@ static void follow_event(struct walk *walk, const struct op *op, uint32_t index)
 	int64_t name = op->arg[ARG_EVENT];
 	int64_t other = op->kind == OP_OPEN	    ? op->arg[OPEN_GROUP]
 			: op->kind == OP_SET_OUTPUT ? op->arg[ARG_VALUE]
+			: op->kind == OP_IOCTL	    ? op->arg[IOCTL_EVENT]
 						    : NONE;
 
 	own->needs[NEED_OTHER] = other == NONE ? NO_OP : names->descriptor[other];

@@ -69,6 +69,22 @@ enum evidence {
 
 extern const char *const evidence_keys[EVIDENCE_KINDS];
 
+/* Something that the kernel takes, and that perfidy has not heard of. */
+struct novelty {
+	enum {
+		NEW_BITS,  /* of the attributes: `width` of them, from the bit `number` on */
+		NEW_FIELD, /* likewise, but they are one number, or several */
+		NEW_OPEN_FLAG,
+		NEW_SOFTWARE_EVENT,
+		NEW_IOCTL,
+	} kind;
+	uint32_t number, width;
+};
+
+enum {
+	MAX_NOVELTIES = 32
+};
+
 /* A kernel's profile. */
 struct features {
 	char release[96], version[96], arch[16]; /* from uname */
@@ -84,6 +100,11 @@ struct features {
 	const struct catalog *catalog; /* the hardware events that have been asked about */
 	const char
 		*evidence[EVIDENCE_KINDS]; /* bugs' names, separated by spaces; interned, or NULL */
+	/* For the generators alone, so no trace holds them. */
+	struct {
+		struct novelty items[MAX_NOVELTIES];
+		size_t count;
+	} novelties;
 };
 
 void features_note_bug(struct features *features, const char *name, enum evidence evidence);

@@ -8,7 +8,7 @@
 #include "base/text.h"
 
 #define LINK_MEMORY_SIZE ((size_t)8 << 20)
-#define LINK_MAX_REQUEST ((size_t)72 << 20)
+#define LINK_MAX_REQUEST ((size_t)84 << 20)
 #define LINK_MAX_REPLY ((size_t)16 << 20)
 /* A longer message travels in pieces of this size, and a last one. */
 #define LINK_PIECE ((size_t)1 << 20)
@@ -33,14 +33,13 @@
 
 enum link_kind {
 	/* Requests. Each gets one LINK_REPLY. */
-	LINK_PROGRAM,  /* for the runner, which writes the reply */
-	LINK_FILE,     /* struct link_file and bytes; the reply is empty, or says what failed */
-	LINK_EXEC,     /* a 64-bit time limit and NUL-terminated arguments; the reply is an int */
-	LINK_FAULT,    /* a planted fault's name; the reply is empty, or says what failed */
-	LINK_SURVEY,   /* names of hardware events, or none for all; the reply is catalog lines */
-	LINK_ACCEPTED, /* the reply has lines that begin with TAKES_KEY; none under --host */
-	LINK_MUTANTS,  /* the reply has 32 bits for each: how often it was reached */
-	LINK_PING,     /* the reply is empty */
+	LINK_PROGRAM, /* for the runner, which writes the reply */
+	LINK_FILE,    /* struct link_file and bytes; the reply is empty, or says what failed */
+	LINK_EXEC,    /* a 64-bit time limit and NUL-terminated arguments; the reply is an int */
+	LINK_FAULT,   /* a planted fault's name; the reply is empty, or says what failed */
+	LINK_SURVEY,  /* names of hardware events, or none for all; the reply is catalog lines */
+	LINK_MUTANTS, /* the reply has 32 bits for each: how often it was reached */
+	LINK_PING,    /* the reply is empty */
 
 	/* From the guest. */
 	LINK_GREETING,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "program/expect.h"
 #include "program/print.h"
 
 /* An operation is packed as its first fields, and the words after them that are not as usual. */
@@ -69,13 +70,14 @@ void log_add(struct log *log, const struct op *op)
 {
 	struct op blank = op_new((enum op_kind)op->kind, 0);
 	struct body body = body_of(op), usual = body_of(&blank);
-	uint8_t bytes[LONGEST_NUMBER * (BODY_WORDS + 3)] = { op->kind, op->actor, op->signal };
+	uint8_t bytes[LONGEST_NUMBER * (BODY_WORDS + 3)] = { op->kind, op->actor, op->signal,
+							     op->pin };
 	uint64_t unusual = 0;
 
 	for (size_t i = 0; i < BODY_WORDS; i++)
 		unusual |= body.word[i] == usual.word[i] ? 0 : BIT(i);
 
-	uint8_t *end = put_number(put_number(bytes + 3, op->race), unusual);
+	uint8_t *end = put_number(put_number(bytes + 4, op->race), unusual);
 	for_each_bit(i, unusual)
 		end = put_number(end, body.word[i]);
 	if (!log->programs.count)
@@ -89,6 +91,7 @@ void log_add_program(struct log *log, const struct program *program)
 {
 	log_begin_program(log, program->spins);
 	last_entry(log)->is_untuned = program->is_untuned;
+	last_entry(log)->expects = program->expects;
 	memcpy(log->check, program->check, sizeof(log->check));
 	for_each(op, program)
 		log_add(log, op);
@@ -139,7 +142,8 @@ bool log_next(struct log_reader *reader, struct op *op)
 	reader->left--;
 	*op = op_new((enum op_kind)reader->at[0], reader->at[1]);
 	op->signal = reader->at[2];
-	reader->at += 3;
+	op->pin = reader->at[3];
+	reader->at += 4;
 	op->race = (uint32_t)take_number(&reader->at);
 
 	struct body body = body_of(op);
@@ -153,7 +157,9 @@ bool log_next(struct log_reader *reader, struct op *op)
 static struct program without_operations(const struct log *log, size_t index)
 {
 	const struct log_entry *entry = &log->programs.items[index];
-	struct program program = { .spins = entry->spins, .is_untuned = entry->is_untuned };
+	struct program program = { .spins = entry->spins,
+				   .is_untuned = entry->is_untuned,
+				   .expects = entry->expects };
 
 	if (index + 1 == log->programs.count)
 		memcpy(program.check, log->check, sizeof(program.check));
@@ -210,6 +216,11 @@ static void print_all(const struct log *log, struct text *text, FILE *stream)
 				return;
 		}
 		print_step(NULL, race, text);
+		if (heading.expects) {
+			AUTO(program) program = log_program(log, index);
+
+			program_print_expects(&program, text);
+		}
 	}
 	drain_into(stream, text, 1);
 }

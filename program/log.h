@@ -17,6 +17,7 @@ enum {
 struct log_entry {
 	size_t first_byte, count;
 	bool spins, is_untuned;
+	const char *expects;
 };
 
 /* All zeroes is an empty one. */

@@ -1,5 +1,7 @@
 #include "program/omission.h"
 
+#include "program/raw.h"
+
 const struct omission_spec omission_specs[OMISSIONS] = {
 	[OMIT_HOTPLUG] = { "hotplug", "no CPU goes offline: others are using it",
 			   BIT(FEATURE_HOTPLUG) },
@@ -37,6 +39,9 @@ const struct omission_spec omission_specs[OMISSIONS] = {
 				    BIT(FEATURE_TRACEPOINTS) },
 	[OMIT_KERNEL_LOG] = { "kernel-log",
 			      "warnings and oopses go unnoticed: /dev/kmsg cannot be read", 0 },
+	[OMIT_RAW] = { "raw",
+		       "no field by its offset, and no ioctl by its number: nothing says what they do",
+		       0 },
 };
 
 uint64_t features_withheld(const struct features *features)
@@ -77,6 +82,8 @@ static bool falls_under(const struct op *op, enum omission omission)
 		return op->kind == OP_EXEC && op->arg[0];
 	case OMIT_PRIVILEGE:
 		return op_is(op, PRIVILEGED);
+	case OMIT_RAW:
+		return op_is_raw(op);
 	default:
 		return false;
 	}

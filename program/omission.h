@@ -17,10 +17,12 @@ enum omission {
 	OMIT_PRIVILEGE,
 	OMIT_CALL_TRACEPOINTS,
 	OMIT_KERNEL_LOG,
+	/* On every host again. Traces hold these numbers, so a new one comes last. */
+	OMIT_RAW,
 	OMISSIONS,
 };
 
-#define OMITTED_ON_EVERY_HOST (BIT(OMIT_PRIVILEGE) - 1)
+#define OMITTED_ON_EVERY_HOST ((BIT(OMIT_PRIVILEGE) - 1) | BIT(OMIT_RAW))
 
 struct omission_spec {
 	const char *name;

@@ -3,6 +3,8 @@
 #include <linux/bpf.h>
 #include <linux/hw_breakpoint.h>
 
+#include "program/raw.h"
+
 struct op op_new(enum op_kind kind, int actor)
 {
 	struct op op = { .kind = (uint8_t)kind, .actor = (uint8_t)actor };
@@ -133,6 +135,7 @@ union event_attr op_attr(const struct op *open, const struct op *modify)
 		for (uint32_t word = ATTR_USUAL_SIZE / 8; word < ATTR_WORDS; word++)
 			if (attr.word[word])
 				attr.is.size = 8 * (word + 1);
+		attr.is.size = MAX(attr.is.size, (uint32_t)raw_size(open));
 	}
 	if (modify) {
 		attr.is.disabled = modify->arg[MODIFY_DISABLED] != 0;

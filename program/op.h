@@ -11,6 +11,8 @@ enum {
 	MAX_EVENTS = 800, /* names in use at once; a name can be used again */
 	MAX_ARGS = 8,
 	MAX_NAMED_WORDS = 8,
+	MAX_RAW_FIELDS = 6,
+	RAW_SIZE = 4096, /* of the attributes or the buffer that they lie in */
 	WATCHED_VARIABLES = 8,
 	MAX_READ_SIZE = 2048,
 	USUAL_PARANOID = 2, /* what a guest has when a program starts */
@@ -140,6 +142,12 @@ enum {
 	FILE_SHARED
 };
 enum {
+	IOCTL_REQUEST = 1,
+	IOCTL_VALUE,
+	IOCTL_EVENT,
+	IOCTL_BUFFER
+};
+enum {
 	HOLD_NTH = 0,
 	FORK_PID_NAMESPACE = 1,
 	MUNMAP_AUX = 1,
@@ -147,15 +155,23 @@ enum {
 	POLL_BY_EPOLL = 2,
 };
 
+/* Of an open's attributes or an ioctl's buffer. Packed, since every operation has room for six. */
+struct __attribute__((packed, aligned(4))) raw_field {
+	uint64_t value;
+	uint16_t offset, width; /* in bits; a width of 0 stands for none */
+};
+
 struct op {
 	uint8_t kind; /* enum op_kind */
 	uint8_t actor;
 	uint8_t signal; /* n: runs in the handler of the n-th SIGIO of the workload above */
+	uint8_t pin;	/* by which `expect` lines name it, or 0 */
 	uint32_t race;	/* neighbours with the same nonzero number run at once */
 	int64_t arg[MAX_ARGS];
 	union event_attr attr; /* open only */
 	char name[NAME_SIZE];  /* an open's tracepoint, hardware event, PMU or function; a hold's
 				  place */
+	struct raw_field raw[MAX_RAW_FIELDS];
 };
 
 enum arg_type {
@@ -168,6 +184,7 @@ enum arg_type {
 	ARG_IS_SWITCH,
 	ARG_IS_CHOICE,
 	ARG_IS_BITS,
+	ARG_IS_REQUEST,
 };
 
 struct arg_spec {
@@ -339,7 +356,8 @@ bool cgroup_contains(enum cgroup outer, int inner);
 
 /*
  * The attributes that an open passes, or a `modify` of its event if one is given. Numbers that
- * only the guest knows (addresses, tracepoint ids, dynamic types) are left at zero.
+ * only the guest knows (addresses, tracepoint ids, dynamic types) are left at zero. Raw fields
+ * are left out, but for their part in the size.
  */
 union event_attr op_attr(const struct op *open, const struct op *modify);
 /* The same, with a hardware event's encoding. */

@@ -44,6 +44,12 @@ OP(OP_MODIFY, "modify", CAN_FAIL | HAS_COMPAT_NUMBER, .weight = 2, IOCTL(MODIFY_
 	     OPTION("sig_data", 0, INT64_MIN, INT64_MAX),
 	     NAMED(ARG_IS_CHOICE, "bp_type", 0, modified_types) })
 /* A new ioctl goes here. */
+OP(OP_IOCTL, "ioctl", CAN_FAIL, .in_c = "ioctl($0, $a)",
+   YIELDS("struct { long word0, word1, word2, word3, word4, word5, word6, word7, spare[504]; }",
+	  "buffer", "word0", "word1", "word2", "word3", "word4", "word5", "word6", "word7"),
+   .args = { EVENT, { .type = ARG_IS_REQUEST, .key = "request", .usual = PERF_EVENT_IOC_ENABLE },
+	     OPTION("value", 0, INT64_MIN, INT64_MAX), NAMED(ARG_IS_EVENT, "event", NONE, no_event),
+	     SWITCH("buffer", "0", "1") })
 
 OP(OP_ENABLE_OWN, "enable_own", QUICK, .weight = 2, .in_c = "prctl(PR_TASK_PERF_EVENTS_ENABLE)")
 OP(OP_DISABLE_OWN, "disable_own", QUICK, .in_c = "prctl(PR_TASK_PERF_EVENTS_DISABLE)")

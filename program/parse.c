@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "program/expect.h"
+#include "program/raw.h"
 #include "program/task_set.h"
 
 struct parser {
@@ -17,6 +19,7 @@ struct parser {
 	/* The options and the fields that the current operation has set. */
 	uint64_t given_options;
 	union event_attr given_fields;
+	struct text expects; /* a line for each, after its number: they wait for the operations */
 };
 
 #define refuse(parser, ...) bad_line((parser)->lines, (parser)->error, __VA_ARGS__)
@@ -82,6 +85,11 @@ static bool parse_argument(struct parser *parser, const struct arg_spec *spec, c
 		return parse_name(parser, word, 't', MAX_ACTORS, value);
 	case ARG_IS_BITS:
 		return bits_parse(spec->symbols, word, value) || refuse_choice(parser, spec, word);
+	case ARG_IS_REQUEST:
+		return request_parse(word, value) ||
+		       refuse(parser,
+			      "\"%.40s\" is no request of perf's: write _IO('$', NUMBER), or _IOR, _IOW or _IOWR('$', NUMBER, BYTES), with at most %d bytes",
+			      word, RAW_SIZE);
 	case ARG_IS_CHOICE:
 		return refuse_choice(parser, spec, word);
 	default:
@@ -141,6 +149,21 @@ static bool parse_place(struct parser *parser, struct op *op, const char *name)
 	return true;
 }
 
+static bool parse_raw_field(struct parser *parser, struct op *op, const char *key, const char *word)
+{
+	struct raw_field field;
+	const char *objection = raw_field_parse(key, &field);
+	int64_t value;
+
+	if (objection)
+		return refuse(parser, "\"%.40s\": %s", key, objection);
+	if (!number_parse(word ?: field.width == 1 ? "1" : "", &value))
+		return refuse(parser, "%.40s needs a number", key);
+	field.value = (uint64_t)value;
+	objection = raw_field_add(op, field);
+	return !objection || refuse(parser, "%.40s: %s", key, objection);
+}
+
 static bool parse_option(struct parser *parser, struct op *op, char *word)
 {
 	const char *key = strsep(&word, "=");
@@ -163,6 +186,8 @@ static bool parse_option(struct parser *parser, struct op *op, char *word)
 		return parse_place(parser, op, word ?: "");
 	if (op->kind == OP_OPEN && attr_field_named(key))
 		return parse_attribute(parser, op, attr_field_named(key), word);
+	if ((op->kind == OP_OPEN || op->kind == OP_IOCTL) && strchr(key, '@'))
+		return parse_raw_field(parser, op, key, word);
 	return refuse(parser, "%s takes no \"%.40s\"", op_spec(op)->name, key);
 }
 
@@ -181,6 +206,19 @@ static void close_up_signs(char *line)
 		at += space ? space - 1 : 0;
 	}
 	*end = '\0';
+}
+
+/* Likewise of "_IOW('$', 12, __u64)". */
+static void close_up_request(char *line)
+{
+	bool is_within = false;
+
+	for (const char *at = line; *at; at++) {
+		is_within = *at == '(' || (is_within && *at != ')');
+		if (!is_within || !strchr(" \t", *at))
+			*line++ = *at;
+	}
+	*line = '\0';
 }
 
 static const char *open_objection(const struct op *op)
@@ -236,6 +274,8 @@ static bool parse_op(struct parser *parser, int actor, int signal, char *rest)
 	struct op op = op_new((enum op_kind)kind, actor);
 	op.signal = (uint8_t)signal;
 	op.race = parser->race;
+	if (kind == OP_IOCTL)
+		close_up_request(rest);
 	for (int i = 0; i < MAX_ARGS; i++) {
 		const struct arg_spec *spec = &op_specs[kind].args[i];
 
@@ -311,13 +351,17 @@ static bool parse_directive(struct parser *parser, char *rest)
 	return true;
 }
 
-/* Up to a line that starts with `last`, which is left in `*rest`; that is NULL at the end. */
-static bool parse_body(struct parser *parser, const char *last, char **rest)
+static bool parse_steps(struct parser *parser, const char *last, char **rest)
 {
 	parser->task_set = task_set_new();
 	while ((*rest = lines_next(parser->lines)) && !(last && starts_with(*rest, last))) {
-		char *before_colon = strsep(rest, ":");
+		if (strcspn(*rest, " \t") == strlen("expect") && starts_with(*rest, "expect")) {
+			next_word(rest);
+			text_add(&parser->expects, "%zu %s\n", parser->lines->number, *rest);
+			continue;
+		}
 
+		char *before_colon = strsep(rest, ":");
 		if (!(*rest ? parse_step(parser, before_colon, *rest)
 			    : parse_directive(parser, before_colon)))
 			return false;
@@ -327,6 +371,49 @@ static bool parse_body(struct parser *parser, const char *last, char **rest)
 	if (parser->race)
 		return refuse(parser, "the race has no \"end\"");
 	return parser->count || refuse(parser, "the program has no operations");
+}
+
+static bool add_expects(struct parser *parser, struct program *program)
+{
+	for_each_part(line, parser->expects.data, "\n") {
+		struct lines place = { .name = parser->lines->name,
+				       .number = strtoul(line, &line, 10) };
+		AUTO(text) why = { 0 };
+
+		if (place.number && !program_add_expect(program, line + strspn(line, " \t"), &why))
+			return bad_line(&place, parser->error, "%s", why.data);
+	}
+	if (!program->check[0])
+		snprintf(program->check, sizeof(program->check), EXPECT_ORACLE);
+	return true;
+}
+
+/* Up to a line that starts with `last`, which is left in `*rest`; that is NULL at the end. */
+static bool parse_body(struct parser *parser, const char *last, char **rest)
+{
+	struct log *log = parser->log;
+	bool is_parsed = parse_steps(parser, last, rest);
+
+	if (is_parsed && log) {
+		log->programs.items[log->programs.count - 1].spins = parser->program->spins;
+		log->programs.items[log->programs.count - 1].is_untuned =
+			parser->program->is_untuned;
+		memcpy(log->check, parser->program->check, sizeof(log->check));
+	}
+	if (is_parsed && parser->expects.length && parser->count > MAX_OPS) {
+		is_parsed =
+			refuse(parser, "a program with expect lines holds %d operations", MAX_OPS);
+	} else if (is_parsed && parser->expects.length && log) {
+		AUTO(program) program = log_program(log, log->programs.count - 1);
+
+		is_parsed = add_expects(parser, &program);
+		log_drop_last(log);
+		log_add_program(log, &program);
+	} else if (is_parsed && parser->expects.length) {
+		is_parsed = add_expects(parser, parser->program);
+	}
+	text_free(&parser->expects);
+	return is_parsed;
 }
 
 bool parse_program(struct lines *lines, const char *last, struct program *program,
@@ -359,9 +446,6 @@ bool parse_log(struct lines *lines, struct log *log, struct error *error)
 			log_free(log);
 			return false;
 		}
-		log->programs.items[log->programs.count - 1].spins = directives.spins;
-		log->programs.items[log->programs.count - 1].is_untuned = directives.is_untuned;
-		memcpy(log->check, directives.check, sizeof(log->check));
 	} while (heading);
 	return true;
 }

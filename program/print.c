@@ -3,6 +3,9 @@
 
 #include <inttypes.h>
 
+#include "program/expect.h"
+#include "program/raw.h"
+
 static void print_argument(const struct op *op, int arg, struct text *out)
 {
 	const struct arg_spec *spec = &op_spec(op)->args[arg];
@@ -17,6 +20,8 @@ static void print_argument(const struct op *op, int arg, struct text *out)
 		text_add(out, "=");
 	if (spec->type == ARG_IS_BITS)
 		bits_print(out, spec->symbols, (uint64_t)value, SPELL_PROGRAM);
+	else if (spec->type == ARG_IS_REQUEST)
+		request_print(value, SPELL_PROGRAM, out);
 	else if (arg_is_event(op, arg) || arg_is_actor(op, arg))
 		text_add(out, "%c%" PRId64, arg_is_event(op, arg) ? 'e' : 't', value);
 	else
@@ -50,6 +55,15 @@ void op_print(const struct op *op, struct text *out)
 	}
 	if (op->kind == OP_OPEN)
 		print_attributes(op, out);
+	for_each_raw_field(field, op)
+	{
+		text_add(out, " ");
+		raw_field_print(field, out);
+		if (field->width > 1 || !field->value) {
+			text_add(out, "=");
+			number_print(out, (int64_t)field->value);
+		}
+	}
 }
 
 void print_heading(const struct program *program, struct text *out)
@@ -89,4 +103,5 @@ void program_print(const struct program *program, struct text *out)
 		race = op->race;
 	}
 	print_step(NULL, race, out);
+	program_print_expects(program, out);
 }

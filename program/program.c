@@ -55,6 +55,14 @@ const struct op *program_hold(const struct program *program)
 	return NULL;
 }
 
+size_t program_birth(const struct program *program, size_t actor)
+{
+	for_each(op, program)
+		if (op_is_birth(op) && op->arg[0] == (int64_t)actor)
+			return (size_t)(op - program->items);
+	return program->count;
+}
+
 bool program_counts_faults(const struct program *program)
 {
 	for_each(op, program)

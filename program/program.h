@@ -14,6 +14,7 @@ struct program {
 	bool spins;		/* an actor that waits for its turn spins, rather than sleeps */
 	bool is_untuned;	/* its guest has the kernel's own settings */
 	char check[CHECK_SIZE]; /* the oracle that the program is about, if any */
+	const char *expects;	/* interned, or NULL; see program/expect.h */
 	struct op *items;
 	size_t count, capacity;
 };
@@ -32,6 +33,8 @@ size_t program_count(const struct program *program, enum op_kind kind);
 bool program_has(const struct program *program, enum op_kind kind);
 bool program_has_trait(const struct program *program, enum op_trait trait);
 const struct op *program_hold(const struct program *program); /* or NULL */
+/* Where the first actor of that name is started, or the length. */
+size_t program_birth(const struct program *program, size_t actor);
 bool program_counts_faults(const struct program *program);
 /* Of an open: whether the event can overflow while its cgroup is being switched out. */
 bool samples_cgroup_switches(const struct op *op);

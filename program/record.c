@@ -1,5 +1,6 @@
 #include "program/record.h"
 
+#include "base/intern.h"
 #include "program/fragments/records.h"
 #include "program/layout.h"
 
@@ -94,6 +95,13 @@ const struct record_spec *record_spec(unsigned type)
 const char *record_type_name(unsigned type)
 {
 	return record_spec(type)->name;
+}
+
+const char *record_label(unsigned type)
+{
+	const char *name = record_type_name(type);
+
+	return name ? name + strlen("PERF_RECORD_") : intern("TYPE%u", type);
 }
 
 const struct record_field *record_field_named(unsigned type, const char *name)

@@ -52,6 +52,7 @@ extern const struct sample_field sample_fields[SAMPLE_FIELDS];
 
 const struct record_spec *record_spec(unsigned type); /* an empty one, if it has none */
 const char *record_type_name(unsigned type);	      /* then NULL */
+const char *record_label(unsigned type);	      /* in a claim: SAMPLE, or TYPE99 */
 const struct record_field *record_field_named(unsigned type, const char *name);
 /* Of a PERF_SAMPLE_* field up to READ, in bytes; negative if from the end; 0 if it is not there. */
 int record_offset(unsigned type, const struct perf_attr *attr, uint64_t field);

@@ -70,6 +70,7 @@ static bool add_part(struct program *joined, const struct program *part, bool is
 		*races += op->race && op->race != race;
 		race = op->race;
 		moved.race = race ? *races : 0;
+		moved.pin = is_last ? op->pin : 0;
 		if (!is_last && !shift_names(&moved))
 			return false;
 		program_add(joined, &moved);
@@ -95,6 +96,7 @@ bool log_join(const struct log *log, struct program *joined)
 			put_wild_races_in_lockstep(&part);
 		fits = add_part(joined, &part, is_last, &races);
 		joined->spins = part.spins;
+		joined->expects = part.expects;
 		joined->is_untuned = part.is_untuned;
 	}
 	memcpy(joined->check, log->check, sizeof(joined->check));
@@ -164,6 +166,7 @@ void log_cut_into_pieces(struct log *log, size_t limit)
 		AUTO(program) piece = { .spins = entry->spins, .is_untuned = entry->is_untuned };
 		struct log_reader reader = log_read(log, index);
 
+		piece.expects = entry->count <= limit ? entry->expects : NULL;
 		for (struct op op; log_next(&reader, &op);) {
 			if (piece.count == limit) {
 				add_piece(&pieces, &piece);

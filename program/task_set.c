@@ -1,5 +1,7 @@
 #include "program/task_set.h"
 
+#include "program/raw.h"
+
 struct task_set task_set_new(void)
 {
 	return (struct task_set){ .born = BIT(0), .alive = BIT(0) };
@@ -112,7 +114,7 @@ static const char *own_objection(const struct task_set *task_set, const struct o
 	case OP_CONTINUE:
 		return signalling_objection(task_set, op);
 	default:
-		return NULL;
+		return raw_objection(op);
 	}
 }
 

@@ -6,6 +6,7 @@
 #include "base/guard.h"
 #include "base/hash.h"
 #include "fuzzer/ledger/baseline.h"
+#include "fuzzer/profile/novelties.h"
 #include "program/omission.h"
 #include "replay/finding/kernel.h"
 
@@ -58,8 +59,9 @@ struct session *guests_boot(const struct target *target, struct error *error)
 {
 	struct session *session = session_new(target, error);
 
-	if (!session || !offers(session_features(session), FEATURE_COUNTERS) ||
-	    session_survey(session, NULL, NULL, error))
+	if (!session || ((!offers(session_features(session), FEATURE_COUNTERS) ||
+			  session_survey(session, NULL, NULL, error)) &&
+			 novelties_probe(session, error)))
 		return session;
 	session_delete(session);
 	return NULL;

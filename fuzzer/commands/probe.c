@@ -6,7 +6,7 @@
 
 #include "base/prose.h"
 #include "fuzzer/commands/commands.h"
-#include "fuzzer/profile/gaps.h"
+#include "fuzzer/profile/novelties.h"
 #include "fuzzer/profile/profile.h"
 #include "program/omission.h"
 
@@ -76,6 +76,23 @@ static void list_skipped(const struct features *features, struct text *out)
 	}
 }
 
+static void list_gaps(const struct features *features, struct text *out)
+{
+	text_add(out, "\nNew to perfidy, and tried for crashes and for harm to other events:\n%s",
+		 features->novelties.count ? "" : "  nothing\n");
+	novelties_print(features, out);
+	text_add(out, "\nNot generated:\n  %-22s set only where it is ignored or refused\n",
+		 "branch_sample_type");
+	if (features->attr_size > offsetof(struct perf_attr, config3))
+		text_add(out, "  %-22s not set for a PMU that uses it\n", "config3");
+	if (!*features->pmus)
+		return;
+	text_add(out, "  %-22s real AUX areas, and most events that libpfm4 does not name, of: ",
+		 "PMUs");
+	text_add_plain(out, features->pmus);
+	text_add(out, "\n");
+}
+
 static const char *what_witnesses_say(const struct features *features, const struct known_bug *bug)
 {
 	if (features_say(features, bug->name, EVIDENCE_SHOWN))
@@ -134,9 +151,9 @@ static void list_hardware_events(const struct catalog *catalog, struct text *out
 }
 
 static void show_features(const struct features *features, const struct guest *guest,
-			  const char *survey, const char *accepted)
+			  const char *survey)
 {
-	AUTO(text) out = { 0 }, skipped = { 0 }, gaps = { 0 };
+	AUTO(text) out = { 0 }, skipped = { 0 };
 
 	show_machine(features, guest, &out);
 	text_add(&out, "\nOffered:\n");
@@ -147,9 +164,8 @@ static void show_features(const struct features *features, const struct guest *g
 		text_add(&out, "  %s\n", feature_specs[feature].name);
 	list_skipped(features, &skipped);
 	text_add(&out, "\nSkipped:\n%s", skipped.length ? skipped.data : "  nothing\n");
-	gaps_print(features, accepted, &gaps);
 	if (!is_host(features))
-		text_add(&out, "\nNot generated:\n%s", gaps.length ? gaps.data : "  nothing\n");
+		list_gaps(features, &out);
 	list_known_bugs(features, &out);
 	list_tables(survey, &out);
 	list_hardware_events(features->catalog, &out);
@@ -158,19 +174,16 @@ static void show_features(const struct features *features, const struct guest *g
 
 static bool probe(struct session *session, struct error *error)
 {
-	AUTO(text) survey = { 0 }, accepted = { 0 };
+	AUTO(text) survey = { 0 };
 
-	if (!session_survey(session, NULL, &survey, error) ||
+	if (!session_survey(session, NULL, &survey, error) || !novelties_probe(session, error) ||
 	    !kernel_profile_complete(session, (struct profiling){ 0 }, error))
 		return false;
 
 	struct guest *guest = session_guest(session, error);
-	if (!guest || guest_ask(guest, LINK_ACCEPTED, &(struct text){ 0 }, 60 * SECOND, &accepted,
-				error) != GUEST_REPLIED)
-		return false;
-	show_features(session_features(session), guest, text_string(&survey),
-		      text_string(&accepted));
-	return true;
+	if (guest)
+		show_features(session_features(session), guest, text_string(&survey));
+	return guest;
 }
 
 enum exit_status command_probe(const struct options *options)

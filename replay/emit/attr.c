@@ -4,7 +4,9 @@
 #include <linux/hw_breakpoint.h>
 #include <string.h>
 
+#include "program/raw.h"
 #include "replay/emit/names.h"
+#include "replay/emit/raw.h"
 #include "replay/emit/text.h"
 
 enum {
@@ -142,7 +144,10 @@ static void emit_wide_attr(struct emitter *emitter, const struct request *reques
 			   struct text *out)
 {
 	say(out, "\tstatic union { uint64_t word[%u]; struct perf_event_attr attr; } %s;",
-	    MAX(ATTR_WORDS, (MIN(request->attr.is.size, LARGEST_ATTR) + 7) / 8), name);
+	    MAX(ATTR_WORDS,
+		(MAX(MIN(request->attr.is.size, LARGEST_ATTR), (unsigned)raw_size(request->open)) +
+		 7) / 8),
+	    name);
 	for_each_attr_field(field) {
 		struct setting setting = setting_of(emitter, request, field);
 		uint64_t value = (uint64_t)attr_get(&request->attr, field);
@@ -196,9 +201,10 @@ const char *emit_attr(struct emitter *emitter, size_t index, struct text *out)
 							 op->kind == OP_MODIFY ? op : NULL) };
 	const char *name = numbered(emitter, op->kind == OP_MODIFY ? "modified" : "attr", index);
 
-	if (outgrows_header(&request.attr)) {
+	if (outgrows_header(&request.attr) || op_is_raw(open)) {
 		say_blank(out);
 		emit_wide_attr(emitter, &request, name, out);
+		emit_raw_fields(open, name, out);
 		return name;
 	}
 

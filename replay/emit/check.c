@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "program/expect.h"
 #include "replay/emit/names.h"
 #include "replay/emit/plan.h"
 #include "replay/emit/ring.h"
@@ -222,7 +223,7 @@ static void emit_claim(struct emitter *emitter, const struct claim *claim, struc
 	AUTO(text) locals = { 0 }, test = { 0 };
 	struct naming naming = { .emitter = emitter, .locals = is_alone ? &locals : NULL };
 
-	if (is_alone)
+	if (is_alone || strcmp(claim->oracle ?: "", EXPECT_ORACLE) == 0)
 		emit_premises(emitter, &claim->premises, out);
 	else
 		for_each(premise, &claim->premises)

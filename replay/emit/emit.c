@@ -6,6 +6,7 @@
 
 #include "model/model.h"
 #include "oracles/verdict.h"
+#include "program/expect.h"
 #include "replay/emit/functions.h"
 #include "replay/emit/helpers.h"
 #include "replay/emit/names.h"
@@ -110,7 +111,7 @@ static void drop_claims_of_support(struct claims *claims, const struct program *
 
 	for_each(claim, claims)
 		if (!claim_is_about(claim, VALUE_RESULT) || trace->results[claim->op].value < 0 ||
-		    !op_needs(&program->items[claim->op]))
+		    !op_needs(&program->items[claim->op]) || !strcmp(claim->oracle, EXPECT_ORACLE))
 			claims->items[kept++] = *claim;
 	claims->count = kept;
 }

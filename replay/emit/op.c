@@ -6,6 +6,7 @@
 #include "replay/emit/attr.h"
 #include "replay/emit/names.h"
 #include "replay/emit/plan.h"
+#include "replay/emit/raw.h"
 #include "replay/emit/ring.h"
 #include "replay/emit/text.h"
 #include "replay/emit/values.h"
@@ -312,6 +313,8 @@ void emit_op(struct emitter *emitter, size_t index, const char *indent, struct t
 
 	if (op->kind == OP_OPEN || op->kind == OP_MODIFY)
 		call.attr = emit_attr(emitter, index, out);
+	if (op->kind == OP_IOCTL)
+		call.attr = emit_raw_request(emitter, index, argument(&call, IOCTL_EVENT), out);
 	if (op->kind == OP_READ && step_keeps(call.step, VALUE_WORD) &&
 	    !read_fits_exactly(emitter, index))
 		say(out, "%smemset(&%s, %#x, sizeof(%s));", indent, yield_argument(&call),

@@ -22,6 +22,7 @@ bool minimize(struct program *program, const struct minimizing *how)
 			cut_actors(&shrinker);
 		cut_pairs(&shrinker);
 		simplify_order(&shrinker);
+		cut_raw_fields(&shrinker);
 		simplify_fields(&shrinker);
 		simplify_kinds(&shrinker);
 		if (shrinker.improvements == before)

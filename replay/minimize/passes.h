@@ -7,6 +7,7 @@ void cut_slices(struct shrinker *shrinker);
 void cut_actors(struct shrinker *shrinker);
 void cut_operations(struct shrinker *shrinker);
 void cut_pairs(struct shrinker *shrinker);
+void cut_raw_fields(struct shrinker *shrinker);
 void simplify_order(struct shrinker *shrinker);
 void simplify_kinds(struct shrinker *shrinker);
 void simplify_fields(struct shrinker *shrinker);

@@ -35,10 +35,11 @@ enum checking checking_of(const struct features *features, const struct program 
 				 finished, program->count);
 		return CHECKING_UNFINISHED;
 	}
-	if (has_claims(program, tally))
+	if (has_claims(program, tally) && !tally->untold)
 		return CHECKED_TO_ITS_END;
 	if (why)
-		text_add(why, "no oracle has a claim to make about the program");
+		text_add(why, "%s",
+			 tally->untold ?: "no oracle has a claim to make about the program");
 	return CHECKING_NO_CLAIM;
 }
 

@@ -1,11 +1,13 @@
 #include "replay/reproduce/failure.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "program/expect.h"
 #include "program/headline.h"
 #include "replay/reproduce/compare.h"
 #include "vm/crash_file.h"
@@ -25,6 +27,9 @@ struct symptom symptom_of_violation(const struct violation *violation, const str
 
 	snprintf(symptom.kind, sizeof(symptom.kind), "%s: %s", violation->claim.oracle,
 		 violation->claim.complaint);
+	if (violation->grounds)
+		snprintf(symptom.kind, sizeof(symptom.kind), "%s: %s (on grounds %" PRIx64 ")",
+			 violation->claim.oracle, violation->claim.complaint, violation->grounds);
 	snprintf(symptom.title, sizeof(symptom.title), "%s",
 		 claim_headline(&violation->claim, trace));
 	snprintf(symptom.key, sizeof(symptom.key), "%s", violation->key);
@@ -135,6 +140,7 @@ struct failure failure_of_violation(const struct features *features, const struc
 
 	failure.recording.trace = trace_copy(trace);
 	failure.claim = violation->claim;
+	program_keep_expect(&failure.recording.program, &failure.claim);
 	return failure;
 }
 
@@ -145,6 +151,7 @@ struct failure failure_of_crash(const struct session *session, const struct prog
 	struct failure failure = failure_new(symptom_of_crash(&run->crash), features, program);
 
 	symptom_judge_crash(&failure.symptom, features, program);
+	failure.recording.program.expects = NULL;
 	failure.console = text_copy(&run->console);
 	failure.history = log_copy(session_history(session));
 	failure.crash_offset = MIN(run->crash.offset, run->console.length);

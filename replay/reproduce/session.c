@@ -181,6 +181,11 @@ const struct log *session_history(const struct session *session)
 	return &session->history;
 }
 
+void session_forget_last(struct session *session)
+{
+	log_drop_last(&session->history);
+}
+
 void session_limit_history(struct session *session, size_t operations)
 {
 	session->history_limit = operations;
@@ -294,6 +299,8 @@ static struct run attempt(struct session *session, const struct program *program
 		return run;
 	send_queued(session);
 	remember_oldest(session);
+	session->history.programs.items[session->history.programs.count - 1].expects =
+		program->expects;
 	switch (guest_receive(session->guest, session->queue[0].patience, &reply)) {
 	case GUEST_REPLIED:
 		run.coverage = coverage_decode((enum coverage_kind)session->queue[0].manner.covers,

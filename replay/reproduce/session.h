@@ -43,6 +43,8 @@ unsigned session_kills(const struct session *session);
 
 /* What the latest guest has run, to its death. Good until the session is next used. */
 const struct log *session_history(const struct session *session);
+/* Takes a program that has left nothing behind out of that. */
+void session_forget_last(struct session *session);
 /* Replaces a guest after this many operations, so that its history stays small and whole. */
 void session_limit_history(struct session *session, size_t operations);
 

@@ -3,12 +3,13 @@
 
 #include "model/hook.h"
 #include "program/expect.h"
+#include "program/raw.h"
 
 static bool can_fault(const struct op *op)
 {
 	return op->kind == OP_MMAP || op->kind == OP_MMAP_AUX || op_is(op, ON_MAPPING) ||
 	       (op->kind >= OP_FORK && op->kind != OP_MOVE) || op->kind == OP_RESOURCES ||
-	       op->kind == OP_FDINFO ||
+	       op->kind == OP_FDINFO || op_is_raw(op) ||
 	       (op->kind >= OP_MAP_FILE && op->kind != OP_COLD && op->kind < OP_FORK);
 }
 

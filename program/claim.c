@@ -296,7 +296,7 @@ struct values values_of(const struct claim *claim)
 	return values;
 }
 
-bool sum_has(const struct sum *sum, enum value_kind kind, size_t op)
+static bool sum_has(const struct sum *sum, enum value_kind kind, size_t op)
 {
 	for (size_t i = 0; i < sum->count; i++)
 		if (sum->terms[i].value.kind == kind && sum->terms[i].value.op == op)
@@ -311,4 +311,13 @@ bool claim_is_about(const struct claim *claim, enum value_kind kind)
 		    sum_has(&claim->alternatives[i].bound, kind, claim->op))
 			return true;
 	return false;
+}
+
+const struct comparison *comparison_of_result(const struct claim *claim, size_t op)
+{
+	for (size_t i = 0; i < claim->count; i++)
+		if (sum_has(&claim->alternatives[i].seen, VALUE_RESULT, op) ||
+		    sum_has(&claim->alternatives[i].bound, VALUE_RESULT, op))
+			return &claim->alternatives[i];
+	return NULL;
 }

@@ -132,7 +132,6 @@ bool value_evaluate(struct value value, const struct trace *trace, int64_t *numb
 struct sum constant(int64_t number);
 struct sum just(struct value value);
 void sum_add(struct sum *sum, int64_t factor, struct value value); /* absent counts as 0 */
-bool sum_has(const struct sum *sum, enum value_kind kind, size_t op);
 bool sum_same(const struct sum *a, const struct sum *b);
 bool sum_evaluate(const struct sum *sum, const struct trace *trace, int64_t *number);
 
@@ -160,6 +159,8 @@ struct values {
 
 struct values values_of(const struct claim *claim);
 bool claim_is_about(const struct claim *claim, enum value_kind kind); /* of its own operation */
+/* The first comparison that has the operation's result in it, or NULL. */
+const struct comparison *comparison_of_result(const struct claim *claim, size_t op);
 
 /* Appends a value's name. A reproducer has other names than people get. */
 typedef void value_namer(const void *context, struct value value, struct text *out);

@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-#include "program/expect.h"
-
 struct reader {
 	const struct program *program;
 	const char *at;

@@ -148,15 +148,6 @@ void program_keep_expect(struct program *program, const struct claim *claim)
 	program->expects = kept;
 }
 
-const struct comparison *comparison_of_result(const struct claim *claim, size_t op)
-{
-	for (size_t i = 0; i < claim->count; i++)
-		if (sum_has(&claim->alternatives[i].seen, VALUE_RESULT, op) ||
-		    sum_has(&claim->alternatives[i].bound, VALUE_RESULT, op))
-			return &claim->alternatives[i];
-	return NULL;
-}
-
 int64_t program_expected_failure(const struct program *program, size_t op)
 {
 	AUTO_FREE struct claims claims = program_expects(program);

@@ -17,7 +17,5 @@ struct claims program_expects(const struct program *program);
 /* Drops the lines of all others, which need not stay true as the program shrinks. */
 void program_keep_expect(struct program *program, const struct claim *claim);
 
-/* The first comparison that has the operation's result in it, or NULL. */
-const struct comparison *comparison_of_result(const struct claim *claim, size_t op);
 /* Minus an errno, if a line says that the operation fails; or else 0. */
 int64_t program_expected_failure(const struct program *program, size_t op);

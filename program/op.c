@@ -3,8 +3,6 @@
 #include <linux/bpf.h>
 #include <linux/hw_breakpoint.h>
 
-#include "program/raw.h"
-
 struct op op_new(enum op_kind kind, int actor)
 {
 	struct op op = { .kind = (uint8_t)kind, .actor = (uint8_t)actor };
@@ -154,4 +152,12 @@ union event_attr op_encoded_attr(const struct features *features, const struct o
 	if (open->arg[OPEN_SOURCE] == SOURCE_HARDWARE)
 		catalog_encode(catalog_find(features->catalog, open->name), &attr);
 	return attr;
+}
+
+size_t raw_size(const struct op *op)
+{
+	size_t size = 0;
+
+	for_each_raw_field(field, op) size = MAX(size, (size_t)field->offset / 64 * 8 + 8);
+	return size;
 }

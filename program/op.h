@@ -174,6 +174,10 @@ struct op {
 	struct raw_field raw[MAX_RAW_FIELDS];
 };
 
+#define for_each_raw_field(field, op)                                                              \
+	for_each_in_array(field, (op)->raw)                                                        \
+		if ((field)->width)
+
 enum arg_type {
 	ARG_IS_ABSENT,
 	ARG_IS_EVENT,
@@ -352,6 +356,7 @@ bool counter_is_own(const struct op *open, int actor);
 const struct symbol *bpf_type_for(const struct op *open); /* of a program that attaches to it */
 bool is_marker(const struct op *open);			  /* a uprobe with a reference counter */
 bool is_address_filter(const struct op *open, const struct op *set_filter);
+size_t raw_size(const struct op *op); /* in bytes, to the end of the last word with a raw field */
 bool cgroup_contains(enum cgroup outer, int inner);
 
 /*

@@ -85,14 +85,6 @@ const char *raw_field_add(struct op *op, struct raw_field field)
 	return "an operation has at most six such fields; join neighbours in a u64";
 }
 
-size_t raw_size(const struct op *op)
-{
-	size_t size = 0;
-
-	for_each_raw_field(field, op) size = MAX(size, (size_t)field->offset / 64 * 8 + 8);
-	return size;
-}
-
 void raw_apply(const struct op *op, uint64_t *words, size_t count)
 {
 	for_each_raw_field(field, op)

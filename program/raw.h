@@ -3,10 +3,6 @@
 
 #include "program/op.h"
 
-#define for_each_raw_field(field, op)                                                              \
-	for_each_in_array(field, (op)->raw)                                                        \
-		if ((field)->width)
-
 /* It runs in guests only, and the model cannot say what it does. */
 bool op_is_raw(const struct op *op);
 const char *raw_objection(const struct op *op); /* or NULL */
@@ -17,7 +13,6 @@ void raw_field_print(const struct raw_field *field, struct text *out); /* withou
 uint64_t raw_field_mask(const struct raw_field *field);		       /* within its word */
 /* Returns why it cannot be added, or NULL. */
 const char *raw_field_add(struct op *op, struct raw_field field);
-size_t raw_size(const struct op *op); /* in bytes, to the end of the last word that has one */
 /* Overwrites those of the fields that lie in so many words. */
 void raw_apply(const struct op *op, uint64_t *words, size_t count);
 

@@ -161,7 +161,7 @@ static bool is_yes(const struct op *op, const struct result *result)
 	if (!result->is_done)
 		return false;
 	if (op->kind == OP_IOCTL)
-		return result->value != -ENOTTY && result->value != -EBADF;
+		return result->value != -ENOTTY;
 	return op->arg[OPEN_GROUP] == NONE ? result->value >= 0 : result->value == -EBADF;
 }
 
@@ -180,7 +180,7 @@ static bool put_questions(struct inquiry *inquiry, size_t first, size_t end)
 	AUTO(run) run = session_run(inquiry->session, &program, inquiry->error);
 	if (run.outcome == RUN_TRACED) {
 		session_forget_last(inquiry->session);
-		for (size_t i = first; i < end; i++)
+		for (size_t i = first; i < end && run.trace.results[0].value >= 0; i++)
 			if (is_yes(&inquiry->questions.items[i], &run.trace.results[1 + i - first]))
 				add(features, inquiry->topics.items[i]);
 		return true;

@@ -15,7 +15,7 @@ void emit_raw_fields(const struct op *open, const char *attr, struct text *out)
 		AUTO(text) name = { 0 };
 
 		raw_field_print(field, &name);
-		if (!is_whole && bits != mask && field->offset < 8 * sizeof(open->attr))
+		if (!is_whole && bits != mask && field->offset < 8 * ATTR_NEWEST_SIZE)
 			say(out, "\t%s.word[%d] &= ~%#" PRIx64 "UL;", attr, field->offset / 64,
 			    mask);
 		say(out, "\t%s.word[%d] %s %#" PRIx64 "; /* %s */", attr, field->offset / 64,

@@ -110,7 +110,8 @@ static enum showing judge_trace_for(struct reproduction *repro, struct session *
 
 		failure_replace(seen, &failure);
 	}
-	if (fresh && fresh != wanted && repro->keeps_wrong_results) {
+	/* An `expect` line says nothing of a program that has other grounds. */
+	if (fresh && fresh != wanted && !fresh->grounds && repro->keeps_wrong_results) {
 		struct failure stray = failure_of_violation(features, program, trace, fresh);
 
 		reproduction_keep_stray(repro, &stray);

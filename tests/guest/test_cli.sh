@@ -9,9 +9,7 @@ programs=tests/data/programs
 expect "probe says what is offered" 0 "  breakpoints" "$PERFIDY" probe --fault none
 expect "probe says what is skipped" 0 "config3" "$PERFIDY" probe --kernel "$OLDEST_SERIES"
 expect "and finds an old way" 0 "filtered-signals" cat "$scratch/output"
-sed -n '/^Not generated:/,/^$/p' "$scratch/output" >"$scratch/gaps"
-expect "and which bits we do not generate" 0 "branch_sample_type     bits 0-18" cat "$scratch/gaps"
-expect "but none that we do" 1 "" grep -E '^  (flags|sample_type|read_format|open_flags|software|ioctls)' "$scratch/gaps"
+expect "and nothing that is new to us" 0 "  nothing" grep -A1 '^New to perfidy' "$scratch/output"
 expect "run passes sound programs" 0 "2 programs: 2 passed" \
 	"$PERFIDY" run --fault none --out "$scratch" $programs/control.txt $programs/tasks.txt
 expect "a stored trace is judged again" 0 "recorded on" "$PERFIDY" run "$scratch/tasks.trace"

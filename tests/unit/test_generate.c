@@ -10,6 +10,7 @@
 #include "generators/generate.h"
 #include "model/model.h"
 #include "oracles/verdict.h"
+#include "program/expect.h"
 #include "tests/support/limits.h"
 
 enum {
@@ -212,7 +213,7 @@ static void every_operation_source_and_target_appears(void **state)
 	const struct census *census = *state;
 
 	for (int kind = 0; kind < OP_KINDS; kind++)
-		if (!(census->kinds & KIND(kind)))
+		if (!(census->kinds & KIND(kind)) && kind != OP_IOCTL) /* see test_raw.c */
 			fail_msg("%s is never generated", op_specs[kind].name);
 	assert_int_equal(census->sources, BIT(SOURCES) - 1);
 	assert_int_equal(census->targets, BIT(TARGET_KINDS) - 1);
@@ -342,13 +343,15 @@ static void only_takes_every_oracle(void **state)
 
 	(void)state;
 	for (int oracle = 0; oracle < oracle_count(); oracle++) {
-		if (!areas_parse(&areas, oracle_promise(oracle)->name, &error))
-			fail_msg("%s", error.message);
-		assert_int_equal(count_bits(areas.topics), 1);
+		const char *name = oracle_promise(oracle)->name;
+		bool is_generated = strcmp(name, EXPECT_ORACLE) != 0;
+
+		assert_int_equal(areas_parse(&areas, name, &error), is_generated);
+		assert_int_equal(count_bits(areas.topics), is_generated);
 	}
 	assert_true(areas_parse(
 		&areas, "time,count,read,period,overflow,ring,control,call,pmu,kernel", &error));
-	assert_int_equal(count_bits(areas.topics), oracle_count());
+	assert_int_equal(count_bits(areas.topics), oracle_count() - 1);
 }
 
 static void an_unknown_area_is_refused_with_the_choices(void **state)

@@ -54,6 +54,7 @@ static void each_oracle_tells_sound_from_broken(void **state)
 
 	(void)state;
 	proven |= BIT(oracle_named("ring.callchain")); /* by test_edited_traces.c */
+	proven |= BIT(oracle_named("program.expect")); /* by test_expect.c */
 	for (size_t i = 0; i < faults.gl_pathc; i++) {
 		struct recording sound = load_trace(faults.gl_pathv[i], "sound");
 		struct recording broken = load_trace(faults.gl_pathv[i], "broken");

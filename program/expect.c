@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 
 #include "base/intern.h"
 #include "program/claim_parse.h"
@@ -68,6 +69,8 @@ bool program_add_expect(struct program *program, const char *line, struct text *
 		text_add(why, "the expect lines name more than %d operations", UINT8_MAX);
 	if (why->length)
 		return false;
+	if (!program->check[0])
+		snprintf(program->check, sizeof(program->check), EXPECT_ORACLE);
 	program->expects = intern("%s%s\n", program->expects ?: "", text_string(&pinned));
 	return true;
 }

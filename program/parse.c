@@ -383,8 +383,6 @@ static bool add_expects(struct parser *parser, struct program *program)
 		if (place.number && !program_add_expect(program, line + strspn(line, " \t"), &why))
 			return bad_line(&place, parser->error, "%s", why.data);
 	}
-	if (!program->check[0])
-		snprintf(program->check, sizeof(program->check), EXPECT_ORACLE);
 	return true;
 }
 

@@ -25,7 +25,8 @@
 	"t0: mmap e0 1\n"                                                                          \
 	"t0: read e0\n"                                                                            \
 	"t0: drain e0\n"                                                                           \
-	"t0: ioctl e0 _IOR('$', 12, 16) buffer\nt0: fork t1\n"
+	"t0: ioctl e0 _IOR('$', 12, 16) buffer\n"                                                  \
+	"t0: fork t1\n"
 #define FEATURE_TEST                                                                               \
 	"t0: open e0 breakpoint u1@40:41\nt0: write 5\nt0: read e0\nexpect r2.count == 5\n"
 

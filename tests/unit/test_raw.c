@@ -13,6 +13,7 @@
 #include "model/model.h"
 #include "oracles/verdict.h"
 #include "program/raw.h"
+#include "replay/minimize/minimize.h"
 #include "tests/support/limits.h"
 #include "tests/support/traces.h"
 
@@ -151,6 +152,39 @@ static void only_the_bystanders_are_judged(void **state)
 	assert_int_equal(blamed("", "ioctl e2 _IO('$', 12) event=e1", -ENOTTY), 07);
 }
 
+static struct attempt crashes_with_flag(void *context, unsigned job, const struct program *program)
+{
+	uint64_t words[ATTR_WORDS] = { 0 };
+
+	(void)context;
+	(void)job;
+	for_each(op, program)
+		raw_apply(op, words, ARRAY_SIZE(words));
+	return (struct attempt){ .showing = words[ATTR_FLAGS_WORD] ? SHOWING_YES : SHOWING_NO };
+}
+
+static void settle(void *context, void *evidence, bool is_best)
+{
+	(void)context;
+	(void)is_best;
+	assert_null(evidence);
+}
+
+static void minimizing_drops_the_fields_that_do_not_matter(void **state)
+{
+	AUTO(program) program =
+		parse_operations("t0: open e0 task-clock u8@176=1 u1@40:41 u8@177=1\n"
+				 "t0: ioctl e0 _IO('$', 12)");
+	AUTO(text) text = { 0 };
+
+	(void)state;
+	assert_true(minimize(&program, &(struct minimizing){ .attempt = crashes_with_flag,
+							     .settle = settle,
+							     .rate = { 3, 3 } }));
+	program_print(&program, &text);
+	assert_string_equal(text.data, "perfidy program 1\nt0: open e0 task-clock u1@40:41\n");
+}
+
 static struct features newer_kernel(void)
 {
 	static const char *const words[] = { "u1@40:41", "u64@176", "_IOWR('$',12,16)" };
@@ -230,6 +264,7 @@ int main(void)
 		cmocka_unit_test(a_field_overwrites_its_bits_and_the_size_follows),
 		cmocka_unit_test(a_host_refuses_them),
 		cmocka_unit_test(only_the_bystanders_are_judged),
+		cmocka_unit_test(minimizing_drops_the_fields_that_do_not_matter),
 		cmocka_unit_test(novelties_print_as_a_program_writes_them),
 		cmocka_unit_test(generators_try_each_novelty_and_keep_the_rules),
 	};

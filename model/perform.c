@@ -2,12 +2,14 @@
 #include <errno.h>
 
 #include "model/hook.h"
+#include "program/expect.h"
+#include "program/raw.h"
 
 static bool can_fault(const struct op *op)
 {
 	return op->kind == OP_MMAP || op->kind == OP_MMAP_AUX || op_is(op, ON_MAPPING) ||
 	       (op->kind >= OP_FORK && op->kind != OP_MOVE) || op->kind == OP_RESOURCES ||
-	       op->kind == OP_FDINFO ||
+	       op->kind == OP_FDINFO || op_is_raw(op) ||
 	       (op->kind >= OP_MAP_FILE && op->kind != OP_COLD && op->kind < OP_FORK);
 }
 
@@ -142,6 +144,9 @@ static int64_t likely_result(struct model *model, const struct op *op, struct ev
 		return NOT_MAPPED;
 	if (expectation->must_fail)
 		return -expectation->errors[0];
+	if (expectation->is_unknown && op->pin && !model->trace &&
+	    program_expected_failure(model->program, model->now.op))
+		return program_expected_failure(model->program, model->now.op);
 	if (op->kind == OP_TRY_FORK && model->actors[op->actor].injects_faults)
 		return -ENOMEM;
 	return op->kind == OP_READ && event->is_in_error != YES ? read_size(model, event) : 0;
@@ -169,6 +174,8 @@ void model_perform(struct model *model, size_t index)
 		count_noise(model, true);
 	if (event)
 		event->lingers |= op_is(op, HOLDS_IN_MAP);
+	if (event && op->kind == OP_IOCTL)
+		follow_raw_ioctl(model, op, event);
 	if (!succeeded)
 		apply_failure(model, op, event);
 	else if (expectation.must_fail)

@@ -93,6 +93,12 @@ struct claim {
 	struct comparison alternatives[MAX_ALTERNATIVES];
 };
 
+struct claims {
+	struct claim *items;
+	size_t count, capacity;
+	size_t dropped; /* earlier ones, for which there was no room */
+};
+
 enum truth {
 	CLAIM_HOLDS,
 	CLAIM_FAILS,
@@ -153,6 +159,8 @@ struct values {
 
 struct values values_of(const struct claim *claim);
 bool claim_is_about(const struct claim *claim, enum value_kind kind); /* of its own operation */
+/* The first comparison that has the operation's result in it, or NULL. */
+const struct comparison *comparison_of_result(const struct claim *claim, size_t op);
 
 /* Appends a value's name. A reproducer has other names than people get. */
 typedef void value_namer(const void *context, struct value value, struct text *out);

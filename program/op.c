@@ -133,6 +133,7 @@ union event_attr op_attr(const struct op *open, const struct op *modify)
 		for (uint32_t word = ATTR_USUAL_SIZE / 8; word < ATTR_WORDS; word++)
 			if (attr.word[word])
 				attr.is.size = 8 * (word + 1);
+		attr.is.size = MAX(attr.is.size, (uint32_t)raw_size(open));
 	}
 	if (modify) {
 		attr.is.disabled = modify->arg[MODIFY_DISABLED] != 0;
@@ -151,4 +152,12 @@ union event_attr op_encoded_attr(const struct features *features, const struct o
 	if (open->arg[OPEN_SOURCE] == SOURCE_HARDWARE)
 		catalog_encode(catalog_find(features->catalog, open->name), &attr);
 	return attr;
+}
+
+size_t raw_size(const struct op *op)
+{
+	size_t size = 0;
+
+	for_each_raw_field(field, op) size = MAX(size, (size_t)field->offset / 64 * 8 + 8);
+	return size;
 }

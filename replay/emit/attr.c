@@ -4,7 +4,9 @@
 #include <linux/hw_breakpoint.h>
 #include <string.h>
 
+#include "program/raw.h"
 #include "replay/emit/names.h"
+#include "replay/emit/raw.h"
 #include "replay/emit/text.h"
 
 enum {
@@ -144,7 +146,7 @@ static bool needs_size(const struct op *open, const union event_attr *attr)
 	for_each_attr_field(field)
 		if (field->offset >= 8 * PERF_ATTR_SIZE_VER0 && attr_get(attr, field))
 			return true;
-	return attr->is.size > ATTR_USUAL_SIZE || open->attr.is.size ||
+	return attr->is.size > ATTR_USUAL_SIZE || open->attr.is.size || op_is_raw(open) ||
 	       open->arg[OPEN_SOURCE] == SOURCE_UPROBE;
 }
 
@@ -175,8 +177,10 @@ static const char *fields_in_c(struct emitter *emitter, const struct request *re
 static void emit_wide_attr(struct emitter *emitter, const struct request *request, const char *name,
 			   struct text *out)
 {
-	say(out, "\tstatic union { __u64 word[%u]; struct perf_event_attr attr; } %s;",
-	    MAX(ATTR_WORDS, (MIN(request->attr.is.size, LARGEST_ATTR) + 7) / 8), name);
+	size_t size = MAX(MIN(request->attr.is.size, LARGEST_ATTR), raw_size(request->open));
+
+	say(out, "\tstatic union { __u64 word[%zu]; struct perf_event_attr attr; } %s;",
+	    MAX(ATTR_WORDS, (size + 7) / 8), name);
 	say(out, "\t%s.attr = (struct perf_event_attr){%s\n\t};", name,
 	    fields_in_c(emitter, request));
 	for_each_attr_field(field) {
@@ -198,9 +202,10 @@ const char *emit_attr(struct emitter *emitter, size_t index, struct text *out)
 				   "sizeof(struct perf_event_attr)" };
 	const char *name = numbered(emitter, op->kind == OP_MODIFY ? "modified" : "attr", index);
 
-	if (outgrows_header(&request.attr)) {
+	if (outgrows_header(&request.attr) || op_is_raw(open)) {
 		say_blank(out);
 		emit_wide_attr(emitter, &request, name, out);
+		emit_raw_fields(open, name, out);
 		return name;
 	}
 

@@ -209,6 +209,7 @@ static void check_omissions(void)
 		{ "user-changes", "t0: exec setuid" },
 		{ "known-crashes",
 		  "t0: open e0 dummy remove_on_exec sample_period=1\nt0: exec\nt0: period e0 1" },
+		{ "raw", "t0: ioctl e0 _IO('$', 0)" },
 	};
 	char text[256];
 
@@ -218,7 +219,7 @@ static void check_omissions(void)
 	}
 
 	bool all = exits(3, ROOT, "run", "--host", rows[0][0], rows[1][0], rows[2][0], rows[3][0],
-			 rows[4][0], rows[5][0], rows[6][0], rows[7][0]);
+			 rows[4][0], rows[5][0], rows[6][0], rows[7][0], rows[8][0]);
 	for (size_t i = 0; i < sizeof(rows) / sizeof(*rows); i++) {
 		snprintf(text, sizeof(text), "skipped: --host leaves out %s (", rows[i][0]);
 		all &= said(text);

@@ -217,21 +217,6 @@ bool novelties_probe(struct session *session, struct error *error)
 	return has_asked;
 }
 
-bool novelties_add_named(struct features *features, const char *word)
-{
-	struct raw_field field;
-	int64_t request;
-
-	if (request_parse(word, &request))
-		add(features, (struct novelty){ NEW_IOCTL, (uint32_t)request, 0 });
-	else if (!raw_field_parse(word, &field))
-		add(features, (struct novelty){ field.width == 1 ? NEW_BITS : NEW_FIELD,
-						field.offset, field.width });
-	else
-		return false;
-	return true;
-}
-
 void novelties_print(const struct features *features, struct text *out)
 {
 	for_each(novelty, &features->novelties) {

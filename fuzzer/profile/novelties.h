@@ -8,8 +8,5 @@
  * was interrupted, or no guest could be had.
  */
 bool novelties_probe(struct session *session, struct error *error);
-/* For one that the probe would miss: "u1@40:41", "u32@176" or "_IOW('$',12,8)". False if neither.
- */
-bool novelties_add_named(struct features *features, const char *word);
 /* A line for each, as a program would write it. */
 void novelties_print(const struct features *features, struct text *out);

@@ -187,16 +187,17 @@ static void minimizing_drops_the_fields_that_do_not_matter(void **state)
 
 static struct features newer_kernel(void)
 {
-	static const char *const words[] = { "u1@40:41", "u64@176", "_IOWR('$',12,16)" };
+	static const struct novelty novelties[] = {
+		{ NEW_BITS, 8 * 40 + 41, 1 },
+		{ NEW_FIELD, 8 * 176, 64 },
+		{ NEW_IOCTL, _IOWR('$', 12, char[16]), 0 },
+		{ NEW_SOFTWARE_EVENT, 12, 0 },
+		{ NEW_OPEN_FLAG, 4, 0 },
+	};
 	struct features features = features_assumed();
 
-	for_each_in_array(word, words)
-		assert_true(novelties_add_named(&features, *word));
-	assert_false(novelties_add_named(&features, "_IO('T',1)"));
-	features.novelties.items[features.novelties.count++] =
-		(struct novelty){ NEW_SOFTWARE_EVENT, 12, 0 };
-	features.novelties.items[features.novelties.count++] =
-		(struct novelty){ NEW_OPEN_FLAG, 4, 0 };
+	for_each_in_array(novelty, novelties)
+		features.novelties.items[features.novelties.count++] = *novelty;
 	return features;
 }
 

@@ -58,10 +58,10 @@ const struct command_spec command_specs[] = {
 	},
 	{
 		.name = "patch",
-		.operands = " [RANGE | PATCH...]",
+		.operands = " [SERIES...]",
 		.summary = "test a series against its base, and say which of its lines ran",
 		.description =
-		"Tests a range of commits, mailboxes or patch files on top of HEAD, or else the uncommitted\n"
+		"SERIES is a range of commits, or mailboxes and patch files for HEAD; without it, the uncommitted\n"
 		"changes. It builds both sides in the cache, runs the corpus on both, aims a campaign at the\n"
 		"changed code, and names the patch that brought each difference. The checkout is only read.",
 		.run = command_patch,

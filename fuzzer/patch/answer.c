@@ -11,6 +11,7 @@ enum {
 	OUTCOMES_ON_SCREEN = 3, /* of each heading */
 	LINES_ON_SCREEN = 6,
 	LINES_IN_REPLY = 40,
+	LABEL_WIDTH = 14,
 };
 
 struct view {
@@ -20,7 +21,8 @@ struct view {
 	struct text *out;
 };
 
-static PRINTF_LIKE(3) void add_line(const struct view *view, size_t indent, const char *pattern,
+/* The label is words, or an indent. */
+static PRINTF_LIKE(3) void add_line(const struct view *view, const char *label, const char *pattern,
 				    ...)
 {
 	AUTO(text) visible = { 0 };
@@ -30,8 +32,9 @@ static PRINTF_LIKE(3) void add_line(const struct view *view, size_t indent, cons
 	AUTO_FREE char *words = format_list(pattern, arguments);
 	va_end(arguments);
 	prose_add_visible(&visible, words, strlen(words), UNICODE_LINE);
-	text_add(view->out, "%*s", (int)indent, "");
-	prose_add_wrapped(view->out, text_string(&visible), indent ? indent + 2 : 14);
+	text_add(view->out, "%-*s", *label > ' ' ? LABEL_WIDTH : 0, label);
+	prose_add_wrapped(view->out, text_string(&visible),
+			  *label > ' ' ? LABEL_WIDTH : strlen(label) + 2);
 }
 
 static char *blame_of(const json_t *answer, const json_t *outcome)
@@ -50,22 +53,23 @@ static void add_outcomes(const struct view *view, enum heading heading, size_t m
 	const json_t *list = json_at(view->answer, heading_words[heading]);
 	size_t count = json_array_size(list);
 
-	add_line(view, 0, "%-13s %zu", heading_words[heading], count);
+	add_line(view, heading_words[heading], "%zu", count);
 	for (size_t i = 0; i < MIN(count, most); i++) {
 		const json_t *outcome = json_array_get(list, i);
 		AUTO_FREE char *blame = blame_of(view->answer, outcome);
 
-		add_line(view, 2, "%s%s", json_string_at(outcome, "title"),
+		add_line(view, "  ", "%s%s", json_string_at(outcome, "title"),
 			 json_flag_at(outcome, "private") ? " (private)" : "");
-		add_line(view, 4, "by %s", blame);
+		add_line(view, "    ", "by %s", blame);
 		if (json_at(outcome, "test"))
-			add_line(view, 4, "shown by the test %s", json_string_at(outcome, "test"));
+			add_line(view, "    ", "shown by the test %s",
+				 json_string_at(outcome, "test"));
 		else if (view->is_screen)
-			add_line(view, 4, "%s/%s", view->folder,
+			add_line(view, "    ", "%s/%s", view->folder,
 				 json_string_at(outcome, "finding"));
 	}
 	if (count > most)
-		add_line(view, 2, "and %zu more", count - most);
+		add_line(view, "  ", "and %zu more", count - most);
 }
 
 static void add_lines(const struct view *view, size_t most)
@@ -79,23 +83,22 @@ static void add_lines(const struct view *view, size_t most)
 			text_add(&counts, "%s%zu %s", counts.length ? ", " : ": ",
 				 json_count_saying(lines, "state", line_state_words[state]),
 				 line_state_words[state]);
-	add_line(view, 0, "%-13s %zu%s", "lines of code", json_array_size(lines),
-		 text_string(&counts));
+	add_line(view, "lines of code", "%zu%s", json_array_size(lines), text_string(&counts));
 	for_each_in_array(word, line_state_words) {
 		for_each_item(line, lines) {
 			if (!json_says(line, "state", *word) || shown++ >= most)
 				continue;
 
 			bool names_program = view->is_screen && *json_string_at(line, "program");
-			add_line(view, 2, "%s:%" PRIu64 "%s: %s%s%s", json_string_at(line, "file"),
-				 json_count_at(line, "line"),
+			add_line(view, "  ", "%s:%" PRIu64 "%s: %s%s%s",
+				 json_string_at(line, "file"), json_count_at(line, "line"),
 				 json_flag_at(line, "removed") ? " (removed)" : "", *word,
 				 names_program ? " by " : "",
 				 names_program ? json_string_at(line, "program") : "");
 		}
 	}
 	if (shown > most)
-		add_line(view, 2, "and %zu more", shown - most);
+		add_line(view, "  ", "and %zu more", shown - most);
 }
 
 static void add_text(const struct view *view, size_t most_outcomes, size_t most_lines)
@@ -103,22 +106,21 @@ static void add_text(const struct view *view, size_t most_outcomes, size_t most_
 	const json_t *answer = view->answer;
 	size_t patches = json_array_size(json_at(answer, "patches"));
 
-	add_line(view, 0, "%-13s %zu patch%s on \"%s\"", "tested", patches,
-		 patches == 1 ? "" : "es", json_string_at(answer, "base"));
-	add_line(view, 0, "%-13s %s, %s", "kernel", json_string_at(answer, "kernel"),
+	add_line(view, "tested", "%zu patch%s on \"%s\"", patches, patches == 1 ? "" : "es",
+		 json_string_at(answer, "base"));
+	add_line(view, "kernel", "%s, %s", json_string_at(answer, "kernel"),
 		 json_string_at(answer, "arch"));
-	add_line(view, 0,
-		 "%-13s %" PRIu64 " tests on both kernels (%" PRIu64
-		 " skipped), and %s aimed programs",
-		 "ran", json_count_at(answer, "tests"), json_count_at(answer, "skipped_tests"),
+	add_line(view, "ran",
+		 "%" PRIu64 " tests on both kernels (%" PRIu64 " skipped), and %s aimed programs",
+		 json_count_at(answer, "tests"), json_count_at(answer, "skipped_tests"),
 		 spell_count(json_count_at(answer, "programs")).text);
 	for (enum heading heading = 0; heading <= HEADING_FIXED; heading++)
 		add_outcomes(view, heading, most_outcomes);
 	if (json_count_at(answer, "unconfirmed"))
-		add_line(view, 0, "%-13s %" PRIu64 ", which did not come back", "unconfirmed",
+		add_line(view, "unconfirmed", "%" PRIu64 ", which did not come back",
 			 json_count_at(answer, "unconfirmed"));
 	add_lines(view, most_lines);
-	add_line(view, 0, "%-13s %s", "verdict", json_string_at(answer, "verdict"));
+	add_line(view, "verdict", "%s", json_string_at(answer, "verdict"));
 }
 
 void answer_print_screen(const json_t *answer, const char *folder, struct text *out)
@@ -126,7 +128,7 @@ void answer_print_screen(const json_t *answer, const char *folder, struct text *
 	const struct view view = { answer, folder, true, out };
 
 	add_text(&view, OUTCOMES_ON_SCREEN, LINES_ON_SCREEN);
-	add_line(&view, 0, "%-13s %s: patch.html, reply.txt, " ANSWER_FILE, "all of it in", folder);
+	add_line(&view, "all of it in", "%s: patch.html, reply.txt, " ANSWER_FILE, folder);
 }
 
 static void add_reproducers(const struct view *view, enum heading heading)
@@ -141,7 +143,7 @@ static void add_reproducers(const struct view *view, enum heading heading)
 		    !remains_read_file(folder, "repro.c", &source, &ignored))
 			continue;
 		text_add(view->out, "\n");
-		add_line(view, 0, "A reproducer for \"%s\":", json_string_at(outcome, "title"));
+		add_line(view, "", "A reproducer for \"%s\":", json_string_at(outcome, "title"));
 		text_add(view->out, "\n");
 		prose_add_visible(view->out, source.data, source.length, ASCII_LINES);
 	}

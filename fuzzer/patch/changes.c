@@ -81,11 +81,11 @@ static bool is_changed_code(const struct source_line *line)
 }
 
 /* Control may pass over what lies beyond such a line. */
-static bool is_border(const char *text, int direction)
+static bool is_border(const struct source_line *line, int direction)
 {
-	const char *word = text + strspn(text, " \t");
+	const char *text = line->text, *word = text + strspn(text, " \t");
 
-	return *text == '#' || *text == '}' || *word == '}' || starts_with(word, "else") ||
+	return (line->is_code && word == text) || *word == '}' || starts_with(word, "else") ||
 	       starts_with(word, "case ") || ends_with(word, ":") ||
 	       (ends_with(word, "{") && *text != '{' && direction < 0);
 }
@@ -103,7 +103,7 @@ static unsigned find_proxy(const struct changes *changes, const struct source_li
 			break;
 		if (line->sign == '-')
 			continue;
-		if (line != changed && is_border(line->text, direction))
+		if (line != changed && is_border(line, direction))
 			break;
 		if (line->is_code && focus_on_line(focus, line->file, line->number))
 			return line->number;

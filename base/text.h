@@ -3,6 +3,8 @@
 
 #include "base/util.h"
 
+#define DIGITS "0123456789"
+
 struct text {
 	char *data; /* NUL-terminated once anything was added */
 	size_t length, capacity;

@@ -20,7 +20,7 @@ from typing import Callable, Iterable, NamedTuple, Optional, TypeVar
 PERFIDY = os.environ.get("PERFIDY", str(Path(__file__).resolve().parent.parent / "build/perfidy"))
 LIMIT = int(os.environ.get("LIMIT", 60))
 JOBS = int(os.environ.get("JOBS", len(os.sched_getaffinity(0))))
-PARTS = os.environ.get("PARTS", "old guidance").split()
+PARTS = os.environ.get("PARTS", "old guidance aiming").split()
 ALONE = min(LIMIT, 6)  # seconds, in which most mutants that can be killed are
 RUNS = 8  # of a finding's program, with other mutants on
 POOL = 7  # names fit in --fault
@@ -33,7 +33,7 @@ class Side(NamedTuple):
     name: str
     binary: str
     seed: int
-    flags: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()  # in which {line} is the first mutant's
 
 
 class Kill(NamedTuple):
@@ -56,6 +56,7 @@ def is_confirmed(finding: Path) -> bool:
 class Bench(NamedTuple):
     kernel: str
     out: Path
+    lines: dict[str, str]
 
     def status(self, side: Side, names: list[str], program: Path) -> int:
         command = [side.binary, "run", "--kernel", self.kernel, "--fault", ",".join(names)]
@@ -65,9 +66,10 @@ class Bench(NamedTuple):
         """Up to the first finding that is confirmed. Status 3 fails a gate as well."""
         flags = ["--kernel", self.kernel, "--fault", ",".join(names), "--seed", str(side.seed)]
         flags += ["--jobs", "1", "--time", str(limit), "--stop-on-finding", "--out", str(folder)]
+        flags += [flag.format(line=self.lines.get(names[0])) for flag in side.flags]
         shutil.rmtree(folder, ignore_errors=True)
         with subprocess.Popen(
-            [side.binary, "fuzz", *flags, *side.flags],
+            [side.binary, "fuzz", *flags],
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,  # or Ctrl-C would leave a survivor
@@ -145,17 +147,15 @@ class Bench(NamedTuple):
         return times | for_all(lambda nth: self.pooled(side, rest[nth::pools]), range(pools))
 
 
-def compare_engines(bench: Bench, default: Side, first: Times) -> dict[str, object]:
-    """On the quarter that took `native` longest with another seed."""
+def compare(bench: Bench, default: Side, slowest: list[str], name: str, *flags: str) -> dict[str, object]:
+    """With a seed other than that which picked them."""
     native = default._replace(seed=2)
-    blind = native._replace(name="blind", flags=("--engine", "blind"))
-    by_time = sorted(first, key=lambda name: first[name])
-    slowest = by_time[len(by_time) * 3 // 4 :]
+    other = native._replace(name=name, flags=flags)
     figures: dict[str, object] = {"mutants": len(slowest)}
-    times: dict[str, Times] = {side.name: {} for side in (native, blind)}
+    times: dict[str, Times] = {side.name: {} for side in (native, other)}
     # In turns, so that both meet the same load.
     for at in range(0, len(slowest), 4 * JOBS):
-        for side in native, blind:
+        for side in native, other:
             times[side.name] |= bench.alone(side, slowest[at : at + 4 * JOBS], LIMIT)
     for name, killed in times.items():
         seconds = sorted(killed.get(each, LIMIT) for each in slowest)
@@ -170,8 +170,9 @@ def compare_engines(bench: Bench, default: Side, first: Times) -> dict[str, obje
 def main() -> None:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
-    bench = Bench(sys.argv[1], Path(sys.argv[2]).resolve())
-    listed = json.loads(Path(bench.kernel, "mutants.json").read_text())["mutants"]
+    listed = json.loads(Path(sys.argv[1], "mutants.json").read_text())["mutants"]
+    lines = {mutant["name"]: f"{mutant['file']}:{mutant['line']}" for mutant in listed}
+    bench = Bench(sys.argv[1], Path(sys.argv[2]).resolve(), lines)
     names = sys.argv[3:] or sorted(mutant["name"] for mutant in listed if mutant["held_out"])
     default = Side("new", bench.keep(PERFIDY, "new"), 1)
 
@@ -191,8 +192,11 @@ def main() -> None:
             "only_by_old": sorted(old.keys() - new.keys()),
             "only_by_new": len(new.keys() - old.keys()),
         }
+    by_time = sorted(new, key=lambda name: new[name])
     if "guidance" in PARTS and new:
-        figures["slowest_quarter"] = compare_engines(bench, default, new)
+        figures["slowest_quarter"] = compare(bench, default, by_time[len(new) * 3 // 4 :], "blind", "--engine", "blind")
+    if "aiming" in PARTS and new:
+        figures["slowest_ten"] = compare(bench, default, by_time[-10:], "aimed", "--focus", "{line}")
     print(json.dumps(figures, indent=1))
 
 

@@ -34,7 +34,7 @@ static void offer_word(struct search *search, const char *name, int nth)
 /* What follows the prefix and a decimal number below `limit`; NULL if it does not begin so. */
 static const char *after_number(const char *word, const char *prefix, size_t limit, size_t *number)
 {
-	size_t digits = starts_with(word, prefix) ? strspn(word + strlen(prefix), "0123456789") : 0;
+	size_t digits = starts_with(word, prefix) ? strspn(word + strlen(prefix), DIGITS) : 0;
 
 	*number = digits ? strtoul(word + strlen(prefix), NULL, 10) : limit;
 	return *number < limit ? word + strlen(prefix) + digits : NULL;

@@ -93,9 +93,8 @@ static bool is_of_series(const struct text *config, const char *release)
 		return true;
 
 	const char *version = strchrnul(heading + strlen("# Linux/"), ' ');
-	return *version &&
-	       !strncmp(version + 1, release,
-			(size_t)(minor - release) + 2 + strspn(minor + 1, "0123456789"));
+	return *version && !strncmp(version + 1, release,
+				    (size_t)(minor - release) + 2 + strspn(minor + 1, DIGITS));
 }
 
 static bool read_file(const char *path, const char *release, struct text *config)

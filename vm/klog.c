@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
 #define SPECIAL "*?[\\" /* in a pattern */
 
 enum {

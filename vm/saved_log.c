@@ -11,8 +11,6 @@
 #include "base/stamp.h"
 #include "vm/crash.h"
 
-#define DIGITS "0123456789"
-
 enum {
 	LONGEST_STAMP = 256,
 	LONGEST_LINE = LONGEST_STAMP + 1024,

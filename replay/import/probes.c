@@ -21,7 +21,7 @@ static void name_for_event(struct probe *probe)
 		*suffix = '\0';
 	}
 	suffix = strrchr(probe->function, '_');
-	if (suffix && suffix[1] && !suffix[1 + strspn(suffix + 1, "0123456789")])
+	if (suffix && suffix[1] && !suffix[1 + strspn(suffix + 1, DIGITS)])
 		*suffix = '\0';
 }
 

@@ -6,8 +6,6 @@
 
 #include "replay/import/strace_line.h"
 
-#define DIGITS "0123456789"
-
 struct task_file {
 	int pid;
 	struct lines *lines;

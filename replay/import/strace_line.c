@@ -8,7 +8,6 @@
 #include "replay/import/syscalls.h"
 
 #define SPACE " \t"
-#define DIGITS "0123456789"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz_" DIGITS
 #define LONGEST_STAMP 256
 

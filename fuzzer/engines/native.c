@@ -91,7 +91,7 @@ static size_t write_aimed(struct job *job, uint64_t number, struct program *cand
 	struct random random = random_new(campaign->options.seed ^ ~MUTATION_SEED, number);
 	AUTO(family) family = { 0 };
 
-	if (focus_take_seed(campaign->focus, features, candidates))
+	if (random_below(&random, 2) && focus_take_seed(campaign->focus, features, candidates))
 		return 1;
 	if (!random_below(&random, UNAIMED_EVERY) ||
 	    !focus_choose_parent(campaign->focus, &random, &family.parent))

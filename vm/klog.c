@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
+
 #define SPECIAL "*?[\\" /* in a pattern */
 
 enum {

@@ -16,7 +16,7 @@ struct numbered_program {
 struct lesson {
 	const struct numbered_program *program; /* as the engine gave it */
 	const struct trace *trace;
-	struct coverage *coverage; /* the engine may change it */
+	struct coverage *coverage; /* NULL if the run left no trace; the engine may change it */
 	const struct marks *marks;
 	uint64_t cost;	 /* the run's time */
 	bool is_fertile; /* it ran to its end, and showed nothing that its mutants would show again

@@ -140,7 +140,9 @@ static void learn(struct job *job, const struct lesson *lesson)
 {
 	const struct numbered_program *ran = lesson->program;
 
-	if (job->campaign->focus && lesson->coverage)
+	if (!lesson->coverage)
+		return;
+	if (job->campaign->focus)
 		focus_learn(job->campaign->focus, &ran->program, lesson->coverage,
 			    lesson->is_fertile);
 	if (!lesson->is_fertile)

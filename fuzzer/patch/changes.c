@@ -55,11 +55,11 @@ void changes_parse(struct changes *changes)
 		} else if (is_in_hunk && *line && *line != '\\') {
 			bool was_code = *line != '+' && holds_code(line + 1, &is_in_comment[0]);
 			bool is_code = *line != '-' && holds_code(line + 1, &is_in_comment[1]);
-			/* A comment that is put round it, or taken away, changes a line too. */
-			char sign = *line != ' ' || was_code == is_code ? *line
-				    : is_code				? '+'
-									: '-';
+			char sign = *line;
 
+			/* A comment that is put round it, or taken away, changes a line too. */
+			if (sign == ' ' && was_code != is_code)
+				sign = is_code ? '+' : '-';
 			*vector_add(changes) =
 				(struct source_line){ file,   line + 1, sign, was_code || is_code,
 						      number, 0 };

@@ -96,10 +96,11 @@ static void weigh_ingredients(void)
 			uses[i / WORD_BITS][i % WORD_BITS] +=
 				words[i / WORD_BITS] >> i % WORD_BITS & 1;
 	}
-	for (int i = 0; i < WORDS * WORD_BITS; i++)
-		weights[i / WORD_BITS][i % WORD_BITS] =
-			word_weights[i / WORD_BITS] * log((double)(builtin_programs()->count + 3) /
-							  (uses[i / WORD_BITS][i % WORD_BITS] + 3));
+	for (int word = 0; word < WORDS; word++)
+		for (int bit = 0; bit < WORD_BITS; bit++)
+			weights[word][bit] =
+				word_weights[word] * log((double)(builtin_programs()->count + 3) /
+							 (uses[word][bit] + 3));
 }
 
 static double common_weight(const op_set a[WORDS], const op_set b[WORDS])

@@ -119,7 +119,7 @@ static bool names_known_bug(const char *name)
 
 	assert_true(file_read(path, MAX_MAKEFILE_SIZE, &source, &error));
 	for (char *at; (at = strstr(source.data, "\n * "));)
-		memmove(at, at + strlen("\n *"), strlen(at) - 2);
+		memmove(at, at + strlen("\n *"), strlen(at + strlen("\n *")) + 1);
 	return strstr(source.data, "A known bug ");
 }
 

@@ -303,10 +303,15 @@ void emit_task(struct emitter *emitter, int actor, size_t from, struct text *out
 			continue;
 		if (emitter->takes_turns && turn.first >= from)
 			emit_arrival(emitter, actor, &before, &turn, out);
-		for (size_t index = MAX(turn.first, from); index < turn.end; index++)
-			if (program->items[index].actor == actor && !program->items[index].signal &&
-			    !emit_action(emitter, index, out))
-				return;
+		for (size_t index = MAX(turn.first, from); index < turn.end; index++) {
+			if (program->items[index].actor != actor || program->items[index].signal ||
+			    emit_action(emitter, index, out))
+				continue;
+			/* Only main() may run off its end. */
+			if (actor == 0 && from == 0 && is_in_tree(emitter))
+				say(out, "\treturn 4;");
+			return;
+		}
 		if (is_held(emitter, &turn) && carries_hold(emitter))
 			say(out, "\tend_hold();");
 		if (emitter->takes_turns && (turn.end < program->count || turn.actors != BIT(0)))

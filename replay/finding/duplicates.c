@@ -120,6 +120,8 @@ double likeness(const struct form *a, const struct form *b)
 	const char *check = a->program->check;
 	op_set first[WORDS] = { 0 }, second[WORDS] = { 0 };
 	bool is_one_kind = strcmp(a->kind, b->kind) == 0;
+	bool is_one_area = strncmp(check, b->program->check, strcspn(check, ".") + 1) == 0;
+	bool is_cut_short = !a->is_minimized || !b->is_minimized;
 
 	list_ingredients(a->program, first);
 	list_ingredients(b->program, second);
@@ -127,14 +129,14 @@ double likeness(const struct form *a, const struct form *b)
 	double common = common_weight(first, second), own = common_weight(first, first),
 	       other = common_weight(second, second);
 	/* In a program that was cut short, most ingredients may mean nothing. */
-	if (!(a->is_minimized && b->is_minimized) && is_one_kind &&
-	    common >= MOSTLY * MIN(own, other))
+	if (is_cut_short && !is_one_kind && !is_one_area)
+		return 0;
+	if (is_cut_short && is_one_kind && common >= MOSTLY * MIN(own, other))
 		return 1;
 	/* Crashes have no promise in common, so only the very same calls tell. */
 	if (starts_with(check, "kernel."))
 		return memcmp(first, second, (LOOKS + 1) * sizeof(op_set)) == 0;
-	common += is_one_kind * KIND_WEIGHT +
-		  (strncmp(check, b->program->check, strcspn(check, ".") + 1) == 0) * AREA_WEIGHT;
+	common += is_one_kind * KIND_WEIGHT + is_one_area * AREA_WEIGHT;
 	return common /
 	       sqrt((own + KIND_WEIGHT + AREA_WEIGHT) * (other + KIND_WEIGHT + AREA_WEIGHT));
 }

@@ -62,6 +62,9 @@ static void what_was_cut_short_is_judged_by_what_it_holds(void **state)
 	(void)state;
 	assert_true(is_variant(IN_SAMPLES, same));
 	assert_false(is_variant(IN_SAMPLES, other));
+	assert_false(is_variant(same, "check count.reset\n"
+				      "t0: open e0 breakpoint inherit pinned cpu=1 comm sigtrap\n"
+				      "t0: fork t1\nt0: reset e0\nt0: read e0\n"));
 	assert_true(is_variant(IN_SAMPLES,
 			       "check period.update\n# cut short\n"
 			       "t0: open e0 breakpoint sample_period=2\nt0: period e0 3\n"));

@@ -8,6 +8,11 @@
 #include "fuzzer/report/results.h"
 #include "replay/finding/symptom.h"
 
+enum {
+	/* Each costs a boot, and a kernel that crashes at once fails every test. */
+	ENOUGH_FAILURES = 10,
+};
+
 static struct outcome *find(const struct outcomes *outcomes, const struct closing_item *item)
 {
 	for_each(outcome, outcomes)
@@ -73,7 +78,8 @@ static enum exit_status run_tests(struct regression *regression)
 
 enum exit_status outcomes_of_corpus(struct outcomes *outcomes, const struct options *sides)
 {
-	struct regression regression = { sides, .take = take_results, .context = outcomes };
+	struct regression regression = { sides, .enough_failures = ENOUGH_FAILURES,
+					 .take = take_results, .context = outcomes };
 	struct error error;
 
 	return tests_add(&regression.tests, NULL, &error) ? run_tests(&regression)

@@ -10,6 +10,7 @@ struct regression {
 	struct expected expected;
 	uint64_t required; /* bits of oracles */
 	bool is_junit;
+	size_t enough_failures; /* after which no test begins, unless it is 0 */
 	/* Optional. It gets the results; nothing is printed, and only the baseline's witnesses run.
 	 */
 	void (*take)(void *context, const struct suite *suite);

@@ -28,7 +28,7 @@ struct runner {
 
 	pthread_mutex_t lock; /* for what follows */
 	struct suite suite;   /* with room for one more result */
-	size_t next;
+	size_t next, failures;
 	bool has_begun;
 	struct error error; /* the first; its status is 0 if there was none */
 };
@@ -184,7 +184,8 @@ static void work(void *context, unsigned job)
 	    !take_profiles(runner, session, baseline, &error))
 		note_error(runner, &error);
 	pthread_mutex_lock(&runner->lock);
-	while (!runner->error.status && runner->next < runner->suite.planned) {
+	while (!runner->error.status && runner->next < runner->suite.planned &&
+	       runner->failures < (runner->regression->enough_failures ?: SIZE_MAX)) {
 		size_t index = runner->next++;
 
 		pthread_mutex_unlock(&runner->lock);
@@ -192,6 +193,7 @@ static void work(void *context, unsigned job)
 		struct test_result result = run_test(runner, index, session, baseline);
 		pthread_mutex_lock(&runner->lock);
 		runner->suite.items[index] = result;
+		runner->failures += result.grade == GRADE_FAIL;
 		print_results(runner);
 	}
 	pthread_mutex_unlock(&runner->lock);

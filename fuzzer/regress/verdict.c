@@ -220,6 +220,8 @@ static void judge_absence(struct test_result *result, const struct trial *trial,
 {
 	const struct test *test = trial->test;
 
+	if (result->grade == GRADE_FAIL) /* the new failure may hide the old */
+		return;
 	if (test->is_erratic)
 		award(result, GRADE_PASS,
 		      "nothing new; known bug %s is erratic, so this is no sign of a fix",

@@ -210,6 +210,7 @@ static const struct verdict_case {
 	{ NULL, "ph", NULL, GRADE_XPASS, "fixed: " },
 	{ "known " BUG, "kk", NULL, GRADE_XFAIL, "already there: " },
 	{ "known " BUG, "kp", NULL, GRADE_FAIL, "new: known bug" },
+	{ "known " BUG, "fk", NULL, GRADE_FAIL, "new: count.exact" },
 	{ "known " BUG, "ks", NULL, GRADE_XFAIL, "known bug" },
 	{ "known " BUG, "pk", NULL, GRADE_XPASS, "fixed: known bug" },
 	{ "known " BUG, "pp", NULL, GRADE_PASS, "" },
@@ -238,6 +239,8 @@ static void trials_get_their_verdicts(void **state)
 		    !starts_with(text_string(&result.summary), one->summary))
 			fail_msg("%s%s: grade %d, %s", comment, kernels, result.grade,
 				 text_string(&result.summary));
+		for_each(item, &result.closing)
+			assert_false(result.grade == GRADE_FAIL && item->heading == HEADING_FIXED);
 		test_result_free(&result);
 		trial_free(&trial);
 		trial_free(&baseline);

@@ -38,6 +38,6 @@ write_patch dead/1.patch '/^perf_reboot(/,/^}/s/NOTIFY_OK/NOTIFY_DONE/
 check "a patch whose lines did not run is neither a pass nor an alarm" answers 3 dead '
 	(.lines | length > 0 and all(.state == "not reached")) and .new == []'
 
-write_patch fatal/1.patch '/^perf_event_alloc(/,/^}/s/^\tmutex_init(&event->child_mutex);/\tBUG_ON(attr->read_format);\n&/'
+write_patch fatal/1.patch '/^static void put_ctx(/,/^}/s/ctx->task &&/ctx->task ||/'
 check "a patch that crashes most tests does not get them all" answers 1 fatal '
-	any(.new[]; .title | contains("kernel BUG")) and .tests < .skipped_tests'
+	any(.new[]; .title | contains("put_ctx")) and .tests < .skipped_tests'

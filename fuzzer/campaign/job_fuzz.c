@@ -1,5 +1,6 @@
 #include "fuzzer/campaign/job_fuzz.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -111,19 +112,36 @@ static void teach(struct job *job, const struct numbered_program *ran, struct le
 		engine->learn(job, &lesson);
 }
 
+/* For a soak, whose traces are judged again when the model changes. */
+static void keep_trace(const struct campaign *campaign, const struct recording *recording,
+		       uint64_t number)
+{
+	const char *folder = getenv("PERFIDY_TRACES");
+	struct text text = { 0 };
+	struct error error;
+
+	if (!folder || !*folder)
+		return;
+
+	AUTO_FREE char *name =
+		format("%" PRIu64 "-%" PRIu64 ".trace", campaign->options.seed, number);
+	recording_print(recording, &text);
+	workspace_check(campaign->workspace, save_text(folder, name, &text, &error), &error);
+}
+
 /* True if it used the guest. */
 static bool judge_trace(struct job *job, const struct numbered_program *next, struct run *run)
 {
 	const struct features *features = session_features(job->repro.session);
+	const struct recording recording = { *features, next->program, run->trace };
 	AUTO(verdict) verdict = judge(features, &next->program, &run->trace);
 	const struct violation *violation = first_new_violation(&verdict);
 	struct marks marks = marks_of(&run->coverage, &verdict.situations);
 	bool used_guest = false, spoils_guest = verdict_spoils_guest(&verdict);
 
 	feedback_add_reach(job->campaign->feedback, &run->coverage, &marks);
-	counts_add_ending(job->campaign->counts,
-			  &(struct recording){ *features, next->program, run->trace },
-			  next->number);
+	counts_add_ending(job->campaign->counts, &recording, next->number);
+	keep_trace(job->campaign, &recording, next->number);
 	counts_add_tally(job->campaign->counts, &verdict.tally);
 	job_count_known(job, &next->program, &verdict);
 	job_count_program(job, next);

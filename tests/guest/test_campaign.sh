@@ -6,9 +6,13 @@ set -u
 cd "$scratch" || exit
 
 runs_to_its_count() {
-	exits 0 "$PERFIDY" fuzz --fault none --seed 1 --jobs 2 --programs 20 &&
+	PERFIDY_TRACES=traces exits 0 "$PERFIDY" fuzz --fault none --seed 1 --jobs 2 --programs 20 &&
 		summary_has logs/latest '.version == 1 and .finished and .programs == 20 and .seed == 1 and
 			.boots >= 2 and .claims["call.result"] > 0 and .sampling_hole.usual_gap_ns > 0'
+}
+
+judges_kept_traces() {
+	exits 0 "$PERFIDY" run traces/* && grep -q '^20 programs: .* 0 failed' output
 }
 
 spares_earlier_results() {
@@ -18,6 +22,7 @@ spares_earlier_results() {
 }
 
 check "a campaign runs as many programs as asked, into logs/latest" runs_to_its_count
+check "PERFIDY_TRACES keeps each run, to be judged again" judges_kept_traces
 check "results that are no campaign to resume are not overwritten" spares_earlier_results
 
 survives_a_killed_guest() {

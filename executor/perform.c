@@ -99,7 +99,7 @@ void perform_resolve(struct op *open)
 	case SOURCE_BREAKPOINT:
 		attr->bp_addr = attr->bp_type == HW_BREAKPOINT_X
 					? (uintptr_t)store_once
-					: (uintptr_t)watched(open->arg[OPEN_WATCH]);
+					: (uintptr_t)watched(open->arg[OPEN_WATCH]) + attr->bp_addr;
 		break;
 	case SOURCE_KPROBE:
 		attr->kprobe_func = (uintptr_t)traced_kernel_function();

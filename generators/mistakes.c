@@ -58,6 +58,10 @@ static void add_flaw(struct op *open, const struct flaw *flaw)
 
 static void spoil_arguments(struct draft *draft, struct op *open)
 {
+	if (open->arg[OPEN_SOURCE] == SOURCE_BREAKPOINT && chance(draft, 30)) {
+		open->attr.is.bp_addr = (uint64_t)between(draft, 1, 7);
+		return;
+	}
 	switch (between(draft, 0, 5)) {
 	case 0:
 		open->arg[OPEN_CPU] = one_of(draft, -2, 4096);

@@ -211,8 +211,8 @@ bool draw_open(struct draft *draft, struct op *open, bool will_map)
 static void equip(struct draft *draft, struct event *event, bool will_map)
 {
 	struct handle handle = find_descriptor(draft, event, BIT(event->owner));
-	bool stays_unmapped =
-		draft->model->rings.count && tends_to(draft, BESIDE_RING) && chance(draft, 75);
+	bool stays_unmapped = draft->model->ever_mapped.count && tends_to(draft, BESIDE_RING) &&
+			      chance(draft, 75);
 
 	/* What the limits on locked memory refuse matters as much. */
 	if (will_map && !event->ring && !stays_unmapped)

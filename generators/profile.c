@@ -3,7 +3,6 @@
 #include "program/omission.h"
 
 enum {
-	MOST_THEMES = 96,
 	NOVEL_PERCENT = 25,
 };
 
@@ -115,14 +114,14 @@ static void plan_hardware(struct profile *profile, struct random *random,
 static const struct theme *draw_theme(struct random *random, const struct features *features,
 				      const struct areas *areas, uint64_t sources)
 {
-	unsigned weights[MOST_THEMES] = { 0 };
+	AUTO_FREE unsigned *weights = allocate(theme_count * sizeof(*weights));
 
-	for (size_t i = 0; i < MIN(theme_count, MOST_THEMES); i++)
+	for (size_t i = 0; i < theme_count; i++)
 		if (!(themes[i].needs & ~features->offered) && themes[i].sources & sources &&
 		    areas_want(areas, themes[i].topics))
 			weights[i] = themes[i].weight;
 
-	int drawn = random_weighted(random, weights, MOST_THEMES);
+	int drawn = random_weighted(random, weights, theme_count);
 	return &themes[MAX(drawn, 0)];
 }
 

@@ -231,10 +231,11 @@ const struct theme themes[] = {
 	    [STARTS_CHILD_FIRST] = 30 },
 	  { [OP_ENABLE] = 6, [OP_OPEN] = 3, [OP_CLOSE] = 1 } },
 	/* Privilege. */
-	{ "call.privilege", 4, TIMED | BIT(SOURCE_KPROBE) | BIT(SOURCE_UPROBE), BIT(FEATURE_OTHER_USERS), 2,
+	{ "call.privilege", 4, TIMED | TRACING, BIT(FEATURE_OTHER_USERS), 2,
 	  { [DROPS_PRIVILEGE] = 100, [ON_WHOLE_CPU] = 25, [ON_OTHER_TASK] = 20,
 	    [SETS_RARE_FIELDS] = 20 },
-	  { [OP_OPEN] = 12, [OP_PARANOID] = 6, [OP_CLOSE] = 4, [OP_ENABLE] = 2 } },
+	  { [OP_OPEN] = 12, [OP_PARANOID] = 6, [OP_CLOSE] = 4, [OP_ENABLE] = 2,
+	    [OP_SET_FILTER] = 3, [OP_QUERY_BPF] = 1, [OP_MODIFY] = 1, [OP_MMAP] = 1 } },
 	/* Giving everything back. */
 	{ "call.release", 3, BIT(SOURCE_BREAKPOINT) | FAULTS, 0, 2,
 	  { [RELEASES_ALL] = 100, [MAPS] = 60, [INHERITS] = 30, [IN_GROUP] = 25,

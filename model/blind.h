@@ -10,6 +10,7 @@
 	X(INJECTED_FAULT, "run.starved", "an allocation may fail in a call that can stop half-way: only a crash counts from there on") \
 	X(FORK_SURVIVED, "run.fork-survived", "a fork that was to fail made a child: only a crash counts from there on") \
 	X(TASK_OP_FAILED, "run.task-call-failed", "a call on a task or the machine failed: only a crash counts from there on") \
+	X(ODD_SUCCESS, "run.odd-success", "a call that is not judged succeeded, where the model sees no way: only a crash counts from there on") \
 	X(NAMELESS_EXEC, "run.nameless-descriptor", "an exec may close a descriptor that has lost its name: only a crash counts from there on") \
 	X(SIGNAL_POINT, "run.signal-point", "a handler may run at any point of its workload: only a crash counts from there on") \
 	X(NESTED_SIGNAL, "run.nested-signal", "a handler may set off the next one: only a crash counts from there on") \

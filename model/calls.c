@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "model/internal.h"
+#include "model/hook.h"
 
 static void expect_set_output(struct model *model, const struct op *op, struct event *event,
 			      struct expectation *expectation)
@@ -32,7 +32,13 @@ static void expect_period(struct model *model, struct event *event, uint64_t val
 		may_fail(expectation, EINVAL);
 }
 
-static void expect_filter(const struct op *op, struct event *event, struct expectation *expectation)
+static bool lacks_perfmon(const struct model *model, int actor)
+{
+	return model->task_set.unprivileged & BIT(actor) && !model->actors[actor].has_perfmon;
+}
+
+static void expect_filter(struct model *model, const struct op *op, struct event *event,
+			  struct expectation *expectation)
 {
 	bool is_call = event_workload(event) == OP_CALL;
 
@@ -49,6 +55,14 @@ static void expect_filter(const struct op *op, struct event *event, struct expec
 		must_fail(expectation, EEXIST, "a filter is set once");
 	if (!is_call)
 		may_fail(expectation, EINVAL);
+
+	/* A filter can test the kernel's data, bit by bit. */
+	if (source_is_tracing(event->source) && model->paranoid > 1 &&
+	    lacks_perfmon(model, op->actor) &&
+	    ask_bugs(model, GUARDS_FILTER, event, op->actor, YES) == YES) {
+		expectation->is_about_privilege = true;
+		must_fail(expectation, EACCES, "level 2 refuses to filter a tracepoint");
+	}
 }
 
 static void expect_modify(const struct op *op, struct event *event, struct expectation *expectation)
@@ -60,7 +74,10 @@ static void expect_modify(const struct op *op, struct event *event, struct expec
 		may_fail(expectation, EINVAL);
 		return;
 	}
-	refuse_if(length == 0 || length == 9, expectation, "no breakpoint has that length");
+	if (length == 0 || length == 9) {
+		must_fail(expectation, EINVAL, "no breakpoint has that length");
+		return;
+	}
 	expectation->is_unknown |=
 		count_bits((uint64_t)length) != 1 || length > 8 ||
 		event_workload(event) != OP_WRITE ||
@@ -106,7 +123,7 @@ static void expect_mmap_aux(struct model *model, const struct op *op, struct eve
 		must_fail(expectation, EOPNOTSUPP, "the event has no AUX data");
 	expect_locked_memory(model, op->actor, pages, expectation);
 	/* An area whose ring was unmapped may still lie there. */
-	if (model->rings.count > 1)
+	if (model->ever_mapped.count > 1)
 		may_fail(expectation, EEXIST);
 }
 
@@ -177,7 +194,7 @@ static void expect_on_event(struct model *model, const struct op *op, struct eve
 		expect_set_output(model, op, event, expectation);
 		break;
 	case OP_SET_FILTER:
-		expect_filter(op, event, expectation);
+		expect_filter(model, op, event, expectation);
 		break;
 	case OP_SET_BPF:
 		if (event->has_bpf)
@@ -186,8 +203,7 @@ static void expect_on_event(struct model *model, const struct op *op, struct eve
 	case OP_QUERY_BPF:
 		refuse_if(event->source != SOURCE_TRACEPOINT, expectation,
 			  "only a tracepoint lists its programs");
-		if (model->task_set.unprivileged & BIT(op->actor) &&
-		    !model->actors[op->actor].has_perfmon)
+		if (lacks_perfmon(model, op->actor))
 			must_fail(expectation, EPERM, "listing programs takes privilege");
 		break;
 	case OP_PAUSE:

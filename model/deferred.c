@@ -89,9 +89,11 @@ void sample_callchains(struct model *model, const struct burst *burst, struct ra
 	/* A BPF program gets the whole sample before it can drop it. */
 	if (event_child(event, burst->actor)->drops_samples != NO)
 		defers = MAYBE;
-	if (is_noise)
+	/* In a race that is judged by its orders, a call may fall between a sample and its record.
+	 */
+	if (is_noise || (model->program->items[model->now.op].race && !model->is_racing))
 		may_unwind(model, actors & (BIT(MAX_ACTORS) - 1));
-	else
+	if (!is_noise)
 		request(model, range_if(defers, overflows), burst);
 }
 

@@ -171,13 +171,13 @@ static void check_leader(struct request *request, const struct event *leader)
 		return;
 	}
 	refuse_if(leader->task != event->task, request->expectation, "a group has one task");
-	doubt_if(leader->original_is_gone != NO, request);
+	doubt_if(leader->original_is_gone != NO && !request->expectation->must_fail, request);
 }
 
 static void check_group(struct request *request)
 {
 	const struct op *op = request->op;
-	const struct event *other = model_event(request->model, op->actor, op->arg[OPEN_GROUP]);
+	struct event *other = model_event(request->model, op->actor, op->arg[OPEN_GROUP]);
 	uint64_t flags = (uint64_t)op->arg[OPEN_FLAGS];
 
 	if (op->arg[OPEN_GROUP] == NONE)
@@ -187,7 +187,10 @@ static void check_group(struct request *request)
 		return;
 	}
 	doubt_if(other->is_opaque || event_is_foreign(other), request);
-	if (other->original_is_gone != NO)
+	if (other->original_is_gone == YES &&
+	    ask_bugs(request->model, REFUSES_LEADER, other, op->actor, YES) == YES)
+		must_fail(request->expectation, ENODEV, "the leader has left its task");
+	else if (other->original_is_gone != NO)
 		may_fail(request->expectation, ENODEV);
 	if (flags & PERF_FLAG_FD_OUTPUT)
 		expect_output(&request->event, other, request->expectation);
@@ -224,17 +227,22 @@ static void check_breakpoint(struct request *request)
 	const struct event *event = &request->event;
 	const struct model *model = request->model;
 	uint64_t length = event->attr.bp_len, anywhere = 0;
+	bool is_malformed = event->attr.bp_type == HW_BREAKPOINT_INVALID || length == 9;
+	uint64_t offset = watches_code(event) ? 0 : event->attr.bp_addr;
+	/* x86 asks for alignment besides. */
+	bool is_astride = length <= 8 && offset + length > 8;
 
-	refuse_if(event->attr.bp_type == HW_BREAKPOINT_INVALID || length == 9, request->expectation,
-		  "no breakpoint has that type or length");
+	refuse_if(is_malformed, request->expectation, "no breakpoint has that type or length");
+	refuse_if(is_astride, request->expectation, "a breakpoint lies within one word");
 	/* x86 cannot watch loads alone. An instruction's length is the architecture's to choose. */
 	refuse_if(event->attr.bp_type == HW_BREAKPOINT_R && !is_arm64(model->features) &&
 			  !is_any_kernel(model->features),
 		  request->expectation, "x86 has no breakpoint for reads alone");
 	if (event->attr.bp_type == HW_BREAKPOINT_R && is_any_kernel(model->features))
 		may_fail(request->expectation, EINVAL);
-	doubt_if(event_workload(event) == OP_KINDS || count_bits(length) != 1 || length > 8 ||
-			 (watches_code(event) && length != 8),
+	doubt_if(!is_malformed && !is_astride &&
+			 (offset || event_workload(event) == OP_KINDS || count_bits(length) != 1 ||
+			  length > 8 || (watches_code(event) && length != 8)),
 		 request);
 	for_each_event(other, model)
 		anywhere += other->source == SOURCE_BREAKPOINT ? other->children_ever : 0;
@@ -324,7 +332,7 @@ void expect_open(struct model *model, const struct op *op, struct expectation *e
 {
 	struct request request = { model, op, event_from(model, op), expectation, NULL };
 
-	/* A raw field may give the others a new meaning, but not the call's other arguments. */
+	/* A raw field may mean anything, but only a valid target and group can be followed. */
 	if (request.event.is_raw) {
 		check_target(&request);
 		check_group(&request);

@@ -141,7 +141,7 @@ void count_cycles(struct model *model, int actor)
 
 		/* A sampling event may be throttled. */
 		if (counters_for(event) && counts_cycles(event) && !attr->exclude_user &&
-		    !attr->exclude_host && !is_sampling(event) && !event->may_be_stopped &&
+		    !attr->exclude_host && !is_sampling(event) &&
 		    event_hears(model, event, actor) == YES)
 			event_hit(model, event, actor, (struct range){ 1, UNBOUNDED }, 0);
 	}

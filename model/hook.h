@@ -17,9 +17,11 @@ enum question {
 	TICK_ADAPTS,	/* does a tick adjust its period? */
 	IS_TOLD,	/* does it get the side-band records that it asks for? */
 	UNLINKS, /* does the actor's child event lose the program of a link that is closed? */
+	REFUSES_LEADER, /* is an open refused that names this event, which has left its task? */
 	/* Of an open, which has no event yet: does that take privilege? */
 	GUARDS_CALLCHAIN,
 	GUARDS_TEXT_POKE,
+	GUARDS_FILTER, /* likewise, of a SET_FILTER */
 };
 
 /*
@@ -91,23 +93,39 @@ static inline bool follows_cgroup(const struct event *event)
 	       child_is_on(event, 0) != NO;
 }
 
-/* For ON_FACT: perf_event_mlock_kb may be used up. */
+/* The fact's interval, if it is of a time, and the event of a CPU may have been on in it. */
+static inline struct interval *scene_time_while_on(const struct scene *scene)
+{
+	struct interval *span = scene_interval(scene);
+
+	return span && span->quantity != COUNT &&
+			       (child_is_on(scene->event, 0) != NO ||
+				scene->event->switched_at >= span->first->start.step)
+		       ? span
+		       : NULL;
+}
+
+/* For ON_FACT: perf_event_mlock_kb may be used up, so that whole rings are the process's. */
 static inline bool bug_charges_process(struct scene *scene)
 {
-	const struct model *model = scene->model;
+	struct model *model = scene->model;
+	const struct op *op = scene->op;
+	bool is_mmap =
+		scene->fact->kind == FACT_CALL && (op->kind == OP_MMAP || op->kind == OP_MMAP_AUX);
+	uint64_t kilobytes = 0;
 
-	if (scene->fact->kind == FACT_CALL &&
-	    model->task_set.unprivileged & BIT(scene->op->actor) &&
-	    (scene->op->kind == OP_MMAP || scene->op->kind == OP_MMAP_AUX)) {
-		may_fail(scene->fact->call, EPERM);
-		return true;
-	}
-	if (scene->fact->kind != FACT_RESOURCES || scene->fact->resources->maps_nothing)
+	if (is_mmap ? !(model->task_set.unprivileged & BIT(op->actor))
+		    : scene->fact->kind != FACT_RESOURCES || scene->fact->resources->maps_nothing)
 		return false;
 	for_each(ring, &model->rings)
-		if ((*ring)->mappings &&
-		    (*ring)->mappers & BIT(model->task_set.process[scene->op->actor]))
-			scene->fact->slack.above += ring_kilobytes(model, *ring);
+		if ((*ring)->mappers & BIT(model->task_set.process[op->actor]))
+			kilobytes += (uint64_t)ring_kilobytes(model, *ring);
+	if (!is_mmap)
+		scene->fact->slack.above += (int64_t)kilobytes;
+	else if (kilobytes +
+			 (((uint64_t)op->arg[MMAP_PAGES] + 1) * model->features->page_size >> 10) >
+		 process_of(model, op->actor)->memlock_kb)
+		may_fail(scene->fact->call, EPERM);
 	return true;
 }
 

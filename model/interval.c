@@ -102,8 +102,8 @@ static void tell_interval(struct model *model, const struct event *event, enum q
 		timeline_longest(event, MAY_BE_WAITING, first->start, last->end, &unused);
 	timeline_shortest(event, quantity != ENABLED, last->shows_soundness, first->end,
 			  last->start, &interval.shortest);
-	for_each(chance, &event->chances)
-		if (chance->at.step > first->end.step && chance->at.step < last->start.step)
+	for_each_since(chance, &event->chances, first->end)
+		if (chance->at.step < last->start.step)
 			interval.had_its_turn =
 				(struct premise){ word_of(chance->at.op, 0, "ticks"), IS_AT_LEAST,
 						  chance->ticks_needed };

@@ -59,7 +59,7 @@ void model_delete(struct model *model)
 {
 	for_each(event, &model->ever_opened)
 		event_free(*event);
-	for_each(ring, &model->rings) {
+	for_each(ring, &model->ever_mapped) {
 		free((*ring)->bursts.items);
 		free(*ring);
 	}
@@ -67,6 +67,7 @@ void model_delete(struct model *model)
 	free((void *)model->ever_opened.items);
 	free((void *)model->lingering.items);
 	free((void *)model->rings.items);
+	free((void *)model->ever_mapped.items);
 	free(model->predicted.items);
 	memos_free(&model->memos);
 	free(model->clock_readings.items);

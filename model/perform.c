@@ -168,7 +168,10 @@ void model_perform(struct model *model, size_t index)
 	bool succeeded = model_result(model, index) >= 0;
 	if (model->actors[op->actor].injects_faults)
 		expect_injected_fault(&expectation, succeeded);
-	if (op_is(op, CAN_FAIL) && op->kind < OP_FORK && model_result(model, index) != NOT_MAPPED)
+
+	bool is_told = op_is(op, CAN_FAIL) && op->kind < OP_FORK &&
+		       model_result(model, index) != NOT_MAPPED;
+	if (is_told)
 		tell_fact(model, FACT_CALL, index, event, .call = &expectation);
 	if (can_fault(op))
 		count_noise(model, true);
@@ -178,6 +181,8 @@ void model_perform(struct model *model, size_t index)
 		follow_raw_ioctl(model, op, event);
 	if (!succeeded)
 		apply_failure(model, op, event);
+	else if (expectation.must_fail && (expectation.is_unknown || !is_told))
+		model_lose_if(model, BLIND_ODD_SUCCESS, true);
 	else if (expectation.must_fail)
 		model->is_lost = true;
 	else if (event)

@@ -59,6 +59,7 @@ static struct ring *new_ring(struct model *model, const struct op *op, const str
 
 	ring->charge = charge_for(model, op->actor, 1 + (uint64_t)op->arg[MMAP_PAGES]);
 	*vector_add(&model->rings) = ring;
+	*vector_add(&model->ever_mapped) = ring;
 	ring->size = (uint64_t)op->arg[MMAP_PAGES] * model->features->page_size;
 	ring->is_read_in_place = ring_is_read_in_place(&event->open, op);
 	ring->is_backward = event->attr.write_backward;
@@ -113,7 +114,9 @@ void unmap_ring(struct model *model, struct event *event, int process)
 		attach_ring(event, NULL);
 	if (!ring || --ring->mappings)
 		return;
-	ring->charge = ring->aux.charge = (struct charge){ 0 };
+	for_each(each, &model->rings)
+		if (*each == ring)
+			*each = model->rings.items[--model->rings.count];
 	for_each_event(other, model)
 		if (other->ring == ring)
 			attach_ring(other, NULL);

@@ -29,6 +29,16 @@ struct moment {
 	uint32_t step, op;
 };
 
+/* Through the items whose `at` is after the moment. In a long program they are the last few. */
+#define for_each_since(each, vector, moment)                                                       \
+	for (__auto_type each = ({                                                                 \
+		     __auto_type first_ = (vector)->items + (vector)->count;                       \
+		     while (first_ > (vector)->items && first_[-1].at.step > (moment).step)        \
+			     first_--;                                                             \
+		     first_;                                                                       \
+	     });                                                                                   \
+	     (each) && (each) < (vector)->items + (vector)->count; (each)++)
+
 /* How an operation has borne on an event. The first three count as its last change. */
 enum bearing {
 	ON_IT,	     /* or on its task; a close is that of its leader */
@@ -166,7 +176,7 @@ struct event {
 	int owner, signalled;  /* whose prctl reaches it; who gets its SIGIO */
 	int confined_to;       /* the only actor in its pid namespace, or NONE */
 	uint32_t async_op;
-	uint8_t descriptors[MAX_ACTORS], mappings[MAX_ACTORS]; /* by process */
+	unsigned descriptors[MAX_ACTORS], mappings[MAX_ACTORS]; /* by process */
 
 	uint64_t covers; /* the actors that have a child event */
 	struct child_event children[MAX_ACTORS];
@@ -412,7 +422,7 @@ struct model {
 	struct actor actors[MAX_ACTORS];
 	VECTOR(struct event *) events, ever_opened;
 	VECTOR(struct event *) lingering; /* those that are released, and may not be gone yet */
-	VECTOR(struct ring *) rings;
+	VECTOR(struct ring *) rings, ever_mapped;
 
 	int64_t paranoid;
 	uint64_t sample_rate, sysctls[SYSCTLS];

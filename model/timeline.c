@@ -233,8 +233,8 @@ void timeline_shortest(const struct event *event, bool running, bool is_sound, s
 		sum_add(time, 1, value_of(VALUE_BEGIN, ended_in_time ? stored->to.op : to.op));
 		sum_add(time, -1, value_of(VALUE_END, span.from.op));
 	}
-	for_each(proof, &event->proofs)
-		if (proof->at.step > from.step && proof->at.step < to.step &&
+	for_each_since(proof, &event->proofs, from)
+		if (proof->at.step < to.step &&
 		    (!proof->unless_in_error ||
 		     (is_sound && proof->at.step > event->switched_at)) &&
 		    (proof->was_running || !running) && time->count < MAX_TERMS / 2)

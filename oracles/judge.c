@@ -1,7 +1,7 @@
 /*
  * A run is judged against a sound kernel first. If that fails, it is judged against one with the
- * bugs that the profile expects, and what fails then is new. Further passes only name the bugs: one
- * in all, and one for each bug that a failed event leaves in doubt.
+ * bugs that the profile expects. What fails then is new, unless it goes away without one of the
+ * bugs that its event met. Further passes only name the bugs.
  */
 #include "oracles/judge.h"
 
@@ -55,7 +55,7 @@ static struct attempt attempt_toggling(const struct attempt *base, int bug,
 	return other;
 }
 
-/* A bug that no witness has shown may have been mended, and the right value is never wrong. */
+/* An expected bug may have been mended, or not show, and the right value is never wrong. */
 static bool drop_mended_bug(struct attempt *best, const struct judging *judging)
 {
 	const struct violation *violation = &best->pass.violation;

@@ -25,14 +25,36 @@ static size_t first_refusal(const struct run_to_check *run, const struct claims 
 	return end;
 }
 
+/* A reproducer's variables stay 0 where a handler has not run. */
+static void rest_on_handlers(const struct program *program, struct claim *claim)
+{
+	for (size_t i = 0; i < 2 * claim->count; i++) {
+		const struct comparison *comparison = &claim->alternatives[i / 2];
+		const struct sum *sum = i % 2 ? &comparison->bound : &comparison->seen;
+
+		for (size_t term = 0; term < sum->count; term++) {
+			struct value value = sum->terms[term].value;
+			struct premises ran =
+				given(value_of(VALUE_PROGRESS, value.op), IS_UNEQUAL, 0);
+
+			if (value.kind != VALUE_TID && value.kind != VALUE_PROGRESS &&
+			    program->items[value.op].signal)
+				premises_merge(&claim->premises, &ran);
+		}
+	}
+}
+
 void collect_expects(const struct run_to_check *run, struct claims *claims)
 {
 	AUTO_FREE struct claims expects = program_expects(run->program);
 	size_t end = first_refusal(run, &expects);
 
-	for_each(claim, &expects)
-		if (claim->op < end)
-			*vector_add(claims) = *claim;
+	for_each(claim, &expects) {
+		if (claim->op >= end)
+			continue;
+		*vector_add(claims) = *claim;
+		rest_on_handlers(run->program, &claims->items[claims->count - 1]);
+	}
 }
 
 static void add_violation(const struct run_to_check *run, const struct claim *claim,

@@ -41,7 +41,7 @@ static void check_fdinfo(const struct fact *fact, struct checker *out)
 	const struct perf_attr *attr = &event->attr;
 	bool is_probe = event->source == SOURCE_KPROBE || event->source == SOURCE_UPROBE;
 
-	if (event->is_opaque || event->source >= SOURCE_PMU)
+	if (event->is_opaque || event_is_foreign(event))
 		return;
 	if (!is_probe && event->source != SOURCE_TEST_AUX)
 		check_line(fact, out, FDINFO_TYPE, "type", constant(attr->type));

@@ -246,7 +246,7 @@ static void check(const struct fact *fact, struct checker *out)
 				field_of(fact, part.is->offset, (size_t)part.is->size, "length"),
 				IS_EQUAL, part.is->length);
 	}
-	if (layout->end && part.is_there.count)
+	if (layout->end && part.is_there.count && !fact->event->spare_bytes)
 		claim_that(out, &part.is_there, just(field_named(fact, "size")), IS_EQUAL,
 			   constant(layout->end), "the sample's size is not that of its parts");
 }

@@ -235,8 +235,8 @@ static const char *open_objection(const struct op *op)
 		return "the source sets the type: only a raw event takes type=";
 	if (attr->config && (source < SOURCE_KPROBE || source == SOURCE_HARDWARE))
 		return "the source sets config";
-	if ((attr->config1 && (is_probe || source == SOURCE_BREAKPOINT)) ||
-	    (attr->config2 && is_probe))
+	if ((source == SOURCE_BREAKPOINT && attr->bp_addr > 7) ||
+	    (is_probe && (attr->config1 || attr->config2)))
 		return "a program names no address";
 	if (op->arg[OPEN_FLAGS] & (int64_t)PERF_FLAG_PID_CGROUP)
 		return "write in_cgroup= for PERF_FLAG_PID_CGROUP";
@@ -312,7 +312,8 @@ static bool parse_step(struct parser *parser, char *prefix, char *rest)
 		return parse_name(parser, who, 't', MAX_ACTORS, &number) &&
 		       parse_op(parser, (int)number, 0, rest);
 	}
-	if (!which || !number_parse(which, &number) || number < 1 || number >= UINT8_MAX)
+	if (!which || next_word(&prefix) || !number_parse(which, &number) || number < 1 ||
+	    number >= UINT8_MAX)
 		return refuse(parser, "expected \"signal N:\", with N from 1 to 254");
 	return parse_op(parser, parser->task_set.workload.actor, (int)number, rest);
 }

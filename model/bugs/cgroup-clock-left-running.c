@@ -11,9 +11,7 @@ static bool meets_running_clock(struct scene *scene)
 /* The program's cgroups are new, so the clock has run for no longer than the program. */
 static bool add_idle_time(struct scene *scene)
 {
-	const struct interval *span = scene_interval(scene);
-
-	if (scene->has_met && span && span->quantity != COUNT)
+	if (scene->has_met && scene_time_while_on(scene))
 		scene->fact->slack.above += time_between(scene->model, 0, scene->fact->op);
 	return false;
 }

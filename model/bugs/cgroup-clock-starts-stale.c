@@ -11,9 +11,9 @@ static bool meets_stale_clock(struct scene *scene)
 /* It gains at most the time since boot, and stands until something marks it active. */
 static bool add_stale_time(struct scene *scene)
 {
-	struct interval *span = scene_interval(scene);
+	struct interval *span = scene_time_while_on(scene);
 
-	if (!scene->has_met || !span || span->quantity == COUNT)
+	if (!scene->has_met || !span)
 		return false;
 	scene->fact->slack.above += time_since_boot(scene->model, scene->fact->op);
 	span->shortest = constant(0);

@@ -1,9 +1,14 @@
 #include "model/hook.h"
 
-/* Whether the PMU of that source's kind may stand. */
-static bool *may_stand(struct scene *scene, enum source source)
+static uint64_t cpus_of(int cpu)
 {
-	bool *pmus = bug_memo(scene, NULL, (SOURCE_HARDWARE + 1) * sizeof(*pmus));
+	return cpu >= 0 && cpu < GUEST_CPUS ? BIT(cpu) : UINT64_MAX;
+}
+
+/* The CPUs on which the PMU of that source's kind may stand. */
+static uint64_t *may_stand(struct scene *scene, enum source source)
+{
+	uint64_t *pmus = bug_memo(scene, NULL, (SOURCE_HARDWARE + 1) * sizeof(*pmus));
 
 	return &pmus[source_is_software(source) ? SOURCE_DUMMY : MIN(source, SOURCE_HARDWARE)];
 }
@@ -18,14 +23,16 @@ static bool may_go_off(struct scene *scene)
 			  (event->is_in_error != NO ||
 			   (event->event_limit && event_may_be_enabled(leader_of(event))));
 
-	*may_stand(scene, event->source) |= by_switch;
-	*may_stand(scene, SOURCE_HARDWARE) |= on_counter;
+	*may_stand(scene, event->source) |= by_switch ? cpus_of(event->cpu) : 0;
+	*may_stand(scene, SOURCE_HARDWARE) |= on_counter ? cpus_of(event->cpu) : 0;
 	return by_switch || on_counter;
 }
 
 static bool may_miss_hits(struct scene *scene)
 {
-	if (scene->question == SEES_HIT && *may_stand(scene, scene->event->source))
+	if (scene->question == SEES_HIT &&
+	    *may_stand(scene, scene->event->source) & cpus_of(scene->event->cpu) &
+		    cpus_of(scene->actor == NONE ? NONE : scene->model->actors[scene->actor].cpu))
 		scene->answer = both(scene->answer, MAYBE);
 	return false;
 }

@@ -28,7 +28,8 @@ static bool note_first_event(struct scene *scene)
 	for_each_event(other, scene->model)
 		is_first &= other == event || other->task != NONE || other->cpu != event->cpu;
 	if (is_first)
-		*sleeps = event->cgroup != NONE && !event->attr.disabled;
+		*sleeps = event->cgroup != NONE && !event->attr.disabled &&
+			  event_is_placed(scene->model, event, scene->actor) != YES;
 	else if (event->cgroup == NONE && !event->attr.disabled && !event->leader)
 		*sleeps = false;
 

@@ -7,18 +7,23 @@ static bool misplace_charge(struct scene *scene)
 		       (scene->op->kind == OP_MMAP || scene->op->kind == OP_MMAP_AUX);
 	int64_t kilobytes = 0;
 
-	if (scene->fact->kind != FACT_RESOURCES && !is_mmap)
+	if (is_mmap ? !(model->task_set.unprivileged & BIT(scene->op->actor))
+		    : scene->fact->kind != FACT_RESOURCES)
 		return false;
-	for_each(ring, &model->rings)
+	for_each(ring, &model->ever_mapped)
 		if (count_bits((*ring)->mappers) > 1 &&
 		    (*ring)->mappers & BIT(model->task_set.process[scene->op->actor]))
 			kilobytes += ring_kilobytes(model, *ring);
 	/* Then the limit on what is pinned may be met too soon, or too late. */
-	if (is_mmap)
-		return kilobytes && model->task_set.unprivileged & BIT(scene->op->actor) &&
-		       (scene->fact->call->is_unknown = true);
-	scene->fact->slack.above += kilobytes;
-	scene->fact->slack.below += kilobytes;
+	if (is_mmap && kilobytes) {
+		struct expectation *call = scene->fact->call;
+
+		call->must_fail &= call->faults > 1 || call->errors[0] != EPERM;
+		may_fail(call, EPERM);
+	} else {
+		scene->fact->slack.above += kilobytes;
+		scene->fact->slack.below += kilobytes;
+	}
 	return kilobytes;
 }
 

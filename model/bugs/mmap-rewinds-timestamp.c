@@ -1,5 +1,10 @@
 #include "model/hook.h"
 
+struct rewind {
+	int64_t most;
+	uint32_t step; /* of the last such mmap */
+};
+
 /* The timestamp goes back no further than to the open. */
 static bool note_race(struct scene *scene)
 {
@@ -9,10 +14,18 @@ static bool note_race(struct scene *scene)
 	if (scene->op->kind != OP_MMAP || scene->has_failed || !event || !model->trace ||
 	    event->page_refreshed.op != model->now.op || !event_may_be_enabled(event))
 		return false;
-	/* A timer's interrupt may preempt the caller. */
-	if (!may_meet_switch(model, event, scene->actor) && !event_is_noisy(model, event))
+
+	/* A timer's interrupt may preempt the caller. So may the event's task, for part of the
+	 * call. */
+	bool is_far = may_meet_switch(model, event, scene->actor) || event_is_noisy(model, event);
+	if (!is_far && (event->task == NONE ||
+			!(event->covers & task_set_ready(&model->task_set) & ~BIT(scene->actor))))
 		return false;
-	MEMO(scene, event, int64_t) += time_between(model, event->opened_at, model->now.op);
+
+	struct rewind *rewind = &MEMO(scene, event, struct rewind);
+	rewind->most +=
+		time_between(model, is_far ? event->opened_at : model->now.op, model->now.op);
+	rewind->step = model->now.step;
 	return true;
 }
 
@@ -24,8 +37,9 @@ static bool count_twice(struct scene *scene)
 		return false;
 
 	struct slack *slack = &scene->fact->slack;
-	*(span->quantity == ENABLED ? &slack->above : &slack->below) +=
-		MEMO(scene, scene->event, int64_t);
+	const struct rewind *rewind = &MEMO(scene, scene->event, struct rewind);
+	if (span->first->start.step <= rewind->step)
+		*(span->quantity == ENABLED ? &slack->above : &slack->below) += rewind->most;
 	return false;
 }
 

@@ -7,8 +7,7 @@ struct before {
 
 static bool skips_children(const struct scene *scene)
 {
-	return scene->op->kind == OP_PERIOD && scene->event && event_has_children(scene->event) &&
-	       event_workload(scene->event) != OP_KINDS;
+	return scene->op->kind == OP_PERIOD && scene->event && event_has_children(scene->event);
 }
 
 static bool remember(struct scene *scene)

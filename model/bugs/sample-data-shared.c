@@ -15,6 +15,11 @@ static bool has_more_registers(const struct perf_attr *attr, const struct perf_a
 		count_bits(attr->sample_regs_intr) > count_bits(other->sample_regs_intr));
 }
 
+struct sharing {
+	bool has_other_clock;
+	uint32_t step; /* the last in which a hit may have been shared */
+};
+
 static bool meets_other_sampler(struct scene *scene)
 {
 	struct event *event = scene->event;
@@ -30,10 +35,12 @@ static bool meets_other_sampler(struct scene *scene)
 		largest += largest_record_size(&other->attr);
 		ring->may_be_torn |=
 			ring->is_backward && has_more_registers(&event->attr, &other->attr);
-		MEMO(scene, event, bool) |= attr_clock(&other->attr) != attr_clock(&event->attr);
+		MEMO(scene, event, struct sharing).has_other_clock |=
+			attr_clock(&other->attr) != attr_clock(&event->attr);
 	}
 	if (!largest)
 		return false;
+	MEMO(scene, event, struct sharing).step = scene->model->now.step;
 	event->spare_bytes = MAX(event->spare_bytes, largest);
 	ring->largest_record =
 		MAX(ring->largest_record, 2 * (largest + largest_record_size(&event->attr)));
@@ -80,12 +87,14 @@ static bool take_others_fields(struct scene *scene)
 		return false;
 	if (fact->kind == FACT_IDENTITY && fact->identity->channel == CHANNEL_SAMPLE)
 		fact->slack.above = fact->slack.below = (int64_t)fact->op * MAX_EVENTS;
-	if (fact->kind == FACT_RECORD) {
-		fact->record->layout = (struct sample_layout){ 0 };
-		fact->record->may_have_other_stream = true;
-	}
-	if (fact->kind == FACT_RECORD && MEMO(scene, scene->event, bool) &&
-	    is_reading_of_some_clock(scene))
+
+	const struct sharing *sharing = &MEMO(scene, scene->event, struct sharing);
+	if (fact->kind != FACT_RECORD ||
+	    (fact->record->burst && fact->record->burst->at.step > sharing->step))
+		return false;
+	fact->record->layout = (struct sample_layout){ 0 };
+	fact->record->may_have_other_stream = true;
+	if (sharing->has_other_clock && is_reading_of_some_clock(scene))
 		fact->record->clock_before = fact->record->clock_after = (struct value){ 0 };
 	return false;
 }

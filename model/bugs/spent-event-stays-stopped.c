@@ -5,24 +5,33 @@ static bool keeps_stop_state(const struct event *event)
 	return !source_is_software(event->source) && !event->encoding;
 }
 
-static bool may_spend_limit(struct scene *scene)
+struct limit {
+	bool was_hit, may_be_spent;
+};
+
+static bool note_hit(struct scene *scene)
 {
 	struct event *event = scene->event;
 
 	if (event->event_limit && keeps_stop_state(event))
-		MEMO(scene, event, bool) = true;
+		MEMO(scene, event, struct limit).was_hit = true;
 	return false;
 }
 
 static bool may_be_stopped(struct scene *scene)
 {
-	return MEMO(scene, scene->event, bool);
+	return MEMO(scene, scene->event, struct limit).may_be_spent;
 }
 
-/* It may be scheduled out before the tick has started its group again. */
-static bool may_have_been_throttled(struct scene *scene)
+/* If it is throttled, it may be scheduled out before the tick has started its group again. */
+static bool note_stop(struct scene *scene)
 {
-	return scene->event->was_ever_stopped && keeps_stop_state(scene->event);
+	struct event *event = scene->event;
+	struct limit *limit = &MEMO(scene, event, struct limit);
+
+	limit->may_be_spent |=
+		limit->was_hit && (!event->event_limit || event->event_limit_is_unknown);
+	return event->was_ever_stopped && keeps_stop_state(event);
 }
 
 const struct known_bug spent_event_stays_stopped = {
@@ -38,8 +47,8 @@ const struct known_bug spent_event_stays_stopped = {
 	.fix = { NULL, "perf/hw_breakpoint: Clear stop state in hw_breakpoint_add()" },
 	.notes =
 		"It also takes \"tracing/perf: Clear stop state in perf_trace_add()\". A member of a throttled group stays stopped likewise.",
-	.on = { [ON_HIT] = may_spend_limit,
-		[ON_SETTLE] = may_have_been_throttled,
+	.on = { [ON_HIT] = note_hit,
+		[ON_SETTLE] = note_stop,
 		[ON_SWITCH_ON] = may_be_stopped,
 		[ON_QUESTION] = bug_may_miss_hits },
 };

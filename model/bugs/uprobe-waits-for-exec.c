@@ -6,7 +6,8 @@ static bool may_miss_hits(struct scene *scene)
 	const struct event *event = scene->event;
 
 	if (scene->question != SEES_HIT || event->source != SOURCE_UPROBE ||
-	    !event->attr.enable_on_exec || event->task == NONE)
+	    !event->attr.enable_on_exec || event->task == NONE ||
+	    (event->children_ever == 1 && event->history[ON_IT] & KIND(OP_EXEC)))
 		return false;
 	scene->answer = both(scene->answer, MAYBE);
 	return true;

@@ -60,10 +60,10 @@ void emit_early_lookups(struct emitter *emitter, struct text *out)
 			    looked_up(emitter, op, "config", "TRACEPOINT_ID", op->name).value);
 }
 
-static struct setting address_of(struct emitter *emitter, int64_t watch)
+static struct setting address_of(struct emitter *emitter, int64_t watch, int offset)
 {
-	return (struct setting){ "bp_addr",
-				 phrase(emitter, "(long)&%s", watched_variable(emitter, watch)) };
+	return (struct setting){ "bp_addr", phrase(emitter, offset ? "(long)&%s + %d" : "(long)&%s",
+						   watched_variable(emitter, watch), offset) };
 }
 
 /* The fields that the event's source decides. Has no name for any other. */
@@ -88,7 +88,7 @@ static struct setting source_setting(struct emitter *emitter, const struct op *o
 	    open->attr.is.bp_type == HW_BREAKPOINT_X)
 		return (struct setting){ "bp_addr", "(long)store_once" };
 	if (!strcmp(field, "config1") && source == SOURCE_BREAKPOINT)
-		return address_of(emitter, open->arg[OPEN_WATCH]);
+		return address_of(emitter, open->arg[OPEN_WATCH], (int)open->attr.is.bp_addr);
 	if (!strcmp(field, "config1") && is_named_kprobe(open))
 		return (struct setting){ "kprobe_func",
 					 phrase(emitter, "(long)\"%s\"", open->name) };
@@ -115,7 +115,7 @@ static struct setting setting_of(struct emitter *emitter, const struct request *
 	struct text text = { 0 };
 
 	if (op->kind == OP_MODIFY && !strcmp(field->name, "config1"))
-		return address_of(emitter, op->arg[MODIFY_WATCH]);
+		return address_of(emitter, op->arg[MODIFY_WATCH], 0);
 	if (!strcmp(field->name, "size") && !open->attr.is.size && value == ATTR_USUAL_SIZE)
 		return (struct setting){ "size", request->size };
 

@@ -189,7 +189,7 @@ static void a_malformed_program_gets_its_line_and_cause(void **state)
 		{ HEADING "t0: open e0 dummy cpu=0 cpu=1", "p.txt:2: cpu is given twice" },
 		{ HEADING "t0: open e0 tracepoint", "p.txt:2: name= goes with a tracepoint" },
 		{ HEADING "t0: open e0 pmu name=../x", "p.txt:2: \"../x\" is no name" },
-		{ HEADING "t0: open e0 breakpoint bp_addr=1",
+		{ HEADING "t0: open e0 breakpoint bp_addr=8",
 		  "p.txt:2: a program names no address" },
 		{ HEADING "t0: open e0 dummy target=1", "p.txt:2: expected an actor" },
 		{ HEADING "t0: exit", "p.txt:2: t0 cannot exit" },

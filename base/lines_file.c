@@ -2,6 +2,7 @@
 #include <archive.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -21,7 +22,12 @@ struct input {
 static la_ssize_t read_block(struct archive *archive, void *state, const void **block)
 {
 	struct input *input = state;
-	ssize_t size = read(input->fd, input->block, sizeof(input->block));
+	/* A signal ends a poll, but not a read. */
+	while (!interrupted() && poll(&(struct pollfd){ input->fd, POLLIN, 0 }, 1, 100) == 0)
+		continue;
+
+	ssize_t size = interrupted() ? (errno = EINTR, -1)
+				     : read(input->fd, input->block, sizeof(input->block));
 
 	(void)archive;
 	if (size < 0)

@@ -15,6 +15,7 @@ void perform_before_exec(struct descriptors *kept);
 /* Replaces the names in an open with this kernel's numbers. */
 void perform_resolve(struct op *open);
 
-/* Performs the operation, and records its result. */
 int write_sysctl(enum sysctl sysctl, long value);
+
+/* Performs the operation, and records its result. */
 void perform(size_t index);

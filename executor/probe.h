@@ -3,7 +3,7 @@
 
 #include "program/features.h"
 
-/* Also opens the arena's cgroups and loads its BPF reader. */
+/* Also loads the arena's BPF reader. */
 void probe_kernel(struct features *features);
 
 /* A disabled event on this thread, or -1. */

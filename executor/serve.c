@@ -212,6 +212,9 @@ void serve(void *link_memory, const struct features *known)
 		give_up("cannot open /dev/kmsg (%s): the kernel needs CONFIG_PRINTK",
 			strerror(errno));
 	lseek(kernel_log, 0, SEEK_END);
+	/* A warning that the probes have used up must come again, for a program to be blamed. */
+	if (is_guest)
+		write_setting("/sys/kernel/debug/clear_warn_once", "1");
 	serve_send(LINK_GREETING, reply.data, reply.length);
 
 	for (;;) {

@@ -18,7 +18,8 @@ const struct catalog *catalog_find(const struct catalog *catalog, const char *na
 void catalog_add(const struct catalog **catalog, const struct catalog *entry)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	static VECTOR(struct catalog *) kept; /* lists share their tails, so no list owns them */
+	static VECTOR(struct catalog *)
+		kept; /* no list owns its tail; LeakSanitizer needs an owner */
 	struct catalog *head = duplicate(entry, sizeof(*entry));
 
 	head->next = *catalog;

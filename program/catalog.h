@@ -17,7 +17,6 @@ enum {
 /* The lines of a survey: an entry, and a sentence about one of libpfm4's tables. */
 #define CATALOG_KEY "event "
 #define TABLE_KEY "table "
-/* Begins a line with the name of some bits or numbers, and a mask of those the kernel takes. */
 
 /* A list that only grows, at its head. Entries last as long as the process. */
 struct catalog {

@@ -83,7 +83,7 @@ void bound_print(const struct comparison *comparison, value_namer *namer, const 
 {
 	const char *name = errno_name(&comparison->seen, comparison->bound.constant);
 
-	if (name && comparison->relation == IS_EQUAL) {
+	if (name && comparison->relation == IS_EQUAL && !comparison->bound.count) {
 		text_add(out, "-%s", name);
 		return;
 	}

@@ -67,6 +67,17 @@ uint64_t features_lacking(const struct features *features)
 	return offers(features, FEATURE_COUNTERS) ? lacking : lacking & ~of_counters;
 }
 
+/* By its number or its name in sysfs, it could be a probe, a breakpoint or a tracepoint. */
+static bool may_name_address(const struct op *op)
+{
+	const struct perf_attr *attr = &op->attr.is;
+
+	return op->kind == OP_OPEN &&
+	       (op->arg[OPEN_SOURCE] == SOURCE_PMU || op->arg[OPEN_SOURCE] == SOURCE_RAW) &&
+	       (attr->config1 || attr->config2 || attr->type == PERF_TYPE_TRACEPOINT ||
+		strcmp(op->name, "tracepoint") == 0);
+}
+
 static bool falls_under(const struct op *op, enum omission omission)
 {
 	switch (omission) {
@@ -83,7 +94,7 @@ static bool falls_under(const struct op *op, enum omission omission)
 	case OMIT_PRIVILEGE:
 		return op_is(op, PRIVILEGED);
 	case OMIT_RAW:
-		return op_is_raw(op);
+		return op_is_raw(op) || may_name_address(op);
 	default:
 		return false;
 	}

@@ -141,6 +141,8 @@ static bool parse_parts(struct lines *lines, struct recording *recording, struct
 	for (char *line; (line = lines_next(lines)) && strcmp(line, "program") != 0;)
 		if (!features_parse_line(&recording->features, line))
 			return bad_line(lines, error, "malformed description of the kernel");
+	if (!recording->features.page_size || !recording->features.cpus)
+		return bad_line(lines, error, "the kernel's page_size or cpus is missing, or is 0");
 	if (!parse_program(lines, "results", &recording->program, error))
 		return false;
 	recording->trace = trace_new(recording->program.count);

@@ -50,7 +50,7 @@ static uint64_t affected_by(const struct task_set *task_set, const struct op *op
 static const char *handler_objection(const struct task_set *task_set, const struct op *op)
 {
 	if (!task_set->workload.is_open || task_set->workload.actor != op->actor || op->race)
-		return "a handler must follow a write, touch or call, outside any race";
+		return "a handler must follow a workload, outside any race";
 	if (op->signal != task_set->workload.signal && op->signal != task_set->workload.signal + 1)
 		return "handlers are numbered 1, 2, 3 and so on";
 	return op_is(op, IN_HANDLER) ? NULL : "this operation cannot run in a handler";

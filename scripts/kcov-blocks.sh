@@ -12,6 +12,7 @@ shift 2
 command -v "${prefix}objdump" >/dev/null || prefix=
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+trap 'exit 130' HUP INT TERM
 printf '%s\n' "$@" >"$work/names"
 
 # KCOV records where its hook returns to. What follows is that block's, up to the first branch.

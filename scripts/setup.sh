@@ -2,7 +2,7 @@
 # Usage: setup.sh GROUP...
 #
 # Installs the Debian packages that are missing for each of: build, fuzz, test, kernel, afl, lint,
-# deb, deb-test, and cross, which is what guests of the other architecture need.
+# deb, deb-test, chroot, browser, cluster, and cross, which is what guests of the other architecture need.
 set -eu
 # shellcheck source=kernel/releases
 . "$(dirname "$0")/../kernel/releases"

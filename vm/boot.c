@@ -34,6 +34,27 @@ static bool explain_failed_boot(struct guest *guest, const struct target *target
 	return no_target(error, "%s: %s", target->image, text_string(&message));
 }
 
+/* No program is to blame for it. But lockdep and KASAN report once, and would then be blind. */
+static bool pass_over_early_report(struct guest *guest, const struct target *target,
+				   struct error *error)
+{
+	static atomic_bool is_said;
+	struct crash crash;
+
+	if (console_find_lasting_report(&guest->console, &crash))
+		return no_target(
+			error,
+			"%s: the kernel reported \"%s\" while its features were probed, and may report nothing more",
+			target->image, crash.title);
+	if (console_find_crash(&guest->console, &crash) && !crash.is_hang)
+		notice_once(
+			&is_said,
+			"the kernel reported \"%s\" before any program ran, which is no finding",
+			crash.title);
+	console_dismiss_all(&guest->console);
+	return true;
+}
+
 static bool launch_and_greet(struct guest *guest, const struct target *target,
 			     const struct snapshot *snapshot, struct error *error)
 {
@@ -59,11 +80,8 @@ static bool launch_and_greet(struct guest *guest, const struct target *target,
 	if (link_receive(&guest->link, &kind, &guest->greeting) != LINK_RECEIVED ||
 	    kind != LINK_GREETING)
 		return explain_failed_boot(guest, target, error);
-
-	/* What a kernel grumbles about while it boots is no program's doing. */
 	guest_listen(guest, 0);
-	console_dismiss_all(&guest->console);
-	return true;
+	return pass_over_early_report(guest, target, error);
 }
 
 static bool is_kvm_to_blame(const struct guest *guest)

@@ -60,6 +60,15 @@ bool console_find_crash(struct console *console, struct crash *crash)
 	return true;
 }
 
+bool console_find_lasting_report(const struct console *console, struct crash *crash)
+{
+	for (const char *at = strstr(text_string(&console->text), " as init process\n");
+	     at && crash_find(at, strlen(at), crash); at = strchr(at + crash->headline, '\n'))
+		if (!crash->is_hang && !starts_with(crash->title, "WARNING"))
+			return true;
+	return false;
+}
+
 /* Leaves a line at `offset`, so that whoever reads the saved console dismisses the same. */
 static void dismiss_with_note(struct console *console, size_t offset, const char *note)
 {

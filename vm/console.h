@@ -21,6 +21,8 @@ void console_add(struct console *console, const char *bytes, size_t size);
 
 /* The first report that was not dismissed, as far as it has arrived. */
 bool console_find_crash(struct console *console, struct crash *crash);
+/* The first since init started that is neither a stall nor a plain warning: those come again. */
+bool console_find_lasting_report(const struct console *console, struct crash *crash);
 void console_dismiss_all(struct console *console);
 /* Dismisses the report that console_find_crash() just found. */
 void console_dismiss(struct console *console, const struct crash *crash);

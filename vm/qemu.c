@@ -75,10 +75,7 @@ static PRINTF_LIKE(3) void add_option(struct paths *arguments, const char *optio
 static void add_kernel(struct paths *arguments, const struct target *target,
 		       const struct arch *arch, bool is_parallel)
 {
-	if (target->is_packed)
-		add_option(arguments, "-kernel", "/proc/self/fd/%d", FILE_KERNEL);
-	else
-		add_option(arguments, "-kernel", "%s", target->image);
+	add_option(arguments, "-kernel", "/proc/self/fd/%d", FILE_KERNEL);
 	add_option(arguments, "-initrd", "/proc/self/fd/%d", FILE_INITRAMFS);
 	add_option(arguments, "-append", "%s %s%s%s%s %s", arch->command_line, common_command_line,
 		   target->is_untuned ? "" : tuned_command_line,
@@ -270,9 +267,9 @@ struct qemu *qemu_start(const struct target *target, const struct arch *arch, bo
 	qemu->monitor_output = -1;
 	qemu->link_memory = MAP_FAILED;
 
-	if (target->is_packed)
-		files[FILE_KERNEL] = reopen(target->unpacked);
-	if ((target->is_packed && files[FILE_KERNEL] < 0) || !open_console(qemu, files) ||
+	if (target->held_image)
+		files[FILE_KERNEL] = reopen(target->held_image);
+	if ((target->held_image && files[FILE_KERNEL] < 0) || !open_console(qemu, files) ||
 	    !open_memory_files(qemu, files) || (snapshot && !open_snapshot(qemu, snapshot, files)))
 		error_set(error, STATUS_NO_TARGET, "cannot prepare a guest: %s", strerror(errno));
 	else if (target->is_host)

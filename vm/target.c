@@ -199,6 +199,17 @@ static char *find_image(const char *kernel, const char *fault, const char *qemu,
 
 bool target_check_options(const struct target_options *options, struct error *error)
 {
+	const char *accel = getenv("PERFIDY_ACCEL") ?: "",
+		   *snapshots = getenv("PERFIDY_SNAPSHOTS") ?: "";
+
+	if (*accel && strcmp(accel, "kvm") != 0 && strcmp(accel, "tcg") != 0 &&
+	    strcmp(accel, SERIAL_ACCEL) != 0)
+		return bad_input(error,
+				 "PERFIDY_ACCEL takes kvm, tcg or " SERIAL_ACCEL ", not \"%.60s\"",
+				 accel);
+	if (*snapshots && strcmp(snapshots, "on") != 0 && strcmp(snapshots, "off") != 0)
+		return bad_input(error, "PERFIDY_SNAPSHOTS takes on or off, not \"%.60s\"",
+				 snapshots);
 	if (options->is_host && (options->kernel || options->arch || options->append ||
 				 options->fault || options->qemu))
 		return bad_input(
@@ -222,15 +233,13 @@ bool target_check_options(const struct target_options *options, struct error *er
 	return true;
 }
 
-/* QEMU cannot boot every compressed image, so it is given a file that has no name. */
-static bool keep_unpacked(struct target *target, const struct text *unpacked, struct error *error)
+/* A rebuild must not change the kernel in mid-run, and QEMU cannot unpack every image. */
+static bool hold_image(struct target *target, struct mapping plain, struct error *error)
 {
-	if (!unpacked->length)
-		return true;
-	target->unpacked = memfd_create("kernel", MFD_CLOEXEC);
-	target->is_packed = target->unpacked >= 0;
-	return (target->is_packed &&
-		write_all(target->unpacked, unpacked->data, unpacked->length)) ||
+	int fd = memfd_create("kernel", MFD_CLOEXEC);
+
+	target->held_image = MAX(fd, 0);
+	return (fd > 0 && write_all(fd, plain.bytes, plain.size)) ||
 	       no_target(error, "cannot hold %s in memory: %s", target->image, strerror(errno));
 }
 
@@ -258,8 +267,7 @@ static bool take_image(struct target *target, const struct arch *wanted, struct 
 		return false;
 	}
 	target->arch = found->name;
-	return qemu_can_start(target->qemu, found, error) &&
-	       keep_unpacked(target, &image.unpacked, error);
+	return qemu_can_start(target->qemu, found, error) && hold_image(target, image.plain, error);
 }
 
 static struct target *host_target(const struct arch *arch)
@@ -333,8 +341,8 @@ void target_delete(struct target *target)
 		return;
 	for_each_in_array(snapshot, target->snapshots)
 		snapshot_delete(*snapshot);
-	if (target->is_packed)
-		close(target->unpacked);
+	if (target->held_image)
+		close(target->held_image);
 	free(target->image);
 	free(target->append);
 	free(target->fault);

@@ -18,8 +18,7 @@ struct target_options {
 
 struct target {
 	char *image;
-	bool is_packed; /* that file is compressed, and QEMU gets this descriptor instead */
-	int unpacked;
+	int held_image; /* the descriptor of what QEMU boots, or 0 */
 	const char *arch;
 	char *append;		   /* never NULL */
 	char *fault;		   /* NULL unless this is the fault kernel */

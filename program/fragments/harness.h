@@ -54,7 +54,8 @@ static inline int has_report(int kmsg)
 	while (read(kmsg, memset(line, 0, sizeof(line)), sizeof(line) - 1) > 0 || errno == EPIPE)
 		found |= strstr(line, ";WARNING: ") || strstr(line, ";BUG: ") ||
 			 strstr(line, " BUG: ") || strstr(line, " [#") ||
-			 strstr(line, ";UBSAN: ") || strstr(line, ";INFO: task") ||
-			 strstr(line, "rcu: INFO: ");
+			 strstr(line, ";UBSAN: ") || strstr(line, ";INFO: t") ||
+			 strstr(line, "rcu: INFO: ") || strstr(line, "LOCKUP") ||
+			 strstr(line, "MSR access") || strstr(line, ";Uhhuh");
 	return found;
 }

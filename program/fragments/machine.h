@@ -143,9 +143,11 @@ static inline int set_sample_rate(long rate)
 	const char *path = "/proc/sys/kernel/perf_event_max_sample_rate";
 
 	for (int tries = 0; tries < 100; tries++) {
-		if (write_number("/proc/sys/kernel/perf_cpu_time_max_percent", 25) |
-		    write_number(path, rate) |
-		    write_number("/proc/sys/kernel/perf_cpu_time_max_percent", 0))
+		if (write_number("/proc/sys/kernel/perf_cpu_time_max_percent", 25))
+			return -1;
+
+		int failed = write_number(path, rate);
+		if (write_number("/proc/sys/kernel/perf_cpu_time_max_percent", 0) || failed)
 			return -1;
 		if (number_in(path) == rate)
 			return 0;

@@ -119,7 +119,7 @@ static inline int restore_pid_namespace(void)
 {
 	int own = open("/proc/self/ns/pid", O_RDONLY);
 
-	return setns(own, CLONE_NEWPID) | close(own);
+	return setns(own, CLONE_NEWPID) ? -1 : close(own);
 }
 
 static inline int limit_locked_memory(rlim_t kilobytes)

@@ -235,6 +235,21 @@ static void dismissed_reports_stay_dismissed(void **state)
 	text_free(&console.text);
 }
 
+static void a_checker_that_the_probes_silence_is_noticed(void **state)
+{
+	struct console console = { 0 };
+	struct crash crash;
+
+	(void)state;
+	add(&console,
+	    "BUG: while booting\n[    1.000000] Run /init as init process\n" WARNING_LINE);
+	assert_false(console_find_lasting_report(&console, &crash));
+	add(&console, "WARNING: possible circular locking dependency detected\n");
+	assert_true(console_find_lasting_report(&console, &crash));
+	assert_true(starts_with(crash.title, "possible deadlock"));
+	text_free(&console.text);
+}
+
 static void the_console_is_plain_text(void **state)
 {
 	struct console console = { 0 };
@@ -257,6 +272,7 @@ int main(void)
 		cmocka_unit_test(a_report_starts_at_its_opening_line),
 		cmocka_unit_test(a_flood_loses_no_report),
 		cmocka_unit_test(dismissed_reports_stay_dismissed),
+		cmocka_unit_test(a_checker_that_the_probes_silence_is_noticed),
 		cmocka_unit_test(the_console_is_plain_text),
 	};
 

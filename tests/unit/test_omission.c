@@ -65,6 +65,21 @@ static void others_move_the_limits(void **state)
 	}
 }
 
+static void a_host_is_given_no_address(void **state)
+{
+	static const char *const opens[] = { "t0: open e0 pmu name=kprobe config2=4096",
+					     "t0: open e0 raw type=5 config1=4096",
+					     "t0: open e0 raw type=2 config=1" };
+	struct features host = host_features(0, 2);
+
+	(void)state;
+	for_each_in_array(open, opens) {
+		AUTO(program) program = parse_operations(*open);
+
+		assert_int_equal(op_omission(&host, &program.items[0]), OMIT_RAW);
+	}
+}
+
 static void others_may_hold_the_counters(void **state)
 {
 	static const char *const opens[] = { "t0: open e0 hardware name=" CYCLES,
@@ -153,6 +168,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(others_move_the_limits),
+		cmocka_unit_test(a_host_is_given_no_address),
 		cmocka_unit_test(others_may_hold_the_counters),
 		cmocka_unit_test(others_may_make_holes_in_a_cpu_clock),
 		cmocka_unit_test(a_user_is_held_to_the_machines_level),

@@ -37,6 +37,22 @@ static bool comes_back(struct finding *finding, struct reproduction *repro, uint
 	return true;
 }
 
+/* Takes over the other form of the failure. If that does not come back, the finding is as it was.
+ */
+static bool comes_back_as(struct finding *finding, struct reproduction *repro,
+			  struct failure *other)
+{
+	AUTO(failure) last = failure_copy(&finding->best);
+	struct rate rate = finding->rate;
+
+	failure_replace(&finding->best, other);
+	if (comes_back(finding, repro, RERUN_BUDGET))
+		return true;
+	failure_replace(&finding->best, &last);
+	finding->rate = rate;
+	return false;
+}
+
 /* A race that was won by luck is won each time if it is held in the right place. */
 static void try_holding(struct finding *finding, struct reproduction *repro)
 {
@@ -55,8 +71,7 @@ static void try_holding(struct finding *finding, struct reproduction *repro)
 			shown++;
 		if (shown < 2)
 			continue;
-		failure_replace(&finding->best, &seen);
-		comes_back(finding, repro, RERUN_BUDGET);
+		comes_back_as(finding, repro, &seen);
 		return;
 	}
 }
@@ -74,19 +89,15 @@ static struct found replay(struct reproduction *repro, const struct failure *fai
 
 static bool comes_back_joined(struct finding *finding, struct reproduction *repro)
 {
-	struct failure *best = &finding->best;
 	struct program joined;
 
 	if (!log_join(&finding->culprits, &joined))
 		return false;
 
-	AUTO(failure) last = failure_copy(best);
-	program_free(&best->recording.program);
-	best->recording.program = joined;
-	if (comes_back(finding, repro, RERUN_BUDGET))
-		return true;
-	failure_replace(best, &last);
-	return false;
+	struct failure whole = failure_copy(&finding->best);
+	program_free(&whole.recording.program);
+	whole.recording.program = joined;
+	return comes_back_as(finding, repro, &whole);
 }
 
 /* The best failure's history has shown the failure at this rate. */
@@ -105,6 +116,7 @@ static void blame_history(struct finding *finding, struct reproduction *repro, s
 	finding->needs_culprits = has_earlier_programs(best);
 	finding->is_confirmed |= again.merit > 0;
 	finding->rate = again.merit		? again.rate
+			: finding->rate.shown	? finding->rate
 			: finding->is_confirmed ? rate
 						: (struct rate){ 0, again.passes };
 	failure_free(&again.failure);

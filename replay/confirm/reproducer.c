@@ -42,13 +42,13 @@ static bool run_once(struct finding *finding, struct reproduction *repro, const 
 	enum guest_outcome outcome = run_binary(guest, binary, &status, error);
 	bool ran = outcome == GUEST_REPLIED || outcome == GUEST_CRASHED;
 
-	finding->reproducer_rate.runs += ran;
+	finding->tried.rate.runs += ran;
 	if (outcome == GUEST_CRASHED) {
-		finding->reproducer_rate.shown +=
-			symptom->is_crash && strcmp(guest_crash(guest)->title, symptom->key) == 0;
+		finding->tried.rate.shown +=
+			symptom->is_crash && strcmp(guest_crash(guest)->title, symptom->kind) == 0;
 	} else if (outcome == GUEST_REPLIED) {
-		finding->reproducer_rate.shown += !symptom->is_crash && status == SHOWS_THE_BUG;
-		finding->reproducer_undecided += status == CANNOT_TELL;
+		finding->tried.rate.shown += !symptom->is_crash && status == SHOWS_THE_BUG;
+		finding->tried.undecided += status == CANNOT_TELL;
 	}
 	if (outcome != GUEST_REPLIED || (symptom_spoils_guest(symptom) && !symptom->is_crash))
 		session_retire_guest(repro->session);
@@ -63,7 +63,7 @@ static unsigned enough_runs(const struct finding *finding)
 static bool run_often(struct finding *finding, struct reproduction *repro, const char *binary,
 		      struct error *error)
 {
-	const struct rate *rate = &finding->reproducer_rate;
+	const struct rate *rate = &finding->tried.rate;
 	unsigned enough = enough_runs(finding);
 	uint64_t deadline = reproduction_allow(repro, RUNS_BUDGET);
 
@@ -82,7 +82,7 @@ static bool run_often(struct finding *finding, struct reproduction *repro, const
 static bool run_on_other(struct finding *finding, struct reproduction *repro, const char *binary,
 			 struct error *error)
 {
-	struct rate *rate = &finding->other_passes;
+	struct rate *rate = &finding->tried.other_passes;
 
 	session_suit(repro->other, &finding->best.recording.program);
 	for (int status; rate->runs < USUAL_RUNS; rate->runs++) {
@@ -128,14 +128,14 @@ static void measure_reproducer(struct finding *finding, struct reproduction *rep
 
 	AUTO_FREE char *folder = folder_create_temporary(&error);
 	if (!(folder && try_in(folder, finding, repro, &error)) && !interrupted())
-		text_add(&finding->reproducer_trouble, "not run: %s", error.message);
+		text_add(&finding->tried.trouble, "not run: %s", error.message);
 	if (folder)
 		folder_remove(folder);
 }
 
 static double share_shown(const struct finding *finding)
 {
-	return (double)finding->reproducer_rate.shown / MAX(finding->reproducer_rate.runs, 1);
+	return (double)finding->tried.rate.shown / MAX(finding->tried.rate.runs, 1);
 }
 
 /* Minimizing can leave a timing failure too small to show outside the executor. */
@@ -153,26 +153,27 @@ static void try_wider(struct finding *finding, struct reproduction *repro)
 		failure_replace(&finding->best, &wider.best);
 		finding->rate = wider.rate;
 		finding->shrinking = wider.shrinking;
-		finding->reproducer_rate = wider.reproducer_rate;
-		finding->reproducer_undecided = wider.reproducer_undecided;
+		reproducer_runs_free(&finding->tried);
+		finding->tried = wider.tried;
+		wider.tried = (struct reproducer_runs){ 0 };
 	}
 }
 
 /* A race that the executor nearly always wins may be rare for a program that has just started. */
 static void try_repeating(struct finding *finding, struct reproduction *repro)
 {
-	struct rate once = finding->reproducer_rate;
-	unsigned undecided = finding->reproducer_undecided;
+	struct reproducer_runs once = finding->tried;
 
-	finding->single_try_rate = once;
-	finding->reproducer_rate = (struct rate){ 0 };
-	finding->reproducer_undecided = 0;
+	finding->single_try_rate = once.rate;
+	finding->tried = (struct reproducer_runs){ 0 };
 	measure_reproducer(finding, repro);
-	if (share_shown(finding) > (double)once.shown / once.runs)
+	if (share_shown(finding) > (double)once.rate.shown / once.rate.runs) {
+		reproducer_runs_free(&once);
 		return;
+	}
 	finding->single_try_rate = (struct rate){ 0 };
-	finding->reproducer_rate = once;
-	finding->reproducer_undecided = undecided;
+	reproducer_runs_free(&finding->tried);
+	finding->tried = once;
 }
 
 /* A plain loop reads better than a hold. To fit all its runs in the budget it must be quick, too.
@@ -193,11 +194,10 @@ static bool shows_unheld(struct finding *finding, struct reproduction *repro)
 				10000)
 		      : BLIND_DELAY;
 	measure_reproducer(finding, repro);
-	if (finding->reproducer_rate.shown == USUAL_RUNS)
+	if (finding->tried.rate.shown == USUAL_RUNS)
 		return true;
-	finding->longest_delay = finding->reproducer_undecided = 0;
-	finding->reproducer_rate = (struct rate){ 0 };
-	text_free(&finding->reproducer_trouble);
+	finding->longest_delay = 0;
+	reproducer_runs_free(&finding->tried);
 	return false;
 }
 
@@ -207,9 +207,9 @@ void finding_try_reproducer(struct finding *finding, struct reproduction *repro)
 	if (shows_unheld(finding, repro))
 		return;
 	measure_reproducer(finding, repro);
-	if (finding->reproducer_rate.runs && share_shown(finding) <= 0.5 &&
+	if (finding->tried.rate.runs && share_shown(finding) <= 0.5 &&
 	    margin_of(&finding->best) != UINT64_MAX)
 		try_wider(finding, repro);
-	if (!rate_is_steady(finding->reproducer_rate))
+	if (!rate_is_steady(finding->tried.rate))
 		try_repeating(finding, repro);
 }

@@ -108,7 +108,6 @@ static void settle(void *context, void *evidence, bool is_best_so_far)
 	struct trial *trial = context;
 	struct reproduction *repro = trial->repro;
 
-	trial->has_shown = true;
 	if (is_best_so_far) {
 		failure_replace(&trial->best, evidence);
 		repro->best_operations = trial->best.recording.program.count;

@@ -29,6 +29,7 @@ struct step {
 	unsigned open_args;	 /* bits: the arguments that name an event that is open */
 	unsigned life;		 /* of a birth: how many actors had that name before */
 	uint64_t stops;		 /* the actors that it stops */
+	struct turn turn_before; /* the one that ends before its own */
 	bool is_read_in_place;
 };
 

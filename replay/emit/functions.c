@@ -45,23 +45,23 @@ static void emit_forking(struct emitter *emitter, struct text *out)
 static void emit_waiting(struct emitter *emitter, struct text *out)
 {
 	bool is_crash = emitter->reproducer->is_crash;
-	const char *status = is_crash ? "NULL" : phrase(emitter, "&%s", status_variable(emitter));
+	const char *status = phrase(emitter, "&%s", status_variable(emitter));
 
 	if (emitter->ends_group) {
 		say(out, "\t\tif (runner < 0 || waitpid(runner, %s, 0) < 0)\n\t\t\treturn 4;",
 		    status);
 		say(out, "\t\tkill(-runner, SIGKILL);");
+	} else {
+		say(out, "\t\twait(%s);", status);
 	}
 	if (emitter->ends_group || (is_crash && emitter->of_kind[OP_FORK]))
 		say(out, "\t\twhile (wait(NULL) > 0)\n\t\t\t;");
-	else
-		say(out, "\t\twait(%s);", status);
 }
 
 static void emit_verdict(struct emitter *emitter, struct text *out)
 {
-	if (emitter->must_finish)
-		say(out, "\t\tif (WIFSIGNALED(status))\n"
+	if (emitter->must_finish) /* give_up() sends SIGKILL */
+		say(out, "\t\tif (WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL)\n"
 			 "\t\t\terrx(1, \"killed by signal %%d\", WTERMSIG(status));");
 	if (!emitter->is_repeated && !emitter->retries_spin) {
 		say(out, "\t\treturn WIFEXITED(status) ? WEXITSTATUS(status) : 4;");
@@ -102,8 +102,10 @@ static void emit_crash_verdict(const struct emitter *emitter, struct text *out)
 	say(out, "\t\tif (%s)",
 	    crash_taints(emitter) ? "!is_blind && HAS_OOPSED_OR_WARNED" : "has_report(kmsg)");
 	say(out, "\t\t\terrx(1, \"the kernel has warned or oopsed; see dmesg\");");
-	say(out, "\t\tif (--tries == 0 || time(NULL) > end)");
-	say(out, "\t\t\treturn is_blind ? 4 : 0; /* an earlier report may hide this one */");
+	say(out,
+	    "\t\tif (--tries == 0 || time(NULL) > end) /* an earlier report may hide this one */");
+	say(out, "\t\t\treturn is_blind || %sWEXITSTATUS(status) == 4 ? 4 : 0;",
+	    emitter->ends_group ? "status == SIGKILL || " : "");
 }
 
 /* A child runs the program: it may be killed, lose its privilege, or warn only as it exits. */

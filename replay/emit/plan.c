@@ -142,6 +142,10 @@ static void plan_steps(struct emitter *emitter)
 	unsigned seen[OP_KINDS] = { 0 };
 	bool is_on_one_cpu = stays_on_one_cpu(emitter);
 
+	for (struct turn turn = { 0 }, before = turn; program_next_turn(emitter->program, &turn);
+	     before = turn)
+		for (size_t index = turn.first; index < turn.end; index++)
+			emitter->steps[index].turn_before = before;
 	for (size_t index = 0; index < emitter->program->count; index++) {
 		enum op_kind kind = emitter->program->items[index].kind;
 		struct step *step = &emitter->steps[index];
@@ -358,7 +362,9 @@ static bool passes_only_events(const struct emitter *emitter)
 	       !(emitter->open_flags & PERF_FLAG_FD_CLOEXEC) && !emitter->cgroups &&
 	       !emitter->named_tasks && !emitter->of_kind[OP_BPF_READ] &&
 	       !emitter->of_kind[OP_DROP_PRIVILEGE] &&
-	       emitter->program->count < FIRST_PASSED_FD / 2;
+	       emitter->program->count < FIRST_PASSED_FD / 2 &&
+	       (!emitter->events.count ||
+		emitter->events.items[emitter->events.count - 1] < FIRST_PASSED_FD / 2);
 }
 
 static void plan_tasks(struct emitter *emitter)

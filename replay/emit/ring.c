@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "program/expect.h"
 #include "replay/emit/names.h"
 #include "replay/emit/text.h"
 
@@ -180,7 +181,8 @@ static void drop_claims_about_lost(struct emitter *emitter)
 		counts_samples |= claim_is_about(*claim, VALUE_RECORDS) &&
 				  !claim_is_about(*claim, VALUE_LOST);
 	for_each(claim, &emitter->claims)
-		if (!counts_samples || !claim_is_about(*claim, VALUE_LOST))
+		if (!counts_samples || !claim_is_about(*claim, VALUE_LOST) ||
+		    strcmp((*claim)->oracle ?: "", EXPECT_ORACLE) == 0)
 			emitter->claims.items[kept++] = *claim;
 	emitter->claims.count = kept;
 }

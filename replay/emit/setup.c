@@ -236,7 +236,7 @@ void emit_first_steps(struct emitter *emitter, struct text *out)
 		    "\tif (!geteuid() || number_in(\"" SYSCTL "event_paranoid\") != %d)\n"
 		    "\t\terrx(4, \"cannot tell: this needs an ordinary user, at paranoid level %d\");",
 		    (int)features->host_paranoid, (int)features->host_paranoid);
-	else if (emitter->first_open_call != SIZE_MAX && !emitter->reproducer->is_crash &&
+	else if ((emitter->first_open_call != SIZE_MAX || emitter->reproducer->is_crash) &&
 		 !emitter->of_kind[OP_DROP_PRIVILEGE]) /* only root gets past setting the level */
 		say(out, "\tif (geteuid() != 0)\n\t\terrx(4, \"cannot tell: this needs root\");");
 	emit_alarm(emitter, out);

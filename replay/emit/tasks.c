@@ -294,12 +294,12 @@ void emit_task(struct emitter *emitter, int actor, size_t from, struct text *out
 {
 	const struct program *program = emitter->program;
 	size_t end = end_of_life(program, actor, from);
-	struct turn turn = { 0 };
+	struct turn turn = from ? emitter->steps[from - 1].turn_before : (struct turn){ 0 };
 
 	emit_prologue(emitter, actor, from, out);
 	for (struct turn before = turn; turn.end < end && program_next_turn(program, &turn);
 	     before = turn) {
-		if (!(turn.actors & BIT(actor)) || turn.end < from)
+		if (!(turn.actors & BIT(actor)))
 			continue;
 		if (emitter->takes_turns && turn.first >= from)
 			emit_arrival(emitter, actor, &before, &turn, out);

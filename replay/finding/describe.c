@@ -61,7 +61,7 @@ static void put_other(const struct finding *finding, const char *folder, json_t 
 
 	field_put(details, "other",
 		  describe_kernel(&best->other.features, best->other.target, folder));
-	field_put(details, "other_passes", field_rate(finding->other_passes));
+	field_put(details, "other_passes", field_rate(finding->tried.other_passes));
 	field_put(details, "verdict",
 		  broken ? json_sprintf(
 				   "the kernel named below breaks %s, and the other keeps it: %s",
@@ -124,8 +124,8 @@ static json_t *details_of(const struct finding *finding, const struct target *ta
 	field_put(details, "culprits", field_number(finding->culprits.programs.count));
 	field_put(details, "needs_culprits", json_boolean(finding->needs_culprits));
 	field_put(details, "cut_short", json_boolean(finding->shrinking == SHRINKING_CUT_SHORT));
-	field_put(details, "reproducer_undecided", field_number(finding->reproducer_undecided));
-	field_put(details, "reproducer_trouble", field_string(finding->reproducer_trouble.data));
+	field_put(details, "reproducer_undecided", field_number(finding->tried.undecided));
+	field_put(details, "reproducer_trouble", field_string(finding->tried.trouble.data));
 	if (best->symptom.is_crash)
 		put_crash(finding, details);
 	else
@@ -148,7 +148,7 @@ json_t *finding_describe(const struct finding *finding, const struct target *tar
 		  field_number(finding->input_size ?: finding->culprits.op_count ?: finding->original.recording.program.count));
 	field_put(root, "minimized", json_boolean(finding->shrinking == SHRINKING_DONE));
 	field_put(root, "program_rate", field_rate(finding->rate));
-	field_put(root, "reproducer_rate", field_rate(finding->reproducer_rate));
+	field_put(root, "reproducer_rate", field_rate(finding->tried.rate));
 	field_put(root, "details", details_of(finding, target, folder));
 	return root;
 }

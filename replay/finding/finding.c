@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "model/model.h"
 #include "replay/emit/emit.h"
 #include "replay/finding/kernel.h"
 #include "vm/annotate.h"
@@ -24,7 +23,7 @@ void finding_free(struct finding *finding)
 {
 	failure_free(&finding->original);
 	failure_free(&finding->best);
-	text_free(&finding->reproducer_trouble);
+	text_free(&finding->tried.trouble);
 	text_free(&finding->origin);
 	text_free(&finding->annotated_crash);
 	log_free(&finding->culprits);
@@ -70,12 +69,11 @@ void finding_emit(const struct finding *finding, struct text *out)
 {
 	const struct failure *best = &finding->best;
 	bool is_crash = best->symptom.is_crash;
-	AUTO(trace) predicted = { 0 };
 	AUTO(text) title = { 0 };
 	struct reproducer reproducer = {
 		.features = &best->recording.features,
 		.program = &best->recording.program,
-		.trace = is_crash ? &predicted : &best->recording.trace,
+		.trace = is_crash ? NULL : &best->recording.trace,
 		.is_crash = is_crash,
 		.is_difference = best->other.target != NULL,
 		.claims = &best->claim,
@@ -84,8 +82,6 @@ void finding_emit(const struct finding *finding, struct text *out)
 		.longest_delay = finding->longest_delay,
 	};
 
-	if (is_crash)
-		predicted = model_predict(reproducer.features, reproducer.program);
 	text_add(&title, "%s", best->symptom.title);
 	if (best->other.target) {
 		text_add(&title, ". The other is Linux ");

@@ -10,6 +10,20 @@ enum shrinking {
 	SHRINKING_DONE,
 };
 
+/* How one repro.c has fared. */
+struct reproducer_runs {
+	struct rate rate;	  /* no runs if it was not tried */
+	unsigned undecided;	  /* runs in which it could not tell */
+	struct rate other_passes; /* runs in which it exits 0 on a diff's other kernel */
+	struct text trouble;	  /* why it was not tried */
+};
+
+static inline void reproducer_runs_free(struct reproducer_runs *runs)
+{
+	text_free(&runs->trouble);
+	*runs = (struct reproducer_runs){ 0 };
+}
+
 struct finding {
 	struct failure original, best;
 	struct rate rate;    /* of the best program, when it is run again */
@@ -17,15 +31,12 @@ struct finding {
 	struct log culprits; /* if it did not come back alone: the programs with which it did */
 	bool needs_culprits; /* joined into one program, they did not show it */
 	enum shrinking shrinking;
-	unsigned longest_delay;		/* of a repro.c that loops in place of holding, or 0 */
-	struct rate single_try_rate;	/* of a repro.c that was then made to repeat itself */
-	struct rate reproducer_rate;	/* no runs if repro.c was not tried */
-	unsigned reproducer_undecided;	/* runs in which it could not tell */
-	struct rate other_passes;	/* runs in which repro.c exits 0 on a diff's other kernel */
-	struct text annotated_crash;	/* its report with source lines, once they are looked up */
-	struct text reproducer_trouble; /* why it was not tried */
-	size_t input_size;		/* in operations, if the original is only a part of it */
-	struct text origin;		/* where the original came from, in a line */
+	unsigned longest_delay;	     /* of a repro.c that loops in place of holding, or 0 */
+	struct rate single_try_rate; /* of a repro.c that was then made to repeat itself */
+	struct reproducer_runs tried;
+	struct text annotated_crash; /* its report with source lines, once they are looked up */
+	size_t input_size;	     /* in operations, if the original is only a part of it */
+	struct text origin;	     /* where the original came from, in a line */
 };
 
 /* Takes over the failure. */

@@ -1,4 +1,4 @@
-/* The first release wrote no finding.json. This is the only code that reads report.txt. */
+/* The first release wrote no finding.json. Its facts are taken from report.txt. */
 #pragma once
 
 #include "replay/json/paths.h"

@@ -39,8 +39,16 @@ bool remains_read_trace(const char *folder, const char *name, struct recording *
 bool remains_load(struct operand *operand, const char *folder, struct error *error)
 {
 	static const char *const stand_ins[] = { "program.txt", "original.txt" };
-	bool is_loaded = operand_load_log(operand, folder, error);
+	static const char *const inputs[] = { "trace.txt", "program.txt", "original.txt" };
 
+	for_each_in_array(name, inputs) {
+		AUTO_FREE char *path = format("%s/%s", folder, *name);
+
+		if (!is_safe(path, error))
+			return false;
+	}
+
+	bool is_loaded = operand_load_log(operand, folder, error);
 	for_each_in_array(name, stand_ins) {
 		AUTO_FREE char *path = format("%s/%s", folder, *name);
 		struct error warning;

@@ -26,7 +26,7 @@ enum {
 #define CPU_FOLDED "the CPU is folded onto the guest's two"
 #define NO_TARGET "its target is no living actor"
 #define STAND_IN "an actor stands in for a target from outside the trace"
-#define AUX_AREA "no operation maps an AUX area"
+#define AUX_AREA "an AUX area takes a PMU that the guest may lack"
 #define TOO_EARLY "it comes before the first event"
 #define T0_STAYS "t0 ends only with the program"
 #define UNREADABLE "the line is damaged, or in a form that is not known"

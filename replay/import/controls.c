@@ -118,7 +118,7 @@ void build_ioctl(struct builder *builder, int fd, const struct foreign_ioctl *io
 		if (ioctl->request == FIOASYNC && ioctl->value)
 			build_async(builder, fd);
 		else if (event_of(builder, fd) != NONE)
-			call_left_out(builder, "the request is not one of perf's");
+			call_left_out(builder, "the request is none that perfidy knows");
 		return;
 	}
 

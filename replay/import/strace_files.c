@@ -150,6 +150,15 @@ static void choose_by_cause(struct strace_files *files)
 	}
 }
 
+/* Times of day that are over twelve hours apart have midnight between them. */
+static bool is_earlier(const char *line, const char *other)
+{
+	bool wraps = has_time(line) && has_time(other) && line[2] == ':' &&
+		     labs(strtol(line, NULL, 10) - strtol(other, NULL, 10)) > 12;
+
+	return wraps != (strcmp(line, other) < 0);
+}
+
 /* A line with no time goes on from the one above it. */
 static void choose_by_time(struct strace_files *files)
 {
@@ -157,7 +166,7 @@ static void choose_by_time(struct strace_files *files)
 		return;
 	files->running = NULL;
 	for_each(task, &files->tasks)
-		if (task->line && (!files->running || strcmp(task->line, files->running->line) < 0))
+		if (task->line && (!files->running || is_earlier(task->line, files->running->line)))
 			files->running = task;
 }
 

@@ -62,7 +62,6 @@ static void on_ioctl(const struct call *call)
 	bool is_by_pointer = has_argument && op_specs[kind].traits & BY_POINTER;
 	struct foreign_open modified = { 0 };
 
-	call_name_ioctl(call->builder, kind);
 	if (has_argument && (last->kind == TERM_ABSENT || last->has_unknown_name)) {
 		call_left_out(call->builder, UNREADABLE);
 		return;
@@ -161,7 +160,7 @@ static void on_mmap(const struct call *call)
 	} else if (number(call, 5)) {
 		call_left_out(builder, AUX_AREA);
 	} else if (!(flags & MAP_SHARED)) {
-		call_left_out(builder, "no operation maps a ring privately");
+		call_left_out(builder, "a private mapping of a ring is refused anyway");
 	} else {
 		build_mmap(builder, integer(call, 4),
 			   has_succeeded ? (uint64_t)builder->call.result : number(call, 0),
@@ -397,11 +396,15 @@ const struct syscall *syscall_named(const char *name)
 void build_syscall(struct builder *builder, const struct syscall *syscall,
 		   const struct term *arguments, enum dialect dialect)
 {
+	const struct call call = { builder, arguments, dialect, syscall->variant };
+
+	if (arguments && syscall->build == on_ioctl)
+		call_name_ioctl(builder, ioctl_kind((uint32_t)number(&call, 1)));
 	if (!arguments || term_count(arguments) < syscall->least_arguments)
 		call_left_out(builder, UNREADABLE);
 	else if (call_failed(builder) && !syscall->is_made_if_failed)
 		call_left_out(builder, "it failed, and changed nothing");
 	/* The children of a task that has no actor must be known to have none. */
 	else if (builder->call.actor != NONE || syscall->build == on_clone)
-		syscall->build(&(struct call){ builder, arguments, dialect, syscall->variant });
+		syscall->build(&call);
 }

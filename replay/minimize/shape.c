@@ -55,8 +55,7 @@ static void hold_sooner_without(struct program *candidate, size_t index, const v
 	(void)unused;
 	candidate->items[program_hold(candidate) - candidate->items].arg[HOLD_NTH]--;
 	if (candidate->items[index].kind == OP_OPEN || op_is_birth(&candidate->items[index]))
-		memmove(&candidate->items[index], &candidate->items[index + 1],
-			(--candidate->count - index) * sizeof(struct op));
+		remove_operations(candidate, index, 1);
 }
 
 void simplify_order(struct shrinker *shrinker)

@@ -9,12 +9,15 @@ static struct measure *add(struct measures *measures, const struct fact *fact, e
 {
 	struct measure *measure = vector_add(measures);
 
-	measure->topic = topic;
-	measure->subject = subject;
-	measure->op = (uint32_t)fact->op;
-	measure->sum = sum;
-	measure->ceiling = INT64_MAX;
-	measure->forecast = forecast;
+	/* A race's or a handler's facts may come a little late. */
+	for (; measure > measures->items && measure[-1].op > fact->op; measure--)
+		*measure = measure[-1];
+	*measure = (struct measure){ .topic = topic,
+				     .subject = subject,
+				     .op = (uint32_t)fact->op,
+				     .sum = sum,
+				     .ceiling = INT64_MAX,
+				     .forecast = forecast };
 	measure->is_fixed = is_exact(forecast) && fact->slack.above == -fact->slack.below &&
 			    !fact->model->went_by_chance;
 	premises_merge(&measure->premises, &fact->model->premises);
@@ -141,10 +144,20 @@ static struct measures collect(const struct run_to_check *run, const struct bug_
 
 const struct measure *measures_find(const struct measures *measures, const struct measure *like)
 {
-	for_each(measure, measures)
-		if (measure->op == like->op && measure->topic == like->topic &&
-		    sum_same(&measure->sum, &like->sum))
-			return measure;
+	size_t at = 0;
+
+	for (size_t end = measures->count; at < end;) {
+		size_t middle = (at + end) / 2;
+
+		if (measures->items[middle].op < like->op)
+			at = middle + 1;
+		else
+			end = middle;
+	}
+	for (; at < measures->count && measures->items[at].op == like->op; at++)
+		if (measures->items[at].topic == like->topic &&
+		    sum_same(&measures->items[at].sum, &like->sum))
+			return &measures->items[at];
 	return NULL;
 }
 

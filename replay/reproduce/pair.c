@@ -17,11 +17,12 @@ struct pair pair_run(struct reproduction *repro, const struct program *program)
 		sides[side] = (struct run_to_check){ session_features(session), program,
 						     &pair.runs[side].trace, 0 };
 	}
-	if (pair.runs[SIDE_FIRST].outcome != RUN_TRACED ||
-	    pair.runs[SIDE_OTHER].outcome != RUN_TRACED)
-		return pair;
-	pair.contrast = compare_runs(&sides[SIDE_FIRST], &sides[SIDE_OTHER]);
+	if (pair.runs[SIDE_FIRST].outcome == RUN_TRACED &&
+	    pair.runs[SIDE_OTHER].outcome == RUN_TRACED)
+		pair.contrast = compare_runs(&sides[SIDE_FIRST], &sides[SIDE_OTHER]);
 	for (enum side side = 0; side < SIDES; side++) {
+		if (pair.runs[side].outcome != RUN_TRACED)
+			continue;
 		pair.verdicts[side] = judge(sides[side].features, program, sides[side].trace);
 		if (verdict_spoils_guest(&pair.verdicts[side]))
 			session_retire_guest(reproduction_side(repro, side));

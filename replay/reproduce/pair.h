@@ -12,7 +12,7 @@ enum side {
 
 struct pair {
 	struct run runs[SIDES];
-	/* Unless both were traced, the runs agree and the verdicts are empty. */
+	/* Unless both were traced, the runs agree. One that was not has an empty verdict. */
 	struct contrast contrast;
 	struct verdict verdicts[SIDES];
 };

@@ -329,6 +329,21 @@ static void a_warning_is_seen_in_the_taint(void **state)
 	program_free(&harmless);
 }
 
+static void a_child_that_gives_up_cannot_tell(void **state)
+{
+	AUTO(program) program =
+		parse_operations("t0: fork t1\nt1: open e0 tracepoint name=absent/absent\n");
+	AUTO(text) code = { 0 };
+
+	(void)state;
+	session_retire_guest(booted.session);
+	assert_int_equal(status_as_a_warning(&program), 4);
+	strcpy(program.check, "call.returns");
+	emit_program(&program, &code);
+	build(&code, "-O0");
+	assert_int_equal(run_built(), 4);
+}
+
 static void without_cgroups_it_cannot_tell(void **state)
 {
 	struct tests witness = witness_of("cgroup-clock-left-running");
@@ -390,6 +405,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(a_spin_that_is_switched_out_is_tried_again),
 		cmocka_unit_test(plain_forms_pass_on_a_sound_kernel),
 		cmocka_unit_test(a_warning_is_seen_in_the_taint),
+		cmocka_unit_test(a_child_that_gives_up_cannot_tell),
 		cmocka_unit_test(fields_are_found_in_place),
 		cmocka_unit_test(each_known_bug_shows_as_it_does_to_the_executor),
 	};

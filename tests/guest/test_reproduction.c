@@ -56,7 +56,7 @@ static void past_the_deadline_a_failure_is_confirmed_and_loses_only_its_tail(voi
 			 finding.original.recording.program.count - 1);
 	assert_int_equal(finding.best.claim.op + 1, finding.best.recording.program.count);
 	finding_try_reproducer(&finding, &repro);
-	assert_int_equal(finding.reproducer_rate.runs, 0);
+	assert_int_equal(finding.tried.rate.runs, 0);
 
 	finding_free(&finding);
 	session_delete(repro.session);

@@ -59,6 +59,12 @@ for command in run emit; do
 done
 expect "an unknown oracle" 2 "names no oracle" "$PERFIDY" run "$scratch/check.txt"
 refuses "absent.txt: No such file" run "$program" absent.txt
+expect "a mistyped setting" 2 "PERFIDY_ACCEL takes" env PERFIDY_ACCEL=tcg,thread=singel "$PERFIDY" probe
+mkfifo "$scratch/silent"
+expect "SIGTERM ends the wait for input" 124 "interrupted" timeout -k 20 0.5 "$PERFIDY" run - <>"$scratch/silent"
+mkdir "$scratch/piped" && cp tests/data/campaign/findings/time.*/{finding.json,report.txt} "$scratch/piped" &&
+	mkfifo "$scratch/piped/trace.txt"
+expect "a pipe in a finding is not read" 2 "not a regular file" timeout 20 "$PERFIDY" regress "$scratch/piped"
 refuses "tests: Is a directory" run tests
 refuses "Makefile" probe --kernel Makefile
 refuses "absent" run --kernel ./absent "$program"
@@ -107,6 +113,19 @@ expect "and stored" 1 "seen: 4" "$PERFIDY" run "$scratch/stored/miscount.trace"
 expect "a trace that is cut short" 2 "short.trace:22: the trace is cut short" \
 	"$PERFIDY" run "$scratch/short.trace"
 expect "emit takes a program" 0 "SYS_perf_event_open" "$PERFIDY" emit "$program"
+
+# emits NAME TEXT LINE...
+emits() {
+	expect "$1" 0 "$2" "$PERFIDY" emit <(printf '%s\n' 'perfidy program 1' "${@:3}")
+}
+
+sampler='t0: open e0 breakpoint sample_period=1'
+emits "a bound with terms is no errno" "- 8" "$sampler" 't0: read e0' 't0: read e0' 'expect r2.result == r1.result - 8'
+emits "each expect line is kept" "lost == 1 does not hold" "$sampler" 't0: mmap e0 1' 't0: write 3' 't0: drain e0' \
+	'expect r3.SAMPLE_records == 3' 'expect r3.lost == 1'
+emits "one about a handler needs it to have run" "cannot tell: enable" "$sampler" 't0: async e0' 't0: write 3' \
+	'signal 1: enable e0' 'expect r3.end >= r2.begin'
+emits "a high name crosses an exec in memory" MAP_SHARED 't0: open e600 breakpoint' 't0: exec' 't0: read e600'
 expect "emit takes a trace" 0 "6.12.0-example" "$PERFIDY" emit "$trace"
 # shellcheck disable=SC2016 # for the inner shell
 expect "a full disk is noticed" 2 "cannot write" sh -c '"$0" emit "$1" >/dev/full' "$PERFIDY" "$trace"

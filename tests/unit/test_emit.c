@@ -197,7 +197,7 @@ static const struct example_in_c examples[] = {
 	{ 96, "+= record->type", "struct records",
 	  "check ring.sideband\nt0: open e0 dummy comm\nt0: mmap e0 1\nt0: fork t1\n"
 	  "t0: drain e0\n" },
-	{ 62, "has_report", "setpgid",
+	{ 68, "has_report", "setpgid",
 	  "check kernel.crash\nt0: open e0 task-clock inherit\nt0: disable e0\n"
 	  "t0: open e1 task-clock group=e0 inherit\nt0: fork t1\nt0: reset e1\n" },
 	{ 43, "rmdir", "atexit",

@@ -33,7 +33,7 @@ static const struct rule {
 	  "Q 1 4096 4\nC 4\nU 4 8192 0x1000\n",
 	  "t0: mmap e0 1\nt0: dup e0 e1\nt0: mmap e1 1\nt0: close e1\nt0: close e0\n"
 	  "t0: munmap e0\n",
-	  "AUX area\n      mmap 1 (line 4)\n  left out: no operation scribbles" },
+	  "the guest may lack\n      mmap 1 (line 4)\n  left out: no operation scribbles" },
 	{ FUZZER_OPEN("4 0 -1 -1 0") FUZZER_OPEN("4 0 -1 -1 0") "# " FUZZER_OPEN("-1 0 9 7 0"),
 	  "t0: close e0\nt0: open e1 dummy\nt0: open e2 dummy cpu=9 group=e799\nt0: close e2\n",
 	  "" },

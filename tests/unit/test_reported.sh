@@ -52,6 +52,8 @@ reading() {
 { open 3 3 | sed 's/^/10:00:00.1 /' && echo '10:00:00.2 fork() = 8' && echo '10:00:00.4 close(3) = 0'; } >timed.7
 echo '10:00:00.3 ioctl(3, PERF_EVENT_IOC_RESET, 0) = 0' >timed.8
 expect "times order the files" 0 "t0:fork t1:reset t0:close" operations timed.*
+sed -i 's/^10:00:00.4/00:00:00.4/; s/^10:00:00/23:59:59/' timed.*
+expect "across midnight too" 0 "t0:fork t1:reset t0:close" operations timed.*
 sed -i 's/^[^ ]* //; s/fork()/clone(flags=CLONE_FILES|CLONE_THREAD)/' timed.*
 expect "without them a thread runs at once" 0 "t0:thread t1:reset t0:close" operations timed.*
 
@@ -102,6 +104,9 @@ judged "a damaged open ends the judging" 3 "t:2: the calls from here on cannot b
 judged "after many tasks" 1 "time.order" "7 $(open 3 3)" \
 	"$(for pid in {100..140}; do echo "7 fork() = $pid" && echo "$pid exit_group(0) = ?"; done)" \
 	"7 $(reading 3 9 5 6)"
+judged "a reset by a task too many ends the judging" 3 "cannot be followed" "7 $(open 3 3)" \
+	"$(for pid in {100..120}; do echo "7 fork() = $pid"; done)" \
+	"7 $(reading 3 9 5 5)" "120 $reset" "7 $(reading 3 8 6 6)"
 
 expect "a known bug's name stands for its program" 0 "seen.count != 5" "$PERFIDY" emit member-starts-late
 expect "and so does a corpus program's" 0 "int main" "$PERFIDY" emit faults/stopped-task-time

@@ -97,9 +97,9 @@ void counts_add_contrast(struct counts *counts, const struct contrast *contrast)
 
 void counts_add_ending(struct counts *counts, const struct recording *recording, uint64_t number)
 {
-	static const enum counter by_ending[ENDINGS] = { [ENDING_COMPLETE] = COUNTER_COMPLETE,
-							 [ENDING_ABANDONED] = COUNTER_ABANDONED,
-							 [ENDING_TIME_LIMIT] = COUNTER_TIME_LIMIT };
+	static const enum counter by_ending[ENDINGS] = {
+		[ENDING_ABANDONED] = COUNTER_ABANDONED, [ENDING_TIME_LIMIT] = COUNTER_TIME_LIMIT
+	};
 	bool has_race = false;
 	uint32_t ending = recording->trace.header.ending;
 	struct text text = { 0 };
@@ -109,7 +109,7 @@ void counts_add_ending(struct counts *counts, const struct recording *recording,
 	counts_add(counts, COUNTER_RACES, has_race);
 	counts_add(counts, COUNTER_HELD,
 		   held_in(&recording->program, &recording->trace).began != 0);
-	if (counts_add(counts, by_ending[ending], 1) > KEPT_EXAMPLES || ending == ENDING_COMPLETE)
+	if (ending == ENDING_COMPLETE || counts_add(counts, by_ending[ending], 1) > KEPT_EXAMPLES)
 		return;
 	recording_print(recording, &text);
 	workspace_keep(counts->workspace, "unfinished", ending_names[ending], &number, &text);

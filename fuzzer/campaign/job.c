@@ -8,6 +8,17 @@ enum {
 	MAX_LOSSES_IN_A_ROW = 3
 };
 
+/* How long after --time a failure may still be worked on. */
+#define OVERTIME (30 * SECOND)
+
+void job_set_deadline(struct job *job)
+{
+	const struct options *options = &job->campaign->options;
+
+	if (options->time && !options->stop_on_finding)
+		job->repro.deadline = budget_end(job->campaign->budget) + OVERTIME;
+}
+
 bool job_is_over(const struct job *job)
 {
 	const struct campaign *campaign = job->campaign;

@@ -12,6 +12,8 @@ struct job {
 	unsigned boots_counted, losses_in_a_row;
 };
 
+/* Before each program, since another job may have got time back. */
+void job_set_deadline(struct job *job);
 bool job_is_over(const struct job *job);
 /* The generator's program of that number. */
 struct program job_generate(const struct job *job, uint64_t number);

@@ -186,8 +186,10 @@ static void compare_next(struct job *job, const struct numbered_program *next)
 		count_shared_crash(job, next, first);
 	else
 		for (enum side side = 0; side < SIDES; side++)
-			if (pair.runs[side].outcome == RUN_CRASHED)
-				follow_alone(job, next, side, &pair.runs[side], NULL);
+			if (pair.runs[side].outcome == RUN_CRASHED ||
+			    first_new_violation(&pair.verdicts[side]))
+				follow_alone(job, next, side, &pair.runs[side],
+					     first_new_violation(&pair.verdicts[side]));
 }
 
 void job_compare(struct job *job)
@@ -195,6 +197,7 @@ void job_compare(struct job *job)
 	struct numbered_program next;
 
 	while (!job_is_over(job) && take_program(job, &next)) {
+		job_set_deadline(job);
 		if (!lacks_feature(job, &next))
 			compare_next(job, &next);
 		program_free(&next.program);

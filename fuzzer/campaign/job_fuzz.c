@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "fuzzer/campaign/revisit.h"
+#include "fuzzer/campaign/triage.h"
 #include "replay/reproduce/checked.h"
 
 enum {
@@ -55,7 +56,6 @@ static bool take_inherited(const struct job *job, struct numbered_program *next)
 		}
 		program_free(&next->program);
 		feedback_finish_inherited(job->campaign->feedback);
-		counts_add(job->campaign->counts, COUNTER_OMITTED, 1);
 	}
 	return false;
 }
@@ -214,8 +214,9 @@ void job_fuzz(struct job *job)
 	if (engine->start && !engine->start(job, &job->repro.error))
 		job->repro.has_failed = true;
 	while (!job_is_over(job)) {
+		job_set_deadline(job);
 		if (revisit_finding(job->campaign, &job->repro)) {
-			job_investigate_strays(job, 0);
+			job_investigate_strays(job, UNNUMBERED);
 			line.queued = 0;
 			continue;
 		}

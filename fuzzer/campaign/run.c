@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
+#include "base/prose.h"
 #include "fuzzer/campaign/open.h"
 #include "fuzzer/campaign/status.h"
 #include "fuzzer/campaign/summary_text.h"
@@ -32,13 +33,22 @@ static bool is_due(uint64_t *last, uint64_t every)
 	return (*last = clock_now());
 }
 
+/* Names and titles may come from the files of an earlier run. */
+static void show(const struct text *text)
+{
+	AUTO(text) visible = { 0 };
+
+	prose_add_visible(&visible, text_string(text), text->length, UNICODE_LINES);
+	fputs(text_string(&visible), stdout);
+}
+
 static void print_news(struct workspace *workspace, bool draws)
 {
 	AUTO(text) news = workspace_take_news(workspace);
 
 	if (draws && news.length)
 		terminal_erase(stdout);
-	fputs(text_string(&news), stdout);
+	show(&news);
 	fflush(stdout);
 }
 
@@ -257,7 +267,7 @@ static void sum_up(const struct campaign *campaign, const json_t *summary)
 	AUTO(text) text = workspace_take_news(campaign->workspace);
 
 	if (campaign->is_a_part) {
-		fputs(text_string(&text), stdout);
+		show(&text);
 		return;
 	}
 	summary_print(summary, &campaign->options, campaign->workspace, &text);
@@ -267,7 +277,7 @@ static void sum_up(const struct campaign *campaign, const json_t *summary)
 		text_add(&text, "to resume   give the same command, with --out %s\n",
 			 workspace_folder(campaign->workspace));
 	summary_print_closing(summary, &features, counts_shared(campaign->counts), &text);
-	fputs(text.data, stdout);
+	show(&text);
 }
 
 static enum exit_status status_of(const struct campaign *campaign, const json_t *summary,

@@ -67,6 +67,38 @@ void shelves_update(struct workspace *workspace, const char *folder, json_t *cha
 	json_decref(changes);
 }
 
+/* The caller frees them. */
+static struct paths all_folders(const struct workspace *workspace)
+{
+	static const char *const shelves[] = { FINDINGS_SHELF, VARIANTS_SHELF, UNCONFIRMED_SHELF,
+					       PENDING_SHELF };
+	struct paths all = { 0 };
+
+	for_each_in_array(shelf, shelves) {
+		AUTO(paths) paths = workspace_list(workspace, *shelf);
+
+		for_each(path, &paths)
+			if (is_real_folder(*path) && folder_is_finding(*path))
+				*vector_add(&all) = format("%s", *path);
+	}
+	return all;
+}
+
+/* Changes each finding that has that value. */
+static void update_where(struct workspace *workspace, const char *key, const char *value,
+			 json_t *changes)
+{
+	AUTO(paths) paths = all_folders(workspace);
+
+	for_each(path, &paths) {
+		json_auto_t *finding = finding_load(*path, NULL);
+
+		if (json_says(finding, key, value))
+			shelves_update(workspace, *path, json_incref(changes));
+	}
+	json_decref(changes);
+}
+
 void shelves_improve(struct workspace *workspace, const char *folder, const struct finding *finding,
 		     json_t *described)
 {
@@ -90,37 +122,18 @@ void shelves_improve(struct workspace *workspace, const char *folder, const stru
 		json_object_del(described, "private");
 	json_object_del(json_at(described, "details"), "origin");
 	json_object_del(json_at(described, "details"), "culprits");
+
+	json_auto_t *old = finding_load(folder, NULL);
+	if (!json_says(old, "key", best->symptom.key))
+		update_where(workspace, "variant_of", json_string_at(old, "key"),
+			     json_pack("{s:o}", "variant_of", field_string(best->symptom.key)));
 	shelves_update(workspace, folder, described);
-}
-
-/* The caller frees them. */
-static struct paths all_folders(const struct workspace *workspace)
-{
-	static const char *const shelves[] = { FINDINGS_SHELF, VARIANTS_SHELF, UNCONFIRMED_SHELF,
-					       PENDING_SHELF };
-	struct paths all = { 0 };
-
-	for_each_in_array(shelf, shelves) {
-		AUTO(paths) paths = workspace_list(workspace, *shelf);
-
-		for_each(path, &paths)
-			if (is_real_folder(*path) && folder_is_finding(*path))
-				*vector_add(&all) = format("%s", *path);
-	}
-	return all;
 }
 
 void shelves_redirect(struct workspace *workspace, const char *from, const char *to)
 {
-	AUTO(paths) paths = all_folders(workspace);
-
-	for_each(path, &paths) {
-		json_auto_t *finding = finding_load(*path, NULL);
-
-		if (json_says(finding, "details.image", from))
-			shelves_update(workspace, *path,
-				       json_pack("{s:{s:s}}", "details", "image", to));
-	}
+	update_where(workspace, "details.image", from,
+		     json_pack("{s:{s:s}}", "details", "image", to));
 }
 
 void shelves_migrate(struct workspace *workspace)

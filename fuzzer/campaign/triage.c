@@ -71,12 +71,10 @@ static bool shrink(struct finding *finding, struct reproduction *repro)
 
 static bool try_reproducer(struct finding *finding, struct reproduction *repro)
 {
-	finding->reproducer_rate = finding->single_try_rate = finding->other_passes =
-		(struct rate){ 0 };
-	finding->reproducer_undecided = 0;
-	text_free(&finding->reproducer_trouble);
+	finding->single_try_rate = (struct rate){ 0 };
+	reproducer_runs_free(&finding->tried);
 	finding_try_reproducer(finding, repro);
-	return !finding->reproducer_trouble.length && finding->reproducer_rate.shown;
+	return !finding->tried.trouble.length && finding->tried.rate.shown;
 }
 
 /* False if the campaign has ended for want of space. Then the failure is kept as best it can be. */
@@ -107,7 +105,7 @@ static void put_off(const struct work *work)
 {
 	findings_put_off(work->campaign->findings, &work->finding.original.symptom,
 			 clock_now() - work->began);
-	if (!work->pending && work->seen_at.number != PROGRAM_OF_PROFILE)
+	if (!work->pending && work->seen_at.number != UNNUMBERED)
 		counts_owe_number(work->campaign->counts, work->seen_at.number);
 }
 
@@ -207,8 +205,8 @@ static bool was_confirmed(const char *folder)
 
 static void tell_origin(const struct campaign *campaign, uint64_t number, struct text *origin)
 {
-	if (number == PROGRAM_OF_PROFILE)
-		text_add(origin, "a built-in program, run for the kernel's profile");
+	if (number == UNNUMBERED)
+		text_add(origin, "a built-in program, or work on an earlier failure");
 	else if (campaign->given)
 		text_add(origin, "%s", campaign->given[number].path);
 	else

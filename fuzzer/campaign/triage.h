@@ -3,7 +3,7 @@
 
 #include "fuzzer/campaign/campaign.h"
 
-#define PROGRAM_OF_PROFILE UINT64_MAX /* in place of a program's number */
+#define UNNUMBERED UINT64_MAX /* in place of a program's number */
 
 /*
  * Takes over a new failure of the program `number`. Either counts it and returns false, or flushes

@@ -14,8 +14,6 @@ enum {
 	GUEST_LIFE = 600000, /* in operations: a crash's log must be short enough to run again */
 };
 
-/* How long after --time a failure may still be worked on. */
-#define OVERTIME (30 * SECOND)
 #define WAITING_STEP (50 * MILLISECOND)
 
 static void keep_lost_console(void *context, const char *cause, const char *console,
@@ -49,16 +47,8 @@ static void measure_hole(struct job *job)
 	} else if (run.outcome == RUN_CRASHED) {
 		struct failure failure = failure_of_crash(job->repro.session, &program, &run);
 
-		job_investigate(job, &failure, NULL, 0);
+		job_investigate(job, &failure, NULL, UNNUMBERED);
 	}
-}
-
-static void set_deadline(struct job *job)
-{
-	const struct options *options = &job->campaign->options;
-
-	if (options->time && !options->stop_on_finding)
-		job->repro.deadline = budget_end(job->campaign->budget) + OVERTIME;
 }
 
 static void ask_baseline(const struct job *job)
@@ -94,13 +84,12 @@ static void take_up_earlier_work(struct job *job, struct crew *crew, bool is_fir
 	while (!interrupted() && !job->repro.has_failed &&
 	       !workspace_has_failed(campaign->workspace, NULL) &&
 	       triage_leftover(campaign, &job->repro))
-		job_investigate_strays(job, 0);
+		job_investigate_strays(job, UNNUMBERED);
 
 	uint64_t began = clock_now();
 	for_each(failure, witnesses)
-		job_investigate(job, failure, NULL, PROGRAM_OF_PROFILE);
+		job_investigate(job, failure, NULL, UNNUMBERED);
 	budget_refund(campaign->budget, began);
-	set_deadline(job);
 }
 
 static void work(struct job *job, struct crew *crew, struct failures *witnesses)
@@ -110,7 +99,7 @@ static void work(struct job *job, struct crew *crew, struct failures *witnesses)
 	bool is_first = guests_note_ready(campaign->guests);
 
 	budget_start_fuzzing(campaign->budget);
-	set_deadline(job);
+	job_set_deadline(job);
 	session_set_folder(repro->session, workspace_folder(campaign->workspace));
 	for (enum side side = 0; side < SIDES && reproduction_side(repro, side); side++) {
 		session_listen_for_losses(reproduction_side(repro, side), keep_lost_console, job);

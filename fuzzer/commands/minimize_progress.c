@@ -5,7 +5,7 @@
 
 #include "fuzzer/terminal.h"
 
-#define TICK (50 * MILLISECOND)
+#define STEP (50 * MILLISECOND)
 #define TERMINAL_EVERY (250 * MILLISECOND)
 /* In a pipe: when the size has changed, and otherwise. */
 #define NEWS_EVERY (2 * SECOND)
@@ -39,7 +39,7 @@ static void *report(void *context)
 	uint64_t said_at = clock_now();
 	size_t said_size = 0;
 
-	for (; !progress->is_over; clock_sleep(TICK)) {
+	for (; !progress->is_over; clock_sleep(STEP)) {
 		size_t size = progress->repro->best_operations;
 		uint64_t every = size == said_size ? PLAIN_EVERY : NEWS_EVERY;
 		AUTO(text) line = { 0 };

@@ -38,11 +38,8 @@ static bool prepare(struct review *review, const struct options *options, struct
 	const struct series *series = &review->series;
 	AUTO(block_lines) lines = { 0 };
 
-	if (options->out &&
-	    (folder_has(options->out, "campaign") || folder_has(options->out, "tests")))
-		return bad_input(error, "%s holds earlier results: choose another --out",
-				 options->out);
-	if (!expected_load(&campaign->goal.known, options->known, options->known_count, error) ||
+	if ((options->out && !output_is_free(options->out, OUTPUT_PATCH, error)) ||
+	    !expected_load(&campaign->goal.known, options->known, options->known_count, error) ||
 	    !series_load(&review->series, options, error) ||
 	    !series_diff(series, &review->changes.diff, error) ||
 	    !(review->patched = series_build(series, series->count - 1, error)) ||
@@ -58,7 +55,7 @@ static bool prepare(struct review *review, const struct options *options, struct
 		return false;
 	campaign->focus = focus_new(&lines);
 	changes_aim(&review->changes, campaign->focus);
-	return (review->folder = output_create(options->out, OUTPUT_CAMPAIGN, error));
+	return (review->folder = output_create(options->out, OUTPUT_PATCH, error));
 }
 
 static enum exit_status run_corpus(struct review *review)

@@ -23,11 +23,10 @@ enum {
 
 static bool is_harmless(const struct builtin *builtin)
 {
-	for_each_bug(bug)
-		if (known_bugs[bug]->is_harmful &&
-		    starts_with(builtin->name, known_bugs[bug]->name))
-			return false;
-	return !strstr(builtin->text, "regress: harmful");
+	int bug = bug_of_witness(builtin->name);
+
+	return (bug == NONE || !known_bugs[bug]->is_harmful) &&
+	       !strstr(builtin->text, "regress: harmful");
 }
 
 static void load_seeds(struct aiming *aiming, const struct job *job)

@@ -17,6 +17,7 @@ static bool check_pair(const struct results *a, const struct results *b, struct 
 		{ "diff.arch", "second kernels" },
 		{ "diff.kernel", "second kernels" },
 		{ "diff.fault", "second kernels" },
+		{ "diff.append", "second command lines" },
 		{ "baseline.arch", "baselines" },
 		{ "baseline.kernel", "baselines" },
 		{ "baseline.kernel_hash", "baseline images" },
@@ -31,12 +32,11 @@ static bool check_pair(const struct results *a, const struct results *b, struct 
 	for_each_in_array(trait, traits) {
 		const char *first = json_string_at(a->summary, trait->path);
 		const char *second = json_string_at(b->summary, trait->path);
-		/* A kernel that never booted has no release, and a released summary no
-		 * baseline.append. */
+		/* A kernel that never booted has no release, and a released summary lacks these. */
 		bool is_unknown =
 			(!*first || !*second) &&
 			(ends_with(trait->path, "kernel") ||
-			 (strcmp(trait->path, "baseline.append") == 0 &&
+			 (ends_with(trait->path, ".append") &&
 			  !(json_at(a->summary, trait->path) && json_at(b->summary, trait->path))));
 
 		if (strcmp(first, second) != 0 && !is_unknown)

@@ -37,6 +37,7 @@ static bool is_better(const struct saved_finding *a, const struct saved_finding 
 	const double leads[] = {
 		is_confirmed(a) - is_confirmed(b),
 		!b->folder - !a->folder,
+		saved_is_private(a) - saved_is_private(b), /* so that the folder has the mark */
 		!a->damage.length - !b->damage.length,
 		(reproduces > 0) - (rival > 0),
 		json_flag_at(one, "minimized") - json_flag_at(other, "minimized"),

@@ -52,6 +52,7 @@ static const struct {
 	{ "diff.kernel", RULE_FIRST },
 	{ "diff.arch", RULE_FIRST },
 	{ "diff.fault", RULE_FIRST },
+	{ "diff.append", RULE_FIRST },
 	{ "diff.profile", RULE_FIRST },
 	{ "diff.skipped", RULE_UNION },
 	{ "diff.compared", RULE_SUM },

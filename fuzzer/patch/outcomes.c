@@ -131,9 +131,27 @@ json_t *outcomes_of_campaign(struct outcomes *outcomes, const char *folder)
 }
 
 struct probe {
+	const struct outcomes *all;
 	size_t step;
 	VECTOR(struct outcome *) asked; /* one for each test */
 };
+
+/* Then its test has met another patch's bug first, and says nothing of this one. */
+static bool fails_as_another(const struct probe *probe, const struct outcome *outcome,
+			     const struct closing *shown)
+{
+	bool is_another = false;
+
+	for_each(item, shown) {
+		const struct outcome *named =
+			item->heading < HEADING_FIXED ? find(probe->all, item) : NULL;
+
+		if (named && strcmp(named->title, outcome->title) == 0)
+			return false;
+		is_another |= named != NULL;
+	}
+	return is_another;
+}
 
 static void narrow(void *context, const struct suite *suite)
 {
@@ -143,6 +161,8 @@ static void narrow(void *context, const struct suite *suite)
 		struct outcome *outcome = probe->asked.items[i];
 		enum grade grade = suite->items[i].grade;
 
+		if (fails_as_another(probe, outcome, &suite->items[i].closing))
+			continue;
 		if (grade == (outcome->heading == HEADING_FIXED ? GRADE_XPASS : GRADE_FAIL))
 			outcome->after = probe->step;
 		else if (grade != GRADE_ERROR && grade != GRADE_FAIL)
@@ -155,7 +175,7 @@ static void try_step(struct outcomes *outcomes, const struct series *series, siz
 {
 	struct error error;
 	AUTO_FREE char *image = series_build(series, step, &error);
-	struct probe probe = { .step = step };
+	struct probe probe = { outcomes, .step = step };
 	struct regression regression = { &sides, .take = narrow, .context = &probe };
 
 	if (!image) {

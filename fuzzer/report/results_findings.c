@@ -125,10 +125,11 @@ static bool has_twin(const struct results *results, const struct saved_finding *
 	return false;
 }
 
-/* What a dead campaign had confirmed is new, unless a baseline or --known might have excused it. */
+/* What a dead campaign had confirmed is new, unless another kernel or --known might excuse it. */
 static void promote_confirmed(struct results *results)
 {
 	if (results->is_running || json_is_object(json_at(results->summary, "baseline")) ||
+	    json_is_object(json_at(results->summary, "diff")) ||
 	    json_at(results->summary, "merged") || results_count(results, STANDING_KNOWN))
 		return;
 	for_each(finding, &results->findings)

@@ -150,9 +150,13 @@ enum exit_status report_show(const struct results *results)
 		print_heading(&printer, "Skipped", skips.count);
 	print_notes(&printer, NULL, 2, skips);
 	fputs(text.data, stdout);
-	if (results_count(results, STANDING_NEW))
+	if (results_count(results, STANDING_NEW) ||
+	    *json_string_at(results->summary, "until_found"))
 		return STATUS_FINDING;
 	if (results->summary_is_damaged)
 		return STATUS_BAD_INPUT;
-	return summary_has_checked(results->summary, NULL) ? STATUS_CLEAN : STATUS_NO_TARGET;
+	return !*json_string_at(results->summary, "error") &&
+			       summary_has_checked(results->summary, NULL)
+		       ? STATUS_CLEAN
+		       : STATUS_NO_TARGET;
 }

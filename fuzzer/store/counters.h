@@ -6,7 +6,7 @@
 
 /* clang-format off */
 #define COUNTERS(X) \
-	X(RESUMES, "resumes", "resumes", "resumes", NULL, "after a stop or a kill") \
+	X(RESUMES, "resumes", "resumes", "resumes", NULL, "times that it went on after a stop or a kill") \
 	X(PROGRAMS, "programs", "programs", NULL, NULL, "programs that ran, less reruns and candidates") \
 	X(BOOTS, "boots", "boots", NULL, NULL, "guests that were started") \
 	X(CALLS, "calls", "calls", NULL, NULL, "calls that can fail") \
@@ -14,7 +14,6 @@
 	X(PERF_CALLS, "perf_calls", "perf_calls_succeeded", NULL, NULL, "successful system calls that open or act on events") \
 	X(EXACT_READS, "exact_reads", "exact_reads", NULL, NULL, "counts read from exact events in lockstep") \
 	X(EXACT_CHECKS, "exact_reads_checked", NULL, NULL, NULL, "those that had one right answer") \
-	X(COMPLETE, "complete", NULL, NULL, NULL, "programs that ran to their end") \
 	X(UNTRIAGED, NULL, "untriaged", "untriaged", "failures", "only counted: they resemble a saved one, or there was no time to minimize them") \
 	X(OMITTED, "omitted_programs", "omitted_programs", NULL, "programs", "left out by --host") \
 	X(SHORTENED, "shortened_programs", "shortened_programs", "shortened", "programs", "cut off before a crash that keeps coming") \
@@ -26,9 +25,9 @@
 	X(UNSTEADY, NULL, "diff.unsteady", "unsteady", "differences", "gone at the next runs; see aside/") \
 	X(SHARED_CRASHES, NULL, "diff.shared_crashes", "crashes", "crashes", "on both kernels alike; see aside/") \
 	X(FORMER, "former_programs", "former_programs", NULL, NULL, "programs that ran to their end before the last --new-kernel") \
-	X(UNTUNED, "untuned_programs", "untuned_programs", "settings", NULL, "programs ran with the kernel's own settings") \
-	X(RACES, "races", "races", "races", NULL, "programs had a race") \
-	X(HELD, "held_races", "held_races", "held", NULL, "races had a task held inside the kernel")
+	X(UNTUNED, "untuned_programs", "untuned_programs", "settings", NULL, "programs that ran with the kernel's own settings") \
+	X(RACES, "races", "races", "races", NULL, "programs that had a race") \
+	X(HELD, "held_races", "held_races", "held", NULL, "races in which a task was held inside the kernel")
 
 #define COUNTER_NAME(name, ...) COUNTER_##name,
 #define COUNTER_ROW(name, ...) { __VA_ARGS__ },

@@ -75,6 +75,9 @@ static const char *const campaign_files[] = {
 	SCRATCH_NAME,
 };
 
+static const char *const patch_files[] = { "campaign",	 "tests",      "reached",
+					   "patch.json", "patch.html", "reply.txt" };
+
 static bool matches_any(const char *name, const char *const *patterns, size_t count)
 {
 	while (count && fnmatch(patterns[count - 1], name, 0) != 0)
@@ -89,13 +92,15 @@ static bool is_in_the_way(const char *name, enum output_kind kind)
 					     "trace.txt",    SUMMARY_FILE,	STATE_FILE,
 					     FINDINGS_SHELF, UNCONFIRMED_SHELF, PENDING_SHELF };
 
+	if (kind == OUTPUT_PATCH)
+		return matches_any(name, patch_files, ARRAY_SIZE(patch_files));
 	return matches_any(name, signs, ARRAY_SIZE(signs)) ||
 	       (kind == OUTPUT_FINDING
 			? matches_any(name, finding_files, ARRAY_SIZE(finding_files))
 			: matches_any(name, campaign_files, ARRAY_SIZE(campaign_files)));
 }
 
-static bool check_names(const char *folder, enum output_kind kind, struct error *error)
+bool output_is_free(const char *folder, enum output_kind kind, struct error *error)
 {
 	AUTO(paths) paths = folder_paths(folder);
 
@@ -159,7 +164,7 @@ char *output_create(const char *wanted, enum output_kind kind, struct error *err
 		return NULL;
 
 	char *folder = wanted ? format("%s", wanted) : create_dated(error);
-	if (folder && claim(folder, error) && check_names(folder, kind, error))
+	if (folder && claim(folder, error) && output_is_free(folder, kind, error))
 		return folder;
 	free(folder);
 	return NULL;

@@ -6,6 +6,7 @@
 enum output_kind {
 	OUTPUT_CAMPAIGN,
 	OUTPUT_FINDING,
+	OUTPUT_PATCH,
 };
 
 /*
@@ -14,6 +15,8 @@ enum output_kind {
  * `error`.
  */
 char *output_create(const char *wanted, enum output_kind kind, struct error *error);
+/* Only the last of those checks, which creates nothing. */
+bool output_is_free(const char *folder, enum output_kind kind, struct error *error);
 /* Takes a folder that may hold results, unless another perfidy is using it. As above. */
 char *output_claim(const char *wanted, struct error *error);
 /* The folder that logs/latest points at, or NULL. The caller frees the path. */

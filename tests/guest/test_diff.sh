@@ -28,3 +28,10 @@ check "named programs are compared" exits 0 "$PERFIDY" diff --fault crash-warn \
 	"$PERFIDY_SOURCE/corpus/faults/crash-warn.txt"
 check "missing features and a crash of both are set apart" summary_has "$campaign" \
 	'.diff | .explained == {"second-cpu": 1, "cpus": 1} and .shared_crashes == 1'
+
+# The first kernel miscounts, and the other crashes later in the same program.
+{ cat "$PERFIDY_SOURCE/corpus/faults/crash-warn.txt" && printf 't0: open e9 breakpoint sample_period=100\nt0: write 5\nt0: period e9 50\nt0: read e9\n'; } >"$scratch/both.txt"
+check "a crash of the other kernel hides no failure of the first" exits 1 "$PERFIDY" diff \
+	--fault period-clears-count --other-fault crash-warn --jobs 1 --out "$scratch/both" "$scratch/both.txt"
+check "and both reproducers show theirs" summary_has "$scratch/both" \
+	'[.findings[] | select(.reproducer_rate.shown > 0).label] | sort == ["fixed", "new"]'

@@ -135,7 +135,9 @@ drops_no_key() {
 refuses_another_baseline() {
 	shard base-1 1 '.baseline = {kernel: "6.12", kernel_hash: "1"}' &&
 		shard base-2 2 '.baseline = {kernel: "6.12", kernel_hash: "2"}' &&
-		exits 2 "$PERFIDY" merge base-1 base-2 --out mixed && said 'baseline images'
+		exits 2 "$PERFIDY" merge base-1 base-2 --out mixed && said 'baseline images' &&
+		shard diff-1 1 '.diff = {append: "nosmp"}' && shard diff-2 2 '.diff = {append: ""}' &&
+		exits 2 "$PERFIDY" merge diff-1 diff-2 --out mixed && said 'second command lines'
 }
 
 takes_a_baseline_of_the_first_release() {
@@ -176,7 +178,7 @@ check "shards may each have drawn a seed" minds_seeds_only_if_it_must
 check "a shard that is given twice counts once, and loses no finding" counts_a_repeat_once
 check "merges that overlap are refused" refuses_an_overlap
 check "so are different kernels" refuses_another_kernel
-check "and different builds of a baseline" refuses_another_baseline
+check "and different baselines or second kernels" refuses_another_baseline
 check "the merge has every key that a shard has" drops_no_key
 check "one shard's finding may be another's variant" joins_the_forms_of_a_bug
 check "what one shard has shown outweighs what another has missed" weighs_the_evidence

@@ -31,6 +31,7 @@ of_campaign=(kernel/x baseline/x kernel-0123456789abcdef/x perfidy-scratch/x cor
 check "minimize" refuses_each "${of_finding[@]}" -- "$PERFIDY" minimize "$old/oops" --kernel image
 check "merge" refuses_each "${of_campaign[@]}" -- "$PERFIDY" merge "$old/campaign"
 check "fuzz" refuses_each "${of_campaign[@]}" -- "$PERFIDY" fuzz --kernel image
+check "patch" refuses_each reply.txt patch.json patch.html reached/x -- "$PERFIDY" patch --tree .
 check "diff" refuses_each aside/x perfidy-scratch/x -- "$PERFIDY" diff --kernel image --other-kernel image
 
 other_files_are_no_obstacle() {

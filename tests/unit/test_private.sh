@@ -99,6 +99,13 @@ merging_marks() {
 		summary_has merged '[.findings[] | select(.private) | .oracle] == ["kernel.crash"]'
 }
 
+merging_keeps_the_marked_folder() {
+	public_campaign open '.seed = 1' && public_campaign marked '.seed = 2 | .findings[].operations += 9' &&
+		sed -i 's/"private": false/"private": true/' "marked/findings/$crash/finding.json" &&
+		exits 1 "$PERFIDY" merge open marked --out both &&
+		[[ $(jq .private "both/findings/$crash/finding.json") == true ]]
+}
+
 resuming_marks() {
 	local folder=resumed/findings/$crash
 
@@ -118,3 +125,4 @@ check "so does a test with such a key, and a bare trace" a_test_or_a_trace_withh
 check "a mark in the report, or a console, outweighs the JSON" no_one_file_makes_it_public
 check "merging marks what an earlier perfidy stored" merging_marks
 check "so does resuming" resuming_marks
+check "a merge takes the folder that has the mark" merging_keeps_the_marked_folder

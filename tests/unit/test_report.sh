@@ -56,7 +56,9 @@ finds_folders_that_the_summary_lacks() {
 counts_what_a_killed_campaign_had_confirmed() {
 	campaign cut '.findings = [] | .finished = false' && mv cut/findings cut/pending &&
 		sed -i 's/"confirmed": true/"confirmed": false/' "cut/pending/$crash/finding.json" &&
-		exits 1 "$PERFIDY" report cut && said '1 new finding' && said 'Pending (1)'
+		exits 1 "$PERFIDY" report cut && said '1 new finding' && said 'Pending (1)' &&
+		jq '.diff = {compared: {results: 1}}' cut/summary.json >edited && mv edited cut/summary.json &&
+		exits 0 "$PERFIDY" report cut && said 'Pending (2)'
 }
 
 an_empty_campaign_is_no_pass() {
@@ -164,7 +166,7 @@ check "a diff has its second kernel and its comparisons" reads_a_diff
 check "a summary without history or labels is read" reads_an_older_campaign
 check "a running campaign is told from a killed one" tells_running_from_killed
 check "folders that the summary lacks are found" finds_folders_that_the_summary_lacks
-check "a confirmed failure in pending/ counts" counts_what_a_killed_campaign_had_confirmed
+check "a confirmed failure in pending/ counts, but not in a diff" counts_what_a_killed_campaign_had_confirmed
 check "a campaign that ran nothing says so" an_empty_campaign_is_no_pass
 check "a damaged folder loses nothing else" damage_loses_nothing_else
 check "nor does a damaged or newer finding.json" a_damaged_finding_is_named_and_still_shown

@@ -39,6 +39,8 @@ expect "one checked program is enough" 0 "1 passed" \
 	"$PERFIDY" run $cases/unfinished.trace "$(edited $miscount 's/^2 8 5000 6000 0 4/2 8 5000 6000 0 5/')"
 expect "emit blames no missing feature" 0 "does not offer bpf-read" "$PERFIDY" emit $cases/bpf-read-false.trace
 
+expect "a kernel has pages" 2 "page_size or cpus is missing" "$PERFIDY" run "$(edited $miscount '/^page_size/d')"
+
 known=tests/data/traces/no-read-at-exit.known
 expect "a second line of evidence adds to the first" 1 "the baseline lacks no-read-at-exit" "$PERFIDY" run \
 	"$(edited $known 's/^arch .*/&\nbaseline_lacks other\tno-read-at-exit\nbaseline_lacks another/')"
@@ -56,6 +58,8 @@ summary() {
 }
 
 expect "a campaign that checked something" 0 "No new findings" "$PERFIDY" report "$(summary '{}')"
+expect "one that could not go on" 3 "lost three" "$PERFIDY" report "$(summary '{error: "lost three guests"}')"
+expect "one that found what it hunted" 1 "" "$PERFIDY" report "$(summary '{until: "BUG", until_found: "kernel.crash-1"}')"
 unfinished=$(summary '{unfinished: {time_limit: 3, abandoned: 2}}')
 expect "one whose programs did not finish" 3 "no program ran to its end" "$PERFIDY" report "$unfinished"
 expect "and its merge" 3 "Nothing was checked" "$PERFIDY" merge "$unfinished" --out "$scratch/merged"

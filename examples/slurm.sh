@@ -8,7 +8,8 @@
 #     CPUS=16 SBATCH_TIMELIMIT=8:15:00 slurm.sh night 32 --kernel bzImage --time 8h
 #
 # The nodes must see this folder, OUT and perfidy under the same paths. CPUS is the number of guests
-# of each shard, PERFIDY names the program, and SEED the seed of a new campaign. The ids of the two
+# of each shard, which without KVM may each use two cores.
+# PERFIDY names the program, and SEED the seed of a new campaign. The ids of the two
 # jobs are printed. The second writes the summary to OUT/merge.log, and fails on a new finding.
 set -euo pipefail
 

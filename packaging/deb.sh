@@ -83,7 +83,7 @@ Package: perfidy
 Architecture: amd64 arm64
 Depends: \${shlibs:Depends}, $qemu
 Recommends: apt, binutils, gcc, libc6-dev
-Suggests: afl++, bash-completion, bc, bison, flex, git, libelf-dev, linux-source-$FAULT_SERIES, make, xz-utils${for_other//_/-}
+Suggests: afl++, bash-completion, bc, bison, flex, git, libelf-dev, linux-source-$FAULT_SERIES, make, python3, python3-clang, xz-utils${for_other//_/-}
 Built-Using: $(built_using | sort -u | paste -sd,)
 Description: fuzzer and invariant checker for the perf_event interface of Linux
  perfidy runs random programs in a disposable QEMU guest, and checks every

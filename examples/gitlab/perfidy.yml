@@ -10,7 +10,7 @@ perfidy:
     GIT_DEPTH: "1"
   before_script:
     - apt-get update
-    - apt-get install -y --no-install-recommends git ca-certificates flex bison bc libelf-dev
+    - apt-get install -y --no-install-recommends git ca-certificates flex bison bc xz-utils
     - git clone --depth 1 "$PERFIDY_REPOSITORY" /opt/perfidy
     - /opt/perfidy/scripts/setup.sh fuzz
     - make -C /opt/perfidy -j"$(nproc)" install

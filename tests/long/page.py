@@ -142,7 +142,8 @@ def hostile_text_stays_text_even_with_scripts_on(browser):
              r"\x1b[31m\x07 \xe2\x80\xae")
     same(browser.value("document.title"), f"2 new findings - perfidy {shown}")
     same(browser.each(".new .title"), [shown, shown])
-    assert browser.each(".crash pre")[0].endswith(shown + r" \xff\xc0\x80\xed\xa0\x80 \x00 end" "\n")
+    assert shown in browser.each(".crash pre")[0]
+    assert browser.each(".mail pre")[0].endswith(shown + r" \xff\xc0\x80\xed\xa0\x80 \x00 end" "\n")
     assert "\ufffd" not in browser.value("document.body.textContent")
 
 

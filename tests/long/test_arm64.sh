@@ -6,5 +6,6 @@ set -u
 . "$PERFIDY_SOURCE/kernel/releases"
 
 tests=$PERFIDY_BUILD/tests/guest
-"$tests/test_corpus" arm64 && GUEST_ARCH=arm64 "$tests/test_emit" &&
-	GUEST_ARCH=arm64 "$tests/test_reuse" "$DEFAULT_SERIES"
+"$tests/test_corpus" arm64
+GUEST_ARCH=arm64 "$tests/test_emit"
+GUEST_ARCH=arm64 "$tests/test_reuse" "$DEFAULT_SERIES"

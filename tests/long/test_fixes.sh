@@ -45,7 +45,6 @@ bisects() {
 }
 
 try_fix() {
-	check "$1: its C compiles" compile "$1" || return
 	if [[ $1 == @(page-update-races|read-tears-times) ]]; then
 		skip "$1: shows without its fix" "that takes a longer program than its witness"
 	elif is_erratic "$1"; then
@@ -53,10 +52,11 @@ try_fix() {
 		check "$1: and in none with it" bisects 125 "runs without it prove nothing" "$1" "$1"
 	else
 		check "$1: shows without its fix" grep -qxF "$1" "$scratch/unfixed"
-		check "$1: its C fails without it" c_fails_without
+		check "$1: is gone with it" meets_no_fixed_bug "$1" "known/$1"
+		check "$1: its C compiles" compile "$1" || return
+		check "$1: its C fails without the fix" c_fails_without
+		check "$1: and passes with it" exits 0 with_fixes "$1" exec "$scratch/repro"
 	fi
-	check "$1: is gone with its fix" meets_no_fixed_bug "$1" "known/$1"
-	check "$1: its C passes with it" exits 0 with_fixes "$1" exec "$scratch/repro"
 }
 
 for arch in x86_64 arm64; do

@@ -52,7 +52,7 @@ does_its_job() {
 	check "$from: and checks claims" summary_has "$home/empty/logs/latest" \
 		'.programs == 20 and (.claims | add) > 0'
 	check "$from: report" says 0 report.html "$perfidy" report
-	check "$from: regress" says 0 "KTAP version 1" "$perfidy" regress --jobs 1
+	check "$from: regress" says 0 "KTAP version 1" "$perfidy" regress --jobs 1 oracles/count.exact
 }
 
 state_of() {

@@ -27,7 +27,7 @@ exec qemu-system-aarch64 "$@" -machine virtualization=on,gic-version=3 -cpu cort
 END
 chmod +x "$scratch/qemu"
 
-PERFIDY_ACCEL=tcg "$PERFIDY" exec --arch arm64 --kernel "$NEWEST_SERIES" --qemu "$scratch/qemu" --memory 3G \
+PERFIDY_ACCEL=tcg,thread=single "$PERFIDY" exec --arch arm64 --kernel "$NEWEST_SERIES" --qemu "$scratch/qemu" --memory 3G \
 	--with "$root/usr:/usr" --with "$root/usr/bin/gcc:/bin/cc" --with "$build/perfidy:/bin/" \
 	--with "$image:Image" --with corpus --with kernel/releases --with tests/tap.sh \
 	--with tests/support/campaign.sh tests/support/nested.sh "$@"

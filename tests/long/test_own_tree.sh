@@ -23,19 +23,19 @@ runs_with_coverage() {
 		summary_has "$1" '.programs == 300 and .feedback.edges > 1000'
 }
 
-# The first is plain to see, the second only loses a short cut, and no guest has AUX areas.
+# The first is plain to see, the second only loses a short cut, and no program reboots.
 judges_mutants() {
 	local built names
 
 	build x86_64 --mutants && built=$(tail -n 1 output) && built=${built%/arch/*} &&
 		mapfile -t names < <(jq -r '.mutants[] | select(.held_out | not) |
-			select(.function == "perf_aux_output_flag" or ([.function, .rule, .change] |
+			select(.function == "perf_reboot" or ([.function, .rule, .change] |
 				IN(["_perf_event_reset", "drop", "local64_set(&event->count, 0)"],
 					["perf_event_comm", "never", "!atomic_read(&nr_comm_events)"]))) | .name' "$built/mutants.json") &&
 		exits 0 "$PERFIDY" mutate --kernel "$built" --programs 100 --time 5s --out mutants "${names[@]}" &&
 		grep -q '^_perf_event_reset: 1 killed, 0 survived, 0 not' output &&
 		grep -q '^perf_event_comm: 0 killed, 1 survived, 0 not' output &&
-		grep -q '^perf_aux_output_flag: 0 killed, 0 survived, [1-9] not' output
+		grep -q '^perf_reboot: 0 killed, 0 survived, [1-9] not' output
 }
 
 for arch in x86_64 arm64; do

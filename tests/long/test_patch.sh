@@ -30,6 +30,10 @@ write_patch dead/1.patch '/^perf_reboot(/,/^}/s/NOTIFY_OK/NOTIFY_DONE/
 check "a patch whose lines did not run is neither a pass nor an alarm" answers 3 dead '
 	(.lines | length > 0 and all(.state == "not reached")) and .new == []'
 
+write_patch once/1.patch '/^static void account_event(/,/^}/s/^\tif (event->parent)/\tWARN_ON_ONCE(!event->parent);\n&/'
+check "a warning that comes once, and already while the kernel is probed, is found" answers 1 once '
+	any(.new[]; .title | contains("WARNING in"))'
+
 write_patch fatal/1.patch '/^static void put_ctx(/,/^}/s/ctx->task &&/ctx->task ||/'
 check "a patch that crashes most tests does not get them all" answers 1 fatal '
 	any(.new[]; .title | contains("put_ctx")) and .tests < .skipped_tests'

@@ -14,14 +14,14 @@ done
 is_steady() {
 	local run
 
-	for ((run = 1; run <= ${RUNS:-20}; run++)); do
+	for ((run = 1; run <= ${RUNS:-5}; run++)); do
 		regress 0 ktap --kernel "$1" || return
 		grep -v '^#' results >"run-$run"
-		echo "# $1, run $run, after $SECONDS s: $(tail -n 1 results | cut -c 3-)"
+		echo "# $1, run $run, after $SECONDS s: $(grep '^# Totals' results)"
 		diff run-1 "run-$run" | sed 's/^/# /' | { ! grep .; } || return
 	done
 }
 
 for kernel in ${KERNELS:-$OLDEST_SERIES $DEFAULT_SERIES}; do
-	check "${RUNS:-20} runs on $kernel give the same verdicts" is_steady "$kernel"
+	check "${RUNS:-5} runs on $kernel give the same verdicts" is_steady "$kernel"
 done

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Debian's kernels with their own settings: checkers are on, and nothing false is reported.
+# Debian's kernels with their own settings: checkers are on. The soak fuzzes with them.
 set -u
 # shellcheck source=tests/support/campaign.sh
 . "$PERFIDY_SOURCE/tests/support/campaign.sh"
@@ -39,11 +39,6 @@ check "the hard lockup detector stays on in a tuned guest" has tuned nmi_watchdo
 check "the kernel may lower its sample rate" has kernel perf_cpu_time_max_percent 25
 check "and the trace says that it did" lowers_its_rate
 check "a campaign's finding has its settings" a_finding_has_them
-for target in {x86_64,arm64}/{"$DEFAULT_SERIES","$NEWEST_SERIES"}; do
-	has_stock_kernel "${target#*/}" "${target%/*}" || continue
-	check "nothing is new on $target" exits 0 "$PERFIDY" fuzz --arch "${target%/*}" --kernel "${target#*/}" \
-		--settings kernel --seed 1 --time 2m --out "${target/\//-}"
-done
 
 if has_stock_kernel "$NEWEST_SERIES" arm64; then
 	mapfile -t copies < <(yes "$PERFIDY_SOURCE/tests/data/quiet-faults.txt" | head -n 250)

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Debian's stock kernels give no new failure, confirmed or not. Half of each soak runs with the
 # host's cores overloaded. SOAK_TIME is the length of a half. A half that fails keeps its folder.
+# A private finding is only named, since the bugs that we withhold are reported as new.
 # SOAK_ONLY is a pattern for the targets to try, such as "arm64/*".
 set -u
 # shellcheck source=tests/support/campaign.sh
@@ -16,13 +17,13 @@ soak() {
 		while kill -0 $$ 2>/dev/null; do :; done &
 		loops+=($!)
 	done
-	exits 0 "$PERFIDY" fuzz --arch "$1" --kernel "$2" --time "${SOAK_TIME:-5m}" \
-		${SEED:+--seed "$SEED"} --out "$campaign"
+	"$PERFIDY" fuzz --arch "$1" --kernel "$2" --time "${SOAK_TIME:-5m}" \
+		${SEED:+--seed "$SEED"} --out "$campaign" >"$scratch/output" 2>&1
 	status=$?
 	((${#loops[@]} == 0)) || kill "${loops[@]}"
-	jq -c '{kernel, arch, seed, programs, known}' "$campaign/summary.json" | sed 's/^/# /'
-	if ((status == 0)) &&
-		summary_has "$campaign" '.programs > 0 and .findings == [] and .unconfirmed == []'; then
+	jq -c '{kernel, arch, seed, programs, known, titles: [.findings[], .unconfirmed[] | .title]}' "$campaign/summary.json" | sed 's/^/# /'
+	if ((status <= 1)) && summary_has "$campaign" \
+		'.programs > 0 and .error == null and all(.findings[], .unconfirmed[]; .private)'; then
 		rm -rf "$campaign"
 	else
 		echo "# see $campaign"

@@ -65,7 +65,7 @@ corpus_is_kept() {
 		END { if (lost) print "# " lost " marks have lost their entry"; exit lost > 0 }' "$2" "$1"
 }
 
-# finding_sums CAMPAIGN: a checksum for each file of each finding.
+# finding_sums CAMPAIGN: each file of each finding, with a checksum if no later minimizing rewrites it.
 finding_sums() {
-	(cd "$1" && find findings unconfirmed -type f -exec cksum {} + 2>/dev/null | sort)
+	(cd "$1" && find findings unconfirmed -type f \( -name original.txt -exec cksum {} + -o -print \) 2>/dev/null | sort)
 }

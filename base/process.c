@@ -164,27 +164,36 @@ int process_finish(struct process *process)
 	return process_status(status);
 }
 
-/* Takes one block from each pipe that is ready. False if none was. */
-static bool capture(struct command *command, struct pollfd pipes[2], int milliseconds)
+bool pipes_read(struct pollfd pipes[2], int milliseconds,
+		void (*take)(void *context, int pipe, const char *block, size_t size),
+		void *context)
 {
-	struct text *texts[] = { &command->output, &command->errors };
+	char block[65536];
 
 	if (pipes[0].fd < 0 && pipes[1].fd < 0)
 		milliseconds = MIN(milliseconds, 1); /* the exit is about to follow */
 	if (poll(pipes, 2, milliseconds) <= 0)
 		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
-		char block[16384];
-
+	for (int i = 0; i < 2; i++) {
 		if (!pipes[i].revents)
 			continue;
+
 		ssize_t size = read(pipes[i].fd, block, sizeof(block));
-		if (size <= 0)
+		if (size > 0)
+			take(context, i, block, (size_t)size);
+		else
 			pipes[i].fd = -1;
-		else if (texts[i]->length < PROCESS_MAX_OUTPUT)
-			text_add_bytes(texts[i], block, (size_t)size);
 	}
 	return true;
+}
+
+static void capture(void *context, int pipe, const char *block, size_t size)
+{
+	struct command *command = context;
+	struct text *text = pipe ? &command->errors : &command->output;
+
+	if (text->length < PROCESS_MAX_OUTPUT)
+		text_add_bytes(text, block, size);
 }
 
 static bool supervise(struct command *command, struct process *process, struct pollfd pipes[2])
@@ -193,7 +202,7 @@ static bool supervise(struct command *command, struct process *process, struct p
 	bool late = false;
 
 	while (!process->ended && !late && (command->outlasts_interrupt || !interrupted())) {
-		capture(command, pipes, POLL_MILLISECONDS);
+		pipes_read(pipes, POLL_MILLISECONDS, capture, command);
 		late = command->time_limit && clock_now() - start > command->time_limit;
 	}
 
@@ -207,7 +216,7 @@ static bool supervise(struct command *command, struct process *process, struct p
 	if (!ended && late)
 		command->status = PROCESS_TIMED_OUT;
 	/* Bounded, since a daemon that left the group could write for ever. */
-	for (int blocks = 0; blocks < 256 && capture(command, pipes, 0); blocks++)
+	for (int blocks = 0; blocks < 256 && pipes_read(pipes, 0, capture, command); blocks++)
 		continue;
 	return ended || late;
 }

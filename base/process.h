@@ -1,6 +1,7 @@
 /* Other programs. Each runs without a shell, in a process group of its own, and dies with us. */
 #pragma once
 
+#include <poll.h>
 #include <sys/types.h>
 
 #include "base/error.h"
@@ -37,6 +38,12 @@ pid_t process_id(const struct process *process);
 int process_wait(const struct process *process);
 /* Kills what is left of its group, frees it, and returns its status. */
 int process_finish(struct process *process);
+
+/* Hands on one block from each pipe that is ready, and sets an ended one to -1. False if none was.
+ */
+bool pipes_read(struct pollfd pipes[2], int milliseconds,
+		void (*take)(void *context, int pipe, const char *block, size_t size),
+		void *context);
 
 /* A status from wait(), as a shell gives it. */
 int process_status(int wait_status);

@@ -74,26 +74,9 @@ static _Noreturn void become_binary(char **arguments, int output, int errors)
 	_exit(126);
 }
 
-/* Sends on one block from each pipe that is ready. False if none was. */
-static bool forward(struct pollfd pipes[2], int milliseconds, sender *send)
+static void forward(void *send, int pipe, const char *block, size_t size)
 {
-	char block[65536];
-
-	if (pipes[0].fd < 0 && pipes[1].fd < 0)
-		milliseconds = MIN(milliseconds, 2); /* the exit is about to follow */
-	if (poll(pipes, 2, milliseconds) <= 0)
-		return false;
-	for (int i = 0; i < 2; i++) {
-		if (!pipes[i].revents)
-			continue;
-
-		ssize_t size = read(pipes[i].fd, block, sizeof(block));
-		if (size > 0)
-			send(i == 0 ? LINK_OUTPUT : LINK_ERRORS, block, (size_t)size);
-		else
-			pipes[i].fd = -1;
-	}
-	return true;
+	(*(sender **)send)(pipe ? LINK_ERRORS : LINK_OUTPUT, block, size);
 }
 
 static int supervise(pid_t child, struct pollfd pipes[2], uint64_t time_limit, sender *send)
@@ -110,7 +93,7 @@ static int supervise(pid_t child, struct pollfd pipes[2], uint64_t time_limit, s
 				return process_status(status);
 		if (time_limit && clock_now() - start > time_limit)
 			return PROCESS_TIMED_OUT;
-		forward(pipes, POLL_MILLISECONDS, send);
+		pipes_read(pipes, POLL_MILLISECONDS, forward, (void *)&send);
 	}
 }
 
@@ -149,7 +132,7 @@ void exec_run(const struct text *request, sender *send, struct text *reply)
 	struct pollfd pipes[] = { { output[0], POLLIN, 0 }, { errors[0], POLLIN, 0 } };
 	int status = supervise(child, pipes, time_limit, send);
 	end_all_other_processes();
-	while (forward(pipes, 0, send))
+	while (pipes_read(pipes, 0, forward, (void *)&send))
 		continue;
 	close(output[0]);
 	close(errors[0]);

@@ -11,12 +11,12 @@
 #include "base/file.h"
 #include "base/guard.h"
 #include "base/process.h"
+#include "vm/cache.h"
 #include "vm/initramfs.h"
 #include "vm/kvm.h"
 
 #define FIRST_PARALLEL_QEMU "8.1"
 
-EMBED(newer_qemu_cache_script, "scripts/debian-cache.sh");
 EMBED(newer_qemu_script, "scripts/newer-qemu.sh");
 
 static char *qemu_program(const char *choice, const struct arch *arch)
@@ -51,15 +51,12 @@ static bool is_too_old(const struct emulator *emulator)
 
 static void fetch_newer(struct emulator *emulator, const struct arch *arch)
 {
-	AUTO_FREE char *script = format("%s%s", newer_qemu_cache_script, newer_qemu_script);
-	AUTO(command) command = { .arguments = (const char *[]){ "/bin/sh", "-c", script, NULL },
-				  .show_errors = true };
 	struct error ignored;
+	AUTO_FREE char *folder = cache_fetch(newer_qemu_script, NULL, NULL, "", &ignored);
 
-	if (!command_run(&command, &ignored) || command.status || !command.output.length)
+	if (!folder)
 		return;
-	text_truncate(&command.output, command.output.length - 1);
-	take_program(emulator, command.output.data, arch);
+	take_program(emulator, folder, arch);
 	/* A library that it needs may have been removed since. */
 	if (!emulator->version)
 		take_program(emulator, NULL, arch);

@@ -6,15 +6,14 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sysexits.h>
 #include <unistd.h>
 
 #include "base/embed.h"
 #include "base/file.h"
 #include "base/parallel.h"
-#include "base/process.h"
 #include "program/program.h"
 #include "vm/arch.h"
+#include "vm/cache.h"
 #include "vm/host.h"
 #include "vm/kvm.h"
 #include "vm/qemu_program.h"
@@ -26,30 +25,11 @@
 /* The kernel takes 2,048 bytes, ours among them. */
 #define MAX_APPEND 1400
 
-EMBED(debian_cache_script, "scripts/debian-cache.sh");
 EMBED(stock_kernel_script, "scripts/stock-kernel.sh");
-
-/* Runs a script that shows its progress, and returns what it printed. */
-static char *output_of(const char *const *arguments, const char *what, struct error *error)
-{
-	AUTO(command) command = { .arguments = arguments, .show_errors = true };
-
-	if (!command_run(&command, error))
-		return NULL;
-	if (command.status == 0 && command.output.length > 1)
-		return format("%.*s", (int)command.output.length - 1, command.output.data);
-	error_set(error, command.status == EX_USAGE ? STATUS_BAD_INPUT : STATUS_NO_TARGET,
-		  "cannot get the %s kernel", what);
-	return NULL;
-}
 
 static char *run_stock_script(const char *request, const struct arch *arch, struct error *error)
 {
-	AUTO_FREE char *script = format("%s%s", debian_cache_script, stock_kernel_script);
-	const char *arguments[] = {
-		"/bin/sh", "-c", script, "stock-kernel", request, arch->debian_name, NULL,
-	};
-	return output_of(arguments, request, error);
+	return cache_fetch(stock_kernel_script, request, arch->debian_name, request, error);
 }
 
 char *target_list_stock_kernels(const char *arch_name, bool is_bare, struct error *error)
@@ -125,7 +105,7 @@ static char *fault_image(const char *kernel, const char *fault, const struct arc
 	const char *variant = strcmp(kernel, DEBUG_KERNEL) == 0 ? "--debug" : NULL;
 	const char *arguments[] = { script, arch->name, "--fault", fault, variant, NULL };
 
-	return script ? output_of(arguments, kernel, error) : NULL;
+	return script ? cache_build(arguments, kernel, error) : NULL;
 }
 
 /* The image of the preferred architecture, or else of whichever the tree was built for. */

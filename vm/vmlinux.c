@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "vm/arch.h"
+#include "vm/cache.h"
 #include "vm/image.h"
 
 #define BANNER "Linux version "
@@ -42,16 +43,6 @@ static bool is_source_of(struct mapping image, const char *path)
 			return has_banner(image, banner, build + strlen(") "));
 	}
 	return false;
-}
-
-char *cache_folder(void)
-{
-	const char *cache = getenv("PERFIDY_CACHE"), *caches = getenv("XDG_CACHE_HOME");
-
-	if (cache && *cache)
-		return format("%s", cache);
-	return caches && *caches ? format("%s/perfidy", caches)
-				 : format("%s/.cache/perfidy", getenv("HOME") ?: "");
 }
 
 char *vmlinux_build_folder(const char *vmlinux)

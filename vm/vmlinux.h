@@ -14,6 +14,3 @@ char *vmlinux_find(const struct target *target);
 
 /* The folder that a file is in, or the one that a note there names. The caller frees it. */
 char *vmlinux_build_folder(const char *vmlinux);
-
-/* Where kernels are kept between runs. The caller frees it. */
-char *cache_folder(void);

@@ -1,9 +1,8 @@
 #include "fuzzer/commands/minimize_progress.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
-#include "fuzzer/terminal.h"
+#include "fuzzer/campaign/status.h"
 
 #define STEP (50 * MILLISECOND)
 #define TERMINAL_EVERY (250 * MILLISECOND)
@@ -21,10 +20,10 @@ static void describe(const struct progress *progress, struct text *out)
 		[STAGE_TRYING_REPRODUCER] = "trying repro.c",
 	};
 	const struct reproduction *repro = progress->repro;
-	uint64_t seconds = (clock_now() - progress->started) / SECOND;
 	size_t programs = repro->best_programs;
 
-	text_add(out, "%" PRIu64 ":%02" PRIu64 "  %s: ", seconds / 60, seconds % 60,
+	text_add(out,
+		 "%s  %s: ", status_clock((double)(clock_now() - progress->started) / SECOND).text,
 		 doing[repro->stage]);
 	if (programs > 1)
 		text_add(out, "%zu programs, ", programs);
@@ -47,16 +46,15 @@ static void *report(void *context)
 		if (clock_now() - said_at < (redraws ? TERMINAL_EVERY : every))
 			continue;
 		describe(progress, &line);
-		if (redraws) /* a line that wrapped could not be redrawn */
-			fprintf(stderr, "\r%.*s\033[K", (int)terminal_window(stderr).columns - 1,
-				line.data);
-		else
+		if (!redraws)
 			fprintf(stderr, "%s\n", line.data);
+		else if (terminal_is_ours(stderr))
+			terminal_draw(stderr, line.data, terminal_window(stderr));
 		said_at = clock_now();
 		said_size = size;
 	}
-	if (redraws)
-		fputs("\r\033[K", stderr);
+	if (redraws && terminal_is_ours(stderr))
+		terminal_erase(stderr);
 	return NULL;
 }
 

@@ -7,8 +7,8 @@
 #include "base/hash.h"
 #include "replay/json/paths.h"
 #include "vm/boot.h"
+#include "vm/cache.h"
 #include "vm/qemu_program.h"
-#include "vm/vmlinux.h"
 
 #define LARGEST_FILE ((size_t)1 << 30)
 

@@ -107,11 +107,15 @@ static inline long spin(long microseconds)
 	return ran;
 }
 
-/* Leaves the CPU at least once. */
+/* Sleeps, and is woken, at least once. A short sleep may be over before it begins. */
 static inline void nap(void)
 {
-	for (long before = context_switches(), us = 20; context_switches() == before; us *= 2)
-		usleep((useconds_t)us);
+	struct rusage before, after;
+
+	getrusage(RUSAGE_THREAD, &before);
+	for (useconds_t us = 20; usleep(us), !getrusage(RUSAGE_THREAD, &after); us *= 2)
+		if (after.ru_nvcsw != before.ru_nvcsw)
+			return;
 }
 
 static inline long map_code(void)

@@ -108,6 +108,8 @@ static void settle(void *context, void *evidence, bool is_best_so_far)
 	struct trial *trial = context;
 	struct reproduction *repro = trial->repro;
 
+	/* A crash is sought on a fresh guest. Any other failure has yet to show on one. */
+	trial->has_shown |= trial->symptom.is_crash;
 	if (is_best_so_far) {
 		failure_replace(&trial->best, evidence);
 		repro->best_operations = trial->best.recording.program.count;

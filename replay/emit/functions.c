@@ -104,8 +104,7 @@ static void emit_crash_verdict(const struct emitter *emitter, struct text *out)
 	say(out, "\t\t\terrx(1, \"the kernel has warned or oopsed; see dmesg\");");
 	say(out,
 	    "\t\tif (--tries == 0 || time(NULL) > end) /* an earlier report may hide this one */");
-	say(out, "\t\t\treturn is_blind || %sWEXITSTATUS(status) == 4 ? 4 : 0;",
-	    emitter->ends_group ? "status == SIGKILL || " : "");
+	say(out, "\t\t\treturn is_blind || status ? 4 : 0;");
 }
 
 /* A child runs the program: it may be killed, lose its privilege, or warn only as it exits. */

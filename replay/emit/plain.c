@@ -69,7 +69,8 @@ static const char *plain_nap(const struct emitter *emitter)
 {
 	if (any_sleep_will_do(emitter))
 		return "usleep(5000);";
-	if (emitter->of_kind[OP_NAP] > 2)
+	/* This loop may end at a preemption, with no wakeup to trace. */
+	if (emitter->of_kind[OP_NAP] > 2 || emitter->of_source[SOURCE_TRACEPOINT])
 		return NULL;
 	return "for (long before = context_switches(), us = 20; context_switches() == before; us *= 2)\n"
 	       "\tusleep(us); /* leave the CPU at least once */";

@@ -238,7 +238,10 @@ static bool reproducer_agrees(const struct known_bug *bug)
 		assert_true(names_crash_of(bug));
 		assert_true(hangs || strstr(text_string(&messages), "the kernel has warned"));
 	}
+	/* A crash's reproducer gives up only where a look-up fails. */
 	if (status == due ||
+	    (status == 4 && due == 0 && bug->crashes[0] &&
+	     strstr(text_string(&messages), "PMU_TYPE")) ||
 	    (bug->is_erratic && due != 4 &&
 	     (status == 0 || status == 4 || status == (bug->crashes[0] ? CRASHED : 1))))
 		return true;
@@ -332,7 +335,7 @@ static void a_warning_is_seen_in_the_taint(void **state)
 static void a_child_that_gives_up_cannot_tell(void **state)
 {
 	AUTO(program) program =
-		parse_operations("t0: fork t1\nt1: open e0 tracepoint name=absent/absent\n");
+		parse_operations("t0: fork t1\nt0: open e0 tracepoint name=absent/absent\n");
 	AUTO(text) code = { 0 };
 
 	(void)state;

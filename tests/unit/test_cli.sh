@@ -123,7 +123,7 @@ sampler='t0: open e0 breakpoint sample_period=1'
 emits "a bound with terms is no errno" "- 8" "$sampler" 't0: read e0' 't0: read e0' 'expect r2.result == r1.result - 8'
 emits "each expect line is kept" "lost == 1 does not hold" "$sampler" 't0: mmap e0 1' 't0: write 3' 't0: drain e0' \
 	'expect r3.SAMPLE_records == 3' 'expect r3.lost == 1'
-emits "one about a handler needs it to have run" "cannot tell: enable" "$sampler" 't0: async e0' 't0: write 3' \
+emits "one about a handler needs it to have run" "cannot tell: progress_at_enable" "$sampler" 't0: async e0' 't0: write 3' \
 	'signal 1: enable e0' 'expect r3.end >= r2.begin'
 emits "a high name crosses an exec in memory" MAP_SHARED 't0: open e600 breakpoint' 't0: exec' 't0: read e600'
 expect "emit takes a trace" 0 "6.12.0-example" "$PERFIDY" emit "$trace"

@@ -103,7 +103,9 @@ static void draw_sampling(struct draft *draft, struct op *open)
 	draw_sample_type(draft, attr);
 	if (source_of(open) == SOURCE_BPF_OUTPUT)
 		attr->sample_type |= PERF_SAMPLE_RAW;
-	if (is_on_task(open) && !signals_feed_back(open) && tends_to(draft, TRAPS)) {
+	if (is_on_task(open) && !signals_feed_back(open) &&
+	    (tends_to(draft, TRAPS) ||
+	     (!strcmp(open->name, EXEC_TRACEPOINT) && chance(draft, 40)))) {
 		attr->sigtrap = attr->remove_on_exec = 1;
 		attr->enable_on_exec = 0;
 		attr->sig_data = (uint64_t)one_of(draft, 1, 7, 42, INT64_C(0x123456789a), -1);

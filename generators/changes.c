@@ -39,9 +39,12 @@ static bool change_event(struct draft *draft, enum op_kind kind, struct event *e
 		handle.actor = event->owner;
 
 	struct op op = draw_change(draft, kind, handle);
-	/* Each call on an event whose PMU has gone is refused in a place of its own. */
+	/* A PMU that has gone, or a lack of privilege, is checked in each call's own place. */
+	bool may_be_refused =
+		event->is_revoked ||
+		(op.actor < MOST_ACTORS && model_expect(draft->model, &op).is_about_privilege);
 	if (!is_worthwhile(draft, &op, event) ||
-	    !(event->is_revoked ? draft_add : draft_try)(draft, op))
+	    !(may_be_refused ? draft_add : draft_try)(draft, op))
 		return false;
 	draft->names += kind == OP_DUP;
 	draft->focus = event;

@@ -1,5 +1,9 @@
 #include "model/hook.h"
 
+struct loss {
+	bool of_share, of_waiting;
+};
+
 /*
  * An exit first schedules the running events out, which brings those up to date. An exec that
  * removes one does not.
@@ -17,8 +21,11 @@ static bool forget_last_stretch(struct scene *scene)
 		    scene->model->program->items[proof->at.op].actor != scene->actor)
 			event->proofs.items[kept++] = *proof;
 	event->proofs.count = kept;
-	MEMO(scene, event, bool) |= is_removal;
-	return is_removal || kept < count;
+
+	struct loss *loss = &MEMO(scene, event, struct loss);
+	loss->of_share |= is_removal;
+	loss->of_waiting |= event->shares_pmu && event->spans[MAY_BE_WAITING].count;
+	return loss->of_share || loss->of_waiting || kept < count;
 }
 
 /* What a removed child had yet to add up is at most all that it had. */
@@ -27,7 +34,14 @@ static bool lose_removed_share(struct scene *scene)
 	const struct interval *span = scene_interval(scene);
 	struct event *event = scene->event;
 
-	if (!span || !scene->has_met || !MEMO(scene, event, bool))
+	if (!scene->has_met)
+		return false;
+
+	/* A member that a call has brought up to date then seems to have waited for longer. */
+	const struct loss *loss = &MEMO(scene, event, struct loss);
+	if (scene->fact->kind == FACT_NEIGHBOURS && (loss->of_share || loss->of_waiting))
+		scene->fact->slack.above += most_time(scene->model, event, scene->fact->op);
+	if (!span || !loss->of_share)
 		return false;
 	if (span->quantity != COUNT)
 		scene->fact->slack.below += most_time(scene->model, event, scene->fact->op);

@@ -134,6 +134,9 @@ static bool measure_shorter(struct finding *finding, struct trial *trial)
 	trial->has_shown |= rate.shown > 0;
 	if (rate.shown)
 		finding->rate = rate;
+	/* With no time for a run, the longer form is the one that is known to stand alone. */
+	if (!rate.runs && finding->is_confirmed && !trial->symptom.is_crash && !interrupted())
+		return false;
 	return rate.shown || rate.runs < runs_to_expect(finding->rate, TELLING_RUNS);
 }
 

@@ -291,6 +291,10 @@ const struct theme themes[] = {
 	  { [CROWDS_PMU] = 70, [WANTS_PMU_ALONE] = 12, [PINS] = 10, [AWAITS_TURNS] = 40,
 	    [IN_GROUP] = 25, [MAPS] = 45, [SPINS] = 70, [READS_COUNTER] = 40, [ON_ONE_CPU] = 10 },
 	  { [OP_NAP] = 10, [OP_ENABLE] = 5, [OP_CLOSE] = 2, [OP_OPEN] = 2, [OP_MOVE] = 2 } },
+	/* The same in a CPU's context, whose clocks are others. */
+	{ "pmu.rotation,time.cgroup", 4, HARDWARE, BIT(FEATURE_COUNTERS) | BIT(FEATURE_CGROUPS), 2,
+	  { [CROWDS_PMU] = 90, [IN_CGROUP] = 80, [ON_WHOLE_CPU] = 80, [AWAITS_TURNS] = 60, [SPINS] = 70 },
+	  { [OP_JOIN] = 10, [OP_NAP] = 3, [OP_ENABLE] = 3, [OP_CLOSE] = 1 } },
 	/* Pinned and exclusive events, the error state and the way back. */
 	{ "pmu.pinned", 12, HARDWARE, BIT(FEATURE_COUNTERS), 2,
 	  { [CROWDS_PMU] = 40, [PINS] = 75, [WANTS_PMU_ALONE] = 35, [SPINS] = 70, [IN_GROUP] = 10,

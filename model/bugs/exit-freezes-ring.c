@@ -1,0 +1,27 @@
+#include "model/hook.h"
+
+/* It takes a writer on the ring's own CPU just then: a racer, or records that come at any time. */
+static bool meet_other_writer(struct scene *scene)
+{
+	const struct event *event = scene->event;
+	struct ring *ring = event->ring;
+
+	if (scene->actor == NONE || !event->attr.inherit_stat || !ring ||
+	    scene->model->actors[scene->actor].cpu == event->cpu ||
+	    (!scene->op->race && ring->bytes.most < UNBOUNDED))
+		return false;
+	return ring->is_opaque = true;
+}
+
+const struct known_bug exit_freezes_ring = {
+	.name = "exit-freezes-ring",
+	.symptom =
+		"with inherit_stat, a child that exits on another CPU than the ring's can stop that ring's data_head for good",
+	.cause =
+		"sync_child_event() writes PERF_RECORD_READ from whichever CPU the child exits on, and perf_output_get_handle() counts writers in rb->nest for one CPU only",
+	.is_erratic = true,
+	.releases = { .has = "7.3.8" },
+	.notes =
+		"It needs CPUs that run in parallel. A loop of exits beside a task that renames itself all the time showed it at the 34th, and in none of 576 without `inherit_stat`. A kernel with `no-read-at-exit` writes no such record.",
+	.on = { [ON_CHILD_END] = meet_other_writer },
+};

@@ -98,6 +98,17 @@ static int64_t draw_cpu(struct draft *draft, int actor)
 	return any_cpu(draft);
 }
 
+static void copy_target(struct op *open, const struct event *other)
+{
+	open->arg[OPEN_CPU] = other->cpu;
+	open->arg[OPEN_CGROUP] = other->cgroup;
+	open->attr.is.inherit = other->attr.inherit;
+	if (other->task == NONE && other->cgroup == NONE)
+		open->arg[OPEN_TARGET] = TARGET_ALL;
+	else if (other->task != NONE && other->task != open->actor)
+		open->arg[OPEN_TARGET] = other->task;
+}
+
 static void draw_target(struct draft *draft, struct op *open, bool will_map)
 {
 	uint64_t others = draft->task_set.alive & ~BIT(open->actor);
@@ -107,6 +118,12 @@ static void draw_target(struct draft *draft, struct op *open, bool will_map)
 	bool stays_on_task =
 		source_is_faults((enum source)open->arg[OPEN_SOURCE]) && chance(draft, 85);
 
+	/* A crowd that is spread over CPUs and cgroups is none. */
+	if (draft->focus && draft->focus->task == NONE && draft->profile.habits[CROWDS_PMU] &&
+	    tends_to(draft, CROWDS_PMU)) {
+		copy_target(open, draft->focus);
+		return;
+	}
 	if (!stays_on_task && tends_to(draft, IN_CGROUP)) {
 		open->arg[OPEN_CGROUP] = one_of(draft, CGROUP_A, CGROUP_A, CGROUP_A, CGROUP_A_B,
 						CGROUP_A_B, CGROUP_A_C, CGROUP_D);
@@ -120,17 +137,6 @@ static void draw_target(struct draft *draft, struct op *open, bool will_map)
 			return;
 	}
 	open->arg[OPEN_CPU] = draw_cpu(draft, task);
-}
-
-static void copy_target(struct op *open, const struct event *other)
-{
-	open->arg[OPEN_CPU] = other->cpu;
-	open->arg[OPEN_CGROUP] = other->cgroup;
-	open->attr.is.inherit = other->attr.inherit;
-	if (other->task == NONE && other->cgroup == NONE)
-		open->arg[OPEN_TARGET] = TARGET_ALL;
-	else if (other->task != NONE && other->task != open->actor)
-		open->arg[OPEN_TARGET] = other->task;
 }
 
 /* Draws an event that can join the other's group, or share its ring. */

@@ -87,7 +87,8 @@ if check "a QEMU that is killed while it boots is replaced" survives_a_kill_whil
 	check "--new-kernel checks nothing until a larger limit extends, and then runs the corpus again" takes_a_new_kernel
 fi
 
-faulty=("$PERFIDY" fuzz --fault sample-times-zero --engine blind --seed 1 --jobs 1 --out found)
+# The first program runs again on resuming, so it must be one that cannot meet the fault.
+faulty=("$PERFIDY" fuzz --fault sample-times-zero --engine blind --seed 2 --jobs 1 --out found)
 
 takes_up_pending_work() {
 	"${faulty[@]}" --stop-on-finding >first 2>&1 &

@@ -15,8 +15,9 @@ struct charge charge_for(const struct model *model, int actor, uint64_t pages)
 	uint64_t free = (model->sysctls[SYSCTL_MLOCK_KB] << 10) / model->features->page_size * cpus;
 
 	for_each(ring, &model->rings)
-		for_each_charge(charge, *ring) if (charge->is_nobodys == is_nobody(model, actor))
-			free -= MIN(free, charge->pages - charge->pinned);
+		for_each_charge(charge, *ring)
+			if (charge->is_nobodys == is_nobody(model, actor))
+				free -= MIN(free, charge->pages - charge->pinned);
 	return (struct charge){ pages, pages - MIN(pages, free), model->task_set.process[actor],
 				is_nobody(model, actor) };
 }
@@ -26,8 +27,7 @@ struct range pinned_kilobytes(const struct model *model, int process)
 	struct range pinned = exactly(0);
 
 	for_each(ring, &model->rings) {
-		for_each_charge(charge, *ring)
-		{
+		for_each_charge(charge, *ring) {
 			uint64_t kilobytes = charge->pinned * model->features->page_size >> 10;
 
 			/* Of two that map a ring, either may have been left with it. */

@@ -4,13 +4,27 @@
 static bool meet_other_writer(struct scene *scene)
 {
 	const struct event *event = scene->event;
-	struct ring *ring = event->ring;
+	const struct ring *ring = event->ring;
 
-	if (scene->actor == NONE || !event->attr.inherit_stat || !ring ||
-	    scene->model->actors[scene->actor].cpu == event->cpu ||
-	    (!scene->op->race && ring->bytes.most < UNBOUNDED))
+	return scene->actor != NONE && event->attr.inherit_stat && ring &&
+	       scene->model->actors[scene->actor].cpu != event->cpu &&
+	       (scene->op->race || ring->bytes.most >= UNBOUNDED);
+}
+
+/* Any record may stay unpublished, with no LOST record and no wakeup for it. */
+static bool hold_back_records(struct scene *scene)
+{
+	struct ring *ring = scene->event->ring;
+
+	if (!scene->has_met || !ring)
 		return false;
-	return ring->is_opaque = true;
+	for_each_in_array(due, ring->due)
+		due->least = 0;
+	ring->bytes.least = ring->owed.least = ring->ever_owed.least = 0;
+	ring->disorderly = UINT64_MAX;
+	ring->wakeups_are_unknown = true;
+	ring->is_ready = both(ring->is_ready, MAYBE);
+	return false;
 }
 
 const struct known_bug exit_freezes_ring = {
@@ -23,5 +37,5 @@ const struct known_bug exit_freezes_ring = {
 	.releases = { .has = "7.3.8" },
 	.notes =
 		"It needs CPUs that run in parallel. A loop of exits beside a task that renames itself all the time showed it at the 34th, and in none of 576 without `inherit_stat`. A kernel with `no-read-at-exit` writes no such record.",
-	.on = { [ON_CHILD_END] = meet_other_writer },
+	.on = { [ON_CHILD_END] = meet_other_writer, [ON_SETTLE] = hold_back_records },
 };

@@ -11,6 +11,7 @@ const struct known_bug filter_needs_no_privilege = {
 	.cause = "perf_event_set_filter() does not ask perf_allow_kernel()",
 	.releases = { .has = "6.12.122 7.3.8", .lacks = "6.12.123" },
 	.fix = { NULL, "perf/core: Check perf_allow_kernel() in PERF_EVENT_IOC_SET_FILTER" },
-	.notes = "We learnt of it from its fix, and have shown that the ioctl succeeds, and no more.",
+	.notes =
+		"We learnt of it from its fix, and have shown that the ioctl succeeds, and no more.",
 	.on = { [ON_QUESTION] = overlook_filter },
 };

@@ -105,17 +105,24 @@ static inline struct interval *scene_time_while_on(const struct scene *scene)
 		       : NULL;
 }
 
+/* Whether the fact is the result of an mmap that the limits on locked memory apply to. */
+static inline bool is_limited_mmap(const struct scene *scene)
+{
+	return scene->fact->kind == FACT_CALL &&
+	       (scene->op->kind == OP_MMAP || scene->op->kind == OP_MMAP_AUX) &&
+	       scene->model->task_set.unprivileged & BIT(scene->op->actor);
+}
+
 /* For ON_FACT: perf_event_mlock_kb may be used up, so that whole rings are the process's. */
 static inline bool bug_charges_process(struct scene *scene)
 {
 	struct model *model = scene->model;
 	const struct op *op = scene->op;
-	bool is_mmap =
-		scene->fact->kind == FACT_CALL && (op->kind == OP_MMAP || op->kind == OP_MMAP_AUX);
+	bool is_mmap = is_limited_mmap(scene);
 	uint64_t kilobytes = 0;
 
-	if (is_mmap ? !(model->task_set.unprivileged & BIT(op->actor))
-		    : scene->fact->kind != FACT_RESOURCES || scene->fact->resources->maps_nothing)
+	if (!is_mmap &&
+	    (scene->fact->kind != FACT_RESOURCES || scene->fact->resources->maps_nothing))
 		return false;
 	for_each(ring, &model->rings)
 		if ((*ring)->mappers & BIT(model->task_set.process[op->actor]))

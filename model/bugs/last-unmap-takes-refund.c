@@ -3,12 +3,10 @@
 static bool misplace_charge(struct scene *scene)
 {
 	const struct model *model = scene->model;
-	bool is_mmap = scene->fact->kind == FACT_CALL &&
-		       (scene->op->kind == OP_MMAP || scene->op->kind == OP_MMAP_AUX);
+	bool is_mmap = is_limited_mmap(scene);
 	int64_t kilobytes = 0;
 
-	if (is_mmap ? !(model->task_set.unprivileged & BIT(scene->op->actor))
-		    : scene->fact->kind != FACT_RESOURCES)
+	if (!is_mmap && scene->fact->kind != FACT_RESOURCES)
 		return false;
 	for_each(ring, &model->ever_mapped)
 		if (count_bits((*ring)->mappers) > 1 &&

@@ -23,7 +23,7 @@ void finding_free(struct finding *finding)
 {
 	failure_free(&finding->original);
 	failure_free(&finding->best);
-	text_free(&finding->tried.trouble);
+	reproducer_runs_free(&finding->tried);
 	text_free(&finding->origin);
 	text_free(&finding->annotated_crash);
 	log_free(&finding->culprits);

@@ -246,9 +246,10 @@ static void check(const struct fact *fact, struct checker *out)
 				field_of(fact, part.is->offset, (size_t)part.is->size, "length"),
 				IS_EQUAL, part.is->length);
 	}
-	if (layout->end && part.is_there.count && !fact->event->spare_bytes)
-		claim_that(out, &part.is_there, just(field_named(fact, "size")), IS_EQUAL,
-			   constant(layout->end), "the sample's size is not that of its parts");
+	if (layout->end && part.is_there.count)
+		claim_within(out, &part.is_there, just(field_named(fact, "size")),
+			     (struct range){ layout->end, layout->end + fact->event->spare_bytes },
+			     "the sample's size is not that of its parts");
 }
 
 const struct oracle ring_state = {

@@ -13,8 +13,15 @@ bool event_defers(const struct model *model, const struct event *event)
 	       !attr->exclude_callchain_user;
 }
 
+static enum certainty hears(struct model *model, struct event *event, int actor)
+{
+	enum certainty listens = event->attr.defer_output ? event_listens(model, event, actor) : NO;
+
+	return listens == NO ? NO : ask_bugs(model, IS_TOLD, event, actor, listens);
+}
+
 /* The actors whose records surely reach the ring. An overflow may disable an event first. */
-static uint64_t heard_by(const struct model *model, const struct ring *ring)
+static uint64_t heard_by(struct model *model, const struct ring *ring)
 {
 	uint64_t heard = 0;
 
@@ -23,7 +30,7 @@ static uint64_t heard_by(const struct model *model, const struct ring *ring)
 		    ring->is_paused)
 			continue;
 		for_each_bit(actor, model->task_set.alive)
-			heard |= event_listens(model, event, actor) == YES ? BIT(actor) : 0;
+			heard |= hears(model, event, actor) == YES ? BIT(actor) : 0;
 	}
 	return heard;
 }
@@ -131,10 +138,9 @@ void unwind_after_hits(struct model *model, int actor, uint64_t hits)
 		records.most = MIN(records.most, hits);
 	for_each_event(event, model) {
 		enum certainty gets =
-			both(event_listens(model, event, actor), event->is_spent ? MAYBE : YES);
+			both(hears(model, event, actor), event->is_spent ? MAYBE : YES);
 
-		if (event->attr.defer_output)
-			write_records(model, event, range_if(gets, records), &cause);
+		write_records(model, event, range_if(gets, records), &cause);
 	}
 }
 

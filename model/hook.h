@@ -93,6 +93,16 @@ static inline bool follows_cgroup(const struct event *event)
 	       child_is_on(event, 0) != NO;
 }
 
+/* Whether the event is a CPU's, and has none of the flags that every is_sb_event() knows. */
+static inline bool may_be_off_sb_list(const struct event *event)
+{
+	const struct perf_attr *attr = &event->attr;
+
+	return event->task == NONE && !attr->mmap && !attr->mmap_data && !attr->mmap2 &&
+	       !attr->comm && !attr->comm_exec && !attr->task && !attr->ksymbol &&
+	       !attr->context_switch && !attr->text_poke && !attr->bpf_event;
+}
+
 /* The fact's interval, if it is of a time, and the event of a CPU may have been on in it. */
 static inline struct interval *scene_time_while_on(const struct scene *scene)
 {

@@ -4,7 +4,7 @@
 # Stores the traces that tests/unit/test_oracles.c judges: for a planted fault, a sound and a broken
 # one of corpus/faults/NAME.txt; for a known bug, one of corpus/known/NAME.txt that shows it; and a
 # sound one of corpus/sound/NAME.txt. RUNS is how often to try. KERNEL names a stock kernel for
-# such a sound trace, where the fault kernel lacks what it shows.
+# the last two, where the usual ones lack what it shows.
 set -u
 cd "$(dirname "$0")/.." || exit
 # shellcheck source=kernel/releases
@@ -37,7 +37,7 @@ record_name() {
 		arch=arm64
 	fi
 	if [[ -f $known ]]; then
-		for kernel in "$DEFAULT_SERIES" "$OLDEST_SERIES" latest; do
+		for kernel in ${KERNEL:-$DEFAULT_SERIES $OLDEST_SERIES latest}; do
 			record "$known" known "known ($1)" --kernel "$kernel" --arch "$arch" && return
 		done
 	elif [[ -f corpus/sound/$1.txt && -v KERNEL ]]; then

@@ -2,15 +2,8 @@
 
 static bool tell_nothing(struct scene *scene)
 {
-	const struct event *event = scene->event;
-
-	if (scene->question != IS_TOLD || event->task != NONE)
-		return false;
-
-	const struct perf_attr *attr = &event->attr;
-	return !attr->mmap && !attr->mmap_data && !attr->mmap2 && !attr->comm && !attr->comm_exec &&
-	       !attr->task && !attr->ksymbol && !attr->context_switch && !attr->text_poke &&
-	       !attr->bpf_event && !attr->defer_output && bug_denies(scene, IS_TOLD);
+	return scene->question == IS_TOLD && may_be_off_sb_list(scene->event) &&
+	       !scene->event->attr.defer_output && bug_denies(scene, IS_TOLD);
 }
 
 const struct known_bug cpu_misses_namespaces = {

@@ -8,6 +8,7 @@
 #include "fuzzer/campaign/campaign.h"
 #include "fuzzer/campaign/shelves.h"
 #include "fuzzer/campaign/status.h"
+#include "replay/finding/describe.h"
 #include "replay/finding/folder.h"
 #include "replay/finding/remains.h"
 #include "tests/support/traces.h"
@@ -310,6 +311,24 @@ static void a_baseline_that_boots_replaces_a_stored_one_in_the_report(void **sta
 	assert_false(folder_has(folder, "report-2.txt"));
 }
 
+static void variants_follow_a_finding_whose_key_changes(void **state)
+{
+	AUTO(finding) finding = a_crash();
+	AUTO_FREE char *staged = shelves_stage(workspace, &finding, &target, json_object());
+	AUTO_FREE char *folder = format("%s/" FINDINGS_SHELF "/one", workspace_folder(workspace));
+
+	(void)state;
+	assert_true(workspace_move(workspace, staged, FINDINGS_SHELF, "one"));
+
+	AUTO_FREE char *variant = shelves_stage(workspace, &finding, &target,
+						json_pack("{s:s}", "variant_of", "WARNING in f"));
+	assert_true(workspace_move(workspace, variant, VARIANTS_SHELF, "two"));
+	finding.best.symptom = symptom_of_crash(&(struct crash){ .title = "WARNING in g" });
+	shelves_improve(workspace, folder, &finding, finding_describe(&finding, &target, folder));
+	assert_true(
+		file_has(VARIANTS_SHELF "/two/" FINDING_FILE, "\"variant_of\": \"WARNING in g\""));
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -325,6 +344,7 @@ int main(void)
 		TEST(a_finding_is_filed_found_again_and_relabelled),
 		TEST(a_crash_is_avoided_only_once_it_has_a_finding_and_takes_too_long),
 		TEST(a_baseline_that_boots_replaces_a_stored_one_in_the_report),
+		TEST(variants_follow_a_finding_whose_key_changes),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

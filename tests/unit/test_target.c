@@ -251,6 +251,19 @@ static void a_failed_boot_is_explained(void **state)
 	target_delete(target);
 }
 
+static void a_rebuild_does_not_change_the_kernel_of_a_run(void **state)
+{
+	struct target *target = target_new(&OPTIONS(.kernel = "image"), &error);
+
+	(void)state;
+	put_image("image", 1000);
+	put_script(QEMU, "for word; do [ \"$last\" != -kernel ] || image=$word; last=$word; done\n"
+			 "echo \"$(/usr/bin/wc -c <\"$image\") bytes\" >&2; exit 1");
+	assert_null(guest_start(target, &error));
+	assert_error(STATUS_NO_TARGET, "4096 bytes");
+	target_delete(target);
+}
+
 static bool load(const char *path, struct binary *binary)
 {
 	binary_free(binary);
@@ -331,6 +344,7 @@ int main(void)
 		FOLDER_TEST(a_chosen_qemu_is_a_program_or_a_folder),
 		FOLDER_TEST(a_missing_pmu_is_explained),
 		FOLDER_TEST(a_failed_boot_is_explained),
+		FOLDER_TEST(a_rebuild_does_not_change_the_kernel_of_a_run),
 		FOLDER_TEST(a_dynamic_binary_brings_its_libraries),
 		FOLDER_TEST(a_damaged_binary_is_read_safely),
 	};

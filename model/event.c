@@ -179,6 +179,13 @@ int group_members(const struct model *model, const struct event *event,
 	return count;
 }
 
+uint64_t event_rivals(const struct model *model, const struct event *event, int caller)
+{
+	return event->task == NONE
+		       ? 0
+		       : event->covers & task_set_ready(&model->task_set) & ~BIT(caller);
+}
+
 bool may_meet_switch(const struct model *model, const struct event *event, int caller)
 {
 	int cpu = model->actors[caller].cpu;
@@ -186,7 +193,7 @@ bool may_meet_switch(const struct model *model, const struct event *event, int c
 	if (event->task == NONE)
 		return event->cpu != cpu &&
 		       (event->cgroup != NONE || model->program->items[model->now.op].race);
-	for_each_bit(actor, event->covers & task_set_ready(&model->task_set) & ~BIT(caller))
+	for_each_bit(actor, event_rivals(model, event, caller))
 		if (cpu == UNKNOWN_CPU || model->actors[actor].cpu != cpu)
 			return true;
 	return false;

@@ -105,6 +105,8 @@ bool event_is_foreign(const struct event *event);
 bool event_has_children(const struct event *event);
 clockid_t attr_clock(const struct perf_attr *attr);
 void event_note(struct event *event, enum bearing bearing, enum op_kind kind);
+/* The event's other tasks that may run during a call, beside its caller or by preempting it. */
+uint64_t event_rivals(const struct model *model, const struct event *event, int caller);
 /* Whether a call may meet the event being scheduled in or out on another CPU. */
 bool may_meet_switch(const struct model *model, const struct event *event, int caller);
 void group_give_up(struct model *model, struct event *event, enum blind_spot spot);

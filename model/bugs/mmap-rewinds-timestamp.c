@@ -18,8 +18,7 @@ static bool note_race(struct scene *scene)
 	/* A timer's interrupt may preempt the caller. So may the event's task, for part of the
 	 * call. */
 	bool is_far = may_meet_switch(model, event, scene->actor) || event_is_noisy(model, event);
-	if (!is_far && (event->task == NONE ||
-			!(event->covers & task_set_ready(&model->task_set) & ~BIT(scene->actor))))
+	if (!is_far && !event_rivals(model, event, scene->actor))
 		return false;
 
 	struct rewind *rewind = &MEMO(scene, event, struct rewind);

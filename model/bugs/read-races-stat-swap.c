@@ -1,17 +1,27 @@
 #include "model/hook.h"
 
+/* Only what was counted since the last reset can move. */
+static int64_t most_moved(const struct model *model, const struct event *event, size_t op)
+{
+	struct range counted = model->program->items[op].race ? ANY_NUMBER : event->dead_count;
+
+	for_each_bit(actor, event->covers)
+		range_add(&counted, event->children[actor].count);
+	return MIN((int64_t)counted.most, most_count(model, event, op));
+}
+
 /* What moves may be missed, or met once in each child. */
 static bool miss_or_double(struct scene *scene)
 {
 	struct observation *read = scene_observation(scene);
 	const struct event *event = scene->event;
 
-	if (!read_may_meet_switch(scene, read) || !event->attr.inherit_stat ||
-	    !event->is_context_swapped)
+	if (!read || read->channel > CHANNEL_GROUP_READ || !event->attr.inherit_stat ||
+	    !event->is_context_swapped || !event_rivals(scene->model, event, read->actor))
 		return false;
 	for (enum quantity quantity = 0; quantity < QUANTITIES; quantity++) {
 		int64_t most =
-			(quantity == COUNT ? most_count : most_time)(scene->model, event, read->op);
+			(quantity == COUNT ? most_moved : most_time)(scene->model, event, read->op);
 
 		read->error[quantity].above += bounded_product(most, event->children_ever - 1);
 		read->error[quantity].below += most;
@@ -23,7 +33,7 @@ static bool miss_or_double(struct scene *scene)
 const struct known_bug read_races_stat_swap = {
 	.name = "read-races-stat-swap",
 	.symptom =
-		"with inherit_stat, a read misses or doubles a count that a context switch on another CPU moves between two copies",
+		"with inherit_stat, a read misses or doubles a count that a context switch moves between two copies",
 	.cause =
 		"__perf_event_sync_stat() swaps the values without child_mutex, under which a read adds them up",
 	.is_erratic = true,

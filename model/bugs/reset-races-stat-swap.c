@@ -6,7 +6,7 @@ static bool let_counts_survive(struct scene *scene)
 	struct range counted = event->dead_count;
 
 	if (!event->attr.inherit_stat || !event->is_context_swapped ||
-	    !may_meet_switch(scene->model, event, scene->op->actor))
+	    !event_rivals(scene->model, event, scene->op->actor))
 		return false;
 	for_each_bit(actor, event->covers)
 		range_add(&counted, event->children[actor].count);
@@ -18,7 +18,7 @@ static bool let_counts_survive(struct scene *scene)
 const struct known_bug reset_races_stat_swap = {
 	.name = "reset-races-stat-swap",
 	.symptom =
-		"with inherit_stat, a count survives RESET if a context switch on another CPU moves it between two copies",
+		"with inherit_stat, a count survives RESET if a context switch moves it between two copies",
 	.cause =
 		"perf_event_for_each_child() clears one copy after another, while __perf_event_sync_stat() may swap a count into one that is already clear",
 	.is_erratic = true,

@@ -170,8 +170,8 @@ static void emit_room(struct emitter *emitter, struct text *out)
 	bool all_fit = opens <= scarcest->fits;
 	unsigned needed = MIN(opens, scarcest->fits);
 	say(out,
-	    "\tif (counters_at_once((struct perf_event_attr){ .type = %u, .config = %#" PRIx64
-	    " }) %s %u)",
+	    "\tstruct perf_event_attr scarcest = { .type = %u, .config = %#" PRIx64 " };\n\n"
+	    "\tif (counters_at_once(scarcest) %s %u)",
 	    scarcest->attr.is.type, (uint64_t)scarcest->attr.is.config,
 	    all_fit ? "<" : "!=", needed);
 	say(out, "\t\terrx(4, \"cannot tell: this needs %s %u free counters\");",

@@ -48,6 +48,22 @@ static char *blame_of(const json_t *answer, const json_t *outcome)
 			     : format("one of patches %" PRIu64 " to %" PRIu64, first, last);
 }
 
+/* A rare failure may be one that the base has too. */
+static void add_doubt(const struct view *view, const json_t *outcome)
+{
+	uint64_t shown = json_count_at(outcome, "program_rate.shown"),
+		 runs = json_count_at(outcome, "program_rate.runs");
+
+	if (shown < runs)
+		add_line(view, "    ",
+			 "in %" PRIu64 " of %" PRIu64 " runs, and in none of %" PRIu64
+			 " on the base",
+			 shown, runs, json_count_at(outcome, "baseline.runs"));
+	if (*json_string_at(outcome, "baseline.reason"))
+		add_line(view, "    ", "the base cannot tell: %s",
+			 json_string_at(outcome, "baseline.reason"));
+}
+
 static void add_outcomes(const struct view *view, enum heading heading, size_t most)
 {
 	const json_t *list = json_at(view->answer, heading_words[heading]);
@@ -61,6 +77,7 @@ static void add_outcomes(const struct view *view, enum heading heading, size_t m
 		add_line(view, "  ", "%s%s", json_string_at(outcome, "title"),
 			 json_flag_at(outcome, "private") ? " (private)" : "");
 		add_line(view, "    ", "by %s", blame);
+		add_doubt(view, outcome);
 		if (json_at(outcome, "test"))
 			add_line(view, "    ", "shown by the test %s",
 				 json_string_at(outcome, "test"));
@@ -108,8 +125,8 @@ static void add_text(const struct view *view, size_t most_outcomes, size_t most_
 
 	add_line(view, "tested", "%zu patch%s on \"%s\"", patches, patches == 1 ? "" : "es",
 		 json_string_at(answer, "base"));
-	add_line(view, "kernel", "%s, %s", json_string_at(answer, "kernel"),
-		 json_string_at(answer, "arch"));
+	add_line(view, "kernel", "%s%s%s", json_string_at(answer, "kernel"),
+		 *json_string_at(answer, "kernel") ? ", " : "", json_string_at(answer, "arch"));
 	add_line(view, "ran",
 		 "%" PRIu64 " tests on both kernels (%" PRIu64 " skipped), and %s aimed programs",
 		 json_count_at(answer, "tests"), json_count_at(answer, "skipped_tests"),

@@ -36,6 +36,7 @@ static void drop(struct outcomes *outcomes, struct outcome *outcome)
 {
 	free(outcome->title);
 	free(outcome->test);
+	json_decref(outcome->entry);
 	memmove(outcome, outcome + 1,
 		(size_t)(outcomes->items + --outcomes->count - outcome) * sizeof(*outcome));
 }
@@ -114,15 +115,11 @@ json_t *outcomes_of_campaign(struct outcomes *outcomes, const char *folder)
 		for_each(item, &alike) {
 			struct outcome *tested = find(outcomes, item);
 
-			if (tested && !tested->is_finding)
+			if (tested && !tested->entry)
 				drop(outcomes, tested);
 		}
-		for_each(item, &own) {
-			struct outcome *outcome = add(outcomes, item, finding->folder);
-
-			outcome->is_finding = true;
-			outcome->is_private = saved_is_private(finding);
-		}
+		for_each(item, &own)
+			add(outcomes, item, finding->folder)->entry = json_incref(finding->entry);
 	}
 
 	json_t *summary = json_incref(results.summary);
@@ -222,6 +219,19 @@ void outcomes_blame(struct outcomes *outcomes, const struct series *series,
 	}
 }
 
+static json_t *describe(const struct outcome *outcome, const char *folder)
+{
+	const json_t *entry = outcome->entry;
+
+	return json_pack("{s:o, s:I, s:I, s:o, s:b, s:O*, s:O*}", "title",
+			 field_string(outcome->title), "first_patch",
+			 (json_int_t)outcome->before + 1, "last_patch", (json_int_t)outcome->after,
+			 entry ? "finding" : "test",
+			 field_string(outcome->test + (entry ? strlen(folder) + 1 : 0)), "private",
+			 json_flag_at(entry, "private"), "program_rate",
+			 json_at(entry, "program_rate"), "baseline", json_at(entry, "baseline"));
+}
+
 void outcomes_describe(const struct outcomes *outcomes, const char *folder, json_t *answer)
 {
 	for (enum heading heading = 0; heading <= HEADING_FIXED; heading++)
@@ -229,18 +239,10 @@ void outcomes_describe(const struct outcomes *outcomes, const char *folder, json
 	/* Findings first: they have a reproducer. */
 	for (int is_finding = 1; is_finding >= 0; is_finding--)
 		for_each(outcome, outcomes)
-			if (outcome->is_finding == is_finding)
+			if ((outcome->entry != NULL) == is_finding)
 				json_array_append_new(
 					json_at(answer, heading_words[outcome->heading]),
-					json_pack(
-						"{s:o, s:I, s:I, s:o, s:b}", "title",
-						field_string(outcome->title), "first_patch",
-						(json_int_t)outcome->before + 1, "last_patch",
-						(json_int_t)outcome->after,
-						is_finding ? "finding" : "test",
-						field_string(outcome->test +
-							     (is_finding ? strlen(folder) + 1 : 0)),
-						"private", outcome->is_private));
+					describe(outcome, folder));
 }
 
 void outcomes_free(struct outcomes *outcomes)

@@ -10,8 +10,8 @@ struct outcomes {
 	struct outcome {
 		enum heading heading; /* new, back or fixed */
 		char *title;
-		char *test; /* that shows it: a finding's folder, or a built-in test */
-		bool is_finding, is_private;
+		char *test;    /* that shows it: a finding's folder, or a built-in test */
+		json_t *entry; /* of a finding, as in a summary; NULL for a built-in test */
 		size_t before,
 			after; /* the last step that is as the base, and the first that is not */
 	} * items;

@@ -139,7 +139,9 @@ static void the_reply_keeps_secrets_and_the_page_takes_no_markup(void **state)
 	AUTO_FREE char *folder = folder_create_temporary(&error);
 	json_auto_t *answer = json_loads(
 		"{\"status\": 1, \"patches\": [\"<script>\\u001b[2J\", \"b\"], \"new\": ["
-		"{\"title\": \"A\", \"finding\": \"open\", \"first_patch\": 1, \"last_patch\": 1},"
+		"{\"title\": \"A\", \"finding\": \"open\", \"first_patch\": 1, \"last_patch\": 1,"
+		" \"program_rate\": {\"shown\": 1, \"runs\": 400},"
+		" \"baseline\": {\"runs\": 900, \"reason\": \"it is too rare\"}},"
 		"{\"title\": \"B\", \"finding\": \"secret\", \"private\": true,"
 		" \"first_patch\": 1, \"last_patch\": 2}]}",
 		0, NULL);
@@ -157,6 +159,8 @@ static void the_reply_keeps_secrets_and_the_page_takes_no_markup(void **state)
 	AUTO_FREE char *reply = saved(folder, "reply.txt"), *page = saved(folder, "patch.html");
 	assert_non_null(strstr(reply, "int open_code;"));
 	assert_non_null(strstr(reply, "by patch 1/2: <script>\\x1b[2J"));
+	assert_non_null(strstr(reply, "in 1 of 400 runs, and in none of 900 on the base\n"
+				      "    the base cannot tell: it is too rare\n"));
 	assert_non_null(strstr(reply, "B (private)\n    by one of patches 1 to 2"));
 	assert_null(strstr(reply, "secret") ?: strstr(reply, folder));
 	assert_null(strstr(page, "<script>") ?: strstr(page, "secret_code"));

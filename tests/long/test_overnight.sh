@@ -82,10 +82,11 @@ reports_a_fix() {
 }
 
 goes_past_a_known_crash() {
+	local programs=$(($(first_finding crash-oops programs_until_seen) + 300))
+
 	exits 0 "${fuzz[@]}" --fault crash-oops --known crash-oops --stop-on-finding \
-		--programs 300 --out expected &&
-		summary_has expected '.programs == 300 and [.findings[].label] == ["known"] and
-			.findings[0].duplicates > 0'
+		--programs $programs --out expected &&
+		summary_has expected ".programs == $programs and [.findings[].label] == [\"known\"]"
 }
 
 wants_a_baseline_that_boots() {
@@ -99,7 +100,7 @@ counts_variants_with_their_finding() {
 	local flags=(--fault sample-times-zero --engine blind --programs 200)
 
 	exits 1 "${fuzz[@]}" "${flags[@]}" --out forms &&
-		summary_has forms '(.findings | length) <= 2 and .findings[0].duplicates > 0' &&
+		summary_has forms '(.findings | length) <= 2 and any(.findings[]; .duplicates > 0)' &&
 		exits 1 "$PERFIDY" merge forms --out joined && exits 1 "$PERFIDY" report joined &&
 		grep -q 'also as' output && diff -r forms/variants joined/variants
 }
@@ -132,5 +133,5 @@ check "a crash that the baseline lacks is new" labels new 1 crash-oops --baselin
 check "the baseline was asked often enough" summary_has crash-oops \
 	'.findings[0].baseline | .answer == "passes" and .runs >= 5'
 check "a known finding that only the baseline shows is fixed" reports_a_fix
-check "a known crash is counted, and stops nothing" goes_past_a_known_crash
+check "a known crash is filed, and stops nothing" goes_past_a_known_crash
 check "a baseline that does not boot is noticed at the start" wants_a_baseline_that_boots

@@ -31,7 +31,7 @@ copy_system_sources
 add_source "$mirror" "$suite"
 get_lists
 # Only what the system lacks.
-cp /var/lib/dpkg/status "$work/status"
+dpkg-query --status >"$work/status"
 private apt-get -qq -d -t "$suite" --no-install-recommends install qemu-system-x86 qemu-system-arm >"$work/log" 2>&1 ||
 	fail "cannot download it: $(tail -n 1 "$work/log")"
 for package in "$work"/apt/archives/*.deb; do

@@ -217,10 +217,16 @@ static bool reproducer_agrees(const struct known_bug *bug)
 	struct tests witness = witness_of(bug->name);
 	int due = status_due(bug, witness.items), status, tries = 0;
 	struct text code = { 0 };
+	const struct program *program = test_program(witness.items);
+	const struct features *features = session_features(booted.session);
 	/* A reproducer that deadlocks gives no verdict, so the console has to. */
-	bool hangs = strcmp(test_program(witness.items)->check, "kernel.hang") == 0;
+	bool hangs = strcmp(program->check, "kernel.hang") == 0;
 
-	emit_program(test_program(witness.items), &code);
+	/* As `perfidy emit` does: only a guest knows how large a group may be. */
+	if (program_needs(program) & features->offered & BIT(FEATURE_COUNTERS))
+		emit_predicted(features, program, NULL, &code);
+	else
+		emit_program(program, &code);
 	if (bug->crashes[0] && !hangs)
 		text_add(&code, "%s", quiet_console);
 	build(&code, "-O0");

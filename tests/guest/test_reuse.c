@@ -159,13 +159,13 @@ static void a_program_that_asks_for_a_new_actor_gets_one(void **state)
 	program_free(&program);
 }
 
-/* The parser refuses a write far outside the watched page, so it is put in behind its back. */
+/* The parser refuses an access far outside the watched page, so it is put in behind its back. */
 static void an_actor_that_crashes_is_replaced(void **state)
 {
 	(void)state;
 	for (uint8_t actor = 0; actor < 2; actor++) {
 		struct program program = parse_operations(
-			"t0: open e0 breakpoint\nt0: fork t1\nt1: write 1\nt0: nap\n");
+			"t0: open e0 breakpoint\nt0: fork t1\nt1: access 1\nt0: nap\n");
 		pid_t first = inspect("nothing");
 
 		program.items[2].actor = actor;

@@ -10,7 +10,7 @@ check "checkpatch has nothing against them" \
 	"$TREE/scripts/checkpatch.pl" --quiet --root "$TREE" --no-signoff --ignore FILE_PATH_CHANGES "${patches[@]}"
 check "perfidy patch finds nothing new" exits 0 "$PERFIDY" patch --tree "$TREE" --seed 1 --out out "${patches[@]}"
 sed 's/^/# /' out/reply.txt
-mapfile -t bugs < <(grep -v '^#' "$PERFIDY_SOURCE/upstream/ranking.tsv" | cut -f 1)
+bugs=(cpu-context-asleep child-detaches-bpf second-mmap-leaks-mlock cgroup-clock-{starts-stale,left-running})
 for ((nth = 1; nth <= ${#patches[@]}; nth++)); do
 	check "it credits patch $nth with ${bugs[nth - 1]}" \
 		jq -e "any(.fixed[]; .title == \"${bugs[nth - 1]}\" and .first_patch == $nth)" out/patch.json

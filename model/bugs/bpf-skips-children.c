@@ -31,8 +31,9 @@ const struct known_bug bpf_skips_children = {
 	.symptom = "SET_BPF does not filter the samples of existing children",
 	.cause = "perf_event_set_bpf_handler() sets the parent's program alone",
 	.is_gap = true,
-	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 "
-			     "6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8" },
+	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 "
+			     "6.12.123 6.16.3 6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13"
+			     " 7.3.8 7.3.11" },
 	.trial_fix = "give each child the program. Passes.",
 	.notes =
 		"Nor does closing a link take the program from them. The manual is silent on children.",

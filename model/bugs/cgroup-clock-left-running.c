@@ -22,8 +22,9 @@ const struct known_bug cgroup_clock_left_running = {
 		"after the last cgroup event on a CPU is disabled or closed while that cgroup runs there, later events gain time while it does not",
 	.cause =
 		"perf_cgroup_event_disable() clears cpuctx->cgrp and leaves the cgroup's info->active set",
-	.releases = { .has = "6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 6.17.13 "
-			     "6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8",
+	.releases = { .has = "6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.12.123 "
+			     "6.16.3 6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8 "
+			     "7.3.11",
 		      .lacks = "5.10.223" },
 	.trial_fix = "clear `info->active` there. Passes.",
 	.on = { [ON_SETTLE] = meets_running_clock, [ON_FACT] = add_idle_time },

@@ -27,8 +27,9 @@ const struct known_bug cgroup_clock_starts_stale = {
 	.cause =
 		"perf_cgroup_event_enable() sets cpuctx->cgrp in a context whose time is already running, so ctx_sched_in() skips perf_cgroup_set_timestamp(); or ctx_sched_out() of the task's events advances the clock before that call",
 	.other_witnesses = { "cgroup-clock-starts-stale-at-open" },
-	.releases = { .has = "6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 6.17.13 "
-			     "6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8",
+	.releases = { .has = "6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.12.123 "
+			     "6.16.3 6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8 "
+			     "7.3.11",
 		      .lacks = "5.10.223" },
 	.trial_fix = "start the cgroup's clock there. Passes.",
 	.notes = "Only the first witness is a regression since 6.1.",

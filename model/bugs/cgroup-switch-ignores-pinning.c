@@ -25,7 +25,7 @@ const struct known_bug cgroup_switch_ignores_pinning = {
 		"a task that joins a cgroup keeps its counters, and puts that cgroup's pinned event in the error state",
 	.cause =
 		"perf_cgroup_switch() reschedules the CPU's events without taking the task's off first",
-	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.122 6.16.3 7.3.8" },
+	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.122 6.16.3 7.3.8 7.3.11" },
 	.trial_fix =
 		"take the task's hardware events off too, and put all back in order of priority. Passes.",
 	.on = { [ON_QUESTION] = lose_to_task },

@@ -45,7 +45,9 @@ const struct known_bug cgroup_switch_stops_pmu = {
 		"perf_cgroup_switch() disables the PMUs that have cgroup events, and afterwards enables only those that still have one",
 	.other_witnesses = { "cgroup-switch-stops-pmu-software" },
 	.is_harmful = true,
-	.releases = { .has = "6.12.43 6.12.122 6.16.3 7.3.8", .lacks = "5.10.223 6.1.195" },
+	.releases = { .has = "6.12.43 6.12.122 6.12.123 6.16.3 7.3.8",
+		      .lacks = "5.10.223 6.1.195 7.3.11",
+		      .fixed_in = "7.5" },
 	.trial_fix = "keep the set of PMUs fixed during a switch. Passes.",
 	.notes =
 		"It may go off by failing to get a counter, or by spending its event limit. So a `context-switches` event can stop the CPU's software events, page faults included. Earlier report: an automated review on linux-perf-users (6 November 2026, `<sashiko-outbox-201217@kernel.org>`) describes the same imbalance, reached through a pending disable. It argues that on x86 an out-of-bounds write follows, which we have not seen: our x86 guests have no PMU.",

@@ -39,8 +39,8 @@ const struct known_bug child_detaches_bpf = {
 		"when a child that inherited a tracepoint event exits, the event's BPF program stops running",
 	.cause =
 		"perf_event_alloc() gives the child its parent's program, and perf_event_free_bpf_prog() detaches that from the tracepoint",
-	.releases = { .has = "6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 6.17.13 6.18.15 6.19.6 "
-			     "7.0.4 7.1.13 7.2.6 7.2.13 7.3.8",
+	.releases = { .has = "6.12.43 6.12.111 6.12.113 6.12.122 6.12.123 6.16.3 6.17.13 "
+			     "6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8 7.3.11",
 		      .lacks = "5.10.223 6.1.170 6.1.195" },
 	.trial_fix = "a child only drops its reference. Passes.",
 	.on = { [AFTER_OP] = note_older_children, [ON_CHILD_END] = detach },

@@ -19,6 +19,6 @@ const struct known_bug cookie_skips_children = {
 	.name = "cookie-skips-children",
 	.symptom = "in a child that inherited an event, bpf_get_attach_cookie() gives 0",
 	.cause = "perf_event_alloc() gives the child its parent's program, and not its bpf_cookie",
-	.releases = { .has = "6.1.195 6.12.122 7.3.8" },
+	.releases = { .has = "6.1.195 6.12.43 6.12.122 6.12.123 7.3.4 7.3.8 7.3.11" },
 	.on = { [ON_SETTLE] = forget_cookie },
 };

@@ -71,8 +71,9 @@ const struct known_bug cpu_context_asleep = {
 	.cause =
 		"__perf_install_in_context() leaves the CPU's context inactive, and __perf_event_enable() takes that to mean that there is nothing to schedule",
 	.is_harmful = true,
-	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 "
-			     "6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8" },
+	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 "
+			     "6.12.123 6.16.3 6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13"
+			     " 7.3.8 7.3.11" },
 	.trial_fix = "always reschedule an inactive context at the install. Passes.",
 	.on = { [AFTER_OP] = note_first_event,
 		[ON_SWITCH_ON] = leave_waiting,

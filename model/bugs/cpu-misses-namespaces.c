@@ -11,6 +11,8 @@ const struct known_bug cpu_misses_namespaces = {
 	.symptom =
 		"an event on a CPU that asks for NAMESPACES or CGROUP records, and for no other side-band record, gets none",
 	.cause = "is_sb_event() leaves out attr.namespaces and attr.cgroup",
-	.releases = { .has = "6.1.195 6.12.122 6.16.3 7.3.8" },
+	.releases = { .has = "6.1.195 6.12.43 6.12.122 6.12.123 6.16.3 7.3.4 7.3.8",
+		      .lacks = "7.3.11",
+		      .fixed_in = "7.5" },
 	.on = { [ON_QUESTION] = tell_nothing },
 };

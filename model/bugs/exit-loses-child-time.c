@@ -56,7 +56,7 @@ const struct known_bug exit_loses_child_time = {
 		"a child that exits while its event waits takes its last stretch of enabled time along",
 	.cause =
 		"perf_event_exit_event() calls sync_child_event() before perf_remove_from_context() brings the child's times up to date",
-	.releases = { .has = "6.1.170 6.17.13 6.18.5 6.18.15 7.3.8",
+	.releases = { .has = "6.1.170 6.17.13 6.18.5 6.18.15 7.3.8 7.3.11",
 		      .lacks = "6.1.195 6.12.43 6.12.122" },
 	.notes =
 		"\"perf/core: Fix child_total_time_enabled accounting bug at task exit\" mended it once. It came back in the releases that have the fix of `no-read-at-exit`.",

@@ -36,8 +36,9 @@ const struct known_bug failed_modify_sets_sig_data = {
 	.symptom = "a MODIFY_ATTRIBUTES that fails changes a breakpoint's sig_data all the same",
 	.cause =
 		"perf_event_modify_attr() copies sig_data before it checks the rest, and does not put it back",
-	.releases = { .has = "6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 6.17.13 "
-			     "6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8" },
+	.releases = { .has = "6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.12.123 "
+			     "6.16.3 6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8 "
+			     "7.3.11" },
 	.trial_fix = "restore it on failure. Passes.",
 	.on = { [AFTER_OP] = take_sig_data, [ON_FACT] = let_children_keep_theirs },
 };

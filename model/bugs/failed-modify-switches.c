@@ -33,8 +33,9 @@ const struct known_bug failed_modify_switches = {
 	.symptom = "a MODIFY_ATTRIBUTES that fails turns a breakpoint on or off",
 	.cause =
 		"perf_event_modify_breakpoint() disables it first, and then goes by attr.disabled, which ENABLE and DISABLE do not update",
-	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 "
-			     "6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8" },
+	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 "
+			     "6.12.123 6.16.3 6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13"
+			     " 7.3.8 7.3.11" },
 	.trial_fix = "restore the state on failure. Passes.",
 	.on = { [AFTER_OP] = switch_as_opened },
 };

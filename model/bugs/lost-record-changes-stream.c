@@ -19,6 +19,6 @@ const struct known_bug lost_record_changes_stream = {
 		"with sample_id_all, a child's sample that follows a LOST record has its parent's stream_id",
 	.cause =
 		"__perf_output_begin() fills the sample's own perf_sample_data again for the LOST record, from the parent event",
-	.releases = { .has = "6.1.195 6.12.122 6.16.3 7.3.8" },
+	.releases = { .has = "6.1.195 6.12.43 6.12.122 6.12.123 6.16.3 7.3.4 7.3.8 7.3.11" },
 	.on = { [ON_FACT] = take_parents_stream },
 };

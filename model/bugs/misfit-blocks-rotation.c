@@ -22,7 +22,7 @@ const struct known_bug misfit_blocks_rotation = {
 		"a group on one CPU that does not fit beside the pinned ones keeps the task's other groups waiting for good",
 	.cause =
 		"with no group running, ctx_event_to_rotate() prefers one with cpu -1 to the one that is first in line",
-	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.122 6.16.3 7.3.8" },
+	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.122 6.16.3 7.3.8 7.3.11" },
 	.trial_fix = "rotate the group that is first in line, whatever its CPU. Passes.",
 	.on = { [ON_QUESTION] = starve },
 };

@@ -26,7 +26,7 @@ const struct known_bug moved_group_forgets_state = {
 		"when a hardware event joins a software group, each member is on or off again as it was opened",
 	.cause =
 		"perf_event_open() moves the group with perf_event__state_init(), which goes by attr.disabled",
-	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.122 6.16.3 7.3.8" },
+	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.122 6.16.3 7.3.8 7.3.11" },
 	.trial_fix = "record each member's state before the move. Passes.",
 	.on = { [AFTER_OP] = switch_as_opened },
 };

@@ -10,7 +10,8 @@ const struct known_bug no_read_at_exit = {
 	.symptom = "with inherit_stat, an exiting child writes no PERF_RECORD_READ",
 	.cause =
 		"perf_event_exit_task_context() sets ctx->task to TASK_TOMBSTONE before sync_child_event() looks at it",
-	.releases = { .has = "6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.16.3",
+	.releases = { .has = "6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.12.123 "
+			     "6.16.3",
 		      .lacks = "5.10.223 6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8",
 		      .fixed_in = "6.19" },
 	.fix = { "c418d8b4d7a4", "perf/core: Fix missing read event generation on task exit" },

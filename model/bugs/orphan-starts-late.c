@@ -13,8 +13,9 @@ const struct known_bug orphan_starts_late = {
 	.cause =
 		"__perf_remove_from_context() does not reschedule the members that perf_group_detach() promotes",
 	.other_witnesses = { "orphan-starts-late-on-cpu" },
-	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 "
-			     "6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8" },
+	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 "
+			     "6.12.123 6.16.3 6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13"
+			     " 7.3.8 7.3.11" },
 	.trial_fix = "reschedule the context. Passes.",
 	.on = { [ON_PROMOTE] = leave_waiting },
 };

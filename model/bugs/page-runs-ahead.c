@@ -27,7 +27,7 @@ const struct known_bug page_runs_ahead = {
 		"once a hardware event has left its counter, its user page shows more time than read does",
 	.cause =
 		"armpmu_del() updates the page by the clock, and event_sched_out() then stops the event at the context's time, which was taken earlier",
-	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.122 6.16.3 7.3.8" },
+	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.122 6.16.3 7.3.8 7.3.11" },
 	.trial_fix = "write the page again after the change of state. Passes.",
 	.on = { [ON_FACT] = lead_the_read },
 };

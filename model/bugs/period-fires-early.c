@@ -115,8 +115,9 @@ const struct known_bug period_fires_early = {
 		"after IOC_PERIOD on a running software event, the next hit overflows, and the old period is used once more",
 	.cause =
 		"__perf_event_period() zeroes period_left and leaves last_period; perf_swevent_start() does not set a new period, as perf_swevent_add() does",
-	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 "
-			     "6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8" },
+	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 "
+			     "6.12.123 6.16.3 6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13"
+			     " 7.3.8 7.3.11" },
 	.trial_fix = "begin the new period on `PERF_EF_RELOAD`. Passes.",
 	.on = { [BEFORE_OP] = note_old_period, [ON_SETTLE] = settle, [ON_HIT] = fire },
 };

@@ -49,8 +49,9 @@ const struct known_bug period_skips_children = {
 	.cause =
 		"_perf_ioctl() calls _perf_event_period() on the parent alone, not through perf_event_for_each_child()",
 	.is_gap = true,
-	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 "
-			     "6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8" },
+	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 "
+			     "6.12.123 6.16.3 6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13"
+			     " 7.3.8 7.3.11" },
 	.trial_fix = "apply it to each child. Passes.",
 	.notes =
 		"The manual says that the new period takes effect immediately, and is silent on children.",

@@ -106,9 +106,10 @@ const struct known_bug sample_data_shared = {
 	.cause =
 		"do_perf_sw_event() hands every event the same perf_sample_data, and perf_prepare_sample() keeps what is already in it",
 	.other_witnesses = { "sample-data-shared-registers" },
-	.releases = { .has = "6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 6.17.13 6.18.15 6.19.6 "
-			     "7.0.4 7.1.13 7.2.6 7.2.13 7.3.8",
-		      .lacks = "5.10.223 6.1.170 6.1.195 6.12.123" },
+	.releases = { .has = "6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 6.17.13 6.18.15 6.19.6"
+			     " 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8",
+		      .lacks = "5.10.223 6.1.170 6.1.195 6.12.123 7.3.11",
+		      .fixed_in = "7.5" },
 	.fix = { "a3c976da55a8", "perf/core: Fix perf_sample_data reuse across software events" },
 	.trial_fix = "initialize the data for each event. Passes.",
 	.notes =

@@ -17,7 +17,9 @@ const struct known_bug setuid_exec_sigtrap_warns = {
 	.cause =
 		"begin_new_exec() calls perf_event_exit_task(), and perf_sigtrap() expects a context without a task only under PF_EXITING",
 	.is_harmful = true,
-	.releases = { .has = "6.18.15", .lacks = "6.1.195 6.12.122 7.3.8", .fixed_in = "7.3" },
+	.releases = { .has = "6.12.43 6.12.111 6.16.3 6.18.15 7.2.9",
+		      .lacks = "6.1.195 6.12.113 6.12.122 6.12.123 7.2.13 7.3.4 7.3.8",
+		      .fixed_in = "7.3" },
 	.fix = { NULL, "perf: Fix race between perf_event_exit_task() and perf_pending_task()" },
 	.crashes = { "WARNING in perf_pending_task", "WARNING in perf_sigtrap" },
 	.on = { [BEFORE_OP] = execs_with_sigtrap },

@@ -17,6 +17,7 @@ const struct known_bug sleeper_is_not_sampled = {
 		"a sched_wakeup event counts the wakeups of its sleeping task, but writes no sample for them",
 	.cause =
 		"perf_swevent_event() returns unless the event is active, and one that perf_tp_event_target_task() delivers to never is",
-	.releases = { .has = "6.1.195 6.12.122 7.3.8" },
+	.releases = { .has = "6.1.195 6.12.85 6.12.122 6.12.123 6.19.8 7.3.4 7.3.8 7.3.11",
+		      .lacks = "6.12.43 6.12.74 6.16.3 6.19.6" },
 	.on = { [ON_HIT] = drop_samples },
 };

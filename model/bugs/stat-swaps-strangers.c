@@ -41,8 +41,9 @@ const struct known_bug stat_swaps_strangers = {
 	.cause =
 		"perf_event_sync_stat() pairs the two contexts' events by their places in event_list, and a child's list is in another order",
 	.other_witnesses = { "stat-swaps-strangers-after-exec" },
-	.releases = { .has = "5.10.223 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 6.17.13 "
-			     "6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8" },
+	.releases = { .has = "5.10.223 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.12.123 "
+			     "6.16.3 6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8 "
+			     "7.3.11" },
 	.trial_fix = "pair the copies by id. Passes.",
 	.notes = "On 6.1 it takes `cpu=0` on `e0`.",
 	.on = { [ON_CLONE] = has_stranger, [ON_FACT] = take_strangers_value },

@@ -23,7 +23,7 @@ const struct known_bug stopped_counter_throttles = {
 		"when two counters of a group overflow together, the group logs THROTTLE twice with no UNTHROTTLE in between",
 	.cause =
 		"armv8pmu_handle_irq() goes on to the counters that perf_event_throttle_group() has just stopped, and __perf_event_account_interrupt() does not look for MAX_INTERRUPTS",
-	.releases = { .has = "7.3.8" },
+	.releases = { .has = "7.3.8 7.3.11" },
 	.notes =
 		"It came with throttling by group. By the source, the same step can wrap the leader's `hw.interrupts`, so that the tick no longer starts the group again; that was not tried.",
 	.on = { [ON_SETTLE] = overflow_late },

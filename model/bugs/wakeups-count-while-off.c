@@ -36,8 +36,9 @@ const struct known_bug wakeups_count_while_off = {
 	.name = "wakeups-count-while-off",
 	.symptom = "a disabled sched_wakeup event on one CPU counts the wakeups of its task",
 	.cause = "__perf_tp_event_target_task() does not look at the event's state",
-	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 6.16.3 "
-			     "6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.8" },
+	.releases = { .has = "5.10.223 6.1.170 6.1.195 6.12.43 6.12.111 6.12.113 6.12.122 "
+			     "6.12.123 6.16.3 6.17.13 6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13"
+			     " 7.3.8 7.3.11" },
 	.trial_fix = "skip events that are off. Passes.",
 	.on = { [ON_SETTLE] = count_wakeups },
 };

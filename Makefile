@@ -50,7 +50,7 @@ LANGUAGE = -std=gnu11 -D_GNU_SOURCE -I. -DEXECUTOR_PATH='"$(BUILD)/executor"' \
 	$(foreach name,OLDEST DEFAULT NEWEST FAULT,-D$(name)_SERIES='"$($(name)_SERIES)"')
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wno-format-nonliteral -Wundef -Wvla -Wpointer-arith $(if $(WERROR),-Werror)
-SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 AFL_CC = AFL_QUIET=1 afl-cc
 GUEST_FLAGS = -O2 -g -fno-pie -ffunction-sections -fdata-sections
 # Without debugging sections, since every boot unpacks the executor.

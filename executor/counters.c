@@ -83,12 +83,18 @@ static unsigned counts_anything(const union event_attr *attr)
 	return read(fd, &seen, sizeof(seen)) > 0 && (seen.count || !seen.running);
 }
 
+bool counters_take_pulses(void)
+{
+	return pmu_type("test_aux") >= 0 && pmu_type("cpu") >= 0 &&
+	       !folder_exists("/sys/bus/event_source/devices/cpu/format");
+}
+
 /* The test PMU's cycles run on while it is disabled. */
-bool counters_work(const struct features *features)
+bool counters_work(void)
 {
 	union event_attr pulses = { .is = { .type = PERF_TYPE_RAW, .config = PULSES_CONFIG } };
 
-	return least_on_any_cpu(counts_anything, offers(features, FEATURE_TEST_PMU)
+	return least_on_any_cpu(counts_anything, counters_take_pulses()
 							 ? &pulses
 							 : &features_assumed().catalog->attr);
 }

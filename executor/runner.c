@@ -136,8 +136,7 @@ static void await_lingering_events(const struct program *program)
 		clock_sleep(4 * MILLISECOND);
 	if (!takes_counters_of_cpus(program))
 		return;
-	for (int tries = 0;
-	     tries < 500 && !counters_are_free(features.counters) && counters_work(&features);
+	for (int tries = 0; tries < 500 && !counters_are_free(features.counters) && counters_work();
 	     tries++)
 		clock_sleep(4 * MILLISECOND);
 
@@ -153,7 +152,7 @@ static bool may_have_stopped_pmu(const struct program *program)
 		if (samples_cgroup_switches(op) && program_has(program, OP_REFRESH))
 			return true;
 	return features.counters && program_needs(program) & BIT(FEATURE_CGROUPS) &&
-	       !counters_work(&features);
+	       !counters_work();
 }
 
 /* The known bug aux-refunds-wrong-user. */

@@ -33,7 +33,7 @@ static struct catalog encode(const char *name)
 		entry.attr = (union event_attr){ 0 };
 	entry.attr.is.size = 0;
 
-	if (strcmp(name, PULSES) == 0) {
+	if (strcmp(name, PULSES) == 0 && counters_take_pulses()) {
 		entry.is_encoded = true;
 		entry.attr.is =
 			(struct perf_attr){ .type = PERF_TYPE_RAW, .config = PULSES_CONFIG };
@@ -149,8 +149,8 @@ void survey(const char *names, struct text *reply)
 
 	for (const char *name; (name = next_word(&rest));)
 		report(name, true, reply);
-	if (!*names && pmu_type("test_aux") >= 0 && pmu_type("cpu") >= 0)
-		report(PULSES, true, reply);
+	if (!*names)
+		report(PULSES, false, reply);
 	for (pfm_pmu_t id = PFM_PMU_NONE; !*names && id < PFM_PMU_MAX; id++) {
 		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
 

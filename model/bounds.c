@@ -47,3 +47,12 @@ int64_t most_count(const struct model *model, const struct event *event, size_t 
 		most = bounded_product(time_since_boot(model, op), event->children_ever);
 	return (int64_t)MIN((uint64_t)most, event->ever_counted.most);
 }
+
+struct range counted_since_reset(const struct event *event)
+{
+	struct range counted = event->dead_count;
+
+	for_each_bit(actor, event->covers)
+		range_add(&counted, event->children[actor].count);
+	return counted;
+}

@@ -152,3 +152,5 @@ int64_t time_between(const struct model *model, size_t first, size_t op);
 int64_t time_since_boot(const struct model *model, size_t op);
 int64_t most_time(const struct model *model, const struct event *event, size_t op);
 int64_t most_count(const struct model *model, const struct event *event, size_t op);
+/* By the model: what the living and the dead have counted since the last reset. */
+struct range counted_since_reset(const struct event *event);

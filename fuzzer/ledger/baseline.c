@@ -25,6 +25,11 @@ const char *const answer_words[ANSWERS] = {
 	[ANSWER_CANNOT_TELL] = "cannot tell",
 };
 
+static unsigned runs_for(struct rate rate)
+{
+	return MAX(LEAST_RUNS, runs_to_be_sure(rate));
+}
+
 static struct answer cannot_tell(struct rate rate, const char *cause, const char *detail)
 {
 	struct answer answer = { .kind = ANSWER_CANNOT_TELL, .rate = rate };
@@ -119,7 +124,7 @@ struct answer baseline_ask(const struct session *model, const struct log *progra
 
 	struct reproduction repro = { .session = session_like(model) };
 	struct answer answer = try_often(&repro, programs, (struct wish){ is_alike, symptom },
-					 MAX(LEAST_RUNS, runs_to_be_sure(rate)), NULL);
+					 runs_for(rate), NULL);
 
 	end_reproduction(&repro);
 	return answer;
@@ -157,9 +162,8 @@ static bool has_gone(struct search_for_fixes *search, const struct log *programs
 		return false;
 	for (int i = 0; i < (symptom->is_hang ? 0 : MEASURING_RUNS); i++, rate.runs++)
 		rate.shown += run_all(&search->baseline, programs, wish, NULL) == SHOWING_YES;
-	return try_often(&search->kernel, programs, wish, MAX(LEAST_RUNS, runs_to_be_sure(rate)),
-			 NULL)
-		       .kind == ANSWER_PASSES;
+	return try_often(&search->kernel, programs, wish, runs_for(rate), NULL).kind ==
+	       ANSWER_PASSES;
 }
 
 static void add_fix(json_t *fixes, const char *name, const char *title)

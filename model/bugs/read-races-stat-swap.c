@@ -3,10 +3,9 @@
 /* Only what was counted since the last reset can move. */
 static int64_t most_moved(const struct model *model, const struct event *event, size_t op)
 {
-	struct range counted = model->program->items[op].race ? ANY_NUMBER : event->dead_count;
+	struct range counted =
+		model->program->items[op].race ? ANY_NUMBER : counted_since_reset(event);
 
-	for_each_bit(actor, event->covers)
-		range_add(&counted, event->children[actor].count);
 	return MIN((int64_t)counted.most, most_count(model, event, op));
 }
 

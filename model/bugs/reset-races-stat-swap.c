@@ -3,13 +3,12 @@
 static bool let_counts_survive(struct scene *scene)
 {
 	const struct event *event = scene->event;
-	struct range counted = event->dead_count;
 
 	if (!event->attr.inherit_stat || !event->is_context_swapped ||
 	    !event_rivals(scene->model, event, scene->op->actor))
 		return false;
-	for_each_bit(actor, event->covers)
-		range_add(&counted, event->children[actor].count);
+
+	struct range counted = counted_since_reset(event);
 	scene->reset->error[COUNT].below =
 		MIN((int64_t)counted.most, most_count(scene->model, event, scene->reset->op));
 	return counted.most;

@@ -31,7 +31,8 @@ static void check(const struct fact *fact, struct checker *out)
 	const struct model *model = fact->model;
 	const struct op *op = op_of(fact);
 
-	if (model->trace->header.ending == ENDING_TIME_LIMIT && may_be_slow(fact))
+	if (model->trace->header.ending == ENDING_STARVED ||
+	    (model->trace->header.ending == ENDING_TIME_LIMIT && may_be_slow(fact)))
 		return;
 	/* A workload does not outlive an allocation of its own that fails. */
 	if (model->actors[op->actor].injects_faults)

@@ -11,7 +11,7 @@ _Static_assert(sizeof(struct trace_header) + MAX_OPS * sizeof(struct result) + M
 		       LINK_MAX_REPLY,
 	       "the link must hold the longest trace");
 
-const char *const ending_names[ENDINGS] = { "complete", "abandoned", "time-limit" };
+const char *const ending_names[ENDINGS] = { "complete", "abandoned", "time-limit", "starved" };
 
 struct trace trace_new(size_t op_count)
 {

@@ -24,6 +24,7 @@ enum ending {
 	ENDING_COMPLETE,
 	ENDING_ABANDONED, /* an actor could not be started, signalled or replaced */
 	ENDING_TIME_LIMIT,
+	ENDING_STARVED, /* the limit came while the host starved the guest: only the host knows */
 	ENDINGS,
 };
 

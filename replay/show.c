@@ -216,7 +216,7 @@ void trace_show_outcomes(const struct program *program, const struct trace *trac
 void trace_show(const struct program *program, const struct trace *trace, struct text *out)
 {
 	show_lines(program, trace, true, out);
-	if (trace->header.ending == ENDING_TIME_LIMIT)
+	if (trace->header.ending >= ENDING_TIME_LIMIT)
 		text_add(out, "The program reached its time limit.\n");
 	else if (trace->header.ending == ENDING_ABANDONED)
 		text_add(out,

@@ -302,6 +302,11 @@ const char *guest_explain_no_pmu(const struct guest *guest)
 	return kvm_explain_no_pmu(guest->arch, guest->uses_kvm);
 }
 
+bool guest_was_starved(struct guest *guest)
+{
+	return stopwatch_was_just_paused(&guest->watch);
+}
+
 uint64_t guest_usable_time(struct guest *guest)
 {
 	return stopwatch_read(&guest->watch);

@@ -59,6 +59,8 @@ const char *guest_explain_no_pmu(const struct guest *guest);
 
 /* Since it started: the time in which it ran, or slept of its own accord. */
 uint64_t guest_usable_time(struct guest *guest);
+/* Whether it had under a fifth of a core in the last seconds, while its clocks went on. */
+bool guest_was_starved(struct guest *guest);
 
 struct guest_exec {
 	const char *binary;	/* a path on the host */

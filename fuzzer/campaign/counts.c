@@ -98,7 +98,9 @@ void counts_add_contrast(struct counts *counts, const struct contrast *contrast)
 void counts_add_ending(struct counts *counts, const struct recording *recording, uint64_t number)
 {
 	static const enum counter by_ending[ENDINGS] = {
-		[ENDING_ABANDONED] = COUNTER_ABANDONED, [ENDING_TIME_LIMIT] = COUNTER_TIME_LIMIT
+		[ENDING_ABANDONED] = COUNTER_ABANDONED,
+		[ENDING_TIME_LIMIT] = COUNTER_TIME_LIMIT,
+		[ENDING_STARVED] = COUNTER_TIME_LIMIT,
 	};
 	bool has_race = false;
 	uint32_t ending = recording->trace.header.ending;

@@ -160,7 +160,7 @@ static bool run_program(struct trial *trial, const struct program *program, bool
 
 		*tells = judge_trace(trial, program, &run.trace);
 		goes_on = run.trace.header.ending == ENDING_COMPLETE;
-		if (run.trace.header.ending == ENDING_TIME_LIMIT)
+		if (run.trace.header.ending >= ENDING_TIME_LIMIT)
 			note_overtime(trial, program, usable);
 		else if (!goes_on)
 			note_mishap(trial, "one of the program's actors was lost");

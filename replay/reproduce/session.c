@@ -309,6 +309,9 @@ static struct run attempt(struct session *session, const struct program *program
 			run.outcome = RUN_TRACED;
 		else
 			error_set(error, STATUS_NO_TARGET, "the guest's trace is malformed");
+		if (run.trace.header.ending == ENDING_TIME_LIMIT &&
+		    guest_was_starved(session->guest))
+			run.trace.header.ending = ENDING_STARVED;
 		break;
 	case GUEST_CRASHED:
 		run.outcome = RUN_CRASHED;

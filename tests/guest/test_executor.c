@@ -157,6 +157,15 @@ static void a_stuck_program_meets_its_time_limit(void **state)
 	(void)state;
 	program_add(&program, &never);
 	assert_ends(&program, ENDING_TIME_LIMIT, 3);
+
+	/* The guest's clock goes on while the host keeps it from running. */
+	pid_t qemu = process_id(session_guest(booted.session, &error)->qemu->process);
+	assert_true(session_queue(booted.session, &program, (struct manner){ 0 }));
+	sleep(1);
+	kill(qemu, SIGSTOP);
+	sleep(3);
+	kill(qemu, SIGCONT);
+	assert_ends(&program, ENDING_STARVED, 3);
 	program_free(&program);
 }
 

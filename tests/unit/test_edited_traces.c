@@ -340,6 +340,18 @@ static void a_signal_may_be_late_only_under_preempt_rt_and_never_early(void **st
 	assert_complaint(&run, "wrong point");
 }
 
+static void a_starved_task_is_not_called_stuck(void **state)
+{
+	struct recording run = load_trace("paused-ring-faults", "broken");
+
+	(void)state;
+	run.trace.header.ending = ENDING_STARVED;
+	assert_complaint(&run, "no failure");
+	run = load_trace("paused-ring-faults", "broken");
+	run.trace.header.ending = ENDING_TIME_LIMIT;
+	assert_complaint(&run, "never returned");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -357,6 +369,7 @@ int main(void)
 		cmocka_unit_test(a_leader_must_log_for_its_member),
 		cmocka_unit_test(an_older_kernel_may_not_signal_the_error_state),
 		cmocka_unit_test(a_signal_may_be_late_only_under_preempt_rt_and_never_early),
+		cmocka_unit_test(a_starved_task_is_not_called_stuck),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

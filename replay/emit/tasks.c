@@ -267,8 +267,9 @@ static void emit_ending(struct emitter *emitter, int actor, bool is_main, const 
 			struct text *out)
 {
 	if (actor != 0) {
-		say(out, "\tfor (;;)\n\t\t%s();",
-		    emitter->program->spins ? "sched_yield" : "pause");
+		/* On arm64 pause() is a ppoll(), which is_asleep() would take for an `await`. */
+		say(out, "\tfor (;;)\n\t\t%s;",
+		    emitter->program->spins ? "sched_yield()" : "sleep(1000)");
 		return;
 	}
 	if (emitter->takes_turns && last->actors != BIT(0))

@@ -20,6 +20,7 @@ wrap() {
 		cat >"qemu/qemu-system-$machine" <<-EOF
 			#!/bin/sh
 			echo "\$*" >>"$scratch/starts"
+			export QEMU_MODULE_DIR="$libraries/qemu"
 			exec "$libraries"/ld-linux-*.so.? --library-path "$libraries" "$1/usr/bin/qemu-system-$machine" \\
 				-L "$1/usr/share/qemu" -L "$1/usr/share/seabios" "\$@" 2>>"$scratch/warnings"
 		EOF

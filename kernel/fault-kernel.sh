@@ -15,7 +15,6 @@ choose_variant() {
 	[[ $variant == debug ]] || return 0
 
 	fragments+=(debug debug-faults)
-	[[ $arch != x86_64 ]] || fragments+=(unwinder-x86_64)
 	add_line_tables
 	# Only the Makefiles that instrument() adds to say otherwise, which keeps the guest quick.
 	make_environment+=(KASAN_SANITIZE=n UBSAN_SANITIZE=n)

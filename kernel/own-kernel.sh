@@ -46,10 +46,7 @@ choose_folders() {
 
 choose_fragments() {
 	fragments=(base "$arch")
-	if [[ ! $config ]]; then
-		fragments+=("small-$arch" small)
-		[[ $arch != x86_64 ]] || fragments+=(unwinder-x86_64)
-	fi
+	[[ $config ]] || fragments+=("small-$arch" small)
 	[[ $variant != debug ]] || fragments+=(debug)
 }
 

@@ -40,6 +40,7 @@ if check "fuzz --until finds and minimizes the crash of an email" hunts_the_oops
 	check "its repro.c brings the same crash" reproduces_only_with crash-oops hunt
 	check "its report has file and line" grep -q 'RIP: .* kernel/events/core.c:[0-9]*$' \
 		"$finding/report.txt"
+	check "and frames that are no guess" grep -q '\]  do_syscall_64+' "$finding/report.txt"
 fi
 
 # With so many ioctls the oops is in one function, and with fewer than 17 in others.

@@ -57,7 +57,7 @@ each_program_tells() {
 	[[ $(grep -c '^oracles/' tests) == $(find "$PERFIDY_SOURCE/corpus/oracles" -type f | wc -l) ]]
 }
 
-for kernel in "$OLDEST_SERIES x86_64" {"$DEFAULT_SERIES","$NEWEST_SERIES"}" "{x86_64,arm64}; do
+for kernel in {"$OLDEST_SERIES","$DEFAULT_SERIES"}" x86_64" "$NEWEST_SERIES "{x86_64,arm64}; do
 	series=${kernel% *} arch=${kernel#* }
 	if ! has_stock_kernel "$series" "$arch"; then
 		printf 'pass %s\n' oracles/ring.callchain sound/fdinfo-follows-modify >>all # no older one can

@@ -21,7 +21,7 @@ for group in "$@"; do
 	build) wanted="$wanted $build" ;;
 	fuzz) wanted="$wanted $build $qemu" ;;
 	cross) wanted="$wanted $build $cross" ;;
-	test) wanted="$wanted libcmocka-dev jq strace afl++ git perl python3-clang python3-junitparser python3-yaml dpkg-dev mandoc man-db parallel linux-perf" ;;
+	test) wanted="$wanted libcmocka-dev jq strace afl++ git perl python3-clang python3-junitparser python3-yaml dpkg-dev mandoc man-db parallel linux-perf zstd flex bison bc xz-utils" ;;
 	kernel) wanted="$wanted flex bison bc libelf-dev xz-utils linux-source-$FAULT_SERIES" ;;
 	afl) wanted="$wanted afl++ libclang-rt-dev" ;;
 	deb) wanted="$wanted dpkg-dev" ;;

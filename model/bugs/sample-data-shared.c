@@ -4,12 +4,16 @@
 #define EARLIEST_DATE (INT64_C(1000000000) * (int64_t)SECOND)
 #define LATEST_DATE (4 * EARLIEST_DATE)
 
-/* Whether a sample that was sized for the other's registers is too short for the event's own. */
-static bool has_more_registers(const struct perf_attr *attr, const struct perf_attr *other)
+/*
+ * Whether a sample that was sized for the other is too short: for more registers, or for the word
+ * that empty-stack-overruns adds.
+ */
+static bool outgrows(const struct perf_attr *attr, const struct perf_attr *other)
 {
 	uint64_t both_have = attr->sample_type & other->sample_type;
 
-	return (both_have & PERF_SAMPLE_REGS_USER &&
+	return (both_have & PERF_SAMPLE_STACK_USER && !other->sample_stack_user) ||
+	       (both_have & PERF_SAMPLE_REGS_USER &&
 		count_bits(attr->sample_regs_user) > count_bits(other->sample_regs_user)) ||
 	       (both_have & PERF_SAMPLE_REGS_INTR &&
 		count_bits(attr->sample_regs_intr) > count_bits(other->sample_regs_intr));
@@ -33,8 +37,7 @@ static bool meets_other_sampler(struct scene *scene)
 		    (!event_may_be_enabled(other) && !scene->model->is_racing))
 			continue;
 		largest += largest_record_size(&other->attr);
-		ring->may_be_torn |=
-			ring->is_backward && has_more_registers(&event->attr, &other->attr);
+		ring->may_be_torn |= ring->is_backward && outgrows(&event->attr, &other->attr);
 		MEMO(scene, event, struct sharing).has_other_clock |=
 			attr_clock(&other->attr) != attr_clock(&event->attr);
 	}

@@ -63,7 +63,7 @@ static void show_records(struct yield yield, struct text *out)
 
 	records->size = MIN(8 * (yield.count - 1), sizeof(records->data));
 	memcpy(records->data, yield.words + 1, records->size);
-	text_add(out, " bytes=%" PRIu64, records->size);
+	text_add(out, " bytes=%llu", records->size);
 	for (unsigned type = 0; type < SHOWN_TYPES; type++) {
 		long count = count_records(records, type);
 		const char *name = record_type_name(type);

@@ -31,8 +31,8 @@ static inline struct reading read_user_page(const volatile struct perf_event_mma
 /* Takes the new records out of a ring. */
 static inline void drain(struct perf_event_mmap_page *ring, struct records *out)
 {
-	const uint64_t *data = (uint64_t *)ring + ring->data_offset / 8;
-	uint64_t at = ring->data_tail, head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
+	const __u64 *data = (__u64 *)ring + ring->data_offset / 8;
+	__u64 at = ring->data_tail, head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
 
 	for (out->size = 0; at < head && out->size < sizeof(out->data); at += 8, out->size += 8)
 		out->data[out->size / 8] = data[at % ring->data_size / 8];

@@ -11,7 +11,7 @@
 #define PERF_CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
 struct records {
-	uint64_t size, data[8192];
+	__u64 size, data[8192];
 };
 
 /* The record after `record`, or the first; NULL where no whole one is left. */

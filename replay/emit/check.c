@@ -298,7 +298,7 @@ void emit_check(struct emitter *emitter, struct text *out)
 {
 	size_t checked = 0;
 
-	if (emitter->claims.count && emitter->ring_reading != RING_IS_ARRAY)
+	if (emitter->claims.count > emitter->must_finish && emitter->ring_reading != RING_IS_ARRAY)
 		say_blank(out);
 	for_each(claim, &emitter->claims) {
 		bool rests_on_own_call =

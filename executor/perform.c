@@ -155,10 +155,13 @@ static long open_event(const struct op *op, size_t index)
 	if (is_named_kprobe(op))
 		attr.is.kprobe_func = (uintptr_t)op->name;
 	pad(&padded, &attr, op);
-	return keep_descriptor(op->arg[ARG_EVENT],
-			       syscall(SYS_perf_event_open, &padded, pid, op->arg[OPEN_CPU],
-				       fd_of(op->arg[OPEN_GROUP]), flags),
-			       (uint32_t)index);
+
+	long cpu = op->arg[OPEN_CPU], group = fd_of(op->arg[OPEN_GROUP]);
+	return keep_descriptor(
+		op->arg[ARG_EVENT],
+		is_appended(op) ? open_appended((void *)&padded, pid, cpu, group, flags)
+				: syscall(SYS_perf_event_open, &padded, pid, cpu, group, flags),
+		(uint32_t)index);
 }
 
 static long modify_event(const struct op *op, int fd)
@@ -452,6 +455,8 @@ static long perform_other(const struct op *op, size_t index)
 	case OP_PATCH_TEXT:
 		patch_text();
 		return 0;
+	case OP_PIN:
+		return pin_page();
 	case OP_SYSCTL:
 		return write_sysctl((enum sysctl)value, op->arg[ARG_VALUE]);
 	case OP_COLD:

@@ -257,7 +257,8 @@ static void list_other_sources(struct features *features)
 		"task/task_rename",
 		"timer/hrtimer_start",
 		EXEC_TRACEPOINT,
-		"syscalls/sys_enter_exit",
+		EXIT_TRACEPOINT,
+		(EXIT_TRACEPOINT "_group"),
 	};
 	struct dirent **entries;
 	int count = scandir("/sys/bus/event_source/devices", &entries, NULL, alphasort);

@@ -198,6 +198,9 @@ static void restore_machine(const struct program *program)
 	if (program_has_trait(program, HOLDS_IN_MAP) && !omits(&features, OMIT_CPU_WIDE))
 		await_lingering_events(program);
 
+	if (program_appends_uprobe(program))
+		tell_uprobe_events("-:perfidy/\n");
+
 	/* A task that has been reaped may still be on another CPU, in its cgroup. */
 	if (program_has(program, OP_JOIN)) {
 		for (int cpu = GUEST_CPUS; cpu--;)

@@ -13,6 +13,7 @@ static const char *const allowed[] = {
 	"poll", "ppoll", "prctl", "bpf", "getpgid", "getrusage", "mlockall", "munlockall",
 	"mremap", "timerfd_create", "timerfd_settime", "clock_getres", "pread64", "memfd_create",
 	"epoll_create1", "epoll_ctl", "epoll_wait", "epoll_pwait", "sendmsg", "recvmsg",
+	"io_uring_setup", "io_uring_register",
 	/* Actors and their turns. */
 	"clone", "clone3", "execve", "exit", "exit_group", "wait4", "kill", "setpgid", "getpid",
 	"gettid", "geteuid", "setresuid", "capset", "unshare", "setns", "setrlimit",

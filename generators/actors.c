@@ -52,6 +52,8 @@ void start_unprivileged_child(struct draft *draft)
 		return;
 	if (tends_to(draft, LIMITS_MEMORY))
 		draft_add(draft, op_with(OP_MEMLOCK, child, one_of(draft, 0, 8, 12, 20, 32, 64)));
+	else if (chance(draft, 50))
+		draft_add(draft, op_with(OP_MEMLOCK, child, 32));
 	if (!draft_add(draft, op_with(OP_DROP_PRIVILEGE, child,
 				      one_of(draft, 0, 0, 0, KEEPS_PERFMON, KEEPS_USER_NAMESPACE))))
 		draft_add(draft, op_new(OP_DROP_PRIVILEGE, child));

@@ -15,6 +15,12 @@ static bool is_on_task(const struct op *open)
 	return open->arg[OPEN_TARGET] != TARGET_ALL && open->arg[OPEN_CGROUP] == NONE;
 }
 
+/* An image passes it only once. */
+static bool is_hit_at_end(const struct op *open)
+{
+	return !strcmp(open->name, EXEC_TRACEPOINT) || starts_with(open->name, EXIT_TRACEPOINT);
+}
+
 bool signals_feed_back(const struct op *open)
 {
 	enum source source = source_of(open);
@@ -42,7 +48,7 @@ int64_t draw_period(struct draft *draft, const struct op *open)
 			      INT64_MAX);
 	if (is_timer(open))
 		return SHORTEST_TIMER * one_of(draft, 1, 2, 2, 3, 4, 4, 8, 40);
-	if (tends_to(draft, FILLS_RING) || !strcmp(open->name, EXEC_TRACEPOINT))
+	if (tends_to(draft, FILLS_RING) || is_hit_at_end(open))
 		return one_of(draft, 1, 1, 1, 2);
 	return one_of(draft, 1, 2, 3, 3, 4, 5, 5, 7, 8, 10, 10, 16, 20, 50, 1000);
 }
@@ -104,8 +110,7 @@ static void draw_sampling(struct draft *draft, struct op *open)
 	if (source_of(open) == SOURCE_BPF_OUTPUT)
 		attr->sample_type |= PERF_SAMPLE_RAW;
 	if (is_on_task(open) && !signals_feed_back(open) &&
-	    (tends_to(draft, TRAPS) ||
-	     (!strcmp(open->name, EXEC_TRACEPOINT) && chance(draft, 40)))) {
+	    (tends_to(draft, TRAPS) || (is_hit_at_end(open) && chance(draft, 40)))) {
 		attr->sigtrap = attr->remove_on_exec = 1;
 		attr->enable_on_exec = 0;
 		attr->sig_data = (uint64_t)one_of(draft, 1, 7, 42, INT64_C(0x123456789a), -1);

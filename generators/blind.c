@@ -123,7 +123,7 @@ static unsigned draw_weight(struct draft *draft, enum op_kind kind)
 		return 4;
 	if (traits & CHANGES_MACHINE || kind == OP_EXEC || kind == OP_SET_BPF || kind == OP_TICKS ||
 	    kind == OP_COLD || kind == OP_FAIL_NTH || kind == OP_TRY_FORK || kind == OP_REPLUG ||
-	    kind == OP_PATCH_TEXT)
+	    kind == OP_PATCH_TEXT || kind == OP_PIN)
 		return chance(draft, 3);
 	return chance(draft, 50) ? 1 + !!(traits & IN_HANDLER) : 0;
 }

@@ -53,15 +53,18 @@ void draw_source(struct draft *draft, struct op *open, enum source source)
 			name_after_one(draft, open,
 				       chance(draft, 50) ? draft->features->tracepoints
 							 : "sched/sched_wakeup");
-		/* What an exec does to an overflow shows only if one comes during it. */
+		/* What an exec or an exit does to an overflow shows only if one comes during it. */
 		if (draft->profile.changes[OP_EXEC] &&
 		    strstr(draft->features->tracepoints, EXEC_TRACEPOINT) && chance(draft, 40))
 			name_after_one(draft, open, EXEC_TRACEPOINT);
+		if (chance(draft, draft->profile.changes[OP_EXIT] > 9 ? 80 : 1))
+			name_after_one(draft, open, EXIT_TRACEPOINT " " EXIT_TRACEPOINT "_group");
 		break;
 	case SOURCE_KPROBE:
 	case SOURCE_UPROBE:
 		attr->config = chance(draft, 25); /* a return probe */
-		open->arg[OPEN_WATCH] = source == SOURCE_UPROBE && chance(draft, 40);
+		open->arg[OPEN_WATCH] =
+			source == SOURCE_UPROBE ? one_of(draft, 0, 0, 0, 0, 1, 1, 1, 2) : 0;
 		break;
 	case SOURCE_HARDWARE:
 		name_hardware_event(draft, open);
@@ -224,6 +227,9 @@ static void equip(struct draft *draft, struct event *event, bool will_map)
 	if (will_map && !event->ring && !stays_unmapped)
 		(draft->profile.habits[LIMITS_MEMORY] ? draft_add : draft_try)(
 			draft, draw_change(draft, OP_MMAP, handle));
+	/* What a ring has left of its user's locked memory. */
+	if (event->ring && draft->task_set.unprivileged & BIT(event->owner) && chance(draft, 50))
+		draft_try(draft, op_new(OP_PIN, event->owner));
 	if ((event->source == SOURCE_TEST_AUX || event->source == SOURCE_PMU) && event->ring) {
 		if (chance(draft, 80))
 			draft_try(draft, draw_change(draft, OP_MMAP_AUX, handle));

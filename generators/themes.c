@@ -88,6 +88,11 @@ const struct theme themes[] = {
 	  { [SAMPLES] = 100, [TRAPS] = 60, [SIGNALS] = 40, [MAPS] = 30, [STARTS_CHILD_FIRST] = 40,
 	    [ON_OTHER_TASK] = 80 },
 	  { [OP_EXEC] = 12, [OP_ENABLE] = 3, [OP_REFRESH] = 2 } },
+	/* Likewise exit. */
+	{ "overflow.signal,kernel", 2, BIT(SOURCE_TRACEPOINT) | CLOCKS, 0, 1,
+	  { [SAMPLES] = 100, [TRAPS] = 60, [SIGNALS] = 40, [MAPS] = 30, [STARTS_CHILD_FIRST] = 100,
+	    [ON_OTHER_TASK] = 80 },
+	  { [OP_EXIT] = 12, [OP_ENABLE] = 3, [OP_REFRESH] = 2 } },
 	/* Periods. */
 	{ "period.spacing,period.update,ring.content", 10, EXACT, 0, 1,
 	  { [SAMPLES] = 100, [MAPS] = 95, [SAMPLES_COUNTS] = 40 },

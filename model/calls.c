@@ -201,8 +201,8 @@ static void expect_on_event(struct model *model, const struct op *op, struct eve
 			must_fail(expectation, EEXIST, "an event takes one program");
 		break;
 	case OP_QUERY_BPF:
-		refuse_if(event->source != SOURCE_TRACEPOINT, expectation,
-			  "only a tracepoint lists its programs");
+		refuse_if(event->source != SOURCE_TRACEPOINT && !is_appended(&event->open),
+			  expectation, "only a tracepoint lists its programs");
 		if (lacks_perfmon(model, op->actor))
 			must_fail(expectation, EPERM, "listing programs takes privilege");
 		break;
@@ -253,6 +253,8 @@ struct expectation model_expect(struct model *model, const struct op *op)
 			  "the CPU is offline");
 	} else if (op->kind == OP_SYSCTL && op->arg[0] == SYSCTL_MAX_STACK) {
 		expect_max_stack(model, &expectation);
+	} else if (op->kind == OP_PIN) {
+		expect_pin(model, op->actor, &expectation);
 	} else if (op->kind == OP_RECEIVE && !model->in_flight) {
 		must_fail(&expectation, EAGAIN, "nothing was sent");
 	} else if (op_is_on_event(op) && op_is(op, CAN_FAIL)) {

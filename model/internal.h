@@ -55,6 +55,7 @@ void expect_output(const struct event *event, const struct event *output,
 /* locked.c */
 struct charge charge_for(const struct model *model, int actor, uint64_t pages);
 struct range pinned_kilobytes(const struct model *model, int process);
+void expect_pin(const struct model *model, int actor, struct expectation *expectation);
 void expect_locked_memory(struct model *model, int actor, uint64_t pages,
 			  struct expectation *expectation);
 

@@ -107,7 +107,8 @@ static void apply_failure(struct model *model, const struct op *op, struct event
 		abort_fork(model, op->actor);
 	else
 		model_lose_if(model, BLIND_TASK_OP_FAILED,
-			      !op_is_on_event(op) && op->kind != OP_MOVE && op->kind != OP_SYSCTL);
+			      !op_is_on_event(op) && op->kind != OP_MOVE && op->kind != OP_SYSCTL &&
+				      op->kind != OP_PIN);
 	if (op->kind == OP_OPEN)
 		event = model_event(model, op->actor, op->arg[OPEN_GROUP]);
 	if (event)

@@ -51,7 +51,7 @@ static void check_fdinfo(const struct fact *fact, struct checker *out)
 			   just(word_of(fact->op, FDINFO_TYPE, "type")));
 	/* perf_init_event() takes the PMU's number out of a counter's config. */
 	if (event->source != SOURCE_TRACEPOINT && !is_marker(&event->open) &&
-	    !(event->encoding && attr->config >> 32))
+	    !is_appended(&event->open) && !(event->encoding && attr->config >> 32))
 		check_line(fact, out, FDINFO_CONFIG, "config", constant((int64_t)attr->config));
 	if (event->source == SOURCE_BREAKPOINT && !watches_code(event))
 		check_address(fact, out);

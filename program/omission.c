@@ -6,7 +6,7 @@ const struct omission_spec omission_specs[OMISSIONS] = {
 	[OMIT_HOTPLUG] = { "hotplug", "no CPU goes offline: others are using it",
 			   BIT(FEATURE_HOTPLUG) },
 	[OMIT_SYSCTLS] = { "sysctls",
-			   "no sysctls, mounts, fail_nth, replug, holds, named kprobes or KCOV: they change the machine's settings",
+			   "no sysctls, mounts, fail_nth, replug, holds, named kprobes, appended uprobes or KCOV: they change the machine's settings",
 			   BIT(FEATURE_PARANOID_3) | BIT(FEATURE_FAIL_NTH) | BIT(FEATURE_KCOV) |
 				   BIT(FEATURE_KCOV_COMPARISONS) | BIT(FEATURE_TEXT_POKES) |
 				   BIT(FEATURE_OVERLAYFS) | BIT(FEATURE_REPLUG) |
@@ -82,7 +82,7 @@ static bool falls_under(const struct op *op, enum omission omission)
 {
 	switch (omission) {
 	case OMIT_SYSCTLS:
-		return op_is(op, CHANGES_MACHINE) || is_named_kprobe(op);
+		return op_is(op, CHANGES_MACHINE) || is_named_kprobe(op) || is_appended(op);
 	case OMIT_CPU_WIDE:
 		return op->kind == OP_OPEN && op->arg[OPEN_TARGET] == TARGET_ALL;
 	case OMIT_CGROUPS: /* the flag would make a descriptor of the pid */

@@ -52,6 +52,7 @@ uint64_t op_needs(const struct op *op)
 		return needs;
 	return source_needs[op->arg[OPEN_SOURCE]] |
 	       (op->arg[OPEN_CGROUP] == NONE ? 0 : BIT(FEATURE_CGROUPS)) |
+	       (is_appended(op) ? BIT(FEATURE_TRACEPOINTS) : 0) |
 	       (counts_pulses(op) ? BIT(FEATURE_TEST_PMU) : 0);
 }
 
@@ -98,7 +99,8 @@ const struct symbol *bpf_type_for(const struct op *open)
 
 bool is_marker(const struct op *open)
 {
-	return open->arg[OPEN_SOURCE] == SOURCE_UPROBE && open->arg[OPEN_WATCH];
+	return open->arg[OPEN_SOURCE] == SOURCE_UPROBE && open->arg[OPEN_WATCH] &&
+	       !is_appended(open);
 }
 
 bool is_address_filter(const struct op *open, const struct op *set_filter)

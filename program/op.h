@@ -63,6 +63,8 @@ enum source {
 #define CALL_EXIT_TRACEPOINT "syscalls/sys_exit_getpgid"
 /* The one that `exec` passes, while the old image is still there. */
 #define EXEC_TRACEPOINT "syscalls/sys_enter_execve"
+/* Likewise for a thread's `exit`. With "_group" after it, for a process's. */
+#define EXIT_TRACEPOINT "syscalls/sys_enter_exit"
 
 enum {
 	TARGET_SELF = -1,
@@ -314,6 +316,13 @@ static inline bool counts_pulses(const struct op *open)
 {
 	return open->arg[OPEN_SOURCE] == SOURCE_TEST_AUX ||
 	       (open->arg[OPEN_SOURCE] == SOURCE_HARDWARE && strcmp(open->name, PULSES) == 0);
+}
+
+/* A uprobe that is defined through tracefs, and added to its event once that is open. */
+static inline bool is_appended(const struct op *open)
+{
+	return open->kind == OP_OPEN && open->arg[OPEN_SOURCE] == SOURCE_UPROBE &&
+	       open->arg[OPEN_WATCH] == 2;
 }
 
 /* A kprobe on some other function than the one that `call` passes. */

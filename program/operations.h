@@ -131,6 +131,7 @@ OP(OP_UNSHARE, "unshare", PRIVILEGED, BIT(FEATURE_NAMESPACES), .in_c = "$r = uns
 OP(OP_LOAD_BPF, "load_bpf", PRIVILEGED, BIT(FEATURE_BPF), .in_c = "$r = load_briefly()",
    YIELDS("struct loaded", "loaded", "id", "tag", "address", "length"))
 OP(OP_PATCH_TEXT, "patch_text", PRIVILEGED, BIT(FEATURE_TEXT_POKES), .in_c = "patch_text()")
+OP(OP_PIN, "pin", CAN_FAIL, BIT(FEATURE_OTHER_USERS), .in_c = "pin_page()")
 OP(OP_SYSCTL, "sysctl", CAN_FAIL | PRIVILEGED | CHANGES_MACHINE, .in_c = "write_number($0, $1)",
    .args = { CHOICE("name", sysctl_choices), NUMBER("value", 0, 100000) })
 OP(OP_COLD, "cold")

@@ -71,6 +71,14 @@ bool program_counts_faults(const struct program *program)
 	return false;
 }
 
+bool program_appends_uprobe(const struct program *program)
+{
+	for_each(op, program)
+		if (is_appended(op))
+			return true;
+	return false;
+}
+
 bool samples_cgroup_switches(const struct op *op)
 {
 	enum source source = (enum source)op->arg[OPEN_SOURCE];

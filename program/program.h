@@ -36,6 +36,7 @@ const struct op *program_hold(const struct program *program); /* or NULL */
 /* Where the first actor of that name is started, or the length. */
 size_t program_birth(const struct program *program, size_t actor);
 bool program_counts_faults(const struct program *program);
+bool program_appends_uprobe(const struct program *program);
 /* Of an open: whether the event can overflow while its cgroup is being switched out. */
 bool samples_cgroup_switches(const struct op *op);
 uint64_t program_needs(const struct program *program); /* bits of enum feature */

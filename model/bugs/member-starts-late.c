@@ -3,6 +3,8 @@
 /* The software events but for the clocks share one PMU. */
 static enum source pmu_of(const struct event *event)
 {
+	if (is_appended(&event->open))
+		return SOURCE_TRACEPOINT;
 	return source_is_software(event->source) && !source_is_clock(event->source) ? SOURCE_DUMMY
 										    : event->source;
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/hw_breakpoint.h>
+#include <linux/io_uring.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "program/fragments/workloads.h"
@@ -111,6 +113,49 @@ static inline unsigned long code_offset(void (*function)(pid_t))
 	       (getauxval(AT_PHDR) & -4096UL); /* the image's first page */
 }
 
+static inline int tell_uprobe_events(const char *line)
+{
+	int fd = open("/sys/kernel/tracing/uprobe_events", O_WRONLY | O_APPEND);
+	long written = fd < 0 ? -1 : write(fd, line, strlen(line));
+
+	return (fd >= 0 && close(fd)) || written < 0 ? -1 : 0;
+}
+
+static inline int add_uprobe(const char *event, int is_return, unsigned long offset)
+{
+	char line[96];
+
+	snprintf(line, sizeof(line), "%c:%s /proc/self/exe:%#lx\n", is_return ? 'r' : 'p', event,
+		 offset);
+	return tell_uprobe_events(line);
+}
+
+static inline void never_called(pid_t argument)
+{
+	_exit(argument);
+}
+
+/* Opens a probe event of tracefs, as `perf probe` makes, and then appends the uprobe to it. */
+static inline long open_appended(struct perf_event_attr *attr, long pid, long cpu, long group,
+				 long flags)
+{
+	struct perf_event_attr given = *attr;
+	char event[48];
+
+	snprintf(event, sizeof(event), "perfidy/p%d_%ld", gettid(), now(CLOCK_MONOTONIC));
+	if (add_uprobe(event, given.config & 1, code_offset(never_called)))
+		return -1;
+	attr->type = PERF_TYPE_TRACEPOINT;
+	attr->config = (uint64_t)tracepoint_id(event);
+
+	long fd = syscall(SYS_perf_event_open, attr, pid, cpu, group, flags);
+	*attr = given;
+	if (fd < 0 || add_uprobe(event, given.config & 1, given.probe_offset) == 0)
+		return fd;
+	close((int)fd);
+	return -1;
+}
+
 /* Data is further into the image than into the file. */
 static inline uint64_t semaphore_offset(void)
 {
@@ -201,6 +246,28 @@ static inline long free_breakpoint_slots(int cpu)
 static inline long all_free_breakpoint_slots(void)
 {
 	return free_breakpoint_slots(-1) + free_breakpoint_slots(0) + free_breakpoint_slots(1);
+}
+
+/* Has io_uring lock a page, at its user's expense. An earlier call's ring is refunded late. */
+static inline int pin_page(void)
+{
+	static char byte;
+	long ring = -1, result = -1;
+
+	for (int tries = 0; tries < 25; tries++, usleep(10000)) {
+		if (ring < 0)
+			ring = syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){ 0 });
+		if (ring >= 0)
+			result = syscall(SYS_io_uring_register, ring, IORING_REGISTER_BUFFERS,
+					 &(struct iovec){ &byte, 1 }, 1);
+		if (result == 0 || errno != ENOMEM)
+			break;
+	}
+	if (result == 0)
+		syscall(SYS_io_uring_register, ring, IORING_UNREGISTER_BUFFERS, NULL, 0);
+	if (ring >= 0)
+		close((int)ring);
+	return (int)result;
 }
 
 struct resources {

@@ -68,6 +68,7 @@ static const struct header {
 	{ "linux/capability.h", "CAP_*" },
 	{ "linux/futex.h", "FUTEX_*" },
 	{ "linux/hw_breakpoint.h", "HW_BREAKPOINT_*" },
+	{ "linux/io_uring.h", "IORING_*" },
 	{ "linux/perf_event.h", "PERF_* perf_event_*" },
 	{ "malloc.h", "mallopt" },
 	{ "poll.h", "poll pollfd" },
@@ -92,6 +93,7 @@ static const struct header {
 	{ "sys/syscall.h", "SYS_*" },
 	{ "sys/sysmacros.h", "major" },
 	{ "sys/timerfd.h", "timerfd_*" },
+	{ "sys/uio.h", "iovec" },
 	{ "sys/wait.h", "wait waitpid" },
 	{ "time.h", "time clock_gettime CLOCK_*" },
 	{ "unistd.h", NULL }, /* always */

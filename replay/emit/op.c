@@ -135,6 +135,8 @@ static const char *expression(const struct call *call)
 	const struct op *op = call->op;
 	const char *at = call->step->lone_word ?: op_spec(op)->in_c;
 
+	if (is_appended(op))
+		at = "open_appended(&$a, $2, $3, $4, $7)";
 	if (op->kind == OP_DRAIN && call->step->is_read_in_place)
 		at = "snapshot($0, &$r)";
 	if (op->kind == OP_SET_FILTER && is_address_filter(call->step->opener, op))

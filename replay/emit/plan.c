@@ -253,7 +253,7 @@ static void note_needs(struct emitter *emitter, const struct op *op)
 	emitter->has_handlers |= op->signal != 0;
 	emitter->takes_turns |= op->actor != 0;
 	emitter->catches_signals |= op->kind == OP_ASYNC || op->attr.is.sigtrap;
-	emitter->changes_machine |= op_is(op, CHANGES_MACHINE);
+	emitter->changes_machine |= op_is(op, CHANGES_MACHINE) || is_appended(op);
 	emitter->has_grandchildren |= op->kind == OP_FORK && op->actor != 0;
 	/* Only the first task's own children can be made to die with it. */
 	emitter->is_supervised |= op->kind == OP_DROP_PRIVILEGE || emitter->has_grandchildren ||
@@ -392,6 +392,7 @@ static void plan_tasks(struct emitter *emitter)
 		emitter->has_race || emitter->has_exec || is_crash || emitter->reuses_names;
 	emitter->is_supervised |= emitter->is_flaky || emitter->must_finish ||
 				  (emitter->changes_machine && (forks || emitter->tracks_events)) ||
+				  program_appends_uprobe(emitter->program) ||
 				  (is_crash && emitter->of_kind[OP_STOP]) ||
 				  (emitter->has_exec && (forks || emitter->takes_turns));
 	emitter->ends_group = emitter->is_supervised && forks;

@@ -93,6 +93,8 @@ void emit_restoring(struct emitter *emitter, const char *indent, struct text *ou
 		    sysctl_choices[sysctl].word);
 	if (emitter->of_kind[OP_HOTPLUG])
 		say(out, "%sset_second_cpu_online(1);", indent);
+	if (program_appends_uprobe(emitter->program))
+		say(out, "%stell_uprobe_events(\"-:perfidy/\\n\");", indent);
 	for (int cgroup = CGROUPS - 1; cgroup >= 0; cgroup--)
 		if (emitter->cgroups & BIT(cgroup))
 			say(out, "%srmdir(%s);", indent, cgroup_path(emitter, cgroup, ""));

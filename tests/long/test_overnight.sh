@@ -81,12 +81,16 @@ reports_a_fix() {
 		summary_has mended "[.fixed[].name] == [\"$(first_finding crash-oops name)\"]"
 }
 
+# The campaign is resumed until its seed has met the crash twice.
 goes_past_a_known_crash() {
-	local programs=$(($(first_finding crash-oops programs_until_seen) + 300))
+	local programs
 
-	exits 0 "${fuzz[@]}" --fault crash-oops --known crash-oops --stop-on-finding \
-		--programs $programs --out expected &&
-		summary_has expected ".programs == $programs and [.findings[].label] == [\"known\"]"
+	for programs in {300..6000..300}; do
+		exits 0 "${fuzz[@]}" --fault crash-oops --known crash-oops --stop-on-finding \
+			--programs "$programs" --out expected &&
+			summary_has expected ".programs == $programs and all(.findings[]; .label == \"known\")" || return
+		jq -e '.findings[0].duplicates > 0' expected/summary.json >/dev/null && return
+	done
 }
 
 wants_a_baseline_that_boots() {
@@ -133,5 +137,5 @@ check "a crash that the baseline lacks is new" labels new 1 crash-oops --baselin
 check "the baseline was asked often enough" summary_has crash-oops \
 	'.findings[0].baseline | .answer == "passes" and .runs >= 5'
 check "a known finding that only the baseline shows is fixed" reports_a_fix
-check "a known crash is filed, and stops nothing" goes_past_a_known_crash
+check "a known crash is counted, and stops nothing" goes_past_a_known_crash
 check "a baseline that does not boot is noticed at the start" wants_a_baseline_that_boots

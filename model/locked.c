@@ -62,13 +62,11 @@ void expect_locked_memory(struct model *model, int actor, uint64_t pages,
 /* What perf_event_mlock_kb allows is a gift, and leaves the user's limit to others. */
 void expect_pin(const struct model *model, int actor, struct expectation *expectation)
 {
-	enum {
-		AMPLE_KB = 32
-	}; /* for io_uring's own rings, and those of earlier calls */
+	const uint64_t ample_kb = 32; /* for io_uring's own ring, and those of earlier calls */
 
 	may_fail(expectation, ENOSYS);
 	may_fail(expectation, EPERM); /* kernel.io_uring_disabled */
 	if (is_nobody(model, actor) &&
-	    model->actors[model->task_set.process[actor]].memlock_kb < AMPLE_KB)
+	    model->actors[model->task_set.process[actor]].memlock_kb < ample_kb)
 		may_fail(expectation, ENOMEM);
 }

@@ -27,8 +27,9 @@ static void watch_cpu(struct model *model, int cpu)
 	struct cgroup_clocks *clocks = &model->cgroup_clocks[cpu];
 	bool is_opening = model->program->items[model->now.op].kind == OP_OPEN;
 	/* The kprobes of this or an earlier program's holds are events on the last CPU. */
-	bool has_others = model->events.count > 1 || (offers(model->features, FEATURE_HOLDS) &&
-						      (uint64_t)cpu + 1 == model->features->cpus);
+	bool has_others = model->events.count + model->lingering.count > 1 ||
+			  (offers(model->features, FEATURE_HOLDS) &&
+			   (uint64_t)cpu + 1 == model->features->cpus);
 	enum certainty are_followed = NO;
 
 	for_each_event(event, model)

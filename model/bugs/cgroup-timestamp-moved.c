@@ -9,6 +9,9 @@ static bool shares_clock(struct scene *scene)
 
 	if (scene->has_met || !follows_cgroup(event))
 		return false;
+	for_each(other, &model->lingering)
+		if ((*other)->task != NONE)
+			return true;
 	for_each_event(other, model) {
 		for_each_bit(actor, other->task == NONE ? 0 : other->covers)
 			if (event_is_placed(model, event, actor) != NO)

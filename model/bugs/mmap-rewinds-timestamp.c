@@ -15,15 +15,14 @@ static bool note_race(struct scene *scene)
 	    event->page_refreshed.op != model->now.op || !event_may_be_enabled(event))
 		return false;
 
-	/* A timer's interrupt may preempt the caller. So may the event's task, for part of the
-	 * call. */
-	bool is_far = may_meet_switch(model, event, scene->actor) || event_is_noisy(model, event);
-	if (!is_far && !event_rivals(model, event, scene->actor))
+	/* Any kernel thread may switch a task's event out. A CPU's takes a switch there, or a
+	 * timer. */
+	if (event->task == NONE && !may_meet_switch(model, event, scene->actor) &&
+	    !event_is_noisy(model, event))
 		return false;
 
 	struct rewind *rewind = &MEMO(scene, event, struct rewind);
-	rewind->most +=
-		time_between(model, is_far ? event->opened_at : model->now.op, model->now.op);
+	rewind->most += time_between(model, event->opened_at, model->now.op);
 	rewind->step = model->now.step;
 	return true;
 }

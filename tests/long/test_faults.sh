@@ -6,6 +6,9 @@ set -u
 # shellcheck source=tests/support/campaign.sh
 . "$PERFIDY_SOURCE/tests/support/campaign.sh"
 
+# Races need the default, parallel CPUs.
+export PERFIDY_ACCEL=${PERFIDY_ACCEL%,thread=single}
+
 table=("| arch | fault | oracle | seconds until seen | until saved | operations |" "|---|---|---|---|---|---|")
 
 finds() {

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -44,6 +45,16 @@ bool write_all(int fd, const char *bytes, size_t size)
 		size -= (size_t)written;
 	}
 	return true;
+}
+
+bool file_copy(int source, const char *path)
+{
+	int copy = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	ssize_t size = copy >= 0;
+
+	while (size > 0)
+		size = sendfile(copy, source, NULL, 64 << 20);
+	return copy >= 0 && close(copy) == 0 && size == 0;
 }
 
 bool path_sync(const char *path)

@@ -19,6 +19,7 @@ bool file_write_durably(const char *path, const void *bytes, size_t size, struct
 /* Writes the text as a file in the folder, which is created if need be, and empties it. */
 bool save_text(const char *folder, const char *name, struct text *text, struct error *error);
 bool write_all(int fd, const char *bytes, size_t size); /* false sets errno */
+bool file_copy(int source, const char *path);		/* likewise */
 bool file_exists(const char *path);
 bool path_is_taken(const char *path); /* if only by a link that leads nowhere */
 /* `stem` and `suffix`, with a number between them if that is taken. The caller frees it. */

@@ -2,17 +2,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "fuzzer/merge/merge.h"
 #include "fuzzer/store/kept_kernel.h"
-
-enum {
-	COPY_STEP = 64 << 20
-};
 
 /* -1 for anything but a regular file. */
 static off_t size_of(const char *path)
@@ -28,17 +22,12 @@ static bool copy_file(struct merge *merge, const char *from, const char *folder,
 {
 	AUTO_FREE char *to = format("%s/%s", folder, basename(from));
 	AUTO_CLOSE int source = open(from, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-	ssize_t size;
 
 	if (source < 0) {
 		note_add(&merge->remarks, "left out", "%s: %s", from, strerror(errno));
 		return true;
 	}
-
-	int copy = open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-	while ((size = copy < 0 ? -1 : sendfile(copy, source, NULL, COPY_STEP)) > 0)
-		continue;
-	return (copy >= 0 && close(copy) == 0 && size == 0) ||
+	return file_copy(source, to) ||
 	       bad_input(error, "cannot copy %s to %s: %s", from, merge->folder, strerror(errno));
 }
 

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -70,11 +69,8 @@ static void copy_if_small(const char *from, const char *to)
 	AUTO_CLOSE int source = open(from, O_RDONLY | O_CLOEXEC);
 	struct stat status;
 
-	if (source < 0 || fstat(source, &status) != 0 || status.st_size > LARGEST_COPIED_VMLINUX)
-		return;
-
-	AUTO_CLOSE int copy = open(to, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-	if (copy >= 0 && sendfile(copy, source, NULL, (size_t)status.st_size) != status.st_size)
+	if (fstat(source, &status) == 0 && status.st_size <= LARGEST_COPIED_VMLINUX &&
+	    !file_copy(source, to))
 		unlink(to);
 }
 

@@ -6,10 +6,12 @@
 #include <linux/hw_breakpoint.h>
 #include <linux/io_uring.h>
 #include <linux/perf_event.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/epoll.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -248,6 +250,19 @@ static inline long all_free_breakpoint_slots(void)
 	return free_breakpoint_slots(-1) + free_breakpoint_slots(0) + free_breakpoint_slots(1);
 }
 
+/* A worker interrupts the ring's task a little later. Wait for that, or it hits another call. */
+static inline void close_io_uring(int ring)
+{
+	int cause = errno, idle = epoll_create1(0);
+	sigset_t all;
+
+	sigfillset(&all);
+	close(ring);
+	epoll_pwait(idle, &(struct epoll_event){ 0 }, 1, 500, &all);
+	close(idle);
+	errno = cause;
+}
+
 /* Has io_uring lock a page, at its user's expense. An earlier call's ring is refunded late. */
 static inline int pin_page(void)
 {
@@ -266,7 +281,7 @@ static inline int pin_page(void)
 	if (result == 0)
 		syscall(SYS_io_uring_register, ring, IORING_UNREGISTER_BUFFERS, NULL, 0);
 	if (ring >= 0)
-		close((int)ring);
+		close_io_uring((int)ring);
 	return (int)result;
 }
 

@@ -123,7 +123,7 @@ static inline int tell_uprobe_events(const char *line)
 	return (fd >= 0 && close(fd)) || written < 0 ? -1 : 0;
 }
 
-static inline int add_uprobe(const char *event, int is_return, unsigned long offset)
+static inline int add_uprobe(const char *event, unsigned long is_return, unsigned long offset)
 {
 	char line[96];
 

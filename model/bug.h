@@ -48,7 +48,8 @@ struct known_bug {
 	const char *trial_fix; /* what kernel/fixes/NAME.fix does, and how it fared */
 	const char *notes;     /* in Markdown */
 
-	const char *crashes[3];		 /* its titles, if it is a crash */
+	/* Its titles, if it is a crash. The first is NULL if its witness shows a wrong value. */
+	const char *crashes[3];
 	const struct known_bug *follows; /* whose precondition is that of this crash */
 	uint64_t withholds;		 /* bits of enum feature, if it is that they do not work */
 	/* Each says whether the bug's precondition held. With none, the bug excuses no value. */

@@ -6,6 +6,11 @@ static bool miss_hits(struct scene *scene)
 	       bug_denies(scene, SEES_HIT);
 }
 
+static bool opens_one(struct scene *scene)
+{
+	return is_appended(scene->op) && !scene->has_failed;
+}
+
 const struct known_bug appended_probe_is_idle = {
 	.name = "appended-probe-is-idle",
 	.symptom = "a uprobe that tracefs appends to an open probe event is never counted",
@@ -14,5 +19,6 @@ const struct known_bug appended_probe_is_idle = {
 		      .lacks = "6.1.194 6.12.121 7.3.8",
 		      .fixed_in = "7.4" },
 	.fix = { NULL, "tracing/probes: Enable newly appended probe when target event is enabled" },
-	.on = { [ON_QUESTION] = miss_hits },
+	.crashes = { NULL, "NULL pointer dereference in uprobe_apply" },
+	.on = { [AFTER_OP] = opens_one, [ON_QUESTION] = miss_hits },
 };

@@ -191,6 +191,18 @@ static void a_disabled_event_is_enough_for_a_sleeping_context_to_warn(void **sta
 	program_free(&program);
 }
 
+static void a_wrong_value_and_a_crash_may_have_one_cause(void **state)
+{
+	AUTO(program) program = parse_operations("t0: open e0 uprobe watch=2\n");
+	struct features features = features_assumed();
+	const char *title = appended_probe_is_idle.crashes[1];
+
+	(void)state;
+	assert_int_equal(judge_crash(&features, &program, title), appended_probe_is_idle_index);
+	program.items[0].arg[OPEN_WATCH] = 0;
+	assert_int_equal(judge_crash(&features, &program, title), NONE);
+}
+
 static int judge_two_joiners(const char *before, const char *after)
 {
 	char *text = format("t0: open e0 task-clock\nt0: thread t1\n%s"
@@ -369,6 +381,7 @@ int main(void)
 		cmocka_unit_test(each_known_bug_is_recognized),
 		cmocka_unit_test(a_crash_is_known_by_title_and_precondition),
 		cmocka_unit_test(a_disabled_event_is_enough_for_a_sleeping_context_to_warn),
+		cmocka_unit_test(a_wrong_value_and_a_crash_may_have_one_cause),
 		cmocka_unit_test(a_hung_open_is_known_only_where_two_moves_race),
 		cmocka_unit_test(only_a_cpus_orphan_gains_time_from_before_the_program),
 		cmocka_unit_test(a_bug_excuses_only_the_value_that_it_predicts),

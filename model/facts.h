@@ -87,6 +87,7 @@ struct record_fact {
 	int members;
 	int actor, cpu;		    /* where it was written; NONE if that is unknown */
 	bool may_have_other_stream; /* through a known bug */
+	bool may_have_stale_end;    /* likewise, in place of its sample_id */
 	struct sample_layout layout;
 	struct value clock_before, clock_after; /* readings of the event's own clock */
 };
@@ -206,7 +207,8 @@ static inline struct value sampled(const struct fact *fact, uint64_t field, size
 {
 	int offset = record_offset(fact->record->type, &fact->event->attr, field);
 
-	return offset ? field_of(fact, offset, size, name) : (struct value){ 0 };
+	return offset && !fact->record->may_have_stale_end ? field_of(fact, offset, size, name)
+							   : (struct value){ 0 };
 }
 
 static inline struct value field_named(const struct fact *fact, const char *name)

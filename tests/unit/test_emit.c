@@ -315,7 +315,7 @@ static void measure_trace(const char *name, const char *kind, struct share *shar
 	recording_free(&run);
 }
 
-/* The goal is nine in ten. Raise these as it comes nearer. */
+/* The goal is nine in ten. None that fits may outgrow it, so raise these as more do. */
 static void most_stored_failures_fit_in_a_mail(void **state)
 {
 	static const char *const kinds[] = { "broken", "known" };
@@ -331,8 +331,8 @@ static void most_stored_failures_fit_in_a_mail(void **state)
 	}
 	print_message("# one task: %d of %d; two: %d of %d\n", shares[1].fitting, shares[1].all,
 		      shares[2].fitting, shares[2].all);
-	assert_in_range(100 * shares[1].fitting / MAX(shares[1].all, 1), 70, 100);
-	assert_in_range(100 * shares[2].fitting / MAX(shares[2].all, 1), 85, 100);
+	assert_in_range(shares[1].fitting, 71, shares[1].all);
+	assert_in_range(shares[2].fitting, 29, shares[2].all);
 }
 
 static void an_empty_line_is_a_line(void **state)

@@ -222,6 +222,11 @@ static uint64_t slots_surely_taken(const struct model *model, const struct event
 	return most;
 }
 
+static bool is_guarded(struct request *request, enum question question)
+{
+	return ask_bugs(request->model, question, NULL, request->op->actor, YES) == YES;
+}
+
 static void check_breakpoint(struct request *request)
 {
 	const struct event *event = &request->event;
@@ -230,7 +235,8 @@ static void check_breakpoint(struct request *request)
 	bool is_malformed = event->attr.bp_type == HW_BREAKPOINT_INVALID || length == 9;
 	uint64_t offset = watches_code(event) ? 0 : event->attr.bp_addr;
 	/* x86 asks for alignment besides. */
-	bool is_astride = length <= 8 && offset + length > 8;
+	bool is_astride =
+		length <= 8 && offset + length > 8 && is_guarded(request, REFUSES_ASTRIDE);
 
 	refuse_if(is_malformed, request->expectation, "no breakpoint has that type or length");
 	refuse_if(is_astride, request->expectation, "a breakpoint lies within one word");
@@ -276,11 +282,6 @@ static void deny_if(bool condition, struct request *request, const char *reason)
 {
 	if (condition)
 		must_fail(request->expectation, EACCES, reason);
-}
-
-static bool is_guarded(struct request *request, enum question question)
-{
-	return ask_bugs(request->model, question, NULL, request->op->actor, YES) == YES;
 }
 
 /* Counts and samples are not the only way to learn of the kernel. */

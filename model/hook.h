@@ -17,7 +17,8 @@ enum question {
 	TICK_ADAPTS,	/* does a tick adjust its period? */
 	IS_TOLD,	/* does it get the side-band records that it asks for? */
 	UNLINKS, /* does the actor's child event lose the program of a link that is closed? */
-	REFUSES_LEADER, /* is an open refused that names this event, which has left its task? */
+	REFUSES_LEADER,	 /* is an open refused that names this event, which has left its task? */
+	REFUSES_ASTRIDE, /* is one refused whose breakpoint spans two words? */
 	/* Of an open, which has no event yet: does that take privilege? */
 	GUARDS_CALLCHAIN,
 	GUARDS_TEXT_POKE,

@@ -331,7 +331,7 @@ static void most_stored_failures_fit_in_a_mail(void **state)
 	}
 	print_message("# one task: %d of %d; two: %d of %d\n", shares[1].fitting, shares[1].all,
 		      shares[2].fitting, shares[2].all);
-	assert_in_range(shares[1].fitting, 71, shares[1].all);
+	assert_in_range(shares[1].fitting, 72, shares[1].all);
 	assert_in_range(shares[2].fitting, 29, shares[2].all);
 }
 

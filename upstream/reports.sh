@@ -91,7 +91,8 @@ while IFS=$'\t' read -r -u 3 bug witness guest audience hurt; do
 	rank=$((rank + 1))
 	(($# == 0)) || [[ " $* " == *" $bug "* ]] || continue
 	[[ $witness != - ]] || witness=$bug
-	if reproduce; then
+	# Some need the scheduler to swap two contexts, which it does four times in five.
+	if reproduce || reproduce || reproduce; then
 		compose >"$out/$(printf %02d $rank)-$bug.txt"
 		echo "written    $bug"
 	else

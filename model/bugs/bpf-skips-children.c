@@ -26,6 +26,20 @@ static bool leave_with_children(struct scene *scene)
 	return true;
 }
 
+/* A new child has the original's program, and may swap with a task that has not. */
+static bool mix_up_children(struct scene *scene)
+{
+	struct event *event = scene->event;
+	bool differ = false;
+
+	for_each_bit(actor, event->covers)
+		differ |= event->children[actor].drops_samples !=
+			  event->children[scene->actor].drops_samples;
+	for_each_bit(actor, differ ? event->covers : 0)
+		event->children[actor].drops_samples = MAYBE;
+	return differ;
+}
+
 const struct known_bug bpf_skips_children = {
 	.name = "bpf-skips-children",
 	.symptom = "SET_BPF does not filter the samples of existing children",
@@ -37,5 +51,7 @@ const struct known_bug bpf_skips_children = {
 	.trial_fix = "give each child the program. Passes.",
 	.notes =
 		"Nor does closing a link take the program from them. The manual is silent on children.",
-	.on = { [AFTER_OP] = spare_children, [ON_QUESTION] = leave_with_children },
+	.on = { [AFTER_OP] = spare_children,
+		[ON_CLONE] = mix_up_children,
+		[ON_QUESTION] = leave_with_children },
 };

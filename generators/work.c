@@ -229,6 +229,11 @@ void work_for(struct draft *draft, struct event *event, int actor)
 	if (event->was_multiplexed && offers(draft->features, FEATURE_ROTATION) &&
 	    program_count(&draft->program, OP_TICKS) < MOST_ROUNDS && tends_to(draft, AWAITS_TURNS))
 		draft_add(draft, op_with(OP_TICKS, actor, count_groups(draft->model) + 1));
+	/* Only whole ticks show whether a throttled timer starts again. */
+	if (event->ring && source_is_clock(event->source) && event->may_be_throttled &&
+	    draft->model->sample_rate < USUAL_SAMPLE_RATE &&
+	    !program_has(&draft->program, OP_TICKS))
+		draft_add(draft, op_with(OP_TICKS, actor, 12));
 	if (is_timed)
 		draft_add(draft, clock);
 	if (event->ring && tends_to(draft, KEEPS_DRAINING))

@@ -294,6 +294,14 @@ static void emit_spin_check(struct emitter *emitter, struct text *out)
 	say(out, "\t\terrx(4, \"cannot tell: switched out while spinning\");");
 }
 
+/* Once this is checked, a late check of the same call could not fail. */
+static bool settles_outcome(const struct emitter *emitter, const struct claim *claim)
+{
+	return strcmp(claim->oracle ?: "", "call.result") == 0 && claim->count == 1 &&
+	       !claim->premises.count && claim_is_about(claim, VALUE_RESULT) &&
+	       emitter->program->items[claim->op].kind != OP_READ;
+}
+
 void emit_check(struct emitter *emitter, struct text *out)
 {
 	size_t checked = 0;
@@ -307,6 +315,7 @@ void emit_check(struct emitter *emitter, struct text *out)
 		for (; checked < (*claim)->op + rests_on_own_call; checked++)
 			if (emitter->steps[checked].handling == CALL_IS_CHECKED_LATER)
 				emit_late_check(emitter, checked, out);
+		checked += checked == (*claim)->op && settles_outcome(emitter, *claim);
 
 		struct claim readable = rearranged(**claim);
 		if (!claim_is_about(&readable, VALUE_RETURNED))

@@ -112,7 +112,7 @@ static struct features features_assumed_for(const struct program *program)
 	return features;
 }
 
-/* A selftest meets kernels that lack features, where such a call should skip it and not fail it. */
+/* The C may meet a kernel that lacks a feature. Then it cannot tell, and has found no bug. */
 static void drop_claims_of_support(struct claims *claims, const struct program *program,
 				   const struct trace *trace)
 {
@@ -139,8 +139,7 @@ bool emit_predicted(const struct features *asked, const struct program *program,
 			     program->check[0] ? oracle_named(program->check) : NONE);
 	bool is_crash = starts_with(program->check, "kernel.");
 
-	if (selftest)
-		drop_claims_of_support(&claims, program, &trace);
+	drop_claims_of_support(&claims, program, &trace);
 	if (selftest && !is_crash && !claims.count)
 		return false;
 	emit_c(&(struct reproducer){ .features = &features,

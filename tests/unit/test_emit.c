@@ -335,6 +335,20 @@ static void most_stored_failures_fit_in_a_mail(void **state)
 	assert_in_range(shares[2].fitting, 29, shares[2].all);
 }
 
+static void a_missing_feature_is_no_bug(void **state)
+{
+	AUTO(program) program = parse_operations("check call.result\n"
+						 "t0: open e0 hardware name=cycles\n"
+						 "t0: open e1 dummy\nt0: enable e1\n");
+	AUTO(text) code = { 0 };
+
+	(void)state;
+	emit_program(&program, &code);
+	assert_non_null(strstr(code.data, "must(syscall(SYS_perf_event_open, &attr1"));
+	assert_non_null(strstr(code.data, "though it is allowed: %ld < 0\", open2_result"));
+	assert_null(strstr(code.data, "cannot tell: open2"));
+}
+
 static void an_empty_line_is_a_line(void **state)
 {
 	struct text said = { 0 }, folded = { 0 };
@@ -566,6 +580,7 @@ int main(void)
 		cmocka_unit_test(reproducers_are_short_and_have_only_what_they_use),
 		cmocka_unit_test(a_finding_has_code_for_its_own_architecture),
 		cmocka_unit_test(most_stored_failures_fit_in_a_mail),
+		cmocka_unit_test(a_missing_feature_is_no_bug),
 		cmocka_unit_test(an_empty_line_is_a_line),
 		cmocka_unit_test(the_printed_check_agrees_with_the_evaluator),
 	};

@@ -1,5 +1,7 @@
 #include "executor/runner.h"
 
+#include <errno.h>
+
 #include "base/clock.h"
 #include "executor/actor.h"
 #include "executor/boot.h"
@@ -124,6 +126,16 @@ static bool takes_counters_of_cpus(const struct program *program)
 	return false;
 }
 
+/* perf_event_max_stack stays as it is while an event with callchains lingers. */
+static void restore_sysctl(enum sysctl sysctl)
+{
+	for (int tries = 0; write_sysctl(sysctl, USUAL_SYSCTL(sysctl)) && errno == EBUSY; tries++) {
+		if ((arena->header.spoils_guest |= tries == 500))
+			break;
+		clock_sleep(4 * MILLISECOND);
+	}
+}
+
 /* A BPF map lets go of an event only after an RCU grace period. */
 static void await_lingering_events(const struct program *program)
 {
@@ -134,6 +146,9 @@ static void await_lingering_events(const struct program *program)
 		access_map(BPF_MAP_DELETE_ELEM, arena->reader.events, actor, NULL);
 	for (int tries = 0; matters && tries < 500 && leaves_traces(); tries++)
 		clock_sleep(4 * MILLISECOND);
+	/* The callchains that it defers would reach the next program's events. */
+	if (!is_host(&features))
+		restore_sysctl(SYSCTL_MAX_STACK);
 	if (!takes_counters_of_cpus(program))
 		return;
 	for (int tries = 0; tries < 500 && !counters_are_free(features.counters) && counters_work();
@@ -166,26 +181,13 @@ static bool may_have_misplaced_refund(const struct program *program)
 	return done == ARRAY_SIZE(steps);
 }
 
-/* perf_event_max_stack stays as it is while an event with callchains lingers. */
-static void restore_sysctls(const struct program *program)
-{
-	for_each(op, program) {
-		enum sysctl sysctl = (enum sysctl)op->arg[0];
-
-		for (int tries = 0;
-		     op->kind == OP_SYSCTL && write_sysctl(sysctl, USUAL_SYSCTL(sysctl)); tries++) {
-			if ((arena->header.spoils_guest |= tries == 500))
-				break;
-			clock_sleep(4 * MILLISECOND);
-		}
-	}
-}
-
 static void restore_machine(const struct program *program)
 {
 	if (program_has(program, OP_SEND))
 		close(receive_event());
-	restore_sysctls(program);
+	for_each(op, program)
+		if (op->kind == OP_SYSCTL)
+			restore_sysctl((enum sysctl)op->arg[0]);
 	if (program_has(program, OP_PARANOID))
 		set_paranoid(USUAL_PARANOID);
 	if (program_has(program, OP_SAMPLE_RATE))

@@ -119,6 +119,20 @@ static void no_task_outlives_its_program(void **state)
 			    "[]\n");
 }
 
+static void no_callchain_is_taken_for_an_earlier_program(void **state)
+{
+	static const char holder[] =
+		HEADING "t0: open e0 bpf-output sample_period=1 sample_type=RAW|CALLCHAIN\n"
+			"t0: mmap e0 1\n"
+			"t0: bpf_output e0 1\n";
+
+	(void)state;
+	for (int round = 0; round < 5; round++) {
+		assert_int_equal(run_source("holder", holder), 0);
+		assert_int_equal(run_source("next", HEADING "t0: sysctl max_stack 9\n"), 0);
+	}
+}
+
 static void the_longest_program_fits(void **state)
 {
 	struct program program = parse_source("longest", HEADING "t0: open e0 breakpoint\n");
@@ -219,6 +233,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(only_the_fault_kernel_gives_coverage),
 		cmocka_unit_test(programs_run_after_a_binary),
 		cmocka_unit_test(no_task_outlives_its_program),
+		cmocka_unit_test(no_callchain_is_taken_for_an_earlier_program),
 		cmocka_unit_test(the_longest_program_fits),
 		cmocka_unit_test(a_stuck_program_meets_its_time_limit),
 		cmocka_unit_test(an_actor_that_crashes_ends_the_program),

@@ -199,15 +199,17 @@ static void emit_premises(struct emitter *emitter, const struct premises *premis
 	}
 }
 
-/* Whether `wide` holds wherever `narrow` does, since they differ only in a constant. */
+/* Whether `wide` holds wherever `narrow` does, and not only there. */
 static bool covers(struct comparison wide, const struct comparison *narrow)
 {
-	bool is_wider = wide.relation == IS_AT_MOST
-				? wide.bound.constant > narrow->bound.constant
-				: wide.relation == IS_AT_LEAST &&
-					  wide.bound.constant < narrow->bound.constant;
+	bool is_point = narrow->relation == IS_EQUAL;
+	int64_t own = wide.bound.constant, other = narrow->bound.constant;
+	bool is_wider = (wide.relation == IS_AT_MOST && (is_point ? own >= other : own > other)) ||
+			(wide.relation == IS_AT_LEAST && (is_point ? own <= other : own < other));
 
-	wide.bound.constant = narrow->bound.constant;
+	wide.bound.constant = other;
+	if (is_point)
+		wide.relation = IS_EQUAL;
 	return is_wider && wide.allows_drift == narrow->allows_drift &&
 	       comparison_same(&wide, narrow);
 }

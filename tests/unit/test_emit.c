@@ -427,6 +427,10 @@ static struct claim any_claim(struct random *random)
 
 		comparison->seen = any_sum(random, 1 + random_below(random, 2));
 		comparison->bound = any_sum(random, random_below(random, 3));
+		if (i && random_below(random, 2)) {
+			*comparison = claim.alternatives[0];
+			comparison->bound.constant += (int64_t)random_below(random, 3) - 1;
+		}
 		comparison->relation = random_below(random, 4);
 		comparison->allows_drift =
 			comparison->relation >= IS_AT_MOST && random_below(random, 2);
@@ -514,6 +518,28 @@ static void the_printed_check_agrees_with_the_evaluator(void **state)
 	program_free(&program);
 }
 
+static void an_alternative_that_adds_nothing_is_left_out(void **state)
+{
+	AUTO(program) program = parse_operations(recorded_program);
+	struct trace trace = model_predict(&features, &program);
+	struct sum seen = just(word_of(READ, 0, "word")), bound = constant(361);
+	struct claim claim = { .complaint = "too high", .op = READ };
+	AUTO(text) code = { 0 };
+
+	(void)state;
+	claim_allow(&claim, &seen, IS_AT_MOST, &bound);
+	claim_allow(&claim, &seen, IS_EQUAL, &bound);
+	add_check(&(struct reproducer){ .features = &features,
+					.program = &program,
+					.trace = &trace,
+					.claims = &claim,
+					.claim_count = 1 },
+		  0, &code);
+	assert_non_null(strstr(code.data, "> 361"));
+	assert_null(strstr(code.data, "!= 361"));
+	trace_free(&trace);
+}
+
 static bool repeats_itself(struct rate rate, struct rate single_try_rate)
 {
 	struct recording run = load_trace("child-time-lost", "broken");
@@ -583,6 +609,7 @@ int main(void)
 		cmocka_unit_test(a_missing_feature_is_no_bug),
 		cmocka_unit_test(an_empty_line_is_a_line),
 		cmocka_unit_test(the_printed_check_agrees_with_the_evaluator),
+		cmocka_unit_test(an_alternative_that_adds_nothing_is_left_out),
 	};
 
 	return cmocka_run_group_tests(tests, set_up, tear_down);

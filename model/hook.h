@@ -8,6 +8,7 @@
 
 enum question {
 	SEES_HIT,	/* does the event count what the actor does? */
+	RECOUNTS_HIT,	/* does more than one of its child events? */
 	WRITES_PAGE,	/* is the page of a member that waits for a counter refreshed? */
 	FITS,		/* does the leader's group get its counters? */
 	GETS_TURN,	/* does rotation get round to it? */

@@ -159,6 +159,8 @@ static void hit_all(struct model *model, size_t index, uint64_t done, uint64_t h
 
 		if (is_blind(model, BLIND_ECHO, seen.most && may_echo(model, event, work)))
 			seen.most = UNBOUNDED;
+		else if (ask_bugs(model, RECOUNTS_HIT, event, work->actor, NO) != NO)
+			seen.most *= event->children_ever;
 		event_hit(model, event, work->actor, seen, done);
 		if (event->source == SOURCE_TEST_AUX)
 			write_aux(model, event, work, seen);

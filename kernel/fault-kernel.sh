@@ -106,8 +106,27 @@ instrument() {
 		"KCOV_INSTRUMENT$2 := y" "KASAN_SANITIZE$2 := y" "UBSAN_SANITIZE$2 := y" "${@:3}"
 }
 
+fits() {
+	local file
+	while read -r file; do
+		awk -v target="$file" -f "$here/plant.awk" "$1" "$(pristine "$file")" >/dev/null || return
+	done < <(awk '$1 == "file" { print $2 }' "$1" | sort -u)
+}
+
+# Debian's source moves on, and a release that mends a bug itself must still build.
+drop_misfit_fixes() {
+	local i
+	for i in "${!fixes[@]}"; do
+		fits "${fixes[i]}" && continue
+		say "leaving out ${fixes[i]##*/}, which does not fit this source"
+		unset 'fixes[i]'
+	done
+	edits=("$here"/*.edit "${faults[@]}" "${fixes[@]}")
+}
+
 plant() {
 	local file original
+	drop_misfit_fixes
 	update include/linux/planted_list.h list_names "${faults[@]}"
 	update include/linux/planted_fixes.h list_names "${fixes[@]}"
 	update include/linux/planted.h cat "$here/planted.h"

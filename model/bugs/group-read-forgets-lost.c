@@ -24,7 +24,6 @@ const struct known_bug group_read_forgets_lost = {
 		      .lacks = "6.1.196 6.12.123 7.3.11",
 		      .fixed_in = "7.5" },
 	.fix = { NULL, "perf/core: Preserve parent lost counts in inherited group reads" },
-	.trial_fix = "a child reports its parent's number. Passes.",
 	.notes =
 		"Earlier report: Avi Weiss posted a patch on 15 November 2026, \"perf/core: Accumulate lost samples in inherited group reads\" (`<20261115151458.258097-1-thnkslprpt@gmail.com>`).",
 	.on = { [ON_FACT] = give_zero },

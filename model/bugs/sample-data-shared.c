@@ -114,7 +114,6 @@ const struct known_bug sample_data_shared = {
 		      .lacks = "5.10.223 6.1.170 6.1.195 6.12.123 7.3.11",
 		      .fixed_in = "7.5" },
 	.fix = { "a3c976da55a8", "perf/core: Fix perf_sample_data reuse across software events" },
-	.trial_fix = "initialize the data for each event. Passes.",
 	.notes =
 		"Earlier report: fixed in the tip tree in November 2026 by Usama Arif, and marked for stable: a3c976da55a8, [\"perf/core: Fix perf_sample_data reuse across software events\"](https://patch.msgid.link/20261119211235.99805-2-usama.arif@linux.dev). It blames bb447c27a467.",
 	.on = { [ON_HIT] = meets_other_sampler,

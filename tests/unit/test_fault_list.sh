@@ -45,6 +45,21 @@ expect "so does the else of a fix, which has a switch of its own" 0 \
 	"other(); if (planted_fix_is_on(FIX_c_d)) better(); else if (!planted_is_on(PLANTED_a)) work();" \
 	planted_with_fix
 
+sed 's/work();/gone();/' "$scratch/c-d.fix" >"$scratch/e.fix"
+
+# shellcheck disable=SC2034 # for fault-kernel.sh
+fixes_that_stay() (
+	FAULT_SERIES='' here=kernel top=$scratch source=$scratch faults=() fixes=("$scratch"/{e,c-d}.fix)
+	# shellcheck source=kernel/fault-kernel.sh
+	. kernel/fault-kernel.sh
+	# shellcheck disable=SC2317 # likewise
+	say() { :; }
+	drop_misfit_fixes 2>/dev/null
+	echo "kept: ${fixes[*]##*/}."
+)
+
+expect "a fix that does not fit the source is left out" 0 "kept: c-d.fix." fixes_that_stay
+
 fixes_without_a_bug() {
 	local fix
 

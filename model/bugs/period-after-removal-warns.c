@@ -20,7 +20,6 @@ const struct known_bug period_after_removal_warns = {
 		      .lacks = "6.12.123 7.3.11",
 		      .fixed_in = "7.5" },
 	.fix = { NULL, "perf: Fix use-after-free read of ctx->task in event_function_call()" },
-	.trial_fix = "make no cross call for such an event. Passes.",
 	.notes =
 		"That fix is for another bug, and makes no cross call for an inactive context. The program needs no privilege, and `panic_on_warn` would make this a panic. Earlier report: perhaps \"[Bug] WARNING in event_function in Linux kernel v6.12\" (linux-perf-users, 4 June 2025), which has the same title and gives no reproducer or cause.",
 	.crashes = { "WARNING in event_function" },

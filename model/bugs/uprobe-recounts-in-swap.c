@@ -18,6 +18,7 @@ const struct known_bug uprobe_recounts_in_swap = {
 	.symptom = "an inherited uprobe event counts a hit twice if the task is preempted in it",
 	.cause =
 		"each copy has a consumer of its own, and a task that sleeps in handler_chain() may come back with a sibling's context",
+	.is_erratic = true,
 	.releases = { .has = "6.1.197 6.12.122 7.3.11" },
 	.notes =
 		"It takes a kernel that can be preempted there. The opposite swap loses a hit, which passes for uprobe-lost-in-swap.",

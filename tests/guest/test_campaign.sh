@@ -143,9 +143,9 @@ keeps_what_does_not_return() {
 }
 
 knows_a_crash() {
-	exits 0 "$PERFIDY" minimize "$PERFIDY_SOURCE/corpus/known/period-after-removal-warns.txt" \
+	exits 0 "$PERFIDY" minimize "$PERFIDY_SOURCE/corpus/known/sleeping-context-warns.txt" \
 		--fault none --out warned &&
-		grep -q '^known as *period-after-removal-warns' warned/report.txt
+		grep -q '^known as *sleeping-context-warns' warned/report.txt
 }
 
 check "minimize does not fail for a known crash" knows_a_crash

@@ -17,8 +17,8 @@ expect "given a kernel it is run again" 0 "= 8 count=5" \
 	"$PERFIDY" run --fault none tests/data/miscount.trace
 expect "run skips what the kernel lacks" 3 "skipped: this kernel does not offer second-cpu" \
 	"$PERFIDY" run --fault none --append nr_cpus=1 $programs/races.txt
-expect "minimize takes no missing feature for a bug" 3 "does not offer bpf-read" \
-	"$PERFIDY" minimize --kernel "$DEFAULT_SERIES" --jobs 1 --time 1m tests/data/verdicts/needs-bpf-read.txt --out "$scratch/lacking"
+expect "minimize takes no missing feature for a bug" 3 "does not offer second-cpu" \
+	"$PERFIDY" minimize --fault none --append nr_cpus=1 --jobs 1 --time 1m $programs/races.txt --out "$scratch/lacking"
 expect "fuzz checks no other area in place of a missing one" 3 "--only pmu: this kernel does not offer counters" \
 	"$PERFIDY" fuzz --kernel "$DEFAULT_SERIES" --only pmu --jobs 1 --programs 3 --out "$scratch/no-pmu"
 expect "run shows a wrong number" 1 ", new: " \
@@ -29,8 +29,8 @@ expect "run goes on after a crash" 1 "1 passed, 0 showed only known bugs, 1 fail
 	"$PERFIDY" run --fault crash-warn "$scratch/crash.txt" $programs/signals.txt
 cp "$scratch/output" "$scratch/crashed"
 expect "and names it" 0 "kernel.crash, new: WARNING in " cat "$scratch/crashed"
-expect "a known crash fails no run" 0 "kernel.crash, known (period-after-removal-warns)" \
-	"$PERFIDY" run --fault none corpus/known/period-after-removal-warns.txt
+expect "a known crash fails no run" 0 "kernel.crash, known (sleeping-context-warns)" \
+	"$PERFIDY" run --fault none corpus/known/sleeping-context-warns.txt
 expect "a misspelt fault" 2 "no planted fault is called" "$PERFIDY" probe --fault misspelt
 
 # shellcheck disable=SC2016 # for the guest's shell

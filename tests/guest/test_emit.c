@@ -312,7 +312,7 @@ static int status_as_a_warning(const struct program *program)
 
 	emit_c(&(struct reproducer){ .features = session_features(booted.session),
 				     .program = program,
-				     .title = "WARNING in event_function",
+				     .title = "WARNING in visit_groups_merge",
 				     .is_crash = true },
 	       &code);
 	assert_null(strstr(code.data, "kmsg"));
@@ -324,7 +324,7 @@ static int status_as_a_warning(const struct program *program)
 static void a_warning_is_seen_in_the_taint(void **state)
 {
 	struct program harmless = parse_operations("t0: open e0 dummy\n");
-	struct tests witness = witness_of("period-after-removal-warns");
+	struct tests witness = witness_of("sleeping-context-warns");
 	struct trial trial = { .test = witness.items, .session = booted.session };
 	bool warns = trial_attempt_for(&trial, NULL, 1);
 

@@ -29,8 +29,8 @@ if check "a kernel that has lost a fix of its baseline's fails a campaign of one
 	check "on resuming, --known accepts the finding" is_accepted_on_resuming
 fi
 
-check "a known crash is new if the baseline lacks it" says 1 "new: the baseline lacks period-after-removal-warns" \
-	regress --fault none --baseline-append planted.fixes=period-after-removal-warns period-after-removal-warns
+check "a known crash is new if the baseline lacks it" says 1 "new: the baseline lacks sleeping-context-warns" \
+	regress --fault none --baseline-append planted.fixes=sleeping-context-warns sleeping-context-warns
 check "a feature that the configuration promises in vain fails a campaign" \
 	gate 1 broken --append initcall_blacklist=tracer_init_tracefs
 check "and is its finding" summary_has "$scratch/broken" \

@@ -5,7 +5,7 @@ set -u
 . "$PERFIDY_SOURCE/tests/support/gate.sh"
 
 for bug in ${FIXES:-no-read-at-exit reset-keeps-dead-children member-starts-late \
-	cgroup-clock-starts-stale period-after-removal-warns}; do
+	cgroup-clock-starts-stale sleeping-context-warns}; do
 	check "$bug: the lost fix is the one finding" loses_fix "$bug" || continue
 	check "$bug: its reproducer shows it" \
 		exits 0 jq -e '.findings[0].reproducer_rate.shown > 0' "$scratch/$bug/summary.json"

@@ -8,11 +8,22 @@ static bool meets_running_clock(struct scene *scene)
 	       scene->model->cgroup_clocks[event->cpu].ran_at_stop & BIT(event->cgroup);
 }
 
-/* The program's cgroups are new, so the clock has run for no longer than the program. */
+/*
+ * The program's cgroups are new, so the clock has run for no longer than the program. Only read()
+ * stores the gain: what another channel showed is dropped when the cgroup next comes in.
+ */
 static bool add_idle_time(struct scene *scene)
 {
-	if (scene->has_met && scene_time_while_on(scene))
-		scene->fact->slack.above += time_between(scene->model, 0, scene->fact->op);
+	const struct interval *span = scene_interval(scene);
+
+	if (!scene->has_met || !span)
+		return false;
+
+	int64_t age = time_between(scene->model, 0, scene->fact->op);
+	if (scene_time_while_on(scene))
+		scene->fact->slack.above += age;
+	if (span->quantity == ENABLED && span->first->channel > CHANNEL_GROUP_READ)
+		scene->fact->slack.below += age;
 	return false;
 }
 

@@ -17,8 +17,8 @@ expect "given a kernel it is run again" 0 "= 8 count=5" \
 	"$PERFIDY" run --fault none tests/data/miscount.trace
 expect "run skips what the kernel lacks" 3 "skipped: this kernel does not offer second-cpu" \
 	"$PERFIDY" run --fault none --append nr_cpus=1 $programs/races.txt
-expect "minimize takes no missing feature for a bug" 3 "does not offer second-cpu" \
-	"$PERFIDY" minimize --fault none --append nr_cpus=1 --jobs 1 --time 1m $programs/races.txt --out "$scratch/lacking"
+expect "minimize takes no missing feature for a bug" 3 "does not offer counters" \
+	"$PERFIDY" minimize --kernel "$DEFAULT_SERIES" --jobs 1 corpus/oracles/pmu.pinned.txt --out "$scratch/lacking"
 expect "fuzz checks no other area in place of a missing one" 3 "--only pmu: this kernel does not offer counters" \
 	"$PERFIDY" fuzz --kernel "$DEFAULT_SERIES" --only pmu --jobs 1 --programs 3 --out "$scratch/no-pmu"
 expect "run shows a wrong number" 1 ", new: " \

@@ -16,8 +16,12 @@ mapfile -t ordinary < <(awk '!/^known\// { print $1 }' tests)
 sort_witnesses() {
 	local name rest
 
-	tried=$({ grep 'Seen on: ' records | grep -owE "${1%.*}\.[0-9]+" && echo "$1+"; } |
-		sort -V | grep -B 1 '+$' | head -n 1)
+	# A release that few records name was tried for those alone.
+	tried=$({
+		grep 'Seen on: ' records | grep -owE "${1%.*}\.[0-9]+" | sort | uniq -c |
+			awk -v few=$MOST_MENDED '$1 > few { print $2 }'
+		echo "$1+"
+	} | sort -V | grep -B 1 '+$' | head -n 1)
 	bugs=$(awk -v release=" $tried " '/^[a-z-]+$/ { bug = $1 }
 		/Seen on: / && index($0 " ", release) { print "known/" bug }' records)
 	due=()

@@ -20,6 +20,10 @@ choose_variant() {
 	make_environment+=(KASAN_SANITIZE=n UBSAN_SANITIZE=n)
 }
 
+gather_edits() {
+	edits=("$here"/*.edit "${faults[@]}" "${fixes[@]}")
+}
+
 choose_edits() {
 	local names name
 	names=$("$here/faults.sh" "$arch" "$variant") || die "cannot list the faults"
@@ -30,7 +34,7 @@ choose_edits() {
 	# The races are a benchmark, and no part of the list.
 	[[ $variant-$arch != fault-x86_64 ]] || faults+=("$here"/races/*.fault)
 	fixes=("$here"/fixes/*.fix)
-	edits=("$here"/*.edit "${faults[@]}" "${fixes[@]}")
+	gather_edits
 }
 
 source_identity() {
@@ -91,9 +95,13 @@ list_names() {
 	done
 }
 
+files_named_by() {
+	awk '$1 == "file" { print $2 }' "$@"
+}
+
 # The files that edits name now, and those that they named before, to be restored.
 files_to_plant() {
-	awk '$1 == "file" { print $2 }' "${edits[@]}"
+	files_named_by "${edits[@]}"
 	find "$top/pristine" -type f ! -name Makefile -printf '%P\n'
 }
 
@@ -110,7 +118,7 @@ fits() {
 	local file
 	while read -r file; do
 		awk -v target="$file" -f "$here/plant.awk" "$1" "$(pristine "$file")" >/dev/null || return
-	done < <(awk '$1 == "file" { print $2 }' "$1" | sort -u)
+	done < <(files_named_by "$1" | sort -u)
 }
 
 # Debian's source moves on, and a release that mends a bug itself must still build.
@@ -121,7 +129,7 @@ drop_misfit_fixes() {
 		say "leaving out ${fixes[i]##*/}, which does not fit this source"
 		unset 'fixes[i]'
 	done
-	edits=("$here"/*.edit "${faults[@]}" "${fixes[@]}")
+	gather_edits
 }
 
 plant() {

@@ -162,8 +162,10 @@ static bool has_gone(struct search_for_fixes *search, const struct log *programs
 		return false;
 	for (int i = 0; i < (symptom->is_hang ? 0 : MEASURING_RUNS); i++, rate.runs++)
 		rate.shown += run_all(&search->baseline, programs, wish, NULL) == SHOWING_YES;
-	return try_often(&search->kernel, programs, wish, runs_for(rate), NULL).kind ==
-	       ANSWER_PASSES;
+	/* One sighting gives no rate: the rarest race of the baseline would pass for a fix. */
+	return (rate.shown > 1 || symptom->is_hang) &&
+	       try_often(&search->kernel, programs, wish, runs_for(rate), NULL).kind ==
+		       ANSWER_PASSES;
 }
 
 static void add_fix(json_t *fixes, const char *name, const char *title)

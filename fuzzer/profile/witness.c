@@ -7,6 +7,8 @@
 enum {
 	PASSES_TO_AGREE = 8,   /* with a release that is known to lack it */
 	PASSES_FOR_RACE = 200, /* for one that shows in a few runs of a hundred */
+	/* Misses come in streaks, as when one run's clean-up preempts the next. */
+	GUESTS_TO_DOUBT = 4,
 	/* Its oracle may be silent, as when a spin is switched out on a busy host. */
 	MOST_SILENT_RUNS = 80,
 	MOST_MISHAPS = 3, /* each costs a guest, or a program's whole time limit */
@@ -76,10 +78,11 @@ static void run_once(struct hearing *hearing, const struct program *program, int
 
 /* Until enough runs have passed. None if the kernel lacks what the program needs. */
 static struct count hear(struct hearing *hearing, const char *folder, const char *name, int bug,
-			 unsigned enough)
+			 unsigned enough, unsigned guests)
 {
 	const struct features *features = session_features(hearing->session);
 	struct count count = { 0 };
+	unsigned guest = 1;
 	AUTO(program) program = { 0 };
 
 	if (!builtin_parse(folder, name, &program))
@@ -91,8 +94,13 @@ static struct count hear(struct hearing *hearing, const char *folder, const char
 
 	while (can_run && !hearing->has_given_up && !count.has_shown && !count.has_failed_newly &&
 	       count.passes < enough && count.runs < enough + MOST_SILENT_RUNS &&
-	       count.mishaps < MOST_MISHAPS)
+	       count.mishaps < MOST_MISHAPS) {
+		if (count.passes >= guest * enough / guests) {
+			session_retire_guest(hearing->session);
+			guest++;
+		}
 		run_once(hearing, &program, bug, &count);
+	}
 	return count;
 }
 
@@ -105,7 +113,8 @@ enum testimony hear_witnesses(struct hearing *hearing, int bug, bool is_mended)
 	const char *name;
 
 	for (size_t nth = 0; (name = bug_witness(known_bugs[bug], nth)); nth++) {
-		struct count count = hear(hearing, "known", name, bug, enough);
+		struct count count =
+			hear(hearing, "known", name, bug, enough, is_mended ? 1 : GUESTS_TO_DOUBT);
 
 		if (count.has_shown)
 			return TESTIMONY_SHOWN;
@@ -118,5 +127,5 @@ enum testimony hear_witnesses(struct hearing *hearing, int bug, bool is_mended)
 
 void hear_feature(struct hearing *hearing, enum feature feature)
 {
-	hear(hearing, "features", feature_specs[feature].name, NONE, PASSES_TO_AGREE);
+	hear(hearing, "features", feature_specs[feature].name, NONE, PASSES_TO_AGREE, 1);
 }

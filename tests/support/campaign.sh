@@ -56,7 +56,7 @@ has_stock_kernel() {
 # summary_has CAMPAIGN JQ-EXPRESSION. To jq a missing number is less than any, so bound it below.
 summary_has() {
 	jq -e "$2" "$1/summary.json" >/dev/null && return
-	jq -c '{programs, findings, unconfirmed, error}' "$1/summary.json" | sed 's/^/# /'
+	jq -c '{programs, error, fixed, unconfirmed, findings}' "$1/summary.json" | sed 's/^/# /'
 	return 1
 }
 

@@ -11,6 +11,10 @@ enum {
 	CANDIDATES = 16,
 	/* Half run as they are: choosing starves costly sequences, such as two execs. */
 	UNCHOSEN_EVERY = 2,
+	/* A held run costs two others, and most bugs are no races and fall to the first programs.
+	 */
+	FIRST_PROGRAMS = 2000,
+	FIRST_HELD_EVERY = 13,
 	HELD_EVERY = 3,
 	LEAST_CORPUS = 30, /* worth mutating */
 };
@@ -90,7 +94,7 @@ static bool choose_next(struct job *job, struct numbered_program *next)
 	uint32_t lot = hash_of(next->number);
 	size_t count = job->campaign->goal.hunted || lot % UNCHOSEN_EVERY == 0 ? 1 : CANDIDATES;
 
-	if (lot % HELD_EVERY == 0 &&
+	if (lot % (next->number < FIRST_PROGRAMS ? FIRST_HELD_EVERY : HELD_EVERY) == 0 &&
 	    schedules_choose(&native->schedules, session_features(job->repro.session),
 			     &job->campaign->options.areas, &next->program))
 		return true;

@@ -25,8 +25,8 @@ its_reproducer_carries_the_hold() {
 }
 
 a_campaign_holds_races() {
-	exits 0 "$PERFIDY" fuzz --fault none --jobs 1 --seed 1 --programs 150 --out campaign &&
-		summary_has campaign '.held_races >= 15 and .races > .held_races and .unconfirmed == []'
+	exits 0 "$PERFIDY" fuzz --fault none --jobs 1 --seed 1 --programs 250 --out campaign &&
+		summary_has campaign '.held_races >= 10 and .races > .held_races and .unconfirmed == []'
 }
 
 the_example_runs() {

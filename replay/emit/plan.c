@@ -374,7 +374,7 @@ static void plan_tasks(struct emitter *emitter)
 
 	for_each(op, program) {
 		if (op->kind == OP_FORK && !emitter->catches_signals && !emitter->counts_faults &&
-		    !emitter->reuses_names)
+		    !emitter->reuses_names && !program->spins)
 			emitter->sleepers |= BIT(op->arg[0]);
 		emitter->sleepers &= ~BIT(op->actor);
 		if (spin_must_run(emitter, (size_t)(op - program->items))) {

@@ -32,18 +32,21 @@ paragraph() {
 	fmt -w 74 <<<"$*"
 }
 
-# A stored trace makes the reproducer check the claim that failed, and no other.
+# reproduce RUNS: a trace of the bug makes the reproducer check the claim that failed, and no other.
 reproduce() {
 	local target=(--kernel "$NEWEST_SERIES" --arch "$guest") arch=$guest
 	if [[ $guest == test-pmu ]]; then
 		[[ ${TEST_PMU_KERNEL:-} ]] || { echo "it needs TEST_PMU_KERNEL" >"$work/output" && return 1; }
 		target=(--kernel "$TEST_PMU_KERNEL") arch=x86_64
 	fi
-	local traces=$work/traces input=$here/../corpus/known/$witness.txt
+	local traces=$work/traces input=$here/../corpus/known/$witness.txt copies=() trace
+	while ((${#copies[@]} < $1)); do copies+=("$input"); done
 	rm -rf "$traces"
 	# A crash leaves no trace, so another program tells the release.
-	"$perfidy" run "${target[@]}" --out "$traces" "$work/idle.txt" "$input" >"$work/output" 2>&1
-	[[ ! -e $traces/$witness.trace ]] || input=$traces/$witness.trace
+	"$perfidy" run "${target[@]}" --out "$traces" "$work/idle.txt" "${copies[@]}" >"$work/output" 2>&1
+	for trace in "$traces"/*.trace; do
+		[[ $("$perfidy" run "$trace" 2>&1) == *"known ($bug)"* ]] && input=$trace && break
+	done
 	release=$(sed -n '/^release /{s///p;q}' "$traces/idle.trace") &&
 		"$perfidy" emit "${target[@]}" "$input" >"$work/repro.c" 2>"$work/output" &&
 		"${arch/arm64/aarch64}-linux-gnu-gcc" -static -pthread -o "$work/repro" "$work/repro.c" 2>"$work/output" ||
@@ -91,8 +94,7 @@ while IFS=$'\t' read -r -u 3 bug witness guest audience hurt; do
 	rank=$((rank + 1))
 	(($# == 0)) || [[ " $* " == *" $bug "* ]] || continue
 	[[ $witness != - ]] || witness=$bug
-	# Some need the scheduler to swap two contexts, which it does four times in five.
-	if reproduce || reproduce || reproduce; then
+	if reproduce 1 || reproduce 30 || reproduce 500; then
 		compose >"$out/$(printf %02d $rank)-$bug.txt"
 		echo "written    $bug"
 	else

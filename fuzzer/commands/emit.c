@@ -9,6 +9,10 @@
 #include "replay/reproduce/checked.h"
 #include "replay/reproduce/failure.h"
 
+enum {
+	ERRATIC_RUNS = 100 /* a trace has no rate, and such bugs show in a few runs of a hundred */
+};
+
 /* The first new failure, or else the first known one. False if there is neither. */
 static bool emit_failure(const struct recording *recording, struct text *out)
 {
@@ -18,13 +22,16 @@ static bool emit_failure(const struct recording *recording, struct text *out)
 
 	if (!chosen)
 		return false;
+
+	bool is_erratic = chosen->bug != NONE && known_bugs[chosen->bug]->is_erratic;
 	snprintf(program.check, sizeof(program.check), "%s", oracle_promise(chosen->oracle)->name);
 	emit_c(&(struct reproducer){ .features = &recording->features,
 				     .program = &program,
 				     .trace = &recording->trace,
 				     .title = claim_headline(&chosen->claim, &recording->trace),
 				     .claims = &chosen->claim,
-				     .claim_count = 1 },
+				     .claim_count = 1,
+				     .runs_to_show = is_erratic ? ERRATIC_RUNS : 0 },
 	       out);
 	return out->length;
 }

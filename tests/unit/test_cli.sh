@@ -126,6 +126,9 @@ emits "each expect line is kept" "lost == 1 does not hold" "$sampler" 't0: mmap 
 emits "one about a handler needs it to have run" "cannot tell: progress_at_enable" "$sampler" 't0: async e0' 't0: write 3' \
 	'signal 1: enable e0' 'expect r3.end >= r2.begin'
 emits "a high name crosses an exec in memory" MAP_SHARED 't0: open e600 breakpoint' 't0: exec' 't0: read e600'
+emits "an idle child waits as the program says" "task1(" 'waiting spin' 't0: open e0 dummy' 't0: fork t1' 't0: read e0'
+expect "the C for an erratic bug's trace repeats itself" 0 "--tries == 0" \
+	"$PERFIDY" emit tests/data/traces/open-misses-switch-out.known
 expect "emit takes a trace" 0 "6.12.0-example" "$PERFIDY" emit "$trace"
 # shellcheck disable=SC2016 # for the inner shell
 expect "a full disk is noticed" 2 "cannot write" sh -c '"$0" emit "$1" >/dev/full' "$PERFIDY" "$trace"

@@ -6,6 +6,8 @@ set -u
 . "$PERFIDY_SOURCE/tests/support/fixes.sh"
 
 known=$PERFIDY_SOURCE/corpus/known
+# Races need the default, parallel CPUs.
+export PERFIDY_ACCEL=${PERFIDY_ACCEL%,thread=single}
 
 is_erratic() {
 	"$PERFIDY" regress --list "known/$1" | grep -qF '(known, erratic)'

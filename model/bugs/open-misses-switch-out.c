@@ -34,7 +34,8 @@ const struct known_bug open_misses_switch_out = {
 	.cause =
 		"perf_install_in_context() adds it once task_curr() is false, though the context stays active until the switch reaches perf. event_function_call() tests is_active",
 	.is_erratic = true,
-	.releases = { .has = "6.1.197 6.12.124 7.3.11" },
+	.releases = { .has = "5.10.218 5.10.262 6.1.170 6.1.197 6.12.43 6.12.124 6.16.3 6.17.13 "
+			     "6.18.15 6.19.6 7.0.4 7.1.13 7.2.6 7.2.13 7.3.11" },
 	.trial_fix =
 		"try again while the context is active. It showed in 67 of 400 runs without the fix, and in none with it.",
 	.notes = "It needs CPUs that run in parallel.",

@@ -19,7 +19,7 @@ const struct known_bug uprobe_recounts_in_swap = {
 	.cause =
 		"each copy has a consumer of its own, and a task that sleeps in handler_chain() may come back with a sibling's context",
 	.is_erratic = true,
-	.releases = { .has = "6.1.197 6.12.122 7.3.11" },
+	.releases = { .has = "5.10.218 5.10.262 6.1.170 6.1.197 6.12.43 6.12.122 6.12.124 7.3.11" },
 	.notes =
 		"It takes a kernel that can be preempted there. The opposite swap loses a hit, which passes for uprobe-lost-in-swap.",
 	.on = { [ON_CLONE] = has_own_consumer, [ON_QUESTION] = meet_other_copies },

@@ -14,6 +14,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "executor/boot.h"
+#include "executor/cgroups.h"
 
 #define POLL_MILLISECONDS 50
 
@@ -132,6 +133,8 @@ void exec_run(const struct text *request, sender *send, struct text *reply)
 	struct pollfd pipes[] = { { output[0], POLLIN, 0 }, { errors[0], POLLIN, 0 } };
 	int status = supervise(child, pipes, time_limit, send);
 	end_all_other_processes();
+	/* A reproducer cannot remove one that holds ours, and the next would inherit its clock. */
+	cgroups_renew();
 	while (pipes_read(pipes, 0, forward, (void *)&send))
 		continue;
 	close(output[0]);
